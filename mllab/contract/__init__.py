@@ -1,0 +1,1 @@
+"""What a method must provide, and what more a model may offer."""

@@ -1,0 +1,1 @@
+"""Points and labels: reading, generating, splitting and scaling them."""

@@ -1,0 +1,1 @@
+"""Training an experiment and measuring the result."""

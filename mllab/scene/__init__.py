@@ -1,0 +1,1 @@
+"""From a model and a view to plain arrays that the window draws."""

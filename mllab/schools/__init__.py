@@ -1,0 +1,1 @@
+"""The methods, one file each, by school. The registry finds every file here."""

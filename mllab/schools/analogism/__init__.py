@@ -1,0 +1,1 @@
+"""Analogism: similar objects get similar answers."""

@@ -1,0 +1,1 @@
+"""Bayesianism: estimate distributions, then apply Bayes' formula."""

@@ -1,0 +1,1 @@
+"""Compositionism: weak models that are strong together."""

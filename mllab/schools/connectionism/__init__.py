@@ -1,0 +1,1 @@
+"""Connectionism: neurons whose weights are trained."""

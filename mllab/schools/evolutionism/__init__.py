@@ -1,0 +1,1 @@
+"""Evolutionism: models whose structure develops by selection."""

@@ -1,0 +1,1 @@
+"""Symbolism: logical regularities, found in the data."""

@@ -1,0 +1,1 @@
+"""The font, the icons, the style sheet and the opening example."""

@@ -1,0 +1,1 @@
+"""The bars and side columns around the canvas."""
