@@ -1,0 +1,123 @@
+"""Choosing and guessing the features and the target."""
+
+import numpy as np
+import pytest
+
+from mllab.data.columns import choose_columns
+from mllab.data.table import read_table
+from mllab.errors import InputError
+
+BIRDS = """id,species,site,rings,wing,mass,sex,year
+11,tit,north,1,6.5,18,f,2007
+12,tit,south,1,6.75,19,NA,2007
+14,jay,north,1,18.5,?,m,2008
+17,jay,south,1,17.5,160,f,2008
+18,jay,south,1,19.5,170,m,2008
+"""
+
+
+@pytest.fixture
+def choose(tmp_path):
+    def from_text(text, *args, **options):
+        (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+        return choose_columns(read_table(tmp_path / "table.csv"), *args, **options)
+
+    return from_text
+
+
+def labelled(labels):
+    return "size,class\n" + "".join(f"{row}.5,{label}\n" for row, label in enumerate(labels))
+
+
+def test_guesses(choose):
+    data = choose(BIRDS)
+    assert (data.feature_names, data.target_name) == (("rings", "wing", "mass", "year"), "species")
+    assert data.X.dtype == np.float64
+    assert data.X.flags.c_contiguous
+    assert choose(BIRDS, most_features=2).feature_names == ("wing", "mass")
+    assert choose(BIRDS.split("\n", 1)[1].replace("tit", "owl")).y.dtype.kind == "U"
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("0,0,0\n0,1,1\n1,0,1\n1,1,0\n", "column 3"),
+        ("1,0.5,2.5\n2,1.5,3.5\n1,2.5,4.5\n2,3.5,5.5\n", "column 1"),
+        ("x,y,c\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", "c"),
+        ("y,a,b\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", "y"),
+        ("x,y\n1,2.5\n2,3.5\n3,4.5\n", None),
+        ("a,b,year\n1.5,2.5,2007\n2.5,3.5,2007\n3.5,4.5,2008\n", None),
+        ("0.5,1.5,1\n2.5,3.5,1\n", "column 3"),
+    ],
+)
+def test_the_target_looks_like_labels(choose, text, target):
+    data = choose(text)
+    assert data.target_name == target
+    assert (data.y is None) == (target is None)
+
+
+def test_a_named_feature_is_never_the_guessed_target(choose):
+    assert choose("a,class\n0.5,0\n1.5,1\n2.5,1\n", ["a", "class"]).y is None
+
+
+def test_regression(choose):
+    assert choose(BIRDS, ["year"], numeric_target=True).target_name == "mass"
+    with pytest.raises(InputError, match="column 'species': 'tit' is not a number"):
+        choose(BIRDS, target="species", numeric_target=True)
+
+
+def test_columns_by_name_and_number(choose):
+    data = choose(BIRDS, [" WING ", "6"], 3)
+    assert (data.feature_names, data.target_name) == (("wing", "mass"), "site")
+    assert choose("a,A,1\n1.5,2.5,3.5\n", ["A", "1", 1]).X.tolist() == [[2.5, 3.5, 1.5]]
+
+
+@pytest.mark.parametrize(
+    ("features", "target", "message"),
+    [
+        (["beak"], None, "no column 'beak'. The columns are: 1 'id', 2 'species'"),
+        ([0], None, "no column '0'"),
+        ([9], None, "no column '9'"),
+        (["wing"], 5, "both a feature and the target"),
+        (["site"], None, "'north' is not a number"),
+        ([], None, "no features"),
+    ],
+)
+def test_wrong_choices(choose, features, target, message):
+    with pytest.raises(InputError, match=message):
+        choose(BIRDS, features, target)
+
+
+def test_only_chosen_columns_matter(choose):
+    assert choose(BIRDS.replace("160", "16o"), ["wing"]).left_out == 0
+    data = choose(BIRDS, ["mass"], "sex")
+    assert (data.X.ravel().tolist(), data.y.tolist(), data.left_out) == ([18, 160, 170], ["f", "f", "m"], 2)
+    assert data.notes == ("Left out 2 of 5 rows for gaps in 'mass', 'sex' (lines 3, 4).",)
+    with pytest.raises(InputError, match="No rows are left"):
+        choose("a,b\n1.5,NA\nNA,2.5\n3.5,NA\nNA,4.5\n", ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["-1", "+1"], [-1, 1]),
+        (["1.0", "2.0", "None", "-"], [1, 2]),
+        (["0.5", "1"], [0.5, 1.0]),
+        (["+", "-", "?", "-"], ["+", "-", "-"]),
+        (["None", "Mild", "NA", "Severe", "-", ""], ["None", "Mild", "Severe"]),
+        (["EU", "NA", "AS"], ["EU", "NA", "AS"]),
+        (["1", "2", "3+", "3+"], ["1", "2", "3+", "3+"]),
+        ([" a", '"a "', "b"], ["a", "a", "b"]),
+    ],
+)
+def test_labels(choose, labels, expected):
+    data = choose(labelled(labels))
+    assert data.y.tolist() == expected
+    assert data.y.dtype.kind == np.array(expected).dtype.kind
+    assert data.left_out == len(labels) - len(expected)
+
+
+def test_letter_case_is_merged_with_a_note(choose):
+    data = choose(labelled(["OAK", "oak", "oak", "Elm"]))
+    assert data.y.tolist() == ["oak", "oak", "oak", "Elm"]
+    assert "'OAK' as 'oak'" in data.notes[0]
