@@ -1,0 +1,8 @@
+"""mllab: a desktop laboratory for classical machine learning."""
+
+from mllab.data.columns import load
+from mllab.errors import InputError
+from mllab.registry import method, methods
+from mllab.scene.decision_map import decision_map
+
+__all__ = ["InputError", "decision_map", "load", "method", "methods"]

@@ -58,6 +58,23 @@ def choose_columns(
     return Dataset(X[kept], y, names, output.name if output else None, int(np.sum(~kept)), tuple(notes))
 
 
+def matching_columns(
+    table: Table, features: Sequence[str], target: str, names: Sequence[str] | None, numeric_target: bool
+) -> Dataset:
+    """The same columns as were taken from another table, whose columns were `names`.
+
+    They go by name, or by place where either table has no header.
+    """
+    wanted: list[str | int] = [*features, target]
+    if names and not (table.has_header and any(name != f"column {at}" for at, name in enumerate(names, 1))):
+        if len(names) != len(table.names):
+            raise InputError(
+                f"One table has {len(names)} columns and the other {len(table.names)}. Give both a header."
+            )
+        wanted = [names.index(name) + 1 for name in (*features, target)]
+    return choose_columns(table, wanted[:-1], wanted[-1], numeric_target=numeric_target)
+
+
 def _find(table: Table, key: str | int) -> Column:
     loose = " ".join(str(key).split()).casefold()
     if isinstance(key, str):

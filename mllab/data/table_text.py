@@ -40,7 +40,9 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     # Left to choose among all encodings, the detector misreads Western European files.
     # The default threshold is for prose, and turns down text that is rich in signs.
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"], threshold=1.0).best()
+    # Text is hardly ever valid UTF-8 by accident, so that reading wins.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"], threshold=1.0)
+    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
     if decoded is None or "\0" in text:
         raise InputError(f"{path.name} is not text in a known encoding. Save the table as CSV in UTF-8.")

@@ -1,0 +1,68 @@
+"""Numba for the few loops that are sequential by nature.
+
+A loop is ordinary Python, and is compiled when first called. The window's worker cannot wait for that,
+so it runs the same source interpreted until `python -m mllab.precompile` has filled the cache.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Loop(Generic[Arguments, Result]):
+    """A function with the Numba signature that it is compiled for."""
+
+    every: ClassVar[list["Loop[..., Any]"]] = []
+    wait_for_compiler: ClassVar[bool] = True
+    _known_helpers: ClassVar[set[Callable[..., Any]]] = set()
+
+    def __init__(self, source: Callable[Arguments, Result], signature: str) -> None:
+        self.source = source
+        self._signature = signature
+        self._machine_code: Callable[Arguments, Result] | None = None
+        Loop.every.append(self)
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if Loop.wait_for_compiler:
+            self.compile()
+        if self._machine_code is not None:
+            return self._machine_code(*args, **kwargs)
+        with np.errstate(all="ignore"):
+            return self.source(*args, **kwargs)
+
+    def compile(self) -> None:
+        """Compile the loop, or load it from the cache."""
+        if self._machine_code is not None:
+            return
+        import numba
+        from numba.extending import register_jitable
+
+        helpers = _helpers_of(self.source)
+        for helper in helpers - Loop._known_helpers:
+            register_jitable(error_model="numpy", forceinline=True)(helper)
+            Loop._known_helpers.add(helper)
+        # Numba's cache watches the loop's own file alone, so the name carries the helpers' files too.
+        files = sorted({inspect.getfile(function) for function in {self.source, *helpers}})
+        digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+        self.source.__qualname__ = f"{self.source.__name__}_{digest[:12]}"
+        jit = numba.njit(self._signature, cache=True, nogil=True, error_model="numpy")
+        self._machine_code = jit(self.source)
+
+
+def compiled(signature: str) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
+    """Mark a loop for Numba. The plain functions that it calls are compiled with it."""
+    return lambda source: Loop(source, signature)
+
+
+def _helpers_of(function: Callable[..., Any]) -> set[Callable[..., Any]]:
+    named = (function.__globals__.get(name) for name in function.__code__.co_names)
+    direct = [value for value in named if isinstance(value, FunctionType)]
+    return {helper for value in direct for helper in (value, *_helpers_of(value))}

@@ -1,0 +1,93 @@
+"""Marks and figures that several methods draw alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.figures import Figure, round_range
+from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
+from mllab.data.sample import Sample
+from mllab.optimisers.tree_grower import LEAF, Tree
+from mllab.words import number
+
+
+def curves(
+    xs: Floats | Ints,
+    named: Sequence[tuple[str, Ink, Floats]],
+    x_label: str,
+    y_label: str,
+    now: float | None = None,
+    ceiling: float = np.inf,
+) -> Figure:
+    """Curves over common xs, with an upright line at `now`. Values above `ceiling` run off the top."""
+    values = np.concatenate([ys for _, _, ys in named])
+    values = np.minimum(values[np.isfinite(values)], ceiling)
+    bottom, top = round_range(values.min(initial=0.0), values.max(initial=0.0))
+    room = float(xs[-1] - xs[0] or 1) / 40
+    window = Window(
+        xs[0] - room, xs[-1] + room, max(bottom, -top / 30) if values.min(initial=0) >= 0 else bottom, top
+    )
+    marks: list[Mark] = [] if now is None else [Line(xy(now, [window.bottom, top]), "muted")]
+    for _, ink, ys in named:
+        points = xy(xs, np.minimum(ys, 2 * top - window.bottom))
+        marks.append(Line(points, ink, width=1.6))
+        if len(xs) <= 16:
+            marks.append(Dots(points, ink, size=5))
+    legend = [(name, ink) for name, ink, _ in named if name]
+    return Figure(marks, window, x_label, y_label, legend=legend)
+
+
+def with_marks(figure: Figure, *marks: Mark) -> Figure:
+    return replace(figure, marks=[*figure.marks, *marks])
+
+
+def weight_arrow(
+    offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w"
+) -> list[Mark]:
+    """The direction of w, standing on the line offset + ⟨w, x⟩ = 0."""
+    length, centre = np.hypot(*normal), (window.low + window.high) / 2
+    if not abs(offset + normal @ centre) < length * window.size.max():
+        return []
+    direction, reach = normal / length, window.size.min() / 6
+    foot = centre - (offset + normal @ centre) / length * direction
+    return [
+        Line(np.array([foot, foot + reach * direction]), ink, width=2, arrow=True),
+        Text((foot + 1.2 * reach * direction)[None], ink, text=name, boxed=True),
+    ]
+
+
+def tree_cuts(tree: Tree, window: Window, nodes: Ints | None = None) -> Floats:
+    """The cut of each of these nodes, or of all, across its own cell."""
+    if nodes is None:
+        reachable = np.concatenate(tree.levels())
+        nodes = reachable[tree.left[reachable] != LEAF]
+    starts, ends = (corner[nodes] for corner in tree.cells(2))
+    along = (np.arange(len(nodes)), tree.feature[nodes])
+    starts[along] = ends[along] = tree.threshold[nodes]
+    low, high = window.low - window.size / 20, window.high + window.size / 20
+    return segments(np.clip(starts, low, high), np.clip(ends, low, high))
+
+
+def conditions(sample: Sample, low: Floats, high: Floats) -> str:
+    """A box in words and in the user's units, such as `x₁ > 0.5 and 1 < x₂ ≤ 2`."""
+    parts = []
+    for j in np.flatnonzero(np.isfinite(low) | np.isfinite(high)).tolist():
+        name = sample.feature_names[j]
+        if np.isinf(high[j]):
+            parts.append(f"{name} > {sample.in_users_units(j, low[j])}")
+        else:
+            lower = f"{sample.in_users_units(j, low[j])} < " if np.isfinite(low[j]) else ""
+            parts.append(f"{lower}{name} ≤ {sample.in_users_units(j, high[j])}")
+    return " and ".join(parts) or "everywhere"
+
+
+def by_class(sample: Sample, amounts: Floats, most: int = 4) -> str:
+    """The largest few, such as `A 3, B 2`."""
+    largest = [k for k in np.argsort(-amounts, kind="stable")[:most] if amounts[k]]
+    return ", ".join(f"{sample.classes[k]} {number(amounts[k])}" for k in largest)
+
+
+def answer_of(sample: Sample, scores: Floats) -> str:
+    return sample.classes[scores.argmax()] if sample.classes else number(scores[0])

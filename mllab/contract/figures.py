@@ -1,0 +1,92 @@
+"""What a panel shows: a plot made of marks, or a table of text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.marks import Ink, Mark, Text, Window, xy
+
+
+@dataclass(frozen=True, eq=False)
+class Spots:
+    """Places in a figure that stand for objects, which a click picks, or for a model's parts."""
+
+    kind: Literal["object", "part"]
+    points: Floats
+    numbers: Ints
+    upright: bool = False
+    """Whether each is a bar, so that only the pointer's x matters."""
+
+
+@dataclass(frozen=True, eq=False)
+class Starter:
+    """Lets a click in a figure choose the weights that training starts from."""
+
+    anchor: Floats
+    axes: tuple[int, int]
+    pinnable: bool
+
+    def at(self, place: Floats) -> tuple[float, ...]:
+        weights = self.anchor.copy()
+        weights[list(self.axes)] = place
+        return tuple(weights.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    marks: Sequence[Mark]
+    window: Window
+    x_label: str = ""
+    y_label: str = ""
+    """A figure without labels is a diagram, and has no axes."""
+    caption: str = ""
+    legend: Sequence[tuple[str, Ink]] = ()
+    square: bool = False
+    """Whether both axes have one scale."""
+    spots: Spots | None = None
+    x_ticks: Sequence[tuple[float, str]] | None = None
+    y_ticks: Sequence[tuple[float, str]] | None = None
+    """Places and texts, in place of numbers."""
+    starter: Starter | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    highlighted: Sequence[int] = ()
+    kind: Literal["object", "part"] = "part"
+    numbers: Sequence[int] = ()
+    """The object or part that each row stands for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """What the user is attending to."""
+
+    spot: Floats | None = None
+    """The probe's place or the picked object, as the model sees it."""
+    part: int | None = None
+    aspect: float = 1.5
+    """A panel's width over its height."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    lines: Sequence[str]
+    marks: Sequence[Mark] = ()
+
+
+def nothing_to_show(reason: str) -> Figure:
+    return Figure([Text(xy(0.5, 0.5), "muted", text=reason)], Window(0, 1, 0, 1))
+
+
+def round_range(low: float, high: float) -> tuple[float, float]:
+    """A range that holds both ends with some room, on round numbers so that axes seldom move."""
+    span = high - low or abs(high) or 1.0
+    unit = 2.0 ** np.floor(np.log2(span / 4))
+    return float(np.floor(low / unit - 0.1) * unit), float(np.ceil(high / unit + 0.1) * unit)

@@ -1,0 +1,42 @@
+"""A trained model that speaks the user's own labels."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from mllab.arrays import Array, Floats
+from mllab.contract.model import Model
+from mllab.contract.protocols import Probabilistic
+from mllab.data.labels import Label, as_features, label_array
+from mllab.errors import InputError
+from mllab.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    model: Model
+    classes: tuple[Label, ...]
+    """The labels that occurred, in the order of the scores' columns. Regression has none."""
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Labels or values. Where the model has no answer: the commonest class, or the mean value."""
+        scores = self.scores(X)
+        answers: Array = label_array(self.classes)[scores.argmax(axis=1)] if self.classes else scores[:, 0]
+        return answers
+
+    def scores(self, X: ArrayLike) -> Floats:
+        """Shape (objects, classes). The largest is the answer."""
+        return self.model.scores_or_prior(self.model.scores(self._checked(X)))
+
+    def probabilities(self, X: ArrayLike) -> Floats:
+        if not (self.classes and isinstance(self.model, Probabilistic)):
+            raise InputError("This model gives no probabilities. Use its scores.")
+        return self.model.scores_or_prior(self.model.probabilities(self._checked(X)))
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        features, expected = as_features(X), self.model.sample.features
+        if features.shape[1] != expected:
+            raise InputError(
+                f"The model takes {counted(expected, 'feature')}, but X has {features.shape[1]}."
+            )
+        return features

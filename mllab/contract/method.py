@@ -1,0 +1,117 @@
+"""A method: frozen hyperparameters, and a training loop that yields models."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mllab.contract.fitted import Fitted
+from mllab.contract.model import Model
+from mllab.contract.parameters import AUTO, Settings
+from mllab.data.labels import as_numbers
+from mllab.data.points import Points
+from mllab.data.sample import Sample
+from mllab.errors import InputError
+
+CLASSIFY, REGRESS = "classify", "regress"
+
+
+@dataclass(frozen=True)
+class Card:
+    """A method's problem statement. What is given follows from the data."""
+
+    find: str
+    criterion: tuple[str, ...]
+    """Lines of LaTeX. They never hold the user's text."""
+    note: str = ""
+
+
+class Change(NamedTuple):
+    """From `step` updates on, a live parameter has another value."""
+
+    step: int
+    parameter: str
+    value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Settings, ABC):
+    id: ClassVar[str]
+    name: ClassVar[str]
+    idea: ClassVar[str]
+    """One line for the picker."""
+    school: ClassVar[str]
+    tasks: ClassVar[tuple[str, ...]] = (CLASSIFY,)
+    """The first is the default."""
+
+    start: tuple[float, ...] = ()
+    """The weights to start from. They apply while the model has that many weights."""
+    changes: tuple[Change, ...] = ()
+
+    def __post_init__(self) -> None:
+        task = self.task or self.tasks[0]
+        if task not in self.tasks:
+            raise InputError(f"{self.id} can {' and '.join(self.tasks)}; it has no task {task!r}.")
+        object.__setattr__(self, "task", task)
+        super().__post_init__()
+        object.__setattr__(self, "start", tuple(as_numbers(self.start, "start").ravel().tolist()))
+        object.__setattr__(self, "changes", tuple(sorted(map(self._checked_change, self.changes))))
+        if reason := self.conflict():
+            raise InputError(reason)
+
+    def _checked_change(self, change: Change) -> Change:
+        step, name, value = change
+        parameter = self.parameters().get(name)
+        if parameter is None or not parameter.live or not isinstance(step, int) or step < 0:
+            raise InputError(f"{self.id} cannot change {name!r} at step {step!r} of a run.")
+        return Change(step, name, parameter.checked(name, value, self.task))
+
+    def conflict(self) -> str:
+        """Why the settings make no sense together; empty if they do. The window disables such choices."""
+        return ""
+
+    def automatic(self, name: str, data: Sample) -> float:
+        """The value that `AUTO` stands for in this parameter, on this sample."""
+        raise NotImplementedError
+
+    def settled(self, name: str, data: Sample) -> Any:
+        """The parameter's value, with `AUTO` worked out."""
+        value = getattr(self, name)
+        return self.automatic(name, data) if value == AUTO else value
+
+    def value_at(self, name: str, step: int | None) -> Any:
+        """The parameter's value for the update after `step`, or at the end."""
+        made = (c.value for c in self.changes if c.parameter == name and (step is None or c.step <= step))
+        return [getattr(self, name), *made][-1]
+
+    def changed(self, name: str, value: object, step: int | None = None) -> Self:
+        """With another value for the whole run or, for a live parameter, from `step` on."""
+        earlier = tuple(
+            c for c in self.changes if c.parameter != name or (step is not None and c.step < step)
+        )
+        if step is None:
+            return replace(self, **{name: value, "changes": earlier})  # type: ignore[arg-type]
+        return replace(self, changes=(*earlier, Change(step, name, value)))  # type: ignore[arg-type]
+
+    @abstractmethod
+    def card(self, classes: int) -> Card:
+        """The statement for these settings and this many classes, which is 0 in regression."""
+
+    @abstractmethod
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Model]:
+        """Yield models as training goes. One that skips steps must be `Rewindable`."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, *, seed: int = 0) -> Fitted:
+        """Train on the arrays as given, unscaled. Objects whose y is None or NaN are unlabelled."""
+        if y is None:
+            raise InputError(f"{self.id} needs y, the answers to learn from.")
+        points = Points.from_arrays(X, y, classify=self.task == CLASSIFY)
+        sample, classes = points.sample(points.labelled, standardise=False)
+        model = deque(self.train(sample, np.random.default_rng(seed)), maxlen=1).pop()
+        if model.failure:
+            raise InputError(model.failure)
+        return Fitted(model, tuple(points.classes[k] for k in classes))

@@ -1,0 +1,127 @@
+"""What more a model may offer. A model takes up a protocol by inheriting from it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Self
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.figures import Explanation
+from mllab.contract.marks import Window
+from mllab.contract.model import Model
+
+
+class Rewindable(Model):
+    """Reaches every earlier step of its run, so the timeline need keep nothing else."""
+
+    @abstractmethod
+    def at_step(self, step: int) -> Self: ...
+
+
+class Staged(Model):
+    """Scores many earlier steps at once, faster than one by one."""
+
+    @abstractmethod
+    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
+        """About `most` steps at most, and the scores at each: shape (steps, objects, outputs)."""
+
+
+class Probabilistic(Model):
+    @abstractmethod
+    def probabilities(self, X: Floats) -> Floats:
+        """Shape (objects, classes); each row sums to 1."""
+
+
+class Gridded(Model):
+    """Has a fast path for a grid of two features."""
+
+    @abstractmethod
+    def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
+        """Shape (outputs, len(ys), len(xs)), or None if the present settings have no fast path."""
+
+
+class Boxed(Model):
+    """Is constant between cuts along the axes. A value on a cut belongs below it."""
+
+    @abstractmethod
+    def cuts(self, feature: int) -> Floats: ...
+
+
+class Banded(Model):
+    """Has a band to show: the margin band of a classifier, or a tube around a regression curve."""
+
+    @property
+    def has_margin_band(self) -> bool:
+        """Whether a margin of 1 means something to this model."""
+        return True
+
+    def tube(self, X: Floats) -> tuple[str, Floats] | None:
+        """The tube's name, and its half-width at each object."""
+        return None
+
+
+class Surrogate(Model):
+    """Minimises one of the shared losses of a margin or a residual."""
+
+    @property
+    @abstractmethod
+    def loss_curve(self) -> tuple[int, float]:
+        """The loss's code, and the value of its shape parameter."""
+
+
+class Weighting(Model):
+    """Gives the training objects unequal weights, shown as their sizes."""
+
+    @abstractmethod
+    def object_weights(self) -> Floats | None: ...
+
+
+class Composite(Model):
+    """Has parts, such as rules or nodes, that its panels link to the canvas."""
+
+    @abstractmethod
+    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+        """None if there is no such part at this step."""
+
+
+class Parametric(Model):
+    """Has a weight vector that moves over the surface of a criterion."""
+
+    landmarks_move: ClassVar[bool] = False
+    """Whether `landmarks` differ from step to step."""
+
+    @property
+    @abstractmethod
+    def weights(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def weight_names(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def weight_axes(self) -> tuple[int, int]:
+        """The two weights that are best to look at."""
+
+    @abstractmethod
+    def weight_path(self) -> tuple[Ints, Floats]:
+        """Steps up to this one, and the weights after each: shape (steps, weights)."""
+
+    @abstractmethod
+    def criterion(self, weights: Floats) -> Floats:
+        """What training minimises, at each row of `weights`."""
+
+    def landmarks(self) -> Mapping[str, Floats]:
+        """Named weights worth marking, such as the optimum. A slice passes through the first."""
+        return {}
+
+    def weight_terms(self) -> Sequence[str]:
+        """What each weight multiplies."""
+        return self.weight_names
+
+    @abstractmethod
+    def step_details(self, step: int) -> tuple[float | None, Floats | None]:
+        """The margin or residual that the step's one object had before it, and the gradient that it followed."""
+
+    def objects_used(self, first: int, last: int) -> Ints | None:
+        """The training objects that made each of these steps, (steps, batch); None if each took them all."""
+        return None

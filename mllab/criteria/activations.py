@@ -1,0 +1,26 @@
+"""Neurons' activation functions. Each takes a number or an array."""
+
+from typing import Any
+
+import numpy as np
+
+TANH, RELU, SIGMOID, IDENTITY = range(4)
+ACTIVATIONS = {"tanh": TANH, "relu": RELU, "sigmoid": SIGMOID, "identity": IDENTITY}
+
+
+def activate(code: int, z: Any) -> Any:
+    if code == TANH:
+        # Several times faster than tanh itself in a compiled loop.
+        return 1 - 2 / (1 + np.exp(np.minimum(2 * z, 500.0)))
+    if code == RELU:
+        return np.maximum(z, 0.0)
+    return 1 / (1 + np.exp(np.minimum(-z, 500.0))) if code == SIGMOID else z
+
+
+def activation_slope(code: int, output: float) -> float:
+    """The derivative, from the neuron's output."""
+    if code == TANH:
+        return 1 - output * output
+    if code == RELU:
+        return 1.0 if output > 0 else 0.0
+    return output * (1 - output) if code == SIGMOID else 1.0

@@ -1,0 +1,96 @@
+"""Feature maps. Each new feature is a product of functions of single features, so a grid factors by axis."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement, islice, product
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.data.scaling import Scaler
+from mllab.errors import InputError
+from mllab.words import power, subscript
+
+MOST_FEATURES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    kind: str
+    """raw, polynomial, radial or sine."""
+    degree: int
+    scaler: Scaler
+    """Brings the inputs to −1…1. Raw powers would lose most of their digits."""
+    terms: Ints
+    """Shape (new features, inputs): which function of each input goes into the product."""
+
+    @staticmethod
+    def fitted(kind: str, degree: int, X: Floats) -> "FeatureMap":
+        inputs = X.shape[1]
+        if kind == "raw" or (kind == "polynomial" and degree == 1):
+            return FeatureMap("raw", 1, Scaler.identity(inputs), np.eye(inputs, dtype=np.int64))
+        degrees = (
+            [counts[j] for j in range(inputs)]
+            for total in range(1, degree + 1)
+            for counts in map(Counter, combinations_with_replacement(range(inputs), total))
+        )
+        every = {
+            "polynomial": map(tuple, degrees),
+            "radial": product(range(degree + 1), repeat=inputs),
+            "sine": (term for row in degrees for term in product(*({max(2 * k - 1, 0), 2 * k} for k in row))),
+        }[kind]
+        terms = list(islice(every, MOST_FEATURES + 1))
+        if len(terms) > MOST_FEATURES:
+            raise InputError(f"Degree {degree} makes over {MOST_FEATURES:,} features here. Lower the degree.")
+        return FeatureMap(kind, degree, Scaler.unit_box(X), np.array(terms, dtype=np.int64))
+
+    def apply(self, X: Floats) -> Floats:
+        if self.kind == "raw":
+            return X
+        features = self._factors(0, X[:, 0])
+        for j in range(1, X.shape[1]):
+            features *= self._factors(j, X[:, j])
+        return features
+
+    def on_grid(self, weights: Floats, xs: Floats, ys: Floats) -> Floats:
+        """w₀ + Σ wⱼ fⱼ for weights (1 + features, outputs): shape (outputs, len(ys), len(xs))."""
+        across = np.vstack([np.ones(len(xs)), self._factors(0, xs).T])
+        down = np.column_stack([np.ones(len(ys)), self._factors(1, ys)])
+        values: Floats = (down * weights.T[:, None]) @ across
+        return values
+
+    @cached_property
+    def names(self) -> list[str]:
+        inputs = self.terms.shape[1]
+        letter = "x" if self.kind == "raw" else "u"
+        symbols = [letter + subscript(j + 1) * (inputs > 1) for j in range(inputs)]
+        if self.kind == "radial":
+            return [f"φ{subscript(j + 1)}" for j in range(len(self.terms))]
+        name = _wave_name if self.kind == "sine" else power
+        return ["".join(map(name, symbols, term)).strip() for term in self.terms.tolist()]
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Of the radial features."""
+        return self.scaler.undo(2.0 * self.terms / self.degree - 1)
+
+    def _factors(self, feature: int, values: Floats) -> Floats:
+        u = ((values - self.scaler.origin[feature]) / self.scaler.unit[feature])[:, None]
+        if self.kind == "radial":
+            basis = np.exp(-0.5 * ((u + 1) * self.degree / 2 - np.arange(self.degree + 1)) ** 2)
+        elif self.kind == "sine":
+            index = np.arange(2 * self.degree + 1)
+            basis = np.cos(np.pi / 2 * ((index + 1) // 2 * u - index % 2))
+        else:
+            basis = np.vander(
+                np.clip(u[:, 0], -1e6, 1e6) if self.degree > 1 else u[:, 0], self.degree + 1, True
+            )
+        return basis.take(self.terms[:, feature], axis=1)
+
+
+def _wave_name(symbol: str, index: int) -> str:
+    frequency = (index + 1) // 2
+    return (
+        f"{'sin' if index % 2 else 'cos'}({frequency if frequency > 1 else ''}π{symbol}/2) " if index else ""
+    )

@@ -1,0 +1,41 @@
+"""How good a rule is that covers p of its class's P objects and n of the N others."""
+
+import math
+
+PRECISION, GAIN, GINI, FISHER, BOOSTING = range(5)
+
+# Code, name and LaTeX.
+INFORMATIVENESS = {
+    "boosting": (BOOSTING, "√p − √n", r"\sqrt{p}-\sqrt{n}"),
+    "precision": (PRECISION, "Precision", r"\frac{p}{p+n}"),
+    "gain": (GAIN, "Information gain", r"H(y)-H(y\mid R)"),
+    "gini": (GINI, "Gini", r"G(y)-G(y\mid R)"),
+    "fisher": (FISHER, "Fisher's exact test", r"-\log_2\frac{C_P^p\,C_N^n}{C_{P+N}^{p+n}}"),
+}
+
+
+def informativeness(code: int, p: float, n: float, P: float, N: float) -> float:
+    if code == BOOSTING:
+        return math.sqrt(p) - math.sqrt(n)
+    if code == PRECISION:
+        return p / (p + n)
+    rest_p, rest_n = max(P - p, 0.0), max(N - n, 0.0)
+    if code == FISHER:
+        value = (_log_ways(P, N) - _log_ways(p, n) - _log_ways(rest_p, rest_n)) / math.log(2)
+    else:
+        value = (_impurity(code, P, N) - _impurity(code, p, n) - _impurity(code, rest_p, rest_n)) / (P + N)
+    # These three are as large for a rule that avoids its class, which is of no use.
+    return value if p * N >= n * P else -value
+
+
+def _impurity(code: int, p: float, n: float) -> float:
+    """Entropy or Gini's index, times the number of objects."""
+    if p <= 0 or n <= 0:
+        return 0.0
+    if code == GINI:
+        return 2 * p * n / (p + n)
+    return -(p * math.log(p / (p + n)) + n * math.log(n / (p + n))) / math.log(2)
+
+
+def _log_ways(p: float, n: float) -> float:
+    return math.lgamma(p + n + 1) - math.lgamma(p + 1) - math.lgamma(n + 1)

@@ -1,0 +1,64 @@
+"""Kernels: the windows of Parzen's method, and the inner products of the kernel trick."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats
+
+# Products of smaller factors would be subnormal numbers, on which processors crawl.
+SMALLEST_FACTOR = 1e-150
+_BLOCK = 250_000
+
+
+@dataclass(frozen=True)
+class WindowKernel:
+    name: str
+    formula: str
+    of_square: Callable[[Floats], Floats]
+    """K(r) from r², with K(0) = 1."""
+
+
+def gaussian(exponent: Floats) -> Floats:
+    """exp(−exponent), with what is negligible made exactly zero."""
+    values = np.exp(np.maximum(-exponent, np.log(SMALLEST_FACTOR) - 1))
+    values *= values > SMALLEST_FACTOR
+    return np.asarray(values)
+
+
+WINDOW_KERNELS = {
+    "gaussian": WindowKernel("Gaussian", r"e^{-r^2/2}", lambda square: gaussian(square / 2)),
+    "epanechnikov": WindowKernel("Epanechnikov", r"(1-r^2)_+", lambda square: np.maximum(1 - square, 0)),
+    "quartic": WindowKernel("Quartic", r"(1-r^2)_+^2", lambda square: np.maximum(1 - square, 0) ** 2),
+    "triangular": WindowKernel("Triangular", r"(1-|r|)_+", lambda square: np.maximum(1 - np.sqrt(square), 0)),
+    "rectangular": WindowKernel("Rectangular", r"[|r|<1]", lambda square: (square < 1).astype(np.float64)),
+}
+
+
+def squared_distances(A: Floats, B: Floats) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(A, B, "sqeuclidean"), dtype=np.float64)
+
+
+def blocks(count: int, cost: int) -> Iterator[slice]:
+    """Slices of `count` items, each few enough to stay in cache at `cost` numbers an item."""
+    size = max(1, _BLOCK // max(cost, 1))
+    return (slice(start, start + size) for start in range(0, max(count, 1), size))
+
+
+def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Floats:
+    return np.concatenate([function(X[block]) for block in blocks(len(X), cost)])
+
+
+def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
+    """Σᵢ cᵢ · down[row, i] · across[column, i] for each column of coefficients: (outputs, rows, columns).
+
+    A Gaussian kernel factors by axis, which makes its sum over a grid one matrix product.
+    """
+    sums = np.empty((coefficients.shape[1], len(down), len(across)))
+    for total, column in zip(sums, coefficients.T, strict=True):
+        used = np.flatnonzero(column)
+        np.matmul(down[:, used] * column[used], across[:, used].T, out=total)
+    return sums

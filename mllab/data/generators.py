@@ -1,0 +1,177 @@
+"""Seeded example data whose true distribution is known."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.marks import xy
+from mllab.contract.method import CLASSIFY, REGRESS
+from mllab.contract.parameters import Settings, real, whole
+from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve
+from mllab.data.points import Points
+from mllab.errors import InputError
+from mllab.evaluation.metrics import softmax
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Classes, each with its own distribution, given the amount of noise."""
+
+    name: str
+    distributions: Callable[[float], Sequence[Distribution]]
+    task = CLASSIFY
+
+
+@dataclass(frozen=True)
+class Function:
+    """A true function of features that are uniform on −3 to 3."""
+
+    name: str
+    function: Callable[[Floats], Floats]
+    features: int = 1
+    collinear: bool = False
+    task = REGRESS
+
+
+def _arc(radius: float, turns: float, centre: tuple[float, float] = (0, 0)) -> Callable[[Floats], Floats]:
+    return lambda t: xy(np.cos(2 * np.pi * turns * t), np.sin(2 * np.pi * turns * t)) * radius + centre
+
+
+def _spiral(side: int) -> Callable[[Floats], Floats]:
+    def curve(t: Floats) -> Floats:
+        # The square root spreads the points evenly along the arm.
+        along = np.sqrt(0.01 + 0.99 * t)
+        return _arc(side * 2.4, 1.5)(along) * along[:, None]
+
+    return curve
+
+
+def _board(cells: int, noise: float) -> list[Distribution]:
+    side = 4 / cells
+    row, column = np.divmod(np.arange(cells**2), cells)
+    centres = (xy(column, row) + 0.5) * side - 2
+    return [NoisyBoxes(centres[(row + column) % 2 == k], np.full(2, side / 2), noise) for k in (0, 1)]
+
+
+def _separable(noise: float) -> list[Distribution]:
+    # Noise narrows the gap, and never closes it.
+    gap = 0.6 - 0.55 * noise
+    return [NoisyBoxes(xy(side * (gap + 0.6), 0), np.array([0.6, 1.8]), 0.0, 0.55) for side in (-1, 1)]
+
+
+_MIXTURE_CENTRES = np.array(
+    [
+        [(-2.3, 0.9), (-1.2, 1.4), (1.3, -1.4)],
+        [(0.3, 1.2), (1.0, 0.1), (2.4, -0.6)],
+        [(-1.9, -1.0), (-0.6, -0.5), (2.1, 1.4)],
+    ]
+)
+
+GENERATORS: dict[str, Classes | Function] = {
+    "blobs": Classes("Blobs", lambda s: [Gaussians(xy(1.2 * k, 0.6 * k), 0.25 + 1.6 * s) for k in (-1, 1)]),
+    "moons": Classes(
+        "Moons",
+        lambda s: [NoisyCurve(_arc(1.6, 0.5, (-0.8, -0.4)), s), NoisyCurve(_arc(-1.6, 0.5, (0.8, 0.4)), s)],
+    ),
+    "circles": Classes("Circles", lambda s: [NoisyCurve(_arc(radius, 1), s) for radius in (1.9, 0.8)]),
+    "xor": Classes("XOR", lambda s: _board(2, s / 2)),
+    "spirals": Classes("Spirals", lambda s: [NoisyCurve(_spiral(side), s / 2) for side in (1, -1)]),
+    "checkerboard": Classes("Checkerboard", lambda s: _board(3, s / 4)),
+    "mixture": Classes("Gaussian mixture", lambda s: [Gaussians(c, 0.15 + s) for c in _MIXTURE_CENTRES]),
+    "separable": Classes("Separable", _separable),
+    "line": Function("Line", lambda X: 0.6 * X[:, 0] + 0.3),
+    "sine": Function("Sine", lambda X: 1.5 * np.sin(1.5 * X[:, 0])),
+    "polynomial": Function("Polynomial", lambda X: 0.2 * X[:, 0] ** 3 - 1.1 * X[:, 0]),
+    "step": Function("Step", lambda X: np.where(X[:, 0] > 0.4, 1.0, -1.0)),
+    "sinc": Function("Sinc", lambda X: 2.5 * np.sinc(X[:, 0]) - 0.5),
+    "plane": Function("Plane, two features", lambda X: 0.5 * X[:, 0] - 0.3 * X[:, 1], 2),
+    "waves": Function("Waves, two features", lambda X: 2 * np.sin(X[:, 0]) * np.cos(X[:, 1]), 2),
+    "collinear": Function("Two nearly collinear features", lambda X: 0.3 * X.sum(axis=1), 2, collinear=True),
+}
+
+
+def _classifies(recipe: "Recipe") -> bool:
+    return recipe.task == CLASSIFY
+
+
+def _regresses(recipe: "Recipe") -> bool:
+    return recipe.task == REGRESS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Settings):
+    """A generator and its settings: all that is needed to make the same points again."""
+
+    generator: str
+    seed: int = 0
+    size: int = whole("Points", 300, (10, 5000), "How many points to generate.", log=True, most=1_000_000)
+    noise: float = real("Noise", 0.25, (0, 1), "How far points stray from the ideal shape.")
+    balance: float = real(
+        "Balance",
+        0.5,
+        (0.02, 0.98),
+        "The first class's share against any one other class; 0.5 makes all equal.",
+        when=_classifies,
+    )
+    label_noise: float = real(
+        "Label noise", 0.0, (0, 0.5), "The chance that a point gets another class's label.", when=_classifies
+    )
+    outliers: float = real(
+        "Outliers", 0.0, (0, 0.4), "The chance that a value is thrown far above the truth.", when=_regresses
+    )
+    uneven: float = real(
+        "Uneven noise", 0.0, (0, 1), "How much the noise grows from left to right.", when=_regresses
+    )
+
+    def __post_init__(self) -> None:
+        if self.generator not in GENERATORS:
+            raise InputError(f"There is no generator {self.generator!r}. There are {', '.join(GENERATORS)}.")
+        object.__setattr__(self, "task", GENERATORS[self.generator].task)
+        super().__post_init__()
+
+    def points(self) -> Points:
+        generator, rng = GENERATORS[self.generator], np.random.default_rng(self.seed)
+        if isinstance(generator, Function):
+            return Points.from_arrays(*self._values(generator, rng), classify=False, seed=self.seed)
+        distributions = generator.distributions(self.noise)
+        X, y = self._labelled(distributions, rng)
+        points = Points.from_arrays(X, y, classify=True, seed=self.seed)
+        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(distributions)]))
+
+    def truth(self, X: Floats) -> Floats:
+        """Each class's true probability at X, (objects, classes); or the true function, (objects, 1)."""
+        generator = GENERATORS[self.generator]
+        if isinstance(generator, Function):
+            return generator.function(X)[:, None]
+        densities = np.array([each.log_density(X) for each in generator.distributions(self.noise)]).T
+        clean = softmax(densities + np.log(self._shares(densities.shape[1])))
+        return (1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1)
+
+    def _shares(self, classes: int) -> Floats:
+        odds = np.array([self.balance] + [1 - self.balance] * (classes - 1))
+        return odds / float(odds.sum())
+
+    def _labelled(
+        self, distributions: Sequence[Distribution], rng: np.random.Generator
+    ) -> tuple[Floats, Ints]:
+        classes = len(distributions)
+        counts = np.diff(np.round(np.cumsum(self._shares(classes)) * self.size), prepend=0).astype(np.int64)
+        # A stream for each class keeps its points in place while a slider changes their number.
+        streams = zip(distributions, counts, rng.spawn(classes), strict=True)
+        X = np.concatenate([each.draw(count, stream) for each, count, stream in streams])
+        y = np.repeat(np.arange(classes), counts)
+        flipped = rng.random(self.size) < self.label_noise
+        return X, (y + flipped * rng.integers(1, classes, self.size)) % classes
+
+    def _values(self, generator: Function, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        places, errors, luck = rng.spawn(3)
+        X = places.uniform(-3, 3, (self.size, generator.features))
+        if generator.collinear:
+            X[:, 1] = X[:, 0] + X[:, 1] / 20
+        spread = self.noise * (1 + self.uneven * X[:, 0] / 3)
+        chance, distance = luck.random((self.size, 2)).T
+        thrown = (chance < self.outliers) * (2 + 3 * distance)
+        return X, generator.function(X) + spread * errors.normal(size=self.size) + thrown

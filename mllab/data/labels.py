@@ -1,0 +1,71 @@
+"""From the user's arrays to features, class numbers and values."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.errors import InputError
+from mllab.words import subscript
+
+Label = str | int | float | bool
+UNLABELLED = -1
+MOST_CLASSES = 100
+LARGEST_VALUE = 1e100
+
+
+def as_numbers(values: ArrayLike, name: str, gaps_allowed: bool = False) -> Floats:
+    try:
+        numbers = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a regular array of numbers ({error}).") from None
+    if not gaps_allowed and np.isnan(numbers).any():
+        raise InputError(f"{name} has gaps (NaN). Fill them, or leave those rows out.")
+    if (np.abs(numbers) > LARGEST_VALUE).any():
+        raise InputError(f"{name} has infinite values, or values beyond 1e100. Replace or rescale them.")
+    return numbers
+
+
+def as_features(X: ArrayLike) -> Floats:
+    features = as_numbers(X, "X")
+    if features.ndim == 1:
+        features = features[:, None]
+    if features.ndim != 2 or not features.shape[1]:
+        raise InputError(f"X must have shape (objects, features), not {features.shape}.")
+    return features
+
+
+def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label, ...]]:
+    """Class numbers and the classes they stand for: the `known` ones, then the others in order.
+
+    None and NaN become `UNLABELLED`.
+    """
+    column = y if isinstance(y, np.ndarray) else np.array(y, dtype=object)
+    if column.ndim != 1:
+        raise InputError(f"y must hold one label for each object, not an array of shape {column.shape}.")
+    labels = column.tolist()
+    distinct = [label.item() if isinstance(label, np.generic) else label for label in set(labels)]
+    given = [label for label in distinct if label is not None and label == label]
+    if not all(isinstance(label, Label) and label not in (math.inf, -math.inf) for label in given):
+        raise InputError("Labels must be text or finite numbers.")
+    new = sorted(set(given) - set(known), key=lambda label: (isinstance(label, str), label))
+    classes = (*known, *new)
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"The target has {len(classes):,} different values, and the limit is {MOST_CLASSES} classes. "
+            "Choose another target, or regression."
+        )
+    numbers = {label: number for number, label in enumerate(classes)}
+    return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64), classes
+
+
+def label_array(classes: Sequence[Label]) -> Array:
+    """The classes as an array that keeps each label's own type."""
+    mixed = len({isinstance(label, str) for label in classes}) > 1
+    return np.array(classes, dtype=object if mixed else None)
+
+
+def default_feature_names(count: int) -> tuple[str, ...]:
+    return ("x",) if count == 1 else tuple(f"x{subscript(j + 1)}" for j in range(count))

@@ -1,0 +1,84 @@
+"""The training sample, as a method sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.marks import xy
+from mllab.data.scaling import Scaler
+from mllab.errors import InputError
+from mllab.words import number
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    X: Floats
+    """Shape (objects, features), after scaling."""
+    y: Array
+    """Class numbers from 0, every one of which occurs; or values, in regression."""
+    classes: tuple[str, ...]
+    """The names of the classes. Regression has none."""
+    feature_names: tuple[str, ...]
+    scaler: Scaler
+    """Leads back to the user's units, for sentences."""
+    rows: Ints
+    """Each object's number among all the user's points."""
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @property
+    def features(self) -> int:
+        return int(self.X.shape[1])
+
+    @property
+    def outputs(self) -> int:
+        """How many scores a model gives for one object."""
+        return len(self.classes) or 1
+
+    @cached_property
+    def targets(self) -> Floats:
+        """Shape (objects, outputs): ones that mark the class, or the value."""
+        return np.eye(self.outputs)[self.y] if self.classes else np.array(self.y[:, None])
+
+    @cached_property
+    def prior(self) -> Floats:
+        """The scores of a model that ignores the features: class shares, or the mean value."""
+        return np.bincount(self.y) / len(self) if self.classes else np.array([self.y.mean()])
+
+    @property
+    def is_curve(self) -> bool:
+        """Whether the canvas shows y against one feature."""
+        return self.features == 1 and not self.classes
+
+    @cached_property
+    def places(self) -> Floats:
+        """Where the objects lie on the canvas."""
+        return xy(self.X[:, 0], self.y) if self.is_curve else self.X
+
+    def name_of(self, index: int) -> str:
+        return f"object {self.rows[index] + 1}"
+
+    def in_users_units(self, feature: int, value: float) -> str:
+        origin, unit = self.scaler.origin[feature], self.scaler.unit[feature]
+        shown = value * unit + origin
+        # A large offset needs more digits to tell values apart.
+        spread = self._spreads[feature] * unit
+        extra = int(np.log10(max(abs(shown) / spread, 1))) if spread else 0
+        return number(shown, 3 + extra)
+
+    @cached_property
+    def _spreads(self) -> Floats:
+        spreads: Floats = np.ptp(self.X, axis=0) / 4
+        return spreads
+
+    def require_moderate_scale(self) -> None:
+        """For methods whose step sizes and penalties presume features of about unit size."""
+        spread, size = self._spreads.max(), np.abs(self.X).max()
+        if size > 1e6 or 0 < spread < max(1e-4, size * 1e-5):
+            raise InputError(
+                f"The features reach {number(size)} and vary by about {number(spread)}, which is too far "
+                "from 1 for this method. Standardise the features."
+            )

@@ -1,0 +1,39 @@
+"""Standardisation of features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    origin: Floats
+    unit: Floats
+
+    @staticmethod
+    def identity(features: int) -> "Scaler":
+        return Scaler(np.zeros(features), np.ones(features))
+
+    @staticmethod
+    def standard(X: Floats) -> "Scaler":
+        """Zero mean and unit variance. A constant feature becomes exactly zero."""
+        varies = X.max(axis=0) > X.min(axis=0)
+        return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0))
+
+    @staticmethod
+    def unit_box(X: Floats) -> "Scaler":
+        """Every feature from −1 to 1."""
+        low, high = X.min(axis=0), X.max(axis=0)
+        return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
+
+    @property
+    def changes_nothing(self) -> bool:
+        return not self.origin.any() and bool((self.unit == 1).all())
+
+    def apply(self, X: Floats) -> Floats:
+        return (X - self.origin) / self.unit
+
+    def undo(self, X: Floats) -> Floats:
+        return X * self.unit + self.origin

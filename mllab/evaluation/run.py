@@ -1,0 +1,61 @@
+"""An experiment in training, and how its models do on its points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Array, Bools, Floats
+from mllab.contract.model import Model
+from mllab.evaluation.metrics import margins
+from mllab.evaluation.timeline import Timeline
+from mllab.experiment import Experiment
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """One model's results. Each array has an entry for every point of the experiment."""
+
+    answers: Array
+    """Numbers into the experiment's classes, or values."""
+    margins: Floats
+    """Or residuals a(x) − y, in regression. NaN where a point has none."""
+    losses: Floats
+    wrong: Bools
+    train_error: float
+    test_error: float | None
+    """Shares of wrong answers, or mean squared errors."""
+
+
+class Run:
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        points = experiment.points
+        self.training, self.testing = experiment.training, experiment.testing
+        sample, self.classes = points.sample(self.training, standardise=experiment.standardise)
+        self.sample = sample
+        self.X = sample.scaler.apply(points.X)
+        # A test point whose class never trained is an error, but has no margin or loss.
+        self.scored = np.isin(points.y, self.classes) if sample.classes else points.labelled
+        y = points.y[self.scored]
+        self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
+        self.timeline = Timeline(
+            lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed))
+        )
+
+    def assess(self, model: Model) -> Assessment:
+        points = self.experiment.points
+        scores = model.scores_or_prior(model.scores(self.X))
+        all_margins, losses = np.full((2, len(points)), np.nan)
+        losses[self.scored] = model.losses(scores[self.scored], self.scored_y)
+        if points.classes:
+            answers = self.classes[scores.argmax(axis=1)]
+            all_margins[self.scored] = margins(scores[self.scored], self.scored_y)
+            errors = wrong = points.labelled & (answers != points.y)
+        else:
+            answers = scores[:, 0]
+            all_margins = answers - points.y
+            errors, wrong = all_margins**2, np.zeros(len(points), dtype=bool)
+        test_error = float(errors[self.testing].mean()) if self.testing.any() else None
+        return Assessment(
+            answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error
+        )

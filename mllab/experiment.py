@@ -1,0 +1,96 @@
+"""The document. A run is a pure function of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Bools
+from mllab.contract.method import CLASSIFY, Method
+from mllab.data.dataset import Dataset
+from mllab.data.generators import Recipe
+from mllab.data.labels import encode
+from mllab.data.points import Points
+from mllab.errors import InputError
+
+MOST_HELD_OUT, MOST_PINNED = 0.9, 4
+
+
+@dataclass(frozen=True)
+class Experiment:
+    points: Points
+    method: Method
+    held_out: float = 0.3
+    standardise: bool = False
+    seed: int = 0
+    step: int | None = None
+    """Where the timeline stands; None is its end, however long the run."""
+    recipe: Recipe | None = None
+    """The generator that the points came from."""
+    edited: bool = False
+    """Whether the points were changed by hand, after which the recipe's truth no longer describes them."""
+    pinned: tuple[Method, ...] = ()
+    """Earlier settings of the method, whose optimisers race with the present one in weight space."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.held_out <= MOST_HELD_OUT:
+            raise InputError(f"The held-out share must be from 0 to {MOST_HELD_OUT}, not {self.held_out}.")
+        if self.seed < 0 or (self.step or 0) < 0:
+            raise InputError("The seed and the step cannot be negative.")
+        if bool(self.points.classes) != (self.method.task == CLASSIFY):
+            raise InputError(f"These points do not suit the task {self.method.task!r}.")
+
+    @property
+    def testing(self) -> Bools:
+        return self.points.labelled & (self.points.tickets < self.held_out)
+
+    @property
+    def training(self) -> Bools:
+        return self.points.labelled & ~self.testing
+
+    @property
+    def truth(self) -> Recipe | None:
+        return None if self.edited else self.recipe
+
+    def trains_like(self, other: "Experiment") -> bool:
+        return replace(self, step=None, pinned=()) == replace(other, step=None, pinned=())
+
+    def with_points(self, points: Points) -> "Experiment":
+        """After an edit by hand."""
+        return replace(self, points=points, edited=True)
+
+    def emptied(self) -> "Experiment":
+        """With no points, on a plain plane for drawing."""
+        features = 1 if self.points.is_curve else 2
+        points = Points.from_arrays(np.empty((0, features)), [], classify=bool(self.points.classes))
+        return replace(self, points=points, recipe=None, edited=False, standardise=False)
+
+    def tested_on(self, test: Dataset) -> "Experiment":
+        """Training on all the present points, with these as the held-out ones."""
+        assert test.y is not None
+        points, y, classes = self.points, test.y, self.points.classes
+        if classes:
+            spellings = {str(label).casefold(): label for label in classes}
+            y, classes = encode(
+                [spellings.get(str(label).casefold(), label) for label in y.tolist()], classes
+            )
+        tickets = np.repeat([1.0, 0.0], [len(points), len(y)])
+        joined = replace(
+            points,
+            X=np.vstack([points.X, test.X]),
+            y=np.append(points.y, y),
+            tickets=tickets,
+            classes=classes,
+        )
+        return replace(self, points=joined, held_out=min(len(y) / len(joined), MOST_HELD_OUT), recipe=None)
+
+    def generated(self, recipe: Recipe) -> "Experiment":
+        """On generated points. They are not scaled, so that a step can be checked by hand."""
+        return replace(self, points=recipe.points(), recipe=recipe, edited=False, standardise=False)
+
+
+def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:
+    """An experiment on a table's columns, standardised."""
+    y = [None] * len(data.X) if data.y is None else data.y
+    points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed)  # type: ignore[arg-type]
+    points = replace(points, feature_names=data.feature_names, target_name=data.target_name or "y")
+    return Experiment(points, method, standardise=True, seed=seed)

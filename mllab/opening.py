@@ -1,0 +1,65 @@
+"""From a file's path to an experiment: a saved one as it was, or a new one on a table's columns."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from mllab.contract.method import CLASSIFY, REGRESS, Method
+from mllab.data.columns import choose_columns
+from mllab.data.table import Table, read_table
+from mllab.experiment import Experiment, experiment_on
+from mllab.experiment_file import is_experiment, open_experiment
+
+
+@dataclass(frozen=True)
+class Source:
+    """The table that points came from, so that other columns can be chosen."""
+
+    path: Path
+    columns: tuple[str, ...]
+    numeric_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Opened:
+    experiment: Experiment
+    path: Path | None = None
+    """Of a saved experiment."""
+    source: Source | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A request to open a file for the canvas."""
+
+    path: Path
+    methods: tuple[Method, ...]
+    """The method to use for each task that is allowed. Classification wins where there are labels."""
+    features: tuple[str, ...] | None = None
+    target: str | None = None
+
+    def open(self) -> Opened:
+        if is_experiment(self.path):
+            return Opened(open_experiment(self.path), self.path)
+        stamp = self.path.stat() if self.path.is_file() else None
+        table = _cached_table(self.path, stamp and (stamp.st_mtime_ns, stamp.st_size))
+        methods = {method.task: method for method in self.methods}
+        data = (
+            choose_columns(table, self.features, self.target, most_features=2)
+            if CLASSIFY in methods
+            else None
+        )
+        task = CLASSIFY
+        if data is None or (data.y is None and REGRESS in methods and len(table.numeric_names) > 1):
+            task, data = (
+                REGRESS,
+                choose_columns(table, self.features, self.target, most_features=2, numeric_target=True),
+            )
+        source = Source(self.path, table.names, table.numeric_names)
+        return Opened(experiment_on(data, methods[task]), None, source, data.notes)
+
+
+@lru_cache(maxsize=1)
+def _cached_table(path: Path, version: object) -> Table:
+    return read_table(path)

@@ -1,0 +1,148 @@
+"""Newton's method for linear models, and with it the exact solution of any criterion of the workbench."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats
+from mllab.criteria.kernels import blocks
+from mllab.criteria.losses import ABSOLUTE, HINGE
+from mllab.criteria.regularisers import L0, is_kinked, penalty_term
+from mllab.criteria.risk import RESIDUAL, WORST_RIVAL
+from mllab.data.scaling import Scaler
+from mllab.errors import InputError
+from mllab.optimisers.problem import FROZEN, PENALISED, Problem
+
+_MOST_WEIGHTS = 1500
+_BLURS = 10.0 ** -np.arange(9)
+# On separable classes the optimum is at infinity, so a loss this small counts as reached.
+_VANISHED_LOSS = 1e-10
+
+
+class Newton:
+    """Works on centred features, which changes only the intercepts and keeps the Hessian well conditioned."""
+
+    def __init__(self, problem: Problem) -> None:
+        if len(problem.roles) > _MOST_WEIGHTS:
+            raise InputError(
+                f"Newton's method takes up to {_MOST_WEIGHTS:,} weights, and this model has "
+                f"{len(problem.roles):,}. Use fewer features, or a gradient optimiser."
+            )
+        self._centre = Scaler.standard(problem.X).origin * problem.intercept
+        self._problem = replace(problem, X=problem.X - self._centre)
+        self._design = np.column_stack([np.ones(problem.objects), self._problem.X])
+        self._moving = problem.roles != FROZEN
+        self._unit = (float(problem.y.std()) or 1.0) if problem.risk.form == RESIDUAL else 1.0
+        self._weight_unit = self._unit / (float(problem.X.std(axis=0).max()) or 1.0)
+
+    def steps(self, start: Floats, most: int) -> Iterator[Floats]:
+        """Plain Newton steps, until they stop helping. The criterion must be smooth."""
+        for weights in self._iterates(self._shifted(start, 1), self._moving, 0.0, most):
+            yield self._shifted(weights, -1)
+
+    def solve(self, start: Floats) -> Iterator[Floats]:
+        """Ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
+        problem, weights = self._problem, self._shifted(start, 1)
+        for weights in self._refinements(weights, self._moving):  # noqa: B020
+            yield self._shifted(weights, -1)
+        if problem.regulariser == L0 and problem.tau:
+            yield from (self._shifted(fewer, -1) for fewer in self._eliminations(weights))
+
+    def _refinements(self, weights: Floats, moving: Bools) -> Iterator[Floats]:
+        problem = self._problem
+        sparse = is_kinked(problem.regulariser) and problem.regulariser != L0 and problem.tau > 0
+        smooth_loss = problem.risk.loss != HINGE and problem.risk.loss < ABSOLUTE
+        if smooth_loss and problem.risk.form != WORST_RIVAL and not sparse:
+            yield from self._iterates(weights, moving, 0.0, 500)
+            return
+        # Kinks are rounded off, and sharpened tenfold each time. The optimum moves nearly in proportion.
+        previous = weights
+        for stage, blur in enumerate(_BLURS):
+            guess = weights + (weights - previous) / 10 * (stage > 1)
+            guess = min(weights, guess, key=lambda candidate: self._value(candidate, blur))
+            previous, weights = weights, [guess, *self._iterates(guess, moving, blur, 100)][-1]
+            if sparse and stage == len(_BLURS) - 1:
+                # A weight that still shrinks with the blur is on its way to exactly zero.
+                vanishing = (problem.roles == PENALISED) & (np.abs(weights) <= np.abs(previous) / 2)
+                weights = np.where(vanishing, 0.0, weights)
+            yield weights
+
+    def _eliminations(self, weights: Floats) -> Iterator[Floats]:
+        """For L0: drop the weight that is missed least, again and again, and keep the best set met."""
+        best, moving = self._value(weights, 0.0), self._moving.copy()
+        while (candidates := np.flatnonzero(moving & (self._problem.roles == PENALISED))).size:
+            # The rise of a quadratic criterion, once the other weights have adapted.
+            hessian = self._derivatives(weights, _BLURS[2])[1][np.ix_(moving, moving)]
+            variances = np.zeros(len(weights))
+            variances[moving] = np.diag(np.linalg.pinv(hessian, hermitian=True))
+            rises = weights[candidates] ** 2 / np.maximum(np.abs(variances[candidates]), 1e-200)
+            moving[candidates[rises.argmin()]] = False
+            weights = [weights * moving, *self._refinements(weights * moving, moving)][-1]
+            if (value := self._value(weights, 0.0)) < best:
+                best = value
+                yield weights
+            elif self._problem.mean_loss(weights) > best:
+                return
+
+    def _iterates(self, weights: Floats, moving: Bools, blur: float, most: int) -> Iterator[Floats]:
+        value = self._value(weights, blur)
+        for _ in range(most if moving.any() else 0):
+            gradient, hessian = self._derivatives(weights, blur)
+            direction = np.zeros(len(weights))
+            direction[moving] = _newton_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+            promised = -gradient @ direction
+            vanished = self._problem.risk.form != RESIDUAL and value < _VANISHED_LOSS
+            if vanished or promised <= max(1e-14, blur * 1e-4) * value:
+                return
+            for length in 0.5 ** np.arange(60):
+                trial = self._value(weights + length * direction, blur)
+                if trial < value - 1e-4 * length * promised:
+                    break
+            else:
+                return
+            weights, value = weights + length * direction, trial
+            yield weights
+
+    def _value(self, weights: Floats, blur: float) -> float:
+        problem = self._problem
+        with np.errstate(over="ignore", invalid="ignore"):
+            penalty = problem.tau * problem.penalty(weights, blur * self._weight_unit)
+            return float(problem.mean_loss(weights, blur * self._unit) + penalty)
+
+    def _derivatives(self, weights: Floats, blur: float) -> tuple[Floats, Floats]:
+        problem = self._problem
+        rows, outputs = 1 + problem.sizes[0], problem.sizes[1]
+        gradient, hessian = np.zeros((rows, outputs)), np.zeros((rows, outputs, rows, outputs))
+        for block in blocks(problem.objects, outputs * max(rows, outputs)):
+            design = self._design[block]
+            values = design @ weights.reshape(rows, outputs)
+            slopes, curvatures = problem.risk.derivatives(values, problem.y[block], blur * self._unit)
+            gradient += design.T @ slopes
+            for k in range(outputs):
+                spread = (design[:, :, None] * curvatures[:, None, k]).reshape(len(design), -1)
+                hessian[:, k] += (design.T @ spread).reshape(rows, rows, outputs)
+        strength = problem.tau * (problem.roles == PENALISED)
+        slope, curvature = (
+            strength * penalty_term(problem.regulariser, weights, order, problem.mu, blur * self._weight_unit)
+            for order in (1, 2)
+        )
+        square = hessian.reshape(len(weights), len(weights))
+        return gradient.ravel() / problem.objects + slope, square / problem.objects + np.diag(curvature)
+
+    def _shifted(self, weights: Floats, sign: int) -> Floats:
+        """To the weights of centred features, or with sign −1 back."""
+        matrix = weights.reshape(1 + len(self._centre), -1).copy()
+        matrix[0] += sign * self._centre @ matrix[1:]
+        return matrix.ravel()
+
+
+def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
+    """−H⁻¹g, turned downhill where Q is concave, and plain −g along directions where it is flat."""
+    scale = np.sqrt(np.abs(np.diag(hessian)))
+    scale[scale < 1e-100] = 1.0
+    curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
+    curvatures = np.abs(curvatures)
+    curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0
+    direction: Floats = -(axes @ (axes.T @ (gradient / scale) / curvatures)) / scale
+    return direction

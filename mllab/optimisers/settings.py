@@ -1,0 +1,204 @@
+"""The parameters that every method trained by gradient shares: its loss and its optimiser."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.method import CLASSIFY, REGRESS, Method
+from mllab.contract.parameters import AUTO, Auto, Option, choice, real, whole
+from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, Loss
+from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, Risk
+from mllab.data.sample import Sample
+from mllab.optimisers.descent import Descent, Trail
+from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
+from mllab.optimisers.problem import FROZEN, Problem
+
+GRADIENT_OPTIMISERS = {"gd": "GD", "sgd": "SGD", "momentum": "Momentum", "adam": "Adam"}
+_FORMS = {"softmax": SOFTMAX, "rival_sum": RIVAL_SUM, "worst_rival": WORST_RIVAL}
+_DECAYS = {"constant": 0.0, "inverse_sqrt": 0.5, "inverse": 1.0}
+_LOSS_OPTIONS = {
+    **{key: Option(loss.name, CLASSIFY) for key, loss in MARGIN_LOSSES.items()},
+    **{key: Option(loss.name, REGRESS) for key, loss in RESIDUAL_LOSSES.items()},
+    "quadratic": Option("Quadratic"),
+}
+
+
+def _shape(label: str, default: float, slider: tuple[float, float], name: str, help: str, **more: Any) -> Any:
+    return real(label, default, slider, help, when=lambda method: method.chosen_loss.shape == name, **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossSettings(Method):
+    loss: str = choice(
+        "Loss", {CLASSIFY: "logistic", REGRESS: "quadratic"}, _LOSS_OPTIONS, "What one object's error costs."
+    )
+    quantile: float = _shape(
+        "Quantile", 0.75, (0.01, 0.99), "quantile", "The share of values to lie below the curve.", symbol="q"
+    )
+    epsilon: float = _shape(
+        "Tube",
+        0.3,
+        (0, 2),
+        "epsilon",
+        "Residuals up to this size cost nothing.",
+        symbol="ϵ",
+        limits=(0, 1e12),
+    )
+    c: float = _shape(
+        "Scale",
+        0.5,
+        (0.01, 10),
+        "c",
+        "Larger residuals count less.",
+        symbol="c",
+        log=True,
+        limits=(1e-12, 1e12),
+    )
+    b: float = _shape(
+        "Bound", 1.0, (0.01, 100), "b", "No object costs more.", symbol="b", log=True, limits=(1e-12, 1e12)
+    )
+    multiclass: str = choice(
+        "Many classes",
+        AUTO,
+        {
+            AUTO: "Suit the loss",
+            "softmax": "Softmax",
+            "rival_sum": "Sum over rivals",
+            "worst_rival": "Worst rival",
+        },
+        "The criterion for three or more classes. By default softmax for the logistic loss, else the sum.",
+        when=lambda method: method.task == CLASSIFY,
+        rare=True,
+    )
+
+    @property
+    def chosen_loss(self) -> Loss:
+        return (MARGIN_LOSSES if self.task == CLASSIFY else RESIDUAL_LOSSES)[self.loss]
+
+    def conflict(self) -> str:
+        if self.task == CLASSIFY and self.multiclass == "softmax" and self.loss != "logistic":
+            return "Softmax is the logistic loss for many classes, so it goes with no other loss."
+        return super().conflict()
+
+    def risk(self, classes: int) -> Risk:
+        loss = self.chosen_loss
+        suited = SOFTMAX if self.loss == "logistic" else RIVAL_SUM
+        form = _FORMS.get(self.multiclass, suited) if classes > 2 else BINARY if classes else RESIDUAL
+        return Risk(loss.code, form, getattr(self, loss.shape) if loss.shape else 0.0)
+
+    def risk_formula(self, classes: int) -> tuple[str, str]:
+        """The mean loss in LaTeX, and the definition of its argument."""
+        loss = self.chosen_loss
+        term, definition = {
+            RESIDUAL: (loss.of(r"\varepsilon_i"), r"\varepsilon_i=a(x_i)-y_i"),
+            BINARY: (loss.of("M_i"), r"M_i=y_i\,g(x_i)"),
+            SOFTMAX: (r"\log_2\sum_y e^{-M_{iy}}", r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
+            RIVAL_SUM: (r"\sum_{y\ne y_i}" + loss.of("M_{iy}"), r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
+            WORST_RIVAL: (loss.of("M_i"), r"M_i=g_{y_i}(x_i)-\max_{y\ne y_i}g_y(x_i)"),
+        }[self.risk(classes).form]
+        return r"\frac{1}{\ell}\sum_{i=1}^{\ell}" + term, definition
+
+
+def _descends(method: "DescentSettings") -> bool:
+    return method.optimiser in GRADIENT_OPTIMISERS
+
+
+def _draws_batches(method: "DescentSettings") -> bool:
+    return _descends(method) and method.optimiser != "gd"
+
+
+def optimiser_field(default: str, options: dict[str, str]) -> Any:
+    return choice("Optimiser", default, options, "How the criterion is minimised.")
+
+
+def rate_field(default: object) -> Any:
+    help = "The length of a step for a unit of gradient. Moved while training plays, it applies from then on."
+    return real(
+        "Learning rate",
+        default,
+        (1e-4, 10),
+        help,
+        log=True,
+        limits=(1e-15, 1e9),
+        symbol="h",
+        live=True,
+        when=_descends,
+    )
+
+
+def batch_field(default: object) -> Any:
+    help = "Objects drawn at random for each step. Auto is 1 for SGD, and 32 for momentum and Adam."
+    return whole(
+        "Batch size", default, (1, 512), help, log=True, most=1_000_000, or_auto=True, when=_draws_batches
+    )
+
+
+def steps_field(default: int) -> Any:
+    return whole(
+        "Steps", default, (1, 100_000), "How many updates to make.", log=True, most=10**8, when=_descends
+    )
+
+
+def tau_field(default: object, **details: Any) -> Any:
+    help = "The weight of the penalty against the mean loss."
+    return real(
+        "Regularisation", default, (1e-6, 10), help, log=True, limits=(0, 1e12), symbol="τ", **details
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescentSettings(Method):
+    optimiser: str = optimiser_field("sgd", GRADIENT_OPTIMISERS)
+    rate: float = rate_field({CLASSIFY: 0.1, REGRESS: 0.02})
+    batch: int | Auto = batch_field(AUTO)
+    schedule: str = choice(
+        "Schedule",
+        "constant",
+        {"constant": "Constant", "inverse_sqrt": "h / √(1 + t/100)", "inverse": "h / (1 + t/100)"},
+        "How the learning rate falls with the step t.",
+        when=_descends,
+        rare=True,
+    )
+    momentum: float = real(
+        "Momentum",
+        0.9,
+        (0, 0.999),
+        "How much of its past direction a step keeps.",
+        symbol="γ",
+        when=lambda method: method.optimiser in ("momentum", "adam"),
+        rare=True,
+    )
+
+    def automatic(self, name: str, data: Sample) -> float:
+        return 1 if self.optimiser == "sgd" else 32
+
+    def batch_size(self, data: Sample, objects: int) -> int:
+        """0 where every step takes all the objects."""
+        size: int = self.settled("batch", data)
+        return size if _draws_batches(self) and size < objects else 0
+
+    def optimised_like(self, other: "DescentSettings") -> Self:
+        """The same criterion, minimised as `other` minimises its own."""
+        shared = [*DescentSettings.parameters(), "start", "changes"]
+        return replace(self, **{name: getattr(other, name) for name in shared})
+
+    def starting_weights(self, problem: Problem, otherwise: Floats) -> Floats:
+        weights = np.array(self.start) if len(self.start) == len(otherwise) else otherwise
+        return np.where(problem.roles == FROZEN, 0.0, weights)
+
+    def descend(
+        self, data: Sample, problem: Problem, start: Floats, steps: int, rng: np.random.Generator
+    ) -> Iterator[Trail]:
+        descent = Descent(
+            problem,
+            rule={"momentum": MOMENTUM, "adam": ADAM}.get(self.optimiser, PLAIN),
+            memory=self.momentum,
+            batch=self.batch_size(data, problem.objects),
+            rate_from=[(0, self.rate), *((change.step, change.value) for change in self.changes)],
+            decay=_DECAYS[self.schedule],
+            seed=int(rng.integers(2**62)),
+        )
+        return descent.trails(start, steps)

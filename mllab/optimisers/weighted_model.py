@@ -1,0 +1,140 @@
+"""What all models trained on a `Problem` share: scores, rewinding, and the account of each step."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate
+from mllab.criteria.kernels import in_blocks
+from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_scores
+from mllab.errors import InputError
+from mllab.evaluation.metrics import evenly_chosen, softmax
+from mllab.optimisers.descent import Trail
+from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
+from mllab.optimisers.problem import Problem
+from mllab.words import counted, number, vector
+
+_LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surrogate):
+    problem: Problem
+    trail: Trail
+
+    continuous = True
+
+    @abstractmethod
+    def inputs(self, X: Floats) -> Floats:
+        """What the first layer takes for these objects."""
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.trail.weights_at(self.step)
+
+    @property
+    def risk(self) -> Risk:
+        return self.problem.risk
+
+    def scores(self, X: Floats) -> Floats:
+        return in_blocks(
+            lambda some: self._scores(self.weights, self.inputs(some)), X, max(self.problem.sizes)
+        )
+
+    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
+        steps, path = self.weight_path()
+        # Half of the steps shown are spread evenly, and half crowd at the start, where the loss falls fast.
+        early = np.geomspace(1, len(steps), most // 2).astype(np.int64) - 1
+        chosen = np.union1d(evenly_chosen(len(steps), most if len(steps) <= most else most // 2), early)
+        return steps[chosen], self._scores(path[chosen], self.inputs(X))
+
+    def _scores(self, weights: Floats, inputs: Floats) -> Floats:
+        return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))
+
+    def probabilities(self, X: Floats) -> Floats:
+        if self.risk.loss != LOGISTIC or self.risk.form not in (BINARY, SOFTMAX):
+            raise InputError("Only the logistic loss, with softmax for many classes, gives probabilities.")
+        return softmax(self.scores(X))
+
+    @property
+    def loss_name(self) -> str:
+        return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
+
+    @property
+    def loss_curve(self) -> tuple[int, float]:
+        return self.risk.loss, self.risk.shape
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return self.risk.losses(as_outputs(scores), y)
+
+    def confidence(self, lead: Array) -> Array:
+        return np.asarray(np.tanh(lead / 2))
+
+    def tube(self, X: Floats) -> tuple[str, Floats] | None:
+        return ("ϵ-tube", np.full(len(X), self.risk.shape)) if self.risk.loss == EPSILON else None
+
+    def at_step(self, step: int) -> Self:
+        return replace(self, step=step)
+
+    def weight_path(self) -> tuple[Ints, Floats]:
+        return self.trail.path_to(self.step)
+
+    def criterion(self, weights: Floats) -> Floats:
+        return self.problem.criterion(weights)
+
+    def objects_used(self, first: int, last: int) -> Ints | None:
+        descent = self.trail.descent
+        return descent.batches(first - 1, last) if descent and descent.batch else None
+
+    def step_details(self, step: int) -> tuple[float | None, Floats | None]:
+        if not self.trail.descent:
+            return None, None
+        before, batch, argument = self.trail.weights_at(step - 1), self.objects_used(step, step), None
+        if batch is not None and batch.size == 1:
+            X, y, rows = self.problem.gathered(batch)
+            argument = self.risk.arguments(self.problem.outputs(before, X[rows[0]]), y[rows[0]]).item()
+        return argument, self.trail.descent.gradient(before, None if batch is None else batch[0])
+
+    @cached_property
+    def failure(self) -> str:
+        if self.step < self.trail.last_step or not self.trail.descent:
+            return ""
+        advice = "Lower the learning rate, or standardise the features."
+        if self.trail.diverged:
+            return f"The weights grow without bound, so the run stops at step {self.step:,}. {advice}"
+        with np.errstate(over="ignore", invalid="ignore"):
+            *first, last = self.criterion(
+                np.array([self.trail.weights_at(0), 0 * self.weights, self.weights])
+            )
+        if not last <= 3 * max(first) + 1e-9:
+            return f"The steps overshoot: Q rose from {number(first[0])} to {number(last)}. {advice}"
+        return ""
+
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: w = {vector(self.weights)}."
+        before, descent = self.trail.weights_at(self.step - 1), self.trail.descent
+        old, new = self.criterion(np.array([before, self.weights]))
+        result = f"Q goes from {number(old, 4)} to {number(new, 4)}."
+        if not descent:
+            return f"Newton's method fits a parabola to the criterion and moves to its bottom. {result}"
+        batch = self.objects_used(self.step, self.step)
+        if batch is None:
+            taken = "All objects are taken"
+        elif batch.size > 1:
+            taken = f"{counted(batch.size, 'object').capitalize()} are drawn at random"
+        else:
+            kind = "residual" if self.risk.form == RESIDUAL else "margin"
+            taken = f"{self.sample.name_of(batch.item()).capitalize()} is drawn, with {kind} {number(self.step_details(self.step)[0] or 0)}"
+        how = {
+            PLAIN: "against the gradient",
+            MOMENTUM: "against the gradient, keeping some of its last move",
+            ADAM: "against the averaged gradient, each weight at its own pace",
+        }[descent.rule]
+        rate = descent.rates(self.step - 1, self.step)[0]
+        return f"{taken}, and w moves {how} (h = {number(rate)}). {result}"

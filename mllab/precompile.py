@@ -1,0 +1,23 @@
+"""Fills Numba's cache for the worker that started it, and ends early if that worker does."""
+
+import os
+import sys
+import threading
+
+from mllab.compiled import Loop
+from mllab.registry import methods
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(10)
+    methods()
+    for loop in Loop.every:
+        loop.compile()
+    os._exit(0)

@@ -1,0 +1,106 @@
+"""What lies behind the points: shaded regions with their boundary, a heat map, or a fitted curve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Array, Floats
+from mllab.contract.marks import Area, Line, Mark, Window, xy
+from mllab.contract.model import Model
+from mllab.contract.protocols import Banded
+from mllab.evaluation.metrics import NO_ANSWER
+from mllab.evaluation.run import Run
+from mllab.scene.contours import boundary, level_lines
+from mllab.scene.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
+from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, View
+from mllab.scene.plane import Plane, value_range
+
+_LIVE_PIXELS = 90_000
+
+
+@dataclass(frozen=True)
+class Raster:
+    """Pixel centres that fill a window."""
+
+    window: Window
+    columns: int
+    rows: int
+
+    def at_most(self, pixels: int) -> "Raster":
+        shrink = max(1.0, (self.columns * self.rows / pixels) ** 0.5)
+        return Raster(self.window, max(2, round(self.columns / shrink)), max(2, round(self.rows / shrink)))
+
+    def places(self, positions: Floats) -> Floats:
+        """From (column, row) to the window's units."""
+        return self.window.low + (positions + 0.5) / (self.columns, self.rows) * self.window.size
+
+    def axes(self, plane: Plane | None = None) -> tuple[Floats, Floats]:
+        seen = plane.window(self.window) if plane else self.window
+        xs, ys = (
+            seen.low[j] + (np.arange(count) + 0.5) / count * seen.size[j]
+            for j, count in enumerate((self.columns, self.rows))
+        )
+        return xs, ys
+
+
+def live_backdrop(run: Run, plane: Plane, model: Model, view: View) -> Backdrop:
+    screen = Raster(view.window, *view.pixels)
+    if model.sample.is_curve:
+        return _curve(plane, model, screen, view.band)
+    raster = screen.at_most(_LIVE_PIXELS)
+    answers = answers_on_grid(plane.flattened(model), *raster.axes(plane))
+    return _map(run, model, raster, answers, view.band, exact=answers.exact and raster == screen)
+
+
+def exact_backdrop(run: Run, plane: Plane, model: Model, view: View) -> Iterator[Backdrop | None]:
+    """At the screen's own resolution. Yields None now and then, so that the caller may give up."""
+    raster, flat = Raster(view.window, *view.pixels), plane.flattened(model)
+    axes = raster.axes(plane)
+    has_exact_path = answers_on_grid(flat, *raster.at_most(1000).axes(plane)).exact
+    quick = answers_on_grid(flat, *axes) if has_exact_path else None
+    for answers in [quick] if quick and quick.exact else exact_answers(flat, *axes):
+        yield answers and _map(run, model, raster, answers, view.band, exact=True)
+
+
+def shows_margin_band(model: Model) -> bool:
+    return bool(model.sample.classes) and isinstance(model, Banded) and model.has_margin_band
+
+
+def _map(run: Run, model: Model, raster: Raster, answers: GridAnswers, band: bool, exact: bool) -> Backdrop:
+    marks: list[Mark] = []
+    shades: Array
+    if model.sample.classes:
+        first_shades = np.append(1 + run.classes * CLASS_SHADES, UNANSWERED).astype(np.uint16)
+        shades = (confidence_of(model, answers) * (CLASS_SHADES - 1)).astype(np.uint16)
+        shades += first_shades.take(answers.winners)
+        if band and shows_margin_band(model):
+            marks.append(Line(raster.places(level_lines(answers.leads, 1.0)), "ink", 0.8, dashed=True))
+        marks.append(Line(raster.places(boundary(answers, model.continuous)), "ink", width=2))
+    else:
+        low, high = value_range(run.experiment.points)
+        levels = np.clip((np.nan_to_num(answers.leads) - low) / (high - low), 0, 1)
+        shades = (1 + levels * (VALUE_SHADES - 1)).astype(np.uint16)
+        shades[answers.winners == NO_ANSWER] = UNANSWERED
+        for level in np.linspace(low, high, 9)[1:-1] if model.continuous else ():
+            marks.append(Line(raster.places(level_lines(answers.leads, level)), "ink", 0.25))
+    return Backdrop(raster.window, shades, not model.sample.classes, marks, exact)
+
+
+def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
+    xs, window = raster.axes()[0], raster.window
+    X = raster.axes(plane)[0][:, None]
+    values = model.scores(X)[:, 0]
+
+    def line(ys: Floats) -> Floats:
+        return xy(xs, np.clip(ys, window.bottom - 10 * window.size[1], window.top + 10 * window.size[1]))
+
+    marks: list[Mark] = []
+    if band and isinstance(model, Banded) and (tube := model.tube(X)):
+        lower, upper = line(values - tube[1]), line(values + tube[1])
+        marks += [Area(np.vstack([lower, upper[::-1]]), "second", 0.14)]
+        marks += [Line(edge, "ink", 0.8, dashed=True) for edge in (lower, upper)]
+    marks.append(Line(line(values), "ink", width=2.2))
+    # The middle of the scale of values is plain paper.
+    shades = np.where(np.isnan(values), UNANSWERED, 1 + VALUE_SHADES // 2).astype(np.uint16)[None]
+    return Backdrop(window, shades if np.isnan(values).any() else None, True, marks, exact=True)

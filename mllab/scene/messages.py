@@ -1,0 +1,94 @@
+"""What the window asks of the worker, and what it gets back. All of it is plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mllab.arrays import Array, Floats
+from mllab.contract.figures import Figure, Listing
+from mllab.contract.marks import Mark, Window
+from mllab.experiment import Experiment
+
+CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
+
+
+@dataclass(frozen=True)
+class View:
+    """What the user looks at. None of it affects training."""
+
+    window: Window
+    """Of the canvas, in the user's units."""
+    pixels: tuple[int, int] = (512, 512)
+    panels: tuple[str, ...] = ("Loss", "Margins", "Weight space")
+    """Titles. One that the model does not offer is replaced by one that it does."""
+    panel_aspect: float = 1.5
+    weight_window: Window | None = None
+    """Holds weight space still while the start is dragged."""
+    picked: int | None = None
+    probe: tuple[float, float] | None = None
+    part: int | None = None
+    test_points: bool = True
+    errors: bool = True
+    band: bool = True
+    working: bool = True
+    truth: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    experiment: Experiment
+    view: View
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """The decision map or fitted curve. Once the user rests, an exact one may follow a `Picture`."""
+
+    window: Window
+    shades: Array | None
+    """Rows from the bottom up. `UNANSWERED`; or 1 + class × `CLASS_SHADES` + confidence; or 1 + a value's shade."""
+    of_values: bool
+    marks: Sequence[Mark]
+    exact: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The canvas at one step. Without a backdrop there is no model, and `notice` says why."""
+
+    backdrop: Backdrop | None = None
+    notice: str = ""
+    marks: Sequence[Mark] = ()
+    sizes: Floats | None = None
+    """A factor for each point's diameter."""
+    callout: Sequence[str] = ()
+    legend: Sequence[str] = ()
+    """Words on what the lines and shades mean."""
+    train_error: float | None = None
+    test_error: float | None = None
+    step: int = 0
+    first_step: int = 0
+    last_step: int = 0
+    training: bool = False
+    sentence: str = ""
+    automatic: Mapping[str, float] = field(default_factory=dict)
+    """What each parameter on `AUTO` came to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    offered: Sequence[str] = ()
+    shown: Sequence[tuple[str, Figure | Listing]] = ()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The method's card."""
+
+    given: str
+    find: str
+    formulas: tuple[bytes, ...]
+    """Each an SVG picture."""
+    note: str
+
+
+Reply = Picture | Backdrop | Panels | Statement

@@ -1,0 +1,63 @@
+"""One step of a run, seen through one view: what the canvas and every panel draw from."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mllab.contract.figures import Focus
+from mllab.contract.model import Model
+from mllab.evaluation.run import Assessment, Run
+from mllab.experiment import Experiment
+from mllab.scene.messages import View
+from mllab.scene.plane import Plane
+
+Value = TypeVar("Value")
+
+
+class Memo:
+    """The latest result under each name, kept while its key stays the same."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def get(self, name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if name not in self._kept or self._kept[name][0] != key:
+            self.put(name, key, compute())
+        value: Value = self._kept[name][1]
+        return value
+
+    def put(self, name: str, key: Hashable, value: object) -> None:
+        self._kept[name] = (key, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    experiment: Experiment
+    view: View
+    run: Run
+    memo: Memo
+    """Lives as long as the run."""
+    model: Model
+
+    @cached_property
+    def plane(self) -> Plane:
+        return self.memo.get("plane", None, lambda: Plane(self.run))
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return self.memo.get("assessment", self.model.step, lambda: self.run.assess(self.model))
+
+    @property
+    def picked(self) -> int | None:
+        picked = self.view.picked
+        return picked if picked is not None and picked < len(self.experiment.points) else None
+
+    @cached_property
+    def focus(self) -> Focus:
+        spot = None if self.picked is None else self.run.X[self.picked]
+        if self.view.probe is not None and spot is None:
+            spot = self.plane.features(self.plane.scaler.apply(np.array([self.view.probe])))[0]
+        return Focus(spot, self.view.part, self.view.panel_aspect)

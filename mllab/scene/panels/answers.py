@@ -1,0 +1,95 @@
+"""Panels on how each object was answered. Every supervised model has them."""
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.figures import Figure, Spots, round_range
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, xy
+from mllab.scene.moment import Moment
+
+_MOST_LABELLED_CLASSES = 8
+
+
+def shown_objects(moment: Moment) -> Ints:
+    """The numbers of the points that have a margin and are on view."""
+    return np.flatnonzero(moment.run.scored & (moment.run.training | moment.view.test_points))
+
+
+def groups(moment: Moment, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
+    """Places in `objects`, by ink and by whether they train."""
+    points, training = moment.experiment.points, moment.run.training[objects]
+    inks = points.y[objects] if points.classes else np.zeros(len(objects), dtype=np.int64)
+    every = [(int(k), trains) for k in np.unique(inks) for trains in (False, True)]
+    found = [(k, trains, np.flatnonzero((inks == k) & (training == trains))) for k, trains in every]
+    return [(k, trains, places) for k, trains, places in found if places.size]
+
+
+def object_dots(moment: Moment, objects: Ints, places: Floats) -> list[Mark]:
+    return [
+        Dots(places[some], ink, size=7, shape="class", filled=trains)
+        for ink, trains, some in groups(moment, objects)
+    ]
+
+
+def robust_range(values: Floats) -> tuple[float, float]:
+    """Holds zero and all but the wildest values, which would flatten the rest."""
+    low, high = np.quantile(values, [0.05, 0.95])
+    reach = 3 * max(abs(low), abs(high)) or np.inf
+    return round_range(max(values.min(initial=0), -reach), min(values.max(initial=0), reach))
+
+
+def sorted_margins(moment: Moment) -> Figure:
+    objects = shown_objects(moment)
+    objects = objects[np.argsort(moment.assessment.margins[objects], kind="stable")]
+    bottom, top = robust_range(moment.assessment.margins[objects])
+    heights = np.clip(moment.assessment.margins[objects], bottom, top)
+    marks: list[Mark] = []
+    for ink, trains, places in groups(moment, objects):
+        outline = xy(places[:, None] + [0, 0, 1, 1], heights[places, None] * [0, 1, 1, 0]).reshape(-1, 2)
+        marks.append(Area(outline, ink, 1.0 if trains else 0.45, crisp=True))
+    window = Window(-len(objects) / 40, len(objects) * 1.025, bottom, top)
+    marks.append(Line(xy([window.left, window.right], 0), "muted"))
+    classes, tested = moment.experiment.points.classes, moment.run.testing[objects].any()
+    caption = (
+        "Below 0 is an error" if classes else "Answer less true value"
+    ) + "; test objects are pale" * bool(tested)
+    spots = Spots("object", xy(np.arange(len(objects)) + 0.5, heights), objects, upright=True)
+    return Figure(marks, window, "objects, sorted", "margin" if classes else "residual", caption, spots=spots)
+
+
+def confusion(moment: Moment) -> Figure:
+    points, run = moment.experiment.points, moment.run
+    chosen = run.testing if run.testing.any() else run.training
+    present = np.unique(points.y[points.labelled])
+    count = len(present)
+    true, answered = (np.searchsorted(present, each) for each in (points.y, moment.assessment.answers))
+    counts = np.bincount(true[chosen] * count + answered[chosen], minlength=count**2).reshape(count, count)
+    marks: list[Mark] = []
+    for row, column in np.argwhere(counts if count > _MOST_LABELLED_CLASSES else counts >= 0):
+        centre, share = xy(column, -row), counts[row, column] / max(counts[row].sum(), 1)
+        cell = rectangles(centre - 0.48, centre + 0.48)
+        marks.append(Area(cell, int(present[column]), 0.05 + 0.55 * share**0.5, crisp=True))
+        if count <= _MOST_LABELLED_CLASSES:
+            marks.append(Text(centre, text=f"{counts[row, column]:,}"))
+    names = [str(points.classes[k])[:9] for k in present]
+    objects = np.flatnonzero(chosen)
+    return Figure(
+        marks,
+        Window(-0.5, count - 0.5, 0.5 - count, 0.5),
+        "answer",
+        "true class",
+        "Test objects" if run.testing.any() else "Training objects",
+        spots=Spots("object", xy(answered[objects], -true[objects]), objects),
+        x_ticks=list(enumerate(names)),
+        y_ticks=[(-k, name) for k, name in enumerate(names)],
+    )
+
+
+def predicted_against_true(moment: Moment) -> Figure:
+    objects = shown_objects(moment)
+    true = moment.experiment.points.y[objects]
+    low, high = round_range(true.min(), true.max())
+    places = xy(true, np.clip(moment.assessment.answers[objects], low, high))
+    marks = [Line(xy([low, high], [low, high]), "muted"), *object_dots(moment, objects, places)]
+    spots, caption = Spots("object", places, objects), "An exact answer lies on the line"
+    return Figure(marks, Window(low, high, low, high), "true value", "answer", caption, spots=spots)

@@ -1,0 +1,73 @@
+"""Which panels a model offers, and drawing those that are wanted."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from mllab.contract.drawings import with_marks
+from mllab.contract.figures import Figure, Listing, nothing_to_show
+from mllab.contract.marks import ring
+from mllab.contract.protocols import Parametric, Surrogate
+from mllab.errors import InputError
+from mllab.scene.messages import Panels
+from mllab.scene.moment import Moment
+from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
+from mllab.scene.panels.loss_by_step import loss_by_step
+from mllab.scene.panels.loss_function import loss_function
+from mllab.scene.panels.weight_space import weight_space
+from mllab.scene.panels.weights import has_regularisation_path, regularisation_path, step_table, weight_bars
+from mllab.scene.plane import in_users_classes
+
+Panel = Callable[[Moment], Figure | Listing]
+
+
+def offered_panels(moment: Moment) -> dict[str, Panel]:
+    """By title, the most telling first."""
+    model, timeline, classes = moment.model, moment.run.timeline, bool(moment.run.sample.classes)
+    own = [(title, partial(_own_panel, title), True) for title in model.panels()]
+    every: list[tuple[str, Panel, bool]] = [
+        ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
+        ("Residuals", sorted_margins, not classes),
+        *own,
+        ("Margins", sorted_margins, classes),
+        ("Weight space", weight_space, isinstance(model, Parametric)),
+        ("Loss function", loss_function, isinstance(model, Surrogate)),
+        ("Weights", weight_bars, isinstance(model, Parametric)),
+        ("Regularisation path", regularisation_path, has_regularisation_path(model)),
+        ("Steps", step_table, isinstance(model, Parametric)),
+        ("Confusion", confusion, classes),
+        ("Predicted against true", predicted_against_true, not classes),
+    ]
+    return {title: panel for title, panel, offered in every if offered}
+
+
+def draw_panels(moment: Moment) -> Panels:
+    offered, wanted = offered_panels(moment), moment.view.panels
+    spare = (title for title in offered if title not in wanted)
+    titles = [title if title in offered else next(spare, next(iter(offered))) for title in wanted]
+    return Panels(list(offered), [(title, _drawn(offered[title], moment)) for title in titles])
+
+
+def _own_panel(title: str, moment: Moment) -> Figure | Listing:
+    drawn = moment.model.panels()[title](moment.focus)
+    return (
+        replace(drawn, marks=in_users_classes(drawn.marks, moment.run.classes))
+        if isinstance(drawn, Figure)
+        else drawn
+    )
+
+
+def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:
+    """With the picked object ringed wherever it appears."""
+    try:
+        drawn = panel(moment)
+    except InputError as error:
+        return replace(nothing_to_show("Not available"), caption=str(error))
+    if isinstance(drawn, Listing):
+        rows = [
+            row for row, each in enumerate(drawn.numbers) if drawn.kind == "object" and each == moment.picked
+        ]
+        return replace(drawn, highlighted=rows or drawn.highlighted)
+    if moment.picked is not None and drawn.spots and drawn.spots.kind == "object":
+        return with_marks(drawn, ring(drawn.spots.points[drawn.spots.numbers == moment.picked]))
+    return drawn

@@ -1,0 +1,50 @@
+"""The loss as a function of the margin or residual, with the training objects sitting on it."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Figure, Spots, round_range
+from mllab.contract.marks import Line, Mark, Window, strokes, xy
+from mllab.contract.protocols import Surrogate
+from mllab.criteria.losses import EPSILON, MARGIN_LOSSES, QUANTILE, RESIDUAL_LOSSES, loss_term
+from mllab.scene.moment import Moment
+from mllab.scene.panels.answers import object_dots, robust_range
+
+_SHAPES = {QUANTILE: 0.75, EPSILON: 0.3}
+
+
+def loss_function(moment: Moment) -> Figure:
+    model, run = moment.model, moment.run
+    assert isinstance(model, Surrogate)
+    (code, shape), classes = model.loss_curve, len(run.sample.classes)
+    objects = np.flatnonzero(run.training | (run.scored & (np.arange(len(run.scored)) == moment.picked)))
+    # The axes follow the end of the run, so that they hold still while the objects move.
+    final = moment.memo.get("final", run.timeline.last.step, lambda: run.assess(run.timeline.last))
+    low, high = robust_range(final.margins[run.training])
+    if classes:
+        left, right, top = min(max(low, -6), -3), max(min(high, 12), 3), 4.0
+    else:
+        right = 1.5 * max(-low, high)
+        left, top = -right, round_range(0, loss_term(code, np.array([-right, right]), 0, shape, 0.0).max())[1]
+    along = np.linspace(left, right, 161)
+
+    def curve(code: int, shape: float) -> Floats:
+        return xy(along, np.minimum(loss_term(code, along, 0, shape, 0.0), 2 * top))
+
+    family = (MARGIN_LOSSES if classes else RESIDUAL_LOSSES).values()
+    others = [curve(each.code, _SHAPES.get(each.code, 1.0)) for each in family if each.code != code]
+    marks: list[Mark] = [Line(strokes(np.array(others)), "muted", 0.3)]
+    if classes:
+        marks.append(Line(xy([left, 0, 0, right], [1, 1, 0, 0]), "muted", dashed=True))
+    marks.append(Line(curve(code, shape), "ink", width=2))
+    places = xy(moment.assessment.margins[objects], moment.assessment.losses[objects])
+    inside = (places[:, 0] >= left) & (places[:, 0] <= right) & (places[:, 1] <= top)
+    marks += object_dots(moment, objects[inside], places[inside])
+    caption = model.loss_name.capitalize() + (
+        "; other rivals add to it" if classes > 2 else "; the others are faint"
+    )
+    if not inside.all():
+        caption += f"; {np.count_nonzero(~inside):,} off the plot"
+    spots = Spots("object", places[inside], objects[inside])
+    window = Window(left, right, -top / 20, top)
+    return Figure(marks, window, "margin M" if classes else "residual ε", "loss", caption, spots=spots)

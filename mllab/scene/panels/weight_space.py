@@ -1,0 +1,236 @@
+"""The criterion over two of the weights, with the path that training took."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from contourpy import FillType, contour_generator
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.figures import Figure, Spots, Starter, round_range
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, xy
+from mllab.contract.protocols import Parametric
+from mllab.errors import InputError
+from mllab.evaluation.metrics import evenly_chosen
+from mllab.evaluation.run import Run
+from mllab.optimisers.problem import FREE, FROZEN
+from mllab.optimisers.settings import GRADIENT_OPTIMISERS, DescentSettings
+from mllab.optimisers.weighted_model import WeightedModel
+from mllab.scene.contours import level_lines
+from mllab.scene.moment import Moment
+from mllab.words import number
+
+PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
+_LEVELS, _FINER, _MOST_PATH_POINTS = 10, 4, 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A plane of weight space: two weights vary, and the others are those of `anchor`."""
+
+    anchor: Floats
+    axes: list[int]
+    window: Window
+    bands: list[Mark]
+    penalties: Floats | None
+    """R(w) on a grid over the window."""
+
+    def weights_at(self, places: Floats) -> Floats:
+        weights = np.tile(self.anchor, (len(places), 1))
+        weights[:, self.axes] = places
+        return weights
+
+    def seen(self, weights: Floats) -> Floats:
+        """Projected, with what lies far outside brought nearer."""
+        reach = 100 * self.window.size
+        return np.clip(
+            np.atleast_2d(weights)[:, self.axes], self.window.low - reach, self.window.high + reach
+        )
+
+
+def weight_space(moment: Moment) -> Figure:
+    model, last, view = moment.model, moment.run.timeline.last, moment.view
+    assert isinstance(model, Parametric)
+    assert isinstance(last, Parametric)
+    landmarks = moment.memo.get("landmarks", last.step, last.landmarks)
+    rivals = moment.memo.get("rivals", moment.experiment.pinned, lambda: _pinned_runs(moment))
+    key = (last.step, view.panel_aspect, view.weight_window, moment.experiment.pinned)
+    surface = moment.memo.get("surface", key, lambda: _surface(moment, last, [*landmarks.values()], rivals))
+
+    steps, path = model.weight_path()
+    marks = [*surface.bands, *_level_set(model, surface)]
+    legend: list[tuple[str, Ink]] = []
+    for ink, (name, rival) in zip(PIN_INKS, rivals, strict=False):
+        # At the end of the timeline every run is shown whole, however long.
+        rival_steps, rival_path = rival.weight_path()
+        marks += _trajectory(
+            surface, rival_path[(rival_steps <= model.step) | (model.step == last.step)], ink, ink
+        )
+        legend.append((name, ink))
+    marks += _trajectory(surface, path, "ink", "accent")
+    for name, weights in (model.landmarks() if model.landmarks_move else landmarks).items():
+        marks += [
+            Dots(surface.seen(weights), size=10, shape="star"),
+            Text(surface.seen(weights), text=name, anchor="below"),
+        ]
+    if arrows := _gradient_arrows(model, surface):
+        marks += arrows
+        legend += [] if rivals else [("−∇Q", "third"), ("−∇ batch", "accent")][: len(arrows)]
+    spots = _object_spots(model, surface, steps, path)
+    names = [model.weight_names[j] for j in surface.axes]
+    starter = Starter(
+        surface.anchor, model.weight_axes, isinstance(moment.experiment.method, DescentSettings)
+    )
+    caption = _caption(model, surface, next(iter(landmarks), "last weights"))
+    return Figure(marks, surface.window, *names, caption, legend, square=True, spots=spots, starter=starter)
+
+
+def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:
+    """Each pinned optimiser, run on the present criterion."""
+    method, runs = moment.experiment.method, []
+    for pinned in moment.experiment.pinned:
+        if not (isinstance(method, DescentSettings) and isinstance(pinned, type(method))):
+            continue
+        try:
+            timeline = Run(replace(moment.experiment, method=method.optimised_like(pinned))).timeline
+        except InputError:
+            # It does not suit this criterion, as Newton's method does not suit a kink.
+            continue
+        timeline.finish()
+        assert isinstance(timeline.last, Parametric)
+        runs.append((GRADIENT_OPTIMISERS.get(pinned.optimiser, pinned.optimiser.capitalize()), timeline.last))
+    return runs
+
+
+def _surface(
+    moment: Moment, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
+) -> Surface:
+    axes, paths = (
+        list(last.weight_axes),
+        [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))],
+    )
+    anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
+    window = moment.view.weight_window or _framing(
+        anchor[axes], [path[:, axes] for path in paths], moment.view.panel_aspect
+    )
+    # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
+    cells = np.clip(3_000_000 / (len(last.sample) * (len(anchor) + 12)), 150, 900)
+    columns, rows = (
+        max(int((cells * ratio) ** 0.5), 5)
+        for ratio in (moment.view.panel_aspect, 1 / moment.view.panel_aspect)
+    )
+    plane = Surface(anchor, axes, window, [], None)
+    coarse = plane.weights_at(_grid(window, columns, rows))
+    values, penalties = last.criterion(coarse), None
+    if isinstance(last, WeightedModel) and len(anchor) <= 100 and last.problem.tau:
+        values = values - last.problem.tau * last.problem.penalty(coarse)
+        shape = ((rows - 1) * _FINER + 1, (columns - 1) * _FINER + 1)
+        penalties = last.problem.penalty(plane.weights_at(_grid(window, *shape[::-1]))).reshape(shape)
+    values = np.minimum(np.nan_to_num(values, nan=np.inf), min(30 * np.nanmedian(values) + 1e-300, 1e300))
+    fine = _interpolation(rows) @ values.reshape(rows, columns) @ _interpolation(columns).T
+    if penalties is not None and isinstance(last, WeightedModel):
+        fine += last.problem.tau * penalties
+    return Surface(anchor, axes, window, _bands(fine, window), penalties)
+
+
+def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Window:
+    """Round limits that hold the paths, as far as they stay in the neighbourhood."""
+    reach = 6 * max(np.abs(anchor).max(), *(np.abs(path[0]).max() for path in paths)) or np.inf
+    near = np.vstack([anchor, *(path[np.abs(path).max(axis=1) <= reach] for path in paths)])
+    room = np.ptp(near, axis=0).max() / 5 or 1.0
+    (left, right), (bottom, top) = (
+        round_range(column.min() - room, column.max() + room) for column in near.T
+    )
+    return Window(left, right, bottom, top).widened(aspect)
+
+
+def _grid(window: Window, columns: int, rows: int) -> Floats:
+    xs, ys = np.linspace(window.left, window.right, columns), np.linspace(window.bottom, window.top, rows)
+    return xy(xs, ys[:, None]).reshape(-1, 2)
+
+
+@cache
+def _interpolation(count: int) -> Floats:
+    """The matrix of cubic interpolation to a finer grid. It is exact for a quadratic criterion."""
+    fine = np.arange((count - 1) * _FINER + 1) / _FINER
+    first = np.clip(fine.astype(np.int64) - 1, 0, count - 4)
+    matrix = np.zeros((len(fine), count))
+    for node in range(4):
+        factors = [(fine - first - other) / (node - other) for other in range(4) if other != node]
+        matrix[np.arange(len(fine)), first + node] = np.prod(factors, axis=0)
+    return matrix
+
+
+def _bands(values: Floats, window: Window) -> list[Mark]:
+    """Nested regions, the higher the darker. On a quadratic bowl their edges are evenly spaced."""
+    lowest, high = values.min(), np.quantile(values, 0.9)
+    if not high > lowest:
+        return []
+    contours = contour_generator(z=values, fill_type=FillType.ChunkCombinedOffset)
+    cell = window.size / (np.array(values.shape[::-1]) - 1)
+    bands: list[Mark] = []
+    for level in lowest + (high - lowest) * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 2.4:
+        (points,), (offsets,) = contours.filled(level, np.inf)
+        if points is not None and offsets is not None:
+            outline = np.insert(np.asarray(points), np.asarray(offsets)[1:-1], np.nan, axis=0)
+            bands.append(Area(window.low + outline * cell, "terrain", 0.085))
+    return bands
+
+
+def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
+    """Where the regulariser is as large as at the anchor. At an optimum it touches a contour of the loss."""
+    if surface.penalties is None or not isinstance(model, WeightedModel):
+        return []
+    cell = surface.window.size / (np.array(surface.penalties.shape[::-1]) - 1)
+    line = level_lines(surface.penalties, float(model.problem.penalty(surface.anchor)))
+    return [Line(surface.window.low + line * cell, "ink", 0.55, dashed=True)]
+
+
+def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
+    points = surface.seen(path[evenly_chosen(len(path), _MOST_PATH_POINTS)])
+    marks: list[Mark] = [
+        Line(points, ink, width=1.6 if len(points) < 200 else 1),
+        Dots(points[:1], ink, size=7, filled=False),
+    ]
+    return [
+        *marks,
+        *([Dots(points, ink, size=4)] if len(points) <= 40 else []),
+        Dots(points[-1:], head, size=9),
+    ]
+
+
+def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
+    """Downhill by all the objects, and by the next step's batch, at one scale."""
+    if not isinstance(model, WeightedModel) or not (descent := model.trail.descent) or model.problem.dual:
+        return []
+    batch = model.objects_used(model.step + 1, model.step + 1)
+    slopes = np.array(
+        [descent.gradient(model.weights, each) for each in (None, *([] if batch is None else batch))]
+    )
+    longest, here = np.hypot(*slopes[:, surface.axes].T).max(), surface.seen(model.weights)[0]
+    if not 0 < longest < np.inf or model.step == model.trail.last_step:
+        return []
+    moves = -slopes[:, surface.axes] / longest * surface.window.size.min() / 3.5
+    inks: list[Ink] = ["third", "accent"]
+    return [
+        Line(np.array([here, here + move]), ink, width=2, arrow=True)
+        for move, ink in zip(moves, inks, strict=False)
+    ]
+
+
+def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats) -> Spots | None:
+    """Where each object's own steps led."""
+    if not 0 < model.step <= 20_000 or (first := model.objects_used(1, 1)) is None or first.size > 1:
+        return None
+    used = model.objects_used(1, model.step)
+    assert used is not None
+    return Spots("object", surface.seen(path[1:]), model.sample.rows[used[steps[1:] - 1, 0]])
+
+
+def _caption(model: Parametric, surface: Surface, through: str) -> str:
+    roles = model.problem.roles if isinstance(model, WeightedModel) else np.full(len(surface.anchor), FREE)
+    hidden = [j for j in np.flatnonzero(roles != FROZEN) if j not in surface.axes]
+    if not hidden:
+        return "All of weight space; click to set the start"
+    fixed = f"{model.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
+    return f"Slice at the {through} ({fixed if len(hidden) == 1 else f'{len(hidden):,} more weights'}); path projected"

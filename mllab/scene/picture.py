@@ -1,0 +1,138 @@
+"""The canvas at one moment: marks, figures and sentences over the backdrop."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Explanation
+from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
+from mllab.contract.parameters import AUTO
+from mllab.contract.protocols import Banded, Composite, Weighting
+from mllab.evaluation.metrics import winners_and_leads
+from mllab.scene.backdrop import shows_margin_band
+from mllab.scene.messages import UNANSWERED, Backdrop, Picture
+from mllab.scene.moment import Moment
+from mllab.scene.truth import truth_line
+from mllab.words import number, vector
+
+_MOST_STICKS = 5000
+
+
+def picture(moment: Moment, backdrop: Backdrop) -> Picture:
+    model, view, plane, timeline = moment.model, moment.view, moment.plane, moment.run.timeline
+    window = plane.window(view.window) if plane.is_whole else None
+    explanation = _explanation(moment, window)
+    working = [*(model.marks(window) if window and view.working else ()), *explanation.marks]
+    marks = [*plane.to_canvas(working), *_error_marks(moment), *_picked_label(moment)]
+    if view.truth and (recipe := moment.experiment.truth):
+        marks.append(truth_line(recipe, view.window, view.pixels))
+    return Picture(
+        backdrop,
+        notice=model.failure if timeline.finished else "",
+        marks=marks,
+        sizes=_sizes(moment),
+        callout=explanation.lines,
+        legend=_legend(moment, backdrop),
+        train_error=moment.assessment.train_error,
+        test_error=moment.assessment.test_error,
+        step=model.step,
+        first_step=timeline.first_step,
+        last_step=timeline.last.step,
+        training=not timeline.finished,
+        sentence=model.describe_step(),
+        automatic=moment.memo.get("automatic", None, lambda: _automatic_values(moment)),
+    )
+
+
+def _automatic_values(moment: Moment) -> dict[str, float]:
+    method = moment.experiment.method
+    numbers = (name for name, each in method.parameters().items() if getattr(each, "automatic", False))
+    return {
+        name: method.automatic(name, moment.run.sample) for name in numbers if getattr(method, name) == AUTO
+    }
+
+
+def _explanation(moment: Moment, window: Window | None) -> Explanation:
+    model, view, spot = moment.model, moment.view, moment.focus.spot
+    if (
+        view.part is not None
+        and isinstance(model, Composite)
+        and (part := model.explain_part(view.part, window))
+    ):
+        return part
+    if view.probe is not None and spot is not None:
+        own = model.explain(spot, window)
+        return Explanation([_verdict(moment, spot), *own.lines], own.marks)
+    if not (model.works_locally and window and view.working):
+        return Explanation(())
+    if spot is not None:
+        return Explanation((), model.explain(spot, window).marks)
+    middle = model.sample.places.mean(axis=0, keepdims=True)
+    example = model.explain(middle[0, : model.sample.features], window)
+    return Explanation((), [*example.marks, Dots(middle, "accent", size=11, shape="cross")])
+
+
+def _verdict(moment: Moment, spot: Floats) -> str:
+    sample, scores = moment.model.sample, moment.model.scores(spot[None])
+    place = vector(sample.scaler.undo(spot), 4)
+    if not sample.scaler.changes_nothing:
+        place += f", standardised {vector(spot)},"
+    stand_in = moment.model.scores_or_prior(scores)[0]
+    answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
+    if np.isnan(scores).any():
+        return f"At {place} there is no answer; the {'commonest class' if sample.classes else 'mean'}, {answer}, stands in."
+    tie = sample.classes and not winners_and_leads(scores)[1][0]
+    return f"At {place} the answer is {answer}{', as the first in a tie' if tie else ''}."
+
+
+def _error_marks(moment: Moment) -> list[Mark]:
+    points, run = moment.experiment.points, moment.run
+    shown = run.training | (run.testing & moment.view.test_points)
+    if not moment.view.errors:
+        return []
+    if points.classes:
+        return [Dots(points.places[moment.assessment.wrong & shown], "ink", size=7, shape="cross")]
+    if not points.is_curve or shown.sum() > _MOST_STICKS:
+        return []
+    fitted = xy(points.X[shown, 0], moment.assessment.answers[shown])
+    return [Line(segments(points.places[shown], fitted), "accent", 0.45)]
+
+
+def _picked_label(moment: Moment) -> list[Mark]:
+    picked, result, points = moment.picked, moment.assessment, moment.experiment.points
+    if picked is None or moment.view.probe is not None:
+        return []
+    text = f"object {picked + 1}" + " · test" * bool(moment.run.testing[picked])
+    if moment.run.scored[picked]:
+        kind = "margin" if points.classes else "residual"
+        text += f" · {kind} {number(result.margins[picked])} · loss {number(result.losses[picked])}"
+    return [Text(points.places[picked, None], text=text, anchor="right", boxed=True)]
+
+
+def _sizes(moment: Moment) -> Floats | None:
+    model = moment.model
+    if (
+        not (moment.view.working and isinstance(model, Weighting))
+        or (weights := model.object_weights()) is None
+    ):
+        return None
+    sizes = np.ones(len(moment.experiment.points))
+    sizes[model.sample.rows] = np.clip(np.sqrt(weights / (weights.mean() or 1)), 0.45, 3.5)
+    return sizes
+
+
+def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
+    model, view, sample = moment.model, moment.view, moment.run.sample
+    words = ["shade: confidence"] if sample.classes else []
+    if view.band and shows_margin_band(model):
+        words.append("dashed: margin 1")
+    if view.band and sample.is_curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
+        words.append(f"dashed: {tube[0]}")
+    if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
+        words.append("hatched: no answer")
+    if view.truth and moment.experiment.truth:
+        words.append("green: " + ("Bayes boundary" if sample.classes else "true function"))
+    if sample.features > 2:
+        words.append(f"a slice: the other {sample.features - 2} features at their means")
+    if view.errors and sample.is_curve and len(moment.experiment.points) > _MOST_STICKS:
+        words.append("too many residuals to draw")
+    return words

@@ -1,0 +1,90 @@
+"""Answers requests: trains as far as needed, and sends what can be drawn as soon as it can be."""
+
+from collections.abc import Callable, Hashable, Iterator
+from time import perf_counter
+
+from mllab.errors import InputError
+from mllab.evaluation.run import Run
+from mllab.scene.backdrop import exact_backdrop, live_backdrop
+from mllab.scene.messages import Backdrop, Panels, Picture, Reply, Request
+from mllab.scene.moment import Memo, Moment
+from mllab.scene.panels.chooser import draw_panels
+from mllab.scene.picture import picture
+from mllab.scene.statement import statement
+
+_FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
+
+Superseded = Callable[[float], bool]
+"""Whether a newer request has come, or comes within so many seconds."""
+
+
+class Stage:
+    def __init__(self) -> None:
+        self._run: Run | None = None
+        self._memo = Memo()
+        self._panels_due = 0.0
+
+    def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Reply]:
+        """There is always a `Picture` before this gives way, so that a drag never starves the canvas."""
+        try:
+            yield from self._replies(request, superseded)
+        except InputError as error:
+            self.forget()
+            yield from (Picture(notice=str(error)), Panels(), statement(request.experiment))
+
+    def forget(self) -> None:
+        """A run that raised an error cannot go on."""
+        self._run = None
+
+    def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
+        experiment, started = request.experiment, perf_counter()
+        if not (self._run and self._run.experiment.trains_like(experiment)):
+            self._run, self._memo = Run(experiment), Memo()
+        run, timeline, step = self._run, self._run.timeline, experiment.step
+        # Showing earlier steps on the way to the one asked for would make the picture jump back.
+        due = started + (_FIRST_PICTURE if step is None else _CATCHING_UP)
+        reached = False
+        while True:
+            while not timeline.finished:
+                timeline.advance()
+                if step is not None and not reached and timeline.last.step >= step:
+                    reached, due = True, min(due, started + _BETWEEN_PICTURES / 2)
+                if perf_counter() > due:
+                    break
+            drawing = perf_counter()
+            moment = Moment(experiment, request.view, run, self._memo, timeline.at(step))
+            backdrop = self._backdrop(moment)
+            yield picture(moment, backdrop)
+            if (timeline.finished and not superseded(0)) or perf_counter() > self._panels_due:
+                yield self._panels(moment)
+            yield statement(experiment)
+            if timeline.finished or superseded(0):
+                break
+            now = perf_counter()
+            due = now + max(_BETWEEN_PICTURES, 2 * (now - drawing))
+        if backdrop.exact or superseded(_REST):
+            return
+        for exact in exact_backdrop(run, moment.plane, moment.model, request.view):
+            if superseded(0):
+                return
+            if exact:
+                self._memo.put("backdrop", _backdrop_key(moment), exact)
+                yield exact
+
+    def _backdrop(self, moment: Moment) -> Backdrop:
+        return self._memo.get(
+            "backdrop",
+            _backdrop_key(moment),
+            lambda: live_backdrop(moment.run, moment.plane, moment.model, moment.view),
+        )
+
+    def _panels(self, moment: Moment) -> Panels:
+        started = perf_counter()
+        panels = draw_panels(moment)
+        # While requests crowd in, the panels get a quarter of the time at most.
+        self._panels_due = started + 4 * (perf_counter() - started)
+        return panels
+
+
+def _backdrop_key(moment: Moment) -> Hashable:
+    return moment.model.step, moment.view.window, moment.view.pixels, moment.view.band

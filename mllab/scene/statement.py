@@ -1,0 +1,29 @@
+"""A method's card, with its formulas typeset."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from mllab.experiment import Experiment
+from mllab.scene.messages import Statement
+from mllab.words import counted
+
+
+def statement(experiment: Experiment) -> Statement:
+    points = experiment.points
+    y = points.y[experiment.training]
+    classes = np.count_nonzero(np.bincount(y)) if points.classes else 0
+    answers = counted(int(classes), "class", "classes") if points.classes else "real values"
+    given = f"ℓ = {counted(len(y), 'training object')}, {counted(points.X.shape[1], 'feature')}, {answers}"
+    card = experiment.method.card(max(int(classes), 2) if points.classes else 0)
+    return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
+
+
+@lru_cache(maxsize=256)
+def typeset(latex: str) -> bytes:
+    import ziamath
+
+    # Qt draws only the older SVG, which has no symbols.
+    ziamath.config.svg2 = False
+    svg: str = ziamath.Latex(latex, size=16, color="#1f2937").svg()
+    return svg.encode()

@@ -1,0 +1,222 @@
+"""AdaBoost, and for many classes SAMME: each new tree attends to the objects that the others get wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.drawings import by_class, curves, tree_cuts
+from mllab.contract.figures import Explanation, Figure, Focus, Listing
+from mllab.contract.marks import Line, Mark, Window
+from mllab.contract.method import Card, Method
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import AUTO, Auto, real, whole
+from mllab.contract.protocols import Boxed, Composite, Rewindable, Staged, Surrogate, Weighting
+from mllab.criteria.losses import EXPONENTIAL
+from mllab.data.sample import Sample
+from mllab.evaluation.metrics import evenly_chosen, margins, own_scores
+from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
+from mllab.words import counted, number, percent
+
+# A member without errors would get an infinite vote.
+_LEAST_ERROR = 1e-10
+
+
+class Member(NamedTuple):
+    tree: Tree
+    answers: Ints
+    """The class of each node."""
+    vote: float
+    error: float
+
+    def ballots(self, X: Floats, classes: int) -> Floats:
+        """Shape (objects, classes): the member's vote, under the class that it answers."""
+        return (self.vote * np.eye(classes)[self.answers]).take(self.tree.leaves(X), axis=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaBoost(Method):
+    id = "adaboost"
+    name = "AdaBoost"
+    idea = "Add weak trees one by one, each aimed at the errors of those before."
+    school = "compositionism"
+
+    rounds: int = whole(
+        "Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T"
+    )
+    max_depth: int | Auto = whole(
+        "Members' depth",
+        AUTO,
+        (1, 6),
+        "Depth 1 is a stump. Auto is the least depth that has a leaf for each class.",
+        most=30,
+    )
+    shrinkage: float = real(
+        "Shrinkage", 1.0, (0.05, 1), "Every vote is multiplied by this.", symbol="ν", rare=True
+    )
+
+    def card(self, classes: int) -> Card:
+        factor = r"\frac{\nu}{2}" if self.shrinkage < 1 else r"\frac{1}{2}"
+        if classes > 2:
+            total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-2(g_{y_i}(x_i)-\bar{g}(x_i))}\to\min"
+            vote = rf"\alpha_t={factor}\ln\frac{{(|Y|-1)(1-\varepsilon_t)}}{{\varepsilon_t}}"
+            return Card(
+                "Trees bₜ and votes αₜ; a class's score g is the sum of its votes.",
+                (total, vote),
+                "This is SAMME.",
+            )
+        total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
+        vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
+        return Card(
+            "Trees bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)", (total, vote), "A point's area is its weight."
+        )
+
+    def automatic(self, name: str, data: Sample) -> int:
+        return int(np.ceil(np.log2(data.outputs)))
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BoostedModel"]:
+        classes = data.outputs
+        grower, weights = TreeGrower(data, self.settled("max_depth", data)), np.full(len(data), 1 / len(data))
+        members: list[Member] = []
+        yield BoostedModel(data, 0, members)
+        while len(members) < self.rounds:
+            tree = grower.grow(weights)
+            answers = tree.value.argmax(axis=1)
+            wrong = answers[tree.leaves(data.X)] != data.y
+            error = float(weights @ wrong)
+            if error >= 1 - 1 / classes - _LEAST_ERROR:
+                yield BoostedModel(data, len(members), members, stalled=True)
+                return
+            vote = self.shrinkage / 2 * float(np.log((classes - 1) * (1 - error) / max(error, _LEAST_ERROR)))
+            members.append(Member(tree, answers, vote, error))
+            yield BoostedModel(data, len(members), members)
+            if not error:
+                return
+            weights = weights * np.where(wrong, np.exp(2 * vote), 1.0)
+            weights = np.maximum(weights / weights.sum(), 1e-100)
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
+    shared: list[Member]
+    """The whole run's members, of which this model has the first `step`."""
+    stalled: bool = False
+
+    loss_name = "exponential loss"
+    loss_curve = (EXPONENTIAL, 0.0)
+
+    @property
+    def members(self) -> list[Member]:
+        return self.shared[: self.step]
+
+    def scores(self, X: Floats) -> Floats:
+        total = np.full((len(X), self.sample.outputs), 0.0 if self.step else np.nan)
+        for member in self.members:
+            total += member.ballots(X, self.sample.outputs)
+        return total
+
+    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
+        steps = evenly_chosen(self.step + 1, most)
+        staged = np.zeros((len(steps), len(X), self.sample.outputs))
+        for member, stage in zip(self.members, np.searchsorted(steps, np.arange(self.step) + 1), strict=True):
+            staged[stage] += member.ballots(X, self.sample.outputs)
+        return steps, staged.cumsum(axis=0)
+
+    def scores_or_prior(self, scores: Floats) -> Floats:
+        # Too small to count as a vote, and enough to choose the commonest class.
+        return scores if self.step else np.zeros_like(scores) + 1e-12 * self.sample.prior
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        mean = scores @ np.full(self.sample.outputs, 1 / self.sample.outputs)
+        return np.exp(np.minimum(-2 * (own_scores(scores, y) - mean), 500))
+
+    def confidence(self, lead: Array) -> Array:
+        return np.tanh(lead)
+
+    def cuts(self, feature: int) -> Floats:
+        return np.concatenate([[], *(member.tree.cuts(feature) for member in self.members)])
+
+    def at_step(self, step: int) -> Self:
+        return replace(self, step=step, stalled=False)
+
+    def object_weights(self) -> Floats:
+        """What the next member would be trained with."""
+        own = own_scores(self.scores_or_prior(self.scores(self.sample.X)), self.sample.y)
+        weights = np.exp(-2 * (own - own.min()))
+        return weights / float(weights.sum())
+
+    def _rule(self, member: Member) -> str:
+        tree, names = member.tree, [self.sample.classes[k] for k in member.answers[:3]]
+        if len(tree.left) > 3:
+            return f"a tree of {(tree.left == LEAF).sum()} leaves"
+        if len(set(names[1:])) < 2:
+            return f"{names[-1]} everywhere"
+        threshold = self.sample.in_users_units(tree.feature[0], tree.threshold[0])
+        return f"{names[1]} if {self.sample.feature_names[tree.feature[0]]} ≤ {threshold}, else {names[2]}"
+
+    def describe_step(self) -> str:
+        ending = " No further tree beats chance, so boosting stops; deeper members may." * self.stalled
+        if not self.step:
+            return "The start: there are no members, and all objects weigh the same." + ending
+        member = self.members[-1]
+        return (
+            f"Member {self.step}, {self._rule(member)}, errs on {percent(member.error)} of the weight and gets "
+            f"the vote {number(member.vote)}.{' Its errors now weigh more.' * (member.error > 0)}{ending}"
+        )
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        return [
+            Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True)
+            for member in self.members[-1:]
+        ]
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        if not self.step:
+            return Explanation(["There are no members to vote yet."])
+        answers = [member.answers[member.tree.path(x)[-1]] for member in self.members]
+        strongest = sorted(range(self.step), key=lambda t: -self.members[t].vote)[:3]
+        return Explanation(
+            [
+                f"Members for each class: {by_class(self.sample, np.bincount(answers).astype(np.float64))}",
+                f"Their votes add up to: {by_class(self.sample, self.scores(x[None])[0])}",
+                "Loudest: "
+                + "; ".join(
+                    f"member {t + 1} for {self.sample.classes[answers[t]]}, {number(self.members[t].vote)}"
+                    for t in strongest
+                ),
+            ]
+        )
+
+    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+        if part >= self.step:
+            return None
+        member = self.members[part]
+        lines = [f"Member {part + 1}: {self._rule(member)}", f"Its vote is {number(member.vote)}."]
+        return Explanation(lines, [Line(tree_cuts(member.tree, window), width=3)] if window else ())
+
+    def panels(self) -> OwnPanels:
+        return {"Margin distribution": self._margin_distribution, "Members": self._member_list}
+
+    def _margin_distribution(self, focus: Focus) -> Figure:
+        votes = sum(member.vote for member in self.members) or 1.0
+        relative = np.sort(margins(self.scores_or_prior(self.scores(self.sample.X)), self.sample.y)) / votes
+        along = np.linspace(-1, 1, 201)
+        below = np.searchsorted(relative, along + 1e-9) / len(relative)
+        figure = curves(along, [("", "ink", below)], "margin / Σα", "share below", now=0)
+        return replace(figure, caption=f"The least training margin is {number(relative[0])}")
+
+    def _member_list(self, focus: Focus) -> Listing:
+        shown = range(self.step)[::-1][:200]
+        rows = [
+            (
+                str(t + 1),
+                number(self.members[t].vote),
+                percent(self.members[t].error),
+                self._rule(self.members[t]),
+            )
+            for t in shown
+        ]
+        caption = f"The latest {len(rows)} of {counted(self.step, 'member')}"
+        return Listing(("t", "α", "ε", "Member"), rows, caption, numbers=shown)

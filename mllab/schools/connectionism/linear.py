@@ -1,0 +1,197 @@
+"""The criterion workbench: a linear model that minimises mean loss + τ · regulariser."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import weight_arrow
+from mllab.contract.figures import Explanation
+from mllab.contract.marks import Dots, Mark, Window, ring
+from mllab.contract.method import CLASSIFY, REGRESS, Card
+from mllab.contract.parameters import choice, real, switch, whole
+from mllab.contract.protocols import Gridded
+from mllab.criteria.features import FeatureMap
+from mllab.criteria.regularisers import REGULARISERS
+from mllab.criteria.risk import WORST_RIVAL, as_scores
+from mllab.data.sample import Sample
+from mllab.optimisers.descent import Trail
+from mllab.optimisers.newton import Newton
+from mllab.optimisers.problem import Problem
+from mllab.optimisers.settings import (
+    GRADIENT_OPTIMISERS,
+    DescentSettings,
+    LossSettings,
+    optimiser_field,
+    steps_field,
+    tau_field,
+)
+from mllab.optimisers.weighted_model import WeightedModel
+from mllab.words import number, subscript, weighted_sum
+
+_MOST_NEWTON_STEPS = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linear(LossSettings, DescentSettings):
+    id = "linear"
+    name = "Linear model"
+    idea = "Compose a criterion from a loss and a regulariser, and minimise it."
+    school = "connectionism"
+    tasks = (CLASSIFY, REGRESS)
+
+    features: str = choice(
+        "Features",
+        "polynomial",
+        {"raw": "Raw", "polynomial": "Polynomial", "radial": "Radial", "sine": "Sine"},
+        "What the model is linear in. A polynomial of degree 1 is the raw features.",
+    )
+    degree: int = whole(
+        "Degree",
+        1,
+        (1, 15),
+        "The highest power or frequency; for radial features, one less than the centres along an axis.",
+        most=30,
+        when=lambda method: method.features != "raw",
+    )
+    regulariser: str = choice(
+        "Regulariser",
+        "l2",
+        {key: each.name for key, each in REGULARISERS.items()},
+        "The penalty on the weights.",
+    )
+    tau: float = tau_field({CLASSIFY: 1e-4, REGRESS: 0.0}, when=lambda method: method.regulariser != "none")
+    mu: float = real(
+        "Selectivity",
+        1.0,
+        (0.01, 100),
+        "How strongly small weights are pushed to zero.",
+        log=True,
+        limits=(1e-9, 1e9),
+        symbol="μ",
+        when=lambda method: REGULARISERS[method.regulariser].selective,
+    )
+    optimiser: str = optimiser_field("exact", {**GRADIENT_OPTIMISERS, "newton": "Newton", "exact": "Exact"})
+    steps: int = steps_field(1000)
+    intercept: bool = switch(
+        "Intercept", True, "Whether there is a free term w₀. It is never penalised.", rare=True
+    )
+
+    def conflict(self) -> str:
+        if self.optimiser == "newton":
+            for part in (self.chosen_loss, REGULARISERS[self.regulariser]):
+                if part.kinked:
+                    return f"Newton's method needs second derivatives, and {part.name} has a kink. Use exact."
+            if self.task == CLASSIFY and self.multiclass == "worst_rival":
+                return "Newton's method needs second derivatives, and the worst rival has a kink. Use exact."
+        return super().conflict()
+
+    def card(self, classes: int) -> Card:
+        regulariser = REGULARISERS[self.regulariser]
+        mean_loss, definition = self.risk_formula(classes)
+        penalty = rf"+\tau {regulariser.formula}" if regulariser.formula else ""
+        raw = self.features == "raw" or (self.features == "polynomial" and self.degree == 1)
+        form = f"w₀ + ⟨w, {'x' if raw else 'f(u)'}⟩".removeprefix("" if self.intercept else "w₀ + ")
+        find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(
+            classes, f"g = {form} for each class"
+        )
+        notes = [] if raw else ["u is x scaled to −1…1."]
+        if regulariser.formula and self.tau:
+            notes.append(f"The penalty matches a {regulariser.prior} prior.")
+        rises = self.loss == "quadratic" and self.risk(classes).form == WORST_RIVAL
+        if rises or not self.chosen_loss.convex or (self.tau and not regulariser.convex):
+            notes.append("The criterion is not convex, so the optimum found is local.")
+        return Card(f"Weights of {find}", (rf"{mean_loss}{penalty}\to\min_w", definition), " ".join(notes))
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["LinearModel"]:
+        features = FeatureMap.fitted(self.features, self.degree, data.X)
+        tau = self.tau * (self.regulariser != "none")
+        if features.kind == "raw" and (tau or self.optimiser in GRADIENT_OPTIMISERS):
+            data.require_moderate_scale()
+        problem = Problem(
+            features.apply(data.X),
+            data.y,
+            self.risk(len(data.classes)),
+            sizes=(len(features.terms), data.outputs if data.outputs > 2 else 1),
+            regulariser=REGULARISERS[self.regulariser].code,
+            tau=tau,
+            mu=self.mu,
+            intercept=self.intercept,
+        )
+        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        if self.optimiser in GRADIENT_OPTIMISERS:
+            trails = self.descend(data, problem, start, self.steps, rng)
+        else:
+            newton = Newton(problem)
+            iterates = (
+                newton.solve(start) if self.optimiser == "exact" else newton.steps(start, _MOST_NEWTON_STEPS)
+            )
+            trails = Trail.growing(start, iterates)
+        for trail in trails:
+            yield LinearModel(data, trail.last_step, problem, trail, features)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel(WeightedModel, Gridded):
+    features: FeatureMap
+
+    @property
+    def matrix(self) -> Floats:
+        """Shape (1 + features, outputs), the intercepts first."""
+        return self.weights.reshape(-1, self.problem.sizes[1])
+
+    def inputs(self, X: Floats) -> Floats:
+        return self.features.apply(X)
+
+    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+        return self.features.on_grid(as_scores(self.matrix, len(self.sample.classes)), xs, ys)
+
+    @cached_property
+    def weight_names(self) -> Sequence[str]:
+        owners = [f" of {name}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
+        return [f"w{subscript(j)}{owner}" for j in range(len(self.matrix)) for owner in owners]
+
+    @property
+    def weight_axes(self) -> tuple[int, int]:
+        outputs = self.problem.sizes[1]
+        return (outputs, 2 * outputs) if len(self.matrix) > 2 else (0, outputs)
+
+    def weight_terms(self) -> Sequence[str]:
+        return [name for name in ("1", *self.features.names) for _ in range(self.problem.sizes[1])]
+
+    def landmarks(self) -> Mapping[str, Floats]:
+        final = self.trail.weights_at(self.trail.last_step)
+        if not self.trail.descent:
+            return {"optimum": final}
+        if len(final) > 100:
+            return {}
+        # From the end of the run, so that on a non-convex criterion it is the optimum that the run was near.
+        start = 0 * final if self.trail.diverged else final
+        return {"optimum": [start, *Newton(self.problem).solve(start)][-1]}
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        marks: list[Mark] = []
+        if self.features.kind == "raw" and len(self.sample.classes) == 2:
+            marks += weight_arrow(self.weights[0], self.weights[1:], window)
+        if self.features.kind == "radial" and self.sample.features == 2:
+            marks.append(Dots(self.features.centres, "muted", size=7, shape="square", filled=False))
+        if self.step and (batch := self.objects_used(self.step, self.step)) is not None:
+            marks.append(ring(self.sample.places[batch[0]], "ink", 15))
+        return marks
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        values = np.append(1, self.inputs(x[None])[0])
+        outputs = values @ self.matrix
+        lines = []
+        for k in np.argsort(-outputs)[:2]:
+            name = (
+                f"g of {self.sample.classes[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
+            )
+            shown = np.sort(np.argsort(-np.abs(self.matrix[:, k] * values))[:6])
+            terms = weighted_sum(self.matrix[shown, k], [["", *self.features.names][j] for j in shown])
+            lines.append(f"{name} = {terms}{' + …' * (len(values) > 6)} = {number(outputs[k])}")
+        if len(self.sample.classes) == 2:
+            lines.append(f"g > 0 means {self.sample.classes[1]}.")
+        return Explanation(lines)

@@ -1,0 +1,394 @@
+"""Ivakhnenko's group method of data handling.
+
+Candidate polynomials are fitted by least squares on part A of the sample, and selected by an external
+criterion that uses part B. The model grows a layer at a time, and answers with its best layer.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mllab.arrays import Array, Bools, Floats
+from mllab.contract.drawings import curves, with_marks
+from mllab.contract.figures import Explanation, Figure, Focus, Listing, nothing_to_show
+from mllab.contract.marks import Dots, Line, Mark, Text, Window, ring, segments, xy
+from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import choice, real, whole
+from mllab.contract.protocols import Banded, Rewindable
+from mllab.criteria.features import FeatureMap
+from mllab.criteria.kernels import blocks, in_blocks
+from mllab.criteria.risk import as_outputs, as_scores
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.data.split import stratified_tickets
+from mllab.errors import InputError
+from mllab.words import counted, number, subscript, weighted_sum
+
+_FEWEST_OBJECTS = 6
+_LARGEST_POOL = {"multilayer": 100, "combinatorial": 14}
+# Every layer squares its inputs, so far from the data they would overflow.
+_LARGEST_OUTPUT = 1e12
+_CRITERIA = {
+    "regularity": ("Control sample", r"\frac{1}{|B|}\sum_{i\in B}(a_A(x_i)-y_i)^2"),
+    "cross_validation": ("Cross-validation", r"\frac{1}{\ell}(\sum_{B}(a_A-y)^2+\sum_{A}(a_B-y)^2)"),
+    "consistency": ("Consistency", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_A(x_i)-a_B(x_i))^2"),
+    "noise_immunity": ("Noise immunity", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_A(x_i)-\tilde{a}_A(x_i))^2"),
+}
+
+
+class Neuron(NamedTuple):
+    """A polynomial of earlier nodes. The first nodes are the pool of the features' powers and products."""
+
+    inputs: tuple[int, ...]
+    coefficients: Floats
+    layer: int
+    inner: float
+    outer: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupMethod(Method):
+    id = "gmdh"
+    name = "GMDH"
+    idea = "Breed polynomials layer by layer, and judge them on data that they have not seen."
+    school = "evolutionism"
+    tasks = (CLASSIFY, REGRESS)
+
+    form: str = choice(
+        "Form",
+        "multilayer",
+        {"multilayer": "Multilayer", "combinatorial": "Combinatorial"},
+        "Layers of quadratic neurons on pairs of inputs; or in layer t, every sum of t terms of the pool.",
+    )
+    criterion: str = choice(
+        "Criterion",
+        "regularity",
+        {key: name for key, (name, _) in _CRITERIA.items()},
+        "The external criterion.",
+    )
+    layers: int = whole("Layers", 6, (1, 14), "The most layers. The model answers with the best of them.")
+    survivors: int = whole(
+        "Survivors",
+        5,
+        (1, 20),
+        "How many neurons of a layer are offered to the next.",
+        when=lambda method: method.form == "multilayer",
+    )
+    degree: int = whole(
+        "Pool's degree", 3, (1, 6), "The highest power among the inputs; less if they are many."
+    )
+    control: float = real(
+        "Control share", 0.4, (0.1, 0.7), "The share of the training objects in part B.", rare=True
+    )
+
+    def card(self, classes: int) -> Card:
+        lines = [_CRITERIA[self.criterion][1] + r"\to\min"]
+        if self.form == "multilayer":
+            lines.append(r"z=c_0+c_1p+c_2q+c_3pq+c_4p^2+c_5q^2")
+        notes = ["Squares mark part B. u is x scaled to −1…1."]
+        notes += ["The classes are y = ±1."] * (classes == 2) + ["Each class runs against the rest."] * (
+            classes > 2
+        )
+        notes += ["ã is fitted to noisier answers."] * (self.criterion == "noise_immunity")
+        return Card(
+            "The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes)
+        )
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GroupModel"]:
+        tickets = stratified_tickets(
+            data.y if data.classes else np.zeros(len(data)), int(rng.integers(2**62))
+        )
+        control = tickets < self.control
+        if len(data) < _FEWEST_OBJECTS or control.all() or not control.any():
+            raise InputError(
+                f"GMDH needs objects for both parts of its sample, {_FEWEST_OBJECTS} at least. Add points."
+            )
+        pool = self._pool(data.X)
+        # Networks learn −1 and 1, or the standardised value.
+        scaler = Scaler.identity(1) if data.classes else Scaler.standard(data.targets)
+        targets = (
+            (2 * data.targets - 1)[:, int(data.outputs == 2) :]
+            if data.classes
+            else scaler.apply(data.targets)
+        )
+        noise = 0.5 * rng.normal(size=len(data))
+        values = pool.apply(data.X).T
+        searches = [self._layers(values, _Judge(self.criterion, control, y, noise)) for y in targets.T]
+        networks: list[list[Neuron]] = [[] for _ in searches]
+        model = GroupModel(data, 0, pool, networks, self.form == "multilayer", control, scaler)
+        yield model
+        for step in range(1, self.layers + 1):
+            layers = [next(search, []) for search in searches]
+            if not any(layers):
+                return
+            for network, layer in zip(networks, layers, strict=True):
+                network += layer
+            yield replace(model, step=step)
+
+    def _pool(self, X: Floats) -> FeatureMap:
+        from math import comb
+
+        most, features = _LARGEST_POOL[self.form], X.shape[1]
+        if features > most:
+            raise InputError(f"The {self.form} form takes up to {most} features. Choose fewer.")
+        degree = max(d for d in range(1, self.degree + 1) if comb(features + d, d) - 1 <= most)
+        return replace(
+            FeatureMap.fitted("polynomial", degree, X), kind="polynomial", scaler=Scaler.unit_box(X)
+        )
+
+    def _layers(self, pool: Floats, judge: "_Judge") -> Iterator[list[Neuron]]:
+        """Each layer's surviving neurons, the best first."""
+        if self.form == "combinatorial":
+            for layer in range(1, len(pool) + 1):
+                yield judge.best(pool, list(combinations(range(len(pool)), layer)), False, layer, 1)
+            return
+        values, newest = pool, range(len(pool))
+        candidates = list(combinations(newest, 2)) or [(0, 0)]
+        for layer in range(1, self.layers + 1):
+            yield (neurons := judge.best(values, candidates, True, layer, self.survivors))
+            newest = range(len(values), len(values) + len(neurons))
+            values = np.vstack(
+                [values, *(_output(neuron, values[list(neuron.inputs)], True) for neuron in neurons)]
+            )
+            candidates = [
+                *combinations(newest, 2),
+                *((new, old) for new in newest for old in range(len(pool))),
+            ]
+
+
+def _terms(inputs: Floats, quadratic: bool) -> Floats:
+    """From inputs (..., inputs, objects) to a polynomial's terms (..., terms, objects)."""
+    count = inputs.shape[-2]
+    terms = np.empty((*inputs.shape[:-2], 1 + count + 3 * quadratic, inputs.shape[-1]))
+    terms[..., 0, :], terms[..., 1 : 1 + count, :] = 1.0, inputs
+    if quadratic:
+        np.multiply(inputs[..., 0, :], inputs[..., 1, :], out=terms[..., 3, :])
+        np.square(inputs, out=terms[..., 4:, :])
+    return terms
+
+
+def _output(neuron: Neuron, inputs: Floats, quadratic: bool) -> Floats:
+    return np.clip(neuron.coefficients @ _terms(inputs, quadratic), -_LARGEST_OUTPUT, _LARGEST_OUTPUT)
+
+
+class _Judge:
+    """Fits many candidates at once, and ranks them by the external criterion."""
+
+    def __init__(self, criterion: str, control: Bools, y: Floats, noise: Floats) -> None:
+        self._criterion, self._order = criterion, np.argsort(control, kind="stable")
+        self._a, self._b = slice(0, (~control).sum()), slice((~control).sum(), None)
+        self._y, self._noise = y[self._order], noise
+
+    def best(
+        self, values: Floats, candidates: list[tuple[int, ...]], quadratic: bool, layer: int, count: int
+    ) -> list[Neuron]:
+        ordered, inputs = values.take(self._order, axis=1), np.array(candidates)
+        judged = [
+            self._judge(_terms(ordered[inputs[block]], quadratic))
+            for block in blocks(len(inputs), 6 * len(self._y))
+        ]
+        coefficients, inner, outer = (np.concatenate(column) for column in zip(*judged, strict=True))
+        ranking = np.argsort(outer, kind="stable")[:count]
+        return [Neuron(candidates[c], coefficients[c], layer, inner[c], outer[c]) for c in ranking]
+
+    def _judge(self, terms: Floats) -> tuple[Floats, Floats, Floats]:
+        a, b, y = self._a, self._b, self._y
+        coefficients, fitted = _least_squares(terms, y, a)
+        squares = (fitted - y) ** 2
+        if self._criterion == "regularity":
+            outer = squares[:, b].mean(axis=1)
+        elif self._criterion == "cross_validation":
+            swapped = (_least_squares(terms, y, b)[1] - y) ** 2
+            outer = (squares[:, b].sum(axis=1) + swapped[:, a].sum(axis=1)) / len(y)
+        else:
+            other = (
+                _least_squares(terms, y, b)
+                if self._criterion == "consistency"
+                else _least_squares(terms, y + self._noise, a)
+            )
+            outer = ((fitted - other[1]) ** 2).mean(axis=1)
+        return coefficients, squares[:, a].mean(axis=1), outer
+
+
+def _least_squares(terms: Floats, y: Floats, part: slice) -> tuple[Floats, Floats]:
+    """Each candidate's coefficients from one part of the sample, and its values on all of it."""
+    own = terms[..., part]
+    gram = own @ own.swapaxes(1, 2)
+    # A trace of ridge settles terms that are copies of each other.
+    diagonal = np.einsum("cii->ci", gram)
+    diagonal += 1e-10 * diagonal + 1e-12
+    coefficients = np.linalg.solve(gram, (own @ y[part])[..., None])
+    return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupModel(Rewindable, Banded):
+    pool: FeatureMap
+    networks: list[list[Neuron]]
+    """The whole run's neurons for each output. This model has the first `step` layers of them."""
+    quadratic: bool
+    control: Bools
+    target_scaler: Scaler
+
+    continuous = True
+
+    @cached_property
+    def surviving(self) -> list[dict[int, Neuron]]:
+        """For each output, by node: the best neuron so far, last, and those that it is built on."""
+        first, result = len(self.pool.terms), []
+        for network in self.networks:
+            built = [node for node, neuron in enumerate(network) if neuron.layer <= self.step]
+            # A later layer must be better by more than rounding.
+            wanted = {first + min(built, key=lambda node: round(network[node].outer, 12))} if built else set()
+            for node in reversed(built):
+                if first + node in wanted:
+                    wanted.update(network[node].inputs)
+            result.append({node: network[node - first] for node in sorted(wanted) if node >= first})
+        return result
+
+    def _values(self, output: int, pool: Floats) -> dict[int, Floats]:
+        values = dict(enumerate(pool))
+        for node, neuron in self.surviving[output].items():
+            values[node] = _output(neuron, np.array([values[j] for j in neuron.inputs]), self.quadratic)
+        return values
+
+    def scores(self, X: Floats) -> Floats:
+        if not self.step:
+            return np.full((len(X), self.sample.outputs), np.nan)
+        return in_blocks(self._scores, X, 4 * len(self.pool.terms))
+
+    def _scores(self, X: Floats) -> Floats:
+        pool = np.ascontiguousarray(self.pool.apply(X).T)
+        outputs = np.array([self._values(k, pool)[max(best)] for k, best in enumerate(self.surviving)]).T
+        if not self.sample.classes:
+            return self.target_scaler.undo(outputs)
+        return as_scores(outputs, 2) if self.sample.outputs == 2 else outputs / 2
+
+    @property
+    def loss_name(self) -> str:
+        return "quadratic loss" if self.sample.classes else super().loss_name
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        if self.sample.outputs == 2:
+            return np.asarray((as_outputs(scores)[..., 0] - (2 * y - 1)) ** 2)
+        return (
+            4 * super().losses(scores + 0.5, y) / self.sample.outputs
+            if self.sample.classes
+            else super().losses(scores, y)
+        )
+
+    def at_step(self, step: int) -> Self:
+        return replace(self, step=step)
+
+    def _criteria(self) -> Floats:
+        """Shape (layers, 2): the inner and outer criteria of each layer's best neuron, averaged over outputs."""
+        best = [
+            {neuron.layer: (neuron.inner, neuron.outer) for neuron in network[::-1]}
+            for network in self.networks
+        ]
+        means = np.mean([[each[layer] for layer in range(1, self.step + 1)] for each in best], axis=0)
+        return np.asarray(means * self.target_scaler.unit**2)
+
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: a pool of {counted(len(self.pool.terms), 'input')}, and {self.control.sum():,} objects set aside as part B."
+        inner, outer = self._criteria()[-1]
+        kept = {best[max(best)].layer for best in self.surviving}
+        verdict = f"That is no better than layer {max(kept)}, which still answers."
+        if self.step in kept:
+            verdict = "That is the best so far" + (" for some classes." if len(kept) > 1 else ".")
+        return f"Layer {self.step}'s best neuron has error {number(inner)} on part A and external criterion {number(outer)}. {verdict}"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        return [Dots(self.sample.places[self.control], "ink", 0.45, size=13, shape="square", filled=False)]
+
+    def _in_focus(self, spot: Floats | None) -> tuple[int, dict[int, str], str]:
+        """The output that wins at the spot, its nodes' names, and what it stands for."""
+        many = len(self.networks) > 1
+        output = int(self.scores(spot[None]).argmax()) if many and self.step and spot is not None else 0
+        names = dict(enumerate(self.pool.names))
+        names |= {node: f"z{subscript(t + 1)}" for t, node in enumerate(self.surviving[output])}
+        if self.sample.classes:
+            return output, names, f"above 0 means {self.sample.classes[output if many else 1]}"
+        origin, unit = self.target_scaler.origin[0], self.target_scaler.unit[0]
+        return output, names, f"a(x) = {weighted_sum([origin, unit], ['', names[max(names)]])}"
+
+    def _formula(self, neuron: Neuron, names: dict[int, str]) -> str:
+        terms = ["", *(names[j] for j in neuron.inputs)]
+        if self.quadratic:
+            terms += [
+                f"{terms[1]}·{terms[2]}",
+                *(f"({name})²" if len(name) > 2 else f"{name}²" for name in terms[1:]),
+            ]
+        return weighted_sum(np.where(np.abs(neuron.coefficients) > 1e-7, neuron.coefficients, 0), terms)
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        if not self.step:
+            return Explanation(["There is no layer yet."])
+        output, names, meaning = self._in_focus(x)
+        values = self._values(output, self.pool.apply(x[None]).T)
+        lines = [
+            f"{names[node]}({', '.join(f'{names[j]} = {number(values[j][0])}' for j in neuron.inputs)}) = {number(values[node][0])}"
+            for node, neuron in self.surviving[output].items()
+        ]
+        return Explanation([*lines[-4:], f"The last is the output: {meaning}."])
+
+    def panels(self) -> OwnPanels:
+        return {
+            "Inner and outer criteria": self._criteria_figure,
+            "Network": self._diagram,
+            "Polynomial": self._listing,
+        }
+
+    def _criteria_figure(self, focus: Focus) -> Figure:
+        if not self.step:
+            return nothing_to_show("There is no layer yet.")
+        inner, outer = self._criteria().T
+        figure = curves(
+            np.arange(self.step) + 1,
+            [("inner", "ink", inner), ("outer", "accent", outer)],
+            "layer",
+            "criterion",
+        )
+        return with_marks(figure, ring(xy(outer.argmin() + 1, outer.min()), size=13))
+
+    def _listing(self, focus: Focus) -> Listing:
+        output, names, meaning = self._in_focus(focus.spot)
+        rows = [
+            (f"{names[node]} =", self._formula(neuron, names))
+            for node, neuron in self.surviving[output].items()
+        ]
+        return Listing(
+            ("", "Neuron"), rows, f"The last is the output: {meaning}" if rows else "There is no layer yet."
+        )
+
+    def _diagram(self, focus: Focus) -> Figure:
+        output, names, meaning = self._in_focus(focus.spot)
+        neurons = self.surviving[output]
+        if not neurons:
+            return nothing_to_show("There is no layer yet.")
+        links = [(j, node) for node, neuron in neurons.items() for j in neuron.inputs]
+        columns: dict[int, list[int]] = {}
+        for node in sorted({node for link in links for node in link}):
+            columns.setdefault(neurons[node].layer if node in neurons else 0, []).append(node)
+        # Alternate columns are offset, so that a long link does not hide behind a neuron.
+        places = {
+            node: xy(layer, (row + 0.5 + 0.12 * (-1) ** layer * (layer > 0)) / len(nodes))
+            for layer, nodes in columns.items()
+            for row, node in enumerate(nodes)
+        }
+        starts, ends = (np.concatenate([places[link[end]] for link in links]) for end in (0, 1))
+        marks: list[Mark] = [Line(segments(starts, ends), "muted")]
+        marks += [
+            Text(place, "ink" if node in neurons else "muted", text=names[node], boxed=True)
+            for node, place in places.items()
+        ]
+        last = max(columns)
+        return Figure(
+            marks, Window(-last / 8, last * 1.1, -0.03, 1.03), caption=f"The surviving neurons; {meaning}"
+        )

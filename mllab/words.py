@@ -1,0 +1,43 @@
+"""Numbers and names as they appear in sentences."""
+
+from collections.abc import Iterable
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Rounded to significant digits, with a true minus sign; no exponent for everyday sizes."""
+    whole = 10 ** (digits - 1) <= abs(value) < 1e6
+    return (f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
+
+
+def vector(values: Iterable[float], digits: int = 3, most: int = 6) -> str:
+    shown = [number(value, digits) for value in values]
+    return "(" + ", ".join(shown if len(shown) <= most else [*shown[:most], "…"]) + ")"
+
+
+def weighted_sum(weights: Iterable[float], terms: Iterable[str]) -> str:
+    """Such as `0.5 − 2 x₁ + 3 x₂`. The constant's term is the empty string."""
+    parts = [
+        f"{'−' if weight < 0 else '+'} {number(abs(weight))} {term}".strip()
+        for weight, term in zip(weights, terms, strict=True)
+        if weight
+    ]
+    return " ".join(parts).removeprefix("+ ") or "0"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def subscript(index: int) -> str:
+    return str(index).translate(_SUBSCRIPTS)
+
+
+def power(name: str, exponent: int) -> str:
+    return name + str(exponent).translate(_SUPERSCRIPTS) if exponent > 1 else name * exponent

@@ -1,0 +1,106 @@
+"""The process that computes for the window: `python -m mllab.worker`.
+
+It reads requests on standard input, and serves the newest. After a request's last reply it sends None.
+It ends as soon as its input closes, so it never outlives the window.
+"""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from mllab.compiled import Loop
+from mllab.errors import InputError
+from mllab.opening import Opening
+from mllab.registry import methods
+from mllab.scene.messages import Panels, Picture, Request
+from mllab.scene.stage import Stage
+from mllab.wire import HEADER, pack, unpack
+
+
+class Inbox:
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._arrivals: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._newest: bytes | None = None
+        threading.Thread(target=self._listen, args=(pipe,), daemon=True).start()
+
+    def _listen(self, pipe: BinaryIO) -> None:
+        while len(header := pipe.read(HEADER.size)) == HEADER.size:
+            self._arrivals.put(pipe.read(HEADER.unpack(header)[0]))
+        os._exit(0)
+
+    def has_request(self, seconds: float | None) -> bool:
+        """Waits for one, for ever if `seconds` is None."""
+        try:
+            while True:
+                self._newest = self._arrivals.get(block=self._newest is None, timeout=seconds)
+        except queue.Empty:
+            return self._newest is not None
+
+    def take(self) -> tuple[int, Request | Opening]:
+        self.has_request(None)
+        body, self._newest = self._newest or b"", None
+        return unpack(body)
+
+
+def _warm_up() -> Iterator[None]:
+    """Slow loading, in small pieces, for moments when nothing is asked."""
+    methods()
+    command = [sys.executable, "-P", "-m", "mllab.precompile"]
+    # Compiling in a thread would starve the pictures of the interpreter's lock.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as compiler:
+        import scipy.spatial  # noqa: F401
+
+        while compiler.poll() is None:
+            yield
+    for loop in Loop.every if compiler.returncode == 0 else ():
+        loop.compile()
+        yield
+
+
+def _replies(request: Request | Opening, stage: Stage, inbox: Inbox) -> Iterator[object]:
+    try:
+        yield from (
+            [request.open()] if isinstance(request, Opening) else stage.serve(request, inbox.has_request)
+        )
+    except InputError as error:
+        yield error
+    except Exception as error:
+        traceback.print_exc()
+        stage.forget()
+        notice = f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo."
+        yield from (
+            [InputError(notice)] if isinstance(request, Opening) else [Picture(notice=notice), Panels()]
+        )
+
+
+def main() -> None:
+    # Ctrl+C in a terminal is for the window to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A stray print must not land among the replies.
+    outbox, sys.stdout = sys.stdout.buffer, sys.stderr
+    inbox, stage = Inbox(sys.stdin.buffer), Stage()
+    Loop.wait_for_compiler = False
+    chores = _warm_up()
+    while True:
+        number, request = inbox.take()
+        for reply in chain(_replies(request, stage, inbox), [None]):
+            outbox.write(pack(number, reply))
+            outbox.flush()
+        if isinstance(request, Request):
+            for _ in chores:
+                if inbox.has_request(0.01):
+                    break
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BrokenPipeError:
+        os._exit(0)

@@ -1,0 +1,41 @@
+"""Starting the window. The worker is started first, so that the two load side by side."""
+
+import gc
+import signal
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QApplication
+
+from .worker_client import WorkerClient
+
+if TYPE_CHECKING:
+    from mllab.opening import Opened
+
+    from .window import MainWindow
+
+_LARGEST_AT_FIRST = QSize(1440, 900)
+
+
+def open_window(opened: "Opened | None" = None) -> "tuple[QApplication, MainWindow]":
+    app = QApplication(["mllab"])
+    worker = WorkerClient()
+    worker.start()
+
+    from .theme import apply_theme
+    from .window import MainWindow
+
+    apply_theme(app)
+    window = MainWindow(opened, worker)
+    window.resize(_LARGEST_AT_FIRST.boundedTo(app.primaryScreen().availableSize()))
+    window.show()
+    # What has been loaded stays, so the collector need not pause a drag to look through it.
+    gc.freeze()
+    return app, window
+
+
+def run(opened: "Opened | None") -> int:
+    # Qt's event loop would swallow Ctrl+C.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    app, _window = open_window(opened)
+    return app.exec()

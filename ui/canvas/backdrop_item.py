@@ -1,0 +1,51 @@
+"""The decision map, as an image under everything else."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QImage, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from mllab.scene.messages import UNANSWERED, Backdrop
+
+from ..plot.plot import Plot
+from ..theme import backdrop_colours, colour
+
+
+class BackdropItem(QGraphicsItem):
+    """Not pyqtgraph's ImageItem: a table of ready pixels is faster than its levels, and allows hatching."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__()
+        self._area, self._to_pixels = plot.area, plot.to_pixels
+        self.shown: Backdrop | None = None
+        self._image: QImage | None = None
+        self._hatched = False
+
+    def display(self, backdrop: Backdrop | None) -> None:
+        self.shown, self._image = backdrop, None
+        if backdrop and backdrop.shades is not None:
+            # The image only borrows the pixels, so they are kept.
+            self._pixels = backdrop_colours(backdrop.of_values).take(backdrop.shades[::-1])
+            self._hatched = bool(backdrop.shades.min() == UNANSWERED)
+            layout = (
+                QImage.Format.Format_ARGB32_Premultiplied if self._hatched else QImage.Format.Format_RGB32
+            )
+            self._image = QImage(self._pixels.data, *self._pixels.shape[::-1], layout)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if not self.shown or self._image is None:
+            return
+        window = self.shown.window
+        corners = self._to_pixels(np.array([[window.left, window.top], [window.right, window.bottom]]))
+        target = QRectF(*(QPointF(*corner) for corner in np.clip(corners, -1e5, 1e5)))
+        painter.setClipRect(self._area())
+        if self._hatched:
+            painter.fillRect(target, QBrush(colour("faint"), Qt.BrushStyle.BDiagPattern))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.shown.exact)
+        painter.drawImage(target, self._image)

@@ -1,0 +1,147 @@
+"""The plane: the points, the model's picture, and zoom and pan. Gestures of the left button go to the tools."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QLabel
+
+from mllab.arrays import Floats
+from mllab.contract.marks import Window, ring
+from mllab.experiment import Experiment
+from mllab.scene.messages import Backdrop, Picture
+from mllab.scene.plane import home_window, true_ratio
+
+from ..controls.widgets import label
+from ..plot.dots import DotLayer
+from ..plot.plot import Plot
+from .backdrop_item import BackdropItem
+from .point_marks import point_marks
+
+_MOST_ZOOM, _LEAST_ZOOM, _FADED, _INSET = 1e4, 0.02, 0.25, 8
+
+
+class Canvas(Plot):
+    pressed, dragged, released = Signal(QPointF), Signal(QPointF), Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Canvas")
+        self.backdrop = BackdropItem(self)
+        self.scene().addItem(self.backdrop)
+        self.points, self.rings = DotLayer(self.view_box, depth=1), DotLayer(self.view_box, depth=3)
+        self.picture = Picture()
+        self.notice, self.callout = (
+            label("", name, wrap=True, parent=self) for name in ("notice", "callout")
+        )
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for overlay in (self.notice, self.callout):
+            overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            overlay.hide()
+        self._grabbed: Floats | None = None
+        self._using_tool = False
+        self._probe: tuple[float, float] | None = None
+        self.moved.connect(self._place_overlays)
+
+    def go_home(self, experiment: Experiment) -> None:
+        self.name_axes(*experiment.points.axis_names)
+        self.look_at(home_window(experiment), true_ratio(experiment))
+
+    def keep_true(self, experiment: Experiment) -> None:
+        """Edits change the standardisation a little, and with it the shape of the model's plane."""
+        if (ratio := true_ratio(experiment)) != self._ratio:
+            self.look_at(self._wanted, ratio, reframe=False)
+
+    def zoom(self, factor: float, centre: Floats | None = None) -> None:
+        window = self.visible.zoomed(
+            factor, (self.visible.low + self.visible.high) / 2 if centre is None else centre
+        )
+        precise = (window.size > 1e-11 * np.abs(window.low)).all()
+        if precise and _LEAST_ZOOM < (self.frame.size / window.size).max() < _MOST_ZOOM:
+            self.look_at(window, self._ratio, reframe=False)
+
+    def start_pan(self, pixel: QPointF) -> None:
+        self._grabbed = self.to_place(pixel)
+
+    def show_points(
+        self, experiment: Experiment, with_test: bool, picked: int | None, probe: tuple[float, float] | None
+    ) -> None:
+        self.points.show(point_marks(experiment, with_test, self.picture.sizes), self.frame)
+        rings = [] if picked is None else [ring(experiment.points.places[picked], size=20)]
+        if probe and picked is None:
+            rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
+        self.rings.show(rings, self.frame)
+        self._probe = probe
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self.show_backdrop(picture.backdrop)
+        self.set_stale(False)
+        self._say(self.notice, [picture.notice] * bool(picture.notice))
+        self._say(self.callout, picture.callout)
+
+    def show_backdrop(self, backdrop: Backdrop | None) -> None:
+        self.backdrop.display(backdrop)
+        self.draw([*(backdrop.marks if backdrop else ()), *self.picture.marks])
+
+    def set_stale(self, stale: bool) -> None:
+        """A picture that lags behind the data fades, so that it is not taken for the current one."""
+        for layer in (self.backdrop, self.strokes, self.texts):
+            layer.setOpacity(_FADED if stale else 1.0)
+        if stale:
+            self.dots.show([], self.frame)
+            self._say(self.callout, [])
+            self._say(self.notice, ["Computing…"])
+
+    def _say(self, overlay: QLabel, lines: Sequence[str]) -> None:
+        if lines or overlay.text():
+            overlay.setText("\n".join(lines))
+            overlay.setVisible(bool(lines))
+            self._place_overlays()
+
+    def _place_overlays(self) -> None:
+        area = self.area().toRect().adjusted(_INSET, _INSET, -_INSET, -_INSET)
+        for overlay, widest in ((self.notice, 480), (self.callout, 400)):
+            if overlay.text():
+                overlay.ensurePolished()
+                natural = overlay.fontMetrics().size(0, overlay.text()).width() + 40
+                width = max(min(natural, widest, area.width()), 1)
+                overlay.resize(width, overlay.heightForWidth(width))
+        self.notice.move(area.center().x() - self.notice.width() // 2, area.top())
+        # The callout keeps to the corner farthest from the probe.
+        x, y = self.to_pixels(np.array(self._probe)) if self._probe else (np.inf, np.inf)
+        self.callout.move(
+            area.left() if x > area.center().x() else area.right() - self.callout.width(),
+            area.top() if y > area.center().y() else area.bottom() - self.callout.height(),
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._using_tool or not self.area().contains(event.position()):
+            return
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._using_tool = True
+            self.pressed.emit(event.position())
+        else:
+            self.start_pan(event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            window: Window = self.visible.shifted(self._grabbed - self.to_place(event.position()))
+            self.look_at(window, self._ratio, reframe=False)
+        elif self._using_tool:
+            area, pixel = self.area(), event.position()
+            x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])
+            self.dragged.emit(QPointF(x, y))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+        if self._using_tool and event.button() == Qt.MouseButton.LeftButton:
+            self._using_tool = False
+            self.released.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:  # type: ignore[override]
+        self.zoom(0.9985 ** event.angleDelta().y(), self.to_place(event.position()))

@@ -1,0 +1,93 @@
+"""The legend: a dot and a name for each class, then what the other marks mean."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from mllab.contract.marks import Ink
+
+from ..controls.widgets import tip
+from ..plot.dots import paint_dot
+from ..theme import colour, font, value_colours
+
+_LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 150
+
+
+class Entry(NamedTuple):
+    text: str
+    ink: Ink = "muted"
+    shape: str = ""
+    """A dot's shape; `scale` for the colour bar of values; or nothing."""
+    filled: bool = True
+
+
+class Legend(QWidget):
+    """Flows from the right over a fixed number of lines. What does not fit is counted, and in the tooltip."""
+
+    def __init__(self, lines: int, pixels: int = 12) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        self._font = font(pixels)
+        self.setFixedHeight(lines * _LINE)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        if entries != self.entries:
+            self.entries = entries
+            self.setToolTip(tip(" · ".join(entry.text for entry in entries)))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self._font)
+            lines = self._lines(painter)
+            top = (self.height() - len(lines) * _LINE) / 2
+            for row, line in enumerate(lines):
+                x = self.width() + _GAP - sum(width for _, width in line)
+                for entry, width in line:
+                    _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
+                    x += width
+
+    def _lines(self, painter: QPainter) -> list[list[tuple[Entry, int]]]:
+        metrics = painter.fontMetrics()
+
+        def measured(entry: Entry) -> tuple[Entry, int]:
+            text = metrics.elidedText(
+                entry.text, Qt.TextElideMode.ElideRight, _WIDEST if entry.shape else self.width()
+            )
+            sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
+            return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
+
+        lines: list[list[tuple[Entry, int]]] = [[]]
+        for done, (entry, width) in enumerate(map(measured, self.entries)):
+            if lines[-1] and sum(used for _, used in lines[-1]) + width > self.width() + _GAP:
+                if (len(lines) + 1) * _LINE > self.height():
+                    lines[-1][-1] = measured(Entry(f"+{len(self.entries) - done + 1}"))
+                    break
+                lines.append([])
+            lines[-1].append((entry, width))
+        return lines
+
+
+def _paint_entry(painter: QPainter, entry: Entry, room: QRectF) -> None:
+    if entry.shape == "scale":
+        pixels = value_colours(1.0)
+        bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
+        painter.drawImage(bar, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_RGB32))
+        room.setLeft(room.left() + _BAR)
+    elif entry.shape:
+        centre = QPointF(room.left() + 5, room.center().y())
+        paint_dot(
+            painter,
+            centre,
+            entry.ink,
+            9 if entry.filled and entry.shape == "class" else 7,
+            entry.shape,
+            entry.filled,
+        )
+        room.setLeft(room.left() + _DOT)
+    painter.setPen(colour("ink" if entry.shape else entry.ink))
+    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, entry.text)

@@ -1,0 +1,51 @@
+"""The line above the canvas: the two errors, and the legend."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from mllab.experiment import Experiment
+from mllab.scene.messages import Picture, View
+from mllab.scene.plane import value_range
+from mllab.words import number, percent
+
+from ..controls.widgets import label
+from .legend import Entry, Legend
+
+
+class Scoreboard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._names = [label("", "muted"), label("", "muted")]
+        self.train_error, self.test_error = label("", "figure"), label("", "figure")
+        self.legend = Legend(lines=2)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 8, 0)
+        row.setSpacing(5)
+        for name, figure in zip(self._names, (self.train_error, self.test_error), strict=True):
+            # A fixed size spares the window a new layout at every frame.
+            figure.setFixedSize(70, 26)
+            row.addWidget(name, alignment=Qt.AlignmentFlag.AlignVCenter)
+            row.addWidget(figure)
+        row.addWidget(self.legend)
+
+    def show_state(self, experiment: Experiment, view: View, picture: Picture) -> None:
+        points = experiment.points
+        figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
+        for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
+            name.setText(f"{part} {'error' if points.classes else 'MSE'}")
+            text = "–" if error is None else percent(error) if points.classes else number(error)
+            figure.setFixedWidth(max(70, 11 * len(text)))
+            figure.setText(text)
+        present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
+        entries = [Entry(str(points.classes[k]), k, "class") for k in present]
+        heat_map = not points.classes and not points.is_curve
+        if heat_map:
+            entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
+        if view.test_points and experiment.testing.any():
+            entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
+        if not points.labelled.all():
+            entries.append(Entry("no label", "muted", "dot"))
+        if view.errors and points.classes and picture.backdrop:
+            entries.append(Entry("error", "ink", "cross"))
+        self.legend.show_entries([*entries, *map(Entry, picture.legend)])

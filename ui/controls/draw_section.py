@@ -1,0 +1,122 @@
+"""The choice of tool, of class or value, and of brush size."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from mllab.contract.parameters import Number, real, whole
+from mllab.data.labels import MOST_CLASSES, Label
+from mllab.scene.plane import value_range
+
+from ..canvas.tools import BRUSHES, TOOLS, Tools
+from ..document import Document
+from ..plot.dots import class_icon
+from .number_row import NumberRow
+from .widgets import button, column, heading, tip
+
+_BRUSH: Number = whole("Brush size", 24, (4, 60), "The brush's radius, in pixels.").metadata["parameter"]
+_VALUE: Number = real("Value", 1, (-3, 3), "The value that new points get.", limits=(-1e99, 1e99)).metadata[
+    "parameter"
+]
+_IN_A_ROW = 6
+
+
+class DrawSection(QWidget):
+    def __init__(self, document: Document, tools: Tools) -> None:
+        super().__init__()
+        self._document, self._tools = document, tools
+        self.tool_buttons = {
+            key: button(
+                name,
+                f"{help} ({shortcut})",
+                partial(tools.choose, key),
+                picture=key,
+                style="tool",
+                checkable=True,
+            )
+            for key, (name, shortcut, help) in TOOLS.items()
+        }
+        tool_grid, self._class_grid = QGridLayout(), QGridLayout()
+        tool_grid.setSpacing(4)
+        self._class_grid.setSpacing(4)
+        for index, tool_button in enumerate(self.tool_buttons.values()):
+            tool_grid.addWidget(tool_button, *divmod(index, 3))
+        for place in range(_IN_A_ROW):
+            self._class_grid.setColumnStretch(place, 1)
+        self.class_buttons: list[QPushButton] = []
+        self.add_class = button("", "Add a class.", self._add_class, picture="plus", style="swatch")
+        self._classes: tuple[Label, ...] | None = None
+        self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
+        column(heading("Draw"), tool_grid, self._class_grid, self.value, self.brush, on=self)
+        tools.changed.connect(self._show_choices)
+        document.edited.connect(self._show_classes)
+        document.replaced.connect(self._fit_value_range)
+        self._fit_value_range()
+        self._show_classes()
+
+    def choose_class(self, number: int) -> None:
+        if number < len(self._document.experiment.points.classes):
+            self._tools.chosen_class = number
+            # Choosing a class shows a wish to draw.
+            self._tools.choose(
+                self._tools.tool if self._tools.tool in ("point", "spray", "relabel") else "spray"
+            )
+
+    def _add_class(self) -> None:
+        now = self._document.experiment
+        self._document.edit(replace(now, points=now.points.with_new_class()), "Add class")
+        self.choose_class(len(now.points.classes))
+
+    def _set_radius(self, radius: object, gesture: object) -> None:
+        assert isinstance(radius, int)
+        self._tools.set_radius(radius)
+        self._show_choices()
+
+    def _set_value(self, value: object, gesture: object) -> None:
+        assert isinstance(value, int | float)
+        self._tools.value = value
+        self._show_choices()
+
+    def _fit_value_range(self) -> None:
+        points = self._document.experiment.points
+        low, high = (float(f"{end:.6g}") for end in value_range(points))
+        if high > low:
+            self.value.set_parameter(replace(_VALUE, low=low, high=high))
+        self._tools.value = high
+        self._classes = None
+
+    def _show_classes(self) -> None:
+        points = self._document.experiment.points
+        if points.classes == self._classes:
+            return
+        self._classes = classes = points.classes
+        while len(self.class_buttons) < len(classes):
+            number = len(self.class_buttons)
+            swatch = button("", "", partial(self.choose_class, number), style="swatch", checkable=True)
+            swatch.setIcon(class_icon(number))
+            swatch.setIconSize(QSize(16, 16))
+            self._class_grid.addWidget(swatch, *divmod(number, _IN_A_ROW))
+            self.class_buttons.append(swatch)
+        for number, swatch in enumerate(self.class_buttons):
+            swatch.setVisible(number < len(classes))
+            name = f"Class {classes[number]}" if number < len(classes) else ""
+            swatch.setAccessibleName(name)
+            swatch.setToolTip(tip(name + f" ({number + 1})" * (number < 9)))
+        self._class_grid.removeWidget(self.add_class)
+        self._class_grid.addWidget(self.add_class, *divmod(len(classes), _IN_A_ROW))
+        self.add_class.setVisible(0 < len(classes) < MOST_CLASSES)
+        self.value.setVisible(not classes and not points.is_curve)
+        self.tool_buttons["relabel"].setEnabled(not points.is_curve)
+        self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0))
+        self._tools.choose("move" if points.is_curve and self._tools.tool == "relabel" else self._tools.tool)
+
+    def _show_choices(self) -> None:
+        for key, tool_button in self.tool_buttons.items():
+            tool_button.setChecked(key == self._tools.tool)
+        for number, swatch in enumerate(self.class_buttons):
+            swatch.setChecked(number == self._tools.chosen_class)
+        self.brush.setEnabled(self._tools.tool in BRUSHES)
+        self.brush.show_value(self._tools.radius)
+        self.value.show_value(self._tools.value)

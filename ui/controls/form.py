@@ -1,0 +1,90 @@
+"""Controls generated from declared parameters."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from mllab.contract.parameters import Choice, Number, Parameter, Settings
+from mllab.errors import InputError
+
+from .number_row import NumberRow
+from .widgets import Field, Picker, button, column, tip
+
+
+class Form(QWidget):
+    """For any settings of one class. Parameters that have no effect are hidden."""
+
+    def __init__(self, settings: Settings, changed: Callable[[str, object, object], object]) -> None:
+        super().__init__()
+        self._settings, self._changed = settings, changed
+        self._current: Mapping[str, float] | None = None
+        self._unfolded = False
+        self.controls = {name: self._control(name, each) for name, each in settings.parameters().items()}
+        self._rows = {
+            name: Field(settings.parameters()[name].label, control)
+            if isinstance(control, Picker)
+            else control
+            for name, control in self.controls.items()
+        }
+        self.more = button("", "Options that are seldom needed.", self._toggle_fold, style="quiet")
+        common, rare = (
+            [row for name, row in self._rows.items() if settings.parameters()[name].rare == flag]
+            for flag in (False, True)
+        )
+        column(*common, self.more, *rare, on=self)
+
+    def _control(self, name: str, parameter: Parameter) -> QWidget:
+        if isinstance(parameter, Number):
+            return NumberRow(parameter, partial(self._changed, name))
+        if isinstance(parameter, Choice):
+            return Picker(parameter.label, lambda key: self._changed(name, key, None), parameter.help)
+        box = QCheckBox(parameter.label)
+        box.setToolTip(tip(parameter.help))
+        box.clicked.connect(lambda checked: self._changed(name, checked, None))
+        return box
+
+    def show_settings(self, settings: Settings, current: Mapping[str, float] | None = None) -> None:
+        """`current` has the values that differ from those set: what `AUTO` came to, or a change in mid-run."""
+        if (settings, current or {}) != (self._settings, self._current):
+            renewed = self._current is None or settings != self._settings
+            self._settings, self._current = settings, current or {}
+            self._refresh(renewed)
+
+    def _refresh(self, renewed: bool) -> None:
+        settings, current = self._settings, self._current or {}
+        relevant = {name: each for name, each in settings.parameters().items() if each.when(settings)}
+        for name, control in self.controls.items():
+            parameter, value = settings.parameters()[name], getattr(settings, name)
+            self._rows[name].setVisible(name in relevant and (self._unfolded or not parameter.rare))
+            if isinstance(control, NumberRow):
+                control.show_value(
+                    value if isinstance(value, str) else current.get(name, value), current.get(name)
+                )
+            elif isinstance(control, QCheckBox):
+                control.setChecked(value)
+            elif isinstance(control, Picker) and isinstance(parameter, Choice) and renewed:
+                control.offer(
+                    {key: each.label for key, each in parameter.options_for(settings.task).items()}, value
+                )
+                self._disable_conflicts(name, control)
+        self.more.setVisible(any(each.rare for each in relevant.values()))
+        self.more.setText("Fewer options" if self._unfolded else "More options…")
+
+    def _disable_conflicts(self, name: str, picker: Picker) -> None:
+        model = picker.model()
+        assert isinstance(model, QStandardItemModel)
+        for index in range(picker.count()):
+            reason = ""
+            try:
+                replace(self._settings, **{name: picker.itemData(index)})
+            except InputError as error:
+                reason = str(error)
+            model.item(index).setEnabled(not reason)
+            model.item(index).setToolTip(tip(reason))
+
+    def _toggle_fold(self) -> None:
+        self._unfolded = not self._unfolded
+        self._refresh(renewed=False)

@@ -1,0 +1,117 @@
+"""The right column: the school and method, its card, its controls, and the sentence on the step."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from mllab.contract.method import Method
+from mllab.registry import SCHOOLS, methods
+
+from ..document import Document
+from .form import Form
+from .statement_card import StatementCard
+from .widgets import Card, Field, Picker, button, column, heading, label, scrolling, tip
+
+
+class MethodColumn(Card):
+    def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
+        """`playing_at` gives the step on view while the timeline plays."""
+        super().__init__()
+        self._document, self._playing_at = document, playing_at
+        # The settings last used for each method and task, the most recent last.
+        self._used: dict[tuple[str, str], Method] = {}
+        self._automatic: Mapping[str, float] = {}
+        self._method: Method | None = None
+        self._forms: dict[str, Form] = {}
+        self.schools = {
+            school: button(school.capitalize(), "", partial(self._choose_school, school), checkable=True)
+            for school in SCHOOLS
+        }
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for index, school_button in enumerate(self.schools.values()):
+            grid.addWidget(school_button, *divmod(index, 2))
+            grid.setColumnStretch(index % 2, 1)
+        self.picker, self.card, self._form_place = (
+            Picker("Method", self._choose_method),
+            StatementCard(),
+            column(),
+        )
+        self.sentence = label(wrap=True)
+        self.sentence.setFixedHeight(68)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.scroller = scrolling(
+            heading("School"), grid, Field("Method", self.picker), self.card, self._form_place, None
+        )
+        step = column(heading("This step"), self.sentence, spacing=2)
+        step.setContentsMargins(12, 0, 12, 0)
+        column(self.scroller, step, spacing=0, on=self).setContentsMargins(0, 6, 0, 6)
+        self.setFixedWidth(292)
+        document.changed.connect(self._show_state)
+        self._show_state()
+
+    @property
+    def form(self) -> Form:
+        return self._forms[self._document.experiment.method.id]
+
+    def show_step(self, sentence: str, automatic: Mapping[str, float]) -> None:
+        self.sentence.setText(sentence)
+        self.sentence.setToolTip(tip(sentence))
+        self._automatic = automatic
+        self._show_state()
+
+    def _offered(self, school: str) -> list[type[Method]]:
+        task = self._document.experiment.method.task
+        return [kind for kind in methods() if kind.school == school and task in kind.tasks]
+
+    def _choose_school(self, school: str) -> None:
+        task = self._document.experiment.method.task
+        used = [each.id for each in self._used.values() if (each.school, each.task) == (school, task)]
+        self._choose_method(used[-1] if used else self._offered(school)[0].id)
+        self.schools[school].setChecked(True)
+
+    def _choose_method(self, id: str) -> None:
+        task, kind = self._document.experiment.method.task, next(kind for kind in methods() if kind.id == id)
+        self._document.set_method(self._used.get((id, task)) or kind(task=task), kind.name)
+
+    def _change(self, name: str, value: object, gesture: object) -> None:
+        method = self._document.experiment.method
+        parameter = method.parameters()[name]
+        step = self._playing_at() if parameter.live else None
+        self._document.set_method(method.changed(name, value, step), parameter.label, gesture)
+
+    def _show_state(self) -> None:
+        method, step = self._document.experiment.method, self._document.experiment.step
+        if not self._method or (method.id, method.task) != (self._method.id, self._method.task):
+            self._switch_to(method)
+        self._method = method
+        self._used.pop((method.id, method.task), None)
+        self._used[method.id, method.task] = method
+        changed = {change.parameter: method.value_at(change.parameter, step) for change in method.changes}
+        automatic = {
+            name: value
+            for name, value in self._automatic.items()
+            if isinstance(getattr(method, name, 0), str)
+        }
+        self.form.show_settings(method, automatic | changed)
+
+    def _switch_to(self, method: Method) -> None:
+        self._automatic = {}
+        for school, school_button in self.schools.items():
+            offered = self._offered(school)
+            school_button.setChecked(school == method.school)
+            school_button.setEnabled(bool(offered))
+            school_button.setToolTip(
+                tip(", ".join(kind.name for kind in offered) or "It has no method for this task.")
+            )
+        self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
+        self.picker.setToolTip(tip(method.idea))
+        for index, kind in enumerate(self._offered(method.school)):
+            self.picker.setItemData(index, tip(kind.idea), Qt.ItemDataRole.ToolTipRole)
+        if method.id not in self._forms:
+            self._forms[method.id] = Form(method, self._change)
+            self._form_place.addWidget(self._forms[method.id])
+        for id, form in self._forms.items():
+            form.setVisible(id == method.id)

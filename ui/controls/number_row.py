@@ -1,0 +1,91 @@
+"""A slider with its name, and a value that can be typed."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
+
+from mllab.contract.parameters import AUTO, Number
+from mllab.errors import InputError
+
+from .widgets import Slider, button, column, label, row, tip
+
+Changed = Callable[[object, object], object]
+"""Takes the new value, and the gesture that it belongs to."""
+
+
+class NumberRow(QWidget):
+    def __init__(self, parameter: Number, changed: Changed) -> None:
+        super().__init__()
+        self._changed, self._gesture = changed, object()
+        self._value: float = parameter.low
+        self.slider, self.box = Slider(parameter.label), QLineEdit()
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.box.setFixedSize(62, 17)
+        self.box.setAccessibleName(parameter.label)
+        self.auto = button(
+            "auto", "Choose the value from the data.", self._toggle_auto, style="chip", checkable=True
+        )
+        name = label(f"{parameter.label} {parameter.symbol}".strip())
+        column(row(name, None, self.auto, self.box), self.slider, spacing=0, on=self)
+        self.auto.setVisible(parameter.automatic)
+        self.setToolTip(tip(parameter.help))
+        self.set_parameter(parameter)
+        self.slider.sliderPressed.connect(self._begin)
+        self.slider.valueChanged.connect(self._slid)
+        self.box.editingFinished.connect(self._typed)
+        self.box.returnPressed.connect(self.box.clearFocus)
+
+    def set_parameter(self, parameter: Number) -> None:
+        self._parameter, self._stops = parameter, _stops(parameter)
+
+    def show_value(self, value: float | str, automatic: float | None = None) -> None:
+        """`automatic` is what `AUTO` came to, if that is known."""
+        self.auto.setChecked(value == AUTO)
+        shown = automatic if isinstance(value, str) else value
+        if not self.box.isModified():
+            self.box.setText("" if shown is None else f"{shown:.10g}")
+        if shown is not None:
+            self._value = shown
+            nearest = min(range(len(self._stops)), key=lambda stop: abs(self._stops[stop] - shown))
+            self.slider.set_quietly(nearest, 0, len(self._stops) - 1)
+
+    def _begin(self) -> None:
+        self._gesture = object()
+
+    def _slid(self, stop: int) -> None:
+        self._changed(self._stops[stop], self._gesture if self.slider.isSliderDown() else None)
+
+    def _toggle_auto(self) -> None:
+        self._changed(AUTO if self.auto.isChecked() else self._value, None)
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        text = self.box.text().replace("−", "-").strip()
+        self.box.setText(f"{self._value:.10g}")
+        try:
+            # A comma is a decimal mark, except in a count, where it groups thousands.
+            text = text.replace(",", "" if self._parameter.integer else ".")
+            self._changed(self._parameter.checked(self._parameter.label, text, ""), None)
+        except InputError as error:
+            QToolTip.showText(self.box.mapToGlobal(QPoint(0, 8)), tip(str(error)), self.box)
+
+
+def _stops(parameter: Number) -> list[float]:
+    """The round values that the slider steps through. A logarithmic one starts at zero if that is allowed."""
+    low, high = parameter.low, parameter.high
+    if parameter.log:
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        leading = [*range(10, 20), *range(20, 50, 2), *range(50, 100, 5), 25, 35, 45]
+        values = [float(f"{digits}e{power - 1}") for power in powers for digits in leading]
+    else:
+        step = 10.0 ** math.floor(math.log10((high - low) / 40))
+        step = max(step, 1) if parameter.integer else step
+        values = [
+            float(f"{k * step:.12g}") for k in range(math.ceil(low / step), math.floor(high / step) + 1)
+        ]
+    inside = {low, high, *(value for value in values if low <= value <= high)}
+    inside |= {0.0} if parameter.log and parameter.least == 0 else set()
+    return sorted({round(value) for value in inside} if parameter.integer else inside)

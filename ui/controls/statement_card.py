@@ -1,0 +1,62 @@
+"""A method's card: Given, Find, Criterion."""
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from mllab.scene.messages import Statement
+
+from .widgets import column, heading, label
+
+_GAP = 4
+
+
+class Formulas(QWidget):
+    """Typeset lines, each made smaller if it is too wide."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pictures: list[QSvgRenderer] = []
+
+    def show_pictures(self, pictures: tuple[bytes, ...]) -> None:
+        self.pictures = [QSvgRenderer(picture) for picture in pictures]
+        self._fit_height()
+        self.update()
+
+    def _sizes(self) -> list[QSize]:
+        natural = [picture.viewBoxF().size() for picture in self.pictures]
+        return [(size * min(1.0, self.width() / size.width())).toSize() for size in natural]
+
+    def _fit_height(self) -> None:
+        self.setFixedHeight(sum(size.height() + _GAP for size in self._sizes()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        top = 0
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for picture, size in zip(self.pictures, self._sizes(), strict=True):
+                picture.render(painter, QRectF(0, top, size.width(), size.height()))
+                top += size.height() + _GAP
+
+
+class StatementCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.given, self.find, self.note = label(wrap=True), label(wrap=True), label("", "caption", wrap=True)
+        self.formulas = Formulas()
+        self.shown: Statement | None = None
+        parts = heading("Given"), self.given, heading("Find"), self.find, heading("Criterion")
+        column(*parts, self.formulas, self.note, spacing=1, on=self).setContentsMargins(0, 0, 0, 4)
+
+    def show_statement(self, statement: Statement) -> None:
+        if not self.shown or statement.formulas != self.shown.formulas:
+            self.formulas.show_pictures(statement.formulas)
+        self.shown = statement
+        self.given.setText(statement.given)
+        self.find.setText(statement.find)
+        self.note.setText(statement.note)
+        self.note.setVisible(bool(statement.note))

@@ -1,0 +1,123 @@
+"""Play, pause, step and scrub through training."""
+
+from time import perf_counter
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from mllab.scene.messages import Picture
+
+from ..document import Document
+from ..theme import icon
+from .widgets import Picker, Slider, button, label, row
+
+_SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
+_SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5
+
+
+class TimelineBar(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._picture = document, Picture()
+        self._position = self._ticked = 0.0
+        self._clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._tick)
+        self.first = button("", "To the start (Home)", self.to_start, picture="first")
+        self.back = button("", "One step back (,)", lambda: self.step_by(-1), picture="back")
+        self.play = button("Play", "Play or pause (Space)", self.toggle, picture="play", style="primary")
+        self.forward = button("", "One step on (.)", lambda: self.step_by(1), picture="forward")
+        self.last = button("", "To the end (End)", self.to_end, picture="last")
+        self.slider, self.counter = Slider("Step"), label("", "strong")
+        self.speed = Picker("Speed", lambda speed: None, "How fast training plays.")
+        self.speed.offer({speed: f"{speed}×" for speed in _SPEEDS}, "1")
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.play.setFixedWidth(74)
+        self.speed.setFixedWidth(72)
+        row(
+            self.first,
+            self.back,
+            self.play,
+            self.forward,
+            self.last,
+            self.slider,
+            self.counter,
+            self.speed,
+            on=self,
+        )
+        self.slider.valueChanged.connect(self._go_to)
+        self.show_picture(self._picture)
+
+    @property
+    def playing(self) -> bool:
+        return self._clock.isActive()
+
+    def playing_at(self) -> int | None:
+        return self._step if self.playing else None
+
+    @property
+    def _step(self) -> int:
+        """Where the user has put the timeline, which the picture may not have reached yet."""
+        step, last = self._document.experiment.step, self._picture.last_step
+        return last if step is None else step if self._picture.training else min(step, last)
+
+    def show_picture(self, picture: Picture) -> None:
+        self._picture = picture
+        has_steps = picture.last_step > picture.first_step
+        for control in (self.first, self.back, self.play, self.forward, self.last, self.slider, self.speed):
+            control.setEnabled(has_steps)
+        if not has_steps and not picture.training:
+            self.pause()
+        self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
+        total = f"{picture.last_step:,}" + "…" * picture.training
+        self.counter.setFixedSize(56 + 17 * len(total), 24)
+        self.counter.setText(
+            f"step {picture.step:,} of {total}" if has_steps else "no steps" * bool(picture.backdrop)
+        )
+
+    def to_start(self) -> None:
+        self._go_to(self._picture.first_step)
+
+    def to_end(self) -> None:
+        self._go_to(self._picture.last_step)
+
+    def step_by(self, steps: int) -> None:
+        self._go_to(self._step + steps)
+
+    def _go_to(self, step: int) -> None:
+        self.pause()
+        self._document.set_step(
+            None if step >= self._picture.last_step else max(step, self._picture.first_step)
+        )
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+        elif self.play.isEnabled():
+            self._position = self._step if self._step < self._picture.last_step else self._picture.first_step
+            self._ticked = perf_counter()
+            self._clock.start()
+            self._show_playing()
+            self._document.set_step(int(self._position))
+
+    def pause(self) -> None:
+        if self.playing:
+            self._clock.stop()
+            self._show_playing()
+
+    def _show_playing(self) -> None:
+        self.play.setText("Pause" if self.playing else "Play")
+        self.play.setIcon(icon("pause" if self.playing else "play", light=True))
+
+    def _tick(self) -> None:
+        elapsed, self._ticked = perf_counter() - self._ticked, perf_counter()
+        # Slow at first, where each step changes most.
+        pace = 3 + self._position
+        if not self._picture.training:
+            pace = min(pace, max(self._picture.last_step / _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND))
+        self._position += pace * float(self.speed.currentData()) * elapsed
+        if self._position < self._picture.last_step:
+            self._document.set_step(int(self._position))
+        elif self._picture.training:
+            self._position = max(self._picture.last_step, self._step)
+        else:
+            self.to_end()

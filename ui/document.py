@@ -1,0 +1,127 @@
+"""The open experiment with its history, and the user's view of it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mllab.contract.marks import Window
+from mllab.contract.method import Method
+from mllab.experiment import Experiment
+from mllab.opening import Opened, Source
+from mllab.scene.messages import View
+
+
+@dataclass(eq=False)
+class Home:
+    """The file that a line of edits belongs to. Undoing an Open returns to the earlier file too."""
+
+    path: Path | None = None
+    saved: Experiment | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    experiment: Experiment
+    home: Home
+    source: Source | None = None
+    batch: object = field(default_factory=object)
+    """Differs between states whose points have nothing to do with each other."""
+
+
+class Document(QObject):
+    changed = Signal()
+    """The experiment, its step or the view has changed."""
+    edited = Signal()
+    """The experiment itself has changed; `changed` follows."""
+    replaced = Signal()
+    """The points are others, or are numbered anew; `edited` follows."""
+
+    def __init__(self, opened: Opened) -> None:
+        super().__init__()
+        self.state = State(opened.experiment, Home(opened.path, opened.experiment), opened.source)
+        self.view = View(Window(0, 1, 0, 1))
+        self.history = QUndoStack(self)
+        self.drawing = False
+        """Whether a tool's button is down."""
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.state.experiment
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Generated points and a table's rows can be had again; drawing, or changes to a saved file, cannot."""
+        now, home = self.experiment, self.state.home
+        unchanged = home.saved is not None and replace(home.saved, step=now.step) == now
+        return not unchanged and (home.path is not None or (now.edited and len(now.points) > 0))
+
+    def edit(self, experiment: Experiment, text: str, gesture: object = None) -> None:
+        """Edits of one `gesture` are undone together."""
+        if experiment != self.experiment:
+            self._push(replace(self.state, experiment=experiment), text, gesture)
+
+    def set_method(self, method: Method, text: str, gesture: object = None) -> None:
+        now = self.experiment
+        if method.id != now.method.id:
+            now = replace(now, step=None, pinned=())
+        self.edit(replace(now, method=method), text, gesture)
+
+    def start_over(
+        self, experiment: Experiment, text: str, gesture: object = None, source: Source | None = None
+    ) -> None:
+        """With other points altogether."""
+        self._push(State(experiment, self.state.home, source), text, gesture)
+
+    def open(self, opened: Opened) -> None:
+        self._push(
+            State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None
+        )
+
+    def set_step(self, step: int | None) -> None:
+        """Moving along the timeline is saved with the experiment, but is no edit to undo."""
+        if step != self.experiment.step:
+            self.state = replace(self.state, experiment=replace(self.experiment, step=step))
+            self.changed.emit()
+
+    def look(self, **changes: Any) -> None:
+        if (view := replace(self.view, **changes)) != self.view:
+            self.view = view
+            self.changed.emit()
+
+    def _push(self, state: State, text: str, gesture: object) -> None:
+        self.history.push(_Edit(self, state, text, gesture))
+
+    def restore(self, state: State, by_history: bool) -> None:
+        before, self.state = self.state, state
+        renumbered = by_history and len(state.experiment.points) != len(before.experiment.points)
+        if state.batch is not before.batch or renumbered:
+            self.view = replace(self.view, picked=None, probe=None, part=None)
+            self.replaced.emit()
+        self.edited.emit()
+        self.changed.emit()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: Document, after: State, text: str, gesture: object) -> None:
+        super().__init__(text)
+        self._document, self._before, self.after, self.gesture = document, document.state, after, gesture
+        self._undone = False
+
+    def id(self) -> int:
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or self.gesture is None or other.gesture is not self.gesture:
+            return False
+        self.after = other.after
+        return True
+
+    def redo(self) -> None:
+        self._document.restore(self.after, by_history=self._undone)
+
+    def undo(self) -> None:
+        self._undone = True
+        self._document.restore(self._before, by_history=True)

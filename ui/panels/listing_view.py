@@ -1,0 +1,107 @@
+"""Shows a listing as a table, which can be copied."""
+
+import csv
+import io
+import re
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from mllab.contract.figures import Listing
+
+from ..controls.widgets import tip
+from ..theme import colour
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Cells(QAbstractTableModel):
+    listing = Listing((), ())
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.listing.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.listing.header)
+
+    def data(self, index: Index, role: int = 0) -> object:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.listing.rows[index.row()][index.column()]
+        if role == Qt.ItemDataRole.BackgroundRole and index.row() in self.listing.highlighted:
+            return colour("accent", 0.18)
+        return (
+            tip(self.listing.rows[index.row()][index.column()])
+            if role == Qt.ItemDataRole.ToolTipRole
+            else None
+        )
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.listing.header[section] if wanted else None
+
+
+class ListingView(QTableView):
+    picked, pointed = Signal(object), Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cells = _Cells(self)
+        self.setModel(self._cells)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setMouseTracking(True)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(18)
+        self.verticalHeader().setDefaultSectionSize(18)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setMinimumSectionSize(16)
+        self.entered.connect(lambda index: self.pointed.emit(self._number(index, "part")))
+        self.clicked.connect(self._click)
+
+    @property
+    def listing(self) -> Listing:
+        return self._cells.listing
+
+    def show_listing(self, listing: Listing) -> None:
+        if vars(listing) == vars(self.listing):
+            return
+        self._cells.beginResetModel()
+        self._cells.listing = listing
+        self._cells.endResetModel()
+        # Measuring the longest text of a column is far quicker than letting Qt ask for every cell.
+        for place, texts in enumerate(zip(listing.header, *listing.rows, strict=True)):
+            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 14)
+
+    def copy(self) -> None:
+        """As tab-separated text, which a spreadsheet reads as numbers and plain words."""
+        text = io.StringIO()
+        rows = [self.listing.header, *self.listing.rows]
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+            map(_for_spreadsheet, row) for row in rows
+        )
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def _number(self, index: QModelIndex, kind: str) -> int | None:
+        numbers = self.listing.numbers if self.listing.kind == kind else ()
+        return numbers[index.row()] if index.row() < len(numbers) and numbers[index.row()] >= 0 else None
+
+    def _click(self, index: QModelIndex) -> None:
+        if self.listing.kind == "object":
+            self.picked.emit(self._number(index, "object"))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+
+def _for_spreadsheet(cell: str) -> str:
+    plain = cell.replace("−", "-")
+    if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", plain):
+        return plain
+    # A leading sign would make a formula of the text.
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,90 @@
+"""An axis in the user's units, however large or small they are."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from ..theme import colour, font
+
+_NAME_ROOM = 15
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str) -> None:
+        super().__init__(side, pen=colour("faint"), textPen=colour("muted"), maxTickLength=3)
+        self.setStyle(
+            tickFont=font(11), tickTextOffset=2, hideOverlappingLabels=False, autoExpandTextSpace=False
+        )
+        self._upright = side == "left"
+        self._state: object = None
+        self.title = ""
+
+    def describe(
+        self,
+        low: float,
+        high: float,
+        title: str,
+        ticks: Sequence[tuple[float, str]] | None,
+        shown: bool,
+        resize: bool,
+    ) -> None:
+        if (state := (low, high, title, ticks, shown)) == self._state:
+            return
+        self._state, self.title = state, title
+        self.setRange(low, high)
+        self.setTicks(None if ticks is None else [list(ticks)])
+        self.setOpacity(float(shown))
+        if not resize:
+            return
+        if not self._upright:
+            self.setHeight((19 + _NAME_ROOM) * shown)
+            return
+        # The width goes by the range alone: if it went by the height, the two could chase each other.
+        spacing = _round_spacing((high - low) / 6)
+        texts = [text for _, text in ticks] if ticks else self.tickStrings([low, high], 1, spacing)
+        self.setWidth((_NAME_ROOM + 8 + 6.5 * max(4, *map(len, texts))) * shown)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        widest = max(map(len, self.tickStrings([low, high], 1, _round_spacing((high - low) / 6))))
+        count = min(max(pixels / (32 if self._upright else 26 + 7 * widest), 2), 6 if self._upright else 12)
+        spacing = _round_spacing((high - low) / count)
+        return [
+            (spacing, [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)])
+        ]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        last_digit = math.floor(math.log10(spacing) + 1e-9)
+        if -5 <= last_digit <= 5:
+            texts = [f"{value + 0.0:.{max(-last_digit, 0)}f}" for value in values]
+        else:
+            digits = [max(math.floor(math.log10(abs(value) or spacing)) - last_digit, 0) for value in values]
+            texts = [
+                f"{value:.{count}e}" if value else "0" for value, count in zip(values, digits, strict=True)
+            ]
+        return [text.replace("-", "−") for text in texts]
+
+    def drawPicture(self, painter: QPainter, *specs: Any) -> None:
+        """The title is painted as plain text, since pyqtgraph's own label would read it as HTML."""
+        super().drawPicture(painter, *specs)
+        width, height = self.size().width(), self.size().height()
+        if self._upright:
+            painter.rotate(-90)
+        room = (
+            QRectF(-height, 0, height, _NAME_ROOM)
+            if self._upright
+            else QRectF(0, height - _NAME_ROOM, width, _NAME_ROOM)
+        )
+        painter.setClipping(False)
+        painter.setFont(font(11))
+        painter.setPen(colour("muted"))
+        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(room.width()))
+        painter.drawText(room, Qt.AlignmentFlag.AlignCenter, title)
+
+
+def _round_spacing(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)

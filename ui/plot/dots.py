@@ -1,0 +1,134 @@
+"""Dots, drawn by a pool of pyqtgraph's scatter items."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
+
+from mllab.arrays import Floats
+from mllab.contract.marks import Dots, Ink, Window
+from mllab.scene.messages import VALUE_SHADES
+
+from ..theme import class_shape, colour, value_colours
+
+# A triangle or a star looks smaller than a circle of the same width.
+_ENLARGED = {
+    "s": 0.92,
+    "t": 1.2,
+    "t1": 1.2,
+    "t2": 1.2,
+    "t3": 1.2,
+    "d": 1.3,
+    "p": 1.15,
+    "h": 1.1,
+    "+": 1.2,
+    "star": 1.35,
+}
+
+
+@cache
+def _cross() -> QPainterPath:
+    path = QPainterPath()
+    for x in (-0.5, 0.5):
+        path.moveTo(x, -0.5)
+        path.lineTo(-x, 0.5)
+    return path
+
+
+@cache
+def _style(ink: Ink, shape: str, filled: bool, opacity: float) -> tuple[Any, QPen, QBrush]:
+    """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush."""
+    paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
+    if shape == "cross":
+        return _cross(), pg.mkPen(paint, width=1.4), clear
+    own = class_shape(ink) if isinstance(ink, int) else "o"
+    symbol = {"class": own, "dot": "o", "square": "s", "star": "star"}[shape]
+    if not filled:
+        hollow = shape == "class"
+        width = 2.2 if ink == "accent" else 1.3
+        return symbol, pg.mkPen(paint, width=width), QBrush(colour("paper")) if hollow else clear
+    return (
+        symbol,
+        pg.mkPen(colour("paper", 0.9), width=0.8) if shape == "class" else pg.mkPen(None),
+        QBrush(paint),
+    )
+
+
+@cache
+def _value_brushes() -> list[QBrush]:
+    return [QBrush(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)]
+
+
+class DotLayer:
+    def __init__(self, view_box: pg.ViewBox, depth: float) -> None:
+        self._view_box, self._depth = view_box, depth
+        self._items: list[pg.ScatterPlotItem] = []
+        self._frame: Window | None = None
+        self.shown: Sequence[Dots] = ()
+
+    def show(self, groups: Sequence[Dots], frame: Window) -> None:
+        groups = [dots for dots in groups if len(dots.points)]
+        while len(self._items) < len(groups):
+            item = pg.ScatterPlotItem()
+            item.setZValue(self._depth + len(self._items) / 1000)
+            self._view_box.addItem(item, ignoreBounds=True)
+            self._items.append(item)
+        for index, (item, dots) in enumerate(zip(self._items, groups, strict=False)):
+            if frame != self._frame or index >= len(self.shown) or not _alike(dots, self.shown[index]):
+                _fill(item, dots, (dots.points - frame.low) / frame.size)
+        for item in self._items[len(groups) : len(self.shown)]:
+            item.clear()
+            item.update()
+        self.shown, self._frame = groups, frame
+
+
+def _alike(new: Dots, old: Dots) -> bool:
+    pairs = zip(vars(new).values(), vars(old).values(), strict=True)
+    return all(
+        np.array_equal(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else a == b
+        for a, b in pairs
+    )
+
+
+def _fill(item: pg.ScatterPlotItem, dots: Dots, places: Floats) -> None:
+    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity)
+    brushes: QBrush | list[QBrush] = brush
+    if dots.shades is not None:
+        pen = _style(dots.ink, "dot", False, 0.7)[1]
+        brushes = [
+            _value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()
+        ]
+    # Whole sizes keep the number of distinct symbols small.
+    size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    x, y = np.clip(places, -1e6, 1e6).T
+    item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
+
+
+def paint_dot(
+    painter: QPainter, centre: QPointF, ink: Ink, size: float, shape: str = "class", filled: bool = True
+) -> None:
+    """One dot outside a plot, as in a legend."""
+    symbol, pen, brush = _style(ink, shape, filled, 1.0)
+    scale = size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(centre)
+    painter.scale(scale, scale)
+    painter.setPen(pen)
+    painter.setBrush(brush)
+    painter.drawPath(Symbols[symbol] if isinstance(symbol, str) else symbol)
+    painter.restore()
+
+
+@cache
+def class_icon(number: int) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_dot(painter, QPointF(24, 24), number, 33)
+    return QIcon(pixmap)

@@ -1,0 +1,116 @@
+"""A pair of axes that draws the core's marks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+
+from mllab.arrays import Floats
+from mllab.contract.marks import Dots, Mark, Text, Window
+
+from .axis import Axis
+from .dots import DotLayer
+from .strokes import StrokeLayer
+
+Ticks = Sequence[tuple[float, str]] | None
+
+
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Qt's transforms fail on very large or small units, so items are placed within a `frame` taken as 0…1."""
+
+    moved = Signal()
+    """The visible window or its size in pixels has changed."""
+
+    def __init__(self) -> None:
+        super().__init__(background="w")
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(False)
+        self.view_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+        self.view_box.disableAutoRange()
+        self.view_box.setZValue(2)
+        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
+        self._grid = pg.GraphicsLayout()
+        self._grid.setContentsMargins(0, 5, 8, 0)
+        self._grid.setSpacing(0)
+        for item, row, column in ((self.y_axis, 0, 0), (self.view_box, 0, 1), (self.x_axis, 1, 1)):
+            self._grid.addItem(item, row, column)
+        self.setCentralItem(self._grid)
+        self._grid.setZValue(2)
+        self.strokes = StrokeLayer(self.area, self.to_pixels, depth=1)
+        self.texts = StrokeLayer(self.area, self.to_pixels, depth=3)
+        self.dots = DotLayer(self.view_box, depth=2)
+        for layer in (self.strokes, self.texts):
+            self.scene().addItem(layer)
+
+        self.frame = self.visible = self._wanted = Window(0, 1, 0, 1)
+        self._ratio: float | None = None
+        self._titles = ("", "")
+        self._ticks: tuple[Ticks, Ticks] = (None, None)
+        self._arranging = False
+        self.view_box.sigResized.connect(self._arrange)
+
+    def area(self) -> QRectF:
+        """The rectangle inside the axes, in pixels."""
+        return QRectF(self.view_box.geometry())
+
+    def to_pixels(self, points: Floats) -> Floats:
+        area = self.area()
+        scale = np.array([area.width(), -area.height()]) / self.visible.size
+        return (points - self.visible.low) * scale + np.array([area.left(), area.bottom()])
+
+    def to_place(self, pixels: QPointF | Floats) -> Floats:
+        area = self.area()
+        points = np.array([pixels.x(), pixels.y()]) if isinstance(pixels, QPointF) else pixels
+        shares = (points - np.array([area.left(), area.bottom()])) / np.array([area.width(), -area.height()])
+        return self.visible.low + shares * self.visible.size
+
+    def name_axes(self, x: str, y: str, x_ticks: Ticks = None, y_ticks: Ticks = None) -> None:
+        """Takes effect with the next `look_at`. Without names there are no axes."""
+        self._titles, self._ticks = (x, y), (x_ticks, y_ticks)
+
+    def look_at(self, window: Window, ratio: float | None, reframe: bool = True) -> None:
+        """Show at least `window`, with `ratio` units up as long as one unit across if it is given."""
+        self._wanted, self._ratio = window, ratio
+        if reframe:
+            self.frame = window
+        self._arrange()
+
+    def draw(self, marks: Sequence[Mark]) -> None:
+        self.strokes.display([mark for mark in marks if not isinstance(mark, Dots | Text)])
+        self.texts.display([mark for mark in marks if isinstance(mark, Text)])
+        self.dots.show([mark for mark in marks if isinstance(mark, Dots)], self.frame)
+
+    def _arrange(self) -> None:
+        if self._arranging:
+            return
+        self._arranging = True
+        # New tick labels may change the axis's width, and with it the shape of the area.
+        for last_round in (False, True):
+            area = self.area()
+            aspect = max(area.width(), 1) / max(area.height(), 1)
+            self.visible = self._wanted.widened(aspect / self._ratio) if self._ratio else self._wanted
+            for j, axis in enumerate((self.x_axis, self.y_axis)):
+                low, high = float(self.visible.low[j]), float(self.visible.high[j])
+                axis.describe(
+                    low, high, self._titles[j], self._ticks[j], any(self._titles), resize=not last_round
+                )
+            self._grid.layout.activate()
+            if self.area() == area:
+                break
+        (left, bottom), (right, top) = (
+            np.array([self.visible.low, self.visible.high]) - self.frame.low
+        ) / self.frame.size
+        self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self._arranging = False
+        self.moved.emit()
+
+    def leaveEvent(self, event: object) -> None:
+        """pyqtgraph's own hover machinery is not used."""
+
+    def wheelEvent(self, event: object) -> None:
+        """Only the canvas zooms."""

@@ -1,0 +1,97 @@
+"""Lines, areas and text, painted in pixels so that their widths and sizes never depend on the zoom."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from mllab.arrays import Floats
+from mllab.contract.marks import Area, Line, Mark, Text
+
+from ..theme import colour, font
+
+_ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
+
+
+class StrokeLayer(QGraphicsItem):
+    def __init__(
+        self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float
+    ) -> None:
+        super().__init__()
+        self._area, self._to_pixels = area, to_pixels
+        self.shown: Sequence[Mark] = ()
+        self.setZValue(depth)
+
+    def display(self, marks: Sequence[Mark]) -> None:
+        if marks or self.shown:
+            self.shown = marks
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        # All of any view, so that no resize has to be announced.
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        area = self._area()
+        painter.setClipRect(area)
+        for mark in self.shown:
+            pixels = np.clip(self._to_pixels(mark.points), -1e6, 1e6)
+            if not np.isfinite(pixels).any():
+                continue
+            painter.setRenderHint(
+                QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp)
+            )
+            if isinstance(mark, Area):
+                painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
+            elif isinstance(mark, Line):
+                _paint_line(painter, mark, pixels)
+            elif isinstance(mark, Text) and area.contains(QPointF(*pixels[0])):
+                _paint_text(painter, mark, QPointF(*pixels[0]), area)
+
+
+def _path(pixels: Floats) -> QPainterPath:
+    path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
+    return path
+
+
+def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
+    pen = QPen(colour(line.ink, line.opacity), line.width)
+    pen.setCosmetic(True)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if line.dashed:
+        pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
+    if line.arrow:
+        tip, along = pixels[-1], pixels[-1] - pixels[-2]
+        length = float(np.hypot(*along))
+        back = along / max(length, 1e-9) * min(9, length)
+        wing = np.array([-back[1], back[0]]) * 0.45
+        head = QPainterPath()
+        head.addPolygon(
+            QPolygonF([QPointF(*corner) for corner in (tip, tip - back + wing, tip - back - wing)])
+        )
+        painter.fillPath(head, pen.color())
+        pixels = np.vstack([pixels[:-1], tip - 0.8 * back])
+    painter.strokePath(_path(pixels), pen)
+
+
+def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> None:
+    painter.setFont(font(11))
+    metrics = painter.fontMetrics()
+    box = QRectF(0, 0, metrics.horizontalAdvance(text.text) + 8, metrics.height() + 2)
+    across, down = _ANCHORS[text.anchor]
+    if across and point.x() + box.width() + 12 > area.right():
+        across = -1
+    box.moveCenter(point + QPointF(across * (box.width() / 2 + 12), down * (box.height() / 2 + 4)))
+    box.moveLeft(max(area.left(), min(box.left(), area.right() - box.width())))
+    box.moveTop(max(area.top(), min(box.top(), area.bottom() - box.height())))
+    if text.boxed:
+        painter.setPen(colour("faint"))
+        painter.setBrush(colour("paper", 0.94))
+        painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(colour(text.ink))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text.text)
