@@ -70,16 +70,10 @@ class Experiment:
         points, y, classes = self.points, test.y, self.points.classes
         if classes:
             spellings = {str(label).casefold(): label for label in classes}
-            y, classes = encode(
-                [spellings.get(str(label).casefold(), label) for label in y.tolist()], classes
-            )
+            y, classes = encode([spellings.get(str(label).casefold(), label) for label in y.tolist()], classes)
         tickets = np.repeat([1.0, 0.0], [len(points), len(y)])
         joined = replace(
-            points,
-            X=np.vstack([points.X, test.X]),
-            y=np.append(points.y, y),
-            tickets=tickets,
-            classes=classes,
+            points, X=np.vstack([points.X, test.X]), y=np.append(points.y, y), tickets=tickets, classes=classes
         )
         return replace(self, points=joined, held_out=min(len(y) / len(joined), MOST_HELD_OUT), recipe=None)
 

@@ -45,11 +45,7 @@ class Opening:
         stamp = self.path.stat() if self.path.is_file() else None
         table = _cached_table(self.path, stamp and (stamp.st_mtime_ns, stamp.st_size))
         methods = {method.task: method for method in self.methods}
-        data = (
-            choose_columns(table, self.features, self.target, most_features=2)
-            if CLASSIFY in methods
-            else None
-        )
+        data = choose_columns(table, self.features, self.target, most_features=2) if CLASSIFY in methods else None
         task = CLASSIFY
         if data is None or (data.y is None and REGRESS in methods and len(table.numeric_names) > 1):
             task, data = (

@@ -23,9 +23,7 @@ def methods() -> tuple[type[Method], ...]:
             found += [
                 value
                 for value in vars(module).values()
-                if isinstance(value, type)
-                and issubclass(value, Method)
-                and value.__module__ == module.__name__
+                if isinstance(value, type) and issubclass(value, Method) and value.__module__ == module.__name__
             ]
     return tuple(found)
 

@@ -66,18 +66,14 @@ def _warm_up() -> Iterator[None]:
 
 def _replies(request: Request | Opening, stage: Stage, inbox: Inbox) -> Iterator[object]:
     try:
-        yield from (
-            [request.open()] if isinstance(request, Opening) else stage.serve(request, inbox.has_request)
-        )
+        yield from ([request.open()] if isinstance(request, Opening) else stage.serve(request, inbox.has_request))
     except InputError as error:
         yield error
     except Exception as error:
         traceback.print_exc()
         stage.forget()
         notice = f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo."
-        yield from (
-            [InputError(notice)] if isinstance(request, Opening) else [Picture(notice=notice), Panels()]
-        )
+        yield from ([InputError(notice)] if isinstance(request, Opening) else [Picture(notice=notice), Panels()])
 
 
 def main() -> None:

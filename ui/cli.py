@@ -23,9 +23,7 @@ def _window_parser() -> argparse.ArgumentParser:
         description="A desktop laboratory for classical machine learning.",
         epilog="Without a window: `mllab fit` trains a method on a file, and `mllab methods` lists the methods.",
     )
-    parser.add_argument(
-        "file", nargs="?", type=Path, help="a delimited text table, or a saved .mllab experiment"
-    )
+    parser.add_argument("file", nargs="?", type=Path, help="a delimited text table, or a saved .mllab experiment")
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.set_defaults(run=_open_window)
     return parser
@@ -42,13 +40,9 @@ def _command_parser() -> argparse.ArgumentParser:
     fitting.add_argument("--task", help="classify or regress; by default the method's first")
     many = {"nargs": "+", "action": "extend"}
     fitting.add_argument("--set", default=[], metavar="NAME=VALUE", help="the method's parameters", **many)  # type: ignore[arg-type]
-    fitting.add_argument(
-        "--features", metavar="COLUMN", help="by name or number; by default all numeric ones", **many
-    )  # type: ignore[arg-type]
+    fitting.add_argument("--features", metavar="COLUMN", help="by name or number; by default all numeric ones", **many)  # type: ignore[arg-type]
     fitting.add_argument("--target", metavar="COLUMN", help="by default the column that looks like labels")
-    fitting.add_argument(
-        "--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first"
-    )
+    fitting.add_argument("--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first")
     fitting.add_argument("--scale", choices=("none", "standard"), help="standard by default, for a table")
     fitting.add_argument("--seed", type=int, metavar="N", help="of the split and of training; 0 by default")
     fitting.add_argument("--save", type=Path, metavar="OUT.mllab", help="write the experiment")

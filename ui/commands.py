@@ -46,9 +46,7 @@ def fit(arguments: Namespace) -> int:
         "rows": int(points.labelled.sum()),
         "train_rows": int(run.training.sum()),
         "test_rows": int(run.testing.sum()),
-        "classes": [points.classes[k] for k in np.unique(points.y[points.labelled])]
-        if points.classes
-        else [],
+        "classes": [points.classes[k] for k in np.unique(points.y[points.labelled])] if points.classes else [],
         "steps": int(model.step),
         "train_error": result.train_error,
         "test_error": result.test_error,
@@ -75,11 +73,7 @@ def _saved(arguments: Namespace) -> tuple[Experiment, list[str]]:
         raise InputError("An experiment has its own columns. Leave out --features and --target.")
     saved = open_experiment(arguments.file)
     own, settings = saved.method, _settings(arguments)
-    kept = (
-        {**own.settings(), "start": own.start, "changes": own.changes}
-        if arguments.method in (None, own.id)
-        else {}
-    )
+    kept = {**own.settings(), "start": own.start, "changes": own.changes} if arguments.method in (None, own.id) else {}
     chosen = method(arguments.method or own.id, task=arguments.task or own.task, **kept | settings)
     seed = saved.seed if arguments.seed is None else arguments.seed
     experiment = replace(saved, method=chosen, seed=seed, step=saved.step if chosen == own else None)
@@ -98,9 +92,7 @@ def _from_table(arguments: Namespace) -> tuple[Experiment, list[str]]:
             f"No column looks like the target. Name one of {', '.join(table.names)} with --target"
             + (", or use --task regress." if chosen.task != REGRESS else ".")
         )
-    return _with_test(
-        experiment_on(data, chosen, arguments.seed or 0), arguments, table.names, list(data.notes)
-    )
+    return _with_test(experiment_on(data, chosen, arguments.seed or 0), arguments, table.names, list(data.notes))
 
 
 def _with_test(
@@ -119,11 +111,7 @@ def _with_test(
 def _in_words(report: dict[str, Any]) -> str:
     def error(value: float | None) -> str:
         return (
-            "none"
-            if value is None
-            else percent(value)
-            if report["classes"]
-            else f"{number(value, 6)} (mean squared)"
+            "none" if value is None else percent(value) if report["classes"] else f"{number(value, 6)} (mean squared)"
         )
 
     settings = ", ".join(f"{name}={value}" for name, value in report["settings"].items())

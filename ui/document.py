@@ -76,9 +76,7 @@ class Document(QObject):
         self._push(State(experiment, self.state.home, source), text, gesture)
 
     def open(self, opened: Opened) -> None:
-        self._push(
-            State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None
-        )
+        self._push(State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None)
 
     def set_step(self, step: int | None) -> None:
         """Moving along the timeline is saved with the experiment, but is no edit to undo."""

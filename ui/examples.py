@@ -15,6 +15,4 @@ TASKS: tuple[str, ...] = tuple(_EXAMPLES)
 def example(task: str = TASKS[0]) -> Experiment:
     chosen = _EXAMPLES[task]
     recipe = Recipe(**chosen["recipe"])
-    return Experiment(
-        recipe.points(), method(chosen["method"], task=task, **chosen["settings"]), recipe=recipe
-    )
+    return Experiment(recipe.points(), method(chosen["method"], task=task, **chosen["settings"]), recipe=recipe)

@@ -32,10 +32,7 @@ class Lab(QWidget):
         self.document, self.worker = document, worker
         self.canvas, self.scoreboard, self.timeline = Canvas(), Scoreboard(), TimelineBar(document)
         self.tools = Tools(self.canvas, document)
-        self.draw_section, self.source_section = (
-            DrawSection(document, self.tools),
-            SourceSection(document, files),
-        )
+        self.draw_section, self.source_section = (DrawSection(document, self.tools), SourceSection(document, files))
         self.show_section, self.method_column = (
             ShowSection(document),
             MethodColumn(document, self.timeline.playing_at),
@@ -69,9 +66,7 @@ class Lab(QWidget):
         left.setFixedWidth(248)
         self.left_scroller = scrolling(self.draw_section, self.source_section, None, self.show_section)
         column(self.left_scroller, on=left).setContentsMargins(0, 6, 0, 8)
-        column(self.scoreboard, self.canvas, self.timeline, spacing=2, on=middle).setContentsMargins(
-            12, 6, 8, 8
-        )
+        column(self.scoreboard, self.canvas, self.timeline, spacing=2, on=middle).setContentsMargins(12, 6, 8, 8)
         row(*self.panels, spacing=GAP, on=panels)
         panels.setMinimumHeight(150)
         middle.setMinimumSize(480, 260)

@@ -39,9 +39,7 @@ _FOR_X11 = {
 def missing_libraries(x11: bool) -> dict[str, str]:
     """Those that cannot be loaded, each with its Debian package."""
     missing = {}
-    for library, package in (
-        (_ALWAYS | _FOR_X11 if x11 else _ALWAYS).items() if sys.platform == "linux" else ()
-    ):
+    for library, package in (_ALWAYS | _FOR_X11 if x11 else _ALWAYS).items() if sys.platform == "linux" else ():
         try:
             ctypes.CDLL(library)
         except OSError:

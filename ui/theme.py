@@ -27,13 +27,7 @@ ROLES = {
     "fifth": "#b07a00",
     "terrain": "#52668a",
 }
-_WIDGETS = {
-    "backdrop": "#eceef2",
-    "control": "#f2f3f6",
-    "line": "#dde1e7",
-    "disabled": "#a8b0bd",
-    "focus": "#0072b2",
-}
+_WIDGETS = {"backdrop": "#eceef2", "control": "#f2f3f6", "line": "#dde1e7", "disabled": "#a8b0bd", "focus": "#0072b2"}
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are made for colour-blind readers.
 _CLASS_COLOURS = (
@@ -42,7 +36,7 @@ _CLASS_COLOURS = (
 )
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "+", "t2", "h", "t3", "star")
 _LOW, _HIGH = "#0072b2", "#e07b00"
-_LEAST_TINT, _MOST_TINT = 0.05, 0.36
+_LEAST_TINT, _MOST_TINT = 0.05, 0.3
 
 
 def apply_theme(app: QApplication) -> None:
@@ -108,7 +102,5 @@ def value_colours(strength: float) -> Array:
 def backdrop_colours(of_values: bool) -> Array:
     """A pixel for each shade of a backdrop. The first, for no answer, is clear."""
     strengths = np.linspace(_LEAST_TINT, _MOST_TINT, CLASS_SHADES)
-    scales = (
-        [value_colours(1.0)] if of_values else [_tints(colour(k), strengths) for k in range(MOST_CLASSES)]
-    )
+    scales = [value_colours(1.0)] if of_values else [_tints(colour(k), strengths) for k in range(MOST_CLASSES)]
     return np.concatenate([np.zeros(1, dtype=np.uint32), *scales])

@@ -63,9 +63,7 @@ class MainWindow(QMainWindow):
         self._left_behind: dict[str, Experiment] = {}
         self._may_close = False
         self.tasks = {
-            task: button(
-                task.capitalize(), f"The task: {task}.", partial(self._choose_task, task), checkable=True
-            )
+            task: button(task.capitalize(), f"The task: {task}.", partial(self._choose_task, task), checkable=True)
             for task in TASKS
         }
         self.commands: dict[str, QAction] = {}
@@ -91,9 +89,7 @@ class MainWindow(QMainWindow):
             *((name, name, name.lower()) for name in ("Undo", "Redo", "Open", "Save")),
         ]
         buttons = [action_button(self.commands[name], text, picture) for name, text, picture in quick]
-        layout = row(
-            make_label("mllab", "brand"), *self.tasks.values(), menus, None, *buttons, spacing=6, on=bar
-        )
+        layout = row(make_label("mllab", "brand"), *self.tasks.values(), menus, None, *buttons, spacing=6, on=bar)
         layout.insertSpacing(1, 10)
         layout.insertSpacing(2 + len(self.tasks), 10)
         layout.setContentsMargins(12, 0, 12, 0)
@@ -121,18 +117,13 @@ class MainWindow(QMainWindow):
         classes = edit.addMenu("Class")
         for number in range(9):
             self._command(
-                classes,
-                f"Class {number + 1}",
-                str(number + 1),
-                partial(lab.draw_section.choose_class, number),
+                classes, f"Class {number + 1}", str(number + 1), partial(lab.draw_section.choose_class, number)
             )
         zoom_in = self._command(view, "Zoom in", "Ctrl++", lambda: lab.canvas.zoom(0.8))
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self._command(view, "Zoom out", "Ctrl+-", lambda: lab.canvas.zoom(1.25))
         self._command(view, "Fit all points", "Ctrl+0", lab.go_home)
-        self._command(
-            view, "Drop the pick and the probe", "Esc", lambda: self.document.look(picked=None, probe=None)
-        )
+        self._command(view, "Drop the pick and the probe", "Esc", lambda: self.document.look(picked=None, probe=None))
         self._command(training, "Play or pause", "Space", lab.timeline.toggle)
         self._command(training, "One step back", ",", lambda: lab.timeline.step_by(-1))
         self._command(training, "One step on", ".", lambda: lab.timeline.step_by(1))

@@ -110,9 +110,7 @@ class WorkerClient(QObject):
             return
         self.answered = self.completed = self.asked
         self.stop()
-        self.failed.emit(
-            "The computation keeps stopping, perhaps for lack of memory. Try less data or other settings."
-        )
+        self.failed.emit("The computation keeps stopping, perhaps for lack of memory. Try less data or other settings.")
 
     def _replace(self) -> None:
         self.stop()

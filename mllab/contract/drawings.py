@@ -26,9 +26,7 @@ def curves(
     values = np.minimum(values[np.isfinite(values)], ceiling)
     bottom, top = round_range(values.min(initial=0.0), values.max(initial=0.0))
     room = float(xs[-1] - xs[0] or 1) / 40
-    window = Window(
-        xs[0] - room, xs[-1] + room, max(bottom, -top / 30) if values.min(initial=0) >= 0 else bottom, top
-    )
+    window = Window(xs[0] - room, xs[-1] + room, max(bottom, -top / 30) if values.min(initial=0) >= 0 else bottom, top)
     marks: list[Mark] = [] if now is None else [Line(xy(now, [window.bottom, top]), "muted")]
     for _, ink, ys in named:
         points = xy(xs, np.minimum(ys, 2 * top - window.bottom))
@@ -43,9 +41,7 @@ def with_marks(figure: Figure, *marks: Mark) -> Figure:
     return replace(figure, marks=[*figure.marks, *marks])
 
 
-def weight_arrow(
-    offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w"
-) -> list[Mark]:
+def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:
     """The direction of w, standing on the line offset + ⟨w, x⟩ = 0."""
     length, centre = np.hypot(*normal), (window.low + window.high) / 2
     if not abs(offset + normal @ centre) < length * window.size.max():

@@ -26,12 +26,12 @@ class Starter:
     """Lets a click in a figure choose the weights that training starts from."""
 
     anchor: Floats
-    axes: tuple[int, int]
+    axes: list[int]
     pinnable: bool
 
     def at(self, place: Floats) -> tuple[float, ...]:
         weights = self.anchor.copy()
-        weights[list(self.axes)] = place
+        weights[self.axes] = place
         return tuple(weights.tolist())
 
 

@@ -36,7 +36,5 @@ class Fitted:
     def _checked(self, X: ArrayLike) -> Floats:
         features, expected = as_features(X), self.model.sample.features
         if features.shape[1] != expected:
-            raise InputError(
-                f"The model takes {counted(expected, 'feature')}, but X has {features.shape[1]}."
-            )
+            raise InputError(f"The model takes {counted(expected, 'feature')}, but X has {features.shape[1]}.")
         return features

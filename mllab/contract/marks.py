@@ -1,6 +1,6 @@
 """Plain geometry: all that a model may ask the window to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -96,6 +96,14 @@ class Text(Mark):
     anchor: Literal["centre", "left", "right", "above", "below"] = "centre"
     """Where the text lies, seen from its point."""
     boxed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Tile(Mark):
+    """A small heat map, between a lower left and an upper right point."""
+
+    values: Floats = field(kw_only=True)
+    """From −1 to 1, with rows from the bottom up."""
 
 
 def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:

@@ -90,9 +90,7 @@ class Method(Settings, ABC):
 
     def changed(self, name: str, value: object, step: int | None = None) -> Self:
         """With another value for the whole run or, for a live parameter, from `step` on."""
-        earlier = tuple(
-            c for c in self.changes if c.parameter != name or (step is not None and c.step < step)
-        )
+        earlier = tuple(c for c in self.changes if c.parameter != name or (step is not None and c.step < step))
         if step is None:
             return replace(self, **{name: value, "changes": earlier})  # type: ignore[arg-type]
         return replace(self, changes=(*earlier, Change(step, name, value)))  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Hyperparameters, declared once: controls, validation, `--set` and saved files all follow from this."""
 
-import inspect
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -12,6 +12,7 @@ from mllab.errors import InputError
 
 AUTO: Final = "auto"
 Auto = Literal["auto"]
+MODEL, LOSS, PENALTY, OPTIMISER = range(4)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Parameter:
     """Whether it may change in the middle of a run."""
     rare: bool = False
     """Whether its control is folded away at first."""
+    part: int = MODEL
+    """What it shapes. Controls come in this order."""
 
     def default_for(self, task: str) -> Any:
         return self.default[task] if isinstance(self.default, Mapping) else self.default
@@ -59,17 +62,13 @@ class Number(Parameter):
         if self.automatic and isinstance(value, str) and value.lower() == AUTO:
             return AUTO
         try:
-            amount = (
-                float(value) if isinstance(value, Real | str) and not isinstance(value, bool) else math.nan
-            )
+            amount = float(value) if isinstance(value, Real | str) and not isinstance(value, bool) else math.nan
         except (ValueError, OverflowError):
             amount = math.nan
         if not self.least <= amount <= self.most or (self.integer and amount % 1):
             kind = "a whole number" if self.integer else "a number"
             auto = ", or auto" if self.automatic else ""
-            raise InputError(
-                f"{name} must be {kind} from {self.least:g} to {self.most:g}{auto}, not {value!r}."
-            )
+            raise InputError(f"{name} must be {kind} from {self.least:g} to {self.most:g}{auto}, not {value!r}.")
         return int(amount) if self.integer else amount
 
 
@@ -96,11 +95,30 @@ class Switch(Parameter):
         return key in ("true", "1")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sizes(Parameter):
+    """A short list of counts, such as the neurons in each layer."""
+
+    most_items: int
+    largest: int
+
+    def checked(self, name: str, value: object, task: str) -> Any:
+        items = re.split(r"[,x\s]+", str(value).strip("()[], "))
+        counts = tuple(int(item) if item.isdecimal() and len(item) < 9 else 0 for item in items)
+        if len(counts) > self.most_items or not all(1 <= count <= self.largest for count in counts):
+            raise InputError(
+                f"{name} must be up to {self.most_items} whole numbers from 1 to {self.largest}, "
+                f"such as 8,8, not {value!r}."
+            )
+        return counts
+
+
 class _Details(TypedDict, total=False):
     symbol: str
     when: Callable[[Any], bool]
     live: bool
     rare: bool
+    part: int
 
 
 class Unset:
@@ -122,10 +140,8 @@ class Settings:
     @classmethod
     @cache
     def parameters(cls) -> dict[str, Parameter]:
-        """The class's own parameters, then those that it inherits."""
         declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
-        names = (name for base in cls.__mro__ for name in inspect.get_annotations(base))
-        return {name: declared[name] for name in names if name in declared}
+        return dict(sorted(declared.items(), key=lambda item: item[1].part))
 
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.parameters()}
@@ -178,9 +194,7 @@ def whole(
     **details: Unpack[_Details],
 ) -> Any:
     limits = (slider[0], most or slider[1])
-    return real(
-        label, default, slider, help, log=log, limits=limits, integer=True, or_auto=or_auto, **details
-    )
+    return real(label, default, slider, help, log=log, limits=limits, integer=True, or_auto=or_auto, **details)
 
 
 def choice(

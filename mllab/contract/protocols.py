@@ -64,8 +64,8 @@ class Surrogate(Model):
 
     @property
     @abstractmethod
-    def loss_curve(self) -> tuple[int, float]:
-        """The loss's code, and the value of its shape parameter."""
+    def loss_curve(self) -> tuple[int, float] | None:
+        """The loss's code, and the value of its shape parameter; None if objects do not sit on such a curve."""
 
 
 class Weighting(Model):
@@ -99,8 +99,8 @@ class Parametric(Model):
 
     @property
     @abstractmethod
-    def weight_axes(self) -> tuple[int, int]:
-        """The two weights that are best to look at."""
+    def weight_axes(self) -> tuple[int, int] | None:
+        """The two weights that are best to look at, if any two are worth it."""
 
     @abstractmethod
     def weight_path(self) -> tuple[Ints, Floats]:
@@ -110,9 +110,19 @@ class Parametric(Model):
     def criterion(self, weights: Floats) -> Floats:
         """What training minimises, at each row of `weights`."""
 
+    @property
+    def criterion_cost(self) -> int:
+        """Roughly the arithmetic in one value of the criterion."""
+        return len(self.sample) * (len(self.weights) + 12)
+
     def landmarks(self) -> Mapping[str, Floats]:
         """Named weights worth marking, such as the optimum. A slice passes through the first."""
         return {}
+
+    def for_each_output(self, names: Sequence[str]) -> list[str]:
+        """Each name once for every class, where each class has weights of its own."""
+        owners = [f" of {name}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
+        return [name + owner for name in names for owner in owners]
 
     def weight_terms(self) -> Sequence[str]:
         """What each weight multiplies."""

@@ -83,14 +83,10 @@ class FeatureMap:
             index = np.arange(2 * self.degree + 1)
             basis = np.cos(np.pi / 2 * ((index + 1) // 2 * u - index % 2))
         else:
-            basis = np.vander(
-                np.clip(u[:, 0], -1e6, 1e6) if self.degree > 1 else u[:, 0], self.degree + 1, True
-            )
+            basis = np.vander(np.clip(u[:, 0], -1e6, 1e6) if self.degree > 1 else u[:, 0], self.degree + 1, True)
         return basis.take(self.terms[:, feature], axis=1)
 
 
 def _wave_name(symbol: str, index: int) -> str:
     frequency = (index + 1) // 2
-    return (
-        f"{'sin' if index % 2 else 'cos'}({frequency if frequency > 1 else ''}π{symbol}/2) " if index else ""
-    )
+    return f"{'sin' if index % 2 else 'cos'}({frequency if frequency > 1 else ''}π{symbol}/2) " if index else ""

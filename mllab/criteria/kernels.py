@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import comb
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,3 +64,43 @@ def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
         used = np.flatnonzero(column)
         np.matmul(down[:, used] * column[used], across[:, used].T, out=total)
     return sums
+
+
+LINEAR, POLYNOMIAL, RADIAL = range(3)
+KERNEL_TYPE = "Tuple((i8, f8, f8, i8))"
+
+
+class Kernel(NamedTuple):
+    """An inner product K(x, z) of features that are never built."""
+
+    code: int
+    gamma: float = 1.0
+    offset: float = 0.0
+    degree: int = 1
+
+    def gram(self, A: Floats, B: Floats) -> Floats:
+        measures = squared_distances(A, B) if self.code == RADIAL else A @ B.T
+        return np.asarray(kernel_value(self, measures))
+
+    def on_grid(self, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats) -> Floats:
+        """Σᵢ cᵢ K(centreᵢ, (x, y)) for each column of coefficients: (outputs, len(ys), len(xs))."""
+        if self.code == RADIAL:
+            across, down = (
+                gaussian(self.gamma * (axis[:, None] - centres[:, j]) ** 2) for j, axis in enumerate((xs, ys))
+            )
+            return factored_sums(across, down, coefficients)
+        # The kernel is a polynomial in x and y, whose coefficients come from the multinomial theorem.
+        powers = np.arange(self.degree + 1)
+        across, down = ((self.gamma * centres[:, j, None]) ** powers for j in (0, 1))
+        rest = self.degree - powers[:, None] - powers
+        ways = [[comb(self.degree, row) * comb(self.degree - row, column) for column in powers] for row in powers]
+        terms = (down.T * coefficients.T[:, None]) @ across * ways * self.offset ** np.maximum(rest, 0)
+        return np.asarray(ys[:, None] ** powers @ terms @ (xs ** powers[:, None]))
+
+
+def kernel_value(kernel: tuple[int, float, float, int], measure: Any) -> Any:
+    """From the squared distance, for the radial kernel, or else the inner product. Takes a number or an array."""
+    code, gamma, offset, degree = kernel
+    if code == RADIAL:
+        return np.exp(np.maximum(-gamma * measure, -300.0))
+    return (gamma * measure + offset) ** degree

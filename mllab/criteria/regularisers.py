@@ -25,15 +25,13 @@ class Regulariser:
 
 REGULARISERS = {
     "none": Regulariser(NONE, "None", "", "flat"),
-    "l2": Regulariser(L2, "L2", r"\Vert w\Vert^2", "Gaussian"),
+    "l2": Regulariser(L2, "L2", r"‖w‖^2", "Gaussian"),
     "l1": Regulariser(L1, "L1", r"\sum_j|w_j|", "Laplace"),
     "l0": Regulariser(L0, "L0", r"\sum_j[w_j\ne0]", "spike-and-slab", convex=False),
     "elastic_net": Regulariser(
         ELASTIC_NET, "Elastic net", r"\sum_j(\mu|w_j|+w_j^2)", "Laplace times Gaussian", selective=True
     ),
-    "sfm": Regulariser(
-        SFM, "SFM", r"\sum_j(2\mu|w_j|+(|w_j|-\mu)_+^2)", "Laplace with Gaussian tails", selective=True
-    ),
+    "sfm": Regulariser(SFM, "SFM", r"\sum_j(2\mu|w_j|+(|w_j|-\mu)_+^2)", "Laplace with Gaussian tails", selective=True),
     "rfm": Regulariser(RFM, "RFM", r"\sum_j\ln(\mu w_j^2+1)", "Student's t", convex=False, selective=True),
 }
 

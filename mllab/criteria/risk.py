@@ -57,9 +57,7 @@ def as_outputs(scores: Floats) -> Floats:
     return scores[..., 1:] - scores[..., :1] if scores.shape[-1] == 2 else scores
 
 
-def object_slopes(
-    risk: tuple[int, int, float], outputs: Floats, y: float, blur: float, slopes: Floats
-) -> None:
+def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur: float, slopes: Floats) -> None:
     """Fill `slopes` with the derivative of one object's loss by each output."""
     loss, form, shape = risk
     own = int(y)
@@ -117,9 +115,7 @@ def _all_derivatives(
         else:
             # The soft maximum bends, and under the worst rival so does the loss of it.
             inner, outer = 1 / LN2, 0.0
-            top = _soft_maximum(
-                outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares
-            )
+            top = _soft_maximum(outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares)
             if form == WORST_RIVAL:
                 inner = -loss_term(loss, outputs[i, own] - top, 1, shape, blur) / blur if blur else 0.0
                 outer = loss_term(loss, outputs[i, own] - top, 2, shape, blur)

@@ -66,9 +66,7 @@ def parse_column(name: str, cells: Sequence[str], marks: set[str]) -> Column:
     faults += [(int(row), "is infinite or too large") for row in np.flatnonzero(np.isinf(values))[:1]]
     if len(marks) != 1:
         # With no sign of decimal commas in the file, 1.234 is taken as it stands.
-        doubtful = (
-            row for row, cell in enumerate(cells) if (marks or "," in cell) and _AMBIGUOUS.fullmatch(cell)
-        )
+        doubtful = (row for row, cell in enumerate(cells) if (marks or "," in cell) and _AMBIGUOUS.fullmatch(cell))
         if (row := next(doubtful, None)) is not None:
             why = "is ambiguous: the mark may be decimal or set off thousands. Use decimal points only"
             faults.append((row, why))

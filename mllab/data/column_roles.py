@@ -11,9 +11,7 @@ from mllab.data.table import Table
 
 _LABEL_NAME = re.compile(r"(?i)(.*[\W_])?(class(es)?|labels?|target|species)([\W_](id|name))?")
 _LIKELY_LABEL_NAME = re.compile(r"(?i)y|category|cluster|diagnosis|group|kind|outcome|quality|type|variety")
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]"
-)
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]")
 _AXIS_NAME = re.compile(r"(?i)[xyt]\d*|time")
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}")
 MOST_GUESSED_CLASSES = 100

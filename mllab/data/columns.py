@@ -81,9 +81,7 @@ def _find(table: Table, key: str | int) -> Column:
         matches = [column for column in table.columns if column.name == key]
         matches = matches or [column for column in table.columns if column.name.casefold() == loose]
         if len(matches) > 1:
-            raise InputError(
-                f"'{key}' may be '{matches[0].name}' or '{matches[1].name}'. Give the exact name."
-            )
+            raise InputError(f"'{key}' may be '{matches[0].name}' or '{matches[1].name}'. Give the exact name.")
         if matches:
             return matches[0]
     if loose.isdecimal() and 1 <= int(loose) <= len(table.columns):
@@ -104,9 +102,7 @@ def _guess_target(table: Table, inputs: list[Column], numeric: bool) -> Column |
 def _numbers(table: Table, column: Column) -> Floats:
     if column.fault:
         row, fault = column.fault
-        raise InputError(
-            f"Line {table.lines[row]}, column '{column.name}': '{column.cells[row]:.60}' {fault}."
-        )
+        raise InputError(f"Line {table.lines[row]}, column '{column.name}': '{column.cells[row]:.60}' {fault}.")
     if column.values is None:
         raise InputError(f"Column '{column.name}' holds no numbers.")
     return column.values

@@ -33,9 +33,7 @@ class Gaussians:
     def log_density(self, X: Floats) -> Floats:
         variance = max(self.spread, _LEAST_BLUR) ** 2
         squares = (X[:, :1] - self.centres[:, 0]) ** 2 + (X[:, 1:] - self.centres[:, 1]) ** 2
-        return log_sum_exp(-squares / (2 * variance)) - float(
-            np.log(2 * np.pi * variance * len(self.centres))
-        )
+        return log_sum_exp(-squares / (2 * variance)) - float(np.log(2 * np.pi * variance * len(self.centres)))
 
 
 @dataclass(frozen=True, eq=False)

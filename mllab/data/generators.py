@@ -73,8 +73,7 @@ _MIXTURE_CENTRES = np.array(
 GENERATORS: dict[str, Classes | Function] = {
     "blobs": Classes("Blobs", lambda s: [Gaussians(xy(1.2 * k, 0.6 * k), 0.25 + 1.6 * s) for k in (-1, 1)]),
     "moons": Classes(
-        "Moons",
-        lambda s: [NoisyCurve(_arc(1.6, 0.5, (-0.8, -0.4)), s), NoisyCurve(_arc(-1.6, 0.5, (0.8, 0.4)), s)],
+        "Moons", lambda s: [NoisyCurve(_arc(1.6, 0.5, (-0.8, -0.4)), s), NoisyCurve(_arc(-1.6, 0.5, (0.8, 0.4)), s)]
     ),
     "circles": Classes("Circles", lambda s: [NoisyCurve(_arc(radius, 1), s) for radius in (1.9, 0.8)]),
     "xor": Classes("XOR", lambda s: _board(2, s / 2)),
@@ -122,9 +121,7 @@ class Recipe(Settings):
     outliers: float = real(
         "Outliers", 0.0, (0, 0.4), "The chance that a value is thrown far above the truth.", when=_regresses
     )
-    uneven: float = real(
-        "Uneven noise", 0.0, (0, 1), "How much the noise grows from left to right.", when=_regresses
-    )
+    uneven: float = real("Uneven noise", 0.0, (0, 1), "How much the noise grows from left to right.", when=_regresses)
 
     def __post_init__(self) -> None:
         if self.generator not in GENERATORS:
@@ -154,9 +151,7 @@ class Recipe(Settings):
         odds = np.array([self.balance] + [1 - self.balance] * (classes - 1))
         return odds / float(odds.sum())
 
-    def _labelled(
-        self, distributions: Sequence[Distribution], rng: np.random.Generator
-    ) -> tuple[Floats, Ints]:
+    def _labelled(self, distributions: Sequence[Distribution], rng: np.random.Generator) -> tuple[Floats, Ints]:
         classes = len(distributions)
         counts = np.diff(np.round(np.cumsum(self._shares(classes)) * self.size), prepend=0).astype(np.int64)
         # A stream for each class keeps its points in place while a slider changes their number.

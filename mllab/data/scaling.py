@@ -23,6 +23,15 @@ class Scaler:
         return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0))
 
     @staticmethod
+    def near_origin(X: Floats) -> "Scaler":
+        """No change for points of about unit size near the origin; others are brought there, keeping their shape."""
+        standard = Scaler.standard(X)
+        spread = float(np.sqrt(X.var(axis=0).mean())) if np.ptp(X, axis=0).any() else 1.0
+        if 0.1 < spread < 3 and np.abs(standard.origin).max() < 3.5:
+            return Scaler.identity(X.shape[1])
+        return Scaler(standard.origin, np.full(X.shape[1], spread))
+
+    @staticmethod
     def unit_box(X: Floats) -> "Scaler":
         """Every feature from −1 to 1."""
         low, high = X.min(axis=0), X.max(axis=0)

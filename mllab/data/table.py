@@ -81,9 +81,7 @@ def _named_columns(header: tuple[str, ...], cells: list[list[str]]) -> dict[str,
     """Columns under unique names, less the empty ones that stray separators make."""
     if header and len(header) < len(cells) and any(cells[-1]):
         # R writes its row names, which never repeat, under no heading.
-        if len(set(cells[0])) < len(cells[0]) or not all(
-            cell.isdecimal() or is_word(cell) for cell in cells[0]
-        ):
+        if len(set(cells[0])) < len(cells[0]) or not all(cell.isdecimal() or is_word(cell) for cell in cells[0]):
             raise header_mismatch(len(header), len(cells))
         cells = cells[1:]
     named: dict[str, list[str]] = {}

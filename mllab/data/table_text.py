@@ -83,9 +83,7 @@ def split_rows(lines: list[str], dialect: Dialect) -> Iterator[Row]:
     if dialect.separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     separator, quote = dialect
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=separator, quotechar=quote, skipinitialspace=True
-    )
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, quotechar=quote, skipinitialspace=True)
     done = 0
     try:
         for record in reader:

@@ -38,9 +38,7 @@ class Run:
         self.scored = np.isin(points.y, self.classes) if sample.classes else points.labelled
         y = points.y[self.scored]
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
-        self.timeline = Timeline(
-            lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed))
-        )
+        self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
 
     def assess(self, model: Model) -> Assessment:
         points = self.experiment.points
@@ -56,6 +54,4 @@ class Run:
             all_margins = answers - points.y
             errors, wrong = all_margins**2, np.zeros(len(points), dtype=bool)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
-        return Assessment(
-            answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error
-        )
+        return Assessment(answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)

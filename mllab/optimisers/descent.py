@@ -95,6 +95,10 @@ class Descent:
         generator = np.random.Generator(np.random.PCG64(self.seed).advance(start * self.batch))
         return (generator.random((stop - start, self.batch)) * self.problem.objects).astype(np.int64)
 
+    def batch_of(self, step: int) -> Ints | None:
+        """None where every step takes all the objects."""
+        return self.batches(step - 1, step)[0] if self.batch else None
+
     def advance(
         self,
         state: Floats,
@@ -106,17 +110,16 @@ class Descent:
     ) -> tuple[int, Floats]:
         """Update `state` in place. Returns the number of finite updates, and the last one's gradient."""
         problem, gradient = self.problem, np.zeros(state.shape[1])
-        X, y, rows = problem.gathered(self.batches(start, stop) if batches is None else batches)
         made = run_updates(
-            X,
-            y.astype(np.float64),
+            problem.X,
+            problem.y.astype(np.float64),
             (np.array(problem.sizes, dtype=np.int64), problem.activation, problem.dual, problem.roles),
             (*problem.risk,),
             (problem.regulariser, problem.tau, problem.mu),
             (self.rule, self.memory, self._largest_weight),
             start,
             self.rates(start, stop),
-            rows,
+            self.batches(start, stop) if batches is None else batches,
             state,
             gradient,
             np.arange(0) if record_steps is None else record_steps,

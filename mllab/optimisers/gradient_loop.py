@@ -109,14 +109,7 @@ def _forward(x: Floats, weights: Floats, sizes: Ints, activation: int, values: F
 
 
 def _backward(
-    x: Floats,
-    weights: Floats,
-    sizes: Ints,
-    activation: int,
-    values: Floats,
-    errors: Floats,
-    at: int,
-    gradient: Floats,
+    x: Floats, weights: Floats, sizes: Ints, activation: int, values: Floats, errors: Floats, at: int, gradient: Floats
 ) -> None:
     """Carry the last layer's `errors` back through the others, adding to `gradient`."""
     for layer in range(len(sizes) - 1, 0, -1):

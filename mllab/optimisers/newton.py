@@ -49,6 +49,10 @@ class Newton:
         if problem.regulariser == L0 and problem.tau:
             yield from (self._shifted(fewer, -1) for fewer in self._eliminations(weights))
 
+    def hessian(self, weights: Floats) -> Floats:
+        """Of a smooth criterion without an intercept."""
+        return self._derivatives(weights, 0.0)[1]
+
     def _refinements(self, weights: Floats, moving: Bools) -> Iterator[Floats]:
         problem = self._problem
         sparse = is_kinked(problem.regulariser) and problem.regulariser != L0 and problem.tau > 0

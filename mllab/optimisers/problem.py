@@ -81,7 +81,3 @@ class Problem:
         """Q at each row of `weights`."""
         cost = self.objects * max(self.sizes[1:]) * 8
         return in_blocks(lambda some: self.mean_loss(some) + self.tau * self.penalty(some), weights, cost)
-
-    def gathered(self, batches: Ints) -> tuple[Floats, Array, Ints]:
-        """Features, answers, and these batches as rows of them. A problem on pairs builds them here."""
-        return self.X, self.y, batches

@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.contract.method import CLASSIFY, REGRESS, Method
-from mllab.contract.parameters import AUTO, Auto, Option, choice, real, whole
+from mllab.contract.parameters import AUTO, LOSS, OPTIMISER, PENALTY, Auto, Option, choice, real, whole
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, Loss
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, Risk
 from mllab.data.sample import Sample
@@ -27,35 +27,22 @@ _LOSS_OPTIONS = {
 
 
 def _shape(label: str, default: float, slider: tuple[float, float], name: str, help: str, **more: Any) -> Any:
-    return real(label, default, slider, help, when=lambda method: method.chosen_loss.shape == name, **more)
+    return real(label, default, slider, help, part=LOSS, when=lambda method: method.chosen_loss.shape == name, **more)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LossSettings(Method):
     loss: str = choice(
-        "Loss", {CLASSIFY: "logistic", REGRESS: "quadratic"}, _LOSS_OPTIONS, "What one object's error costs."
+        "Loss", {CLASSIFY: "logistic", REGRESS: "quadratic"}, _LOSS_OPTIONS, "What one object's error costs.", part=LOSS
     )
     quantile: float = _shape(
         "Quantile", 0.75, (0.01, 0.99), "quantile", "The share of values to lie below the curve.", symbol="q"
     )
     epsilon: float = _shape(
-        "Tube",
-        0.3,
-        (0, 2),
-        "epsilon",
-        "Residuals up to this size cost nothing.",
-        symbol="ϵ",
-        limits=(0, 1e12),
+        "Tube", 0.3, (0, 2), "epsilon", "Residuals up to this size cost nothing.", symbol="ϵ", limits=(0, 1e12)
     )
     c: float = _shape(
-        "Scale",
-        0.5,
-        (0.01, 10),
-        "c",
-        "Larger residuals count less.",
-        symbol="c",
-        log=True,
-        limits=(1e-12, 1e12),
+        "Scale", 0.5, (0.01, 10), "c", "Larger residuals count less.", symbol="c", log=True, limits=(1e-12, 1e12)
     )
     b: float = _shape(
         "Bound", 1.0, (0.01, 100), "b", "No object costs more.", symbol="b", log=True, limits=(1e-12, 1e12)
@@ -63,13 +50,9 @@ class LossSettings(Method):
     multiclass: str = choice(
         "Many classes",
         AUTO,
-        {
-            AUTO: "Suit the loss",
-            "softmax": "Softmax",
-            "rival_sum": "Sum over rivals",
-            "worst_rival": "Worst rival",
-        },
+        {AUTO: "Suit the loss", "softmax": "Softmax", "rival_sum": "Sum over rivals", "worst_rival": "Worst rival"},
         "The criterion for three or more classes. By default softmax for the logistic loss, else the sum.",
+        part=LOSS,
         when=lambda method: method.task == CLASSIFY,
         rare=True,
     )
@@ -111,7 +94,7 @@ def _draws_batches(method: "DescentSettings") -> bool:
 
 
 def optimiser_field(default: str, options: dict[str, str]) -> Any:
-    return choice("Optimiser", default, options, "How the criterion is minimised.")
+    return choice("Optimiser", default, options, "How the criterion is minimised.", part=OPTIMISER)
 
 
 def rate_field(default: object) -> Any:
@@ -125,6 +108,7 @@ def rate_field(default: object) -> Any:
         limits=(1e-15, 1e9),
         symbol="h",
         live=True,
+        part=OPTIMISER,
         when=_descends,
     )
 
@@ -132,20 +116,35 @@ def rate_field(default: object) -> Any:
 def batch_field(default: object) -> Any:
     help = "Objects drawn at random for each step. Auto is 1 for SGD, and 32 for momentum and Adam."
     return whole(
-        "Batch size", default, (1, 512), help, log=True, most=1_000_000, or_auto=True, when=_draws_batches
+        "Batch size",
+        default,
+        (1, 512),
+        help,
+        log=True,
+        most=1_000_000,
+        or_auto=True,
+        part=OPTIMISER,
+        when=_draws_batches,
     )
 
 
 def steps_field(default: int) -> Any:
     return whole(
-        "Steps", default, (1, 100_000), "How many updates to make.", log=True, most=10**8, when=_descends
+        "Steps",
+        default,
+        (1, 100_000),
+        "How many updates to make.",
+        log=True,
+        most=10**8,
+        part=OPTIMISER,
+        when=_descends,
     )
 
 
 def tau_field(default: object, **details: Any) -> Any:
     help = "The weight of the penalty against the mean loss."
     return real(
-        "Regularisation", default, (1e-6, 10), help, log=True, limits=(0, 1e12), symbol="τ", **details
+        "Regularisation", default, (1e-6, 10), help, log=True, limits=(0, 1e12), symbol="τ", part=PENALTY, **details
     )
 
 
@@ -159,6 +158,7 @@ class DescentSettings(Method):
         "constant",
         {"constant": "Constant", "inverse_sqrt": "h / √(1 + t/100)", "inverse": "h / (1 + t/100)"},
         "How the learning rate falls with the step t.",
+        part=OPTIMISER,
         when=_descends,
         rare=True,
     )
@@ -168,12 +168,13 @@ class DescentSettings(Method):
         (0, 0.999),
         "How much of its past direction a step keeps.",
         symbol="γ",
+        part=OPTIMISER,
         when=lambda method: method.optimiser in ("momentum", "adam"),
         rare=True,
     )
 
     def automatic(self, name: str, data: Sample) -> float:
-        return 1 if self.optimiser == "sgd" else 32
+        return (1 if self.optimiser == "sgd" else 32) if name == "batch" else super().automatic(name, data)
 
     def batch_size(self, data: Sample, objects: int) -> int:
         """0 where every step takes all the objects."""

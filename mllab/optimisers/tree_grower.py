@@ -71,9 +71,7 @@ class TreeGrower:
     def grow(self, weights: Floats) -> Tree:
         whole = np.zeros((3, self._most_nodes), dtype=np.int64)
         real, value = np.zeros((2, self._most_nodes)), np.zeros((self._most_nodes, self._targets.shape[1]))
-        nodes = _grow(
-            self._columns, self._order.copy(), self._targets, weights, self._limits, whole, real, value
-        )
+        nodes = _grow(self._columns, self._order.copy(), self._targets, weights, self._limits, whole, real, value)
         (feature, left, count), (threshold, gain) = whole[:, :nodes], real[:, :nodes]
         return Tree(feature, threshold, left, value[:nodes] + self._offset, count, gain)
 
@@ -94,9 +92,7 @@ def _purity(total: float, weight: float, entropy: bool) -> float:
     return total * total / weight
 
 
-@compiled(
-    "i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], Tuple((i8, i8, b1)), i8[:, ::1], f8[:, ::1], f8[:, ::1])"
-)
+@compiled("i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], Tuple((i8, i8, b1)), i8[:, ::1], f8[:, ::1], f8[:, ::1])")
 def _grow(
     columns: Floats,
     order: Ints,

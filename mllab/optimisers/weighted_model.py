@@ -1,6 +1,7 @@
 """What all models trained on a `Problem` share: scores, rewinding, and the account of each step."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
+from mllab.contract.marks import Mark, Window, ring
 from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
@@ -17,7 +19,7 @@ from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
 from mllab.optimisers.problem import Problem
-from mllab.words import counted, number, vector
+from mllab.words import number, vector
 
 _LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
 
@@ -42,18 +44,16 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         return self.problem.risk
 
     def scores(self, X: Floats) -> Floats:
-        return in_blocks(
-            lambda some: self._scores(self.weights, self.inputs(some)), X, max(self.problem.sizes)
-        )
+        return in_blocks(lambda some: self.scores_of(self.weights, self.inputs(some)), X, max(self.problem.sizes))
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
         steps, path = self.weight_path()
         # Half of the steps shown are spread evenly, and half crowd at the start, where the loss falls fast.
         early = np.geomspace(1, len(steps), most // 2).astype(np.int64) - 1
         chosen = np.union1d(evenly_chosen(len(steps), most if len(steps) <= most else most // 2), early)
-        return steps[chosen], self._scores(path[chosen], self.inputs(X))
+        return steps[chosen], self.scores_of(path[chosen], self.inputs(X))
 
-    def _scores(self, weights: Floats, inputs: Floats) -> Floats:
+    def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))
 
     def probabilities(self, X: Floats) -> Floats:
@@ -66,7 +66,7 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
 
     @property
-    def loss_curve(self) -> tuple[int, float]:
+    def loss_curve(self) -> tuple[int, float] | None:
         return self.risk.loss, self.risk.shape
 
     def losses(self, scores: Floats, y: Array) -> Floats:
@@ -87,18 +87,22 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
     def criterion(self, weights: Floats) -> Floats:
         return self.problem.criterion(weights)
 
+    @property
+    def criterion_cost(self) -> int:
+        return self.problem.objects * (len(self.problem.roles) + 12)
+
     def objects_used(self, first: int, last: int) -> Ints | None:
         descent = self.trail.descent
         return descent.batches(first - 1, last) if descent and descent.batch else None
 
     def step_details(self, step: int) -> tuple[float | None, Floats | None]:
-        if not self.trail.descent:
+        descent, problem = self.trail.descent, self.problem
+        if not descent:
             return None, None
-        before, batch, argument = self.trail.weights_at(step - 1), self.objects_used(step, step), None
+        before, batch, argument = self.trail.weights_at(step - 1), descent.batch_of(step), None
         if batch is not None and batch.size == 1:
-            X, y, rows = self.problem.gathered(batch)
-            argument = self.risk.arguments(self.problem.outputs(before, X[rows[0]]), y[rows[0]]).item()
-        return argument, self.trail.descent.gradient(before, None if batch is None else batch[0])
+            argument = problem.risk.arguments(problem.outputs(before, problem.X[batch]), problem.y[batch]).item()
+        return argument, descent.gradient(before, batch)
 
     @cached_property
     def failure(self) -> str:
@@ -108,12 +112,22 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         if self.trail.diverged:
             return f"The weights grow without bound, so the run stops at step {self.step:,}. {advice}"
         with np.errstate(over="ignore", invalid="ignore"):
-            *first, last = self.criterion(
-                np.array([self.trail.weights_at(0), 0 * self.weights, self.weights])
-            )
+            *first, last = self.criterion(np.array([self.trail.weights_at(0), 0 * self.weights, self.weights]))
         if not last <= 3 * max(first) + 1e-9:
             return f"The steps overshoot: Q rose from {number(first[0])} to {number(last)}. {advice}"
         return ""
+
+    def name_batch(self, batch: Ints | None) -> str:
+        if batch is None:
+            return "All objects are taken"
+        if batch.size > 1:
+            return f"{batch.size:,} objects are drawn at random"
+        used = self.objects_used(self.step, self.step)
+        return "An object is drawn" if used is None else f"{self.sample.name_of(used.item()).capitalize()} is drawn"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        batch = self.objects_used(self.step, self.step) if self.step else None
+        return [] if batch is None else [ring(self.sample.places[batch[0]], "ink", 15)]
 
     def describe_step(self) -> str:
         if not self.step:
@@ -123,14 +137,11 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         result = f"Q goes from {number(old, 4)} to {number(new, 4)}."
         if not descent:
             return f"Newton's method fits a parabola to the criterion and moves to its bottom. {result}"
-        batch = self.objects_used(self.step, self.step)
-        if batch is None:
-            taken = "All objects are taken"
-        elif batch.size > 1:
-            taken = f"{counted(batch.size, 'object').capitalize()} are drawn at random"
-        else:
-            kind = "residual" if self.risk.form == RESIDUAL else "margin"
-            taken = f"{self.sample.name_of(batch.item()).capitalize()} is drawn, with {kind} {number(self.step_details(self.step)[0] or 0)}"
+        taken, argument = self.name_batch(descent.batch_of(self.step)), None
+        if descent.batch == 1:
+            argument = self.step_details(self.step)[0]
+        if argument is not None:
+            taken += f", with {'residual' if self.risk.form == RESIDUAL else 'margin'} {number(argument)}"
         how = {
             PLAIN: "against the gradient",
             MOMENTUM: "against the gradient, keeping some of its last move",

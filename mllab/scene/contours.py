@@ -22,9 +22,7 @@ def boundary(answers: GridAnswers, continuous: bool) -> Floats:
     """Where the answer changes. With continuous scores it is placed between pixels."""
     winners = answers.winners
     weights = np.clip(answers.leads, 1e-300, 1e300) if continuous else 0.5
-    present = np.flatnonzero(
-        np.bincount(np.concatenate([_changes(winners), _changes(winners.T)]) - NO_ANSWER)
-    )
+    present = np.flatnonzero(np.bincount(np.concatenate([_changes(winners), _changes(winners.T)]) - NO_ANSWER))
     lines = [_NOTHING]
     # Every border has two sides, so one region's outline can be left out.
     for k in present[1:] + NO_ANSWER:

@@ -67,9 +67,7 @@ def _by_fast_path(model: Gridded, xs: Floats, ys: Floats) -> GridAnswers | None:
         if (scores := model.grid_scores(xs, ys[start : start + rows])) is None:
             return None
         bands.append(_summarise(np.moveaxis(scores, 0, -1)))
-    winners, leads = (
-        bands[0] if len(bands) == 1 else (np.concatenate(parts) for parts in zip(*bands, strict=True))
-    )
+    winners, leads = bands[0] if len(bands) == 1 else (np.concatenate(parts) for parts in zip(*bands, strict=True))
     return GridAnswers(winners, leads, exact=True)
 
 
@@ -80,17 +78,13 @@ def _by_cells(model: Boxed, xs: Floats, ys: Floats) -> GridAnswers:
         for j, axis in enumerate((xs, ys))
     )
     winners, leads = _evaluate(model, xy(xs[columns], ys[rows, None]))
-    return GridAnswers(
-        *(each.take(across, axis=1).take(down, axis=0) for each in (winners, leads)), exact=True
-    )
+    return GridAnswers(*(each.take(across, axis=1).take(down, axis=0) for each in (winners, leads)), exact=True)
 
 
 def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
     """Evaluate a coarse grid, then halve its cells, evaluating again only those that hold a boundary."""
     # Repeating the last coordinate pads the grid to whole cells.
-    padded_xs, padded_ys = (
-        np.pad(axis, (0, -(len(axis) - 1) % _COARSEST or _COARSEST), "edge") for axis in (xs, ys)
-    )
+    padded_xs, padded_ys = (np.pad(axis, (0, -(len(axis) - 1) % _COARSEST or _COARSEST), "edge") for axis in (xs, ys))
     winners, leads = _evaluate(model, xy(padded_xs[::_COARSEST], padded_ys[::_COARSEST, None]))
     seed_rows, seed_columns, seed_winners = _seeds(model, xs, ys)
     stride = _COARSEST
@@ -158,9 +152,7 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
     """
     inner, axes = model.model, [as_numbers(xs, "xs"), as_numbers(ys, "ys")]
     if inner.sample.features != 2:
-        raise InputError(
-            f"A decision map needs a model of two features, and this one has {inner.sample.features}."
-        )
+        raise InputError(f"A decision map needs a model of two features, and this one has {inner.sample.features}.")
     if any(axis.ndim != 1 or not axis.size for axis in axes):
         raise InputError("xs and ys must each be a list of coordinates.")
     answers = answers_on_grid(inner, *axes)

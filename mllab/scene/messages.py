@@ -18,8 +18,8 @@ class View:
     window: Window
     """Of the canvas, in the user's units."""
     pixels: tuple[int, int] = (512, 512)
-    panels: tuple[str, ...] = ("Loss", "Margins", "Weight space")
-    """Titles. One that the model does not offer is replaced by one that it does."""
+    panels: tuple[str, ...] = ("", "", "")
+    """The titles that the user chose. For one that is empty or not on offer, the scene chooses."""
     panel_aspect: float = 1.5
     weight_window: Window | None = None
     """Holds weight space still while the start is dragged."""

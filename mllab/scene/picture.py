@@ -46,18 +46,12 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
 def _automatic_values(moment: Moment) -> dict[str, float]:
     method = moment.experiment.method
     numbers = (name for name, each in method.parameters().items() if getattr(each, "automatic", False))
-    return {
-        name: method.automatic(name, moment.run.sample) for name in numbers if getattr(method, name) == AUTO
-    }
+    return {name: method.automatic(name, moment.run.sample) for name in numbers if getattr(method, name) == AUTO}
 
 
 def _explanation(moment: Moment, window: Window | None) -> Explanation:
     model, view, spot = moment.model, moment.view, moment.focus.spot
-    if (
-        view.part is not None
-        and isinstance(model, Composite)
-        and (part := model.explain_part(view.part, window))
-    ):
+    if view.part is not None and isinstance(model, Composite) and (part := model.explain_part(view.part, window)):
         return part
     if view.probe is not None and spot is not None:
         own = model.explain(spot, window)
@@ -110,13 +104,12 @@ def _picked_label(moment: Moment) -> list[Mark]:
 
 def _sizes(moment: Moment) -> Floats | None:
     model = moment.model
-    if (
-        not (moment.view.working and isinstance(model, Weighting))
-        or (weights := model.object_weights()) is None
-    ):
+    if not (moment.view.working and isinstance(model, Weighting)) or (weights := model.object_weights()) is None:
         return None
     sizes = np.ones(len(moment.experiment.points))
-    sizes[model.sample.rows] = np.clip(np.sqrt(weights / (weights.mean() or 1)), 0.45, 3.5)
+    sizes[model.sample.rows] = np.clip(
+        np.sqrt(weights / (weights[weights > 0].mean() if weights.any() else 1)), 0.45, 3.5
+    )
     return sizes
 
 

@@ -46,9 +46,7 @@ def value_range(points: Points) -> tuple[float, float]:
 
 def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
     """A model numbers only the classes that it was trained on; colours go by all of the user's."""
-    return [
-        replace(mark, ink=int(classes[mark.ink])) if isinstance(mark.ink, int) else mark for mark in marks
-    ]
+    return [replace(mark, ink=int(classes[mark.ink])) if isinstance(mark.ink, int) else mark for mark in marks]
 
 
 class Plane:

@@ -27,18 +27,14 @@ class BackdropItem(QGraphicsItem):
             # The image only borrows the pixels, so they are kept.
             self._pixels = backdrop_colours(backdrop.of_values).take(backdrop.shades[::-1])
             self._hatched = bool(backdrop.shades.min() == UNANSWERED)
-            layout = (
-                QImage.Format.Format_ARGB32_Premultiplied if self._hatched else QImage.Format.Format_RGB32
-            )
+            layout = QImage.Format.Format_ARGB32_Premultiplied if self._hatched else QImage.Format.Format_RGB32
             self._image = QImage(self._pixels.data, *self._pixels.shape[::-1], layout)
         self.update()
 
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e5, 1e5)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         if not self.shown or self._image is None:
             return
         window = self.shown.window

@@ -30,11 +30,9 @@ class Canvas(Plot):
         self.setAccessibleName("Canvas")
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
-        self.points, self.rings = DotLayer(self.view_box, depth=1), DotLayer(self.view_box, depth=3)
+        self.points, self.rings = DotLayer(self.view_box, depth=10), DotLayer(self.view_box, depth=30)
         self.picture = Picture()
-        self.notice, self.callout = (
-            label("", name, wrap=True, parent=self) for name in ("notice", "callout")
-        )
+        self.notice, self.callout = (label("", name, wrap=True, parent=self) for name in ("notice", "callout"))
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for overlay in (self.notice, self.callout):
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -54,9 +52,7 @@ class Canvas(Plot):
             self.look_at(self._wanted, ratio, reframe=False)
 
     def zoom(self, factor: float, centre: Floats | None = None) -> None:
-        window = self.visible.zoomed(
-            factor, (self.visible.low + self.visible.high) / 2 if centre is None else centre
-        )
+        window = self.visible.zoomed(factor, (self.visible.low + self.visible.high) / 2 if centre is None else centre)
         precise = (window.size > 1e-11 * np.abs(window.low)).all()
         if precise and _LEAST_ZOOM < (self.frame.size / window.size).max() < _MOST_ZOOM:
             self.look_at(window, self._ratio, reframe=False)

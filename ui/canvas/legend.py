@@ -55,9 +55,7 @@ class Legend(QWidget):
         metrics = painter.fontMetrics()
 
         def measured(entry: Entry) -> tuple[Entry, int]:
-            text = metrics.elidedText(
-                entry.text, Qt.TextElideMode.ElideRight, _WIDEST if entry.shape else self.width()
-            )
+            text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, _WIDEST if entry.shape else self.width())
             sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
@@ -81,12 +79,7 @@ def _paint_entry(painter: QPainter, entry: Entry, room: QRectF) -> None:
     elif entry.shape:
         centre = QPointF(room.left() + 5, room.center().y())
         paint_dot(
-            painter,
-            centre,
-            entry.ink,
-            9 if entry.filled and entry.shape == "class" else 7,
-            entry.shape,
-            entry.filled,
+            painter, centre, entry.ink, 9 if entry.filled and entry.shape == "class" else 7, entry.shape, entry.filled
         )
         room.setLeft(room.left() + _DOT)
     painter.setPen(colour("ink" if entry.shape else entry.ink))

@@ -8,9 +8,7 @@ from mllab.experiment import Experiment
 from mllab.scene.plane import value_range
 
 
-def point_marks(
-    experiment: Experiment, with_test: bool, sizes: Floats | None = None, size: float = 0
-) -> list[Dots]:
+def point_marks(experiment: Experiment, with_test: bool, sizes: Floats | None = None, size: float = 0) -> list[Dots]:
     """Training points are filled, and test points hollow."""
     points, places = experiment.points, experiment.points.places
     size = size or float(np.clip(50 / max(len(points), 1) ** 0.29, 4, 11))
@@ -19,9 +17,7 @@ def point_marks(
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size
     low, high = value_range(points)
     parts = [(experiment.testing & with_test, False), (experiment.training, True)]
-    marks = [
-        Dots(places[~points.labelled & ~np.isnan(places[:, 1])], "muted", size=size * 0.7, shape="class")
-    ]
+    marks = [Dots(places[~points.labelled & ~np.isnan(places[:, 1])], "muted", size=size * 0.7, shape="class")]
     for chosen, trains in parts:
         inks: list[Ink] = np.unique(points.y[chosen]).tolist() if points.classes else [0]
         if not points.classes and not points.is_curve:

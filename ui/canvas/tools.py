@@ -108,9 +108,7 @@ class Tools(QObject):
         if self._held is not None:
             self._edit(self._points.moved(self._held, self._canvas.to_place(self._pixel + self._grip)))
         elif self.tool == "spray":
-            count, self._travelled = divmod(
-                self._travelled + float(np.hypot(*(self._pixel - start))), _SPRAY_SPACING
-            )
+            count, self._travelled = divmod(self._travelled + float(np.hypot(*(self._pixel - start))), _SPRAY_SPACING)
             if count:
                 self._spray(np.linspace(self._pixel, start, int(count), endpoint=False))
                 self._hiss.start()
@@ -119,9 +117,7 @@ class Tools(QObject):
         elif self.tool == "erase" and (swept := self._swept(start)).any():
             self._document.look(picked=None)
             self._edit(self._points.without(swept))
-        elif (
-            self.tool == "relabel" and (swept := self._swept(start) & (self._points.y != self._answer)).any()
-        ):
+        elif self.tool == "relabel" and (swept := self._swept(start) & (self._points.y != self._answer)).any():
             self._edit(self._points.relabelled(swept, self._answer))
 
     def _let_go(self) -> None:

@@ -17,9 +17,7 @@ from .number_row import NumberRow
 from .widgets import button, column, heading, tip
 
 _BRUSH: Number = whole("Brush size", 24, (4, 60), "The brush's radius, in pixels.").metadata["parameter"]
-_VALUE: Number = real("Value", 1, (-3, 3), "The value that new points get.", limits=(-1e99, 1e99)).metadata[
-    "parameter"
-]
+_VALUE: Number = real("Value", 1, (-3, 3), "The value that new points get.", limits=(-1e99, 1e99)).metadata["parameter"]
 _IN_A_ROW = 6
 
 
@@ -29,12 +27,7 @@ class DrawSection(QWidget):
         self._document, self._tools = document, tools
         self.tool_buttons = {
             key: button(
-                name,
-                f"{help} ({shortcut})",
-                partial(tools.choose, key),
-                picture=key,
-                style="tool",
-                checkable=True,
+                name, f"{help} ({shortcut})", partial(tools.choose, key), picture=key, style="tool", checkable=True
             )
             for key, (name, shortcut, help) in TOOLS.items()
         }
@@ -60,9 +53,7 @@ class DrawSection(QWidget):
         if number < len(self._document.experiment.points.classes):
             self._tools.chosen_class = number
             # Choosing a class shows a wish to draw.
-            self._tools.choose(
-                self._tools.tool if self._tools.tool in ("point", "spray", "relabel") else "spray"
-            )
+            self._tools.choose(self._tools.tool if self._tools.tool in ("point", "spray", "relabel") else "spray")
 
     def _add_class(self) -> None:
         now = self._document.experiment

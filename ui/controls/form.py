@@ -7,10 +7,11 @@ from functools import partial
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mllab.contract.parameters import Choice, Number, Parameter, Settings
+from mllab.contract.parameters import Choice, Number, Parameter, Settings, Sizes
 from mllab.errors import InputError
 
 from .number_row import NumberRow
+from .sizes_row import SizesRow
 from .widgets import Field, Picker, button, column, tip
 
 
@@ -24,9 +25,7 @@ class Form(QWidget):
         self._unfolded = False
         self.controls = {name: self._control(name, each) for name, each in settings.parameters().items()}
         self._rows = {
-            name: Field(settings.parameters()[name].label, control)
-            if isinstance(control, Picker)
-            else control
+            name: Field(settings.parameters()[name].label, control) if isinstance(control, Picker) else control
             for name, control in self.controls.items()
         }
         self.more = button("", "Options that are seldom needed.", self._toggle_fold, style="quiet")
@@ -39,6 +38,8 @@ class Form(QWidget):
     def _control(self, name: str, parameter: Parameter) -> QWidget:
         if isinstance(parameter, Number):
             return NumberRow(parameter, partial(self._changed, name))
+        if isinstance(parameter, Sizes):
+            return SizesRow(parameter, partial(self._changed, name))
         if isinstance(parameter, Choice):
             return Picker(parameter.label, lambda key: self._changed(name, key, None), parameter.help)
         box = QCheckBox(parameter.label)
@@ -60,15 +61,13 @@ class Form(QWidget):
             parameter, value = settings.parameters()[name], getattr(settings, name)
             self._rows[name].setVisible(name in relevant and (self._unfolded or not parameter.rare))
             if isinstance(control, NumberRow):
-                control.show_value(
-                    value if isinstance(value, str) else current.get(name, value), current.get(name)
-                )
+                control.show_value(value if isinstance(value, str) else current.get(name, value), current.get(name))
+            elif isinstance(control, SizesRow):
+                control.show_value(value)
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
             elif isinstance(control, Picker) and isinstance(parameter, Choice) and renewed:
-                control.offer(
-                    {key: each.label for key, each in parameter.options_for(settings.task).items()}, value
-                )
+                control.offer({key: each.label for key, each in parameter.options_for(settings.task).items()}, value)
                 self._disable_conflicts(name, control)
         self.more.setVisible(any(each.rare for each in relevant.values()))
         self.more.setText("Fewer options" if self._unfolded else "More options…")

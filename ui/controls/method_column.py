@@ -34,11 +34,7 @@ class MethodColumn(Card):
         for index, school_button in enumerate(self.schools.values()):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
-        self.picker, self.card, self._form_place = (
-            Picker("Method", self._choose_method),
-            StatementCard(),
-            column(),
-        )
+        self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
         self.sentence = label(wrap=True)
         self.sentence.setFixedHeight(68)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -91,9 +87,7 @@ class MethodColumn(Card):
         self._used[method.id, method.task] = method
         changed = {change.parameter: method.value_at(change.parameter, step) for change in method.changes}
         automatic = {
-            name: value
-            for name, value in self._automatic.items()
-            if isinstance(getattr(method, name, 0), str)
+            name: value for name, value in self._automatic.items() if isinstance(getattr(method, name, 0), str)
         }
         self.form.show_settings(method, automatic | changed)
 
@@ -103,9 +97,7 @@ class MethodColumn(Card):
             offered = self._offered(school)
             school_button.setChecked(school == method.school)
             school_button.setEnabled(bool(offered))
-            school_button.setToolTip(
-                tip(", ".join(kind.name for kind in offered) or "It has no method for this task.")
-            )
+            school_button.setToolTip(tip(", ".join(kind.name for kind in offered) or "It has no method for this task."))
         self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
         self.picker.setToolTip(tip(method.idea))
         for index, kind in enumerate(self._offered(method.school)):

@@ -24,9 +24,7 @@ class NumberRow(QWidget):
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.box.setFixedSize(62, 17)
         self.box.setAccessibleName(parameter.label)
-        self.auto = button(
-            "auto", "Choose the value from the data.", self._toggle_auto, style="chip", checkable=True
-        )
+        self.auto = button("auto", "Choose the value from the data.", self._toggle_auto, style="chip", checkable=True)
         name = label(f"{parameter.label} {parameter.symbol}".strip())
         column(row(name, None, self.auto, self.box), self.slider, spacing=0, on=self)
         self.auto.setVisible(parameter.automatic)
@@ -83,9 +81,7 @@ def _stops(parameter: Number) -> list[float]:
     else:
         step = 10.0 ** math.floor(math.log10((high - low) / 40))
         step = max(step, 1) if parameter.integer else step
-        values = [
-            float(f"{k * step:.12g}") for k in range(math.ceil(low / step), math.floor(high / step) + 1)
-        ]
+        values = [float(f"{k * step:.12g}") for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
     inside = {low, high, *(value for value in values if low <= value <= high)}
     inside |= {0.0} if parameter.log and parameter.least == 0 else set()
     return sorted({round(value) for value in inside} if parameter.integer else inside)

@@ -64,15 +64,9 @@ class SourceSection(QWidget):
             ("Target", "The column of labels or values."),
         )]  # fmt: skip
         self._table = QWidget()
-        column(
-            self._table_name,
-            *(Field(each.accessibleName(), each, 48) for each in self.columns),
-            on=self._table,
-        )
+        column(self._table_name, *(Field(each.accessibleName(), each, 48) for each in self.columns), on=self._table)
         self.standardise = QCheckBox("Standardise features")
-        self.standardise.setToolTip(
-            tip("The model sees features of mean 0 and variance 1 on the training points.")
-        )
+        self.standardise.setToolTip(tip("The model sees features of mean 0 and variance 1 on the training points."))
         self.standardise.clicked.connect(self._change_scaling)
 
         self.held_out = NumberRow(_HELD_OUT, self._change_share)
@@ -83,9 +77,7 @@ class SourceSection(QWidget):
             *(self._grid, self.recipe_form, self._table, self.held_out, self.standardise),
             row(self.resample, self.clear),
             button(
-                "Open a file…",
-                "A delimited text table, or a saved experiment. Dropping one works too.",
-                files.choose,
+                "Open a file…", "A delimited text table, or a saved experiment. Dropping one works too.", files.choose
             ),
             on=self,
         )
@@ -98,9 +90,7 @@ class SourceSection(QWidget):
     def _generate(self, text: str, gesture: object = None, **changes: object) -> None:
         now = self._document.experiment
         settings = (
-            {"seed": now.recipe.seed, "generator": now.recipe.generator, **now.recipe.settings()}
-            if now.recipe
-            else {}
+            {"seed": now.recipe.seed, "generator": now.recipe.generator, **now.recipe.settings()} if now.recipe else {}
         )
         self._document.start_over(now.generated(Recipe(**settings | changes)), text, gesture)  # type: ignore[arg-type]
 
@@ -124,8 +114,7 @@ class SourceSection(QWidget):
         if moved is not None:
             # Picking a column that is in use swaps the two.
             *features, target = (
-                before[moved] if name == picked and place != moved else name
-                for place, name in enumerate(chosen)
+                before[moved] if name == picked and place != moved else name for place, name in enumerate(chosen)
             )
             self._files.choose_columns(tuple(filter(None, features)), target or None)
         self._show_columns()
@@ -149,15 +138,7 @@ class SourceSection(QWidget):
 
     def _show_state(self) -> None:
         now, source = self._document.experiment, self._document.state.source
-        shown = (
-            now.recipe,
-            now.edited,
-            now.held_out,
-            now.standardise,
-            now.method.task,
-            source,
-            self._column_names(),
-        )
+        shown = (now.recipe, now.edited, now.held_out, now.standardise, now.method.task, source, self._column_names())
         if shown == self._shown:
             return
         self._shown = shown

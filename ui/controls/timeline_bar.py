@@ -33,17 +33,7 @@ class TimelineBar(QWidget):
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.play.setFixedWidth(74)
         self.speed.setFixedWidth(72)
-        row(
-            self.first,
-            self.back,
-            self.play,
-            self.forward,
-            self.last,
-            self.slider,
-            self.counter,
-            self.speed,
-            on=self,
-        )
+        row(self.first, self.back, self.play, self.forward, self.last, self.slider, self.counter, self.speed, on=self)
         self.slider.valueChanged.connect(self._go_to)
         self.show_picture(self._picture)
 
@@ -70,9 +60,7 @@ class TimelineBar(QWidget):
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
         total = f"{picture.last_step:,}" + "…" * picture.training
         self.counter.setFixedSize(56 + 17 * len(total), 24)
-        self.counter.setText(
-            f"step {picture.step:,} of {total}" if has_steps else "no steps" * bool(picture.backdrop)
-        )
+        self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else "no steps" * bool(picture.backdrop))
 
     def to_start(self) -> None:
         self._go_to(self._picture.first_step)
@@ -85,9 +73,7 @@ class TimelineBar(QWidget):
 
     def _go_to(self, step: int) -> None:
         self.pause()
-        self._document.set_step(
-            None if step >= self._picture.last_step else max(step, self._picture.first_step)
-        )
+        self._document.set_step(None if step >= self._picture.last_step else max(step, self._picture.first_step))
 
     def toggle(self) -> None:
         if self.playing:

@@ -45,13 +45,7 @@ def heading(text: str) -> QLabel:
 
 
 def button(
-    text: str,
-    help: str,
-    clicked: Callable[[], object],
-    *,
-    picture: str = "",
-    style: str = "",
-    checkable: bool = False,
+    text: str, help: str, clicked: Callable[[], object], *, picture: str = "", style: str = "", checkable: bool = False
 ) -> QPushButton:
     made = QPushButton(text)
     made.setCheckable(checkable)
@@ -136,9 +130,7 @@ class Slider(QSlider):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             along = round(event.position().x() - _HANDLE / 2)
-            self.setValue(
-                QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, self.width() - _HANDLE)
-            )
+            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, self.width() - _HANDLE))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
@@ -148,8 +140,7 @@ class Slider(QSlider):
 
     def pixel_of(self, value: int) -> float:
         return (
-            QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), value, self.width() - _HANDLE)
-            + _HANDLE / 2
+            QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), value, self.width() - _HANDLE) + _HANDLE / 2
         )
 
     def set_quietly(self, value: int, low: int, high: int) -> None:

@@ -31,9 +31,7 @@ class FigureView(Plot):
             self.name_axes(*axes)
             self.look_at(figure.window, 1.0 if figure.square else None)
         self.draw(figure.marks)
-        self.viewport().setCursor(
-            Qt.CursorShape.CrossCursor if figure.starter else Qt.CursorShape.ArrowCursor
-        )
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if figure.starter else Qt.CursorShape.ArrowCursor)
 
     def _spot_at(self, pixel: QPointF, kind: str) -> int | None:
         spots = self.figure.spots if self.figure else None

@@ -31,11 +31,7 @@ class _Cells(QAbstractTableModel):
             return self.listing.rows[index.row()][index.column()]
         if role == Qt.ItemDataRole.BackgroundRole and index.row() in self.listing.highlighted:
             return colour("accent", 0.18)
-        return (
-            tip(self.listing.rows[index.row()][index.column()])
-            if role == Qt.ItemDataRole.ToolTipRole
-            else None
-        )
+        return tip(self.listing.rows[index.row()][index.column()]) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
@@ -82,9 +78,7 @@ class ListingView(QTableView):
         """As tab-separated text, which a spreadsheet reads as numbers and plain words."""
         text = io.StringIO()
         rows = [self.listing.header, *self.listing.rows]
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-            map(_for_spreadsheet, row) for row in rows
-        )
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_for_spreadsheet, row) for row in rows)
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def _number(self, index: QModelIndex, kind: str) -> int | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout
 
 from mllab.contract.figures import Figure, Listing, nothing_to_show
@@ -49,13 +50,14 @@ class Panel(Card):
         return round(max(self.figure_view.width() - 58, 20) / max(self.figure_view.height() - 39, 20), 2)
 
     def show_nothing(self) -> None:
-        title = self.title.currentData() or self._document.view.panels[self._place]
+        title = self.title.currentData() or "Panel"
         self.show_content([title], title, nothing_to_show("There is no model yet."))
 
     def show_content(self, offered: Sequence[str], title: str, content: Figure | Listing) -> None:
         self.title.offer({each: each for each in offered}, title)
         self.title.setFixedWidth(int(self.title.fontMetrics().horizontalAdvance(title) * 1.04) + 30)
-        self.caption.setText(content.caption)
+        room = self.caption.width()
+        self.caption.setText(self.caption.fontMetrics().elidedText(content.caption, Qt.TextElideMode.ElideRight, room))
         self.caption.setToolTip(tip(content.caption))
         figure = content if isinstance(content, Figure) else None
         self._pages.setCurrentWidget(self.figure_view if figure else self.listing_view)
@@ -78,9 +80,7 @@ class Panel(Card):
         if self._document.view.weight_window is None and self.figure_view.figure:
             self._gesture = object()
             self._document.look(weight_window=self.figure_view.figure.window)
-        self._document.set_method(
-            replace(self._document.experiment.method, start=weights), "Start", self._gesture
-        )
+        self._document.set_method(replace(self._document.experiment.method, start=weights), "Start", self._gesture)
 
     def _release_start(self) -> None:
         self._document.look(weight_window=None)
@@ -92,6 +92,4 @@ class Panel(Card):
 
     def _unpin(self) -> None:
         now = self._document.experiment
-        self._document.edit(
-            replace(now, pinned=(), method=replace(now.method, start=())), "Reset weight space"
-        )
+        self._document.edit(replace(now, pinned=(), method=replace(now.method, start=())), "Reset weight space")

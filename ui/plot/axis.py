@@ -16,21 +16,13 @@ _NAME_ROOM = 15
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         super().__init__(side, pen=colour("faint"), textPen=colour("muted"), maxTickLength=3)
-        self.setStyle(
-            tickFont=font(11), tickTextOffset=2, hideOverlappingLabels=False, autoExpandTextSpace=False
-        )
+        self.setStyle(tickFont=font(11), tickTextOffset=2, hideOverlappingLabels=False, autoExpandTextSpace=False)
         self._upright = side == "left"
         self._state: object = None
         self.title = ""
 
     def describe(
-        self,
-        low: float,
-        high: float,
-        title: str,
-        ticks: Sequence[tuple[float, str]] | None,
-        shown: bool,
-        resize: bool,
+        self, low: float, high: float, title: str, ticks: Sequence[tuple[float, str]] | None, shown: bool, resize: bool
     ) -> None:
         if (state := (low, high, title, ticks, shown)) == self._state:
             return
@@ -52,9 +44,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         widest = max(map(len, self.tickStrings([low, high], 1, _round_spacing((high - low) / 6))))
         count = min(max(pixels / (32 if self._upright else 26 + 7 * widest), 2), 6 if self._upright else 12)
         spacing = _round_spacing((high - low) / count)
-        return [
-            (spacing, [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)])
-        ]
+        return [(spacing, [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         last_digit = math.floor(math.log10(spacing) + 1e-9)
@@ -62,9 +52,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             texts = [f"{value + 0.0:.{max(-last_digit, 0)}f}" for value in values]
         else:
             digits = [max(math.floor(math.log10(abs(value) or spacing)) - last_digit, 0) for value in values]
-            texts = [
-                f"{value:.{count}e}" if value else "0" for value, count in zip(values, digits, strict=True)
-            ]
+            texts = [f"{value:.{count}e}" if value else "0" for value, count in zip(values, digits, strict=True)]
         return [text.replace("-", "−") for text in texts]
 
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:

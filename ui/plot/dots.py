@@ -52,11 +52,7 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float) -> tuple[Any, QPe
         hollow = shape == "class"
         width = 2.2 if ink == "accent" else 1.3
         return symbol, pg.mkPen(paint, width=width), QBrush(colour("paper")) if hollow else clear
-    return (
-        symbol,
-        pg.mkPen(colour("paper", 0.9), width=0.8) if shape == "class" else pg.mkPen(None),
-        QBrush(paint),
-    )
+    return (symbol, pg.mkPen(colour("paper", 0.9), width=0.8) if shape == "class" else pg.mkPen(None), QBrush(paint))
 
 
 @cache
@@ -90,8 +86,7 @@ class DotLayer:
 def _alike(new: Dots, old: Dots) -> bool:
     pairs = zip(vars(new).values(), vars(old).values(), strict=True)
     return all(
-        np.array_equal(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else a == b
-        for a, b in pairs
+        np.array_equal(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else a == b for a, b in pairs
     )
 
 
@@ -100,9 +95,7 @@ def _fill(item: pg.ScatterPlotItem, dots: Dots, places: Floats) -> None:
     brushes: QBrush | list[QBrush] = brush
     if dots.shades is not None:
         pen = _style(dots.ink, "dot", False, 0.7)[1]
-        brushes = [
-            _value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()
-        ]
+        brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     x, y = np.clip(places, -1e6, 1e6).T

@@ -43,7 +43,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._grid.setZValue(2)
         self.strokes = StrokeLayer(self.area, self.to_pixels, depth=1)
         self.texts = StrokeLayer(self.area, self.to_pixels, depth=3)
-        self.dots = DotLayer(self.view_box, depth=2)
+        self.dots = DotLayer(self.view_box, depth=20)
         for layer in (self.strokes, self.texts):
             self.scene().addItem(layer)
 
@@ -96,9 +96,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.visible = self._wanted.widened(aspect / self._ratio) if self._ratio else self._wanted
             for j, axis in enumerate((self.x_axis, self.y_axis)):
                 low, high = float(self.visible.low[j]), float(self.visible.high[j])
-                axis.describe(
-                    low, high, self._titles[j], self._ticks[j], any(self._titles), resize=not last_round
-                )
+                axis.describe(low, high, self._titles[j], self._ticks[j], any(self._titles), resize=not last_round)
             self._grid.layout.activate()
             if self.area() == area:
                 break

@@ -5,21 +5,19 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Area, Line, Mark, Text
+from mllab.contract.marks import Area, Line, Mark, Text, Tile
 
-from ..theme import colour, font
+from ..theme import colour, font, value_colours
 
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
 
 class StrokeLayer(QGraphicsItem):
-    def __init__(
-        self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float
-    ) -> None:
+    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float) -> None:
         super().__init__()
         self._area, self._to_pixels = area, to_pixels
         self.shown: Sequence[Mark] = ()
@@ -34,20 +32,18 @@ class StrokeLayer(QGraphicsItem):
         # All of any view, so that no resize has to be announced.
         return QRectF(0, 0, 1e5, 1e5)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         area = self._area()
         painter.setClipRect(area)
         for mark in self.shown:
             pixels = np.clip(self._to_pixels(mark.points), -1e6, 1e6)
             if not np.isfinite(pixels).any():
                 continue
-            painter.setRenderHint(
-                QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp)
-            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
                 painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
+            elif isinstance(mark, Tile):
+                _paint_tile(painter, mark, pixels)
             elif isinstance(mark, Line):
                 _paint_line(painter, mark, pixels)
             elif isinstance(mark, Text) and area.contains(QPointF(*pixels[0])):
@@ -57,6 +53,14 @@ class StrokeLayer(QGraphicsItem):
 def _path(pixels: Floats) -> QPainterPath:
     path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
     return path
+
+
+def _paint_tile(painter: QPainter, tile: Tile, corners: Floats) -> None:
+    scale = value_colours(tile.opacity)
+    pixels = scale.take(((np.clip(tile.values[::-1], -1, 1) + 1) / 2 * (len(scale) - 1)).astype(np.intp))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
+    painter.drawImage(target, QImage(pixels.data, *pixels.shape[::-1], QImage.Format.Format_RGB32))
 
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
@@ -71,9 +75,7 @@ def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
         back = along / max(length, 1e-9) * min(9, length)
         wing = np.array([-back[1], back[0]]) * 0.45
         head = QPainterPath()
-        head.addPolygon(
-            QPolygonF([QPointF(*corner) for corner in (tip, tip - back + wing, tip - back - wing)])
-        )
+        head.addPolygon(QPolygonF([QPointF(*corner) for corner in (tip, tip - back + wing, tip - back - wing)]))
         painter.fillPath(head, pen.color())
         pixels = np.vstack([pixels[:-1], tip - 0.8 * back])
     painter.strokePath(_path(pixels), pen)

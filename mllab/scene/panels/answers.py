@@ -26,8 +26,7 @@ def groups(moment: Moment, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
 
 def object_dots(moment: Moment, objects: Ints, places: Floats) -> list[Mark]:
     return [
-        Dots(places[some], ink, size=7, shape="class", filled=trains)
-        for ink, trains, some in groups(moment, objects)
+        Dots(places[some], ink, size=7, shape="class", filled=trains) for ink, trains, some in groups(moment, objects)
     ]
 
 
@@ -50,9 +49,9 @@ def sorted_margins(moment: Moment) -> Figure:
     window = Window(-len(objects) / 40, len(objects) * 1.025, bottom, top)
     marks.append(Line(xy([window.left, window.right], 0), "muted"))
     classes, tested = moment.experiment.points.classes, moment.run.testing[objects].any()
-    caption = (
-        "Below 0 is an error" if classes else "Answer less true value"
-    ) + "; test objects are pale" * bool(tested)
+    caption = ("Below 0 is an error" if classes else "Answer less true value") + "; test objects are pale" * bool(
+        tested
+    )
     spots = Spots("object", xy(np.arange(len(objects)) + 0.5, heights), objects, upright=True)
     return Figure(marks, window, "objects, sorted", "margin" if classes else "residual", caption, spots=spots)
 

@@ -27,11 +27,10 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
     own = [(title, partial(_own_panel, title), True) for title in model.panels()]
     every: list[tuple[str, Panel, bool]] = [
         ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
-        ("Residuals", sorted_margins, not classes),
         *own,
-        ("Margins", sorted_margins, classes),
-        ("Weight space", weight_space, isinstance(model, Parametric)),
-        ("Loss function", loss_function, isinstance(model, Surrogate)),
+        ("Margins" if classes else "Residuals", sorted_margins, True),
+        ("Weight space", weight_space, isinstance(model, Parametric) and model.weight_axes is not None),
+        ("Loss function", loss_function, isinstance(model, Surrogate) and model.loss_curve is not None),
         ("Weights", weight_bars, isinstance(model, Parametric)),
         ("Regularisation path", regularisation_path, has_regularisation_path(model)),
         ("Steps", step_table, isinstance(model, Parametric)),
@@ -42,7 +41,12 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
 
 
 def draw_panels(moment: Moment) -> Panels:
-    offered, wanted = offered_panels(moment), moment.view.panels
+    offered, chosen = offered_panels(moment), moment.view.panels
+    # Where the user has made no choice that applies, the middle panel is the same for every model.
+    usual = ("Loss", "Margins" if moment.run.sample.classes else "Residuals", "")
+    wanted = [
+        own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=True)
+    ]
     spare = (title for title in offered if title not in wanted)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in wanted]
     return Panels(list(offered), [(title, _drawn(offered[title], moment)) for title in titles])
@@ -51,9 +55,7 @@ def draw_panels(moment: Moment) -> Panels:
 def _own_panel(title: str, moment: Moment) -> Figure | Listing:
     drawn = moment.model.panels()[title](moment.focus)
     return (
-        replace(drawn, marks=in_users_classes(drawn.marks, moment.run.classes))
-        if isinstance(drawn, Figure)
-        else drawn
+        replace(drawn, marks=in_users_classes(drawn.marks, moment.run.classes)) if isinstance(drawn, Figure) else drawn
     )
 
 
@@ -64,9 +66,7 @@ def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:
     except InputError as error:
         return replace(nothing_to_show("Not available"), caption=str(error))
     if isinstance(drawn, Listing):
-        rows = [
-            row for row, each in enumerate(drawn.numbers) if drawn.kind == "object" and each == moment.picked
-        ]
+        rows = [row for row, each in enumerate(drawn.numbers) if drawn.kind == "object" and each == moment.picked]
         return replace(drawn, highlighted=rows or drawn.highlighted)
     if moment.picked is not None and drawn.spots and drawn.spots.kind == "object":
         return with_marks(drawn, ring(drawn.spots.points[drawn.spots.numbers == moment.picked]))

@@ -16,6 +16,7 @@ _SHAPES = {QUANTILE: 0.75, EPSILON: 0.3}
 def loss_function(moment: Moment) -> Figure:
     model, run = moment.model, moment.run
     assert isinstance(model, Surrogate)
+    assert model.loss_curve
     (code, shape), classes = model.loss_curve, len(run.sample.classes)
     objects = np.flatnonzero(run.training | (run.scored & (np.arange(len(run.scored)) == moment.picked)))
     # The axes follow the end of the run, so that they hold still while the objects move.
@@ -40,9 +41,7 @@ def loss_function(moment: Moment) -> Figure:
     places = xy(moment.assessment.margins[objects], moment.assessment.losses[objects])
     inside = (places[:, 0] >= left) & (places[:, 0] <= right) & (places[:, 1] <= top)
     marks += object_dots(moment, objects[inside], places[inside])
-    caption = model.loss_name.capitalize() + (
-        "; other rivals add to it" if classes > 2 else "; the others are faint"
-    )
+    caption = model.loss_name.capitalize() + ("; other rivals add to it" if classes > 2 else "; the others are faint")
     if not inside.all():
         caption += f"; {np.count_nonzero(~inside):,} off the plot"
     spots = Spots("object", places[inside], objects[inside])

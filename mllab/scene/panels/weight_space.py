@@ -43,9 +43,7 @@ class Surface:
     def seen(self, weights: Floats) -> Floats:
         """Projected, with what lies far outside brought nearer."""
         reach = 100 * self.window.size
-        return np.clip(
-            np.atleast_2d(weights)[:, self.axes], self.window.low - reach, self.window.high + reach
-        )
+        return np.clip(np.atleast_2d(weights)[:, self.axes], self.window.low - reach, self.window.high + reach)
 
 
 def weight_space(moment: Moment) -> Figure:
@@ -63,9 +61,7 @@ def weight_space(moment: Moment) -> Figure:
     for ink, (name, rival) in zip(PIN_INKS, rivals, strict=False):
         # At the end of the timeline every run is shown whole, however long.
         rival_steps, rival_path = rival.weight_path()
-        marks += _trajectory(
-            surface, rival_path[(rival_steps <= model.step) | (model.step == last.step)], ink, ink
-        )
+        marks += _trajectory(surface, rival_path[(rival_steps <= model.step) | (model.step == last.step)], ink, ink)
         legend.append((name, ink))
     marks += _trajectory(surface, path, "ink", "accent")
     for name, weights in (model.landmarks() if model.landmarks_move else landmarks).items():
@@ -76,11 +72,11 @@ def weight_space(moment: Moment) -> Figure:
     if arrows := _gradient_arrows(model, surface):
         marks += arrows
         legend += [] if rivals else [("−∇Q", "third"), ("−∇ batch", "accent")][: len(arrows)]
+    if surface.penalties is not None and not legend:
+        legend.append(("dashed: R(w)", "muted"))
     spots = _object_spots(model, surface, steps, path)
     names = [model.weight_names[j] for j in surface.axes]
-    starter = Starter(
-        surface.anchor, model.weight_axes, isinstance(moment.experiment.method, DescentSettings)
-    )
+    starter = Starter(surface.anchor, surface.axes, isinstance(moment.experiment.method, DescentSettings))
     caption = _caption(model, surface, next(iter(landmarks), "last weights"))
     return Figure(marks, surface.window, *names, caption, legend, square=True, spots=spots, starter=starter)
 
@@ -106,7 +102,7 @@ def _surface(
     moment: Moment, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
 ) -> Surface:
     axes, paths = (
-        list(last.weight_axes),
+        list(last.weight_axes or ()),
         [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))],
     )
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
@@ -114,10 +110,9 @@ def _surface(
         anchor[axes], [path[:, axes] for path in paths], moment.view.panel_aspect
     )
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
-    cells = np.clip(3_000_000 / (len(last.sample) * (len(anchor) + 12)), 150, 900)
+    cells = np.clip(3_000_000 / last.criterion_cost, 150, 900)
     columns, rows = (
-        max(int((cells * ratio) ** 0.5), 5)
-        for ratio in (moment.view.panel_aspect, 1 / moment.view.panel_aspect)
+        max(int((cells * ratio) ** 0.5), 5) for ratio in (moment.view.panel_aspect, 1 / moment.view.panel_aspect)
     )
     plane = Surface(anchor, axes, window, [], None)
     coarse = plane.weights_at(_grid(window, columns, rows))
@@ -138,9 +133,7 @@ def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Window:
     reach = 6 * max(np.abs(anchor).max(), *(np.abs(path[0]).max() for path in paths)) or np.inf
     near = np.vstack([anchor, *(path[np.abs(path).max(axis=1) <= reach] for path in paths)])
     room = np.ptp(near, axis=0).max() / 5 or 1.0
-    (left, right), (bottom, top) = (
-        round_range(column.min() - room, column.max() + room) for column in near.T
-    )
+    (left, right), (bottom, top) = (round_range(column.min() - room, column.max() + room) for column in near.T)
     return Window(left, right, bottom, top).widened(aspect)
 
 
@@ -172,13 +165,13 @@ def _bands(values: Floats, window: Window) -> list[Mark]:
     for level in lowest + (high - lowest) * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 2.4:
         (points,), (offsets,) = contours.filled(level, np.inf)
         if points is not None and offsets is not None:
-            outline = np.insert(np.asarray(points), np.asarray(offsets)[1:-1], np.nan, axis=0)
+            outline = np.insert(np.asarray(points), np.asarray(offsets, dtype=np.int64)[1:-1], np.nan, axis=0)
             bands.append(Area(window.low + outline * cell, "terrain", 0.085))
     return bands
 
 
 def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
-    """Where the regulariser is as large as at the anchor. At an optimum it touches a contour of the loss."""
+    """Where the regulariser is as large as at the anchor."""
     if surface.penalties is None or not isinstance(model, WeightedModel):
         return []
     cell = surface.window.size / (np.array(surface.penalties.shape[::-1]) - 1)
@@ -188,33 +181,26 @@ def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
 
 def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
     points = surface.seen(path[evenly_chosen(len(path), _MOST_PATH_POINTS)])
-    marks: list[Mark] = [
-        Line(points, ink, width=1.6 if len(points) < 200 else 1),
-        Dots(points[:1], ink, size=7, filled=False),
-    ]
-    return [
-        *marks,
-        *([Dots(points, ink, size=4)] if len(points) <= 40 else []),
-        Dots(points[-1:], head, size=9),
-    ]
+    # A path that goes over the same ground many times is drawn faint, but for its end.
+    tangled = np.hypot(*np.diff(points, axis=0).T).sum() > 12 * surface.window.size.max()
+    marks: list[Mark] = [Line(points, ink, 0.25 if tangled else 1.0, width=1.6 if len(points) < 200 else 1)]
+    marks += [Line(points[-12:], ink, width=1.4), Dots(points[:1], ink, size=7, filled=False)]
+    return [*marks, Dots(points[: len(points) * (len(points) <= 40)], ink, size=4), Dots(points[-1:], head, size=9)]
 
 
 def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
     """Downhill by all the objects, and by the next step's batch, at one scale."""
-    if not isinstance(model, WeightedModel) or not (descent := model.trail.descent) or model.problem.dual:
+    if not isinstance(model, WeightedModel) or not (descent := model.trail.descent):
         return []
-    batch = model.objects_used(model.step + 1, model.step + 1)
-    slopes = np.array(
-        [descent.gradient(model.weights, each) for each in (None, *([] if batch is None else batch))]
-    )
+    batch = descent.batch_of(model.step + 1)
+    slopes = np.array([descent.gradient(model.weights, each) for each in (None, *([] if batch is None else [batch]))])
     longest, here = np.hypot(*slopes[:, surface.axes].T).max(), surface.seen(model.weights)[0]
     if not 0 < longest < np.inf or model.step == model.trail.last_step:
         return []
     moves = -slopes[:, surface.axes] / longest * surface.window.size.min() / 3.5
     inks: list[Ink] = ["third", "accent"]
     return [
-        Line(np.array([here, here + move]), ink, width=2, arrow=True)
-        for move, ink in zip(moves, inks, strict=False)
+        Line(np.array([here, here + move]), ink, width=2, arrow=True) for move, ink in zip(moves, inks, strict=False)
     ]
 
 
@@ -233,4 +219,4 @@ def _caption(model: Parametric, surface: Surface, through: str) -> str:
     if not hidden:
         return "All of weight space; click to set the start"
     fixed = f"{model.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
-    return f"Slice at the {through} ({fixed if len(hidden) == 1 else f'{len(hidden):,} more weights'}); path projected"
+    return f"Slice at {through}{f', {fixed}' * (len(hidden) == 1)}; path projected"

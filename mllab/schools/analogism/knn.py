@@ -145,10 +145,7 @@ class NeighboursModel(Probabilistic):
         distances, nearest = distances[~itself].reshape(count, most), nearest[~itself].reshape(count, most)
         ks = np.union1d(np.geomspace(1, most, 32).round().astype(np.int64), [min(self.k, most)])
         votes = (self._vote(distances[:, :k], nearest[:, :k]) for k in ks)
-        errors = [
-            (vote.argmax(axis=1) != y if self.sample.classes else (vote[:, 0] - y) ** 2).mean()
-            for vote in votes
-        ]
+        errors = [(vote.argmax(axis=1) != y if self.sample.classes else (vote[:, 0] - y) ** 2).mean() for vote in votes]
         return ks, np.array(errors)
 
     def describe_step(self) -> str:
@@ -160,9 +157,7 @@ class NeighboursModel(Probabilistic):
         lines = [f"{counted(self.k, 'neighbour')} within a distance of {number(distances[-1])}."]
         if self.sample.classes:
             weights = self._weights(distances[None])[0]
-            lines.append(
-                "Votes: " + by_class(self.sample, np.bincount(self.sample.y[nearest], weights / weights[0]))
-            )
+            lines.append("Votes: " + by_class(self.sample, np.bincount(self.sample.y[nearest], weights / weights[0])))
         else:
             lines.append("Their values: " + vector(self.sample.y[nearest]))
         if window is None:

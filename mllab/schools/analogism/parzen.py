@@ -70,11 +70,7 @@ class Parzen(Method):
 
     def card(self, classes: int) -> Card:
         width = "h" if self.width == "fixed" else r"\rho(x,x^{(k+1)})"
-        answer = (
-            r"\arg\max_y\sum_{i=1}^{\ell}[y_i=y]\,K(r_i)"
-            if classes
-            else r"\frac{\sum_i y_iK(r_i)}{\sum_i K(r_i)}"
-        )
+        answer = r"\arg\max_y\sum_{i=1}^{\ell}[y_i=y]\,K(r_i)" if classes else r"\frac{\sum_i y_iK(r_i)}{\sum_i K(r_i)}"
         kernel = rf"K(r)={WINDOW_KERNELS[self.kernel].formula},\;r_i=\frac{{\rho(x,x_i)}}{{{width}}}"
         return Card("Each object's weight in the window around x.", (f"a(x)={answer}", kernel))
 
@@ -137,13 +133,8 @@ class ParzenModel(Probabilistic, Gridded):
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         if self.method.kernel != "gaussian" or self.method.width != "fixed":
             return None
-        squares = [
-            np.subtract.outer(axis, column) ** 2
-            for axis, column in zip((xs, ys), self.sample.X.T, strict=True)
-        ]
-        across, down = (
-            gaussian((each - each.min(axis=1, keepdims=True)) / (2 * self.h**2)) for each in squares
-        )
+        squares = [np.subtract.outer(axis, column) ** 2 for axis, column in zip((xs, ys), self.sample.X.T, strict=True)]
+        across, down = (gaussian((each - each.min(axis=1, keepdims=True)) / (2 * self.h**2)) for each in squares)
         sums = factored_sums(across, down, self.sample.targets)
         total = sums.sum(axis=0) if self.sample.classes else down @ across.T
         underflowed = total < SMALLEST_FACTOR * 1e15
@@ -156,24 +147,16 @@ class ParzenModel(Probabilistic, Gridded):
         return sums
 
     def describe_step(self) -> str:
-        width = (
-            f"of width {number(self.h)}"
-            if self.method.width == "fixed"
-            else f"that holds {self.method.k} objects"
-        )
+        width = f"of width {number(self.h)}" if self.method.width == "fixed" else f"that holds {self.method.k} objects"
         return f"There are no steps: the sample is remembered, and a window {width} is laid over each new object."
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         (weights,), ((width,),) = self._window(x[None])
         if weights.any():
             weights = weights / weights.max()
-            lines = [
-                f"{counted(int((weights > 0.01).sum()), 'object')} weigh in a window of width {number(width)}."
-            ]
+            lines = [f"{counted(int((weights > 0.01).sum()), 'object')} weigh in a window of width {number(width)}."]
             if self.sample.classes:
-                lines.append(
-                    "Weight, with the nearest as 1: " + by_class(self.sample, weights @ self.sample.targets)
-                )
+                lines.append("Weight, with the nearest as 1: " + by_class(self.sample, weights @ self.sample.targets))
         else:
             lines = [f"The window of width {number(width)} is empty."]
         if window is None:
@@ -197,8 +180,7 @@ class ParzenModel(Probabilistic, Gridded):
         near = np.sqrt(squared_distances(spot[None], self.sample.X)[0]) / width
         points, seen = xy(near * width, kernel(near**2)), near < reach[-1]
         dots = [
-            Dots(points[seen & (self.sample.y == k)], k, shape="class")
-            for k in range(len(self.sample.classes))
+            Dots(points[seen & (self.sample.y == k)], k, shape="class") for k in range(len(self.sample.classes))
         ] or [Dots(points[seen], "ink", size=5)]
         place = "the middle of the data" if focus.spot is None else "the chosen spot"
         return replace(with_marks(figure, *dots), caption=f"The objects around {place}")

@@ -94,10 +94,7 @@ class NaiveBayes(Method):
         when=lambda method: method.marginals == "parzen",
     )
     priors: str = choice(
-        "Priors",
-        "sample",
-        {"sample": "Class shares", "equal": "Equal"},
-        "How likely each class is beforehand.",
+        "Priors", "sample", {"sample": "Class shares", "equal": "Equal"}, "How likely each class is beforehand."
     )
     cost: float = real(
         "First class's cost",
@@ -193,9 +190,7 @@ class NaiveBayesModel(Probabilistic, Gridded):
         return np.asarray(np.exp(self._log_densities(feature, values)) * self.priors[:, None] * inside)
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        marks: list[Mark] = [
-            Dots(new, k, 0.8, size=9, shape="star") for k, new in enumerate(self.invented) if len(new)
-        ]
+        marks: list[Mark] = [Dots(new, k, 0.8, size=9, shape="star") for k, new in enumerate(self.invented) if len(new)]
         for j in self.marginals:
             along = np.linspace(window.low[j], window.high[j], 200)
             densities = self._shown_densities(j, along)
@@ -216,14 +211,10 @@ class NaiveBayesModel(Probabilistic, Gridded):
                 f"{self.sample.classes[k]}: {factors}{' × …' * (len(self.marginals) > 4)} → {percent(chances[k])}"
             )
         if self.log_costs.any():
-            lines.append(
-                f"{self.sample.classes[0]} is then weighed by its cost, {number(np.exp(self.log_costs[0]))}."
-            )
+            lines.append(f"{self.sample.classes[0]} is then weighed by its cost, {number(np.exp(self.log_costs[0]))}.")
         if window is None:
             return Explanation(lines)
-        return Explanation(
-            lines, [Line(np.array([[x[0], window.bottom], x, [window.left, x[1]]]), dashed=True)]
-        )
+        return Explanation(lines, [Line(np.array([[x[0], window.bottom], x, [window.left, x[1]]]), dashed=True)])
 
     def panels(self) -> OwnPanels:
         figures: dict[str, Callable[[Focus], Figure]] = {}

@@ -43,9 +43,7 @@ class AdaBoost(Method):
     idea = "Add weak trees one by one, each aimed at the errors of those before."
     school = "compositionism"
 
-    rounds: int = whole(
-        "Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T"
-    )
+    rounds: int = whole("Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T")
     max_depth: int | Auto = whole(
         "Members' depth",
         AUTO,
@@ -53,9 +51,7 @@ class AdaBoost(Method):
         "Depth 1 is a stump. Auto is the least depth that has a leaf for each class.",
         most=30,
     )
-    shrinkage: float = real(
-        "Shrinkage", 1.0, (0.05, 1), "Every vote is multiplied by this.", symbol="ν", rare=True
-    )
+    shrinkage: float = real("Shrinkage", 1.0, (0.05, 1), "Every vote is multiplied by this.", symbol="ν", rare=True)
 
     def card(self, classes: int) -> Card:
         factor = r"\frac{\nu}{2}" if self.shrinkage < 1 else r"\frac{1}{2}"
@@ -63,15 +59,11 @@ class AdaBoost(Method):
             total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-2(g_{y_i}(x_i)-\bar{g}(x_i))}\to\min"
             vote = rf"\alpha_t={factor}\ln\frac{{(|Y|-1)(1-\varepsilon_t)}}{{\varepsilon_t}}"
             return Card(
-                "Trees bₜ and votes αₜ; a class's score g is the sum of its votes.",
-                (total, vote),
-                "This is SAMME.",
+                "Trees bₜ and votes αₜ; a class's score g is the sum of its votes.", (total, vote), "This is SAMME."
             )
         total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
         vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
-        return Card(
-            "Trees bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)", (total, vote), "A point's area is its weight."
-        )
+        return Card("Trees bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)", (total, vote), "A point's area is its weight.")
 
     def automatic(self, name: str, data: Sample) -> int:
         return int(np.ceil(np.log2(data.outputs)))
@@ -167,10 +159,7 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        return [
-            Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True)
-            for member in self.members[-1:]
-        ]
+        return [Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True) for member in self.members[-1:]]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         if not self.step:
@@ -210,12 +199,7 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
     def _member_list(self, focus: Focus) -> Listing:
         shown = range(self.step)[::-1][:200]
         rows = [
-            (
-                str(t + 1),
-                number(self.members[t].vote),
-                percent(self.members[t].error),
-                self._rule(self.members[t]),
-            )
+            (str(t + 1), number(self.members[t].vote), percent(self.members[t].error), self._rule(self.members[t]))
             for t in shown
         ]
         caption = f"The latest {len(rows)} of {counted(self.step, 'member')}"

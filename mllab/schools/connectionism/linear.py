@@ -9,9 +9,9 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.contract.drawings import weight_arrow
 from mllab.contract.figures import Explanation
-from mllab.contract.marks import Dots, Mark, Window, ring
+from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.parameters import choice, real, switch, whole
+from mllab.contract.parameters import PENALTY, choice, real, switch, whole
 from mllab.contract.protocols import Gridded
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.regularisers import REGULARISERS
@@ -61,6 +61,7 @@ class Linear(LossSettings, DescentSettings):
         "l2",
         {key: each.name for key, each in REGULARISERS.items()},
         "The penalty on the weights.",
+        part=PENALTY,
     )
     tau: float = tau_field({CLASSIFY: 1e-4, REGRESS: 0.0}, when=lambda method: method.regulariser != "none")
     mu: float = real(
@@ -71,13 +72,12 @@ class Linear(LossSettings, DescentSettings):
         log=True,
         limits=(1e-9, 1e9),
         symbol="μ",
+        part=PENALTY,
         when=lambda method: REGULARISERS[method.regulariser].selective,
     )
     optimiser: str = optimiser_field("exact", {**GRADIENT_OPTIMISERS, "newton": "Newton", "exact": "Exact"})
     steps: int = steps_field(1000)
-    intercept: bool = switch(
-        "Intercept", True, "Whether there is a free term w₀. It is never penalised.", rare=True
-    )
+    intercept: bool = switch("Intercept", True, "Whether there is a free term w₀. It is never penalised.", rare=True)
 
     def conflict(self) -> str:
         if self.optimiser == "newton":
@@ -94,9 +94,7 @@ class Linear(LossSettings, DescentSettings):
         penalty = rf"+\tau {regulariser.formula}" if regulariser.formula else ""
         raw = self.features == "raw" or (self.features == "polynomial" and self.degree == 1)
         form = f"w₀ + ⟨w, {'x' if raw else 'f(u)'}⟩".removeprefix("" if self.intercept else "w₀ + ")
-        find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(
-            classes, f"g = {form} for each class"
-        )
+        find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(classes, f"g = {form} for each class")
         notes = [] if raw else ["u is x scaled to −1…1."]
         if regulariser.formula and self.tau:
             notes.append(f"The penalty matches a {regulariser.prior} prior.")
@@ -125,9 +123,7 @@ class Linear(LossSettings, DescentSettings):
             trails = self.descend(data, problem, start, self.steps, rng)
         else:
             newton = Newton(problem)
-            iterates = (
-                newton.solve(start) if self.optimiser == "exact" else newton.steps(start, _MOST_NEWTON_STEPS)
-            )
+            iterates = newton.solve(start) if self.optimiser == "exact" else newton.steps(start, _MOST_NEWTON_STEPS)
             trails = Trail.growing(start, iterates)
         for trail in trails:
             yield LinearModel(data, trail.last_step, problem, trail, features)
@@ -150,8 +146,7 @@ class LinearModel(WeightedModel, Gridded):
 
     @cached_property
     def weight_names(self) -> Sequence[str]:
-        owners = [f" of {name}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
-        return [f"w{subscript(j)}{owner}" for j in range(len(self.matrix)) for owner in owners]
+        return self.for_each_output([f"w{subscript(j)}" for j in range(len(self.matrix))])
 
     @property
     def weight_axes(self) -> tuple[int, int]:
@@ -172,13 +167,11 @@ class LinearModel(WeightedModel, Gridded):
         return {"optimum": [start, *Newton(self.problem).solve(start)][-1]}
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        marks: list[Mark] = []
+        marks = [*super().marks(window)]
         if self.features.kind == "raw" and len(self.sample.classes) == 2:
             marks += weight_arrow(self.weights[0], self.weights[1:], window)
         if self.features.kind == "radial" and self.sample.features == 2:
             marks.append(Dots(self.features.centres, "muted", size=7, shape="square", filled=False))
-        if self.step and (batch := self.objects_used(self.step, self.step)) is not None:
-            marks.append(ring(self.sample.places[batch[0]], "ink", 15))
         return marks
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
@@ -186,9 +179,7 @@ class LinearModel(WeightedModel, Gridded):
         outputs = values @ self.matrix
         lines = []
         for k in np.argsort(-outputs)[:2]:
-            name = (
-                f"g of {self.sample.classes[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
-            )
+            name = f"g of {self.sample.classes[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
             shown = np.sort(np.argsort(-np.abs(self.matrix[:, k] * values))[:6])
             terms = weighted_sum(self.matrix[shown, k], [["", *self.features.names][j] for j in shown])
             lines.append(f"{name} = {terms}{' + …' * (len(values) > 6)} = {number(outputs[k])}")

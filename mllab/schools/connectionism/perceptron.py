@@ -19,6 +19,7 @@ from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.risk import as_scores
 from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, margins, winners_and_leads
 from mllab.words import counted, number, subscript, vector, weighted_sum
@@ -41,10 +42,7 @@ class Perceptron(Method):
         log=True,
     )
     hidden: int = whole(
-        "Random units",
-        0,
-        (0, 200),
-        "Rosenblatt's first layer: threshold units that are random and never trained.",
+        "Random units", 0, (0, 200), "Rosenblatt's first layer: threshold units that are random and never trained."
     )
     rate: float = real(
         "Learning rate",
@@ -70,11 +68,9 @@ class Perceptron(Method):
         return 500 * (data.outputs - 1)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PerceptronModel"]:
-        if not self.hidden:
-            data.require_moderate_scale()
         order = rng.permutation(len(data))
-        units = _random_units(data.X, self.hidden, rng)
-        inputs = _inputs(data.X, units)
+        scaler, units = Scaler.near_origin(data.X), _random_units(data.X, self.hidden, rng)
+        inputs = _inputs(data.X, scaler, units)
         most = self.settled("corrections", data)
         shape = (inputs.shape[1], data.outputs if data.outputs > 2 else 1)
         if most * shape[0] * shape[1] > _MOST_NUMBERS_KEPT:
@@ -88,26 +84,22 @@ class Perceptron(Method):
         columns, y = np.ascontiguousarray(inputs[order].T), data.y[order]
         step, chunk = 0, 1 + _WORK_IN_A_CHUNK // (len(data) * path[0].size)
         while True:
-            step = _correct(
-                columns, y, self.rate, places, step, min(step + chunk, most), path, corrected, errors
-            )
-            yield PerceptronModel(data, step, units, path, order[corrected], errors)
+            step = _correct(columns, y, self.rate, places, step, min(step + chunk, most), path, corrected, errors)
+            yield PerceptronModel(data, step, scaler, units, path, order[corrected], errors)
             if step == most or not errors[step]:
                 return
 
 
 def _random_units(X: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Weights (1 + features, count) of planes that pass among the objects."""
-    normals = (
-        rng.normal(size=(X.shape[1], count)) / np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)[:, None]
-    )
+    normals = rng.normal(size=(X.shape[1], count)) / np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)[:, None]
     through = X.min(axis=0) + rng.random((count, X.shape[1])) * np.ptp(X, axis=0)
     return np.vstack([-(through * normals.T).sum(axis=1), normals])
 
 
-def _inputs(X: Floats, units: Floats) -> Floats:
+def _inputs(X: Floats, scaler: Scaler, units: Floats) -> Floats:
     """A constant 1, then the features or the random units' outputs ±1."""
-    values = np.where(X @ units[1:] + units[0] > 0, 1.0, -1.0) if units.size else X
+    values = np.where(X @ units[1:] + units[0] > 0, 1.0, -1.0) if units.size else scaler.apply(X)
     return np.column_stack([np.ones(len(X)), values])
 
 
@@ -161,6 +153,7 @@ def _correct(
 
 @dataclass(frozen=True, eq=False)
 class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
+    scaler: Scaler
     units: Floats
     path: Floats
     """Shape (steps, inputs, outputs): the raw weights. This and the next two are filled up to `step`."""
@@ -177,16 +170,21 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
         return int(self.errors[: self.step + 1].argmin())
 
     def _scores(self, matrices: Floats, X: Floats) -> Floats:
-        outputs = matrices.swapaxes(-1, -2) @ _inputs(X, self.units).T
+        outputs = matrices.swapaxes(-1, -2) @ _inputs(X, self.scaler, self.units).T
         return as_scores(outputs.swapaxes(-1, -2), self.sample.outputs)
 
     def scores(self, X: Floats) -> Floats:
         return in_blocks(lambda some: self._scores(self.path[self.pocket], some), X, self.path.shape[1])
 
+    def _unscaled(self, step: int) -> Floats:
+        """The weights of the features as they stand in the sample."""
+        slopes = self.path[step, 1:] / self.scaler.unit[:, None]
+        return np.vstack([self.path[step, 0] - self.scaler.origin @ slopes, slopes])
+
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         if self.units.size:
             return None
-        weights = as_scores(self.path[self.pocket], self.sample.outputs)
+        weights = as_scores(self._unscaled(self.pocket), self.sample.outputs)
         return FeatureMap.fitted("raw", 1, self.sample.X).on_grid(weights, xs, ys)
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
@@ -216,8 +214,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
 
     @property
     def weight_names(self) -> Sequence[str]:
-        owners = [f" of {name}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
-        return [f"w{subscript(j)}{owner}" for j in range(self.path.shape[1]) for owner in owners]
+        return self.for_each_output([f"w{subscript(j)}" for j in range(self.path.shape[1])])
 
     @property
     def weight_axes(self) -> tuple[int, int]:
@@ -265,7 +262,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
             lines = np.array([straight_line(unit[0], unit[1:], window) for unit in self.units.T])
             marks.append(Line(strokes(lines), "muted", opacity=0.3))
         elif self.sample.outputs == 2:
-            raw, best = self.path[self.step, :, 0], self.path[self.pocket, :, 0]
+            raw, best = self._unscaled(self.step)[:, 0], self._unscaled(self.pocket)[:, 0]
             if self.pocket != self.step:
                 marks.append(Line(straight_line(raw[0], raw[1:], window), "accent", width=1.5, dashed=True))
                 marks += weight_arrow(raw[0], raw[1:], window, "accent", "raw w")
@@ -275,7 +272,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
         return marks
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        inputs, matrix = _inputs(x[None], self.units)[0], self.path[self.pocket]
+        inputs, matrix = _inputs(x[None], self.scaler, self.units)[0], self.path[self.pocket]
         k = int((inputs @ matrix).argmax())
         name = f"g of {self.sample.classes[k]}" if matrix.shape[1] > 1 else "g"
         if self.units.size:
@@ -286,4 +283,6 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
             f"{name} = {terms} = {number(inputs @ matrix[:, k])}",
             f"The weights are those of step {self.pocket:,}.",
         ]
+        if not (self.units.size or self.scaler.changes_nothing):
+            lines.append(f"The data lie far from the origin, so x is moved there: {vector(inputs[1:])}.")
         return Explanation(lines)

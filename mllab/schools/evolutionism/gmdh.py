@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from math import comb
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,7 +23,8 @@ from mllab.contract.parameters import choice, real, whole
 from mllab.contract.protocols import Banded, Rewindable
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import blocks, in_blocks
-from mllab.criteria.risk import as_outputs, as_scores
+from mllab.criteria.losses import QUADRATIC
+from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.data.split import stratified_tickets
@@ -66,10 +68,7 @@ class GroupMethod(Method):
         "Layers of quadratic neurons on pairs of inputs; or in layer t, every sum of t terms of the pool.",
     )
     criterion: str = choice(
-        "Criterion",
-        "regularity",
-        {key: name for key, (name, _) in _CRITERIA.items()},
-        "The external criterion.",
+        "Criterion", "regularity", {key: name for key, (name, _) in _CRITERIA.items()}, "The external criterion."
     )
     layers: int = whole("Layers", 6, (1, 14), "The most layers. The model answers with the best of them.")
     survivors: int = whole(
@@ -79,30 +78,20 @@ class GroupMethod(Method):
         "How many neurons of a layer are offered to the next.",
         when=lambda method: method.form == "multilayer",
     )
-    degree: int = whole(
-        "Pool's degree", 3, (1, 6), "The highest power among the inputs; less if they are many."
-    )
-    control: float = real(
-        "Control share", 0.4, (0.1, 0.7), "The share of the training objects in part B.", rare=True
-    )
+    degree: int = whole("Pool's degree", 3, (1, 6), "The highest power among the inputs; less if they are many.")
+    control: float = real("Control share", 0.4, (0.1, 0.7), "The share of the training objects in part B.", rare=True)
 
     def card(self, classes: int) -> Card:
         lines = [_CRITERIA[self.criterion][1] + r"\to\min"]
         if self.form == "multilayer":
             lines.append(r"z=c_0+c_1p+c_2q+c_3pq+c_4p^2+c_5q^2")
         notes = ["Squares mark part B. u is x scaled to −1…1."]
-        notes += ["The classes are y = ±1."] * (classes == 2) + ["Each class runs against the rest."] * (
-            classes > 2
-        )
+        notes += ["The classes are y = ±1."] * (classes == 2) + ["Each class runs against the rest."] * (classes > 2)
         notes += ["ã is fitted to noisier answers."] * (self.criterion == "noise_immunity")
-        return Card(
-            "The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes)
-        )
+        return Card("The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GroupModel"]:
-        tickets = stratified_tickets(
-            data.y if data.classes else np.zeros(len(data)), int(rng.integers(2**62))
-        )
+        tickets = stratified_tickets(data.y if data.classes else np.zeros(len(data)), int(rng.integers(2**62)))
         control = tickets < self.control
         if len(data) < _FEWEST_OBJECTS or control.all() or not control.any():
             raise InputError(
@@ -111,11 +100,7 @@ class GroupMethod(Method):
         pool = self._pool(data.X)
         # Networks learn −1 and 1, or the standardised value.
         scaler = Scaler.identity(1) if data.classes else Scaler.standard(data.targets)
-        targets = (
-            (2 * data.targets - 1)[:, int(data.outputs == 2) :]
-            if data.classes
-            else scaler.apply(data.targets)
-        )
+        targets = signs(data.y, data.outputs) if data.classes else scaler.apply(data.targets)
         noise = 0.5 * rng.normal(size=len(data))
         values = pool.apply(data.X).T
         searches = [self._layers(values, _Judge(self.criterion, control, y, noise)) for y in targets.T]
@@ -131,15 +116,11 @@ class GroupMethod(Method):
             yield replace(model, step=step)
 
     def _pool(self, X: Floats) -> FeatureMap:
-        from math import comb
-
         most, features = _LARGEST_POOL[self.form], X.shape[1]
         if features > most:
             raise InputError(f"The {self.form} form takes up to {most} features. Choose fewer.")
         degree = max(d for d in range(1, self.degree + 1) if comb(features + d, d) - 1 <= most)
-        return replace(
-            FeatureMap.fitted("polynomial", degree, X), kind="polynomial", scaler=Scaler.unit_box(X)
-        )
+        return replace(FeatureMap.fitted("polynomial", degree, X), kind="polynomial", scaler=Scaler.unit_box(X))
 
     def _layers(self, pool: Floats, judge: "_Judge") -> Iterator[list[Neuron]]:
         """Each layer's surviving neurons, the best first."""
@@ -152,13 +133,8 @@ class GroupMethod(Method):
         for layer in range(1, self.layers + 1):
             yield (neurons := judge.best(values, candidates, True, layer, self.survivors))
             newest = range(len(values), len(values) + len(neurons))
-            values = np.vstack(
-                [values, *(_output(neuron, values[list(neuron.inputs)], True) for neuron in neurons)]
-            )
-            candidates = [
-                *combinations(newest, 2),
-                *((new, old) for new in newest for old in range(len(pool))),
-            ]
+            values = np.vstack([values, *(_output(neuron, values[list(neuron.inputs)], True) for neuron in neurons)])
+            candidates = [*combinations(newest, 2), *((new, old) for new in newest for old in range(len(pool)))]
 
 
 def _terms(inputs: Floats, quadratic: bool) -> Floats:
@@ -189,8 +165,7 @@ class _Judge:
     ) -> list[Neuron]:
         ordered, inputs = values.take(self._order, axis=1), np.array(candidates)
         judged = [
-            self._judge(_terms(ordered[inputs[block]], quadratic))
-            for block in blocks(len(inputs), 6 * len(self._y))
+            self._judge(_terms(ordered[inputs[block]], quadratic)) for block in blocks(len(inputs), 6 * len(self._y))
         ]
         coefficients, inner, outer = (np.concatenate(column) for column in zip(*judged, strict=True))
         ranking = np.argsort(outer, kind="stable")[:count]
@@ -267,30 +242,21 @@ class GroupModel(Rewindable, Banded):
         outputs = np.array([self._values(k, pool)[max(best)] for k, best in enumerate(self.surviving)]).T
         if not self.sample.classes:
             return self.target_scaler.undo(outputs)
-        return as_scores(outputs, 2) if self.sample.outputs == 2 else outputs / 2
+        return rest_scores(outputs)
 
     @property
     def loss_name(self) -> str:
         return "quadratic loss" if self.sample.classes else super().loss_name
 
     def losses(self, scores: Floats, y: Array) -> Floats:
-        if self.sample.outputs == 2:
-            return np.asarray((as_outputs(scores)[..., 0] - (2 * y - 1)) ** 2)
-        return (
-            4 * super().losses(scores + 0.5, y) / self.sample.outputs
-            if self.sample.classes
-            else super().losses(scores, y)
-        )
+        return rest_losses(QUADRATIC, scores, y) if self.sample.classes else super().losses(scores, y)
 
     def at_step(self, step: int) -> Self:
         return replace(self, step=step)
 
     def _criteria(self) -> Floats:
         """Shape (layers, 2): the inner and outer criteria of each layer's best neuron, averaged over outputs."""
-        best = [
-            {neuron.layer: (neuron.inner, neuron.outer) for neuron in network[::-1]}
-            for network in self.networks
-        ]
+        best = [{neuron.layer: (neuron.inner, neuron.outer) for neuron in network[::-1]} for network in self.networks]
         means = np.mean([[each[layer] for layer in range(1, self.step + 1)] for each in best], axis=0)
         return np.asarray(means * self.target_scaler.unit**2)
 
@@ -321,10 +287,7 @@ class GroupModel(Rewindable, Banded):
     def _formula(self, neuron: Neuron, names: dict[int, str]) -> str:
         terms = ["", *(names[j] for j in neuron.inputs)]
         if self.quadratic:
-            terms += [
-                f"{terms[1]}·{terms[2]}",
-                *(f"({name})²" if len(name) > 2 else f"{name}²" for name in terms[1:]),
-            ]
+            terms += [f"{terms[1]}·{terms[2]}", *(f"({name})²" if len(name) > 2 else f"{name}²" for name in terms[1:])]
         return weighted_sum(np.where(np.abs(neuron.coefficients) > 1e-7, neuron.coefficients, 0), terms)
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
@@ -350,22 +313,14 @@ class GroupModel(Rewindable, Banded):
             return nothing_to_show("There is no layer yet.")
         inner, outer = self._criteria().T
         figure = curves(
-            np.arange(self.step) + 1,
-            [("inner", "ink", inner), ("outer", "accent", outer)],
-            "layer",
-            "criterion",
+            np.arange(self.step) + 1, [("inner", "ink", inner), ("outer", "accent", outer)], "layer", "criterion"
         )
         return with_marks(figure, ring(xy(outer.argmin() + 1, outer.min()), size=13))
 
     def _listing(self, focus: Focus) -> Listing:
         output, names, meaning = self._in_focus(focus.spot)
-        rows = [
-            (f"{names[node]} =", self._formula(neuron, names))
-            for node, neuron in self.surviving[output].items()
-        ]
-        return Listing(
-            ("", "Neuron"), rows, f"The last is the output: {meaning}" if rows else "There is no layer yet."
-        )
+        rows = [(f"{names[node]} =", self._formula(neuron, names)) for node, neuron in self.surviving[output].items()]
+        return Listing(("", "Neuron"), rows, f"The last is the output: {meaning}" if rows else "There is no layer yet.")
 
     def _diagram(self, focus: Focus) -> Figure:
         output, names, meaning = self._in_focus(focus.spot)
@@ -389,6 +344,4 @@ class GroupModel(Rewindable, Banded):
             for node, place in places.items()
         ]
         last = max(columns)
-        return Figure(
-            marks, Window(-last / 8, last * 1.1, -0.03, 1.03), caption=f"The surviving neurons; {meaning}"
-        )
+        return Figure(marks, Window(-last / 8, last * 1.1, -0.03, 1.03), caption=f"The surviving neurons; {meaning}")

@@ -72,22 +72,16 @@ class Rules(Method):
         "Rules", AUTO, (1, 100), "The most rules. Auto is 6 for each class.", log=True, most=10_000
     )
     terms: int = whole("Features in a rule", 2, (1, 5), "How many features one rule may test.", most=50)
-    support: int = whole(
-        "Least support", 3, (1, 50), "The fewest objects of its class that a rule covers.", log=True
-    )
+    support: int = whole("Least support", 3, (1, 50), "The fewest objects of its class that a rule covers.", log=True)
     attempts: int = whole("Attempts", 8, (1, 100), "Local searches for each rule.", log=True, rare=True)
 
     def card(self, classes: int) -> Card:
         criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_R"
         find = "Rules R(x) = ⋀ [aⱼ < xⱼ ≤ bⱼ], each covering p objects of its class and n others."
         if self.form == "list":
-            return Card(
-                find, (criterion,), "The first rule that fires answers. What a rule covers is set aside."
-            )
+            return Card(find, (criterion,), "The first rule that fires answers. What a rule covers is set aside.")
         vote = r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
-        return Card(
-            find, (criterion, vote), "As in boosting, p and n count objects by weight, and errors weigh more."
-        )
+        return Card(find, (criterion, vote), "As in boosting, p and n count objects by weight, and errors weigh more.")
 
     def automatic(self, name: str, data: Sample) -> int:
         return 6 * data.outputs
@@ -110,12 +104,7 @@ class Rules(Method):
                 return
             best = np.lexsort((p, merit, useful))[-1]
             rule = Rule(
-                int(labels[best]),
-                boxes[best, 0],
-                boxes[best, 1],
-                p[best],
-                n[best],
-                boxes[labels == labels[best]],
+                int(labels[best]), boxes[best, 0], boxes[best, 1], p[best], n[best], boxes[labels == labels[best]]
             )
             model.shared.append(rule)
             weights = model.reweighted(weights, rule)
@@ -129,22 +118,14 @@ class Rules(Method):
         marks = (np.arange(self.attempts) + 1 - rng.random(self.attempts)) / self.attempts
         totals = weights[by_class].cumsum()
         seeds = by_class[np.searchsorted(totals, marks * totals[-1])]
-        reach = (spreads + 1e-9 * np.abs(data.X[seeds]) + 1e-300) * np.exp(
-            rng.uniform(-2.5, 1.5, data.X[seeds].shape)
-        )
+        reach = (spreads + 1e-9 * np.abs(data.X[seeds]) + 1e-300) * np.exp(rng.uniform(-2.5, 1.5, data.X[seeds].shape))
         reach[rng.random(reach.shape).argsort(axis=1) >= min(self.terms, 2)] = np.inf
         return data.y[seeds], np.stack([data.X[seeds] - reach, data.X[seeds] + reach], axis=1)
 
 
 @compiled("f8[:, ::1](f8[:, ::1], i8[:, ::1], i8[::1], f8[::1], UniTuple(i8, 3), i8[::1], f8[:, :, ::1])")
 def _improve_boxes(
-    columns: Floats,
-    order: Ints,
-    y: Ints,
-    weights: Floats,
-    settings: tuple[int, int, int],
-    labels: Ints,
-    boxes: Floats,
+    columns: Floats, order: Ints, y: Ints, weights: Floats, settings: tuple[int, int, int], labels: Ints, boxes: Floats
 ) -> Floats:
     """Move each face of each box in turn to its best place, until none gains. Returns rows (merit, p, n)."""
     criterion, most_terms, support = settings
@@ -156,11 +137,7 @@ def _improve_boxes(
         P, N, members = 0.0, 0.0, 0
         for i in range(count):
             own = y[i] == labels[b]
-            P, N, members = (
-                P + weights[i] * own,
-                N + weights[i] * (not own),
-                members + (own and weights[i] > 0),
-            )
+            P, N, members = (P + weights[i] * own, N + weights[i] * (not own), members + (own and weights[i] > 0))
             # How many conditions the object fails. One that is set aside always fails.
             faults[i] = weights[i] == 0
             for j in range(features):
@@ -235,9 +212,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         yield scores, fired
         for rule in self.rules:
             covered = rule.covers(X)
-            scores[rule.label] += (
-                (covered & ~fired) * self._strength(rule) if self.is_list else covered * rule.vote
-            )
+            scores[rule.label] += (covered & ~fired) * self._strength(rule) if self.is_list else covered * rule.vote
             fired |= covered
             yield scores, fired
 
@@ -294,10 +269,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         for label in {rule.label for rule in self.rules}:
             outlines = [box(rule.low, rule.high, window) for rule in self.rules if rule.label == label]
             marks.append(Line(np.concatenate(outlines), label, 0.8))
-        return [
-            *marks,
-            *(Line(box(rule.low, rule.high, window), "accent", width=2.5) for rule in self.rules[-1:]),
-        ]
+        return [*marks, *(Line(box(rule.low, rule.high, window), "accent", width=2.5) for rule in self.rules[-1:])]
 
     def _firing(self, x: Floats) -> list[int]:
         firing = [t for t, rule in enumerate(self.rules) if rule.covers(x[None])[0]]
@@ -309,9 +281,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         parts = [self.explain_part(t, window) for t in firing]
         lines = [part.lines[0] for part in parts[:4] if part]
         if not self.is_list:
-            lines.append(
-                f"Votes of {counted(len(firing), 'rule')}: {by_class(self.sample, self.scores(x[None])[0])}"
-            )
+            lines.append(f"Votes of {counted(len(firing), 'rule')}: {by_class(self.sample, self.scores(x[None])[0])}")
         return Explanation(lines, [mark for part in parts if part for mark in part.marks])
 
     def explain_part(self, part: int, window: Window | None) -> Explanation | None:
@@ -328,10 +298,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         return {"Rules": self._rule_list, "(p, n) plane": self._plane}
 
     def _rule_list(self, focus: Focus) -> Listing:
-        rows = [
-            (str(t + 1), number(self._strength(rule), 2), self._text(rule))
-            for t, rule in enumerate(self.rules)
-        ]
+        rows = [(str(t + 1), number(self._strength(rule), 2), self._text(rule)) for t, rule in enumerate(self.rules)]
         header = ("", "Precision" if self.is_list else "Vote", "Rule")
         firing = [] if focus.spot is None else self._firing(focus.spot)
         return Listing(header, rows, "Point at a rule to see its box", firing, numbers=range(self.step))
@@ -363,6 +330,4 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         window = Window(*round_range(0, counts[:, 0].sum()), *round_range(0, points[:, 1].max()))
         legend = [("front", "ink"), ("chosen", "accent")]
         caption = f"Rivals of rule {self.step}, and their Pareto front"
-        return Figure(
-            marks, window, f"p, covered of {self.sample.classes[rule.label]}", "n, others", caption, legend
-        )
+        return Figure(marks, window, f"p, covered of {self.sample.classes[rule.label]}", "n, others", caption, legend)

@@ -37,15 +37,9 @@ class DecisionTree(Method):
         when=lambda method: method.task == CLASSIFY,
     )
     max_depth: int | Auto = whole(
-        "Depth",
-        AUTO,
-        (1, 20),
-        "The most questions on one path. Auto is 4 more than the number of classes.",
-        most=1000,
+        "Depth", AUTO, (1, 20), "The most questions on one path. Auto is 4 more than the number of classes.", most=1000
     )
-    min_leaf: int = whole(
-        "Smallest leaf", 1, (1, 50), "The fewest objects in a leaf.", log=True, most=1_000_000
-    )
+    min_leaf: int = whole("Smallest leaf", 1, (1, 50), "The fewest objects in a leaf.", log=True, most=1_000_000)
     pruning: float = real(
         "Pruning",
         0.0,
@@ -61,20 +55,14 @@ class DecisionTree(Method):
         if not classes:
             impurity = r"\frac{1}{\ell_v}\sum_{x_i\in v}(y_i-\bar{y}_v)^2"
         total = r"\sum_{v\in T}\frac{\ell_v}{\ell}I(v)" + r"+\alpha|T|" * (self.pruning > 0) + r"\to\min_T"
-        return Card(
-            "The leaves T of a tree of questions xⱼ ≤ t.",
-            (total, "I(v)=" + impurity),
-            "Each split is greedy.",
-        )
+        return Card("The leaves T of a tree of questions xⱼ ≤ t.", (total, "I(v)=" + impurity), "Each split is greedy.")
 
     def automatic(self, name: str, data: Sample) -> int:
         return 4 + len(data.classes)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["TreeModel"]:
         entropy = self.criterion == "entropy" and self.task == CLASSIFY
-        tree = TreeGrower(data, self.settled("max_depth", data), self.min_leaf, entropy).grow(
-            np.ones(len(data))
-        )
+        tree = TreeGrower(data, self.settled("max_depth", data), self.min_leaf, entropy).grow(np.ones(len(data)))
         splits = np.flatnonzero(tree.left != LEAF)
         history = np.array([*splits, *_weakest_links(tree, splits, self.pruning)], dtype=np.int64)
         yield TreeModel(data, len(history), tree, history)
@@ -87,11 +75,7 @@ def _weakest_links(tree: Tree, splits: Ints, price: float) -> Iterator[int]:
     gain, size, parent = tree.gain.copy(), (tree.left != LEAF).astype(np.int64), np.full(len(tree.left), -1)
     for node in splits[::-1]:
         children = slice(tree.left[node], tree.left[node] + 2)
-        gain[node], size[node], parent[children] = (
-            gain[node] + gain[children].sum(),
-            1 + size[children].sum(),
-            node,
-        )
+        gain[node], size[node], parent[children] = (gain[node] + gain[children].sum(), 1 + size[children].sum(), node)
     worth = np.where(size > 0, gain / np.maximum(size, 1), np.inf)
     while worth[weakest := int(worth.argmin())] <= price:
         yield weakest
@@ -141,13 +125,13 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
 
     def _question(self, node: int) -> str:
         feature = self.tree.feature[node]
-        return f"{self.sample.feature_names[feature]} ≤ {self.sample.in_users_units(feature, self.tree.threshold[node])}"
+        return (
+            f"{self.sample.feature_names[feature]} ≤ {self.sample.in_users_units(feature, self.tree.threshold[node])}"
+        )
 
     def describe_step(self) -> str:
         if not self.step:
-            return (
-                f"The start: one leaf, which answers {answer_of(self.sample, self.tree.value[0])} everywhere."
-            )
+            return f"The start: one leaf, which answers {answer_of(self.sample, self.tree.value[0])} everywhere."
         node = self.history[self.step - 1]
         if self.step > self._splits:
             return f"The branch at {self._question(node)} gains too little for its leaves, and is pruned."
@@ -179,16 +163,11 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         low, high = (corner[part] for corner in self.tree.cells(self.sample.features))
         count, value = self.tree.count[part], self.tree.value[part]
         holds = by_class(self.sample, value * count) if self.sample.classes else f"mean {number(value[0])}"
-        lines = [
-            f"The cell {conditions(self.sample, low, high)}",
-            f"It holds {counted(count, 'object')}: {holds}.",
-        ]
+        lines = [f"The cell {conditions(self.sample, low, high)}", f"It holds {counted(count, 'object')}: {holds}."]
         if self.tree.left[part] != LEAF:
             lines.append(f"Its question: {self._question(part)}?")
         outline = [box(low, high, window)] if window else []
-        return Explanation(
-            lines, [mark for each in outline for mark in (Area(each, "ink", 0.1), Line(each, width=2))]
-        )
+        return Explanation(lines, [mark for each in outline for mark in (Area(each, "ink", 0.1), Line(each, width=2))])
 
     def panels(self) -> OwnPanels:
         return {"Tree": self._diagram}
@@ -215,8 +194,7 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         size, answers = float(np.clip(260 / len(ends), 4, 11)), tree.value[ends].argmax(axis=1)
         if self.sample.classes:
             marks += [
-                Dots(places[ends[answers == k]], k, size=size, shape="class")
-                for k in np.unique(answers).tolist()
+                Dots(places[ends[answers == k]], k, size=size, shape="class") for k in np.unique(answers).tolist()
             ]
         else:
             marks.append(Dots(places[ends], "ink", size=size))

@@ -1,0 +1,57 @@
+"""The parameters that every method with the kernel trick shares."""
+
+from dataclasses import dataclass
+
+from mllab.contract.method import Method
+from mllab.contract.parameters import AUTO, Auto, choice, real, whole
+from mllab.criteria.kernels import LINEAR, POLYNOMIAL, RADIAL, Kernel
+from mllab.data.sample import Sample
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelSettings(Method):
+    kernel: str = choice(
+        "Kernel", "rbf", {"linear": "Linear", "poly": "Polynomial", "rbf": "Radial (RBF)"}, "The inner product K(x, z)."
+    )
+    gamma: float | Auto = real(
+        "Sharpness",
+        AUTO,
+        (0.01, 100),
+        "The larger, the more local. Auto is 4 over the features' total variance, or for a polynomial 1 over ⟨x, x⟩.",
+        log=True,
+        limits=(1e-30, 1e30),
+        symbol="γ",
+        when=lambda method: method.kernel != "linear",
+    )
+    degree: int = whole(
+        "Degree", 3, (1, 10), "Of the polynomial.", symbol="d", when=lambda method: method.kernel == "poly"
+    )
+    coef0: float = real(
+        "Free term",
+        1.0,
+        (0, 5),
+        "Above zero, the polynomial has terms of lower degree too.",
+        limits=(0, 1e6),
+        symbol="r",
+        when=lambda method: method.kernel == "poly",
+        rare=True,
+    )
+
+    def automatic(self, name: str, data: Sample) -> float:
+        if name != "gamma":
+            return super().automatic(name, data)
+        size = data.X.var(axis=0).sum() if self.kernel == "rbf" else (data.X**2).mean(axis=0).sum()
+        return float(f"{(4 if self.kernel == 'rbf' else 1) / max(size, 1e-200):.2g}") if size else 1.0
+
+    def kernel_for(self, data: Sample) -> Kernel:
+        if self.kernel == "rbf":
+            return Kernel(RADIAL, self.settled("gamma", data))
+        data.require_moderate_scale()
+        if self.kernel == "linear":
+            return Kernel(LINEAR)
+        return Kernel(POLYNOMIAL, self.settled("gamma", data), self.coef0, self.degree)
+
+    @property
+    def kernel_formula(self) -> str:
+        forms = {"linear": "⟨x,z⟩", "poly": rf"(\gamma⟨x,z⟩+r)^{{{self.degree}}}", "rbf": r"e^{-\gamma‖x-z‖^2}"}
+        return "K(x,z)=" + forms[self.kernel]

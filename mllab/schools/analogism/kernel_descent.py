@@ -1,0 +1,109 @@
+"""The kernel trick: gradient descent on w = Σ βᵢ φ(xᵢ), which needs only K(x, z) = ⟨φ(x), φ(z)⟩."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Explanation
+from mllab.contract.marks import Window, ring
+from mllab.contract.method import CLASSIFY, REGRESS, Card
+from mllab.contract.parameters import switch
+from mllab.contract.protocols import Gridded, Weighting
+from mllab.criteria.kernel_settings import KernelSettings
+from mllab.criteria.kernels import Kernel, in_blocks
+from mllab.criteria.regularisers import L2
+from mllab.criteria.risk import as_scores
+from mllab.data.sample import Sample
+from mllab.errors import InputError
+from mllab.optimisers.problem import Problem
+from mllab.optimisers.settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
+from mllab.optimisers.weighted_model import WeightedModel
+from mllab.words import number, subscript
+
+_MOST_OBJECTS = 6000
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelDescent(KernelSettings, LossSettings, DescentSettings):
+    id = "kernel_descent"
+    name = "Kernel gradient descent"
+    idea = "Train a linear model on features that are never built."
+    school = "analogism"
+    tasks = (CLASSIFY, REGRESS)
+
+    tau: float = tau_field(1e-4)
+    rate: float = rate_field({CLASSIFY: 0.2, REGRESS: 0.03})
+    steps: int = steps_field(2000)
+    intercept: bool = switch("Intercept", True, "Whether there is a free term w₀. It is never penalised.", rare=True)
+
+    def conflict(self) -> str:
+        if self.optimiser == "adam":
+            return "Adam scales each weight by itself, so its w is no sum of objects and the kernel trick fails."
+        return super().conflict()
+
+    def card(self, classes: int) -> Card:
+        mean_loss, definition = self.risk_formula(classes)
+        find = f"Coefficients β of {'g' if classes else 'a'}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"
+        note = "It takes the same steps as a linear model on the features φ(x). A point's area is |β|."
+        return Card(find, (rf"{mean_loss}+\tau‖w‖^2\to\min_\beta", definition, self.kernel_formula), note)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["DualModel"]:
+        if len(data) > _MOST_OBJECTS:
+            raise InputError(
+                f"This method keeps the whole Gram matrix, and takes up to {_MOST_OBJECTS:,} training points. "
+                "Use fewer, or the support vector machine."
+            )
+        kernel = self.kernel_for(data)
+        problem = Problem(
+            in_blocks(lambda some: kernel.gram(some, data.X), data.X, 4 * len(data)),
+            data.y,
+            self.risk(len(data.classes)),
+            sizes=(len(data), data.outputs if data.outputs > 2 else 1),
+            regulariser=L2,
+            tau=self.tau,
+            intercept=self.intercept,
+            dual=True,
+        )
+        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        for trail in self.descend(data, problem, start, self.steps, rng):
+            yield DualModel(data, trail.last_step, problem, trail, kernel)
+
+
+@dataclass(frozen=True, eq=False)
+class DualModel(WeightedModel, Gridded, Weighting):
+    kernel: Kernel
+
+    weight_axes = None
+
+    @property
+    def matrix(self) -> Floats:
+        """Shape (1 + objects, outputs), the intercepts first."""
+        return self.weights.reshape(-1, self.problem.sizes[1])
+
+    def inputs(self, X: Floats) -> Floats:
+        return self.kernel.gram(X, self.sample.X)
+
+    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+        outputs = self.kernel.on_grid(self.sample.X, self.matrix[1:], xs, ys) + self.matrix[0, :, None, None]
+        return np.moveaxis(as_scores(np.moveaxis(outputs, 0, -1), len(self.sample.classes)), -1, 0)
+
+    def object_weights(self) -> Floats:
+        return np.asarray(np.abs(self.matrix[1:]).max(axis=1))
+
+    @cached_property
+    def weight_names(self) -> Sequence[str]:
+        return self.for_each_output(["w₀", *(f"β{subscript(row + 1)}" for row in self.sample.rows.tolist())])
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        terms = self.matrix * np.append(1, self.inputs(x[None]))[:, None]
+        k = int(terms.sum(axis=0).argmax())
+        loudest = np.argsort(-np.abs(terms[1:, k]))[:3]
+        name = f"g of {self.sample.classes[k]}" if terms.shape[1] > 1 else "g" if self.sample.classes else "a"
+        lines = [
+            f"{name} = {number(terms[:, k].sum())}, of which w₀ gives {number(terms[0, k])}.",
+            "Loudest: " + ", ".join(f"{self.sample.name_of(i)} with {number(terms[1 + i, k])}" for i in loudest),
+        ]
+        return Explanation(lines, [ring(self.sample.places[loudest], size=22)] if window else ())

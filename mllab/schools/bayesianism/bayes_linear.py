@@ -1,0 +1,341 @@
+"""A Bayesian linear model: a Gaussian belief about the weights, updated object by object.
+
+For values the posterior is exact. For classes it is Laplace's approximation: a Gaussian at the posterior's mode.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.drawings import curves
+from mllab.contract.figures import Explanation, Figure, Focus
+from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ball, ring, xy
+from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import AUTO, Auto, choice, real, whole
+from mllab.contract.protocols import Banded, Probabilistic, Rewindable, Staged, Weighting
+from mllab.criteria.features import FeatureMap
+from mllab.criteria.kernels import in_blocks
+from mllab.criteria.losses import LN2, LOGISTIC
+from mllab.criteria.regularisers import L2
+from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_scores
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.evaluation.metrics import log_loss, softmax, winners_and_leads
+from mllab.optimisers.newton import Newton
+from mllab.optimisers.problem import Problem
+from mllab.scene.contours import boundary
+from mllab.scene.decision_map import GridAnswers
+from mllab.words import number, percent, subscript
+
+_PRIORS_TRIED = np.geomspace(0.03, 300, 17)
+
+
+class Belief(NamedTuple):
+    mean: Floats
+    """Of the weights (terms, outputs), flattened."""
+    root: Floats
+    """The covariance is root · rootᵀ."""
+    log_evidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The objects in the order that they are seen, and the belief after any number of them."""
+
+    design: Floats
+    y: Array
+    classes: int
+
+    @property
+    def outputs(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+    def belief(self, seen: int, prior: float, noise: float, near: Floats | None = None) -> Belief:
+        count = self.design.shape[1] * self.outputs
+        if not seen:
+            return Belief(np.zeros(count), prior * np.eye(count), 0.0)
+        F, y = self.design[:seen], self.y[:seen]
+        if self.classes:
+            risk, tau = Risk(LOGISTIC, SOFTMAX if self.classes > 2 else BINARY), 1 / (2 * prior**2 * seen * LN2)
+            # The constant term is a column of the design, so that it has a prior too.
+            problem = Problem(F, y, risk, (F.shape[1], self.outputs), L2, tau, intercept=False)
+            newton, start = (
+                Newton(problem),
+                np.append(np.zeros(self.outputs), np.zeros(count) if near is None else near),
+            )
+            weights = [start, *newton.solve(start)][-1]
+            mean, misfit = weights[self.outputs :], float(problem.mean_loss(weights)) * seen * LN2
+            precision = newton.hessian(weights)[self.outputs :, self.outputs :] * seen * LN2
+        else:
+            precision = F.T @ F / noise**2 + np.eye(count) / prior**2
+        curvatures, axes = np.linalg.eigh(precision)
+        root = axes / np.sqrt(curvatures := np.maximum(curvatures, 1 / prior**2))
+        if not self.classes:
+            mean = root @ (root.T @ (F.T @ y)) / noise**2
+            misfit = ((F @ mean - y) ** 2).sum() / (2 * noise**2) + seen * np.log(noise * np.sqrt(2 * np.pi))
+        return Belief(
+            mean, root, float(-misfit - mean @ mean / (2 * prior**2) - np.log(curvatures * prior**2).sum() / 2)
+        )
+
+    def most_evident(self, prior: float | None, noise: float | None) -> tuple[float, float]:
+        """The spreads that make the data most probable, for those not given (MacKay's iteration)."""
+        seen, spreads, belief = len(self.y), (prior or 3.0, noise or 0.5), None
+        for _ in range(0 if prior and noise else 40):
+            belief = self.belief(seen, *spreads, near=belief.mean if belief else None)
+            # How many weights the data determine, rather than the prior.
+            determined = max(len(belief.mean) - (belief.root**2).sum() / spreads[0] ** 2, 1e-3)
+            squares = 1.0 if self.classes else ((self.design @ belief.mean - self.y) ** 2).sum()
+            found = np.sqrt([belief.mean @ belief.mean / determined, squares / max(seen - determined, 0.5)])
+            before, spreads = (
+                spreads,
+                (prior or float(np.clip(found[0], 0.03, 1e4)), noise or max(float(found[1]), 1e-4)),
+            )
+            if np.allclose(before, spreads, rtol=0.003, atol=0):
+                break
+        return prior or float(f"{spreads[0]:.2g}"), noise or float(f"{spreads[1]:.2g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesianLinear(Method):
+    id = "bayes_linear"
+    name = "Bayesian linear model"
+    idea = "Keep a whole distribution of weights, and narrow it with each object."
+    school = "bayesianism"
+    tasks = (CLASSIFY, REGRESS)
+
+    features: str = choice(
+        "Features",
+        "polynomial",
+        {"polynomial": "Polynomial", "radial": "Radial", "sine": "Sine"},
+        "What the model is linear in.",
+    )
+    degree: int = whole(
+        "Degree", 1, (1, 12), "The highest power or frequency. A polynomial of degree 1 is the raw features.", most=30
+    )
+    prior: float | Auto = real(
+        "Prior's spread",
+        {CLASSIFY: 5.0, REGRESS: AUTO},
+        (0.03, 100),
+        "The standard deviation of each weight beforehand. Auto maximises the evidence.",
+        log=True,
+        limits=(1e-6, 1e6),
+        or_auto=True,
+        symbol="σw",
+    )
+    noise: float | Auto = real(
+        "Noise",
+        AUTO,
+        (0.01, 10),
+        "The standard deviation of y about the model. Auto maximises the evidence.",
+        log=True,
+        limits=(1e-15, 1e15),
+        symbol="σ",
+        when=lambda method: method.task == REGRESS,
+    )
+    samples: int = whole("Sampled models", 8, (0, 40), "Models drawn from the posterior, and shown faintly.")
+
+    def card(self, classes: int) -> Card:
+        likelihood = r"\mathcal{N}(y;⟨w,f(x)⟩,\sigma^2)"
+        if classes:
+            likelihood = r"\mathrm{softmax}_y⟨w_y,f(x)⟩" if classes > 2 else r"1/(1+e^{-y⟨w,f(x)⟩})"
+        lines = (
+            r"p(w\mid X^t)\propto\mathcal{N}(w;0,\sigma_w^2I)\prod_{i=1}^t p(y_i\mid x_i,w)",
+            rf"p(y\mid x,w)={likelihood}",
+        )
+        note = "Laplace's approximation makes it Gaussian. " * bool(classes) + "Objects not yet seen are small."
+        return Card("The posterior distribution of all the weights", lines, note)
+
+    def automatic(self, name: str, data: Sample) -> float:
+        model = next(self.train(data, np.random.default_rng(0)))
+        return model.prior if name == "prior" else float(f"{model.noise * model.target_scaler.unit[0]:.2g}")
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:
+        # A prior centred on zero presumes data near the origin.
+        features = FeatureMap.fitted(self.features, self.degree, data.X)
+        if features.kind == "raw" and not (scaler := Scaler.near_origin(data.X)).changes_nothing:
+            features = replace(features, kind="polynomial", scaler=scaler)
+        target_scaler = Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets)
+        order = rng.permutation(len(data))
+        y = data.y if data.classes else target_scaler.apply(data.y)
+        evidence = Evidence(_design(features, data.X[order]), y[order], len(data.classes))
+        noise = 1.0 if data.classes else None if self.noise == AUTO else self.noise / target_scaler.unit[0]
+        spreads = evidence.most_evident(None if self.prior == AUTO else self.prior, noise)
+        draws = rng.normal(size=(self.samples, evidence.design.shape[1] * evidence.outputs))
+        yield BeliefModel(data, len(data), features, target_scaler, order, evidence, *spreads, draws)
+
+
+def _design(features: FeatureMap, X: Floats) -> Floats:
+    return np.column_stack([np.ones(len(X)), features.apply(X)])
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
+    features: FeatureMap
+    target_scaler: Scaler
+    order: Ints
+    evidence: Evidence
+    prior: float
+    noise: float
+    draws: Floats
+    """Standard normal numbers, the same at every step, so that the sampled models move smoothly."""
+
+    continuous = True
+    has_margin_band = False
+
+    @cached_property
+    def belief(self) -> Belief:
+        return self.evidence.belief(self.step, self.prior, self.noise)
+
+    def _moments(self, belief: Belief, design: Floats) -> tuple[Floats, Floats]:
+        """The outputs' means (objects, outputs), and the variance of one output or of a difference of two."""
+        root = belief.root.reshape(design.shape[1], self.evidence.outputs, -1)
+        if (outputs := self.evidence.outputs) > 1:
+            root = (root - root.mean(axis=1, keepdims=True)) * np.sqrt(2 / (outputs - 1))
+        root = root.reshape(len(root), -1)
+        return design @ belief.mean.reshape(len(root), -1), np.maximum(
+            np.einsum("ij,ij->i", design @ (root @ root.T), design), 0
+        )
+
+    def _scores(self, belief: Belief, design: Floats) -> Floats:
+        means, variances = self._moments(belief, design)
+        if not self.sample.classes:
+            return self.target_scaler.undo(means)
+        # MacKay's approximation: doubt about the weights draws the probabilities together.
+        return as_scores(means / np.sqrt(1 + np.pi * variances / 8)[:, None], self.sample.outputs)
+
+    def scores(self, X: Floats) -> Floats:
+        return in_blocks(lambda some: self._scores(self.belief, _design(self.features, some)), X, len(self.belief.mean))
+
+    def _history(self, most: int) -> Iterator[tuple[int, Belief]]:
+        """Beliefs at steps that crowd at the start, where they change most."""
+        belief = None
+        for step in np.unique(np.geomspace(1, self.step + 1, most).round().astype(np.int64) - 1).tolist():
+            yield step, (belief := self.evidence.belief(step, self.prior, self.noise, belief.mean if belief else None))
+
+    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
+        design, (steps, beliefs) = _design(self.features, X), zip(*self._history(min(most, 16)), strict=True)
+        return np.array(steps), np.array([self._scores(belief, design) for belief in beliefs])
+
+    def probabilities(self, X: Floats) -> Floats:
+        return softmax(self.scores(X))
+
+    @property
+    def loss_name(self) -> str:
+        return "log loss" if self.sample.classes else super().loss_name
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return log_loss(scores, y) if self.sample.classes else super().losses(scores, y)
+
+    def confidence(self, lead: Array) -> Array:
+        return np.asarray(np.tanh(lead / 2))
+
+    def tube(self, X: Floats) -> tuple[str, Floats]:
+        variances = self._moments(self.belief, _design(self.features, X))[1]
+        return "95% predictive band", 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
+
+    def at_step(self, step: int) -> Self:
+        return replace(self, step=step)
+
+    def object_weights(self) -> Floats | None:
+        return None if self.step == len(self.sample) else np.where(self.order.argsort() < self.step, 1.0, 0.0)
+
+    def _log_evidence(self, belief: Belief) -> float:
+        """Of the values in the user's units."""
+        return belief.log_evidence - self.step * float(np.log(self.target_scaler.unit[0]))
+
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: the prior, under which each weight is 0 ± {number(self.prior)}."
+        spread = np.sqrt((self.belief.root**2).sum(axis=1).mean())
+        return (
+            f"{self.sample.name_of(self.order[self.step - 1]).capitalize()} is seen, and the last posterior is its "
+            f"prior. The weights are known to ± {number(spread, 2)}; the log evidence is {number(self._log_evidence(self.belief), 4)}."
+        )
+
+    def _sampled(self) -> Floats:
+        return self.belief.mean + self.draws @ self.belief.root.T
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        marks: list[Mark] = [ring(self.sample.places[self.order[max(self.step - 1, 0) : self.step]], "ink", 15)]
+        matrices = self._sampled().reshape(len(self.draws), -1, self.evidence.outputs) if self.draws.size else []
+        xs, ys = (
+            np.linspace(window.left, window.right, 120 if self.sample.is_curve else 40),
+            np.linspace(window.bottom, window.top, 28),
+        )
+        for matrix in matrices if self.sample.is_curve or self.sample.classes else ():
+            if self.sample.is_curve:
+                line = xy(xs, self.target_scaler.undo(_design(self.features, xs[:, None]) @ matrix)[:, 0])
+            else:
+                scores = self.features.on_grid(as_scores(matrix, self.sample.outputs), xs, ys)
+                line = boundary(
+                    GridAnswers(*winners_and_leads(np.moveaxis(scores, 0, -1)), exact=True), continuous=True
+                )
+                line = window.low + line * window.size / (len(xs) - 1, len(ys) - 1)
+            marks.append(Line(line, "ink", 0.3))
+        return marks
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        (means,), (variance,) = self._moments(self.belief, _design(self.features, x[None]))
+        if not self.sample.classes:
+            unit = self.target_scaler.unit[0]
+            return Explanation(
+                [
+                    f"The weights leave a doubt of ± {number(variance**0.5 * unit)}, and the noise adds ± {number(self.noise * unit)}."
+                ]
+            )
+        sure, k = softmax(as_scores(means, self.sample.outputs)), int(self.scores(x[None]).argmax())
+        return Explanation(
+            [
+                f"The most probable weights (MAP) give {self.sample.classes[k]} {percent(sure[k])}.",
+                f"Averaged over the posterior, where g is unsure by ± {number(variance**0.5)}, it gets {percent(self.probabilities(x[None])[0, k])}.",
+            ]
+        )
+
+    def panels(self) -> OwnPanels:
+        return {"Posterior": self._posterior_figure, "Evidence": self._evidence_figure}
+
+    def _posterior_figure(self, focus: Focus) -> Figure:
+        outputs = self.evidence.outputs
+        terms = [1, 2] if self.evidence.design.shape[1] > 2 else [0, 1]
+        axes = [term * outputs for term in terms]
+
+        def ellipse(belief: Belief, sigmas: float) -> Floats:
+            variances, turn = np.linalg.eigh(belief.root[axes] @ belief.root[axes].T)
+            return np.asarray(belief.mean[axes] + ball(np.zeros(2), sigmas * np.sqrt(np.abs(variances))) @ turn.T)
+
+        mode, outer = self.belief.mean[None, axes], ellipse(self.belief, 2)
+        marks: list[Mark] = [Area(outer, "terrain", 0.25), Area(ellipse(self.belief, 1), "terrain", 0.35)]
+        marks += [
+            Line(ellipse(belief, 2), "muted", 0.5 if step else 1, dashed=not step) for step, belief in self._history(4)
+        ]
+        marks += [
+            Dots(self._sampled()[:, axes], "ink", 0.6, size=3),
+            Dots(mode, "accent", size=8),
+            Text(mode, "accent", text="MAP", anchor="above"),
+        ]
+        # With a prior a thousand times wider the likelihood decides alone, if it can.
+        likeliest = self.evidence.belief(self.step, 1000 * self.prior, self.noise, self.belief.mean)
+        if (likeliest.root[axes] ** 2).sum() < (10 * self.prior) ** 2 * 2 or outputs > 1:
+            marks += [
+                Dots(likeliest.mean[None, axes], size=9, shape="star"),
+                Text(likeliest.mean[None, axes], text="MLE", anchor="below"),
+            ] * (self.step > len(self.belief.mean))
+        names = [f"w{subscript(term)}" + (f" of {self.sample.classes[0]}" if outputs > 1 else "") for term in terms]
+        caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + ", 1σ and 2σ; dashed: prior"
+        return Figure(marks, Window.around(np.vstack([outer, [0, 0]]), 0.15), *names, caption, square=True)
+
+    def _evidence_figure(self, focus: Focus) -> Figure:
+        belief, values = self.belief, []
+        for prior in _PRIORS_TRIED:
+            values.append(self._log_evidence(belief := self.evidence.belief(self.step, prior, self.noise, belief.mean)))
+        below_best = np.maximum(np.array(values) - max(values), -30)
+        figure = curves(
+            np.log10(_PRIORS_TRIED), [("", "ink", below_best)], "prior's spread", "log evidence", np.log10(self.prior)
+        )
+        ticks = [(float(power), f"{10.0**power:g}") for power in range(-1, 3)]
+        return replace(figure, caption=f"Less its largest value, {number(max(values), 4)}", x_ticks=ticks)

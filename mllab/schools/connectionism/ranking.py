@@ -1,0 +1,194 @@
+"""Learning to rank: a linear score that puts pairs of objects in the right order, and so maximises AUC."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.drawings import curves, weight_arrow
+from mllab.contract.figures import Explanation, Figure, Focus, Spots
+from mllab.contract.marks import Line, Mark, Window, segments, xy
+from mllab.contract.method import Card
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import LOSS, choice, whole
+from mllab.contract.protocols import Gridded
+from mllab.criteria.features import FeatureMap
+from mllab.criteria.losses import MARGIN_LOSSES
+from mllab.criteria.regularisers import L2
+from mllab.criteria.risk import BINARY, Risk, as_scores
+from mllab.data.sample import Sample
+from mllab.errors import InputError
+from mllab.evaluation.metrics import evenly_chosen, margins, roc_curve
+from mllab.optimisers.problem import Problem
+from mllab.optimisers.settings import DescentSettings, steps_field, tau_field
+from mllab.optimisers.weighted_model import WeightedModel
+from mllab.words import number, percent, subscript, weighted_sum
+
+_MOST_NUMBERS = 30_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(DescentSettings):
+    id = "ranking"
+    name = "Pairwise ranking"
+    idea = "Score objects so that pairs of unlike classes fall in the right order."
+    school = "connectionism"
+
+    degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)
+    loss: str = choice(
+        "Loss",
+        "logistic",
+        {key: loss.name for key, loss in MARGIN_LOSSES.items()},
+        "What a pair's margin costs.",
+        part=LOSS,
+    )
+    pairs: int = whole(
+        "Most pairs",
+        20_000,
+        (100, 1_000_000),
+        "Where there are more, this many are drawn at random.",
+        log=True,
+        rare=True,
+    )
+    tau: float = tau_field(1e-4)
+    steps: int = steps_field(1000)
+
+    def card(self, classes: int) -> Card:
+        total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau‖w‖^2\to\min_w"
+        margin = r"M_{ij}=⟨w" + r"_{y_j}-w_{y_i}" * (classes > 2) + r",x_j-x_i⟩"
+        note = f"N is all pairs of unlike classes, or {self.pairs:,} of them at random. "
+        note += "Order needs no threshold; it is set between the class means."
+        return Card("Weights of the score ⟨w, x⟩" + " for each class" * (classes > 2), (total, margin), note)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RankingModel"]:
+        features = FeatureMap.fitted("polynomial", self.degree, data.X)
+        if features.kind == "raw":
+            data.require_moderate_scale()
+        F, pairs = features.apply(data.X), _unlike_pairs(data.y, self.pairs, rng)
+        lower, upper = pairs.T
+        differences, outputs = F[upper] - F[lower], data.outputs if data.outputs > 2 else 1
+        if differences.size * outputs > _MOST_NUMBERS:
+            raise InputError("So many pairs, features and classes do not fit in memory. Lower the most pairs.")
+        if outputs > 1:
+            # A pair's margin is linear in all the classes' weights together.
+            owners = data.targets[upper] - data.targets[lower]
+            differences = (differences[:, :, None] * owners[:, None, :]).reshape(len(pairs), -1)
+        risk, ones = Risk(MARGIN_LOSSES[self.loss].code, BINARY), np.ones(len(pairs), dtype=np.int64)
+        problem = Problem(differences, ones, risk, (differences.shape[1], 1), L2, self.tau, intercept=False)
+        means = data.targets.T @ F / np.bincount(data.y)[:, None]
+        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        for trail in self.descend(data, problem, start, self.steps, rng):
+            yield RankingModel(data, trail.last_step, problem, trail, features, pairs, means)
+
+
+def _unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """Shape (pairs, 2): objects of which the second has the later class."""
+    order = np.argsort(y, kind="stable")
+    earlier = np.searchsorted(y[order], y[order])
+    ends = earlier.cumsum()
+    chosen = np.arange(ends[-1]) if ends[-1] <= most else rng.choice(ends[-1], most, replace=False)
+    upper = np.searchsorted(ends, chosen, side="right")
+    return np.column_stack([order[chosen - (ends - earlier)[upper]], order[upper]])
+
+
+@dataclass(frozen=True, eq=False)
+class RankingModel(WeightedModel, Gridded):
+    features: FeatureMap
+    pairs: Ints
+    class_means: Floats
+
+    loss_name = "threshold loss"
+    loss_curve = None
+    has_margin_band = False
+
+    def inputs(self, X: Floats) -> Floats:
+        return self.features.apply(X)
+
+    def score_weights(self, weights: Floats) -> Floats:
+        """Shape (..., 1 + features, classes). The intercepts are Fisher's: between the means, moved by the priors."""
+        slopes = as_scores(
+            weights[..., 1:].reshape(*weights.shape[:-1], len(self.features.terms), -1), self.sample.outputs
+        )
+        middles = (self.class_means + self.class_means.mean(axis=0)) / 2
+        if self.sample.outputs == 2:
+            middles = self.class_means.mean(axis=0, keepdims=True)
+        intercepts = np.log(self.sample.prior) - (slopes * middles.T).sum(axis=-2)
+        return np.concatenate([intercepts[..., None, :], slopes], axis=-2)
+
+    def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
+        transposed = self.score_weights(weights).swapaxes(-1, -2)
+        return (transposed[..., 1:] @ inputs.T + transposed[..., :1]).swapaxes(-1, -2)
+
+    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+        return self.features.on_grid(self.score_weights(self.weights), xs, ys)
+
+    def probabilities(self, X: Floats) -> Floats:
+        raise InputError("A ranking gives an order, not probabilities. Use its scores.")
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return (margins(scores, y) <= 0).astype(np.float64)
+
+    @cached_property
+    def weight_names(self) -> Sequence[str]:
+        return ["w₀", *self.for_each_output([f"w{subscript(j + 1)}" for j in range(len(self.features.terms))])]
+
+    @property
+    def weight_axes(self) -> tuple[int, int] | None:
+        outputs = (len(self.weights) - 1) // len(self.features.terms)
+        return (1, 1 + outputs) if len(self.features.terms) > 1 else None
+
+    def objects_used(self, first: int, last: int) -> Ints | None:
+        batches = super().objects_used(first, last)
+        return None if batches is None else self.pairs[batches].reshape(len(batches), -1)
+
+    def name_batch(self, batch: Ints | None) -> str:
+        if batch is None or batch.size > 1:
+            return f"All {len(self.pairs):,} pairs are taken" if batch is None else f"{batch.size:,} pairs are drawn"
+        lower, upper = self.sample.rows[self.pairs[batch[0]]] + 1
+        return f"The pair of objects {lower} and {upper} is drawn"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        marks = [*super().marks(window)]
+        if self.step and (used := self.objects_used(self.step, self.step)) is not None:
+            marks.append(Line(segments(self.sample.X[used[0, ::2]], self.sample.X[used[0, 1::2]]), "accent", width=1.6))
+        if self.features.kind == "raw" and self.sample.outputs == 2:
+            first, second = self.score_weights(self.weights).T
+            marks += weight_arrow(second[0] - first[0], (second - first)[1:], window)
+        return marks
+
+    def _ranks(self, spot: Floats | None) -> tuple[int, Floats]:
+        """The class in focus, and its lead over the best rival for each training object and then the spot."""
+        scores = self.scores(self.sample.X if spot is None else np.vstack([self.sample.X, spot]))
+        k = 1 if self.sample.outputs == 2 else 0 if spot is None else int(scores[-1].argmax())
+        return k, margins(scores, np.full(len(scores), k))
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        k, leads = self._ranks(x)
+        below, own, name = leads[:-1] < leads[-1], self.sample.y == k, self.sample.classes[k]
+        lines = [
+            f"As {name} it outranks {percent(below[own].mean())} of {name}, and {percent(below[~own].mean())} of the rest."
+        ]
+        if self.sample.outputs == 2 and len(self.weights) <= 7:
+            lines.append(f"The score is {weighted_sum(self.weights[1:], self.features.names)}.")
+        return Explanation(lines)
+
+    def panels(self) -> OwnPanels:
+        return {"ROC": self._roc_figure, "Pair loss": self._pair_loss_figure}
+
+    def _roc_figure(self, focus: Focus) -> Figure:
+        k, leads = self._ranks(focus.spot)
+        curve, places, area = roc_curve(leads[: len(self.sample)], self.sample.y == k)
+        marks = [Line(xy([0, 1], [0, 1]), "faint"), Line(curve, "ink", width=2)]
+        caption = f"Training AUC of {self.sample.classes[k]}: {number(area, 4)}"
+        spots = Spots("object", curve[places], self.sample.rows)
+        return Figure(
+            marks, Window(-0.03, 1.03, -0.03, 1.03), "false positive rate", "true positive rate", caption, spots=spots
+        )
+
+    def _pair_loss_figure(self, focus: Focus) -> Figure:
+        steps, path = self.weight_path()
+        chosen = evenly_chosen(len(steps), 30)
+        figure = curves(steps[chosen], [("", "ink", self.criterion(path[chosen]))], "step", "Q")
+        return replace(figure, caption=f"The criterion, over {len(self.pairs):,} pairs")

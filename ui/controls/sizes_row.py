@@ -1,0 +1,44 @@
+"""A row of small counters, such as the neurons in each layer."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from mllab.contract.parameters import Sizes
+
+from .number_row import Changed
+from .widgets import button, column, label, row, tip
+
+
+class SizesRow(QWidget):
+    def __init__(self, parameter: Sizes, changed: Changed) -> None:
+        super().__init__()
+        self._changed = changed
+        self._sizes: tuple[int, ...] = ()
+        self.boxes = [QSpinBox(minimum=1, maximum=parameter.largest) for _ in range(parameter.most_items)]
+        for box in self.boxes:
+            box.setKeyboardTracking(False)
+            box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            box.setAccessibleName(parameter.label)
+            box.setMinimumWidth(36)
+            box.valueChanged.connect(self._counted)
+        self.fewer = button(
+            "", "Remove the last.", lambda: changed(self._sizes[:-1], None), picture="minus", style="quiet"
+        )
+        self.more = button(
+            "", "Add one more.", lambda: changed(self._sizes + self._sizes[-1:], None), picture="plus", style="quiet"
+        )
+        column(row(label(parameter.label), None, self.fewer, self.more), row(*self.boxes), spacing=2, on=self)
+        self.setToolTip(tip(parameter.help))
+
+    def show_value(self, sizes: tuple[int, ...]) -> None:
+        self._sizes = sizes
+        for place, box in enumerate(self.boxes):
+            box.setVisible(place < len(sizes))
+            box.blockSignals(True)
+            box.setValue(sizes[min(place, len(sizes) - 1)])
+            box.blockSignals(False)
+        self.fewer.setEnabled(len(sizes) > 1)
+        self.more.setEnabled(len(sizes) < len(self.boxes))
+
+    def _counted(self) -> None:
+        self._changed(tuple(box.value() for box in self.boxes[: len(self._sizes)]), None)
