@@ -186,7 +186,11 @@ class DescentSettings(Method):
         shared = [*DescentSettings.parameters(), "start", "changes"]
         return replace(self, **{name: getattr(other, name) for name in shared})
 
-    def starting_weights(self, problem: Problem, otherwise: Floats) -> Floats:
+    def starting_weights(self, problem: Problem, otherwise: Floats | None = None) -> Floats:
+        """The chosen start, if it fits. By default all are zero, but for a regression's intercept: the mean."""
+        if otherwise is None:
+            otherwise = np.zeros(len(problem.roles))
+            otherwise[0] = problem.y.mean() if problem.risk.form == RESIDUAL else 0.0
         weights = np.array(self.start) if len(self.start) == len(otherwise) else otherwise
         return np.where(problem.roles == FROZEN, 0.0, weights)
 

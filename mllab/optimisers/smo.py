@@ -13,7 +13,7 @@ from mllab.compiled import compiled
 from mllab.criteria.kernels import KERNEL_TYPE, RADIAL, Kernel, kernel_value
 
 MOST_UPDATES = 1_000_000
-_WORK_IN_A_CHUNK = 1_500_000
+_WORK_IN_A_CHUNK, _NUMBERS_CACHED = 1_500_000, 25_000_000
 NEW_I, NEW_J, INTERCEPT, VIOLATION, DUAL = range(5)
 
 
@@ -44,7 +44,7 @@ class KernelRows:
         count = len(X)
         self.kernel, self.columns = kernel, np.ascontiguousarray(X.T)
         self.diagonal = kernel_value(kernel, np.zeros(count) if kernel.code == RADIAL else (X * X).sum(axis=1))
-        self.rows = np.empty((max(min(count, 25_000_000 // count), 3), count))
+        self.rows = np.empty((max(min(count, _NUMBERS_CACHED // count), 3), count))
         self.slot_of = np.full(count, -1, dtype=np.int64)
         self.owners = np.full(len(self.rows) + 1, -1, dtype=np.int64)
         """Each slot's object. The last entry is the slot that was filled last."""

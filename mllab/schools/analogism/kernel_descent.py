@@ -67,7 +67,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
             intercept=self.intercept,
             dual=True,
         )
-        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        start = self.starting_weights(problem)
         for trail in self.descend(data, problem, start, self.steps, rng):
             yield DualModel(data, trail.last_step, problem, trail, kernel)
 

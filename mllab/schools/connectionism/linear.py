@@ -118,7 +118,7 @@ class Linear(LossSettings, DescentSettings):
             mu=self.mu,
             intercept=self.intercept,
         )
-        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        start = self.starting_weights(problem)
         if self.optimiser in GRADIENT_OPTIMISERS:
             trails = self.descend(data, problem, start, self.steps, rng)
         else:

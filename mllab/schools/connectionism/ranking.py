@@ -78,7 +78,7 @@ class Ranking(DescentSettings):
         risk, ones = Risk(MARGIN_LOSSES[self.loss].code, BINARY), np.ones(len(pairs), dtype=np.int64)
         problem = Problem(differences, ones, risk, (differences.shape[1], 1), L2, self.tau, intercept=False)
         means = data.targets.T @ F / np.bincount(data.y)[:, None]
-        start = self.starting_weights(problem, np.zeros(len(problem.roles)))
+        start = self.starting_weights(problem)
         for trail in self.descend(data, problem, start, self.steps, rng):
             yield RankingModel(data, trail.last_step, problem, trail, features, pairs, means)
 

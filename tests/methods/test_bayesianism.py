@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+from scipy.stats import gaussian_kde, multivariate_normal
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import CategoricalNB, GaussianNB
+from support import generated, timeline_of
+
+import mllab
+
+X, Y = generated("mixture", balance=0.7)
+FRESH = np.random.default_rng(0).uniform(-2, 2, (200, 2))
+
+
+@pytest.mark.parametrize(("priors", "theirs"), [("sample", None), ("equal", [1 / 3] * 3)])
+def test_gaussian_marginals_equal_scikit_learn(priors, theirs):
+    expected = GaussianNB(priors=theirs, var_smoothing=0).fit(X, Y).predict_proba(FRESH)
+    assert np.allclose(mllab.method("naive_bayes", priors=priors).fit(X, Y).probabilities(FRESH), expected)
+
+
+def test_histogram_marginals_equal_scikit_learn():
+    def bins(points):
+        return np.clip((points - X.min(axis=0)) / np.ptp(X, axis=0) * 6, 0, 5).astype(int)
+
+    expected = CategoricalNB(alpha=0.5, min_categories=6).fit(bins(X), Y).predict_proba(bins(FRESH))
+    assert np.allclose(
+        mllab.method("naive_bayes", marginals="histogram", bins=6).fit(X, Y).probabilities(FRESH), expected
+    )
+
+
+def test_parzen_marginals_equal_scipy():
+    def log_density(own, at):
+        return gaussian_kde(own, 1.06 * len(own) ** -0.2 * own.std() / own.std(ddof=1)).logpdf(at)
+
+    logs = np.array([sum(log_density(X[k == Y, j], FRESH[:, j]) for j in (0, 1)) for k in range(3)]).T
+    model = mllab.method("naive_bayes", marginals="parzen").fit(X, Y)
+    assert np.allclose(model.probabilities(FRESH), softmax(logs + np.log(np.bincount(Y)), axis=1))
+
+
+def test_costs_move_the_answer_and_not_the_probabilities():
+    plain, wary = (mllab.method("naive_bayes", cost=cost).fit(X, Y) for cost in (1, 5))
+    assert np.allclose(wary.probabilities(FRESH), plain.probabilities(FRESH))
+    assert np.array_equal(wary.predict(FRESH), (plain.probabilities(FRESH) * [5, 1, 1]).argmax(axis=1))
+
+
+@pytest.mark.parametrize("marginals", ["gaussian", "histogram", "parzen"])
+def test_new_objects_resemble_their_class(marginals):
+    points, y = generated("blobs", 4000)
+    invented = mllab.method("naive_bayes", marginals=marginals, samples=500).fit(points, y).model.invented
+    for k, objects in enumerate(invented):
+        assert np.allclose(objects.mean(axis=0), points[y == k].mean(axis=0), atol=0.15)
+        assert np.allclose(objects.std(axis=0), points[y == k].std(axis=0), atol=0.15)
+
+
+def test_one_object_at_a_time_equals_the_batch_posterior():
+    points, y = generated("plane", 30)
+    timeline = timeline_of(mllab.method("bayes_linear", task="regress", prior=2, noise=0.4), points, y)
+    design, mean, covariance = np.column_stack([np.ones(30), points]), np.zeros(3), 4 * np.eye(3)
+    for step, i in enumerate(timeline.last.order, start=1):
+        gain = covariance @ design[i] / (0.16 + design[i] @ covariance @ design[i])
+        mean, covariance = mean + gain * (y[i] - design[i] @ mean), covariance - np.outer(gain, design[i] @ covariance)
+        belief = timeline.at(step).belief
+        assert np.allclose(belief.mean, mean)
+        assert np.allclose(belief.root @ belief.root.T, covariance)
+    assert np.allclose(covariance, np.linalg.inv(design.T @ design / 0.16 + np.eye(3) / 4))
+    assert belief.log_evidence == pytest.approx(
+        multivariate_normal.logpdf(y, cov=4 * design @ design.T + 0.16 * np.eye(30))
+    )
+
+
+def test_auto_maximises_the_evidence_and_the_band_holds_95_percent():
+    data, (fresh, y) = generated("polynomial", 300), generated("polynomial", 4000, seed=1)
+    fitted = mllab.method("bayes_linear", task="regress", degree=3).fit(*data)
+    model = fitted.model
+    for prior, noise in ((1.3, 1), (0.7, 1), (1, 1.1), (1, 0.9)):
+        assert (
+            model.evidence.belief(300, model.prior * prior, model.noise * noise).log_evidence
+            < model.belief.log_evidence
+        )
+    assert np.mean(np.abs(fitted.predict(fresh) - y) < model.tube(fresh)[1]) == pytest.approx(0.95, abs=0.025)
+
+
+def test_laplaces_approximation_against_scikit_learn_and_quadrature():
+    points, y = generated("moons", 150, noise=0.9)
+    x, design = points[:, 1:], np.column_stack([np.ones(150), points[:, 1]])
+    fitted = mllab.method("bayes_linear", prior=2).fit(x, y)
+    belief = fitted.model.belief
+    assert np.allclose(belief.mean, LogisticRegression(C=4, fit_intercept=False, tol=1e-10).fit(design, y).coef_[0])
+    grid = np.stack(np.meshgrid(*[np.linspace(-4, 4, 161)] * 2), axis=-1).reshape(-1, 2)
+    joint = expit((grid @ design.T) * (2 * y - 1)).prod(axis=1) * multivariate_normal.pdf(grid, cov=4 * np.eye(2))
+    assert belief.log_evidence == pytest.approx(np.log(joint.sum() * 0.05**2), abs=0.03)
+    assert np.allclose(belief.root @ belief.root.T, np.cov(grid.T, aweights=joint, ddof=0), atol=0.003)
+    assert np.allclose(fitted.probabilities(x)[:, 1], expit(design @ grid.T) @ joint / joint.sum(), atol=0.015)

@@ -1,0 +1,154 @@
+"""The checks that every registered method must pass."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import (
+    CLASSIFIERS,
+    EVERY_TASK,
+    REGRESSORS,
+    error,
+    example_for,
+    experiment_of,
+    generated,
+    show_everything,
+    timeline_of,
+)
+
+import mllab
+from mllab.contract.parameters import Choice, Number, Switch
+from mllab.contract.protocols import Staged
+from mllab.scene.statement import typeset
+
+every_task = pytest.mark.parametrize(("id", "task"), EVERY_TASK)
+
+
+@every_task
+def test_a_run_is_a_pure_function(id, task):
+    X, y = example_for(task)
+    kept = X.copy()
+    first, second = (mllab.method(id, task=task).fit(X, y, seed=3) for _ in range(2))
+    assert np.array_equal(first.scores(X), second.scores(X))
+    assert np.array_equal(X, kept)
+    assert np.array_equal(pickle.loads(pickle.dumps(first)).scores(X), first.scores(X))
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+@pytest.mark.parametrize("features", [1, 2, 5])
+def test_the_answer_is_the_largest_score(id, features):
+    rng = np.random.default_rng(features)
+    y = np.repeat([0, 1, 2], 30)
+    X = rng.normal(size=(90, features)) / 3 + 2.0 * (y[:, None] - 1)
+    model = mllab.method(id).fit(X, y)
+    assert model.scores(X).shape == (90, 3)
+    assert np.array_equal(model.scores(X).argmax(axis=1), model.predict(X))
+    assert model.predict(np.empty((0, features))).shape == (0,)
+    assert error(model, X, y) < 0.1
+
+
+@every_task
+def test_unlabelled_objects_are_left_out(id, task):
+    X, y = example_for(task)
+    partly = np.array([*y, None, np.nan], dtype=object)
+    method = mllab.method(id, task=task)
+    assert np.array_equal(method.fit(np.vstack([X, X[:2] + 1]), partly).scores(X), method.fit(X, y).scores(X))
+
+
+@every_task
+def test_the_timeline_agrees_with_fit_and_with_its_own_steps(id, task):
+    X, y = example_for(task)
+    timeline = timeline_of(mllab.method(id, task=task), X, y)
+    last = timeline.last
+    assert np.array_equal(last.scores_or_prior(last.scores(X)), mllab.method(id, task=task).fit(X, y).scores(X))
+    if isinstance(last, Staged):
+        steps, staged = last.staged_scores(X, 7)
+        assert steps[0] == 0
+        assert steps[-1] == last.step
+        for step, scores in zip(steps, last.scores_or_prior(staged), strict=True):
+            model = timeline.at(step)
+            assert model.step == step
+            assert np.allclose(scores, model.scores_or_prior(model.scores(X)), atol=1e-5)
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+@pytest.mark.parametrize("generator", ["moons", "mixture"])
+def test_the_map_equals_predict(id, generator):
+    X, y = generated(generator, noise=0.5)
+    model, xs, ys = mllab.method(id).fit(X, y), np.linspace(-4, 4, 200), np.linspace(-3, 3, 150)
+    expected = model.predict(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).reshape(150, 200)
+    live = mllab.decision_map(model, xs, ys)
+    assert np.mean(live.labels == expected) >= 0.998
+    assert 0 <= live.confidence.min() <= live.confidence.max() <= 1
+
+
+@pytest.mark.parametrize("id", REGRESSORS)
+def test_the_heat_map_equals_predict(id):
+    X, y = generated("waves")
+    model, xs, ys = mllab.method(id, task="regress").fit(X, y), np.linspace(-3, 3, 70), np.linspace(-3, 3, 66)
+    expected = model.predict(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).reshape(66, 70)
+    assert np.allclose(mllab.decision_map(model, xs, ys).labels, expected)
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_defaults_fit_the_generators(id):
+    lines_only = id in ("linear", "perceptron", "ranking", "bayes_linear", "naive_bayes")
+    for generator in ["blobs", "separable"] + ["moons", "circles", "mixture"] * (not lines_only):
+        model = mllab.method(id).fit(*generated(generator, 200))
+        assert error(model, *generated(generator, 600, seed=1)) < 0.13, generator
+
+
+@pytest.mark.parametrize("id", REGRESSORS)
+@pytest.mark.parametrize("unit", [1, 5000])
+def test_defaults_follow_a_line_in_any_units(id, unit):
+    (X, y), (fresh, truth) = generated("line"), generated("line", noise=0, seed=1)
+    model = mllab.method(id, task="regress").fit(X, unit * (y + 10))
+    assert np.mean((model.predict(fresh) / unit - 10 - truth) ** 2) < 0.06
+
+
+@every_task
+def test_every_view_can_be_drawn(id, task):
+    method = mllab.method(id, task=task)
+    wide = np.random.default_rng(0).normal(size=(60, 4))
+    datasets = [generated(name, 60) for name in (("moons", "mixture") if task == "classify" else ("sine", "waves"))]
+    datasets += [(wide, wide[:, 0] > 0), (wide[:, :1], wide[:, 0] > 0)] if task == "classify" else [(wide, wide[:, 0])]
+    for X, y in datasets:
+        assert show_everything(experiment_of(method, X, y, standardise=len(X[0]) > 2)).train_error is not None
+
+
+def variations(method):
+    """The method with each option, and with each number at its slider's ends."""
+    for name, parameter in method.parameters().items():
+        if isinstance(parameter, Choice):
+            values = parameter.options_for(method.task)
+        elif isinstance(parameter, Number):
+            values = [parameter.low] + [parameter.high] * (name not in ("steps", "epochs", "corrections"))
+        else:
+            values = [not getattr(method, name)] if isinstance(parameter, Switch) else [(1,), (3, 20, 2)]
+        for value in values if parameter.when(method) else ():
+            try:
+                yield replace(method, **{name: value})
+            except mllab.InputError:
+                assert isinstance(parameter, Choice), "only a conflict of choices may be refused"
+
+
+@every_task
+def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
+    X, y = generated("mixture" if task == "classify" else "sine", 45)
+    for method in variations(mllab.method(id, task=task)):
+        try:
+            assert np.isfinite(method.fit(X, y).scores(X)).all(), method
+        except mllab.InputError as sentence:
+            advice = str(sentence)
+            assert any(word in advice for word in ("Lower", "Use a", "Add")), advice
+        for classes in (2, 3) if task == "classify" else (0,):
+            assert all(b"<path" in typeset(line) for line in method.card(classes).criterion)
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_under_16_percent_on_ripley(id, shared_data):
+    train, test = mllab.load(shared_data / "synth.tr"), mllab.load(shared_data / "synth.te")
+    for mean, spread in ((0, 1), (train.X.mean(axis=0), train.X.std(axis=0))):
+        model = mllab.method(id).fit((train.X - mean) / spread, train.y)
+        assert error(model, (test.X - mean) / spread, test.y) < 0.16

@@ -1,0 +1,79 @@
+"""Data and helpers that many tests share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import mllab
+from mllab.contract.figures import Figure
+from mllab.data.generators import Recipe
+from mllab.data.points import Points
+from mllab.evaluation.run import Run
+from mllab.experiment import Experiment
+from mllab.scene.messages import Panels, Picture, Request, View
+from mllab.scene.plane import home_window
+from mllab.scene.stage import Stage
+
+CLASSIFIERS = [kind.id for kind in mllab.methods() if "classify" in kind.tasks]
+REGRESSORS = [kind.id for kind in mllab.methods() if "regress" in kind.tasks]
+EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks]
+
+
+def generated(generator, size=120, **settings):
+    points = Recipe(generator=generator, size=size, **settings).points()
+    return points.X, points.y
+
+
+def example_for(task):
+    return generated("moons" if task == "classify" else "waves")
+
+
+def error(model, X, y):
+    return np.mean(model.predict(X) != np.asarray(y))
+
+
+def experiment_of(method, X, y, **settings):
+    points = Points.from_arrays(X, y, classify=method.task == "classify")
+    return Experiment(points, method, **settings)
+
+
+def finished(experiment):
+    run = Run(experiment)
+    run.timeline.finish()
+    return run
+
+
+def timeline_of(method, X, y):
+    return finished(experiment_of(method, X, y, held_out=0)).timeline
+
+
+def served(experiment, stage=None, **view):
+    """The last reply of each type."""
+    request = Request(experiment, View(**{"window": home_window(experiment), "pixels": (90, 70), **view}))
+    return {type(reply): reply for reply in (stage or Stage()).serve(request)}
+
+
+def show_everything(experiment):
+    """Draw the canvas, the probe and every panel, at the end, the start and the middle. Returns the last picture."""
+    stage, window = Stage(), home_window(experiment)
+    first = served(experiment, stage, truth=True)
+    offered, last = tuple(first[Panels].offered), first[Picture].last_step
+    probe = tuple((window.low + window.high) / 2)
+    for step, view in ((None, {"probe": probe}), (0, {"probe": probe, "part": 0}), (last // 2, {"picked": 0})):
+        for start in range(0, len(offered), 3):
+            titles = (offered * 3)[start : start + 3]
+            replies = served(replace(experiment, step=step), stage, panels=titles, **view)
+            assert replies[Picture].backdrop, replies[Picture].notice
+            assert replies[Picture].sentence.endswith(".")
+            assert [title for title, _ in replies[Panels].shown] == list(titles)
+            for title, content in replies[Panels].shown:
+                if isinstance(content, Figure):
+                    assert np.isfinite(content.window).all(), title
+                    assert (content.window.size > 0).all(), title
+    return first[Picture]
+
+
+def slopes(function, at, step=1e-6):
+    """Central finite differences."""
+    moves = np.eye(len(at)) * step
+    return np.array([(function(at + move) - function(at - move)) / (2 * step) for move in moves])

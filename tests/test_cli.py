@@ -1,0 +1,120 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from mllab.ui import system_libraries
+from mllab.ui.cli import main
+from support import generated
+
+import mllab
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words):
+        status = main([str(word) for word in words])
+        output = capsys.readouterr()
+        return status, json.loads(output.out) if "--json" in words and not status else output.out + output.err
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    X, y = generated("moons", 100)
+    rows = [
+        f"{['cat', 'dog'][k]},{a * 1000 + 5e4},{b},{'' if i % 10 else 'note'}"
+        for i, ((a, b), k) in enumerate(zip(X, y, strict=True))
+    ]
+    (tmp_path / "pets.csv").write_text("\n".join(["kind,mass,height,remark", *rows, "cat,,1,"]))
+    return tmp_path / "pets.csv"
+
+
+def test_fit_guesses_the_columns_and_says_which(run, table):
+    status, report = run("fit", table, "--method", "knn", "--set", "k=3", "--json")
+    assert status == 0
+    assert (report["features"], report["target"], report["classes"]) == (["mass", "height"], "kind", ["cat", "dog"])
+    assert (report["rows"], report["test_rows"], report["settings"]["k"]) == (100, 30, 3)
+    assert "Left out 1 of 101 rows" in report["notes"][0]
+    assert (
+        report["test_error"] < 0.1 < run("fit", table, "--method", "knn", "--scale", "none", "--json")[1]["test_error"]
+    )
+    assert "mass, height (standardised)" in run("fit", table, "--method", "knn")[1]
+
+
+def test_regression_reports_the_mean_squared_error(run, table):
+    words = ("--task", "regress", "--features", "2", "--target", "height", "--test", table, "--json")
+    report = run("fit", table, "--method", "linear", *words)[1]
+    x, y = mllab.load(table).X.T
+    assert (
+        report["train_error"] == report["test_error"] == pytest.approx(np.var(y - np.polyval(np.polyfit(x, y, 1), x)))
+    )
+
+
+def test_a_saved_fit_gives_the_same_figures_and_can_change_method(run, table, tmp_path):
+    saved = tmp_path / "out.mllab"
+    first = run("fit", table, "--method", "linear", "--set", "optimiser=sgd", "--seed", 5, "--save", saved, "--json")[1]
+    assert run("fit", saved, "--json")[1] == first | {"notes": []}
+    assert run("fit", saved, "--method", "tree", "--set", "max_depth=1", "--json")[1]["steps"] == 1
+
+
+def test_a_test_table_is_matched_by_name_and_may_have_a_new_class(run, table, tmp_path):
+    (tmp_path / "test.csv").write_text("height;KIND;mass\n1,5;Cat;49000\n-1,5;dog;51000\n0,5;fox;50000\n")
+    report = run("fit", table, "--method", "knn", "--test", tmp_path / "test.csv", "--json")[1]
+    assert (report["train_rows"], report["classes"]) == (100, ["cat", "dog", "fox"])
+    assert report["test_error"] == pytest.approx(1 / 3)
+
+
+def test_ripley_and_penguins(run, shared_data):
+    ripley = ("fit", shared_data / "synth.tr", "--test", shared_data / "synth.te", "--scale", "none", "--json")
+    assert run(*ripley, "--method", "knn", "--set", "k=1")[1]["test_error"] == pytest.approx(0.15)
+    penguins = run("fit", shared_data / "penguins.csv", "--method", "tree", "--json")[1]
+    assert (penguins["rows"], penguins["classes"]) == (342, ["Adelie", "Chinstrap", "Gentoo"])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "--method"),
+        (["--method", "magic"], "no method 'magic'"),
+        (["--method", "knn", "--set", "k"], "NAME=VALUE"),
+        (["--method", "knn", "--set", "k=500"], "Lower k"),
+        (["--method", "knn", "--task", "cluster"], "no task"),
+        (["--method", "knn", "--features", "weight"], "no column 'weight'"),
+        (["--method", "knn", "--seed", "-1"], "negative"),
+        (["--method", "knn", "--save", "pets.csv"], "end in .mllab"),
+        (["--method", "knn", "--save", "no/such/folder.mllab"], "Could not save"),
+    ],
+)
+def test_a_fault_of_the_input_is_a_message_and_status_2(run, table, words, message):
+    status, output = run("fit", table, *words)
+    assert status == 2
+    assert message in output
+
+
+def test_a_setting_without_effect_is_pointed_out(run, table):
+    assert "rate has no effect" in run("fit", table, "--method", "linear", "--set", "rate=1")[1]
+
+
+def test_methods(run):
+    listed = run("methods", "--json")[1]
+    assert [each["id"] for each in listed] == [kind.id for kind in mllab.methods()]
+    assert all(each["id"] in run("methods")[1] and each["school"] and each["tasks"] for each in listed)
+
+
+def test_a_missing_file_opens_no_window(run, tmp_path):
+    assert run(tmp_path / "absent.csv")[0] == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs libraries and a display")
+def test_what_qt_lacks_is_named_before_it_can_abort(run, monkeypatch):
+    bare = {name: value for name, value in os.environ.items() if not name.endswith(("DISPLAY", "QPA_PLATFORM"))}
+    script = "import sys; from mllab.ui.cli import main; sys.exit(main([]))"
+    result = subprocess.run([sys.executable, "-P", "-c", script], env=bare, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "no display" in result.stderr or "apt-get install" in result.stderr
+    monkeypatch.setitem(system_libraries._ALWAYS, "libabsent.so.9", "libabsent9")
+    assert "sudo apt-get install libabsent9" in run()[1]

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import EVERY_TASK, generated
+
+import mllab
+from mllab.compiled import Loop
+
+SHORT = {
+    "mlp": {"epochs": 2},
+    "kernel_descent": {"steps": 30},
+    "ranking": {"steps": 30},
+    "perceptron": {"corrections": 30},
+}
+
+
+@pytest.mark.parametrize(("id", "task"), EVERY_TASK)
+def test_interpreted_loops_give_what_compiled_ones_do(id, task, monkeypatch):
+    X, y = generated("mixture" if task == "classify" else "waves", 30)
+    method = mllab.method(id, task=task, **SHORT.get(id, {}))
+    expected = method.fit(X, y).scores(X)
+    monkeypatch.setattr(Loop, "wait_for_compiler", False)
+    for loop in Loop.every:
+        monkeypatch.setattr(loop, "_machine_code", None)
+    assert np.allclose(method.fit(X, y).scores(X), expected, atol=1e-6)
+
+
+def test_the_cache_notices_a_change_in_a_helpers_file(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        "from helper import constant\nfrom mllab.compiled import compiled\n"
+        "@compiled('i8()')\ndef loop():\n    return constant()\nprint(loop())\n"
+    )
+    for value in ("1", "22"):
+        (tmp_path / "helper.py").write_text(f"def constant():\n    return {value}\n")
+        assert subprocess.check_output([sys.executable, "loop.py"], cwd=tmp_path, text=True).strip() == value

@@ -1,0 +1,21 @@
+import pytest
+from mllab.ui.theme import apply_theme
+from mllab.ui.window import MainWindow
+from user import User
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def user(themed, qtbot, capfd):
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    qtbot.addWidget(window, before_close_func=MainWindow.close_without_asking)
+    user = User(window, qtbot)
+    user.wait()
+    yield user
+    assert "Traceback" not in capfd.readouterr().err
