@@ -15,13 +15,14 @@ import numpy as np
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+_INTERPRETER_SLOWDOWN = 300
 
 
 class Loop(Generic[Arguments, Result]):
     """A function with the Numba signature that it is compiled for."""
 
     every: ClassVar[list["Loop[..., Any]"]] = []
-    wait_for_compiler: ClassVar[bool] = True
+    may_compile: ClassVar[Callable[[], bool]] = lambda: True
     _known_helpers: ClassVar[set[Callable[..., Any]]] = set()
 
     def __init__(self, source: Callable[Arguments, Result], signature: str) -> None:
@@ -31,12 +32,16 @@ class Loop(Generic[Arguments, Result]):
         Loop.every.append(self)
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if Loop.wait_for_compiler:
+        if self._machine_code is None and Loop.may_compile():
             self.compile()
         if self._machine_code is not None:
             return self._machine_code(*args, **kwargs)
         with np.errstate(all="ignore"):
             return self.source(*args, **kwargs)
+
+    def affordable(self, work: int) -> int:
+        """How much to ask of one call, if `work` is what compiled code does in a few milliseconds."""
+        return work if self._machine_code or Loop.may_compile() else work // _INTERPRETER_SLOWDOWN
 
     def compile(self) -> None:
         """Compile the loop, or load it from the cache."""

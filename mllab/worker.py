@@ -49,19 +49,29 @@ class Inbox:
         return unpack(body)
 
 
-def _warm_up() -> Iterator[None]:
-    """Slow loading, in small pieces, for moments when nothing is asked."""
-    methods()
-    command = [sys.executable, "-P", "-m", "mllab.precompile"]
-    # Compiling in a thread would starve the pictures of the interpreter's lock.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as compiler:
+class Compiler:
+    """Fills Numba's cache in a process of its own: a thread would starve the pictures of the interpreter's lock."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        command = [sys.executable, "-P", "-m", "mllab.precompile"]
+        self._process = self._process or subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+
+    def is_done(self) -> bool:
+        return self._process is not None and self._process.poll() == 0
+
+    def warm_up(self) -> Iterator[None]:
+        """Slow loading, in small pieces, for moments when nothing is asked."""
+        methods()
         import scipy.spatial  # noqa: F401
 
-        while compiler.poll() is None:
+        while self._process and self._process.poll() is None:
             yield
-    for loop in Loop.every if compiler.returncode == 0 else ():
-        loop.compile()
-        yield
+        for loop in Loop.every if self.is_done() else ():
+            loop.compile()
+            yield
 
 
 def _replies(request: Request | Opening, stage: Stage, inbox: Inbox) -> Iterator[object]:
@@ -81,18 +91,18 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A stray print must not land among the replies.
     outbox, sys.stdout = sys.stdout.buffer, sys.stderr
-    inbox, stage = Inbox(sys.stdin.buffer), Stage()
-    Loop.wait_for_compiler = False
-    chores = _warm_up()
+    inbox, stage, compiler = Inbox(sys.stdin.buffer), Stage(), Compiler()
+    Loop.may_compile, chores = compiler.is_done, compiler.warm_up()
     while True:
         number, request = inbox.take()
         for reply in chain(_replies(request, stage, inbox), [None]):
             outbox.write(pack(number, reply))
             outbox.flush()
-        if isinstance(request, Request):
-            for _ in chores:
-                if inbox.has_request(0.01):
-                    break
+            if isinstance(reply, Picture):
+                compiler.start()
+        for _ in chores if isinstance(request, Request) else ():
+            if inbox.has_request(0.01):
+                break
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def test_interpreted_loops_give_what_compiled_ones_do(id, task, monkeypatch):
     X, y = generated("mixture" if task == "classify" else "waves", 30)
     method = mllab.method(id, task=task, **SHORT.get(id, {}))
     expected = method.fit(X, y).scores(X)
-    monkeypatch.setattr(Loop, "wait_for_compiler", False)
+    monkeypatch.setattr(Loop, "may_compile", lambda: False)
     for loop in Loop.every:
         monkeypatch.setattr(loop, "_machine_code", None)
     assert np.allclose(method.fit(X, y).scores(X), expected, atol=1e-6)

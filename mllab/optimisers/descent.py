@@ -71,9 +71,9 @@ class Descent:
         states = np.zeros((len(kept), 3, len(start)))
         states[0, WEIGHTS] = start
         state, done = states[0].copy(), 0
-        chunk = 1 + _WORK_IN_A_CHUNK // ((self.batch or self.problem.objects) * (len(start) + 10))
+        cost = (self.batch or self.problem.objects) * (len(start) + 10) + 4 * len(start)
         while done < steps:
-            stop = min(done + chunk, steps)
+            stop = min(done + 1 + run_updates.affordable(_WORK_IN_A_CHUNK) // cost, steps)
             first = np.searchsorted(kept, done, side="right")
             done += self.advance(state, done, stop, kept[first:], states[first:])[0]
             reached = np.searchsorted(kept, done, side="right")

@@ -68,7 +68,7 @@ class Smo:
 
     def advance(self) -> None:
         """Make a few milliseconds' worth of updates."""
-        stop = min(self._count + 1 + _WORK_IN_A_CHUNK // len(self.beta), MOST_UPDATES)
+        stop = min(self._count + 1 + _update_pairs.affordable(_WORK_IN_A_CHUNK) // len(self.beta), MOST_UPDATES)
         if stop >= len(self._pairs):
             self._pairs, self._log = (
                 np.pad(each, ((0, 2 * stop - len(each)), (0, 0))) for each in (self._pairs, self._log)

@@ -73,7 +73,8 @@ def _verdict(moment: Moment, spot: Floats) -> str:
     stand_in = moment.model.scores_or_prior(scores)[0]
     answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
     if np.isnan(scores).any():
-        return f"At {place} there is no answer; the {'commonest class' if sample.classes else 'mean'}, {answer}, stands in."
+        substitute = "commonest class" if sample.classes else "mean"
+        return f"At {place} there is no answer; the {substitute}, {answer}, stands in."
     tie = sample.classes and not winners_and_leads(scores)[1][0]
     return f"At {place} the answer is {answer}{', as the first in a tie' if tie else ''}."
 

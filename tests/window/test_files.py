@@ -11,7 +11,10 @@ from mllab.scene.messages import CLASS_SHADES
 def answer_dialog(user, path):
     dialog = QApplication.activeModalWidget()
     assert isinstance(dialog, QFileDialog)
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    name = dialog.findChild(QLineEdit, "fileNameEdit")
+    name.selectAll()
+    user.qtbot.keyClicks(name, str(path))
+    assert dialog.selectedFiles()[0].startswith(path.as_posix())
     dialog.accept()
     user.wait()
 

@@ -28,7 +28,7 @@ class User:
 
     def wait(self):
         reader = self.window.files.reader
-        self.qtbot.waitUntil(lambda: reader.completed == reader.asked and self.lab.settled, timeout=60_000)
+        self.qtbot.waitUntil(lambda: reader.completed == reader.asked and self.lab.settled, timeout=30_000)
 
     def click(self, widget):
         assert widget.isVisible()

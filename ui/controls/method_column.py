@@ -36,7 +36,7 @@ class MethodColumn(Card):
             grid.setColumnStretch(index % 2, 1)
         self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
         self.sentence = label(wrap=True)
-        self.sentence.setFixedHeight(68)
+        self.sentence.setFixedHeight(81)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.scroller = scrolling(
             heading("School"), grid, Field("Method", self.picker), self.card, self._form_place, None

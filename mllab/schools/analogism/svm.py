@@ -272,8 +272,9 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         machine = self.machine(index)
         terms = machine.coefficients * self.kernel.gram(x[None], self.sample.X)[0]
         output, loudest = machine.intercept + terms.sum(), np.argsort(-np.abs(terms))[: min(3, np.count_nonzero(terms))]
+        support = counted(int(np.count_nonzero(machine.coefficients)), "support vector")
         lines = [
-            f"{name}w₀ = {number(machine.intercept)} and {counted(np.count_nonzero(machine.coefficients), 'support vector')} give {number(output)}.",
+            f"{name}w₀ = {number(machine.intercept)} and {support} give {number(output)}.",
             "Loudest: " + (", ".join(f"{self.sample.name_of(i)} with {number(terms[i])}" for i in loudest) or "none"),
         ]
         if self.sample.classes and machine.squared_norm:

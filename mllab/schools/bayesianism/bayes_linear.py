@@ -254,7 +254,8 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         spread = np.sqrt((self.belief.root**2).sum(axis=1).mean())
         return (
             f"{self.sample.name_of(self.order[self.step - 1]).capitalize()} is seen, and the last posterior is its "
-            f"prior. The weights are known to ± {number(spread, 2)}; the log evidence is {number(self._log_evidence(self.belief), 4)}."
+            f"prior. The weights are known to ± {number(spread, 2)}; the log evidence is "
+            f"{number(self._log_evidence(self.belief), 4)}."
         )
 
     def _sampled(self) -> Floats:
@@ -281,18 +282,15 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         (means,), (variance,) = self._moments(self.belief, _design(self.features, x[None]))
+        doubt, noise = (number(each * self.target_scaler.unit[0]) for each in (variance**0.5, self.noise))
         if not self.sample.classes:
-            unit = self.target_scaler.unit[0]
-            return Explanation(
-                [
-                    f"The weights leave a doubt of ± {number(variance**0.5 * unit)}, and the noise adds ± {number(self.noise * unit)}."
-                ]
-            )
-        sure, k = softmax(as_scores(means, self.sample.outputs)), int(self.scores(x[None]).argmax())
+            return Explanation([f"The weights leave a doubt of ± {doubt}, and the noise adds ± {noise}."])
+        sure, averaged = softmax(as_scores(means, self.sample.outputs)), self.probabilities(x[None])[0]
+        k = int(averaged.argmax())
         return Explanation(
             [
                 f"The most probable weights (MAP) give {self.sample.classes[k]} {percent(sure[k])}.",
-                f"Averaged over the posterior, where g is unsure by ± {number(variance**0.5)}, it gets {percent(self.probabilities(x[None])[0, k])}.",
+                f"Averaged over the posterior, where g is unsure by ± {doubt}, it gets {percent(averaged[k])}.",
             ]
         )
 

@@ -82,8 +82,9 @@ class Perceptron(Method):
         # Looking for each error from a random place keeps the corrections from falling into a cycle.
         places = rng.integers(len(data), size=most + 1)
         columns, y = np.ascontiguousarray(inputs[order].T), data.y[order]
-        step, chunk = 0, 1 + _WORK_IN_A_CHUNK // (len(data) * path[0].size)
+        step = 0
         while True:
+            chunk = 1 + _correct.affordable(_WORK_IN_A_CHUNK) // (len(data) * path[0].size)
             step = _correct(columns, y, self.rate, places, step, min(step + chunk, most), path, corrected, errors)
             yield PerceptronModel(data, step, scaler, units, path, order[corrected], errors)
             if step == most or not errors[step]:

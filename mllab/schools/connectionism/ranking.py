@@ -167,9 +167,8 @@ class RankingModel(WeightedModel, Gridded):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         k, leads = self._ranks(x)
         below, own, name = leads[:-1] < leads[-1], self.sample.y == k, self.sample.classes[k]
-        lines = [
-            f"As {name} it outranks {percent(below[own].mean())} of {name}, and {percent(below[~own].mean())} of the rest."
-        ]
+        peers, others = (percent(below[part].mean()) for part in (own, ~own))
+        lines = [f"As {name} it outranks {peers} of {name}, and {others} of the rest."]
         if self.sample.outputs == 2 and len(self.weights) <= 7:
             lines.append(f"The score is {weighted_sum(self.weights[1:], self.features.names)}.")
         return Explanation(lines)

@@ -262,13 +262,17 @@ class GroupModel(Rewindable, Banded):
 
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: a pool of {counted(len(self.pool.terms), 'input')}, and {self.control.sum():,} objects set aside as part B."
+            pool = counted(len(self.pool.terms), "input")
+            return f"The start: a pool of {pool}, and {self.control.sum():,} objects set aside as part B."
         inner, outer = self._criteria()[-1]
         kept = {best[max(best)].layer for best in self.surviving}
         verdict = f"That is no better than layer {max(kept)}, which still answers."
         if self.step in kept:
             verdict = "That is the best so far" + (" for some classes." if len(kept) > 1 else ".")
-        return f"Layer {self.step}'s best neuron has error {number(inner)} on part A and external criterion {number(outer)}. {verdict}"
+        return (
+            f"Layer {self.step}'s best neuron has error {number(inner)} on part A and external criterion "
+            f"{number(outer)}. {verdict}"
+        )
 
     def marks(self, window: Window) -> Sequence[Mark]:
         return [Dots(self.sample.places[self.control], "ink", 0.45, size=13, shape="square", filled=False)]
@@ -295,10 +299,9 @@ class GroupModel(Rewindable, Banded):
             return Explanation(["There is no layer yet."])
         output, names, meaning = self._in_focus(x)
         values = self._values(output, self.pool.apply(x[None]).T)
-        lines = [
-            f"{names[node]}({', '.join(f'{names[j]} = {number(values[j][0])}' for j in neuron.inputs)}) = {number(values[node][0])}"
-            for node, neuron in self.surviving[output].items()
-        ]
+        told = {node: f"{name} = {number(values[node][0])}" for node, name in names.items()}
+        neurons = self.surviving[output].items()
+        lines = [f"{' and '.join(told[j] for j in neuron.inputs)} give {told[node]}" for node, neuron in neurons]
         return Explanation([*lines[-4:], f"The last is the output: {meaning}."])
 
     def panels(self) -> OwnPanels:

@@ -262,7 +262,8 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
             return "The start: there are no rules, so there is no answer anywhere." + ending
         rule = self.rules[-1]
         effect = "They are set aside." if self.is_list else f"Its vote is {number(rule.vote)}."
-        return f"Rule {self.step}: {self._text(rule)}. It covers p = {number(rule.p)} and n = {number(rule.n)}. {effect}{ending}"
+        covered = f"It covers p = {number(rule.p)} and n = {number(rule.n)}."
+        return f"Rule {self.step}: {self._text(rule)}. {covered} {effect}{ending}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         marks = []
@@ -288,7 +289,8 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         if part >= self.step:
             return None
         rule = self.rules[part]
-        line = f"Rule {part + 1}: {self._text(rule)} ({'precision' if self.is_list else 'vote'} {number(self._strength(rule))})"
+        strength = f"{'precision' if self.is_list else 'vote'} {number(self._strength(rule))}"
+        line = f"Rule {part + 1}: {self._text(rule)} ({strength})"
         if window is None:
             return Explanation([line])
         outline = box(rule.low, rule.high, window)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -152,7 +153,7 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         path = self.tree.path(x)
         answers = [
             f"{self._question(node)}? {'Yes' if child == self.tree.left[node] else 'No'}."
-            for node, child in zip(path, path[1:], strict=False)
+            for node, child in pairwise(path)
         ]
         leaf = self.explain_part(path[-1], window) or Explanation(())
         return Explanation([" ".join(answers), *leaf.lines[1:]], leaf.marks)

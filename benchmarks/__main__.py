@@ -1,0 +1,34 @@
+"""Prints the tables of docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+
+import mllab
+
+PARTS = ("peers", "limits", "window", "launch")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="run.py benchmark", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--methods", nargs="+", default=[kind.id for kind in mllab.methods()])
+    parser.add_argument("--sizes", nargs="+", default=["300", "5000"])
+    arguments = parser.parse_args()
+    print(f"{platform.platform(terse=True)}, {os.cpu_count()} cores, Python {platform.python_version()}\n", flush=True)
+    screenless = sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    for part in arguments.parts or PARTS:
+        if part not in PARTS:
+            parser.error(f"there is no part {part!r}")
+        command = [sys.executable, "-m", f"benchmarks.{part}", ",".join(arguments.methods), ",".join(arguments.sizes)]
+        if screenless and part in ("window", "launch"):
+            if not shutil.which("xvfb-run"):
+                sys.exit("The window needs a display. On Debian, run: sudo apt-get install xvfb xauth")
+            command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1440x900x24", *command]
+        subprocess.run(command, check=True)
+
+
+main()

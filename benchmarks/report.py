@@ -1,0 +1,31 @@
+"""What the benchmark's parts share."""
+
+import sys
+from time import perf_counter
+
+import numpy as np
+
+
+def chosen():
+    """The methods and sizes given on the command line."""
+    return sys.argv[1].split(","), [int(size) for size in sys.argv[2].split(",")]
+
+
+def milliseconds(work, budget=0.6):
+    """The median time of as many calls as fit the budget, after one to warm up."""
+    work()
+    times, started = [], perf_counter()
+    while len(times) < 1 or (perf_counter() - started < budget and len(times) < 50):
+        before = perf_counter()
+        work()
+        times.append(perf_counter() - before)
+    return 1000 * np.median(times)
+
+
+def start_table(*header):
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+
+
+def row(*cells):
+    texts = [f"{cell:.{cell < 20:d}f}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print(f"| {' | '.join(texts)} |", flush=True)
