@@ -69,5 +69,5 @@ def compiled(signature: str) -> Callable[[Callable[Arguments, Result]], Loop[Arg
 
 def _helpers_of(function: Callable[..., Any]) -> set[Callable[..., Any]]:
     named = (function.__globals__.get(name) for name in function.__code__.co_names)
-    direct = [value for value in named if isinstance(value, FunctionType)]
+    direct: list[Callable[..., Any]] = [value for value in named if isinstance(value, FunctionType)]
     return {helper for value in direct for helper in (value, *_helpers_of(value))}

@@ -5,7 +5,7 @@ from string import Template
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from mllab.arrays import Array
@@ -83,6 +83,12 @@ def icon(name: str, light: bool = False) -> QIcon:
     result = QIcon(pale if light else dark)
     result.addPixmap(pale, QIcon.Mode.Normal, QIcon.State.On)
     return result
+
+
+def image_of(pixels: Array, clear_parts: bool = False) -> QImage:
+    """It only borrows the pixels, which must be kept while it is in use."""
+    layout = QImage.Format.Format_ARGB32_Premultiplied if clear_parts else QImage.Format.Format_RGB32
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], layout)
 
 
 def _tints(base: QColor, strengths: Array) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, round_range
 from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
 from mllab.data.sample import Sample
@@ -43,7 +43,7 @@ def with_marks(figure: Figure, *marks: Mark) -> Figure:
 
 def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:
     """The direction of w, standing on the line offset + ⟨w, x⟩ = 0."""
-    length, centre = np.hypot(*normal), (window.low + window.high) / 2
+    length, centre = np.hypot(*normal), window.centre
     if not abs(offset + normal @ centre) < length * window.size.max():
         return []
     direction, reach = normal / length, window.size.min() / 6
@@ -79,7 +79,7 @@ def conditions(sample: Sample, low: Floats, high: Floats) -> str:
     return " and ".join(parts) or "everywhere"
 
 
-def by_class(sample: Sample, amounts: Floats, most: int = 4) -> str:
+def by_class(sample: Sample, amounts: Array, most: int = 4) -> str:
     """The largest few, such as `A 3, B 2`."""
     largest = [k for k in np.argsort(-amounts, kind="stable")[:most] if amounts[k]]
     return ", ".join(f"{sample.classes[k]} {number(amounts[k])}" for k in largest)

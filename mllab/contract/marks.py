@@ -33,6 +33,10 @@ class Window(NamedTuple):
     def size(self) -> Floats:
         return self.high - self.low
 
+    @property
+    def centre(self) -> Floats:
+        return (self.low + self.high) / 2
+
     @staticmethod
     def between(low: Floats, high: Floats) -> "Window":
         return Window(float(low[0]), float(high[0]), float(low[1]), float(high[1]))
@@ -43,7 +47,8 @@ class Window(NamedTuple):
         room = np.where(high > low, (high - low) * padding, 1.0)
         return Window.between(low - room, high + room)
 
-    def zoomed(self, factor: float, centre: Floats) -> "Window":
+    def zoomed(self, factor: float, centre: Floats | None = None) -> "Window":
+        centre = self.centre if centre is None else centre
         return Window.between(centre + (self.low - centre) * factor, centre + (self.high - centre) * factor)
 
     def shifted(self, by: Floats) -> "Window":
@@ -53,8 +58,7 @@ class Window(NamedTuple):
         """Grown about its centre until width over height is `aspect`."""
         width, height = self.size
         half = np.array([max(width, height * aspect), max(height, width / aspect)]) / 2
-        centre = (self.low + self.high) / 2
-        return Window.between(centre - half, centre + half)
+        return Window.between(self.centre - half, self.centre + half)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +151,7 @@ def ball(centre: Floats, radius: float | Floats, exponent: float = 2.0) -> Float
 
 def straight_line(offset: float, normal: Floats, window: Window) -> Floats:
     """The line offset + ⟨normal, x⟩ = 0 across the window; nothing if it passes far from it."""
-    length, centre, reach = np.hypot(*normal), (window.low + window.high) / 2, np.hypot(*window.size)
+    length, centre, reach = np.hypot(*normal), window.centre, np.hypot(*window.size)
     if not abs(offset + normal @ centre) < reach * length:
         return np.full((2, 2), np.nan)
     foot = centre - (offset + normal @ centre) / length * normal / length

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.figures import Explanation
@@ -46,6 +46,14 @@ class Boxed(Model):
     def cuts(self, feature: int) -> Floats: ...
 
 
+class Tube(NamedTuple):
+    """A band along a regression curve: how far its two edges lie above the curve."""
+
+    name: str
+    lower: Floats | float
+    upper: Floats | float
+
+
 class Banded(Model):
     """Has a band to show: the margin band of a classifier, or a tube around a regression curve."""
 
@@ -54,8 +62,7 @@ class Banded(Model):
         """Whether a margin of 1 means something to this model."""
         return True
 
-    def tube(self, X: Floats) -> tuple[str, Floats] | None:
-        """The tube's name, and its half-width at each object."""
+    def tube(self, X: Floats) -> Tube | None:
         return None
 
 

@@ -84,7 +84,7 @@ class FeatureMap:
             basis = np.cos(np.pi / 2 * ((index + 1) // 2 * u - index % 2))
         else:
             basis = np.vander(np.clip(u[:, 0], -1e6, 1e6) if self.degree > 1 else u[:, 0], self.degree + 1, True)
-        return basis.take(self.terms[:, feature], axis=1)
+        return np.asarray(basis.take(self.terms[:, feature], axis=1))
 
 
 def _wave_name(symbol: str, index: int) -> str:

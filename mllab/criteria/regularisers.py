@@ -25,7 +25,7 @@ class Regulariser:
 
 REGULARISERS = {
     "none": Regulariser(NONE, "None", "", "flat"),
-    "l2": Regulariser(L2, "L2", r"‖w‖^2", "Gaussian"),
+    "l2": Regulariser(L2, "L2", r"{‖w‖}^2", "Gaussian"),
     "l1": Regulariser(L1, "L1", r"\sum_j|w_j|", "Laplace"),
     "l0": Regulariser(L0, "L0", r"\sum_j[w_j\ne0]", "spike-and-slab", convex=False),
     "elastic_net": Regulariser(

@@ -28,7 +28,7 @@ class Risk(NamedTuple):
             losses = each.sum(axis=-1) - own_scores(each, y)
         else:
             losses = loss_term(self.loss, self.arguments(outputs, y, blur), 0, self.shape, blur)
-        return losses
+        return np.asarray(losses)
 
     def arguments(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
         """Each object's residual or margin."""

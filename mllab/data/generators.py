@@ -145,11 +145,11 @@ class Recipe(Settings):
             return generator.function(X)[:, None]
         densities = np.array([each.log_density(X) for each in generator.distributions(self.noise)]).T
         clean = softmax(densities + np.log(self._shares(densities.shape[1])))
-        return (1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1)
+        return np.asarray((1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1))
 
     def _shares(self, classes: int) -> Floats:
         odds = np.array([self.balance] + [1 - self.balance] * (classes - 1))
-        return odds / float(odds.sum())
+        return np.asarray(odds / float(odds.sum()))
 
     def _labelled(self, distributions: Sequence[Distribution], rng: np.random.Generator) -> tuple[Floats, Ints]:
         classes = len(distributions)

@@ -40,7 +40,7 @@ def margins(scores: Floats, y: Ints) -> Floats:
     rival = np.full(scores.shape[:-1], -np.inf)
     for k in range(scores.shape[-1]):
         np.maximum(rival, scores[..., k], out=rival, where=y != k)
-    return own_scores(scores, y) - rival
+    return np.asarray(own_scores(scores, y) - rival)
 
 
 def log_sum_exp(scores: Floats) -> Floats:

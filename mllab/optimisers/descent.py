@@ -12,7 +12,7 @@ from mllab.optimisers.gradient_loop import PLAIN, WEIGHTS, run_updates
 from mllab.optimisers.problem import Problem
 
 _WORK_IN_A_CHUNK = 4_000_000
-_MOST_CHECKPOINTS, _MOST_NUMBERS_KEPT = 3000, 1_000_000
+_MOST_CHECKPOINTS, _MOST_NUMBERS_KEPT = 3000, 240_000
 _DECAY_STEPS = 100
 
 

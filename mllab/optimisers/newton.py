@@ -49,6 +49,9 @@ class Newton:
         if problem.regulariser == L0 and problem.tau:
             yield from (self._shifted(fewer, -1) for fewer in self._eliminations(weights))
 
+    def optimum(self, start: Floats) -> Floats:
+        return [start, *self.solve(start)][-1]
+
     def hessian(self, weights: Floats) -> Floats:
         """Of a smooth criterion without an intercept."""
         return self._derivatives(weights, 0.0)[1]

@@ -70,9 +70,8 @@ class Smo:
         """Make a few milliseconds' worth of updates."""
         stop = min(self._count + 1 + _update_pairs.affordable(_WORK_IN_A_CHUNK) // len(self.beta), MOST_UPDATES)
         if stop >= len(self._pairs):
-            self._pairs, self._log = (
-                np.pad(each, ((0, 2 * stop - len(each)), (0, 0))) for each in (self._pairs, self._log)
-            )
+            more = ((0, 2 * stop - len(self._pairs)), (0, 0))
+            self._pairs, self._log = np.pad(self._pairs, more), np.pad(self._log, more)
         rows = self._rows
         cache = (rows.columns, rows.diagonal, rows.rows, rows.slot_of, rows.owners)
         self._count = _update_pairs(

@@ -29,7 +29,7 @@ class Tree:
         return _descend(np.ascontiguousarray(X), self.feature, self.threshold, self.left)
 
     def cuts(self, feature: int) -> Floats:
-        return self.threshold[(self.left != LEAF) & (self.feature == feature)]
+        return np.asarray(self.threshold[(self.left != LEAF) & (self.feature == feature)])
 
     def path(self, x: Floats) -> list[int]:
         nodes = [0]

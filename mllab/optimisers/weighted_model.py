@@ -10,7 +10,7 @@ import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.marks import Mark, Window, ring
-from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate
+from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate, Tube
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
 from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_scores
@@ -75,8 +75,8 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / 2))
 
-    def tube(self, X: Floats) -> tuple[str, Floats] | None:
-        return ("ϵ-tube", np.full(len(X), self.risk.shape)) if self.risk.loss == EPSILON else None
+    def tube(self, X: Floats) -> Tube | None:
+        return Tube("ϵ-tube", -self.risk.shape, self.risk.shape) if self.risk.loss == EPSILON else None
 
     def at_step(self, step: int) -> Self:
         return replace(self, step=step)

@@ -60,7 +60,7 @@ def exact_backdrop(run: Run, plane: Plane, model: Model, view: View) -> Iterator
     has_exact_path = answers_on_grid(flat, *raster.at_most(1000).axes(plane)).exact
     quick = answers_on_grid(flat, *axes) if has_exact_path else None
     for answers in [quick] if quick and quick.exact else exact_answers(flat, *axes):
-        yield answers and _map(run, model, raster, answers, view.band, exact=True)
+        yield None if answers is None else _map(run, model, raster, answers, view.band, exact=True)
 
 
 def shows_margin_band(model: Model) -> bool:
@@ -97,7 +97,7 @@ def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
 
     marks: list[Mark] = []
     if band and isinstance(model, Banded) and (tube := model.tube(X)):
-        lower, upper = line(values - tube[1]), line(values + tube[1])
+        lower, upper = line(values + tube.lower), line(values + tube.upper)
         marks += [Area(np.vstack([lower, upper[::-1]]), "second", 0.14)]
         marks += [Line(edge, "ink", 0.8, dashed=True) for edge in (lower, upper)]
     marks.append(Line(line(values), "ink", width=2.2))

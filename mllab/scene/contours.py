@@ -14,7 +14,7 @@ def level_lines(values: Array, level: float) -> Floats:
     """As (column, row) positions, with the pen lifted between lines."""
     if min(values.shape) < 2:
         return _NOTHING
-    ((points,),) = contour_generator(z=values, line_type=LineType.ChunkCombinedNan).lines(level)
+    points = contour_generator(z=values, line_type=LineType.ChunkCombinedNan).lines(level)[0][0]
     return _NOTHING if points is None else _thinned(np.asarray(points))
 
 

@@ -78,7 +78,8 @@ def _by_cells(model: Boxed, xs: Floats, ys: Floats) -> GridAnswers:
         for j, axis in enumerate((xs, ys))
     )
     winners, leads = _evaluate(model, xy(xs[columns], ys[rows, None]))
-    return GridAnswers(*(each.take(across, axis=1).take(down, axis=0) for each in (winners, leads)), exact=True)
+    winners, leads = (each.take(across, axis=1).take(down, axis=0) for each in (winners, leads))
+    return GridAnswers(winners, leads, exact=True)
 
 
 def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
@@ -97,7 +98,7 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
         mixed[cells[0][hidden], cells[1][hidden]] = True
         stride //= 2
         winners, leads = winners.repeat(2, axis=0)[:-1].repeat(2, axis=1)[:, :-1], _doubled(leads)
-        wanted = np.zeros(winners.shape, dtype=bool)
+        wanted: Array = np.zeros(winners.shape, dtype=bool)
         rows, columns = (2 * index for index in np.divmod(np.flatnonzero(mixed), mixed.shape[1]))
         for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
             wanted[rows + down, columns + across] = True

@@ -120,7 +120,7 @@ def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")
     if view.band and sample.is_curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
-        words.append(f"dashed: {tube[0]}")
+        words.append(f"dashed: {tube.name}")
     if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
         words.append("hatched: no answer")
     if view.truth and moment.experiment.truth:

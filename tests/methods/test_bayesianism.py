@@ -77,7 +77,7 @@ def test_auto_maximises_the_evidence_and_the_band_holds_95_percent():
             model.evidence.belief(300, model.prior * prior, model.noise * noise).log_evidence
             < model.belief.log_evidence
         )
-    assert np.mean(np.abs(fitted.predict(fresh) - y) < model.tube(fresh)[1]) == pytest.approx(0.95, abs=0.025)
+    assert np.mean(np.abs(fitted.predict(fresh) - y) < model.tube(fresh).upper) == pytest.approx(0.95, abs=0.025)
 
 
 def test_laplaces_approximation_against_scikit_learn_and_quadrature():

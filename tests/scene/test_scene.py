@@ -125,11 +125,9 @@ def test_contours_are_those_of_the_criterion(data, settings):
     optimum = finished(replace(experiment, method=replace(experiment.method, optimiser="exact"))).timeline.last.weights
     assert np.allclose(drawn(figure.marks, Dots, shape="star"), optimum[figure.starter.axes], atol=1e-4)
     assert ("Slice" in figure.caption) == (len(optimum) > 2)
-    levels = []
+    levels, edges = [], figure.window.zoomed(1.1)
     for band in [mark for mark in figure.marks if isinstance(mark, Area)][2:]:
-        inside = band.points[
-            ((band.points > figure.window.low + 1e-9) & (band.points < figure.window.high - 1e-9)).all(axis=1)
-        ]
+        inside = band.points[((band.points > edges.low) & (band.points < edges.high)).all(axis=1)]
         heights = model.criterion(np.array([figure.starter.at(place) for place in inside])) - model.criterion(
             optimum[None]
         )

@@ -104,7 +104,12 @@ def test_drag_the_start_and_race_pinned_runs(user):
     for optimiser in ("gd", "momentum", "adam"):
         user.click(panel.pin)
         user.pick(user.controls["optimiser"], optimiser)
-    assert [entry.text for entry in panel.legend.entries] == ["SGD", "GD", "Momentum"]
+    assert [entry.text for entry in panel.legend.entries or panel.long_legend.entries] == [
+        "SGD",
+        "GD",
+        "Momentum",
+        "Adam",
+    ]
     starts = [dots.points for dots in space.figure.marks if isinstance(dots, Dots) and not dots.filled]
     assert np.allclose(starts, [[(1.5, 0.5)]] * 4)
     user.click(panel.unpin)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from mllab.scene.messages import UNANSWERED, Backdrop
 
 from ..plot.plot import Plot
-from ..theme import backdrop_colours, colour
+from ..theme import backdrop_colours, colour, image_of
 
 
 class BackdropItem(QGraphicsItem):
@@ -24,11 +24,9 @@ class BackdropItem(QGraphicsItem):
     def display(self, backdrop: Backdrop | None) -> None:
         self.shown, self._image = backdrop, None
         if backdrop and backdrop.shades is not None:
-            # The image only borrows the pixels, so they are kept.
             self._pixels = backdrop_colours(backdrop.of_values).take(backdrop.shades[::-1])
             self._hatched = bool(backdrop.shades.min() == UNANSWERED)
-            layout = QImage.Format.Format_ARGB32_Premultiplied if self._hatched else QImage.Format.Format_RGB32
-            self._image = QImage(self._pixels.data, *self._pixels.shape[::-1], layout)
+            self._image = image_of(self._pixels, self._hatched)
         self.update()
 
     def boundingRect(self) -> QRectF:

@@ -52,7 +52,7 @@ class Canvas(Plot):
             self.look_at(self._wanted, ratio, reframe=False)
 
     def zoom(self, factor: float, centre: Floats | None = None) -> None:
-        window = self.visible.zoomed(factor, (self.visible.low + self.visible.high) / 2 if centre is None else centre)
+        window = self.visible.zoomed(factor, centre)
         precise = (window.size > 1e-11 * np.abs(window.low)).all()
         if precise and _LEAST_ZOOM < (self.frame.size / window.size).max() < _MOST_ZOOM:
             self.look_at(window, self._ratio, reframe=False)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.contract.marks import Ink
 
 from ..controls.widgets import tip
 from ..plot.dots import paint_dot
-from ..theme import colour, font, value_colours
+from ..theme import colour, font, image_of, value_colours
 
 _LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 150
 
@@ -43,7 +43,7 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self._font)
-            lines = self._lines(painter)
+            lines = self._lines(self.entries)
             top = (self.height() - len(lines) * _LINE) / 2
             for row, line in enumerate(lines):
                 x = self.width() + _GAP - sum(width for _, width in line)
@@ -51,8 +51,11 @@ class Legend(QWidget):
                     _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
                     x += width
 
-    def _lines(self, painter: QPainter) -> list[list[tuple[Entry, int]]]:
-        metrics = painter.fontMetrics()
+    def holds(self, entries: Sequence[Entry]) -> bool:
+        return [entry for line in self._lines(entries) for entry, _ in line] == list(entries)
+
+    def _lines(self, entries: Sequence[Entry]) -> list[list[tuple[Entry, int]]]:
+        metrics = QFontMetrics(self._font)
 
         def measured(entry: Entry) -> tuple[Entry, int]:
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, _WIDEST if entry.shape else self.width())
@@ -60,10 +63,10 @@ class Legend(QWidget):
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
         lines: list[list[tuple[Entry, int]]] = [[]]
-        for done, (entry, width) in enumerate(map(measured, self.entries)):
+        for done, (entry, width) in enumerate(map(measured, entries)):
             if lines[-1] and sum(used for _, used in lines[-1]) + width > self.width() + _GAP:
                 if (len(lines) + 1) * _LINE > self.height():
-                    lines[-1][-1] = measured(Entry(f"+{len(self.entries) - done + 1}"))
+                    lines[-1][-1] = measured(Entry(f"+{len(entries) - done + 1}"))
                     break
                 lines.append([])
             lines[-1].append((entry, width))
@@ -72,9 +75,8 @@ class Legend(QWidget):
 
 def _paint_entry(painter: QPainter, entry: Entry, room: QRectF) -> None:
     if entry.shape == "scale":
-        pixels = value_colours(1.0)
         bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
-        painter.drawImage(bar, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_RGB32))
+        painter.drawImage(bar, image_of(value_colours(1.0)[None]))
         room.setLeft(room.left() + _BAR)
     elif entry.shape:
         centre = QPointF(room.left() + 5, room.center().y())

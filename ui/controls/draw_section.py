@@ -75,7 +75,7 @@ class DrawSection(QWidget):
         low, high = (float(f"{end:.6g}") for end in value_range(points))
         if high > low:
             self.value.set_parameter(replace(_VALUE, low=low, high=high))
-        self._tools.value = high
+        self._tools.value = float(f"{high:.3g}") if high - low > abs(high) / 10 else high
         self._classes = None
 
     def _show_classes(self) -> None:

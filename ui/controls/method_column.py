@@ -12,7 +12,7 @@ from mllab.registry import SCHOOLS, methods
 from ..document import Document
 from .form import Form
 from .statement_card import StatementCard
-from .widgets import Card, Field, Picker, button, column, heading, label, scrolling, tip
+from .widgets import Card, Picker, button, column, heading, label, scrolling, tip
 
 
 class MethodColumn(Card):
@@ -38,9 +38,7 @@ class MethodColumn(Card):
         self.sentence = label(wrap=True)
         self.sentence.setFixedHeight(81)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.scroller = scrolling(
-            heading("School"), grid, Field("Method", self.picker), self.card, self._form_place, None
-        )
+        self.scroller = scrolling(heading("School"), grid, self.picker, self.card, self._form_place, None)
         step = column(heading("This step"), self.sentence, spacing=2)
         step.setContentsMargins(12, 0, 12, 0)
         column(self.scroller, step, spacing=0, on=self).setContentsMargins(0, 6, 0, 6)

@@ -35,4 +35,5 @@ class ShowSection(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
+        self.switches["band"].setText("Margin band" if self._document.experiment.points.classes else "Band")
         self.switches["truth"].setEnabled(self._document.experiment.truth is not None)

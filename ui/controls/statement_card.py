@@ -46,10 +46,10 @@ class Formulas(QWidget):
 class StatementCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.given, self.find, self.note = label(wrap=True), label(wrap=True), label("", "caption", wrap=True)
+        self.given, self.sought, self.note = label(wrap=True), label(wrap=True), label("", "caption", wrap=True)
         self.formulas = Formulas()
         self.shown: Statement | None = None
-        parts = heading("Given"), self.given, heading("Find"), self.find, heading("Criterion")
+        parts = heading("Given"), self.given, heading("Find"), self.sought, heading("Criterion")
         column(*parts, self.formulas, self.note, spacing=1, on=self).setContentsMargins(0, 0, 0, 4)
 
     def show_statement(self, statement: Statement) -> None:
@@ -57,6 +57,6 @@ class StatementCard(QWidget):
             self.formulas.show_pictures(statement.formulas)
         self.shown = statement
         self.given.setText(statement.given)
-        self.find.setText(statement.find)
+        self.sought.setText(statement.find)
         self.note.setText(statement.note)
         self.note.setVisible(bool(statement.note))

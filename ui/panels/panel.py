@@ -23,6 +23,7 @@ class Panel(Card):
         self.title = Picker("Panel", self._choose, "What this panel shows.")
         self.title.setObjectName("title")
         self.legend, self.caption = Legend(lines=1, pixels=11), label("", "caption")
+        self.long_legend = Legend(lines=1, pixels=11)
         self.caption.setFixedHeight(15)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.figure_view, self.listing_view = FigureView(), ListingView()
@@ -41,7 +42,7 @@ class Panel(Card):
         self.figure_view.start_dragged.connect(self._drag_start)
         self.figure_view.start_released.connect(self._release_start)
         top = row(self.title, self.legend, self.pin, self.unpin, self.copy, spacing=2)
-        column(top, self._pages, self.caption, spacing=0, on=self).setContentsMargins(8, 5, 8, 4)
+        column(top, self.long_legend, self._pages, self.caption, spacing=0, on=self).setContentsMargins(8, 5, 8, 4)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.show_nothing()
 
@@ -61,11 +62,16 @@ class Panel(Card):
         self.caption.setToolTip(tip(content.caption))
         figure = content if isinstance(content, Figure) else None
         self._pages.setCurrentWidget(self.figure_view if figure else self.listing_view)
-        self.legend.show_entries([Entry(text, ink) for text, ink in figure.legend] if figure else [])
         starter, now = figure and figure.starter, self._document.experiment
         self.pin.setVisible(bool(starter and starter.pinnable))
         self.unpin.setVisible(bool(starter and (now.pinned or now.method.start)))
         self.copy.setVisible(not figure)
+        # A legend too long for the title's line gets one of its own.
+        entries = [Entry(text, ink) for text, ink in figure.legend] if figure else []
+        crowded = not self.legend.holds(entries)
+        self.legend.show_entries([] if crowded else entries)
+        self.long_legend.show_entries(entries if crowded else [])
+        self.long_legend.setVisible(crowded)
         if isinstance(content, Figure):
             self.figure_view.show_figure(content)
         else:

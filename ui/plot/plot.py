@@ -61,13 +61,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def to_pixels(self, points: Floats) -> Floats:
         area = self.area()
         scale = np.array([area.width(), -area.height()]) / self.visible.size
-        return (points - self.visible.low) * scale + np.array([area.left(), area.bottom()])
+        return np.asarray((points - self.visible.low) * scale + np.array([area.left(), area.bottom()]))
 
     def to_place(self, pixels: QPointF | Floats) -> Floats:
         area = self.area()
         points = np.array([pixels.x(), pixels.y()]) if isinstance(pixels, QPointF) else pixels
         shares = (points - np.array([area.left(), area.bottom()])) / np.array([area.width(), -area.height()])
-        return self.visible.low + shares * self.visible.size
+        return np.asarray(self.visible.low + shares * self.visible.size)
 
     def name_axes(self, x: str, y: str, x_ticks: Ticks = None, y_ticks: Ticks = None) -> None:
         """Takes effect with the next `look_at`. Without names there are no axes."""

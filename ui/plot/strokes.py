@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.arrays import Floats
 from mllab.contract.marks import Area, Line, Mark, Text, Tile
 
-from ..theme import colour, font, value_colours
+from ..theme import colour, font, image_of, value_colours
 
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
@@ -60,7 +60,7 @@ def _paint_tile(painter: QPainter, tile: Tile, corners: Floats) -> None:
     pixels = scale.take(((np.clip(tile.values[::-1], -1, 1) + 1) / 2 * (len(scale) - 1)).astype(np.intp))
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
-    painter.drawImage(target, QImage(pixels.data, *pixels.shape[::-1], QImage.Format.Format_RGB32))
+    painter.drawImage(target, image_of(pixels))
 
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.drawings import curves, with_marks
 from mllab.contract.figures import Figure
 from mllab.contract.marks import Ink, ring, xy
@@ -30,9 +30,9 @@ def staged_losses(run: Run) -> tuple[Ints, Floats]:
 def loss_by_step(moment: Moment) -> Figure:
     run, step, picked = moment.run, moment.model.step, moment.picked
     steps, losses = moment.memo.get("losses", run.timeline.last.step, lambda: staged_losses(run))
-    parts: list[tuple[str, Ink, Floats]] = [("train", "ink", run.training[run.scored] * 1.0)]
-    parts += [("test", "accent", run.testing[run.scored] * 1.0)]
-    named = [(name, ink, losses @ chosen / chosen.sum()) for name, ink, chosen in parts if chosen.any()]
+    parts: list[tuple[str, Ink, Bools]] = [("train", "ink", run.training[run.scored])]
+    parts += [("test", "accent", run.testing[run.scored])]
+    named = [(name, ink, losses[:, chosen].mean(axis=1)) for name, ink, chosen in parts if chosen.any()]
     ceiling = 3 * max(named[0][2][0], named[0][2].min()) or np.inf
     own = None
     if picked is not None and run.scored[picked]:

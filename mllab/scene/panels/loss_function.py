@@ -41,7 +41,7 @@ def loss_function(moment: Moment) -> Figure:
     places = xy(moment.assessment.margins[objects], moment.assessment.losses[objects])
     inside = (places[:, 0] >= left) & (places[:, 0] <= right) & (places[:, 1] <= top)
     marks += object_dots(moment, objects[inside], places[inside])
-    caption = model.loss_name.capitalize() + ("; other rivals add to it" if classes > 2 else "; the others are faint")
+    caption = f"The {model.loss_name}" + ("; other rivals add to it" if classes > 2 else "; others are faint")
     if not inside.all():
         caption += f"; {np.count_nonzero(~inside):,} off the plot"
     spots = Spots("object", places[inside], objects[inside])

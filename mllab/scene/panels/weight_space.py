@@ -9,6 +9,7 @@ from contourpy import FillType, contour_generator
 from mllab.arrays import Floats, Ints
 from mllab.contract.figures import Figure, Spots, Starter, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, xy
+from mllab.contract.method import Method
 from mllab.contract.protocols import Parametric
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen
@@ -21,6 +22,8 @@ from mllab.scene.moment import Moment
 from mllab.words import number
 
 PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
+# The surface reaches past the figure, whose shape is known only roughly.
+_OVERHANG = 1.12
 _LEVELS, _FINER, _MOST_PATH_POINTS = 10, 4, 3000
 
 
@@ -64,21 +67,33 @@ def weight_space(moment: Moment) -> Figure:
         marks += _trajectory(surface, rival_path[(rival_steps <= model.step) | (model.step == last.step)], ink, ink)
         legend.append((name, ink))
     marks += _trajectory(surface, path, "ink", "accent")
+    if rivals:
+        legend.append((_optimiser_name(moment.experiment.method), "ink"))
     for name, weights in (model.landmarks() if model.landmarks_move else landmarks).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
-    if arrows := _gradient_arrows(model, surface):
+    if not rivals and (arrows := _gradient_arrows(model, surface)):
         marks += arrows
-        legend += [] if rivals else [("−∇Q", "third"), ("−∇ batch", "accent")][: len(arrows)]
+        legend += zip(("−∇Q", "−∇ batch"), (arrow.ink for arrow in arrows), strict=False)
     if surface.penalties is not None and not legend:
         legend.append(("dashed: R(w)", "muted"))
     spots = _object_spots(model, surface, steps, path)
-    names = [model.weight_names[j] for j in surface.axes]
+    x_name, y_name = (model.weight_names[j] for j in surface.axes)
     starter = Starter(surface.anchor, surface.axes, isinstance(moment.experiment.method, DescentSettings))
     caption = _caption(model, surface, next(iter(landmarks), "last weights"))
-    return Figure(marks, surface.window, *names, caption, legend, square=True, spots=spots, starter=starter)
+    return Figure(
+        marks,
+        surface.window.zoomed(1 / _OVERHANG),
+        x_name,
+        y_name,
+        caption,
+        legend,
+        square=True,
+        spots=spots,
+        starter=starter,
+    )
 
 
 def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:
@@ -94,8 +109,13 @@ def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:
             continue
         timeline.finish()
         assert isinstance(timeline.last, Parametric)
-        runs.append((GRADIENT_OPTIMISERS.get(pinned.optimiser, pinned.optimiser.capitalize()), timeline.last))
+        runs.append((_optimiser_name(pinned), timeline.last))
     return runs
+
+
+def _optimiser_name(method: Method) -> str:
+    key: str = method.settings()["optimiser"]
+    return GRADIENT_OPTIMISERS.get(key, key.capitalize())
 
 
 def _surface(
@@ -109,6 +129,7 @@ def _surface(
     window = moment.view.weight_window or _framing(
         anchor[axes], [path[:, axes] for path in paths], moment.view.panel_aspect
     )
+    window = window.zoomed(_OVERHANG)
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
     cells = np.clip(3_000_000 / last.criterion_cost, 150, 900)
     columns, rows = (
@@ -163,7 +184,7 @@ def _bands(values: Floats, window: Window) -> list[Mark]:
     cell = window.size / (np.array(values.shape[::-1]) - 1)
     bands: list[Mark] = []
     for level in lowest + (high - lowest) * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 2.4:
-        (points,), (offsets,) = contours.filled(level, np.inf)
+        points, offsets = (chunks[0] for chunks in contours.filled(level, np.inf))
         if points is not None and offsets is not None:
             outline = np.insert(np.asarray(points), np.asarray(offsets, dtype=np.int64)[1:-1], np.nan, axis=0)
             bands.append(Area(window.low + outline * cell, "terrain", 0.085))
@@ -215,7 +236,7 @@ def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats
 
 def _caption(model: Parametric, surface: Surface, through: str) -> str:
     roles = model.problem.roles if isinstance(model, WeightedModel) else np.full(len(surface.anchor), FREE)
-    hidden = [j for j in np.flatnonzero(roles != FROZEN) if j not in surface.axes]
+    hidden = [j for j in np.flatnonzero(roles != FROZEN).tolist() if j not in surface.axes]
     if not hidden:
         return "All of weight space; click to set the start"
     fixed = f"{model.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"

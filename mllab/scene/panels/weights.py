@@ -53,7 +53,7 @@ def optimal_path(problem: Problem) -> tuple[Floats, Floats]:
     taus = np.geomspace(10, 1e-5, 31)
     weights, path = np.zeros(len(problem.roles)), []
     for tau in taus:
-        weights = [weights, *Newton(replace(problem, tau=float(tau))).solve(weights)][-1]
+        weights = Newton(replace(problem, tau=float(tau))).optimum(weights)
         path.append(weights)
     return taus[::-1], np.array(path[::-1])
 
@@ -63,7 +63,7 @@ def regularisation_path(moment: Moment) -> Figure:
     assert isinstance(model, WeightedModel)
     problem, terms = model.problem, model.weight_terms()
     taus, path = moment.memo.get("path", None, lambda: optimal_path(problem))
-    shown = np.flatnonzero(problem.roles == PENALISED)
+    shown = np.flatnonzero(problem.roles == PENALISED).tolist()
     named: list[tuple[str, Ink, Floats]] = [
         (terms[j] * (len(shown) <= 5), _INKS[t % len(_INKS)], path[:, j]) for t, j in enumerate(shown)
     ]

@@ -48,7 +48,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
         mean_loss, definition = self.risk_formula(classes)
         find = f"Coefficients β of {'g' if classes else 'a'}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"
         note = "It takes the same steps as a linear model on the features φ(x). A point's area is |β|."
-        return Card(find, (rf"{mean_loss}+\tau‖w‖^2\to\min_\beta", definition, self.kernel_formula), note)
+        return Card(find, (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_\beta", definition, self.kernel_formula), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["DualModel"]:
         if len(data) > _MOST_OBJECTS:

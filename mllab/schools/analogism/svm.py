@@ -10,11 +10,11 @@ import numpy as np
 from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.drawings import curves, weight_arrow
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, round_range
-from mllab.contract.marks import Dots, Line, Mark, Window, ring, segments, xy
+from mllab.contract.marks import Dots, Ink, Line, Mark, Window, ring, segments, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real
-from mllab.contract.protocols import Banded, Gridded, Rewindable, Staged, Surrogate
+from mllab.contract.protocols import Banded, Gridded, Rewindable, Staged, Surrogate, Tube
 from mllab.criteria.kernel_settings import KernelSettings
 from mllab.criteria.kernels import LINEAR, Kernel, in_blocks
 from mllab.criteria.losses import EPSILON, HINGE, loss_term
@@ -80,7 +80,7 @@ class SupportVectorMachine(KernelSettings):
 
     def card(self, classes: int) -> Card:
         slack = r"(1-M_i)_+" if classes else r"(|a(x_i)-y_i|-\epsilon)_+"
-        primal = r"\frac{1}{2}‖w‖^2" + (r"\to\min,\;M_i\ge1" if self.is_hard else rf"+C\sum_i{slack}\to\min")
+        primal = r"\frac{1}{2}{‖w‖}^2" + (r"\to\min,\;M_i\ge1" if self.is_hard else rf"+C\sum_i{slack}\to\min")
         find = "α ≥ 0 of g(x) = w₀ + Σ αᵢyᵢK(xᵢ, x)" if classes else "β of a(x) = w₀ + Σ βᵢK(xᵢ, x), with α = |β|"
         note = "Rings mark free support vectors, and squares those bound at α = C."
         note += " Each class runs against the rest." * (classes > 2)
@@ -194,8 +194,8 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(0.8 * lead))
 
-    def tube(self, X: Floats) -> tuple[str, Floats]:
-        return "ϵ-tube", np.full(len(X), self.epsilon)
+    def tube(self, X: Floats) -> Tube:
+        return Tube("ϵ-tube", -self.epsilon, self.epsilon)
 
     def at_step(self, step: int) -> Self:
         return replace(self, step=step, trouble="")
@@ -314,7 +314,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
 
     def _gap_figure(self, focus: Focus) -> Figure:
         steps, primal, dual = self.objectives(40)
-        named = [("primal", "accent", primal), ("dual", "ink", dual)]
+        named: list[tuple[str, Ink, Floats]] = [("primal", "accent", primal), ("dual", "ink", dual)]
         figure = curves(steps, named, "step", "objective", ceiling=max(4 * dual[-1], 1.2 * primal.min()))
         gap = number(max(primal[-1] - dual[-1], 0)) if np.isfinite(primal[-1]) else "infinite until w separates"
         return replace(figure, caption=f"The gap is {gap}")

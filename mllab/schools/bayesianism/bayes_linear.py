@@ -13,11 +13,11 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ball, ring, xy
+from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ball, ring, straight_line, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Banded, Probabilistic, Rewindable, Staged, Weighting
+from mllab.contract.protocols import Banded, Probabilistic, Rewindable, Staged, Tube, Weighting
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import LN2, LOGISTIC
@@ -68,7 +68,7 @@ class Evidence:
                 Newton(problem),
                 np.append(np.zeros(self.outputs), np.zeros(count) if near is None else near),
             )
-            weights = [start, *newton.solve(start)][-1]
+            weights = newton.optimum(start)
             mean, misfit = weights[self.outputs :], float(problem.mean_loss(weights)) * seen * LN2
             precision = newton.hessian(weights)[self.outputs :, self.outputs :] * seen * LN2
         else:
@@ -90,7 +90,7 @@ class Evidence:
             # How many weights the data determine, rather than the prior.
             determined = max(len(belief.mean) - (belief.root**2).sum() / spreads[0] ** 2, 1e-3)
             squares = 1.0 if self.classes else ((self.design @ belief.mean - self.y) ** 2).sum()
-            found = np.sqrt([belief.mean @ belief.mean / determined, squares / max(seen - determined, 0.5)])
+            found = np.sqrt([float(belief.mean @ belief.mean) / determined, squares / max(seen - determined, 0.5)])
             before, spreads = (
                 spreads,
                 (prior or float(np.clip(found[0], 0.03, 1e4)), noise or max(float(found[1]), 1e-4)),
@@ -125,7 +125,6 @@ class BayesianLinear(Method):
         log=True,
         limits=(1e-6, 1e6),
         or_auto=True,
-        symbol="σw",
     )
     noise: float | Auto = real(
         "Noise",
@@ -193,7 +192,7 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
 
     def _moments(self, belief: Belief, design: Floats) -> tuple[Floats, Floats]:
         """The outputs' means (objects, outputs), and the variance of one output or of a difference of two."""
-        root = belief.root.reshape(design.shape[1], self.evidence.outputs, -1)
+        root: Floats = belief.root.reshape(design.shape[1], self.evidence.outputs, -1)
         if (outputs := self.evidence.outputs) > 1:
             root = (root - root.mean(axis=1, keepdims=True)) * np.sqrt(2 / (outputs - 1))
         root = root.reshape(len(root), -1)
@@ -218,7 +217,7 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
             yield step, (belief := self.evidence.belief(step, self.prior, self.noise, belief.mean if belief else None))
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
-        design, (steps, beliefs) = _design(self.features, X), zip(*self._history(min(most, 16)), strict=True)
+        design, (steps, beliefs) = _design(self.features, X), zip(*self._history(min(most, 12)), strict=True)
         return np.array(steps), np.array([self._scores(belief, design) for belief in beliefs])
 
     def probabilities(self, X: Floats) -> Floats:
@@ -234,9 +233,10 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / 2))
 
-    def tube(self, X: Floats) -> tuple[str, Floats]:
+    def tube(self, X: Floats) -> Tube:
         variances = self._moments(self.belief, _design(self.features, X))[1]
-        return "95% predictive band", 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
+        reach = 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
+        return Tube("95% predictive band", -reach, reach)
 
     def at_step(self, step: int) -> Self:
         return replace(self, step=step)
@@ -263,22 +263,22 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
 
     def marks(self, window: Window) -> Sequence[Mark]:
         marks: list[Mark] = [ring(self.sample.places[self.order[max(self.step - 1, 0) : self.step]], "ink", 15)]
-        matrices = self._sampled().reshape(len(self.draws), -1, self.evidence.outputs) if self.draws.size else []
-        xs, ys = (
-            np.linspace(window.left, window.right, 120 if self.sample.is_curve else 40),
-            np.linspace(window.bottom, window.top, 28),
-        )
-        for matrix in matrices if self.sample.is_curve or self.sample.classes else ():
-            if self.sample.is_curve:
-                line = xy(xs, self.target_scaler.undo(_design(self.features, xs[:, None]) @ matrix)[:, 0])
-            else:
-                scores = self.features.on_grid(as_scores(matrix, self.sample.outputs), xs, ys)
-                line = boundary(
-                    GridAnswers(*winners_and_leads(np.moveaxis(scores, 0, -1)), exact=True), continuous=True
-                )
-                line = window.low + line * window.size / (len(xs) - 1, len(ys) - 1)
-            marks.append(Line(line, "ink", 0.3))
+        if self.sample.is_curve or self.sample.classes:
+            matrices = (weights.reshape(-1, self.evidence.outputs) for weights in self._sampled())
+            marks += [Line(self._outline(matrix, window), "ink", 0.3) for matrix in matrices]
         return marks
+
+    def _outline(self, matrix: Floats, window: Window) -> Floats:
+        """The curve, or the boundary, of one set of weights."""
+        if self.sample.is_curve:
+            xs = np.linspace(window.left, window.right, 120)
+            return xy(xs, self.target_scaler.undo(_design(self.features, xs[:, None]) @ matrix)[:, 0])
+        if self.features.kind == "raw" and self.sample.outputs == 2:
+            return straight_line(matrix[0, 0], matrix[1:, 0], window)
+        xs, ys = np.linspace(window.left, window.right, 48), np.linspace(window.bottom, window.top, 32)
+        scores = self.features.on_grid(as_scores(matrix, self.sample.outputs), xs, ys)
+        line = boundary(GridAnswers(*winners_and_leads(np.moveaxis(scores, 0, -1)), exact=True), continuous=True)
+        return window.low + line * window.size / (len(xs) - 1, len(ys) - 1)
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         (means,), (variance,) = self._moments(self.belief, _design(self.features, x[None]))
@@ -307,25 +307,33 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
             return np.asarray(belief.mean[axes] + ball(np.zeros(2), sigmas * np.sqrt(np.abs(variances))) @ turn.T)
 
         mode, outer = self.belief.mean[None, axes], ellipse(self.belief, 2)
-        marks: list[Mark] = [Area(outer, "terrain", 0.25), Area(ellipse(self.belief, 1), "terrain", 0.35)]
-        marks += [
-            Line(ellipse(belief, 2), "muted", 0.5 if step else 1, dashed=not step) for step, belief in self._history(4)
-        ]
-        marks += [
+        marks: list[Mark] = [
+            Line(ball(np.zeros(2), 2 * self.prior), "muted", dashed=True),
+            Area(outer, "terrain", 0.25),
+            Area(ellipse(self.belief, 1), "terrain", 0.35),
             Dots(self._sampled()[:, axes], "ink", 0.6, size=3),
             Dots(mode, "accent", size=8),
-            Text(mode, "accent", text="MAP", anchor="above"),
+            Text(mode, "accent", text="MAP", anchor="left"),
         ]
-        # With a prior a thousand times wider the likelihood decides alone, if it can.
-        likeliest = self.evidence.belief(self.step, 1000 * self.prior, self.noise, self.belief.mean)
-        if (likeliest.root[axes] ** 2).sum() < (10 * self.prior) ** 2 * 2 or outputs > 1:
+        if (likeliest := self.likeliest()) is not None:
             marks += [
-                Dots(likeliest.mean[None, axes], size=9, shape="star"),
-                Text(likeliest.mean[None, axes], text="MLE", anchor="below"),
-            ] * (self.step > len(self.belief.mean))
-        names = [f"w{subscript(term)}" + (f" of {self.sample.classes[0]}" if outputs > 1 else "") for term in terms]
-        caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + ", 1σ and 2σ; dashed: prior"
-        return Figure(marks, Window.around(np.vstack([outer, [0, 0]]), 0.15), *names, caption, square=True)
+                Dots(likeliest[None, axes], size=9, shape="star"),
+                Text(likeliest[None, axes], text="MLE", anchor="right"),
+            ]
+        x_name, y_name = (f"w{subscript(term)}" for term in terms)
+        if outputs > 1:
+            x_name, y_name = (f"{name} of {self.sample.classes[0]}" for name in (x_name, y_name))
+        caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + ", 1σ and 2σ"
+        window = Window.around(np.vstack([outer, [0, 0]]), 0.15)
+        return Figure(marks, window, x_name, y_name, caption, [("dashed: prior", "muted")], square=True)
+
+    def likeliest(self) -> Floats | None:
+        """The weights of maximum likelihood, if they exist: those that a widening prior settles on."""
+        if self.step < len(self.belief.mean):
+            return None
+        wide = self.evidence.belief(self.step, 100 * max(self.prior, 5), self.noise, self.belief.mean).mean
+        wider = self.evidence.belief(self.step, 300 * max(self.prior, 5), self.noise, wide).mean
+        return wider if np.abs(wider - wide).max() < 0.01 * np.abs(wide).max() else None
 
     def _evidence_figure(self, focus: Focus) -> Figure:
         belief, values = self.belief, []

@@ -46,7 +46,7 @@ class Bells:
         return in_blocks(exponents, values, 4 * len(self.centres)) - float(np.log(scale))
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        return rng.choice(self.centres, count) + self.spread * rng.normal(size=count)
+        return np.asarray(rng.choice(self.centres, count) + self.spread * rng.normal(size=count))
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,7 +122,7 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         mean = scores @ np.full(self.sample.outputs, 1 / self.sample.outputs)
-        return np.exp(np.minimum(-2 * (own_scores(scores, y) - mean), 500))
+        return np.asarray(np.exp(np.minimum(-2 * (own_scores(scores, y) - mean), 500)))
 
     def confidence(self, lead: Array) -> Array:
         return np.tanh(lead)
@@ -137,7 +137,7 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         """What the next member would be trained with."""
         own = own_scores(self.scores_or_prior(self.scores(self.sample.X)), self.sample.y)
         weights = np.exp(-2 * (own - own.min()))
-        return weights / float(weights.sum())
+        return np.asarray(weights / float(weights.sum()))
 
     def _rule(self, member: Member) -> str:
         tree, names = member.tree, [self.sample.classes[k] for k in member.answers[:3]]

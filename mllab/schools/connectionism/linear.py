@@ -1,7 +1,7 @@
 """The criterion workbench: a linear model that minimises mean loss + τ · regulariser."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,9 @@ from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.parameters import PENALTY, choice, real, switch, whole
-from mllab.contract.protocols import Gridded
+from mllab.contract.protocols import Gridded, Tube
 from mllab.criteria.features import FeatureMap
+from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.criteria.risk import WORST_RIVAL, as_scores
 from mllab.data.sample import Sample
@@ -164,7 +165,19 @@ class LinearModel(WeightedModel, Gridded):
             return {}
         # From the end of the run, so that on a non-convex criterion it is the optimum that the run was near.
         start = 0 * final if self.trail.diverged else final
-        return {"optimum": [start, *Newton(self.problem).solve(start)][-1]}
+        return {"optimum": Newton(self.problem).optimum(start)}
+
+    def tube(self, X: Floats) -> Tube | None:
+        if self.risk.loss != QUANTILE:
+            return super().tube(X)
+        other = self.problem.outputs(self._opposite_quantile, self.inputs(X)) - self.scores(X)
+        return Tube(f"band to the optimal {1 - self.risk.shape:.2g} quantile", 0.0, other[:, 0])
+
+    @cached_property
+    def _opposite_quantile(self) -> Floats:
+        return Newton(replace(self.problem, risk=self.risk._replace(shape=1 - self.risk.shape))).optimum(
+            0 * self.weights
+        )
 
     def marks(self, window: Window) -> Sequence[Mark]:
         marks = [*super().marks(window)]

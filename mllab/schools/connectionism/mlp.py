@@ -82,7 +82,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
         note = "The criterion is not convex, so the optimum found is local."
         note += " Squares mark the objects set aside." * (self.patience > 0)
         return Card(
-            "The weights w of every layer", (rf"{mean_loss}+\tau‖w‖^2\to\min_w", rf"{definition},\;{layer}"), note
+            "The weights w of every layer", (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", rf"{definition},\;{layer}"), note
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["NetworkModel"]:

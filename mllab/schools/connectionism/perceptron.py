@@ -211,7 +211,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
 
     @property
     def weights(self) -> Floats:
-        return self.path[self.step].ravel()
+        return np.asarray(self.path[self.step].ravel())
 
     @property
     def weight_names(self) -> Sequence[str]:

@@ -56,7 +56,7 @@ class Ranking(DescentSettings):
     steps: int = steps_field(1000)
 
     def card(self, classes: int) -> Card:
-        total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau‖w‖^2\to\min_w"
+        total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
         margin = r"M_{ij}=⟨w" + r"_{y_j}-w_{y_i}" * (classes > 2) + r",x_j-x_i⟩"
         note = f"N is all pairs of unlike classes, or {self.pairs:,} of them at random. "
         note += "Order needs no threshold; it is set between the class means."

@@ -161,7 +161,7 @@ class _Judge:
         self._y, self._noise = y[self._order], noise
 
     def best(
-        self, values: Floats, candidates: list[tuple[int, ...]], quadratic: bool, layer: int, count: int
+        self, values: Floats, candidates: Sequence[tuple[int, ...]], quadratic: bool, layer: int, count: int
     ) -> list[Neuron]:
         ordered, inputs = values.take(self._order, axis=1), np.array(candidates)
         judged = [
@@ -197,7 +197,7 @@ def _least_squares(terms: Floats, y: Floats, part: slice) -> tuple[Floats, Float
     # A trace of ridge settles terms that are copies of each other.
     diagonal = np.einsum("cii->ci", gram)
     diagonal += 1e-10 * diagonal + 1e-12
-    coefficients = np.linalg.solve(gram, (own @ y[part])[..., None])
+    coefficients: Array = np.linalg.solve(gram, (own @ y[part])[..., None])
     return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0]
 
 

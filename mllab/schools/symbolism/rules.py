@@ -10,7 +10,7 @@ from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.compiled import compiled
 from mllab.contract.drawings import by_class, conditions
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, nothing_to_show, round_range
-from mllab.contract.marks import Area, Dots, Line, Mark, Window, box, ring, xy
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, box, ring, xy
 from mllab.contract.method import Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, whole
@@ -204,7 +204,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         if self.is_list:
             return weights * ~covered
         weights = weights * np.exp(np.where(self.sample.y == rule.label, -rule.vote, rule.vote) * covered)
-        return np.maximum(weights / float(weights.mean()), 1e-100)
+        return np.asarray(np.maximum(weights / float(weights.mean()), 1e-100))
 
     def _growing_scores(self, X: Floats) -> Iterator[tuple[Floats, Bools]]:
         """After each step, the scores (classes, objects) and where a rule has fired. Both are reused."""
@@ -241,7 +241,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
         if self.is_list:
             return (margins(scores, y) <= 0).astype(np.float64)
         # The own class's votes, less those of all the others.
-        return np.exp(np.minimum(scores.sum(axis=-1) - 2 * own_scores(scores, y), 500))
+        return np.asarray(np.exp(np.minimum(scores.sum(axis=-1) - 2 * own_scores(scores, y), 500)))
 
     def confidence(self, lead: Array) -> Array:
         return lead if self.is_list else np.tanh(lead / 2)
@@ -330,6 +330,6 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
             ring(rivals[0], size=13),
         ]
         window = Window(*round_range(0, counts[:, 0].sum()), *round_range(0, points[:, 1].max()))
-        legend = [("front", "ink"), ("chosen", "accent")]
+        legend: list[tuple[str, Ink]] = [("front", "ink"), ("chosen", "accent")]
         caption = f"Rivals of rule {self.step}, and their Pareto front"
         return Figure(marks, window, f"p, covered of {self.sample.classes[rule.label]}", "n, others", caption, legend)
