@@ -18,6 +18,8 @@ class Source:
     path: Path
     columns: tuple[str, ...]
     numeric_columns: tuple[str, ...]
+    notes: tuple[str, ...]
+    """On rows that were left out."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,6 @@ class Opened:
     path: Path | None = None
     """Of a saved experiment."""
     source: Source | None = None
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Opening:
                 REGRESS,
                 choose_columns(table, self.features, self.target, most_features=2, numeric_target=True),
             )
-        source = Source(self.path, table.names, table.numeric_names)
-        return Opened(experiment_on(data, methods[task]), None, source, data.notes)
+        source = Source(self.path, table.names, table.numeric_names, data.notes)
+        return Opened(experiment_on(data, methods[task]), None, source)
 
 
 @lru_cache(maxsize=1)

@@ -25,7 +25,7 @@ def methods() -> tuple[type[Method], ...]:
                 for value in vars(module).values()
                 if isinstance(value, type) and issubclass(value, Method) and value.__module__ == module.__name__
             ]
-    return tuple(found)
+    return tuple(sorted(found, key=lambda kind: (SCHOOLS.index(kind.school), kind.place)))
 
 
 def method(id: str, /, **settings: Any) -> Method:

@@ -28,7 +28,12 @@ def open_window(opened: "Opened | None" = None) -> "tuple[QApplication, MainWind
     apply_theme(app)
     window = MainWindow(opened, worker)
     window.resize(_LARGEST_AT_FIRST.boundedTo(app.primaryScreen().availableSize()))
-    window.show()
+    # On a small screen the window's frame needs room too.
+    roomy = app.primaryScreen().availableSize().height() > _LARGEST_AT_FIRST.height() + 40
+    if roomy:
+        window.show()
+    else:
+        window.showMaximized()
     # What has been loaded stays, so the collector need not pause a drag to look through it.
     gc.freeze()
     return app, window

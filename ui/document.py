@@ -89,6 +89,10 @@ class Document(QObject):
             self.view = view
             self.changed.emit()
 
+    def pick(self, index: int | None) -> None:
+        """A panel may be a moment older than the points, and name one that is gone."""
+        self.look(picked=index if index is not None and index < len(self.experiment.points) else None, probe=None)
+
     def _push(self, state: State, text: str, gesture: object) -> None:
         self.history.push(_Edit(self, state, text, gesture))
 

@@ -71,7 +71,7 @@ class Files(QObject):
             self._document.start_over(kept, "Choose columns", source=reply.source)
         else:
             self._document.open(reply)
-        self.said.emit(" ".join(reply.notes), False)
+        self.said.emit("", False)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if path := self._document.state.home.path:

@@ -66,14 +66,14 @@ class Lab(QWidget):
         left.setFixedWidth(248)
         self.left_scroller = scrolling(self.draw_section, self.source_section, None, self.show_section)
         column(self.left_scroller, on=left).setContentsMargins(0, 6, 0, 8)
-        column(self.scoreboard, self.canvas, self.timeline, spacing=2, on=middle).setContentsMargins(12, 6, 8, 8)
+        column(self.scoreboard, self.canvas, self.timeline, spacing=2, on=middle).setContentsMargins(12, 6, 8, 4)
         row(*self.panels, spacing=GAP, on=panels)
         panels.setMinimumHeight(150)
         middle.setMinimumSize(480, 260)
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
         splitter.addWidget(middle)
         splitter.addWidget(panels)
-        splitter.setSizes([6900, 3100])
+        splitter.setSizes([7000, 3000])
         row(left, splitter, self.method_column, spacing=GAP, on=self).setStretch(1, 1)
 
     def go_home(self) -> None:
@@ -142,7 +142,7 @@ class Lab(QWidget):
             self._show_points()
         self.scoreboard.show_state(self.document.experiment, self.document.view, picture)
         self.timeline.show_picture(picture)
-        self.method_column.show_step(picture.sentence, picture.automatic)
+        self.method_column.show_automatic(picture.automatic)
 
     def _show_panels(self, panels: Panels) -> None:
         for place, panel in enumerate(self.panels):

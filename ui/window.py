@@ -78,7 +78,6 @@ class MainWindow(QMainWindow):
         self.lab.canvas.moved.connect(self.message.place)
         self.document.edited.connect(self._show_state)
         self._show_state()
-        self.message.say(" ".join(opened.notes))
 
     def _top_bar(self) -> Card:
         bar, menus = Card(), self._menus()

@@ -34,7 +34,10 @@ def curves(
         if len(xs) <= 16:
             marks.append(Dots(points, ink, size=5))
     legend = [(name, ink) for name, ink, _ in named if name]
-    return Figure(marks, window, x_label, y_label, legend=legend)
+    few_counts = xs.dtype.kind == "i" and xs[-1] - xs[0] < 6
+    return Figure(
+        marks, window, x_label, y_label, legend=legend, x_ticks=[(x, str(x)) for x in xs] if few_counts else None
+    )
 
 
 def with_marks(figure: Figure, *marks: Mark) -> Figure:

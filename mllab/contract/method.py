@@ -45,6 +45,8 @@ class Method(Settings, ABC):
     idea: ClassVar[str]
     """One line for the picker."""
     school: ClassVar[str]
+    place: ClassVar[int] = 100
+    """Its place in the school's list."""
     tasks: ClassVar[tuple[str, ...]] = (CLASSIFY,)
     """The first is the default."""
 

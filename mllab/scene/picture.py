@@ -85,7 +85,14 @@ def _error_marks(moment: Moment) -> list[Mark]:
     if not moment.view.errors:
         return []
     if points.classes:
-        return [Dots(points.places[moment.assessment.wrong & shown], "ink", size=7, shape="cross")]
+        return [
+            Dots(
+                points.places[moment.assessment.wrong & shown],
+                "ink",
+                size=12 if len(points) < 1500 else 7,
+                shape="cross",
+            )
+        ]
     if not points.is_curve or shown.sum() > _MOST_STICKS:
         return []
     fitted = xy(points.X[shown, 0], moment.assessment.answers[shown])

@@ -36,7 +36,7 @@ def test_penguins_get_three_regions_in_their_own_units(user, shared_data):
     answer_dialog(user, shared_data / "penguins.csv")
     assert regions(user) == {0, 1, 2}
     assert [entry.text for entry in user.lab.scoreboard.legend.entries[:3]] == ["Adelie", "Chinstrap", "Gentoo"]
-    assert "Left out 2 of 344 rows" in user.window.message.text()
+    assert "Left out 2 of 344 rows" in source.table_notes.text()
     user.choose_method("knn")
     user.pick(source.columns[1], "body_mass_g")
     assert (user.canvas.y_axis.title, source.standardise.isChecked()) == ("body_mass_g", True)

@@ -18,9 +18,9 @@ def test_rewind_and_play_boosting(user):
     user.click(timeline.back)
     assert timeline.counter.text() == "step 49 of 50"
     user.click(timeline.first)
-    assert "no members" in user.lab.method_column.sentence.text()
+    assert "no members" in timeline.sentence.text()
     user.click(timeline.forward)
-    assert user.lab.method_column.sentence.text().startswith("Member 1,")
+    assert timeline.sentence.text().startswith("Member 1,")
     assert user.picture.train_error > final.train_error
     assert len(set(user.picture.sizes[user.experiment.training].round(6))) == 2
     user.slide(timeline.slider, 0.9, 0.5)

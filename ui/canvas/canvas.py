@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLabel
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Window, ring
+from mllab.contract.marks import Dots, Window, ring
 from mllab.experiment import Experiment
 from mllab.scene.messages import Backdrop, Picture
 from mllab.scene.plane import home_window, true_ratio
@@ -31,6 +31,8 @@ class Canvas(Plot):
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
         self.points, self.rings = DotLayer(self.view_box, depth=10), DotLayer(self.view_box, depth=30)
+        # An error's cross lies under its point, whose colour and shape must stay clear.
+        self.crosses = DotLayer(self.view_box, depth=5)
         self.picture = Picture()
         self.notice, self.callout = (label("", name, wrap=True, parent=self) for name in ("notice", "callout"))
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -79,7 +81,11 @@ class Canvas(Plot):
 
     def show_backdrop(self, backdrop: Backdrop | None) -> None:
         self.backdrop.display(backdrop)
-        self.draw([*(backdrop.marks if backdrop else ()), *self.picture.marks])
+        crosses = [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
+        self.crosses.show(crosses, self.frame)
+        self.draw(
+            [*(backdrop.marks if backdrop else ()), *(mark for mark in self.picture.marks if mark not in crosses)]
+        )
 
     def set_stale(self, stale: bool) -> None:
         """A picture that lags behind the data fades, so that it is not taken for the current one."""
@@ -87,6 +93,7 @@ class Canvas(Plot):
             layer.setOpacity(_FADED if stale else 1.0)
         if stale:
             self.dots.show([], self.frame)
+            self.crosses.show([], self.frame)
             self._say(self.callout, [])
             self._say(self.notice, ["Computing…"])
 

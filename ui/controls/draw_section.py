@@ -101,7 +101,9 @@ class DrawSection(QWidget):
         self.value.setVisible(not classes and not points.is_curve)
         self.tool_buttons["relabel"].setEnabled(not points.is_curve)
         self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0))
-        self._tools.choose("move" if points.is_curve and self._tools.tool == "relabel" else self._tools.tool)
+        tool = "move" if points.is_curve and self._tools.tool == "relabel" else self._tools.tool
+        # On an empty plane only two tools do anything.
+        self._tools.choose(tool if len(points) or tool == "point" else "spray")
 
     def _show_choices(self) -> None:
         for key, tool_button in self.tool_buttons.items():

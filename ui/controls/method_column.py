@@ -1,4 +1,4 @@
-"""The right column: the school and method, its card, its controls, and the sentence on the step."""
+"""The right column: the school and method, its card and its controls."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -12,7 +12,7 @@ from mllab.registry import SCHOOLS, methods
 from ..document import Document
 from .form import Form
 from .statement_card import StatementCard
-from .widgets import Card, Picker, button, column, heading, label, scrolling, tip
+from .widgets import Card, Picker, button, column, heading, scrolling, tip
 
 
 class MethodColumn(Card):
@@ -35,13 +35,8 @@ class MethodColumn(Card):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
-        self.sentence = label(wrap=True)
-        self.sentence.setFixedHeight(81)
-        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.scroller = scrolling(heading("School"), grid, self.picker, self.card, self._form_place, None)
-        step = column(heading("This step"), self.sentence, spacing=2)
-        step.setContentsMargins(12, 0, 12, 0)
-        column(self.scroller, step, spacing=0, on=self).setContentsMargins(0, 6, 0, 6)
+        column(self.scroller, on=self).setContentsMargins(0, 6, 0, 6)
         self.setFixedWidth(292)
         document.changed.connect(self._show_state)
         self._show_state()
@@ -50,9 +45,7 @@ class MethodColumn(Card):
     def form(self) -> Form:
         return self._forms[self._document.experiment.method.id]
 
-    def show_step(self, sentence: str, automatic: Mapping[str, float]) -> None:
-        self.sentence.setText(sentence)
-        self.sentence.setToolTip(tip(sentence))
+    def show_automatic(self, automatic: Mapping[str, float]) -> None:
         self._automatic = automatic
         self._show_state()
 

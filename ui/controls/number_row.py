@@ -37,6 +37,7 @@ class NumberRow(QWidget):
 
     def set_parameter(self, parameter: Number) -> None:
         self._parameter, self._stops = parameter, _stops(parameter)
+        self.slider.set_quietly(0, 0, len(self._stops) - 1)
 
     def show_value(self, value: float | str, automatic: float | None = None) -> None:
         """`automatic` is what `AUTO` came to, if that is known."""

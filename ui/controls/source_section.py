@@ -57,14 +57,19 @@ class SourceSection(QWidget):
         self.thumbnails: dict[str, QPushButton] = {}
         self.recipe_form = Form(Recipe(generator=next(iter(GENERATORS))), self._change_recipe)
 
-        self._table_name = label("", "strong")
+        self._table_name, self.table_notes = label("", "strong"), label("", "caption", wrap=True)
         self.columns = [Picker(name, self._change_columns, help) for name, help in (
             ("Across", "The feature on the horizontal axis."),
             ("Up", "The feature on the vertical axis."),
             ("Target", "The column of labels or values."),
         )]  # fmt: skip
         self._table = QWidget()
-        column(self._table_name, *(Field(each.accessibleName(), each, 48) for each in self.columns), on=self._table)
+        column(
+            self._table_name,
+            self.table_notes,
+            *(Field(each.accessibleName(), each, 48) for each in self.columns),
+            on=self._table,
+        )
         self.standardise = QCheckBox("Standardise features")
         self.standardise.setToolTip(tip("The model sees features of mean 0 and variance 1 on the training points."))
         self.standardise.clicked.connect(self._change_scaling)
@@ -127,6 +132,8 @@ class SourceSection(QWidget):
     def _show_columns(self) -> None:
         if source := self._document.state.source:
             self._table_name.setText(source.path.name)
+            self.table_notes.setText(" ".join(source.notes))
+            self.table_notes.setVisible(bool(source.notes))
             numeric, classes = (
                 {name: name for name in source.numeric_columns},
                 self._document.experiment.points.classes,

@@ -1,4 +1,4 @@
-"""Play, pause, step and scrub through training."""
+"""Play, pause, step and scrub through training, and read what each step did."""
 
 from time import perf_counter
 
@@ -9,7 +9,7 @@ from mllab.scene.messages import Picture
 
 from ..document import Document
 from ..theme import icon
-from .widgets import Picker, Slider, button, label, row
+from .widgets import Picker, Slider, button, column, label, row, tip
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
 _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5
@@ -33,7 +33,10 @@ class TimelineBar(QWidget):
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.play.setFixedWidth(74)
         self.speed.setFixedWidth(72)
-        row(self.first, self.back, self.play, self.forward, self.last, self.slider, self.counter, self.speed, on=self)
+        self.sentence = label("", "sentence", wrap=True)
+        self.sentence.setFixedHeight(31)
+        buttons = self.first, self.back, self.play, self.forward, self.last
+        column(row(*buttons, self.slider, self.counter, self.speed), self.sentence, spacing=3, on=self)
         self.slider.valueChanged.connect(self._go_to)
         self.show_picture(self._picture)
 
@@ -58,6 +61,8 @@ class TimelineBar(QWidget):
         if not has_steps and not picture.training:
             self.pause()
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
+        self.sentence.setText(picture.sentence)
+        self.sentence.setToolTip(tip(picture.sentence))
         total = f"{picture.last_step:,}" + "…" * picture.training
         self.counter.setFixedSize(56 + 17 * len(total), 24)
         self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else "no steps" * bool(picture.backdrop))

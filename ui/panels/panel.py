@@ -23,10 +23,12 @@ class Panel(Card):
         self.title = Picker("Panel", self._choose, "What this panel shows.")
         self.title.setObjectName("title")
         self.legend, self.caption = Legend(lines=1, pixels=11), label("", "caption")
-        self.long_legend = Legend(lines=1, pixels=11)
         self.caption.setFixedHeight(15)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.figure_view, self.listing_view = FigureView(), ListingView()
+        self.long_legend = Legend(lines=1, pixels=11)
+        self.long_legend.setParent(self.figure_view)
+        self.long_legend.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
@@ -37,12 +39,12 @@ class Panel(Card):
         self._pages = QStackedLayout()
         for view in (self.figure_view, self.listing_view):
             self._pages.addWidget(view)
-            view.picked.connect(lambda picked: document.look(picked=picked, probe=None))
+            view.picked.connect(document.pick)
             view.pointed.connect(lambda part: document.look(part=part))
         self.figure_view.start_dragged.connect(self._drag_start)
         self.figure_view.start_released.connect(self._release_start)
         top = row(self.title, self.legend, self.pin, self.unpin, self.copy, spacing=2)
-        column(top, self.long_legend, self._pages, self.caption, spacing=0, on=self).setContentsMargins(8, 5, 8, 4)
+        column(top, self._pages, self.caption, spacing=0, on=self).setContentsMargins(8, 5, 8, 4)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.show_nothing()
 
@@ -66,12 +68,12 @@ class Panel(Card):
         self.pin.setVisible(bool(starter and starter.pinnable))
         self.unpin.setVisible(bool(starter and (now.pinned or now.method.start)))
         self.copy.setVisible(not figure)
-        # A legend too long for the title's line gets one of its own.
+        # A legend too long for the title's line lies over the figure.
         entries = [Entry(text, ink) for text, ink in figure.legend] if figure else []
         crowded = not self.legend.holds(entries)
         self.legend.show_entries([] if crowded else entries)
         self.long_legend.show_entries(entries if crowded else [])
-        self.long_legend.setVisible(crowded)
+        self.long_legend.setGeometry(0, 0, self.figure_view.width() - 8, self.long_legend.height())
         if isinstance(content, Figure):
             self.figure_view.show_figure(content)
         else:

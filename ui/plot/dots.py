@@ -45,7 +45,7 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float) -> tuple[Any, QPe
     """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush."""
     paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
     if shape == "cross":
-        return _cross(), pg.mkPen(paint, width=1.4), clear
+        return _cross(), pg.mkPen(paint, width=1.2), clear
     own = class_shape(ink) if isinstance(ink, int) else "o"
     symbol = {"class": own, "dot": "o", "square": "s", "star": "star"}[shape]
     if not filled:

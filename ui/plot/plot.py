@@ -35,7 +35,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.view_box.setZValue(2)
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         self._grid = pg.GraphicsLayout()
-        self._grid.setContentsMargins(0, 5, 8, 0)
+        self._grid.setContentsMargins(0, 5, 11, 0)
         self._grid.setSpacing(0)
         for item, row, column in ((self.y_axis, 0, 0), (self.view_box, 0, 1), (self.x_axis, 1, 1)):
             self._grid.addItem(item, row, column)

@@ -29,6 +29,7 @@ class NearestNeighbours(Method):
     name = "Nearest neighbours"
     idea = "Ask the k most similar objects."
     school = "analogism"
+    place = 1
     tasks = (CLASSIFY, REGRESS)
 
     k: int | Auto = whole(

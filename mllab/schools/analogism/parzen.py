@@ -33,6 +33,7 @@ class Parzen(Method):
     name = "Parzen window"
     idea = "Let every object vote, the nearer the louder."
     school = "analogism"
+    place = 2
     tasks = (CLASSIFY, REGRESS)
 
     kernel: str = choice(

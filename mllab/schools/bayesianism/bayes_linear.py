@@ -106,6 +106,7 @@ class BayesianLinear(Method):
     name = "Bayesian linear model"
     idea = "Keep a whole distribution of weights, and narrow it with each object."
     school = "bayesianism"
+    place = 2
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(

@@ -70,6 +70,7 @@ class NaiveBayes(Method):
     name = "Naive Bayes"
     idea = "Estimate each feature's density in each class, and multiply."
     school = "bayesianism"
+    place = 1
 
     marginals: str = choice(
         "Marginals",

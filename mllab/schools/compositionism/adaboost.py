@@ -153,9 +153,10 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         if not self.step:
             return "The start: there are no members, and all objects weigh the same." + ending
         member = self.members[-1]
+        sequel = "Its errors now weigh more." if member.error else "No error is left, so boosting stops."
         return (
             f"Member {self.step}, {self._rule(member)}, errs on {percent(member.error)} of the weight and gets "
-            f"the vote {number(member.vote)}.{' Its errors now weigh more.' * (member.error > 0)}{ending}"
+            f"the vote {number(member.vote)}. {sequel}{ending}"
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:

@@ -41,6 +41,7 @@ class Linear(LossSettings, DescentSettings):
     name = "Linear model"
     idea = "Compose a criterion from a loss and a regulariser, and minimise it."
     school = "connectionism"
+    place = 2
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(

@@ -46,6 +46,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     name = "Multilayer network"
     idea = "Let hidden neurons learn the features, by backpropagation."
     school = "connectionism"
+    place = 4
     tasks = (CLASSIFY, REGRESS)
 
     hidden: tuple[int, ...] = declare(

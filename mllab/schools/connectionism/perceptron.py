@@ -33,6 +33,7 @@ class Perceptron(Method):
     name = "Perceptron"
     idea = "Find an error, and turn the weights towards it."
     school = "connectionism"
+    place = 1
 
     corrections: int | Auto = whole(
         "Corrections",

@@ -35,6 +35,7 @@ class Ranking(DescentSettings):
     name = "Pairwise ranking"
     idea = "Score objects so that pairs of unlike classes fall in the right order."
     school = "connectionism"
+    place = 3
 
     degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)
     loss: str = choice(

@@ -55,6 +55,7 @@ class Rules(Method):
     name = "Logical rules"
     idea = "Find boxes that hold one class, and let them vote."
     school = "symbolism"
+    place = 1
 
     form: str = choice(
         "Form",

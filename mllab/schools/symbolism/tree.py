@@ -28,6 +28,7 @@ class DecisionTree(Method):
     name = "Decision tree"
     idea = "Cut the plane by the question that best separates the answers, and repeat."
     school = "symbolism"
+    place = 2
     tasks = (CLASSIFY, REGRESS)
 
     criterion: str = choice(
