@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtTest import QTest
-
 from mllab.ui.app import open_window
+from PySide6.QtTest import QTest
 
 app, window = open_window()
 window.document.set_step(130)

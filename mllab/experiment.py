@@ -1,18 +1,22 @@
 """The document. A run is a pure function of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Bools
+from mllab.arrays import Bools, Floats
 from mllab.contract.method import CLASSIFY, Method
 from mllab.data.dataset import Dataset
+from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.data.labels import encode
 from mllab.data.points import Points
 from mllab.errors import InputError
+from mllab.evaluation.threshold import Threshold
+from mllab.registry import SCHOOLS, methods
 
-MOST_HELD_OUT, MOST_PINNED = 0.9, 4
+MOST_HELD_OUT, MOST_PINNED, MOST_COMPARED = 0.9, 4, 6
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,18 @@ class Experiment:
     """Whether the points were changed by hand, after which the recipe's truth no longer describes them."""
     pinned: tuple[Method, ...] = ()
     """Earlier settings of the method, whose optimisers race with the present one in weight space."""
+    compared: tuple[Method, ...] = ()
+    """The methods that stand side by side. Until the user chooses them, `contestants` has one a school."""
+    extras: Extras = field(default_factory=Extras)
+    threshold: Threshold | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= MOST_HELD_OUT:
             raise InputError(f"The held-out share must be from 0 to {MOST_HELD_OUT}, not {self.held_out}.")
         if self.seed < 0 or (self.step or 0) < 0:
             raise InputError("The seed and the step cannot be negative.")
+        if len(self.compared) > MOST_COMPARED or any(each.task != self.method.task for each in self.compared):
+            raise InputError(f"Up to {MOST_COMPARED} methods, all of one task, can be compared.")
         if bool(self.points.classes) != (self.method.task == CLASSIFY):
             raise InputError(f"These points do not suit the task {self.method.task!r}.")
 
@@ -51,8 +61,48 @@ class Experiment:
     def truth(self) -> Recipe | None:
         return None if self.edited else self.recipe
 
+    @cached_property
+    def seen_points(self) -> Points:
+        """As methods see them: with the extra features."""
+        return self.widened(self.points, self.seed)
+
+    def widened(self, points: Points, seed: int | None) -> Points:
+        if not self.extras.count:
+            return points
+        spreads = self.points.X.std(axis=0) if len(self.points) else np.ones(points.X.shape[1])
+        X = self.extras.appended(points.X, spreads, seed)
+        return replace(points, X=X, feature_names=self.extras.names(points.feature_names))
+
+    def features_at(self, places: Floats) -> Floats:
+        """All the features, for places on the canvas. Hidden ones are at their means, and copies follow theirs."""
+        X = np.tile(self.points.X[self.training].mean(axis=0), (len(places), 1))
+        X[:, :2] = places[:, : X.shape[1]]
+        return self.extras.appended(X, np.zeros(X.shape[1]), None)
+
+    @property
+    def contestants(self) -> tuple[Method, ...]:
+        own = self.method
+        firsts = {kind.school: kind for kind in reversed(methods()) if own.task in kind.tasks}
+        schools = (school for school in SCHOOLS if school in firsts)
+        return self.compared or tuple(own if own.school == each else firsts[each](task=own.task) for each in schools)
+
+    def with_method(self, method: Method) -> "Experiment":
+        """It also takes the old one's place among those compared. A moved threshold was the old one's."""
+        if method == self.method:
+            return self
+        compared = list(self.compared)
+        if self.method in compared:
+            compared[compared.index(self.method)] = method
+        now = self if method.id == self.method.id else replace(self, step=None, pinned=())
+        return replace(now, method=method, compared=tuple(compared), threshold=None)
+
+    def splits_like(self, other: "Experiment") -> bool:
+        """Whether a method would see the same points, and be tested on the same."""
+        mine, theirs = ((e.points, e.held_out, e.standardise, e.seed, e.extras, e.truth) for e in (self, other))
+        return mine == theirs
+
     def trains_like(self, other: "Experiment") -> bool:
-        return replace(self, step=None, pinned=()) == replace(other, step=None, pinned=())
+        return self.method == other.method and self.splits_like(other)
 
     def with_points(self, points: Points) -> "Experiment":
         """After an edit by hand."""
@@ -62,7 +112,7 @@ class Experiment:
         """With no points, on a plain plane for drawing."""
         features = 1 if self.points.is_curve else 2
         points = Points.from_arrays(np.empty((0, features)), [], classify=bool(self.points.classes))
-        return replace(self, points=points, recipe=None, edited=False, standardise=False)
+        return replace(self, points=points, recipe=None, edited=False, standardise=False, threshold=None)
 
     def tested_on(self, test: Dataset) -> "Experiment":
         """Training on all the present points, with these as the held-out ones."""
@@ -79,7 +129,7 @@ class Experiment:
 
     def generated(self, recipe: Recipe) -> "Experiment":
         """On generated points. They are not scaled, so that a step can be checked by hand."""
-        return replace(self, points=recipe.points(), recipe=recipe, edited=False, standardise=False)
+        return replace(self.emptied(), points=recipe.points(), recipe=recipe)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from mllab.contract.method import Change, Method
+from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.data.labels import UNLABELLED, as_features, as_numbers, encode
 from mllab.data.points import Points
 from mllab.errors import InputError
+from mllab.evaluation.threshold import Threshold
 from mllab.experiment import Experiment
 from mllab.registry import method
 
@@ -71,6 +73,9 @@ def _to_json(experiment: Experiment) -> dict[str, Any]:
         "version": VERSION,
         "method": _method_to_json(experiment.method),
         "pinned": [_method_to_json(each) for each in experiment.pinned],
+        "compared": [_method_to_json(each) for each in experiment.compared],
+        "extras": experiment.extras.settings(),
+        "threshold": experiment.threshold and experiment.threshold._asdict(),
         "held_out": experiment.held_out,
         "standardise": experiment.standardise,
         "seed": experiment.seed,
@@ -100,6 +105,9 @@ def _from_json(saved: Any) -> Experiment:
         points=_points_from_json(saved["points"]),
         method=_method_from_json(saved["method"]),
         pinned=tuple(map(_method_from_json, saved["pinned"])),
+        compared=tuple(map(_method_from_json, saved["compared"])),
+        extras=Extras(**saved["extras"]),
+        threshold=_threshold_from_json(saved["threshold"]),
         held_out=_typed(saved["held_out"], float, int),
         standardise=_typed(saved["standardise"], bool),
         seed=_typed(saved["seed"], int),
@@ -125,6 +133,10 @@ def _method_to_json(chosen: Method) -> dict[str, Any]:
 def _method_from_json(saved: Any) -> Method:
     changes = [Change(**change) for change in saved["changes"]]
     return method(saved["id"], task=saved["task"], start=saved["start"], changes=changes, **saved["settings"])
+
+
+def _threshold_from_json(saved: Any) -> Threshold | None:
+    return None if saved is None else Threshold(_typed(saved["label"], int), as_numbers(saved["lead"], "lead").item())
 
 
 def _points_from_json(saved: Any) -> Points:

@@ -41,3 +41,15 @@ def subscript(index: int) -> str:
 
 def power(name: str, exponent: int) -> str:
     return name + str(exponent).translate(_SUPERSCRIPTS) if exponent > 1 else name * exponent
+
+
+def value_text(value: object) -> str:
+    """A parameter's value as it would be typed."""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def error_text(error: float | None, of_classes: bool) -> str:
+    """A share of wrong answers, or a mean squared error."""
+    return "–" if error is None or error != error else percent(error) if of_classes else number(error)

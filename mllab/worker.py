@@ -19,9 +19,13 @@ from mllab.compiled import Loop
 from mllab.errors import InputError
 from mllab.opening import Opening
 from mllab.registry import methods
-from mllab.scene.messages import Panels, Picture, Request
-from mllab.scene.stage import Stage
+from mllab.scene.gallery import Gallery
+from mllab.scene.messages import Request
+from mllab.scene.stage import Stage, Superseded
+from mllab.scene.studies.desk import Desk, StudyRequest
 from mllab.wire import HEADER, pack, unpack
+
+Asked = Request | StudyRequest | Opening
 
 
 class Inbox:
@@ -43,7 +47,7 @@ class Inbox:
         except queue.Empty:
             return self._newest is not None
 
-    def take(self) -> tuple[int, Request | Opening]:
+    def take(self) -> tuple[int, Asked]:
         self.has_request(None)
         body, self._newest = self._newest or b"", None
         return unpack(body)
@@ -74,16 +78,24 @@ class Compiler:
             yield
 
 
-def _replies(request: Request | Opening, stage: Stage, inbox: Inbox) -> Iterator[object]:
-    try:
-        yield from ([request.open()] if isinstance(request, Opening) else stage.serve(request, inbox.has_request))
-    except InputError as error:
-        yield error
-    except Exception as error:
-        traceback.print_exc()
-        stage.forget()
-        notice = f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo."
-        yield from ([InputError(notice)] if isinstance(request, Opening) else [Picture(notice=notice), Panels()])
+class Services:
+    def __init__(self) -> None:
+        self._stage, self._gallery, self._desk = Stage(), Gallery(), Desk()
+
+    def replies(self, request: Asked, superseded: Superseded) -> Iterator[object]:
+        try:
+            if isinstance(request, Opening):
+                yield request.open()
+            elif isinstance(request, StudyRequest):
+                yield from self._desk.serve(request, superseded)
+            else:
+                yield from (self._gallery if request.comparing else self._stage).serve(request, superseded)
+        except InputError as error:
+            yield error
+        except Exception as error:
+            traceback.print_exc()
+            self._stage, self._gallery, self._desk = Stage(), Gallery(), Desk()
+            yield InputError(f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo.")
 
 
 def main() -> None:
@@ -91,14 +103,16 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A stray print must not land among the replies.
     outbox, sys.stdout = sys.stdout.buffer, sys.stderr
-    inbox, stage, compiler = Inbox(sys.stdin.buffer), Stage(), Compiler()
-    Loop.may_compile, chores = compiler.is_done, compiler.warm_up()
+    inbox, services, compiler = Inbox(sys.stdin.buffer), Services(), Compiler()
+    chores = compiler.warm_up()
     while True:
         number, request = inbox.take()
-        for reply in chain(_replies(request, stage, inbox), [None]):
+        # Only the canvas is too urgent to wait for the compiler.
+        Loop.may_compile = compiler.is_done if isinstance(request, Request) else lambda: True
+        for reply in chain(services.replies(request, inbox.has_request), [None]):
             outbox.write(pack(number, reply))
             outbox.flush()
-            if isinstance(reply, Picture):
+            if isinstance(request, Request):
                 compiler.start()
         for _ in chores if isinstance(request, Request) else ():
             if inbox.has_request(0.01):

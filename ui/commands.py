@@ -1,27 +1,30 @@
 """The commands that need no window."""
 
 import json
+import sys
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import REGRESS, Method
+from mllab.contract.method import CLASSIFY, REGRESS, Method
 from mllab.contract.parameters import Choice, Number, Parameter
 from mllab.data.columns import choose_columns, matching_columns
 from mllab.data.table import read_table
 from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
 from mllab.evaluation.run import Run
+from mllab.evaluation.selection import compare_on, first_method, folds_from, sweep_on
 from mllab.experiment import Experiment, experiment_on
 from mllab.experiment_file import SUFFIX, is_experiment, open_experiment, save_experiment
 from mllab.registry import method, methods
-from mllab.words import number, percent
+from mllab.words import error_text, number, percent, value_text
 
 
-def fit(arguments: Namespace) -> int:
-    if arguments.save and not is_experiment(arguments.save):
-        raise InputError(f"The name after --save must end in {SUFFIX}.")
+def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
+    """With notes on what was left out, or had no effect."""
     if (arguments.seed or 0) < 0:
         raise InputError("The seed cannot be negative.")
     experiment, notes = _saved(arguments) if is_experiment(arguments.file) else _from_table(arguments)
@@ -29,13 +32,74 @@ def fit(arguments: Namespace) -> int:
         experiment = replace(experiment, standardise=arguments.scale == "standard")
     chosen = experiment.method
     idle = [name for name in _settings(arguments) if not chosen.parameters()[name].when(chosen)]
-    notes += [f"{name} has no effect with these settings." for name in idle]
+    return experiment, notes + [f"{name} has no effect with these settings." for name in idle]
+
+
+def _columns(experiment: Experiment) -> str:
+    return f"Features: {', '.join(experiment.points.feature_names)}. Target: {experiment.points.target_name}."
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def sweep(arguments: Namespace) -> int:
+    experiment, notes = _experiment(arguments)
+    found = sweep_on(Bench(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
+    points, notes = experiment.points, notes + found.notes
+    if arguments.json:
+        print(
+            json.dumps(asdict(found) | {"features": points.feature_names, "target": points.target_name, "notes": notes})
+        )
+        return 0
+    results = zip(found.values, found.train_error, found.validation_error, found.test_error, strict=True)
+    rows = [
+        [value_text(value), *(error_text(each, bool(points.classes)) for each in errors)] for value, *errors in results
+    ]
+    _print_table([[found.param, "train", "validation", "test"], *rows])
+    print(f"Best by validation: {found.param} = {value_text(found.best)}.", _columns(experiment), *notes, sep="\n")
+    return 0
+
+
+def compare(arguments: Namespace) -> int:
+    if not is_experiment(arguments.file):
+        arguments.method = first_method(arguments.task or CLASSIFY).id
+    experiment, notes = _experiment(arguments)
+    standings = compare_on(Bench(experiment, folds_from(arguments.folds)), experiment.compared)
+    if arguments.json:
+        print(json.dumps([asdict(each) for each in standings if not each.note]))
+        notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]
+        print(_columns(experiment), *notes, sep="\n", file=sys.stderr)
+        return 0
+    text = partial(error_text, of_classes=bool(experiment.points.classes))
+    rows = [
+        [
+            each.method,
+            text(each.validation_error),
+            f"{text(each.behind_best)} ± {text(each.interval)}",
+            text(each.test_error),
+            each.note or f"{number(1000 * (each.seconds or 0), 2)} ms",
+        ]
+        for each in standings
+    ]
+    _print_table([["method", "validation", "behind the best", "test", "fit"], *rows])
+    print(_columns(experiment), *notes, sep="\n")
+    return 0
+
+
+def fit(arguments: Namespace) -> int:
+    if arguments.save and not is_experiment(arguments.save):
+        raise InputError(f"The name after --save must end in {SUFFIX}.")
+    experiment, notes = _experiment(arguments)
+    chosen = experiment.method
     run = Run(experiment)
     run.timeline.finish()
     model = run.timeline.at(experiment.step)
     if model.failure:
         raise InputError(model.failure)
-    result, points = run.assess(model), experiment.points
+    result, points = run.assess(model, experiment.threshold), experiment.points
     report: dict[str, Any] = {
         "method": chosen.id,
         "task": chosen.task,
@@ -76,7 +140,7 @@ def _saved(arguments: Namespace) -> tuple[Experiment, list[str]]:
     kept = {**own.settings(), "start": own.start, "changes": own.changes} if arguments.method in (None, own.id) else {}
     chosen = method(arguments.method or own.id, task=arguments.task or own.task, **kept | settings)
     seed = saved.seed if arguments.seed is None else arguments.seed
-    experiment = replace(saved, method=chosen, seed=seed, step=saved.step if chosen == own else None)
+    experiment = replace(saved.with_method(chosen), seed=seed, step=saved.step if chosen == own else None)
     notes = [] if experiment.step is None else [f"The experiment is paused at step {experiment.step:,}."]
     return _with_test(experiment, arguments, None, notes)
 

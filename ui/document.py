@@ -44,6 +44,7 @@ class Document(QObject):
         self.state = State(opened.experiment, Home(opened.path, opened.experiment), opened.source)
         self.view = View(Window(0, 1, 0, 1))
         self.history = QUndoStack(self)
+        self.comparing = False
         self.drawing = False
         """Whether a tool's button is down."""
 
@@ -65,9 +66,9 @@ class Document(QObject):
 
     def set_method(self, method: Method, text: str, gesture: object = None) -> None:
         now = self.experiment
-        if method.id != now.method.id:
-            now = replace(now, step=None, pinned=())
-        self.edit(replace(now, method=method), text, gesture)
+        self.edit(
+            (replace(now, compared=now.contestants) if self.comparing else now).with_method(method), text, gesture
+        )
 
     def start_over(
         self, experiment: Experiment, text: str, gesture: object = None, source: Source | None = None
@@ -89,9 +90,10 @@ class Document(QObject):
             self.view = view
             self.changed.emit()
 
-    def pick(self, index: int | None) -> None:
-        """A panel may be a moment older than the points, and name one that is gone."""
-        self.look(picked=index if index is not None and index < len(self.experiment.points) else None, probe=None)
+    def choose(self, objects: list[int]) -> None:
+        """One is picked, and several are selected. A panel may be a moment old, and name some that are gone."""
+        present = tuple(each for each in objects if each < len(self.experiment.points))
+        self.look(picked=present[0] if len(present) == 1 else None, selected=present * (len(present) > 1), probe=None)
 
     def _push(self, state: State, text: str, gesture: object) -> None:
         self.history.push(_Edit(self, state, text, gesture))
@@ -100,7 +102,7 @@ class Document(QObject):
         before, self.state = self.state, state
         renumbered = by_history and len(state.experiment.points) != len(before.experiment.points)
         if state.batch is not before.batch or renumbered:
-            self.view = replace(self.view, picked=None, probe=None, part=None)
+            self.view = replace(self.view, picked=None, selected=(), probe=None, part=None)
             self.replaced.emit()
         self.edited.emit()
         self.changed.emit()

@@ -67,7 +67,7 @@ class Files(QObject):
             return
         if self._same_table:
             now = self._document.experiment
-            kept = replace(reply.experiment, held_out=now.held_out, standardise=now.standardise)
+            kept = replace(reply.experiment, held_out=now.held_out, standardise=now.standardise, extras=now.extras)
             self._document.start_over(kept, "Choose columns", source=reply.source)
         else:
             self._document.open(reply)

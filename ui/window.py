@@ -17,19 +17,19 @@ from .controls.widgets import label as make_label
 from .document import Document
 from .examples import TASKS, example
 from .files import Files
-from .lab import GAP, Lab
+from .lab import GAP, MODES, Lab
 from .worker_client import WorkerClient
 
 Keys = QKeySequence.StandardKey
 
 
 class Message(QLabel):
-    """A line over the foot of the canvas. News goes by itself; a fault stays until it is clicked."""
+    """A line over the top of the lab. News goes by itself; a fault stays until it is clicked."""
 
-    def __init__(self, canvas: QWidget) -> None:
-        super().__init__(canvas, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    def __init__(self, lab: QWidget) -> None:
+        super().__init__(lab, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setObjectName("message")
-        self._canvas, self._timer = canvas, QTimer(self, singleShot=True)
+        self._lab, self._timer = lab, QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
@@ -44,9 +44,9 @@ class Message(QLabel):
             self._timer.start(2500 + 60 * len(text))
 
     def place(self) -> None:
-        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 32, self._canvas.width() - 100)
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 32, self._lab.width() - 600)
         self.resize(width, self.heightForWidth(width))
-        self.move((self._canvas.width() - width + 40) // 2, self._canvas.height() - self.height() - 44)
+        self.move((self._lab.width() - width) // 2, 48)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
@@ -59,12 +59,15 @@ class MainWindow(QMainWindow):
         self.document = Document(opened)
         self.files = Files(self.document, self)
         self.lab = Lab(self.document, self.files, worker or WorkerClient())
-        self.message = Message(self.lab.canvas)
+        self.message = Message(self.lab)
         self._left_behind: dict[str, Experiment] = {}
         self._may_close = False
         self.tasks = {
             task: button(task.capitalize(), f"The task: {task}.", partial(self._choose_task, task), checkable=True)
             for task in TASKS
+        }
+        self.modes = {
+            mode: button(mode, help, partial(self._choose_mode, mode), checkable=True) for mode, help in MODES.items()
         }
         self.commands: dict[str, QAction] = {}
         backdrop = QWidget()
@@ -88,7 +91,17 @@ class MainWindow(QMainWindow):
             *((name, name, name.lower()) for name in ("Undo", "Redo", "Open", "Save")),
         ]
         buttons = [action_button(self.commands[name], text, picture) for name, text, picture in quick]
-        layout = row(make_label("mllab", "brand"), *self.tasks.values(), menus, None, *buttons, spacing=6, on=bar)
+        layout = row(
+            make_label("mllab", "brand"),
+            *self.tasks.values(),
+            menus,
+            None,
+            *self.modes.values(),
+            None,
+            *buttons,
+            spacing=6,
+            on=bar,
+        )
         layout.insertSpacing(1, 10)
         layout.insertSpacing(2 + len(self.tasks), 10)
         layout.setContentsMargins(12, 0, 12, 0)
@@ -118,11 +131,14 @@ class MainWindow(QMainWindow):
             self._command(
                 classes, f"Class {number + 1}", str(number + 1), partial(lab.draw_section.choose_class, number)
             )
-        zoom_in = self._command(view, "Zoom in", "Ctrl++", lambda: lab.canvas.zoom(0.8))
+        for number, mode in enumerate(MODES, start=1):
+            self._command(view, mode, f"Ctrl+{number}", partial(self._choose_mode, mode))
+        view.addSeparator()
+        zoom_in = self._command(view, "Zoom in", "Ctrl++", lambda: lab.easel.canvases[0].zoom(0.8))
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-        self._command(view, "Zoom out", "Ctrl+-", lambda: lab.canvas.zoom(1.25))
-        self._command(view, "Fit all points", "Ctrl+0", lab.go_home)
-        self._command(view, "Drop the pick and the probe", "Esc", lambda: self.document.look(picked=None, probe=None))
+        self._command(view, "Zoom out", "Ctrl+-", lambda: lab.easel.canvases[0].zoom(1.25))
+        self._command(view, "Fit all points", "Ctrl+0", lambda: lab.easel.go_home())
+        self._command(view, "Drop the pick and the probe", "Esc", lambda: self.document.choose([]))
         self._command(training, "Play or pause", "Space", lab.timeline.toggle)
         self._command(training, "One step back", ",", lambda: lab.timeline.step_by(-1))
         self._command(training, "One step on", ".", lambda: lab.timeline.step_by(1))
@@ -146,8 +162,14 @@ class MainWindow(QMainWindow):
             self.document.start_over(self._left_behind.get(task) or example(task), task.capitalize())
         self._show_state()
 
+    def _choose_mode(self, mode: str) -> None:
+        self.lab.set_mode(mode)
+        self._show_state()
+
     def _show_state(self) -> None:
         state = self.document.state
+        for mode, mode_button in self.modes.items():
+            mode_button.setChecked(mode == self.lab.mode)
         for task, task_button in self.tasks.items():
             task_button.setChecked(task == state.experiment.method.task)
         path = state.home.path or (state.source and state.source.path)
@@ -173,6 +195,5 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.files.ask_to_save(then=self.close_without_asking)
             return
-        self.lab.timeline.pause()
-        self.lab.worker.stop()
+        self.lab.stop()
         self.files.reader.stop()

@@ -32,7 +32,7 @@ def curves(
         points = xy(xs, np.minimum(ys, 2 * top - window.bottom))
         marks.append(Line(points, ink, width=1.6))
         if len(xs) <= 16:
-            marks.append(Dots(points, ink, size=5))
+            marks.append(Dots(points[np.isfinite(ys)], ink, size=5))
     legend = [(name, ink) for name, ink, _ in named if name]
     few_counts = xs.dtype.kind == "i" and xs[-1] - xs[0] < 6
     return Figure(

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.marks import Ink, Mark, Text, Window, xy
+
+if TYPE_CHECKING:
+    from mllab.scene.handles import Handle
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +25,6 @@ class Spots:
 
 
 @dataclass(frozen=True, eq=False)
-class Starter:
-    """Lets a click in a figure choose the weights that training starts from."""
-
-    anchor: Floats
-    axes: list[int]
-    pinnable: bool
-
-    def at(self, place: Floats) -> tuple[float, ...]:
-        weights = self.anchor.copy()
-        weights[self.axes] = place
-        return tuple(weights.tolist())
-
-
-@dataclass(frozen=True, eq=False)
 class Figure:
     marks: Sequence[Mark]
     window: Window
@@ -44,13 +33,13 @@ class Figure:
     """A figure without labels is a diagram, and has no axes."""
     caption: str = ""
     legend: Sequence[tuple[str, Ink]] = ()
-    square: bool = False
-    """Whether both axes have one scale."""
+    ratio: float | None = None
+    """How many units up are drawn as long as one across, if that matters."""
     spots: Spots | None = None
     x_ticks: Sequence[tuple[float, str]] | None = None
     y_ticks: Sequence[tuple[float, str]] | None = None
     """Places and texts, in place of numbers."""
-    starter: Starter | None = None
+    handle: "Handle | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +51,7 @@ class Listing:
     kind: Literal["object", "part"] = "part"
     numbers: Sequence[int] = ()
     """The object or part that each row stands for."""
+    handle: "Handle | None" = None
 
 
 @dataclass(frozen=True, eq=False)

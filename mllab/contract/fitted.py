@@ -29,7 +29,7 @@ class Fitted:
         return self.model.scores_or_prior(self.model.scores(self._checked(X)))
 
     def probabilities(self, X: ArrayLike) -> Floats:
-        if not (self.classes and isinstance(self.model, Probabilistic)):
+        if not (self.classes and isinstance(self.model, Probabilistic) and self.model.has_probabilities):
             raise InputError("This model gives no probabilities. Use its scores.")
         return self.model.scores_or_prior(self.model.probabilities(self._checked(X)))
 

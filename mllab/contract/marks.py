@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.arrays import Floats
+from mllab.arrays import Array, Floats
 
 Role = Literal["ink", "muted", "faint", "paper", "accent", "second", "third", "fourth", "fifth", "terrain"]
 Ink = int | Role
@@ -108,6 +108,14 @@ class Tile(Mark):
 
     values: Floats = field(kw_only=True)
     """From −1 to 1, with rows from the bottom up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Mark):
+    """A small decision map between two corners, coded as the canvas's is."""
+
+    shades: Array = field(kw_only=True)
+    of_values: bool = False
 
 
 def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:

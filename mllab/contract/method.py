@@ -16,6 +16,7 @@ from mllab.data.labels import as_numbers
 from mllab.data.points import Points
 from mllab.data.sample import Sample
 from mllab.errors import InputError
+from mllab.words import value_text
 
 CLASSIFY, REGRESS = "classify", "regress"
 
@@ -75,6 +76,23 @@ class Method(Settings, ABC):
     def conflict(self) -> str:
         """Why the settings make no sense together; empty if they do. The window disables such choices."""
         return ""
+
+    @property
+    def capacity(self) -> str:
+        """The parameter that leads from underfitting to overfitting, with these settings."""
+        return next(iter(self.parameters()))
+
+    def vc_dimension(self, data: Sample) -> int | None:
+        """Of the family of two-class models that these settings search, where it is known and finite."""
+        return None
+
+    def summary(self) -> str:
+        """The name, with the settings that differ from the defaults and have an effect."""
+        usual = type(self)(task=self.task).settings()
+        changed = (
+            name for name, each in self.parameters().items() if each.when(self) and getattr(self, name) != usual[name]
+        )
+        return ", ".join([self.name, *(f"{name} {value_text(getattr(self, name))}" for name in changed)])
 
     def automatic(self, name: str, data: Sample) -> float:
         """The value that `AUTO` stands for in this parameter, on this sample."""

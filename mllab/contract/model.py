@@ -23,6 +23,8 @@ class Model(ABC):
 
     continuous: ClassVar[bool] = False
     """Whether the scores vary smoothly, so that a boundary can be placed between pixels."""
+    featured_panel: ClassVar[str] = ""
+    """A general panel to show by default, in place of the first of the model's own."""
     works_locally: ClassVar[bool] = False
     """Whether the model's working is its explanation of one answer, so that an example should be shown."""
 

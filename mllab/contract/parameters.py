@@ -35,6 +35,10 @@ class Parameter:
     """Whether it may change in the middle of a run."""
     rare: bool = False
     """Whether its control is folded away at first."""
+    simplifies: bool = False
+    """Whether a larger value makes a simpler model."""
+    in_data_units: bool = False
+    """Whether good values scale with the data, as its `AUTO` does."""
     part: int = MODEL
     """What it shapes. Controls come in this order."""
 
@@ -119,6 +123,8 @@ class _Details(TypedDict, total=False):
     live: bool
     rare: bool
     part: int
+    simplifies: bool
+    in_data_units: bool
 
 
 class Unset:

@@ -26,6 +26,11 @@ class Staged(Model):
 
 
 class Probabilistic(Model):
+    @property
+    def has_probabilities(self) -> bool:
+        """With the present settings."""
+        return True
+
     @abstractmethod
     def probabilities(self, X: Floats) -> Floats:
         """Shape (objects, classes); each row sums to 1."""

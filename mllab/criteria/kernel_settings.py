@@ -1,6 +1,7 @@
 """The parameters that every method with the kernel trick shares."""
 
 from dataclasses import dataclass
+from math import comb
 
 from mllab.contract.method import Method
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
@@ -21,6 +22,7 @@ class KernelSettings(Method):
         log=True,
         limits=(1e-30, 1e30),
         symbol="γ",
+        in_data_units=True,
         when=lambda method: method.kernel != "linear",
     )
     degree: int = whole(
@@ -36,6 +38,14 @@ class KernelSettings(Method):
         when=lambda method: method.kernel == "poly",
         rare=True,
     )
+
+    @property
+    def capacity(self) -> str:
+        return {"linear": "kernel", "poly": "degree", "rbf": "gamma"}[self.kernel]
+
+    def vc_dimension(self, data: Sample) -> int | None:
+        degree = 1 if self.kernel == "linear" else self.degree
+        return None if self.kernel == "rbf" else comb(data.features + degree, degree)
 
     def automatic(self, name: str, data: Sample) -> float:
         if name != "gamma":

@@ -62,6 +62,7 @@ def _separable(noise: float) -> list[Distribution]:
     return [NoisyBoxes(xy(side * (gap + 0.6), 0), np.array([0.6, 1.8]), 0.0, 0.55) for side in (-1, 1)]
 
 
+_THROW = (2, 5)
 _MIXTURE_CENTRES = np.array(
     [
         [(-2.3, 0.9), (-1.2, 1.4), (1.3, -1.4)],
@@ -147,6 +148,19 @@ class Recipe(Settings):
         clean = softmax(densities + np.log(self._shares(densities.shape[1])))
         return np.asarray((1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1))
 
+    def moments(self, X: Floats) -> tuple[Floats, Floats]:
+        """The expected answer at X, shaped as `truth`, and the expected squared distance of an answer from it."""
+        truth = self.truth(X)
+        if self.task == CLASSIFY:
+            return truth, 1 - (truth**2).sum(axis=1)
+        # An outlier is thrown by a uniform distance.
+        near, far = _THROW
+        shift, square = self.outliers * (near + far) / 2, self.outliers * (near**2 + near * far + far**2) / 3
+        return truth + shift, self._spread(X) ** 2 + square - shift**2
+
+    def _spread(self, X: Floats) -> Floats:
+        return self.noise * (1 + self.uneven * X[:, 0] / 3)
+
     def _shares(self, classes: int) -> Floats:
         odds = np.array([self.balance] + [1 - self.balance] * (classes - 1))
         return np.asarray(odds / float(odds.sum()))
@@ -166,7 +180,6 @@ class Recipe(Settings):
         X = places.uniform(-3, 3, (self.size, generator.features))
         if generator.collinear:
             X[:, 1] = X[:, 0] + X[:, 1] / 20
-        spread = self.noise * (1 + self.uneven * X[:, 0] / 3)
         chance, distance = luck.random((self.size, 2)).T
-        thrown = (chance < self.outliers) * (2 + 3 * distance)
-        return X, generator.function(X) + spread * errors.normal(size=self.size) + thrown
+        thrown = (chance < self.outliers) * np.interp(distance, (0, 1), _THROW)
+        return X, generator.function(X) + self._spread(X) * errors.normal(size=self.size) + thrown

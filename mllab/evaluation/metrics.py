@@ -5,7 +5,7 @@ The loops over classes are deliberate: NumPy is slow along a short last axis.
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.arrays import Array, Floats, Ints
 
 NO_ANSWER = -1
 
@@ -57,14 +57,6 @@ def softmax(scores: Floats) -> Floats:
 def log_loss(scores: Floats, y: Ints) -> Floats:
     """−log₂ of the own class's softmax probability."""
     return (log_sum_exp(scores) - own_scores(scores, y)) / float(np.log(2))
-
-
-def roc_curve(scores: Floats, positive: Bools) -> tuple[Floats, Ints, float]:
-    """Points (false, true positive rate) as the threshold falls; each object's place among them; the area."""
-    _, places = np.unique(-scores, return_inverse=True)
-    counts = np.column_stack([np.bincount(places + 1, chosen) for chosen in (~positive, positive)]).cumsum(axis=0)
-    curve = counts / counts[-1]
-    return curve, places + 1, float(np.trapezoid(curve[:, 1], curve[:, 0]))
 
 
 def evenly_chosen(count: int, most: int) -> Ints:

@@ -7,7 +7,9 @@ import numpy as np
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
 from mllab.evaluation.metrics import margins
+from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
+from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
 
 
@@ -15,6 +17,7 @@ from mllab.experiment import Experiment
 class Assessment:
     """One model's results. Each array has an entry for every point of the experiment."""
 
+    scores: Floats
     answers: Array
     """Numbers into the experiment's classes, or values."""
     margins: Floats
@@ -29,7 +32,7 @@ class Assessment:
 class Run:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
-        points = experiment.points
+        points = experiment.seen_points
         self.training, self.testing = experiment.training, experiment.testing
         sample, self.classes = points.sample(self.training, standardise=experiment.standardise)
         self.sample = sample
@@ -40,18 +43,16 @@ class Run:
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
 
-    def assess(self, model: Model) -> Assessment:
-        points = self.experiment.points
-        scores = model.scores_or_prior(model.scores(self.X))
+    def assess(self, model: Model, threshold: Threshold | None = None) -> Assessment:
+        """A moved threshold changes the answers, and leaves the model's own margins and losses as they are."""
+        points, decider = self.experiment.points, with_threshold(model, self.classes, threshold)
+        scores, trained = model.scores_or_prior(model.scores(self.X)), Trained(model, self.classes)
+        answers = trained.answers_from(scores if decider is model else decider.scores_or_prior(decider.scores(self.X)))
+        errors = trained.errors_of(answers, points.y)
         all_margins, losses = np.full((2, len(points)), np.nan)
-        losses[self.scored] = model.losses(scores[self.scored], self.scored_y)
-        if points.classes:
-            answers = self.classes[scores.argmax(axis=1)]
-            all_margins[self.scored] = margins(scores[self.scored], self.scored_y)
-            errors = wrong = points.labelled & (answers != points.y)
-        else:
-            answers = scores[:, 0]
-            all_margins = answers - points.y
-            errors, wrong = all_margins**2, np.zeros(len(points), dtype=bool)
+        scored, y = scores[self.scored], self.scored_y
+        losses[self.scored] = model.losses(scored, y)
+        all_margins[self.scored] = margins(scored, y) if points.classes else scored[:, 0] - y
+        wrong = points.labelled & (errors > 0) & bool(points.classes)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
-        return Assessment(answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)
+        return Assessment(scores, answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)

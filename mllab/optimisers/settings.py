@@ -144,7 +144,16 @@ def steps_field(default: int) -> Any:
 def tau_field(default: object, **details: Any) -> Any:
     help = "The weight of the penalty against the mean loss."
     return real(
-        "Regularisation", default, (1e-6, 10), help, log=True, limits=(0, 1e12), symbol="τ", part=PENALTY, **details
+        "Regularisation",
+        default,
+        (1e-6, 10),
+        help,
+        log=True,
+        limits=(0, 1e12),
+        symbol="τ",
+        simplifies=True,
+        part=PENALTY,
+        **details,
     )
 
 

@@ -14,7 +14,6 @@ from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindab
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
 from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_scores
-from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
@@ -56,9 +55,11 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))
 
+    @property
+    def has_probabilities(self) -> bool:
+        return self.risk.loss == LOGISTIC and self.risk.form in (BINARY, SOFTMAX)
+
     def probabilities(self, X: Floats) -> Floats:
-        if self.risk.loss != LOGISTIC or self.risk.form not in (BINARY, SOFTMAX):
-            raise InputError("Only the logistic loss, with softmax for many classes, gives probabilities.")
         return softmax(self.scores(X))
 
     @property

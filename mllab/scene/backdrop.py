@@ -10,7 +10,6 @@ from mllab.contract.marks import Area, Line, Mark, Window, xy
 from mllab.contract.model import Model
 from mllab.contract.protocols import Banded
 from mllab.evaluation.metrics import NO_ANSWER
-from mllab.evaluation.run import Run
 from mllab.scene.contours import boundary, level_lines
 from mllab.scene.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
 from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, View
@@ -44,41 +43,41 @@ class Raster:
         return xs, ys
 
 
-def live_backdrop(run: Run, plane: Plane, model: Model, view: View) -> Backdrop:
+def live_backdrop(plane: Plane, model: Model, view: View) -> Backdrop:
     screen = Raster(view.window, *view.pixels)
-    if model.sample.is_curve:
+    if plane.experiment.points.is_curve:
         return _curve(plane, model, screen, view.band)
     raster = screen.at_most(_LIVE_PIXELS)
     answers = answers_on_grid(plane.flattened(model), *raster.axes(plane))
-    return _map(run, model, raster, answers, view.band, exact=answers.exact and raster == screen)
+    return _map(plane, model, raster, answers, view.band, exact=answers.exact and raster == screen)
 
 
-def exact_backdrop(run: Run, plane: Plane, model: Model, view: View) -> Iterator[Backdrop | None]:
+def exact_backdrop(plane: Plane, model: Model, view: View) -> Iterator[Backdrop | None]:
     """At the screen's own resolution. Yields None now and then, so that the caller may give up."""
     raster, flat = Raster(view.window, *view.pixels), plane.flattened(model)
     axes = raster.axes(plane)
     has_exact_path = answers_on_grid(flat, *raster.at_most(1000).axes(plane)).exact
     quick = answers_on_grid(flat, *axes) if has_exact_path else None
     for answers in [quick] if quick and quick.exact else exact_answers(flat, *axes):
-        yield None if answers is None else _map(run, model, raster, answers, view.band, exact=True)
+        yield None if answers is None else _map(plane, model, raster, answers, view.band, exact=True)
 
 
 def shows_margin_band(model: Model) -> bool:
     return bool(model.sample.classes) and isinstance(model, Banded) and model.has_margin_band
 
 
-def _map(run: Run, model: Model, raster: Raster, answers: GridAnswers, band: bool, exact: bool) -> Backdrop:
+def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band: bool, exact: bool) -> Backdrop:
     marks: list[Mark] = []
     shades: Array
     if model.sample.classes:
-        first_shades = np.append(1 + run.classes * CLASS_SHADES, UNANSWERED).astype(np.uint16)
+        first_shades = np.append(1 + plane.classes * CLASS_SHADES, UNANSWERED).astype(np.uint16)
         shades = (confidence_of(model, answers) * (CLASS_SHADES - 1)).astype(np.uint16)
         shades += first_shades.take(answers.winners)
         if band and shows_margin_band(model):
             marks.append(Line(raster.places(level_lines(answers.leads, 1.0)), "ink", 0.8, dashed=True))
         marks.append(Line(raster.places(boundary(answers, model.continuous)), "ink", width=2))
     else:
-        low, high = value_range(run.experiment.points)
+        low, high = value_range(plane.experiment.points)
         levels = np.clip((np.nan_to_num(answers.leads) - low) / (high - low), 0, 1)
         shades = (1 + levels * (VALUE_SHADES - 1)).astype(np.uint16)
         shades[answers.winners == NO_ANSWER] = UNANSWERED
@@ -89,7 +88,7 @@ def _map(run: Run, model: Model, raster: Raster, answers: GridAnswers, band: boo
 
 def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
     xs, window = raster.axes()[0], raster.window
-    X = raster.axes(plane)[0][:, None]
+    X = plane.features(xy(raster.axes(plane)[0], 0))
     values = model.scores(X)[:, 0]
 
     def line(ys: Floats) -> Floats:

@@ -24,6 +24,8 @@ class View:
     weight_window: Window | None = None
     """Holds weight space still while the start is dragged."""
     picked: int | None = None
+    selected: tuple[int, ...] = ()
+    """Objects chosen together, as by a box in a panel."""
     probe: tuple[float, float] | None = None
     part: int | None = None
     test_points: bool = True
@@ -31,12 +33,14 @@ class View:
     band: bool = True
     working: bool = True
     truth: bool = False
+    card: bool = True
 
 
 @dataclass(frozen=True)
 class Request:
     experiment: Experiment
     view: View
+    comparing: bool = False
 
 
 @dataclass(frozen=True, eq=False)

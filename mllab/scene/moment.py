@@ -10,6 +10,7 @@ import numpy as np
 from mllab.contract.figures import Focus
 from mllab.contract.model import Model
 from mllab.evaluation.run import Assessment, Run
+from mllab.evaluation.threshold import with_threshold
 from mllab.experiment import Experiment
 from mllab.scene.messages import View
 from mllab.scene.plane import Plane
@@ -44,11 +45,17 @@ class Moment:
 
     @cached_property
     def plane(self) -> Plane:
-        return self.memo.get("plane", None, lambda: Plane(self.run))
+        return self.memo.get("plane", None, lambda: Plane(self.experiment, self.run.sample, self.run.classes))
 
     @cached_property
     def assessment(self) -> Assessment:
-        return self.memo.get("assessment", self.model.step, lambda: self.run.assess(self.model))
+        threshold = self.experiment.threshold
+        return self.memo.get("assessment", (self.model.step, threshold), lambda: self.run.assess(self.model, threshold))
+
+    @cached_property
+    def decider(self) -> Model:
+        """The model as it answers, which differs if its threshold was moved."""
+        return with_threshold(self.model, self.run.classes, self.experiment.threshold)
 
     @property
     def picked(self) -> int | None:

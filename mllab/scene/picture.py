@@ -8,11 +8,13 @@ from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.parameters import AUTO
 from mllab.contract.protocols import Banded, Composite, Weighting
 from mllab.evaluation.metrics import winners_and_leads
+from mllab.evaluation.population import Population
+from mllab.evaluation.trained import Trained
 from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.moment import Moment
 from mllab.scene.truth import truth_line
-from mllab.words import number, vector
+from mllab.words import counted, error_text, number, vector
 
 _MOST_STICKS = 5000
 
@@ -23,8 +25,7 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
     explanation = _explanation(moment, window)
     working = [*(model.marks(window) if window and view.working else ()), *explanation.marks]
     marks = [*plane.to_canvas(working), *_error_marks(moment), *_picked_label(moment)]
-    if view.truth and (recipe := moment.experiment.truth):
-        marks.append(truth_line(recipe, view.window, view.pixels))
+    marks += _truth_marks(moment) if view.truth else []
     return Picture(
         backdrop,
         notice=model.failure if timeline.finished else "",
@@ -41,6 +42,22 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
         sentence=model.describe_step(),
         automatic=moment.memo.get("automatic", None, lambda: _automatic_values(moment)),
     )
+
+
+def _truth_marks(moment: Moment) -> list[Mark]:
+    experiment, window = moment.experiment, moment.view.window
+    corner = xy(window.left, window.top)
+    if not experiment.truth:
+        why = (
+            "The points were edited, so the truth no longer applies." if experiment.recipe else "The truth is unknown."
+        )
+        return [Text(corner, "third", text=why, boxed=True)]
+    population = moment.memo.get("population", None, lambda: Population(experiment))
+    errors = population.true_error(Trained(moment.decider, moment.run.classes)), population.bayes_error
+    text = "True error {} · Bayes error {}".format(
+        *(error_text(each, bool(experiment.points.classes)) for each in errors)
+    )
+    return [truth_line(experiment.truth, window, moment.view.pixels), Text(corner, "third", text=text, boxed=True)]
 
 
 def _automatic_values(moment: Moment) -> dict[str, float]:
@@ -66,11 +83,11 @@ def _explanation(moment: Moment, window: Window | None) -> Explanation:
 
 
 def _verdict(moment: Moment, spot: Floats) -> str:
-    sample, scores = moment.model.sample, moment.model.scores(spot[None])
+    sample, scores = moment.model.sample, moment.decider.scores(spot[None])
     place = vector(sample.scaler.undo(spot), 4)
     if not sample.scaler.changes_nothing:
         place += f", standardised {vector(spot)},"
-    stand_in = moment.model.scores_or_prior(scores)[0]
+    stand_in = moment.decider.scores_or_prior(scores)[0]
     answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
     if np.isnan(scores).any():
         substitute = "commonest class" if sample.classes else "mean"
@@ -89,7 +106,7 @@ def _error_marks(moment: Moment) -> list[Mark]:
             Dots(
                 points.places[moment.assessment.wrong & shown],
                 "ink",
-                size=12 if len(points) < 1500 else 7,
+                size=12 if len(points) < 1500 and moment.view.card else 7,
                 shape="cross",
             )
         ]
@@ -122,18 +139,25 @@ def _sizes(moment: Moment) -> Floats | None:
 
 
 def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
-    model, view, sample = moment.model, moment.view, moment.run.sample
+    model, view, sample = moment.decider, moment.view, moment.run.sample
+    curve = moment.experiment.points.is_curve
     words = ["shade: confidence"] if sample.classes else []
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")
-    if view.band and sample.is_curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
+    if view.band and curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
         words.append(f"dashed: {tube.name}")
     if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
         words.append("hatched: no answer")
     if view.truth and moment.experiment.truth:
         words.append("green: " + ("Bayes boundary" if sample.classes else "true function"))
-    if sample.features > 2:
-        words.append(f"a slice: the other {sample.features - 2} features at their means")
-    if view.errors and sample.is_curve and len(moment.experiment.points) > _MOST_STICKS:
+    if (threshold := moment.experiment.threshold) and model is not moment.model:
+        words.append(
+            f"threshold: {moment.experiment.points.classes[threshold.label]} must lead by {number(threshold.lead)}"
+        )
+    if copies := moment.experiment.extras.copies:
+        words.append(f"slice: {counted(copies, 'copy', 'copies')} equal to the originals")
+    if others := moment.plane.hidden - copies:
+        words.append(f"slice: {counted(others, 'more feature')} at the mean")
+    if view.errors and curve and len(moment.experiment.points) > _MOST_STICKS:
         words.append("too many residuals to draw")
     return words

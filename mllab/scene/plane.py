@@ -9,8 +9,8 @@ from mllab.arrays import Array, Floats, Ints
 from mllab.contract.marks import Mark, Window
 from mllab.contract.model import Model
 from mllab.data.points import Points
+from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.evaluation.run import Run
 from mllab.experiment import Experiment
 
 _DRAWING_AREA = Window(-3, 3, -2.4, 2.4)
@@ -50,34 +50,35 @@ def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
 
 
 class Plane:
-    """The canvas shows the first two features, with any others at their training means."""
+    """The canvas shows the first two real features. Through any others it is a slice."""
 
-    def __init__(self, run: Run) -> None:
-        self._run, sample = run, run.sample
-        self.is_whole = sample.features == 2 or sample.is_curve
-        origin, unit = np.append(sample.scaler.origin, 0.0), np.append(sample.scaler.unit, 1.0)
+    def __init__(self, experiment: Experiment, sample: Sample, classes: Ints) -> None:
+        self.experiment, self.classes, self._sample = experiment, classes, sample
+        shown = min(experiment.points.X.shape[1], 2)
+        self.hidden = sample.features - shown
+        self._is_plane = shown == 2 and not self.hidden
+        self.is_whole = self._is_plane or sample.is_curve
+        origin, unit = np.append(sample.scaler.origin[:shown], 0.0), np.append(sample.scaler.unit[:shown], 1.0)
         self.scaler = Scaler(origin[:2], unit[:2])
-        self._typical = sample.X.mean(axis=0)
 
     def window(self, window: Window) -> Window:
         return Window.between(self.scaler.apply(window.low), self.scaler.apply(window.high))
 
     def features(self, places: Floats) -> Floats:
         """From places in the model's units to all of its features."""
-        X = np.tile(self._typical, (len(places), 1))
-        X[:, :2] = places[:, : X.shape[1]]
-        return X
+        if not self.hidden:
+            return places[:, : self._sample.features]
+        return self._sample.scaler.apply(self.experiment.features_at(self.scaler.undo(places)))
 
     def flattened(self, model: Model) -> Model:
         """The model as a function of the canvas's two coordinates."""
-        if model.sample.features == 2:
+        if self._is_plane:
             return model
-        places = self.scaler.apply(self._run.experiment.points.places[model.sample.rows])
+        places = self.scaler.apply(self.experiment.points.places[model.sample.rows])
         return _Slice(replace(model.sample, X=places), model.step, model, self)
 
     def to_canvas(self, marks: Iterable[Mark]) -> list[Mark]:
-        coloured = in_users_classes(marks, self._run.classes)
-        return [replace(mark, points=self.scaler.undo(mark.points)) for mark in coloured]
+        return [replace(mark, points=self.scaler.undo(mark.points)) for mark in in_users_classes(marks, self.classes)]
 
 
 @dataclass(frozen=True, eq=False)

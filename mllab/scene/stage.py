@@ -29,12 +29,11 @@ class Stage:
         try:
             yield from self._replies(request, superseded)
         except InputError as error:
-            self.forget()
-            yield from (Picture(notice=str(error)), Panels(), statement(request.experiment))
-
-    def forget(self) -> None:
-        """A run that raised an error cannot go on."""
-        self._run = None
+            # A run that raised an error cannot go on.
+            self._run = None
+            yield from (Picture(notice=str(error)), Panels())
+            if request.view.card:
+                yield statement(request.experiment)
 
     def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
         experiment, started = request.experiment, perf_counter()
@@ -55,16 +54,17 @@ class Stage:
             moment = Moment(experiment, request.view, run, self._memo, timeline.at(step))
             backdrop = self._backdrop(moment)
             yield picture(moment, backdrop)
-            if (timeline.finished and not superseded(0)) or perf_counter() > self._panels_due:
+            if request.view.panels and ((timeline.finished and not superseded(0)) or perf_counter() > self._panels_due):
                 yield self._panels(moment)
-            yield statement(experiment)
+            if request.view.card:
+                yield statement(experiment)
             if timeline.finished or superseded(0):
                 break
             now = perf_counter()
             due = now + max(_BETWEEN_PICTURES, 2 * (now - drawing))
         if backdrop.exact or superseded(_REST):
             return
-        for exact in exact_backdrop(run, moment.plane, moment.model, request.view):
+        for exact in exact_backdrop(moment.plane, moment.decider, request.view):
             if superseded(0):
                 return
             if exact:
@@ -73,9 +73,7 @@ class Stage:
 
     def _backdrop(self, moment: Moment) -> Backdrop:
         return self._memo.get(
-            "backdrop",
-            _backdrop_key(moment),
-            lambda: live_backdrop(moment.run, moment.plane, moment.model, moment.view),
+            "backdrop", _backdrop_key(moment), lambda: live_backdrop(moment.plane, moment.decider, moment.view)
         )
 
     def _panels(self, moment: Moment) -> Panels:
@@ -87,4 +85,4 @@ class Stage:
 
 
 def _backdrop_key(moment: Moment) -> Hashable:
-    return moment.model.step, moment.view.window, moment.view.pixels, moment.view.band
+    return moment.model.step, moment.view.window, moment.view.pixels, moment.view.band, moment.experiment.threshold

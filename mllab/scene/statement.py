@@ -14,7 +14,9 @@ def statement(experiment: Experiment) -> Statement:
     y = points.y[experiment.training]
     classes = np.count_nonzero(np.bincount(y)) if points.classes else 0
     answers = counted(int(classes), "class", "classes") if points.classes else "real values"
-    given = f"ℓ = {counted(len(y), 'object')}, {counted(points.X.shape[1], 'feature')}, {answers}"
+    given = (
+        f"ℓ = {counted(len(y), 'object')}, {counted(points.X.shape[1] + experiment.extras.count, 'feature')}, {answers}"
+    )
     card = experiment.method.card(max(int(classes), 2) if points.classes else 0)
     return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
 

@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from support import error, generated, timeline_of
 
 import mllab
-from mllab.evaluation.metrics import roc_curve
 
 
 @pytest.mark.parametrize("generator", ["moons", "mixture"])
@@ -64,13 +62,6 @@ def test_drawn_pairs_are_distinct_and_unlike():
     pairs = mllab.method("ranking", pairs=500).fit(X, y).model.pairs
     assert len({tuple(pair) for pair in pairs}) == 500
     assert (y[pairs[:, 0]] < y[pairs[:, 1]]).all()
-
-
-def test_auc_equals_scikit_learn_with_ties():
-    rng = np.random.default_rng(0)
-    positive = rng.random(200) < 0.3
-    scores = np.round(rng.normal(size=200) + positive, 1)
-    assert roc_curve(scores, positive)[2] == pytest.approx(roc_auc_score(positive, scores))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -80,7 +80,8 @@ def test_the_bayes_boundary_of_equal_blobs_is_their_bisector_until_they_are_edit
     experiment = Experiment(recipe.points(), SGD, recipe=recipe)
     assert np.allclose(drawn(served(experiment, truth=True)[Picture].marks, Line, ink="third") @ [2, 1], 0, atol=0.02)
     edited = served(experiment.with_points(experiment.points.moved(0, np.zeros(2))), truth=True)[Picture]
-    assert "third" not in {mark.ink for mark in edited.marks}
+    (notice,) = [mark for mark in edited.marks if mark.ink == "third"]
+    assert "no longer applies" in notice.text
 
 
 def test_the_loss_panel_shows_each_parts_mean_loss():
@@ -123,12 +124,12 @@ def test_contours_are_those_of_the_criterion(data, settings):
     experiment = experiment_of(mllab.method("linear", optimiser="gd", **settings), *data)
     model, figure = finished(experiment).timeline.last, panel(experiment, "Weight space")
     optimum = finished(replace(experiment, method=replace(experiment.method, optimiser="exact"))).timeline.last.weights
-    assert np.allclose(drawn(figure.marks, Dots, shape="star"), optimum[figure.starter.axes], atol=1e-4)
+    assert np.allclose(drawn(figure.marks, Dots, shape="star"), optimum[figure.handle.axes], atol=1e-4)
     assert ("Slice" in figure.caption) == (len(optimum) > 2)
     levels, edges = [], figure.window.zoomed(1.1)
     for band in [mark for mark in figure.marks if isinstance(mark, Area)][2:]:
         inside = band.points[((band.points > edges.low) & (band.points < edges.high)).all(axis=1)]
-        heights = model.criterion(np.array([figure.starter.at(place) for place in inside])) - model.criterion(
+        heights = model.criterion(np.array([figure.handle.weights_at(place) for place in inside])) - model.criterion(
             optimum[None]
         )
         assert np.ptp(heights) < 0.12 * heights.mean()

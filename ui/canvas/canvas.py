@@ -8,25 +8,29 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLabel
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Dots, Window, ring
+from mllab.contract.marks import Dots, Mark, Window, ring
 from mllab.experiment import Experiment
-from mllab.scene.messages import Backdrop, Picture
+from mllab.scene.messages import Backdrop, Picture, View
 from mllab.scene.plane import home_window, true_ratio
+from mllab.scene.point_marks import point_marks
 
 from ..controls.widgets import label
 from ..plot.dots import DotLayer
 from ..plot.plot import Plot
 from .backdrop_item import BackdropItem
-from .point_marks import point_marks
 
 _MOST_ZOOM, _LEAST_ZOOM, _FADED, _INSET = 1e4, 0.02, 0.25, 8
 
 
 class Canvas(Plot):
     pressed, dragged, released = Signal(QPointF), Signal(QPointF), Signal()
+    steered = Signal()
+    """The user has zoomed or panned."""
 
-    def __init__(self) -> None:
+    def __init__(self, small: bool = False) -> None:
         super().__init__()
+        self._small = small
+        self.overlay: Sequence[Mark] = ()
         self.setAccessibleName("Canvas")
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
@@ -34,7 +38,9 @@ class Canvas(Plot):
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = DotLayer(self.view_box, depth=5)
         self.picture = Picture()
-        self.notice, self.callout = (label("", name, wrap=True, parent=self) for name in ("notice", "callout"))
+        self.notice, self.callout = (
+            label("", name, wrap=True, parent=self) for name in ("callout" if small else "notice", "callout")
+        )
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for overlay in (self.notice, self.callout):
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -45,8 +51,16 @@ class Canvas(Plot):
         self.moved.connect(self._place_overlays)
 
     def go_home(self, experiment: Experiment) -> None:
-        self.name_axes(*experiment.points.axis_names)
+        self.name_axes(*(("", "") if self._small else experiment.points.axis_names))
         self.look_at(home_window(experiment), true_ratio(experiment))
+        self.show_backdrop(self.backdrop.shown)
+
+    def follow(self, leader: "Canvas") -> None:
+        self.look_at(leader.visible, self._ratio, reframe=False)
+
+    def _steer(self, window: Window) -> None:
+        self.look_at(window, self._ratio, reframe=False)
+        self.steered.emit()
 
     def keep_true(self, experiment: Experiment) -> None:
         """Edits change the standardisation a little, and with it the shape of the model's plane."""
@@ -57,16 +71,16 @@ class Canvas(Plot):
         window = self.visible.zoomed(factor, centre)
         precise = (window.size > 1e-11 * np.abs(window.low)).all()
         if precise and _LEAST_ZOOM < (self.frame.size / window.size).max() < _MOST_ZOOM:
-            self.look_at(window, self._ratio, reframe=False)
+            self._steer(window)
 
     def start_pan(self, pixel: QPointF) -> None:
         self._grabbed = self.to_place(pixel)
 
-    def show_points(
-        self, experiment: Experiment, with_test: bool, picked: int | None, probe: tuple[float, float] | None
-    ) -> None:
-        self.points.show(point_marks(experiment, with_test, self.picture.sizes), self.frame)
-        rings = [] if picked is None else [ring(experiment.points.places[picked], size=20)]
+    def show_points(self, experiment: Experiment, view: View) -> None:
+        places, picked, probe = experiment.points.places, view.picked, view.probe
+        self.points.show(point_marks(experiment, view.test_points, self.picture.sizes, 6 * self._small), self.frame)
+        rings = [] if picked is None else [ring(places[picked], size=20)]
+        rings += [ring(places[list(view.selected)], size=15)]
         if probe and picked is None:
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
         self.rings.show(rings, self.frame)
@@ -84,8 +98,18 @@ class Canvas(Plot):
         crosses = [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
         self.crosses.show(crosses, self.frame)
         self.draw(
-            [*(backdrop.marks if backdrop else ()), *(mark for mark in self.picture.marks if mark not in crosses)]
+            [
+                *(backdrop.marks if backdrop else ()),
+                *(mark for mark in self.picture.marks if mark not in crosses),
+                *self.overlay,
+            ]
         )
+
+    def show_overlay(self, marks: Sequence[Mark]) -> None:
+        """A study's marks, over the model's own."""
+        if marks or self.overlay:
+            self.overlay = marks
+            self.show_backdrop(self.backdrop.shown)
 
     def set_stale(self, stale: bool) -> None:
         """A picture that lags behind the data fades, so that it is not taken for the current one."""
@@ -133,8 +157,7 @@ class Canvas(Plot):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grabbed is not None:
-            window: Window = self.visible.shifted(self._grabbed - self.to_place(event.position()))
-            self.look_at(window, self._ratio, reframe=False)
+            self._steer(self.visible.shifted(self._grabbed - self.to_place(event.position())))
         elif self._using_tool:
             area, pixel = self.area(), event.position()
             x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from mllab.experiment import Experiment
 from mllab.scene.messages import Picture, View
 from mllab.scene.plane import value_range
-from mllab.words import number, percent
+from mllab.words import error_text, number
 
 from ..controls.widgets import label
 from .legend import Entry, Legend
@@ -34,18 +34,23 @@ class Scoreboard(QWidget):
         figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
         for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
             name.setText(f"{part} {'error' if points.classes else 'MSE'}")
-            text = "–" if error is None else percent(error) if points.classes else number(error)
+            text = error_text(error, bool(points.classes))
             figure.setFixedWidth(max(70, 11 * len(text)))
             figure.setText(text)
-        present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
-        entries = [Entry(str(points.classes[k]), k, "class") for k in present]
-        heat_map = not points.classes and not points.is_curve
-        if heat_map:
-            entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
-        if view.test_points and experiment.testing.any():
-            entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
-        if not points.labelled.all():
-            entries.append(Entry("no label", "muted", "dot"))
-        if view.errors and points.classes and picture.backdrop:
-            entries.append(Entry("error", "ink", "cross"))
-        self.legend.show_entries([*entries, *map(Entry, picture.legend)])
+        self.legend.show_entries(legend_entries(experiment, view, picture))
+
+
+def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list[Entry]:
+    points = experiment.points
+    present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
+    entries = [Entry(str(points.classes[k]), k, "class") for k in present]
+    heat_map = not points.classes and not points.is_curve
+    if heat_map:
+        entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
+    if view.test_points and experiment.testing.any():
+        entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
+    if not points.labelled.all():
+        entries.append(Entry("no label", "muted", "dot"))
+    if view.errors and points.classes and picture.backdrop:
+        entries.append(Entry("error", "ink", "cross"))
+    return [*entries, *map(Entry, picture.legend)]

@@ -25,11 +25,12 @@ _REACH, _SPRAY_SPACING, _SPRAY_MILLISECONDS = 10, 7, 70
 
 
 class Tools(QObject):
-    changed = Signal()
+    changed, finished = Signal(), Signal()
 
-    def __init__(self, canvas: Canvas, document: Document) -> None:
-        super().__init__(canvas)
-        self._canvas, self._document = canvas, document
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._canvases: list[Canvas] = []
         self.tool, self.radius = "move", 24
         self.chosen_class, self.value = 0, 1.0
         self._rng = np.random.default_rng(0)
@@ -39,10 +40,15 @@ class Tools(QObject):
         self._travelled = 0.0
         self._hiss = QTimer(self, interval=_SPRAY_MILLISECONDS)
         self._hiss.timeout.connect(lambda: self._spray(self._pixel[None]))
-        canvas.pressed.connect(self._press)
+        document.replaced.connect(self._let_go)
+
+    def attach(self, canvas: Canvas) -> None:
+        self._canvases.append(canvas)
+        self._canvas = canvas
+        canvas.pressed.connect(lambda position: self._press(canvas, position))
         canvas.dragged.connect(self._drag)
         canvas.released.connect(self._release)
-        document.replaced.connect(self._let_go)
+        self._show_cursor()
 
     def choose(self, tool: str) -> None:
         self.tool = tool
@@ -69,7 +75,8 @@ class Tools(QObject):
                 for radius in (self.radius, 1):
                     painter.drawEllipse(QPointF(middle, middle), radius, radius)
             cursor = QCursor(outline)
-        self._canvas.viewport().setCursor(cursor)
+        for canvas in self._canvases:
+            canvas.viewport().setCursor(cursor)
 
     @property
     def _points(self) -> Points:
@@ -82,7 +89,8 @@ class Tools(QObject):
     def _edit(self, points: Points) -> None:
         self._document.edit(self._document.experiment.with_points(points), TOOLS[self.tool][0], self._gesture)
 
-    def _press(self, position: QPointF) -> None:
+    def _press(self, canvas: Canvas, position: QPointF) -> None:
+        self._canvas = canvas
         self._gesture, self._pixel = object(), np.array([position.x(), position.y()])
         self._document.drawing = True
         if self.tool == "point":
@@ -93,7 +101,7 @@ class Tools(QObject):
             self._hiss.start()
         elif self.tool == "move":
             self._held = self._nearest()
-            self._document.look(picked=self._held)
+            self._document.look(picked=self._held, selected=())
             if self._held is None:
                 self._canvas.start_pan(position)
             else:
@@ -115,7 +123,7 @@ class Tools(QObject):
         elif self.tool == "probe":
             self._probe(None)
         elif self.tool == "erase" and (swept := self._swept(start)).any():
-            self._document.look(picked=None)
+            self._document.look(picked=None, selected=())
             self._edit(self._points.without(swept))
         elif self.tool == "relabel" and (swept := self._swept(start) & (self._points.y != self._answer)).any():
             self._edit(self._points.relabelled(swept, self._answer))
@@ -127,7 +135,7 @@ class Tools(QObject):
     def _release(self) -> None:
         self._let_go()
         self._document.drawing = False
-        self._canvas.keep_true(self._document.experiment)
+        self.finished.emit()
 
     def _probe(self, picked: int | None) -> None:
         x, y = self._canvas.to_place(self._pixel) if picked is None else self._points.places[picked]

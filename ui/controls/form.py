@@ -59,7 +59,9 @@ class Form(QWidget):
         relevant = {name: each for name, each in settings.parameters().items() if each.when(settings)}
         for name, control in self.controls.items():
             parameter, value = settings.parameters()[name], getattr(settings, name)
-            self._rows[name].setVisible(name in relevant and (self._unfolded or not parameter.rare))
+            # A value that was changed is never hidden.
+            folded = parameter.rare and not self._unfolded and value == parameter.default_for(settings.task)
+            self._rows[name].setVisible(name in relevant and not folded)
             if isinstance(control, NumberRow):
                 control.show_value(value if isinstance(value, str) else current.get(name, value), current.get(name))
             elif isinstance(control, SizesRow):

@@ -13,7 +13,7 @@ _SWITCHES = {
     "working": ("Working", "The method's own marks: cuts, boxes, weights, neighbours."),
     "truth": (
         "The truth",
-        "The Bayes-optimal boundary or the true function. Known for generated points until they are edited.",
+        "The Bayes-optimal boundary or the true function, with the true error. Known for generated points until they are edited.",
     ),
 }
 
@@ -36,4 +36,3 @@ class ShowSection(QWidget):
 
     def _show_state(self) -> None:
         self.switches["band"].setText("Margin band" if self._document.experiment.points.classes else "Band")
-        self.switches["truth"].setEnabled(self._document.experiment.truth is not None)

@@ -75,11 +75,12 @@ class SourceSection(QWidget):
         self.standardise.clicked.connect(self._change_scaling)
 
         self.held_out = NumberRow(_HELD_OUT, self._change_share)
+        self.extras_form = Form(document.experiment.extras, self._change_extras)
         self.resample = button("Resample", "Draw new points from the same distribution.", self._resample)
         self.clear = button("Clear", "Remove all points, to draw your own.", self.clear_points)
         column(
             heading("Or start from"),
-            *(self._grid, self.recipe_form, self._table, self.held_out, self.standardise),
+            *(self._grid, self.recipe_form, self._table, self.held_out, self.standardise, self.extras_form),
             row(self.resample, self.clear),
             button(
                 "Open a file…", "A delimited text table, or a saved experiment. Dropping one works too.", files.choose
@@ -109,6 +110,10 @@ class SourceSection(QWidget):
     def _change_share(self, share: object, gesture: object) -> None:
         assert isinstance(share, int | float)
         self._document.edit(replace(self._document.experiment, held_out=share), "Held-out share", gesture)
+
+    def _change_extras(self, name: str, count: object, gesture: object) -> None:
+        now = self._document.experiment
+        self._document.edit(replace(now, extras=replace(now.extras, **{name: count})), "Extra features", gesture)  # type: ignore[arg-type]
 
     def _change_scaling(self, standardise: bool) -> None:
         self._document.edit(replace(self._document.experiment, standardise=standardise), "Standardise")
@@ -145,6 +150,7 @@ class SourceSection(QWidget):
 
     def _show_state(self) -> None:
         now, source = self._document.experiment, self._document.state.source
+        self.extras_form.show_settings(now.extras)
         shown = (now.recipe, now.edited, now.held_out, now.standardise, now.method.task, source, self._column_names())
         if shown == self._shown:
             return

@@ -1,70 +1,92 @@
 """Draws a figure, and reports what the pointer does in it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QRubberBand
 
-from mllab.contract.figures import Figure
+from mllab.contract.figures import Figure, Spots
 
 from ..plot.plot import Plot
 
-_REACH = 12
+_REACH, _LEAST_DRAG = 12, 5
 
 
 class FigureView(Plot):
-    picked, pointed = Signal(object), Signal(object)
-    """An object's or a part's number, or None."""
-    start_dragged, start_released = Signal(object), Signal()
+    chosen = Signal(object)
+    """The numbers of the objects that were clicked or boxed."""
+    pointed = Signal(object)
+    """A part's number, or None."""
+    handle_dragged, handle_released = Signal(object, object), Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.figure: Figure | None = None
         self._axes: object = None
         self._dragging: Figure | None = None
-        self._pressed = False
+        self._corner: QPointF | None = None
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
 
     def show_figure(self, figure: Figure) -> None:
         self.figure = figure
         axes = (figure.x_label, figure.y_label, figure.x_ticks, figure.y_ticks)
-        if (axes, figure.window, figure.square) != self._axes:
-            self._axes = (axes, figure.window, figure.square)
+        if (axes, figure.window, figure.ratio) != self._axes:
+            self._axes = (axes, figure.window, figure.ratio)
             self.name_axes(*axes)
-            self.look_at(figure.window, 1.0 if figure.square else None)
+            self.look_at(figure.window, figure.ratio)
         self.draw(figure.marks)
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor if figure.starter else Qt.CursorShape.ArrowCursor)
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if figure.handle else Qt.CursorShape.ArrowCursor)
 
-    def _spot_at(self, pixel: QPointF, kind: str) -> int | None:
+    def _spots(self, kind: str) -> Spots | None:
         spots = self.figure.spots if self.figure else None
-        if not spots or spots.kind != kind or not len(spots.numbers):
-            return None
+        return spots if spots and spots.kind == kind and len(spots.numbers) else None
+
+    def _nearest(self, spots: Spots, pixel: QPointF) -> list[int]:
+        """All that share the nearest spot, as the objects of one cell do."""
         offsets = self.to_pixels(spots.points) - np.array([pixel.x(), pixel.y()])
         distances = np.abs(offsets[:, 0]) if spots.upright else np.hypot(*offsets.T)
-        return int(spots.numbers[distances.argmin()]) if distances.min() <= _REACH else None
+        same = (spots.points == spots.points[distances.argmin()]).all(axis=1)
+        # In a grid of named cells, a click anywhere in the cell will do.
+        cell = self.figure and self.figure.y_ticks and np.abs(spots.points[same][0] - self.to_place(pixel)).max() <= 0.5
+        return np.unique(spots.numbers[same]).tolist() if cell or distances.min() <= _REACH else []  # type: ignore[no-any-return]
+
+    def _boxed(self, spots: Spots, box: QRect) -> list[int]:
+        x, y = self.to_pixels(spots.points).T
+        inside = (box.left() <= x) & (x <= box.right()) & (spots.upright | ((box.top() <= y) & (y <= box.bottom())))
+        return np.unique(spots.numbers[inside]).tolist()  # type: ignore[no-any-return]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.figure or not self.area().contains(event.position()):
             return
-        # Where a click sets the start, the other button picks.
-        if self.figure.starter and event.button() == Qt.MouseButton.LeftButton:
+        # Where the left button drags something, the other one chooses objects.
+        if self.figure.handle and event.button() == Qt.MouseButton.LeftButton:
             self._dragging = self.figure
-        self._pressed = True
-        self.mouseMoveEvent(event)
+            self.mouseMoveEvent(event)
+        elif spots := self._spots("object"):
+            self._corner = event.position()
+            self.chosen.emit(self._nearest(spots, event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragging and self._dragging.starter:
-            self.start_dragged.emit(self._dragging.starter.at(self.to_place(event.position())))
-        elif self._pressed and self.figure and self.figure.spots and self.figure.spots.kind == "object":
-            self.picked.emit(self._spot_at(event.position(), "object"))
+        pixel = event.position()
+        if self._dragging:
+            self.handle_dragged.emit(self._dragging, self.to_place(pixel))
+        elif self._corner is not None and (spots := self._spots("object")):
+            if (pixel - self._corner).manhattanLength() > _LEAST_DRAG:
+                self._band.setGeometry(QRect.span(self._corner.toPoint(), pixel.toPoint()))
+                self._band.show()
+                self.chosen.emit(self._boxed(spots, self._band.geometry()))
         else:
-            self.pointed.emit(self._spot_at(event.position(), "part"))
+            parts = self._spots("part")
+            self.pointed.emit(next(iter(self._nearest(parts, pixel) if parts else []), None))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._dragging:
-            self.start_released.emit()
-        self._dragging, self._pressed = None, False
+            self.handle_released.emit()
+        self._dragging = self._corner = None
+        self._band.hide()
 
     def leaveEvent(self, event: object) -> None:
         self.pointed.emit(None)

@@ -39,7 +39,7 @@ class _Cells(QAbstractTableModel):
 
 
 class ListingView(QTableView):
-    picked, pointed = Signal(object), Signal(object)
+    chosen, pointed, row_clicked = Signal(object), Signal(object), Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -86,8 +86,9 @@ class ListingView(QTableView):
         return numbers[index.row()] if index.row() < len(numbers) and numbers[index.row()] >= 0 else None
 
     def _click(self, index: QModelIndex) -> None:
-        if self.listing.kind == "object":
-            self.picked.emit(self._number(index, "object"))
+        self.row_clicked.emit(index.row())
+        if (number := self._number(index, "object")) is not None:
+            self.chosen.emit([number])
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)

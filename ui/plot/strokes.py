@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Area, Line, Mark, Text, Tile
+from mllab.contract.marks import Area, Line, Mark, Regions, Text, Tile
 
-from ..theme import colour, font, image_of, value_colours
+from ..theme import backdrop_colours, colour, font, image_of, value_colours
 
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
@@ -42,11 +42,11 @@ class StrokeLayer(QGraphicsItem):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
                 painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
-            elif isinstance(mark, Tile):
+            elif isinstance(mark, Tile | Regions):
                 _paint_tile(painter, mark, pixels)
             elif isinstance(mark, Line):
                 _paint_line(painter, mark, pixels)
-            elif isinstance(mark, Text) and area.contains(QPointF(*pixels[0])):
+            elif isinstance(mark, Text) and area.adjusted(-1, -1, 1, 1).contains(QPointF(*pixels[0])):
                 _paint_text(painter, mark, QPointF(*pixels[0]), area)
 
 
@@ -55,12 +55,15 @@ def _path(pixels: Floats) -> QPainterPath:
     return path
 
 
-def _paint_tile(painter: QPainter, tile: Tile, corners: Floats) -> None:
-    scale = value_colours(tile.opacity)
-    pixels = scale.take(((np.clip(tile.values[::-1], -1, 1) + 1) / 2 * (len(scale) - 1)).astype(np.intp))
+def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> None:
+    if isinstance(tile, Regions):
+        pixels = backdrop_colours(tile.of_values).take(tile.shades[::-1])
+    else:
+        scale = value_colours(tile.opacity)
+        pixels = scale.take(((np.clip(tile.values[::-1], -1, 1) + 1) / 2 * (len(scale) - 1)).astype(np.intp))
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
-    painter.drawImage(target, image_of(pixels))
+    painter.drawImage(target, image_of(pixels, clear_parts=True))
 
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:

@@ -1,5 +1,7 @@
 """Panels on how each object was answered. Every supervised model has them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
@@ -37,23 +39,31 @@ def robust_range(values: Floats) -> tuple[float, float]:
     return round_range(max(values.min(initial=0), -reach), min(values.max(initial=0), reach))
 
 
-def sorted_margins(moment: Moment) -> Figure:
-    objects = shown_objects(moment)
-    objects = objects[np.argsort(moment.assessment.margins[objects], kind="stable")]
-    bottom, top = robust_range(moment.assessment.margins[objects])
-    heights = np.clip(moment.assessment.margins[objects], bottom, top)
+def object_bars(moment: Moment, objects: Ints, values: Floats, limits: tuple[float, float]) -> Figure:
+    """A bar for each object, in its class's colour; pale for a test object."""
+    heights = np.clip(values, *limits)
     marks: list[Mark] = []
     for ink, trains, places in groups(moment, objects):
         outline = xy(places[:, None] + [0, 0, 1, 1], heights[places, None] * [0, 1, 1, 0]).reshape(-1, 2)
         marks.append(Area(outline, ink, 1.0 if trains else 0.45, crisp=True))
-    window = Window(-len(objects) / 40, len(objects) * 1.025, bottom, top)
+    window = Window(-len(objects) / 40, len(objects) * 1.025, *limits)
     marks.append(Line(xy([window.left, window.right], 0), "muted"))
-    classes, tested = moment.experiment.points.classes, moment.run.testing[objects].any()
-    caption = ("Below 0 is an error" if classes else "Answer less true value") + "; test objects are pale" * bool(
-        tested
-    )
     spots = Spots("object", xy(np.arange(len(objects)) + 0.5, heights), objects, upright=True)
-    return Figure(marks, window, "objects, sorted", "margin" if classes else "residual", caption, spots=spots)
+    return Figure(marks, window, "objects, sorted", spots=spots)
+
+
+def sorted_margins(moment: Moment) -> Figure:
+    objects, values = shown_objects(moment), moment.assessment.margins
+    objects = objects[np.argsort(values[objects], kind="stable")]
+    figure = object_bars(moment, objects, values[objects], robust_range(values[objects]))
+    name, caption = (
+        ("margin", "Below 0 is an error") if moment.run.sample.classes else ("residual", "Answer less truth")
+    )
+    if moment.decider is not moment.model:
+        caption = "Before the threshold was moved"
+    return replace(
+        figure, y_label=name, caption=caption + "; test objects are pale" * bool(moment.run.testing[objects].any())
+    )
 
 
 def confusion(moment: Moment) -> Figure:

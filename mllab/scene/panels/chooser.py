@@ -4,14 +4,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from mllab.contract.drawings import with_marks
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import ring
 from mllab.contract.protocols import Parametric, Surrogate
 from mllab.errors import InputError
+from mllab.evaluation.trained import Trained
 from mllab.scene.messages import Panels
 from mllab.scene.moment import Moment
 from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
+from mllab.scene.panels.errors import (
+    calibration_curve,
+    loss_distributions,
+    precision_and_recall,
+    ranked_by_loss,
+    residuals_against_answer,
+    roc,
+)
 from mllab.scene.panels.loss_by_step import loss_by_step
 from mllab.scene.panels.loss_function import loss_function
 from mllab.scene.panels.weight_space import weight_space
@@ -35,6 +46,12 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Regularisation path", regularisation_path, has_regularisation_path(model)),
         ("Steps", step_table, isinstance(model, Parametric)),
         ("Confusion", confusion, classes),
+        ("Ranked by loss", ranked_by_loss, True),
+        ("Loss distributions", loss_distributions, True),
+        ("ROC", roc, classes),
+        ("Precision–recall", precision_and_recall, classes),
+        ("Calibration", calibration_curve, Trained(model, moment.run.classes).has_probabilities),
+        ("Residual plot", residuals_against_answer, not classes),
         ("Predicted against true", predicted_against_true, not classes),
     ]
     return {title: panel for title, panel, offered in every if offered}
@@ -43,7 +60,7 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
 def draw_panels(moment: Moment) -> Panels:
     offered, chosen = offered_panels(moment), moment.view.panels
     # Where the user has made no choice that applies, the middle panel is the same for every model.
-    usual = ("Loss", "Margins" if moment.run.sample.classes else "Residuals", "")
+    usual = ("Loss", "Margins" if moment.run.sample.classes else "Residuals", moment.model.featured_panel)
     wanted = [
         own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=True)
     ]
@@ -60,14 +77,17 @@ def _own_panel(title: str, moment: Moment) -> Figure | Listing:
 
 
 def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:
-    """With the picked object ringed wherever it appears."""
+    """With the picked and the selected objects ringed wherever they appear."""
     try:
         drawn = panel(moment)
     except InputError as error:
         return replace(nothing_to_show("Not available"), caption=str(error))
+    chosen = [*moment.view.selected, *([] if moment.picked is None else [moment.picked])]
     if isinstance(drawn, Listing):
-        rows = [row for row, each in enumerate(drawn.numbers) if drawn.kind == "object" and each == moment.picked]
+        rows = np.flatnonzero(np.isin(drawn.numbers, chosen)).tolist() if drawn.kind == "object" else []
         return replace(drawn, highlighted=rows or drawn.highlighted)
-    if moment.picked is not None and drawn.spots and drawn.spots.kind == "object":
-        return with_marks(drawn, ring(drawn.spots.points[drawn.spots.numbers == moment.picked]))
+    if chosen and drawn.spots and drawn.spots.kind == "object":
+        return with_marks(
+            drawn, ring(drawn.spots.points[np.isin(drawn.spots.numbers, chosen)], size=18 if len(chosen) == 1 else 9)
+        )
     return drawn

@@ -7,7 +7,7 @@ import numpy as np
 from contourpy import FillType, contour_generator
 
 from mllab.arrays import Floats, Ints
-from mllab.contract.figures import Figure, Spots, Starter, round_range
+from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, xy
 from mllab.contract.method import Method
 from mllab.contract.protocols import Parametric
@@ -18,6 +18,7 @@ from mllab.optimisers.problem import FREE, FROZEN
 from mllab.optimisers.settings import GRADIENT_OPTIMISERS, DescentSettings
 from mllab.optimisers.weighted_model import WeightedModel
 from mllab.scene.contours import level_lines
+from mllab.scene.handles import StartHandle
 from mllab.scene.moment import Moment
 from mllab.words import number
 
@@ -81,7 +82,7 @@ def weight_space(moment: Moment) -> Figure:
         legend.append(("dashed: R(w)", "muted"))
     spots = _object_spots(model, surface, steps, path)
     x_name, y_name = (model.weight_names[j] for j in surface.axes)
-    starter = Starter(surface.anchor, surface.axes, isinstance(moment.experiment.method, DescentSettings))
+    handle = StartHandle(surface.anchor, surface.axes)
     caption = _caption(model, surface, next(iter(landmarks), "last weights"))
     return Figure(
         marks,
@@ -90,9 +91,9 @@ def weight_space(moment: Moment) -> Figure:
         y_name,
         caption,
         legend,
-        square=True,
+        ratio=1.0,
         spots=spots,
-        starter=starter,
+        handle=handle,
     )
 
 

@@ -45,6 +45,10 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
             return "Adam scales each weight by itself, so its w is no sum of objects and the kernel trick fails."
         return super().conflict()
 
+    @property
+    def capacity(self) -> str:
+        return "tau" if self.kernel == "linear" else super().capacity
+
     def card(self, classes: int) -> Card:
         mean_loss, definition = self.risk_formula(classes)
         find = f"Coefficients β of {'g' if classes else 'a'}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"

@@ -29,6 +29,7 @@ class NearestNeighbours(Method):
     name = "Nearest neighbours"
     idea = "Ask the k most similar objects."
     school = "analogism"
+    capacity = "k"
     place = 1
     tasks = (CLASSIFY, REGRESS)
 
@@ -41,6 +42,7 @@ class NearestNeighbours(Method):
         most=1_000_000,
         or_auto=True,
         symbol="k",
+        simplifies=True,
     )
     weights: str = choice(
         "Weights",

@@ -56,6 +56,8 @@ class Parzen(Method):
         log=True,
         limits=(1e-15, 1e15),
         symbol="h",
+        simplifies=True,
+        in_data_units=True,
         when=lambda method: method.width == "fixed",
     )
     k: int = whole(
@@ -66,8 +68,13 @@ class Parzen(Method):
         log=True,
         most=1_000_000,
         symbol="k",
+        simplifies=True,
         when=lambda method: method.width == "variable",
     )
+
+    @property
+    def capacity(self) -> str:
+        return "h" if self.width == "fixed" else "k"
 
     def card(self, classes: int) -> Card:
         width = "h" if self.width == "fixed" else r"\rho(x,x^{(k+1)})"

@@ -54,6 +54,7 @@ class SupportVectorMachine(KernelSettings):
         limits=(1e-15, 1e15),
         or_auto=True,
         symbol="C",
+        in_data_units=True,
         when=lambda method: not method.is_hard,
     )
     epsilon: float | Auto = real(
@@ -63,6 +64,8 @@ class SupportVectorMachine(KernelSettings):
         "Residuals up to this size cost nothing. Auto is a fifth of the standard deviation of y.",
         limits=(0, 1e15),
         symbol="ϵ",
+        simplifies=True,
+        in_data_units=True,
         when=lambda method: method.task == REGRESS,
     )
     tolerance: float = real(
@@ -78,6 +81,10 @@ class SupportVectorMachine(KernelSettings):
             return super().automatic(name, data)
         spread = 1 / 3 if data.classes else float(data.y.std()) or 1.0
         return float(f"{spread * (3 if name == 'C' else 0.2):.2g}")
+
+    @property
+    def capacity(self) -> str:
+        return "C" if self.kernel == "linear" and not self.is_hard else super().capacity
 
     def card(self, classes: int) -> Card:
         slack = r"(1-M_i)_+" if classes else r"(|a(x_i)-y_i|-\epsilon)_+"

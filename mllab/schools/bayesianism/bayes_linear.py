@@ -106,6 +106,7 @@ class BayesianLinear(Method):
     name = "Bayesian linear model"
     idea = "Keep a whole distribution of weights, and narrow it with each object."
     school = "bayesianism"
+    capacity = "degree"
     place = 2
     tasks = (CLASSIFY, REGRESS)
 
@@ -135,9 +136,13 @@ class BayesianLinear(Method):
         log=True,
         limits=(1e-15, 1e15),
         symbol="σ",
+        simplifies=True,
         when=lambda method: method.task == REGRESS,
     )
     samples: int = whole("Sampled models", 8, (0, 40), "Models drawn from the posterior, and shown faintly.")
+
+    def vc_dimension(self, data: Sample) -> int:
+        return 1 + len(FeatureMap.fitted(self.features, self.degree, data.X).terms)
 
     def card(self, classes: int) -> Card:
         likelihood = r"\mathcal{N}(y;⟨w,f(x)⟩,\sigma^2)"
@@ -326,7 +331,7 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
             x_name, y_name = (f"{name} of {self.sample.classes[0]}" for name in (x_name, y_name))
         caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + ", 1σ and 2σ"
         window = Window.around(np.vstack([outer, [0, 0]]), 0.15)
-        return Figure(marks, window, x_name, y_name, caption, [("dashed: prior", "muted")], square=True)
+        return Figure(marks, window, x_name, y_name, caption, [("dashed: prior", "muted")], ratio=1.0)
 
     def likeliest(self) -> Floats | None:
         """The weights of maximum likelihood, if they exist: those that a widening prior settles on."""

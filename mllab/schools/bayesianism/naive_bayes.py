@@ -75,7 +75,7 @@ class NaiveBayes(Method):
     marginals: str = choice(
         "Marginals",
         "gaussian",
-        {"gaussian": "Gaussian", "histogram": "Histogram", "parzen": "Parzen"},
+        {"gaussian": "Gaussian", "parzen": "Parzen", "histogram": "Histogram"},
         "How the density of one feature in one class is estimated.",
     )
     bins: int = whole(
@@ -91,6 +91,7 @@ class NaiveBayes(Method):
         1.0,
         (0.05, 5),
         "The window's width, as a multiple of Silverman's rule.",
+        simplifies=True,
         log=True,
         when=lambda method: method.marginals == "parzen",
     )
@@ -107,6 +108,10 @@ class NaiveBayes(Method):
         symbol="λ",
     )
     samples: int = whole("New objects", 0, (0, 500), "Objects drawn from the model, and shown as stars.")
+
+    @property
+    def capacity(self) -> str:
+        return {"gaussian": "marginals", "histogram": "bins", "parzen": "smoothing"}[self.marginals]
 
     def card(self, classes: int) -> Card:
         density = {

@@ -42,6 +42,7 @@ class AdaBoost(Method):
     name = "AdaBoost"
     idea = "Add weak trees one by one, each aimed at the errors of those before."
     school = "compositionism"
+    capacity = "rounds"
 
     rounds: int = whole("Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T")
     max_depth: int | Auto = whole(

@@ -90,6 +90,13 @@ class Linear(LossSettings, DescentSettings):
                 return "Newton's method needs second derivatives, and the worst rival has a kink. Use exact."
         return super().conflict()
 
+    @property
+    def capacity(self) -> str:
+        return "degree" if self.features != "raw" else "tau" if self.regulariser != "none" else "features"
+
+    def vc_dimension(self, data: Sample) -> int:
+        return len(FeatureMap.fitted(self.features, self.degree, data.X).terms) + self.intercept
+
     def card(self, classes: int) -> Card:
         regulariser = REGULARISERS[self.regulariser]
         mean_loss, definition = self.risk_formula(classes)

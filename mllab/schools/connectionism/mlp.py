@@ -46,6 +46,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     name = "Multilayer network"
     idea = "Let hidden neurons learn the features, by backpropagation."
     school = "connectionism"
+    capacity = "hidden"
     place = 4
     tasks = (CLASSIFY, REGRESS)
 
@@ -249,7 +250,7 @@ class NetworkModel(WeightedModel, Composite):
         marks.append(Line(rectangles(every[parts == focus.part] - half, every[parts == focus.part] + half), width=2))
         cut = max(self.problem.sizes) > _MOST_DRAWN
         caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
-        return Figure(marks, Window(0, width, 0, 1), caption=caption, square=True, spots=Spots("part", every, parts))
+        return Figure(marks, Window(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
 
 
 def _shades(values: Floats) -> Floats:

@@ -33,6 +33,7 @@ class Perceptron(Method):
     name = "Perceptron"
     idea = "Find an error, and turn the weights towards it."
     school = "connectionism"
+    capacity = "hidden"
     place = 1
 
     corrections: int | Auto = whole(
@@ -54,6 +55,9 @@ class Perceptron(Method):
         symbol="h",
         rare=True,
     )
+
+    def vc_dimension(self, data: Sample) -> int:
+        return 1 + (self.hidden or data.features)
 
     def card(self, classes: int) -> Card:
         x = "f(x)" if self.hidden else "x"

@@ -8,8 +8,8 @@ import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.drawings import curves, weight_arrow
-from mllab.contract.figures import Explanation, Figure, Focus, Spots
-from mllab.contract.marks import Line, Mark, Window, segments, xy
+from mllab.contract.figures import Explanation, Figure, Focus
+from mllab.contract.marks import Line, Mark, Window, segments
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import LOSS, choice, whole
@@ -20,11 +20,11 @@ from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import BINARY, Risk, as_scores
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, roc_curve
+from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import number, percent, subscript, weighted_sum
+from mllab.words import percent, subscript, weighted_sum
 
 _MOST_NUMBERS = 30_000_000
 
@@ -35,6 +35,7 @@ class Ranking(DescentSettings):
     name = "Pairwise ranking"
     idea = "Score objects so that pairs of unlike classes fall in the right order."
     school = "connectionism"
+    capacity = "degree"
     place = 3
 
     degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)
@@ -55,6 +56,9 @@ class Ranking(DescentSettings):
     )
     tau: float = tau_field(1e-4)
     steps: int = steps_field(1000)
+
+    def vc_dimension(self, data: Sample) -> int:
+        return 1 + len(FeatureMap.fitted("polynomial", self.degree, data.X).terms)
 
     def card(self, classes: int) -> Card:
         total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
@@ -102,7 +106,8 @@ class RankingModel(WeightedModel, Gridded):
 
     loss_name = "threshold loss"
     loss_curve = None
-    has_margin_band = False
+    has_margin_band = has_probabilities = False
+    featured_panel = "ROC"
 
     def inputs(self, X: Floats) -> Floats:
         return self.features.apply(X)
@@ -124,9 +129,6 @@ class RankingModel(WeightedModel, Gridded):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         return self.features.on_grid(self.score_weights(self.weights), xs, ys)
-
-    def probabilities(self, X: Floats) -> Floats:
-        raise InputError("A ranking gives an order, not probabilities. Use its scores.")
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         return (margins(scores, y) <= 0).astype(np.float64)
@@ -175,17 +177,7 @@ class RankingModel(WeightedModel, Gridded):
         return Explanation(lines)
 
     def panels(self) -> OwnPanels:
-        return {"ROC": self._roc_figure, "Pair loss": self._pair_loss_figure}
-
-    def _roc_figure(self, focus: Focus) -> Figure:
-        k, leads = self._ranks(focus.spot)
-        curve, places, area = roc_curve(leads[: len(self.sample)], self.sample.y == k)
-        marks = [Line(xy([0, 1], [0, 1]), "faint"), Line(curve, "ink", width=2)]
-        caption = f"Training AUC of {self.sample.classes[k]}: {number(area, 4)}"
-        spots = Spots("object", curve[places], self.sample.rows)
-        return Figure(
-            marks, Window(-0.03, 1.03, -0.03, 1.03), "false positive rate", "true positive rate", caption, spots=spots
-        )
+        return {"Pair loss": self._pair_loss_figure}
 
     def _pair_loss_figure(self, focus: Focus) -> Figure:
         steps, path = self.weight_path()

@@ -59,6 +59,7 @@ class GroupMethod(Method):
     name = "GMDH"
     idea = "Breed polynomials layer by layer, and judge them on data that they have not seen."
     school = "evolutionism"
+    capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
 
     form: str = choice(

@@ -55,6 +55,7 @@ class Rules(Method):
     name = "Logical rules"
     idea = "Find boxes that hold one class, and let them vote."
     school = "symbolism"
+    capacity = "rules"
     place = 1
 
     form: str = choice(
@@ -73,7 +74,9 @@ class Rules(Method):
         "Rules", AUTO, (1, 100), "The most rules. Auto is 6 for each class.", log=True, most=10_000
     )
     terms: int = whole("Features in a rule", 2, (1, 5), "How many features one rule may test.", most=50)
-    support: int = whole("Least support", 3, (1, 50), "The fewest objects of its class that a rule covers.", log=True)
+    support: int = whole(
+        "Least support", 3, (1, 50), "The fewest objects of its class that a rule covers.", simplifies=True, log=True
+    )
     attempts: int = whole("Attempts", 8, (1, 100), "Local searches for each rule.", log=True, rare=True)
 
     def card(self, classes: int) -> Card:

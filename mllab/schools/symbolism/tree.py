@@ -28,6 +28,7 @@ class DecisionTree(Method):
     name = "Decision tree"
     idea = "Cut the plane by the question that best separates the answers, and repeat."
     school = "symbolism"
+    capacity = "max_depth"
     place = 2
     tasks = (CLASSIFY, REGRESS)
 
@@ -41,7 +42,9 @@ class DecisionTree(Method):
     max_depth: int | Auto = whole(
         "Depth", AUTO, (1, 20), "The most questions on one path. Auto is 4 more than the number of classes.", most=1000
     )
-    min_leaf: int = whole("Smallest leaf", 1, (1, 50), "The fewest objects in a leaf.", log=True, most=1_000_000)
+    min_leaf: int = whole(
+        "Smallest leaf", 1, (1, 50), "The fewest objects in a leaf.", simplifies=True, log=True, most=1_000_000
+    )
     pruning: float = real(
         "Pruning",
         0.0,
@@ -50,6 +53,7 @@ class DecisionTree(Method):
         log=True,
         limits=(0, 1e30),
         symbol="α",
+        simplifies=True,
     )
 
     def card(self, classes: int) -> Card:

@@ -26,6 +26,6 @@ def point_marks(experiment: Experiment, with_test: bool, sizes: Floats | None = 
             continue
         for ink in inks:
             own = chosen & (points.y == ink) if points.classes else chosen
-            diameter = sizes[own] if trains and sizes is not None else size if trains else size - 1.5
+            diameter = sizes[own] if trains and sizes is not None else size if trains else 0.85 * size
             marks.append(Dots(places[own], ink, size=diameter, shape="class", filled=trains))
     return marks

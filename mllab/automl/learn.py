@@ -1,0 +1,63 @@
+"""Solves generated problems with every method, saves the results, and scores meta-learning on them.
+
+Run `python -m mllab.automl.learn` after adding a method or changing its defaults. It takes a few minutes.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from mllab.automl.meta_learning import SOLVED_PROBLEMS, describe_problem, experience
+from mllab.data.extras import Extras
+from mllab.data.generators import GENERATORS, Recipe
+from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
+from mllab.evaluation.population import Population
+from mllab.evaluation.selection import first_method
+from mllab.experiment import Experiment
+from mllab.registry import methods
+
+_PROBLEMS_OF_A_KIND = 40
+
+
+def _solved(kind: str, seed: int) -> list[Any]:
+    rng = np.random.default_rng([seed, list(GENERATORS).index(kind)])
+    spoilers = {name: rng.choice([0, 0, 0.1]) for name in ("label_noise", "outliers")}
+    size, noise = int(np.exp(rng.uniform(np.log(40), np.log(600)))), rng.uniform(0.1, 0.8)
+    recipe = Recipe(generator=kind, seed=seed, size=size, noise=noise, **spoilers)
+    extras = Extras(noise_features=rng.choice([0, 0, 0, 3, 12]), copies=rng.choice([0, 0, 0, 4]))
+    experiment = Experiment(recipe.points(), first_method(recipe.task), held_out=0, recipe=recipe, extras=extras)
+    bench, population, errors = Bench(experiment), Population(experiment, 1500), []
+    y = population.points.y
+    constant = 1 - np.bincount(y).max() / len(y) if experiment.points.classes else y.var()
+    for each in (each for each in methods() if recipe.task in each.tasks):
+        try:
+            errors.append(min(population.true_error(bench.fit(each(task=recipe.task), bench.training)) / constant, 1))
+        except InputError:
+            errors.append(1.0)
+    return [kind, describe_problem(bench).round(3).tolist(), (np.array(errors) - min(errors)).round(3).tolist()]
+
+
+def main() -> None:
+    saved = {
+        task: {
+            "methods": [each.id for each in methods() if task in each.tasks],
+            "problems": [
+                _solved(kind, seed)
+                for kind, generator in GENERATORS.items()
+                if generator.task == task
+                for seed in range(_PROBLEMS_OF_A_KIND)
+            ],
+        }
+        for task in dict.fromkeys(generator.task for generator in GENERATORS.values())
+    }
+    SOLVED_PROBLEMS.write_text(json.dumps(saved, separators=(",", ":")).replace('],["', '],\n["') + "\n")
+    for task in saved:
+        for picks in (1, 3):
+            scores = ", ".join(f"{name} {regret:.3f}" for name, regret in experience(task).score(picks).items())
+            print(f"{task}, regret of the best of {picks}: {scores}")
+
+
+if __name__ == "__main__":
+    main()

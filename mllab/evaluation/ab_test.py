@@ -1,0 +1,52 @@
+"""An A/B test on a stream that drifts, beside the ordinary hold-out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats
+from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
+from mllab.evaluation.population import fresh_points
+from mllab.evaluation.trained import Trained
+
+STREAM_LENGTH, FEWEST_TESTED = 3000, 20
+_Z = 1.96
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """Objects in the order that they arrive. Each is served by one model alone, chosen by a coin."""
+
+    served_by_b: Bools
+    errors: Floats
+
+    def difference(self, seen: int) -> tuple[float, float]:
+        """B's error less A's over the first objects, and half the width of its 95% interval."""
+        a, b = (self.errors[:seen][self.served_by_b[:seen] == side] for side in (False, True))
+        if min(len(a), len(b)) < 2:
+            return np.nan, np.nan
+        return float(b.mean() - a.mean()), _Z * float(np.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b)))
+
+
+def hold_out_difference(bench: Bench, a: Trained, b: Trained) -> tuple[float, float]:
+    """The same, on the test points, each of which both models answer."""
+    if bench.testing.sum() < FEWEST_TESTED:
+        raise InputError(f"An A/B test needs {FEWEST_TESTED} test points. Add points, or hold out more.")
+    X, y = bench.points.X[bench.testing], bench.points.y[bench.testing]
+    differences = b.errors(X, y) - a.errors(X, y)
+    return float(differences.mean()), _Z * float(differences.std(ddof=1) / np.sqrt(len(y)))
+
+
+def drifting_stream(bench: Bench, a: Trained, b: Trained, drift: float) -> Stream:
+    """By its end, the first feature has slid by `drift` standard deviations, while the answers stay.
+
+    The objects are fresh where the truth is known. Otherwise they are the test points, each once.
+    """
+    rng = np.random.default_rng(bench.experiment.seed)
+    points = fresh_points(bench.experiment, STREAM_LENGTH, 0) if bench.experiment.truth else bench.points
+    rows = rng.permutation(np.flatnonzero(points.labelled if bench.experiment.truth else bench.testing))
+    X, y = points.X[rows], points.y[rows]
+    X[:, 0] += np.linspace(0, drift * bench.points.X[bench.training, 0].std(), len(rows))
+    served_by_b = rng.random(len(rows)) < 0.5
+    return Stream(served_by_b, np.where(served_by_b, b.errors(X, y), a.errors(X, y)))

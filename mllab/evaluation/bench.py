@@ -1,0 +1,146 @@
+"""Many fits on one experiment's training points, each result remembered. Nothing here is chosen on test points."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.contract.method import Method
+from mllab.data.points import Points
+from mllab.data.split import stratified_tickets
+from mllab.errors import InputError
+from mllab.evaluation.trained import Trained
+from mllab.experiment import Experiment
+
+LEAVE_ONE_OUT, HOLD_OUT = 0, 1
+_HOLD_OUT_PARTS, _MOST_LEFT_OUT = 4, 2000
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One method's errors. They are NaN if it could not be trained, and `trouble` says why."""
+
+    fold_errors: Floats
+    train_error: float = np.nan
+    test_error: float = np.nan
+    seconds: float = np.nan
+    """The median time of one fit."""
+    trouble: str = ""
+
+    @property
+    def validation_error(self) -> float:
+        return float(self.fold_errors.mean())
+
+    @property
+    def spread(self) -> float:
+        """The standard error of the mean over the folds."""
+        folds = len(self.fold_errors)
+        return float(self.fold_errors.std(ddof=1) / np.sqrt(folds)) if folds > 1 else 0.0
+
+
+class Bench:
+    def __init__(self, experiment: Experiment, folds: int = 5) -> None:
+        """`folds` is their number, `LEAVE_ONE_OUT`, or `HOLD_OUT` for one validation part of a quarter."""
+        self.experiment, self.folds = experiment, folds
+        self.points, self.training, self.testing = experiment.seen_points, experiment.training, experiment.testing
+        self.check_in: Callable[[], None] = lambda: None
+        """Called every few milliseconds of training. It may raise, to stop the work."""
+        self._kept: dict[Hashable, Any] = {}
+        self.sample = self.points.sample(self.training, standardise=experiment.standardise)[0]
+
+    def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self._kept:
+            self._kept[key] = compute()
+        value: Value = self._kept[key]
+        return value
+
+    @cached_property
+    def parts(self) -> list[Bools]:
+        """Each fold's validation points. Classes are dealt out in turn, so every fold has its share of each."""
+        rows = np.flatnonzero(self.training)
+        if self.folds == LEAVE_ONE_OUT and len(rows) > _MOST_LEFT_OUT:
+            raise InputError(f"Leave-one-out takes up to {_MOST_LEFT_OUT:,} training points. Use folds.")
+        count = {LEAVE_ONE_OUT: len(rows), HOLD_OUT: _HOLD_OUT_PARTS}.get(self.folds, self.folds)
+        if len(rows) < max(count, 2):
+            raise InputError(f"{count} folds need as many training points, and there are {len(rows)}. Add points.")
+        groups = self.points.y[rows] if self.points.classes else np.zeros(len(rows))
+        fold_of = np.full(len(self.points), -1)
+        fold_of[rows[np.lexsort((self.points.tickets[rows], groups))]] = np.arange(len(rows)) % count
+        return [fold_of == fold for fold in range(1 if self.folds == HOLD_OUT else count)]
+
+    def fit(self, method: Method, chosen: Bools, points: Points | None = None) -> Trained:
+        """Scaling is fitted on the chosen points too."""
+        source = self.points if points is None else points
+        sample, classes = source.sample(chosen, standardise=self.experiment.standardise)
+        for model in method.train(sample, np.random.default_rng(self.experiment.seed)):  # noqa: B007
+            self.check_in()
+        if model.failure:
+            raise InputError(model.failure)
+        return Trained(model, classes)
+
+    def error(self, trained: Trained, chosen: Bools) -> float:
+        return float(trained.errors(self.points.X[chosen], self.points.y[chosen]).mean()) if chosen.any() else np.nan
+
+    def thinned(self, chosen: Bools, size: int) -> Bools:
+        """`size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
+        rows = np.flatnonzero(chosen)
+        kept = np.zeros(len(chosen), dtype=bool)
+        kept[rows[np.argsort(self._thinning_order[rows], kind="stable")[:size]]] = True
+        return kept
+
+    @cached_property
+    def _thinning_order(self) -> Floats:
+        groups: Ints = np.where(self.training, self.points.y if self.points.classes else 0, -1)
+        return stratified_tickets(groups, self.experiment.seed + 1)
+
+    def trial(self, method: Method, size: int | None = None, most_folds: int | None = None) -> Trial:
+        """With a `size`, every fit takes only so many points, and all three errors are means over the folds."""
+        parts = self.parts[:most_folds]
+        return self.kept(("trial", method, size, len(parts)), lambda: self._trial(method, size, parts))
+
+    def _trial(self, method: Method, size: int | None, parts: list[Bools]) -> Trial:
+        errors, others, times = [], [], []
+        try:
+            for part in parts:
+                chosen = self.training & ~part if size is None else self.thinned(self.training & ~part, size)
+                started = perf_counter()
+                trained = self.fit(method, chosen)
+                times.append(perf_counter() - started)
+                errors.append(self.error(trained, part))
+                if size is not None:
+                    others.append((self.error(trained, chosen), self.error(trained, self.testing)))
+            if size is None:
+                trained = self.fit(method, self.training)
+                others.append((self.error(trained, self.training), self.error(trained, self.testing)))
+        except InputError as error:
+            return Trial(np.full(len(parts), np.nan), trouble=str(error))
+        train_error, test_error = np.mean(others, axis=0)
+        return Trial(np.array(errors), float(train_error), float(test_error), float(np.median(times)))
+
+
+def best_of(trials: list[Trial]) -> int:
+    """The first with the least validation error."""
+    errors = np.array([trial.validation_error for trial in trials])
+    if np.isnan(errors).all():
+        raise InputError(trials[0].trouble)
+    return int(np.nanargmin(errors.round(12)))
+
+
+def paired_difference(first: Trial, second: Trial) -> tuple[float, float]:
+    """The mean difference over the same folds, and the half-width of its 95% interval.
+
+    Folds share training points, so the variance has Nadeau and Bengio's correction.
+    """
+    from scipy.special import stdtrit
+
+    differences = first.fold_errors - second.fold_errors
+    folds = len(differences)
+    if folds < 2:
+        return float(differences.mean()), np.nan
+    variance = differences.var(ddof=1) * (1 / folds + 1 / (folds - 1))
+    return float(differences.mean()), float(stdtrit(folds - 1, 0.975) * np.sqrt(variance))

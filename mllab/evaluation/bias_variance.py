@@ -1,0 +1,76 @@
+"""Squared error = bias² + variance + noise, over many resampled fits.
+
+For classes it is the squared error of the class probabilities, since the share of errors does not add up so.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.method import Method
+from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
+from mllab.evaluation.population import Population, fresh_points
+from mllab.evaluation.trained import Trained
+
+_OBJECTS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """Each array has an entry for each object of `X`."""
+
+    X: Floats
+    bias: Floats
+    """Squared. Where the truth is unknown, the noise is in it."""
+    variance: Floats
+    noise: Floats | None
+    measured: Floats
+    """The fits' mean squared error against the object's actual answer."""
+
+
+def resampled_fits(bench: Bench, method: Method, count: int) -> Iterator[tuple[Trained, Floats]]:
+    """On fresh samples where the truth is known, or else on bootstrap samples.
+
+    With each comes, for every training point, 1 if the fit did not see it. A sample of one class is passed over.
+    """
+    points, rows, failure = bench.points, np.flatnonzero(bench.training), None
+    rng = np.random.default_rng(bench.experiment.seed)
+    for draw in range(1, count + 1):
+        drawn = rng.integers(len(rows), size=len(rows))
+        if bench.experiment.truth:
+            sample = fresh_points(bench.experiment, len(rows), draw)
+        else:
+            sample = replace(points, X=points.X[rows[drawn]], y=points.y[rows[drawn]], tickets=np.ones(len(rows)))
+        try:
+            yield bench.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
+        except InputError as error:
+            if failure and draw == 2:
+                raise
+            failure = error
+
+
+def decompose(bench: Bench, fits: list[tuple[Trained, Floats]]) -> Decomposition:
+    """Against the truth on fresh objects; or, by the bootstrap, on each training point by the fits that missed it."""
+    classes = len(bench.points.classes)
+    if bench.experiment.truth:
+        population = bench.kept("population", lambda: Population(bench.experiment, _OBJECTS))
+        X, y, weights = population.points.X, population.points.y, np.ones((len(fits), _OBJECTS))
+    else:
+        weights = np.array([unseen for _, unseen in fits])
+        judged = weights.sum(axis=0) > 1
+        if not judged.any():
+            raise InputError("The bootstrap needs more training points. Add some.")
+        X, y, weights = (
+            bench.points.X[bench.training][judged],
+            bench.points.y[bench.training][judged],
+            weights[:, judged],
+        )
+    actual = np.eye(classes)[y] if classes else y[:, None]
+    estimates, shares = np.array([trained.estimates(X, classes) for trained, _ in fits]), weights / weights.sum(axis=0)
+    mean = np.einsum("fi,fik->ik", shares, estimates)
+    variance, measured = ((shares * ((estimates - centre) ** 2).sum(axis=2)).sum(axis=0) for centre in (mean, actual))
+    truth, noise = population.moments if bench.experiment.truth else (actual, None)
+    return Decomposition(X, ((mean - truth) ** 2).sum(axis=1), variance, noise, measured)

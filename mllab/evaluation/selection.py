@@ -1,0 +1,140 @@
+"""Sweeps and comparisons without a window."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mllab.contract.method import CLASSIFY, Method
+from mllab.data.points import Points
+from mllab.errors import InputError
+from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference
+from mllab.evaluation.sweeps import ladder
+from mllab.experiment import Experiment
+from mllab.registry import methods as every_method
+from mllab.words import value_text
+
+_SCHEMES = {"loo": LEAVE_ONE_OUT, "holdout": HOLD_OUT}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The lists run from the underfitted end to the overfitted one."""
+
+    param: str
+    values: list[Any]
+    train_error: list[float]
+    validation_error: list[float]
+    validation_spread: list[float]
+    test_error: list[float | None]
+    best: Any
+    """The simplest value with the least validation error."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One method in a comparison. Its errors are None if it could not be trained, and `note` says why."""
+
+    method: str
+    school: str
+    validation_error: float | None
+    validation_spread: float | None
+    behind_best: float | None
+    interval: float | None
+    """Half the width of the 95% interval of `behind_best`."""
+    train_error: float | None
+    test_error: float | None
+    seconds: float | None
+    note: str
+
+
+def folds_from(scheme: int | str) -> int:
+    """From a number of folds, `loo` or `holdout`."""
+    if str(scheme) not in _SCHEMES and not (str(scheme).isdecimal() and int(scheme) >= 2):
+        raise InputError(f"folds must be a whole number from 2, loo or holdout, not {scheme!r}.")
+    return _SCHEMES[scheme] if scheme in _SCHEMES else int(scheme)  # type: ignore[index]
+
+
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else value
+
+
+def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ()) -> Sweep:
+    method = bench.experiment.method
+    rungs = ladder(method, param, bench.sample, given=values)
+    trials = [bench.trial(each) for each in rungs.methods(method)]
+    best, tried = rungs.values[best_of(trials)], list(zip(rungs.values, trials, strict=True))
+    worked = [trial for trial in trials if not trial.trouble]
+    return Sweep(
+        rungs.parameter,
+        [value for value, trial in tried if not trial.trouble],
+        [trial.train_error for trial in worked],
+        [trial.validation_error for trial in worked],
+        [trial.spread for trial in worked],
+        [_known(trial.test_error) for trial in worked],
+        best,
+        [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble],
+    )
+
+
+def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
+    """Best first. By default, every method of the task at its defaults."""
+    task = bench.experiment.method.task
+    methods = methods or [kind(task=task) for kind in every_method() if task in kind.tasks]
+    if any(method.task != task for method in methods):
+        raise InputError(f"Every method compared must have the task {task}.")
+    trials = [bench.trial(method) for method in methods]
+    best, standings = trials[best_of(trials)], []
+    for method, trial in zip(methods, trials, strict=True):
+        behind, interval = paired_difference(trial, best)
+        figures = trial.validation_error, trial.spread, behind, interval, trial.train_error, trial.test_error
+        error, spread, gap, reach, train, test, seconds = map(_known, (*figures, trial.seconds))
+        standings.append(
+            Standing(method.id, method.school, error, spread, gap, reach, train, test, seconds, trial.trouble)
+        )
+    return sorted(standings, key=lambda each: np.inf if each.validation_error is None else each.validation_error)
+
+
+def _bench(method: Method, X: ArrayLike, y: ArrayLike, folds: int | str, standardise: bool, seed: int) -> Bench:
+    points = Points.from_arrays(X, y, classify=method.task == CLASSIFY, seed=seed)
+    return Bench(Experiment(points, method, held_out=0, standardise=standardise, seed=seed), folds_from(folds))
+
+
+def sweep(
+    method: Method,
+    X: ArrayLike,
+    y: ArrayLike,
+    param: str | None = None,
+    values: Sequence[Any] = (),
+    *,
+    folds: int | str = 5,
+    standardise: bool = False,
+    seed: int = 0,
+) -> Sweep:
+    """Training and cross-validated error against a parameter: by default, the method's capacity."""
+    return sweep_on(_bench(method, X, y, folds, standardise, seed), param, values)
+
+
+def compare(
+    X: ArrayLike,
+    y: ArrayLike,
+    methods: Sequence[Method] = (),
+    *,
+    task: str = CLASSIFY,
+    folds: int | str = 5,
+    standardise: bool = False,
+    seed: int = 0,
+) -> list[Standing]:
+    """Methods by their error on the same folds, best first. By default, all those of the task."""
+    first = methods[0] if methods else first_method(task)
+    return compare_on(_bench(first, X, y, folds, standardise, seed), methods)
+
+
+def first_method(task: str) -> Method:
+    for kind in every_method():
+        if task in kind.tasks:
+            return kind(task=task)
+    raise InputError(f"No method has the task {task!r}.")

@@ -1,0 +1,51 @@
+"""A model together with its preprocessing: it takes features in the user's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.contract.model import Model
+from mllab.contract.protocols import Probabilistic
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: Model
+    classes: Ints
+    """Which of the experiment's classes its scores stand for."""
+
+    def scores(self, X: Floats) -> Floats:
+        return self.model.scores_or_prior(self.model.scores(self.model.sample.scaler.apply(X)))
+
+    def answers_from(self, scores: Floats) -> Array:
+        """Numbers into the experiment's classes, or values."""
+        return self.classes[scores.argmax(axis=1)] if self.classes.size else scores[:, 0]
+
+    def answers(self, X: Floats) -> Array:
+        return self.answers_from(self.scores(X))
+
+    def errors_of(self, answers: Array, y: Array) -> Floats:
+        """1 for a wrong class and 0 for the right one; or the squared residual."""
+        return np.asarray(answers != y if self.classes.size else (answers - y) ** 2, dtype=np.float64)
+
+    def errors(self, X: Floats, y: Array) -> Floats:
+        return self.errors_of(self.answers(X), y)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return bool(self.classes.size) and isinstance(self.model, Probabilistic) and self.model.has_probabilities
+
+    def estimates(self, X: Floats, classes: int) -> Floats:
+        """Probabilities of all the experiment's classes, or (objects, 1) values.
+
+        A model without probabilities is taken to be sure of its answer.
+        """
+        if not self.classes.size:
+            return self.scores(X)
+        if not (self.has_probabilities and isinstance(self.model, Probabilistic)):
+            return np.eye(classes)[self.answers(X)]
+        own = self.model.probabilities(self.model.sample.scaler.apply(X))
+        chances = np.zeros((len(X), classes))
+        chances[:, self.classes] = self.model.scores_or_prior(own)
+        return chances

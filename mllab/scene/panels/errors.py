@@ -1,0 +1,129 @@
+"""Error analysis: where the loss lies, and what a threshold trades."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+from mllab.contract.figures import Figure, Spots, round_range
+from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
+from mllab.evaluation.metrics import evenly_chosen, margins
+from mllab.evaluation.ranking_curves import Cuts, calibration
+from mllab.evaluation.trained import Trained
+from mllab.scene.handles import ThresholdHandle
+from mllab.scene.moment import Moment
+from mllab.scene.panels.answers import object_bars, object_dots, robust_range, shown_objects
+from mllab.words import number
+
+_UNIT_SQUARE, _MOST_POINTS = Window(-0.04, 1.04, -0.04, 1.04), 1000
+
+
+def _parts(moment: Moment, usable: Bools) -> list[tuple[str, Ink, Ints]]:
+    """The test and the training objects; the training ones last, to be drawn on top."""
+    every: list[tuple[str, Ink, Bools]] = [
+        ("test", "accent", moment.run.testing),
+        ("train", "ink", moment.run.training),
+    ]
+    return [(name, ink, np.flatnonzero(part & usable)) for name, ink, part in every if (part & usable).any()]
+
+
+def ranked_by_loss(moment: Moment) -> Figure:
+    objects, losses = shown_objects(moment), moment.assessment.losses
+    objects = objects[np.argsort(-losses[objects], kind="stable")]
+    share = losses[objects[: -(-len(objects) // 10)]].sum() / (losses[objects].sum() or np.inf)
+    figure = object_bars(moment, objects, losses[objects], round_range(0, losses[objects[0]]))
+    return replace(figure, y_label="loss", caption=f"The worst tenth has {share:.0%} of the loss")
+
+
+def loss_distributions(moment: Moment) -> Figure:
+    losses, marks, places, numbers = moment.assessment.losses, [], [], []
+    right = robust_range(losses[moment.run.scored])[1]
+    parts = _parts(moment, moment.run.scored)
+    for _, ink, objects in parts:
+        ranked = objects[np.argsort(losses[objects], kind="stable")]
+        tops = xy(np.minimum(losses[ranked], 2 * right), np.arange(1, len(ranked) + 1) / len(ranked))
+        kept = tops[evenly_chosen(len(tops), _MOST_POINTS)]
+        stairs = xy(np.append(kept[:, 0].repeat(2), 2 * right), np.append(0, kept[:, 1].repeat(2)))
+        marks.append(Line(stairs, ink, width=1.6))
+        places.append(tops)
+        numbers.append(ranked)
+    spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
+    window, legend = Window(-right / 25, right, -0.04, 1.04), [(name, ink) for name, ink, _ in parts[::-1]]
+    return Figure(marks, window, "loss", "share at or below", f"The {moment.model.loss_name}", legend, spots=spots)
+
+
+def _class_in_focus(moment: Moment) -> int:
+    """As a number into the experiment's classes: that of a moved threshold, or of the picked object."""
+    classes, threshold, picked = moment.run.classes, moment.experiment.threshold, moment.picked
+    if threshold and threshold.label in classes:
+        return threshold.label
+    if len(classes) > 2 and picked is not None and moment.run.scored[picked]:
+        return int(moment.experiment.points.y[picked])
+    return int(classes[int(len(classes) == 2)])
+
+
+def _threshold_figure(moment: Moment, precision: bool) -> Figure:
+    """The threshold is dragged along the training curve, so that nothing is chosen on the test set."""
+    points, label, threshold = moment.experiment.points, _class_in_focus(moment), moment.experiment.threshold
+    leads = margins(moment.assessment.scores, np.full(len(points), np.searchsorted(moment.run.classes, label)))
+    now = threshold.lead if threshold and threshold.label == label else 0.0
+    marks: list[Mark] = [] if precision else [Line(xy([0, 1], [0, 1]), "faint")]
+    legend, places, numbers = [], [], []
+    for name, ink, objects in _parts(moment, points.labelled):
+        if len(np.unique(positive := points.y[objects] == label)) < 2:
+            continue
+        cuts = Cuts.of(leads[objects], positive)
+        curve, area = (cuts.recall_and_precision, cuts.average_precision) if precision else (cuts.roc, cuts.auc)
+        # Between two cuts, the objects accepted are those of the stricter one.
+        accepted = cuts.first_accepting[leads[objects] > now].max(initial=0)
+        marks += [
+            Line(curve[evenly_chosen(len(curve), _MOST_POINTS)], ink, width=1.6),
+            Dots(curve[None, accepted], ink, size=9),
+        ]
+        legend.insert(0, (f"{name} {area:.3f}", ink))
+        places.append(curve[cuts.first_accepting])
+        numbers.append(objects)
+    names = ("recall", "precision") if precision else ("false positive rate", "true positive rate")
+    caption = f"{'Average precision' if precision else 'AUC'} of {points.classes[label]}; drag the threshold"
+    spots, handle = (
+        Spots("object", np.concatenate(places), np.concatenate(numbers)),
+        ThresholdHandle(label, curve, cuts.thresholds),
+    )
+    return Figure(marks, _UNIT_SQUARE, names[0], names[1], caption, legend, spots=spots, handle=handle)
+
+
+def roc(moment: Moment) -> Figure:
+    return _threshold_figure(moment, precision=False)
+
+
+def precision_and_recall(moment: Moment) -> Figure:
+    return _threshold_figure(moment, precision=True)
+
+
+def calibration_curve(moment: Moment) -> Figure:
+    points, label, trained = (
+        moment.experiment.seen_points,
+        _class_in_focus(moment),
+        Trained(moment.model, moment.run.classes),
+    )
+    chances = trained.estimates(points.X, len(points.classes))[:, label]
+    marks: list[Mark] = [Line(xy([0, 1], [0, 1]), "faint")]
+    parts, places = _parts(moment, points.labelled), []
+    for _, ink, objects in parts:
+        bins, own = calibration(chances[objects], points.y[objects] == label)
+        marks += [Line(bins, ink, width=1.4), Dots(bins, ink, size=4 + 12 * np.sqrt(np.bincount(own) / len(own)))]
+        places.append(bins[own])
+    spots = Spots("object", np.concatenate(places), np.concatenate([objects for _, _, objects in parts]))
+    names = f"probability of {points.classes[label]}", "actual share"
+    legend = [(name, ink) for name, ink, _ in parts[::-1]]
+    return Figure(marks, _UNIT_SQUARE, names[0], names[1], "A dot's size is its number of objects", legend, spots=spots)
+
+
+def residuals_against_answer(moment: Moment) -> Figure:
+    objects, result = shown_objects(moment), moment.assessment
+    true = moment.experiment.points.y[objects]
+    window = Window(*round_range(true.min(), true.max()), *robust_range(result.margins[objects]))
+    places: Floats = np.clip(xy(result.answers[objects], result.margins[objects]), window.low, window.high)
+    marks = [Line(xy([window.left, window.right], 0), "muted"), *object_dots(moment, objects, places)]
+    caption = f"A pattern is what the model missed; mean {number(result.margins[objects].mean(), 2)}"
+    return Figure(marks, window, "answer", "residual", caption, spots=Spots("object", places, objects))

@@ -1,0 +1,1 @@
+"""Studies: long work over many fits, whose figures fill in as it goes."""

@@ -1,0 +1,160 @@
+"""The compared methods: their paired errors, where two disagree, and an A/B test."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.drawings import curves, with_marks
+from mllab.contract.figures import Figure, Listing, nothing_to_show
+from mllab.contract.marks import Area, Line, Mark, Tile, rectangles, xy
+from mllab.errors import InputError
+from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
+from mllab.evaluation.bench import Trial, best_of, paired_difference
+from mllab.evaluation.trained import Trained
+from mllab.experiment import Experiment
+from mllab.scene.handles import MethodHandle
+from mllab.scene.plane import home_window, true_ratio, value_range
+from mllab.scene.studies.resampling import raster_for
+from mllab.scene.studies.study import (
+    FOLDS_MENU,
+    Curve,
+    Exhibit,
+    Menu,
+    Progress,
+    Setting,
+    Sheet,
+    Study,
+    small_points,
+    with_band,
+)
+from mllab.words import number, percent
+
+_DRIFTS = {"1": "1 σ", "0": "None", "0.3": "0.3 σ", "2": "2 σ"}
+
+
+def _pair_menus(experiment: Experiment) -> list[Menu]:
+    names = [(str(place), f"{place + 1}. {method.name}") for place, method in enumerate(experiment.contestants)]
+    return [Menu("a", "A", dict(names)), Menu("b", "B", dict(names[1:] + names[:1]))]
+
+
+def _pair(setting: Setting) -> list[Trained]:
+    methods = [setting.experiment.contestants[int(setting.choices[side])] for side in "ab"]
+    return [
+        setting.memo.get(side, method, lambda: setting.fitted(method))
+        for side, method in zip("ab", methods, strict=True)
+    ]
+
+
+def _disagreement(setting: Setting) -> Figure:
+    experiment, points, window = setting.experiment, setting.bench.points, home_window(setting.experiment)
+    try:
+        a, b = _pair(setting)
+    except InputError as error:
+        return replace(nothing_to_show("Not available"), caption=str(error))
+    xs, ys = raster_for(experiment, window, 180).axes()
+    X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
+    first, second, on_points = a.answers(X), b.answers(X), a.errors_of(a.answers(points.X), b.answers(points.X)).mean()
+    marks: list[Mark] = []
+    if experiment.points.is_curve:
+        lines = [xy(xs, np.clip(each, window.zoomed(9).bottom, window.zoomed(9).top)) for each in (first, second)]
+        marks += [Area(np.vstack([lines[0], lines[1][::-1]]), "accent", 0.3), *map(Line, lines)]
+    elif points.classes:
+        edges = (
+            xy(np.linspace(window.left, window.right, len(xs) + 1), 0)[:, 0],
+            np.linspace(window.bottom, window.top, len(ys) + 1),
+        )
+        # Each run of differing pixels in a row is one rectangle.
+        rows, columns = np.nonzero(np.diff((first != second).reshape(len(ys), -1), axis=1, prepend=False, append=False))
+        low, high = (
+            xy(edges[0][columns[::2]], edges[1][rows[::2]]),
+            xy(edges[0][columns[1::2]], edges[1][rows[::2] + 1]),
+        )
+        marks.append(Area(rectangles(low, high), "fourth", 0.4, crisp=True))
+    else:
+        differences = 4 * (second - first).reshape(len(ys), -1) / np.ptp(value_range(experiment.points))
+        marks.append(Tile(np.array([window.low, window.high]), values=differences))
+    marks += [Line(rectangles(window.low[None], window.high[None]), "faint"), *small_points(experiment)]
+    caption = (
+        f"On {percent(on_points)} of the points"
+        if points.classes
+        else f"By {number(on_points**0.5)} at the points (RMS)"
+    )
+    return Figure(marks, window.zoomed(1.02), caption=caption, ratio=true_ratio(experiment))
+
+
+def _standings(setting: Setting) -> Progress:
+    methods, disagreement = setting.experiment.contestants, _disagreement(setting)
+    trials: list[Trial] = []
+
+    def sheet() -> Sheet:
+        order = np.argsort([trial.validation_error for trial in trials], kind="stable").tolist()
+        rows, text = [], setting.error_text
+        for place in order:
+            trial, name = trials[place], f"{place + 1}. {methods[place].name}"
+            behind, reach = paired_difference(trial, trials[order[0]])
+            against = "best" if place == order[0] else text(behind) + f" ± {text(reach)}" * bool(np.isfinite(reach))
+            figures = (
+                text(trial.validation_error),
+                against,
+                text(trial.test_error),
+                f"{number(1000 * trial.seconds, 2)} ms",
+            )
+            rows.append((name, "–", trial.trouble, "", "") if trial.trouble else (name, *figures))
+        caption = "The same folds for all; ± is a 95% interval of the paired difference"
+        header, handle = (
+            ("Method", "Validation", "Behind the best", "Test", "Fit"),
+            MethodHandle([methods[place] for place in order]),
+        )
+        return Sheet(
+            [
+                Exhibit("Cross-validation", Listing(header, rows, caption, handle=handle), 4),
+                Exhibit("Where A and B disagree", disagreement),
+            ]
+        )
+
+    for method in methods:
+        trials.append(setting.bench.trial(method))
+        yield len(trials) / len(methods), sheet
+    best_of(trials)
+
+
+def _ab_test(setting: Setting) -> Progress:
+    (a, b), bench = _pair(setting), setting.bench
+    held, held_reach = hold_out_difference(bench, a, b)
+    stream = drifting_stream(bench, a, b, float(setting.choices["drift"]))
+    count = len(stream.errors)
+
+    periods = np.array_split(np.arange(count), max(min(count // 40, 10), 2))
+    sides = [
+        [stream.errors[period][stream.served_by_b[period] == side] for period in periods] for side in (False, True)
+    ]
+    first, second = (np.array([each.mean() if each.size else np.nan for each in side]) for side in sides)
+    named: list[Curve] = [("A", "second", first), ("B", "accent", second)]
+    errors = curves(np.array([period.mean() for period in periods]), named, "objects served", setting.error_name)
+    source = "Fresh objects" if setting.experiment.truth else "The test points"
+
+    seen = np.linspace(count // 20, count, 60).astype(np.int64)
+    difference, reach = np.array([stream.difference(each) for each in seen]).T
+    limits = 1.2 * max(abs(difference[-1]) + 3 * reach[-1], abs(held) + held_reach) or 1.0
+    level = np.full(len(seen), held)
+    figure = curves(seen, [("stream", "ink", difference), ("hold-out", "third", level)], "objects served", "B − A")
+    figure = with_marks(
+        replace(figure, window=figure.window._replace(bottom=-limits, top=limits)), Line(xy(seen[[0, -1]], 0), "muted")
+    )
+    figure = with_band(
+        with_band(figure, seen * 1.0, level, level * 0 + held_reach, "third"), seen * 1.0, difference, reach, "ink"
+    )
+    text = setting.error_text
+    verdict = "no clear winner" if not abs(difference[-1]) > reach[-1] else "A wins" if difference[-1] > 0 else "B wins"
+    caption = (
+        f"Stream {text(difference[-1])} ± {text(reach[-1])}: {verdict}. Hold-out {text(held)} ± {text(held_reach)}"
+    )
+    exhibits = [
+        Exhibit("As the stream drifts", replace(errors, caption=f"{source}, sliding along the first feature")),
+        Exhibit("Difference, with 95% intervals", replace(figure, caption=caption), 3),
+    ]
+    yield 1.0, lambda: Sheet(exhibits)
+
+
+STANDINGS = Study("Standings", _standings, lambda experiment: [*_pair_menus(experiment), FOLDS_MENU], compares=True)
+AB_TEST = Study("A/B test", _ab_test, lambda each: [*_pair_menus(each), Menu("drift", "Drift", _DRIFTS)], compares=True)

@@ -1,0 +1,74 @@
+"""Answers requests for studies. Results are kept while the data stays, so interrupted work resumes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
+from mllab.experiment import Experiment
+from mllab.scene.messages import View
+from mllab.scene.moment import Memo
+from mllab.scene.stage import Superseded
+from mllab.scene.studies.complexity import COMPLEXITY, TWO_PARAMETERS, VC_BOUND
+from mllab.scene.studies.contest import AB_TEST, STANDINGS
+from mllab.scene.studies.resampling import BIAS_AND_VARIANCE, VALIDATION
+from mllab.scene.studies.sample_size import DIMENSIONALITY, LEARNING
+from mllab.scene.studies.search import SEARCH
+from mllab.scene.studies.study import Setting, Sheet
+
+_EVERY = COMPLEXITY, TWO_PARAMETERS, LEARNING, VC_BOUND, BIAS_AND_VARIANCE, VALIDATION, DIMENSIONALITY, SEARCH
+STUDIES = {study.name: study for study in (*_EVERY, STANDINGS, AB_TEST)}
+_BETWEEN_REPORTS = 0.1
+
+
+@dataclass(frozen=True)
+class StudyRequest:
+    experiment: Experiment
+    view: View
+    study: str = ""
+    """With no name, the request only ends the one before it."""
+    wishes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    done: float
+    sheet: Sheet | None = None
+    """None leaves the last one as it is."""
+    notice: str = ""
+
+
+class _SupersededError(Exception):
+    pass
+
+
+class Desk:
+    def __init__(self) -> None:
+        self._bench: Bench | None = None
+        self._memo = Memo()
+
+    def serve(self, request: StudyRequest, superseded: Superseded = lambda seconds: False) -> Iterator[Report]:
+        def check_in() -> None:
+            if superseded(0):
+                raise _SupersededError
+
+        if not request.study:
+            return
+        yield Report(0.0)
+        study, experiment = STUDIES[request.study], request.experiment
+        choices = study.chosen(experiment, request.wishes)
+        basis, folds = study.basis(experiment), int(choices.get("folds", 5))
+        try:
+            if not (self._bench and self._bench.folds == folds and self._bench.experiment.splits_like(basis)):
+                self._bench, self._memo = Bench(basis, folds), Memo()
+            self._bench.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS
+            for done, draw in study.run(Setting(experiment, request.view, choices, self._bench, self._memo)):
+                if done >= 1 or perf_counter() > due:
+                    yield Report(done, draw())
+                    due = perf_counter() + _BETWEEN_REPORTS
+                check_in()
+        except InputError as error:
+            yield Report(1.0, Sheet([]), str(error))
+        except _SupersededError:
+            return

@@ -1,0 +1,173 @@
+"""What a study is, what it is given, and the figures that several share."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import curves
+from mllab.contract.figures import Figure, Listing, nothing_to_show
+from mllab.contract.marks import Area, Ink, Line, Mark, Regions, xy
+from mllab.contract.method import Method
+from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
+from mllab.evaluation.metrics import evenly_chosen
+from mllab.evaluation.sweeps import Ladder, ladder, sweepable
+from mllab.evaluation.trained import Trained
+from mllab.experiment import Experiment
+from mllab.scene.backdrop import live_backdrop
+from mllab.scene.handles import ParameterHandle
+from mllab.scene.messages import View
+from mllab.scene.moment import Memo
+from mllab.scene.plane import Plane, home_window, true_ratio
+from mllab.scene.point_marks import point_marks
+from mllab.words import error_text
+
+Curve = tuple[str, Ink, Floats]
+_MOST_IN_A_THUMBNAIL = 1500
+
+
+@dataclass(frozen=True)
+class Menu:
+    key: str
+    label: str
+    options: dict[str, str]
+    """The first is the default."""
+
+
+class Exhibit(NamedTuple):
+    title: str
+    content: Figure | Listing
+    width: int = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    exhibits: Sequence[Exhibit]
+    overlay: Sequence[Mark] = ()
+    """For the canvas, in the user's units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """All that a study works from."""
+
+    experiment: Experiment
+    view: View
+    choices: Mapping[str, str]
+    bench: Bench
+    memo: Memo
+
+    @property
+    def method(self) -> Method:
+        return self.experiment.method
+
+    @property
+    def error_name(self) -> str:
+        return "error" if self.experiment.points.classes else "squared error"
+
+    def error_text(self, error: float) -> str:
+        return error_text(error, bool(self.experiment.points.classes))
+
+    def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
+        return ladder(self.method, self.choices[key], self.bench.sample, count)
+
+    def fitted(self, method: Method) -> Trained:
+        return self.bench.fit(method, self.bench.training)
+
+
+Progress = Iterator[tuple[float, Callable[[], Sheet]]]
+"""The share that is done, and a way to draw the results so far."""
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    run: Callable[[Setting], Progress]
+    menus: Callable[[Experiment], list[Menu]]
+    compares: bool = False
+    """Whether it is about the compared methods, rather than the one."""
+    on_demand: bool = False
+    """Whether it waits to be started."""
+    basis: Callable[[Experiment], Experiment] = lambda experiment: experiment
+    """The experiment without what the study itself varies, so that its results outlive a drag on its figure."""
+
+    def chosen(self, experiment: Experiment, wishes: Mapping[str, str]) -> dict[str, str]:
+        menus = self.menus(experiment)
+        return {m.key: wishes[m.key] if wishes.get(m.key) in m.options else next(iter(m.options)) for m in menus}
+
+
+FOLDS_MENU = Menu(
+    "folds",
+    "Validation",
+    {"5": "5 folds", "10": "10 folds", str(HOLD_OUT): "Hold out ¼", str(LEAVE_ONE_OUT): "Leave one out"},
+)
+
+
+def parameter_menu(experiment: Experiment, key: str = "parameter", label: str = "Against") -> Menu:
+    parameters = experiment.method.parameters()
+    names = sweepable(experiment.method)
+    return Menu(key, label, {name: f"{parameters[name].label} {parameters[name].symbol}".strip() for name in names})
+
+
+def column_of(results: Sequence[Any], name: str, length: int) -> Floats:
+    """One figure from each result so far, with NaN for those still to come."""
+    return np.array([*(getattr(each, name) for each in results), *[np.nan] * (length - len(results))])
+
+
+def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:
+    return [(place, texts[place]) for place in evenly_chosen(len(texts), most).tolist()]
+
+
+def along_rungs(
+    texts: Sequence[str], named: Sequence[Curve], x_label: str, y_label: str, now: float | None = None
+) -> Figure:
+    """Curves over evenly spaced rungs. Those with no value at all are left out."""
+    named = [curve for curve in named if np.isfinite(curve[2]).any()]
+    if not named:
+        return nothing_to_show("Nothing has been trained.")
+    # One wild fit must not flatten the rest.
+    ceiling = 4 * max(float(np.nanquantile(ys, 0.5)) for _, _, ys in named)
+    ceiling = max(ceiling, *(float(ys[np.isfinite(ys)][0]) for _, _, ys in named[:1]), 0.55) or np.inf
+    figure = curves(np.arange(len(texts)), named, x_label, y_label, now, ceiling)
+    return replace(figure, x_ticks=ticks_for(texts))
+
+
+def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y_label: str) -> Figure:
+    """The same, on a parameter's ladder: it shows the present value, and a drag sets another."""
+    method, parameter = setting.method, setting.method.parameters()[rungs.parameter]
+    name = parameter.symbol or parameter.label
+    ordered = rungs.parameter == method.capacity or parameter.simplifies
+    value = setting.memo.get("settled", (method, rungs.parameter), lambda: _settled(setting, rungs.parameter))
+    figure = along_rungs(
+        rungs.texts(), named, name + ", from simple to complex" * ordered, y_label, rungs.place_of(value)
+    )
+    return replace(figure, handle=ParameterHandle(method, (rungs,)))
+
+
+def _settled(setting: Setting, name: str) -> Any:
+    automatic = getattr(setting.method.parameters()[name], "automatic", False)
+    return setting.method.settled(name, setting.bench.sample) if automatic else getattr(setting.method, name)
+
+
+def with_band(figure: Figure, xs: Floats, middle: Floats, reach: Floats, ink: Ink) -> Figure:
+    known = np.isfinite(middle + reach)
+    limit = figure.window.zoomed(3)
+    lower, upper = (xy(xs, np.clip(middle + sign * reach, limit.bottom, limit.top))[known] for sign in (-1, 1))
+    return replace(figure, marks=[Area(np.vstack([lower, upper[::-1]]), ink, 0.16), *figure.marks])
+
+
+def small_points(experiment: Experiment) -> Sequence[Mark]:
+    """The training points, unless they are too many for a small picture."""
+    return point_marks(experiment, with_test=False, size=5) if len(experiment.points) <= _MOST_IN_A_THUMBNAIL else []
+
+
+def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
+    window, plane = home_window(experiment), Plane(experiment, trained.model.sample, trained.classes)
+    backdrop = live_backdrop(plane, trained.model, View(window, (150, 130), band=False))
+    marks: list[Mark] = []
+    if backdrop.shades is not None:
+        marks.append(Regions(np.array([window.low, window.high]), shades=backdrop.shades, of_values=backdrop.of_values))
+    marks += [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
+    return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=true_ratio(experiment))

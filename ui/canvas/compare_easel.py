@@ -1,0 +1,106 @@
+"""Up to six canvases on the same points, each with a method of its own."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from mllab.experiment import MOST_COMPARED
+from mllab.scene.messages import Picture
+from mllab.words import error_text
+
+from ..controls.widgets import button, column, label, row, tip
+from ..document import Document
+from .canvas import Canvas
+from .easel import Easel
+from .legend import Legend
+from .scoreboard import legend_entries
+from .tools import Tools
+
+
+class CompareEasel(Easel):
+    def __init__(self, document: Document, tools: Tools) -> None:
+        super().__init__(document, tools, [Canvas(small=True) for _ in range(MOST_COMPARED)])
+        places = range(MOST_COMPARED)
+        self.titles = [button("", "", partial(self._choose, place), style="chip", checkable=True) for place in places]
+        self.closers = [
+            button("", "Remove this canvas.", partial(self._remove, place), picture="reset", style="quiet")
+            for place in places
+        ]
+        self.errors = [label("", "caption") for _ in places]
+        self.add = button("Add a canvas", "With a copy of the chosen method.", self._add, picture="plus", style="quiet")
+        self.legend, self._grid, self._cells = Legend(lines=1), QGridLayout(), [QWidget() for _ in places]
+        self._grid.setSpacing(4)
+        for place, cell in enumerate(self._cells):
+            self.titles[place].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            self.errors[place].setFixedHeight(15)
+            top = row(self.titles[place], self.closers[place], spacing=1)
+            top.setStretch(0, 1)
+            column(top, self.canvases[place], self.errors[place], spacing=0, on=cell)
+            cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        column(row(self.add, self.legend), self._grid, spacing=3, on=self).setContentsMargins(8, 5, 8, 4)
+        self._count = 0
+        document.edited.connect(self._show_contestants)
+        self.canvases[0].moved.connect(self._show_contestants)
+        self._show_contestants()
+
+    def show_picture(self, place: int, picture: Picture) -> None:
+        super().show_picture(place, picture)
+        experiment = self.document.experiment
+        train, test = (
+            error_text(each, bool(experiment.points.classes)) for each in (picture.train_error, picture.test_error)
+        )
+        self.errors[place].setText(f"train {train} · test {test}" + " · training…" * picture.training)
+        common = [words for words in picture.legend if words.startswith(("slice", "green"))]
+        self.legend.show_entries(legend_entries(experiment, self.document.view, replace(picture, legend=common)))
+
+    def mark_stale(self) -> None:
+        super().mark_stale()
+        for errors in self.errors:
+            errors.clear()
+
+    def _show_contestants(self) -> None:
+        now = self.document.experiment
+        if not self.isVisible() and self._count:
+            return
+        methods = now.contestants
+        if len(methods) != self._count:
+            self._count, columns = len(methods), 2 if len(methods) == 4 else 3
+            for place, cell in enumerate(self._cells):
+                self._grid.removeWidget(cell)
+                self._grid.addWidget(cell, *divmod(place if place < len(methods) else 0, columns))
+                cell.setVisible(place < len(methods))
+                self.closers[place].setEnabled(len(methods) > 1)
+            self.add.setEnabled(len(methods) < MOST_COMPARED)
+        chosen = methods.index(now.method) if now.method in methods else None
+        for place, method in enumerate(methods):
+            title, text = self.titles[place], f"{place + 1}. {method.summary()}"
+            title.setText(
+                title.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, max(title.width() - 12, 40))
+            )
+            title.setToolTip(tip(f"{text}. Click to set it with the controls on the right."))
+            title.setChecked(place == chosen)
+
+    def showEvent(self, event: object) -> None:
+        self._show_contestants()
+        super().showEvent(event)
+
+    def _choose(self, place: int) -> None:
+        now = self.document.experiment
+        self.document.edit(
+            replace(now, compared=now.contestants, method=now.contestants[place], step=None, threshold=None),
+            "Choose canvas",
+        )
+        self._show_contestants()
+
+    def _add(self) -> None:
+        now = self.document.experiment
+        self.document.edit(replace(now, compared=(*now.contestants, now.method)), "Add canvas")
+
+    def _remove(self, place: int) -> None:
+        now = self.document.experiment
+        rest = now.contestants[:place] + now.contestants[place + 1 :]
+        self.document.edit(
+            replace(now, compared=rest, method=now.method if now.method in rest else rest[0]), "Remove canvas"
+        )

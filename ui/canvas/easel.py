@@ -1,0 +1,71 @@
+"""What the single canvas and the compared ones share: framing the data, and showing the points at once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from mllab.scene.messages import Picture
+
+from ..controls.widgets import Card
+from ..document import Document
+from .canvas import Canvas
+from .tools import Tools
+
+
+class Easel(Card):
+    def __init__(self, document: Document, tools: Tools, canvases: Sequence[Canvas]) -> None:
+        super().__init__()
+        self.document, self.canvases = document, canvases
+        self._batch: object = None
+        for canvas in canvases:
+            tools.attach(canvas)
+            canvas.steered.connect(partial(self._follow, canvas))
+        canvases[0].moved.connect(self._report_geometry)
+        document.edited.connect(self._frame_data)
+        tools.finished.connect(self._frame_data)
+
+    def go_home(self) -> None:
+        for canvas in self.canvases:
+            canvas.go_home(self.document.experiment)
+        self.show_points()
+
+    def show_points(self) -> None:
+        for canvas in self.canvases:
+            if canvas.isVisible():
+                canvas.show_points(self.document.experiment, self.document.view)
+
+    def mark_stale(self) -> None:
+        for canvas in self.canvases:
+            canvas.set_stale(True)
+
+    def show_picture(self, place: int, picture: Picture) -> None:
+        canvas = self.canvases[place]
+        resized = picture.sizes is not None or canvas.picture.sizes is not None
+        canvas.show_picture(picture)
+        if resized:
+            canvas.show_points(self.document.experiment, self.document.view)
+
+    def showEvent(self, event: object) -> None:
+        self._frame_data()
+        self._report_geometry()
+
+    def _frame_data(self) -> None:
+        state = self.document.state
+        if not self.isVisible():
+            return
+        if (batch := (state.batch, state.experiment.standardise)) != self._batch:
+            self._batch = batch
+            self.go_home()
+        elif not self.document.drawing:
+            for canvas in self.canvases:
+                canvas.keep_true(state.experiment)
+
+    def _follow(self, leader: Canvas) -> None:
+        for canvas in self.canvases:
+            if canvas is not leader:
+                canvas.follow(leader)
+
+    def _report_geometry(self) -> None:
+        if self.isVisible():
+            first = self.canvases[0]
+            width, height = (max(round(side * first.devicePixelRatioF()), 2) for side in first.area().size().toTuple())  # type: ignore[attr-defined]
+            self.document.look(window=first.visible, pixels=(width, height))

@@ -1,0 +1,27 @@
+"""The lab's one canvas, with its errors above and its timeline below."""
+
+from mllab.scene.messages import Picture
+
+from ..controls.timeline_bar import TimelineBar
+from ..controls.widgets import column
+from ..document import Document
+from .canvas import Canvas
+from .easel import Easel
+from .scoreboard import Scoreboard
+from .tools import Tools
+
+
+class SingleEasel(Easel):
+    def __init__(self, document: Document, tools: Tools) -> None:
+        super().__init__(document, tools, [canvas := Canvas()])
+        self.scoreboard, self.timeline = Scoreboard(), TimelineBar(document)
+        column(self.scoreboard, canvas, self.timeline, spacing=2, on=self).setContentsMargins(12, 6, 8, 4)
+
+    def mark_stale(self) -> None:
+        super().mark_stale()
+        self.scoreboard.show_state(self.document.experiment, self.document.view, Picture())
+
+    def show_picture(self, place: int, picture: Picture) -> None:
+        super().show_picture(place, picture)
+        self.scoreboard.show_state(self.document.experiment, self.document.view, picture)
+        self.timeline.show_picture(picture)

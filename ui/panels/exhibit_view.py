@@ -1,0 +1,109 @@
+"""A figure or a table, with its title, legend, buttons and caption, and what the pointer does there."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Figure, Listing
+from mllab.errors import InputError
+from mllab.experiment import Experiment
+from mllab.scene.handles import Handle
+
+from ..canvas.legend import Entry, Legend
+from ..controls.widgets import button, column, label, row, tip
+from ..document import Document
+from .figure_view import FigureView
+from .listing_view import ListingView
+
+
+class ExhibitView(QWidget):
+    def __init__(self, document: Document, title: QWidget) -> None:
+        super().__init__()
+        self._document, self._gesture = document, object()
+        self._handle: Handle | None = None
+        self._caption = ""
+        self.figure_view, self.listing_view = FigureView(), ListingView()
+        self.legend, self.long_legend, self.caption = Legend(1, pixels=11), Legend(1, pixels=11), label("", "caption")
+        self.long_legend.setParent(self.figure_view)
+        self.long_legend.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.caption.setFixedHeight(15)
+        self.pin = button(
+            "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
+        )
+        self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
+        self.copy = button("", "Copy the table.", self.listing_view.copy, picture="copy", style="quiet")
+        self._pages = QStackedLayout()
+        for view in (self.figure_view, self.listing_view):
+            self._pages.addWidget(view)
+            view.chosen.connect(document.choose)
+            view.pointed.connect(lambda part: document.look(part=part))
+        self.figure_view.handle_dragged.connect(self._drag)
+        self.figure_view.handle_released.connect(self._release)
+        self.listing_view.row_clicked.connect(self._take_row)
+        top = row(title, self.legend, self.pin, self.reset, self.copy, spacing=2)
+        top.addStrut(22)
+        column(top, self._pages, self.caption, spacing=0, on=self)
+        for widget in (self, self.caption):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.figure_view.moved.connect(self._fit_texts)
+
+    def show_content(self, content: Figure | Listing) -> None:
+        self._handle, self._caption, now = content.handle, content.caption, self._document.experiment
+        self.caption.setToolTip(tip(content.caption))
+        self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
+        self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
+        self.copy.setVisible(isinstance(content, Listing))
+        if isinstance(content, Figure):
+            self._pages.setCurrentWidget(self.figure_view)
+            self.figure_view.show_figure(content)
+        else:
+            self._pages.setCurrentWidget(self.listing_view)
+            self.listing_view.show_listing(content)
+        self._fit_texts()
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit_texts()
+
+    def _fit_texts(self) -> None:
+        metrics, figure = self.caption.fontMetrics(), self.figure_view.figure
+        self.caption.setText(metrics.elidedText(self._caption, Qt.TextElideMode.ElideRight, self.width()))
+        shown = figure if self._pages.currentWidget() is self.figure_view else None
+        entries = [Entry(text, ink) for text, ink in shown.legend] if shown else []
+        # A legend too long for the title's line lies over the figure.
+        crowded = not self.legend.holds(entries)
+        self.legend.show_entries([] if crowded else entries)
+        self.long_legend.setGeometry(0, 0, self.width() - 8, self.long_legend.height())
+        self.long_legend.show_entries(entries if crowded else [])
+
+    def _edit(self, handle: Handle, change: Callable[[Experiment], Experiment | None], gesture: object = None) -> None:
+        try:
+            changed = change(self._document.experiment)
+        except InputError:
+            # The value conflicts with another setting, as a disabled choice does.
+            return
+        self._document.edit(changed or self._document.experiment, handle.name, gesture)
+
+    def _drag(self, figure: Figure, place: Floats) -> None:
+        if handle := figure.handle:
+            if figure.ratio:
+                self._document.look(weight_window=figure.window)
+            self._edit(handle, lambda now: handle.dragged(now, place), self._gesture)
+
+    def _release(self) -> None:
+        self._gesture = object()
+        self._document.look(weight_window=None)
+
+    def _take_row(self, index: int) -> None:
+        if handle := self._handle:
+            self._edit(handle, lambda now: handle.dragged(now, np.array([0.0, index])))
+
+    def _pin(self) -> None:
+        if self._handle:
+            self._edit(self._handle, self._handle.pinned)
+
+    def _reset(self) -> None:
+        if self._handle:
+            self._edit(self._handle, self._handle.reset)

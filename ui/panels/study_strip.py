@@ -1,0 +1,185 @@
+"""The strip that runs a study on a worker of its own, with its choices, its progress and its figures."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QSizePolicy
+
+from mllab.errors import InputError
+from mllab.experiment import Experiment
+from mllab.scene.messages import View
+from mllab.scene.studies.desk import STUDIES, Report, StudyRequest
+from mllab.scene.studies.study import Sheet, Study
+
+from ..controls.widgets import Card, Picker, button, column, label, row
+from ..document import Document
+from ..worker_client import WorkerClient
+from .exhibit_view import ExhibitView
+
+_MOST_MENUS, _MOST_EXHIBITS, _QUIET_MILLISECONDS = 3, 4, 80
+
+
+class StudyStrip(Card):
+    overlaid = Signal(object)
+    """Marks for the canvas."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self.worker = document, WorkerClient()
+        self._names = {
+            compares: next(n for n, s in STUDIES.items() if s.compares == compares) for compares in (False, True)
+        }
+        self._wishes: dict[str, str] = {}
+        self._asked: StudyRequest | None = None
+        self._running = False
+        self.picker = Picker("Study", self._choose, "What is studied.")
+        self.picker.setObjectName("title")
+        self.picker.setFixedWidth(160)
+        self.menu_names = [label("", "muted") for _ in range(_MOST_MENUS)]
+        self.menus = [Picker("Choice", lambda key: self._read_menus()) for _ in range(_MOST_MENUS)]
+        self.progress = QProgressBar(textVisible=False, maximum=100)
+        self.progress.setFixedHeight(3)
+        self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
+        self.switch.setFixedWidth(66)
+        self.notice = label("", "muted", wrap=True)
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._titles = [label("", "strong") for _ in range(_MOST_EXHIBITS)]
+        self.exhibits = [ExhibitView(document, title) for title in self._titles]
+        for menu in self.menus:
+            menu.setMaximumWidth(170)
+        self._body = row(self.notice, *self.exhibits, spacing=10)
+        top = row(
+            self.picker,
+            *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
+            None,
+            self.switch,
+            spacing=5,
+        )
+        for menu in self.menus:
+            top.setStretchFactor(menu, 10)
+        layout = column(top, self.progress, self._body, spacing=2, on=self)
+        layout.setContentsMargins(8, 5, 8, 4)
+        layout.setStretch(2, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        # A drag would start the work anew at every event, so the request waits for a short lull.
+        self._asking = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._asking.timeout.connect(self._ask)
+        document.changed.connect(self.refresh)
+        self.worker.replied.connect(self._receive)
+        self.worker.failed.connect(lambda reason: self._receive(self.worker.asked, InputError(reason)))
+        self._show_sheet(Sheet([]), "")
+
+    @property
+    def study(self) -> Study:
+        return STUDIES[self._names[self._document.comparing]]
+
+    @property
+    def settled(self) -> bool:
+        return not self._asking.isActive() and self.worker.completed == self.worker.asked
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        request, old = self._request(), self._asked
+        self._show_choices(request)
+        if request == old:
+            return
+        same_work = bool(old and (old.study, old.wishes) == (request.study, request.wishes))
+        same_data = bool(
+            old and same_work and self.study.basis(old.experiment).splits_like(self.study.basis(request.experiment))
+        )
+        if self.study.on_demand:
+            # Taking a candidate changes the method, and must not end the search that found it.
+            if not same_data:
+                self._stop("Press Start. The search uses the training points alone.")
+                self._asked = request
+            return
+        if not (old and same_data and old.experiment.method == request.experiment.method):
+            self.overlaid.emit(())
+        if not same_work:
+            self._show_sheet(Sheet([]), "Computing…")
+        self._set_running(True)
+        self.progress.setValue(0)
+        self._asking.start(0 if same_data else _QUIET_MILLISECONDS)
+
+    def showEvent(self, event: object) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: object) -> None:
+        if not self.isVisible():
+            self._stop("")
+            self._asked = None
+
+    def _request(self) -> StudyRequest:
+        now: Experiment = replace(self._document.experiment, step=None)
+        view = View(self._document.view.window, picked=self._document.view.picked)
+        return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._wishes))
+
+    def _ask(self) -> None:
+        self._asked = self._request()
+        self._set_running(True)
+        self.worker.ask(self._asked)
+
+    def _stop(self, notice: str | None = None) -> None:
+        self._asking.stop()
+        self._set_running(False)
+        if self.worker.completed < self.worker.asked:
+            self.worker.ask(StudyRequest(self._document.experiment, self._document.view))
+        if notice is not None:
+            self.progress.setValue(0)
+            self._show_sheet(Sheet([]), notice)
+
+    def _toggle(self) -> None:
+        if self._running:
+            self._stop()
+            self._asked = self._request()
+        else:
+            self._ask()
+
+    def _set_running(self, running: bool) -> None:
+        self._running = running
+        self.switch.setText("Cancel" if running else "Start" if self.study.on_demand else "Resume")
+        self.switch.setEnabled(running or self.study.on_demand or self.progress.value() < 100)
+
+    def _choose(self, name: str) -> None:
+        self._names[self._document.comparing] = name
+        self.refresh()
+
+    def _read_menus(self) -> None:
+        for menu, picker in zip(self.study.menus(self._document.experiment), self.menus, strict=False):
+            # A choice left at its default follows the default, as when another method has another capacity.
+            self._wishes[menu.key] = picker.currentData() * (picker.currentIndex() > 0)
+        self.refresh()
+
+    def _show_choices(self, request: StudyRequest) -> None:
+        self.picker.offer(
+            {name: name for name, each in STUDIES.items() if each.compares == self.study.compares}, self.study.name
+        )
+        menus = self.study.menus(request.experiment)
+        for place, (name, picker) in enumerate(zip(self.menu_names, self.menus, strict=True)):
+            name.setVisible(place < len(menus))
+            picker.setVisible(place < len(menus))
+            if place < len(menus):
+                name.setText(menus[place].label)
+                picker.setAccessibleName(menus[place].label)
+                picker.offer(menus[place].options, request.wishes[menus[place].key])
+
+    def _receive(self, number: int, reply: Report | InputError) -> None:
+        if number != self.worker.asked or self._asking.isActive() or not self._running:
+            return
+        report = Report(1.0, Sheet([]), str(reply)) if isinstance(reply, InputError) else reply
+        self.progress.setValue(int(100 * report.done))
+        self._set_running(report.done < 1)
+        if report.sheet:
+            self._show_sheet(report.sheet, report.notice)
+
+    def _show_sheet(self, sheet: Sheet, notice: str) -> None:
+        self.notice.setText(notice)
+        self.notice.setVisible(not sheet.exhibits)
+        for place, view in enumerate(self.exhibits):
+            view.setVisible(place < len(sheet.exhibits))
+            if place < len(sheet.exhibits):
+                self._titles[place].setText(sheet.exhibits[place].title)
+                self._body.setStretchFactor(view, sheet.exhibits[place].width)
+                view.show_content(sheet.exhibits[place].content)
+        self.overlaid.emit(sheet.overlay)
