@@ -9,7 +9,7 @@ import sys
 
 import mllab
 
-PARTS = ("peers", "limits", "window", "launch")
+PARTS = ("peers", "sweeps", "limits", "window", "launch")
 
 
 def main():

@@ -41,19 +41,21 @@ def settle():
 
 def send(kind, pixel):
     point, button = QPointF(*pixel), Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
-    app.sendEvent(lab.canvas.viewport(), QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier))
+    app.sendEvent(
+        lab.easel.canvases[0].viewport(), QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
 
 
 def drag():
     """The mouse moves on whether or not the picture keeps up. Each event waits for the first picture that has it."""
     experiment, events = window.document.experiment, []
     places = experiment.points.places[experiment.training]
-    start = lab.canvas.to_pixels(places[places[:, 1].argmax()])
+    start = lab.easel.canvases[0].to_pixels(places[places[:, 1].argmax()])
 
     def move():
         angle = (len(events) + 1) / 20
         events.append((lab.worker.asked + 1, perf_counter()))
-        send(QEvent.Type.MouseMove, start + 90 * np.array([np.sin(angle), 1 - np.cos(angle)]))
+        send(QEvent.Type.MouseMove, start + 60 * np.array([np.sin(angle), 1 - np.cos(angle)]))
 
     send(QEvent.Type.MouseButtonPress, start)
     settle()
@@ -104,6 +106,12 @@ def main():
             window.document.start_over(replace(example.generated(recipe), method=method), name)
             settle()
             row(name, size, *drag(), play())
+        window.document.set_method(example.method, "")
+        for mode in ("Study", "Compare"):
+            window.modes[mode].click()
+            settle()
+            row(f"the example, under {mode}", size, *drag(), "")
+        window.modes["Lab"].click()
     window.close_without_asking()
 
 

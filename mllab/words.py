@@ -28,7 +28,7 @@ def weighted_sum(weights: Iterable[float], terms: Iterable[str]) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}"
+    return f"{share:.1%}".replace("-", "−")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

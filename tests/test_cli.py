@@ -118,3 +118,23 @@ def test_what_qt_lacks_is_named_before_it_can_abort(run, monkeypatch):
     assert "no display" in result.stderr or "apt-get install" in result.stderr
     monkeypatch.setitem(system_libraries._ALWAYS, "libabsent.so.9", "libabsent9")
     assert "sudo apt-get install libabsent9" in run()[1]
+
+
+def test_sweep_runs_from_underfitted_to_overfitted(run, table):
+    report = run("sweep", table, "--method", "knn", "--param", "k", "--json")[1]
+    assert report["values"] == sorted(report["values"], reverse=True)
+    assert (report["values"][-1], report["train_error"][-1]) == (1, 0)
+    assert report["best"] == report["values"][np.argmin(report["validation_error"])]
+    assert "Best by validation: k = " in run("sweep", table, "--method", "knn", "--folds", "loo", "--values", 9, 1)[1]
+    assert (
+        run("sweep", table, "--method", "knn", "--param", "depth")[0]
+        == run("sweep", table, "--method", "knn", "--folds", 1)[0]
+        == 2
+    )
+
+
+def test_compare_lists_every_school_best_first(run, table):
+    report = run("compare", table, "--json")[1]
+    assert len({each["school"] for each in report}) == 6
+    assert report == sorted(report, key=lambda each: each["validation_error"])
+    assert "Features: mass. Target: height." in run("compare", table, "--task", "regress")[1]

@@ -106,6 +106,8 @@ class Lab(QWidget):
             self._lower.addWidget(self.strip)
         self.timeline.pause()
         self.mode, self.document.comparing, self._mode_began = mode, mode == COMPARE, self.worker.asked
+        # A method's own marks would crowd a study's, or a small canvas.
+        self.show_section.switches["working"].setChecked(mode == LAB)
         if mode == STUDY:
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)

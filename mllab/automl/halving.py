@@ -35,7 +35,8 @@ class _OutOfTimeError(Exception):
 
 def leaderboards(bench: Bench, seconds: float) -> Iterator[tuple[float, list[Entry]]]:
     """The share of the time that is spent, and the entries: those that got farthest first, then by error."""
-    started, entries = perf_counter(), {}
+    started = perf_counter()
+    entries: dict[Method, Entry] = {}
     task, rng = bench.experiment.method.task, np.random.default_rng(bench.experiment.seed)
     kinds = {kind.id: kind for kind in methods() if task in kind.tasks}
     candidates = _candidates([kinds[id](task=task) for id in likely_order(bench, list(kinds))], bench, rng)

@@ -77,6 +77,6 @@ def nothing_to_show(reason: str) -> Figure:
 
 def round_range(low: float, high: float) -> tuple[float, float]:
     """A range that holds both ends with some room, on round numbers so that axes seldom move."""
-    span = high - low or abs(high) or 1.0
+    span = high - low if high - low > 1e-13 * abs(high) + 1e-200 else abs(high) or 1.0
     unit = 2.0 ** np.floor(np.log2(span / 4))
     return float(np.floor(low / unit - 0.1) * unit), float(np.ceil(high / unit + 0.1) * unit)

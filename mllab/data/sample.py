@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.marks import xy
 from mllab.data.scaling import Scaler
+from mllab.data.split import stratified_tickets
 from mllab.errors import InputError
 from mllab.words import number
 
@@ -57,6 +58,13 @@ class Sample:
     def places(self) -> Floats:
         """Where the objects lie on the canvas."""
         return xy(self.X[:, 0], self.y) if self.is_curve else self.X
+
+    def set_aside(self, share: float, rng: np.random.Generator) -> Bools:
+        """A random share of the objects, spread evenly over the classes or the range of values."""
+        if self.classes:
+            return stratified_tickets(self.y, int(rng.integers(2**62))) < share
+        ranks = self.y.argsort(kind="stable").argsort()
+        return np.asarray((rng.random() + share * ranks) % 1 < share)
 
     def name_of(self, index: int) -> str:
         return f"object {self.rows[index] + 1}"

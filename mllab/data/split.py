@@ -8,12 +8,14 @@ import numpy as np
 
 from mllab.arrays import Array, Floats
 
+# Keeps the split independent of whatever else the same seed draws.
+_OWN_STREAM = 7919
 _GOLDEN_SECTION = (5**0.5 - 1) / 2
 
 
 def stratified_tickets(groups: Array, seed: int) -> Floats:
     """Tickets evenly spaced within each group, dealt at random. A group of one gets ½."""
-    shuffled = np.random.default_rng(seed).permutation(len(groups))
+    shuffled = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(groups))
     order = shuffled[np.argsort(groups[shuffled], kind="stable")]
     _, firsts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
     tickets = np.empty(len(groups))

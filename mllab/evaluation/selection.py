@@ -55,7 +55,7 @@ def folds_from(scheme: int | str) -> int:
     """From a number of folds, `loo` or `holdout`."""
     if str(scheme) not in _SCHEMES and not (str(scheme).isdecimal() and int(scheme) >= 2):
         raise InputError(f"folds must be a whole number from 2, loo or holdout, not {scheme!r}.")
-    return _SCHEMES[scheme] if scheme in _SCHEMES else int(scheme)  # type: ignore[index]
+    return _SCHEMES[scheme] if scheme in _SCHEMES else int(scheme)
 
 
 def _known(value: float) -> float | None:

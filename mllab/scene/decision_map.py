@@ -92,6 +92,10 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
     while stride > 1:
         corner = winners[:-1, :-1]
         mixed = (corner != winners[1:, :-1]) | (corner != winners[:-1, 1:]) | (corner != winners[1:, 1:])
+        if model.continuous and model.sample.classes and stride == _COARSEST:
+            # A lead that changes steeply may dip through zero between the corners.
+            corners = np.array([leads[:-1, :-1], leads[1:, :-1], leads[:-1, 1:], leads[1:, 1:]])
+            mixed |= corners.max(axis=0) > 4 * corners.min(axis=0)
         # An island around a training point may touch no corner of its cell.
         cells = seed_rows // stride, seed_columns // stride
         hidden = corner[cells] != seed_winners

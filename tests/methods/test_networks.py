@@ -72,11 +72,13 @@ def test_network_steps_equal_scikit_learn(activation):
     timeline = timeline_of(method, X, y)
     # scikit-learn's loss is in nats, and its penalty is α‖w‖² / 2ℓ.
     peer = MLPClassifier((5, 4), activation, solver="sgd", momentum=0, batch_size=60, shuffle=False)
-    peer.set_params(learning_rate_init=0.1 / np.log(2), alpha=0.01 * 120 * np.log(2)).partial_fit(X, y, [0, 1, 2])
+    peer.set_params(learning_rate_init=0.1 / np.log(2), alpha=0.01 * 120 * np.log(2)).partial_fit(
+        X, y, classes=[0, 1, 2]
+    )
     for layer, matrix in enumerate(timeline.last.problem.matrices(timeline.at(0).weights)):
         peer.intercepts_[layer][:], peer.coefs_[layer][:] = matrix[0], matrix[1:]
     for _ in range(30):
-        peer.partial_fit(X, y, [0, 1, 2])
+        peer.partial_fit(X, y, classes=[0, 1, 2])
     assert np.allclose(timeline.last.probabilities(X), peer.predict_proba(X))
 
 

@@ -11,9 +11,9 @@ from mllab.scene.messages import CLASS_SHADES
 def answer_dialog(user, path):
     dialog = QApplication.activeModalWidget()
     assert isinstance(dialog, QFileDialog)
-    name = dialog.findChild(QLineEdit, "fileNameEdit")
-    name.selectAll()
-    user.qtbot.keyClicks(name, str(path))
+    # Qt keeps the typed name while its box has the focus.
+    dialog.findChild(QLineEdit, "fileNameEdit").clearFocus()
+    dialog.selectFile(str(path))
     assert dialog.selectedFiles()[0].startswith(path.as_posix())
     dialog.accept()
     user.wait()

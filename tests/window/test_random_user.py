@@ -39,6 +39,7 @@ def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user):
             user.send(widget.viewport(), QEvent.Type.MouseButtonRelease, end, LEFT, NO_BUTTON)
         user.qtbot.wait(int(rng.integers(1, 25)))
     user.lab.timeline.pause()
+    user.window.modes["Lab"].click()
     user.wait()
     fresh = served(user.experiment)[Picture]
     assert (user.picture.sentence, user.picture.notice) == (fresh.sentence, fresh.notice)

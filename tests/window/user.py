@@ -100,7 +100,7 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(self.window, kind(QPoint(600, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
+            QApplication.sendEvent(self.window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
         self.wait()
 
     def colour_at(self, place):

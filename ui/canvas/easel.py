@@ -67,5 +67,5 @@ class Easel(Card):
     def _report_geometry(self) -> None:
         if self.isVisible():
             first = self.canvases[0]
-            width, height = (max(round(side * first.devicePixelRatioF()), 2) for side in first.area().size().toTuple())  # type: ignore[attr-defined]
+            width, height = (max(round(side * first.devicePixelRatioF()), 2) for side in first.area().size().toTuple())
             self.document.look(window=first.visible, pixels=(width, height))

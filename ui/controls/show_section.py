@@ -13,7 +13,7 @@ _SWITCHES = {
     "working": ("Working", "The method's own marks: cuts, boxes, weights, neighbours."),
     "truth": (
         "The truth",
-        "The Bayes-optimal boundary or the true function, with the true error. Known for generated points until they are edited.",
+        "The best possible boundary or curve, and the true error. Known for unedited, generated points.",
     ),
 }
 

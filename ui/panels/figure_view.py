@@ -48,7 +48,7 @@ class FigureView(Plot):
         same = (spots.points == spots.points[distances.argmin()]).all(axis=1)
         # In a grid of named cells, a click anywhere in the cell will do.
         cell = self.figure and self.figure.y_ticks and np.abs(spots.points[same][0] - self.to_place(pixel)).max() <= 0.5
-        return np.unique(spots.numbers[same]).tolist() if cell or distances.min() <= _REACH else []  # type: ignore[no-any-return]
+        return np.unique(spots.numbers[same]).tolist() if cell or distances.min() <= _REACH else []
 
     def _boxed(self, spots: Spots, box: QRect) -> list[int]:
         x, y = self.to_pixels(spots.points).T

@@ -41,6 +41,9 @@ class StudyStrip(Card):
         self.progress.setFixedHeight(3)
         self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
         self.switch.setFixedWidth(66)
+        policy = self.switch.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.switch.setSizePolicy(policy)
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._titles = [label("", "strong") for _ in range(_MOST_EXHIBITS)]
@@ -139,7 +142,7 @@ class StudyStrip(Card):
     def _set_running(self, running: bool) -> None:
         self._running = running
         self.switch.setText("Cancel" if running else "Start" if self.study.on_demand else "Resume")
-        self.switch.setEnabled(running or self.study.on_demand or self.progress.value() < 100)
+        self.switch.setVisible(running or self.study.on_demand or self.progress.value() < 100)
 
     def _choose(self, name: str) -> None:
         self._names[self._document.comparing] = name

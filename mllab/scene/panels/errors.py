@@ -68,7 +68,8 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
     leads = margins(moment.assessment.scores, np.full(len(points), np.searchsorted(moment.run.classes, label)))
     now = threshold.lead if threshold and threshold.label == label else 0.0
     marks: list[Mark] = [] if precision else [Line(xy([0, 1], [0, 1]), "faint")]
-    legend, places, numbers = [], [], []
+    legend: list[tuple[str, Ink]] = []
+    places, numbers = [], []
     for name, ink, objects in _parts(moment, points.labelled):
         if len(np.unique(positive := points.y[objects] == label)) < 2:
             continue

@@ -154,7 +154,8 @@ def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Window:
     """Round limits that hold the paths, as far as they stay in the neighbourhood."""
     reach = 6 * max(np.abs(anchor).max(), *(np.abs(path[0]).max() for path in paths)) or np.inf
     near = np.vstack([anchor, *(path[np.abs(path).max(axis=1) <= reach] for path in paths)])
-    room = np.ptp(near, axis=0).max() / 5 or 1.0
+    travel = np.ptp(near, axis=0).max()
+    room = travel / 5 if travel > 1e-9 * np.abs(near).max() else 1.0
     (left, right), (bottom, top) = (round_range(column.min() - room, column.max() + room) for column in near.T)
     return Window(left, right, bottom, top).widened(aspect)
 

@@ -46,7 +46,8 @@ def error_curves(trials: list[Trial], length: int) -> list[Curve]:
 
 
 def _complexity(setting: Setting) -> Progress:
-    rungs, trials = setting.ladder(), []
+    rungs = setting.ladder()
+    trials: list[Trial] = []
     methods = rungs.methods(setting.method)
 
     def small_picture(title: str, place: int) -> Exhibit:
@@ -54,18 +55,18 @@ def _complexity(setting: Setting) -> Progress:
         picture = setting.bench.kept(
             ("thumbnail", methods[place]), lambda: thumbnail(setting.experiment, setting.fitted(methods[place]), "")
         )
-        return Exhibit(title, replace(picture, caption=caption), 1)
+        return Exhibit(title, replace(picture, caption=caption))
 
     def sheet(finished: bool) -> Sheet:
         named = error_curves(trials, len(methods))
         figure = against_parameter(setting, rungs, named, setting.error_name)
         figure = with_band(
-            figure, np.arange(len(methods) * 1.0), named[1][2], column_of(trials, "spread", len(methods)), "second"
+            figure, np.arange(len(methods)), named[1][2], column_of(trials, "spread", len(methods)), "second"
         )
         caption = "Drag to set the value. The band is ± a standard error"
         if not finished:
-            waiting = [Exhibit("", nothing_to_show("…"), 1)] * 3
-            return Sheet([Exhibit("Complexity curve", replace(figure, caption=caption), 3), *waiting])
+            waiting = [Exhibit("", nothing_to_show("…"))] * 3
+            return Sheet([Exhibit("Error", replace(figure, caption=caption), 5), *waiting])
         best, worked = best_of(trials), [place for place, trial in enumerate(trials) if not trial.trouble]
         if len(worked) < len(trials):
             trouble = next(trial.trouble for trial in trials if trial.trouble)
@@ -76,9 +77,7 @@ def _complexity(setting: Setting) -> Progress:
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
         first, last = (trials[place].train_error - trials[best].train_error for place in (worked[0], worked[-1]))
         titles = "Underfitted" if first > 0 else "First value", "Best", "Overfitted" if last < 0 else "Last value"
-        return Sheet(
-            [Exhibit("Complexity curve", figure, 3), *map(small_picture, titles, (worked[0], best, worked[-1]))]
-        )
+        return Sheet([Exhibit("Error", figure, 5), *map(small_picture, titles, (worked[0], best, worked[-1]))])
 
     for method in methods:
         trials.append(setting.bench.trial(method))
@@ -108,7 +107,7 @@ def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) 
             )
         )
         marks.append(Text(centre, text=f"{100 * error:.0f}" if shares else f"{error:.2g}"))
-    now = [rungs.place_of(getattr(setting.method, rungs.parameter)) for rungs in ladders]
+    now = [rungs.place_of(setting.value_of(rungs.parameter)) for rungs in ladders]
     if now[0] is not None and now[1] is not None:
         marks.append(Line(rectangles(xy(now[0], now[1]) - 0.5, xy(now[0], now[1]) + 0.5), "accent", width=2))
     across, up = (setting.method.parameters()[rungs.parameter] for rungs in ladders)
@@ -155,13 +154,15 @@ def vc_term(dimension: Floats, objects: int) -> Floats:
 
 
 def _vc_bound(setting: Setting) -> Progress:
-    sample, rungs, trials, dimensions = setting.bench.sample, setting.ladder(12), [], []
+    sample, rungs = setting.bench.sample, setting.ladder(15)
+    trials: list[Trial] = []
+    dimensions: list[float] = []
     methods = rungs.methods(setting.method)
     if len(sample.classes) != 2:
         raise InputError("The VC bound is for two classes.")
     if setting.method.vc_dimension(sample) is None:
         raise InputError(
-            "The VC dimension of this family is infinite or not known. It is known for linear models and polynomial kernels."
+            "This family's VC dimension is infinite or unknown. Try a linear model, or a polynomial kernel."
         )
 
     def sheet() -> Sheet:
@@ -172,7 +173,7 @@ def _vc_bound(setting: Setting) -> Progress:
         figure = against_parameter(setting, rungs, named, "error")
         if np.isfinite(bound := train[2] + term).any():
             best = int(np.nanargmin(bound))
-            caption = f"Structural risk minimisation takes {rungs.texts()[best]}: true error below {bound[best]:.0%}, with 95% confidence"
+            caption = f"Structural risk is least at {rungs.texts()[best]}: error below {bound[best]:.0%}, 95% sure"
             figure = with_marks(replace(figure, caption=caption), ring(xy(best, bound[best]), "third", 13))
         growth = against_parameter(setting, rungs, [("", "ink", sizes)], "VC dimension")
         return Sheet(

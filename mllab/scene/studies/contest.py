@@ -1,6 +1,7 @@
 """The compared methods: their paired errors, where two disagree, and an A/B test."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -38,11 +39,8 @@ def _pair_menus(experiment: Experiment) -> list[Menu]:
 
 
 def _pair(setting: Setting) -> list[Trained]:
-    methods = [setting.experiment.contestants[int(setting.choices[side])] for side in "ab"]
-    return [
-        setting.memo.get(side, method, lambda: setting.fitted(method))
-        for side, method in zip("ab", methods, strict=True)
-    ]
+    methods = {side: setting.experiment.contestants[int(setting.choices[side])] for side in "ab"}
+    return [setting.memo.get(side, method, partial(setting.fitted, method)) for side, method in methods.items()]
 
 
 def _disagreement(setting: Setting) -> Figure:
@@ -141,9 +139,7 @@ def _ab_test(setting: Setting) -> Progress:
     figure = with_marks(
         replace(figure, window=figure.window._replace(bottom=-limits, top=limits)), Line(xy(seen[[0, -1]], 0), "muted")
     )
-    figure = with_band(
-        with_band(figure, seen * 1.0, level, level * 0 + held_reach, "third"), seen * 1.0, difference, reach, "ink"
-    )
+    figure = with_band(with_band(figure, seen, level, level * 0 + held_reach, "third"), seen, difference, reach, "ink")
     text = setting.error_text
     verdict = "no clear winner" if not abs(difference[-1]) > reach[-1] else "A wins" if difference[-1] > 0 else "B wins"
     caption = (

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Tile, Window, rectangles, ring, xy
 from mllab.contract.method import Method
@@ -75,19 +74,14 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
     exhibits = []
     for name, values in fields.items():
         if experiment.points.is_curve:
-            figure = curves(
-                xs,
-                [("", "accent", np.append(values[0, :-1], top))],
-                experiment.points.feature_names[0],
-                name.lower(),
-                ceiling=top,
-            )
-            figure = replace(figure, marks=[Line(xy(xs, np.minimum(values[0], 3 * top)), "accent", width=1.6)])
+            line = Line(xy(xs, np.minimum(values[0], 3 * top)), "accent", width=1.6)
+            limits = Window(window.left, window.right, -top / 25, top)
+            figure = Figure([line], limits, experiment.points.feature_names[0], name.lower())
         else:
             tile = Tile(np.array([window.low, window.high]), values=np.minimum(values / top, 1))
             marks = [tile, Line(rectangles(window.low[None], window.high[None]), "faint")]
             figure = Figure(marks, window.zoomed(1.02), ratio=true_ratio(experiment))
-        exhibits.append(Exhibit(name, replace(figure, caption=f"Mean {number(means[name], 2)}"), 1))
+        exhibits.append(Exhibit(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         places = parts.X[:, :2] if experiment.points.X.shape[1] > 1 else xy(parts.X[:, 0], parts.bias)
         dots = Dots(places, "accent", 0.6, size=2 + 9 * np.sqrt(np.minimum(parts.bias / (2 * top), 1)))
@@ -95,7 +89,7 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         exhibits.insert(
             0,
             Exhibit(
-                "Bias² + noise", Figure([dots], Window.around(places), caption=caption, ratio=true_ratio(experiment)), 1
+                "Bias² + noise", Figure([dots], Window.around(places), caption=caption, ratio=true_ratio(experiment))
             ),
         )
     return exhibits
@@ -125,7 +119,7 @@ def _bias_and_variance(setting: Setting) -> Progress:
         if experiment.points.classes:
             caption += "; errors of probabilities" if fits[0][0].has_probabilities else "; answers count as certain"
         return Sheet(
-            [Exhibit("Decomposition" if known else "By the bootstrap", replace(figure, caption=caption), 3), *maps],
+            [Exhibit("Decomposition" if known else "By the bootstrap", replace(figure, caption=caption), 5), *maps],
             overlay,
         )
 

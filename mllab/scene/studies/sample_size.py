@@ -30,7 +30,11 @@ from mllab.scene.studies.study import (
 
 _EXTRA_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, MOST_EXTRAS)
 # One that drowns in useless features, and two that can ignore them.
-_YARDSTICKS = (("knn", {}), ("tree", {}), ("linear", {"regulariser": "l1", "tau": 0.04}))
+_YARDSTICKS: tuple[tuple[str, dict[str, object]], ...] = (
+    ("knn", {}),
+    ("tree", {}),
+    ("linear", {"regulariser": "l1", "tau": 0.04}),
+)
 _INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
 
 
@@ -50,9 +54,7 @@ def _learning(setting: Setting) -> Progress:
     def sheet() -> Sheet:
         named = error_curves(by_size, len(sizes))
         curve = along_rungs(texts, named, "training objects", setting.error_name)
-        curve = with_band(
-            curve, np.arange(len(sizes) * 1.0), named[1][2], column_of(by_size, "spread", len(sizes)), "second"
-        )
+        curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
         size_gap = along_rungs(texts, _gap(by_size, len(sizes)), "training objects", "gap")
         capacity_gap = against_parameter(setting, rungs, _gap(by_capacity, len(methods)), "gap")
         caption = "How far the training error is from the others"

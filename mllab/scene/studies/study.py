@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Array, Floats
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Ink, Line, Mark, Regions, xy
 from mllab.contract.method import Method
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
-from mllab.evaluation.metrics import evenly_chosen
 from mllab.evaluation.sweeps import Ladder, ladder, sweepable
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
@@ -73,6 +72,11 @@ class Setting:
     def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
         return ladder(self.method, self.choices[key], self.bench.sample, count)
 
+    def value_of(self, name: str) -> Any:
+        """The parameter's present value, with a number's `AUTO` worked out."""
+        automatic = getattr(self.method.parameters()[name], "automatic", False)
+        return self.method.settled(name, self.bench.sample) if automatic else getattr(self.method, name)
+
     def fitted(self, method: Method) -> Trained:
         return self.bench.fit(method, self.bench.training)
 
@@ -117,7 +121,7 @@ def column_of(results: Sequence[Any], name: str, length: int) -> Floats:
 
 
 def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:
-    return [(place, texts[place]) for place in evenly_chosen(len(texts), most).tolist()]
+    return [(place, texts[place]) for place in range(len(texts) - 1, -1, len(texts) // -most)]
 
 
 def along_rungs(
@@ -128,8 +132,7 @@ def along_rungs(
     if not named:
         return nothing_to_show("Nothing has been trained.")
     # One wild fit must not flatten the rest.
-    ceiling = 4 * max(float(np.nanquantile(ys, 0.5)) for _, _, ys in named)
-    ceiling = max(ceiling, *(float(ys[np.isfinite(ys)][0]) for _, _, ys in named[:1]), 0.55) or np.inf
+    ceiling = max(4 * max(float(np.nanquantile(ys, 0.6)) for _, _, ys in named), 1.0)
     figure = curves(np.arange(len(texts)), named, x_label, y_label, now, ceiling)
     return replace(figure, x_ticks=ticks_for(texts))
 
@@ -139,19 +142,14 @@ def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y
     method, parameter = setting.method, setting.method.parameters()[rungs.parameter]
     name = parameter.symbol or parameter.label
     ordered = rungs.parameter == method.capacity or parameter.simplifies
-    value = setting.memo.get("settled", (method, rungs.parameter), lambda: _settled(setting, rungs.parameter))
+    value = setting.memo.get("settled", (method, rungs.parameter), lambda: setting.value_of(rungs.parameter))
     figure = along_rungs(
         rungs.texts(), named, name + ", from simple to complex" * ordered, y_label, rungs.place_of(value)
     )
     return replace(figure, handle=ParameterHandle(method, (rungs,)))
 
 
-def _settled(setting: Setting, name: str) -> Any:
-    automatic = getattr(setting.method.parameters()[name], "automatic", False)
-    return setting.method.settled(name, setting.bench.sample) if automatic else getattr(setting.method, name)
-
-
-def with_band(figure: Figure, xs: Floats, middle: Floats, reach: Floats, ink: Ink) -> Figure:
+def with_band(figure: Figure, xs: Array, middle: Floats, reach: Floats, ink: Ink) -> Figure:
     known = np.isfinite(middle + reach)
     limit = figure.window.zoomed(3)
     lower, upper = (xy(xs, np.clip(middle + sign * reach, limit.bottom, limit.top))[known] for sign in (-1, 1))
@@ -160,12 +158,14 @@ def with_band(figure: Figure, xs: Floats, middle: Floats, reach: Floats, ink: In
 
 def small_points(experiment: Experiment) -> Sequence[Mark]:
     """The training points, unless they are too many for a small picture."""
-    return point_marks(experiment, with_test=False, size=5) if len(experiment.points) <= _MOST_IN_A_THUMBNAIL else []
+    if len(experiment.points) > _MOST_IN_A_THUMBNAIL:
+        return []
+    return [replace(dots, shape="dot") for dots in point_marks(experiment, with_test=False, size=3)]
 
 
 def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
     window, plane = home_window(experiment), Plane(experiment, trained.model.sample, trained.classes)
-    backdrop = live_backdrop(plane, trained.model, View(window, (150, 130), band=False))
+    backdrop = live_backdrop(plane, trained.model, View(window, (180, 150), band=False))
     marks: list[Mark] = []
     if backdrop.shades is not None:
         marks.append(Regions(np.array([window.low, window.high]), shades=backdrop.shades, of_values=backdrop.of_values))

@@ -20,7 +20,6 @@ from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import Risk
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.data.split import stratified_tickets
 from mllab.errors import InputError
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import WEIGHTS
@@ -93,8 +92,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
             Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets),
         )
         X, y = scaler.apply(data.X), data.y if data.classes else target_scaler.apply(data.y)
-        groups = data.y if data.classes else np.zeros(len(data))
-        aside = stratified_tickets(groups, int(rng.integers(2**62))) < _VALIDATION_SHARE * (self.patience > 0)
+        aside = data.set_aside(_VALIDATION_SHARE * (self.patience > 0), rng)
         if self.patience and not aside.any():
             raise InputError("Early stopping needs objects to set aside. Add points, or turn it off.")
         risk = self.risk(len(data.classes))

@@ -27,7 +27,6 @@ from mllab.criteria.losses import QUADRATIC
 from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.data.split import stratified_tickets
 from mllab.errors import InputError
 from mllab.words import counted, number, subscript, weighted_sum
 
@@ -92,8 +91,7 @@ class GroupMethod(Method):
         return Card("The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GroupModel"]:
-        tickets = stratified_tickets(data.y if data.classes else np.zeros(len(data)), int(rng.integers(2**62)))
-        control = tickets < self.control
+        control = data.set_aside(self.control, rng)
         if len(data) < _FEWEST_OBJECTS or control.all() or not control.any():
             raise InputError(
                 f"GMDH needs objects for both parts of its sample, {_FEWEST_OBJECTS} at least. Add points."
