@@ -50,6 +50,11 @@ class Sample:
         return np.bincount(self.y) / len(self) if self.classes else np.array([self.y.mean()])
 
     @property
+    def constant_error(self) -> float:
+        """The error of that model."""
+        return float(1 - self.prior.max() if self.classes else self.y.var())
+
+    @property
     def is_curve(self) -> bool:
         """Whether the canvas shows y against one feature."""
         return self.features == 1 and not self.classes

@@ -24,7 +24,7 @@ class Decomposition:
 
     X: Floats
     bias: Floats
-    """Squared. Where the truth is unknown, the noise is in it."""
+    """Squared; an estimate, which may fall below zero. Where the truth is unknown, the noise is in it."""
     variance: Floats
     noise: Floats | None
     measured: Floats
@@ -73,4 +73,6 @@ def decompose(bench: Bench, fits: list[tuple[Trained, Floats]]) -> Decomposition
     mean = np.einsum("fi,fik->ik", shares, estimates)
     variance, measured = ((shares * ((estimates - centre) ** 2).sum(axis=2)).sum(axis=0) for centre in (mean, actual))
     truth, noise = population.moments if bench.experiment.truth else (actual, None)
-    return Decomposition(X, ((mean - truth) ** 2).sum(axis=1), variance, noise, measured)
+    # The mean of a few fits still varies, and that must not be taken for bias.
+    wobble = variance / np.maximum(weights.sum(axis=0) - 1, 1)
+    return Decomposition(X, ((mean - truth) ** 2).sum(axis=1) - wobble, variance + wobble, noise, measured)

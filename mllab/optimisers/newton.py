@@ -20,6 +20,16 @@ _BLURS = 10.0 ** -np.arange(9)
 _VANISHED_LOSS = 1e-10
 
 
+def _is_sparse(problem: Problem) -> bool:
+    return is_kinked(problem.regulariser) and problem.regulariser != L0 and problem.tau > 0
+
+
+def needs_rounding(problem: Problem) -> bool:
+    """Whether the criterion has kinks, or bends so sharply that it is best approached through a rounder one."""
+    loss = problem.risk.loss
+    return loss == HINGE or loss >= ABSOLUTE or problem.risk.form == WORST_RIVAL or _is_sparse(problem)
+
+
 class Newton:
     """Works on centred features, which changes only the intercepts and keeps the Hessian well conditioned."""
 
@@ -58,9 +68,7 @@ class Newton:
 
     def _refinements(self, weights: Floats, moving: Bools) -> Iterator[Floats]:
         problem = self._problem
-        sparse = is_kinked(problem.regulariser) and problem.regulariser != L0 and problem.tau > 0
-        smooth_loss = problem.risk.loss != HINGE and problem.risk.loss < ABSOLUTE
-        if smooth_loss and problem.risk.form != WORST_RIVAL and not sparse:
+        if not needs_rounding(problem):
             yield from self._iterates(weights, moving, 0.0, 500)
             return
         # Kinks are rounded off, and sharpened tenfold each time. The optimum moves nearly in proportion.
@@ -69,7 +77,7 @@ class Newton:
             guess = weights + (weights - previous) / 10 * (stage > 1)
             guess = min(weights, guess, key=lambda candidate: self._value(candidate, blur))
             previous, weights = weights, [guess, *self._iterates(guess, moving, blur, 100)][-1]
-            if sparse and stage == len(_BLURS) - 1:
+            if _is_sparse(problem) and stage == len(_BLURS) - 1:
                 # A weight that still shrinks with the blur is on its way to exactly zero.
                 vanishing = (problem.roles == PENALISED) & (np.abs(weights) <= np.abs(previous) / 2)
                 weights = np.where(vanishing, 0.0, weights)

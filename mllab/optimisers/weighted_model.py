@@ -17,8 +17,9 @@ from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_
 from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
+from mllab.optimisers.newton import needs_rounding
 from mllab.optimisers.problem import Problem
-from mllab.words import number, vector
+from mllab.words import counted, number, vector
 
 _LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
 
@@ -136,6 +137,10 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         before, descent = self.trail.weights_at(self.step - 1), self.trail.descent
         old, new = self.criterion(np.array([before, self.weights]))
         result = f"Q goes from {number(old, 4)} to {number(new, 4)}."
+        if not descent and (dropped := np.count_nonzero(before) - np.count_nonzero(self.weights)) > 0:
+            return f"{counted(int(dropped), 'more weight')} now at exactly zero. {result}"
+        if not descent and needs_rounding(self.problem):
+            return f"Newton's method moves towards the optimum, with sharp bends rounded off less and less. {result}"
         if not descent:
             return f"Newton's method fits a parabola to the criterion and moves to its bottom. {result}"
         taken, argument = self.name_batch(descent.batch_of(self.step)), None

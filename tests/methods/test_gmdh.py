@@ -16,7 +16,7 @@ def test_the_combinatorial_form_recovers_a_planted_formula():
     model = mllab.method("gmdh", task="regress", form="combinatorial").fit(X, y).model
     (neuron,) = model.surviving[0].values()
     assert [model.pool.names[j] for j in neuron.inputs] == ["u₁u₂", "u₂³"]
-    assert np.allclose(neuron.coefficients[1:] * y.std(), [2, -1])
+    assert np.allclose(neuron.coefficients[1:] * np.ptp(y) / 2, [2, -1])
 
 
 def test_layers_build_a_degree_that_the_pool_lacks():
@@ -36,7 +36,7 @@ def test_the_first_layer_equals_brute_force(criterion):
     values = []
     for p, q in combinations(pool, 2):
         terms = np.column_stack([p * 0 + 1, p, q, p * q, p * p, q * q])
-        by_a, by_b = (terms @ np.linalg.lstsq(terms[part], y[part])[0] for part in (~b, b))
+        by_a, by_b = (np.clip(terms @ np.linalg.lstsq(terms[part], y[part])[0], -3, 3) for part in (~b, b))
         squares = {
             "regularity": (by_a - y)[b] ** 2,
             "cross_validation": (np.where(b, by_a, by_b) - y) ** 2,

@@ -80,7 +80,7 @@ class Canvas(Plot):
         places, picked, probe = experiment.points.places, view.picked, view.probe
         self.points.show(point_marks(experiment, view.test_points, self.picture.sizes, 6 * self._small), self.frame)
         rings = [] if picked is None else [ring(places[picked], size=20)]
-        rings += [ring(places[list(view.selected)], size=15)]
+        rings += [ring(places[list(view.selected)], "fourth", 16)]
         if probe and picked is None:
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
         self.rings.show(rings, self.frame)

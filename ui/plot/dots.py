@@ -50,7 +50,7 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float) -> tuple[Any, QPe
     symbol = {"class": own, "dot": "o", "square": "s", "star": "star"}[shape]
     if not filled:
         hollow = shape == "class"
-        width = 2.2 if ink == "accent" else 1.3
+        width = 2.2 if ink in ("accent", "fourth") else 1.3
         return symbol, pg.mkPen(paint, width=width), QBrush(colour("paper")) if hollow else clear
     return (symbol, pg.mkPen(colour("paper", 0.9), width=0.8) if shape == "class" else pg.mkPen(None), QBrush(paint))
 

@@ -89,8 +89,8 @@ def confusion(moment: Moment) -> Figure:
         "true class",
         "Test objects" if run.testing.any() else "Training objects",
         spots=Spots("object", xy(answered[objects], -true[objects]), objects),
-        x_ticks=list(enumerate(names)),
-        y_ticks=[(-k, name) for k, name in enumerate(names)],
+        x_ticks=list(enumerate(names))[:: 1 + count // 8],
+        y_ticks=[(-k, name) for k, name in enumerate(names)][:: 1 + count // 8],
     )
 
 

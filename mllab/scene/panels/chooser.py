@@ -86,8 +86,7 @@ def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:
     if isinstance(drawn, Listing):
         rows = np.flatnonzero(np.isin(drawn.numbers, chosen)).tolist() if drawn.kind == "object" else []
         return replace(drawn, highlighted=rows or drawn.highlighted)
-    if chosen and drawn.spots and drawn.spots.kind == "object":
-        return with_marks(
-            drawn, ring(drawn.spots.points[np.isin(drawn.spots.numbers, chosen)], size=18 if len(chosen) == 1 else 9)
-        )
+    if chosen and (spots := drawn.spots) and spots.kind == "object":
+        selected = ring(spots.points[np.isin(spots.numbers, moment.view.selected)], "fourth", 9)
+        return with_marks(drawn, selected, ring(spots.points[spots.numbers == moment.picked]))
     return drawn

@@ -13,7 +13,6 @@ from mllab.evaluation.trained import Trained
 from mllab.scene.handles import ThresholdHandle
 from mllab.scene.moment import Moment
 from mllab.scene.panels.answers import object_bars, object_dots, robust_range, shown_objects
-from mllab.words import number
 
 _UNIT_SQUARE, _MOST_POINTS = Window(-0.04, 1.04, -0.04, 1.04), 1000
 
@@ -126,5 +125,5 @@ def residuals_against_answer(moment: Moment) -> Figure:
     window = Window(*round_range(true.min(), true.max()), *robust_range(result.margins[objects]))
     places: Floats = np.clip(xy(result.answers[objects], result.margins[objects]), window.low, window.high)
     marks = [Line(xy([window.left, window.right], 0), "muted"), *object_dots(moment, objects, places)]
-    caption = f"A pattern is what the model missed; mean {number(result.margins[objects].mean(), 2)}"
+    caption = "A pattern is what the model missed"
     return Figure(marks, window, "answer", "residual", caption, spots=Spots("object", places, objects))

@@ -41,9 +41,9 @@ def loss_function(moment: Moment) -> Figure:
     places = xy(moment.assessment.margins[objects], moment.assessment.losses[objects])
     inside = (places[:, 0] >= left) & (places[:, 0] <= right) & (places[:, 1] <= top)
     marks += object_dots(moment, objects[inside], places[inside])
-    caption = f"The {model.loss_name}" + ("; other rivals add to it" if classes > 2 else "; others are faint")
+    caption = "Other rivals may add to it" if classes > 2 else "Others are faint"
     if not inside.all():
         caption += f"; {np.count_nonzero(~inside):,} off the plot"
     spots = Spots("object", places[inside], objects[inside])
     window = Window(left, right, -top / 20, top)
-    return Figure(marks, window, "margin M" if classes else "residual ε", "loss", caption, spots=spots)
+    return Figure(marks, window, "margin M" if classes else "residual ε", model.loss_name, caption, spots=spots)

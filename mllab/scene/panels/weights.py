@@ -101,7 +101,7 @@ def step_table(moment: Moment) -> Listing:
         objects.append(-1 if single is None else int(sample.rows[single]))
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[row.get(name, "") for name in header] for row in rows]
-    caption = "Newest first; weights are those after the step"
+    caption = "Newest first; weights after the step"
     if len(model.weight_names) > len(names):
         caption += f"; the first {len(names)} of {len(model.weight_names):,}"
     return Listing(header, cells, caption, kind="object", numbers=objects)

@@ -63,14 +63,15 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
     raster = raster_for(experiment, window, 48)
     estimates = np.array([estimates_over(experiment, raster, trained) for trained, _ in fits])
     fields = {"Variance": estimates.var(axis=0).sum(axis=-1)}
-    means = {"Variance": parts.variance.mean(), "Bias²": parts.bias.mean()}
+    means = {"Variance": parts.variance.mean(), "Bias²": max(parts.bias.mean(), 0)}
     xs, ys = raster.axes()
     if experiment.truth and parts.noise is not None:
         truth, noise = experiment.truth.moments(xy(xs, ys[:, None]).reshape(-1, 2)[:, : experiment.points.X.shape[1]])
         bias = ((estimates.mean(axis=0) - truth.reshape(estimates.shape[1:])) ** 2).sum(axis=-1)
         fields, means["Noise"] = {"Bias²": bias, **fields, "Noise": noise.reshape(bias.shape)}, parts.noise.mean()
     # The maps share one scale, set where the objects are: far from them a model may be wild.
-    top = 0.5 if experiment.points.classes else float(np.quantile(parts.measured, 0.95)) or 1.0
+    usual = min(float(np.quantile(parts.measured, 0.9)), setting.bench.sample.constant_error)
+    top = 0.5 if experiment.points.classes else usual or 1.0
     exhibits = []
     for name, values in fields.items():
         if experiment.points.is_curve:
@@ -84,14 +85,12 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         exhibits.append(Exhibit(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         places = parts.X[:, :2] if experiment.points.X.shape[1] > 1 else xy(parts.X[:, 0], parts.bias)
-        dots = Dots(places, "accent", 0.6, size=2 + 9 * np.sqrt(np.minimum(parts.bias / (2 * top), 1)))
+        dots = Dots(places, "accent", 0.6, size=2 + 9 * np.sqrt(np.clip(parts.bias / (2 * top), 0, 1)))
         caption = f"Mean {number(parts.bias.mean(), 2)}, by object"
-        exhibits.insert(
-            0,
-            Exhibit(
-                "Bias² + noise", Figure([dots], Window.around(places), caption=caption, ratio=true_ratio(experiment))
-            ),
-        )
+        names = experiment.points.feature_names[0], "bias² + noise"
+        x_name, y_name = names if experiment.points.X.shape[1] == 1 else ("", "")
+        figure = Figure([dots], Window.around(places), x_name, y_name, caption, ratio=true_ratio(experiment))
+        exhibits.insert(0, Exhibit("Bias² + noise", figure))
     return exhibits
 
 
@@ -129,7 +128,7 @@ def _bias_and_variance(setting: Setting) -> Progress:
         except InputError:
             return [np.nan] * 4
         return [
-            parts.bias.mean(),
+            max(parts.bias.mean(), 0),
             parts.variance.mean(),
             np.nan if parts.noise is None else parts.noise.mean(),
             parts.measured.mean(),

@@ -53,9 +53,9 @@ def _learning(setting: Setting) -> Progress:
 
     def sheet() -> Sheet:
         named = error_curves(by_size, len(sizes))
-        curve = along_rungs(texts, named, "training objects", setting.error_name)
+        curve = along_rungs(setting, texts, named, "training objects", setting.error_name)
         curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
-        size_gap = along_rungs(texts, _gap(by_size, len(sizes)), "training objects", "gap")
+        size_gap = along_rungs(setting, texts, _gap(by_size, len(sizes)), "training objects", "gap")
         capacity_gap = against_parameter(setting, rungs, _gap(by_capacity, len(methods)), "gap")
         caption = "How far the training error is from the others"
         return Sheet(
@@ -84,7 +84,7 @@ def _dimensionality(setting: Setting) -> Progress:
         named = [(each.summary(), ink, row) for each, ink, row in zip(methods, _INKS, errors, strict=False)]
         name, now = Extras.parameters()[counts.parameter].label, getattr(setting.experiment.extras, counts.parameter)
         figure = along_rungs(
-            counts.texts(), named, name.lower(), f"validation {setting.error_name}", counts.place_of(now)
+            setting, counts.texts(), named, name.lower(), f"validation {setting.error_name}", counts.place_of(now)
         )
         figure = replace(figure, caption="Drag to add that many to the experiment", handle=ExtrasHandle(counts))
         return Sheet([Exhibit("Useless features", figure)])

@@ -125,15 +125,18 @@ def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:
 
 
 def along_rungs(
-    texts: Sequence[str], named: Sequence[Curve], x_label: str, y_label: str, now: float | None = None
+    setting: Setting, texts: Sequence[str], named: Sequence[Curve], x_label: str, y_label: str, now: float | None = None
 ) -> Figure:
     """Curves over evenly spaced rungs. Those with no value at all are left out."""
     named = [curve for curve in named if np.isfinite(curve[2]).any()]
     if not named:
         return nothing_to_show("Nothing has been trained.")
-    # One wild fit must not flatten the rest.
-    ceiling = max(4 * max(float(np.nanquantile(ys, 0.6)) for _, _, ys in named), 1.0)
-    figure = curves(np.arange(len(texts)), named, x_label, y_label, now, ceiling)
+    # Fits far worse than a constant run off the top, rather than flatten the rest.
+    least = max(float(np.nanmin(ys)) for _, _, ys in named)
+    ceiling = max(1.2 * setting.bench.sample.constant_error, 2 * least) or np.inf
+    figure = curves(
+        np.arange(len(texts)), named, x_label, y_label, now, np.inf if setting.bench.sample.classes else ceiling
+    )
     return replace(figure, x_ticks=ticks_for(texts))
 
 
@@ -144,7 +147,7 @@ def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y
     ordered = rungs.parameter == method.capacity or parameter.simplifies
     value = setting.memo.get("settled", (method, rungs.parameter), lambda: setting.value_of(rungs.parameter))
     figure = along_rungs(
-        rungs.texts(), named, name + ", from simple to complex" * ordered, y_label, rungs.place_of(value)
+        setting, rungs.texts(), named, name + ", from simple to complex" * ordered, y_label, rungs.place_of(value)
     )
     return replace(figure, handle=ParameterHandle(method, (rungs,)))
 

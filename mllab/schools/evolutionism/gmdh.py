@@ -32,8 +32,8 @@ from mllab.words import counted, number, subscript, weighted_sum
 
 _FEWEST_OBJECTS = 6
 _LARGEST_POOL = {"multilayer": 100, "combinatorial": 14}
-# Every layer squares its inputs, so far from the data they would overflow.
-_LARGEST_OUTPUT = 1e12
+# Every layer squares its inputs, so just outside the data they would explode. The answers lie within ±1.
+_LARGEST_OUTPUT = 3.0
 _CRITERIA = {
     "regularity": ("Control sample", r"\frac{1}{|B|}\sum_{i\in B}(a_A(x_i)-y_i)^2"),
     "cross_validation": ("Cross-validation", r"\frac{1}{\ell}(\sum_{B}(a_A-y)^2+\sum_{A}(a_B-y)^2)"),
@@ -85,7 +85,7 @@ class GroupMethod(Method):
         lines = [_CRITERIA[self.criterion][1] + r"\to\min"]
         if self.form == "multilayer":
             lines.append(r"z=c_0+c_1p+c_2q+c_3pq+c_4p^2+c_5q^2")
-        notes = ["Squares mark part B. u is x scaled to −1…1."]
+        notes = ["Squares mark part B. u is x scaled to −1…1; outputs stop at ±3."]
         notes += ["The classes are y = ±1."] * (classes == 2) + ["Each class runs against the rest."] * (classes > 2)
         notes += ["ã is fitted to noisier answers."] * (self.criterion == "noise_immunity")
         return Card("The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes))
@@ -97,8 +97,8 @@ class GroupMethod(Method):
                 f"GMDH needs objects for both parts of its sample, {_FEWEST_OBJECTS} at least. Add points."
             )
         pool = self._pool(data.X)
-        # Networks learn −1 and 1, or the standardised value.
-        scaler = Scaler.identity(1) if data.classes else Scaler.standard(data.targets)
+        # Networks learn −1 and 1, or the value scaled to that range.
+        scaler = Scaler.identity(1) if data.classes else Scaler.unit_box(data.targets)
         targets = signs(data.y, data.outputs) if data.classes else scaler.apply(data.targets)
         noise = 0.5 * rng.normal(size=len(data))
         values = pool.apply(data.X).T
@@ -197,7 +197,7 @@ def _least_squares(terms: Floats, y: Floats, part: slice) -> tuple[Floats, Float
     diagonal = np.einsum("cii->ci", gram)
     diagonal += 1e-10 * diagonal + 1e-12
     coefficients: Array = np.linalg.solve(gram, (own @ y[part])[..., None])
-    return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0]
+    return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0].clip(-_LARGEST_OUTPUT, _LARGEST_OUTPUT)
 
 
 @dataclass(frozen=True, eq=False)
