@@ -1,6 +1,7 @@
 """Newton's method for linear models, and with it the exact solution of any criterion of the workbench."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,8 @@ from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
-_MOST_WEIGHTS = 1500
-_BLURS = 10.0 ** -np.arange(9)
+_MANY_WEIGHTS, _MOST_WEIGHTS = 100, 1500
+_BLURS = 10.0 ** -np.arange(11)
 # On separable classes the optimum is at infinity, so a loss this small counts as reached.
 _VANISHED_LOSS = 1e-10
 
@@ -156,7 +157,14 @@ def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
     """−H⁻¹g, turned downhill where Q is concave, and plain −g along directions where it is flat."""
     scale = np.sqrt(np.abs(np.diag(hessian)))
     scale[scale < 1e-100] = 1.0
-    curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
+    balanced = hessian / scale / scale[:, None]
+    if len(gradient) > _MANY_WEIGHTS:
+        from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+        # Many times faster than the eigenvectors, where Q is convex.
+        with suppress(LinAlgError):
+            return -cho_solve(cho_factor(balanced + 1e-11 * np.eye(len(gradient))), gradient / scale) / scale
+    curvatures, axes = np.linalg.eigh(balanced)
     curvatures = np.abs(curvatures)
     curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0
     direction: Floats = -(axes @ (axes.T @ (gradient / scale) / curvatures)) / scale

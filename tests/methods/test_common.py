@@ -152,3 +152,9 @@ def test_under_16_percent_on_ripley(id, shared_data):
     for mean, spread in ((0, 1), (train.X.mean(axis=0), train.X.std(axis=0))):
         model = mllab.method(id).fit((train.X - mean) / spread, train.y)
         assert error(model, (test.X - mean) / spread, test.y) < 0.16
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_fifteen_crowded_classes_far_from_the_origin(id, shared_data):
+    data = mllab.load(shared_data / "R15.txt")
+    assert error(mllab.method(id).fit(data.X, data.y), data.X, data.y) < 0.03

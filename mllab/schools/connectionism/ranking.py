@@ -20,13 +20,13 @@ from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import BINARY, Risk, as_scores
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins
+from mllab.evaluation.metrics import evenly_chosen, margins, softmax
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
 from mllab.words import percent, subscript, weighted_sum
 
-_MOST_NUMBERS = 30_000_000
+_MOST_NUMBERS, _INTERCEPT_ROUNDS = 30_000_000, 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ class Ranking(DescentSettings):
         total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
         margin = r"M_{ij}=⟨w" + r"_{y_j}-w_{y_i}" * (classes > 2) + r",x_j-x_i⟩"
         note = f"N is all pairs of unlike classes, or {self.pairs:,} of them at random. "
-        note += "Order needs no threshold; it is set between the class means."
+        note += "Order needs no threshold; one is set to give each class its share."
         return Card("Weights of the score ⟨w, x⟩" + " for each class" * (classes > 2), (total, margin), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RankingModel"]:
@@ -82,10 +82,9 @@ class Ranking(DescentSettings):
             differences = (differences[:, :, None] * owners[:, None, :]).reshape(len(pairs), -1)
         risk, ones = Risk(MARGIN_LOSSES[self.loss].code, BINARY), np.ones(len(pairs), dtype=np.int64)
         problem = Problem(differences, ones, risk, (differences.shape[1], 1), L2, self.tau, intercept=False)
-        means = data.targets.T @ F / np.bincount(data.y)[:, None]
         start = self.starting_weights(problem)
         for trail in self.descend(data, problem, start, self.steps, rng):
-            yield RankingModel(data, trail.last_step, problem, trail, features, pairs, means)
+            yield RankingModel(data, trail.last_step, problem, trail, features, pairs, F)
 
 
 def _unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
@@ -102,7 +101,7 @@ def _unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
 class RankingModel(WeightedModel, Gridded):
     features: FeatureMap
     pairs: Ints
-    class_means: Floats
+    training_features: Floats
 
     loss_name = "threshold loss"
     loss_curve = None
@@ -113,14 +112,16 @@ class RankingModel(WeightedModel, Gridded):
         return self.features.apply(X)
 
     def score_weights(self, weights: Floats) -> Floats:
-        """Shape (..., 1 + features, classes). The intercepts are Fisher's: between the means, moved by the priors."""
-        slopes = as_scores(
-            weights[..., 1:].reshape(*weights.shape[:-1], len(self.features.terms), -1), self.sample.outputs
-        )
-        middles = (self.class_means + self.class_means.mean(axis=0)) / 2
-        if self.sample.outputs == 2:
-            middles = self.class_means.mean(axis=0, keepdims=True)
-        intercepts = np.log(self.sample.prior) - (slopes * middles.T).sum(axis=-2)
+        """Shape (..., 1 + features, classes). The intercepts give each class its share of the softmax on average."""
+        matrices = weights[..., 1:].reshape(*weights.shape[:-1], len(self.features.terms), -1)
+        slopes, prior = as_scores(matrices, self.sample.outputs), self.sample.prior
+        # Fisher's intercepts, between each class's mean and the whole sample's, are a close first guess.
+        means = self.sample.targets.T @ self.training_features / np.bincount(self.sample.y)[:, None]
+        intercepts = np.log(prior) - (slopes * (means + prior @ means).T / 2).sum(axis=-2)
+        scores = (slopes.swapaxes(-1, -2) @ self.training_features.T).swapaxes(-1, -2)
+        for _ in range(_INTERCEPT_ROUNDS):
+            shares = softmax(scores + intercepts[..., None, :]).mean(axis=-2)
+            intercepts += np.log(prior / np.maximum(shares, 1e-300))
         return np.concatenate([intercepts[..., None, :], slopes], axis=-2)
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
