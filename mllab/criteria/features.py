@@ -1,7 +1,7 @@
 """Feature maps. Each new feature is a product of functions of single features, so a grid factors by axis."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement, islice, product
 
@@ -44,6 +44,11 @@ class FeatureMap:
         if len(terms) > MOST_FEATURES:
             raise InputError(f"Degree {degree} makes over {MOST_FEATURES:,} features here. Lower the degree.")
         return FeatureMap(kind, degree, Scaler.unit_box(X), np.array(terms, dtype=np.int64))
+
+    def near_origin(self, X: Floats) -> "FeatureMap":
+        """The same, but raw features that lie far from the origin, or from unit size, are brought there."""
+        scaler = Scaler.near_origin(X)
+        return self if self.kind != "raw" or scaler.changes_nothing else replace(self, kind="polynomial", scaler=scaler)
 
     def apply(self, X: Floats) -> Floats:
         if self.kind == "raw":

@@ -128,6 +128,12 @@ def batch_field(default: object) -> Any:
     )
 
 
+def schedule_field(default: str) -> Any:
+    options = {"constant": "Constant", "inverse_sqrt": "h / √(1 + t/100)", "inverse": "h / (1 + t/100)"}
+    help = "How the learning rate falls with the step t."
+    return choice("Schedule", default, options, help, part=OPTIMISER, when=_descends, rare=True)
+
+
 def steps_field(default: int) -> Any:
     return whole(
         "Steps",
@@ -162,15 +168,7 @@ class DescentSettings(Method):
     optimiser: str = optimiser_field("sgd", GRADIENT_OPTIMISERS)
     rate: float = rate_field({CLASSIFY: 0.1, REGRESS: 0.02})
     batch: int | Auto = batch_field(AUTO)
-    schedule: str = choice(
-        "Schedule",
-        "constant",
-        {"constant": "Constant", "inverse_sqrt": "h / √(1 + t/100)", "inverse": "h / (1 + t/100)"},
-        "How the learning rate falls with the step t.",
-        part=OPTIMISER,
-        when=_descends,
-        rare=True,
-    )
+    schedule: str = schedule_field("constant")
     momentum: float = real(
         "Momentum",
         0.9,

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import mllab
 from mllab.data.columns import choose_columns
 from mllab.data.table import read_table
 from mllab.errors import InputError
@@ -121,3 +122,8 @@ def test_letter_case_is_merged_with_a_note(choose):
     data = choose(labelled(["OAK", "oak", "oak", "Elm"]))
     assert data.y.tolist() == ["oak", "oak", "oak", "Elm"]
     assert "'OAK' as 'oak'" in data.notes[0]
+
+
+def test_an_accent_stored_apart_is_the_same_label(tmp_path):
+    (tmp_path / "a.csv").write_text("x,kind\n1.5,caf\u00e9\n2.5,caf\u00e9\n3.5,cafe\u0301\n4.5,tea\n", encoding="utf-8")
+    assert mllab.load(tmp_path / "a.csv", target="kind").y.tolist() == ["caf\u00e9"] * 3 + ["tea"]

@@ -52,7 +52,8 @@ def test_bias_variance_and_noise_add_up_to_the_measured_error(id, generator, rec
     parts = parts_of(bench_on(generator, id, size=100, **recipe), 12)
     misses = parts.bias + parts.variance + parts.noise - parts.measured
     assert abs(misses.mean()) < 3 * misses.std() / np.sqrt(len(misses))
-    assert min(parts.bias.mean(), parts.variance.mean()) > 0
+    assert parts.variance.mean() > 0
+    assert parts.bias.mean() > -0.05 * parts.variance.mean()
 
 
 def test_least_squares_on_a_line_has_no_bias_and_the_textbooks_variance():

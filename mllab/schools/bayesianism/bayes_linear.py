@@ -161,9 +161,7 @@ class BayesianLinear(Method):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:
         # A prior centred on zero presumes data near the origin.
-        features = FeatureMap.fitted(self.features, self.degree, data.X)
-        if features.kind == "raw" and not (scaler := Scaler.near_origin(data.X)).changes_nothing:
-            features = replace(features, kind="polynomial", scaler=scaler)
+        features = FeatureMap.fitted(self.features, self.degree, data.X).near_origin(data.X)
         target_scaler = Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets)
         order = rng.permutation(len(data))
         y = data.y if data.classes else target_scaler.apply(data.y)

@@ -22,11 +22,11 @@ from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, margins, softmax
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import DescentSettings, steps_field, tau_field
+from mllab.optimisers.settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
 from mllab.words import percent, subscript, weighted_sum
 
-_MOST_NUMBERS, _INTERCEPT_ROUNDS = 30_000_000, 4
+_MOST_NUMBERS = 30_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,9 @@ class Ranking(DescentSettings):
         rare=True,
     )
     tau: float = tau_field(1e-4)
-    steps: int = steps_field(1000)
+    rate: float = rate_field(0.5)
+    schedule: str = schedule_field("inverse_sqrt")
+    steps: int = steps_field(5000)
 
     def vc_dimension(self, data: Sample) -> int:
         return 1 + len(FeatureMap.fitted("polynomial", self.degree, data.X).terms)
@@ -68,9 +70,7 @@ class Ranking(DescentSettings):
         return Card("Weights of the score ⟨w, x⟩" + " for each class" * (classes > 2), (total, margin), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RankingModel"]:
-        features = FeatureMap.fitted("polynomial", self.degree, data.X)
-        if features.kind == "raw":
-            data.require_moderate_scale()
+        features = FeatureMap.fitted("polynomial", self.degree, data.X).near_origin(data.X)
         F, pairs = features.apply(data.X), _unlike_pairs(data.y, self.pairs, rng)
         lower, upper = pairs.T
         differences, outputs = F[upper] - F[lower], data.outputs if data.outputs > 2 else 1
@@ -119,9 +119,12 @@ class RankingModel(WeightedModel, Gridded):
         means = self.sample.targets.T @ self.training_features / np.bincount(self.sample.y)[:, None]
         intercepts = np.log(prior) - (slopes * (means + prior @ means).T / 2).sum(axis=-2)
         scores = (slopes.swapaxes(-1, -2) @ self.training_features.T).swapaxes(-1, -2)
-        for _ in range(_INTERCEPT_ROUNDS):
-            shares = softmax(scores + intercepts[..., None, :]).mean(axis=-2)
-            intercepts += np.log(prior / np.maximum(shares, 1e-300))
+        # Steep scores would take many small corrections, so the first ones are made on softened scores.
+        steepness = np.maximum((scores + intercepts[..., None, :]).std(axis=(-1, -2)), 1)[..., None]
+        for power in np.linspace(1, 0, 4 if len(prior) == 2 else 24) ** 2:
+            softness = steepness**power
+            shares = softmax((scores + intercepts[..., None, :]) / softness[..., None]).mean(axis=-2)
+            intercepts += softness * np.log(prior / np.maximum(shares, 1e-300))
         return np.concatenate([intercepts[..., None, :], slopes], axis=-2)
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
