@@ -12,16 +12,14 @@ _STUCK_MILLISECONDS, _MOST_DEATHS = 2500, 3
 class WorkerClient(QObject):
     replied = Signal(int, object)
     """A request's number and one reply to it."""
-    finished = Signal()
-    """The newest request has had its last reply."""
     failed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.asked = self.answered = self.completed = 0
-        """The numbers of the newest request, of the newest with a reply, and of the newest with its last."""
+        self.asked = self.completed = 0
+        """The numbers of the newest request, and of the newest that has had its last reply."""
         self._request: object = None
-        self._sent = self._deaths = 0
+        self._deaths = 0
         self._unread = bytearray()
         self._process: QProcess | None = None
         self._patience = QTimer(self, singleShot=True, interval=_STUCK_MILLISECONDS)
@@ -53,25 +51,20 @@ class WorkerClient(QObject):
             process.waitForFinished(1000)
             process.deleteLater()
         self._unread.clear()
-        self._sent = self.answered
 
     def ask(self, request: object) -> None:
-        """Sent at once, unless the one before it has had no reply yet."""
-        self._request, self.asked, self._deaths = request, self.asked + 1, 0
-        if self._sent == self.answered:
-            self._send()
-        elif not self._patience.isActive():
+        """The worker passes over any request that a newer one overtakes."""
+        if self.completed < self.asked and not self._patience.isActive():
+            # It is still busy with an older one, and may be stuck in it.
             self._patience.start()
+        self._request, self.asked, self._deaths = request, self.asked + 1, 0
+        self._send()
 
     def _send(self) -> None:
         if self._process is None:
             self.start()
-        elif self._sent > self.completed:
-            # The worker is still busy with something older, and may be stuck in it.
-            self._patience.start()
         assert self._process is not None
-        self._sent = self.asked
-        self._process.write(pack(self._sent, self._request))
+        self._process.write(pack(self.asked, self._request))
         self._process.waitForBytesWritten(0)
 
     def _read(self) -> None:
@@ -87,28 +80,21 @@ class WorkerClient(QObject):
             self._receive(number, reply)
 
     def _receive(self, number: int, reply: object) -> None:
-        self.answered = max(self.answered, number)
+        if reply is None or number == self.asked:
+            self._patience.stop()
+        else:
+            self._patience.start()
         if reply is None:
             self.completed = number
-        if number == self._sent:
-            if self.asked == number:
-                self._patience.stop()
-            else:
-                self._send()
-        elif reply is None and self.asked == self._sent:
-            self._patience.stop()
-        if reply is not None:
+        else:
             self.replied.emit(number, reply)
-        elif number == self.asked:
-            self._deaths = 0
-            self.finished.emit()
 
     def _died(self) -> None:
         self._deaths += 1
         if self._deaths < _MOST_DEATHS:
             self._replace()
             return
-        self.answered = self.completed = self.asked
+        self.completed = self.asked
         self.stop()
         self.failed.emit("The computation keeps stopping, perhaps for lack of memory. Try less data or other settings.")
 

@@ -14,6 +14,7 @@ from mllab.criteria.kernels import KERNEL_TYPE, RADIAL, Kernel, kernel_value
 
 MOST_UPDATES = 1_000_000
 _WORK_IN_A_CHUNK, _NUMBERS_CACHED = 1_500_000, 25_000_000
+_FLATTEST = 1e-12
 NEW_I, NEW_J, INTERCEPT, VIOLATION, DUAL = range(5)
 
 
@@ -70,8 +71,9 @@ class Smo:
         """Make a few milliseconds' worth of updates."""
         stop = min(self._count + 1 + _update_pairs.affordable(_WORK_IN_A_CHUNK) // len(self.beta), MOST_UPDATES)
         if stop >= len(self._pairs):
-            more = ((0, 2 * stop - len(self._pairs)), (0, 0))
-            self._pairs, self._log = np.pad(self._pairs, more), np.pad(self._log, more)
+            pairs, log = np.empty((2 * stop, 2), dtype=np.int64), np.empty((2 * stop, self._log.shape[1]))
+            pairs[: self._count + 1], log[: self._count + 1] = self.updates.pairs, self.updates.log
+            self._pairs, self._log = pairs, log
         rows = self._rows
         cache = (rows.columns, rows.diagonal, rows.rows, rows.slot_of, rows.owners)
         self._count = _update_pairs(
@@ -103,6 +105,10 @@ def _row(kernel: tuple[int, float, float, int], cache: Cache, index: int, spared
     return result
 
 
+def _barred(value: float, bound: float) -> float:
+    return np.inf if value == bound else 0.0
+
+
 @compiled(
     f"i8({KERNEL_TYPE}, Tuple((f8[:, ::1], f8[::1], f8[:, ::1], i8[::1], i8[::1])), f8[:, ::1], f8[::1], f8, i8, i8,"
     "i8[:, ::1], f8[:, ::1])"
@@ -120,14 +126,19 @@ def _update_pairs(
 ) -> int:
     """Go on from `step` to `stop`, or until the optimum. Returns the step reached."""
     slopes, low, high, diagonal = state[0], state[1], state[2], cache[1]
-    count = len(diagonal)
+    count, gains = len(diagonal), np.empty(len(beta))
+    # Infinite where a variable is at its bound, which spares the loops below their branches.
+    cannot_rise, cannot_fall = np.empty(len(beta)), np.empty(len(beta))
+    for v in range(len(beta)):
+        cannot_rise[v], cannot_fall[v] = _barred(beta[v], high[v]), _barred(beta[v], low[v])
     while True:
         # At the optimum, no variable that may rise has a larger slope than one that may fall.
         i, top, bottom = 0, -np.inf, np.inf
         for v in range(len(beta)):
-            if (slopes[v] if beta[v] < high[v] else -np.inf) > top:
+            if slopes[v] - cannot_rise[v] > top:
                 i, top = v, slopes[v]
-            bottom = min(bottom, slopes[v] if beta[v] > low[v] else np.inf)
+            if slopes[v] + cannot_fall[v] < bottom:
+                bottom = slopes[v]
         log[step, INTERCEPT], log[step, VIOLATION] = (top + bottom) / 2, max(top - bottom, 0.0)
         if not top - bottom >= tolerance:
             free, total = 0, 0.0
@@ -140,22 +151,26 @@ def _update_pairs(
             return step
 
         row_i, own = _row(kernel, cache, i % count, -2), diagonal[i % count]
-        j, best_square, best_bend = 0, 0.0, 1.0
         for first in range(0, len(beta), count):
+            part, barred, gain = slopes[first:], cannot_fall[first:], gains[first:]
             for k in range(count):
-                rise = max(top - slopes[first + k], 0.0) * (beta[first + k] > low[first + k])
-                bend = max(own + diagonal[k] - 2 * row_i[k], 1e-12)
-                if rise * rise * best_bend > best_square * bend:
-                    j, best_square, best_bend = first + k, rise * rise, bend
+                gain[k] = max(top - part[k] - barred[k], 0.0) ** 2 / max(own + diagonal[k] - 2 * row_i[k], _FLATTEST)
+        j, best = 0, -1.0
+        for v in range(len(beta)):
+            if gains[v] > best:
+                j, best = v, gains[v]
+        bend = max(own + diagonal[j % count] - 2 * row_i[j % count], _FLATTEST)
         row_j, rise = _row(kernel, cache, j % count, i % count), top - slopes[j]
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        move = min(rise / best_bend, room_i, room_j)
+        move = min(rise / bend, room_i, room_j)
         beta[i] = high[i] if move == room_i else beta[i] + move
         beta[j] = low[j] if move == room_j else beta[j] - move
+        for v in (i, j):
+            cannot_rise[v], cannot_fall[v] = _barred(beta[v], high[v]), _barred(beta[v], low[v])
         for first in range(0, len(beta), count):
             part = slopes[first : first + count]
             for k in range(count):
                 part[k] -= move * (row_i[k] - row_j[k])
         step += 1
         pairs[step, 0], pairs[step, 1], log[step, NEW_I], log[step, NEW_J] = i, j, beta[i], beta[j]
-        log[step, DUAL] = log[step - 1, DUAL] + move * (rise - move * best_bend / 2)
+        log[step, DUAL] = log[step - 1, DUAL] + move * (rise - move * bend / 2)

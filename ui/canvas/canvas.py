@@ -46,7 +46,7 @@ class Canvas(Plot):
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             overlay.hide()
         self._grabbed: Floats | None = None
-        self._using_tool = False
+        self.in_use = False
         self._probe: tuple[float, float] | None = None
         self.moved.connect(self._place_overlays)
 
@@ -144,10 +144,10 @@ class Canvas(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._using_tool or not self.area().contains(event.position()):
+        if self.in_use or not self.area().contains(event.position()):
             return
         if event.button() == Qt.MouseButton.LeftButton:
-            self._using_tool = True
+            self.in_use = True
             self.pressed.emit(event.position())
         else:
             self.start_pan(event.position())
@@ -158,15 +158,15 @@ class Canvas(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grabbed is not None:
             self._steer(self.visible.shifted(self._grabbed - self.to_place(event.position())))
-        elif self._using_tool:
+        elif self.in_use:
             area, pixel = self.area(), event.position()
             x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])
             self.dragged.emit(QPointF(x, y))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grabbed = None
-        if self._using_tool and event.button() == Qt.MouseButton.LeftButton:
-            self._using_tool = False
+        if self.in_use and event.button() == Qt.MouseButton.LeftButton:
+            self.in_use = False
             self.released.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:  # type: ignore[override]

@@ -29,8 +29,9 @@ class Easel(Card):
         self.show_points()
 
     def show_points(self) -> None:
+        """While the user draws on one canvas, the others get their points with their next picture."""
         for canvas in self.canvases:
-            if canvas.isVisible():
+            if canvas.isVisible() and (canvas.in_use or not self.document.drawing):
                 canvas.show_points(self.document.experiment, self.document.view)
 
     def mark_stale(self) -> None:
@@ -41,7 +42,7 @@ class Easel(Card):
         canvas = self.canvases[place]
         resized = picture.sizes is not None or canvas.picture.sizes is not None
         canvas.show_picture(picture)
-        if resized:
+        if resized or not canvas.in_use:
             canvas.show_points(self.document.experiment, self.document.view)
 
     def showEvent(self, event: object) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
 
 from mllab.arrays import Floats
@@ -60,6 +60,12 @@ def _value_brushes() -> list[QBrush]:
     return [QBrush(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)]
 
 
+class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        """Working out the true one costs more than painting."""
+        return QRectF(self.parentItem().mapRectFromParent(self.getViewBox().rect()) if self.parentItem() else QRectF())
+
+
 class DotLayer:
     def __init__(self, view_box: pg.ViewBox, depth: float) -> None:
         self._view_box, self._depth = view_box, depth
@@ -70,7 +76,7 @@ class DotLayer:
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         groups = [dots for dots in groups if len(dots.points)]
         while len(self._items) < len(groups):
-            item = pg.ScatterPlotItem()
+            item = _Scatter()
             item.setZValue(self._depth + len(self._items) / 1000)
             self._view_box.addItem(item, ignoreBounds=True)
             self._items.append(item)

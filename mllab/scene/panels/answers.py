@@ -7,9 +7,10 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, xy
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.scene.moment import Moment
 
-_MOST_LABELLED_CLASSES = 8
+_MOST_LABELLED_CLASSES, _MOST_BARS = 8, 600
 
 
 def shown_objects(moment: Moment) -> Ints:
@@ -43,8 +44,11 @@ def object_bars(moment: Moment, objects: Ints, values: Floats, limits: tuple[flo
     """A bar for each object, in its class's colour; pale for a test object."""
     heights = np.clip(values, *limits)
     marks: list[Mark] = []
-    for ink, trains, places in groups(moment, objects):
-        outline = xy(places[:, None] + [0, 0, 1, 1], heights[places, None] * [0, 1, 1, 0]).reshape(-1, 2)
+    # Bars far thinner than a pixel cannot be seen, so then one stands for its neighbours.
+    drawn = evenly_chosen(len(objects), _MOST_BARS)
+    for ink, trains, places in groups(moment, objects[drawn]):
+        edges = (places[:, None] + [0, 0, 1, 1]) * len(objects) / len(drawn)
+        outline = xy(edges, heights[drawn[places], None] * [0, 1, 1, 0]).reshape(-1, 2)
         marks.append(Area(outline, ink, 1.0 if trains else 0.45, crisp=True))
     window = Window(-len(objects) / 40, len(objects) * 1.025, *limits)
     marks.append(Line(xy([window.left, window.right], 0), "muted"))
