@@ -3,18 +3,20 @@
 import os
 import sys
 import threading
+from typing import BinaryIO
 
 from mllab.compiled import Loop
 from mllab.registry import methods
+from mllab.wire import take_standard_input
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_parent(pipe: BinaryIO) -> None:
+    pipe.read(1)
     os._exit(1)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(take_standard_input(),), daemon=True).start()
     if sys.platform != "win32":
         os.nice(10)
     methods()

@@ -23,7 +23,7 @@ from mllab.scene.gallery import Gallery
 from mllab.scene.messages import Request
 from mllab.scene.stage import Stage, Superseded
 from mllab.scene.studies.desk import Desk, StudyRequest
-from mllab.wire import HEADER, pack, unpack
+from mllab.wire import HEADER, pack, take_standard_input, unpack
 
 Asked = Request | StudyRequest | Opening
 
@@ -68,7 +68,6 @@ class Compiler:
 
     def warm_up(self) -> Iterator[None]:
         """Slow loading, in small pieces, for moments when nothing is asked."""
-        methods()
         import scipy.spatial  # noqa: F401
 
         while self._process and self._process.poll() is None:
@@ -103,7 +102,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A stray print must not land among the replies.
     outbox, sys.stdout = sys.stdout.buffer, sys.stderr
-    inbox, services, compiler = Inbox(sys.stdin.buffer), Services(), Compiler()
+    inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
+    methods()
     chores = compiler.warm_up()
     while True:
         number, request = inbox.take()

@@ -30,6 +30,13 @@ class State:
     batch: object = field(default_factory=object)
     """Differs between states whose points have nothing to do with each other."""
 
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Generated points and a table's rows can be had again; drawing, or changes to a saved file, cannot."""
+        now, home = self.experiment, self.home
+        unchanged = home.saved is not None and replace(home.saved, step=now.step) == now
+        return not unchanged and (home.path is not None or (now.edited and len(now.points) > 0))
+
 
 class Document(QObject):
     changed = Signal()
@@ -44,6 +51,8 @@ class Document(QObject):
         self.state = State(opened.experiment, Home(opened.path, opened.experiment), opened.source)
         self.view = View(Window(0, 1, 0, 1))
         self.history = QUndoStack(self)
+        self.shelf: dict[str, State] = {}
+        """Where each task was left."""
         self.comparing = False
         self.drawing = False
         """Whether a tool's button is down."""
@@ -51,13 +60,6 @@ class Document(QObject):
     @property
     def experiment(self) -> Experiment:
         return self.state.experiment
-
-    @property
-    def has_unsaved_work(self) -> bool:
-        """Generated points and a table's rows can be had again; drawing, or changes to a saved file, cannot."""
-        now, home = self.experiment, self.state.home
-        unchanged = home.saved is not None and replace(home.saved, step=now.step) == now
-        return not unchanged and (home.path is not None or (now.edited and len(now.points) > 0))
 
     def edit(self, experiment: Experiment, text: str, gesture: object = None) -> None:
         """Edits of one `gesture` are undone together."""
@@ -78,6 +80,11 @@ class Document(QObject):
 
     def open(self, opened: Opened) -> None:
         self._push(State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None)
+
+    def switch_task(self, example: Experiment) -> None:
+        """To where the example's task was left, or else to the example. Each task has a file of its own."""
+        task = example.method.task
+        self._push(self.shelf.get(task) or State(example, Home()), task.capitalize(), None)
 
     def set_step(self, step: int | None) -> None:
         """Moving along the timeline is saved with the experiment, but is no edit to undo."""
@@ -100,6 +107,9 @@ class Document(QObject):
 
     def restore(self, state: State, by_history: bool) -> None:
         before, self.state = self.state, state
+        if before.experiment.method.task != state.experiment.method.task:
+            self.shelf[before.experiment.method.task] = before
+        self.shelf.pop(state.experiment.method.task, None)
         renumbered = by_history and len(state.experiment.points) != len(before.experiment.points)
         if state.batch is not before.batch or renumbered:
             self.view = replace(self.view, picked=None, selected=(), probe=None, part=None)

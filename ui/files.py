@@ -107,10 +107,14 @@ class Files(QObject):
             QMessageBox.Icon.NoIcon, "mllab", "Save this experiment before closing?", parent=self._window
         )
         question.addButton(buttons.Save).clicked.connect(lambda: self.save(then))
-        question.addButton(buttons.Discard).clicked.connect(lambda: then())
+        question.addButton(buttons.Discard).clicked.connect(lambda: self._give_up(then))
         question.addButton(buttons.Cancel)
         question.finished.connect(question.deleteLater)
         question.open()
+
+    def _give_up(self, then: Callable[[], object]) -> None:
+        self._document.state.home.saved = self._document.experiment
+        then()
 
 
 def _show(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:

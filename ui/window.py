@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QMainWindow, QMenu, QMenuBar, QSizePolicy, QWidget
 
-from mllab.experiment import Experiment
 from mllab.opening import Opened
 
 from .canvas.tools import TOOLS
@@ -60,7 +59,6 @@ class MainWindow(QMainWindow):
         self.files = Files(self.document, self)
         self.lab = Lab(self.document, self.files, worker or WorkerClient())
         self.message = Message(self.lab)
-        self._left_behind: dict[str, Experiment] = {}
         self._may_close = False
         self.tasks = {
             task: button(task.capitalize(), f"The task: {task}.", partial(self._choose_task, task), checkable=True)
@@ -158,8 +156,7 @@ class MainWindow(QMainWindow):
         if task != now.method.task and self.document.state.source:
             self.files.choose_columns(None, None, task)
         elif task != now.method.task:
-            self._left_behind[now.method.task] = now
-            self.document.start_over(self._left_behind.get(task) or example(task), task.capitalize())
+            self.document.switch_task(example(task))
         self._show_state()
 
     def _choose_mode(self, mode: str) -> None:
@@ -174,7 +171,7 @@ class MainWindow(QMainWindow):
             task_button.setChecked(task == state.experiment.method.task)
         path = state.home.path or (state.source and state.source.path)
         self.setWindowTitle(f"{path.name}[*] – mllab" if path else "mllab[*]")
-        self.setWindowModified(self.document.has_unsaved_work)
+        self.setWindowModified(state.has_unsaved_work)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -191,9 +188,13 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.has_unsaved_work and not self._may_close:
-            event.ignore()
-            self.files.ask_to_save(then=self.close_without_asking)
+        states = (self.document.state, *self.document.shelf.values())
+        unsaved = next((state for state in states if state.has_unsaved_work), None)
+        if unsaved is None or self._may_close:
+            self.lab.stop()
+            self.files.reader.stop()
             return
-        self.lab.stop()
-        self.files.reader.stop()
+        event.ignore()
+        if unsaved is not self.document.state:
+            self.document.switch_task(unsaved.experiment)
+        self.files.ask_to_save(then=self.close)

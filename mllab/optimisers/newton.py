@@ -159,11 +159,10 @@ def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
     scale[scale < 1e-100] = 1.0
     balanced = hessian / scale / scale[:, None]
     if len(gradient) > _MANY_WEIGHTS:
-        from scipy.linalg import LinAlgError, cho_factor, cho_solve
-
-        # Many times faster than the eigenvectors, where Q is convex.
-        with suppress(LinAlgError):
-            return -cho_solve(cho_factor(balanced + 1e-11 * np.eye(len(gradient))), gradient / scale) / scale
+        # Many times faster than the eigenvectors. Cholesky's factor exists only where Q is convex.
+        with suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(firmer := balanced + 1e-11 * np.eye(len(gradient)))
+            return np.asarray(-np.linalg.solve(firmer, gradient / scale) / scale)
     curvatures, axes = np.linalg.eigh(balanced)
     curvatures = np.abs(curvatures)
     curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0

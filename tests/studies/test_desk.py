@@ -16,9 +16,9 @@ from mllab.evaluation.bench import Bench
 from mllab.experiment import Experiment
 from mllab.scene.messages import Panels, Picture, View
 from mllab.scene.plane import home_window
-from mllab.scene.studies import resampling
-from mllab.scene.studies.complexity import vc_term
+from mllab.scene.studies import bias_and_variance
 from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+from mllab.scene.studies.vc_bound import vc_term
 
 
 def example(generator, id="knn", size=70, **settings):
@@ -58,7 +58,7 @@ def curve(figure, name):
     ],
 )
 def test_every_study_works_on_every_kind_of_data(study, experiment, monkeypatch):
-    monkeypatch.setattr(resampling, "_FITS", 4)
+    monkeypatch.setattr(bias_and_variance, "_FITS", 4)
     if experiment.method.id == "linear":
         experiment = experiment.with_method(replace(experiment.method, features="raw"))
     assert not last_report(experiment, study).notice or (study == "VC bound" and experiment.method.id != "linear")

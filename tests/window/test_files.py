@@ -136,3 +136,17 @@ def test_closing_asks_before_a_drawing_is_lost(user, tmp_path):
     answer_dialog(user, tmp_path / "kept.mllab")
     assert not user.window.isVisible()
     assert len(open_experiment(tmp_path / "kept.mllab").points) == 301
+
+
+def test_a_drawing_left_under_the_other_task_is_neither_overwritten_nor_lost(user, tmp_path):
+    user.window.files.save_to(tmp_path / "classes.mllab")
+    user.choose_tool("point")
+    user.stroke((2, 2))
+    drawing = user.experiment
+    user.click(user.window.tasks["regress"])
+    assert user.window.document.state.home.path is None
+    user.window.close()
+    assert user.experiment == drawing
+    QApplication.activeModalWidget().button(QMessageBox.StandardButton.Discard).click()
+    assert not user.window.isVisible()
+    assert len(open_experiment(tmp_path / "classes.mllab").points) == 300

@@ -10,12 +10,17 @@ from mllab.experiment import Experiment
 from mllab.scene.messages import View
 from mllab.scene.moment import Memo
 from mllab.scene.stage import Superseded
-from mllab.scene.studies.complexity import COMPLEXITY, TWO_PARAMETERS, VC_BOUND
-from mllab.scene.studies.contest import AB_TEST, STANDINGS
-from mllab.scene.studies.resampling import BIAS_AND_VARIANCE, VALIDATION
-from mllab.scene.studies.sample_size import DIMENSIONALITY, LEARNING
+from mllab.scene.studies.ab_test import AB_TEST
+from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
+from mllab.scene.studies.complexity import COMPLEXITY
+from mllab.scene.studies.dimensionality import DIMENSIONALITY
+from mllab.scene.studies.learning_curve import LEARNING
 from mllab.scene.studies.search import SEARCH
+from mllab.scene.studies.standings import STANDINGS
 from mllab.scene.studies.study import Setting, Sheet
+from mllab.scene.studies.two_parameters import TWO_PARAMETERS
+from mllab.scene.studies.validation import VALIDATION
+from mllab.scene.studies.vc_bound import VC_BOUND
 
 _EVERY = COMPLEXITY, TWO_PARAMETERS, LEARNING, VC_BOUND, BIAS_AND_VARIANCE, VALIDATION, DIMENSIONALITY, SEARCH
 STUDIES = {study.name: study for study in (*_EVERY, STANDINGS, AB_TEST)}

@@ -1,44 +1,29 @@
-"""The compared methods: their paired errors, where two disagree, and an A/B test."""
+"""The compared methods' paired errors, and where two of them disagree."""
 
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from mllab.contract.drawings import curves, with_marks
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Line, Mark, Tile, rectangles, xy
 from mllab.errors import InputError
-from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
 from mllab.evaluation.bench import Trial, best_of, paired_difference
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
 from mllab.scene.handles import MethodHandle
 from mllab.scene.plane import home_window, true_ratio, value_range
-from mllab.scene.studies.resampling import raster_for
-from mllab.scene.studies.study import (
-    FOLDS_MENU,
-    Curve,
-    Exhibit,
-    Menu,
-    Progress,
-    Setting,
-    Sheet,
-    Study,
-    small_points,
-    with_band,
-)
+from mllab.scene.studies.outlines import raster_for
+from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, small_points
 from mllab.words import number, percent
 
-_DRIFTS = {"1": "1 σ", "0": "None", "0.3": "0.3 σ", "2": "2 σ"}
 
-
-def _pair_menus(experiment: Experiment) -> list[Menu]:
+def pair_menus(experiment: Experiment) -> list[Menu]:
     names = [(str(place), f"{place + 1}. {method.name}") for place, method in enumerate(experiment.contestants)]
     return [Menu("a", "A", dict(names)), Menu("b", "B", dict(names[1:] + names[:1]))]
 
 
-def _pair(setting: Setting) -> list[Trained]:
+def chosen_pair(setting: Setting) -> list[Trained]:
     methods = {side: setting.experiment.contestants[int(setting.choices[side])] for side in "ab"}
     return [setting.memo.get(side, method, partial(setting.fitted, method)) for side, method in methods.items()]
 
@@ -46,7 +31,7 @@ def _pair(setting: Setting) -> list[Trained]:
 def _disagreement(setting: Setting) -> Figure:
     experiment, points, window = setting.experiment, setting.bench.points, home_window(setting.experiment)
     try:
-        a, b = _pair(setting)
+        a, b = chosen_pair(setting)
     except InputError as error:
         return replace(nothing_to_show("Not available"), caption=str(error))
     xs, ys = raster_for(experiment, window, 180).axes()
@@ -116,41 +101,4 @@ def _standings(setting: Setting) -> Progress:
     best_of(trials)
 
 
-def _ab_test(setting: Setting) -> Progress:
-    (a, b), bench = _pair(setting), setting.bench
-    held, held_reach = hold_out_difference(bench, a, b)
-    stream = drifting_stream(bench, a, b, float(setting.choices["drift"]))
-    count = len(stream.errors)
-
-    periods = np.array_split(np.arange(count), max(min(count // 40, 10), 2))
-    sides = [
-        [stream.errors[period][stream.served_by_b[period] == side] for period in periods] for side in (False, True)
-    ]
-    first, second = (np.array([each.mean() if each.size else np.nan for each in side]) for side in sides)
-    named: list[Curve] = [("A", "second", first), ("B", "accent", second)]
-    errors = curves(np.array([period.mean() for period in periods]), named, "objects served", setting.error_name)
-    source = "Fresh objects" if setting.experiment.truth else "The test points"
-
-    seen = np.linspace(count // 20, count, 60).astype(np.int64)
-    difference, reach = np.array([stream.difference(each) for each in seen]).T
-    limits = 1.2 * max(abs(difference[-1]) + 3 * reach[-1], abs(held) + held_reach) or 1.0
-    level = np.full(len(seen), held)
-    figure = curves(seen, [("stream", "ink", difference), ("hold-out", "third", level)], "objects served", "B − A")
-    figure = with_marks(
-        replace(figure, window=figure.window._replace(bottom=-limits, top=limits)), Line(xy(seen[[0, -1]], 0), "muted")
-    )
-    figure = with_band(with_band(figure, seen, level, level * 0 + held_reach, "third"), seen, difference, reach, "ink")
-    text = setting.error_text
-    verdict = "no clear winner" if not abs(difference[-1]) > reach[-1] else "A wins" if difference[-1] > 0 else "B wins"
-    caption = (
-        f"Stream {text(difference[-1])} ± {text(reach[-1])}: {verdict}. Hold-out {text(held)} ± {text(held_reach)}"
-    )
-    exhibits = [
-        Exhibit("As the stream drifts", replace(errors, caption=f"{source}, sliding along the first feature")),
-        Exhibit("Difference, with 95% intervals", replace(figure, caption=caption), 3),
-    ]
-    yield 1.0, lambda: Sheet(exhibits)
-
-
-STANDINGS = Study("Standings", _standings, lambda experiment: [*_pair_menus(experiment), FOLDS_MENU], compares=True)
-AB_TEST = Study("A/B test", _ab_test, lambda each: [*_pair_menus(each), Menu("drift", "Drift", _DRIFTS)], compares=True)
+STANDINGS = Study("Standings", _standings, lambda experiment: [*pair_menus(experiment), FOLDS_MENU], compares=True)

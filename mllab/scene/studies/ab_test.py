@@ -1,0 +1,52 @@
+"""An A/B test of two compared methods on a drifting stream."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.drawings import curves, with_marks
+from mllab.contract.marks import Line, xy
+from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
+from mllab.scene.studies.standings import chosen_pair, pair_menus
+from mllab.scene.studies.study import Curve, Exhibit, Menu, Progress, Setting, Sheet, Study, with_band
+
+_DRIFTS = {"1": "1 σ", "0": "None", "0.3": "0.3 σ", "2": "2 σ"}
+
+
+def _ab_test(setting: Setting) -> Progress:
+    (a, b), bench = chosen_pair(setting), setting.bench
+    held, held_reach = hold_out_difference(bench, a, b)
+    stream = drifting_stream(bench, a, b, float(setting.choices["drift"]))
+    count = len(stream.errors)
+
+    periods = np.array_split(np.arange(count), max(min(count // 40, 10), 2))
+    sides = [
+        [stream.errors[period][stream.served_by_b[period] == side] for period in periods] for side in (False, True)
+    ]
+    first, second = (np.array([each.mean() if each.size else np.nan for each in side]) for side in sides)
+    named: list[Curve] = [("A", "second", first), ("B", "accent", second)]
+    errors = curves(np.array([period.mean() for period in periods]), named, "objects served", setting.error_name)
+    source = "Fresh objects" if setting.experiment.truth else "The test points"
+
+    seen = np.linspace(count // 20, count, 60).astype(np.int64)
+    difference, reach = np.array([stream.difference(each) for each in seen]).T
+    limits = 1.2 * max(abs(difference[-1]) + 3 * reach[-1], abs(held) + held_reach) or 1.0
+    level = np.full(len(seen), held)
+    figure = curves(seen, [("stream", "ink", difference), ("hold-out", "third", level)], "objects served", "B − A")
+    figure = with_marks(
+        replace(figure, window=figure.window._replace(bottom=-limits, top=limits)), Line(xy(seen[[0, -1]], 0), "muted")
+    )
+    figure = with_band(with_band(figure, seen, level, level * 0 + held_reach, "third"), seen, difference, reach, "ink")
+    text = setting.error_text
+    verdict = "no clear winner" if not abs(difference[-1]) > reach[-1] else "A wins" if difference[-1] > 0 else "B wins"
+    caption = (
+        f"Stream {text(difference[-1])} ± {text(reach[-1])}: {verdict}. Hold-out {text(held)} ± {text(held_reach)}"
+    )
+    exhibits = [
+        Exhibit("As the stream drifts", replace(errors, caption=f"{source}, sliding along the first feature")),
+        Exhibit("Difference, with 95% intervals", replace(figure, caption=caption), 3),
+    ]
+    yield 1.0, lambda: Sheet(exhibits)
+
+
+AB_TEST = Study("A/B test", _ab_test, lambda each: [*pair_menus(each), Menu("drift", "Drift", _DRIFTS)], compares=True)

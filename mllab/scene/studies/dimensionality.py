@@ -1,0 +1,55 @@
+"""The curse of dimensionality: error against the number of useless features."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.marks import Role
+from mllab.data.extras import MOST_EXTRAS, Extras
+from mllab.evaluation.bench import Bench
+from mllab.evaluation.sweeps import Ladder
+from mllab.experiment import Experiment
+from mllab.registry import method
+from mllab.scene.handles import ExtrasHandle
+from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, along_rungs
+
+_EXTRA_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, MOST_EXTRAS)
+# One that drowns in useless features, and two that can ignore them.
+_YARDSTICKS: tuple[tuple[str, dict[str, object]], ...] = (
+    ("knn", {}),
+    ("tree", {}),
+    ("linear", {"regulariser": "l1", "tau": 0.04}),
+)
+_INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
+
+
+def _dimensionality(setting: Setting) -> Progress:
+    counts, task = Ladder(setting.choices["extra"], _EXTRA_COUNTS), setting.method.task
+    methods = list(dict.fromkeys([setting.method, *(method(id, task=task, **given) for id, given in _YARDSTICKS)]))
+    errors = np.full((len(methods), len(_EXTRA_COUNTS)), np.nan)
+
+    def sheet() -> Sheet:
+        named = [(each.summary(), ink, row) for each, ink, row in zip(methods, _INKS, errors, strict=False)]
+        name, now = Extras.parameters()[counts.parameter].label, getattr(setting.experiment.extras, counts.parameter)
+        figure = along_rungs(
+            setting, counts.texts(), named, name.lower(), f"validation {setting.error_name}", counts.place_of(now)
+        )
+        figure = replace(figure, caption="Drag to add that many to the experiment", handle=ExtrasHandle(counts))
+        return Sheet([Exhibit("Useless features", figure)])
+
+    for column, count in enumerate(_EXTRA_COUNTS):
+        wider = replace(setting.bench.experiment, extras=Extras(**{counts.parameter: count}))  # type: ignore[arg-type]
+        bench = setting.bench.kept(wider.extras, lambda: Bench(wider, setting.bench.folds))  # noqa: B023
+        bench.check_in = setting.bench.check_in
+        for row, each in enumerate(methods):
+            errors[row, column] = bench.trial(each).validation_error
+            yield (column * len(methods) + row + 1) / errors.size, sheet
+
+
+def _extras_menus(experiment: Experiment) -> list[Menu]:
+    return [Menu("extra", "Add", {name: each.label for name, each in Extras.parameters().items()}), FOLDS_MENU]
+
+
+DIMENSIONALITY = Study(
+    "Dimensionality", _dimensionality, _extras_menus, basis=lambda each: replace(each, extras=Extras())
+)

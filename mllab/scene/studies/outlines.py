@@ -1,0 +1,34 @@
+"""A trained model over a coarse grid, and the one line that stands for it."""
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.marks import Window, xy
+from mllab.evaluation.metrics import winners_and_leads
+from mllab.evaluation.trained import Trained
+from mllab.experiment import Experiment
+from mllab.scene.backdrop import Raster
+from mllab.scene.contours import boundary, level_lines
+from mllab.scene.decision_map import GridAnswers
+from mllab.scene.plane import value_range
+
+
+def estimates_over(experiment: Experiment, raster: Raster, trained: Trained) -> Floats:
+    """Shape (rows, columns, outputs)."""
+    xs, ys = raster.axes()
+    X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
+    return trained.estimates(X, len(experiment.points.classes)).reshape(len(ys), len(xs), -1)
+
+
+def raster_for(experiment: Experiment, window: Window, columns: int) -> Raster:
+    return Raster(window, 2 * columns, 1) if experiment.points.is_curve else Raster(window, columns, columns * 2 // 3)
+
+
+def outline(experiment: Experiment, raster: Raster, estimates: Floats) -> Floats:
+    """A boundary, a curve, or on a heat map the line of the middle value."""
+    if experiment.points.classes:
+        return raster.places(boundary(GridAnswers(*winners_and_leads(estimates), exact=True), continuous=True))
+    if experiment.points.is_curve:
+        near = raster.window.zoomed(20)
+        return xy(raster.axes()[0], np.clip(estimates[0, :, 0], near.bottom, near.top))
+    return raster.places(level_lines(estimates[..., 0], sum(value_range(experiment.points)) / 2))

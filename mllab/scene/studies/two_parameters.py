@@ -1,0 +1,94 @@
+"""Error over two parameters, as heat maps."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Figure
+from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
+from mllab.contract.method import Method
+from mllab.contract.parameters import Choice
+from mllab.errors import InputError
+from mllab.evaluation.sweeps import Ladder
+from mllab.experiment import Experiment
+from mllab.scene.handles import ParameterHandle
+from mllab.scene.studies.study import (
+    FOLDS_MENU,
+    Exhibit,
+    Menu,
+    Progress,
+    Setting,
+    Sheet,
+    Study,
+    parameter_menu,
+    ticks_for,
+)
+
+_CELLS = 8
+
+
+def _two_menus(experiment: Experiment) -> list[Menu]:
+    first, second = parameter_menu(experiment, label="Across"), parameter_menu(experiment, "second", "Up")
+    parameters = experiment.method.parameters()
+    order = sorted(
+        second.options, key=lambda name: (name == experiment.method.capacity, isinstance(parameters[name], Choice))
+    )
+    return [first, replace(second, options={name: second.options[name] for name in order}), FOLDS_MENU]
+
+
+def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) -> Figure:
+    marks: list[Mark] = []
+    known, shares = errors[np.isfinite(errors)], bool(setting.experiment.points.classes)
+    for row, column in np.argwhere(np.isfinite(errors)):
+        centre, error = xy(column, row), errors[row, column]
+        marks.append(
+            Area(
+                rectangles(centre - 0.49, centre + 0.49),
+                "terrain",
+                0.04 + 0.6 * float(np.mean(known < error)),
+                crisp=True,
+            )
+        )
+        marks.append(Text(centre, text=f"{100 * error:.0f}" if shares else f"{error:.2g}"))
+    now = [rungs.place_of(setting.value_of(rungs.parameter)) for rungs in ladders]
+    if now[0] is not None and now[1] is not None:
+        marks.append(Line(rectangles(xy(now[0], now[1]) - 0.5, xy(now[0], now[1]) + 0.5), "accent", width=2))
+    across, up = (setting.method.parameters()[rungs.parameter] for rungs in ladders)
+    return Figure(
+        marks,
+        Window(-0.55, errors.shape[1] - 0.45, -0.55, len(errors) - 0.45),
+        across.symbol or across.label,
+        up.symbol or up.label,
+        ("Per cent" if shares else "Squared error") + "; paler is better. Click to set both",
+        x_ticks=ticks_for(ladders[0].texts(), _CELLS),
+        y_ticks=ticks_for(ladders[1].texts(), _CELLS),
+        handle=ParameterHandle(setting.method, ladders),
+    )
+
+
+def _two_parameters(setting: Setting) -> Progress:
+    across, up = ladders = setting.ladder(_CELLS), setting.ladder(_CELLS, "second")
+    if across.parameter == up.parameter:
+        raise InputError("Choose two different parameters.")
+    errors = np.full((2, len(up.values), len(across.values)), np.nan)
+
+    def sheet() -> Sheet:
+        titles = "Validation error", "Training error"
+        return Sheet(
+            [Exhibit(title, _heat_map(setting, ladders, each)) for title, each in zip(titles, errors, strict=True)]
+        )
+
+    for done, (row, column) in enumerate(np.ndindex(errors.shape[1:]), start=1):
+        try:
+            method: Method = across.methods(setting.method)[column].changed(up.parameter, up.values[row])
+        except InputError:
+            # The two values make no sense together, so their cell stays empty.
+            pass
+        else:
+            trial = setting.bench.trial(method)
+            errors[:, row, column] = trial.validation_error, trial.train_error
+        yield done / errors[0].size, sheet
+
+
+TWO_PARAMETERS = Study("Two parameters", _two_parameters, _two_menus)

@@ -1,0 +1,75 @@
+"""The folds of a validation, on the canvas and as bars."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.figures import Figure, round_range
+from mllab.contract.marks import Area, Ink, Line, Mark, Text, Window, rectangles, ring, xy
+from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, best_of
+from mllab.experiment import Experiment
+from mllab.scene.studies.outlines import estimates_over, outline, raster_for
+from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, thumbnail
+
+_MOST_NUMBERED = 400
+
+
+def _validation(setting: Setting) -> Progress:
+    bench, experiment, method = setting.bench, setting.experiment, setting.method
+    trial, places, parts = bench.trial(method), experiment.points.places, bench.parts
+    best_of([trial])
+    folds, rows = np.arange(len(parts)) + 1.0, [np.flatnonzero(part) for part in parts]
+    picked = setting.view.picked
+    shown = next((fold for fold, part in enumerate(parts) if picked is not None and part[picked]), 0)
+    shown = shown if picked is not None else int(setting.choices["fold"]) % len(parts)
+
+    top = round_range(0, np.nanmax([*trial.fold_errors, trial.test_error, trial.train_error]))[1]
+    window = Window(0.3, len(parts) + 0.7, -top / 25, top)
+    bars = rectangles(xy(folds - 0.4, 0), xy(folds + 0.4, trial.fold_errors))
+    levels: list[tuple[str, Ink, float]] = [
+        ("train", "ink", trial.train_error),
+        ("validation", "second", trial.validation_error),
+        ("test", "accent", trial.test_error),
+    ]
+    marks: list[Mark] = [
+        Area(bars, "second", 0.3, crisp=True),
+        Area(bars[6 * shown : 6 * shown + 5], "second", 0.6, crisp=True),
+    ]
+    marks += [Line(xy([window.left, window.right], level), ink, width=1.6) for _, ink, level in levels]
+    errors = Figure(
+        marks,
+        window,
+        "fold",
+        setting.error_name,
+        "Scaling is fitted inside each fold. Test points take no part",
+        [(f"{name} {setting.error_text(level)}", ink) for name, ink, level in levels if np.isfinite(level)],
+        x_ticks=[(fold, f"{fold:.0f}") for fold in folds] if len(parts) <= 10 else None,
+    )
+    trained = bench.fit(method, bench.training & ~parts[shown])
+    picture = thumbnail(
+        experiment, trained, f"It errs by {setting.error_text(trial.fold_errors[shown])} on the ringed points"
+    )
+    picture = replace(picture, marks=[*picture.marks, ring(places[rows[shown]], "second", 9)])
+
+    raster = raster_for(experiment, setting.view.window, 120)
+    overlay: list[Mark] = [
+        Line(outline(experiment, raster, estimates_over(experiment, raster, trained)), "second", width=2, dashed=True),
+        ring(places[rows[shown]], "second", 17),
+    ]
+    if bench.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(bench.sample) <= _MOST_NUMBERED:
+        overlay += [
+            Text(places[i, None], text=str(fold + 1), anchor="above") for fold, own in enumerate(rows) for i in own
+        ]
+    yield (
+        1.0,
+        lambda: Sheet(
+            [Exhibit("Error of each fold", errors, 3), Exhibit(f"Trained without fold {shown + 1}", picture)], overlay
+        ),
+    )
+
+
+def _validation_menus(experiment: Experiment) -> list[Menu]:
+    return [FOLDS_MENU, Menu("fold", "Show", {str(fold): f"Fold {fold + 1}" for fold in range(10)})]
+
+
+VALIDATION = Study("Validation", _validation, _validation_menus)

@@ -1,0 +1,57 @@
+"""The VC bound, and structural risk minimisation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import with_marks
+from mllab.contract.marks import ring, xy
+from mllab.errors import InputError
+from mllab.evaluation.bench import Trial
+from mllab.scene.studies.complexity import error_curves
+from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, Study, against_parameter, parameter_menu
+
+_DOUBT = 0.05
+
+
+def vc_term(dimension: Floats, objects: int) -> Floats:
+    """With probability 0.95, the true error exceeds the training error by less than this, for the whole family."""
+    usable = np.minimum(dimension, 2 * objects)
+    return np.asarray(np.sqrt((usable * (np.log(2 * objects / usable) + 1) - np.log(_DOUBT / 4)) / objects))
+
+
+def _vc_bound(setting: Setting) -> Progress:
+    sample, rungs = setting.bench.sample, setting.ladder(15)
+    trials: list[Trial] = []
+    dimensions: list[float] = []
+    methods = rungs.methods(setting.method)
+    if len(sample.classes) != 2:
+        raise InputError("The VC bound is for two classes.")
+    if setting.method.vc_dimension(sample) is None:
+        raise InputError(
+            "This family's VC dimension is infinite or unknown. Try a linear model, or a polynomial kernel."
+        )
+
+    def sheet() -> Sheet:
+        train, _, test = error_curves(trials, len(methods))
+        sizes = np.array([*dimensions, *[np.nan] * (len(methods) - len(dimensions))])
+        term = vc_term(sizes, len(sample))
+        named: list[Curve] = [train, test, ("capacity term", "muted", term), ("bound", "third", train[2] + term)]
+        figure = against_parameter(setting, rungs, named, "error")
+        if np.isfinite(bound := train[2] + term).any():
+            best = int(np.nanargmin(bound))
+            caption = f"Structural risk is least at {rungs.texts()[best]}: error below {bound[best]:.0%}, 95% sure"
+            figure = with_marks(replace(figure, caption=caption), ring(xy(best, bound[best]), "third", 13))
+        growth = against_parameter(setting, rungs, [("", "ink", sizes)], "VC dimension")
+        return Sheet(
+            [Exhibit("VC bound", figure, 3), Exhibit("Capacity", replace(growth, caption=f"ℓ = {len(sample):,}"))]
+        )
+
+    for method in methods:
+        trials.append(setting.bench.trial(method))
+        dimensions.append(np.nan if trials[-1].trouble else method.vc_dimension(sample) or np.nan)
+        yield len(trials) / len(methods), sheet
+
+
+VC_BOUND = Study("VC bound", _vc_bound, lambda experiment: [parameter_menu(experiment)])
