@@ -128,8 +128,9 @@ class Experiment:
         return replace(self, points=joined, held_out=min(len(y) / len(joined), MOST_HELD_OUT), recipe=None)
 
     def generated(self, recipe: Recipe) -> "Experiment":
-        """On generated points. They are not scaled, so that a step can be checked by hand."""
-        return replace(self.emptied(), points=recipe.points(), recipe=recipe)
+        """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
+        kept = self.standardise and self.recipe is not None
+        return replace(self.emptied(), points=recipe.points(), recipe=recipe, standardise=kept)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from mllab.contract.method import CLASSIFY, REGRESS, Method
+from mllab.contract.method import REGRESS, Method
 from mllab.data.columns import choose_columns
+from mllab.data.dataset import Dataset
 from mllab.data.table import Table, read_table
 from mllab.experiment import Experiment, experiment_on
 from mllab.experiment_file import is_experiment, open_experiment
@@ -36,7 +37,7 @@ class Opening:
 
     path: Path
     methods: tuple[Method, ...]
-    """The method to use for each task that is allowed. Classification wins where there are labels."""
+    """The method to use; and perhaps one of the other task, for a table that has no target for the first."""
     features: tuple[str, ...] | None = None
     target: str | None = None
 
@@ -45,16 +46,14 @@ class Opening:
             return Opened(open_experiment(self.path), self.path)
         stamp = self.path.stat() if self.path.is_file() else None
         table = _cached_table(self.path, stamp and (stamp.st_mtime_ns, stamp.st_size))
-        methods = {method.task: method for method in self.methods}
-        data = choose_columns(table, self.features, self.target, most_features=2) if CLASSIFY in methods else None
-        task = CLASSIFY
-        if data is None or (data.y is None and REGRESS in methods and len(table.numeric_names) > 1):
-            task, data = (
-                REGRESS,
-                choose_columns(table, self.features, self.target, most_features=2, numeric_target=True),
-            )
+        method, data = self.methods[0], self._columns(table, self.methods[0])
+        if data.y is None and len(self.methods) > 1 and (other := self._columns(table, self.methods[1])).y is not None:
+            method, data = self.methods[1], other
         source = Source(self.path, table.names, table.numeric_names, data.notes)
-        return Opened(experiment_on(data, methods[task]), None, source)
+        return Opened(experiment_on(data, method), None, source)
+
+    def _columns(self, table: Table, method: Method) -> Dataset:
+        return choose_columns(table, self.features, self.target, most_features=2, numeric_target=method.task == REGRESS)
 
 
 @lru_cache(maxsize=1)

@@ -40,8 +40,10 @@ class Files(QObject):
 
     def open(self, path: Path) -> None:
         self._folder, now = path.parent, self._document.experiment.method.task
-        # Classification gives way to regression on a table without labels.
-        self._read(Opening(path.absolute(), tuple(map(self._method_for, TASKS[TASKS.index(now) :]))), same_table=False)
+        self._read(
+            Opening(path.absolute(), tuple(map(self._method_for, sorted(TASKS, key=lambda task: task != now)))),
+            same_table=False,
+        )
 
     def choose_columns(self, features: tuple[str, ...] | None, target: str | None, task: str = "") -> None:
         if source := self._document.state.source:

@@ -62,10 +62,14 @@ class Lab(QWidget):
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         self._asking.timeout.connect(self._ask)
-        self._ageing.timeout.connect(self._mark_stale)
+        self._ageing.timeout.connect(lambda: self.easel.mark_stale())
+        self._panels_ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
+        for panel in self.panels:
+            self._panels_ageing.timeout.connect(panel.exhibit.mark_stale)
+            panel.enlarge.toggled.connect(self._arrange_panels)
+            panel.figure_view.moved.connect(self._asking.start)
         document.replaced.connect(self.timeline.pause)
         document.changed.connect(self._asking.start)
-        self.panels[0].figure_view.moved.connect(self._asking.start)
         worker.replied.connect(self._receive)
         worker.failed.connect(self._fail)
 
@@ -133,20 +137,22 @@ class Lab(QWidget):
     def _ask(self) -> None:
         if not self.isVisible():
             return
-        self.document.look(panel_aspect=self.panels[0].figure_aspect())
+        self.document.look(panel_aspect=next(each for each in self.panels if not each.isHidden()).figure_aspect())
         if (request := self._request()) != self._asked:
             self._asked = request
             self.worker.ask(request)
-            if not self._ageing.isActive():
-                self._ageing.start()
+            for timer in (self._ageing, self._panels_ageing):
+                if not timer.isActive():
+                    timer.start()
         self.easel.show_points()
 
     def showEvent(self, event: object) -> None:
         self._asking.start()
 
-    def _mark_stale(self) -> None:
-        self.easel.mark_stale()
-        self._panel_row.setEnabled(False)
+    def _arrange_panels(self, enlarged: bool) -> None:
+        for panel in self.panels:
+            panel.setVisible(panel.enlarge.isChecked() or not enlarged)
+        self._splitter.setSizes([5400, 4600] if enlarged else [7000, 3000])
 
     def _receive(self, number: int, reply: Reply | Placed | InputError) -> None:
         place, content = (reply.place, reply.reply) if isinstance(reply, Placed) else (0, reply)
@@ -165,6 +171,8 @@ class Lab(QWidget):
 
     def _show_picture(self, number: int, place: int, picture: Picture) -> None:
         self.easel.show_picture(place, picture)
+        if not self._panels_ageing.isActive():
+            self._panels_ageing.start()
         now = self.document.experiment
         methods = now.contestants if self.mode == COMPARE else (now.method,)
         if methods[place : place + 1] == (now.method,):
@@ -176,7 +184,7 @@ class Lab(QWidget):
             self.pictured.emit(number)
 
     def _show_panels(self, panels: Panels) -> None:
-        self._panel_row.setEnabled(True)
+        self._panels_ageing.stop()
         for place, panel in enumerate(self.panels):
             if panels.shown:
                 panel.show_content(panels.offered, *panels.shown[place])

@@ -26,6 +26,7 @@ ROLES = {
     "fourth": "#b8569a",
     "fifth": "#b07a00",
     "terrain": "#52668a",
+    "truth": "#d11149",
 }
 _WIDGETS = {"backdrop": "#eceef2", "control": "#f2f3f6", "line": "#dde1e7", "disabled": "#a8b0bd", "focus": "#0072b2"}
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Floats
 
-Role = Literal["ink", "muted", "faint", "paper", "accent", "second", "third", "fourth", "fifth", "terrain"]
+Role = Literal["ink", "muted", "faint", "paper", "accent", "second", "third", "fourth", "fifth", "terrain", "truth"]
 Ink = int | Role
 """A class's number, or a role. The theme turns it into a colour."""
 

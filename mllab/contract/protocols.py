@@ -127,6 +127,11 @@ class Parametric(Model):
         """Roughly the arithmetic in one value of the criterion."""
         return len(self.sample) * (len(self.weights) + 12)
 
+    @property
+    def free_weights(self) -> list[int]:
+        """All but those that are held at zero, as an intercept is when there is none."""
+        return list(range(len(self.weights)))
+
     def landmarks(self) -> Mapping[str, Floats]:
         """Named weights worth marking, such as the optimum. A slice passes through the first."""
         return {}

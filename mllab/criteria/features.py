@@ -18,7 +18,7 @@ MOST_FEATURES = 1000
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
     kind: str
-    """raw, polynomial, radial or sine."""
+    """raw, polynomial, chebyshev, radial or sine."""
     degree: int
     scaler: Scaler
     """Brings the inputs to −1…1. Raw powers would lose most of their digits."""
@@ -28,7 +28,7 @@ class FeatureMap:
     @staticmethod
     def fitted(kind: str, degree: int, X: Floats) -> "FeatureMap":
         inputs = X.shape[1]
-        if kind == "raw" or (kind == "polynomial" and degree == 1):
+        if is_raw(kind, degree):
             return FeatureMap("raw", 1, Scaler.identity(inputs), np.eye(inputs, dtype=np.int64))
         degrees = (
             [counts[j] for j in range(inputs)]
@@ -37,6 +37,7 @@ class FeatureMap:
         )
         every = {
             "polynomial": map(tuple, degrees),
+            "chebyshev": map(tuple, degrees),
             "radial": product(range(degree + 1), repeat=inputs),
             "sine": (term for row in degrees for term in product(*({max(2 * k - 1, 0), 2 * k} for k in row))),
         }[kind]
@@ -72,7 +73,7 @@ class FeatureMap:
         symbols = [letter + subscript(j + 1) * (inputs > 1) for j in range(inputs)]
         if self.kind == "radial":
             return [f"φ{subscript(j + 1)}" for j in range(len(self.terms))]
-        name = _wave_name if self.kind == "sine" else power
+        name = {"sine": _wave_name, "chebyshev": _chebyshev_name}.get(self.kind, power)
         return ["".join(map(name, symbols, term)).strip() for term in self.terms.tolist()]
 
     @cached_property
@@ -84,12 +85,22 @@ class FeatureMap:
         u = ((values - self.scaler.origin[feature]) / self.scaler.unit[feature])[:, None]
         if self.kind == "radial":
             basis = np.exp(-0.5 * ((u + 1) * self.degree / 2 - np.arange(self.degree + 1)) ** 2)
+        elif self.kind == "chebyshev":
+            basis = np.polynomial.chebyshev.chebvander(np.clip(u[:, 0], -1e6, 1e6), self.degree)
         elif self.kind == "sine":
             index = np.arange(2 * self.degree + 1)
             basis = np.cos(np.pi / 2 * ((index + 1) // 2 * u - index % 2))
         else:
             basis = np.vander(np.clip(u[:, 0], -1e6, 1e6) if self.degree > 1 else u[:, 0], self.degree + 1, True)
         return np.asarray(basis.take(self.terms[:, feature], axis=1))
+
+
+def is_raw(kind: str, degree: int) -> bool:
+    return kind == "raw" or (kind in ("polynomial", "chebyshev") and degree == 1)
+
+
+def _chebyshev_name(symbol: str, exponent: int) -> str:
+    return f"T{subscript(exponent)}({symbol})" if exponent > 1 else symbol * exponent
 
 
 def _wave_name(symbol: str, index: int) -> str:

@@ -34,6 +34,11 @@ def varies(column: Column) -> bool:
     return bool(np.any(numbers != numbers[:1]))
 
 
+def holds_years(column: Column) -> bool:
+    numbers = _finite(column)
+    return column.values is not None and bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
+
+
 def _finite(column: Column) -> Floats:
     return np.empty(0) if column.values is None else column.values[np.isfinite(column.values)]
 
@@ -68,8 +73,7 @@ def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
     if named or likely:
         fits = filled > 0 and (few or (named and (text or (whole and classes <= max(10, filled / 4)))))
     else:
-        years = not text and bool(np.all((numbers >= 1900) & (numbers <= 2100)))
         informative = classes > 1 or text or (last and not table.has_header)
-        fits = few and whole and informative and not years and 2 * filled > column.gaps.size
+        fits = few and whole and informative and not holds_years(column) and 2 * filled > column.gaps.size
         fits = fits and not _ID_NAME.fullmatch(column.name)
     return (named, classes > 1, likely, text, last, first, -classes) if fits else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.data.column import Column
-from mllab.data.column_roles import guess_labels, guess_measurements, varies
+from mllab.data.column_roles import guess_labels, guess_measurements, holds_years, varies
 from mllab.data.dataset import Dataset
 from mllab.data.table import Table, list_lines, read_table
 from mllab.errors import InputError
@@ -96,7 +96,7 @@ def _guess_target(table: Table, inputs: list[Column], numeric: bool) -> Column |
     if not inputs and len(table.numeric_names) == 1:
         free = [column for column in free if column.values is None]  # the only numbers are the feature
     if numeric:
-        return next(reversed(guess_measurements(table, free)), None)
+        return max(reversed(guess_measurements(table, free)), key=lambda column: not holds_years(column), default=None)
     return guess_labels(table, free)
 
 

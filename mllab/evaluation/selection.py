@@ -13,6 +13,7 @@ from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference
 from mllab.evaluation.sweeps import ladder
 from mllab.experiment import Experiment
+from mllab.registry import method as method_named
 from mllab.registry import methods as every_method
 from mllab.words import value_text
 
@@ -98,13 +99,17 @@ def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
     return sorted(standings, key=lambda each: np.inf if each.validation_error is None else each.validation_error)
 
 
+def _as_method(given: Method | str, task: str) -> Method:
+    return given if isinstance(given, Method) else method_named(str(given), task=task)
+
+
 def _bench(method: Method, X: ArrayLike, y: ArrayLike, folds: int | str, standardise: bool, seed: int) -> Bench:
     points = Points.from_arrays(X, y, classify=method.task == CLASSIFY, seed=seed)
     return Bench(Experiment(points, method, held_out=0, standardise=standardise, seed=seed), folds_from(folds))
 
 
 def sweep(
-    method: Method,
+    method: Method | str,
     X: ArrayLike,
     y: ArrayLike,
     param: str | None = None,
@@ -115,13 +120,13 @@ def sweep(
     seed: int = 0,
 ) -> Sweep:
     """Training and cross-validated error against a parameter: by default, the method's capacity."""
-    return sweep_on(_bench(method, X, y, folds, standardise, seed), param, values)
+    return sweep_on(_bench(_as_method(method, ""), X, y, folds, standardise, seed), param, values)
 
 
 def compare(
     X: ArrayLike,
     y: ArrayLike,
-    methods: Sequence[Method] = (),
+    methods: Sequence[Method | str] = (),
     *,
     task: str = CLASSIFY,
     folds: int | str = 5,
@@ -129,8 +134,9 @@ def compare(
     seed: int = 0,
 ) -> list[Standing]:
     """Methods by their error on the same folds, best first. By default, all those of the task."""
-    first = methods[0] if methods else first_method(task)
-    return compare_on(_bench(first, X, y, folds, standardise, seed), methods)
+    chosen = [_as_method(each, task) for each in methods]
+    first = chosen[0] if chosen else first_method(task)
+    return compare_on(_bench(first, X, y, folds, standardise, seed), chosen)
 
 
 def first_method(task: str) -> Method:

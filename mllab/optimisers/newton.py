@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from mllab.errors import InputError
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
 _MANY_WEIGHTS, _MOST_WEIGHTS = 100, 1500
+_MOST_ELIMINATED, _L0_PATIENCE = 30, 4
 _BLURS = 10.0 ** -np.arange(11)
 # On separable classes the optimum is at infinity, so a loss this small counts as reached.
 _VANISHED_LOSS = 1e-10
@@ -55,10 +57,14 @@ class Newton:
     def solve(self, start: Floats) -> Iterator[Floats]:
         """Ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
         problem, weights = self._problem, self._shifted(start, 1)
-        for weights in self._refinements(weights, self._moving):  # noqa: B020
-            yield self._shifted(weights, -1)
-        if problem.regulariser == L0 and problem.tau:
-            yield from (self._shifted(fewer, -1) for fewer in self._eliminations(weights))
+        if problem.regulariser != L0 or not problem.tau:
+            yield from (self._shifted(better, -1) for better in self._refinements(weights, self._moving))
+            return
+        best, few = self._value(weights, 0.0), len(weights) <= _MOST_ELIMINATED
+        for subset in chain(self._additions(), self._eliminations(weights) if few else ()):
+            if (value := self._value(subset, 0.0)) < best:
+                best = value
+                yield self._shifted(subset, -1)
 
     def optimum(self, start: Floats) -> Floats:
         return [start, *self.solve(start)][-1]
@@ -84,22 +90,36 @@ class Newton:
                 weights = np.where(vanishing, 0.0, weights)
             yield weights
 
+    def _refitted(self, weights: Floats, moving: Bools) -> Floats:
+        return [weights * moving, *self._refinements(weights * moving, moving)][-1]
+
+    def _additions(self) -> Iterator[Floats]:
+        """For L0: from no weights, add the one that would gain most, until several in a row have not paid."""
+        moving = self._moving & (self._problem.roles != PENALISED)
+        weights, best, fruitless = np.zeros(len(moving)), np.inf, 0
+        while fruitless < _L0_PATIENCE:
+            yield (weights := self._refitted(weights, moving))
+            value = self._value(weights, 0.0)
+            best, fruitless = min(best, value), (fruitless + 1) * (value >= best)
+            if not (absent := self._moving & ~moving).any():
+                return
+            # The gain on a quadratic criterion, once the weights that are in have adapted.
+            gradient, hessian = self._derivatives(weights, _BLURS[1])
+            links = hessian[np.ix_(moving, absent)]
+            explained = (links * (np.linalg.pinv(hessian[np.ix_(moving, moving)], hermitian=True) @ links)).sum(axis=0)
+            bends = np.abs(np.diag(hessian)[absent] - explained) + 1e-9 * np.abs(np.diag(hessian)[absent]) + 1e-200
+            moving[np.flatnonzero(absent)[(gradient[absent] ** 2 / bends).argmax()]] = True
+
     def _eliminations(self, weights: Floats) -> Iterator[Floats]:
-        """For L0: drop the weight that is missed least, again and again, and keep the best set met."""
-        best, moving = self._value(weights, 0.0), self._moving.copy()
+        """For L0: from all the weights, drop the one that is missed least, again and again."""
+        moving = self._moving.copy()
         while (candidates := np.flatnonzero(moving & (self._problem.roles == PENALISED))).size:
-            # The rise of a quadratic criterion, once the other weights have adapted.
+            yield (weights := self._refitted(weights, moving))
             hessian = self._derivatives(weights, _BLURS[2])[1][np.ix_(moving, moving)]
             variances = np.zeros(len(weights))
             variances[moving] = np.diag(np.linalg.pinv(hessian, hermitian=True))
             rises = weights[candidates] ** 2 / np.maximum(np.abs(variances[candidates]), 1e-200)
             moving[candidates[rises.argmin()]] = False
-            weights = [weights * moving, *self._refinements(weights * moving, moving)][-1]
-            if (value := self._value(weights, 0.0)) < best:
-                best = value
-                yield weights
-            elif self._problem.mean_loss(weights) > best:
-                return
 
     def _iterates(self, weights: Floats, moving: Bools, blur: float, most: int) -> Iterator[Floats]:
         value = self._value(weights, blur)

@@ -13,12 +13,13 @@ from mllab.contract.marks import Mark, Window, ring
 from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate, Tube
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.regularisers import L0
 from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_scores
 from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
 from mllab.optimisers.newton import needs_rounding
-from mllab.optimisers.problem import Problem
+from mllab.optimisers.problem import FROZEN, Problem
 from mllab.words import counted, number, vector
 
 _LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
@@ -93,6 +94,10 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
     def criterion_cost(self) -> int:
         return self.problem.objects * (len(self.problem.roles) + 12)
 
+    @property
+    def free_weights(self) -> list[int]:
+        return np.flatnonzero(self.problem.roles != FROZEN).tolist()
+
     def objects_used(self, first: int, last: int) -> Ints | None:
         descent = self.trail.descent
         return descent.batches(first - 1, last) if descent and descent.batch else None
@@ -139,6 +144,9 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         result = f"Q goes from {number(old, 4)} to {number(new, 4)}."
         if not descent and (dropped := np.count_nonzero(before) - np.count_nonzero(self.weights)) > 0:
             return f"{counted(int(dropped), 'more weight')} now at exactly zero. {result}"
+        if not descent and self.problem.regulariser == L0 and self.problem.tau:
+            kept = counted(int(np.count_nonzero(self.weights)), "weight")
+            return f"The search over subsets finds a better one, of {kept}. {result}"
         if not descent and needs_rounding(self.problem):
             return f"Newton's method moves towards the optimum, with sharp bends rounded off less and less. {result}"
         if not descent:

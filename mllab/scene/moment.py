@@ -42,6 +42,8 @@ class Moment:
     memo: Memo
     """Lives as long as the run."""
     model: Model
+    check_in: Callable[[], None] = lambda: None
+    """For slow panels to call now and then. It raises when they should give way."""
 
     @cached_property
     def plane(self) -> Plane:

@@ -23,7 +23,10 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
     model, view, plane, timeline = moment.model, moment.view, moment.plane, moment.run.timeline
     window = plane.window(view.window) if plane.is_whole else None
     explanation = _explanation(moment, window)
-    working = [*(model.marks(window) if window and view.working else ()), *explanation.marks]
+    working = [
+        *(model.marks(window) if window and view.working and moment.decider is model else ()),
+        *explanation.marks,
+    ]
     marks = [*plane.to_canvas(working), *_error_marks(moment), *_picked_label(moment)]
     marks += _truth_marks(moment) if view.truth else []
     return Picture(
@@ -51,13 +54,13 @@ def _truth_marks(moment: Moment) -> list[Mark]:
         why = (
             "The points were edited, so the truth no longer applies." if experiment.recipe else "The truth is unknown."
         )
-        return [Text(corner, "third", text=why, boxed=True)]
+        return [Text(corner, "truth", text=why, boxed=True)]
     population = moment.memo.get("population", None, lambda: Population(experiment))
     errors = population.true_error(Trained(moment.decider, moment.run.classes)), population.bayes_error
     text = "True error {} · Bayes error {}".format(
         *(error_text(each, bool(experiment.points.classes)) for each in errors)
     )
-    return [truth_line(experiment.truth, window, moment.view.pixels), Text(corner, "third", text=text, boxed=True)]
+    return [truth_line(experiment.truth, window, moment.view.pixels), Text(corner, "truth", text=text, boxed=True)]
 
 
 def _automatic_values(moment: Moment) -> dict[str, float]:
@@ -72,7 +75,8 @@ def _explanation(moment: Moment, window: Window | None) -> Explanation:
         return part
     if view.probe is not None and spot is not None:
         own = model.explain(spot, window)
-        return Explanation([_verdict(moment, spot), *own.lines], own.marks)
+        moved = [] if moment.decider is model else [f"The threshold was moved: {_threshold_words(moment)}."]
+        return Explanation([_verdict(moment, spot), *own.lines, *moved], own.marks)
     if not (model.works_locally and window and view.working):
         return Explanation(())
     if spot is not None:
@@ -80,6 +84,13 @@ def _explanation(moment: Moment, window: Window | None) -> Explanation:
     middle = model.sample.places.mean(axis=0, keepdims=True)
     example = model.explain(middle[0, : model.sample.features], window)
     return Explanation((), [*example.marks, Dots(middle, "accent", size=11, shape="cross")])
+
+
+def _threshold_words(moment: Moment) -> str:
+    assert moment.experiment.threshold
+    label, lead = moment.experiment.threshold
+    how = f"must lead by {number(lead)}" if lead >= 0 else f"may trail by {number(-lead)}"
+    return f"{moment.experiment.points.classes[label]} {how}"
 
 
 def _verdict(moment: Moment, spot: Floats) -> str:
@@ -149,11 +160,9 @@ def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
     if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
         words.append("hatched: no answer")
     if view.truth and moment.experiment.truth:
-        words.append("green: " + ("Bayes boundary" if sample.classes else "true function"))
-    if (threshold := moment.experiment.threshold) and model is not moment.model:
-        words.append(
-            f"threshold: {moment.experiment.points.classes[threshold.label]} must lead by {number(threshold.lead)}"
-        )
+        words.append("red: " + ("Bayes boundary" if sample.classes else "true function"))
+    if model is not moment.model:
+        words.append(f"threshold: {_threshold_words(moment)}")
     if copies := moment.experiment.extras.copies:
         words.append(f"slice: {counted(copies, 'copy', 'copies')} equal to the originals")
     if others := moment.plane.hidden - copies:

@@ -1,6 +1,8 @@
 """Answers requests: trains as far as needed, and sends what can be drawn as soon as it can be."""
 
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from time import perf_counter
 
 from mllab.errors import InputError
@@ -13,9 +15,14 @@ from mllab.scene.picture import picture
 from mllab.scene.statement import statement
 
 _FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
+_EARLY, _SLOW_PANEL = 0.1, 0.04
 
 Superseded = Callable[[float], bool]
 """Whether a newer request has come, or comes within so many seconds."""
+
+
+class SupersededError(Exception):
+    """Ends long work that a newer request has made pointless."""
 
 
 class Stage:
@@ -54,10 +61,13 @@ class Stage:
             moment = Moment(experiment, request.view, run, self._memo, timeline.at(step))
             backdrop = self._backdrop(moment)
             yield picture(moment, backdrop)
-            if request.view.panels and ((timeline.finished and not superseded(0)) or perf_counter() > self._panels_due):
-                yield self._panels(moment)
             if request.view.card:
                 yield statement(experiment)
+            # Early in a run, or while requests crowd in, the panels would only hold up the pictures.
+            early = not timeline.finished and step is None and perf_counter() < started + _EARLY
+            crowded = (not timeline.finished or superseded(0)) and perf_counter() < self._panels_due
+            if request.view.panels and not (early or crowded):
+                yield from self._panels(moment, superseded)
             if timeline.finished or superseded(0):
                 break
             now = perf_counter()
@@ -76,12 +86,17 @@ class Stage:
             "backdrop", _backdrop_key(moment), lambda: live_backdrop(moment.plane, moment.decider, moment.view)
         )
 
-    def _panels(self, moment: Moment) -> Panels:
+    def _panels(self, moment: Moment, superseded: Superseded) -> Iterator[Panels]:
         started = perf_counter()
-        panels = draw_panels(moment)
+
+        def check_in() -> None:
+            if perf_counter() > started + _SLOW_PANEL and superseded(0):
+                raise SupersededError
+
+        with suppress(SupersededError):
+            yield draw_panels(replace(moment, check_in=check_in))
         # While requests crowd in, the panels get a quarter of the time at most.
         self._panels_due = started + 4 * (perf_counter() - started)
-        return panels
 
 
 def _backdrop_key(moment: Moment) -> Hashable:

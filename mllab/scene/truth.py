@@ -46,4 +46,4 @@ def truth_line(recipe: Recipe, window: Window, pixels: tuple[int, int]) -> Line:
         values = recipe.truth(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs))
         levels = np.linspace(*value_range(points), 9)[1:-1]
         line = raster.places(np.vstack([part for z in levels for part in (level_lines(values, z), xy(np.nan, np.nan))]))
-    return Line(line, "third", width=2.2, dashed=True)
+    return Line(line, "truth", width=2)

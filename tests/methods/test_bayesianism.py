@@ -70,7 +70,7 @@ def test_one_object_at_a_time_equals_the_batch_posterior():
 
 def test_auto_maximises_the_evidence_and_the_band_holds_95_percent():
     data, (fresh, y) = generated("polynomial", 300), generated("polynomial", 4000, seed=1)
-    fitted = mllab.method("bayes_linear", task="regress", degree=3).fit(*data)
+    fitted = mllab.method("bayes_linear", task="regress", degree=3, prior="auto").fit(*data)
     model = fitted.model
     for prior, noise in ((1.3, 1), (0.7, 1), (1, 1.1), (1, 0.9)):
         assert (
@@ -91,3 +91,9 @@ def test_laplaces_approximation_against_scikit_learn_and_quadrature():
     assert belief.log_evidence == pytest.approx(np.log(joint.sum() * 0.05**2), abs=0.03)
     assert np.allclose(belief.root @ belief.root.T, np.cov(grid.T, aweights=joint, ddof=0), atol=0.003)
     assert np.allclose(fitted.probabilities(x)[:, 1], expit(design @ grid.T) @ joint / joint.sum(), atol=0.015)
+
+
+def test_with_many_classes_the_posterior_that_is_shown_narrows():
+    timeline = timeline_of(mllab.method("bayes_linear"), X, Y)
+    early, late = (np.linalg.norm(model.identified(model.belief.root)) for model in (timeline.at(15), timeline.last))
+    assert late < early / 2

@@ -107,7 +107,7 @@ GRID = np.linspace(-2, 2, 7), np.linspace(-1, 3, 5)
 GRID_POINTS = np.stack(np.meshgrid(*GRID), axis=-1).reshape(-1, 2)
 
 
-@pytest.mark.parametrize("kind", ["raw", "polynomial", "radial", "sine"])
+@pytest.mark.parametrize("kind", ["raw", "polynomial", "chebyshev", "radial", "sine"])
 def test_feature_maps_factor_by_axis(kind):
     rng = np.random.default_rng(0)
     features = FeatureMap.fitted(kind, 3, rng.normal(size=(20, 2)))
@@ -115,7 +115,9 @@ def test_feature_maps_factor_by_axis(kind):
     expected = weights[0] + features.apply(GRID_POINTS) @ weights[1:]
     assert np.allclose(features.on_grid(weights, *GRID).reshape(2, -1).T, expected)
     assert (
-        len(set(features.names)) == len(features.terms) == {"raw": 2, "polynomial": 9, "radial": 16, "sine": 24}[kind]
+        len(set(features.names))
+        == len(features.terms)
+        == {"raw": 2, "polynomial": 9, "chebyshev": 9, "radial": 16, "sine": 24}[kind]
     )
 
 

@@ -223,3 +223,19 @@ def test_robust_losses_ignore_outliers():
 def test_senseless_combinations_are_refused_with_the_reason(settings):
     with pytest.raises(mllab.InputError, match=r"kink|Softmax"):
         mllab.method("linear", **settings)
+
+
+def test_chebyshev_features_span_the_polynomials():
+    x, y = generated("waves")
+    plain, orthogonal = (
+        mllab.method("linear", task="regress", features=kind, degree=5) for kind in ("polynomial", "chebyshev")
+    )
+    assert np.allclose(plain.fit(x, y).predict(x), orthogonal.fit(x, y).predict(x))
+
+
+@pytest.mark.parametrize("degree", [3, 6, 10])
+def test_l0_keeps_a_few_good_terms_among_many(degree):
+    x, y = generated("circles", 200)
+    model = mllab.method("linear", regulariser="l0", tau=0.06, degree=degree).fit(x, y)
+    assert np.mean(model.predict(x) != y) < 0.05
+    assert np.count_nonzero(model.model.weights[1:]) <= 3

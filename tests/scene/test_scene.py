@@ -78,9 +78,9 @@ def test_the_probe_rings_the_nearest_neighbours():
 def test_the_bayes_boundary_of_equal_blobs_is_their_bisector_until_they_are_edited():
     recipe = Recipe(generator="blobs")
     experiment = Experiment(recipe.points(), SGD, recipe=recipe)
-    assert np.allclose(drawn(served(experiment, truth=True)[Picture].marks, Line, ink="third") @ [2, 1], 0, atol=0.02)
+    assert np.allclose(drawn(served(experiment, truth=True)[Picture].marks, Line, ink="truth") @ [2, 1], 0, atol=0.02)
     edited = served(experiment.with_points(experiment.points.moved(0, np.zeros(2))), truth=True)[Picture]
-    (notice,) = [mark for mark in edited.marks if mark.ink == "third"]
+    (notice,) = [mark for mark in edited.marks if mark.ink == "truth"]
     assert "no longer applies" in notice.text
 
 

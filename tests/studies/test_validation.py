@@ -79,7 +79,7 @@ def test_a_width_is_swept_in_the_datas_own_units():
 
 
 def test_values_that_cannot_be_trained_are_named():
-    found = mllab.sweep(KNN, X[::4], Y[::4])
+    found = mllab.sweep("knn", X[::4], Y[::4])
     assert (found.values[-1], found.train_error[-1]) == (1, 0)
     assert max(found.values) <= 20
     assert "Left out 100: k is 100" in found.notes[0]

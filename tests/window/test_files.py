@@ -150,3 +150,13 @@ def test_a_drawing_left_under_the_other_task_is_neither_overwritten_nor_lost(use
     QApplication.activeModalWidget().button(QMessageBox.StandardButton.Discard).click()
     assert not user.window.isVisible()
     assert len(open_experiment(tmp_path / "classes.mllab").points) == 300
+
+
+def test_a_table_of_labels_opens_for_classification_from_either_task(user, tmp_path):
+    (tmp_path / "exam.csv").write_text(
+        "hours,passed\n" + "\n".join(f"{h / 3},{'yes' if h > 9 else 'no'}" for h in range(20))
+    )
+    user.click(user.window.tasks["regress"])
+    user.drop(tmp_path / "exam.csv")
+    assert user.experiment.points.classes == ("no", "yes")
+    assert user.picture.train_error == 0

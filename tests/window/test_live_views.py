@@ -183,3 +183,12 @@ def test_a_killed_or_stuck_worker_is_replaced_and_none_is_left_behind(user):
     for process in (killed, stuck, last):
         with pytest.raises(ProcessLookupError):
             os.kill(process, 0)
+
+
+def test_a_panel_takes_the_whole_row_and_gives_it_back(user):
+    panel = user.choose_panel("Steps")
+    narrow = panel.width()
+    user.click(panel.enlarge)
+    assert panel.width() > 3 * narrow
+    user.click(panel.enlarge)
+    assert all(each.isVisible() for each in user.lab.panels)

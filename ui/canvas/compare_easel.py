@@ -52,7 +52,7 @@ class CompareEasel(Easel):
             error_text(each, bool(experiment.points.classes)) for each in (picture.train_error, picture.test_error)
         )
         self.errors[place].setText(f"train {train} · test {test}" + " · training…" * picture.training)
-        common = [words for words in picture.legend if words.startswith(("slice", "green"))]
+        common = [words for words in picture.legend if words.startswith(("slice", "red"))]
         self.legend.show_entries(legend_entries(experiment, self.document.view, replace(picture, legend=common)))
 
     def mark_stale(self) -> None:

@@ -47,7 +47,6 @@ class Legend(QWidget):
             top = (self.height() - len(lines) * _LINE) / 2
             for row, line in enumerate(lines):
                 x = self.width() + _GAP - sum(width for _, width in line)
-                painter.fillRect(QRectF(x - 4, top + row * _LINE, self.width(), _LINE), colour("paper", 0.85))
                 for entry, width in line:
                     _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
                     x += width

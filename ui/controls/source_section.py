@@ -81,9 +81,10 @@ class SourceSection(QWidget):
         column(
             heading("Or start from"),
             *(self._grid, self.recipe_form, self._table, self.held_out, self.standardise, self.extras_form),
-            row(self.resample, self.clear),
-            button(
-                "Open a file…", "A delimited text table, or a saved experiment. Dropping one works too.", files.choose
+            row(
+                self.resample,
+                self.clear,
+                button("Open…", "A table or a saved experiment. Dropping one works too.", files.choose),
             ),
             on=self,
         )
@@ -164,6 +165,7 @@ class SourceSection(QWidget):
                 thumbnail.setIcon(_thumbnail(key))
                 thumbnail.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
                 thumbnail.clicked.connect(self._show_choice)
+                thumbnail.setStyleSheet(f"min-height: {_THUMBNAIL}px")
                 self._grid.addWidget(thumbnail, *divmod(index, 4))
                 self.thumbnails[key] = thumbnail
         self._show_choice()
@@ -173,7 +175,6 @@ class SourceSection(QWidget):
         self.resample.setEnabled(now.recipe is not None)
         self._table.setVisible(source is not None)
         self._show_columns()
-        self.standardise.setVisible(now.recipe is None or now.standardise)
         self.standardise.setChecked(now.standardise)
         self.held_out.show_value(now.held_out)
 

@@ -65,7 +65,8 @@ class TimelineBar(QWidget):
         self.sentence.setToolTip(tip(picture.sentence))
         total = f"{picture.last_step:,}" + "…" * picture.training
         self.counter.setFixedSize(56 + 17 * len(total), 24)
-        self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else "no steps" * bool(picture.backdrop))
+        otherwise = "training…" if picture.training else "no steps" * bool(picture.backdrop)
+        self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else otherwise)
 
     def to_start(self) -> None:
         self._go_to(self._picture.first_step)

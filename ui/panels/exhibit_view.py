@@ -20,22 +20,23 @@ from .listing_view import ListingView
 
 
 class ExhibitView(QWidget):
-    def __init__(self, document: Document, title: QWidget) -> None:
+    def __init__(self, document: Document, title: QWidget, *buttons: QWidget) -> None:
         super().__init__()
         self._document, self._gesture = document, object()
         self._handle: Handle | None = None
         self._caption = ""
         self.figure_view, self.listing_view = FigureView(), ListingView()
         self.legend, self.long_legend, self.caption = Legend(1, pixels=11), Legend(1, pixels=11), label("", "caption")
-        self.long_legend.setParent(self.figure_view)
-        self.long_legend.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.caption.setFixedHeight(15)
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy the table.", self.listing_view.copy, picture="copy", style="quiet")
-        self._pages = QStackedLayout()
+        self._pages, self._veil = QStackedLayout(), label("Computing…", "veil", parent=self)
+        self._veil.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._veil.hide()
         for view in (self.figure_view, self.listing_view):
             self._pages.addWidget(view)
             view.chosen.connect(document.choose)
@@ -43,15 +44,16 @@ class ExhibitView(QWidget):
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.listing_view.row_clicked.connect(self._take_row)
-        top = row(title, self.legend, self.pin, self.reset, self.copy, spacing=2)
+        top = row(title, self.legend, self.pin, self.reset, self.copy, *buttons, spacing=2)
         top.addStrut(22)
-        column(top, self._pages, self.caption, spacing=0, on=self)
+        column(top, self.long_legend, self._pages, self.caption, spacing=0, on=self)
         for widget in (self, self.caption):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.figure_view.moved.connect(self._fit_texts)
 
     def show_content(self, content: Figure | Listing) -> None:
         self._handle, self._caption, now = content.handle, content.caption, self._document.experiment
+        self._veil.hide()
         self.caption.setToolTip(tip(content.caption))
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
@@ -64,6 +66,12 @@ class ExhibitView(QWidget):
             self.listing_view.show_listing(content)
         self._fit_texts()
 
+    def mark_stale(self) -> None:
+        """Fades what is shown, so that it is not taken for the present model's."""
+        self._veil.setGeometry(0, self._pages.geometry().top(), self.width(), self.height())
+        self._veil.raise_()
+        self._veil.show()
+
     def resizeEvent(self, event: object) -> None:
         self._fit_texts()
 
@@ -72,10 +80,10 @@ class ExhibitView(QWidget):
         self.caption.setText(metrics.elidedText(self._caption, Qt.TextElideMode.ElideRight, self.width()))
         shown = figure if self._pages.currentWidget() is self.figure_view else None
         entries = [Entry(text, ink) for text, ink in shown.legend] if shown else []
-        # A legend too long for the title's line lies over the figure.
+        # A legend too long for the title's line gets one of its own.
         crowded = not self.legend.holds(entries)
         self.legend.show_entries([] if crowded else entries)
-        self.long_legend.setGeometry(0, 0, self.width() - 8, self.long_legend.height())
+        self.long_legend.setVisible(crowded)
         self.long_legend.show_entries(entries if crowded else [])
 
     def _edit(self, handle: Handle, change: Callable[[Experiment], Experiment | None], gesture: object = None) -> None:

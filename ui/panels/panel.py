@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 
-from ..controls.widgets import Card, Picker, column
+from ..controls.widgets import Card, Picker, button, column
 from ..document import Document
 from .exhibit_view import ExhibitView
 
@@ -17,7 +17,15 @@ class Panel(Card):
         self._document, self._place = document, place
         self.title = Picker("Panel", self._choose, "What this panel shows.")
         self.title.setObjectName("title")
-        self.exhibit = ExhibitView(document, self.title)
+        self.enlarge = button(
+            "",
+            "Give this panel the whole row, or share it again.",
+            lambda: None,
+            picture="fit",
+            style="quiet",
+            checkable=True,
+        )
+        self.exhibit = ExhibitView(document, self.title, self.enlarge)
         self.figure_view, self.listing_view = self.exhibit.figure_view, self.exhibit.listing_view
         column(self.exhibit, on=self).setContentsMargins(8, 5, 8, 4)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -91,7 +91,9 @@ def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> 
     across, down = _ANCHORS[text.anchor]
     if across and point.x() + box.width() + 12 > area.right():
         across = -1
-    box.moveCenter(point + QPointF(across * (box.width() / 2 + 12), down * (box.height() / 2 + 4)))
+    box.moveCenter(
+        point + QPointF(across * (box.width() / 2 + (12 if text.boxed else 0)), down * (box.height() / 2 + 4))
+    )
     box.moveLeft(max(area.left(), min(box.left(), area.right() - box.width())))
     box.moveTop(max(area.top(), min(box.top(), area.bottom() - box.height())))
     if text.boxed:

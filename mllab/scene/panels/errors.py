@@ -58,7 +58,7 @@ def _class_in_focus(moment: Moment) -> int:
         return threshold.label
     if len(classes) > 2 and picked is not None and moment.run.scored[picked]:
         return int(moment.experiment.points.y[picked])
-    return int(classes[int(len(classes) == 2)])
+    return int(classes[1 if len(classes) == 2 else moment.run.sample.prior.argmax()])
 
 
 def _threshold_figure(moment: Moment, precision: bool) -> Figure:

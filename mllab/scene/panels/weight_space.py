@@ -14,7 +14,6 @@ from mllab.contract.protocols import Parametric
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen
 from mllab.evaluation.run import Run
-from mllab.optimisers.problem import FREE, FROZEN
 from mllab.optimisers.settings import GRADIENT_OPTIMISERS, DescentSettings
 from mllab.optimisers.weighted_model import WeightedModel
 from mllab.scene.contours import level_lines
@@ -75,15 +74,11 @@ def weight_space(moment: Moment) -> Figure:
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
-    if not rivals and (arrows := _gradient_arrows(model, surface)):
-        marks += arrows
-        legend += zip(("−∇Q", "−∇ batch"), (arrow.ink for arrow in arrows), strict=False)
-    if surface.penalties is not None and not legend:
-        legend.append(("dashed: R(w)", "muted"))
+    marks += [] if rivals else _gradient_arrows(model, surface)
     spots = _object_spots(model, surface, steps, path)
     x_name, y_name = (model.weight_names[j] for j in surface.axes)
     handle = StartHandle(surface.anchor, surface.axes)
-    caption = _caption(model, surface, next(iter(landmarks), "last weights"))
+    caption = _caption(model, surface, next(iter(landmarks), "the end"))
     return Figure(
         marks,
         surface.window.zoomed(1 / _OVERHANG),
@@ -108,7 +103,9 @@ def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:
         except InputError:
             # It does not suit this criterion, as Newton's method does not suit a kink.
             continue
-        timeline.finish()
+        while not timeline.finished:
+            moment.check_in()
+            timeline.advance()
         assert isinstance(timeline.last, Parametric)
         runs.append((_optimiser_name(pinned), timeline.last))
     return runs
@@ -199,7 +196,10 @@ def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
         return []
     cell = surface.window.size / (np.array(surface.penalties.shape[::-1]) - 1)
     line = level_lines(surface.penalties, float(model.problem.penalty(surface.anchor)))
-    return [Line(surface.window.low + line * cell, "ink", 0.55, dashed=True)]
+    points = surface.window.low + line * cell
+    seen = points[(np.abs(points - surface.window.centre) < 0.4 * surface.window.size).all(axis=1)]
+    name = [Text(seen[None, seen.sum(axis=1).argmax()], text="R(w)", anchor="right")] if len(seen) else []
+    return [Line(points, "ink", 0.55, dashed=True), *name]
 
 
 def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
@@ -221,10 +221,12 @@ def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
     if not 0 < longest < np.inf or model.step == model.trail.last_step:
         return []
     moves = -slopes[:, surface.axes] / longest * surface.window.size.min() / 3.5
-    inks: list[Ink] = ["third", "accent"]
-    return [
-        Line(np.array([here, here + move]), ink, width=2, arrow=True) for move, ink in zip(moves, inks, strict=False)
-    ]
+    looks: list[tuple[str, Ink]] = [("−∇Q", "third"), ("−∇ batch", "accent")]
+    marks: list[Mark] = []
+    for move, (name, ink) in zip(moves, looks, strict=False):
+        marks.append(Line(np.array([here, here + move]), ink, width=2, arrow=True))
+        marks.append(Text((here + move)[None], ink, text=name, anchor="right" if ink == "accent" else "left"))
+    return marks
 
 
 def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats) -> Spots | None:
@@ -237,9 +239,8 @@ def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats
 
 
 def _caption(model: Parametric, surface: Surface, through: str) -> str:
-    roles = model.problem.roles if isinstance(model, WeightedModel) else np.full(len(surface.anchor), FREE)
-    hidden = [j for j in np.flatnonzero(roles != FROZEN).tolist() if j not in surface.axes]
+    hidden = [j for j in model.free_weights if j not in surface.axes]
     if not hidden:
-        return "All of weight space; click to set the start"
+        return "The whole space; click for a start"
     fixed = f"{model.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
-    return f"Slice at {through}{f', {fixed}' * (len(hidden) == 1)}; path projected"
+    return f"Slice at {fixed if len(hidden) == 1 else through}; path projected"

@@ -1,5 +1,6 @@
 """The weights as bars, along the regularisation path, and as a table of steps."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,8 @@ def weight_bars(moment: Moment) -> Figure:
     model, last = moment.model, moment.run.timeline.last
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    weights = model.weights
+    free = model.free_weights
+    weights = model.weights[free]
     places, zero = np.arange(len(weights)), weights == 0
     extremes = np.append(weights, weights if last.failure else last.weights)
     window = Window(-0.7, len(weights) - 0.3, *round_range(extremes.min(initial=0), extremes.max(initial=0)))
@@ -35,7 +37,7 @@ def weight_bars(moment: Moment) -> Figure:
         Line(xy([window.left, window.right], 0), "muted"),
         Dots(xy(places[zero], 0), "accent", size=6),
     ]
-    ticks = list(enumerate(model.weight_terms())) if len(weights) <= _MOST_NAMED else None
+    ticks = [(place, model.weight_terms()[j]) for place, j in enumerate(free)] if len(weights) <= _MOST_NAMED else None
     caption = counted(len(weights), "weight") + f", {zero.sum()} of them exactly zero" * bool(zero.any())
     return Figure(marks, window, "feature" if ticks else "weight's number", "weight", caption, x_ticks=ticks)
 
@@ -46,13 +48,14 @@ def has_regularisation_path(model: Model) -> bool:
     return len(model.problem.sizes) == 2 and not model.problem.dual and model.problem.regulariser != NONE
 
 
-def optimal_path(problem: Problem) -> tuple[Floats, Floats]:
+def optimal_path(problem: Problem, check_in: Callable[[], None]) -> tuple[Floats, Floats]:
     """Values of τ, and the optimal weights at each."""
     if len(problem.roles) > _MOST_ON_A_PATH:
         raise InputError(f"The path is drawn for up to {_MOST_ON_A_PATH} weights.")
     taus = np.geomspace(10, 1e-5, 31)
     weights, path = np.zeros(len(problem.roles)), []
     for tau in taus:
+        check_in()
         weights = Newton(replace(problem, tau=float(tau))).optimum(weights)
         path.append(weights)
     return taus[::-1], np.array(path[::-1])
@@ -62,7 +65,7 @@ def regularisation_path(moment: Moment) -> Figure:
     model = moment.model
     assert isinstance(model, WeightedModel)
     problem, terms = model.problem, model.weight_terms()
-    taus, path = moment.memo.get("path", None, lambda: optimal_path(problem))
+    taus, path = moment.memo.get("path", None, lambda: optimal_path(problem, moment.check_in))
     shown = np.flatnonzero(problem.roles == PENALISED).tolist()
     named: list[tuple[str, Ink, Floats]] = [
         (terms[j] * (len(shown) <= 5), _INKS[t % len(_INKS)], path[:, j]) for t, j in enumerate(shown)
@@ -70,14 +73,14 @@ def regularisation_path(moment: Moment) -> Figure:
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
     ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
-    return replace(figure, caption="The optimal weights at each τ", x_ticks=ticks)
+    return replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks)
 
 
 def step_table(moment: Moment) -> Listing:
     """The latest steps, each with all that is needed to check it by hand."""
     model, sample = moment.model, moment.run.sample
     assert isinstance(model, Parametric)
-    timeline, names = moment.run.timeline, model.weight_names[:_MOST_COLUMNS]
+    timeline, names = moment.run.timeline, {j: model.weight_names[j] for j in model.free_weights[:_MOST_COLUMNS]}
     rows, objects = [], []
     for step in range(model.step, max(model.step - _ROWS, -1), -1):
         earlier = timeline.at(step)
@@ -91,9 +94,9 @@ def step_table(moment: Moment) -> Listing:
             row["object"] += ", …" * (batch is not None and batch.size > 4)
         if argument is not None:
             row["margin" if sample.classes else "residual"] = number(argument, 5)
-        row |= {name: number(weight, 5) for name, weight in zip(names, earlier.weights, strict=False)}
+        row |= {name: number(earlier.weights[j], 5) for j, name in names.items()}
         if gradient is not None:
-            row |= {f"∂/∂{name}": number(slope, 5) for name, slope in zip(names, gradient, strict=False)}
+            row |= {f"∂/∂{name}": number(gradient[j], 5) for j, name in names.items()}
         if single is not None and sample.features <= _MOST_COLUMNS:
             row |= {f"x{j + 1}": number(value, 5) for j, value in enumerate(sample.X[single])}
             row["y"] = sample.classes[sample.y[single]] if sample.classes else number(sample.y[single], 5)
@@ -102,6 +105,6 @@ def step_table(moment: Moment) -> Listing:
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[row.get(name, "") for name in header] for row in rows]
     caption = "Newest first; weights after the step"
-    if len(model.weight_names) > len(names):
-        caption += f"; the first {len(names)} of {len(model.weight_names):,}"
+    if len(model.free_weights) > len(names):
+        caption += f"; the first {len(names)} of {len(model.free_weights):,}"
     return Listing(header, cells, caption, kind="object", numbers=objects)

@@ -40,7 +40,7 @@ def _complexity(setting: Setting) -> Progress:
     methods = rungs.methods(setting.method)
 
     def small_picture(title: str, place: int) -> Exhibit:
-        caption = f"{rungs.texts()[place]}: validation {setting.error_text(trials[place].validation_error)}"
+        caption = f"{setting.error_text(trials[place].validation_error)} at {rungs.texts()[place]}"
         picture = setting.bench.kept(
             ("thumbnail", methods[place]), lambda: thumbnail(setting.experiment, setting.fitted(methods[place]), "")
         )
@@ -57,6 +57,9 @@ def _complexity(setting: Setting) -> Progress:
             waiting = [Exhibit("", nothing_to_show("…"))] * 3
             return Sheet([Exhibit("Error", replace(figure, caption=caption), 5), *waiting])
         best, worked = best_of(trials), [place for place, trial in enumerate(trials) if not trial.trouble]
+        fitted = [trials[place].train_error for place in worked]
+        if min(fitted) > 0.8 * max(fitted):
+            caption = "Training hardly gains. A penalty or a short run may hold it back"
         if len(worked) < len(trials):
             trouble = next(trial.trouble for trial in trials if trial.trouble)
             caption = f"{counted(len(trials) - len(worked), 'value')} left out. {trouble}"

@@ -9,7 +9,7 @@ from mllab.evaluation.bench import Bench
 from mllab.experiment import Experiment
 from mllab.scene.messages import View
 from mllab.scene.moment import Memo
-from mllab.scene.stage import Superseded
+from mllab.scene.stage import Superseded, SupersededError
 from mllab.scene.studies.ab_test import AB_TEST
 from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
 from mllab.scene.studies.complexity import COMPLEXITY
@@ -44,10 +44,6 @@ class Report:
     notice: str = ""
 
 
-class _SupersededError(Exception):
-    pass
-
-
 class Desk:
     def __init__(self) -> None:
         self._bench: Bench | None = None
@@ -56,7 +52,7 @@ class Desk:
     def serve(self, request: StudyRequest, superseded: Superseded = lambda seconds: False) -> Iterator[Report]:
         def check_in() -> None:
             if superseded(0):
-                raise _SupersededError
+                raise SupersededError
 
         if not request.study:
             return
@@ -75,5 +71,5 @@ class Desk:
                 check_in()
         except InputError as error:
             yield Report(1.0, Sheet([]), str(error))
-        except _SupersededError:
+        except SupersededError:
             return

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.contract.marks import Role
+from mllab.contract.method import Method
 from mllab.data.extras import MOST_EXTRAS, Extras
+from mllab.data.sample import Sample
 from mllab.evaluation.bench import Bench
 from mllab.evaluation.sweeps import Ladder
 from mllab.experiment import Experiment
@@ -14,18 +16,22 @@ from mllab.scene.handles import ExtrasHandle
 from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, along_rungs
 
 _EXTRA_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, MOST_EXTRAS)
-# One that drowns in useless features, and two that can ignore them.
-_YARDSTICKS: tuple[tuple[str, dict[str, object]], ...] = (
-    ("knn", {}),
-    ("tree", {}),
-    ("linear", {"regulariser": "l1", "tau": 0.04}),
-)
 _INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
+
+
+def _yardsticks(sample: Sample, task: str) -> list[Method]:
+    """One method that drowns in useless features, and two that can ignore them."""
+    tau = 0.08 if sample.classes else float(f"{0.6 * sample.y.std():.1g}")
+    return [
+        method("knn", task=task),
+        method("tree", task=task, min_leaf=10),
+        method("linear", task=task, regulariser="l1", tau=tau),
+    ]
 
 
 def _dimensionality(setting: Setting) -> Progress:
     counts, task = Ladder(setting.choices["extra"], _EXTRA_COUNTS), setting.method.task
-    methods = list(dict.fromkeys([setting.method, *(method(id, task=task, **given) for id, given in _YARDSTICKS)]))
+    methods = list(dict.fromkeys([setting.method, *_yardsticks(setting.bench.sample, task)]))
     errors = np.full((len(methods), len(_EXTRA_COUNTS)), np.nan)
 
     def sheet() -> Sheet:

@@ -137,7 +137,9 @@ def along_rungs(
     figure = curves(
         np.arange(len(texts)), named, x_label, y_label, now, np.inf if setting.bench.sample.classes else ceiling
     )
-    return replace(figure, x_ticks=ticks_for(texts))
+    # The labels at the ends need room, the more the fewer they are.
+    window = figure.window._replace(left=-0.4, right=len(texts) - 0.6)
+    return replace(figure, window=window, x_ticks=ticks_for(texts))
 
 
 def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y_label: str) -> Figure:

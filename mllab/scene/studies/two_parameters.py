@@ -53,7 +53,8 @@ def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) 
         marks.append(Text(centre, text=f"{100 * error:.0f}" if shares else f"{error:.2g}"))
     now = [rungs.place_of(setting.value_of(rungs.parameter)) for rungs in ladders]
     if now[0] is not None and now[1] is not None:
-        marks.append(Line(rectangles(xy(now[0], now[1]) - 0.5, xy(now[0], now[1]) + 0.5), "accent", width=2))
+        cell = xy(now[0], now[1]).round()
+        marks.append(Line(rectangles(cell - 0.5, cell + 0.5), "accent", width=2, dashed=(cell != now).any().item()))
     across, up = (setting.method.parameters()[rungs.parameter] for rungs in ladders)
     return Figure(
         marks,

@@ -256,9 +256,24 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
 
     def marks(self, window: Window) -> Sequence[Mark]:
         places, alphas = self.sample.places, np.abs(self.expansion[0]).max(axis=1)
+        # The more support vectors, the lighter their marks, or they would hide the points.
+        strength = float(np.clip(60 / (np.count_nonzero(alphas) or 1), 0.12, 1))
         marks: list[Mark] = [
-            ring(places[(alphas > 0) & (alphas < self.C)], "ink", 16),
-            Dots(places[alphas >= self.C], "ink", 0.55, size=14, shape="square", filled=False),
+            Dots(
+                places[(alphas > 0) & (alphas < self.C)],
+                "ink",
+                round(strength**0.5, 1),
+                size=10 + 6 * strength,
+                filled=False,
+            ),
+            Dots(
+                places[alphas >= self.C],
+                "ink",
+                round(0.55 * strength + 0.05, 1),
+                size=8 + 6 * strength,
+                shape="square",
+                filled=False,
+            ),
         ]
         if self.kernel.code == LINEAR and self.sample.outputs == 2 and (w := self.expansion[0][:, 0] @ places).any():
             machine, y = self.machine(0), 2.0 * self.sample.y - 1

@@ -30,7 +30,7 @@ from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import Problem
 from mllab.scene.contours import boundary
 from mllab.scene.decision_map import GridAnswers
-from mllab.words import number, percent, subscript
+from mllab.words import number, percent, subscript, weighted_sum
 
 _PRIORS_TRIED = np.geomspace(0.03, 300, 17)
 
@@ -121,7 +121,7 @@ class BayesianLinear(Method):
     )
     prior: float | Auto = real(
         "Prior's spread",
-        {CLASSIFY: 5.0, REGRESS: AUTO},
+        5.0,
         (0.03, 100),
         "The standard deviation of each weight beforehand. Auto maximises the evidence.",
         log=True,
@@ -194,11 +194,18 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
     def belief(self) -> Belief:
         return self.evidence.belief(self.step, self.prior, self.noise)
 
+    def identified(self, root: Floats) -> Floats:
+        """Less what is common to all classes' weights: softmax ignores it, so no data can narrow it."""
+        by_class = root.reshape(-1, self.evidence.outputs, root.shape[-1])
+        return np.asarray(
+            (by_class - by_class.mean(axis=1, keepdims=True) * (self.evidence.outputs > 1)).reshape(root.shape)
+        )
+
     def _moments(self, belief: Belief, design: Floats) -> tuple[Floats, Floats]:
         """The outputs' means (objects, outputs), and the variance of one output or of a difference of two."""
-        root: Floats = belief.root.reshape(design.shape[1], self.evidence.outputs, -1)
+        root: Floats = self.identified(belief.root).reshape(design.shape[1], self.evidence.outputs, -1)
         if (outputs := self.evidence.outputs) > 1:
-            root = (root - root.mean(axis=1, keepdims=True)) * np.sqrt(2 / (outputs - 1))
+            root = root * np.sqrt(2 / (outputs - 1))
         root = root.reshape(len(root), -1)
         return design @ belief.mean.reshape(len(root), -1), np.maximum(
             np.einsum("ij,ij->i", design @ (root @ root.T), design), 0
@@ -252,18 +259,24 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         """Of the values in the user's units."""
         return belief.log_evidence - self.step * float(np.log(self.target_scaler.unit[0]))
 
+    @property
+    def _units(self) -> str:
+        origin, unit = self.target_scaler.origin[0], self.target_scaler.unit[0]
+        scaled = f" They model ({weighted_sum([1, -origin], ['y', '']).removeprefix('1 ')}) / {number(unit)}."
+        return scaled * (not self.target_scaler.changes_nothing)
+
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: the prior, under which each weight is 0 ± {number(self.prior)}."
-        spread = np.sqrt((self.belief.root**2).sum(axis=1).mean())
+            return f"The start: the prior, under which each weight is 0 ± {number(self.prior)}.{self._units}"
+        spread = np.sqrt((self.identified(self.belief.root) ** 2).sum(axis=1).mean())
         return (
             f"{self.sample.name_of(self.order[self.step - 1]).capitalize()} is seen, and the last posterior is its "
             f"prior. The weights are known to ± {number(spread, 2)}; the log evidence is "
-            f"{number(self._log_evidence(self.belief), 4)}."
+            f"{number(self._log_evidence(self.belief), 4)}.{self._units}"
         )
 
     def _sampled(self) -> Floats:
-        return self.belief.mean + self.draws @ self.belief.root.T
+        return self.belief.mean + self.draws @ self.identified(self.belief.root).T
 
     def marks(self, window: Window) -> Sequence[Mark]:
         marks: list[Mark] = [ring(self.sample.places[self.order[max(self.step - 1, 0) : self.step]], "ink", 15)]
@@ -307,12 +320,12 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         axes = [term * outputs for term in terms]
 
         def ellipse(belief: Belief, sigmas: float) -> Floats:
-            variances, turn = np.linalg.eigh(belief.root[axes] @ belief.root[axes].T)
+            variances, turn = np.linalg.eigh((root := self.identified(belief.root)[axes]) @ root.T)
             return np.asarray(belief.mean[axes] + ball(np.zeros(2), sigmas * np.sqrt(np.abs(variances))) @ turn.T)
 
         mode, outer = self.belief.mean[None, axes], ellipse(self.belief, 2)
         marks: list[Mark] = [
-            Line(ball(np.zeros(2), 2 * self.prior), "muted", dashed=True),
+            Line(ellipse(self.evidence.belief(0, self.prior, self.noise), 2), "muted", dashed=True),
             Area(outer, "terrain", 0.25),
             Area(ellipse(self.belief, 1), "terrain", 0.35),
             Dots(self._sampled()[:, axes], "ink", 0.6, size=3),

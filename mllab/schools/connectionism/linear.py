@@ -13,7 +13,7 @@ from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.parameters import PENALTY, choice, real, switch, whole
 from mllab.contract.protocols import Gridded, Tube
-from mllab.criteria.features import FeatureMap
+from mllab.criteria.features import FeatureMap, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.criteria.risk import WORST_RIVAL, as_scores
@@ -47,8 +47,9 @@ class Linear(LossSettings, DescentSettings):
     features: str = choice(
         "Features",
         "polynomial",
-        {"raw": "Raw", "polynomial": "Polynomial", "radial": "Radial", "sine": "Sine"},
-        "What the model is linear in. A polynomial of degree 1 is the raw features.",
+        {"raw": "Raw", "polynomial": "Polynomial", "chebyshev": "Chebyshev", "radial": "Radial", "sine": "Sine"},
+        "What the model is linear in. Orthogonal (Chebyshev) polynomials span the same functions as plain powers, "
+        "and gradient steps learn them far faster. Of degree 1, both are the raw features.",
     )
     degree: int = whole(
         "Degree",
@@ -101,7 +102,7 @@ class Linear(LossSettings, DescentSettings):
         regulariser = REGULARISERS[self.regulariser]
         mean_loss, definition = self.risk_formula(classes)
         penalty = rf"+\tau {regulariser.formula}" if regulariser.formula else ""
-        raw = self.features == "raw" or (self.features == "polynomial" and self.degree == 1)
+        raw = is_raw(self.features, self.degree)
         form = f"w₀ + ⟨w, {'x' if raw else 'f(u)'}⟩".removeprefix("" if self.intercept else "w₀ + ")
         find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(classes, f"g = {form} for each class")
         notes = [] if raw else ["u is x scaled to −1…1."]
@@ -205,5 +206,5 @@ class LinearModel(WeightedModel, Gridded):
             terms = weighted_sum(self.matrix[shown, k], [["", *self.features.names][j] for j in shown])
             lines.append(f"{name} = {terms}{' + …' * (len(values) > 6)} = {number(outputs[k])}")
         if len(self.sample.classes) == 2:
-            lines.append(f"g > 0 means {self.sample.classes[1]}.")
+            lines.append(f"g is the lead of {self.sample.classes[1]} over {self.sample.classes[0]}.")
         return Explanation(lines)
