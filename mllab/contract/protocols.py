@@ -119,6 +119,10 @@ class Parametric(Model):
         """Steps up to this one, and the weights after each: shape (steps, weights)."""
 
     @abstractmethod
+    def scores_at(self, weights: Floats, X: Floats) -> Floats:
+        """Shape (rows of `weights`, objects, outputs)."""
+
+    @abstractmethod
     def criterion(self, weights: Floats) -> Floats:
         """What training minimises, at each row of `weights`."""
 

@@ -52,7 +52,10 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         # Half of the steps shown are spread evenly, and half crowd at the start, where the loss falls fast.
         early = np.geomspace(1, len(steps), most // 2).astype(np.int64) - 1
         chosen = np.union1d(evenly_chosen(len(steps), most if len(steps) <= most else most // 2), early)
-        return steps[chosen], self.scores_of(path[chosen], self.inputs(X))
+        return steps[chosen], self.scores_at(path[chosen], X)
+
+    def scores_at(self, weights: Floats, X: Floats) -> Floats:
+        return self.scores_of(weights, self.inputs(X))
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))

@@ -185,3 +185,9 @@ def test_a_long_run_shows_a_picture_before_it_gives_way():
     replies = list(Stage().serve(Request(experiment, View(Window(-3, 3, -3, 3))), superseded=lambda seconds: True))
     assert replies[0].training
     assert 0 < replies[0].step < 10**8
+
+
+def test_in_weight_space_a_picked_object_is_the_line_where_its_margin_is_zero():
+    figure = panel(experiment_of(SGD, X, Y), "Weight space", picked=3)
+    weights = np.array([figure.handle.weights_at(place) for place in drawn(figure.marks, Line, ink="second")])
+    assert np.allclose(weights @ [1, *X[3]], 0)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Dots, Mark, Text, Window
+from mllab.contract.marks import Dots, Line, Mark, Text, Window
 
 from .axis import Axis
 from .dots import DotLayer
@@ -81,8 +81,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._arrange()
 
     def draw(self, marks: Sequence[Mark]) -> None:
-        self.strokes.display([mark for mark in marks if not isinstance(mark, Dots | Text)])
-        self.texts.display([mark for mark in marks if isinstance(mark, Text)])
+        # Text and arrows go over the points, and other strokes under them.
+        over = [mark for mark in marks if isinstance(mark, Text) or (isinstance(mark, Line) and mark.arrow)]
+        self.texts.display(over)
+        self.strokes.display([mark for mark in marks if not isinstance(mark, Dots | Text) and mark not in over])
         self.dots.show([mark for mark in marks if isinstance(mark, Dots)], self.frame)
 
     def _arrange(self) -> None:

@@ -8,11 +8,11 @@ from contourpy import FillType, contour_generator
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, xy
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, ring, xy
 from mllab.contract.method import Method
 from mllab.contract.protocols import Parametric
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.evaluation.run import Run
 from mllab.optimisers.settings import GRADIENT_OPTIMISERS, DescentSettings
 from mllab.optimisers.weighted_model import WeightedModel
@@ -75,6 +75,7 @@ def weight_space(moment: Moment) -> Figure:
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
     marks += [] if rivals else _gradient_arrows(model, surface)
+    marks += _picked_line(moment, model, surface)
     spots = _object_spots(model, surface, steps, path)
     x_name, y_name = (model.weight_names[j] for j in surface.axes)
     handle = StartHandle(surface.anchor, surface.axes)
@@ -225,8 +226,26 @@ def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
     marks: list[Mark] = []
     for move, (name, ink) in zip(moves, looks, strict=False):
         marks.append(Line(np.array([here, here + move]), ink, width=2, arrow=True))
-        marks.append(Text((here + move)[None], ink, text=name, anchor="right" if ink == "accent" else "left"))
+        marks.append(Text((here + move)[None], ink, text=name, anchor="right" if move[0] > 0 else "left"))
     return marks
+
+
+def _picked_line(moment: Moment, model: Parametric, surface: Surface) -> list[Mark]:
+    """The weights at which the picked object's margin, or residual, is zero; ringed nearest the present ones."""
+    run, picked, side = moment.run, moment.picked, 16
+    if picked is None or not run.scored[picked]:
+        return []
+    scores = model.scores_at(surface.weights_at(_grid(surface.window, side, side)), run.X[picked, None])
+    y = run.scored_y[None, run.scored[:picked].sum()]
+    values = margins(scores, y) if run.sample.classes else scores[..., 0] - y
+    line = surface.window.low + level_lines(values.reshape(side, side), 0.0) * surface.window.size / (side - 1)
+    if not len(line):
+        return []
+    dense = np.linspace(line[:-1], line[1:], 12).reshape(-1, 2)
+    return [
+        Line(line, "second"),
+        ring(dense[np.nanargmin(np.hypot(*(dense - surface.seen(model.weights)).T))], "second", 14),
+    ]
 
 
 def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats) -> Spots | None:

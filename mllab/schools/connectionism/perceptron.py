@@ -230,9 +230,12 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
     def weight_path(self) -> tuple[Ints, Floats]:
         return np.arange(self.step + 1), self.path[: self.step + 1].reshape(self.step + 1, -1)
 
+    def scores_at(self, weights: Floats, X: Floats) -> Floats:
+        return self._scores(weights.reshape(-1, *self.path.shape[1:]), X)
+
     def criterion(self, weights: Floats) -> Floats:
         def mean_shortfall(some: Floats) -> Floats:
-            scores = self._scores(some.reshape(-1, *self.path.shape[1:]), self.sample.X)
+            scores = self.scores_at(some, self.sample.X)
             return np.asarray(np.maximum(-margins(scores, self.sample.y), 0).mean(axis=1))
 
         return in_blocks(mean_shortfall, weights, 4 * len(self.sample) * self.sample.outputs)
