@@ -20,13 +20,15 @@ lab, paints = window.lab, Paints(window)
 
 
 def run_for(seconds, tick=None):
-    """Calls `tick` 60 times a second. Returns the longest wait for a turn of the event loop, in ms."""
+    """Calls `tick` every 16 ms. Returns the longest wait for a turn of the event loop, in ms."""
     loop, turns = QEventLoop(), [perf_counter()]
     timers = [QTimer(interval=interval, timerType=Qt.TimerType.PreciseTimer) for interval in (16, 2)]
     for timer, call in zip(timers, (tick or (lambda: None), lambda: turns.append(perf_counter())), strict=True):
         timer.timeout.connect(call)
         timer.start()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    end = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    end.timeout.connect(loop.quit)
+    end.start(round(1000 * seconds))
     loop.exec()
     for timer in timers:
         timer.stop()
