@@ -40,6 +40,11 @@ def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user):
         user.qtbot.wait(int(rng.integers(1, 25)))
     user.lab.timeline.pause()
     user.window.modes["Lab"].click()
+    user.qtbot.wait(1500)
+    if user.picture.training:
+        # Chance has asked for a run that may take minutes.
+        method = user.experiment.method
+        user.window.document.set_method(type(method)(task=method.task), "Defaults")
     user.wait()
     fresh = served(user.experiment)[Picture]
     assert (user.picture.sentence, user.picture.notice) == (fresh.sentence, fresh.notice)
