@@ -14,7 +14,7 @@ from mllab.data.labels import encode
 from mllab.data.points import Points
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
-from mllab.registry import SCHOOLS, methods
+from mllab.registry import SCHOOLS, methods_for
 
 MOST_HELD_OUT, MOST_PINNED, MOST_COMPARED = 0.9, 4, 6
 
@@ -82,7 +82,7 @@ class Experiment:
     @property
     def contestants(self) -> tuple[Method, ...]:
         own = self.method
-        firsts = {kind.school: kind for kind in reversed(methods()) if own.task in kind.tasks}
+        firsts = {kind.school: kind for kind in reversed(methods_for(own.task))}
         schools = (school for school in SCHOOLS if school in firsts)
         return self.compared or tuple(own if own.school == each else firsts[each](task=own.task) for each in schools)
 
@@ -95,6 +95,10 @@ class Experiment:
             compared[compared.index(self.method)] = method
         now = self if method.id == self.method.id else replace(self, step=None, pinned=())
         return replace(now, method=method, compared=tuple(compared), threshold=None)
+
+    def turned_to(self, method: Method) -> "Experiment":
+        """To another of the methods compared, which stay as they are."""
+        return replace(self, method=method, step=None, threshold=None)
 
     def splits_like(self, other: "Experiment") -> bool:
         """Whether a method would see the same points, and be tested on the same."""

@@ -28,6 +28,10 @@ def methods() -> tuple[type[Method], ...]:
     return tuple(sorted(found, key=lambda kind: (SCHOOLS.index(kind.school), kind.place)))
 
 
+def methods_for(task: str) -> list[type[Method]]:
+    return [kind for kind in methods() if task in kind.tasks]
+
+
 def method(id: str, /, **settings: Any) -> Method:
     """The method with this id, with its parameters and `task` as given and the rest at their defaults."""
     known = {kind.id: kind for kind in methods()}

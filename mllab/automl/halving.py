@@ -13,7 +13,7 @@ from mllab.contract.parameters import Choice
 from mllab.errors import InputError
 from mllab.evaluation.bench import Bench, Trial
 from mllab.evaluation.sweeps import ladder, sweepable
-from mllab.registry import methods
+from mllab.registry import methods_for
 
 # Each rung's share of the training points, its most folds, and the share of the time by which it must end.
 _RUNGS = ((0.3, 2, 0.35), (0.55, 3, 0.6), (1.0, None, 1.0))
@@ -38,7 +38,7 @@ def leaderboards(bench: Bench, seconds: float) -> Iterator[tuple[float, list[Ent
     started = perf_counter()
     entries: dict[Method, Entry] = {}
     task, rng = bench.experiment.method.task, np.random.default_rng(bench.experiment.seed)
-    kinds = {kind.id: kind for kind in methods() if task in kind.tasks}
+    kinds = {kind.id: kind for kind in methods_for(task)}
     candidates = _candidates([kinds[id](task=task) for id in likely_order(bench, list(kinds))], bench, rng)
     for _ in range(_MOST_BRACKETS):
         begun = perf_counter()

@@ -16,7 +16,7 @@ from mllab.evaluation.bench import Bench
 from mllab.evaluation.population import Population
 from mllab.evaluation.selection import first_method
 from mllab.experiment import Experiment
-from mllab.registry import methods
+from mllab.registry import methods_for
 
 _PROBLEMS_OF_A_KIND = 40
 
@@ -30,7 +30,7 @@ def _solved(kind: str, seed: int) -> list[Any]:
     experiment = Experiment(recipe.points(), first_method(recipe.task), held_out=0, recipe=recipe, extras=extras)
     bench, population, errors = Bench(experiment), Population(experiment, 1500), []
     constant = population.points.sample(population.points.labelled, standardise=False)[0].constant_error
-    for each in (each for each in methods() if recipe.task in each.tasks):
+    for each in methods_for(recipe.task):
         try:
             errors.append(min(population.true_error(bench.fit(each(task=recipe.task), bench.training)) / constant, 1))
         except InputError:
@@ -41,7 +41,7 @@ def _solved(kind: str, seed: int) -> list[Any]:
 def main() -> None:
     saved = {
         task: {
-            "methods": [each.id for each in methods() if task in each.tasks],
+            "methods": [each.id for each in methods_for(task)],
             "problems": [
                 _solved(kind, seed)
                 for kind, generator in GENERATORS.items()

@@ -37,6 +37,8 @@ class Parameter:
     """Whether its control is folded away at first."""
     simplifies: bool = False
     """Whether a larger value makes a simpler model."""
+    automatic: bool = False
+    """Whether `AUTO` is allowed: the method then chooses the value from the data."""
     in_data_units: bool = False
     """Whether good values scale with the data, as its `AUTO` does."""
     part: int = MODEL
@@ -59,8 +61,6 @@ class Number(Parameter):
     most: float
     log: bool
     integer: bool
-    automatic: bool
-    """Whether `AUTO` is allowed: the method then chooses the value from the data."""
 
     def checked(self, name: str, value: object, task: str) -> Any:
         if self.automatic and isinstance(value, str) and value.lower() == AUTO:

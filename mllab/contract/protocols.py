@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple, Self
 
 from mllab.arrays import Floats, Ints
@@ -13,8 +14,9 @@ from mllab.contract.model import Model
 class Rewindable(Model):
     """Reaches every earlier step of its run, so the timeline need keep nothing else."""
 
-    @abstractmethod
-    def at_step(self, step: int) -> Self: ...
+    def at_step(self, step: int) -> Self:
+        """A model that holds anything true of its last step alone must also reset that."""
+        return replace(self, step=step)
 
 
 class Staged(Model):

@@ -48,6 +48,11 @@ class Risk(NamedTuple):
         return slopes, curvatures
 
 
+def output_count(classes: int) -> int:
+    """How many outputs carry weights: one serves two classes, and regression."""
+    return classes if classes > 2 else 1
+
+
 def as_scores(outputs: Floats, classes: int) -> Floats:
     """Two classes share one output g, as the scores −g/2 and g/2, so that the margin is y·g."""
     return np.moveaxis(np.multiply.outer([-0.5, 0.5], outputs[..., 0]), 0, -1) if classes == 2 else outputs

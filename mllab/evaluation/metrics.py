@@ -43,6 +43,11 @@ def margins(scores: Floats, y: Ints) -> Floats:
     return np.asarray(own_scores(scores, y) - rival)
 
 
+def threshold_losses(scores: Floats, y: Ints) -> Floats:
+    """1 where the margin is not positive, so that a tie counts as an error."""
+    return (margins(scores, y) <= 0).astype(np.float64)
+
+
 def log_sum_exp(scores: Floats) -> Floats:
     """ln Σ exp over the last axis, without overflow."""
     top = scores.max(axis=-1)

@@ -14,7 +14,7 @@ from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, pair
 from mllab.evaluation.sweeps import ladder
 from mllab.experiment import Experiment
 from mllab.registry import method as method_named
-from mllab.registry import methods as every_method
+from mllab.registry import methods_for
 from mllab.words import value_text
 
 _SCHEMES = {"loo": LEAVE_ONE_OUT, "holdout": HOLD_OUT}
@@ -84,7 +84,7 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
 def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
     """Best first. By default, every method of the task at its defaults."""
     task = bench.experiment.method.task
-    methods = methods or [kind(task=task) for kind in every_method() if task in kind.tasks]
+    methods = methods or [kind(task=task) for kind in methods_for(task)]
     if any(method.task != task for method in methods):
         raise InputError(f"Every method compared must have the task {task}.")
     trials = [bench.trial(method) for method in methods]
@@ -140,7 +140,6 @@ def compare(
 
 
 def first_method(task: str) -> Method:
-    for kind in every_method():
-        if task in kind.tasks:
-            return kind(task=task)
+    if kinds := methods_for(task):
+        return kinds[0](task=task)
     raise InputError(f"No method has the task {task!r}.")

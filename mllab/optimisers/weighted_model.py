@@ -2,9 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -84,9 +83,6 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
     def tube(self, X: Floats) -> Tube | None:
         return Tube("ϵ-tube", -self.risk.shape, self.risk.shape) if self.risk.loss == EPSILON else None
 
-    def at_step(self, step: int) -> Self:
-        return replace(self, step=step)
-
     def weight_path(self) -> tuple[Ints, Floats]:
         return self.trail.path_to(self.step)
 
@@ -139,21 +135,24 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
         batch = self.objects_used(self.step, self.step) if self.step else None
         return [] if batch is None else [ring(self.sample.places[batch[0]], "ink", 15)]
 
+    def _describe_exact_step(self, before: Floats) -> str:
+        kept = int(np.count_nonzero(self.weights))
+        if (dropped := int(np.count_nonzero(before)) - kept) > 0:
+            return f"{counted(dropped, 'more weight')} now at exactly zero."
+        if self.problem.regulariser == L0 and self.problem.tau:
+            return f"The search over subsets finds a better one, of {counted(kept, 'weight')}."
+        if needs_rounding(self.problem):
+            return "Newton's method moves towards the optimum, with sharp bends rounded off less and less."
+        return "Newton's method fits a parabola to the criterion and moves to its bottom."
+
     def describe_step(self) -> str:
         if not self.step:
             return f"The start: w = {vector(self.weights)}."
         before, descent = self.trail.weights_at(self.step - 1), self.trail.descent
         old, new = self.criterion(np.array([before, self.weights]))
         result = f"Q goes from {number(old, 4)} to {number(new, 4)}."
-        if not descent and (dropped := np.count_nonzero(before) - np.count_nonzero(self.weights)) > 0:
-            return f"{counted(int(dropped), 'more weight')} now at exactly zero. {result}"
-        if not descent and self.problem.regulariser == L0 and self.problem.tau:
-            kept = counted(int(np.count_nonzero(self.weights)), "weight")
-            return f"The search over subsets finds a better one, of {kept}. {result}"
-        if not descent and needs_rounding(self.problem):
-            return f"Newton's method moves towards the optimum, with sharp bends rounded off less and less. {result}"
         if not descent:
-            return f"Newton's method fits a parabola to the criterion and moves to its bottom. {result}"
+            return f"{self._describe_exact_step(before)} {result}"
         taken, argument = self.name_batch(descent.batch_of(self.step)), None
         if descent.batch == 1:
             argument = self.step_details(self.step)[0]

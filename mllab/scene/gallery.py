@@ -23,7 +23,7 @@ class Gallery:
         """The canvases take turns, so that a slow method holds up the others by one picture at most."""
         experiment, view = request.experiment, replace(request.view, panels=(), card=False, part=None)
         turns = {
-            place: stage.serve(Request(replace(experiment, method=method, step=None, threshold=None), view), superseded)
+            place: stage.serve(Request(experiment.turned_to(method), view), superseded)
             for (place, method), stage in zip(enumerate(experiment.contestants), self._stages, strict=False)
         }
         card_due = True

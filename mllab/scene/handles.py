@@ -108,8 +108,4 @@ class MethodHandle(Handle):
         method = self.methods[int(place[1])]
         if method.task != experiment.method.task:
             return experiment
-        return (
-            replace(experiment, method=method, step=None, threshold=None)
-            if method in experiment.compared
-            else experiment.with_method(method)
-        )
+        return experiment.turned_to(method) if method in experiment.compared else experiment.with_method(method)

@@ -65,7 +65,7 @@ def _truth_marks(moment: Moment) -> list[Mark]:
 
 def _automatic_values(moment: Moment) -> dict[str, float]:
     method = moment.experiment.method
-    numbers = (name for name, each in method.parameters().items() if getattr(each, "automatic", False))
+    numbers = (name for name, each in method.parameters().items() if each.automatic)
     return {name: method.automatic(name, moment.run.sample) for name in numbers if getattr(method, name) == AUTO}
 
 

@@ -88,10 +88,7 @@ class CompareEasel(Easel):
 
     def _choose(self, place: int) -> None:
         now = self.document.experiment
-        self.document.edit(
-            replace(now, compared=now.contestants, method=now.contestants[place], step=None, threshold=None),
-            "Choose canvas",
-        )
+        self.document.edit(replace(now, compared=now.contestants).turned_to(now.contestants[place]), "Choose canvas")
         self._show_contestants()
 
     def _add(self) -> None:

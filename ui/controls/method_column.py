@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from mllab.contract.method import Method
-from mllab.registry import SCHOOLS, methods
+from mllab.registry import SCHOOLS, methods, methods_for
 
 from ..document import Document
 from .form import Form
@@ -51,7 +51,7 @@ class MethodColumn(Card):
 
     def _offered(self, school: str) -> list[type[Method]]:
         task = self._document.experiment.method.task
-        return [kind for kind in methods() if kind.school == school and task in kind.tasks]
+        return [kind for kind in methods_for(task) if kind.school == school]
 
     def _choose_school(self, school: str) -> None:
         task = self._document.experiment.method.task

@@ -43,7 +43,7 @@ def _disagreement(setting: Setting) -> Figure:
         marks += [Area(np.vstack([lines[0], lines[1][::-1]]), "accent", 0.3), *map(Line, lines)]
     elif points.classes:
         edges = (
-            xy(np.linspace(window.left, window.right, len(xs) + 1), 0)[:, 0],
+            np.linspace(window.left, window.right, len(xs) + 1),
             np.linspace(window.bottom, window.top, len(ys) + 1),
         )
         # Each run of differing pixels in a row is one rectangle.

@@ -74,7 +74,7 @@ class Setting:
 
     def value_of(self, name: str) -> Any:
         """The parameter's present value, with a number's `AUTO` worked out."""
-        automatic = getattr(self.method.parameters()[name], "automatic", False)
+        automatic = self.method.parameters()[name].automatic
         return self.method.settled(name, self.bench.sample) if automatic else getattr(self.method, name)
 
     def fitted(self, method: Method) -> Trained:

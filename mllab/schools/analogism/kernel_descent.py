@@ -15,7 +15,7 @@ from mllab.contract.protocols import Gridded, Weighting
 from mllab.criteria.kernel_settings import KernelSettings
 from mllab.criteria.kernels import Kernel, in_blocks
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import as_scores
+from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.optimisers.problem import Problem
@@ -66,7 +66,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
             in_blocks(lambda some: kernel.gram(some, data.X), data.X, 4 * len(data)),
             data.y,
             self.risk(len(data.classes)),
-            sizes=(len(data), data.outputs if data.outputs > 2 else 1),
+            sizes=(len(data), output_count(data.outputs)),
             regulariser=L2,
             tau=self.tau,
             intercept=self.intercept,

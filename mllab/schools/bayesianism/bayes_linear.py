@@ -6,7 +6,7 @@ For values the posterior is exact. For classes it is Laplace's approximation: a 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import LN2, LOGISTIC
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_scores
+from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.evaluation.metrics import log_loss, softmax, winners_and_leads
@@ -53,7 +53,7 @@ class Evidence:
 
     @property
     def outputs(self) -> int:
-        return self.classes if self.classes > 2 else 1
+        return output_count(self.classes)
 
     def belief(self, seen: int, prior: float, noise: float, near: Floats | None = None) -> Belief:
         count = self.design.shape[1] * self.outputs
@@ -248,9 +248,6 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         variances = self._moments(self.belief, _design(self.features, X))[1]
         reach = 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
         return Tube("95% predictive band", -reach, reach)
-
-    def at_step(self, step: int) -> Self:
-        return replace(self, step=step)
 
     def object_weights(self) -> Floats | None:
         return None if self.step == len(self.sample) else np.where(self.order.argsort() < self.step, 1.0, 0.0)

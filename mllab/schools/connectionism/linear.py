@@ -16,7 +16,7 @@ from mllab.contract.protocols import Gridded, Tube
 from mllab.criteria.features import FeatureMap, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
-from mllab.criteria.risk import WORST_RIVAL, as_scores
+from mllab.criteria.risk import WORST_RIVAL, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.newton import Newton
@@ -122,7 +122,7 @@ class Linear(LossSettings, DescentSettings):
             features.apply(data.X),
             data.y,
             self.risk(len(data.classes)),
-            sizes=(len(features.terms), data.outputs if data.outputs > 2 else 1),
+            sizes=(len(features.terms), output_count(data.outputs)),
             regulariser=REGULARISERS[self.regulariser].code,
             tau=tau,
             mu=self.mu,

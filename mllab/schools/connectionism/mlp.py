@@ -17,7 +17,7 @@ from mllab.contract.protocols import Composite
 from mllab.criteria.activations import ACTIVATIONS, RELU
 from mllab.criteria.losses import MESHALKIN, QUANTILE
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import Risk
+from mllab.criteria.risk import Risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
@@ -101,7 +101,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
             X[~aside],
             y[~aside],
             risk._replace(shape=risk.shape / shape_unit),
-            sizes=(data.features, *self.hidden, data.outputs if data.outputs > 2 else 1),
+            sizes=(data.features, *self.hidden, output_count(data.outputs)),
             regulariser=L2,
             tau=self.tau,
             activation=ACTIVATIONS[self.activation],

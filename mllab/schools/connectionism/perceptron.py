@@ -1,9 +1,8 @@
 """Rosenblatt's perceptron: correct one error at a time, and keep the best weights in a pocket."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -17,11 +16,11 @@ from mllab.contract.parameters import AUTO, Auto, real, whole
 from mllab.contract.protocols import Gridded, Parametric, Rewindable, Staged
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.risk import as_scores
+from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, winners_and_leads
+from mllab.evaluation.metrics import evenly_chosen, margins, threshold_losses, winners_and_leads
 from mllab.words import counted, number, subscript, vector, weighted_sum
 
 _WORK_IN_A_CHUNK, _MOST_NUMBERS_KEPT = 10_000_000, 20_000_000
@@ -77,7 +76,7 @@ class Perceptron(Method):
         scaler, units = Scaler.near_origin(data.X), _random_units(data.X, self.hidden, rng)
         inputs = _inputs(data.X, scaler, units)
         most = self.settled("corrections", data)
-        shape = (inputs.shape[1], data.outputs if data.outputs > 2 else 1)
+        shape = (inputs.shape[1], output_count(data.outputs))
         if most * shape[0] * shape[1] > _MOST_NUMBERS_KEPT:
             raise InputError("So many corrections of so many weights do not fit in memory. Make fewer.")
         path, corrected = np.zeros((most + 1, *shape)), np.zeros(most + 1, dtype=np.int64)
@@ -202,7 +201,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
         return steps, self._scores(self.path[pockets[np.searchsorted(pockets, steps, side="right") - 1]], X)
 
     def losses(self, scores: Floats, y: Array) -> Floats:
-        return (margins(scores, y) <= 0).astype(np.float64)
+        return threshold_losses(scores, y)
 
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / self._typical_lead))
@@ -210,9 +209,6 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
     @cached_property
     def _typical_lead(self) -> float:
         return float(winners_and_leads(self.scores(self.sample.X))[1].mean()) or 1.0
-
-    def at_step(self, step: int) -> Self:
-        return replace(self, step=step)
 
     @property
     def weights(self) -> Floats:

@@ -17,10 +17,10 @@ from mllab.contract.protocols import Gridded
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import BINARY, Risk, as_scores
+from mllab.criteria.risk import BINARY, Risk, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, softmax
+from mllab.evaluation.metrics import evenly_chosen, margins, softmax, threshold_losses
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
@@ -73,7 +73,7 @@ class Ranking(DescentSettings):
         features = FeatureMap.fitted("polynomial", self.degree, data.X).near_origin(data.X)
         F, pairs = features.apply(data.X), _unlike_pairs(data.y, self.pairs, rng)
         lower, upper = pairs.T
-        differences, outputs = F[upper] - F[lower], data.outputs if data.outputs > 2 else 1
+        differences, outputs = F[upper] - F[lower], output_count(data.outputs)
         if differences.size * outputs > _MOST_NUMBERS:
             raise InputError("So many pairs, features and classes do not fit in memory. Lower the most pairs.")
         if outputs > 1:
@@ -135,7 +135,7 @@ class RankingModel(WeightedModel, Gridded):
         return self.features.on_grid(self.score_weights(self.weights), xs, ys)
 
     def losses(self, scores: Floats, y: Array) -> Floats:
-        return (margins(scores, y) <= 0).astype(np.float64)
+        return threshold_losses(scores, y)
 
     @cached_property
     def weight_names(self) -> Sequence[str]:

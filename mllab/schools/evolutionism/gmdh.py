@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import comb
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -249,9 +249,6 @@ class GroupModel(Rewindable, Banded):
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         return rest_losses(QUADRATIC, scores, y) if self.sample.classes else super().losses(scores, y)
-
-    def at_step(self, step: int) -> Self:
-        return replace(self, step=step)
 
     def _criteria(self) -> Floats:
         """Shape (layers, 2): the inner and outer criteria of each layer's best neuron, averaged over outputs."""

@@ -17,7 +17,7 @@ from mllab.contract.parameters import AUTO, Auto, choice, whole
 from mllab.contract.protocols import Boxed, Composite, Rewindable, Staged
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, margins, own_scores
+from mllab.evaluation.metrics import evenly_chosen, own_scores, threshold_losses
 from mllab.optimisers.tree_grower import cut_between
 from mllab.words import counted, number
 
@@ -243,7 +243,7 @@ class RulesModel(Rewindable, Staged, Boxed, Composite):
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         if self.is_list:
-            return (margins(scores, y) <= 0).astype(np.float64)
+            return threshold_losses(scores, y)
         # The own class's votes, less those of all the others.
         return np.asarray(np.exp(np.minimum(scores.sum(axis=-1) - 2 * own_scores(scores, y), 500)))
 

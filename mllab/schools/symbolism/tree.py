@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
@@ -125,9 +124,6 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
 
     def cuts(self, feature: int) -> Floats:
         return self.tree.cuts(feature)
-
-    def at_step(self, step: int) -> Self:
-        return replace(self, step=step)
 
     def _question(self, node: int) -> str:
         feature = self.tree.feature[node]
