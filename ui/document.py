@@ -75,14 +75,20 @@ class Document(QObject):
     def start_over(
         self, experiment: Experiment, text: str, gesture: object = None, source: Source | None = None
     ) -> None:
-        """With other points altogether."""
-        self._push(State(experiment, self.state.home, source), text, gesture)
+        """With other points altogether. Each task has a file of its own."""
+        home = self.state.home if experiment.method.task == self.experiment.method.task else Home()
+        self._push(State(experiment, home, source), text, gesture)
 
     def open(self, opened: Opened) -> None:
         self._push(State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None)
 
+    def holds_work_for(self, task: str) -> bool:
+        """Whether the task was left with a file or a drawing."""
+        left = self.shelf.get(task)
+        return left is not None and (left.home.path is not None or left.has_unsaved_work)
+
     def switch_task(self, example: Experiment) -> None:
-        """To where the example's task was left, or else to the example. Each task has a file of its own."""
+        """To where the example's task was left, or else to the example."""
         task = example.method.task
         self._push(self.shelf.get(task) or State(example, Home()), task.capitalize(), None)
 

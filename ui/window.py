@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
 
     def _choose_task(self, task: str) -> None:
         now = self.document.experiment
-        if task != now.method.task and self.document.state.source:
+        if task != now.method.task and self.document.state.source and not self.document.holds_work_for(task):
             self.files.choose_columns(None, None, task)
         elif task != now.method.task:
             self.document.switch_task(example(task))

@@ -152,6 +152,32 @@ def test_a_drawing_left_under_the_other_task_is_neither_overwritten_nor_lost(use
     assert len(open_experiment(tmp_path / "classes.mllab").points) == 300
 
 
+def test_a_table_keeps_a_file_and_its_edits_for_each_task(user, tmp_path):
+    user.drop(write_table(tmp_path / "table.csv", *generated("blobs")))
+    user.window.files.save_to(tmp_path / "classes.mllab")
+    user.choose_tool("point")
+    user.stroke((2, 2))
+    edited = user.experiment
+    user.click(user.window.tasks["regress"])
+    assert user.experiment.method.task == "regress"
+    assert user.window.document.state.home.path is None
+    user.click(user.window.tasks["classify"])
+    assert user.experiment == edited
+    assert user.window.document.state.home.path == tmp_path / "classes.mllab"
+
+
+def test_a_table_does_not_displace_a_drawing_left_under_the_other_task(user, tmp_path):
+    user.click(user.window.tasks["regress"])
+    user.choose_tool("point")
+    user.stroke((0.5, 0.5))
+    drawing = user.experiment
+    user.click(user.window.tasks["classify"])
+    user.drop(write_table(tmp_path / "table.csv", *generated("blobs")))
+    assert user.experiment.method.task == "classify"
+    user.click(user.window.tasks["regress"])
+    assert user.experiment == drawing
+
+
 def test_a_table_of_labels_opens_for_classification_from_either_task(user, tmp_path):
     (tmp_path / "exam.csv").write_text(
         "hours,passed\n" + "\n".join(f"{h / 3},{'yes' if h > 9 else 'no'}" for h in range(20))
