@@ -10,7 +10,7 @@ from mllab.contract.method import CLASSIFY, Method
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
-from mllab.data.labels import encode
+from mllab.data.labels import encode, folded
 from mllab.data.points import Points
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
@@ -123,8 +123,8 @@ class Experiment:
         assert test.y is not None
         points, y, classes = self.points, test.y, self.points.classes
         if classes:
-            spellings = {str(label).casefold(): label for label in classes}
-            y, classes = encode([spellings.get(str(label).casefold(), label) for label in y.tolist()], classes)
+            spellings = {folded(label): label for label in classes}
+            y, classes = encode([spellings.get(folded(label), label) for label in y.tolist()], classes)
         tickets = np.repeat([1.0, 0.0], [len(points), len(y)])
         joined = replace(
             points, X=np.vstack([points.X, test.X]), y=np.append(points.y, y), tickets=tickets, classes=classes

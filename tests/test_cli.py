@@ -68,6 +68,14 @@ def test_a_test_table_is_matched_by_name_and_may_have_a_new_class(run, table, tm
     assert report["test_error"] == pytest.approx(1 / 3)
 
 
+def test_a_test_table_may_store_its_accents_another_way(run, tmp_path):
+    for name, accented in (("train.csv", "caf\u00e9"), ("test.csv", "cafe\u0301")):
+        rows = (f"{x / 2},{x % 3},{accented if x < 10 else 'tea'}" for x in range(20))
+        (tmp_path / name).write_text("\n".join(["a,b,drink", *rows]), encoding="utf-8")
+    report = run("fit", tmp_path / "train.csv", "--method", "tree", "--test", tmp_path / "test.csv", "--json")[1]
+    assert (report["classes"], report["test_error"]) == (["caf\u00e9", "tea"], 0)
+
+
 def test_ripley_and_penguins(run, shared_data):
     ripley = ("fit", shared_data / "synth.tr", "--test", shared_data / "synth.te", "--scale", "none", "--json")
     assert run(*ripley, "--method", "knn", "--set", "k=1")[1]["test_error"] == pytest.approx(0.15)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.data.column import Column
+from mllab.data.labels import folded
 from mllab.data.table import Table
 
 _LABEL_NAME = re.compile(r"(?i)(.*[\W_])?(class(es)?|labels?|target|species)([\W_](id|name))?")
@@ -61,7 +62,7 @@ def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
     filled = int(np.sum(~column.gaps))
     numbers = np.unique(_finite(column))
     whole = not np.any(numbers % 1)
-    classes = len({cell.casefold() for cell in set(column.cells)} - {""}) if text else numbers.size
+    classes = len({folded(cell) for cell in set(column.cells)} - {""}) if text else numbers.size
     named = bool(_LABEL_NAME.fullmatch(column.name))
     # Beside an x, y is a coordinate.
     coordinate = column.name.lower() == "y" and "x" in map(str.lower, table.names)

@@ -1,7 +1,6 @@
 """From a table to a data set: the chosen features and target."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +10,7 @@ from mllab.arrays import Array, Bools, Floats
 from mllab.data.column import Column
 from mllab.data.column_roles import guess_labels, guess_measurements, holds_years, varies
 from mllab.data.dataset import Dataset
+from mllab.data.labels import folded
 from mllab.data.table import Table, list_lines, read_table
 from mllab.errors import InputError
 
@@ -119,15 +119,10 @@ def _note_on_gaps(table: Table, chosen: list[Column], kept: Bools) -> list[str]:
     return [f"Left out {len(lines):,} of {kept.size:,} rows for gaps in {where} ({list_lines(lines)})."]
 
 
-def _folded(label: str) -> str:
-    """The same for spellings that differ in letter case, or in how an accent is stored."""
-    return unicodedata.normalize("NFKC", label).casefold()
-
-
 def _labels(cells: list[str]) -> tuple[Array, list[str]]:
     """The labels, each in its commonest spelling, and a note if that changed any."""
     commonest: dict[str, str] = {}
-    spelling = {cell: commonest.setdefault(_folded(cell), cell) for cell, _ in Counter(cells).most_common()}
+    spelling = {cell: commonest.setdefault(folded(cell), cell) for cell, _ in Counter(cells).most_common()}
     merges = [f"'{cell}' as '{label}'" for cell, label in spelling.items() if cell != label]
     note = f"Labels that differ only in letter case are one class: read {', '.join(merges[:10])}"
     notes = [note + (", …" if len(merges) > 10 else ".")] if merges else []

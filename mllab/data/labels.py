@@ -1,6 +1,7 @@
 """From the user's arrays to features, class numbers and values."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,6 +60,11 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
         )
     numbers = {label: number for number, label in enumerate(classes)}
     return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64), classes
+
+
+def folded(label: Label) -> str:
+    """The same for spellings that differ in letter case, or in how an accent is stored."""
+    return unicodedata.normalize("NFKC", str(label)).casefold()
 
 
 def label_array(classes: Sequence[Label]) -> Array:
