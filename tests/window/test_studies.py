@@ -63,6 +63,18 @@ def test_folds_and_resampled_fits_are_drawn_on_the_canvas_and_leave_with_their_s
     assert not user.canvas.overlay
 
 
+def test_only_the_folds_that_exist_can_be_shown(user):
+    strip = open_study(user, "Validation")
+    scheme, fold = strip.menus[:2]
+    assert fold.count() == 5
+    user.pick(scheme, "10")
+    user.pick(fold, "7")
+    assert strip._titles[1].text() == "Trained without fold 8"
+    user.pick(scheme, "1")
+    assert (fold.count(), fold.currentText()) == (1, "Fold 1")
+    assert strip._titles[1].text() == "Trained without fold 1"
+
+
 def test_noise_features_are_added_by_a_drag_and_the_canvas_names_its_slice(user):
     user.choose_method("knn")
     before, strip = user.picture.test_error, open_study(user, "Dimensionality")

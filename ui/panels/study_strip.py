@@ -165,7 +165,7 @@ class StudyStrip(Card):
             if place < len(menus):
                 name.setText(menus[place].label)
                 picker.setAccessibleName(menus[place].label)
-                picker.offer(menus[place].options, request.wishes[menus[place].key])
+                picker.offer(menus[place].given(request.wishes), request.wishes[menus[place].key])
 
     def _receive(self, number: int, reply: Report | InputError) -> None:
         if number != self.worker.asked or self._asking.isActive() or not self._running:

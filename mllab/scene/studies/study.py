@@ -33,6 +33,11 @@ class Menu:
     label: str
     options: dict[str, str]
     """The first is the default."""
+    most: Callable[[Mapping[str, str]], int | None] = lambda choices: None
+    """How many of the options apply, given the choices in the menus before it."""
+
+    def given(self, choices: Mapping[str, str]) -> dict[str, str]:
+        return dict(list(self.options.items())[: self.most(choices)])
 
 
 class Exhibit(NamedTuple):
@@ -98,8 +103,11 @@ class Study:
     """The experiment without what the study itself varies, so that its results outlive a drag on its figure."""
 
     def chosen(self, experiment: Experiment, wishes: Mapping[str, str]) -> dict[str, str]:
-        menus = self.menus(experiment)
-        return {m.key: wishes[m.key] if wishes.get(m.key) in m.options else next(iter(m.options)) for m in menus}
+        choices: dict[str, str] = {}
+        for menu in self.menus(experiment):
+            options = menu.given(choices)
+            choices[menu.key] = wishes[menu.key] if wishes.get(menu.key) in options else next(iter(options))
+        return choices
 
 
 FOLDS_MENU = Menu(

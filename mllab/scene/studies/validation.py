@@ -69,7 +69,9 @@ def _validation(setting: Setting) -> Progress:
 
 
 def _validation_menus(experiment: Experiment) -> list[Menu]:
-    return [FOLDS_MENU, Menu("fold", "Show", {str(fold): f"Fold {fold + 1}" for fold in range(10)})]
+    folds = {str(fold): f"Fold {fold + 1}" for fold in range(10)}
+    # A scheme's key is its number of folds, but 0 for leave-one-out.
+    return [FOLDS_MENU, Menu("fold", "Show", folds, most=lambda choices: int(choices["folds"]) or None)]
 
 
 VALIDATION = Study("Validation", _validation, _validation_menus)
