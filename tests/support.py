@@ -6,6 +6,7 @@ import numpy as np
 
 import mllab
 from mllab.contract.figures import Figure
+from mllab.contract.method import SUPERVISED
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
 from mllab.evaluation.run import Run
@@ -16,7 +17,7 @@ from mllab.scene.stage import Stage
 
 CLASSIFIERS = [kind.id for kind in mllab.methods() if "classify" in kind.tasks]
 REGRESSORS = [kind.id for kind in mllab.methods() if "regress" in kind.tasks]
-EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks]
+EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task in SUPERVISED]
 
 
 def generated(generator, size=120, **settings):

@@ -35,9 +35,9 @@ def curves(
             marks.append(Dots(points[np.isfinite(ys)], ink, size=5))
     legend = [(name, ink) for name, ink, _ in named if name]
     few_counts = xs.dtype.kind == "i" and xs[-1] - xs[0] < 6
-    return Figure(
-        marks, window, x_label, y_label, legend=legend, x_ticks=[(x, str(x)) for x in xs] if few_counts else None
-    )
+    ticks = [(x, str(x)) for x in xs] if few_counts else None
+    numbers = {x_label: xs} | {name or y_label: ys for name, _, ys in named}
+    return Figure(marks, window, x_label, y_label, legend=legend, x_ticks=ticks, numbers=numbers)
 
 
 def with_marks(figure: Figure, *marks: Mark) -> Figure:

@@ -1,12 +1,12 @@
 """What a panel shows: a plot made of marks, or a table of text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Array, Floats, Ints
 from mllab.contract.marks import Ink, Mark, Text, Window, xy
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ class Figure:
     y_ticks: Sequence[tuple[float, str]] | None = None
     """Places and texts, in place of numbers."""
     handle: "Handle | None" = None
+    numbers: Mapping[str, Array] | None = None
+    """Named columns of equal length, for export. Without them the marks are exported, as they are drawn."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,15 @@ from numpy.typing import ArrayLike
 from mllab.contract.fitted import Fitted
 from mllab.contract.model import Model
 from mllab.contract.parameters import AUTO, Settings
-from mllab.data.labels import as_numbers
+from mllab.data.labels import as_features, as_numbers, default_feature_names
 from mllab.data.points import Points
 from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.words import value_text
 
-CLASSIFY, REGRESS = "classify", "regress"
+CLASSIFY, REGRESS, CLUSTER, DENSITY, REDUCE = "classify", "regress", "cluster", "density", "reduce"
+SUPERVISED = (CLASSIFY, REGRESS)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,14 @@ class Method(Settings, ABC):
     """Its place in the school's list."""
     tasks: ClassVar[tuple[str, ...]] = (CLASSIFY,)
     """The first is the default."""
+    takes_gaps: ClassVar[bool] = False
+    """Whether features may be NaN, so that gaps are passed on and not filled."""
+    uses_unlabelled: ClassVar[bool] = False
+    """Whether it learns from the sample's unlabelled objects too."""
+    takes_one_class: ClassVar[bool] = False
+    """Whether one labelled class and unlabelled objects are enough. The sample then names a second, empty class."""
+    showcase: ClassVar[str] = ""
+    """A generator of wide data that shows the method's point."""
 
     start: tuple[float, ...] = ()
     """The weights to start from. They apply while the model has that many weights."""
@@ -125,11 +135,24 @@ class Method(Settings, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, *, seed: int = 0) -> Fitted:
         """Train on the arrays as given, unscaled. Objects whose y is None or NaN are unlabelled."""
+        if self.task not in SUPERVISED:
+            features = as_features(X)
+            count, width = features.shape
+            if not count:
+                raise InputError("There are no points yet. Add some to learn from.")
+            names, scaler = default_feature_names(width), Scaler.identity(width)
+            sample = Sample(features, np.full(count, np.nan), (), names, scaler, np.arange(count), supervised=False)
+            return Fitted(self._trained(sample, seed), ())
         if y is None:
             raise InputError(f"{self.id} needs y, the answers to learn from.")
-        points = Points.from_arrays(X, y, classify=self.task == CLASSIFY)
-        sample, classes = points.sample(points.labelled, standardise=False)
+        points = Points.from_arrays(X, y, classify=self.task == CLASSIFY, gaps=self.takes_gaps)
+        if self.takes_one_class and len(points.classes) == 1:
+            points = replace(points, classes=(*points.classes, "other"))
+        sample, classes = points.sample(points.labelled, standardise=False, one_class=self.takes_one_class)
+        return Fitted(self._trained(sample, seed), tuple(points.classes[k] for k in classes), self.takes_gaps)
+
+    def _trained(self, sample: Sample, seed: int) -> Model:
         model = deque(self.train(sample, np.random.default_rng(seed)), maxlen=1).pop()
         if model.failure:
             raise InputError(model.failure)
-        return Fitted(model, tuple(points.classes[k] for k in classes))
+        return model

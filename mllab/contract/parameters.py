@@ -22,6 +22,10 @@ class Option:
     """The only task that the option serves, if there is just one."""
 
 
+def always(settings: Any) -> bool:
+    return True
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
     label: str
@@ -29,7 +33,7 @@ class Parameter:
     default: Any
     """A value, or a mapping from each task to its value."""
     symbol: str = ""
-    when: Callable[[Any], bool] = lambda method: True
+    when: Callable[[Any], bool] = always
     """Whether the parameter has any effect, given the method's other settings."""
     live: bool = False
     """Whether it may change in the middle of a run."""

@@ -97,6 +97,25 @@ class Composite(Model):
         """None if there is no such part at this step."""
 
 
+class Grip(NamedTuple):
+    """A place on the canvas to drag. A drag by `shift` makes the method's `start` equal `start + follows @ shift`."""
+
+    place: Floats
+    start: Floats
+    follows: Floats
+    """Shape (len(start), 2)."""
+
+
+class Adjustable(Model):
+    """Has things on the canvas that the user may drag, such as centres or a box."""
+
+    takes_a_box: ClassVar[bool] = False
+    """Whether the user may draw a box, which sets `start` to two opposite corners: x₁, x₂, x₁, x₂."""
+
+    @abstractmethod
+    def grips(self) -> Sequence[Grip]: ...
+
+
 class Parametric(Model):
     """Has a weight vector that moves over the surface of a criterion."""
 

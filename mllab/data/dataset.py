@@ -1,6 +1,7 @@
 """Features and answers as the user gave them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from mllab.arrays import Array, Floats
 
@@ -11,6 +12,7 @@ class Dataset:
 
     `X` has shape (objects, features). `y` holds the user's own labels or values: integers, floats or
     strings. It is None where no column is the target. `notes` are sentences on rows that were left out.
+    Where gaps are kept, they are NaN in `X`, and None or NaN in `y`.
     """
 
     X: Floats
@@ -19,3 +21,7 @@ class Dataset:
     target_name: str | None
     left_out: int = 0
     notes: tuple[str, ...] = ()
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each column of text, by name: its sorted values, whose places from 0 stand for them in `X` and `spare`."""
+    spare: Mapping[str, Floats] = field(default_factory=dict)
+    """The table's other columns, by name."""

@@ -29,8 +29,8 @@ def as_numbers(values: ArrayLike, name: str, gaps_allowed: bool = False) -> Floa
     return numbers
 
 
-def as_features(X: ArrayLike) -> Floats:
-    features = as_numbers(X, "X")
+def as_features(X: ArrayLike, gaps_allowed: bool = False) -> Floats:
+    features = as_numbers(X, "X", gaps_allowed)
     if features.ndim == 1:
         features = features[:, None]
     if features.ndim != 2 or not features.shape[1]:

@@ -29,8 +29,8 @@ class Points:
     target_name: str = "y"
 
     @staticmethod
-    def from_arrays(X: ArrayLike, y: ArrayLike, *, classify: bool, seed: int = 0) -> "Points":
-        features = as_features(X)
+    def from_arrays(X: ArrayLike, y: ArrayLike, *, classify: bool, seed: int = 0, gaps: bool = False) -> "Points":
+        features = as_features(X, gaps)
         answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
@@ -74,7 +74,7 @@ class Points:
         first, second, *_ = (*self.feature_names, self.target_name if self.is_curve else "")
         return first, second
 
-    def sample(self, chosen: Bools, *, standardise: bool) -> tuple[Sample, Ints]:
+    def sample(self, chosen: Bools, *, standardise: bool, one_class: bool = False) -> tuple[Sample, Ints]:
         """The chosen points as a training sample, and which of `classes` occur in it."""
         rows = np.flatnonzero(chosen)
         X, y, present = self.X[rows], self.y[rows], np.arange(0)
@@ -82,12 +82,15 @@ class Points:
             raise InputError(self._why_nothing_to_learn())
         if self.classes:
             present = np.flatnonzero(np.bincount(y))
-            y = np.searchsorted(present, y)
-            if len(present) < 2:
+            if len(present) < 2 and not (one_class and len(self.classes) > 1 and not self.labelled.all()):
                 raise InputError(self._why_one_class(present[0]))
+            if len(present) < 2:
+                present = np.array([0, max(present[0], 1)])
+            y = np.searchsorted(present, y)
         scaler = Scaler.standard(X) if standardise else Scaler.identity(X.shape[1])
         names = tuple(str(self.classes[k]) for k in present)
-        return Sample(scaler.apply(X), y, names, self.feature_names, scaler, rows), present
+        unlabelled = scaler.apply(self.X[~self.labelled])
+        return Sample(scaler.apply(X), y, names, self.feature_names, scaler, rows, unlabelled), present
 
     def _why_nothing_to_learn(self) -> str:
         if not len(self):

@@ -1,6 +1,6 @@
 """The training sample, as a method sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,14 +18,17 @@ class Sample:
     X: Floats
     """Shape (objects, features), after scaling."""
     y: Array
-    """Class numbers from 0, every one of which occurs; or values, in regression."""
+    """Class numbers from 0; values, in regression; or NaN, in a task without answers."""
     classes: tuple[str, ...]
-    """The names of the classes. Regression has none."""
+    """Their names. Each occurs, unless the method `takes_one_class`. Other tasks have none."""
     feature_names: tuple[str, ...]
     scaler: Scaler
     """Leads back to the user's units, for sentences."""
     rows: Ints
     """Each object's number among all the user's points."""
+    unlabelled: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    """Further objects, whose answers are unknown."""
+    supervised: bool = True
 
     def __len__(self) -> int:
         return len(self.X)
@@ -47,7 +50,7 @@ class Sample:
     @cached_property
     def prior(self) -> Floats:
         """The scores of a model that ignores the features: class shares, or the mean value."""
-        return np.bincount(self.y) / len(self) if self.classes else np.array([self.y.mean()])
+        return np.bincount(self.y, minlength=self.outputs) / len(self) if self.classes else np.array([self.y.mean()])
 
     @property
     def constant_error(self) -> float:
@@ -57,7 +60,7 @@ class Sample:
     @property
     def is_curve(self) -> bool:
         """Whether the canvas shows y against one feature."""
-        return self.features == 1 and not self.classes
+        return self.supervised and self.features == 1 and not self.classes
 
     @cached_property
     def places(self) -> Floats:

@@ -34,7 +34,9 @@ class Run:
         self.experiment = experiment
         points = experiment.seen_points
         self.training, self.testing = experiment.training, experiment.testing
-        sample, self.classes = points.sample(self.training, standardise=experiment.standardise)
+        sample, self.classes = points.sample(
+            self.training, standardise=experiment.standardise, one_class=experiment.method.takes_one_class
+        )
         self.sample = sample
         self.X = sample.scaler.apply(points.X)
         # A test point whose class never trained is an error, but has no margin or loss.

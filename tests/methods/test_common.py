@@ -48,7 +48,7 @@ def test_the_answer_is_the_largest_score(id, features):
     assert error(model, X, y) < 0.1
 
 
-@every_task
+@pytest.mark.parametrize(("id", "task"), [each for each in EVERY_TASK if not mllab.method(each[0]).uses_unlabelled])
 def test_unlabelled_objects_are_left_out(id, task):
     X, y = example_for(task)
     partly = np.array([*y, None, np.nan], dtype=object)
@@ -93,7 +93,7 @@ def test_the_heat_map_equals_predict(id):
 
 @pytest.mark.parametrize("id", CLASSIFIERS)
 def test_defaults_fit_the_generators(id):
-    lines_only = id in ("linear", "perceptron", "ranking", "bayes_linear", "naive_bayes")
+    lines_only = id in ("linear", "perceptron", "ranking", "bayes_linear", "naive_bayes", "fisher")
     for generator in ["blobs", "separable"] + ["moons", "circles", "mixture"] * (not lines_only):
         model = mllab.method(id).fit(*generated(generator, 200))
         assert error(model, *generated(generator, 600, seed=1)) < 0.13, generator
