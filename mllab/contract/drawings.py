@@ -1,15 +1,17 @@
 """Marks and figures that several methods draw alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
+from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, segments, xy
+from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import LEAF, Tree
+from mllab.scene.contours import level_lines
 from mllab.words import number
 
 
@@ -40,8 +42,34 @@ def curves(
     return Figure(marks, window, x_label, y_label, legend=legend, x_ticks=ticks, numbers=numbers)
 
 
+def zoomed_curve(xs: Ints, values: Floats, x_label: str, y_label: str, now: int, breaks: Sequence[int] = ()) -> Figure:
+    """A curve whose axis need not reach zero, with a ring on its point number `now`."""
+    figure, points = curves(xs, [("", "ink", values)], x_label, y_label), xy(xs, values)
+    bottom, top = round_range(values.min(), values.max())
+    marks: list[Mark] = [Line(np.insert(points, list(breaks), np.nan, axis=0), width=1.6)]
+    marks += [Dots(points, size=5)] * (len(points) <= 30)
+    figure = replace(figure, marks=marks, window=figure.window._replace(bottom=bottom, top=top))
+    return with_marks(figure, ring(points[now], size=11))
+
+
 def with_marks(figure: Figure, *marks: Mark) -> Figure:
     return replace(figure, marks=[*figure.marks, *marks])
+
+
+def level_outline(on_grid: Callable[[Floats, Floats], Floats], level: float, window: Window, side: int) -> Floats:
+    """Where a function crosses a level. `on_grid(xs, ys)` has shape (len(ys), len(xs)), with `side` values of each."""
+    values = on_grid(*(np.linspace(window.low[j], window.high[j], side) for j in (0, 1)))
+    # A logarithm may be infinite, and the outline needs two numbers to pass between.
+    return window.low + level_lines(np.maximum(values, level - 1e100), level) / (side - 1) * window.size
+
+
+def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
+    """At one standard deviation and, thinner, at two."""
+    return [
+        Line(outline, ink, width=width)
+        for sigmas, width in ((1, 2.2), (2, 1.2))
+        for outline, ink in zip(normals.ellipses(sigmas), inks, strict=True)
+    ]
 
 
 def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:
@@ -90,3 +118,9 @@ def by_class(sample: Sample, amounts: Array, most: int = 4) -> str:
 
 def answer_of(sample: Sample, scores: Floats) -> str:
     return sample.classes[scores.argmax()] if sample.classes else number(scores[0])
+
+
+def place_in_words(sample: Sample, x: Floats, most: int = 4) -> str:
+    """A place that the model sees, in the user's units."""
+    shown = [sample.in_users_units(j, value) for j, value in enumerate(x[:most])]
+    return "(" + ", ".join(shown + ["…"] * (len(x) > most)) + ")"

@@ -1,16 +1,27 @@
 """A trained model that speaks the user's own labels."""
 
 from dataclasses import dataclass
+from numbers import Integral
+from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.arrays import Array, Floats
+from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
 from mllab.contract.protocols import Probabilistic
-from mllab.contract.unsupervised import Clustering, Density, Reduction
+from mllab.contract.unsupervised import Clustering, Density, Flagging, Generative, Reduction
 from mllab.data.labels import Label, as_features, label_array
 from mllab.errors import InputError
 from mllab.words import counted
+
+_MOST_NUMBERS_DRAWN = 100_000_000
+
+
+class NewObjects(NamedTuple):
+    X: Floats
+    y: Array | None
+    """The label or the cluster that each was drawn from. A density has none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +50,30 @@ class Fitted:
         return self.model.scores_or_prior(self.model.probabilities(self._checked(X)))
 
     def log_density(self, X: ArrayLike) -> Floats:
-        if not isinstance(self.model, Density):
+        if not isinstance(self.model, Density | Generative):
             raise InputError('This model has no density. Choose a method with task="density".')
         return self.model.log_density(self._checked(X))
+
+    def sample(self, n: int, seed: int = 0) -> NewObjects:
+        """Independent draws from a generative model."""
+        if not isinstance(self.model, Generative):
+            raise InputError("This model cannot draw new objects. Choose a generative method.")
+        most = _MOST_NUMBERS_DRAWN // self.model.sample.features
+        if not (isinstance(n, Integral) and 0 <= n <= most):
+            raise InputError(f"n must be a whole number from 0 to {most:,}, not {n!r}.")
+        if not (isinstance(seed, Integral) and seed >= 0):
+            raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
+        rng = np.random.default_rng(seed)
+        groups, order = self.model.draw(n, rng), rng.permutation(n)
+        sources = np.repeat(np.arange(len(groups)), [len(group) for group in groups])[order]
+        y = label_array(self.classes)[sources] if self.classes else sources
+        return NewObjects(np.concatenate(groups)[order], None if isinstance(self.model, Density) else y)
+
+    def atypical(self, X: ArrayLike) -> Bools:
+        """Which objects lie outside the region that the model takes to be typical."""
+        if not isinstance(self.model, Flagging):
+            raise InputError("This model cannot tell atypical objects. Choose a generative or a one-class method.")
+        return self.model.atypical(self._checked(X))
 
     def reconstruct(self, X: ArrayLike) -> Floats:
         """The objects as they come back from their codes."""

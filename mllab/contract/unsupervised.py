@@ -1,8 +1,11 @@
 """Models that learn without answers."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
-from mllab.arrays import Floats
+import numpy as np
+
+from mllab.arrays import Bools, Floats
 from mllab.contract.model import Model
 
 
@@ -23,6 +26,10 @@ class Clustering(Unsupervised):
 class Density(Unsupervised):
     """Its one score is larger for a more typical object."""
 
+    has_density: ClassVar[bool] = True
+    """If not, it only tells typical from atypical: `log_density` is an `InputError`, the score is positive inside
+    the typical region, and the costs are no likelihoods."""
+
     @abstractmethod
     def log_density(self, X: Floats) -> Floats: ...
 
@@ -42,3 +49,38 @@ class Reduction(Unsupervised):
     def costs(self, X: Floats) -> Floats:
         errors: Floats = ((self.decode(self.scores(X)) - X) ** 2).sum(axis=1)
         return errors
+
+
+class SingleGaussian(Density):
+    """Is one Gaussian, so that its distance from a known Gaussian has a closed form. All is in the model's units."""
+
+    @property
+    @abstractmethod
+    def mean(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def covariance(self) -> Floats: ...
+
+    @abstractmethod
+    def divergence_from(self, mean: Floats, covariance: Floats) -> float:
+        """KL(truth ‖ model) in nats, where the truth is the Gaussian given."""
+
+
+class Flagging(Model):
+    """Tells atypical objects from typical ones."""
+
+    @abstractmethod
+    def atypical(self, X: Floats) -> Bools: ...
+
+
+class Generative(Flagging):
+    """Models the objects themselves, in any task, and so can invent new ones."""
+
+    @abstractmethod
+    def log_density(self, X: Floats) -> Floats:
+        """ln p(x), over all classes or clusters together."""
+
+    @abstractmethod
+    def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
+        """New objects: an array for each class or component, `count` rows in all."""

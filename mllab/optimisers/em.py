@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from mllab.arrays import Array, Floats
-from mllab.evaluation.metrics import log_sum_exp
+from mllab.criteria.kernels import gaussian
 
 Parameters = TypeVar("Parameters")
 
@@ -74,5 +74,7 @@ def responsibilities(log_joint: Floats) -> tuple[Floats, float]:
 
     Gives each component's share of each object, and the mean log-likelihood.
     """
-    likelihoods = log_sum_exp(log_joint)
-    return np.exp(log_joint - likelihoods[:, None]), float(likelihoods.mean())
+    top = log_joint.max(axis=1, keepdims=True)
+    shares = gaussian(top - log_joint)
+    totals = shares.sum(axis=1, keepdims=True)
+    return shares / totals, float((top + np.log(totals)).mean())
