@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import comb
+from typing import ClassVar
 
 from mllab.contract.method import Method
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
@@ -11,6 +12,9 @@ from mllab.data.sample import Sample
 
 @dataclass(frozen=True, kw_only=True)
 class KernelSettings(Method):
+    usual_sharpness: ClassVar[float] = 4
+    """An automatic γ of the radial kernel, for features of total variance 1."""
+
     kernel: str = choice(
         "Kernel", "rbf", {"linear": "Linear", "poly": "Polynomial", "rbf": "Radial (RBF)"}, "The inner product K(x, z)."
     )
@@ -18,7 +22,8 @@ class KernelSettings(Method):
         "Sharpness",
         AUTO,
         (0.01, 100),
-        "The larger, the more local. Auto is 4 over the features' total variance, or for a polynomial 1 over ⟨x, x⟩.",
+        "The larger, the more local. Auto is 4 (for one class, 1) over the features' total variance, or for a "
+        "polynomial 1 over ⟨x, x⟩.",
         log=True,
         limits=(1e-30, 1e30),
         symbol="γ",
@@ -51,7 +56,9 @@ class KernelSettings(Method):
         if name != "gamma":
             return super().automatic(name, data)
         size = data.X.var(axis=0).sum() if self.kernel == "rbf" else (data.X**2).mean(axis=0).sum()
-        return float(f"{(4 if self.kernel == 'rbf' else 1) / max(size, 1e-200):.2g}") if size else 1.0
+        return (
+            float(f"{(self.usual_sharpness if self.kernel == 'rbf' else 1) / max(size, 1e-200):.2g}") if size else 1.0
+        )
 
     def kernel_for(self, data: Sample) -> Kernel:
         if self.kernel == "rbf":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import comb
+from math import comb, lgamma, log, pi
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,24 @@ class WindowKernel:
     formula: str
     of_square: Callable[[Floats], Floats]
     """K(r) from r², with K(0) = 1."""
+    powers: tuple[int, int] | None = None
+    """The a and b of K(r) = (1 − rᵃ)₊ᵇ. The Gaussian has none."""
+
+    def log_volume(self, features: int) -> float:
+        """ln ∫ K(‖x‖) dx."""
+        if self.powers is None:
+            return features / 2 * log(2 * pi)
+        (a, b), unit_ball = self.powers, features / 2 * log(pi) - lgamma(features / 2 + 1)
+        return unit_ball + lgamma(features / a + 1) + lgamma(b + 1) - lgamma(features / a + b + 1)
+
+    def draw(self, count: int, features: int, rng: np.random.Generator) -> Floats:
+        """From the density that is proportional to K(‖x‖)."""
+        normal = rng.normal(size=(count, features))
+        if self.powers is None:
+            return normal
+        a, b = self.powers
+        radii = rng.beta(features / a, b + 1, (count, 1)) ** (1 / a)
+        return np.asarray(radii * normal / np.linalg.norm(normal, axis=1, keepdims=True))
 
 
 def gaussian(exponent: Floats) -> Floats:
@@ -31,10 +49,10 @@ def gaussian(exponent: Floats) -> Floats:
 
 WINDOW_KERNELS = {
     "gaussian": WindowKernel("Gaussian", r"e^{-r^2/2}", lambda square: gaussian(square / 2)),
-    "epanechnikov": WindowKernel("Epanechnikov", r"(1-r^2)_+", lambda square: np.maximum(1 - square, 0)),
-    "quartic": WindowKernel("Quartic", r"(1-r^2)_+^2", lambda square: np.maximum(1 - square, 0) ** 2),
-    "triangular": WindowKernel("Triangular", r"(1-|r|)_+", lambda square: np.maximum(1 - np.sqrt(square), 0)),
-    "rectangular": WindowKernel("Rectangular", r"[|r|<1]", lambda square: (square < 1).astype(np.float64)),
+    "epanechnikov": WindowKernel("Epanechnikov", r"(1-r^2)_+", lambda square: np.maximum(1 - square, 0), (2, 1)),
+    "quartic": WindowKernel("Quartic", r"(1-r^2)_+^2", lambda square: np.maximum(1 - square, 0) ** 2, (2, 2)),
+    "triangular": WindowKernel("Triangular", r"(1-|r|)_+", lambda square: np.maximum(1 - np.sqrt(square), 0), (1, 1)),
+    "rectangular": WindowKernel("Rectangular", r"[|r|<1]", lambda square: (square < 1).astype(np.float64), (1, 0)),
 }
 
 
@@ -81,6 +99,18 @@ class Kernel(NamedTuple):
     def gram(self, A: Floats, B: Floats) -> Floats:
         measures = squared_distances(A, B) if self.code == RADIAL else A @ B.T
         return np.asarray(kernel_value(self, measures))
+
+    def diagonal(self, X: Floats) -> Floats:
+        """K(x, x) for each object."""
+        return np.asarray(kernel_value(self, np.zeros(len(X)) if self.code == RADIAL else (X * X).sum(axis=1)))
+
+    def sums(self, X: Floats, centres: Floats, coefficients: Floats) -> Floats:
+        """Σᵢ cᵢ K(centreᵢ, x) for each column of coefficients: (objects, outputs)."""
+        used = coefficients.any(axis=1)
+        centres, coefficients = centres[used], coefficients[used]
+        if self.code == LINEAR:
+            return X @ (centres.T @ coefficients)
+        return in_blocks(lambda some: self.gram(some, centres) @ coefficients, X, 4 * len(centres))
 
     def on_grid(self, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats) -> Floats:
         """Σᵢ cᵢ K(centreᵢ, (x, y)) for each column of coefficients: (outputs, len(ys), len(xs))."""

@@ -1,4 +1,4 @@
-"""The one SMO: maximise Σ tᵢβᵢ − ½ ΣΣ βᵢβⱼ K(xᵢ, xⱼ), with Σβ = 0 and each β in its own interval.
+"""The one SMO: maximise Σ tᵢβᵢ − ½ ΣΣ βᵢβⱼ K(xᵢ, xⱼ), with each β in its own interval and Σβ as at the start.
 
 Each update moves the pair of variables that gains most (the second-order choice of Fan, Chen and Lin).
 Variable v belongs to object v mod ℓ, so regression can give each object two.
@@ -25,14 +25,14 @@ class Updates:
     pairs: Ints
     log: Floats
     """Columns `NEW_I` to `DUAL`."""
-    variables: int
+    start: Floats
 
     @property
     def count(self) -> int:
         return len(self.pairs) - 1
 
     def variables_at(self, step: int) -> Floats:
-        beta = np.zeros(self.variables)
+        beta = self.start.copy()
         # Of repeated indices, the last assignment stands.
         beta[self.pairs[1 : step + 1].ravel()] = self.log[1 : step + 1, :INTERCEPT].ravel()
         return beta
@@ -44,7 +44,7 @@ class KernelRows:
     def __init__(self, kernel: Kernel, X: Floats) -> None:
         count = len(X)
         self.kernel, self.columns = kernel, np.ascontiguousarray(X.T)
-        self.diagonal = kernel_value(kernel, np.zeros(count) if kernel.code == RADIAL else (X * X).sum(axis=1))
+        self.diagonal = kernel.diagonal(X)
         self.rows = np.empty((max(min(count, _NUMBERS_CACHED // count), 3), count))
         self.slot_of = np.full(count, -1, dtype=np.int64)
         self.owners = np.full(len(self.rows) + 1, -1, dtype=np.int64)
@@ -52,16 +52,30 @@ class KernelRows:
 
 
 class Smo:
-    def __init__(self, rows: KernelRows, targets: Floats, low: Floats, high: Floats, tolerance: float) -> None:
+    def __init__(
+        self,
+        rows: KernelRows,
+        targets: Floats,
+        low: Floats,
+        high: Floats,
+        tolerance: float,
+        start: Floats | None = None,
+    ) -> None:
+        """Without a `start`, every β begins at zero. With one, each object must have just one variable."""
         self._rows, self._tolerance = rows, tolerance
-        self.beta = np.zeros(len(targets))
+        self._start = np.zeros(len(targets)) if start is None else start
+        self.beta = self._start.copy()
         self._state = np.array([targets, low, high])
         self._pairs, self._log = np.zeros((1, 2), dtype=np.int64), np.zeros((1, 5))
         self._count, self._log[0, VIOLATION] = 0, np.inf
+        if start is not None:
+            pull = rows.kernel.sums(rows.columns.T, rows.columns.T, start[:, None])[:, 0]
+            self._state[0] -= pull
+            self._log[0, DUAL] = start @ (targets - pull / 2)
 
     @property
     def updates(self) -> Updates:
-        return Updates(self._pairs[: self._count + 1], self._log[: self._count + 1], len(self.beta))
+        return Updates(self._pairs[: self._count + 1], self._log[: self._count + 1], self._start)
 
     @property
     def converged(self) -> bool:

@@ -8,15 +8,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.drawings import curves, weight_arrow
+from mllab.contract.drawings import weight_arrow
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Window, ring, segments, xy
+from mllab.contract.marks import Line, Mark, Window, ring, segments, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real
 from mllab.contract.protocols import Banded, Gridded, Rewindable, Staged, Surrogate, Tube
+from mllab.contract.support_drawings import duality_figure, kkt_marks, support_marks
 from mllab.criteria.kernel_settings import KernelSettings
-from mllab.criteria.kernels import LINEAR, Kernel, in_blocks
+from mllab.criteria.kernels import LINEAR, Kernel
 from mllab.criteria.losses import EPSILON, HINGE, loss_term
 from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.data.sample import Sample
@@ -156,11 +157,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         return self._expansion(self.step)
 
     def _outputs(self, coefficients: Floats, intercepts: Floats, X: Floats) -> Floats:
-        used = coefficients.any(axis=1)
-        centres, weights = self.sample.X[used], coefficients[used]
-        if self.kernel.code == LINEAR:
-            return X @ (centres.T @ weights) + intercepts
-        return in_blocks(lambda some: self.kernel.gram(some, centres) @ weights, X, 4 * len(centres)) + intercepts
+        return self.kernel.sums(X, self.sample.X, coefficients) + intercepts
 
     def _as_scores(self, outputs: Floats) -> Floats:
         return rest_scores(outputs) if self.sample.classes else outputs
@@ -256,25 +253,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
 
     def marks(self, window: Window) -> Sequence[Mark]:
         places, alphas = self.sample.places, np.abs(self.expansion[0]).max(axis=1)
-        # The more support vectors, the lighter their marks, or they would hide the points.
-        strength = float(np.clip(60 / (np.count_nonzero(alphas) or 1), 0.12, 1))
-        marks: list[Mark] = [
-            Dots(
-                places[(alphas > 0) & (alphas < self.C)],
-                "ink",
-                round(strength**0.5, 1),
-                size=10 + 6 * strength,
-                filled=False,
-            ),
-            Dots(
-                places[alphas >= self.C],
-                "ink",
-                round(0.55 * strength + 0.05, 1),
-                size=8 + 6 * strength,
-                shape="square",
-                filled=False,
-            ),
-        ]
+        marks = support_marks(places, alphas, self.C)
         if self.kernel.code == LINEAR and self.sample.outputs == 2 and (w := self.expansion[0][:, 0] @ places).any():
             machine, y = self.machine(0), 2.0 * self.sample.y - 1
             inside = machine.overshoot > self.tolerance
@@ -324,23 +303,17 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         left, right = round_range(min(places[:, 0].min(), 0), max(places[:, 0].max(), 1.5 * edge))
         heights = np.array([1, 1, 0, 0] if classes else [0, 0, 1, 1]) * min(self.C, 2 * top)
         broken = self.violations(machine)
-        marks = [
-            Line(xy([left, edge, edge, right], heights), "muted"),
-            Dots(places[~broken], "ink", 0.7, size=5),
-            Dots(places[broken], "accent", size=6),
-        ]
+        marks = kkt_marks(xy([left, edge, edge, right], heights), places, broken)
         caption = f"{name}{counted(int(broken.sum()), 'object')} off the line"
         if classes and machine.squared_norm:
             caption += f"; width 2/‖w‖ = {number(2 / machine.squared_norm**0.5)}"
         window, spots = Window(left, right, -top / 12, top * 1.1), Spots("object", places, self.sample.rows)
-        return Figure(marks, window, "margin M" if classes else "|residual|", "α", caption, spots=spots)
+        across = "margin M" if classes else "|residual|"
+        numbers = {"object": self.sample.rows + 1, across: places[:, 0], "α": places[:, 1]}
+        return Figure(marks, window, across, "α", caption, spots=spots, numbers=numbers)
 
     def _gap_figure(self, focus: Focus) -> Figure:
-        steps, primal, dual = self.objectives(40)
-        named: list[tuple[str, Ink, Floats]] = [("primal", "accent", primal), ("dual", "ink", dual)]
-        figure = curves(steps, named, "step", "objective", ceiling=max(4 * dual[-1], 1.2 * primal.min()))
-        gap = number(max(primal[-1] - dual[-1], 0)) if np.isfinite(primal[-1]) else "infinite until w separates"
-        return replace(figure, caption=f"The gap is {gap}")
+        return duality_figure(*self.objectives(40))
 
     def _listing(self, focus: Focus) -> Listing:
         index, name = self._in_focus(focus.spot)
