@@ -12,7 +12,7 @@ from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import LEAF, Tree
 from mllab.scene.contours import level_lines
-from mllab.words import number
+from mllab.words import number, vector
 
 
 def curves(
@@ -72,6 +72,12 @@ def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
     ]
 
 
+def mean_marks(means: Floats, inks: Sequence[Ink]) -> list[Mark]:
+    """Dots with a dark rim, which stand out among the objects."""
+    cores = [Dots(means[[each == ink for each in inks]], ink, size=9) for ink in dict.fromkeys(inks)]
+    return [Dots(means, "ink", size=16), Dots(means, "paper", size=12), *cores]
+
+
 def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:
     """The direction of w, standing on the line offset + ⟨w, x⟩ = 0."""
     length, centre = np.hypot(*normal), window.centre
@@ -124,3 +130,8 @@ def place_in_words(sample: Sample, x: Floats, most: int = 4) -> str:
     """A place that the model sees, in the user's units."""
     shown = [sample.in_users_units(j, value) for j, value in enumerate(x[:most])]
     return "(" + ", ".join(shown + ["…"] * (len(x) > most)) + ")"
+
+
+def spreads_in_words(sample: Sample, covariance: Floats) -> str:
+    """The features' standard deviations, in the user's units."""
+    return vector(np.sqrt(covariance.diagonal()) * sample.scaler.unit, 2, 4)

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.contract.drawings import zoomed_curve
+from mllab.contract.drawings import mean_marks, zoomed_curve
 from mllab.contract.figures import Figure
 from mllab.contract.marks import Dots, Ink, Line, Mark, strokes
 from mllab.contract.method import Method
@@ -153,9 +153,7 @@ class CentredModel(Rewindable, Adjustable, Generic[Parameters]):
             Line(strokes(trails), "ink", width=1.5),
             Dots(trails[:, 1:-1].reshape(-1, 2), "ink", size=4),
             Dots(trails[:, 0], "ink", size=12, shape="square", filled=False),
-            Dots(self.centres, "ink", size=17),
-            Dots(self.centres, "paper", size=13),
-            *(Dots(centre[None], ink, size=10) for centre, ink in zip(self.centres, inks, strict=True)),
+            *mean_marks(self.centres, inks),
         ]
 
     def in_run(self, sentence: str, result: str) -> str:

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import ellipse_marks, place_in_words, zoomed_curve
+from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
 from mllab.contract.marks import Area, Dots, Line, Mark, Window, segments, xy
@@ -34,7 +34,7 @@ from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.centres import CentredModel, CentreSettings
 from mllab.optimisers.em import Half, alternate, responsibilities
-from mllab.words import counted, number, percent, vector
+from mllab.words import counted, number, percent
 
 _LEAST_WEIGHT = 1e-100
 _MOST_BARS, _MOST_WORK_FOR_BIC = 400, 1_000_000
@@ -78,6 +78,11 @@ class MixtureFit:
         totals = np.maximum(totals + self.strength, _LEAST_WEIGHT)
         covariances = (scatters + self.strength * self.prior_covariance) / totals[:, None, None]
         return Mixture(totals / totals.sum(), Normals.of(means, covariances, self.units, self.shape))
+
+
+def in_doubt(shares: Floats) -> Bools:
+    """The objects that give no component as much as 90%."""
+    return np.asarray(shares.max(axis=1) < 0.9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,17 +194,15 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
     def _objective_name(self) -> str:
         return "log-posterior" if self.method.estimate == "map" else "log-likelihood"
 
-    @property
-    def _in_doubt(self) -> Array:
-        return np.asarray(self.shares.max(axis=1) < 0.9)
-
     def describe_step(self) -> str:
         result = f"the {self._objective_name} is {number(self.half.objectives[-1] * len(self.sample), 6)}"
         if self.half.converged:
             sentence = f"E step: nothing more is gained, so EM has converged; {result}."
         elif self.half.after_e_step:
-            doubtful = counted(int(self._in_doubt.sum()), "object")
-            sentence = f"E step: objects are shared among the components; none has 90% of {doubtful}."
+            doubtful = counted(int(in_doubt(self.shares).sum()), "object")
+            sentence = (
+                f"E step: objects are shared among the components, leaving {doubtful} in doubt (no share of 90%)."
+            )
         else:
             sentence = f"M step: each component is fitted to its shares of the objects; {result}."
         flat = np.count_nonzero(self.mixture.normals.flat)
@@ -210,7 +213,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         inks = [self.ink_of(j) for j in range(self.method.k)]
         marks = ellipse_marks(self.mixture.normals, inks)
         if self.half.after_e_step and not self.half.ended and len(self.sample) <= 2000:
-            marks.append(Dots(self.sample.X[self._in_doubt], "ink", 0.6, size=12, filled=False))
+            marks.append(Dots(self.sample.X[in_doubt(self.shares)], "ink", 0.6, size=12, filled=False))
         return [*marks, *self.centre_marks(inks), *self.generative_marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
@@ -278,10 +281,11 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         return np.nan if model.mixture.normals.flat.max() > self.mixture.normals.flat.max() else model.bic
 
     def _listing(self, focus: Focus) -> Listing:
-        spreads = np.sqrt(self.mixture.normals.covariances.diagonal(axis1=1, axis2=2)) * self.sample.scaler.unit
         rows = [
-            (str(j), percent(weight), place_in_words(self.sample, self.centres[j]), vector(spreads[j], 2, 4))
-            for j, weight in enumerate(self.mixture.weights)
+            (str(j), percent(weight), place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
+            for j, (weight, mean, covariance) in enumerate(
+                zip(self.mixture.weights, self.centres, self.mixture.normals.covariances, strict=True)
+            )
         ]
         return Listing(("j", "weight", "mean", "deviations"), rows, f"BIC is {number(self.bic, 6)}")
 

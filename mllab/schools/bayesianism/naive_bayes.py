@@ -7,21 +7,19 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.arrays import Bools, Floats
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Area, Dots, Line, Mark, Window, xy
-from mllab.contract.method import Card, Method
+from mllab.contract.marks import Area, Line, Mark, Window, xy
+from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import choice, real, whole
-from mllab.contract.protocols import Gridded, Probabilistic
+from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.criteria.kernels import in_blocks
+from mllab.criteria.normals import LEAST_SPREAD
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import log_loss, log_sum_exp, softmax
-from mllab.words import counted, number, percent
-
-# A class that lies on a line still needs some width: this share of the feature's standard deviation.
-_LEAST_SPREAD = 1e-4
+from mllab.evaluation.metrics import log_sum_exp
+from mllab.words import counted
 
 
 class Marginal(Protocol):
@@ -65,7 +63,7 @@ class Histogram:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NaiveBayes(Method):
+class NaiveBayes(BayesSettings):
     id = "naive_bayes"
     name = "Naive Bayes"
     idea = "Estimate each feature's density in each class, and multiply."
@@ -95,19 +93,6 @@ class NaiveBayes(Method):
         log=True,
         when=lambda method: method.marginals == "parzen",
     )
-    priors: str = choice(
-        "Priors", "sample", {"sample": "Class shares", "equal": "Equal"}, "How likely each class is beforehand."
-    )
-    cost: float = real(
-        "First class's cost",
-        1.0,
-        (0.02, 50),
-        "How much worse it is to miss the first class than any other.",
-        log=True,
-        limits=(1e-9, 1e9),
-        symbol="λ",
-    )
-    samples: int = whole("New objects", 0, (0, 500), "Objects drawn from the model, and shown as stars.")
 
     @property
     def capacity(self) -> str:
@@ -119,8 +104,7 @@ class NaiveBayes(Method):
             "histogram": r"\frac{n_{yj}(x_j)+1/2}{(\ell_y+B/2)\,\Delta_j}",
             "parzen": r"\frac{1}{\ell_y}\sum_{y_i=y}\mathcal{N}(x_j;x_{ij},h_{yj}^2)",
         }[self.marginals]
-        factors = r"\lambda_y " * (self.cost != 1) + r"P_y" * (self.priors == "sample")
-        lines = (rf"a(x)=\arg\max_y {factors}\prod_j p_{{yj}}(x_j)", r"p_{yj}(x_j)=" + density)
+        lines = (self.rule_formula(r"\prod_j p_{yj}(x_j)"), r"p_{yj}(x_j)=" + density)
         return Card("The density of each feature in each class.", lines)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["NaiveBayesModel"]:
@@ -131,72 +115,69 @@ class NaiveBayes(Method):
             for j, column in enumerate(np.ascontiguousarray(data.X.T))
             if np.ptp(column)
         }
-        priors = data.prior if self.priors == "sample" else np.full(data.outputs, 1 / data.outputs)
-        log_costs = np.log([self.cost if k == 0 else 1.0 for k in classes])
-        invented = [np.tile(data.X[0], (count, 1)) for count in rng.multinomial(self.samples, priors)]
-        for j, estimates in marginals.items() if self.samples else ():
-            for objects, marginal in zip(invented, estimates, strict=True):
-                objects[:, j] = marginal.draw(len(objects), rng)
-        yield NaiveBayesModel(data, 0, marginals, priors, log_costs, invented)
+        yield NaiveBayesModel(data, 0, marginals, stakes=self.stakes(data), showing=self.showing(rng))
 
     def _estimate(self, own: Floats, column: Floats) -> Marginal:
         if self.marginals == "histogram":
             edges = np.unique(np.linspace(column.min(), column.max(), self.bins + 1))
             counts = np.bincount(np.searchsorted(edges[1:-1], own), minlength=len(edges) - 1) + 0.5
             return Histogram(edges, counts / counts.sum())
-        spread = max(float(own.std()), _LEAST_SPREAD * float(column.std()))
+        spread = max(float(own.std()), LEAST_SPREAD * float(column.std()))
         if self.marginals == "gaussian":
             return Bells(own.mean(keepdims=True), spread)
         return Bells(own, self.smoothing * 1.06 * spread * len(own) ** -0.2)
 
 
 @dataclass(frozen=True, eq=False)
-class NaiveBayesModel(Probabilistic, Gridded):
+class NaiveBayesModel(BayesClassifier):
     marginals: dict[int, list[Marginal]]
     """By feature, then by class."""
-    priors: Floats
-    log_costs: Floats
-    invented: list[Floats]
-
-    continuous = True
-    loss_name = "log loss"
 
     def _log_densities(self, feature: int, values: Floats) -> Floats:
         """Shape (classes, values)."""
         if feature not in self.marginals:
-            return np.zeros((len(self.priors), len(values)))
+            return np.zeros((self.sample.outputs, len(values)))
         return np.array([marginal.log_density(values) for marginal in self.marginals[feature]])
 
-    def scores(self, X: Floats) -> Floats:
-        evidence = sum(self._log_densities(j, column) for j, column in enumerate(X.T))
-        return np.asarray(evidence + (np.log(self.priors) + self.log_costs)[:, None]).T
+    def class_log_densities(self, X: Floats) -> Floats:
+        return np.asarray(sum(self._log_densities(j, column) for j, column in enumerate(X.T))).T
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        across = self._log_densities(0, xs) + (np.log(self.priors) + self.log_costs)[:, None]
+        across = self._log_densities(0, xs) + self.stakes.log_factors[:, None]
         return np.asarray(across[:, None, :] + self._log_densities(1, ys)[:, :, None])
 
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X) - self.log_costs)
+    def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
+        invented = [np.tile(self.sample.X[0], (own, 1)) for own in rng.multinomial(count, self.stakes.priors)]
+        for j, estimates in self.marginals.items():
+            for objects, marginal in zip(invented, estimates, strict=True):
+                objects[:, j] = marginal.draw(len(objects), rng)
+        return invented
 
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return log_loss(scores - self.log_costs, y)
+    def log_density(self, X: Floats) -> Floats:
+        """Zero beyond a histogram's range, where its outer bins serve only to choose a class."""
+        inside = np.all([self._inside(j, column) for j, column in enumerate(X.T)], axis=0)
+        return np.where(inside, super().log_density(X), -np.inf)
 
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
+    def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        inside = self._inside(0, xs) & self._inside(1, ys)[:, None]
+        return np.where(inside, super().log_density_on_grid(xs, ys), -np.inf)
+
+    def _inside(self, feature: int, values: Floats) -> Bools:
+        if feature in self.marginals and isinstance(first := self.marginals[feature][0], Histogram):
+            return np.asarray((values >= first.edges[0]) & (values <= first.edges[-1]))
+        return np.ones(len(values), dtype=bool)
 
     def describe_step(self) -> str:
-        count = counted(len(self.marginals) * len(self.priors), "density", "densities")
+        count = counted(len(self.marginals) * self.sample.outputs, "density", "densities")
         return f"There are no steps: {count}, one for each class and feature, are estimated directly."
 
     def _shown_densities(self, feature: int, values: Floats) -> Floats:
         """Times the priors, so that the highest curve is the answer of this feature alone."""
-        inside = np.ones(len(values))
-        if isinstance(first := self.marginals[feature][0], Histogram):
-            inside = (values >= first.edges[0]) & (values <= first.edges[-1])
-        return np.asarray(np.exp(self._log_densities(feature, values)) * self.priors[:, None] * inside)
+        densities = np.exp(self._log_densities(feature, values)) * self._inside(feature, values)
+        return np.asarray(densities * self.stakes.priors[:, None])
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        marks: list[Mark] = [Dots(new, k, 0.8, size=9, shape="star") for k, new in enumerate(self.invented) if len(new)]
+        marks = self.generative_marks(window)
         for j in self.marginals:
             along = np.linspace(window.low[j], window.high[j], 200)
             densities = self._shown_densities(j, along)
@@ -208,16 +189,8 @@ class NaiveBayesModel(Probabilistic, Gridded):
         return marks
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        chances = self.probabilities(x[None])[0]
-        densities = np.exp([self._log_densities(j, x[j : j + 1])[:, 0] for j in list(self.marginals)[:4]])
-        lines = ["Prior × each feature's density → probability"]
-        for k in np.argsort(-chances)[:3]:
-            factors = " × ".join(map(number, [self.priors[k], *(row[k] for row in densities)]))
-            lines.append(
-                f"{self.sample.classes[k]}: {factors}{' × …' * (len(self.marginals) > 4)} → {percent(chances[k])}"
-            )
-        if self.log_costs.any():
-            lines.append(f"{self.sample.classes[0]} is then weighed by its cost, {number(np.exp(self.log_costs[0]))}.")
+        densities = [np.exp(self._log_densities(j, x[j : j + 1])[:, 0]) for j in list(self.marginals)[:4]]
+        lines = self.reckoning(x, "each feature's density", densities, more=len(self.marginals) > 4)
         if window is None:
             return Explanation(lines)
         return Explanation(lines, [Line(np.array([[x[0], window.bottom], x, [window.left, x[1]]]), dashed=True)])

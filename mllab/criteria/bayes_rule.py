@@ -1,0 +1,105 @@
+"""Bayes' rule, which every generative classifier shares: answer the class with the largest cost × prior × density."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Array, Floats
+from mllab.contract.figures import Explanation
+from mllab.contract.generative import GenerativeModel, GenerativeSettings
+from mllab.contract.marks import Window
+from mllab.contract.parameters import LOSS, choice, real
+from mllab.contract.protocols import Gridded, Probabilistic
+from mllab.data.sample import Sample
+from mllab.evaluation.metrics import log_loss, log_sum_exp, softmax
+from mllab.words import number, percent
+
+
+class Stakes(NamedTuple):
+    """For each class."""
+
+    priors: Floats
+    log_costs: Floats
+
+    @property
+    def log_factors(self) -> Floats:
+        return np.log(self.priors) + self.log_costs
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesSettings(GenerativeSettings):
+    priors: str = choice(
+        "Priors",
+        "sample",
+        {"sample": "Class shares", "equal": "Equal"},
+        "How likely each class is beforehand.",
+        part=LOSS,
+    )
+    cost: float = real(
+        "First class's cost",
+        1.0,
+        (0.02, 50),
+        "How much worse it is to miss the first class than any other.",
+        log=True,
+        limits=(1e-9, 1e9),
+        symbol="λ",
+        part=LOSS,
+    )
+
+    def stakes(self, data: Sample) -> Stakes:
+        priors = data.prior if self.priors == "sample" else np.full(data.outputs, 1 / data.outputs)
+        return Stakes(priors, np.log([self.cost if k == 0 else 1.0 for k in range(data.outputs)]))
+
+    def rule_formula(self, density: str) -> str:
+        factors = r"\lambda_y " * (self.cost != 1) + "P_y" * (self.priors == "sample")
+        return rf"a(x)=\arg\max_y {factors}{density}"
+
+
+@dataclass(frozen=True, eq=False)
+class BayesClassifier(GenerativeModel, Probabilistic, Gridded):
+    stakes: Stakes = field(kw_only=True)
+
+    continuous = True
+    loss_name = "log loss"
+
+    @abstractmethod
+    def class_log_densities(self, X: Floats) -> Floats:
+        """ln p(x | y), of shape (objects, classes)."""
+
+    def scores(self, X: Floats) -> Floats:
+        return self.class_log_densities(X) + self.stakes.log_factors
+
+    def probabilities(self, X: Floats) -> Floats:
+        return softmax(self.scores(X) - self.stakes.log_costs)
+
+    def log_density(self, X: Floats) -> Floats:
+        return log_sum_exp(self.scores(X) - self.stakes.log_costs)
+
+    def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        if (scores := self.grid_scores(xs, ys)) is None:
+            return super().log_density_on_grid(xs, ys)
+        return log_sum_exp(np.moveaxis(scores, 0, -1) - self.stakes.log_costs)
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return log_loss(scores - self.stakes.log_costs, y)
+
+    def confidence(self, lead: Array) -> Array:
+        return np.asarray(np.tanh(lead / 2))
+
+    def reckoning(self, x: Floats, heading: str, densities: Sequence[Floats], more: bool = False) -> list[str]:
+        """Bayes' formula at x for the likeliest classes. Each of `densities` has a factor for every class."""
+        chances, (priors, log_costs), classes = self.probabilities(x[None])[0], self.stakes, self.sample.classes
+        lines = [f"Prior × {heading} → probability"]
+        for k in np.argsort(-chances)[:3]:
+            factors = " × ".join(map(number, [priors[k], *(row[k] for row in densities)]))
+            lines.append(f"{classes[k]}: {factors}{' × …' * more} → {percent(chances[k])}")
+        if log_costs.any():
+            lines.append(f"{classes[0]} is then weighed by its cost, {number(np.exp(log_costs[0]))}.")
+        return [*lines, *self.typicality(x)]
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        with np.errstate(over="ignore"):
+            return Explanation(self.reckoning(x, "the class's density", [*np.exp(self.class_log_densities(x[None]))]))

@@ -1,0 +1,40 @@
+"""The quadratic discriminant: each class is a Gaussian with a covariance of its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.contract.method import Card
+from mllab.criteria.gaussian_classes import DiscriminantSettings, GaussianClasses
+from mllab.data.sample import Sample
+from mllab.words import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuadraticDiscriminant(DiscriminantSettings):
+    id = "quadratic"
+    name = "Quadratic discriminant"
+    idea = "Fit a Gaussian to each class; unequal ellipses bend the boundary."
+    school = "bayesianism"
+    place = 3
+
+    def vc_dimension(self, data: Sample) -> int:
+        return (data.features + 1) * (data.features + 2) // 2
+
+    def card(self, classes: int) -> Card:
+        rule = self.rule_formula(r"\mathcal{N}(x;\mu_y,\Sigma_y)")
+        covariance = r"\Sigma_y=\frac{1}{\ell_y}\sum_{y_i=y}(x_i-\mu_y)(x_i-\mu_y)^T"
+        lines = (rule, covariance, *self.shrinkage_formula(r"\Sigma_y"))
+        return Card("Each class's mean and covariance.", lines, "Ellipses lie at 1 and 2 standard deviations.")
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["QuadraticModel"]:
+        normals = self.normals(data, shared=False)
+        yield QuadraticModel(data, 0, normals, stakes=self.stakes(data), showing=self.showing(rng))
+
+
+class QuadraticModel(GaussianClasses):
+    def describe_step(self) -> str:
+        flat = counted(int(np.count_nonzero(self.normals.flat)), "class is", "classes are")
+        warning = f" {flat} flat, with no spread in some direction; shrinkage helps." * bool(self.normals.flat.any())
+        return f"There are no steps: each class's mean and covariance are estimated directly.{warning}"
