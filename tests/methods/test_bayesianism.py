@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 from scipy.stats import gaussian_kde, multivariate_normal
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
-from support import generated, timeline_of
+from support import error, generated, timeline_of
 
 import mllab
+from mllab.contract.marks import Window
 
 X, Y = generated("mixture", balance=0.7)
 FRESH = np.random.default_rng(0).uniform(-2, 2, (200, 2))
@@ -97,3 +99,85 @@ def test_with_many_classes_the_posterior_that_is_shown_narrows():
     timeline = timeline_of(mllab.method("bayes_linear"), X, Y)
     early, late = (np.linalg.norm(model.identified(model.belief.root)) for model in (timeline.at(15), timeline.last))
     assert late < early / 2
+
+
+@pytest.mark.parametrize("shrinkage", [0, 0.4])
+@pytest.mark.parametrize(
+    ("id", "peer"), [("fisher", LinearDiscriminantAnalysis), ("quadratic", QuadraticDiscriminantAnalysis)]
+)
+def test_discriminants_equal_scikit_learn(id, peer, shrinkage):
+    expected = peer(solver="eigen", shrinkage=shrinkage).fit(X, Y).predict_proba(FRESH)
+    assert np.allclose(mllab.method(id, shrinkage=shrinkage).fit(X, Y).probabilities(FRESH), expected)
+
+
+def test_fishers_direction_has_the_largest_ratio_of_variances():
+    def ratio(direction):
+        along = X @ direction
+        within = sum(along[k == Y].var() * np.mean(k == Y) for k in range(3))
+        return along.var() / within - 1
+
+    model, angles = mllab.method("fisher").fit(X, Y).model, np.linspace(0, np.pi, 200)
+    assert model.separation == pytest.approx(ratio(model.direction))
+    assert model.separation >= max(ratio([np.cos(angle), np.sin(angle)]) for angle in angles)
+
+
+@pytest.mark.parametrize(("id", "expected"), [("fisher", 0.108), ("quadratic", 0.102)])
+def test_discriminants_on_ripley(shared_data, id, expected):
+    train, test = mllab.load(shared_data / "synth.tr"), mllab.load(shared_data / "synth.te")
+    assert error(mllab.method(id).fit(train.X, train.y), test.X, test.y) == pytest.approx(expected)
+
+
+def test_a_network_of_one_component_a_class_is_the_quadratic_discriminant():
+    network = mllab.method("rbf_network", k=1, strength=0).fit(X, Y)
+    assert np.allclose(network.scores(FRESH), mllab.method("quadratic").fit(X, Y).scores(FRESH))
+
+
+def test_a_network_never_lowers_the_likelihood_of_the_classes():
+    last = mllab.method("rbf_network", strength=0).fit(X, Y).model
+    own = [last.at_step(step).class_log_densities(X)[np.arange(len(Y)), Y].sum() for step in range(last.step + 1)]
+    assert (np.diff(own) >= -1e-9).all()
+    assert own[0] < own[-1] == pytest.approx(last.objective(last.step))
+
+
+GENERATIVE = [
+    *((id, {"cost": 3}) for id in ("naive_bayes", "fisher", "quadratic", "rbf_network")),
+    ("naive_bayes", {"marginals": "histogram"}),
+    ("naive_bayes", {"marginals": "parzen"}),
+    *((id, {"task": "density"}) for id in ("gaussian", "mixture", "parzen")),
+    ("mixture", {"task": "cluster"}),
+]
+
+
+@pytest.mark.parametrize(("id", "settings"), GENERATIVE)
+def test_a_generative_model_draws_from_its_own_density_and_flags_its_tail(id, settings):
+    method = mllab.method(id, rarity=0.1, flag=True, samples=20, **settings)
+    fitted, axis = method.fit(X, Y), np.linspace(-7, 7, 141)
+    grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    masses, new = np.exp(fitted.log_density(grid)) / 100, fitted.sample(5000, seed=1)
+    assert masses.sum() == pytest.approx(1, abs=0.03)
+    assert np.allclose(np.exp(fitted.model.log_density_on_grid(axis, axis)).ravel() / 100, masses)
+    assert np.allclose(new.X.mean(axis=0), masses @ grid, atol=0.1)
+    assert np.allclose(np.cov(new.X.T), np.cov(grid.T, aweights=masses), atol=0.15)
+    assert fitted.atypical(new.X[:2500]).mean() == pytest.approx(0.1, abs=0.025)
+    assert fitted.atypical([[30, 30]]).all()
+    assert np.array_equal(fitted.sample(5, seed=2).X, fitted.sample(5, seed=2).X)
+    assert fitted.sample(0).X.shape == (0, 2)
+    if method.task == "density":
+        assert new.y is None
+    else:
+        assert np.allclose(np.bincount(new.y) / 5000, fitted.probabilities(new.X).mean(axis=0), atol=0.02)
+    window = Window(-4, 4, -3, 3)
+    assert sum(len(mark.points) for mark in fitted.model.marks(window) if getattr(mark, "shape", "") == "star") == 20
+    assert any(line.startswith("Atypical") for line in fitted.model.explain(np.array([9.0, 9]), window).lines)
+
+
+def test_new_objects_bear_the_users_labels_and_bad_requests_get_a_sentence():
+    fitted = mllab.method("quadratic").fit(X, np.array(["a", "b", "c"])[Y])
+    assert set(fitted.sample(100).y) == {"a", "b", "c"}
+    for arguments in ((-1,), (2.5,), (10**12,), (5, -1)):
+        with pytest.raises(mllab.InputError, match="whole number"):
+            fitted.sample(*arguments)
+    with pytest.raises(mllab.InputError, match="generative"):
+        mllab.method("knn").fit(X, Y).sample(5)
+    with pytest.raises(mllab.InputError, match="generative"):
+        mllab.method("knn").fit(X, Y).atypical(X)

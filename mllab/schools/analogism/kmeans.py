@@ -109,18 +109,17 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
             return np.empty(0, dtype=np.int64)
         return np.flatnonzero(self.members != assign(self.sample.X, self.path[-2])[0])
 
-    def _squares(self, centres: Floats, members: Ints) -> Floats:
-        return np.asarray(((self.sample.X - centres[members]) ** 2).sum(axis=1))
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray(((self.sample.X - self.centres[self.members]) ** 2).sum(axis=1))
 
-    def _criterion(self, step: int) -> float:
-        """After a move the objects are still with their old centres, which have come nearer by so much."""
-        model = self.at_step(step)
-        if model.half.after_e_step or not model.half.step:
-            return model.sum_of_squares
-        return float(self._squares(model.centres, model.members).sum())
+    @property
+    def criterion(self) -> float:
+        """The sum of squares as the objects are assigned: after a move, some are not yet with their nearest centre."""
+        return float(self._squares.sum())
 
     def describe_step(self) -> str:
-        result = f"the sum of squares is {number(self._criterion(self.step), 5)}"
+        result = f"the sum of squares is {number(self.criterion, 5)}"
         if not self.half.after_e_step:
             sentence = f"Move: each centre goes to the mean of its objects; {result}."
         elif self.half.converged:
@@ -157,7 +156,7 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
 
     def _listing(self, focus: Focus) -> Listing:
         counts = np.bincount(self.members, minlength=self.clusters)
-        sums = np.bincount(self.members, self._squares(self.centres, self.members), self.clusters)
+        sums = np.bincount(self.members, self._squares, self.clusters)
         rows = [
             (str(j), f"{counts[j]:,}", number(sums[j]), place_in_words(self.sample, centre))
             for j, centre in enumerate(self.centres)

@@ -205,9 +205,12 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
             )
         else:
             sentence = f"M step: each component is fitted to its shares of the objects; {result}."
-        flat = np.count_nonzero(self.mixture.normals.flat)
-        warning = f" {counted(int(flat), 'component has', 'components have')} collapsed; a prior prevents that."
-        return self.in_run(sentence, result) + warning * bool(flat and self.half.step)
+        empty = self.mixture.weights <= _LEAST_WEIGHT
+        if collapsed := int(np.count_nonzero(self.mixture.normals.flat[~empty])):
+            sentence += f" {counted(collapsed, 'component has', 'components have')} collapsed; a prior prevents that."
+        if empty.any():
+            sentence += f" No object is with {counted(int(empty.sum()), 'component')}."
+        return self.in_run(sentence, result)
 
     def marks(self, window: Window) -> Sequence[Mark]:
         inks = [self.ink_of(j) for j in range(self.method.k)]
