@@ -10,11 +10,14 @@ from mllab.contract.method import CLASSIFY, Method
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
-from mllab.data.labels import encode, folded
+from mllab.data.labels import encode, folded, unused_name
 from mllab.data.points import Points
+from mllab.data.preparation import AS_GIVEN, STANDARDISED, Preparation
+from mllab.data.recodings import typical_row
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
 from mllab.registry import SCHOOLS, methods_for
+from mllab.words import counted
 
 MOST_HELD_OUT, MOST_PINNED, MOST_COMPARED = 0.9, 4, 6
 
@@ -24,7 +27,7 @@ class Experiment:
     points: Points
     method: Method
     held_out: float = 0.3
-    standardise: bool = False
+    preparation: Preparation = AS_GIVEN
     seed: int = 0
     step: int | None = None
     """Where the timeline stands; None is its end, however long the run."""
@@ -49,13 +52,41 @@ class Experiment:
         if bool(self.points.classes) != (self.method.task == CLASSIFY):
             raise InputError(f"These points do not suit the task {self.method.task!r}.")
 
+    @cached_property
+    def usable(self) -> Bools:
+        """The points that train or test."""
+        return self.points.labelled & (self.points.complete | (self.preparation.gaps != "drop"))
+
     @property
     def testing(self) -> Bools:
-        return self.points.labelled & (self.points.tickets < self.held_out)
+        return self.usable & (self.points.tickets < self.held_out)
 
     @property
     def training(self) -> Bools:
-        return self.points.labelled & ~self.testing
+        return self.usable & ~self.testing
+
+    @cached_property
+    def typical(self) -> Floats:
+        """The training points' mean, through which a slice passes."""
+        return typical_row(self.points.X[self.training], self.points.coded)
+
+    @property
+    def bare(self) -> "Experiment":
+        """With only what training needs, to be sent to a worker."""
+        return replace(self, points=self.points.bare) if self.points.spare else self
+
+    def gap_notes(self) -> list[str]:
+        """On the rows that are not trained or tested on, or whose gaps are filled."""
+        points, notes = self.points, []
+        if gapped := int((~points.complete).sum()):
+            names = [f"'{points.feature_names[j]}'" for j in np.flatnonzero(np.isnan(points.X).any(axis=0))]
+            where = ", ".join(names) if len(names) < 5 else counted(len(names), "feature")
+            rows = f"{gapped:,} of {len(points):,} rows"
+            dropped = self.preparation.gaps == "drop"
+            notes.append(f"Left out {rows} for gaps in {where}." if dropped else f"Kept {rows} with gaps in {where}.")
+        if unlabelled := int((~points.labelled & points.complete).sum()):
+            notes.append(f"{counted(unlabelled, 'row has', 'rows have')} no '{points.target_name}'.")
+        return notes
 
     @property
     def truth(self) -> Recipe | None:
@@ -69,14 +100,14 @@ class Experiment:
     def widened(self, points: Points, seed: int | None) -> Points:
         if not self.extras.count:
             return points
-        spreads = self.points.X.std(axis=0) if len(self.points) else np.ones(points.X.shape[1])
+        known = self.points.X[self.points.complete]
+        spreads = known.std(axis=0) if len(known) else np.ones(points.X.shape[1])
         X = self.extras.appended(points.X, spreads, seed)
         return replace(points, X=X, feature_names=self.extras.names(points.feature_names))
 
     def features_at(self, places: Floats) -> Floats:
         """All the features, for places on the canvas. Hidden ones are at their means, and copies follow theirs."""
-        X = np.tile(self.points.X[self.training].mean(axis=0), (len(places), 1))
-        X[:, :2] = places[:, : X.shape[1]]
+        X = self.points.placed(np.tile(self.typical, (len(places), 1)), places)
         return self.extras.appended(X, np.zeros(X.shape[1]), None)
 
     @property
@@ -84,7 +115,8 @@ class Experiment:
         own = self.method
         firsts = {kind.school: kind for kind in reversed(methods_for(own.task))}
         schools = (school for school in SCHOOLS if school in firsts)
-        return self.compared or tuple(own if own.school == each else firsts[each](task=own.task) for each in schools)
+        usual = [own if own.school == each else firsts[each](task=own.task) for each in schools]
+        return self.compared or tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
 
     def with_method(self, method: Method) -> "Experiment":
         """It also takes the old one's place among those compared. A moved threshold was the old one's."""
@@ -102,7 +134,7 @@ class Experiment:
 
     def splits_like(self, other: "Experiment") -> bool:
         """Whether a method would see the same points, and be tested on the same."""
-        mine, theirs = ((e.points, e.held_out, e.standardise, e.seed, e.extras, e.truth) for e in (self, other))
+        mine, theirs = ((e.points, e.held_out, e.preparation, e.seed, e.extras, e.truth) for e in (self, other))
         return mine == theirs
 
     def trains_like(self, other: "Experiment") -> bool:
@@ -116,7 +148,7 @@ class Experiment:
         """With no points, on a plain plane for drawing."""
         features = 1 if self.points.is_curve else 2
         points = Points.from_arrays(np.empty((0, features)), [], classify=bool(self.points.classes))
-        return replace(self, points=points, recipe=None, edited=False, standardise=False, threshold=None)
+        return replace(self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None)
 
     def tested_on(self, test: Dataset) -> "Experiment":
         """Training on all the present points, with these as the held-out ones."""
@@ -125,21 +157,19 @@ class Experiment:
         if classes:
             spellings = {folded(label): label for label in classes}
             y, classes = encode([spellings.get(folded(label), label) for label in y.tolist()], classes)
-        tickets = np.repeat([1.0, 0.0], [len(points), len(y)])
-        joined = replace(
-            points, X=np.vstack([points.X, test.X]), y=np.append(points.y, y), tickets=tickets, classes=classes
-        )
+        joined = replace(points, tickets=np.ones(len(points)), classes=classes).extended(test.X, y, np.zeros(len(y)))
         return replace(self, points=joined, held_out=min(len(y) / len(joined), MOST_HELD_OUT), recipe=None)
 
     def generated(self, recipe: Recipe) -> "Experiment":
         """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
-        kept = self.standardise and self.recipe is not None
-        return replace(self.emptied(), points=recipe.points(), recipe=recipe, standardise=kept)
+        kept = self.preparation if self.recipe else AS_GIVEN
+        return replace(self.emptied(), points=recipe.points(), recipe=recipe, preparation=kept)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:
     """An experiment on a table's columns, standardised."""
     y = [None] * len(data.X) if data.y is None else data.y
-    points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed)  # type: ignore[arg-type]
-    points = replace(points, feature_names=data.feature_names, target_name=data.target_name or "y")
-    return Experiment(points, method, standardise=True, seed=seed)
+    points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed, gaps=True)  # type: ignore[arg-type]
+    target = data.target_name or unused_name("y", {*data.feature_names, *data.spare})
+    points = replace(points, feature_names=data.feature_names, target_name=target, levels=data.levels, spare=data.spare)
+    return Experiment(points, method, preparation=STANDARDISED, seed=seed)

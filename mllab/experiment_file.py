@@ -1,26 +1,31 @@
 """Experiments on disk: versioned JSON with the points in it. The format is in docs/experiments.md."""
 
 import json
-import os
-import shutil
-import uuid
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import Change, Method
+from mllab.arrays import Array, Floats
+from mllab.contract.marks import Window
+from mllab.contract.method import SUPERVISED, Change, Method
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.data.labels import UNLABELLED, as_features, as_numbers, encode
+from mllab.data.lens import Lens
 from mllab.data.points import Points
+from mllab.data.preparation import Preparation
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
 from mllab.experiment import Experiment
+from mllab.export.safe_file import write_safely
+from mllab.guests.guest import Absent, Guest, kind_of
 from mllab.registry import method
+from mllab.workspace import MODES, SWITCHES, Arrangement, Source, Workspace
 
 SUFFIX = ".mllab"
-VERSION = 1
+VERSION = 2
 _FORMAT = "mllab experiment"
 _MOST_BYTES = 200_000_000
 
@@ -29,33 +34,21 @@ def is_experiment(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def save_experiment(experiment: Experiment, path: Path) -> None:
-    """Write beside the file and then replace it, so that a failure leaves the old one whole."""
-    content = json.dumps(_to_json(experiment), allow_nan=False).encode()
+def save_workspace(workspace: Workspace, path: Path) -> None:
+    content = json.dumps(_to_json(workspace), allow_nan=False).encode()
     if len(content) > _MOST_BYTES:
         raise InputError(f"{path.name} would pass the limit of 200 MB. Use fewer rows or features.")
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Could not save {path}: {error.strerror}.") from None
+    write_safely(path, content)
 
 
-def open_experiment(path: Path) -> Experiment:
+def open_workspace(path: Path) -> Workspace:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError("it is larger than the limit of 200 MB.")
-        return _from_json(json.loads(path.read_bytes()))
+        saved = _upgraded(json.loads(path.read_bytes()))
+        experiment = _experiment_from_json(saved)
+        arrangement = _arrangement_from_json(saved["arrangement"], len(experiment.points))
+        return Workspace(experiment, _source_from_json(saved["source"]), arrangement, path)
     except OSError as error:
         raise InputError(f"Could not open {path}: {error.strerror}.") from None
     except InputError as error:
@@ -66,7 +59,24 @@ def open_experiment(path: Path) -> Experiment:
         raise InputError(f"{path.name} is damaged, or is not an experiment: {error}.") from None
 
 
-def _to_json(experiment: Experiment) -> dict[str, Any]:
+def _upgraded(saved: Any) -> Any:
+    if saved["format"] != _FORMAT:
+        raise ValueError("its format is unknown")
+    if _typed(saved["version"], int) > VERSION:
+        raise InputError(f"it is in format {saved['version']}, from a newer mllab. Update mllab to open it.")
+    if saved["version"] < 2:
+        scale = "standard" if _typed(saved["standardise"], bool) else "none"
+        saved |= {"preparation": {"scale": scale}, "source": None, "arrangement": None}
+        saved["points"] |= {"levels": {}, "spare": {}, "lens": asdict(Lens())}
+    return saved
+
+
+def _listed(numbers: Array, gaps: Array) -> Any:
+    return (np.where(gaps, np.array(None), numbers) if gaps.any() else numbers).tolist()
+
+
+def _to_json(workspace: Workspace) -> dict[str, Any]:
+    experiment, source = workspace.experiment, workspace.source
     points, recipe = experiment.points, experiment.recipe
     return {
         "format": _FORMAT,
@@ -77,27 +87,28 @@ def _to_json(experiment: Experiment) -> dict[str, Any]:
         "extras": experiment.extras.settings(),
         "threshold": experiment.threshold and experiment.threshold._asdict(),
         "held_out": experiment.held_out,
-        "standardise": experiment.standardise,
+        "preparation": experiment.preparation.settings(),
         "seed": experiment.seed,
         "step": experiment.step,
         "recipe": recipe and {"generator": recipe.generator, "seed": recipe.seed, **recipe.settings()},
         "edited": experiment.edited,
+        "source": source and {"name": source.name, "notes": source.notes},
+        "arrangement": workspace.arrangement and asdict(workspace.arrangement),
         "points": {
             "features": points.feature_names,
             "target": points.target_name,
             "classes": points.classes,
-            "X": points.X.tolist(),
-            "y": [y if known else None for y, known in zip(points.y.tolist(), points.labelled, strict=True)],
+            "levels": dict(points.levels),
+            "lens": asdict(points.lens),
+            "X": _listed(points.X, np.isnan(points.X)),
+            "y": _listed(points.y, ~points.labelled),
             "tickets": points.tickets.tolist(),
+            "spare": {name: _listed(column, np.isnan(column)) for name, column in points.spare.items()},
         },
     }
 
 
-def _from_json(saved: Any) -> Experiment:
-    if saved["format"] != _FORMAT:
-        raise ValueError("its format is unknown")
-    if _typed(saved["version"], int) > VERSION:
-        raise InputError(f"it is in format {saved['version']}, from a newer mllab. Update mllab to open it.")
+def _experiment_from_json(saved: Any) -> Experiment:
     recipe = saved["recipe"] and Recipe(**saved["recipe"])
     if recipe and _typed(recipe.seed, int) < 0:
         raise ValueError("the generator's seed is negative")
@@ -109,7 +120,7 @@ def _from_json(saved: Any) -> Experiment:
         extras=Extras(**saved["extras"]),
         threshold=_threshold_from_json(saved["threshold"]),
         held_out=_typed(saved["held_out"], float, int),
-        standardise=_typed(saved["standardise"], bool),
+        preparation=Preparation(**saved["preparation"]),
         seed=_typed(saved["seed"], int),
         step=_typed(saved["step"], int, type(None)),
         recipe=recipe or None,
@@ -121,18 +132,57 @@ def _from_json(saved: Any) -> Experiment:
 
 
 def _method_to_json(chosen: Method) -> dict[str, Any]:
+    guest = {"guest": {"name": chosen.name, "origin": chosen.blueprint.origin}} if isinstance(chosen, Guest) else {}
     return {
         "id": chosen.id,
         "task": chosen.task,
         "settings": chosen.settings(),
         "start": chosen.start,
         "changes": [change._asdict() for change in chosen.changes],
+        **guest,
     }
 
 
 def _method_from_json(saved: Any) -> Method:
+    if "guest" in saved:
+        name, origin = (_typed(saved["guest"][key], str) for key in ("name", "origin"))
+        tasks, settings = (SUPERVISED[SUPERVISED.index(saved["task"])],), _typed(saved["settings"], dict)
+        token = json.dumps(saved, allow_nan=False)
+        return kind_of(Absent(name=name, origin=origin, tasks=tasks, settings=settings, token=token))()
     changes = [Change(**change) for change in saved["changes"]]
     return method(saved["id"], task=saved["task"], start=saved["start"], changes=changes, **saved["settings"])
+
+
+def _source_from_json(saved: Any) -> Source | None:
+    return None if saved is None else Source(_typed(saved["name"], str), _texts(saved["notes"]))
+
+
+def _arrangement_from_json(saved: Any, objects: int) -> Arrangement | None:
+    if saved is None:
+        return None
+    arrangement = Arrangement(
+        mode=_typed(saved["mode"], str),
+        panels=_texts(saved["panels"]),
+        enlarged=_typed(saved["enlarged"], int, type(None)),
+        window=None if saved["window"] is None else Window(*_numbers(saved["window"], 4)),
+        switches={name: _typed(saved["switches"][name], bool) for name in SWITCHES if name in saved["switches"]},
+        picked=_typed(saved["picked"], int, type(None)),
+        selected=tuple(_typed(each, int) for each in saved["selected"]),
+        probe=None if saved["probe"] is None else _numbers(saved["probe"], 2),
+        study=_typed(saved["study"], str),
+        choices={key: _typed(value, str) for key, value in saved["choices"].items()},
+    )
+    chosen = (*arrangement.selected, *[arrangement.picked or 0] * (arrangement.picked is not None))
+    window, places = arrangement.window or Window(0, 1, 0, 1), len(Arrangement.panels)
+    if (
+        arrangement.mode not in MODES
+        or len(arrangement.panels) != places
+        or not 0 <= (arrangement.enlarged or 0) < places
+        or not (window.size > 1e-12 * np.abs(window.low) + 1e-100).all()
+        or not all(0 <= each < objects for each in chosen)
+    ):
+        raise ValueError("its arrangement is impossible")
+    return arrangement
 
 
 def _threshold_from_json(saved: Any) -> Threshold | None:
@@ -140,20 +190,49 @@ def _threshold_from_json(saved: Any) -> Threshold | None:
 
 
 def _points_from_json(saved: Any) -> Points:
-    names = tuple(_typed(name, str) for name in _typed(saved["features"], list))
-    X = as_features(saved["X"] or np.empty((0, len(names))))
+    names = _texts(saved["features"])
+    X = as_features(saved["X"] or np.empty((0, len(names))), gaps_allowed=True)
     classes = encode(_typed(saved["classes"], list), saved["classes"])[1]
     if len(set(classes)) < len(classes) or any(label is None or label != label for label in classes):
         raise ValueError("its classes are not distinct labels")
     y: Any = as_numbers(saved["y"], "y", gaps_allowed=True)
     if classes:
-        if not (np.isin(y, np.arange(len(classes))) | np.isnan(y)).all():
-            raise ValueError("a point's class is not among the classes")
+        _check_codes(y, len(classes))
         y = np.nan_to_num(y, nan=UNLABELLED).astype(np.int64)
     tickets = as_numbers(saved["tickets"], "tickets")
-    if not y.shape == tickets.shape == (len(X),) or X.shape[1] != len(names):
+    spare = {name: as_numbers(column, name, gaps_allowed=True) for name, column in saved["spare"].items()}
+    if any(each.shape != (len(X),) for each in (y, tickets, *spare.values())) or X.shape[1] != len(names):
         raise ValueError("the lists of its points differ in length")
-    return Points(X, y, tickets, classes, names, _typed(saved["target"], str))
+    levels = {name: _texts(values) for name, values in saved["levels"].items()}
+    for name, values in levels.items():
+        _check_codes(X[:, names.index(name)] if name in names else spare[name], len(values))
+    lens = _lens_from_json(saved["lens"], len(names))
+    return Points(X, y, tickets, classes, names, _typed(saved["target"], str), levels, spare, lens)
+
+
+def _check_codes(codes: Floats, count: int) -> None:
+    if not count or not (np.isin(codes, np.arange(count)) | np.isnan(codes)).all():
+        raise ValueError("a point's class or text is not among those listed")
+
+
+def _lens_from_json(saved: Any, features: int) -> Lens:
+    across, up = (_typed(axis, int) for axis in saved["axes"])
+    if (across, up) != Lens.axes and (across == up or not {across, up} <= set(range(features))):
+        raise ValueError("its axes are not two of its features")
+    if not saved["directions"]:
+        return Lens((across, up))
+    first, second, origin, unit = (_numbers(each, features) for each in (*saved["directions"], saved["origin"], saved["unit"]))
+    if features < 2 or min(unit) <= 0:
+        raise ValueError("its PCA plane is impossible")
+    return Lens((across, up), (first, second), origin, unit, _numbers(saved["shares"], 2))
+
+
+def _numbers(saved: Any, count: int) -> Any:
+    return tuple(as_numbers(saved, "A list of coordinates").reshape(count).tolist())
+
+
+def _texts(saved: Any) -> tuple[str, ...]:
+    return tuple(_typed(text, str) for text in _typed(saved, list))
 
 
 def _typed(value: Any, *types: type) -> Any:

@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-from dataclasses import fields
 from functools import cache
 from typing import Any
 
@@ -37,7 +36,4 @@ def method(id: str, /, **settings: Any) -> Method:
     known = {kind.id: kind for kind in methods()}
     if id not in known:
         raise InputError(f"There is no method {id!r}. The methods are {', '.join(known)}.")
-    allowed = {field.name for field in fields(known[id])}
-    for name in settings.keys() - allowed:
-        raise InputError(f"{id} has no parameter {name!r}. It has {', '.join(known[id].parameters())}.")
-    return known[id](**settings)
+    return known[id].configured(**settings)

@@ -9,6 +9,7 @@ from mllab.contract.figures import Figure
 from mllab.contract.method import SUPERVISED
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
+from mllab.data.preparation import AS_GIVEN, STANDARDISED
 from mllab.evaluation.run import Run
 from mllab.experiment import Experiment
 from mllab.scene.messages import Panels, Picture, Request, View
@@ -33,9 +34,9 @@ def error(model, X, y):
     return np.mean(model.predict(X) != np.asarray(y))
 
 
-def experiment_of(method, X, y, **settings):
-    points = Points.from_arrays(X, y, classify=method.task == "classify")
-    return Experiment(points, method, **settings)
+def experiment_of(method, X, y, standardise=False, **settings):
+    points = Points.from_arrays(X, y, classify=method.task == "classify", gaps=True)
+    return Experiment(points, method, **{"preparation": STANDARDISED if standardise else AS_GIVEN} | settings)
 
 
 def finished(experiment):

@@ -29,7 +29,7 @@ def _solved(kind: str, seed: int) -> list[Any]:
     extras = Extras(noise_features=rng.choice([0, 0, 0, 3, 12]), copies=rng.choice([0, 0, 0, 4]))
     experiment = Experiment(recipe.points(), first_method(recipe.task), held_out=0, recipe=recipe, extras=extras)
     bench, population, errors = Bench(experiment), Population(experiment, 1500), []
-    constant = population.points.sample(population.points.labelled, standardise=False)[0].constant_error
+    constant = population.points.sample(population.points.labelled)[0].constant_error
     for each in methods_for(recipe.task):
         try:
             errors.append(min(population.true_error(bench.fit(each(task=recipe.task), bench.training)) / constant, 1))

@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mllab.arrays import Bools, Ints
 from mllab.contract.fitted import Fitted
 from mllab.contract.model import Model
 from mllab.contract.parameters import AUTO, Settings
 from mllab.data.labels import as_features, as_numbers, default_feature_names
 from mllab.data.points import Points
+from mllab.data.preparation import AS_GIVEN, Preparation
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
@@ -76,6 +78,13 @@ class Method(Settings, ABC):
         if reason := self.conflict():
             raise InputError(reason)
 
+    @classmethod
+    def configured(cls, **settings: Any) -> Self:
+        """With a sentence, in place of a `TypeError`, for a name that is no parameter."""
+        for name in settings.keys() - {each.name for each in fields(cls)}:
+            raise InputError(f"{cls.id} has no parameter {name!r}. It has {', '.join(cls.parameters()) or 'none'}.")
+        return cls(**settings)
+
     def _checked_change(self, change: Change) -> Change:
         step, name, value = change
         parameter = self.parameters().get(name)
@@ -90,7 +99,7 @@ class Method(Settings, ABC):
     @property
     def capacity(self) -> str:
         """The parameter that leads from underfitting to overfitting, with these settings."""
-        return next(iter(self.parameters()))
+        return next(iter(self.parameters()), "")
 
     def vc_dimension(self, data: Sample) -> int | None:
         """Of the family of two-class models that these settings search, where it is known and finite."""
@@ -148,8 +157,11 @@ class Method(Settings, ABC):
         points = Points.from_arrays(X, y, classify=self.task == CLASSIFY, gaps=self.takes_gaps)
         if self.takes_one_class and len(points.classes) == 1:
             points = replace(points, classes=(*points.classes, "other"))
-        sample, classes = points.sample(points.labelled, standardise=False, one_class=self.takes_one_class)
+        sample, classes = self.sample_of(points, points.labelled, AS_GIVEN)
         return Fitted(self._trained(sample, seed), tuple(points.classes[k] for k in classes), self.takes_gaps)
+
+    def sample_of(self, points: Points, chosen: Bools, preparation: Preparation) -> tuple[Sample, Ints]:
+        return points.sample(chosen, preparation, one_class=self.takes_one_class, keep_gaps=self.takes_gaps)
 
     def _trained(self, sample: Sample, seed: int) -> Model:
         model = deque(self.train(sample, np.random.default_rng(seed)), maxlen=1).pop()

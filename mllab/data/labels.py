@@ -75,3 +75,7 @@ def label_array(classes: Sequence[Label]) -> Array:
 
 def default_feature_names(count: int) -> tuple[str, ...]:
     return ("x",) if count == 1 else tuple(f"x{subscript(j + 1)}" for j in range(count))
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    return unused_name(name + "′", taken) if name in taken else name

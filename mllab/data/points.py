@@ -1,6 +1,8 @@
 """The points of an experiment: immutable, so every edit returns new ones."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,6 +11,9 @@ from numpy.typing import ArrayLike
 from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.marks import xy
 from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, default_feature_names, encode
+from mllab.data.lens import Lens
+from mllab.data.preparation import AS_GIVEN, Levels, Preparation
+from mllab.data.recodings import typical_row
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.data.split import next_tickets, stratified_tickets
@@ -18,7 +23,7 @@ from mllab.errors import InputError
 @dataclass(frozen=True, eq=False)
 class Points:
     X: Floats
-    """Shape (objects, features), in the user's units."""
+    """Shape (objects, features), in the user's units. A gap is NaN."""
     y: Array
     """Numbers into `classes`, or `UNLABELLED`; in regression, values or NaN."""
     tickets: Floats
@@ -27,6 +32,11 @@ class Points:
     """Some may have no points. Regression has none."""
     feature_names: tuple[str, ...]
     target_name: str = "y"
+    levels: Levels = field(default_factory=dict)
+    """For each column of text, by name: the values that the numbers 0, 1, 2… stand for."""
+    spare: Mapping[str, Floats] = field(default_factory=dict)
+    """A table's other columns, by name, which follow every edit so that they can be chosen later."""
+    lens: Lens = field(default_factory=Lens)
 
     @staticmethod
     def from_arrays(X: ArrayLike, y: ArrayLike, *, classify: bool, seed: int = 0, gaps: bool = False) -> "Points":
@@ -34,23 +44,47 @@ class Points:
         answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
-        groups = answers if classify else np.zeros(len(features))
         classes = classes or (("A", "B") if classify else ())
         names = default_feature_names(features.shape[1])
-        return Points(features, answers, stratified_tickets(groups, seed), classes, names)
+        return Points(features, answers, np.empty(0), classes, names).dealt(seed)
+
+    def dealt(self, seed: int) -> "Points":
+        """With a fresh split. Rows with gaps are dealt apart, so they do not change it for the others."""
+        groups, tickets = self.y if self.classes else np.zeros(len(self)), np.empty(len(self))
+        whole = self.labelled & self.complete
+        for part in (whole, ~whole):
+            tickets[part] = stratified_tickets(groups[part], seed)
+        return replace(self, tickets=tickets)
 
     def __len__(self) -> int:
         return len(self.X)
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Points)
-            and (self.classes, self.feature_names) == (other.classes, other.feature_names)
-            and self.target_name == other.target_name
-            and np.array_equal(self.X, other.X)
-            and np.array_equal(self.y, other.y, equal_nan=not self.classes)
-            and np.array_equal(self.tickets, other.tickets)
+        if self is other or not isinstance(other, Points):
+            return self is other
+        mine, theirs = (
+            (each.classes, each.feature_names, each.target_name, each.levels, each.lens, [*each.spare])
+            for each in (self, other)
         )
+        arrays = ([each.X, each.y, each.tickets, *each.spare.values()] for each in (self, other))
+        return mine == theirs and all(
+            a is b or np.array_equal(a, b, equal_nan=True) for a, b in zip(*arrays, strict=True)
+        )
+
+    @cached_property
+    def complete(self) -> Bools:
+        gaps = np.isnan(self.X)
+        return np.asarray(~gaps.any(axis=1)) if gaps.any() else np.ones(len(self), dtype=bool)
+
+    @property
+    def coded(self) -> list[int]:
+        """The features that stand for text."""
+        return [j for j, name in enumerate(self.feature_names) if name in self.levels]
+
+    @cached_property
+    def bare(self) -> "Points":
+        """Without the spare columns, which no method needs."""
+        return replace(self, spare={}) if self.spare else self
 
     @property
     def labelled(self) -> Bools:
@@ -62,19 +96,28 @@ class Points:
         """Whether the canvas shows y against one feature."""
         return self.X.shape[1] == 1 and not self.classes
 
-    @property
+    @cached_property
     def places(self) -> Floats:
-        """Where the points lie on the canvas."""
+        """Where the points lie on the canvas. One with a gap on an axis has NaN there."""
         if self.X.shape[1] > 1:
-            return self.X[:, :2]
+            return self.lens.places(self.X)
         return xy(self.X[:, 0], self.y if self.is_curve else 0.0)
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        first, second, *_ = (*self.feature_names, self.target_name if self.is_curve else "")
+        first, second, *_ = (*self.lens.names(self.feature_names), self.target_name if self.is_curve else "")
         return first, second
 
-    def sample(self, chosen: Bools, *, standardise: bool, one_class: bool = False) -> tuple[Sample, Ints]:
+    def placed(self, X: Floats, places: Floats) -> Floats:
+        """Objects moved to places on the canvas. Text takes the nearest of its values."""
+        moved = self.lens.placed(X, places)
+        for j in self.coded:
+            moved[:, j] = np.clip(moved[:, j].round(), 0, len(self.levels[self.feature_names[j]]) - 1)
+        return moved
+
+    def sample(
+        self, chosen: Bools, preparation: Preparation = AS_GIVEN, *, one_class: bool = False, keep_gaps: bool = False
+    ) -> tuple[Sample, Ints]:
         """The chosen points as a training sample, and which of `classes` occur in it."""
         rows = np.flatnonzero(chosen)
         X, y, present = self.X[rows], self.y[rows], np.arange(0)
@@ -87,16 +130,18 @@ class Points:
             if len(present) < 2:
                 present = np.array([0, max(present[0], 1)])
             y = np.searchsorted(present, y)
-        scaler = Scaler.standard(X) if standardise else Scaler.identity(X.shape[1])
-        names = tuple(str(self.classes[k]) for k in present)
-        unlabelled = scaler.apply(self.X[~self.labelled])
-        return Sample(scaler.apply(X), y, names, self.feature_names, scaler, rows, unlabelled), present
+        names, scaler = tuple(str(self.classes[k]) for k in present), Scaler.identity(X.shape[1])
+        unlabelled = self.X[~self.labelled & (self.complete | (preparation.gaps != "drop"))]
+        raw = Sample(X, y, names, self.feature_names, scaler, rows, unlabelled)
+        return preparation.prepared(raw, self.levels, keep_gaps), present
 
     def _why_nothing_to_learn(self) -> str:
         if not len(self):
             return "There are no points yet. Add some to learn from."
         if not self.labelled.any():
             return "No point has a label. Label some, or choose a target column."
+        if not (self.labelled & self.complete).any():
+            return "Every labelled point has a gap. Fill the gaps, or choose other columns."
         return "Every labelled point is held out for testing. Add points, or hold out fewer."
 
     def _why_one_class(self, only: int) -> str:
@@ -105,25 +150,28 @@ class Points:
         return f"All training points are of class {self.classes[only]}. {advice}"
 
     def added(self, places: Floats, answer: float) -> "Points":
-        """With new points on the canvas. Features that it does not show take their mean."""
-        typical = self.X.mean(axis=0) if len(self) else np.zeros(self.X.shape[1])
-        X = np.tile(typical, (len(places), 1))
-        X[:, :2] = places[:, : X.shape[1]]
+        """With new points on the canvas. Features that it does not show take their mean, and spare columns a gap."""
+        X = self.placed(np.tile(typical_row(self.X, self.coded), (len(places), 1)), places)
         y = places[:, 1] if self.is_curve else np.full(len(places), answer, dtype=self.y.dtype)
         peers = np.count_nonzero(self.y == answer) if self.classes else len(self)
+        return self.extended(X, y, next_tickets(int(peers), len(places)))
+
+    def extended(self, X: Floats, y: Array, tickets: Floats) -> "Points":
         return replace(
             self,
             X=np.concatenate([self.X, X]),
             y=np.concatenate([self.y, y]),
-            tickets=np.concatenate([self.tickets, next_tickets(int(peers), len(places))]),
+            tickets=np.concatenate([self.tickets, tickets]),
+            spare={name: np.append(column, np.full(len(X), np.nan)) for name, column in self.spare.items()},
         )
 
     def without(self, erased: Bools) -> "Points":
-        return replace(self, X=self.X[~erased], y=self.y[~erased], tickets=self.tickets[~erased])
+        spare = {name: column[~erased] for name, column in self.spare.items()}
+        return replace(self, X=self.X[~erased], y=self.y[~erased], tickets=self.tickets[~erased], spare=spare)
 
     def moved(self, index: int, place: Floats) -> "Points":
         X, y = self.X.copy(), self.y.copy()
-        X[index, :2] = place[: X.shape[1]]
+        X[index] = self.placed(X[None, index], place[None])[0]
         if self.is_curve:
             y[index] = place[1]
         return replace(self, X=X, y=y)

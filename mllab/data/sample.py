@@ -7,6 +7,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.marks import xy
+from mllab.data.recodings import Fill, Recoding
 from mllab.data.scaling import Scaler
 from mllab.data.split import stratified_tickets
 from mllab.errors import InputError
@@ -16,7 +17,7 @@ from mllab.words import number
 @dataclass(frozen=True, eq=False)
 class Sample:
     X: Floats
-    """Shape (objects, features), after scaling."""
+    """Shape (objects, features), after preparation."""
     y: Array
     """Class numbers from 0; values, in regression; or NaN, in a task without answers."""
     classes: tuple[str, ...]
@@ -29,9 +30,22 @@ class Sample:
     unlabelled: Floats = field(default_factory=lambda: np.empty((0, 0)))
     """Further objects, whose answers are unknown."""
     supervised: bool = True
+    recodings: tuple[Recoding, ...] = ()
+    """What was done to the user's features before the scaler."""
 
     def __len__(self) -> int:
         return len(self.X)
+
+    def prepare(self, X: Floats) -> Floats:
+        """From the user's features to the model's."""
+        for recoding in self.recodings:
+            X = recoding(X)
+        return self.scaler.apply(X)
+
+    @property
+    def only_scaled(self) -> bool:
+        """Whether each feature is one of the user's, perhaps in other units."""
+        return all(isinstance(recoding, Fill) for recoding in self.recodings)
 
     @property
     def features(self) -> int:
@@ -87,7 +101,7 @@ class Sample:
 
     @cached_property
     def _spreads(self) -> Floats:
-        spreads: Floats = np.ptp(self.X, axis=0) / 4
+        spreads: Floats = (np.fmax.reduce(self.X) - np.fmin.reduce(self.X)) / 4
         return spreads
 
     def require_moderate_scale(self) -> None:

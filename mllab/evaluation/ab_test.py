@@ -47,6 +47,6 @@ def drifting_stream(bench: Bench, a: Trained, b: Trained, drift: float) -> Strea
     points = fresh_points(bench.experiment, STREAM_LENGTH, 0) if bench.experiment.truth else bench.points
     rows = rng.permutation(np.flatnonzero(points.labelled if bench.experiment.truth else bench.testing))
     X, y = points.X[rows], points.y[rows]
-    X[:, 0] += np.linspace(0, drift * bench.points.X[bench.training, 0].std(), len(rows))
+    X[:, 0] += np.linspace(0, drift * np.nanstd(bench.points.X[bench.training, 0]), len(rows))
     served_by_b = rng.random(len(rows)) < 0.5
     return Stream(served_by_b, np.where(served_by_b, b.errors(X, y), a.errors(X, y)))

@@ -51,7 +51,7 @@ class Bench:
         self.check_in: Callable[[], None] = lambda: None
         """Called every few milliseconds of training. It may raise, to stop the work."""
         self._kept: dict[Hashable, Any] = {}
-        self.sample = self.points.sample(self.training, standardise=experiment.standardise)[0]
+        self.sample = self.points.sample(self.training, experiment.preparation, one_class=experiment.method.takes_one_class)[0]
 
     def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._kept:
@@ -74,9 +74,9 @@ class Bench:
         return [fold_of == fold for fold in range(1 if self.folds == HOLD_OUT else count)]
 
     def fit(self, method: Method, chosen: Bools, points: Points | None = None) -> Trained:
-        """Scaling is fitted on the chosen points too."""
+        """The preparation is fitted on the chosen points too."""
         source = self.points if points is None else points
-        sample, classes = source.sample(chosen, standardise=self.experiment.standardise)
+        sample, classes = method.sample_of(source, chosen, self.experiment.preparation)
         for model in method.train(sample, np.random.default_rng(self.experiment.seed)):  # noqa: B007
             self.check_in()
         if model.failure:

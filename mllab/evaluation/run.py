@@ -34,13 +34,11 @@ class Run:
         self.experiment = experiment
         points = experiment.seen_points
         self.training, self.testing = experiment.training, experiment.testing
-        sample, self.classes = points.sample(
-            self.training, standardise=experiment.standardise, one_class=experiment.method.takes_one_class
-        )
+        sample, self.classes = experiment.method.sample_of(points, self.training, experiment.preparation)
         self.sample = sample
-        self.X = sample.scaler.apply(points.X)
+        self.X = sample.prepare(points.X)
         # A test point whose class never trained is an error, but has no margin or loss.
-        self.scored = np.isin(points.y, self.classes) if sample.classes else points.labelled
+        self.scored = experiment.usable & (np.isin(points.y, self.classes) if sample.classes else True)
         y = points.y[self.scored]
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
@@ -55,6 +53,6 @@ class Run:
         scored, y = scores[self.scored], self.scored_y
         losses[self.scored] = model.losses(scored, y)
         all_margins[self.scored] = margins(scored, y) if points.classes else scored[:, 0] - y
-        wrong = points.labelled & (errors > 0) & bool(points.classes)
+        wrong = self.experiment.usable & (errors > 0) & bool(points.classes)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
         return Assessment(scores, answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mllab.contract.method import CLASSIFY, Method
 from mllab.data.points import Points
+from mllab.data.preparation import AS_GIVEN, STANDARDISED
 from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference
 from mllab.evaluation.sweeps import ladder
@@ -105,7 +106,8 @@ def _as_method(given: Method | str, task: str) -> Method:
 
 def _bench(method: Method, X: ArrayLike, y: ArrayLike, folds: int | str, standardise: bool, seed: int) -> Bench:
     points = Points.from_arrays(X, y, classify=method.task == CLASSIFY, seed=seed)
-    return Bench(Experiment(points, method, held_out=0, standardise=standardise, seed=seed), folds_from(folds))
+    preparation = STANDARDISED if standardise else AS_GIVEN
+    return Bench(Experiment(points, method, held_out=0, preparation=preparation, seed=seed), folds_from(folds))
 
 
 def sweep(

@@ -16,7 +16,7 @@ class Trained:
     """Which of the experiment's classes its scores stand for."""
 
     def scores(self, X: Floats) -> Floats:
-        return self.model.scores_or_prior(self.model.scores(self.model.sample.scaler.apply(X)))
+        return self.model.scores_or_prior(self.model.scores(self.model.sample.prepare(X)))
 
     def answers_from(self, scores: Floats) -> Array:
         """Numbers into the experiment's classes, or values."""
@@ -45,7 +45,7 @@ class Trained:
             return self.scores(X)
         if not (self.has_probabilities and isinstance(self.model, Probabilistic)):
             return np.eye(classes)[self.answers(X)]
-        own = self.model.probabilities(self.model.sample.scaler.apply(X))
+        own = self.model.probabilities(self.model.sample.prepare(X))
         chances = np.zeros((len(X), classes))
         chances[:, self.classes] = self.model.scores_or_prior(own)
         return chances

@@ -34,5 +34,5 @@ class Gallery:
                 elif isinstance(reply, Picture | Backdrop):
                     yield Placed(place, reply)
             if card_due:
-                yield statement(experiment)
+                yield statement(experiment, self._stages[0].sample)
             card_due = False

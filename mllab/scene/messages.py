@@ -9,6 +9,7 @@ from mllab.contract.marks import Mark, Window
 from mllab.experiment import Experiment
 
 CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
+PREPARED_DATA = "Prepared data"
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from mllab.evaluation.trained import Trained
 from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.moment import Moment
+from mllab.scene.prepared import preparation_marks, preparation_words, slice_words
 from mllab.scene.truth import truth_line
-from mllab.words import counted, error_text, number, vector
+from mllab.words import error_text, number, vector
 
 _MOST_STICKS = 5000
 
@@ -27,7 +28,7 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
         *(model.marks(window) if window and view.working and moment.decider is model else ()),
         *explanation.marks,
     ]
-    marks = [*plane.to_canvas(working), *_error_marks(moment), *_picked_label(moment)]
+    marks = [*plane.to_canvas(working), *preparation_marks(moment), *_error_marks(moment), *_picked_label(moment)]
     marks += _truth_marks(moment) if view.truth else []
     return Picture(
         backdrop,
@@ -96,8 +97,10 @@ def _threshold_words(moment: Moment) -> str:
 def _verdict(moment: Moment, spot: Floats) -> str:
     sample, scores = moment.model.sample, moment.decider.scores(spot[None])
     place = vector(sample.scaler.undo(spot), 4)
-    if not sample.scaler.changes_nothing:
-        place += f", standardised {vector(spot)},"
+    if not sample.only_scaled:
+        place = f"the prepared features {vector(spot)}"
+    elif not sample.scaler.changes_nothing:
+        place += f", scaled {vector(spot)},"
     stand_in = moment.decider.scores_or_prior(scores)[0]
     answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
     if np.isnan(scores).any():
@@ -115,7 +118,7 @@ def _error_marks(moment: Moment) -> list[Mark]:
     if points.classes:
         return [
             Dots(
-                points.places[moment.assessment.wrong & shown],
+                moment.plane.places[moment.assessment.wrong & shown],
                 "ink",
                 size=12 if len(points) < 1500 and moment.view.card else 7,
                 shape="cross",
@@ -123,8 +126,8 @@ def _error_marks(moment: Moment) -> list[Mark]:
         ]
     if not points.is_curve or shown.sum() > _MOST_STICKS:
         return []
-    fitted = xy(points.X[shown, 0], moment.assessment.answers[shown])
-    return [Line(segments(points.places[shown], fitted), "accent", 0.45)]
+    places = moment.plane.places[shown]
+    return [Line(segments(places, xy(places[:, 0], moment.assessment.answers[shown])), "accent", 0.45)]
 
 
 def _picked_label(moment: Moment) -> list[Mark]:
@@ -135,7 +138,7 @@ def _picked_label(moment: Moment) -> list[Mark]:
     if moment.run.scored[picked]:
         kind = "margin" if points.classes else "residual"
         text += f" · {kind} {number(result.margins[picked])} · loss {number(result.losses[picked])}"
-    return [Text(points.places[picked, None], text=text, anchor="right", boxed=True)]
+    return [Text(moment.plane.places[picked, None], text=text, anchor="right", boxed=True)]
 
 
 def _sizes(moment: Moment) -> Floats | None:
@@ -163,10 +166,7 @@ def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
         words.append("red: " + ("Bayes boundary" if sample.classes else "true function"))
     if model is not moment.model:
         words.append(f"threshold: {_threshold_words(moment)}")
-    if copies := moment.experiment.extras.copies:
-        words.append(f"slice: {counted(copies, 'copy', 'copies')} equal to the originals")
-    if others := moment.plane.hidden - copies:
-        words.append(f"slice: {counted(others, 'more feature')} at the mean")
+    words += slice_words(moment) + preparation_words(moment)
     if view.errors and curve and len(moment.experiment.points) > _MOST_STICKS:
         words.append("too many residuals to draw")
     return words

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.marks import Mark, Window
 from mllab.contract.model import Model
+from mllab.data.lens import Lens
 from mllab.data.points import Points
+from mllab.data.recodings import Fill, typical_row
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.experiment import Experiment
@@ -23,18 +26,30 @@ def home_window(experiment: Experiment) -> Window:
         # Generated data keeps one frame while its sliders move.
         corners = np.array([_DRAWING_AREA.low, _DRAWING_AREA.high])
         return Window.around(np.vstack([places, corners]), 0.03)
-    return Window.around(places)
+    window = Window.around(places)
+    # Each value of a text feature has a stripe of its own.
+    room = np.array([0.5 * (ticks is not None) for ticks in text_ticks(experiment.points)])
+    return Window.between(
+        np.minimum(window.low, places.min(axis=0) - room), np.maximum(window.high, places.max(axis=0) + room)
+    )
 
 
 def true_ratio(experiment: Experiment) -> float | None:
-    """How many units up look as long to the model as one unit across; None where y is no feature."""
-    X = experiment.points.X[experiment.training]
-    if X.shape[1] < 2:
+    """How many units up look as long to the model as one unit across; None where y is no feature, or one is text."""
+    points = experiment.points
+    if points.X.shape[1] < 2 or any(name in points.levels for name in points.axis_names):
         return None
-    if not experiment.standardise or not len(X):
+    if experiment.preparation.scale == "none" or points.lens.directions:
         return 1.0
-    across, up = Scaler.standard(X[:, :2]).unit
+    places = points.places[experiment.training & ~np.isnan(points.places.sum(axis=1))]
+    across, up = experiment.preparation.proportions(places).unit if len(places) else (1, 1)
     return float(up / across)
+
+
+def text_ticks(points: Points) -> list[list[tuple[float, str]] | None]:
+    """For each axis that shows a text feature, the places and names of its values."""
+    named = (points.levels.get(name, ()) for name in points.axis_names)
+    return [[(float(k), text[:12]) for k, text in enumerate(each)][:: 1 + len(each) // 12] or None for each in named]
 
 
 def value_range(points: Points) -> tuple[float, float]:
@@ -50,31 +65,43 @@ def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
 
 
 class Plane:
-    """The canvas shows the first two real features. Through any others it is a slice."""
+    """The canvas shows a plane of the user's features. Through any others it is a slice."""
 
     def __init__(self, experiment: Experiment, sample: Sample, classes: Ints) -> None:
         self.experiment, self.classes, self._sample = experiment, classes, sample
-        shown = min(experiment.points.X.shape[1], 2)
-        self.hidden = sample.features - shown
-        self._is_plane = shown == 2 and not self.hidden
-        self.is_whole = self._is_plane or sample.is_curve
+        points = experiment.points
+        shown = min(points.X.shape[1], 2)
+        self.hidden = points.X.shape[1] + experiment.extras.count - shown
+        self._direct = sample.only_scaled and not (self.hidden or points.coded) and points.lens == Lens()
+        self._is_plane = self._direct and shown == 2
+        self.is_whole = self._is_plane or (self._direct and sample.is_curve)
+        """Whether the canvas is the model's own space, so that its marks can be drawn."""
         origin, unit = np.append(sample.scaler.origin[:shown], 0.0), np.append(sample.scaler.unit[:shown], 1.0)
-        self.scaler = Scaler(origin[:2], unit[:2])
+        self.scaler = Scaler(origin[:2], unit[:2]) if self._direct else Scaler.identity(2)
+
+    @cached_property
+    def places(self) -> Floats:
+        """Of all the points, with gaps filled."""
+        points, median = self.experiment.points, self.experiment.preparation.gaps == "median"
+        if points.complete.all():
+            return points.places
+        fill = Fill(typical_row(points.X[self._sample.rows], points.coded, median))
+        return replace(points, X=fill(points.X)).places
 
     def window(self, window: Window) -> Window:
         return Window.between(self.scaler.apply(window.low), self.scaler.apply(window.high))
 
     def features(self, places: Floats) -> Floats:
-        """From places in the model's units to all of its features."""
-        if not self.hidden:
+        """From places in the units of `scaler` to all the model's features."""
+        if self._direct:
             return places[:, : self._sample.features]
-        return self._sample.scaler.apply(self.experiment.features_at(self.scaler.undo(places)))
+        return self._sample.prepare(self.experiment.features_at(places))
 
     def flattened(self, model: Model) -> Model:
         """The model as a function of the canvas's two coordinates."""
         if self._is_plane:
             return model
-        places = self.scaler.apply(self.experiment.points.places[model.sample.rows])
+        places = self.scaler.apply(self.places[model.sample.rows])
         return _Slice(replace(model.sample, X=places), model.step, model, self)
 
     def to_canvas(self, marks: Iterable[Mark]) -> list[Mark]:

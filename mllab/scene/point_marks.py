@@ -8,16 +8,19 @@ from mllab.experiment import Experiment
 from mllab.scene.plane import value_range
 
 
-def point_marks(experiment: Experiment, with_test: bool, sizes: Floats | None = None, size: float = 0) -> list[Dots]:
-    """Training points are filled, and test points hollow."""
-    points, places = experiment.points, experiment.points.places
+def point_marks(
+    experiment: Experiment, with_test: bool, sizes: Floats | None = None, size: float = 0, places: Floats | None = None
+) -> list[Dots]:
+    """Training points are filled, test points hollow, and those left out grey. A place of NaN is not drawn."""
+    points, places = experiment.points, experiment.points.places if places is None else places
+    placed = ~np.isnan(places[:, 0] + places[:, 1])
     size = size or float(np.clip(50 / max(len(points), 1) ** 0.29, 4, 11))
     if sizes is not None:
         # The sizes may be a moment older than the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size
     low, high = value_range(points)
-    parts = [(experiment.testing & with_test, False), (experiment.training, True)]
-    marks = [Dots(places[~points.labelled & ~np.isnan(places[:, 1])], "muted", size=size * 0.7, shape="class")]
+    parts = [(experiment.testing & placed & with_test, False), (experiment.training & placed, True)]
+    marks = [Dots(places[~experiment.usable & placed], "muted", size=size * 0.7, shape="class")]
     for chosen, trains in parts:
         inks: list[Ink] = np.unique(points.y[chosen]).tolist() if points.classes else [0]
         if not points.classes and not points.is_curve:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 
+from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.run import Run
 from mllab.scene.backdrop import exact_backdrop, live_backdrop
@@ -30,6 +31,10 @@ class Stage:
         self._run: Run | None = None
         self._memo = Memo()
         self._panels_due = 0.0
+
+    @property
+    def sample(self) -> Sample | None:
+        return self._run.sample if self._run else None
 
     def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Reply]:
         """There is always a `Picture` before this gives way, so that a drag never starves the canvas."""
@@ -62,7 +67,7 @@ class Stage:
             backdrop = self._backdrop(moment)
             yield picture(moment, backdrop)
             if request.view.card:
-                yield statement(experiment)
+                yield statement(experiment, run.sample)
             # Early in a run, or while requests crowd in, the panels would only hold up the pictures.
             early = not timeline.finished and step is None and perf_counter() < started + _EARLY
             crowded = (not timeline.finished or superseded(0)) and perf_counter() < self._panels_due

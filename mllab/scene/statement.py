@@ -4,19 +4,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from mllab.data.sample import Sample
 from mllab.experiment import Experiment
 from mllab.scene.messages import Statement
 from mllab.words import counted
 
 
-def statement(experiment: Experiment) -> Statement:
+def statement(experiment: Experiment, sample: Sample | None = None) -> Statement:
+    """The sample, where there is one, tells what the preparation left."""
     points = experiment.points
-    y = points.y[experiment.training]
+    y = points.y[experiment.training if sample is None else sample.rows]
+    features = points.X.shape[1] + experiment.extras.count if sample is None else sample.features
     classes = np.count_nonzero(np.bincount(y)) if points.classes else 0
     answers = counted(int(classes), "class", "classes") if points.classes else "real values"
-    given = (
-        f"ℓ = {counted(len(y), 'object')}, {counted(points.X.shape[1] + experiment.extras.count, 'feature')}, {answers}"
-    )
+    given = f"ℓ = {counted(len(y), 'object')}, {counted(features, 'feature')}, {answers}"
     card = experiment.method.card(max(int(classes), 2) if points.classes else 0)
     return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
 

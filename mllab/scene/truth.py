@@ -40,7 +40,7 @@ def truth_line(recipe: Recipe, window: Window, pixels: tuple[int, int]) -> Line:
     elif points.classes:
         # The sample only seeds the search for boundaries, so a few points of each class will do.
         seeds = Recipe(generator=recipe.generator, size=60).points()
-        truth = _Truth(seeds.sample(seeds.labelled, standardise=False)[0], 0, recipe)
+        truth = _Truth(seeds.sample(seeds.labelled)[0], 0, recipe)
         line = raster.places(boundary(answers_on_grid(truth, xs, ys), continuous=True))
     else:
         values = recipe.truth(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs))

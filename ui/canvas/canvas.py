@@ -11,7 +11,7 @@ from mllab.arrays import Floats
 from mllab.contract.marks import Dots, Mark, Window, ring
 from mllab.experiment import Experiment
 from mllab.scene.messages import Backdrop, Picture, View
-from mllab.scene.plane import home_window, true_ratio
+from mllab.scene.plane import home_window, text_ticks, true_ratio
 from mllab.scene.point_marks import point_marks
 
 from ..controls.widgets import label
@@ -51,7 +51,8 @@ class Canvas(Plot):
         self.moved.connect(self._place_overlays)
 
     def go_home(self, experiment: Experiment) -> None:
-        self.name_axes(*(("", "") if self._small else experiment.points.axis_names))
+        x, y = ("", "") if self._small else experiment.points.axis_names
+        self.name_axes(x, y, *text_ticks(experiment.points))
         self.look_at(home_window(experiment), true_ratio(experiment))
         self.show_backdrop(self.backdrop.shown)
 

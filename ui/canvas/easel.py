@@ -53,7 +53,9 @@ class Easel(Card):
         state = self.document.state
         if not self.isVisible():
             return
-        if (batch := (state.batch, state.experiment.standardise)) != self._batch:
+        if (
+            batch := (state.batch, state.experiment.preparation.scale, state.experiment.points.axis_names)
+        ) != self._batch:
             self._batch = batch
             self.go_home()
         elif not self.document.drawing:

@@ -49,8 +49,9 @@ def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list
         entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
     if view.test_points and experiment.testing.any():
         entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
-    if not points.labelled.all():
-        entries.append(Entry("no label", "muted", "dot"))
+    gapped = points.labelled & ~experiment.usable & ~np.isnan(points.places[:, 0] + points.places[:, 1])
+    if grey := ["no label"] * (not points.labelled.all()) + ["has a gap"] * bool(gapped.any()):
+        entries.append(Entry(", or ".join(grey), "muted", "dot"))
     if view.errors and points.classes and picture.backdrop:
         entries.append(Entry("error", "ink", "cross"))
     return [*entries, *map(Entry, picture.legend)]

@@ -104,7 +104,8 @@ def _fill(item: pg.ScatterPlotItem, dots: Dots, places: Floats) -> None:
         brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
-    x, y = np.clip(places, -1e6, 1e6).T
+    # A point with a gap has no place, so it goes far out of sight.
+    x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
 
 

@@ -12,7 +12,7 @@ from mllab.contract.marks import ring
 from mllab.contract.protocols import Parametric, Surrogate
 from mllab.errors import InputError
 from mllab.evaluation.trained import Trained
-from mllab.scene.messages import Panels
+from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.moment import Moment
 from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
 from mllab.scene.panels.errors import (
@@ -28,6 +28,7 @@ from mllab.scene.panels.loss_function import loss_function
 from mllab.scene.panels.weight_space import weight_space
 from mllab.scene.panels.weights import has_regularisation_path, regularisation_path, step_table, weight_bars
 from mllab.scene.plane import in_users_classes
+from mllab.scene.prepared import prepared_data
 
 Panel = Callable[[Moment], Figure | Listing]
 
@@ -53,6 +54,7 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Calibration", calibration_curve, Trained(model, moment.run.classes).has_probabilities),
         ("Residual plot", residuals_against_answer, not classes),
         ("Predicted against true", predicted_against_true, not classes),
+        (PREPARED_DATA, prepared_data, True),
     ]
     return {title: panel for title, panel, offered in every if offered}
 
@@ -62,7 +64,7 @@ def draw_panels(moment: Moment) -> Panels:
     # Where the user has made no choice that applies, the middle panel is the same for every model.
     usual = ("Loss", "Margins" if moment.run.sample.classes else "Residuals", moment.model.featured_panel)
     wanted = [
-        own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=True)
+        own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=False)
     ]
     spare = (title for title in offered if title not in wanted)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in wanted]

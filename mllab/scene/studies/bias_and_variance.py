@@ -10,6 +10,7 @@ from mllab.contract.figures import Figure
 from mllab.contract.marks import Dots, Line, Tile, Window, rectangles, xy
 from mllab.contract.method import Method
 from mllab.errors import InputError
+from mllab.data.recodings import Fill
 from mllab.evaluation.bias_variance import Decomposition, decompose, resampled_fits
 from mllab.evaluation.trained import Trained
 from mllab.scene.plane import home_window, true_ratio
@@ -46,7 +47,8 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
             figure = Figure(marks, window.zoomed(1.02), ratio=true_ratio(experiment))
         exhibits.append(Exhibit(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
-        places = parts.X[:, :2] if experiment.points.X.shape[1] > 1 else xy(parts.X[:, 0], parts.bias)
+        real = Fill(experiment.typical)(parts.X[:, : experiment.points.X.shape[1]])
+        places = experiment.points.lens.places(real) if real.shape[1] > 1 else xy(real[:, 0], parts.bias)
         dots = Dots(places, "accent", 0.6, size=2 + 9 * np.sqrt(np.clip(parts.bias / (2 * top), 0, 1)))
         caption = f"Mean {number(parts.bias.mean(), 2)}, by object"
         names = experiment.points.feature_names[0], "bias² + noise"

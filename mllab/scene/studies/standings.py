@@ -36,7 +36,7 @@ def _disagreement(setting: Setting) -> Figure:
         return replace(nothing_to_show("Not available"), caption=str(error))
     xs, ys = raster_for(experiment, window, 180).axes()
     X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
-    first, second, on_points = a.answers(X), b.answers(X), a.errors_of(a.answers(points.X), b.answers(points.X)).mean()
+    first, second, on_points = a.answers(X), b.answers(X), a.errors(points.X, b.answers(points.X)).mean()
     marks: list[Mark] = []
     if experiment.points.is_curve:
         lines = [xy(xs, np.clip(each, window.zoomed(9).bottom, window.zoomed(9).top)) for each in (first, second)]

@@ -120,7 +120,8 @@ FOLDS_MENU = Menu(
 def parameter_menu(experiment: Experiment, key: str = "parameter", label: str = "Against") -> Menu:
     parameters = experiment.method.parameters()
     names = sweepable(experiment.method)
-    return Menu(key, label, {name: f"{parameters[name].label} {parameters[name].symbol}".strip() for name in names})
+    options = {name: f"{parameters[name].label} {parameters[name].symbol}".strip() for name in names}
+    return Menu(key, label, options or {"": "No parameter"})
 
 
 def column_of(results: Sequence[Any], name: str, length: int) -> Floats:

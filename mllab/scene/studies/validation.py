@@ -41,7 +41,7 @@ def _validation(setting: Setting) -> Progress:
         window,
         "fold",
         setting.error_name,
-        "Scaling is fitted inside each fold. Test points take no part",
+        "Features are prepared inside each fold. Test points take no part",
         [(f"{name} {setting.error_text(level)}", ink) for name, ink, level in levels if np.isfinite(level)],
         x_ticks=[(fold, f"{fold:.0f}") for fold in folds] if len(parts) <= 10 else None,
     )

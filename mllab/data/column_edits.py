@@ -1,0 +1,125 @@
+"""Giving a table's columns other roles, with every edit of the points kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Array, Bools, Floats
+from mllab.data.feature_search import Judge
+from mllab.data.labels import UNLABELLED, encode, unused_name
+from mllab.data.lens import Lens
+from mllab.data.points import Points
+from mllab.data.preparation import Preparation
+from mllab.data.recodings import Components, Fill, typical_row
+from mllab.data.scaling import Scaler
+from mllab.errors import InputError
+
+_FEW_VALUES = 20
+
+
+def columns_of(points: Points) -> dict[str, Floats]:
+    """The features, and then the spare columns."""
+    return dict(zip(points.feature_names, points.X.T, strict=True)) | dict(points.spare)
+
+
+def numeric_columns(points: Points) -> list[str]:
+    return [name for name in (*points.feature_names, *points.spare) if name not in points.levels]
+
+
+def with_features(points: Points, names: Sequence[str], seed: int) -> Points:
+    """The split stays, unless other rows now have gaps."""
+    columns = columns_of(points)
+    X = np.column_stack([columns.pop(name) for name in names])
+    changed = replace(points, X=X, feature_names=tuple(names), spare=columns, lens=Lens())
+    return changed if np.array_equal(changed.complete, points.complete) else changed.dealt(seed)
+
+
+def showing(points: Points, axes: Sequence[str], seed: int) -> Points:
+    """A model of the canvas's own features takes the new ones. A wider model stays, and is seen from another side."""
+    if len(points.feature_names) <= 2 or len(axes) < 2:
+        return with_features(points, axes, seed)
+    if missing := [name for name in axes if name not in points.feature_names]:
+        points = with_features(points, [*points.feature_names, *missing], seed)
+    across, up = map(points.feature_names.index, axes)
+    return replace(points, lens=Lens((across, up)))
+
+
+def on_principal_plane(points: Points, training: Bools, preparation: Preparation) -> Points:
+    """That of the training rows' numeric features, scaled as the model's are."""
+    if len(points.feature_names) - len(points.coded) < 2 or not training.any():
+        raise InputError("The PCA plane needs training rows with at least two numeric features.")
+    X = Fill(typical_row(points.X[training], points.coded))(points.X[training])
+    numeric = np.delete(np.arange(X.shape[1]), points.coded)
+    found = Components.of(X[:, numeric], preparation.proportions(X[:, numeric]), 2)
+    origin, unit, directions = X.mean(axis=0), np.ones(X.shape[1]), np.zeros((2, X.shape[1]))
+    unit[numeric], directions[:, numeric] = found.scaler.unit, found.directions
+    return replace(points, lens=points.lens.along(Components(Scaler(origin, unit), directions, found.shares)))
+
+
+def best_pair(points: Points, training: Bools) -> list[str]:
+    names, columns = numeric_columns(points), columns_of(points)
+    if len(names) < 2 or training.sum() < 4:
+        raise InputError("Choosing a pair needs two numeric columns, and some labelled training rows.")
+    X, y = np.column_stack([columns[name][training] for name in names]), points.y[training]
+    judge = Judge(Fill(typical_row(X, []))(X), np.eye(len(points.classes))[y] if points.classes else y[:, None])
+    return [names[j] for j in judge.best_pair()]
+
+
+def likely_target(points: Points, classify: bool) -> str | None:
+    """For another task: the column with the fewest values, text first; or the last numeric one."""
+    pool = _without_target(points)
+    columns = columns_of(pool)
+    if not classify:
+        numeric = [name for name in numeric_columns(pool) if name != points.target_name or not points.classes]
+        return numeric[-1] if numeric and len(columns) > 1 else None
+    values = {name: np.unique(column[~np.isnan(column)]) for name, column in columns.items()}
+    few = [
+        name
+        for name, each in values.items()
+        if len(each) > 1 and (name in pool.levels or (len(each) <= _FEW_VALUES and not (each % 1).any()))
+    ]
+    return min(few, key=lambda name: (name not in pool.levels, len(values[name])), default=None)
+
+
+def with_target(points: Points, name: str | None, classify: bool, seed: int) -> Points:
+    """The old target becomes a spare column. With no name, no point has an answer."""
+    pool = _without_target(points)
+    columns, levels = columns_of(pool), dict(pool.levels)
+    column = columns.pop(name) if name else np.full(len(points), np.nan)
+    texts = levels.pop(name or "", None)
+    if texts and not classify:
+        raise InputError(f"Column '{name}' holds text, and regression needs numbers.")
+    features = [each for each in points.feature_names if each != name]
+    if len(features) < min(len(points.feature_names), 2):
+        # Another column takes the place of the feature that became the target.
+        others = [each for each in reversed(columns) if each not in features and each not in levels]
+        features += [each for each in others if each != points.target_name or not points.classes][:1]
+    if not features:
+        raise InputError("There would be no feature left. Choose another target.")
+    y, classes = _classes(column, texts) if classify else (column, ())
+    X = np.column_stack([columns.pop(each) for each in features])
+    target = name or unused_name("y", {*features, *columns})
+    lens = points.lens if tuple(features) == points.feature_names else Lens()
+    return Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, lens).dealt(seed)
+
+
+def _classes(column: Floats, texts: tuple[str, ...] | None) -> tuple[Array, tuple[str | int | float, ...]]:
+    known = ~np.isnan(column)
+    values = column[known] if (column[known] % 1).any() or (np.abs(column) > 2**53).any() else column[known].astype(int)
+    y = np.full(len(column), UNLABELLED)
+    y[known], classes = (values, texts) if texts else encode(values)
+    return y, classes or ("A", "B")
+
+
+def _without_target(points: Points) -> Points:
+    """With the target among the spare columns."""
+    name, levels = unused_name(points.target_name, {*points.feature_names, *points.spare}), dict(points.levels)
+    if not points.labelled.any():
+        return points
+    column = points.y.astype(np.float64)
+    if any(isinstance(label, str | bool) for label in points.classes):
+        levels[name] = tuple(map(str, points.classes))
+    elif points.classes:
+        column = np.array(points.classes, dtype=np.float64)[points.y]
+    return replace(points, levels=levels, spare={**points.spare, name: np.where(points.labelled, column, np.nan)})

@@ -1,0 +1,1 @@
+"""Work on its way out: tables, scripts and files."""

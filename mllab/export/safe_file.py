@@ -1,0 +1,32 @@
+"""Writing a file so that a failure harms nothing."""
+
+import errno
+import os
+import shutil
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from mllab.errors import InputError
+
+
+def write_safely(path: Path, content: bytes) -> None:
+    """Write beside the file and then replace it, so that a failure leaves the old one whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        # Renaming would pass over the file's own protection.
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise OSError(errno.EACCES, "it is read-only, or not a plain file")
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Could not save {path}: {error.strerror}. Nothing was changed; try another place.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

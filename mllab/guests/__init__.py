@@ -1,0 +1,1 @@
+"""Methods from outside: a student's own file, or an estimator in scikit-learn's style."""

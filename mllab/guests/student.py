@@ -1,0 +1,133 @@
+"""A student's method: a plain class in a .py file, with `train` and `scores`. See docs/own-method.md."""
+
+import copy
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import Field, dataclass, replace
+from functools import lru_cache, partial
+from importlib.util import decode_source
+from pathlib import Path
+from types import GeneratorType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.method import CLASSIFY, SUPERVISED, Method
+from mllab.contract.model import Model
+from mllab.contract.parameters import always
+from mllab.data.sample import Sample
+from mllab.errors import InputError
+from mllab.guests.guest import RESERVED_NAMES, Blueprint, kind_of
+from mllab.guests.model import GuestModel
+
+_MOST_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Script:
+    """A file as it was when loaded, so that every worker runs the same code."""
+
+    path: Path
+    text: str
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turns an exception into a message with the line of the file that led to it."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            numbers = [line for frame, line in frames if frame.f_code.co_filename == str(self.path)]
+            reason = error.msg if isinstance(error, SyntaxError) else str(error)
+            if isinstance(error, SyntaxError) and error.filename == str(self.path):
+                numbers.append(error.lineno or 1)
+            quoted = "".join(self.text.split("\n")[numbers[-1] - 1 : numbers[-1]]).strip() if numbers else ""
+            where = f", line {numbers[-1]}: {quoted}" if numbers else ""
+            raise InputError(f"{self.path.name}{where}\n{type(error).__name__}: {reason:.400}") from error
+
+
+@lru_cache(maxsize=4)
+def _class_in(script: Script) -> Any:
+    # Dataclasses look their module up.
+    module = sys.modules["mllab_own_method"] = ModuleType("mllab_own_method")
+    module.__file__ = str(script.path)
+    with script.blamed():
+        exec(compile(script.text, script.path, "exec"), vars(module))
+    own = (each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__)
+    if found := [each for each in own if hasattr(each, "train") and hasattr(each, "scores")]:
+        return found[-1]
+    raise InputError(f"{script.path.name} needs a class with the methods train(self, X, y, rng) and scores(self, X).")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StudentsMethod(Blueprint):
+    script: Script
+
+    def train(self, settings: Mapping[str, Any], data: Sample, rng: np.random.Generator) -> Iterator[Model]:
+        kind, X, y = _class_in(self.script), data.X.copy(), data.y.copy()
+        step = -1
+        with self.script.blamed():
+            learner = kind()
+            vars(learner).update(settings)
+            steps = learner.train(X, y, rng)
+            if not isinstance(steps, GeneratorType):
+                steps = ["There are no steps. To have some, yield a sentence after each."]
+            for step, sentence in enumerate(steps):
+                # The copy keeps this step as it is while training goes on.
+                frozen = copy.deepcopy(learner, {id(X): X, id(y): y})
+                has_stars = hasattr(frozen, "marks") and data.places.shape[1] == 2
+                stars = np.array(frozen.marks(), dtype=np.float64).reshape(-1, 2) if has_stars else None
+                yield GuestModel(data, step, partial(self._scores, frozen), str(sentence or f"Step {step}."), stars)
+        if step < 0:
+            raise InputError(f"train in {self.origin} ended before its first yield.")
+
+    def _scores(self, learner: Any, X: Floats) -> Floats:
+        with self.script.blamed():
+            return np.array(learner.scores(X), dtype=np.float64)
+
+
+def blueprint_in(path: Path) -> StudentsMethod:
+    """Runs the file."""
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path.name} is larger than the limit of 1 MB for a method.")
+        script = Script(path, decode_source(path.read_bytes()))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (SyntaxError, UnicodeError):
+        raise InputError(f"{path.name} is not Python text. Save it in UTF-8.") from None
+    kind = _class_in(script)
+    members = {name: value for base in reversed(kind.__mro__) for name, value in vars(base).items()}
+    # A `when` is the student's code, which the window must not run.
+    parameters = {
+        name: replace(value.metadata["parameter"], when=always, live=False, automatic=False)
+        for name, value in members.items()
+        if isinstance(value, Field) and value.metadata
+    }
+    for name in parameters.keys() & RESERVED_NAMES:
+        raise InputError(f"The lab has its own use for the name {name!r}. Rename that parameter in {path.name}.")
+    tasks = members.get("tasks", [CLASSIFY])
+    if not isinstance(tasks, list | tuple) or not tasks or any(task not in SUPERVISED for task in tasks):
+        raise InputError(f'tasks in {path.name} must be a list of "classify", "regress" or both.')
+    blueprint = StudentsMethod(
+        name=kind.__name__,
+        origin=path.name,
+        tasks=tuple(tasks),
+        idea=(kind.__doc__ or "Your own method.").strip().split("\n")[0],
+        criterion=tuple(filter(None, str(members.get("criterion", "")).strip().split("\n"))),
+        parameters=parameters,
+        script=script,
+    )
+    with script.blamed():
+        for task in tasks:
+            kind_of(blueprint)(task=task)
+    return blueprint
+
+
+def load_method(path: str | os.PathLike[str], /, **settings: Any) -> Method:
+    """The method in a .py file, with its parameters and `task` as given. This runs the file."""
+    return kind_of(blueprint_in(Path(path).absolute())).configured(**settings)

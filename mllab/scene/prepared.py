@@ -1,0 +1,101 @@
+"""What the preparation of the features did, and what the canvas hides, made visible."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Bools
+from mllab.contract.figures import Figure, Spots
+from mllab.contract.marks import Dots, Line, Mark, Regions, Window
+from mllab.data.extras import Extras
+from mllab.data.lens import Lens
+from mllab.data.preparation import AS_GIVEN
+from mllab.data.recodings import Subset
+from mllab.data.scaling import Scaler
+from mllab.scene.backdrop import live_backdrop
+from mllab.scene.messages import View
+from mllab.scene.moment import Moment
+from mllab.scene.plane import Plane
+from mllab.scene.point_marks import point_marks
+from mllab.words import counted, number
+
+
+def _filled(moment: Moment) -> Bools:
+    experiment = moment.experiment
+    return experiment.usable & ~experiment.points.complete & bool(moment.run.sample.recodings)
+
+
+def _outliers(moment: Moment) -> Bools:
+    removed = moment.run.training.copy()
+    removed[moment.run.sample.rows] = False
+    return removed
+
+
+def preparation_marks(moment: Moment) -> list[Mark]:
+    """The window cannot place a point that has a gap on an axis, so such points are drawn here."""
+    experiment, places = moment.experiment, moment.plane.places
+    marks: list[Mark] = []
+    if (filled := _filled(moment) & (moment.run.training | moment.view.test_points)).any():
+        unplaced = np.isnan(experiment.points.places).any(axis=1) & filled
+        marks += point_marks(experiment, moment.view.test_points, places=np.where(unplaced[:, None], places, np.nan))
+        marks.append(Dots(places[filled], "third", size=17, shape="square", filled=False))
+    if (outliers := _outliers(moment)).any():
+        marks.append(Dots(places[outliers], "truth", size=17, filled=False))
+    return marks
+
+
+def preparation_words(moment: Moment) -> list[str]:
+    preparation, sample, words = moment.experiment.preparation, moment.run.sample, []
+    if filled := int(_filled(moment).sum()):
+        words.append(f"squares: {counted(filled, 'row')} filled in")
+    if preparation.outliers:
+        words.append(f"red rings: {counted(int(_outliers(moment).sum()), 'outlier')} not trained on")
+    if preparation.components:
+        words.append(f"model sees: {counted(sample.features, 'principal component')}")
+    elif any(isinstance(recoding, Subset) for recoding in sample.recodings):
+        words.append(f"selected: {', '.join(sample.feature_names)}")
+    return words
+
+
+def slice_words(moment: Moment) -> list[str]:
+    experiment, points = moment.experiment, moment.experiment.points
+    copies, noise = experiment.extras.copies, experiment.extras.noise_features
+    words = [f"slice: {counted(copies, 'copy', 'copies')} equal to the originals"] * bool(copies)
+    hidden = [j for j in range(points.X.shape[1]) if j not in points.lens.axes]
+    if points.lens.directions and (hidden or noise):
+        return [*words, f"slice: the PCA plane of {counted(len(hidden) + 2 + noise, 'feature')}"]
+    if 0 < len(hidden) <= 3 and not noise:
+        named = ((points.feature_names[j], experiment.typical[j]) for j in hidden)
+        texts = (f"{name} {points.levels[name][int(x)] if name in points.levels else number(x)}" for name, x in named)
+        return [*words, f"slice at {', '.join(texts)}"]
+    return words + [f"slice: {counted(len(hidden) + noise, 'more feature')} at the mean"] * bool(hidden or noise)
+
+
+def prepared_data(moment: Moment) -> Figure:
+    """The points as the model sees them. If it sees a plane or a curve, its answers and working are drawn too."""
+    sample, model = moment.run.sample, moment.model
+    X, names = moment.run.X[:, :2], sample.feature_names[:2]
+    points = replace(moment.experiment.points, X=X, feature_names=names, levels={}, spare={}, lens=Lens())
+    seen = replace(moment.experiment, points=points, preparation=AS_GIVEN, extras=Extras())
+    objects = np.flatnonzero(moment.experiment.usable & ~np.isnan(points.places).any(axis=1))
+    places = np.full_like(points.places, np.nan)
+    places[objects] = points.places[objects]
+    square = sample.features > 1
+    window = Window.around(places[objects] if objects.size else np.zeros((1, 2)))
+    window = window.widened(moment.view.panel_aspect) if square else window
+    marks: list[Mark] = []
+    if sample.features <= 2:
+        plain = replace(sample, scaler=Scaler.identity(sample.features), recodings=())
+        plane, wide = Plane(seen, plain, moment.run.classes), window.zoomed(1.3) if square else window
+        backdrop = live_backdrop(plane, moment.decider, View(wide, (240, 180), band=False))
+        if backdrop.shades is not None:
+            marks.append(Regions(np.array([wide.low, wide.high]), shades=backdrop.shades, of_values=backdrop.of_values))
+        marks += [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
+        marks += plane.to_canvas(model.marks(window) if plane.is_whole and moment.view.working else ())
+    marks += point_marks(seen, moment.view.test_points, size=6, places=places)
+    x_label, y_label = points.axis_names
+    rest = f"; the first 2 of {sample.features:,} features" * (sample.features > 2)
+    numbers = {"object": objects + 1} | dict(zip(sample.feature_names, moment.run.X[objects].T, strict=True))
+    spots = Spots("object", places[objects], objects)
+    caption = "As the model sees the points" + rest
+    return Figure(marks, window, x_label, y_label, caption, ratio=1.0 if square else None, spots=spots, numbers=numbers)

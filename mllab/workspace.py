@@ -1,0 +1,55 @@
+"""All that a file restores: the experiment, where its points came from, and how the lab was arranged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mllab.contract.marks import Window
+from mllab.data.reading import Reading
+from mllab.experiment import Experiment
+from mllab.scene.messages import View
+from mllab.scene.plane import home_window
+
+LAB, DATA, STUDY, COMPARE = MODES = ("Lab", "Data", "Study", "Compare")
+SWITCHES = ("test_points", "errors", "band", "working", "truth")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The table that the points came from. Only its name and notes are saved."""
+
+    name: str
+    notes: tuple[str, ...] = ()
+    path: Path | None = None
+    reading: Reading = field(default_factory=Reading)
+    """What the user chose, without the guesses."""
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    mode: str = LAB
+    panels: tuple[str, ...] = ("", "", "")
+    enlarged: int | None = None
+    window: Window | None = None
+    """Where the user zoomed or panned to."""
+    switches: Mapping[str, bool] = field(default_factory=dict)
+    picked: int | None = None
+    selected: tuple[int, ...] = ()
+    probe: tuple[float, float] | None = None
+    study: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """In the study's menus."""
+
+    def view(self, experiment: Experiment) -> View:
+        window = self.window or home_window(experiment)
+        view = View(window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe)
+        return View(**vars(view) | dict(self.switches))
+
+
+@dataclass(frozen=True)
+class Workspace:
+    experiment: Experiment
+    source: Source | None = None
+    arrangement: Arrangement | None = None
+    path: Path | None = None
+    """Of the file that it was saved in."""
