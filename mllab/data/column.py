@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +25,9 @@ _FRACTION = {
 }
 _AMOUNT = re.compile(r"-?[$€£] ?-?[\d.,\s]+|-?[\d.,\s]+[%$€£]")
 
+# What a format may declare of a column.
+Role = Literal["target", "ignored"] | None
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -37,6 +41,7 @@ class Column:
     gaps: Bools
     values: Floats | None
     fault: tuple[int, str] | None
+    role: Role = None
 
 
 def is_number(cell: str) -> bool:

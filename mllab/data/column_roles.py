@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,29 +14,70 @@ from mllab.data.table import Table
 _LABEL_NAME = re.compile(r"(?i)(.*[\W_])?(class(es)?|labels?|target|species)([\W_](id|name))?")
 _LIKELY_LABEL_NAME = re.compile(r"(?i)y|category|cluster|diagnosis|group|kind|outcome|quality|type|variety")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]")
+_RESPONSE_NAME = re.compile(r"(?i)y|target|response")
 _AXIS_NAME = re.compile(r"(?i)[xyt]\d*|time")
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}")
 MOST_GUESSED_CLASSES = 100
 
 
-def guess_labels(table: Table, free: list[Column]) -> Column | None:
-    """The one of the `free` columns that looks most like class labels."""
+def guess_labels(table: Table, features: list[Column]) -> Column | None:
+    """Besides the given `features`, the column that looks most like class labels."""
+    free = _free(table, features)
+    if declared := [column for column in free if column.role == "target"]:
+        return next((column for column in declared if _may_be_labels(column)), None)
+    if not features and len(table.numeric_names) == 1:
+        free = [column for column in free if column.values is None]  # the only numbers are the feature
     ranks = {column: rank for column in free if (rank := _rank_as_labels(table, column))}
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def guess_measurements(table: Table, free: list[Column]) -> list[Column]:
-    """The numeric columns, less those that only number the rows, unless there are no others."""
-    numeric = [column for column in free if column.values is not None]
-    return [column for column in numeric if not _is_id(table, column)] or numeric
+def guess_response(table: Table, features: list[Column]) -> Column | None:
+    """Besides the given `features`, the column that a regression most likely predicts."""
+    numeric = _measurements(table, _free(table, features))
+    if not features and len(table.numeric_names) == 1:
+        return None  # the only numbers are the feature
+
+    def rank(column: Column) -> tuple[bool, ...]:
+        return (
+            column.role == "target",
+            bool(_RESPONSE_NAME.fullmatch(column.name)) and _leads(table, column),
+            not _holds_years(column),
+        )
+
+    return max(reversed(numeric), key=rank, default=None)
 
 
-def varies(column: Column) -> bool:
+def guess_features(table: Table, target: Column | None, most: int | None) -> list[Column]:
+    """The other numeric columns, less ids. Past the `most`, constant ones go first."""
+    usable = _measurements(table, [column for column in _free(table, [target]) if column.role is None])
+    best = set(sorted(usable, key=lambda column: not _varies(column))[:most])
+    return [column for column in usable if column in best]
+
+
+def _free(table: Table, taken: Sequence[Column | None]) -> list[Column]:
+    return [column for column in table.columns if column not in taken and column.role != "ignored"]
+
+
+def _measurements(table: Table, columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.values is not None and not is_id(table, column)]
+
+
+def _leads(table: Table, column: Column) -> bool:
+    """In x, y, z the y is a coordinate; in y, x it is the response."""
+    return "x" not in map(str.lower, table.names[: table.columns.index(column)]) or column.name.lower() != "y"
+
+
+def _may_be_labels(column: Column) -> bool:
+    numbers = np.unique(_finite(column))
+    return not np.any(numbers % 1) and numbers.size <= min(MOST_GUESSED_CLASSES, max(10, column.gaps.size / 4))
+
+
+def _varies(column: Column) -> bool:
     numbers = _finite(column)
     return bool(np.any(numbers != numbers[:1]))
 
 
-def holds_years(column: Column) -> bool:
+def _holds_years(column: Column) -> bool:
     numbers = _finite(column)
     return column.values is not None and bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
 
@@ -44,16 +86,27 @@ def _finite(column: Column) -> Floats:
     return np.empty(0) if column.values is None else column.values[np.isfinite(column.values)]
 
 
-def _is_id(table: Table, column: Column) -> bool:
+def is_id(table: Table, column: Column) -> bool:
+    """Whether the column only numbers or names the rows."""
     numbers = _finite(column)
-    if np.any(numbers % 1) or _AXIS_NAME.fullmatch(column.name):
+    if column.role == "target" or np.any(numbers != np.rint(numbers)):
+        return False
+    # R calls its row numbers X when it reads them back.
+    from_r = column is table.columns[0] and column.name == "X" and len(table.numeric_names) > 2
+    if _AXIS_NAME.fullmatch(column.name) and not (from_r and "Y" not in table.names):
         return False
     if _ID_NAME.fullmatch(column.name):
         return True
     if table.has_header and column.name == "column 1":  # a data frame's index has no heading
-        return np.unique(numbers).size == numbers.size
+        return column.values is not None and np.unique(numbers).size == numbers.size
     # The short run 1, 2, 3 may well be data.
-    return numbers.size >= 5 and numbers[0] in (0, 1) and bool(np.all(np.diff(numbers) == 1))
+    if numbers.size < 5 or numbers.min() not in (0, 1, 101, 1001) or numbers.max() > numbers.min() + 2 * numbers.size:
+        return False
+    if column is not table.columns[0] or numbers.size < 20:
+        return bool(np.all(np.diff(numbers) == 1))
+    # Rows may have been sorted, and some deleted, since they were numbered.
+    steps = np.diff(np.sort(numbers))
+    return bool(steps.min() == 1 and np.mean(steps == 1) >= 0.8)
 
 
 def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
@@ -75,6 +128,6 @@ def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
         fits = filled > 0 and (few or (named and (text or (whole and classes <= max(10, filled / 4)))))
     else:
         informative = classes > 1 or text or (last and not table.has_header)
-        fits = few and whole and informative and not holds_years(column) and 2 * filled > column.gaps.size
+        fits = few and whole and informative and not _holds_years(column) and 2 * filled > column.gaps.size
         fits = fits and not _ID_NAME.fullmatch(column.name)
     return (named, classes > 1, likely, text, last, first, -classes) if fits else None

@@ -2,24 +2,60 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
+from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.data.column import Column
-from mllab.data.column_roles import guess_labels, guess_measurements, holds_years, varies
+from mllab.data.column_roles import guess_features, guess_labels, guess_response, is_id
 from mllab.data.dataset import Dataset
 from mllab.data.labels import folded
+from mllab.data.reading import Reading
 from mllab.data.table import Table, list_lines, read_table
 from mllab.errors import InputError
 
+MOST_LEVELS = 100
+MOST_CELLS_WITH_SPARE = 5_000_000
+_TASKS = (CLASSIFY, REGRESS, CLUSTER, DENSITY, REDUCE)
+
+
+class _Coded(NamedTuple):
+    """A column as numbers, with NaN at gaps. Those of text are places in `levels`."""
+
+    name: str
+    values: Floats
+    levels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
 
 def load(
-    path: str | os.PathLike[str], features: Sequence[str | int] | None = None, target: str | int | None = None
+    path: str | os.PathLike[str],
+    features: Sequence[str | int] | None = None,
+    target: str | int | None = None,
+    *,
+    keep_gaps: bool = False,
+    task: str = CLASSIFY,
+    **reading: Any,
 ) -> Dataset:
-    """Read a delimited text file. Columns go by name or by number from 1; those not given are guessed."""
-    return choose_columns(read_table(path), features, target)
+    """Read a table. Columns go by name or by number from 1; those not given are guessed to suit the `task`.
+
+    `reading` may give the format, encoding, separator, decimal, header_row, first_row and sheet.
+    """
+    if task not in _TASKS:
+        raise InputError(f"There is no task {task!r}. Choose one of {', '.join(_TASKS)}.")
+    options = [option.name for option in fields(Reading)]
+    if unknown := sorted(reading.keys() - set(options)):
+        raise InputError(f"There is no option '{unknown[0]}'. Those for reading are {', '.join(options)}.")
+    table = read_table(path, Reading(**reading))
+    no_target = task not in (CLASSIFY, REGRESS)
+    return choose_columns(
+        table, features, target, numeric_target=task == REGRESS, keep_gaps=keep_gaps, no_target=no_target
+    )
 
 
 def choose_columns(
@@ -29,51 +65,108 @@ def choose_columns(
     *,
     most_features: int | None = None,
     numeric_target: bool = False,
+    keep_gaps: bool = False,
+    keep_spare: bool = False,
+    no_target: bool = False,
 ) -> Dataset:
-    """Take the given columns and guess the rest. Only a gap in a column that is taken drops a row."""
+    """Take the given columns and guess the rest. Only a gap in a column that is taken drops a row.
+
+    With `no_target`, the column that is or would be the target is merely kept out of the guessed features.
+    """
     keys = [] if features is None else [features] if isinstance(features, str | int) else features
     inputs = [_find(table, key) for key in keys]
-    output = _guess_target(table, inputs, numeric_target) if target is None else _find(table, target)
-    if output is not None and output in inputs:
-        raise InputError(f"Column '{output.name}' cannot be both a feature and the target.")
+    guess = guess_response if numeric_target and not no_target else guess_labels
+    output = guess(table, inputs) if target is None else _find(table, target)
     if features is None:
-        usable = guess_measurements(table, [column for column in table.columns if column is not output])
-        best = sorted(usable, key=lambda column: not varies(column))[:most_features]
-        inputs = [column for column in usable if column in best]
+        inputs = guess_features(table, output, most_features)
+    if no_target:
+        output = None
     if not inputs:
-        raise InputError("There are no features: choose at least one column of numbers besides the target.")
-
-    X = np.column_stack([_numbers(table, column) for column in inputs])
-    chosen = inputs if output is None else [*inputs, output]
-    kept = ~np.any([column.gaps for column in chosen], axis=0)
-    notes = [*table.notes, *_note_on_gaps(table, chosen, kept)]
-    y: Array | None = None
-    if output is not None and (numeric_target or output.values is not None):
-        y = _numbers(table, output)[kept]
-        if np.all(y % 1 == 0) and np.all(np.abs(y) < 2**53):
-            y = y.astype(np.int64)
-    elif output is not None:
-        y, merges = _labels([output.cells[row] for row in np.flatnonzero(kept).tolist()])
-        notes += merges
-    names = tuple(column.name for column in inputs)
-    return Dataset(X[kept], y, names, output.name if output else None, int(np.sum(~kept)), tuple(notes))
+        raise _no_features(table, output)
+    coded = [_as_text(column) if column.values is None else _as_numbers(table, column) for column in inputs]
+    for column, each in zip(inputs, coded, strict=True):
+        if len(each.levels) > MOST_LEVELS:
+            raise InputError(
+                f"Column '{column.name}' is text with {len(each.levels):,} different values, such as "
+                f"'{each.levels[0]:.60}'. A feature may have at most {MOST_LEVELS}: choose another column."
+            )
+    data, kept = _dataset(table, coded, output, numeric_target, keep_gaps)
+    return _with_spare(data, table, kept) if keep_spare else data
 
 
 def matching_columns(
-    table: Table, features: Sequence[str], target: str, names: Sequence[str] | None, numeric_target: bool
+    table: Table,
+    features: Sequence[str],
+    target: str,
+    names: Sequence[str] | None,
+    numeric_target: bool,
+    levels: Mapping[str, Sequence[str]] = {},
+    keep_gaps: bool = False,
 ) -> Dataset:
-    """The same columns as were taken from another table, whose columns were `names`.
+    """The same columns as were taken from another table, whose columns were `names`. `target` is "" for none.
 
-    They go by name, or by place where either table has no header.
+    They go by name, or by place where either table has no header. Text is coded by the other table's `levels`.
     """
-    wanted: list[str | int] = [*features, target]
+    wanted = [*features, target] if target else list(features)
+    keys: Sequence[str | int] = wanted
     if names and not (table.has_header and any(name != f"column {at}" for at, name in enumerate(names, 1))):
         if len(names) != len(table.names):
             raise InputError(
                 f"One table has {len(names)} columns and the other {len(table.names)}. Give both a header."
             )
-        wanted = [names.index(name) + 1 for name in (*features, target)]
-    return choose_columns(table, wanted[:-1], wanted[-1], numeric_target=numeric_target)
+        keys = [names.index(name) + 1 if name in names else name for name in wanted]
+    found = [_find(table, key) for key in keys]
+    coded = [
+        _by_levels(column, tuple(levels[name])) if name in levels else _as_numbers(table, column)
+        for name, column in zip(features, found, strict=False)
+    ]
+    return _dataset(table, coded, found[-1] if target else None, numeric_target, keep_gaps)[0]
+
+
+def _dataset(
+    table: Table, inputs: list[_Coded], output: Column | None, numeric_target: bool, keep_gaps: bool
+) -> tuple[Dataset, Bools]:
+    """The data set, and which of the table's rows it has."""
+    names, chosen = tuple(column.name for column in inputs), list(inputs)
+    if output is not None:
+        if output.name in names:
+            raise InputError(f"Column '{output.name}' cannot be both a feature and the target.")
+        chosen.append(_as_numbers(table, output) if numeric_target or output.values is not None else _as_text(output))
+    kept = np.ones(len(table.lines), bool)
+    for column in () if keep_gaps else chosen:
+        kept &= ~np.isnan(column.values)
+    notes = (*table.notes, *_note_on_gaps(table, chosen, kept), *(note for column in chosen for note in column.notes))
+    X = np.column_stack([column.values[kept] for column in inputs])
+    y = None if output is None else _answers(chosen[-1], kept, numeric_target)
+    levels = {column.name: column.levels for column in inputs if column.levels}
+    return Dataset(X, y, names, output.name if output else None, int(np.sum(~kept)), notes, levels), kept
+
+
+def _answers(target: _Coded, kept: Bools, numeric: bool) -> Array:
+    values = target.values[kept]
+    gaps = np.isnan(values)
+    known = values[~gaps]
+    if np.any(known % 1) or np.any(np.abs(known) >= 2**53) or (numeric and gaps.any()):
+        return values
+    labels = np.array(target.levels)[known.astype(np.int64)] if target.levels else known.astype(np.int64)
+    if not gaps.any():
+        return labels
+    with_gaps = np.full(len(values), None, object)
+    with_gaps[~gaps] = labels
+    return with_gaps
+
+
+def _with_spare(data: Dataset, table: Table, kept: Bools) -> Dataset:
+    taken = {*data.feature_names, data.target_name}
+    others = [column for column in table.columns if column.name not in taken and not column.gaps.all()]
+    if others and len(table.lines) * len(table.columns) > MOST_CELLS_WITH_SPARE:
+        note = f"The table has over {MOST_CELLS_WITH_SPARE:,} cells, so only the chosen columns are kept."
+        return replace(data, notes=(*data.notes, note))
+    usable = (column for column in others if (column.values is None or not column.fault) and not is_id(table, column))
+    coded = (_as_text(column) if column.values is None else _as_numbers(table, column) for column in usable)
+    spare = [column for column in coded if len(column.levels) <= MOST_LEVELS]
+    levels = {**data.levels, **{column.name: column.levels for column in spare if column.levels}}
+    return replace(data, levels=levels, spare={column.name: column.values[kept] for column in spare})
 
 
 def _find(table: Table, key: str | int) -> Column:
@@ -91,39 +184,65 @@ def _find(table: Table, key: str | int) -> Column:
     raise InputError(f"There is no column '{key}'. The columns are: {listing}.")
 
 
-def _guess_target(table: Table, inputs: list[Column], numeric: bool) -> Column | None:
-    free = [column for column in table.columns if column not in inputs]
-    if not inputs and len(table.numeric_names) == 1:
-        free = [column for column in free if column.values is None]  # the only numbers are the feature
-    if numeric:
-        return max(reversed(guess_measurements(table, free)), key=lambda column: not holds_years(column), default=None)
-    return guess_labels(table, free)
+def _no_features(table: Table, output: Column | None) -> InputError:
+    if not table.numeric_names:
+        return InputError(
+            "The table has no column of numbers. Check the separator, or name columns of text as the features."
+        )
+    ids = [column for column in table.columns if column.values is not None and is_id(table, column)]
+    hint = f" '{ids[0].name}' seems to number the rows; name it if it is a feature." if ids else ""
+    besides = f" besides the target, '{output.name}'" if output else ""
+    return InputError(f"There are no features: choose at least one column of numbers{besides}.{hint}")
 
 
-def _numbers(table: Table, column: Column) -> Floats:
+def _as_numbers(table: Table, column: Column) -> _Coded:
     if column.fault:
         row, fault = column.fault
         raise InputError(f"Line {table.lines[row]}, column '{column.name}': '{column.cells[row]:.60}' {fault}.")
     if column.values is None:
         raise InputError(f"Column '{column.name}' holds no numbers.")
-    return column.values
+    return _Coded(column.name, column.values)
 
 
-def _note_on_gaps(table: Table, chosen: list[Column], kept: Bools) -> list[str]:
+def _as_text(column: Column) -> _Coded:
+    """Each value in its commonest spelling, with a note if that changed any."""
+    counts = Counter(compress(column.cells, (~column.gaps).tolist()))
+    if not counts:
+        raise InputError(f"Column '{column.name}' is empty. Choose another.")
+    commonest: dict[str, str] = {}
+    spelling = {cell: commonest.setdefault(folded(cell), cell) for cell, _ in counts.most_common()}
+    levels = tuple(sorted(commonest.values()))
+    places = {level: place for place, level in enumerate(levels)}
+    values = _looked_up(column, {cell: places[level] for cell, level in spelling.items()})
+    merges = [f"'{cell}' as '{level}'" for cell, level in spelling.items() if cell != level]
+    note = f"Labels that differ only in letter case are one class: read {_some(merges)}"
+    return _Coded(column.name, values, levels, (note,) if merges else ())
+
+
+def _by_levels(column: Column, levels: tuple[str, ...]) -> _Coded:
+    places = {folded(level): place for place, level in enumerate(levels)}
+    known = {cell: places[folded(cell)] for cell in set(column.cells) if folded(cell) in places}
+    values = _looked_up(column, known)
+    unseen = sorted(set(compress(column.cells, (np.isnan(values) & ~column.gaps).tolist())))
+    listing = _some([f"'{cell:.60}'" for cell in unseen])
+    note = f"Values of '{column.name}' that the other table lacks are taken as gaps: {listing}"
+    return _Coded(column.name, values, levels, (note,) if unseen else ())
+
+
+def _looked_up(column: Column, places: Mapping[str, int]) -> Floats:
+    return np.fromiter((places.get(cell, np.nan) for cell in column.cells), np.float64, len(column.cells))
+
+
+def _some(phrases: list[str]) -> str:
+    """The end of a sentence that lists them."""
+    return ", ".join(phrases[:10]) + (", …" if len(phrases) > 10 else ".")
+
+
+def _note_on_gaps(table: Table, chosen: Iterable[_Coded], kept: Bools) -> list[str]:
     if kept.all():
         return []
-    where = ", ".join(f"'{column.name}'" for column in chosen if column.gaps.any())
+    where = ", ".join(f"'{column.name}'" for column in chosen if np.isnan(column.values).any())
     if not kept.any():
         raise InputError(f"No rows are left: all have gaps in {where}. Choose other columns.")
     lines = table.lines[~kept].tolist()
     return [f"Left out {len(lines):,} of {kept.size:,} rows for gaps in {where} ({list_lines(lines)})."]
-
-
-def _labels(cells: list[str]) -> tuple[Array, list[str]]:
-    """The labels, each in its commonest spelling, and a note if that changed any."""
-    commonest: dict[str, str] = {}
-    spelling = {cell: commonest.setdefault(folded(cell), cell) for cell, _ in Counter(cells).most_common()}
-    merges = [f"'{cell}' as '{label}'" for cell, label in spelling.items() if cell != label]
-    note = f"Labels that differ only in letter case are one class: read {', '.join(merges[:10])}"
-    notes = [note + (", …" if len(merges) > 10 else ".")] if merges else []
-    return np.array([spelling[cell] for cell in cells]), notes

@@ -1,7 +1,7 @@
 """Reading a delimited text file as a table of named columns."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from mllab.arrays import Ints
 from mllab.data.column import Column, decimal_marks, is_word, parse_column
+from mllab.data.reading import GUESS_ALL, Reading
 from mllab.data.table_layout import SAMPLE_ROWS, find_layout, header_mismatch
 from mllab.data.table_text import guess_dialect, read_lines, split_rows
 from mllab.errors import InputError
@@ -26,6 +27,8 @@ class Table:
     lines: Ints = field(repr=False)
     has_header: bool
     notes: tuple[str, ...] = ()
+    reading: Reading = GUESS_ALL
+    sheets: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -36,10 +39,20 @@ class Table:
         return tuple(column.name for column in self.columns if column.values is not None)
 
 
-def read_table(path: str | os.PathLike[str]) -> Table:
+def read_table(
+    path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progress: Callable[[float], None] = lambda share: None
+) -> Table:
     """Read a delimited text file. A bad cell is an error only once its column is chosen."""
     file = Path(path)
-    lines = read_lines(file)
+    return _from_lines(file, read_lines(file))
+
+
+def read_pasted(text: str, reading: Reading = GUESS_ALL) -> Table:
+    """Read cells that were copied from a spreadsheet."""
+    return _from_lines(Path("The pasted text"), text.splitlines())
+
+
+def _from_lines(file: Path, lines: list[str]) -> Table:
     filled = sum(1 for line in lines if line.strip(" \t,;|"))
     _check_size(file, rows=filled - SAMPLE_ROWS)  # early, with room for a title
     dialect = guess_dialect(lines)
@@ -64,7 +77,13 @@ def read_table(path: str | os.PathLike[str]) -> Table:
             "Cells must be separated by commas, semicolons, tabs, bars or spaces."
         )
     notes = (f"Skipped as a title or footer: {list_lines(skipped)}.",) if skipped else ()
-    return Table(columns, np.array([line for line, _ in body], np.int64), bool(header), notes)
+    return Table(
+        columns,
+        np.array([line for line, _ in body], np.int64),
+        bool(header),
+        notes,
+        Reading(format="text", separator=dialect.separator),
+    )
 
 
 def list_lines(lines: Sequence[int]) -> str:

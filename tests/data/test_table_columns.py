@@ -80,7 +80,6 @@ def test_columns_by_name_and_number(choose):
         ([0], None, "no column '0'"),
         ([9], None, "no column '9'"),
         (["wing"], 5, "both a feature and the target"),
-        (["site"], None, "'north' is not a number"),
         ([], None, "no features"),
     ],
 )
