@@ -7,11 +7,12 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats
 from mllab.contract.method import CLASSIFY, Method
+from mllab.data.column_edits import likely_target, with_target
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.data.labels import encode, folded, unused_name
-from mllab.data.points import Points
+from mllab.data.points import Points, own_fields
 from mllab.data.preparation import AS_GIVEN, STANDARDISED, Preparation
 from mllab.data.recodings import typical_row
 from mllab.errors import InputError
@@ -70,7 +71,10 @@ class Experiment:
         """The training points' mean, through which a slice passes."""
         return typical_row(self.points.X[self.training], self.points.coded)
 
-    @property
+    def __getstate__(self) -> dict[str, object]:
+        return own_fields(self)
+
+    @cached_property
     def bare(self) -> "Experiment":
         """With only what training needs, to be sent to a worker."""
         return replace(self, points=self.points.bare) if self.points.spare else self
@@ -82,6 +86,8 @@ class Experiment:
             names = [f"'{points.feature_names[j]}'" for j in np.flatnonzero(np.isnan(points.X).any(axis=0))]
             where = ", ".join(names) if len(names) < 5 else counted(len(names), "feature")
             rows = f"{gapped:,} of {len(points):,} rows"
+            listed = [str(row + 1) for row in np.flatnonzero(~points.complete)[:3]] + ["…"] * (gapped > 3)
+            where += f" ({'rows' if gapped > 1 else 'row'} {', '.join(listed)})"
             dropped = self.preparation.gaps == "drop"
             notes.append(f"Left out {rows} for gaps in {where}." if dropped else f"Kept {rows} with gaps in {where}.")
         if unlabelled := int((~points.labelled & points.complete).sum()):
@@ -143,6 +149,19 @@ class Experiment:
     def with_points(self, points: Points) -> "Experiment":
         """After an edit by hand."""
         return replace(self, points=points, edited=True)
+
+    def with_columns(self, points: Points) -> "Experiment":
+        """The same rows, seen in other columns. A generator's truth is of all its features, in their order."""
+        moved = points.feature_names != self.points.feature_names
+        return replace(self, points=points, edited=self.edited or (moved and self.recipe is not None))
+
+    def with_target(self, name: str | None, method: Method) -> "Experiment":
+        """On the same table, perhaps for another task. With no name, the likeliest column is taken."""
+        classify = method.task == CLASSIFY
+        points = with_target(self.points, name or likely_target(self.points, classify), classify, self.seed)
+        if method.task == self.method.task:
+            return replace(self, points=points, threshold=None)
+        return replace(self, points=points, method=method, threshold=None, step=None, pinned=(), compared=())
 
     def emptied(self) -> "Experiment":
         """With no points, on a plain plane for drawing."""

@@ -92,7 +92,7 @@ def _to_json(workspace: Workspace) -> dict[str, Any]:
         "step": experiment.step,
         "recipe": recipe and {"generator": recipe.generator, "seed": recipe.seed, **recipe.settings()},
         "edited": experiment.edited,
-        "source": source and {"name": source.name, "notes": source.notes},
+        "source": source and {"name": source.name, "notes": source.notes, "columns": source.columns},
         "arrangement": workspace.arrangement and asdict(workspace.arrangement),
         "points": {
             "features": points.feature_names,
@@ -154,7 +154,9 @@ def _method_from_json(saved: Any) -> Method:
 
 
 def _source_from_json(saved: Any) -> Source | None:
-    return None if saved is None else Source(_typed(saved["name"], str), _texts(saved["notes"]))
+    return (
+        None if saved is None else Source(_typed(saved["name"], str), _texts(saved["notes"]), _texts(saved["columns"]))
+    )
 
 
 def _arrangement_from_json(saved: Any, objects: int) -> Arrangement | None:
@@ -221,7 +223,9 @@ def _lens_from_json(saved: Any, features: int) -> Lens:
         raise ValueError("its axes are not two of its features")
     if not saved["directions"]:
         return Lens((across, up))
-    first, second, origin, unit = (_numbers(each, features) for each in (*saved["directions"], saved["origin"], saved["unit"]))
+    first, second, origin, unit = (
+        _numbers(each, features) for each in (*saved["directions"], saved["origin"], saved["unit"])
+    )
     if features < 2 or min(unit) <= 0:
         raise ValueError("its PCA plane is impossible")
     return Lens((across, up), (first, second), origin, unit, _numbers(saved["shares"], 2))

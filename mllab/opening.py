@@ -1,61 +1,105 @@
-"""From a file's path to an experiment: a saved one as it was, or a new one on a table's columns."""
+"""From a table to an experiment, with all that was guessed on the way."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from io import StringIO
+from itertools import chain
 from pathlib import Path
+from typing import ClassVar
 
-from mllab.contract.method import REGRESS, Method
+from mllab.contract.method import REGRESS, SUPERVISED, Method
 from mllab.data.columns import choose_columns
 from mllab.data.dataset import Dataset
-from mllab.data.table import Table, read_table
-from mllab.experiment import Experiment, experiment_on
-from mllab.experiment_file import is_experiment, open_experiment
+from mllab.data.reading import GUESS_ALL, Reading
+from mllab.data.table import Table, read_pasted, read_table
+from mllab.errands import Errand, Progress
+from mllab.errors import InputError
+from mllab.experiment import experiment_on
+from mllab.workspace import Source, Workspace
+
+_ROWS_SHOWN = 100
 
 
 @dataclass(frozen=True)
-class Source:
-    """The table that points came from, so that other columns can be chosen."""
+class Preview:
+    """How a table was read. If it was not, `rows` has the file's first lines; `problem` says what stopped it."""
 
-    path: Path
-    columns: tuple[str, ...]
-    numeric_columns: tuple[str, ...]
-    notes: tuple[str, ...]
-    """On rows that were left out."""
-
-
-@dataclass(frozen=True)
-class Opened:
-    experiment: Experiment
-    path: Path | None = None
-    """Of a saved experiment."""
-    source: Source | None = None
+    reading: Reading
+    sheets: Sequence[str] = ()
+    names: Sequence[str] = ()
+    lines: Sequence[int] = ()
+    rows: Sequence[Sequence[str]] = ()
+    workspace: Workspace | None = None
+    problem: str = ""
 
 
 @dataclass(frozen=True)
-class Opening:
-    """A request to open a file for the canvas."""
-
-    path: Path
+class Opening(Errand[Preview]):
+    origin: Path | str
+    """A file, or pasted text."""
     methods: tuple[Method, ...]
-    """The method to use; and perhaps one of the other task, for a table that has no target for the first."""
+    """The method to use; and perhaps others, for a table that has no target for its task."""
+    reading: Reading = GUESS_ALL
     features: tuple[str, ...] | None = None
     target: str | None = None
+    seed: int = 0
 
-    def open(self) -> Opened:
-        if is_experiment(self.path):
-            return Opened(open_experiment(self.path), self.path)
-        stamp = self.path.stat() if self.path.is_file() else None
-        table = _cached_table(self.path, stamp and (stamp.st_mtime_ns, stamp.st_size))
-        method, data = self.methods[0], self._columns(table, self.methods[0])
-        if data.y is None and len(self.methods) > 1 and (other := self._columns(table, self.methods[1])).y is not None:
-            method, data = self.methods[1], other
-        source = Source(self.path, table.names, table.numeric_names, data.notes)
-        return Opened(experiment_on(data, method), None, source)
+    _last_read: ClassVar[dict[object, Table]] = {}
+
+    @property
+    def name(self) -> str:
+        return self.origin.name if isinstance(self.origin, Path) else "Pasted cells"
+
+    def run(self, progress: Progress) -> Preview:
+        try:
+            table = self._table(progress)
+        except InputError as error:
+            lines = self._first_lines()
+            return Preview(self.reading, lines=range(1, len(lines) + 1), rows=lines, problem=str(error))
+        lines_shown = table.lines[:_ROWS_SHOWN].tolist()
+        rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
+        preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)
+        try:
+            return replace(preview, workspace=self._workspace(table))
+        except InputError as error:
+            return replace(preview, problem=str(error))
+
+    def _table(self, progress: Progress) -> Table:
+        """It is kept, so that choosing other columns need not read it again."""
+        if isinstance(self.origin, str):
+            return read_pasted(self.origin, self.reading)
+        stamp = self.origin.stat() if self.origin.is_file() else None
+        key = self.origin, self.reading, stamp and (stamp.st_mtime_ns, stamp.st_size)
+        if key not in self._last_read:
+            self._last_read.clear()
+            self._last_read[key] = read_table(self.origin, self.reading, progress)
+        return self._last_read[key]
+
+    def _first_lines(self) -> list[list[str]]:
+        try:
+            with self.origin.open(errors="replace") if isinstance(self.origin, Path) else StringIO(self.origin) as file:
+                text = file.read(100_000)
+        except OSError:
+            return []
+        return [] if "\0" in text else [[line[:300]] for line in text.split("\n")[:_ROWS_SHOWN]]
+
+    def _workspace(self, table: Table) -> Workspace:
+        tried = ((method, self._columns(table, method)) for method in self.methods)
+        first = next(tried)
+        suited = (each for each in chain([first], tried) if each[1].y is not None or each[0].task not in SUPERVISED)
+        method, data = next(suited, first)
+        path = self.origin if isinstance(self.origin, Path) else None
+        source = Source(self.name, data.notes, table.names, path, self.reading)
+        return Workspace(experiment_on(data, method, self.seed), source)
 
     def _columns(self, table: Table, method: Method) -> Dataset:
-        return choose_columns(table, self.features, self.target, most_features=2, numeric_target=method.task == REGRESS)
-
-
-@lru_cache(maxsize=1)
-def _cached_table(path: Path, version: object) -> Table:
-    return read_table(path)
+        return choose_columns(
+            table,
+            self.features,
+            self.target,
+            most_features=2,
+            numeric_target=method.task == REGRESS,
+            no_target=method.task not in SUPERVISED,
+            keep_gaps=True,
+            keep_spare=True,
+        )

@@ -11,13 +11,14 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mllab.compiled import Loop
+from mllab.errands import Done, Errand
 from mllab.errors import InputError
-from mllab.opening import Opening
 from mllab.registry import methods
 from mllab.scene.gallery import Gallery
 from mllab.scene.messages import Request
@@ -25,7 +26,7 @@ from mllab.scene.stage import Stage, Superseded
 from mllab.scene.studies.desk import Desk, StudyRequest
 from mllab.wire import HEADER, pack, take_standard_input, unpack
 
-Asked = Request | StudyRequest | Opening
+Asked = Request | StudyRequest | Errand[Any]
 
 
 class Inbox:
@@ -81,10 +82,10 @@ class Services:
     def __init__(self) -> None:
         self._stage, self._gallery, self._desk = Stage(), Gallery(), Desk()
 
-    def replies(self, request: Asked, superseded: Superseded) -> Iterator[object]:
+    def replies(self, request: Asked, superseded: Superseded, send: Callable[[object], None]) -> Iterator[object]:
         try:
-            if isinstance(request, Opening):
-                yield request.open()
+            if isinstance(request, Errand):
+                yield request.run(lambda share: send(Done(share)))
             elif isinstance(request, StudyRequest):
                 yield from self._desk.serve(request, superseded)
             else:
@@ -103,15 +104,19 @@ def main() -> None:
     # A stray print must not land among the replies.
     outbox, sys.stdout = sys.stdout.buffer, sys.stderr
     inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
+
+    def send(number: int, reply: object) -> None:
+        outbox.write(pack(number, reply))
+        outbox.flush()
+
     methods()
     chores = compiler.warm_up()
     while True:
         number, request = inbox.take()
         # Only the canvas is too urgent to wait for the compiler.
         Loop.may_compile = compiler.is_done if isinstance(request, Request) else lambda: True
-        for reply in chain(services.replies(request, inbox.has_request), [None]):
-            outbox.write(pack(number, reply))
-            outbox.flush()
+        for reply in chain(services.replies(request, inbox.has_request, partial(send, number)), [None]):
+            send(number, reply)
             if isinstance(request, Request):
                 compiler.start()
         for _ in chores if isinstance(request, Request) else ():

@@ -1,7 +1,7 @@
 """All that a file restores: the experiment, where its points came from, and how the lab was arranged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mllab.contract.marks import Window
@@ -16,10 +16,12 @@ SWITCHES = ("test_points", "errors", "band", "working", "truth")
 
 @dataclass(frozen=True)
 class Source:
-    """The table that the points came from. Only its name and notes are saved."""
+    """The table that the points came from. Its path and reading are not saved."""
 
     name: str
     notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """In the file's order."""
     path: Path | None = None
     reading: Reading = field(default_factory=Reading)
     """What the user chose, without the guesses."""
@@ -43,7 +45,7 @@ class Arrangement:
     def view(self, experiment: Experiment) -> View:
         window = self.window or home_window(experiment)
         view = View(window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe)
-        return View(**vars(view) | dict(self.switches))
+        return replace(view, **self.switches)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,11 @@ from mllab.data.points import Points
 from mllab.data.preparation import AS_GIVEN, STANDARDISED
 from mllab.evaluation.run import Run
 from mllab.experiment import Experiment
+from mllab.experiment_file import open_workspace, save_workspace
 from mllab.scene.messages import Panels, Picture, Request, View
 from mllab.scene.plane import home_window
 from mllab.scene.stage import Stage
+from mllab.workspace import Workspace
 
 CLASSIFIERS = [kind.id for kind in mllab.methods() if "classify" in kind.tasks]
 REGRESSORS = [kind.id for kind in mllab.methods() if "regress" in kind.tasks]
@@ -37,6 +39,14 @@ def error(model, X, y):
 def experiment_of(method, X, y, standardise=False, **settings):
     points = Points.from_arrays(X, y, classify=method.task == "classify", gaps=True)
     return Experiment(points, method, **{"preparation": STANDARDISED if standardise else AS_GIVEN} | settings)
+
+
+def save_experiment(experiment, path):
+    save_workspace(Workspace(experiment), path)
+
+
+def open_experiment(path):
+    return open_workspace(path).experiment
 
 
 def finished(experiment):

@@ -25,7 +25,9 @@ def imports(folder):
 
 
 def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
-    found = list(imports("mllab"))
+    # The optional wrapper derives from scikit-learn's base classes, and is loaded only when asked for.
+    wrapper = ROOT / "mllab" / "scikit.py"
+    found = [each for each in imports("mllab") if each[0] != wrapper or not each[1].startswith("sklearn")]
     assert len(found) > 100
     assert not [
         each for each in found if each[1].startswith(("PySide", "PyQt", "pyqtgraph", "mllab.ui", "ui.", "sklearn"))
@@ -35,7 +37,7 @@ def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
 def test_the_commands_and_the_worker_load_no_qt():
     script = (
         "import sys, mllab.worker; from mllab.ui.cli import main; main(['methods']);"
-        "sys.exit(any(name.startswith(('PySide', 'pyqtgraph')) for name in sys.modules))"
+        "sys.exit(any(name.startswith(('PySide', 'pyqtgraph', 'sklearn')) for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True).returncode == 0
 

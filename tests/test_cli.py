@@ -57,7 +57,7 @@ def test_regression_reports_the_mean_squared_error(run, table):
 def test_a_saved_fit_gives_the_same_figures_and_can_change_method(run, table, tmp_path):
     saved = tmp_path / "out.mllab"
     first = run("fit", table, "--method", "linear", "--set", "optimiser=sgd", "--seed", 5, "--save", saved, "--json")[1]
-    assert run("fit", saved, "--json")[1] == first | {"notes": []}
+    assert run("fit", saved, "--json")[1] == first
     assert run("fit", saved, "--method", "tree", "--set", "max_depth=1", "--json")[1]["steps"] == 1
 
 

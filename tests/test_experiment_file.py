@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import EVERY_TASK, example_for, experiment_of, finished, served
+from support import EVERY_TASK, example_for, experiment_of, finished, open_experiment, save_experiment, served
 
 import mllab
-from mllab.experiment_file import open_experiment, save_experiment
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.mllab"
 
@@ -54,7 +53,7 @@ def test_a_failed_save_harms_nothing(tmp_path, monkeypatch):
     [
         (lambda text: text[:200], "damaged"),
         (lambda text: "[1, 2]", "not an experiment"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer mllab"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer mllab"),
         (lambda text: text.replace('"linear"', '"os.system"'), "no method 'os.system'"),
         (lambda text: text.replace('"tickets"', '"other"'), "'tickets' is missing"),
     ],

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QApplication
 from .worker_client import WorkerClient
 
 if TYPE_CHECKING:
-    from mllab.opening import Opened
+    from mllab.workspace import Workspace
 
     from .window import MainWindow
 
 _LARGEST_AT_FIRST = QSize(1440, 900)
 
 
-def open_window(opened: "Opened | None" = None) -> "tuple[QApplication, MainWindow]":
+def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainWindow]":
     app = QApplication(["mllab"])
     worker = WorkerClient()
     worker.start()
@@ -39,8 +39,9 @@ def open_window(opened: "Opened | None" = None) -> "tuple[QApplication, MainWind
     return app, window
 
 
-def run(opened: "Opened | None") -> int:
+def run(opened: "Workspace | None") -> int:
     # Qt's event loop would swallow Ctrl+C.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    app, _window = open_window(opened)
+    app, window = open_window(opened)
+    window.recovery.offer()
     return app.exec()

@@ -7,50 +7,80 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from mllab.data.preparation import SCALES, Preparation
+from mllab.data.reading import FORMATS
 from mllab.errors import InputError
-from mllab.opening import Opening
 
-from .commands import compare, fit, list_methods, sweep
-from .examples import TASKS, example
+from .arguments import described
+from .commands import compare, fit, list_methods, render, sweep
+from .examples import TASKS
 from .system_libraries import why_no_window
 
-_COMMANDS = ("fit", "sweep", "compare", "methods")
+_COMMANDS = ("fit", "sweep", "compare", "render", "methods")
 
 
 def _window_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="mllab",
+        parents=[_data_options(file_needed=False), _method_options()],
         description="A desktop laboratory for classical machine learning.",
-        epilog="Without a window: mllab fit, mllab sweep, mllab compare and mllab methods. Each has its own --help.",
+        epilog=f"Without a window: mllab {', mllab '.join(_COMMANDS)}. Each has its own --help.",
     )
-    parser.add_argument("file", nargs="?", type=Path, help="a delimited text table, or a saved .mllab experiment")
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.set_defaults(run=_open_window)
     return parser
 
 
-def _data_options() -> argparse.ArgumentParser:
+def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(add_help=False)
     add = options.add_argument
-    add("file", type=Path, help="a delimited text table, or a saved .mllab experiment")
-    add("--task", help="classify or regress; by default the first")
-    add("--features", nargs="+", metavar="COLUMN", help="by name or number; by default all numeric ones")
+    add("file", nargs=None if file_needed else "?", type=Path, help="a table, or a saved .mllab experiment")
+    add("--task", help=f"{', '.join(TASKS)}; by default the method's first")
+    add(
+        "--features",
+        nargs="+",
+        metavar="COLUMN",
+        help="by name or number; by default all numeric ones, or two for a picture",
+    )
     add("--target", metavar="COLUMN", help="by default the column that looks like labels")
     add("--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first")
-    add("--scale", choices=("none", "standard"), help="standard by default, for a table")
+    add("--scale", choices=SCALES, help="standard by default, for a table")
+    steps = ", ".join(name for name in Preparation.parameters() if name != "scale")
+    add("--prepare", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help=f"further steps: {steps}")
     add("--seed", type=int, metavar="N", help="of the split and of training; 0 by default")
+    add = options.add_argument_group("reading a table", "Whatever is not given is guessed.").add_argument
+    add("--format", choices=FORMATS)
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--encoding", help="such as utf-8 or cp1251")
+    add("--separator", help="one character, or comma, semicolon, tab, bar or spaces")
+    add("--decimal", metavar="MARK", help="point or comma")
+    add("--header-row", type=int, metavar="LINE", help="that of the column names; 0 for none")
+    add("--first-row", type=int, metavar="LINE", help="that of the first row of data")
+    return options
+
+
+def _method_options() -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(add_help=False)
+    add = options.add_argument
+    add("--method", metavar="ID", help="see `mllab methods`; or a .py file of your own, which is run")
+    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="the method's parameters")
     return options
 
 
 def _command_parser() -> argparse.ArgumentParser:
     parser, data = argparse.ArgumentParser(prog="mllab"), [_data_options()]
     commands = parser.add_subparsers(required=True)
-    fitting = commands.add_parser("fit", parents=data, description="Train a method, and print its errors.")
-    sweeping = commands.add_parser("sweep", parents=data, description="Cross-validate a method along a parameter.")
+    both = [*data, _method_options()]
+    fitting = commands.add_parser("fit", parents=both, description="Train a method, and print its errors.")
+    sweeping = commands.add_parser("sweep", parents=both, description="Cross-validate a method along a parameter.")
     comparing = commands.add_parser("compare", parents=data, description="Cross-validate every method, best first.")
-    for command in (fitting, sweeping):
-        command.add_argument("--method", metavar="ID", help="see `mllab methods`; an experiment has its own")
-        command.add_argument("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="parameters")
+    rendering = commands.add_parser("render", parents=both, description="Export a view. It needs no display.")
+    add = rendering.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ending in .png, .svg, .pdf, .gif, .csv or .py")
+    add("--view", metavar="NAME", help="lab, canvas, points, predictions, or the title of a panel or a study's figure")
+    add("--study", metavar="NAME", help="show this study in place of the panels")
+    add("--step", type=int, metavar="N", help="of the timeline; by default as saved")
+    rendering.set_defaults(run=render)
     for command in (sweeping, comparing):
         command.add_argument("--folds", default="5", help="their number, loo or holdout; 5 by default")
     fitting.add_argument("--save", type=Path, metavar="OUT.mllab", help="write the experiment")
@@ -70,10 +100,7 @@ def _open_window(arguments: argparse.Namespace) -> int:
     if arguments.version:
         print(version("mllab"))
         return 0
-    opened = None
-    if arguments.file:
-        defaults = tuple(type(example(task).method)(task=task) for task in TASKS)
-        opened = Opening(arguments.file.absolute(), defaults).open()
+    opened = described(arguments, for_canvas=True)[0]
     if reason := why_no_window():
         print(f"mllab: {reason}", file=sys.stderr)
         return 1

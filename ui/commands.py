@@ -9,30 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, REGRESS, Method
+from mllab.contract.method import CLASSIFY, Method
 from mllab.contract.parameters import Choice, Number, Parameter
-from mllab.data.columns import choose_columns, matching_columns
-from mllab.data.table import read_table
 from mllab.errors import InputError
 from mllab.evaluation.bench import Bench
 from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, first_method, folds_from, sweep_on
-from mllab.experiment import Experiment, experiment_on
-from mllab.experiment_file import SUFFIX, is_experiment, open_experiment, save_experiment
-from mllab.registry import method, methods
+from mllab.experiment import Experiment
+from mllab.experiment_file import SUFFIX, is_experiment, save_workspace
+from mllab.registry import methods
+from mllab.scene.studies.desk import STUDIES
 from mllab.words import error_text, number, percent, value_text
+from mllab.workspace import COMPARE, STUDY, Arrangement
+
+from .arguments import described
+from .export.job import PREDICTIONS, SCRIPT, WHOLE_LAB, Export
 
 
 def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
-    """With notes on what was left out, or had no effect."""
-    if (arguments.seed or 0) < 0:
-        raise InputError("The seed cannot be negative.")
-    experiment, notes = _saved(arguments) if is_experiment(arguments.file) else _from_table(arguments)
-    if arguments.scale:
-        experiment = replace(experiment, standardise=arguments.scale == "standard")
-    chosen = experiment.method
-    idle = [name for name in _settings(arguments) if not chosen.parameters()[name].when(chosen)]
-    return experiment, notes + [f"{name} has no effect with these settings." for name in idle]
+    workspace, notes = described(arguments)
+    return workspace.experiment, notes
 
 
 def _columns(experiment: Experiment) -> str:
@@ -92,84 +88,52 @@ def compare(arguments: Namespace) -> int:
 def fit(arguments: Namespace) -> int:
     if arguments.save and not is_experiment(arguments.save):
         raise InputError(f"The name after --save must end in {SUFFIX}.")
-    experiment, notes = _experiment(arguments)
-    chosen = experiment.method
-    run = Run(experiment)
-    run.timeline.finish()
-    model = run.timeline.at(experiment.step)
-    if model.failure:
-        raise InputError(model.failure)
+    workspace, notes = described(arguments)
+    experiment = workspace.experiment
+    chosen, run = experiment.method, Run(experiment)
+    model = run.model_at_step()
     result, points = run.assess(model, experiment.threshold), experiment.points
+    outliers = int(run.training.sum()) - len(run.sample)
     report: dict[str, Any] = {
         "method": chosen.id,
         "task": chosen.task,
         "settings": chosen.settings(),
         "features": points.feature_names,
         "target": points.target_name,
-        "scale": "standard" if experiment.standardise else "none",
-        "rows": int(points.labelled.sum()),
+        "scale": experiment.preparation.scale,
+        "preparation": experiment.preparation.settings(),
+        "prepared_features": run.sample.feature_names,
+        "rows": int(experiment.usable.sum()),
         "train_rows": int(run.training.sum()),
         "test_rows": int(run.testing.sum()),
-        "classes": [points.classes[k] for k in np.unique(points.y[points.labelled])] if points.classes else [],
+        "classes": [points.classes[k] for k in np.unique(points.y[experiment.usable])] if points.classes else [],
         "steps": int(model.step),
         "train_error": result.train_error,
         "test_error": result.test_error,
-        "notes": notes,
+        "notes": notes + [f"Outliers not trained on: {outliers:,}."] * bool(outliers),
     }
     if arguments.save:
-        save_experiment(experiment, arguments.save)
+        save_workspace(workspace, arguments.save)
     print(json.dumps(report) if arguments.json else _in_words(report))
     return 0
 
 
-def _settings(arguments: Namespace) -> dict[str, str]:
-    settings = {}
-    for item in arguments.set:
-        name, equals, value = item.partition("=")
-        if not equals or name.strip() in ("task", "start", "changes"):
-            raise InputError(f"--set takes a parameter as NAME=VALUE, not {item!r}.")
-        settings[name.strip()] = value.strip()
-    return settings
-
-
-def _saved(arguments: Namespace) -> tuple[Experiment, list[str]]:
-    if arguments.features or arguments.target:
-        raise InputError("An experiment has its own columns. Leave out --features and --target.")
-    saved = open_experiment(arguments.file)
-    own, settings = saved.method, _settings(arguments)
-    kept = {**own.settings(), "start": own.start, "changes": own.changes} if arguments.method in (None, own.id) else {}
-    chosen = method(arguments.method or own.id, task=arguments.task or own.task, **kept | settings)
-    seed = saved.seed if arguments.seed is None else arguments.seed
-    experiment = replace(saved.with_method(chosen), seed=seed, step=saved.step if chosen == own else None)
-    notes = [] if experiment.step is None else [f"The experiment is paused at step {experiment.step:,}."]
-    return _with_test(experiment, arguments, None, notes)
-
-
-def _from_table(arguments: Namespace) -> tuple[Experiment, list[str]]:
-    if not arguments.method:
-        raise InputError("Name a method with --method. `mllab methods` lists them.")
-    chosen = method(arguments.method, task=arguments.task or "", **_settings(arguments))
-    table = read_table(arguments.file)
-    data = choose_columns(table, arguments.features, arguments.target, numeric_target=chosen.task == REGRESS)
-    if data.y is None:
-        raise InputError(
-            f"No column looks like the target. Name one of {', '.join(table.names)} with --target"
-            + (", or use --task regress." if chosen.task != REGRESS else ".")
-        )
-    return _with_test(experiment_on(data, chosen, arguments.seed or 0), arguments, table.names, list(data.notes))
-
-
-def _with_test(
-    experiment: Experiment, arguments: Namespace, names: tuple[str, ...] | None, notes: list[str]
-) -> tuple[Experiment, list[str]]:
-    if not arguments.test:
-        return experiment, notes
-    points = experiment.points
-    test = matching_columns(
-        read_table(arguments.test), points.feature_names, points.target_name, names, not points.classes
-    )
-    notes += [f"{arguments.test.name}: {note}" for note in test.notes]
-    return experiment.tested_on(test), notes
+def render(arguments: Namespace) -> int:
+    workspace, notes = described(arguments, for_canvas=True)
+    arrangement, suffix = workspace.arrangement or Arrangement(), arguments.output.suffix.lower()
+    if arguments.study:
+        study = next((each for each in STUDIES.values() if each.name.casefold() == arguments.study.casefold()), None)
+        if study is None:
+            raise InputError(f"There is no study {arguments.study!r}. The studies are: {', '.join(STUDIES)}.")
+        arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
+    experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
+    subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
+    if arguments.output.exists() and arguments.output.samefile(arguments.file):
+        raise InputError(f"{arguments.output.name} is the file that is read. Write to another.")
+    workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
+    Export(workspace, subject, suffix, arguments.output).run(lambda share: None)
+    print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")
+    return 0
 
 
 def _in_words(report: dict[str, Any]) -> str:
@@ -182,6 +146,7 @@ def _in_words(report: dict[str, Any]) -> str:
     lines = {
         "method": f"{report['method']} ({settings})",
         "features": ", ".join(report["features"]) + " (standardised)" * (report["scale"] == "standard"),
+        "prepared": ", ".join(report["prepared_features"]) * (report["prepared_features"] != report["features"]),
         "target": report["target"],
         "classes": ", ".join(map(str, report["classes"])),
         "rows": f"{report['rows']:,}: {report['train_rows']:,} training, {report['test_rows']:,} test",

@@ -10,8 +10,9 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from mllab.contract.marks import Window
 from mllab.contract.method import Method
 from mllab.experiment import Experiment
-from mllab.opening import Opened, Source
+from mllab.guests.guest import Guest
 from mllab.scene.messages import View
+from mllab.workspace import Source, Workspace
 
 
 @dataclass(eq=False)
@@ -31,11 +32,16 @@ class State:
     """Differs between states whose points have nothing to do with each other."""
 
     @property
+    def is_changed(self) -> bool:
+        """Since it was opened or saved."""
+        saved = self.home.saved
+        return saved is None or replace(saved, step=self.experiment.step) != self.experiment
+
+    @property
     def has_unsaved_work(self) -> bool:
         """Generated points and a table's rows can be had again; drawing, or changes to a saved file, cannot."""
-        now, home = self.experiment, self.home
-        unchanged = home.saved is not None and replace(home.saved, step=now.step) == now
-        return not unchanged and (home.path is not None or (now.edited and len(now.points) > 0))
+        now = self.experiment
+        return (self.home.path is not None or (now.edited and len(now.points) > 0)) and self.is_changed
 
 
 class Document(QObject):
@@ -45,14 +51,19 @@ class Document(QObject):
     """The experiment itself has changed; `changed` follows."""
     replaced = Signal()
     """The points are others, or are numbered anew; `edited` follows."""
+    welcomed = Signal()
+    """There is a new guest."""
 
-    def __init__(self, opened: Opened) -> None:
+    def __init__(self, opened: Workspace) -> None:
         super().__init__()
         self.state = State(opened.experiment, Home(opened.path, opened.experiment), opened.source)
         self.view = View(Window(0, 1, 0, 1))
         self.history = QUndoStack(self)
         self.shelf: dict[str, State] = {}
         """Where each task was left."""
+        method = opened.experiment.method
+        self.guests: dict[str, type[Method]] = {method.id: type(method)} if isinstance(method, Guest) else {}
+        """The methods that came from outside, by id."""
         self.comparing = False
         self.drawing = False
         """Whether a tool's button is down."""
@@ -60,6 +71,17 @@ class Document(QObject):
     @property
     def experiment(self) -> Experiment:
         return self.state.experiment
+
+    @property
+    def states(self) -> list[State]:
+        return [self.state, *self.shelf.values()]
+
+    def state_of(self, task: str) -> State | None:
+        return next((state for state in self.states if state.experiment.method.task == task), None)
+
+    def welcome(self, kind: type[Method]) -> None:
+        self.guests[kind.id] = kind
+        self.welcomed.emit()
 
     def edit(self, experiment: Experiment, text: str, gesture: object = None) -> None:
         """Edits of one `gesture` are undone together."""
@@ -79,8 +101,12 @@ class Document(QObject):
         home = self.state.home if experiment.method.task == self.experiment.method.task else Home()
         self._push(State(experiment, home, source), text, gesture)
 
-    def open(self, opened: Opened) -> None:
+    def open(self, opened: Workspace) -> None:
         self._push(State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None)
+
+    def recover(self, copy: Workspace, path: Path | None) -> None:
+        """From an autosaved copy of the file at `path`, if it had one."""
+        self._push(State(copy.experiment, Home(path), copy.source), "Recover", None)
 
     def holds_work_for(self, task: str) -> bool:
         """Whether the task was left with a file or a drawing."""
@@ -90,7 +116,7 @@ class Document(QObject):
     def switch_task(self, example: Experiment) -> None:
         """To where the example's task was left, or else to the example."""
         task = example.method.task
-        self._push(self.shelf.get(task) or State(example, Home()), task.capitalize(), None)
+        self._push(self.shelf.get(task) or State(example, Home(saved=example)), task.capitalize(), None)
 
     def set_step(self, step: int | None) -> None:
         """Moving along the timeline is saved with the experiment, but is no edit to undo."""

@@ -2,7 +2,9 @@
 
 import json
 
+from mllab.contract.method import Method
 from mllab.data.generators import Recipe
+from mllab.errors import InputError
 from mllab.experiment import Experiment
 from mllab.registry import method
 
@@ -16,3 +18,10 @@ def example(task: str = TASKS[0]) -> Experiment:
     chosen = _EXAMPLES[task]
     recipe = Recipe(**chosen["recipe"])
     return Experiment(recipe.points(), method(chosen["method"], task=task, **chosen["settings"]), recipe=recipe)
+
+
+def default_method(task: str) -> Method:
+    """For the user's own data: the example's method, at its defaults."""
+    if task not in TASKS:
+        raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
+    return method(_EXAMPLES[task]["method"], task=task)

@@ -5,9 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from mllab.contract.figures import nothing_to_show
 from mllab.errors import InputError
+from mllab.experiment import Experiment
 from mllab.scene.gallery import Placed
-from mllab.scene.messages import Backdrop, Panels, Picture, Reply, Request, Statement
+from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Reply, Request, Statement
+from mllab.scene.studies.study import Sheet
+from mllab.workspace import COMPARE, DATA, LAB, STUDY, SWITCHES, Arrangement
 
 from .canvas.compare_easel import CompareEasel
 from .canvas.easel import Easel
@@ -17,21 +21,22 @@ from .controls.draw_section import DrawSection
 from .controls.method_column import MethodColumn
 from .controls.show_section import ShowSection
 from .controls.source_section import SourceSection
-from .controls.widgets import Card, column, row, scrolling
+from .controls.widgets import Card, button, column, row, scrolling
 from .document import Document
-from .files import Files
+from .files.files import Files
+from .panels.data_strip import DataStrip
 from .panels.panel import Panel
 from .panels.study_strip import StudyStrip
 from .worker_client import WorkerClient
 
 GAP = 6
-LAB, STUDY, COMPARE = "Lab", "Study", "Compare"
 MODES = {
     LAB: "One method, step by step.",
+    DATA: "The points as a table to edit, and as the model sees them.",
     STUDY: "Under- and overfitting: curves, validation, bias and variance, the search for the best model.",
     COMPARE: "Several methods side by side.",
 }
-_STALE_MILLISECONDS = 400
+_STALE_MILLISECONDS, _LONG_MILLISECONDS = 400, 1500
 
 
 class Lab(QWidget):
@@ -51,13 +56,20 @@ class Lab(QWidget):
         self.draw_section, self.source_section = DrawSection(document, self.tools), SourceSection(document, files)
         self.show_section, self.method_column = ShowSection(document), MethodColumn(document, self.timeline.playing_at)
         self.panels = [Panel(document, place) for place in range(len(document.view.panels))]
-        # These two are built when first wanted, which keeps the launch quick.
+        # These are built when first wanted, which keeps the launch quick.
         self.compare: CompareEasel | None = None
         self.strip: StudyStrip | None = None
+        self.data: DataStrip | None = None
+        self._complain = files.complain
+        self.brake = button("Stop", "Stop the computation, or start it again.", self._toggle_brake, style="primary")
         self._lay_out()
 
         self._asked: Request | None = None
         self._mode_began = 0
+        self._stopped: Experiment | None = None
+        self._lasting = QTimer(self, singleShot=True, interval=_LONG_MILLISECONDS)
+        self._lasting.timeout.connect(lambda: self._show_brake("Stop"))
+        worker.finished.connect(self._hide_brake)
         # One request covers all the changes that a single event makes.
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
@@ -83,6 +95,46 @@ class Lab(QWidget):
         idle = self.worker.completed == self.worker.asked and (not self.strip or self.strip.settled)
         return idle and self._asked == self._request()
 
+    @property
+    def titles(self) -> list[str]:
+        """Of the figures on view under the canvas."""
+        if self.mode in (LAB, DATA):
+            return [PREPARED_DATA] if self.mode == DATA else [panel.title.currentData() for panel in self.panels]
+        return [exhibit.title for exhibit in self.strip.sheet.exhibits] if self.strip else []
+
+    @property
+    def finished_sheet(self) -> Sheet | None:
+        return self.strip.finished_sheet if self.strip else None
+
+    def arrangement(self) -> Arrangement:
+        view, strip = self.document.view, self.strip
+        enlarged = next((place for place, panel in enumerate(self.panels) if panel.enlarge.isChecked()), None)
+        # An enlarged panel is shown alone, so it cannot be left for the others to decide.
+        panels = tuple(
+            panel.title.currentData() if place == enlarged else view.panels[place]
+            for place, panel in enumerate(self.panels)
+        )
+        switches = {name: getattr(view, name) for name in SWITCHES}
+        study = (strip.study.name, strip.wishes) if strip else ("", {})
+        return Arrangement(
+            self.mode, panels, enlarged, self.easel.steered_to, switches, view.picked, view.selected, view.probe, *study
+        )
+
+    def arrange(self, arrangement: Arrangement) -> None:
+        step = self.document.experiment.step
+        self.set_mode(arrangement.mode)
+        self.document.set_step(step)
+        if self.strip:
+            self.strip.restore(arrangement.study, arrangement.choices)
+        for name, shown in arrangement.switches.items():
+            self.show_section.switches[name].setChecked(shown)
+        for place, panel in sorted(enumerate(self.panels), key=lambda each: each[0] == arrangement.enlarged):
+            panel.enlarge.setChecked(place == arrangement.enlarged)
+        self.document.look(
+            panels=arrangement.panels, picked=arrangement.picked, selected=arrangement.selected, probe=arrangement.probe
+        )
+        self.easel.restore(arrangement.window)
+
     def _lay_out(self) -> None:
         left, self._panel_row = Card(), QWidget()
         left.setFixedWidth(248)
@@ -97,6 +149,8 @@ class Lab(QWidget):
             self._splitter.addWidget(stack)
         self._splitter.setSizes([7000, 3000])
         row(left, self._splitter, self.method_column, spacing=GAP, on=self).setStretch(1, 1)
+        self.brake.setParent(self)
+        self.brake.hide()
 
     def set_mode(self, mode: str) -> None:
         if mode == self.mode:
@@ -104,21 +158,28 @@ class Lab(QWidget):
         if mode == COMPARE and not self.compare:
             self.compare = CompareEasel(self.document, self.tools)
             self._upper.addWidget(self.compare)
-        if not self.strip:
+        if mode == DATA and not self.data:
+            self.data = DataStrip(self.document, GAP)
+            self.data.table.cells.refused.connect(self._complain)
+            self._panels_ageing.timeout.connect(self.data.exhibit.mark_stale)
+            self.data.exhibit.figure_view.moved.connect(self._asking.start)
+            self._lower.addWidget(self.data)
+        if mode in (STUDY, COMPARE) and not self.strip:
             self.strip = StudyStrip(self.document)
             self.strip.overlaid.connect(self.canvas.show_overlay)
             self._lower.addWidget(self.strip)
         self.timeline.pause()
         self.mode, self.document.comparing, self._mode_began = mode, mode == COMPARE, self.worker.asked
         # A method's own marks would crowd a study's, or a small canvas.
-        self.show_section.switches["working"].setChecked(mode == LAB)
+        self.show_section.switches["working"].setChecked(mode in (LAB, DATA))
         if mode == STUDY:
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)
         self._upper.setCurrentWidget(self.easel)
-        self._lower.setCurrentWidget(self._panel_row if mode == LAB else self.strip)
+        self._lower.setCurrentWidget({LAB: self._panel_row, DATA: self.data}.get(mode, self.strip) or self._panel_row)
         self._splitter.setSizes([7000, 3000] if mode == LAB else [6100, 3900])
-        self.strip.refresh()
+        if self.strip:
+            self.strip.refresh()
         self._asking.start()
 
     def stop(self) -> None:
@@ -130,21 +191,52 @@ class Lab(QWidget):
 
     def _request(self) -> Request:
         view = self.document.view
-        return Request(
-            self.document.experiment, view if self.mode == LAB else replace(view, panels=()), self.mode == COMPARE
-        )
+        panels = {LAB: view.panels, DATA: (PREPARED_DATA,)}.get(self.mode, ())
+        return Request(self.document.experiment.bare, replace(view, panels=panels), self.mode == COMPARE)
 
     def _ask(self) -> None:
         if not self.isVisible():
             return
-        self.document.look(panel_aspect=next(each for each in self.panels if not each.isHidden()).figure_aspect())
-        if (request := self._request()) != self._asked:
+        shown = (
+            self.data if self.data and self.mode == DATA else next(each for each in self.panels if not each.isHidden())
+        )
+        self.document.look(panel_aspect=shown.exhibit.figure_aspect())
+        request = self._request()
+        if self._stopped and self._stopped.trains_like(request.experiment):
+            # Looking around must not start again what the user has stopped.
             self._asked = request
+        elif request != self._asked:
+            self._asked, self._stopped = request, None
+            self._hide_brake()
+            self._lasting.start()
             self.worker.ask(request)
             for timer in (self._ageing, self._panels_ageing):
                 if not timer.isActive():
                     timer.start()
         self.easel.show_points()
+
+    def _show_brake(self, text: str) -> None:
+        self.brake.setText(text)
+        self.brake.adjustSize()
+        middle = self._upper.mapTo(self, self._upper.rect().center())
+        self.brake.move(middle.x() - self.brake.width() // 2, 130)
+        self.brake.show()
+        self.brake.raise_()
+
+    def _hide_brake(self) -> None:
+        self._lasting.stop()
+        self.brake.hide()
+
+    def _toggle_brake(self) -> None:
+        if self._stopped:
+            self._stopped = self._asked = None
+            self._ask()
+            return
+        self.timeline.pause()
+        self.worker.abandon()
+        self._fail("Stopped. Change something, or run it again.")
+        self._stopped = self.document.experiment.bare
+        self._show_brake("Run again")
 
     def showEvent(self, event: object) -> None:
         self._asking.start()
@@ -185,6 +277,11 @@ class Lab(QWidget):
 
     def _show_panels(self, panels: Panels) -> None:
         self._panels_ageing.stop()
+        if self.data and self.mode == DATA:
+            self.data.exhibit.show_content(
+                panels.shown[0][1] if panels.shown else nothing_to_show("There is no model yet.")
+            )
+            return
         for place, panel in enumerate(self.panels):
             if panels.shown:
                 panel.show_content(panels.offered, *panels.shown[place])
@@ -192,6 +289,7 @@ class Lab(QWidget):
                 panel.show_nothing()
 
     def _fail(self, reason: str) -> None:
+        self._hide_brake()
         for place in range(len(self.easel.canvases)):
             self._show_picture(self.worker.asked, place, Picture(notice=reason))
         self._show_panels(Panels())

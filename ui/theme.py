@@ -5,7 +5,7 @@ from string import Template
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from mllab.arrays import Array
@@ -84,6 +84,11 @@ def icon(name: str, light: bool = False) -> QIcon:
     result = QIcon(pale if light else dark)
     result.addPixmap(pale, QIcon.Mode.Normal, QIcon.State.On)
     return result
+
+
+def is_vector(painter: QPainter) -> bool:
+    """Whether it draws into SVG or PDF."""
+    return painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf)
 
 
 def image_of(pixels: Array, clear_parts: bool = False) -> QImage:

@@ -8,14 +8,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QMainWindow, QMenu, QMenuBar, QSizePolicy, QWidget
 
-from mllab.opening import Opened
+from mllab.errors import InputError
+from mllab.guests.guest import Guest
+from mllab.guests.student import StudentsMethod
+from mllab.workspace import Arrangement, Workspace
 
 from .canvas.tools import TOOLS
 from .controls.widgets import Card, action_button, button, column, row
 from .controls.widgets import label as make_label
 from .document import Document
 from .examples import TASKS, example
-from .files import Files
+from .export.exporter import Exporter
+from .export.job import CANVAS, SCRIPT, WHOLE_LAB
+from .files.errands import Errands
+from .files.files import Files
+from .files.memory import recent_files
+from .files.own_methods import OwnMethods
+from .files.recovery import Recovery
 from .lab import GAP, MODES, Lab
 from .worker_client import WorkerClient
 
@@ -52,12 +61,17 @@ class Message(QLabel):
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, opened: Opened | None = None, worker: WorkerClient | None = None) -> None:
+    def __init__(self, opened: Workspace | None = None, worker: WorkerClient | None = None) -> None:
         super().__init__()
-        opened = opened or Opened(example())
+        opened = opened or Workspace(example())
         self.document = Document(opened)
-        self.files = Files(self.document, self)
+        self.files = Files(self.document, self, lambda: self.lab.arrangement())
         self.lab = Lab(self.document, self.files, worker or WorkerClient())
+        self.recovery, self.own_methods = (
+            Recovery(self.document, self.files, self),
+            OwnMethods(self.document, self.files, self),
+        )
+        self.exporter = Exporter(self.document, self.files, self.lab)
         self.message = Message(self.lab)
         self._may_close = False
         self.tasks = {
@@ -77,16 +91,23 @@ class MainWindow(QMainWindow):
         self.files.said.connect(self.message.say)
         self.files.saved.connect(self._show_state)
         self.lab.canvas.moved.connect(self.message.place)
+        self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
-        self._show_state()
+        self._arrange(opened.arrangement)
+        if isinstance(method := opened.experiment.method, Guest) and isinstance(method.blueprint, StudentsMethod):
+            self.own_methods.watch(method.blueprint.script.path)
+
+    @property
+    def errands(self) -> list[Errands]:
+        return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.errands]
 
     def _top_bar(self) -> Card:
         bar, menus = Card(), self._menus()
         bar.setFixedHeight(40)
         menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         quick = [
-            ("Fit all points", "Fit", "fit"),
-            *((name, name, name.lower()) for name in ("Undo", "Redo", "Open", "Save")),
+            *((name, "", picture) for name, picture in (("Fit all points", "fit"), ("Undo", "undo"), ("Redo", "redo"))),
+            *((name, name, name.lower()) for name in ("Open", "Save", "Export")),
         ]
         buttons = [action_button(self.commands[name], text, picture) for name, text, picture in quick]
         layout = row(
@@ -109,8 +130,15 @@ class MainWindow(QMainWindow):
         bar, lab, history = QMenuBar(self), self.lab, self.document.history
         file, edit, view, training = map(bar.addMenu, ("&File", "&Edit", "&View", "&Training"))
         self._command(file, "Open…", Keys.Open, self.files.choose)
+        self.recent = file.addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
         self._command(file, "Save", Keys.Save, self.files.save)
         self._command(file, "Save as…", "Ctrl+Shift+S", self.files.save_as)
+        self._command(file, "Export…", "Ctrl+E", self.exporter.choose)
+        file.addSeparator()
+        self._command(file, "Load a method…", "", self.own_methods.choose)
+        self._command(file, "Start a method from the example…", "", self.own_methods.start_from_example)
+        file.addSeparator()
         self._command(file, "Quit", "Ctrl+Q", self.close)
         undo, redo = (
             self._command(edit, "Undo", Keys.Undo, history.undo),
@@ -120,6 +148,11 @@ class MainWindow(QMainWindow):
         for action, possible in ((undo, history.canUndoChanged), (redo, history.canRedoChanged)):
             action.setEnabled(False)
             possible.connect(action.setEnabled)
+        edit.addSeparator()
+        self._command(edit, "Copy the canvas", "Ctrl+Shift+C", partial(self.exporter.copy, CANVAS, ".png"))
+        self._command(edit, "Copy the whole lab", "", partial(self.exporter.copy, WHOLE_LAB, ".png"))
+        self._command(edit, "Copy as Python", "", partial(self.exporter.copy, SCRIPT, ".py"))
+        self._command(edit, "Paste a table…", Keys.Paste, self.files.paste)
         self._command(edit, "Clear points", "Ctrl+Backspace", lab.source_section.clear_points)
         edit.addSeparator()
         for key, (name, shortcut, _) in TOOLS.items():
@@ -154,9 +187,30 @@ class MainWindow(QMainWindow):
     def _choose_task(self, task: str) -> None:
         now = self.document.experiment
         if task != now.method.task and self.document.state.source and not self.document.holds_work_for(task):
-            self.files.choose_columns(None, None, task)
+            self._turn_table_to(task)
         elif task != now.method.task:
             self.document.switch_task(example(task))
+        self._show_state()
+
+    def _turn_table_to(self, task: str) -> None:
+        try:
+            turned = self.document.experiment.with_target(None, self.files.method_for(task))
+        except InputError as error:
+            self.message.say(str(error), fault=True)
+        else:
+            self.document.start_over(turned, task.capitalize(), source=self.document.state.source)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            action = self.recent.addAction(f"{path.name} – {path.parent}".replace("&", "&&"))
+            action.triggered.connect(lambda checked=False, path=path: self.files.open(path))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
+
+    def _arrange(self, arrangement: Arrangement | None) -> None:
+        if arrangement:
+            self.lab.arrange(arrangement)
         self._show_state()
 
     def _choose_mode(self, mode: str) -> None:
@@ -169,8 +223,8 @@ class MainWindow(QMainWindow):
             mode_button.setChecked(mode == self.lab.mode)
         for task, task_button in self.tasks.items():
             task_button.setChecked(task == state.experiment.method.task)
-        path = state.home.path or (state.source and state.source.path)
-        self.setWindowTitle(f"{path.name}[*] – mllab" if path else "mllab[*]")
+        named = state.home.path or state.source
+        self.setWindowTitle(f"{named.name.replace('[*]', '[*][*]')}[*] – mllab" if named else "mllab[*]")
         self.setWindowModified(state.has_unsaved_work)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -188,13 +242,16 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        states = (self.document.state, *self.document.shelf.values())
-        unsaved = next((state for state in states if state.has_unsaved_work), None)
-        if unsaved is None or self._may_close:
+        unsaved = next((state for state in self.document.states if state.has_unsaved_work), None)
+        if self.files.writer.busy and not self._may_close:
+            # A save under way is finished first.
+            event.ignore()
+            self.files.writer.emptied.connect(self.close, Qt.ConnectionType.SingleShotConnection)
+        elif unsaved and not self._may_close:
+            event.ignore()
+            self.files.ask_to_save(unsaved, "closing", then=self.close)
+        else:
             self.lab.stop()
-            self.files.reader.stop()
-            return
-        event.ignore()
-        if unsaved is not self.document.state:
-            self.document.switch_task(unsaved.experiment)
-        self.files.ask_to_save(then=self.close)
+            for errands in self.errands:
+                errands.stop()
+            self.recovery.close()

@@ -13,6 +13,8 @@ class WorkerClient(QObject):
     replied = Signal(int, object)
     """A request's number and one reply to it."""
     failed = Signal(str)
+    finished = Signal()
+    """The newest request has had its last reply."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,6 +54,11 @@ class WorkerClient(QObject):
             process.deleteLater()
         self._unread.clear()
 
+    def abandon(self) -> None:
+        """Stop for good what was asked. The next request starts a new worker."""
+        self.completed = self.asked
+        self.stop()
+
     def ask(self, request: object) -> None:
         """The worker passes over any request that a newer one overtakes."""
         if self.completed < self.asked and not self._patience.isActive():
@@ -86,6 +93,8 @@ class WorkerClient(QObject):
             self._patience.start()
         if reply is None:
             self.completed = number
+            if number == self.asked:
+                self.finished.emit()
         else:
             self.replied.emit(number, reply)
 
@@ -94,8 +103,7 @@ class WorkerClient(QObject):
         if self._deaths < _MOST_DEATHS:
             self._replace()
             return
-        self.completed = self.asked
-        self.stop()
+        self.abandon()
         self.failed.emit("The computation keeps stopping, perhaps for lack of memory. Try less data or other settings.")
 
     def _replace(self) -> None:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -77,13 +77,6 @@ class Method(Settings, ABC):
         object.__setattr__(self, "changes", tuple(sorted(map(self._checked_change, self.changes))))
         if reason := self.conflict():
             raise InputError(reason)
-
-    @classmethod
-    def configured(cls, **settings: Any) -> Self:
-        """With a sentence, in place of a `TypeError`, for a name that is no parameter."""
-        for name in settings.keys() - {each.name for each in fields(cls)}:
-            raise InputError(f"{cls.id} has no parameter {name!r}. It has {', '.join(cls.parameters()) or 'none'}.")
-        return cls(**settings)
 
     def _checked_change(self, change: Change) -> Change:
         step, name, value = change

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Real
-from typing import Any, Final, Literal, TypedDict, Unpack
+from typing import Any, Final, Literal, Self, TypedDict, Unpack
 
 from mllab.errors import InputError
 
@@ -152,6 +152,14 @@ class Settings:
     def parameters(cls) -> dict[str, Parameter]:
         declared = {each.name: each.metadata["parameter"] for each in fields(cls) if each.metadata}
         return dict(sorted(declared.items(), key=lambda item: item[1].part))
+
+    @classmethod
+    def configured(cls, **settings: Any) -> Self:
+        """With a sentence, in place of a `TypeError`, for a name that is no parameter."""
+        for name in settings.keys() - {each.name for each in fields(cls)}:
+            owner = getattr(cls, "id", f"The {cls.__name__.lower()}")
+            raise InputError(f"{owner} has no parameter {name!r}. It has {', '.join(cls.parameters()) or 'none'}.")
+        return cls(**settings)
 
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.parameters()}

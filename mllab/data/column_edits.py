@@ -91,7 +91,7 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     if texts and not classify:
         raise InputError(f"Column '{name}' holds text, and regression needs numbers.")
     features = [each for each in points.feature_names if each != name]
-    if len(features) < min(len(points.feature_names), 2):
+    if len(features) < (2 if classify != bool(points.classes) else min(len(points.feature_names), 2)):
         # Another column takes the place of the feature that became the target.
         others = [each for each in reversed(columns) if each not in features and each not in levels]
         features += [each for each in others if each != points.target_name or not points.classes][:1]

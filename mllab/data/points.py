@@ -1,9 +1,10 @@
 """The points of an experiment: immutable, so every edit returns new ones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,11 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.data.split import next_tickets, stratified_tickets
 from mllab.errors import InputError
+
+
+def own_fields(instance: Any) -> dict[str, object]:
+    """Without what is cached, which would double the cost of sending it to a worker."""
+    return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,9 @@ class Points:
         for part in (whole, ~whole):
             tickets[part] = stratified_tickets(groups[part], seed)
         return replace(self, tickets=tickets)
+
+    def __getstate__(self) -> dict[str, object]:
+        return own_fields(self)
 
     def __len__(self) -> int:
         return len(self.X)

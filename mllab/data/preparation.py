@@ -63,6 +63,7 @@ class Preparation(Settings):
         (0.1, 5),
         "How far beyond a quartile the fence stands, in interquartile ranges.",
         when=lambda preparation: preparation.outliers,
+        rare=True,
     )
     bins: int = whole(
         "Bins", 0, (0, 20), "Cut each feature into so many bins of equal counts. 0 is off.", most=1000, rare=True

@@ -51,7 +51,9 @@ class Bench:
         self.check_in: Callable[[], None] = lambda: None
         """Called every few milliseconds of training. It may raise, to stop the work."""
         self._kept: dict[Hashable, Any] = {}
-        self.sample = self.points.sample(self.training, experiment.preparation, one_class=experiment.method.takes_one_class)[0]
+        self.sample = self.points.sample(
+            self.training, experiment.preparation, one_class=experiment.method.takes_one_class
+        )[0]
 
     def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._kept:

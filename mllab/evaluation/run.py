@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
+from mllab.errors import InputError
 from mllab.evaluation.metrics import margins
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
@@ -42,6 +43,14 @@ class Run:
         y = points.y[self.scored]
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
+
+    def model_at_step(self) -> Model:
+        """Trains to the end, and gives the model at the experiment's step."""
+        self.timeline.finish()
+        model = self.timeline.at(self.experiment.step)
+        if model.failure:
+            raise InputError(model.failure)
+        return model
 
     def assess(self, model: Model, threshold: Threshold | None = None) -> Assessment:
         """A moved threshold changes the answers, and leaves the model's own margins and losses as they are."""

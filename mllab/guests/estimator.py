@@ -36,7 +36,7 @@ class Estimator(Blueprint):
             with warnings.catch_warnings(action="ignore"):
                 yield
         except Exception as error:
-            raise InputError(f"{self.name} raised {type(error).__name__}: {str(error):.400}") from error
+            raise InputError(f"{self.name} raised {type(error).__name__}: {error!s:.400}") from error
 
     def train(self, settings: Mapping[str, Any], data: Sample, rng: np.random.Generator) -> Iterator[Model]:
         sys.path += [folder for folder in self.search_path if folder not in sys.path]

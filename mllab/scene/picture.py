@@ -155,7 +155,7 @@ def _sizes(moment: Moment) -> Floats | None:
 def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
     model, view, sample = moment.decider, moment.view, moment.run.sample
     curve = moment.experiment.points.is_curve
-    words = ["shade: confidence"] if sample.classes else []
+    words = [*slice_words(moment), *preparation_words(moment), *["shade: confidence"] * bool(sample.classes)]
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")
     if view.band and curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
@@ -166,7 +166,6 @@ def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
         words.append("red: " + ("Bayes boundary" if sample.classes else "true function"))
     if model is not moment.model:
         words.append(f"threshold: {_threshold_words(moment)}")
-    words += slice_words(moment) + preparation_words(moment)
     if view.errors and curve and len(moment.experiment.points) > _MOST_STICKS:
         words.append("too many residuals to draw")
     return words

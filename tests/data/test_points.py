@@ -10,6 +10,7 @@ from support import finished
 
 import mllab
 from mllab.data.generators import GENERATORS, Recipe
+from mllab.data.preparation import STANDARDISED
 from mllab.experiment import Experiment
 
 CLASSES = [name for name, each in GENERATORS.items() if each.task == "classify"]
@@ -75,7 +76,7 @@ def test_adding_points_reshuffles_nothing_and_keeps_the_share(share, additions):
 
 
 def test_standardising_looks_at_training_rows_alone():
-    experiment = Experiment(Recipe(generator="moons").points(), mllab.method("knn"), standardise=True)
+    experiment = Experiment(Recipe(generator="moons").points(), mllab.method("knn"), preparation=STANDARDISED)
     moved = experiment.with_points(experiment.points.moved(experiment.testing.argmax(), np.array([1e6, 1e6])))
     sample = finished(moved).sample
     assert np.array_equal(sample.X, finished(experiment).sample.X)

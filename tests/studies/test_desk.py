@@ -12,6 +12,7 @@ from mllab.contract.figures import Figure
 from mllab.contract.marks import Line, Text
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
+from mllab.data.preparation import STANDARDISED
 from mllab.evaluation.bench import Bench
 from mllab.experiment import Experiment
 from mllab.scene.messages import Panels, Picture, View
@@ -53,7 +54,7 @@ def curve(figure, name):
         example("moons", "linear", extras=Extras(noise_features=1)),
         example("mixture", "tree", edited=True),
         example("sine"),
-        example("sinc", "tree", edited=True, standardise=True),
+        example("sinc", "tree", edited=True, preparation=STANDARDISED),
         example("waves", "parzen"),
     ],
 )

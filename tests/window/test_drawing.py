@@ -72,7 +72,7 @@ def test_every_edit_is_one_step_to_undo_and_redo(user):
         lambda: (user.choose_tool("erase"), user.stroke((-3, 0), (3, 0))),
         lambda: user.click(draw.add_class),
         lambda: (user.choose_tool("relabel"), user.stroke((-2, 1), (0, 1))),
-        lambda: user.slide(source.held_out.slider, 0.1, 0.3, 0.6),
+        lambda: user.slide(source.prepare.held_out.slider, 0.1, 0.3, 0.6),
         lambda: user.slide(user.controls["rate"].slider, 0.2, 0.3),
         lambda: user.pick(user.controls["loss"], "hinge"),
         lambda: user.click(source.thumbnails["spirals"]),

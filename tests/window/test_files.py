@@ -1,22 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
-from support import generated
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+from support import generated, open_experiment
 
-from mllab.experiment_file import open_experiment
 from mllab.scene.messages import CLASS_SHADES
-
-
-def answer_dialog(user, path):
-    dialog = QApplication.activeModalWidget()
-    assert isinstance(dialog, QFileDialog)
-    # Qt keeps the typed name while its box has the focus.
-    dialog.findChild(QLineEdit, "fileNameEdit").clearFocus()
-    dialog.selectFile(str(path))
-    assert dialog.selectedFiles()[0].startswith(path.as_posix())
-    dialog.accept()
-    user.wait()
 
 
 def regions(user):
@@ -33,23 +21,24 @@ def write_table(path, X, labels, header="width,height,kind"):
 def test_penguins_get_three_regions_in_their_own_units(user, shared_data):
     source = user.lab.source_section
     user.command("Open")
-    answer_dialog(user, shared_data / "penguins.csv")
+    user.name_file(shared_data / "penguins.csv")
+    user.click(user.dialog.confirm)
     assert regions(user) == {0, 1, 2}
     assert [entry.text for entry in user.lab.scoreboard.legend.entries[:3]] == ["Adelie", "Chinstrap", "Gentoo"]
-    assert "Left out 2 of 344 rows" in source.table_notes.text()
+    assert "Left out 2 of 344 rows" in source.table.notes.text()
     user.choose_method("knn")
-    user.pick(source.columns[1], "body_mass_g")
-    assert (user.canvas.y_axis.title, source.standardise.isChecked()) == ("body_mass_g", True)
+    user.pick(source.table.axes[1], "body_mass_g")
+    assert (user.canvas.y_axis.title, user.experiment.preparation.scale) == ("body_mass_g", "standard")
     assert user.canvas.y_axis.range[0] < 2700 < 6300 < user.canvas.y_axis.range[1]
     spread = user.experiment.points.X[user.experiment.training].std(axis=0)
     across, up = np.diff(user.canvas.to_pixels(np.array([[0, 0], spread])), axis=0)[0]
     assert across == pytest.approx(-up)
     assert user.picture.test_error < 0.12
-    user.click(source.standardise)
+    user.pick(source.prepare.form.controls["scale"], "none")
     assert user.picture.test_error > 0.2
-    user.pick(source.columns[0], "body_mass_g")
+    user.pick(source.table.axes[0], "body_mass_g")
     assert user.experiment.points.feature_names == ("body_mass_g", "bill_length_mm")
-    user.pick(source.columns[2], "sex")
+    user.pick(source.table.target, "sex")
     assert user.experiment.points.classes == ("female", "male")
 
 
@@ -68,7 +57,7 @@ def test_extreme_scales_are_drawn_and_edited(user, tmp_path, scale, offset):
     )
     user.stroke(user.experiment.points.X[0], np.full(2, offset))
     assert np.allclose((user.experiment.points.X[0] - offset) / scale, 0, atol=1e-4)
-    user.click(user.lab.source_section.standardise)
+    user.pick(user.lab.source_section.prepare.form.controls["scale"], "none")
     assert "Standardise" in user.canvas.notice.text()
 
 
@@ -96,7 +85,12 @@ def test_a_table_without_labels_opens_for_regression(user, tmp_path):
 
 def test_a_bad_file_gives_a_message_and_loses_nothing(user, tmp_path):
     before = user.experiment
-    for name, text, words in (("a.csv", "x,y,c\n1,2,a\n3,inf,b\n4,5,a\n", "Line 3"), ("b.mllab", "{", "damaged")):
+    (tmp_path / "a.csv").write_text("x,y,c\n1,2,a\n3,inf,b\n4,5,a\n")
+    user.drop(tmp_path / "a.csv", confirm=False)
+    assert "Line 3" in user.dialog.problem.text()
+    assert not user.dialog.confirm.isEnabled()
+    user.click(user.dialog.cancel)
+    for name, text, words in (("b.mllab", "{", "damaged"), ("c.py", "raise SystemExit", "never runs")):
         (tmp_path / name).write_text(text)
         user.drop(tmp_path / name)
         assert user.window.message.isVisible()
@@ -110,12 +104,12 @@ def test_save_and_open_restore_the_step_and_undo_returns_to_the_earlier_file(use
     user.stroke((2, 2))
     user.slide(user.lab.timeline.slider, 0.25)
     user.command("Save")
-    answer_dialog(user, tmp_path / "first")
+    user.name_file(tmp_path / "first")
     first, sentence = user.experiment, user.picture.sentence
     assert not user.window.isWindowModified()
     user.choose_method("tree")
     user.command("Save as")
-    answer_dialog(user, tmp_path / "second.mllab")
+    user.name_file(tmp_path / "second.mllab")
     user.drop(tmp_path / "first.mllab")
     assert (user.experiment, user.picture.sentence) == (first, sentence)
     user.command("Undo")
@@ -133,7 +127,7 @@ def test_closing_asks_before_a_drawing_is_lost(user, tmp_path):
     assert user.window.isVisible()
     user.window.close()
     QApplication.activeModalWidget().button(QMessageBox.StandardButton.Save).click()
-    answer_dialog(user, tmp_path / "kept.mllab")
+    user.name_file(tmp_path / "kept.mllab")
     assert not user.window.isVisible()
     assert len(open_experiment(tmp_path / "kept.mllab").points) == 301
 

@@ -14,7 +14,20 @@ from mllab.scene.messages import Picture
 
 ACTIONS, SEED = int(os.environ.get("MLLAB_ACTIONS", "500")), int(os.environ.get("MLLAB_SEED", "0"))
 # These open dialogs, or ask for long computations.
-AVOIDED = ("Open", "Save", "Steps", "Epochs", "Points", "Most pairs", "Rounds", "Corrections", "Degree")
+AVOIDED = (
+    "Open",
+    "Save",
+    "Export",
+    "Import",
+    "Real data",
+    "Steps",
+    "Epochs",
+    "Points",
+    "Most pairs",
+    "Rounds",
+    "Corrections",
+    "Degree",
+)
 
 
 def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user):

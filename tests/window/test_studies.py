@@ -81,7 +81,7 @@ def test_noise_features_are_added_by_a_drag_and_the_canvas_names_its_slice(user)
     user.stroke((8, 0.1), plot=strip.exhibits[0].figure_view)
     assert user.picture.test_error > before + 0.15
     assert "slice: 100 more features at the mean" in [entry.text for entry in user.lab.scoreboard.legend.entries]
-    user.type(user.lab.source_section.extras_form.controls["noise_features"], 0)
+    user.type(user.lab.source_section.prepare.form.controls["noise_features"], 0)
     assert user.picture.test_error == before
 
 

@@ -1,9 +1,10 @@
 """Works the window with mouse and keyboard events, as a person would."""
 
 import numpy as np
+from mllab.ui.files.import_dialog import ImportDialog
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 import mllab
 
@@ -27,8 +28,8 @@ class User:
         return self.lab.method_column.form.controls
 
     def wait(self):
-        reader = self.window.files.reader
-        self.qtbot.waitUntil(lambda: reader.completed == reader.asked and self.lab.settled, timeout=30_000)
+        errands = self.window.errands
+        self.qtbot.waitUntil(lambda: not any(each.busy for each in errands) and self.lab.settled, timeout=30_000)
 
     def click(self, widget):
         assert widget.isVisible()
@@ -96,11 +97,31 @@ class User:
             self.send(slider, QEvent.Type.MouseMove, pixel, NO_BUTTON)
         self.send(slider, QEvent.Type.MouseButtonRelease, pixels[-1], held=NO_BUTTON)
 
-    def drop(self, path):
+    def drop(self, path, confirm=True):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(self.window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
+        self.wait()
+        if confirm and isinstance(self.dialog, ImportDialog):
+            self.click(self.dialog.confirm)
+
+    @property
+    def dialog(self):
+        return QApplication.activeModalWidget()
+
+    def name_file(self, path):
+        dialog = self.dialog
+        assert isinstance(dialog, QFileDialog)
+        # Qt keeps the typed name while its box has the focus.
+        dialog.findChild(QLineEdit, "fileNameEdit").clearFocus()
+        dialog.selectFile(str(path))
+        assert dialog.selectedFiles()[0].startswith(path.as_posix())
+        dialog.accept()
+        self.wait()
+
+    def answer(self, name):
+        self.dialog.button(QMessageBox.StandardButton[name]).click()
         self.wait()
 
     def colour_at(self, place):

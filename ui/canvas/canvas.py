@@ -34,9 +34,9 @@ class Canvas(Plot):
         self.setAccessibleName("Canvas")
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
-        self.points, self.rings = DotLayer(self.view_box, depth=10), DotLayer(self.view_box, depth=30)
+        self.points, self.rings = DotLayer(self, depth=10), DotLayer(self, depth=30)
         # An error's cross lies under its point, whose colour and shape must stay clear.
-        self.crosses = DotLayer(self.view_box, depth=5)
+        self.crosses = DotLayer(self, depth=5)
         self.picture = Picture()
         self.notice, self.callout = (
             label("", name, wrap=True, parent=self) for name in ("callout" if small else "notice", "callout")
@@ -59,20 +59,20 @@ class Canvas(Plot):
     def follow(self, leader: "Canvas") -> None:
         self.look_at(leader.visible, self._ratio, reframe=False)
 
-    def _steer(self, window: Window) -> None:
+    def steer(self, window: Window) -> None:
         self.look_at(window, self._ratio, reframe=False)
         self.steered.emit()
 
     def keep_true(self, experiment: Experiment) -> None:
         """Edits change the standardisation a little, and with it the shape of the model's plane."""
         if (ratio := true_ratio(experiment)) != self._ratio:
-            self.look_at(self._wanted, ratio, reframe=False)
+            self.look_at(self.wanted, ratio, reframe=False)
 
     def zoom(self, factor: float, centre: Floats | None = None) -> None:
         window = self.visible.zoomed(factor, centre)
         precise = (window.size > 1e-11 * np.abs(window.low)).all()
         if precise and _LEAST_ZOOM < (self.frame.size / window.size).max() < _MOST_ZOOM:
-            self._steer(window)
+            self.steer(window)
 
     def start_pan(self, pixel: QPointF) -> None:
         self._grabbed = self.to_place(pixel)
@@ -158,7 +158,7 @@ class Canvas(Plot):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grabbed is not None:
-            self._steer(self.visible.shifted(self._grabbed - self.to_place(event.position())))
+            self.steer(self.visible.shifted(self._grabbed - self.to_place(event.position())))
         elif self.in_use:
             area, pixel = self.area(), event.position()
             x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])

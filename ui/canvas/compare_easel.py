@@ -55,6 +55,10 @@ class CompareEasel(Easel):
         common = [words for words in picture.legend if words.startswith(("slice", "red"))]
         self.legend.show_entries(legend_entries(experiment, self.document.view, replace(picture, legend=common)))
 
+    def hide_controls(self) -> None:
+        for control in (self.add, *self.closers):
+            control.hide()
+
     def mark_stale(self) -> None:
         super().mark_stale()
         for errors in self.errors:

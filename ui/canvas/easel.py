@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from mllab.contract.marks import Window
 from mllab.scene.messages import Picture
 
 from ..controls.widgets import Card
@@ -16,6 +17,8 @@ class Easel(Card):
         super().__init__()
         self.document, self.canvases = document, canvases
         self._batch: object = None
+        self.steered_to: Window | None = None
+        """Where the user has zoomed or panned to."""
         for canvas in canvases:
             tools.attach(canvas)
             canvas.steered.connect(partial(self._follow, canvas))
@@ -23,7 +26,22 @@ class Easel(Card):
         document.edited.connect(self._frame_data)
         tools.finished.connect(self._frame_data)
 
+    def restore(self, window: Window | None) -> None:
+        """As a saved file had it, even before the canvas is on view."""
+        self._batch = self._framing()
+        self.go_home()
+        if window:
+            self.canvases[0].steer(window)
+
+    def hide_controls(self) -> None:
+        """For a slide."""
+
+    def _framing(self) -> object:
+        state = self.document.state
+        return state.batch, state.experiment.preparation.scale, state.experiment.points.axis_names
+
     def go_home(self) -> None:
+        self.steered_to = None
         for canvas in self.canvases:
             canvas.go_home(self.document.experiment)
         self.show_points()
@@ -53,9 +71,7 @@ class Easel(Card):
         state = self.document.state
         if not self.isVisible():
             return
-        if (
-            batch := (state.batch, state.experiment.preparation.scale, state.experiment.points.axis_names)
-        ) != self._batch:
+        if (batch := self._framing()) != self._batch:
             self._batch = batch
             self.go_home()
         elif not self.document.drawing:
@@ -63,6 +79,7 @@ class Easel(Card):
                 canvas.keep_true(state.experiment)
 
     def _follow(self, leader: Canvas) -> None:
+        self.steered_to = leader.wanted
         for canvas in self.canvases:
             if canvas is not leader:
                 canvas.follow(leader)

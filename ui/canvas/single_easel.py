@@ -25,3 +25,6 @@ class SingleEasel(Easel):
         super().show_picture(place, picture)
         self.scoreboard.show_state(self.document.experiment, self.document.view, picture)
         self.timeline.show_picture(picture)
+
+    def hide_controls(self) -> None:
+        self.timeline.hide()

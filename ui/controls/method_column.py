@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from mllab.contract.method import Method
-from mllab.registry import SCHOOLS, methods, methods_for
+from mllab.guests.guest import GUEST_SCHOOL, successor
+from mllab.registry import SCHOOLS, methods
 
 from ..document import Document
 from .form import Form
@@ -24,10 +25,10 @@ class MethodColumn(Card):
         self._used: dict[tuple[str, str], Method] = {}
         self._automatic: Mapping[str, float] = {}
         self._method: Method | None = None
-        self._forms: dict[str, Form] = {}
+        self._forms: dict[type[Method], Form] = {}
         self.schools = {
             school: button(school.capitalize(), "", partial(self._choose_school, school), checkable=True)
-            for school in SCHOOLS
+            for school in (*SCHOOLS, GUEST_SCHOOL)
         }
         grid = QGridLayout()
         grid.setSpacing(4)
@@ -39,11 +40,12 @@ class MethodColumn(Card):
         column(self.scroller, on=self).setContentsMargins(0, 6, 0, 6)
         self.setFixedWidth(292)
         document.changed.connect(self._show_state)
+        document.welcomed.connect(lambda: self._switch_to(document.experiment.method))
         self._show_state()
 
     @property
     def form(self) -> Form:
-        return self._forms[self._document.experiment.method.id]
+        return self._forms[type(self._document.experiment.method)]
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
         self._automatic = automatic
@@ -51,17 +53,23 @@ class MethodColumn(Card):
 
     def _offered(self, school: str) -> list[type[Method]]:
         task = self._document.experiment.method.task
-        return [kind for kind in methods_for(task) if kind.school == school]
+        return [kind for kind in self._kinds().values() if kind.school == school and task in kind.tasks]
+
+    def _kinds(self) -> dict[str, type[Method]]:
+        own = type(self._document.experiment.method)
+        return {kind.id: kind for kind in (*methods(), own)} | self._document.guests
 
     def _choose_school(self, school: str) -> None:
         task = self._document.experiment.method.task
-        used = [each.id for each in self._used.values() if (each.school, each.task) == (school, task)]
-        self._choose_method(used[-1] if used else self._offered(school)[0].id)
+        offered = [kind.id for kind in self._offered(school)]
+        used = [id for id, its_task in self._used if id in offered and its_task == task]
+        self._choose_method(used[-1] if used else offered[0])
         self.schools[school].setChecked(True)
 
     def _choose_method(self, id: str) -> None:
-        task, kind = self._document.experiment.method.task, next(kind for kind in methods() if kind.id == id)
-        self._document.set_method(self._used.get((id, task)) or kind(task=task), kind.name)
+        task, kind = self._document.experiment.method.task, self._kinds()[id]
+        used = self._used.get((id, task)) or kind(task=task)
+        self._document.set_method(used if type(used) is kind else successor(used, kind), kind.name)
 
     def _change(self, name: str, value: object, gesture: object) -> None:
         method = self._document.experiment.method
@@ -71,7 +79,7 @@ class MethodColumn(Card):
 
     def _show_state(self) -> None:
         method, step = self._document.experiment.method, self._document.experiment.step
-        if not self._method or (method.id, method.task) != (self._method.id, self._method.task):
+        if not self._method or (type(method), method.task) != (type(self._method), self._method.task):
             self._switch_to(method)
         self._method = method
         self._used.pop((method.id, method.task), None)
@@ -93,8 +101,9 @@ class MethodColumn(Card):
         self.picker.setToolTip(tip(method.idea))
         for index, kind in enumerate(self._offered(method.school)):
             self.picker.setItemData(index, tip(kind.idea), Qt.ItemDataRole.ToolTipRole)
-        if method.id not in self._forms:
-            self._forms[method.id] = Form(method, self._change)
-            self._form_place.addWidget(self._forms[method.id])
-        for id, form in self._forms.items():
-            form.setVisible(id == method.id)
+        self.schools[GUEST_SCHOOL].setVisible(bool(self._offered(GUEST_SCHOOL)))
+        if type(method) not in self._forms:
+            self._forms[type(method)] = Form(method, self._change)
+            self._form_place.addWidget(self.form)
+        for kind, form in self._forms.items():
+            form.setVisible(kind is type(method))

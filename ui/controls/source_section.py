@@ -1,31 +1,24 @@
-"""Where the points come from: a generator or a table's columns; and how they are split and scaled."""
+"""Where the points come from: a generator, real data or a table."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from mllab.contract.parameters import Number, real
+from mllab.data.classics import CLASSICS
 from mllab.data.generators import GENERATORS, Recipe
-from mllab.experiment import MOST_HELD_OUT
 
 from ..document import Document
-from ..files import Files
+from ..files.files import Files
 from ..theme import colour, value_colours
 from .form import Form
-from .number_row import NumberRow
-from .widgets import Field, Picker, button, column, heading, label, row, tip
+from .prepare_section import PrepareSection
+from .table_section import TableSection
+from .widgets import Picker, button, column, heading, row
 
-_HELD_OUT: Number = real(
-    "Held out for test",
-    0.3,
-    (0, MOST_HELD_OUT),
-    "The share of each class that is not trained on. Its points are hollow.",
-).metadata["parameter"]
-_THUMBNAIL, _NO_COLUMN = 42, ""
+_THUMBNAIL = 42
 
 
 def _thumbnail(generator: str) -> QIcon:
@@ -57,37 +50,17 @@ class SourceSection(QWidget):
         self.thumbnails: dict[str, QPushButton] = {}
         self.recipe_form = Form(Recipe(generator=next(iter(GENERATORS))), self._change_recipe)
 
-        self._table_name, self.table_notes = label("", "strong"), label("", "caption", wrap=True)
-        self.columns = [Picker(name, self._change_columns, help) for name, help in (
-            ("Across", "The feature on the horizontal axis."),
-            ("Up", "The feature on the vertical axis."),
-            ("Target", "The column of labels or values."),
-        )]  # fmt: skip
-        self._table = QWidget()
-        column(
-            self._table_name,
-            self.table_notes,
-            *(Field(each.accessibleName(), each, 48) for each in self.columns),
-            on=self._table,
-        )
-        self.standardise = QCheckBox("Standardise features")
-        self.standardise.setToolTip(tip("The model sees features of mean 0 and variance 1 on the training points."))
-        self.standardise.clicked.connect(self._change_scaling)
-
-        self.held_out = NumberRow(_HELD_OUT, self._change_share)
-        self.extras_form = Form(document.experiment.extras, self._change_extras)
+        self.table, self.prepare = TableSection(document, files), PrepareSection(document)
         self.resample = button("Resample", "Draw new points from the same distribution.", self._resample)
         self.clear = button("Clear", "Remove all points, to draw your own.", self.clear_points)
-        column(
-            heading("Or start from"),
-            *(self._grid, self.recipe_form, self._table, self.held_out, self.standardise, self.extras_form),
-            row(
-                self.resample,
-                self.clear,
-                button("Open…", "A table or a saved experiment. Dropping one works too.", files.choose),
-            ),
-            on=self,
-        )
+        self.classics = Picker("Real data", self._open_classic, "Classic data sets that come with mllab.")
+        self.classics.setPlaceholderText("Real data")
+        self.classics.offer({key: classic.name for key, classic in CLASSICS.items()}, "")
+        sources = row(self.classics, self.resample, self.clear)
+        sources.setStretch(0, 1)
+        for each in (self.resample, self.clear):
+            each.setObjectName("tool")
+        column(heading("Or start from"), self._grid, sources, self.recipe_form, self.table, self.prepare, on=self)
         document.edited.connect(self._show_state)
         self._show_state()
 
@@ -108,51 +81,13 @@ class SourceSection(QWidget):
         if recipe := self._document.experiment.recipe:
             self._generate("Resample", seed=recipe.seed + 1)
 
-    def _change_share(self, share: object, gesture: object) -> None:
-        assert isinstance(share, int | float)
-        self._document.edit(replace(self._document.experiment, held_out=share), "Held-out share", gesture)
-
-    def _change_extras(self, name: str, count: object, gesture: object) -> None:
-        now = self._document.experiment
-        self._document.edit(replace(now, extras=replace(now.extras, **{name: count})), "Extra features", gesture)  # type: ignore[arg-type]
-
-    def _change_scaling(self, standardise: bool) -> None:
-        self._document.edit(replace(self._document.experiment, standardise=standardise), "Standardise")
-
-    def _change_columns(self, picked: str) -> None:
-        before, chosen = self._column_names(), [picker.currentData() or _NO_COLUMN for picker in self.columns]
-        moved = next((place for place in range(3) if chosen[place] != before[place]), None)
-        if moved is not None:
-            # Picking a column that is in use swaps the two.
-            *features, target = (
-                before[moved] if name == picked and place != moved else name for place, name in enumerate(chosen)
-            )
-            self._files.choose_columns(tuple(filter(None, features)), target or None)
-        self._show_columns()
-
-    def _column_names(self) -> list[str]:
-        points = self._document.experiment.points
-        first, second, *_ = (*points.feature_names, _NO_COLUMN)
-        return [first, second, points.target_name if points.labelled.any() else _NO_COLUMN]
-
-    def _show_columns(self) -> None:
-        if source := self._document.state.source:
-            self._table_name.setText(source.path.name)
-            self.table_notes.setText(" ".join(source.notes))
-            self.table_notes.setVisible(bool(source.notes))
-            numeric, classes = (
-                {name: name for name in source.numeric_columns},
-                self._document.experiment.points.classes,
-            )
-            targets = {name: name for name in source.columns} if classes else numeric
-            offers = numeric, numeric | {_NO_COLUMN: "(one feature)" if classes else "(the target)"}, targets
-            for picker, options, name in zip(self.columns, offers, self._column_names(), strict=True):
-                picker.offer(options, name)
+    def _open_classic(self, key: str) -> None:
+        self.classics.setCurrentIndex(-1)
+        self._files.open_classic(CLASSICS[key])
 
     def _show_state(self) -> None:
-        now, source = self._document.experiment, self._document.state.source
-        self.extras_form.show_settings(now.extras)
-        shown = (now.recipe, now.edited, now.held_out, now.standardise, now.method.task, source, self._column_names())
+        now = self._document.experiment
+        shown = (now.recipe, now.method.task)
         if shown == self._shown:
             return
         self._shown = shown
@@ -172,11 +107,7 @@ class SourceSection(QWidget):
         self.recipe_form.setVisible(now.recipe is not None)
         if now.recipe:
             self.recipe_form.show_settings(now.recipe)
-        self.resample.setEnabled(now.recipe is not None)
-        self._table.setVisible(source is not None)
-        self._show_columns()
-        self.standardise.setChecked(now.standardise)
-        self.held_out.show_value(now.held_out)
+        self.resample.setVisible(now.recipe is not None)
 
     def _show_choice(self) -> None:
         now = self._document.experiment

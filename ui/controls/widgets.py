@@ -179,7 +179,7 @@ class Picker(QComboBox):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, self.width() - 28
+            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, self.width() - 28
         )
         painter = QStylePainter(self)
         with painter:

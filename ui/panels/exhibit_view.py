@@ -66,6 +66,10 @@ class ExhibitView(QWidget):
             self.listing_view.show_listing(content)
         self._fit_texts()
 
+    def figure_aspect(self) -> float:
+        """Of the area inside ordinary axes."""
+        return round(max(self.width() - 61, 20) / max(self.height() - 76, 20), 2)
+
     def mark_stale(self) -> None:
         """Fades what is shown, so that it is not taken for the present model's."""
         self._veil.setGeometry(0, self._pages.geometry().top(), self.width(), self.height())

@@ -1,29 +1,26 @@
 """Shows a listing as a table, which can be copied."""
 
-import csv
-import io
-import re
-
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mllab.contract.figures import Listing
+from mllab.export.tables import delimited, exhibit_columns
 
 from ..controls.widgets import tip
 from ..theme import colour
 
 Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+ROOT = QModelIndex()
 
 
 class _Cells(QAbstractTableModel):
     listing = Listing((), ())
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.listing.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.listing.header)
 
     def data(self, index: Index, role: int = 0) -> object:
@@ -76,10 +73,7 @@ class ListingView(QTableView):
 
     def copy(self) -> None:
         """As tab-separated text, which a spreadsheet reads as numbers and plain words."""
-        text = io.StringIO()
-        rows = [self.listing.header, *self.listing.rows]
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_for_spreadsheet, row) for row in rows)
-        QGuiApplication.clipboard().setText(text.getvalue())
+        QGuiApplication.clipboard().setText(delimited(exhibit_columns(self.listing), "\t"))
 
     def _number(self, index: QModelIndex, kind: str) -> int | None:
         numbers = self.listing.numbers if self.listing.kind == kind else ()
@@ -92,11 +86,3 @@ class ListingView(QTableView):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
-
-
-def _for_spreadsheet(cell: str) -> str:
-    plain = cell.replace("−", "-")
-    if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", plain):
-        return plain
-    # A leading sign would make a formula of the text.
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

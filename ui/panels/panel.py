@@ -31,10 +31,6 @@ class Panel(Card):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.show_nothing()
 
-    def figure_aspect(self) -> float:
-        """Of the area inside ordinary axes."""
-        return round(max(self.width() - 77, 20) / max(self.height() - 85, 20), 2)
-
     def show_nothing(self) -> None:
         title = self.title.currentData() or "Panel"
         self.show_content([title], title, nothing_to_show("There is no model yet."))

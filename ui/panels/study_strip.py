@@ -1,5 +1,6 @@
 """The strip that runs a study on a worker of its own, with its choices, its progress and its figures."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -80,6 +81,21 @@ class StudyStrip(Card):
     def settled(self) -> bool:
         return not self._asking.isActive() and self.worker.completed == self.worker.asked
 
+    @property
+    def wishes(self) -> dict[str, str]:
+        return dict(self._wishes)
+
+    @property
+    def finished_sheet(self) -> Sheet | None:
+        """What is on view, unless more is on its way."""
+        return self.sheet if self.isVisible() and self.sheet.exhibits and not self._running else None
+
+    def restore(self, name: str, wishes: Mapping[str, str]) -> None:
+        self._wishes = dict(wishes)
+        if name in STUDIES:
+            self._names[STUDIES[name].compares] = name
+        self.refresh()
+
     def refresh(self) -> None:
         if not self.isVisible():
             return
@@ -114,7 +130,7 @@ class StudyStrip(Card):
             self._asked = None
 
     def _request(self) -> StudyRequest:
-        now: Experiment = replace(self._document.experiment, step=None)
+        now: Experiment = replace(self._document.experiment.bare, step=None)
         view = View(self._document.view.window, picked=self._document.view.picked)
         return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._wishes))
 
@@ -127,7 +143,7 @@ class StudyStrip(Card):
         self._asking.stop()
         self._set_running(False)
         if self.worker.completed < self.worker.asked:
-            self.worker.ask(StudyRequest(self._document.experiment, self._document.view))
+            self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
         if notice is not None:
             self.progress.setValue(0)
             self._show_sheet(Sheet([]), notice)
@@ -177,6 +193,7 @@ class StudyStrip(Card):
             self._show_sheet(report.sheet, report.notice)
 
     def _show_sheet(self, sheet: Sheet, notice: str) -> None:
+        self.sheet = sheet
         self.notice.setText(notice)
         self.notice.setVisible(not sheet.exhibits)
         for place, view in enumerate(self.exhibits):

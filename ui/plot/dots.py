@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from mllab.arrays import Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
 
-from ..theme import class_shape, colour, value_colours
+from ..theme import class_shape, colour, is_vector, value_colours
+from .swarm import Swarm
+
+if TYPE_CHECKING:
+    from .plot import Plot
+
+MOST_SYMBOLS = 20_000
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -61,32 +67,52 @@ def _value_brushes() -> list[QBrush]:
 
 
 class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    def paint(self, painter: QPainter, *others: Any) -> None:
+        """pyqtgraph stamps small pictures, or in its export mode scales hairline pens that many programs misread."""
+        if not is_vector(painter):
+            super().paint(painter, *others)
+            return
+        to_scene, visible = self.sceneTransform(), self.getViewBox().sceneBoundingRect().adjusted(-20, -20, 20, 20)
+        painter.setTransform(to_scene.inverted()[0], combine=True)
+        for spot in self.points():
+            if visible.contains(centre := to_scene.map(spot.pos())):
+                _paint_symbol(painter, centre, spot.size(), spot.symbol(), spot.pen(), spot.brush())
+
     def boundingRect(self) -> QRectF:
         """Working out the true one costs more than painting."""
         return QRectF(self.parentItem().mapRectFromParent(self.getViewBox().rect()) if self.parentItem() else QRectF())
 
 
 class DotLayer:
-    def __init__(self, view_box: pg.ViewBox, depth: float) -> None:
-        self._view_box, self._depth = view_box, depth
+    def __init__(self, plot: "Plot", depth: float) -> None:
+        self._view_box, self._depth = plot.view_box, depth
+        self._swarm = Swarm(plot.area, plot.to_pixels)
+        # Among the scene's own items, where the view box lies at 2.
+        self._swarm.setZValue(1.5 + depth / 100)
+        plot.scene().addItem(self._swarm)
+        self._drawn: Sequence[Dots] = ()
         self._items: list[pg.ScatterPlotItem] = []
         self._frame: Window | None = None
         self.shown: Sequence[Dots] = ()
 
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
-        groups = [dots for dots in groups if len(dots.points)]
+        before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
+        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS
+        if not crowded or len(before) != len(self.shown) or not all(map(_alike, before, self.shown)):
+            self._swarm.display(self.shown if crowded else ())
+        groups = () if crowded else self.shown
         while len(self._items) < len(groups):
             item = _Scatter()
             item.setZValue(self._depth + len(self._items) / 1000)
             self._view_box.addItem(item, ignoreBounds=True)
             self._items.append(item)
         for index, (item, dots) in enumerate(zip(self._items, groups, strict=False)):
-            if frame != self._frame or index >= len(self.shown) or not _alike(dots, self.shown[index]):
+            if frame != self._frame or index >= len(self._drawn) or not _alike(dots, self._drawn[index]):
                 _fill(item, dots, (dots.points - frame.low) / frame.size)
-        for item in self._items[len(groups) : len(self.shown)]:
+        for item in self._items[len(groups) : len(self._drawn)]:
             item.clear()
             item.update()
-        self.shown, self._frame = groups, frame
+        self._drawn, self._frame = groups, frame
 
 
 def _alike(new: Dots, old: Dots) -> bool:
@@ -115,14 +141,17 @@ def paint_dot(
     """One dot outside a plot, as in a legend."""
     symbol, pen, brush = _style(ink, shape, filled, 1.0)
     scale = size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0)
-    painter.save()
+    _paint_symbol(painter, centre, scale, symbol, pen, brush)
+
+
+def _paint_symbol(painter: QPainter, centre: QPointF, size: float, symbol: Any, pen: QPen, brush: QBrush) -> None:
+    outline = QPen(pen)
+    outline.setCosmetic(False)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.translate(centre)
-    painter.scale(scale, scale)
-    painter.setPen(pen)
+    painter.setPen(outline)
     painter.setBrush(brush)
-    painter.drawPath(Symbols[symbol] if isinstance(symbol, str) else symbol)
-    painter.restore()
+    placing = QTransform(size, 0, 0, size, centre.x(), centre.y())
+    painter.drawPath(placing.map(Symbols[symbol] if isinstance(symbol, str) else symbol))
 
 
 @cache
@@ -130,5 +159,6 @@ def class_icon(number: int) -> QIcon:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        paint_dot(painter, QPointF(24, 24), number, 33)
+        painter.scale(3, 3)
+        paint_dot(painter, QPointF(8, 8), number, 11)
     return QIcon(pixmap)

@@ -43,11 +43,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._grid.setZValue(2)
         self.strokes = StrokeLayer(self.area, self.to_pixels, depth=1)
         self.texts = StrokeLayer(self.area, self.to_pixels, depth=3)
-        self.dots = DotLayer(self.view_box, depth=20)
+        self.dots = DotLayer(self, depth=20)
         for layer in (self.strokes, self.texts):
             self.scene().addItem(layer)
 
-        self.frame = self.visible = self._wanted = Window(0, 1, 0, 1)
+        self.frame = self.visible = self.wanted = Window(0, 1, 0, 1)
         self._ratio: float | None = None
         self._titles = ("", "")
         self._ticks: tuple[Ticks, Ticks] = (None, None)
@@ -75,7 +75,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def look_at(self, window: Window, ratio: float | None, reframe: bool = True) -> None:
         """Show at least `window`, with `ratio` units up as long as one unit across if it is given."""
-        self._wanted, self._ratio = window, ratio
+        self.wanted, self._ratio = window, ratio
         if reframe:
             self.frame = window
         self._arrange()
@@ -95,7 +95,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         for last_round in (False, True):
             area = self.area()
             aspect = max(area.width(), 1) / max(area.height(), 1)
-            self.visible = self._wanted.widened(aspect / self._ratio) if self._ratio else self._wanted
+            self.visible = self.wanted.widened(aspect / self._ratio) if self._ratio else self.wanted
             for j, axis in enumerate((self.x_axis, self.y_axis)):
                 low, high = float(self.visible.low[j]), float(self.visible.high[j])
                 axis.describe(low, high, self._titles[j], self._ticks[j], any(self._titles), resize=not last_round)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, xy
 from mllab.evaluation.metrics import evenly_chosen
@@ -33,6 +33,11 @@ def object_dots(moment: Moment, objects: Ints, places: Floats) -> list[Mark]:
     ]
 
 
+def by_object(moment: Moment, objects: Ints, columns: dict[str, Array]) -> dict[str, Array]:
+    """A figure's numbers, with a row for each of these objects."""
+    return {"object": objects + 1, "part": np.where(moment.run.training[objects], "train", "test"), **columns}
+
+
 def robust_range(values: Floats) -> tuple[float, float]:
     """Holds zero and all but the wildest values, which would flatten the rest."""
     low, high = np.quantile(values, [0.05, 0.95])
@@ -40,7 +45,7 @@ def robust_range(values: Floats) -> tuple[float, float]:
     return round_range(max(values.min(initial=0), -reach), min(values.max(initial=0), reach))
 
 
-def object_bars(moment: Moment, objects: Ints, values: Floats, limits: tuple[float, float]) -> Figure:
+def object_bars(moment: Moment, objects: Ints, name: str, values: Floats, limits: tuple[float, float]) -> Figure:
     """A bar for each object, in its class's colour; pale for a test object."""
     heights = np.clip(values, *limits)
     marks: list[Mark] = []
@@ -53,21 +58,21 @@ def object_bars(moment: Moment, objects: Ints, values: Floats, limits: tuple[flo
     window = Window(-len(objects) / 40, len(objects) * 1.025, *limits)
     marks.append(Line(xy([window.left, window.right], 0), "muted"))
     spots = Spots("object", xy(np.arange(len(objects)) + 0.5, heights), objects, upright=True)
-    return Figure(marks, window, "objects, sorted", spots=spots)
+    return Figure(
+        marks, window, "objects, sorted", name, spots=spots, numbers=by_object(moment, objects, {name: values})
+    )
 
 
 def sorted_margins(moment: Moment) -> Figure:
     objects, values = shown_objects(moment), moment.assessment.margins
     objects = objects[np.argsort(values[objects], kind="stable")]
-    figure = object_bars(moment, objects, values[objects], robust_range(values[objects]))
     name, caption = (
         ("margin", "Below 0 is an error") if moment.run.sample.classes else ("residual", "Answer less truth")
     )
+    figure = object_bars(moment, objects, name, values[objects], robust_range(values[objects]))
     if moment.decider is not moment.model:
         caption = "Before the threshold was moved"
-    return replace(
-        figure, y_label=name, caption=caption + "; test objects are pale" * bool(moment.run.testing[objects].any())
-    )
+    return replace(figure, caption=caption + "; test objects are pale" * bool(moment.run.testing[objects].any()))
 
 
 def confusion(moment: Moment) -> Figure:
@@ -84,7 +89,8 @@ def confusion(moment: Moment) -> Figure:
         marks.append(Area(cell, int(present[column]), 0.05 + 0.55 * share**0.5, crisp=True))
         if count <= _MOST_LABELLED_CLASSES:
             marks.append(Text(centre, text=f"{counts[row, column]:,}"))
-    names = [str(points.classes[k])[:9] for k in present]
+    labels = [str(points.classes[k]) for k in present]
+    names = [label[:9] for label in labels]
     objects = np.flatnonzero(chosen)
     return Figure(
         marks,
@@ -95,6 +101,8 @@ def confusion(moment: Moment) -> Figure:
         spots=Spots("object", xy(answered[objects], -true[objects]), objects),
         x_ticks=list(enumerate(names))[:: 1 + count // 8],
         y_ticks=[(-k, name) for k, name in enumerate(names)][:: 1 + count // 8],
+        numbers={"true class": np.array(labels)}
+        | {f"answer {name}": n for name, n in zip(labels, counts.T, strict=True)},
     )
 
 
@@ -105,4 +113,5 @@ def predicted_against_true(moment: Moment) -> Figure:
     places = xy(true, np.clip(moment.assessment.answers[objects], low, high))
     marks = [Line(xy([low, high], [low, high]), "muted"), *object_dots(moment, objects, places)]
     spots, caption = Spots("object", places, objects), "An exact answer lies on the line"
-    return Figure(marks, Window(low, high, low, high), "true value", "answer", caption, spots=spots)
+    numbers = by_object(moment, objects, {"true value": true, "answer": moment.assessment.answers[objects]})
+    return Figure(marks, Window(low, high, low, high), "true value", "answer", caption, spots=spots, numbers=numbers)

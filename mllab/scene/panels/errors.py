@@ -12,7 +12,7 @@ from mllab.evaluation.ranking_curves import Cuts, calibration
 from mllab.evaluation.trained import Trained
 from mllab.scene.handles import ThresholdHandle
 from mllab.scene.moment import Moment
-from mllab.scene.panels.answers import object_bars, object_dots, robust_range, shown_objects
+from mllab.scene.panels.answers import by_object, object_bars, object_dots, robust_range, shown_objects
 
 _UNIT_SQUARE, _MOST_POINTS = Window(-0.04, 1.04, -0.04, 1.04), 1000
 
@@ -30,8 +30,8 @@ def ranked_by_loss(moment: Moment) -> Figure:
     objects, losses = shown_objects(moment), moment.assessment.losses
     objects = objects[np.argsort(-losses[objects], kind="stable")]
     share = losses[objects[: -(-len(objects) // 10)]].sum() / (losses[objects].sum() or np.inf)
-    figure = object_bars(moment, objects, losses[objects], round_range(0, losses[objects[0]]))
-    return replace(figure, y_label="loss", caption=f"The worst tenth has {share:.0%} of the loss")
+    figure = object_bars(moment, objects, "loss", losses[objects], round_range(0, losses[objects[0]]))
+    return replace(figure, caption=f"The worst tenth has {share:.0%} of the loss")
 
 
 def loss_distributions(moment: Moment) -> Figure:
@@ -48,7 +48,9 @@ def loss_distributions(moment: Moment) -> Figure:
         numbers.append(ranked)
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
     window, legend = Window(-right / 25, right, -0.04, 1.04), [(name, ink) for name, ink, _ in parts[::-1]]
-    return Figure(marks, window, "loss", "share at or below", f"The {moment.model.loss_name}", legend, spots=spots)
+    columns = by_object(moment, spots.numbers, {"loss": losses[spots.numbers], "share at or below": spots.points[:, 1]})
+    caption = f"The {moment.model.loss_name}"
+    return Figure(marks, window, "loss", "share at or below", caption, legend, spots=spots, numbers=columns)
 
 
 def _class_in_focus(moment: Moment) -> int:
@@ -89,7 +91,9 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
         Spots("object", np.concatenate(places), np.concatenate(numbers)),
         ThresholdHandle(label, curve, cuts.thresholds),
     )
-    return Figure(marks, _UNIT_SQUARE, names[0], names[1], caption, legend, spots=spots, handle=handle)
+    at_own_lead = {"lead": leads[spots.numbers], names[0]: spots.points[:, 0], names[1]: spots.points[:, 1]}
+    columns = by_object(moment, spots.numbers, at_own_lead)
+    return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, handle=handle, numbers=columns)
 
 
 def roc(moment: Moment) -> Figure:
@@ -116,7 +120,9 @@ def calibration_curve(moment: Moment) -> Figure:
     spots = Spots("object", np.concatenate(places), np.concatenate([objects for _, _, objects in parts]))
     names = f"probability of {points.classes[label]}", "actual share"
     legend = [(name, ink) for name, ink, _ in parts[::-1]]
-    return Figure(marks, _UNIT_SQUARE, names[0], names[1], "A dot's size is its number of objects", legend, spots=spots)
+    own_bin = {names[0]: chances[spots.numbers], "its bin's mean": spots.points[:, 0], names[1]: spots.points[:, 1]}
+    caption, columns = "A dot's size is its number of objects", by_object(moment, spots.numbers, own_bin)
+    return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, numbers=columns)
 
 
 def residuals_against_answer(moment: Moment) -> Figure:
@@ -126,4 +132,5 @@ def residuals_against_answer(moment: Moment) -> Figure:
     places: Floats = np.clip(xy(result.answers[objects], result.margins[objects]), window.low, window.high)
     marks = [Line(xy([window.left, window.right], 0), "muted"), *object_dots(moment, objects, places)]
     caption = "A pattern is what the model missed"
-    return Figure(marks, window, "answer", "residual", caption, spots=Spots("object", places, objects))
+    columns = by_object(moment, objects, {"answer": result.answers[objects], "residual": result.margins[objects]})
+    return Figure(marks, window, "answer", "residual", caption, spots=Spots("object", places, objects), numbers=columns)

@@ -8,7 +8,7 @@ from mllab.contract.marks import Line, Mark, Window, strokes, xy
 from mllab.contract.protocols import Surrogate
 from mllab.criteria.losses import EPSILON, MARGIN_LOSSES, QUANTILE, RESIDUAL_LOSSES, loss_term
 from mllab.scene.moment import Moment
-from mllab.scene.panels.answers import object_dots, robust_range
+from mllab.scene.panels.answers import by_object, object_dots, robust_range
 
 _SHAPES = {QUANTILE: 0.75, EPSILON: 0.3}
 
@@ -46,4 +46,6 @@ def loss_function(moment: Moment) -> Figure:
         caption += f"; {np.count_nonzero(~inside):,} off the plot"
     spots = Spots("object", places[inside], objects[inside])
     window = Window(left, right, -top / 20, top)
-    return Figure(marks, window, "margin M" if classes else "residual ε", model.loss_name, caption, spots=spots)
+    names = "margin M" if classes else "residual ε", model.loss_name
+    numbers = by_object(moment, objects, dict(zip(names, places.T, strict=True)))
+    return Figure(marks, window, *names, caption, spots=spots, numbers=numbers)

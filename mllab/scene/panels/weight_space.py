@@ -23,6 +23,7 @@ from mllab.words import number
 
 PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
 # The surface reaches past the figure, whose shape is known only roughly.
+_MOST_NUMBERED = 20
 _OVERHANG = 1.12
 _LEVELS, _FINER, _MOST_PATH_POINTS = 10, 4, 3000
 
@@ -80,6 +81,7 @@ def weight_space(moment: Moment) -> Figure:
     x_name, y_name = (model.weight_names[j] for j in surface.axes)
     handle = StartHandle(surface.anchor, surface.axes)
     caption = _caption(model, surface, next(iter(landmarks), "the end"))
+    numbered = model.free_weights if len(model.free_weights) <= _MOST_NUMBERED else surface.axes
     return Figure(
         marks,
         surface.window.zoomed(1 / _OVERHANG),
@@ -90,6 +92,7 @@ def weight_space(moment: Moment) -> Figure:
         ratio=1.0,
         spots=spots,
         handle=handle,
+        numbers={"step": steps} | {model.weight_names[j]: path[:, j] for j in numbered},
     )
 
 

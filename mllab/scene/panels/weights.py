@@ -39,7 +39,9 @@ def weight_bars(moment: Moment) -> Figure:
     ]
     ticks = [(place, model.weight_terms()[j]) for place, j in enumerate(free)] if len(weights) <= _MOST_NAMED else None
     caption = counted(len(weights), "weight") + f", {zero.sum()} of them exactly zero" * bool(zero.any())
-    return Figure(marks, window, "feature" if ticks else "weight's number", "weight", caption, x_ticks=ticks)
+    numbers = {"feature": np.array(model.weight_terms())[free], "weight": weights}
+    x_label = "feature" if ticks else "weight's number"
+    return Figure(marks, window, x_label, "weight", caption, x_ticks=ticks, numbers=numbers)
 
 
 def has_regularisation_path(model: Model) -> bool:
@@ -73,7 +75,8 @@ def regularisation_path(moment: Moment) -> Figure:
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
     ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
-    return replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks)
+    numbers = {"τ": taus} | {f"weight of {terms[j]}": path[:, j] for j in shown}
+    return replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks, numbers=numbers)
 
 
 def step_table(moment: Moment) -> Listing:

@@ -9,8 +9,8 @@ from mllab.arrays import Floats
 from mllab.contract.figures import Figure
 from mllab.contract.marks import Dots, Line, Tile, Window, rectangles, xy
 from mllab.contract.method import Method
-from mllab.errors import InputError
 from mllab.data.recodings import Fill
+from mllab.errors import InputError
 from mllab.evaluation.bias_variance import Decomposition, decompose, resampled_fits
 from mllab.evaluation.trained import Trained
 from mllab.scene.plane import home_window, true_ratio

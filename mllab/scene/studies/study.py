@@ -11,6 +11,7 @@ from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Ink, Line, Mark, Regions, xy
 from mllab.contract.method import Method
+from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
 from mllab.evaluation.sweeps import Ladder, ladder, sweepable
 from mllab.evaluation.trained import Trained
@@ -75,6 +76,8 @@ class Setting:
         return error_text(error, bool(self.experiment.points.classes))
 
     def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
+        if not self.choices[key]:
+            raise InputError(f"{self.method.name} has no parameter to vary.")
         return ladder(self.method, self.choices[key], self.bench.sample, count)
 
     def value_of(self, name: str) -> Any:
@@ -148,7 +151,8 @@ def along_rungs(
     )
     # The labels at the ends need room, the more the fewer they are.
     window = figure.window._replace(left=-0.4, right=len(texts) - 0.6)
-    return replace(figure, window=window, x_ticks=ticks_for(texts))
+    numbers = {**(figure.numbers or {}), x_label: np.array(texts)}
+    return replace(figure, window=window, x_ticks=ticks_for(texts), numbers=numbers)
 
 
 def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y_label: str) -> Figure:

@@ -32,7 +32,7 @@ def _two_menus(experiment: Experiment) -> list[Menu]:
     first, second = parameter_menu(experiment, label="Across"), parameter_menu(experiment, "second", "Up")
     parameters = experiment.method.parameters()
     order = sorted(
-        second.options, key=lambda name: (name == experiment.method.capacity, isinstance(parameters[name], Choice))
+        second.options, key=lambda name: (name == experiment.method.capacity, isinstance(parameters.get(name), Choice))
     )
     return [first, replace(second, options={name: second.options[name] for name in order}), FOLDS_MENU]
 
@@ -65,6 +65,11 @@ def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) 
         x_ticks=ticks_for(ladders[0].texts(), _CELLS),
         y_ticks=ticks_for(ladders[1].texts(), _CELLS),
         handle=ParameterHandle(setting.method, ladders),
+        numbers={
+            ladders[0].parameter: np.tile(ladders[0].texts(), len(errors)),
+            ladders[1].parameter: np.repeat(ladders[1].texts(), errors.shape[1]),
+            setting.error_name: errors.ravel(),
+        },
     )
 
 

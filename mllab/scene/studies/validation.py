@@ -44,6 +44,7 @@ def _validation(setting: Setting) -> Progress:
         "Features are prepared inside each fold. Test points take no part",
         [(f"{name} {setting.error_text(level)}", ink) for name, ink, level in levels if np.isfinite(level)],
         x_ticks=[(fold, f"{fold:.0f}") for fold in folds] if len(parts) <= 10 else None,
+        numbers={"fold": np.arange(len(parts)) + 1, setting.error_name: trial.fold_errors},
     )
     trained = bench.fit(method, bench.training & ~parts[shown])
     picture = thumbnail(

@@ -1,0 +1,85 @@
+"""The points as the cells of a table, to read and to type into."""
+
+import math
+from dataclasses import replace
+
+from mllab.data.labels import LARGEST_VALUE, MOST_CLASSES, UNLABELLED, Label, folded
+from mllab.data.points import Points
+from mllab.errors import InputError
+
+
+def column_names(points: Points) -> list[str]:
+    return [*points.feature_names, *[points.target_name] * bool(points.target_name), *points.spare]
+
+
+def cell_text(points: Points, row: int, name: str, digits: int = 17) -> str:
+    """A gap is empty. With all its digits, a number is in its shortest exact form."""
+    if name in points.feature_names or name in points.spare:
+        value = float(
+            points.spare[name][row] if name in points.spare else points.X[row, points.feature_names.index(name)]
+        )
+    elif points.classes:
+        return str(points.classes[points.y[row]]) if points.y[row] != UNLABELLED else ""
+    else:
+        value = float(points.y[row])
+    if math.isnan(value):
+        return ""
+    return (
+        points.levels[name][int(value)]
+        if name in points.levels
+        else repr(float(f"{value:.{digits}g}")).removesuffix(".0")
+    )
+
+
+def with_cell(points: Points, row: int, name: str, text: str) -> Points:
+    """An empty text makes a gap. A new label makes a new class, or a new value of a text column."""
+    text = text.strip()
+    if name in points.levels:
+        code, values = _place_among(text, points.levels[name])
+        points, value = (
+            replace(points, levels={**points.levels, name: tuple(map(str, values))}),
+            math.nan if code < 0 else code,
+        )
+    elif points.classes and name not in (*points.feature_names, *points.spare):
+        value, classes = _place_among(text, points.classes)
+        points = replace(points, classes=classes)
+    else:
+        value = _number(text)
+    X, y, spare = points.X, points.y, dict(points.spare)
+    if name in spare:
+        spare[name] = spare[name].copy()
+        spare[name][row] = value
+    elif name in points.feature_names:
+        X = X.copy()
+        X[row, points.feature_names.index(name)] = value
+    else:
+        y = y.copy()
+        y[row] = value
+    return replace(points, X=X, y=y, spare=spare)
+
+
+def _place_among(text: str, labels: tuple[Label, ...]) -> tuple[int, tuple[Label, ...]]:
+    spellings = [folded(label) for label in labels]
+    if not text or folded(text) in spellings:
+        return spellings.index(folded(text)) if text else UNLABELLED, labels
+    if len(labels) >= MOST_CLASSES:
+        raise InputError(f"A column may have up to {MOST_CLASSES} different labels.")
+    numbered = (
+        text.removeprefix("-").isdecimal() and len(text) < 16 and not any(isinstance(each, str) for each in labels)
+    )
+    if numbered and int(text) in labels:
+        return labels.index(int(text)), labels
+    return len(labels), (*labels, int(text) if numbered else text)
+
+
+def _number(text: str) -> float:
+    whole, comma, fraction = text.partition(",")
+    if comma and len(fraction) == 3 and fraction.isdecimal() and whole.strip("-−+0"):
+        raise InputError(f"'{text}' is ambiguous. Write it with a decimal point, or with no comma.")
+    try:
+        value = float(text.replace(",", ".").replace("−", "-") or "nan")
+    except ValueError:
+        value = math.inf
+    if abs(value) > LARGEST_VALUE:
+        raise InputError(f"'{text:.40}' is not a number of a usable size. Leave the cell empty for a gap.")
+    return value

@@ -1,0 +1,85 @@
+"""The ways in from other programs: the window on a script's data, and methods as scikit-learn estimators."""
+
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from mllab.contract.method import CLASSIFY, CLUSTER, REGRESS, Method
+from mllab.data.dataset import Dataset
+from mllab.data.frames import dataset
+from mllab.errors import InputError
+from mllab.guests.estimator import method_of
+from mllab.registry import method as method_named
+
+_FEW_VALUES = 20
+
+
+@dataclass(frozen=True)
+class Showing:
+    data: Dataset
+    task: str
+    method: Method | None
+
+
+def as_method(given: Any, task: str = "") -> Method:
+    """From a method, its id, or a scikit-learn classifier or regressor."""
+    method = method_named(given, task=task) if isinstance(given, str) else given
+    method = method if isinstance(method, Method) else method_of(given)
+    if task not in ("", method.task):
+        raise InputError(f"The task is {task}, but the method's is {method.task}.")
+    return method
+
+
+def _likely_task(data: Dataset) -> str:
+    if data.y is None:
+        return CLUSTER
+    known = [value for value in set(data.y.tolist()) if value is not None and value == value]
+    if any(isinstance(value, str) for value in known):
+        return CLASSIFY
+    return CLASSIFY if len(known) <= _FEW_VALUES and not (np.array(known, dtype=float) % 1).any() else REGRESS
+
+
+def show(
+    X: Any, y: Any = None, method: Any = None, *, task: str = "", block: bool | None = None
+) -> "subprocess.Popen[bytes]":
+    """Open the lab on arrays or a data frame, in a process of its own, which is returned.
+
+    A script waits until the window is closed, and a prompt or a notebook does not, unless `block` says otherwise.
+    """
+    data = dataset(X, y)
+    chosen = None if method is None else as_method(method, task)
+    if isinstance(method, str) and chosen and not task and _likely_task(data) in chosen.tasks:
+        chosen = as_method(method, _likely_task(data))
+    showing = Showing(data, chosen.task if chosen else task or _likely_task(data), chosen)
+    # A session of its own keeps Ctrl+C at a prompt from ending the window.
+    command, pipe = [sys.executable, "-P", "-m", "mllab.ui.shown"], subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+    assert process.stdin
+    assert process.stdout
+    with process.stdin:
+        pickle.dump(showing, process.stdin)
+    with process.stdout:
+        answer = process.stdout.readline()
+    if answer.strip() != b"open":
+        process.wait()
+        raise InputError(answer.decode("unicode_escape").strip() or "The window could not be opened.")
+    interactive = hasattr(sys, "ps1") or sys.flags.interactive or "ipykernel" in sys.modules
+    if not interactive if block is None else block:
+        process.wait()
+    return process
+
+
+def as_estimator(method: Method | str, /, *, seed: int = 0, **settings: Any) -> Any:
+    """A scikit-learn estimator of the method, or of the id with these settings and `task`."""
+    if not find_spec("sklearn"):
+        raise InputError('This needs scikit-learn. Install it, or mllab with the extra: pip install ".[sklearn]".')
+    from mllab.scikit import WRAPPERS
+
+    if isinstance(method, str):
+        return as_estimator(method_named(method, **settings), seed=seed)
+    return WRAPPERS[method.task](method, seed).set_params(**settings)

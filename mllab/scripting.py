@@ -1,0 +1,120 @@
+"""The lab's whole procedure from Python: split, prepare, train and measure, with the numbers that the window shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mllab.arrays import Array, Bools, Floats
+from mllab.contract.method import Method
+from mllab.data.dataset import Dataset
+from mllab.data.extras import Extras
+from mllab.data.frames import dataset
+from mllab.data.generators import Recipe
+from mllab.data.labels import UNLABELLED, Label, as_features, encode, label_array
+from mllab.data.preparation import Preparation
+from mllab.errors import InputError
+from mllab.evaluation.run import Run
+from mllab.evaluation.threshold import Threshold, with_threshold
+from mllab.evaluation.trained import Trained
+from mllab.experiment import Experiment, experiment_on
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    train_error: float
+    test_error: float | None
+    predictions: Array
+    margins: Floats
+    """Or residuals. NaN for a row that has none."""
+    training: Bools
+    testing: Bools
+    _experiment: Experiment
+    _trained: Trained
+
+    def predict(self, X: ArrayLike) -> Array:
+        """For features in the user's units; text features go by their numbers in the data's `levels`."""
+        experiment, features = self._experiment, as_features(X, self._experiment.preparation.gaps != "drop")
+        if features.shape[1] != experiment.points.X.shape[1]:
+            raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
+        answers = self._trained.answers(experiment.extras.appended(features, np.zeros(features.shape[1]), None))
+        return _in_users_terms(experiment, answers)
+
+
+def _in_users_terms(experiment: Experiment, answers: Array) -> Array:
+    return label_array(experiment.points.classes)[answers] if experiment.points.classes else answers
+
+
+def generate(generator: str, **settings: Any) -> Dataset:
+    """The points of one of the window's generators, given its `seed` and the settings of its sliders."""
+    points = Recipe.configured(generator=generator, **settings).points()
+    y = points.y
+    if points.classes:
+        y = np.where(y == UNLABELLED, np.array(None), label_array(points.classes)[y])
+    return Dataset(points.X, y, points.feature_names, points.target_name)
+
+
+def experiment_from(
+    method: Method,
+    data: Dataset,
+    *,
+    test: float | Sequence[int] = 0.3,
+    seed: int = 0,
+    split_seed: int | None = None,
+    step: int | None = None,
+    classes: Sequence[Label] = (),
+    threshold: tuple[Label, float] | None = None,
+    **steps: Any,
+) -> Experiment:
+    if min(seed, split_seed or 0) < 0:
+        raise InputError("The seed cannot be negative.")
+    experiment = experiment_on(data, method, seed if split_seed is None else split_seed)
+    points, held_out = experiment.points, float(test) if isinstance(test, Real) else 0.5
+    if classes and data.y is not None:
+        y, ordered = encode(data.y, classes)
+        points = replace(points, y=y, classes=ordered).dealt(experiment.seed)
+    if not isinstance(test, int | float):
+        points = replace(points, tickets=np.where(np.isin(np.arange(len(points)), test), 0.0, 1.0))
+        if np.count_nonzero(points.tickets == 0) != len(set(test)):
+            raise InputError(f"test must be a share, or a list of rows from 0 to {len(points) - 1}.")
+    if threshold and threshold[0] not in points.classes:
+        raise InputError(f"The threshold is for {threshold[0]!r}, which is not a class.")
+    extras = {name: steps.pop(name) for name in Extras.parameters() if name in steps}
+    return Experiment(
+        points,
+        method,
+        held_out,
+        Preparation.configured(**steps),
+        seed,
+        step,
+        extras=Extras(**extras),
+        threshold=threshold and Threshold(points.classes.index(threshold[0]), threshold[1]),
+    )
+
+
+def run(method: Method, X: Any, y: Any = None, **options: Any) -> Result:
+    """Do what the window does. The options are in docs/python.md."""
+    return result_of(experiment_from(method, dataset(X, y), **options))
+
+
+def result_of(experiment: Experiment) -> Result:
+    finished = Run(experiment)
+    model = finished.model_at_step()
+    result, decider = (
+        finished.assess(model, experiment.threshold),
+        with_threshold(model, finished.classes, experiment.threshold),
+    )
+    predictions = _in_users_terms(experiment, result.answers)
+    parts = finished.training, finished.testing
+    return Result(
+        result.train_error,
+        result.test_error,
+        predictions,
+        result.margins,
+        *parts,
+        experiment,
+        Trained(decider, finished.classes),
+    )

@@ -1,0 +1,54 @@
+"""How the points are split, and what is done to their features."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtWidgets import QWidget
+
+from mllab.contract.parameters import Number, real
+from mllab.data.extras import Extras
+from mllab.data.preparation import Preparation
+from mllab.experiment import MOST_HELD_OUT
+
+from ..document import Document
+from .form import Form
+from .number_row import NumberRow
+from .widgets import column
+
+_HELD_OUT: Number = real(
+    "Held out for test",
+    0.3,
+    (0, MOST_HELD_OUT),
+    "The share of each class that is not trained on. Its points are hollow.",
+).metadata["parameter"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Steps(Extras, Preparation):
+    """Both in one form, so that they fold away together."""
+
+
+class PrepareSection(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._shown: object = None
+        self.held_out, self.form = NumberRow(_HELD_OUT, self._change_share), Form(_Steps(), self._change_step)
+        column(self.held_out, self.form, on=self)
+        document.edited.connect(self._show_state)
+        self._show_state()
+
+    def _change_share(self, share: object, gesture: object) -> None:
+        assert isinstance(share, int | float)
+        self._document.edit(replace(self._document.experiment, held_out=share), "Held-out share", gesture)
+
+    def _change_step(self, name: str, value: object, gesture: object) -> None:
+        now, part = self._document.experiment, "extras" if name in Extras.parameters() else "preparation"
+        changed = replace(now, **{part: replace(getattr(now, part), **{name: value})})
+        self._document.edit(changed, _Steps.parameters()[name].label, gesture)
+
+    def _show_state(self) -> None:
+        now = self._document.experiment
+        if (shown := (now.held_out, now.preparation, now.extras)) != self._shown:
+            self._shown = shown
+            self.held_out.show_value(now.held_out)
+            self.form.show_settings(_Steps(**now.preparation.settings(), **now.extras.settings()))

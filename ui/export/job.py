@@ -1,0 +1,66 @@
+"""What is to be exported. Qt is loaded only if it is a picture, and needs no display."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mllab.errands import Errand, Progress
+from mllab.errors import InputError
+from mllab.export.exhibits import exhibit_named
+from mllab.export.safe_file import write_safely
+from mllab.export.script import python_script
+from mllab.export.tables import delimited, exhibit_columns, point_columns, prediction_columns
+from mllab.scene.studies.study import Sheet
+from mllab.workspace import Arrangement, Workspace
+
+from ..system_libraries import advice, missing_libraries
+
+WHOLE_LAB, CANVAS, POINTS, PREDICTIONS, SCRIPT = "lab", "canvas", "points", "predictions", "script"
+PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF", ".gif": "GIF of the timeline"}
+TABLE, PYTHON = {".csv": "CSV"}, {".py": "Python"}
+
+
+def formats_for(subject: str) -> dict[str, str]:
+    """By suffix. Any other subject is a panel's title."""
+    own = {WHOLE_LAB: PICTURES, CANVAS: PICTURES, POINTS: TABLE, PREDICTIONS: TABLE, SCRIPT: PYTHON}
+    return own.get(subject, PICTURES | TABLE)
+
+
+@dataclass(frozen=True)
+class Export(Errand[bytes]):
+    workspace: Workspace
+    subject: str
+    suffix: str
+    path: Path | None = None
+    """Without one the content is the outcome, and a table has tabs, as the clipboard wants."""
+    sheet: Sheet | None = None
+    """The study on view, which then need not be run again."""
+
+    def run(self, progress: Progress) -> bytes:
+        if self.suffix not in (formats := formats_for(self.subject)):
+            raise InputError(f"The view {self.subject!r} can be written as {', '.join(formats)}; not {self.suffix!r}.")
+        workspace = replace(self.workspace, arrangement=self.workspace.arrangement or Arrangement())
+        if self.suffix in PICTURES:
+            content = self._picture(workspace, progress)
+        elif self.suffix in PYTHON:
+            content = python_script(workspace.experiment, workspace.source).encode()
+        else:
+            content = self._table(workspace)
+        if self.path is None:
+            return content
+        write_safely(self.path, content)
+        return b""
+
+    def _table(self, workspace: Workspace) -> bytes:
+        if self.subject in (POINTS, PREDICTIONS):
+            columns = (point_columns if self.subject == POINTS else prediction_columns)(workspace.experiment)
+        else:
+            columns = exhibit_columns(exhibit_named(self.subject, workspace, self.sheet).content)
+        # Excel takes a file without the mark for its own local encoding.
+        return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()
+
+    def _picture(self, workspace: Workspace, progress: Progress) -> bytes:
+        if missing := missing_libraries(x11=False):
+            raise InputError(advice(missing))
+        from .pictures import picture_of
+
+        return picture_of(workspace, self.subject, self.suffix, self.sheet, progress)

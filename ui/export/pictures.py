@@ -1,0 +1,98 @@
+"""A slide as PNG, SVG, PDF or an animated GIF."""
+
+import io
+import os
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from mllab.errands import Progress
+from mllab.errors import InputError
+from mllab.scene.studies.study import Sheet
+from mllab.workspace import Workspace
+
+from ..theme import apply_theme
+from .slide import Slide
+
+_DOTS_AN_INCH, _MOST_FRAMES, _RUN_MILLISECONDS, _REST_MILLISECONDS = 96, 60, 6000, 2000
+
+
+def picture_of(workspace: Workspace, subject: str, suffix: str, sheet: Sheet | None, progress: Progress) -> bytes:
+    if QApplication.instance() is None:
+        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
+        apply_theme(QApplication(["mllab"]))
+    slide = Slide(workspace, subject, sheet)
+    try:
+        if suffix == ".gif":
+            return _animation(slide, progress)
+        slide.draw(workspace.experiment.step)
+        return _still(slide, suffix)
+    finally:
+        slide.close()
+        slide.deleteLater()
+
+
+def _still(slide: Slide, suffix: str) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        slide.grab().save(buffer, "PNG")
+    else:
+        with QPainter(device := _svg(slide, buffer) if suffix == ".svg" else _pdf(slide, buffer)) as painter:
+            slide.render(painter, QPoint())
+        del device
+    return bytes(buffer.data().data())
+
+
+def _svg(slide: Slide, buffer: QBuffer) -> QPaintDevice:
+    # Version 1.1 is the one that clips.
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    svg.setOutputDevice(buffer)
+    svg.setResolution(_DOTS_AN_INCH)
+    svg.setSize(slide.size())
+    svg.setViewBox(slide.rect())
+    svg.setTitle("mllab")
+    return svg
+
+
+def _pdf(slide: Slide, buffer: QBuffer) -> QPaintDevice:
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(_DOTS_AN_INCH)
+    pdf.setPageSize(
+        QPageSize(
+            QSizeF(slide.size()) / _DOTS_AN_INCH, QPageSize.Unit.Inch, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch
+        )
+    )
+    pdf.setPageMargins(QMarginsF())
+    pdf.setCreator("mllab")
+    return pdf
+
+
+def frame_steps(first: int, last: int) -> list[int]:
+    """All of a short run. Of a long one, every early step, where most changes, and then ever fewer."""
+    count = min(last - first + 1, _MOST_FRAMES)
+    spaced = np.maximum((np.linspace(0, 1, count) ** 2 * (last - first)).round(), np.arange(count))
+    return [first + int(step) for step in spaced]
+
+
+def _animation(slide: Slide, progress: Progress) -> bytes:
+    slide.draw(None, exact=False)
+    if not slide.has_timeline:
+        raise InputError("This view has no timeline to animate. Choose a method that has steps, or another format.")
+    steps, frames = frame_steps(slide.picture.first_step, slide.picture.last_step), []
+    for done, step in enumerate(steps):
+        progress(done / len(steps))
+        slide.draw(step, exact=step == steps[-1])
+        image = slide.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        frame = Image.frombytes("RGBX", image.size().toTuple(), bytes(image.constBits())).convert("RGB")
+        frames.append(
+            frame.resize(slide.size().toTuple(), Image.Resampling.BOX).quantize(method=Image.Quantize.FASTOCTREE)
+        )
+    durations = [min(_RUN_MILLISECONDS // len(steps), 700)] * (len(steps) - 1) + [_REST_MILLISECONDS]
+    content = io.BytesIO()
+    frames[0].save(content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    return content.getvalue()

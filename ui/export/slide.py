@@ -1,0 +1,137 @@
+"""The lab's own views, laid out for a slide with none of the controls."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
+
+from mllab.contract.figures import Figure, Listing
+from mllab.errors import InputError
+from mllab.export.exhibits import exhibit_named, sheet_of
+from mllab.scene.gallery import Gallery, Placed
+from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
+from mllab.scene.stage import Stage
+from mllab.scene.studies.study import Exhibit, Sheet
+from mllab.workspace import COMPARE, DATA, LAB, Workspace
+
+from ..canvas.compare_easel import CompareEasel
+from ..canvas.single_easel import SingleEasel
+from ..canvas.tools import Tools
+from ..controls.statement_card import StatementCard
+from ..controls.widgets import column, label, row
+from ..document import Document
+from ..panels.exhibit_view import ExhibitView
+from .job import CANVAS, WHOLE_LAB
+
+
+class Slide(QWidget):
+    def __init__(self, workspace: Workspace, subject: str, sheet: Sheet | None) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        assert workspace.arrangement
+        arrangement, experiment = workspace.arrangement, workspace.experiment
+        self._document = document = Document(workspace)
+        document.view, document.comparing = arrangement.view(experiment), arrangement.mode == COMPARE
+        self._with_canvas = subject in (WHOLE_LAB, CANVAS)
+        self._comparing = document.comparing and self._with_canvas
+        self._server = Gallery() if self._comparing else Stage()
+        self._easel = (CompareEasel if self._comparing else SingleEasel)(document, Tools(document))
+        self._card, self._sentence = StatementCard(), label("", "sentence", wrap=True)
+        self.picture = Picture()
+        sheet = sheet or (None if subject == CANVAS and self._comparing else sheet_of(workspace))
+        studied, self._panels = self._contents(workspace, subject, sheet)
+        self._titles = [label("", "strong") for _ in (*studied, *self._panels)]
+        self._exhibits = [ExhibitView(document, title) for title in self._titles]
+        self._lay_out(subject, [each.width for each in studied])
+        self.show()
+        self._easel.restore(arrangement.window)
+        if sheet and not self._comparing:
+            self._easel.canvases[0].show_overlay(sheet.overlay)
+        self._show_exhibits([(each.title, each.content) for each in studied])
+
+    @property
+    def has_timeline(self) -> bool:
+        return (
+            not self._comparing
+            and (self._with_canvas or bool(self._panels))
+            and self.picture.last_step > self.picture.first_step
+        )
+
+    @staticmethod
+    def _contents(workspace: Workspace, subject: str, sheet: Sheet | None) -> tuple[list[Exhibit], tuple[str, ...]]:
+        """The study's figures, which stay as they are, and the titles of the panels, which follow the step."""
+        assert workspace.arrangement
+        mode, panels, enlarged = (
+            workspace.arrangement.mode,
+            workspace.arrangement.panels,
+            workspace.arrangement.enlarged,
+        )
+        if subject == CANVAS:
+            return [], ()
+        if subject != WHOLE_LAB:
+            exhibit = exhibit_named(subject, workspace, sheet)
+            return (
+                ([exhibit], ()) if sheet and any(exhibit is each for each in sheet.exhibits) else ([], (exhibit.title,))
+            )
+        if mode == LAB:
+            return [], panels if enlarged is None or not panels[enlarged] else (panels[enlarged],)
+        return list(sheet.exhibits if sheet else ()), (PREPARED_DATA,) * (mode == DATA)
+
+    def _lay_out(self, subject: str, widths: list[int]) -> None:
+        lower, side = row(*self._exhibits, spacing=14), QWidget()
+        for place, view in enumerate(self._exhibits):
+            lower.setStretch(place, widths[place] if widths else 1)
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        main = column(self._easel, self._sentence, lower)
+        main.setStretch(0, 2)
+        main.setStretch(2, 1 if self._exhibits else 0)
+        side.setFixedWidth(280)
+        column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
+        side.setContentsMargins(0, 8, 0, 0)
+        row(main, side, spacing=18, on=self).setContentsMargins(10, 8, 14, 8)
+        side.setVisible(subject == WHOLE_LAB and not self._comparing)
+        self._easel.setVisible(self._with_canvas)
+        self._easel.hide_controls()
+        self._sentence.setFixedHeight(31)
+        self._sentence.setIndent(12)
+        self._sentence.setVisible(self._with_canvas and not self._comparing)
+        self.setFixedSize(*{WHOLE_LAB: (1280, 720), CANVAS: (960, 540)}.get(subject, (800, 450)))
+
+    def draw(self, step: int | None, exact: bool = True) -> None:
+        """Without `exact`, the map is the live one."""
+        QApplication.processEvents()
+        document = self._document
+        aspect = self._exhibits[0].figure_aspect() if self._exhibits else 1.5
+        view = replace(document.view, panels=self._panels, panel_aspect=aspect)
+        view = view if self._with_canvas else replace(view, pixels=(2, 2))
+        request = Request(replace(document.experiment, step=step), view, self._comparing)
+        for reply in self._server.serve(request, lambda seconds: seconds > 0 and not exact):
+            place, content = (reply.place, reply.reply) if isinstance(reply, Placed) else (0, reply)
+            if isinstance(content, Picture):
+                self.picture = content
+                self._easel.show_picture(place, content)
+            elif isinstance(content, Backdrop):
+                self._easel.canvases[place].show_backdrop(content)
+            elif isinstance(content, Panels):
+                self._show_exhibits(content.shown)
+            elif isinstance(content, Statement):
+                self._card.show_statement(content)
+        if (
+            self.picture.notice
+            and not self.picture.backdrop
+            and len(document.experiment.points)
+            and not self._comparing
+        ):
+            raise InputError(self.picture.notice)
+        steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " * self.has_timeline
+        self._sentence.setText(steps + self.picture.sentence)
+        QApplication.processEvents()
+
+    def _show_exhibits(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
+        for name, view, (title, content) in zip(self._titles, self._exhibits, shown, strict=False):
+            name.setText(title)
+            view.show_content(content)
+            for control in view.findChildren(QPushButton):
+                control.hide()

@@ -1,0 +1,77 @@
+"""A queue of errands for a worker of its own. Unlike the canvas's requests, none overtakes another."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from mllab.errands import Done, Errand, Outcome
+from mllab.errors import InputError
+
+from ..worker_client import WorkerClient
+
+
+class _Waiting(NamedTuple):
+    errand: Errand[Any]
+    then: Callable[[Any], object]
+    failed: Callable[[str], object]
+
+
+class Errands(QObject):
+    progressed = Signal(float)
+    emptied = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._queue: deque[_Waiting] = deque()
+        self._worker = WorkerClient()
+        self._worker.replied.connect(self._receive)
+        self._worker.failed.connect(lambda reason: self._receive(self._worker.asked, InputError(reason)))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._queue)
+
+    def do(
+        self,
+        errand: Errand[Outcome],
+        then: Callable[[Outcome], object],
+        failed: Callable[[str], object],
+        quick: bool = False,
+    ) -> None:
+        """A `quick` one is done on the spot, unless it would overtake another."""
+        if quick and not self._queue:
+            try:
+                outcome = errand.run(lambda share: None)
+            except InputError as error:
+                failed(str(error))
+            else:
+                then(outcome)
+            return
+        self._queue.append(_Waiting(errand, then, failed))
+        if len(self._queue) == 1:
+            self._worker.ask(errand)
+
+    def cancel(self) -> None:
+        """Ends the worker too, if it is at work."""
+        if self._queue:
+            self.stop()
+
+    def stop(self) -> None:
+        self._queue.clear()
+        self._worker.abandon()
+
+    def _receive(self, number: int, reply: object) -> None:
+        if isinstance(reply, Done):
+            self.progressed.emit(reply.share)
+            return
+        finished = self._queue.popleft()
+        if self._queue:
+            self._worker.ask(self._queue[0].errand)
+        if isinstance(reply, InputError):
+            finished.failed(str(reply))
+        else:
+            finished.then(reply)
+        if not self._queue:
+            self.emptied.emit()

@@ -1,0 +1,149 @@
+"""Opening and saving, with a question before unsaved work is displaced."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from mllab.contract.method import Method
+from mllab.data.classics import Classic
+from mllab.errands import OpenSaved, Save
+from mllab.experiment_file import SUFFIX, is_experiment
+from mllab.opening import Opening, Preview
+from mllab.workspace import Arrangement, Workspace
+
+from ..document import Document, State
+from ..examples import TASKS, default_method
+from .dialogs import Button, ask, ask_for_file, ask_where_to_save, open_once
+from .errands import Errands
+from .import_dialog import ImportDialog
+from .memory import remember_file
+
+_QUICK_NUMBERS = 20_000
+
+
+class Files(QObject):
+    said = Signal(str, bool)
+    """A message for the user, and whether it tells of a fault."""
+    saved = Signal()
+    arranged = Signal(object)
+    """A file has been opened that tells how the lab was arranged."""
+
+    def __init__(self, document: Document, window: QWidget, arrangement: Callable[[], Arrangement]) -> None:
+        super().__init__(window)
+        self._document, self._window, self._arrangement = document, window, arrangement
+        self.folder = Path.cwd()
+        self.reader, self.writer = Errands(self), Errands(self)
+
+    def complain(self, reason: str) -> None:
+        self.said.emit(reason, True)
+
+    def choose(self) -> None:
+        ask_for_file(self._window, "Open", self.folder, f"All files (*);;Experiments (*{SUFFIX})", self.open)
+
+    def open(self, path: Path) -> None:
+        self.folder, path = path.absolute().parent, path.absolute()
+        if path.suffix.lower() == ".py":
+            self.complain(f"{path.name} is code, which opening never runs. To use it, choose File → Load a method.")
+        elif is_experiment(path):
+            self.said.emit(f"Reading {path.name}…", False)
+            self.reader.do(OpenSaved(path), self.take, self.complain)
+        else:
+            self._import(Opening(path, self._methods()))
+
+    def paste(self) -> None:
+        if text := QGuiApplication.clipboard().text():
+            self._import(Opening(text, self._methods()))
+        else:
+            self.complain("There is no text on the clipboard. Copy some cells in a spreadsheet first.")
+
+    def import_again(self) -> None:
+        if (source := self._document.state.source) and source.path:
+            self._import(Opening(source.path, self._methods(), source.reading))
+
+    def open_classic(self, classic: Classic) -> None:
+        def credited(preview: Preview) -> None:
+            if (workspace := preview.workspace) and workspace.source:
+                source = replace(workspace.source, name=classic.name, notes=(f"{classic.credit}.",))
+                self.take(replace(workspace, source=source), remember=False)
+            else:
+                self.complain(preview.problem)
+
+        method = self.method_for(classic.task if classic.task in TASKS else TASKS[0])
+        opening = Opening(classic.path, (method,), features=classic.features, target=classic.target)
+        self.reader.do(opening, credited, self.complain)
+
+    def _methods(self) -> tuple[Method, ...]:
+        now = self._document.experiment.method.task
+        return tuple(map(self.method_for, sorted(TASKS, key=lambda task: task != now)))
+
+    def method_for(self, task: str) -> Method:
+        method = self._document.experiment.method
+        if task == method.task:
+            return replace(method, start=(), changes=())
+        return type(method)(task=task) if task in method.tasks else default_method(task)
+
+    def _import(self, opening: Opening) -> None:
+        dialog = ImportDialog(self._window, opening, self.reader)
+        dialog.chosen.connect(self.take)
+        open_once(dialog)
+
+    def take(self, workspace: Workspace, remember: bool = True) -> None:
+        def go_on() -> None:
+            self._document.open(workspace)
+            self.arranged.emit(workspace.arrangement)
+            if remember and (path := workspace.path or (workspace.source and workspace.source.path)):
+                remember_file(path)
+
+        self.said.emit("", False)
+        displaced = self._document.state_of(workspace.experiment.method.task)
+        if displaced and displaced.has_unsaved_work:
+            self.ask_to_save(displaced, "opening another", go_on)
+        else:
+            go_on()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if path := self._document.state.home.path:
+            self.save_to(path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        proposed = self._document.state.home.path or self.folder / "experiment"
+        path = proposed.with_suffix(SUFFIX)
+        ask_where_to_save(self._window, "Save experiment", path, lambda path: self.save_to(path, then), self.complain)
+
+    def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        state = self._document.state
+
+        def done(path: Path) -> None:
+            state.home.path, state.home.saved, self.folder = path, state.experiment, path.parent
+            remember_file(path.absolute())
+            self.said.emit(f"Saved {path.name}.", False)
+            self.saved.emit()
+            if then:
+                then()
+
+        self.said.emit(f"Saving {path.name}…", False)
+        self.write(state, path, done, self.complain)
+
+    def write(self, state: State, path: Path, done: Callable[[Path], object], failed: Callable[[str], object]) -> None:
+        arrangement = self._arrangement() if state.batch is self._document.state.batch else None
+        points = state.experiment.points
+        quick = points.X.size + len(points) * (2 + len(points.spare)) < _QUICK_NUMBERS
+        self.writer.do(Save(Workspace(state.experiment, state.source, arrangement), path), done, failed, quick)
+
+    def ask_to_save(self, state: State, before: str, then: Callable[[], object]) -> None:
+        """The state is put on view first, if it was left under another task."""
+
+        def give_up() -> None:
+            state.home.saved = state.experiment
+            then()
+
+        if state is not self._document.state:
+            self._document.switch_task(state.experiment)
+        answers = {Button.Save: lambda: self.save(then), Button.Discard: give_up}
+        ask(self._window, f"Save this experiment before {before}?", answers)

@@ -1,0 +1,203 @@
+"""The import preview: the table, a scatter plot, and every guess, each of which can be changed."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QProgressBar, QSpinBox, QWidget
+
+from mllab.contract.figures import Listing
+from mllab.contract.method import SUPERVISED, Method
+from mllab.data.reading import DECIMALS, ENCODINGS, FORMATS, SEPARATORS, Reading
+from mllab.errors import InputError
+from mllab.opening import Opening, Preview
+from mllab.scene.messages import Picture, View
+from mllab.scene.plane import home_window
+from mllab.words import counted
+
+from ..canvas.canvas import Canvas
+from ..canvas.legend import Legend
+from ..canvas.scoreboard import legend_entries
+from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
+from ..panels.listing_view import ListingView
+from .errands import Errands
+
+_MENUS = {"format": FORMATS, "sheet": {}, "encoding": ENCODINGS, "separator": SEPARATORS, "decimal": DECIMALS}
+_NAMES = {"decimal": "Decimal mark", "header_row": "Header row", "first_row": "First data row"}
+_GUESS = ""
+
+
+class ImportDialog(QDialog):
+    chosen = Signal(object)
+    """The workspace to open."""
+
+    def __init__(self, parent: QWidget, opening: Opening, errands: Errands) -> None:
+        super().__init__(parent)
+        self._opening, self._errands = opening, errands
+        self._methods = self._all_methods = opening.methods
+        self.preview = Preview(opening.reading)
+        self.setWindowTitle(f"Import {opening.name}")
+        self.menus = {key: Picker(_name(key), partial(self._reread, key), "How the file is read.") for key in _MENUS}
+        self.lines = {key: self._line_box(key) for key in ("header_row", "first_row")}
+        self._fields = {key: Field(_name(key), each) for key, each in (*self.menus.items(), *self.lines.items())}
+        self.task = Picker("Task", self._choose_task, "What is to be learned.")
+        self.target = Picker("Target", self._choose_target, "The column of labels or values.")
+        self.features = QListWidget()
+        self.features.setToolTip(tip("The columns to train on. The canvas shows the first two."))
+        self.features.setAccessibleName("Features")
+        self.features.itemChanged.connect(self._choose_features)
+        self.table, self.scatter, self._legend = ListingView(), Canvas(), Legend(lines=1)
+        self.summary, self.problem = label("", wrap=True), label("", "problem", wrap=True)
+        self._progress = QProgressBar(textVisible=False, maximum=100)
+        self._progress.setFixedHeight(3)
+        self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
+        self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
+        self.confirm.setDefault(True)
+        self.cancel.setAutoDefault(False)
+        self._lay_out()
+        errands.progressed.connect(self._show_progress)
+        self.rejected.connect(errands.cancel)
+        self._show(self.preview)
+        self._ask(opening)
+
+    def _line_box(self, key: str) -> QSpinBox:
+        box = QSpinBox(maximum=10_000)
+        box.setKeyboardTracking(False)
+        box.setSpecialValueText("none" if key == "header_row" else "guess")
+        box.setAccessibleName(_name(key))
+        box.setToolTip(tip("The number of its line in the file."))
+        box.valueChanged.connect(lambda line: self._reread(key, line if key == "header_row" else line or None))
+        return box
+
+    def _lay_out(self) -> None:
+        side = QWidget()
+        side.setFixedWidth(310)
+        roles = heading("Columns"), Field("Task", self.task), Field("Target", self.target), label("Features")
+        column(heading("Reading"), *self._fields.values(), *roles, self.features, on=side)
+        views = column(self.table, self._legend, self.scatter)
+        views.setStretch(0, 4)
+        views.setStretch(2, 5)
+        foot = row(column(self.problem, self.summary, spacing=0), self.cancel, self.confirm, spacing=8)
+        foot.setStretch(0, 1)
+        layout = column(row(side, views, spacing=16), self._progress, foot, spacing=8, on=self)
+        layout.setContentsMargins(16, 8, 16, 12)
+        layout.setStretch(0, 1)
+        self.resize(1000, 620)
+
+    def _ask(self, opening: Opening) -> None:
+        self._opening = opening
+        self.confirm.setEnabled(False)
+        self.summary.setText(f"Reading {opening.name}…")
+        self._show_progress(0.02)
+        self._errands.cancel()
+        self._errands.do(opening, self._show, lambda reason: self._show(Preview(opening.reading, problem=reason)))
+
+    def _show_progress(self, share: float) -> None:
+        self._progress.setValue(int(100 * share))
+
+    def _reread(self, key: str, value: object) -> None:
+        changes = {key: None if value == _GUESS else value}
+        try:
+            reading = replace(Reading() if key == "format" else self._opening.reading, **changes)  # type: ignore[arg-type]
+        except InputError as error:
+            self._show(replace(self.preview, workspace=None, problem=str(error)))
+        else:
+            self._ask(replace(self._opening, methods=self._methods, reading=reading, features=None, target=None))
+
+    def _choose_task(self, task: str) -> None:
+        self._methods = self._shown_method()
+        self._ask(replace(self._opening, methods=self._methods, features=None, target=None))
+
+    def _choose_target(self, target: str) -> None:
+        features = tuple(name for name in self._opening.features or () if name != target)
+        self._ask(
+            replace(self._opening, methods=self._shown_method(), features=features or None, target=target or None)
+        )
+
+    def _choose_features(self) -> None:
+        items = [self.features.item(place) for place in range(self.features.count())]
+        features = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        target = self.target.currentData()
+        target = None if target in (*features, _GUESS) else target
+        self._ask(replace(self._opening, methods=self._shown_method(), features=features, target=target))
+
+    def _shown_method(self) -> tuple[Method, ...]:
+        return tuple(each for each in self._all_methods if each.task == self.task.currentData())
+
+    def _show(self, preview: Preview) -> None:
+        self.preview, workspace = preview, preview.workspace
+        self._show_progress(0)
+        self._show_reading(preview)
+        self._show_columns(preview)
+        self.problem.setText(preview.problem)
+        self.problem.setVisible(bool(preview.problem))
+        self.confirm.setEnabled(workspace is not None)
+        self.summary.clear()
+        for each in (self.scatter, self._legend):
+            each.setVisible(workspace is not None)
+        if workspace and workspace.source:
+            experiment = replace(workspace.experiment, held_out=0)
+            points, view = experiment.points, View(home_window(experiment))
+            classes = f" in {counted(len(points.classes), 'class', 'classes')}" * bool(
+                points.classes and points.labelled.any()
+            )
+            rows = f"{counted(int(experiment.usable.sum()), 'row')}{classes}."
+            self.summary.setText(" ".join([rows, *experiment.gap_notes(), *workspace.source.notes]))
+            self.scatter.go_home(experiment)
+            self.scatter.show_points(experiment, view)
+            self._legend.show_entries(legend_entries(experiment, view, Picture()))
+
+    def _show_reading(self, preview: Preview) -> None:
+        """Of a table that was read, only what applies to it; otherwise all that might help."""
+        for key, menu in self.menus.items():
+            options = {name: name for name in preview.sheets} if key == "sheet" else _MENUS[key]
+            used, wished = getattr(preview.reading, key), getattr(self._opening.reading, key)
+            guess = f"{options.get(used, used)} (guessed)" if used and not wished else "Guess"
+            menu.offer({_GUESS: guess} | options, wished or _GUESS)
+            text_only = key == "decimal" and preview.reading.format == "text"
+            self._fields[key].setVisible(bool(options) and (used is not None or text_only or not preview.names))
+        for key, box in self.lines.items():
+            box.blockSignals(True)
+            box.setValue(getattr(preview.reading, key) or 0)
+            box.blockSignals(False)
+            self._fields[key].setVisible(getattr(preview.reading, key) is not None or not preview.names)
+
+    def _show_columns(self, preview: Preview) -> None:
+        features, target, task = (
+            self._opening.features or (),
+            self._opening.target or _GUESS,
+            self._opening.methods[0].task,
+        )
+        if preview.workspace:
+            points, task = preview.workspace.experiment.points, preview.workspace.experiment.method.task
+            features, target = (
+                points.feature_names,
+                points.target_name if points.target_name in preview.names else _GUESS,
+            )
+        self.task.offer({each.task: each.task.capitalize() for each in self._all_methods}, task)
+        self.target.offer(
+            {_GUESS: "None found" if preview.workspace and not target else "Guess"}
+            | {name: name for name in preview.names},
+            target,
+        )
+        self.target.setEnabled(task in SUPERVISED)
+        scrolled = self.features.verticalScrollBar().value()
+        self.features.blockSignals(True)
+        self.features.clear()
+        for name in preview.names:
+            item = QListWidgetItem(name, self.features)
+            item.setCheckState(Qt.CheckState.Checked if name in features else Qt.CheckState.Unchecked)
+        self.features.blockSignals(False)
+        self.features.doItemsLayout()
+        self.features.verticalScrollBar().setValue(scrolled)
+        roles = [name + " · target" * (name == target) + " · feature" * (name in features) for name in preview.names]
+        rows = [[str(line), *cells] for line, cells in zip(preview.lines, preview.rows, strict=True)]
+        self.table.show_listing(Listing(["line", *(roles or ["text"])], rows))
+
+    def _accept(self) -> None:
+        self.accept()
+        self.chosen.emit(self.preview.workspace)
+
+
+def _name(key: str) -> str:
+    return _NAMES.get(key, key.capitalize())

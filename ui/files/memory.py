@@ -1,0 +1,26 @@
+"""What the lab remembers between runs, in the user's own folder."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+_MOST_RECENT = 10
+
+
+def own_folder() -> Path:
+    usual = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)) / "mllab"
+    return Path(os.environ.get("MLLAB_HOME") or usual)
+
+
+def settings() -> QSettings:
+    return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def recent_files() -> list[Path]:
+    names = settings().value("recent", [], list)
+    return [Path(str(name)) for name in names] if isinstance(names, list) else []
+
+
+def remember_file(path: Path) -> None:
+    settings().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT])

@@ -1,0 +1,24 @@
+"""Under the canvas in the Data mode: the editable table, and the points as the model sees them."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from mllab.scene.messages import PREPARED_DATA
+
+from ..controls.widgets import Card, column, label, row
+from ..document import Document
+from .exhibit_view import ExhibitView
+from .points_table import PointsTable
+
+
+class DataStrip(QWidget):
+    def __init__(self, document: Document, gap: int) -> None:
+        super().__init__()
+        self.table, self.exhibit = PointsTable(document), ExhibitView(document, label(PREPARED_DATA, "strong"))
+        hint = label("Type into a cell; an empty one is a gap. Delete removes rows.", "caption")
+        cards = Card(), Card()
+        for card, parts in zip(cards, ((self.table, hint), (self.exhibit,)), strict=True):
+            column(*parts, spacing=2, on=card).setContentsMargins(8, 5, 8, 4)
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        layout = row(*cards, spacing=gap, on=self)
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)

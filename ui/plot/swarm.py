@@ -1,0 +1,72 @@
+"""Dots too many to draw one by one. They are counted into pixels, so every one of them shows."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from mllab.arrays import Array, Floats
+from mllab.contract.marks import Dots
+from mllab.scene.messages import VALUE_SHADES
+
+from ..theme import colour, image_of, value_colours
+
+_HOLLOW_TINT = 0.5
+
+
+class Swarm(QGraphicsItem):
+    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
+        super().__init__()
+        self._area, self._to_pixels = area, to_pixels
+        self._groups: Sequence[Dots] = ()
+        self._drawn_for: object = None
+
+    def display(self, groups: Sequence[Dots]) -> None:
+        if groups or self._groups:
+            self._groups, self._drawn_for = groups, None
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        if not self._groups:
+            return
+        area = self._area().toRect()
+        if (view := (area, self._to_pixels(np.eye(2)).tobytes())) != self._drawn_for:
+            self._drawn_for, self._pixels = view, self._counted(area.left(), area.top(), area.width(), area.height())
+        painter.drawImage(area.topLeft(), image_of(self._pixels, clear_parts=True))
+
+    def _counted(self, left: int, top: int, width: int, height: int) -> Array:
+        """Each pixel takes the mean colour of the dots that cover it, so that no class hides another."""
+        cells, paints = [], []
+        for dots in self._groups:
+            x, y = self._to_pixels(dots.points).T
+            inside = (x >= left - 1) & (x < left + width + 1) & (y >= top - 1) & (y < top + height + 1)
+            cells.append((y[inside] - top + 1).astype(np.intp) * (width + 2) + (x[inside] - left + 1).astype(np.intp))
+            if dots.shades is None:
+                paints.append(np.full(len(cells[-1]), _paint_of(dots), dtype=np.uint32))
+            else:
+                paints.append(value_colours(1.0)[(dots.shades[inside] * (VALUE_SHADES - 1)).astype(np.intp)])
+        cell, paint = np.concatenate(cells), np.concatenate(paints)
+
+        def covering(weights: Array | None) -> Array:
+            sums = np.bincount(cell, weights, (width + 2) * (height + 2)).astype(np.float32).reshape(height + 2, -1)
+            return np.asarray(sums[1:-1, :-2] + sums[1:-1, 1:-1] + sums[1:-1, 2:] + sums[:-2, 1:-1] + sums[2:, 1:-1])
+
+        counts = covering(None)
+        pixels = np.where(counts > 0, np.uint32(0xFF000000), np.uint32(0))
+        for shift in (16, 8, 0):
+            pixels |= (covering(paint >> shift & 255) / np.maximum(counts, 1)).astype(np.uint32) << shift
+        return pixels
+
+
+def _paint_of(dots: Dots) -> int:
+    paint = colour(dots.ink)
+    channels = np.array([paint.red(), paint.green(), paint.blue()])
+    return int(
+        (channels if dots.filled or dots.shape == "cross" else 255 - (255 - channels) * _HOLLOW_TINT).astype(int)
+        @ [65536, 256, 1]
+    )
