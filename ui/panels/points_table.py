@@ -5,7 +5,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionMo
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from mllab.data.cells import cell_text, column_names, with_cell
+from mllab.data.point_cells import cell_text, column_names, with_cell
 from mllab.errors import InputError
 
 from ..document import Document
