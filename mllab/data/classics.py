@@ -66,7 +66,7 @@ CLASSICS = {
         task=REGRESS,
         features=("weight_lb", "model_year"),
         target="mpg",
-        credit="StatLib, 1983; R. Quinlan, 1993, through the UCI Machine Learning Repository",
+        credit="Cars of 1970 to 1982, through the UCI Machine Learning Repository",
         licence="BSD-3-Clause",
     ),
 }

@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import compress
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats
+from mllab.data.cells import BETWEEN, Cells, NumberCells
 
 DASHES = {"-", "--", "–", "—", "−"}
 GAP_MARKS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "?", ".", "null", "none", *DASHES}
@@ -24,9 +25,20 @@ _FRACTION = {
     for mark, groups in _GROUPS.items()
 }
 _AMOUNT = re.compile(r"-?[$€£] ?-?[\d.,\s]+|-?[\d.,\s]+[%$€£]")
+_DOUBTFUL = {mark: re.compile(rf"(?m)^[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$") for mark in ".,"}
+_BELOW_A_THOUSAND = re.compile(r"(?m)^[-+−]?[1-9]\d{0,2}$")
+_MARK_NAMES = {".": "point", ",": "comma"}
 
-# What a format may declare of a column.
 Role = Literal["target", "ignored"] | None
+Fault = tuple[int, str]
+
+
+class Heading(NamedTuple):
+    """What a file declares of a column. `levels` is None unless the column is nominal, and may be empty."""
+
+    name: str
+    role: Role = None
+    levels: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +52,7 @@ class Column:
     cells: Sequence[str]
     gaps: Bools
     values: Floats | None
-    fault: tuple[int, str] | None
+    fault: Fault | None
     role: Role = None
 
 
@@ -52,43 +64,106 @@ def is_word(cell: str) -> bool:
     return cell.lower() not in GAP_MARKS and not is_number(cell) and not _AMOUNT.fullmatch(cell)
 
 
-def decimal_marks(cells: Sequence[str]) -> set[str]:
+def is_ambiguous(cell: str) -> bool:
+    """Whether the mark in the cell may be decimal or set off thousands."""
+    return bool(_AMBIGUOUS.fullmatch(cell))
+
+
+def decimal_marks(blocks: Sequence[str]) -> set[str]:
     """The marks that some cell proves to be decimal: 1,5 does, while 1,234 may be in thousands."""
-    text = "\n".join(cells)
-    return {mark for mark in ".," if mark in text and _FRACTION[mark].search(text)}
+    return {mark for mark in ".," if _first_match(blocks, _FRACTION[mark], mark)}
 
 
-def parse_column(name: str, cells: Sequence[str], marks: set[str]) -> Column:
-    """Read the cells, given the decimal `marks` that are known to be in use."""
-    values = _numbers(cells, "," if marks == {","} else ".")
-    unread = np.flatnonzero(np.isnan(values)).tolist()
-    strays = [row for row in unread if cells[row].lower() not in GAP_MARKS]
-    if _is_text([cells[row] for row in strays], values[~np.isnan(values)]):
-        gap_marks = _gap_marks_among_labels(set(cells))
-        gaps = np.fromiter((cell in gap_marks for cell in cells), bool, len(cells))
-        return Column(name, cells, gaps, None, (strays[0], "is not a number") if strays else None)
-    faults = [(row, "is not a number. Correct it or leave the cell empty") for row in strays[:1]]
-    faults += [(int(row), "is infinite or too large") for row in np.flatnonzero(np.isinf(values))[:1]]
-    if len(marks) != 1:
-        # With no sign of decimal commas in the file, 1.234 is taken as it stands.
-        doubtful = (row for row, cell in enumerate(cells) if (marks or "," in cell) and _AMBIGUOUS.fullmatch(cell))
-        if (row := next(doubtful, None)) is not None:
-            why = "is ambiguous: the mark may be decimal or set off thousands. Use decimal points only"
-            faults.append((row, why))
+def first_ambiguous(cells: Cells, marks: Iterable[str]) -> Fault | None:
+    """The row and the text of the first cell in which one of the `marks` may mean either thing."""
+    return min(filter(None, (_first_match(cells.blocks, _DOUBTFUL[mark], mark) for mark in marks)), default=None)
+
+
+def number_column(heading: Heading, values: Floats) -> Column:
     gaps = np.isnan(values)
-    gaps[strays] = False
-    return Column(name, cells, gaps, values, min(faults, default=None))
+    numbers = None if gaps.all() else values
+    return Column(heading.name, NumberCells(values), gaps, numbers, _infinite(values), heading.role)
 
 
-def _numbers(cells: Sequence[str], mark: str) -> Floats:
-    # Plain numbers are read several times faster. Python's own 1_000 is not one.
-    text = "".join(cells)
-    if "_" not in text and (mark == "." or "." not in text):
-        with suppress(ValueError):
-            plain = cells if mark == "." else (cell.replace(",", ".") for cell in cells)
-            return np.fromiter(map(float, plain), np.float64, len(cells))
-    known = {cell: _number(cell, mark) for cell in set(cells)}
-    return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+def parse_column(
+    heading: Heading, cells: Cells, marks: set[str], on_block: Callable[[], None] = lambda: None
+) -> Column:
+    """Read the cells, given the decimal `marks` that are known to be in use."""
+    parts = []
+    for block in cells.blocks:
+        parts.append(_numbers(block, "," if marks == {","} else "."))
+        on_block()
+    values = np.concatenate(parts)
+    unread = np.isnan(values)
+    counts = Counter(compress(cells, unread.tolist()) if unread.any() else ())
+    declared = set(heading.levels or ())
+    strays = {cell: count for cell, count in counts.items() if cell.lower() not in GAP_MARKS or cell in declared}
+    if (heading.levels is not None and strays) or _is_text(strays, values[~unread]):
+        gaps = _among(cells, _gap_marks_among_labels(set(cells)) - declared)
+        fault = (cells.index(next(iter(strays))), "is not a number") if strays else None
+        return Column(heading.name, cells, gaps, None, fault, heading.role)
+    astray = _among(cells, strays)
+    stray = (int(astray.argmax()), "is not a number. Correct it or leave the cell empty") if strays else None
+    fault = min(filter(None, (stray, _infinite(values), _ambiguous(cells, marks))), default=None)
+    return Column(heading.name, cells, unread & ~astray, values, fault, heading.role)
+
+
+def against_mark(cells: Cells, mark: str) -> Fault | None:
+    """The first number that has the other decimal mark than the one that was asked for."""
+    other = "," if mark == "." else "."
+    found = _first_match(cells.blocks, _FRACTION[other], other)
+    why = f"has a decimal {_MARK_NAMES[other]}, but the decimal mark is set to a {_MARK_NAMES[mark]}"
+    return (found[0], why) if found else None
+
+
+def _ambiguous(cells: Cells, marks: set[str]) -> Fault | None:
+    if len(marks) == 1:
+        return None
+    # With no sign of decimal commas in the file, 1.234 is taken as it stands, unless it is beside such as 950.
+    found = first_ambiguous(cells, ".," if marks else ",")
+    if not found and (point := first_ambiguous(cells, ".")) and _first_match(cells.blocks, _BELOW_A_THOUSAND):
+        found = point
+    why = "is ambiguous: the mark may be decimal or set off thousands. Set the decimal mark to a point or a comma"
+    return (found[0], why) if found else None
+
+
+def _infinite(values: Floats) -> Fault | None:
+    rows = np.flatnonzero(np.isinf(values))
+    return (int(rows[0]), "is infinite or too large") if rows.size else None
+
+
+def _first_match(blocks: Sequence[str], pattern: re.Pattern[str], sign: str = "") -> Fault | None:
+    """The row and the text of the first cell that matches. Only one with the `sign` in it can."""
+    for at, block in enumerate(blocks):
+        if sign in block and (match := pattern.search(block.replace(BETWEEN, "\n"))):
+            above = sum(each.count(BETWEEN) + 1 for each in blocks[:at])
+            return above + block.count(BETWEEN, 0, match.start()), match[0]
+    return None
+
+
+def _among(cells: Cells, wanted: Collection[str]) -> Bools:
+    if not wanted:
+        return np.zeros(len(cells), bool)
+    return np.fromiter(map(wanted.__contains__, cells), bool, len(cells))
+
+
+def _numbers(block: str, mark: str) -> Floats:
+    """NaN where a cell is no number."""
+    # Python reads plain numbers several times faster. Its own 1_000 is not one.
+    plain = "_" not in block and (mark == "." or "." not in block)
+    cells = (block.replace(",", ".") if plain and mark == "," else block).split(BETWEEN)
+    written = block.split(BETWEEN) if plain and mark == "," else cells
+    if not plain or len(set(cells[:100])) < 30:
+        known = {cell: _number(cell, mark) for cell in set(written)}
+        return np.fromiter(map(known.__getitem__, written), np.float64, len(cells))
+    numbers: list[float] = []
+    unread = map(float, cells)
+    while len(numbers) < len(cells):
+        try:
+            numbers.extend(unread)
+        except ValueError:
+            numbers.append(_number(written[len(numbers)], mark))
+    return np.array(numbers)
 
 
 def _number(cell: str, mark: str) -> float:
@@ -100,12 +175,12 @@ def _number(cell: str, mark: str) -> float:
         return math.nan
 
 
-def _is_text(strays: list[str], numbers: Floats) -> bool:
+def _is_text(strays: dict[str, int], numbers: Floats) -> bool:
     """Whether the cells that are not numbers are the column's content, rather than slips."""
-    words = {cell: count for cell, count in Counter(strays).items() if not _AMOUNT.fullmatch(cell)}
+    words = {cell: count for cell, count in strays.items() if not _AMOUNT.fullmatch(cell)}
     if not words:
         return not strays and numbers.size == 0
-    share = sum(words.values()) / (len(strays) + numbers.size)
+    share = sum(words.values()) / (sum(strays.values()) + numbers.size)
     # Classes such as 1, 2 and 3+.
     mixed_labels = share > 0.1 and min(words.values()) > 1 and np.unique(numbers).size <= 10
     return share > 0.5 or (mixed_labels and bool(np.all(numbers == np.round(numbers))))

@@ -16,7 +16,8 @@ from mllab.data.column_roles import guess_features, guess_labels, guess_response
 from mllab.data.dataset import Dataset
 from mllab.data.labels import folded
 from mllab.data.reading import Reading
-from mllab.data.table import Table, list_lines, read_table
+from mllab.data.table import Table, read_table
+from mllab.data.table_building import list_lines
 from mllab.errors import InputError
 
 MOST_LEVELS = 100

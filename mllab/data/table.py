@@ -1,116 +1,79 @@
-"""Reading a delimited text file as a table of named columns."""
+"""Reading a file, or pasted cells, as a table of named columns."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+import re
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from mllab.arrays import Ints
-from mllab.data.column import Column, decimal_marks, is_word, parse_column
-from mllab.data.reading import GUESS_ALL, Reading
-from mllab.data.table_layout import SAMPLE_ROWS, find_layout, header_mismatch
-from mllab.data.table_text import guess_dialect, read_lines, split_rows
+from mllab.data.formats import arff, arrays, libsvm, orange, workbook
+from mllab.data.reading import FORMATS, GUESS_ALL, Reading
+from mllab.data.table_building import Progress, Source, Table
+from mllab.data.table_layout import laid_out
+from mllab.data.table_limits import check_bytes
+from mllab.data.table_text import decode, guess_dialect, may_be_one_column, split_lines, split_rows
 from mllab.errors import InputError
 
-MOST_ROWS = 1_000_000
-MOST_COLUMNS = 1_000
+__all__ = ["Table", "read_pasted", "read_table"]
+
+_BINARY = {"numpy": arrays, "workbook": workbook}
+_DECLARED = {"arff": arff, "libsvm": libsvm, "orange": orange}
+_MARKUP = re.compile(r"\s*(\{|\[\s*[\[{\"]|<[?!]|<html|<table)")
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Every column of a file. `lines` has each row's line in the file; `notes` tell of skipped lines."""
-
-    columns: tuple[Column, ...] = field(repr=False)
-    lines: Ints = field(repr=False)
-    has_header: bool
-    notes: tuple[str, ...] = ()
-    reading: Reading = GUESS_ALL
-    sheets: tuple[str, ...] = ()
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.columns)
-
-    @property
-    def numeric_names(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.columns if column.values is not None)
+def _unwatched(share: float) -> None:
+    pass
 
 
-def read_table(
-    path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progress: Callable[[float], None] = lambda share: None
-) -> Table:
-    """Read a delimited text file. A bad cell is an error only once its column is chosen."""
+def read_table(path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progress: Progress = _unwatched) -> Table:
+    """Read a table in any of the `FORMATS`. A bad cell is an error only once its column is chosen.
+
+    `progress` is told the share of the work that is done. Options that do not apply to the format are ignored.
+    """
     file = Path(path)
-    return _from_lines(file, read_lines(file))
+    progress(0.0)
+    try:
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Choose a file.")
+        check_bytes(file.name, file.stat().st_size)
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+    kind = reading.format or next(
+        (kind for kind, each in _BINARY.items() if each.recognises(content, file.suffix.lower())), None
+    )
+    if kind in _BINARY:
+        table: Table = _BINARY[kind].read(Source(file.name, replace(reading, format=kind), progress), content)
+    else:
+        text, encoding = decode(file.name, content, reading.encoding)
+        lines = split_lines(file.name, text)
+        del content, text
+        table = _from_lines(Source(file.name, replace(reading, encoding=encoding), progress), lines)
+    progress(1.0)
+    return table
 
 
 def read_pasted(text: str, reading: Reading = GUESS_ALL) -> Table:
-    """Read cells that were copied from a spreadsheet."""
-    return _from_lines(Path("The pasted text"), text.splitlines())
+    """Read cells that were copied from a spreadsheet, or the text of a file."""
+    name = "The pasted text"
+    if reading.format in _BINARY:
+        raise InputError(f"{name} cannot be read as {FORMATS[reading.format]}. Choose another format.")
+    check_bytes(name, len(text))
+    lines = split_lines(name, text)
+    # A spreadsheet sets its cells apart by tabs, so its commas are decimal.
+    if reading.separator is None and reading.decimal != "." and may_be_one_column(lines[:1000]):
+        reading = replace(reading, separator="\t")
+    return _from_lines(Source(name, replace(reading, encoding=None), _unwatched), lines)
 
 
-def _from_lines(file: Path, lines: list[str]) -> Table:
-    filled = sum(1 for line in lines if line.strip(" \t,;|"))
-    _check_size(file, rows=filled - SAMPLE_ROWS)  # early, with room for a title
-    dialect = guess_dialect(lines)
-    unread = split_rows(lines, dialect)
-    rows = list(islice(unread, 10))
-    if not filled or not rows:
-        raise InputError(f"{file.name} is empty.")
-    _check_size(file, columns=len(rows[-1][1]) - 1)  # one may be due to a trailing separator
-    rows.extend(unread)
-    header, body, skipped = find_layout(rows, dialect.separator)
-    if not body:
-        raise InputError(f"{file.name} has no rows below its first line.")
-    cells = [[row[at] for _, row in body] for at in range(len(body[0][1]))]
-    named = _named_columns(header, cells)
-    _check_size(file, len(body), len(named))
-    marks = {name: decimal_marks(column) for name, column in named.items()}
-    all_marks = set().union(*marks.values())
-    columns = tuple(parse_column(name, column, marks[name] or all_marks) for name, column in named.items())
-    if all(column.values is None for column in columns):
-        raise InputError(
-            f"{file.name} has no column of numbers. "
-            "Cells must be separated by commas, semicolons, tabs, bars or spaces."
-        )
-    notes = (f"Skipped as a title or footer: {list_lines(skipped)}.",) if skipped else ()
-    return Table(
-        columns,
-        np.array([line for line, _ in body], np.int64),
-        bool(header),
-        notes,
-        Reading(format="text", separator=dialect.separator),
-    )
-
-
-def list_lines(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)}"
-
-
-def _check_size(file: Path, rows: int = 0, columns: int = 0) -> None:
-    for count, limit, what in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
-        if count > limit:
-            raise InputError(f"{file.name} has more than the limit of {limit:,} {what}.")
-
-
-def _named_columns(header: tuple[str, ...], cells: list[list[str]]) -> dict[str, list[str]]:
-    """Columns under unique names, less the empty ones that stray separators make."""
-    if header and len(header) < len(cells) and any(cells[-1]):
-        # R writes its row names, which never repeat, under no heading.
-        if len(set(cells[0])) < len(cells[0]) or not all(cell.isdecimal() or is_word(cell) for cell in cells[0]):
-            raise header_mismatch(len(header), len(cells))
-        cells = cells[1:]
-    named: dict[str, list[str]] = {}
-    for at, column in enumerate(cells):
-        given = " ".join(header[at].split()) if at < len(header) else ""
-        if given or any(column):
-            name = stem = given or f"column {len(named) + 1}"
-            copy = 1
-            while name in named:
-                copy += 1
-                name = f"{stem} ({copy})"
-            named[name] = column
-    return named
+def _from_lines(source: Source, lines: list[str]) -> Table:
+    head = [line[:20_000] for line in lines[:1000]]
+    kind = source.reading.format or next((kind for kind, each in _DECLARED.items() if each.recognises(head)), "text")
+    if not source.reading.format and kind == "text" and _MARKUP.match("\n".join(head)):
+        raise InputError(f"{source.name} looks like JSON, XML or RTF, not a table. Save the table as CSV.")
+    reading = replace(source.reading, format=kind, sheet=None)
+    if kind in _DECLARED:
+        table: Table = _DECLARED[kind].read(source._replace(reading=reading), lines)
+        return table
+    dialect = guess_dialect(lines, reading)
+    rows = split_rows(lines, dialect, reading.header_row or reading.first_row or 1)
+    return laid_out(source._replace(reading=replace(reading, separator=dialect.separator)), rows, len(lines))

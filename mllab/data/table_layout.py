@@ -2,72 +2,201 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
-from mllab.data.column import is_number, is_word
-from mllab.data.table_text import Row
+from mllab.data.cells import Cells
+from mllab.data.column import Heading, is_number, is_word
+from mllab.data.reading import Reading
+from mllab.data.table_building import Row, Source, Table, batches, build_table, gather, list_lines
+from mllab.data.table_limits import check_shape
 from mllab.errors import InputError
 
 SAMPLE_ROWS = 200
 MOST_FOOTER_ROWS = 10
+MOST_HEADER_ROWS = 3
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|mean|average")
+_HINT = "If the table starts further down, name its first data row."
 
 
-class Layout(NamedTuple):
-    """`header` is empty where there is none. All rows of `body` have the same length."""
+class _Layout(NamedTuple):
+    """The places of the header and of the first row of data among the rows at the top, and the cells in a row."""
 
-    header: tuple[str, ...]
-    body: list[Row]
-    skipped_lines: list[int]
-
-
-def find_layout(rows: list[Row], separator: str) -> Layout:
-    if separator == "\t":
-        rows = _without_doubled_tabs(rows)
-    sample = [cells for _, cells in rows[:SAMPLE_ROWS]]
-    width = Counter(map(len, reversed(sample))).most_common(1)[0][0]
-    full = [cells for cells in sample if len(cells) == width]
-    numeric = [at for at, cells in enumerate(zip(*full[len(full) // 2 :], strict=True)) if _is_numeric(cells)]
-    first = next((at for at, cells in enumerate(sample) if _is_data(cells, numeric)), 0)
-    header_at = _header_at(rows, first, width, numeric, separator)
-    if header_at is None:
-        header: tuple[str, ...] = ()
-        start = first
-        while start and len(sample[start - 1]) == width and not _is_remark(rows, start - 1):
-            start -= 1
-    else:
-        header, start = _names(sample[header_at], width), header_at + 1
-    end = len(rows)
-    while end > max(start + 1, len(rows) - MOST_FOOTER_ROWS) and width > 1 and _is_remark(rows, end - 1):
-        end -= 1
-    skipped = rows[: start - bool(header)] + rows[end:]
-    body = [row if len(row[1]) == width else _fitted(row, width) for row in rows[start:end]]
-    return Layout(header, body, [line for line, _ in skipped])
+    header_at: int | None
+    start: int
+    width: int
 
 
-def _filled(cells: tuple[str, ...]) -> tuple[str, ...]:
+def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str] | None = None) -> Table:
+    """The table among rows that are not blank. `marks` are as for `build_table`."""
+    reading = source.reading
+    top, above = _top(source, rows)
+    if reading.separator == "\t" and _has_doubled_tabs(top[above:]):
+        top, rows = list(map(_undoubled, top)), map(_undoubled, map(_stripped, rows))
+    header_at, start, width = (
+        _given_layout(top, above, reading) if above or reading.first_row else _guess_layout(top, reading)
+    )
+    header = () if header_at is None else _names(top[header_at][1], width)
+    skipped = [line for at, (line, _) in enumerate(top[:start]) if at != header_at]
+    body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
+    lines, cells = gather(source, body, width, last_line)
+    table = build_table(source, *_named_columns(header, cells), lines, marks)
+    notes = (f"Skipped as a title or footer: {list_lines(skipped)}.",) if skipped else ()
+    used = replace(table.reading, header_row=0 if header_at is None else top[header_at][0], first_row=int(lines[0]))
+    return replace(table, has_header=bool(header), notes=notes + table.notes, reading=used)
+
+
+def _top(source: Source, rows: Iterator[Row]) -> tuple[list[Row], int]:
+    """The rows down to a sample of the data, and how many of them are known to be above the data."""
+    first_line = source.reading.first_row or (source.reading.header_row or 0) + 1
+    top: list[Row] = []
+    above = 0
+    for row in rows:
+        top.append(_stripped(row))
+        above += row[0] < first_line
+        check_shape(source.name, columns=len(_filled(top[-1][1])) - 1)  # early; one may hold row names
+        if len(top) == above + SAMPLE_ROWS:
+            break
+    if len(top) == above:
+        raise InputError(f"{source.name} has no rows from line {first_line} on." if top else f"{source.name} is empty.")
+    check_shape(source.name, columns=len(top[-1][1]) // 20)  # with room for the empty columns of a spreadsheet
+    return top, above
+
+
+def _shape(rows: list[Row]) -> tuple[int, list[int]]:
+    """How many cells most rows have, and which of them are numbers."""
+    width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
+    full = [cells for _, cells in rows if len(cells) == width]
+    return width, [at for at, cells in enumerate(zip(*full[len(full) // 2 :], strict=True)) if _is_numeric(cells)]
+
+
+def _given_layout(rows: list[Row], start: int, reading: Reading) -> _Layout:
+    width, numeric = _shape(rows[start:])
+    if reading.header_row is None:
+        near = max(0, start - MOST_HEADER_ROWS)
+        found = _header_at(rows[near:], start - near, width, numeric or list(range(width)), reading.separator or "")
+        return _Layout(None if found is None else near + found, start, width)
+    header_at = next((at for at, (line, _) in enumerate(rows) if line == reading.header_row), None)
+    if reading.header_row and header_at is None:
+        raise InputError(f"Line {reading.header_row} is blank, so it cannot be the header row.")
+    return _Layout(header_at, start, width)
+
+
+def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
+    if reading.header_row:
+        return _given_layout(rows, 0, reading)
+    width, numeric = _shape(rows)
+    first = next((at for at, (_, cells) in enumerate(rows) if _is_data(cells, numeric)), 0)
+    if reading.header_row is None:
+        if not numeric:
+            first = next(
+                (
+                    at
+                    for at, (_, cells) in enumerate(rows)
+                    if len(cells) == width and not (width > 1 and _is_remark(rows, at))
+                ),
+                0,
+            )
+        if not numeric or _is_numbered_header([cells for _, cells in rows[first:]]):
+            return _Layout(first, first + 1, width)
+        if (header_at := _header_at(rows, first, width, numeric, reading.separator or "")) is not None:
+            return _Layout(header_at, header_at + 1, width)
+        if first and reading.separator != " ":
+            line, above = rows[first - 1]
+            if line + 1 == rows[first][0] and len(above) != width and not _is_remark(rows, first - 1):
+                raise _header_mismatch(len(above), width)
+    while first and len(rows[first - 1][1]) == width and not _is_remark(rows, first - 1):
+        first -= 1
+    return _Layout(None, first, width)
+
+
+def _body(top: list[Row], rest: Iterator[Row], width: int, tabs: bool, skipped: list[int]) -> Iterator[list[Row]]:
+    """Batches of rows of the same width. The lines of a footer are added to `skipped`."""
+    held = list(top)
+    for batch in batches(rest, width):
+        held += batch
+        yield _fitted(held[:-SAMPLE_ROWS], width, tabs)
+        held = held[-SAMPLE_ROWS:]
+    seen = [row for row in top if row[0] < held[0][0]] + list(map(_stripped, held))
+    footer = 0
+    while footer < min(len(held) - 1, MOST_FOOTER_ROWS) and width > 1 and _is_remark(seen, -1 - footer):
+        footer += 1
+    end = len(held) - footer
+    skipped += [line for line, _ in held[end:]]
+    yield _fitted(held[:end], width, tabs)
+
+
+def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
+    if set(map(len, map(itemgetter(1), rows))) <= {width}:
+        return rows
+    fitted = []
+    for line, cells in map(_stripped, rows):
+        if tabs and len(_filled(cells)) == width:
+            cells = _filled(cells)
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(
+                f"Line {line} has {len(cells)} cell{'s' * (len(cells) > 1)}, but most rows have {width}. "
+                f"Look for a missing or extra separator, or remove the line if it is not part of the table. {_HINT}"
+            )
+        fitted.append((line, cells[:width]))
+    return fitted
+
+
+def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[Heading], list[Cells]]:
+    """The columns, less the empty ones that stray separators make."""
+    if len(header) > len(cells):
+        raise _header_mismatch(len(header), len(cells))
+    if header and any(chain(*cells[len(header) :])):
+        # R writes its row names, which never repeat, under no heading.
+        names = set(cells[0])
+        if (
+            any(chain(*cells[len(header) + 1 :]))
+            or len(names) < len(cells[0])
+            or not all(name.isdecimal() or is_word(name) for name in names)
+        ):
+            raise _header_mismatch(len(header), len(cells))
+        cells = cells[1:]
+    kept = [
+        (name, column)
+        for name, column in zip(chain(header, [""] * len(cells)), cells, strict=False)
+        if name or any(column)
+    ]
+    return [Heading(name) for name, _ in kept], [column for _, column in kept]
+
+
+def _stripped(row: Row) -> Row:
+    return row[0], tuple(map(str.strip, row[1]))
+
+
+def _filled(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(filter(None, cells))
 
 
-def _without_doubled_tabs(rows: list[Row]) -> list[Row]:
+def _has_doubled_tabs(rows: list[Row]) -> bool:
     """Tabs may be doubled for alignment: then rows differ in length, but not in how many cells are filled."""
     ragged = len({len(cells) for _, cells in rows if len(cells) > 1}) > 1
-    if ragged and len({len(cells) - cells.count("") for _, cells in rows} - {1}) == 1:
-        return [(line, _filled(cells) if len(_filled(cells)) > 1 else cells) for line, cells in rows]
-    return rows
+    return ragged and len({len(_filled(cells)) for _, cells in rows} - {1}) == 1
 
 
-def _is_numeric(cells: tuple[str, ...]) -> bool:
+def _undoubled(row: Row) -> Row:
+    filled = _filled(row[1])
+    return (row[0], filled) if len(filled) > 1 else row
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
     return sum(map(is_number, cells[-20:])) > sum(map(is_word, cells[-20:]))
 
 
-def _is_data(cells: tuple[str, ...], numeric: list[int]) -> bool:
+def _is_data(cells: Sequence[str], numeric: list[int]) -> bool:
     telling = [cells[at] for at in numeric if at < len(cells)]
     numbers = sum(map(is_number, telling))
     return numbers >= max(1, sum(map(is_word, telling)), len(numeric) / 2)
 
 
-def _is_numbered_header(sample: list[tuple[str, ...]]) -> bool:
+def _is_numbered_header(sample: list[Sequence[str]]) -> bool:
     """Names such as 0, 1, 2 or 2019, 2020 stand out above columns that hold no other whole number."""
     whole = [at for at, cell in enumerate(sample[0]) if cell.isdecimal() and len(cell) < 5]
     names = [int(sample[0][at]) for at in whole]
@@ -80,8 +209,6 @@ def _is_numbered_header(sample: list[tuple[str, ...]]) -> bool:
 
 def _header_at(rows: list[Row], first: int, width: int, numeric: list[int], separator: str) -> int | None:
     """Of the rows above the `first` one of numbers, the one that names the most columns."""
-    if not numeric or _is_numbered_header([cells for _, cells in rows[first:SAMPLE_ROWS]]):
-        return first
     counts = {}
     # Split at spaces, a title may by chance be as wide as the table; so there the lower row wins a tie.
     for at in reversed(range(first)) if separator == " " else range(first):
@@ -93,26 +220,24 @@ def _header_at(rows: list[Row], first: int, width: int, numeric: list[int], sepa
             fits = words == len(names) == width - 1 > 1  # R gives its row names no heading
         if fits:
             counts[at] = len(_filled(names))
-    if first and not counts and separator != " ":
-        line, above = rows[first - 1]
-        if line + 1 == rows[first][0] and len(above) != width and not _is_remark(rows, first - 1):
-            raise header_mismatch(len(above), width)
     return max(counts, key=counts.__getitem__, default=None)
 
 
-def header_mismatch(names: int, width: int) -> InputError:
+def _header_mismatch(names: int, width: int) -> InputError:
     return InputError(
         f"The header has {names} names, but the rows have {width} cells. "
-        "Name every column; if numbers have decimal commas, separate the cells by semicolons."
+        f"Name every column; if numbers have decimal commas, separate the cells by semicolons. {_HINT}"
     )
 
 
-def _names(cells: tuple[str, ...], width: int) -> tuple[str, ...]:
-    # NumPy writes its header as a comment.
-    if cells[0] == "#" and len(cells) > width:
+def _names(cells: Sequence[str], width: int) -> Sequence[str]:
+    # NumPy writes its header as a comment, and NIST after "Data:".
+    if (cells[0] == "#" or cells[0].endswith(":")) and len(cells) > width:
         cells = cells[1:]
     cells = (cells[0].removeprefix("# "), *cells[1:])
-    return cells if any(cells[width:]) else cells[:width]
+    if any(cells[width:]):
+        return _filled(cells) if len(_filled(cells)) == width else cells
+    return cells[:width]
 
 
 def _is_remark(rows: list[Row], at: int) -> bool:
@@ -122,13 +247,3 @@ def _is_remark(rows: list[Row], at: int) -> bool:
         return True
     lone = is_word(first) and (not others or bool(_SUMMARY.fullmatch(first)))
     return lone and sum(first in cells for _, cells in rows) == 1
-
-
-def _fitted(row: Row, width: int) -> Row:
-    line, cells = row
-    if len(cells) < width or any(cells[width:]):
-        raise InputError(
-            f"Line {line} has {len(cells)} cell{'s' * (len(cells) > 1)}, but most rows have {width}. "
-            "Look for a missing or extra separator, or remove the line if it is not part of the table."
-        )
-    return line, cells[:width]

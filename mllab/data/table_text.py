@@ -1,23 +1,22 @@
-"""From a delimited text file to rows of cells."""
+"""From a text file to rows of cells."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import compress, islice, repeat
+from operator import add
 from typing import NamedTuple
 
 from mllab.data.column import is_number
+from mllab.data.reading import ENCODINGS, Reading
+from mllab.data.table_building import Row
+from mllab.data.table_limits import MOST_COLUMNS, MOST_ROWS, check_shape
 from mllab.errors import InputError
 
-MOST_MEGABYTES = 200
-OTHER_FORMATS = {
-    "an ARFF file": r"(?im)^@(relation|attribute)\s",
-    "a LIBSVM file": r"\A(#.*\n)*([-+\d.]+( +\d+:[-+\d.eE]+)+ *(\n|\Z)){2}",
-    "JSON, XML or RTF": r"\A\s*(\{|\[\s*[\[{\"]|<[?!]|<html|<table)",
-}
-
-# The number of a line in the file, and its cells without the spaces around them.
-Row = tuple[int, tuple[str, ...]]
+_CHARACTERS_IN_A_BATCH = 100_000
+_FILLING = " \t,;|"
+_DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
 class Dialect(NamedTuple):
@@ -27,48 +26,83 @@ class Dialect(NamedTuple):
     quote: str = '"'
 
 
-def read_lines(path: Path) -> list[str]:
+def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
     from charset_normalizer import from_bytes
 
+    if encoding is None:
+        # Left to choose among all encodings, the detector misreads Western European files.
+        # The default threshold is for prose, and turns down text that is rich in signs.
+        # Text is hardly ever valid UTF-8 by accident, so that reading wins.
+        matches = from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1.0)
+        best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if best is None or "\0" in str(best):
+            raise InputError(f"{name} is not text in a known encoding. Save the table as CSV in UTF-8.")
+        return str(best), codecs.lookup(best.encoding).name
     try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Choose a file.")
-        if path.stat().st_size > MOST_MEGABYTES * 10**6:
-            raise InputError(f"{path.name} is larger than the limit of {MOST_MEGABYTES} MB.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    # Left to choose among all encodings, the detector misreads Western European files.
-    # The default threshold is for prose, and turns down text that is rich in signs.
-    # Text is hardly ever valid UTF-8 by accident, so that reading wins.
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"], threshold=1.0)
-    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
-    if decoded is None or "\0" in text:
-        raise InputError(f"{path.name} is not text in a known encoding. Save the table as CSV in UTF-8.")
-    for kind, pattern in OTHER_FORMATS.items():
-        if re.search(pattern, text[:20_000]):
-            raise InputError(f"{path.name} looks like {kind}, not delimited text. Save the table as CSV.")
-    return text.split("\n")
+        text = content.decode(encoding)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{name} is not text in the encoding {encoding}. Choose another encoding.")
+    return text, encoding
 
 
-def guess_dialect(lines: list[str]) -> Dialect:
+def split_lines(name: str, text: str) -> list[str]:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    # Early, with room for blank lines and for the longest of headers.
+    check_shape(name, rows=text.count("\n") // 3)
+    lines = text.split("\n")
+    filled = map(str.strip, lines, repeat(_FILLING))
+    if len(lines) > MOST_ROWS:
+        check_shape(name, rows=sum(map(bool, filled)) - 2 * MOST_COLUMNS)
+    elif not any(filled):
+        raise InputError(f"{name} is empty.")
+    return lines
+
+
+def guess_dialect(lines: list[str], reading: Reading) -> Dialect:
+    separator = reading.separator or _guess_separator(lines, reading)
+    between = re.escape(separator)
+    head = "\n".join(line[:2000] for line in lines[:200])
+    quoted = {
+        quote for quote in "\"'" if re.search(rf"(?m)(^|{between}) ?{quote}[^{quote}\n]*{quote} ?({between}|$)", head)
+    }
+    return Dialect(separator, "'" if quoted == {"'"} else '"')
+
+
+def _guess_separator(lines: list[str], reading: Reading) -> str:
     from clevercsv import Detector
 
+    start = (reading.header_row or reading.first_row or 1) - 1
     # The later of the first lines, so that a title has no say.
-    head = [line[:400].strip(" ") for line in lines[:1000] if line.strip(" \t,;|")][:80]
+    head = [line[:400].strip(" ") for line in lines[start : start + 1000] if line.strip(_FILLING)][:80]
     sample = head[len(head) // 2 :] if len(head) > 6 else head[-3:]
     bare = [re.sub(r'"[^"]*"', "text", line) for line in sample]
     tabs_pad = re.search(r"\.\d+ +-?\d|\d[,;]\t", "\n".join(bare))
     if not tabs_pad and all("\t" in line for line in bare[:-1] or bare):
-        return Dialect("\t")
+        return "\t"
+    if may_be_one_column(head) and reading.decimal != ".":
+        if reading.decimal == ",":
+            return "\t"
+        if "," not in head[0]:
+            value = next(line for line in head if "," in line)
+            line = next(number for number, line in enumerate(lines, 1) if value in line)
+            raise InputError(
+                f"Line {line}: '{value}' is ambiguous: it may be one number or two cells. "
+                "Set the decimal mark to a comma for one number, or to a point for two."
+            )
     # Sniffers miss runs of white space.
     if 2 * sum(_is_spaced(line) for line in bare) > len(bare):
-        return Dialect(" ")
+        return " "
     found = Detector().detect("\n".join(sample), delimiters=[",", ";", "\t", "|"])
-    if found is None or not found.delimiter:
-        return Dialect(",")
-    return Dialect(found.delimiter, "'" if found.quotechar == "'" else '"')
+    return found.delimiter if found is not None and found.delimiter else ","
+
+
+def may_be_one_column(lines: list[str]) -> bool:
+    """Whether all the commas may be decimal ones, in a single column."""
+    with_commas = [line.strip() for line in lines if "," in line]
+    return bool(with_commas) and all(map(_DECIMAL_COMMA.fullmatch, with_commas))
 
 
 def _is_spaced(line: str) -> bool:
@@ -78,22 +112,52 @@ def _is_spaced(line: str) -> bool:
     )
 
 
-def split_rows(lines: list[str], dialect: Dialect) -> Iterator[Row]:
-    """The rows that are not blank."""
+def split_rows(lines: list[str], dialect: Dialect, first_line: int = 1) -> Iterator[Row]:
+    """The rows that are not blank. Above the `first_line`, a stray quote does no harm."""
     if dialect.separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    separator, quote = dialect
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, quotechar=quote, skipinitialspace=True)
+        lines = list(map(" ".join, map(str.split, lines)))
+    for number, line in enumerate(lines[: first_line - 1], 1):
+        yield from _records([line[: csv.field_size_limit() - 1]], dialect, number)
+    yield from _records(lines[first_line - 1 :], dialect, first_line)
+
+
+def _records(lines: list[str], dialect: Dialect, first_line: int) -> Iterator[Row]:
+    ended = map(add, lines, repeat("\n"))
+    reader = csv.reader(ended, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True)
+    size = 1 + _CHARACTERS_IN_A_BATCH // (1 + max(map(len, lines[:200]), default=0))
     done = 0
-    try:
-        for record in reader:
-            if reader.line_num > done + 1:
-                # A stray quote would swallow the rows below it unseen, so be strict about such a cell.
-                span = lines[done : reader.line_num]
-                next(csv.reader(span, reader.dialect, strict=True))
-            cells = tuple(map(str.strip, record))
-            if any(cells):
-                yield done + 1, cells
-            done = reader.line_num
-    except csv.Error as error:
-        raise InputError(f"Line {done + 1} has a quote that is not closed, or an overlong cell.") from error
+    while done < len(lines):
+        records: list[list[str]] = []
+        try:
+            records.extend(islice(reader, size))
+        except csv.Error:
+            sound = sum(1 + "".join(record).count("\n") for record in records)
+            raise _unclosed(first_line + done + sound) from None
+        starts: range | list[int] = range(first_line + done, first_line + reader.line_num)
+        if len(starts) != len(records):
+            starts = list(_starts(records, lines[done : reader.line_num], dialect, first_line + done))
+        yield from compress(zip(starts, records, strict=True), map(str.strip, map("".join, records)))
+        done = reader.line_num
+
+
+def _starts(records: list[list[str]], lines: list[str], dialect: Dialect, first_line: int) -> Iterator[int]:
+    """The first line of each record, where some span several."""
+    at = 0
+    for record in records:
+        span = lines[at : at + 1 + "".join(record).count("\n")]
+        if len(span) > 1:
+            # A stray quote would swallow the rows below it unseen, so be strict about such a cell.
+            try:
+                next(
+                    csv.reader(
+                        span, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True, strict=True
+                    )
+                )
+            except csv.Error:
+                raise _unclosed(first_line + at) from None
+        yield first_line + at
+        at += len(span)
+
+
+def _unclosed(line: int) -> InputError:
+    return InputError(f"Line {line} has a quote that is not closed, or an overlong cell.")

@@ -130,8 +130,6 @@ def test_the_file_tells_its_decimal_mark(save, text, row):
         ("a,b,c\n", "no rows"),
         ("Dear reader\nHello there\n", "no column of numbers"),
         (b"PK\x03\x04\x00\x00" + bytes(range(256)), "not text"),
-        ("@relation trees\n@data\n" + BODY, "ARFF"),
-        ("+1 1:0.5 2:0.25\n-1 2:0.75\n", "LIBSVM"),
         ("[[1, 2],\n[3, 4]]", "JSON"),
         pytest.param("1,2\n" * 1_001_000, "1,000,000 rows", id="long"),
         pytest.param(("1," * 1000 + "1\n") * 2, "1,000 columns", id="wide"),
@@ -191,17 +189,12 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows, separator, mark, h
         ("R15.txt", (600, 2), "column 3", 15),
         ("winequality-red.csv", (1599, 11), "quality", 6),
         ("azodyn.csv", (188, 19), "Variété", 5),
+        ("iris.arff", (150, 4), "class", 3),
+        ("iris.tab", (150, 4), "iris", 3),
+        ("fourclass_scale", (862, 2), "label", 2),
     ],
 )
 def test_public_data(shared_data, name, shape, target, classes):
     data = load(shared_data / name)
     assert (data.X.shape, data.target_name) == (shape, target)
     assert (0 if data.y is None else np.unique(data.y).size) == classes
-
-
-@pytest.mark.parametrize(
-    "name", ["ENB2012_data.xlsx", "iris.arff", "iris.tab", "fourclass_scale", "Filip.dat", "Longley.dat"]
-)
-def test_other_formats_are_refused(shared_data, name):
-    with pytest.raises(InputError):
-        load(shared_data / name)
