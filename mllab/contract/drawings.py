@@ -7,7 +7,7 @@ import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, segments, xy
+from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, segments, strokes, xy
 from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import LEAF, Tree
@@ -64,12 +64,13 @@ def level_outline(on_grid: Callable[[Floats, Floats], Floats], level: float, win
 
 
 def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
-    """At one standard deviation and, thinner, at two."""
-    return [
-        Line(outline, ink, width=width)
-        for sigmas, width in ((1, 2.2), (2, 1.2))
-        for outline, ink in zip(normals.ellipses(sigmas), inks, strict=True)
-    ]
+    """At one standard deviation, with a dark rim that sets it off from objects of its colour; and thinner at two."""
+    inner, outer = normals.ellipses(1), normals.ellipses(2)
+    marks: list[Mark] = [Line(strokes(inner), "ink", 0.8, width=3.6)] if "ink" not in inks else []
+    for ink in dict.fromkeys(inks):
+        own = [each == ink for each in inks]
+        marks += [Line(strokes(inner[own]), ink, width=1.8), Line(strokes(outer[own]), ink, width=1.3)]
+    return marks
 
 
 def mean_marks(means: Floats, inks: Sequence[Ink]) -> list[Mark]:

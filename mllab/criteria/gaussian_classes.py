@@ -14,7 +14,7 @@ from mllab.contract.parameters import real
 from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.criteria.normals import Normals, feature_units, moments, require_room
 from mllab.data.sample import Sample
-from mllab.words import number, percent
+from mllab.words import number
 
 
 def class_moments(data: Sample) -> tuple[Floats, Floats, Floats]:
@@ -69,8 +69,8 @@ class GaussianClasses(BayesClassifier):
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         distances, likeliest = np.sqrt(self.normals.squared_distances(x[None])[0]), np.argsort(-self.scores(x[None])[0])
-        listed = ", ".join(f"{number(distances[k])} from {self.sample.classes[k]}" for k in likeliest[:3])
-        lines = [*super().explain(x, window).lines, f"In standard deviations (Mahalanobis): {listed}"]
+        listed = ", ".join(f"{number(distances[k])} from {self.sample.classes[k]}" for k in likeliest[:2])
+        lines = [*super().explain(x, window).lines, f"Mahalanobis: {listed}"]
         if window is None:
             return Explanation(lines)
         through = [Line(self.normals.ellipses(distances[k])[k], k, dashed=True) for k in likeliest[:2].tolist()]
@@ -81,9 +81,9 @@ class GaussianClasses(BayesClassifier):
 
     def _listing(self, focus: Focus) -> Listing:
         rows = [
-            (name, percent(prior), place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
-            for name, prior, mean, covariance in zip(
-                self.sample.classes, self.stakes.priors, self.normals.means, self.normals.covariances, strict=True
+            (name, place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
+            for name, mean, covariance in zip(
+                self.sample.classes, self.normals.means, self.normals.covariances, strict=True
             )
         ]
-        return Listing(("class", "prior", "mean", "deviations"), rows, "Estimated by maximum likelihood")
+        return Listing(("class", "mean", "deviations"), rows, "As estimated from the sample")

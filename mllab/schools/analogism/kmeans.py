@@ -152,7 +152,7 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
         return {"Criterion": self._criterion_figure, "Clusters": self._listing}
 
     def _criterion_figure(self, focus: Focus) -> Figure:
-        return self.objective_figure("sum of squares", -1, "With each object at its nearest centre")
+        return self.objective_figure("sum of squares", -1, "To each object's nearest centre")
 
     def _listing(self, focus: Focus) -> Listing:
         counts = np.bincount(self.members, minlength=self.clusters)

@@ -78,7 +78,7 @@ class FisherModel(GaussianClasses):
         return [
             Line(straight_line(-float(across @ self.middle), across, window), "ink", 0.5, dashed=True),
             Line(np.array([self.middle, self.middle + reach * along]), width=2, arrow=True),
-            Text((self.middle + 1.2 * reach * along)[None], text="w", boxed=True),
+            Text((self.middle + reach * (0.6 * along + 0.3 * across))[None], text="w", boxed=True),
             *super().marks(window),
         ]
 
@@ -95,13 +95,13 @@ class FisherModel(GaussianClasses):
         densities = np.exp(bells.log_densities(along[:, None])) * self.stakes.priors
         now = None if focus.spot is None else float(self._projected(focus.spot))
         named = [(name, k, densities[:, k]) for k, name in enumerate(self.sample.classes)]
-        figure = curves(along, named, "⟨w, x⟩, in deviations within a class", "density", now)
+        figure = curves(along, named, "⟨w, x⟩", "density", now)
         depth = figure.window.top / 4
         rows = xy(places, -depth * (y + 0.7) / (len(means) + 0.4))
         return replace(
             with_marks(figure, *(Dots(rows[y == k], k, 0.6, size=4) for k in range(len(means)))),
             window=figure.window._replace(bottom=-depth),
             legend=(),
-            caption="Each class's density along w, times its prior",
+            caption="Densities along w, times the priors",
             spots=Spots("object", rows, self.sample.rows),
         )

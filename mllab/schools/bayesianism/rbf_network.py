@@ -197,7 +197,7 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
         steps = np.arange(len(self.log))
         values = np.array([self.objective(step) for step in range(len(self.log))])
         figure = zoomed_curve(steps, values, "step", self._objective_name, self.step)
-        return replace(figure, caption="Summed over the classes; EM never lowers it")
+        return replace(figure, caption="Of all classes; EM never lowers it")
 
     def _listing(self, focus: Focus) -> Listing:
         neurons, rows = self._neurons, []
@@ -207,4 +207,4 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
                 (str(n + 1), self.sample.classes[k], percent(weight), place_in_words(self.sample, normals.means[j]))
             )
         caption = f"{len(rows)} of {counted(len(neurons), 'neuron')}"
-        return Listing(("neuron", "class", "weight", "mean"), rows, caption, numbers=range(len(rows)))
+        return Listing(("j", "class", "weight", "mean"), rows, caption, numbers=range(len(rows)))
