@@ -64,12 +64,12 @@ def level_outline(on_grid: Callable[[Floats, Floats], Floats], level: float, win
 
 
 def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
-    """At one standard deviation, with a dark rim that sets it off from objects of its colour; and thinner at two."""
+    """At one standard deviation, and at two, where a dark rim sets it off from objects of its colour."""
     inner, outer = normals.ellipses(1), normals.ellipses(2)
-    marks: list[Mark] = [Line(strokes(inner), "ink", 0.8, width=3.6)] if "ink" not in inks else []
+    marks: list[Mark] = [Line(strokes(outer), "ink", 0.7, width=3.4)] if "ink" not in inks else []
     for ink in dict.fromkeys(inks):
         own = [each == ink for each in inks]
-        marks += [Line(strokes(inner[own]), ink, width=1.8), Line(strokes(outer[own]), ink, width=1.3)]
+        marks += [Line(strokes(inner[own]), ink, width=1.3), Line(strokes(outer[own]), ink, width=1.9)]
     return marks
 
 

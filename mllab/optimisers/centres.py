@@ -70,11 +70,11 @@ class CentreSettings(Method):
         1,
         (1, 20),
         "How many runs to make, each from new centres. The best is kept. Dragged centres make one run.",
-        most=1000,
+        most=200,
         part=OPTIMISER,
     )
     iterations: int = whole(
-        "Most iterations", 500, (1, 1000), "Of one run.", log=True, most=100_000, rare=True, part=OPTIMISER
+        "Most iterations", 500, (1, 1000), "Of one run.", log=True, most=3000, rare=True, part=OPTIMISER
     )
 
     def is_dragged(self, data: Sample) -> bool:

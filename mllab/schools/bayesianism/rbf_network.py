@@ -63,9 +63,7 @@ class RbfNetwork(BayesSettings):
         rare=True,
         part=OPTIMISER,
     )
-    iterations: int = whole(
-        "Most iterations", 200, (1, 500), "Of EM.", log=True, most=100_000, rare=True, part=OPTIMISER
-    )
+    iterations: int = whole("Most iterations", 200, (1, 500), "Of EM.", log=True, most=3000, rare=True, part=OPTIMISER)
 
     def card(self, classes: int) -> Card:
         density = r"p_y(x)=\sum_{j=1}^{k}w_{yj}\mathcal{N}(x;\mu_{yj},\Sigma_{yj})"
