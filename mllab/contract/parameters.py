@@ -87,11 +87,39 @@ class Choice(Parameter):
     def options_for(self, task: str) -> dict[str, Option]:
         return {key: option for key, option in self.options.items() if option.task in ("", task)}
 
+    def allowed(self, task: str) -> dict[str, Option]:
+        """All that the user may choose."""
+        return self.options_for(task)
+
     def checked(self, name: str, value: object, task: str) -> Any:
         key = str(value).lower()
-        if key not in self.options_for(task):
-            raise InputError(f"{name} must be one of {', '.join(self.options_for(task))}, not {value!r}.")
+        if key not in self.allowed(task):
+            raise InputError(f"{name} must be one of {', '.join(self.allowed(task))}, not {value!r}.")
         return key
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodChoice(Choice):
+    """Another method, by its id. Its `options` are only the few quick ones that sweeps and searches try."""
+
+    suitable: Callable[[str], dict[str, Option]]
+    """Every method that will do for a task. It is asked late, as the registry is not full while methods load."""
+
+    def allowed(self, task: str) -> dict[str, Option]:
+        return self.suitable(task)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodList(MethodChoice):
+    """A short list of other methods, by their ids."""
+
+    most_items: int
+
+    def checked(self, name: str, value: object, task: str) -> Any:
+        ids = value if isinstance(value, list | tuple) else re.findall(r"[^,\s]+", str(value))
+        if not 1 <= len(ids) <= self.most_items:
+            raise InputError(f"{name} must list from 1 to {self.most_items} methods, such as tree,knn, not {value!r}.")
+        return tuple(Choice.checked(self, f"Each of {name}", id, task) for id in ids)
 
 
 @dataclass(frozen=True, kw_only=True)

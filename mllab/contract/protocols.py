@@ -96,6 +96,10 @@ class Composite(Model):
     def explain_part(self, part: int, window: Window | None) -> Explanation | None:
         """None if there is no such part at this step."""
 
+    def alone(self, part: int) -> Model | None:
+        """The part as a model of its own, with this one's sample, features and classes; None if it is no model."""
+        return None
+
 
 class Grip(NamedTuple):
     """A place on the canvas to drag. A drag by `shift` makes the method's `start` equal `start + follows @ shift`."""

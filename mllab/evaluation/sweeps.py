@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mllab.contract.method import Method
-from mllab.contract.parameters import Choice, Number, Sizes
+from mllab.contract.parameters import Choice, MethodChoice, MethodList, Number, Sizes
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.words import value_text
@@ -24,7 +24,12 @@ class Ladder:
         return [method.changed(self.parameter, value) for value in self.values]
 
     def texts(self) -> list[str]:
-        return [value_text(value) for value in self.values]
+        texts = [value_text(value) for value in self.values]
+        # A list of methods that only extends the one before is named by what it adds.
+        return [
+            "+" + text.removeprefix(before + ",") if text.startswith(before + ",") and text[0].isalpha() else text
+            for before, text in zip(["", *texts], texts, strict=False)
+        ]
 
     def nearest(self, place: float) -> Any:
         return self.values[int(np.clip(round(place), 0, len(self.values) - 1))]
@@ -63,6 +68,11 @@ def ladder(method: Method, name: str | None, sample: Sample, count: int = 20, gi
     elif isinstance(parameter, Sizes):
         widths = np.unique(np.geomspace(1, 32, min(count, 10)).round().astype(int)).tolist()
         values = [(width,) * len(getattr(method, name)) for width in widths]
+    elif isinstance(parameter, MethodList):
+        members = getattr(method, name)
+        values = [members[: size + 1] for size in range(len(members))]
+    elif isinstance(parameter, MethodChoice):
+        values = list(dict.fromkeys([*parameter.options_for(method.task), getattr(method, name)]))
     elif isinstance(parameter, Choice):
         values = list(parameter.options_for(method.task))
     return Ladder(name, tuple(value for value in values if _allows(method, name, value)))

@@ -1,6 +1,8 @@
 """The one tree grower: CART, breadth first, on weighted objects. It serves classes and values alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from mllab.compiled import compiled
 from mllab.data.sample import Sample
 
 LEAF = -1
+_GROWING = "i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], {}, i8[:, ::1], f8[:, ::1], f8[:, ::1])"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,9 @@ class Tree:
 
     def leaves(self, X: Floats) -> Ints:
         return _descend(np.ascontiguousarray(X), self.feature, self.threshold, self.left)
+
+    def answers(self, X: Floats) -> Floats:
+        return self.value.take(self.leaves(X), axis=0)
 
     def cuts(self, feature: int) -> Floats:
         return np.asarray(self.threshold[(self.left != LEAF) & (self.feature == feature)])
@@ -52,7 +58,9 @@ class Tree:
             left, feature = self.left[parents], self.feature[parents]
             low[left] = low[left + 1] = low[parents]
             high[left] = high[left + 1] = high[parents]
-            high[left, feature] = low[left + 1, feature] = self.threshold[parents]
+            # An oblivious tree may ask a question whose cut misses the cell.
+            cut = np.clip(self.threshold[parents], low[parents, feature], high[parents, feature])
+            high[left, feature] = low[left + 1, feature] = cut
         return low, high
 
 
@@ -66,14 +74,60 @@ class TreeGrower:
         self._offset = 0.0 if sample.classes else float(sample.y.mean())
         self._targets = sample.targets - self._offset
         self._limits = (max_depth, min_leaf, entropy)
-        self._most_nodes = min(2 * len(sample), 2 ** (max_depth + 1))
 
-    def grow(self, weights: Floats) -> Tree:
-        whole = np.zeros((3, self._most_nodes), dtype=np.int64)
-        real, value = np.zeros((2, self._most_nodes)), np.zeros((self._most_nodes, self._targets.shape[1]))
-        nodes = _grow(self._columns, self._order.copy(), self._targets, weights, self._limits, whole, real, value)
-        (feature, left, count), (threshold, gain) = whole[:, :nodes], real[:, :nodes]
-        return Tree(feature, threshold, left, value[:nodes] + self._offset, count, gain)
+    def grow(
+        self,
+        weights: Floats,
+        targets: Floats | None = None,
+        *,
+        features: Ints | None = None,
+        tried: int = 0,
+        seed: int = 1,
+        oblivious: bool = False,
+    ) -> Tree:
+        """A tree for the sample's own answers, or for other `targets`. Objects of weight 0 take no part.
+
+        It asks only about these `features`. If `tried` is given, each split is the best of so many random ones.
+        An `oblivious` tree asks one question at each depth, and its leaves may be of any size.
+        """
+        targets, offset = (self._targets, self._offset) if targets is None else (targets, 0.0)
+        columns, order = self._columns, self._order
+        if features is not None:
+            columns, order = columns[features], order[features]
+        order = order.copy() if weights.all() else order.compress((weights > 0).take(order).ravel())
+        order = order.reshape(len(columns), -1)
+        full = 2 ** (self._limits[0] + 1)
+        room = full if oblivious else min(2 * order.shape[1], full)
+        whole, real, value = np.zeros((3, room), np.int64), np.zeros((2, room)), np.zeros((room, targets.shape[1]))
+        if oblivious:
+            nodes = _grow_oblivious(columns, order, targets, weights, self._limits[0], whole, real, value)
+        else:
+            limits = (*self._limits, tried or len(columns), seed)
+            nodes = _grow(columns, order, targets, weights, limits, whole, real, value)
+        (feature, left, count), (threshold, gain) = whole[:, :nodes].copy(), real[:, :nodes].copy()
+        feature = feature if features is None else features[feature]
+        return Tree(feature, threshold, left, value[:nodes] + offset, count, gain)
+
+
+def sum_on_grid(trees: Sequence[Tree], xs: Floats, ys: Floats) -> Floats | None:
+    """The sum of the trees' answers, (outputs, len(ys), len(xs)); None unless both axes ascend.
+
+    Each leaf marks only the corners of its box, and running sums along both axes fill the boxes in.
+    """
+    if (np.diff(xs) < 0).any() or (np.diff(ys) < 0).any():
+        return None
+    # In whole multiples of a tiny unit all sums are exact, so that rounding never speckles a tie.
+    largest = float(np.abs(np.concatenate([tree.value for tree in trees])).max())
+    unit = 2.0 ** (np.ceil(np.log2(max(largest, 1e-200) * len(trees))) - 50)
+    corners = np.zeros((len(ys) + 1, trees[0].value.shape[1], len(xs) + 1))
+    xs, ys = np.array(xs), np.array(ys)
+    for tree in trees:
+        _mark_corners(tree.feature, tree.threshold, tree.left, np.rint(tree.value / unit) * unit, xs, ys, corners)
+    np.cumsum(corners, axis=2, out=corners)
+    # Adding whole rows is several times faster than cumsum down the columns.
+    for below, row in pairwise(corners):
+        row += below
+    return corners[:-1, :, :-1].swapaxes(0, 1)
 
 
 def cut_between(below: float, above: float) -> float:
@@ -92,24 +146,25 @@ def _purity(total: float, weight: float, entropy: bool) -> float:
     return total * total / weight
 
 
-@compiled("i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], Tuple((i8, i8, b1)), i8[:, ::1], f8[:, ::1], f8[:, ::1])")
+@compiled(_GROWING.format("Tuple((i8, i8, b1, i8, i8))"))
 def _grow(
     columns: Floats,
     order: Ints,
     targets: Floats,
     weights: Floats,
-    limits: tuple[int, int, bool],
+    limits: tuple[int, int, bool, int, int],
     whole: Ints,
     real: Floats,
     value: Floats,
 ) -> int:
     """Fill the node arrays and return their length. A node's objects are a stretch of each row of `order`."""
-    max_depth, min_leaf, entropy = limits
+    max_depth, min_leaf, entropy, tried, seed = limits
     feature, left, count, threshold, gain = whole[0], whole[1], whole[2], real[0], real[1]
     outputs = targets.shape[1]
     first, depth = np.zeros(len(left), dtype=np.int64), np.zeros(len(left), dtype=np.int64)
     sums, below, spare = np.empty(outputs), np.empty(outputs), np.empty(len(weights), dtype=np.int64)
-    count[0], nodes, node, whole_weight = len(weights), 1, -1, weights.sum()
+    count[0], nodes, node, whole_weight = order.shape[1], 1, -1, weights.sum()
+    turns = np.arange(len(columns))
 
     while (node := node + 1) < nodes:
         start, stop = first[node], first[node] + count[node]
@@ -128,7 +183,16 @@ def _grow(
             continue
 
         best, best_size = -np.inf, 0
-        for j in range(len(columns)):
+        for turn in range(len(columns)):
+            # Features that allow no split do not use up the tries.
+            if turn >= tried and best_size:
+                break
+            if tried < len(columns):
+                # Lehmer's generator, which gives the same numbers compiled or not, shuffles the features.
+                seed = seed * 48271 % 2147483647
+                other = turn + seed % (len(columns) - turn)
+                turns[turn], turns[other] = turns[other], turns[turn]
+            j = turns[turn]
             below[:], weight_below = 0.0, 0.0
             for place in range(start, stop - min_leaf):
                 i, following = order[j, place], order[j, place + 1]
@@ -160,6 +224,87 @@ def _grow(
             for place in range(moved):
                 order[j, kept + place] = spare[place]
     return nodes
+
+
+@compiled(_GROWING.format("i8"))
+def _grow_oblivious(
+    columns: Floats,
+    order: Ints,
+    targets: Floats,
+    weights: Floats,
+    max_depth: int,
+    whole: Ints,
+    real: Floats,
+    value: Floats,
+) -> int:
+    """As `_grow`, by the squared error, but all nodes of a level share the question that gains most in sum."""
+    feature, left, count, threshold = whole[0], whole[1], whole[2], real[0]
+    outputs, node_of = targets.shape[1], np.zeros(len(weights), dtype=np.int64)
+    sums, weight = np.zeros(value.shape), np.zeros(len(left))
+    left[:], nodes = LEAF, 1
+    for depth in range(max_depth + 1):
+        for i in order[0]:
+            node = node_of[i]
+            count[node] += 1
+            weight[node] += weights[i]
+            for k in range(outputs):
+                sums[node, k] += weights[i] * targets[i, k]
+        level = slice(nodes // 2, nodes)
+        for node in range(nodes // 2, nodes):
+            value[node] = sums[node] / weight[node] if count[node] else 0.0
+
+        best = -np.inf
+        for j in range(len(columns) if depth < max_depth else 0):
+            below, weight_below, gains, total = np.zeros((nodes, outputs)), np.zeros(nodes), np.zeros(nodes), 0.0
+            for place in range(order.shape[1] - 1):
+                # The cut passes one object, which changes the gain in that object's node alone.
+                i, following = order[j, place], order[j, place + 1]
+                node, gain = node_of[i], 0.0
+                weight_below[node] += weights[i]
+                weight_above = weight[node] - weight_below[node]
+                for k in range(outputs if weight_above > 1e-12 * weight[node] else 0):
+                    below[node, k] += weights[i] * targets[i, k]
+                    gain += _purity(below[node, k], weight_below[node], False)
+                    gain += _purity(sums[node, k] - below[node, k], weight_above, False)
+                    gain -= _purity(sums[node, k], weight[node], False)
+                total, gains[node] = total + gain - gains[node], gain
+                # Of questions that differ only by rounding, the first is kept.
+                if total * (1 - 1e-9) > best and columns[j, i] < columns[j, following]:
+                    best, feature[level] = total, j
+                    threshold[level] = cut_between(columns[j, i], columns[j, following])
+        if best == -np.inf:
+            break
+        left[level] = 2 * np.arange(nodes // 2, nodes) + 1
+        for i in order[0]:
+            node = node_of[i]
+            node_of[i] = left[node] + (columns[feature[node], i] > threshold[node])
+        nodes = 2 * nodes + 1
+    return nodes
+
+
+@compiled("void(i8[::1], f8[::1], i8[::1], f8[:, ::1], f8[::1], f8[::1], f8[:, :, ::1])")
+def _mark_corners(
+    feature: Ints, threshold: Floats, left: Ints, value: Floats, xs: Floats, ys: Floats, corners: Floats
+) -> None:
+    # Each node's first column and row, and those just past it. A parent comes before its children.
+    boxes = np.zeros((len(left), 4), dtype=np.int64)
+    boxes[0, 2], boxes[0, 3] = len(xs), len(ys)
+    for node in range(len(left)):
+        west, south, east, north = boxes[node, 0], boxes[node, 1], boxes[node, 2], boxes[node, 3]
+        if west == east or south == north:
+            continue
+        if left[node] == LEAF:
+            for k in range(value.shape[1]):
+                corners[south, k, west] += value[node, k]
+                corners[south, k, east] -= value[node, k]
+                corners[north, k, west] -= value[node, k]
+                corners[north, k, east] += value[node, k]
+            continue
+        j, child = feature[node], left[node]
+        inside = ys[south:north] if j else xs[west:east]
+        for side in range(4):
+            boxes[child, side] = boxes[child + 1, side] = boxes[node, side]
+        boxes[child, 2 + j] = boxes[child + 1, j] = boxes[node, j] + np.searchsorted(inside, threshold[node], "right")
 
 
 @compiled("i8[::1](f8[:, ::1], i8[::1], f8[::1], i8[::1])")

@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mllab.contract.parameters import Choice, Number, Parameter, Settings, Sizes
+from mllab.contract.parameters import Choice, MethodList, Number, Parameter, Settings, Sizes
 from mllab.errors import InputError
 
+from .methods_row import MethodsRow
 from .number_row import NumberRow
 from .sizes_row import SizesRow
 from .widgets import Field, Picker, button, column, tip
@@ -40,6 +41,8 @@ class Form(QWidget):
             return NumberRow(parameter, partial(self._changed, name))
         if isinstance(parameter, Sizes):
             return SizesRow(parameter, partial(self._changed, name))
+        if isinstance(parameter, MethodList):
+            return MethodsRow(parameter, partial(self._changed, name))
         if isinstance(parameter, Choice):
             return Picker(parameter.label, lambda key: self._changed(name, key, None), parameter.help)
         box = QCheckBox(parameter.label)
@@ -66,10 +69,12 @@ class Form(QWidget):
                 control.show_value(value if isinstance(value, str) else current.get(name, value), current.get(name))
             elif isinstance(control, SizesRow):
                 control.show_value(value)
+            elif isinstance(control, MethodsRow):
+                control.show_value(value, settings.task)
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
             elif isinstance(control, Picker) and isinstance(parameter, Choice) and renewed:
-                control.offer({key: each.label for key, each in parameter.options_for(settings.task).items()}, value)
+                control.offer({key: each.label for key, each in parameter.allowed(settings.task).items()}, value)
                 self._disable_conflicts(name, control)
         self.more.setVisible(any(each.rare for each in relevant.values()))
         self.more.setText("Fewer options" if self._unfolded else "More options…")

@@ -113,7 +113,7 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         return replace(self.grown, left=left)
 
     def scores(self, X: Floats) -> Floats:
-        return self.tree.value.take(self.tree.leaves(X), axis=0)
+        return self.tree.answers(X)
 
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)
