@@ -11,6 +11,7 @@ from mllab.compiled import compiled
 from mllab.data.sample import Sample
 
 LEAF = -1
+_MODULUS = 2**31 - 1
 _GROWING = "i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], {}, i8[:, ::1], f8[:, ::1], f8[:, ::1])"
 
 
@@ -73,7 +74,7 @@ class TreeGrower:
         # Values far from zero would lose their differences in a sum of squares.
         self._offset = 0.0 if sample.classes else float(sample.y.mean())
         self._targets = sample.targets - self._offset
-        self._limits = (max_depth, min_leaf, entropy)
+        self._limits = (max_depth, min_leaf, entropy and bool(sample.classes))
 
     def grow(
         self,
@@ -82,12 +83,12 @@ class TreeGrower:
         *,
         features: Ints | None = None,
         tried: int = 0,
-        seed: int = 1,
+        rng: np.random.Generator | None = None,
         oblivious: bool = False,
     ) -> Tree:
         """A tree for the sample's own answers, or for other `targets`. Objects of weight 0 take no part.
 
-        It asks only about these `features`. If `tried` is given, each split is the best of so many random ones.
+        It asks only about these `features`. Each split is the best of all, or of `tried` ones drawn by `rng`.
         An `oblivious` tree asks one question at each depth, and its leaves may be of any size.
         """
         targets, offset = (self._targets, self._offset) if targets is None else (targets, 0.0)
@@ -102,7 +103,7 @@ class TreeGrower:
         if oblivious:
             nodes = _grow_oblivious(columns, order, targets, weights, self._limits[0], whole, real, value)
         else:
-            limits = (*self._limits, tried or len(columns), seed)
+            limits = (*self._limits, tried or len(columns), 1 + int(rng.random() * (_MODULUS - 1)) if rng else 1)
             nodes = _grow(columns, order, targets, weights, limits, whole, real, value)
         (feature, left, count), (threshold, gain) = whole[:, :nodes].copy(), real[:, :nodes].copy()
         feature = feature if features is None else features[feature]
@@ -189,7 +190,7 @@ def _grow(
                 break
             if tried < len(columns):
                 # Lehmer's generator, which gives the same numbers compiled or not, shuffles the features.
-                seed = seed * 48271 % 2147483647
+                seed = seed * 48271 % _MODULUS
                 other = turn + seed % (len(columns) - turn)
                 turns[turn], turns[other] = turns[other], turns[turn]
             j = turns[turn]
@@ -249,11 +250,11 @@ def _grow_oblivious(
             weight[node] += weights[i]
             for k in range(outputs):
                 sums[node, k] += weights[i] * targets[i, k]
-        level = slice(nodes // 2, nodes)
         for node in range(nodes // 2, nodes):
-            value[node] = sums[node] / weight[node] if count[node] else 0.0
+            for k in range(outputs if count[node] else 0):
+                value[node, k] = sums[node, k] / weight[node]
 
-        best = -np.inf
+        best, asked, cut = -np.inf, 0, 0.0
         for j in range(len(columns) if depth < max_depth else 0):
             below, weight_below, gains, total = np.zeros((nodes, outputs)), np.zeros(nodes), np.zeros(nodes), 0.0
             for place in range(order.shape[1] - 1):
@@ -270,14 +271,13 @@ def _grow_oblivious(
                 total, gains[node] = total + gain - gains[node], gain
                 # Of questions that differ only by rounding, the first is kept.
                 if total * (1 - 1e-9) > best and columns[j, i] < columns[j, following]:
-                    best, feature[level] = total, j
-                    threshold[level] = cut_between(columns[j, i], columns[j, following])
+                    best, asked, cut = total, j, cut_between(columns[j, i], columns[j, following])
         if best == -np.inf:
             break
-        left[level] = 2 * np.arange(nodes // 2, nodes) + 1
+        for node in range(nodes // 2, nodes):
+            feature[node], threshold[node], left[node] = asked, cut, 2 * node + 1
         for i in order[0]:
-            node = node_of[i]
-            node_of[i] = left[node] + (columns[feature[node], i] > threshold[node])
+            node_of[i] = left[node_of[i]] + (columns[asked, i] > cut)
         nodes = 2 * nodes + 1
     return nodes
 

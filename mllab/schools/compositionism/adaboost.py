@@ -1,4 +1,4 @@
-"""AdaBoost, and for many classes SAMME: each new tree attends to the objects that the others get wrong."""
+"""AdaBoost, and for many classes SAMME: each new member attends to the objects that the others get wrong."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,27 +13,40 @@ from mllab.contract.marks import Line, Mark, Window
 from mllab.contract.method import Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, real, whole
-from mllab.contract.protocols import Boxed, Composite, Rewindable, Staged, Surrogate, Weighting
+from mllab.contract.protocols import Boxed, Staged, Surrogate, Weighting
 from mllab.criteria.losses import EXPONENTIAL
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, margins, own_scores
-from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
-from mllab.words import counted, number, percent
+from mllab.evaluation.metrics import margins, own_scores
+from mllab.optimisers.tree_grower import Tree, TreeGrower
+from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
+from mllab.schools.compositionism.members import Member, TreeMember, base_field, of_trees, train_member
+from mllab.schools.compositionism.pictures import outline
+from mllab.words import number, percent
 
 # A member without errors would get an infinite vote.
 _LEAST_ERROR = 1e-10
+_MOST_DRAWS = 10
 
 
-class Member(NamedTuple):
-    tree: Tree
-    answers: Ints
-    """The class of each node."""
+class Voter(NamedTuple):
+    model: Member
+    """Its scores mark its answer with a 1."""
     vote: float
     error: float
 
-    def ballots(self, X: Floats, classes: int) -> Floats:
+    @property
+    def tree(self) -> Tree:
+        assert isinstance(self.model, TreeMember)
+        return self.model.tree
+
+    @property
+    def answers(self) -> Ints:
+        """The class of each node of its tree."""
+        return np.asarray(self.tree.value.argmax(axis=1))
+
+    def ballots(self, X: Floats) -> Floats:
         """Shape (objects, classes): the member's vote, under the class that it answers."""
-        return (self.vote * np.eye(classes)[self.answers]).take(self.tree.leaves(X), axis=0)
+        return self.vote * self.model.scores(X)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +57,7 @@ class AdaBoost(Method):
     school = "compositionism"
     capacity = "rounds"
 
+    base: str = base_field("The method of every member. Any but a tree runs at its defaults, on a weighted draw.")
     rounds: int = whole("Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T")
     max_depth: int | Auto = whole(
         "Members' depth",
@@ -51,40 +65,53 @@ class AdaBoost(Method):
         (1, 6),
         "Depth 1 is a stump. Auto is the least depth that has a leaf for each class.",
         most=30,
+        when=of_trees,
     )
     shrinkage: float = real("Shrinkage", 1.0, (0.05, 1), "Every vote is multiplied by this.", symbol="ν", rare=True)
 
     def card(self, classes: int) -> Card:
         factor = r"\frac{\nu}{2}" if self.shrinkage < 1 else r"\frac{1}{2}"
+        members = "Trees" if of_trees(self) else "Members"
         if classes > 2:
             total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-2(g_{y_i}(x_i)-\bar{g}(x_i))}\to\min"
             vote = rf"\alpha_t={factor}\ln\frac{{(|Y|-1)(1-\varepsilon_t)}}{{\varepsilon_t}}"
             return Card(
-                "Trees bₜ and votes αₜ; a class's score g is the sum of its votes.", (total, vote), "This is SAMME."
+                f"{members} bₜ and votes αₜ; a class's score g is the sum of its votes.",
+                (total, vote),
+                "This is SAMME.",
             )
         total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
         vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
-        return Card("Trees bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)", (total, vote), "A point's area is its weight.")
+        find = f"{members} bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)"
+        return Card(find, (total, vote), "A point's area is its weight.")
 
     def automatic(self, name: str, data: Sample) -> int:
         return int(np.ceil(np.log2(data.outputs)))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BoostedModel"]:
-        classes = data.outputs
+        classes, kind = data.outputs, BoostedTrees if of_trees(self) else BoostedModel
         grower, weights = TreeGrower(data, self.settled("max_depth", data)), np.full(len(data), 1 / len(data))
-        members: list[Member] = []
-        yield BoostedModel(data, 0, members)
+        members: list[Voter] = []
+        yield (model := kind(data, 0, members))
         while len(members) < self.rounds:
-            tree = grower.grow(weights)
-            answers = tree.value.argmax(axis=1)
-            wrong = answers[tree.leaves(data.X)] != data.y
-            error = float(weights @ wrong)
-            if error >= 1 - 1 / classes - _LEAST_ERROR:
-                yield BoostedModel(data, len(members), members, stalled=True)
+            for _ in range(1 if of_trees(self) else _MOST_DRAWS):
+                if of_trees(self):
+                    tree = grower.grow(weights)
+                    tree = replace(tree, value=np.eye(classes)[tree.value.argmax(axis=1)])
+                    member: Member = TreeMember(data, 0, tree)
+                else:
+                    # Other methods take no weights, so they learn from objects drawn with those chances.
+                    rows = rng.choice(len(data), len(data), p=weights)
+                    member = yield from train_member(self.base, data, rows, rng, model, sure=True)
+                wrong = own_scores(member.scores(data.X), data.y) == 0
+                if (error := float(weights @ wrong)) < 1 - 1 / classes - _LEAST_ERROR:
+                    break
+            else:
+                yield replace(model, stalled=True)
                 return
             vote = self.shrinkage / 2 * float(np.log((classes - 1) * (1 - error) / max(error, _LEAST_ERROR)))
-            members.append(Member(tree, answers, vote, error))
-            yield BoostedModel(data, len(members), members)
+            members.append(Voter(member, vote, error))
+            yield (model := kind(data, len(members), members))
             if not error:
                 return
             weights = weights * np.where(wrong, np.exp(2 * vote), 1.0)
@@ -92,30 +119,30 @@ class AdaBoost(Method):
 
 
 @dataclass(frozen=True, eq=False)
-class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
-    shared: list[Member]
+class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
+    shared: list[Voter]
     """The whole run's members, of which this model has the first `step`."""
     stalled: bool = False
 
+    _stall = f" None of {_MOST_DRAWS} further draws beats chance, so boosting stops; another base method may."
     loss_name = "exponential loss"
     loss_curve = (EXPONENTIAL, 0.0)
 
     @property
-    def members(self) -> list[Member]:
+    def members(self) -> list[Voter]:
         return self.shared[: self.step]
+
+    def member(self, part: int) -> Member:
+        return self.shared[part].model
 
     def scores(self, X: Floats) -> Floats:
         total = np.full((len(X), self.sample.outputs), 0.0 if self.step else np.nan)
         for member in self.members:
-            total += member.ballots(X, self.sample.outputs)
+            total += member.ballots(X)
         return total
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
-        steps = evenly_chosen(self.step + 1, most)
-        staged = np.zeros((len(steps), len(X), self.sample.outputs))
-        for member, stage in zip(self.members, np.searchsorted(steps, np.arange(self.step) + 1), strict=True):
-            staged[stage] += member.ballots(X, self.sample.outputs)
-        return steps, staged.cumsum(axis=0)
+        return self.running_sums((member.ballots(X) for member in self.members), (len(X), self.sample.outputs), most)
 
     def scores_or_prior(self, scores: Floats) -> Floats:
         # Too small to count as a vote, and enough to choose the commonest class.
@@ -128,9 +155,6 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
     def confidence(self, lead: Array) -> Array:
         return np.tanh(lead)
 
-    def cuts(self, feature: int) -> Floats:
-        return np.concatenate([[], *(member.tree.cuts(feature) for member in self.members)])
-
     def at_step(self, step: int) -> Self:
         return replace(self, step=step, stalled=False)
 
@@ -140,17 +164,11 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         weights = np.exp(-2 * (own - own.min()))
         return np.asarray(weights / float(weights.sum()))
 
-    def _rule(self, member: Member) -> str:
-        tree, names = member.tree, [self.sample.classes[k] for k in member.answers[:3]]
-        if len(tree.left) > 3:
-            return f"a tree of {(tree.left == LEAF).sum()} leaves"
-        if len(set(names[1:])) < 2:
-            return f"{names[-1]} everywhere"
-        threshold = self.sample.in_users_units(tree.feature[0], tree.threshold[0])
-        return f"{names[1]} if {self.sample.feature_names[tree.feature[0]]} ≤ {threshold}, else {names[2]}"
+    def _rule(self, member: Voter) -> str:
+        return member.model.name
 
     def describe_step(self) -> str:
-        ending = " No further tree beats chance, so boosting stops; deeper members may." * self.stalled
+        ending = self._stall * self.stalled
         if not self.step:
             return "The start: there are no members, and all objects weigh the same." + ending
         member = self.members[-1]
@@ -161,12 +179,12 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        return [Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True) for member in self.members[-1:]]
+        return [Line(outline(member.model, window), "accent", width=2, dashed=True) for member in self.members[-1:]]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         if not self.step:
-            return Explanation(["There are no members to vote yet."])
-        answers = [member.answers[member.tree.path(x)[-1]] for member in self.members]
+            return NO_MEMBERS
+        answers = [member.model.scores(x[None]).argmax() for member in self.members]
         strongest = sorted(range(self.step), key=lambda t: -self.members[t].vote)[:3]
         return Explanation(
             [
@@ -180,12 +198,9 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
             ]
         )
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
-        if part >= self.step:
-            return None
+    def about(self, part: int) -> Sequence[str]:
         member = self.members[part]
-        lines = [f"Member {part + 1}: {self._rule(member)}", f"Its vote is {number(member.vote)}."]
-        return Explanation(lines, [Line(tree_cuts(member.tree, window), width=3)] if window else ())
+        return [f"Member {part + 1}: {self._rule(member)}", f"Its vote is {number(member.vote)}."]
 
     def panels(self) -> OwnPanels:
         return {"Margin distribution": self._margin_distribution, "Members": self._member_list}
@@ -199,10 +214,27 @@ class BoostedModel(Rewindable, Staged, Boxed, Weighting, Composite, Surrogate):
         return replace(figure, caption=f"The least training margin is {number(relative[0])}")
 
     def _member_list(self, focus: Focus) -> Listing:
-        shown = range(self.step)[::-1][:200]
-        rows = [
-            (str(t + 1), number(self.members[t].vote), percent(self.members[t].error), self._rule(self.members[t]))
-            for t in shown
-        ]
-        caption = f"The latest {len(rows)} of {counted(self.step, 'member')}"
-        return Listing(("t", "α", "ε", "Member"), rows, caption, numbers=shown)
+        def cells(part: int) -> tuple[str, str, str]:
+            member = self.shared[part]
+            return number(member.vote), percent(member.error), self._rule(member)
+
+        return self.listing(("α", "ε", "Member"), cells)
+
+
+class BoostedTrees(BoostedModel, Boxed):
+    _stall = " No further tree beats chance, so boosting stops; deeper members may."
+
+    def cuts(self, feature: int) -> Floats:
+        return np.concatenate([[], *(member.tree.cuts(feature) for member in self.members)])
+
+    def _rule(self, member: Voter) -> str:
+        tree, names = member.tree, [self.sample.classes[k] for k in member.answers[:3]]
+        if len(tree.left) > 3:
+            return member.model.name
+        if len(set(names[1:])) < 2:
+            return f"{names[-1]} everywhere"
+        threshold = self.sample.in_users_units(tree.feature[0], tree.threshold[0])
+        return f"{names[1]} if {self.sample.feature_names[tree.feature[0]]} ≤ {threshold}, else {names[2]}"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        return [Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True) for member in self.members[-1:]]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
 from mllab.words import counted, number
 
 
+def impurity_field(rare: bool = False) -> Any:
+    options, help = {"gini": "Gini", "entropy": "Entropy"}, "How mixed a leaf's classes are."
+    return choice("Impurity", "gini", options, help, when=lambda method: method.task == CLASSIFY, rare=rare)
+
+
 @dataclass(frozen=True, kw_only=True)
 class DecisionTree(Method):
     id = "tree"
@@ -31,13 +37,7 @@ class DecisionTree(Method):
     place = 2
     tasks = (CLASSIFY, REGRESS)
 
-    criterion: str = choice(
-        "Impurity",
-        "gini",
-        {"gini": "Gini", "entropy": "Entropy"},
-        "How mixed a leaf's classes are.",
-        when=lambda method: method.task == CLASSIFY,
-    )
+    criterion: str = impurity_field()
     max_depth: int | Auto = whole(
         "Depth", AUTO, (1, 20), "The most questions on one path. Auto is 4 more than the number of classes.", most=1000
     )
@@ -66,7 +66,7 @@ class DecisionTree(Method):
         return 4 + len(data.classes)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["TreeModel"]:
-        entropy = self.criterion == "entropy" and self.task == CLASSIFY
+        entropy = self.criterion == "entropy"
         tree = TreeGrower(data, self.settled("max_depth", data), self.min_leaf, entropy).grow(np.ones(len(data)))
         splits = np.flatnonzero(tree.left != LEAF)
         history = np.array([*splits, *_weakest_links(tree, splits, self.pruning)], dtype=np.int64)

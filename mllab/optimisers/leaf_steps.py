@@ -1,0 +1,60 @@
+"""How far a boosted model moves in each leaf of a new tree: by Newton's step, or by a search along a line."""
+
+import numpy as np
+
+from mllab.arrays import Array, Floats, Ints
+from mllab.criteria.kernels import in_blocks
+from mllab.criteria.losses import EXPONENTIAL, LOGISTIC, QUADRATIC, SQUARED
+from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk
+
+# Where a loss falls for ever, a step of the outputs must end somewhere.
+_LONGEST_NEWTON_STEP, _LONGEST_SEARCH = 20.0, 4.0
+_HALVINGS = np.append(0, 0.5 ** np.arange(20)[::-1])[:, None]
+_AROUND = np.array([-4, -3, -2, -1, 0, 1, 2, 3, 4])[:, None] / 4
+
+
+class Standing:
+    """Objects with their present outputs, and the derivatives of their losses there."""
+
+    def __init__(self, risk: Risk, outputs: Floats, y: Array) -> None:
+        self._risk, self._outputs, self._y = risk, outputs, y
+        slopes, hessians = risk.derivatives(outputs, y)
+        self.residuals: Floats = -slopes
+        self._curvatures = hessians.diagonal(axis1=1, axis2=2)
+
+    def leaf_steps(self, weights: Floats, leaves: Ints, count: int) -> Floats:
+        """Shape (count, outputs): what to add in each leaf, to lower the weighted loss of its objects."""
+
+        def by_leaf(values: Floats) -> Floats:
+            return np.stack([np.bincount(leaves, weights * each, count) for each in values.T], axis=1, dtype=np.float64)
+
+        pull, (loss, form, _) = by_leaf(self.residuals), self._risk
+        if loss not in (LOGISTIC, EXPONENTIAL, QUADRATIC, SQUARED) or form not in (RESIDUAL, BINARY, SOFTMAX):
+            directions = pull / np.maximum(np.abs(pull).max(axis=1, keepdims=True), 1e-300)
+            return np.asarray(directions * self.best_lengths(directions[leaves], weights, leaves, count)[:, None])
+        steps = pull / np.maximum(by_leaf(self._curvatures), 1e-150)
+        if form == SOFTMAX:
+            # Friedman's factor: each output moves as though the others stood still.
+            steps *= 1 - 1 / steps.shape[1]
+        return steps if form == RESIDUAL else steps.clip(-_LONGEST_NEWTON_STEP, _LONGEST_NEWTON_STEP)
+
+    def best_lengths(self, directions: Floats, weights: Floats, leaves: Ints, count: int) -> Floats:
+        """For each leaf, how far its objects should go along their directions, the largest of which is 1.
+
+        The search starts over all scales, since a loss that is not convex may dip several times.
+        """
+        risk, outputs, y = self._risk, self._outputs, self._y
+
+        def losses(lengths: Floats) -> Floats:
+            each = risk.losses(outputs + lengths.take(leaves, axis=1)[..., None] * directions, y) * weights
+            cells = leaves + count * np.arange(len(lengths))[:, None]
+            return np.bincount(cells.ravel(), each.ravel(), lengths.size).reshape(lengths.shape).astype(np.float64)
+
+        def best_of(lengths: Floats) -> Floats:
+            return np.asarray(lengths[in_blocks(losses, lengths, outputs.size).argmin(axis=0), np.arange(count)])
+
+        reach = 2 * np.abs(risk.arguments(outputs, y)).max() if risk.form == RESIDUAL else _LONGEST_SEARCH
+        best = best_of(_HALVINGS * np.full(count, reach))
+        for width in (1, 1 / 4, 1 / 16):
+            best = best_of(np.minimum(best * (1 + width * _AROUND), reach))
+        return best

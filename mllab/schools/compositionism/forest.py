@@ -1,0 +1,69 @@
+"""Breiman's random forest: bagged trees, each of whose splits may choose only among a few random features."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
+from mllab.contract.parameters import AUTO, Auto, whole
+from mllab.data.sample import Sample
+from mllab.optimisers.tree_grower import TreeGrower
+from mllab.schools.compositionism.bagging import (
+    MARKS_NOTE,
+    Bag,
+    BaggedModel,
+    Bags,
+    averaging,
+    count_field,
+    depth_field,
+    draws,
+    leaf_field,
+    share_field,
+)
+from mllab.schools.compositionism.members import TreeMember
+from mllab.schools.symbolism.tree import impurity_field
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomForest(Method):
+    id = "forest"
+    name = "Random forest"
+    idea = "Average deep trees, made unlike by random objects and random features."
+    school = "compositionism"
+    capacity = "max_depth"
+    place = 104
+    tasks = (CLASSIFY, REGRESS)
+
+    trees: int = count_field("Trees", 100)
+    max_features: int | Auto = whole(
+        "Features tried",
+        AUTO,
+        (1, 10),
+        "How many random features a split chooses among, if there are so many. Of n features, auto is √n for "
+        "classes and n/3 for values.",
+        most=1_000_000,
+        symbol="m",
+    )
+    max_depth: int = depth_field()
+    min_leaf: int = leaf_field()
+    criterion: str = impurity_field(rare=True)
+    share: float = share_field()
+
+    def card(self, classes: int) -> Card:
+        split = r"\max_{j\in J_v,\,\theta}\Delta I(x_j\leq\theta),\quad|J_v|=m"
+        find = "Trees bₜ, each from a bootstrap sample. A node v draws the features J that it may ask about."
+        return Card(find, (averaging(classes), split), MARKS_NOTE)
+
+    def automatic(self, name: str, data: Sample) -> int:
+        return max(1, int(data.features**0.5) if data.classes else data.features // 3)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[BaggedModel]:
+        all_counts = draws(len(data), self.trees, self.share, True, rng)
+        grower = TreeGrower(data, self.max_depth, self.min_leaf, self.criterion == "entropy")
+        tried, bags = self.settled("max_features", data), Bags(data)
+        yield BaggedModel(data, 0, bags)
+        for counts in all_counts:
+            tree = grower.grow(counts.astype(np.float64), tried=tried, rng=rng)
+            bags.drawn.append(Bag(TreeMember(data, 0, tree), counts))
+            yield BaggedModel(data, len(bags.drawn), bags)

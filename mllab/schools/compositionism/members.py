@@ -1,0 +1,140 @@
+"""The members of ensembles: which methods may serve, and how one is trained on a part of the sample."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.method import CLASSIFY, REGRESS
+from mllab.contract.model import Model
+from mllab.contract.parameters import MethodChoice, MethodList, Option, declare
+from mllab.contract.protocols import Boxed
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.errors import InputError
+from mllab.evaluation.trained import Trained
+from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
+from mllab.registry import method, methods_for
+from mllab.words import counted
+
+TREE = "tree"
+Meanwhile = TypeVar("Meanwhile")
+_QUICK = {TREE: "", "knn": "", "naive_bayes": CLASSIFY, "linear": REGRESS}
+
+
+@cache
+def bases(task: str) -> dict[str, Option]:
+    """Every method for the task, except ensembles and those that need more than labelled objects."""
+    return {
+        kind.id: Option(kind.name)
+        for kind in methods_for(task)
+        if kind.school != "compositionism" and not (kind.uses_unlabelled or kind.takes_one_class)
+    }
+
+
+def base_field(help: str, task: str = "") -> Any:
+    """The method of all members. They solve the ensemble's own task, unless another is given."""
+    quick = {id: Option(id, "" if task else only) for id, only in _QUICK.items() if not task or only in ("", task)}
+    suitable = (lambda own: bases(task)) if task else bases
+    return declare(MethodChoice(label="Base method", help=help, default=TREE, options=quick, suitable=suitable))
+
+
+def members_field(help: str) -> Any:
+    default = {task: tuple(id for id, only in _QUICK.items() if only in ("", task)) for task in (CLASSIFY, REGRESS)}
+    quick = {id: Option(id, only) for id, only in _QUICK.items()}
+    return declare(MethodList(label="Members", help=help, default=default, options=quick, suitable=bases, most_items=6))
+
+
+def of_trees(settings: Any) -> bool:
+    return bool(settings.base == TREE)
+
+
+@dataclass(frozen=True, eq=False)
+class Member(Model):
+    """One voice of an ensemble. It has the ensemble's sample, whatever part of that it was trained on."""
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def describe_step(self) -> str:
+        return f"One member alone: {self.name}."
+
+
+@dataclass(frozen=True, eq=False)
+class TreeMember(Member, Boxed):
+    tree: Tree
+
+    @property
+    def name(self) -> str:
+        return f"a tree of {counted(int((self.tree.left == LEAF).sum()), 'leaf', 'leaves')}"
+
+    @property
+    def scores_of_nodes(self) -> Floats:
+        return self.tree.value
+
+    def scores(self, X: Floats) -> Floats:
+        return self.scores_of_nodes.take(self.tree.leaves(X), axis=0)
+
+    def cuts(self, feature: int) -> Floats:
+        return self.tree.cuts(feature)
+
+
+@dataclass(frozen=True, eq=False)
+class MethodMember(Member):
+    """Its scores are probabilities or values. With no probabilities, or if `sure`, a 1 marks its answer."""
+
+    title: str
+    trained: Trained
+    features: Ints
+    sure: bool
+
+    @property
+    def name(self) -> str:
+        return self.title
+
+    def scores(self, X: Floats) -> Floats:
+        seen, classes = X.take(self.features, axis=1), len(self.sample.classes)
+        if self.sure and classes:
+            return np.eye(classes).take(self.trained.answers(seen), axis=0)
+        return self.trained.estimates(seen, classes)
+
+
+def train_member(
+    id: str,
+    data: Sample,
+    rows: Ints,
+    rng: np.random.Generator,
+    meanwhile: Meanwhile,
+    *,
+    features: Ints | None = None,
+    sure: bool = False,
+) -> Generator[Meanwhile, None, Member]:
+    """Train a method, at its defaults, on these rows and features. At each of its steps, yield `meanwhile`."""
+    features = np.arange(data.features) if features is None else features
+    present, y = np.unique(data.y[rows], return_inverse=True) if data.classes else (np.arange(0), data.y[rows])
+    if len(present) == 1:
+        return TreeMember(data, 0, TreeGrower(data, 0).grow(np.bincount(rows, minlength=len(data)).astype(np.float64)))
+    classes, names = tuple(data.classes[k] for k in present), tuple(data.feature_names[j] for j in features)
+    X = data.X[np.ix_(rows, features)]
+    part = Sample(X, y, classes, names, Scaler.identity(len(names)), data.rows[rows], X[:0])
+    base = method(id, task=CLASSIFY if classes else REGRESS)
+    try:
+        for model in base.train(part, rng):  # noqa: B007
+            yield meanwhile
+        if model.failure:
+            raise InputError(model.failure)
+    except InputError as error:
+        raise InputError(
+            f"{base.name} cannot be a member here, with its default settings. Use another method. It says: {error}"
+        ) from None
+    return MethodMember(data, 0, base.name, Trained(model, present), features, sure)
+
+
+def errors_of(sample: Sample, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
+    """For these rows of the sample, given their scores: 1 for a wrong class, or the squared residual."""
+    y = sample.y[rows]
+    return np.asarray(scores.argmax(axis=1) != y if sample.classes else (scores[:, 0] - y) ** 2, dtype=np.float64)

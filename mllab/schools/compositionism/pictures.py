@@ -1,0 +1,137 @@
+"""Drawings of an ensemble's members: their boundaries, and their weights as functions of the place."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.arrays import Array, Floats
+from mllab.contract.drawings import answer_of, by_class, curves, tree_cuts
+from mllab.contract.figures import Figure, Focus, Spots
+from mllab.contract.marks import Dots, Line, Mark, Role, Text, Tile, Window, rectangles, segments, xy
+from mllab.contract.model import Model
+from mllab.data.sample import Sample
+from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
+from mllab.scene.contours import boundary
+from mllab.scene.decision_map import GridAnswers, answers_on_grid
+from mllab.schools.compositionism.members import MethodMember, TreeMember
+from mllab.words import number
+
+_INKS: tuple[Role, ...] = ("accent", "third", "fourth", "terrain", "fifth", "truth")
+_PIXELS, _MOST_CUTS, _TILE_PIXELS, _MOST_DOTS = 193, 300, 24, 150
+
+
+def ink_of(part: int) -> Role:
+    return _INKS[part % len(_INKS)]
+
+
+def opinion(sample: Sample, scores: Floats) -> str:
+    """A member's answer in words, with its probabilities if it is in doubt."""
+    return by_class(sample, scores.round(2), 2) if sample.classes and scores.max() < 1 else answer_of(sample, scores)
+
+
+def outline(member: Model, window: Window) -> Floats:
+    """Its boundary between classes, its curve, or else the cuts of its tree."""
+    sample = member.sample
+    if sample.is_curve:
+        xs, beyond = np.linspace(window.left, window.right, 4 * _PIXELS), window.zoomed(10)
+        return xy(xs, np.clip(member.scores(xs[:, None])[:, 0], beyond.bottom, beyond.top))
+    if isinstance(member, TreeMember):
+        return _tree_boundary(member, window) if sample.classes else tree_cuts(member.tree, window)
+    if not sample.classes:
+        return np.empty((0, 2))
+    if isinstance(member, MethodMember) and len(member.features) == 2:
+        # The base's own model may have a fast path, and scores that place the boundary between pixels.
+        member = member.trained.model
+    return _traced(answers_on_grid(member, *_axes(window, _PIXELS)), member.continuous, window)
+
+
+def borders(scores: Callable[[Floats], Floats], window: Window) -> Floats:
+    """Where the largest of several smooth scores changes."""
+    xs, ys = _axes(window, _PIXELS // 2)
+    values = scores(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs), -1)
+    return _traced(GridAnswers(*winners_and_leads(values), exact=True), True, window)
+
+
+def _axes(window: Window, pixels: int) -> tuple[Floats, Floats]:
+    return np.linspace(window.left, window.right, pixels), np.linspace(window.bottom, window.top, pixels)
+
+
+def _traced(answers: GridAnswers, continuous: bool, window: Window) -> Floats:
+    return window.low + boundary(answers, continuous) / (len(answers.winners) - 1) * window.size
+
+
+def _tree_boundary(member: TreeMember, window: Window) -> Floats:
+    """Exactly on its cuts, unless they are about as dense as pixels."""
+    edges = []
+    for j, (low, high) in enumerate(zip(window.low, window.high, strict=True)):
+        own = np.unique(np.clip(np.append(member.cuts(j), [low, high]), low, high))
+        edges.append(own if len(own) <= _MOST_CUTS else np.linspace(low, high, _MOST_CUTS))
+    xs, ys = ((each[1:] + each[:-1]) / 2 for each in edges)
+    leaves = member.tree.leaves(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs))
+    answers = member.scores_of_nodes.argmax(axis=1).take(leaves)
+    return np.concatenate([_walls(answers, edges[0], edges[1]), _walls(answers.T, edges[1], edges[0])[:, ::-1]])
+
+
+def _walls(answers: Array, xs: Floats, ys: Floats) -> Floats:
+    """The level lines between rows of cells that answer differently, each as long as it runs."""
+    differs = np.zeros((len(answers) - 1, len(xs) + 1), dtype=bool)
+    differs[:, 1:-1] = answers[1:] != answers[:-1]
+    rows, columns = np.divmod(np.flatnonzero(differs[:, 1:] != differs[:, :-1]), len(xs))
+    ends = xy(xs[columns], ys[rows + 1])
+    return segments(ends[::2], ends[1::2])
+
+
+def named_outlines(members: Sequence[Model], names: Sequence[str], window: Window) -> list[Mark]:
+    """Each in its own ink, with its name somewhere clear of the others' names."""
+    lines: list[Mark] = []
+    labels: list[Mark] = []
+    inner, taken = window.zoomed(0.75), window.centre[None]
+    for part, (member, name) in enumerate(zip(members, names, strict=True)):
+        points = outline(member, window)
+        lines.append(Line(points, ink_of(part), width=1.5, dashed=not member.sample.is_curve))
+        # A long straight stretch has few points of its own.
+        along = np.linspace(points[:-1], points[1:], 5).reshape(-1, 2)
+        if len(seen := along[((inner.low < along) & (along < inner.high)).all(axis=1)]):
+            room = np.abs((seen[:, None] - taken) / window.size * [0.5, 1]).max(axis=2).min(axis=1)
+            taken = np.vstack([taken, seen[room.argmax()]])
+            labels.append(Text(taken[-1:], ink_of(part), text=name, boxed=True))
+    return lines + labels
+
+
+def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequence[str], focus: Focus) -> Figure:
+    """Each member's weight across the data. Features past the second stay at their means."""
+    if sample.features == 1:
+        xs = np.linspace(*Window.around(xy(sample.X[:, 0], 0), 0.03)[:2], 120)
+        heights = weights(xs[:, None]).T
+        named = [(name, ink_of(part), heights[part]) for part, name in enumerate(names)]
+        figure = curves(sample.scaler.undo(xs[:, None])[:, 0], named, sample.feature_names[0], "weight")
+        places = xy(sample.scaler.undo(xs[:, None])[:, 0], heights).reshape(-1, 2)
+        return replace(figure, spots=Spots("part", places, np.arange(len(names)).repeat(len(xs))))
+
+    around = Window.around(sample.X[:, :2], 0.03)
+    xs, ys = (around.low[j] + (np.arange(_TILE_PIXELS) + 0.5) / _TILE_PIXELS * around.size[j] for j in (0, 1))
+    grid = np.tile(sample.X.mean(axis=0), (_TILE_PIXELS**2, 1))
+    grid[:, :2] = xy(xs, ys[:, None]).reshape(-1, 2)
+    maps = weights(grid).T
+    strongest = max(float(np.abs(maps).max()), 1.0)
+    columns = max(range(1, len(names) + 1), key=lambda count: min(focus.aspect / count, 1 / -(-len(names) // count)))
+    rows, size = -(-len(names) // columns), np.array([0.92, 0.76])
+    corners = xy(np.arange(len(names)) % columns + 0.04, rows - 0.99 - np.arange(len(names)) // columns)
+    objects = (sample.X[evenly_chosen(len(sample), _MOST_DOTS), :2] - around.low) / around.size * size
+    marks: list[Mark] = []
+    for corner, values, name in zip(corners, maps / strongest, names, strict=True):
+        marks.append(Tile(np.array([corner, corner + size]), values=values.reshape(_TILE_PIXELS, -1)))
+        marks.append(Text((corner + size * [0.5, 1])[None], text=name, anchor="above"))
+    marks.append(Dots((corners[:, None] + objects).reshape(-1, 2), "ink", 0.35, size=2))
+    marks.append(Line(rectangles(corners, corners + size), "muted"))
+    if focus.part is not None and 0 <= focus.part < len(names):
+        marks.append(Line(rectangles(corners[None, focus.part], corners[None, focus.part] + size), width=2))
+    # Spots cover each map, so that the pointer finds it anywhere.
+    cover = xy(np.linspace(0.05, 0.95, 9), np.linspace(0.05, 0.95, 9)[:, None]).reshape(-1, 2) * size
+    spots = Spots("part", (corners[:, None] + cover).reshape(-1, 2), np.arange(len(names)).repeat(len(cover)))
+    numbers = dict(zip(sample.feature_names[:2], sample.scaler.undo(grid).T, strict=False))
+    numbers |= {f"weight {part + 1}": values for part, values in enumerate(maps)}
+    caption = f"White is 0, full orange {number(strongest, 2)}" + ", blue negative" * bool(maps.min() < 0)
+    caption += "; a slice" * (sample.features > 2)
+    return Figure(marks, Window(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)
