@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Array, Floats, Ints
 from mllab.compiled import compiled
 from mllab.data.sample import Sample
 
 LEAF = -1
 _MODULUS = 2**31 - 1
-_GROWING = "i8(f8[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], {}, i8[:, ::1], f8[:, ::1], f8[:, ::1])"
+_GROWING = "i8(f8[:, ::1], u4[:, ::1], f8[:, ::1], f8[::1], {}, i8[:, ::1], f8[:, ::1], f8[:, ::1])"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,8 @@ class TreeGrower:
 
     def __init__(self, sample: Sample, max_depth: int, min_leaf: int = 1, entropy: bool = False) -> None:
         self._columns = np.ascontiguousarray(sample.X.T)
-        self._order = np.argsort(self._columns, axis=1)
+        # Unsigned indices spare the compiled loops a check for negative ones.
+        self._order = np.argsort(self._columns, axis=1).astype(np.uint32)
         # Values far from zero would lose their differences in a sum of squares.
         self._offset = 0.0 if sample.classes else float(sample.y.mean())
         self._targets = sample.targets - self._offset
@@ -150,7 +151,7 @@ def _purity(total: float, weight: float, entropy: bool) -> float:
 @compiled(_GROWING.format("Tuple((i8, i8, b1, i8, i8))"))
 def _grow(
     columns: Floats,
-    order: Ints,
+    order: Array,
     targets: Floats,
     weights: Floats,
     limits: tuple[int, int, bool, int, int],
@@ -163,27 +164,27 @@ def _grow(
     feature, left, count, threshold, gain = whole[0], whole[1], whole[2], real[0], real[1]
     outputs = targets.shape[1]
     first, depth = np.zeros(len(left), dtype=np.int64), np.zeros(len(left), dtype=np.int64)
-    sums, below, spare = np.empty(outputs), np.empty(outputs), np.empty(len(weights), dtype=np.int64)
+    sums, spare = np.empty(outputs), np.empty(len(weights), dtype=np.uint32)
+    weight_below, below, purity = np.empty(len(weights)), np.empty(len(weights)), np.empty(len(weights))
     count[0], nodes, node, whole_weight = order.shape[1], 1, -1, weights.sum()
     turns = np.arange(len(columns))
 
     while (node := node + 1) < nodes:
-        start, stop = first[node], first[node] + count[node]
-        weight, mixed, unsplit = 0.0, False, 0.0
-        sums[:] = 0.0
-        for i in order[0, start:stop]:
-            weight += weights[i]
-            for k in range(outputs):
-                sums[k] += weights[i] * targets[i, k]
-                mixed |= targets[i, k] != targets[order[0, start], k]
+        start, size = first[node], count[node]
+        objects, weight, mixed, unsplit = order[0, start : start + size], 0.0, False, 0.0
         for k in range(outputs):
-            value[node, k] = sums[k] / weight
-            unsplit += _purity(sums[k], weight, entropy)
+            weight, total, one = 0.0, 0.0, targets[objects[0], k]
+            for i in objects:
+                weight += weights[i]
+                total += weights[i] * targets[i, k]
+                mixed |= targets[i, k] != one
+            sums[k], value[node, k] = total, total / weight
+            unsplit += _purity(total, weight, entropy)
         left[node] = LEAF
         if not mixed or depth[node] == max_depth:
             continue
 
-        best, best_size = -np.inf, 0
+        best, best_size, asked = -np.inf, 0, 0
         for turn in range(len(columns)):
             # Features that allow no split do not use up the tries.
             if turn >= tried and best_size:
@@ -194,43 +195,53 @@ def _grow(
                 other = turn + seed % (len(columns) - turn)
                 turns[turn], turns[other] = turns[other], turns[turn]
             j = turns[turn]
-            below[:], weight_below = 0.0, 0.0
-            for place in range(start, stop - min_leaf):
-                i, following = order[j, place], order[j, place + 1]
-                weight_below += weights[i]
-                purity = 0.0
-                for k in range(outputs):
-                    below[k] += weights[i] * targets[i, k]
-                    purity += _purity(below[k], weight_below, entropy)
-                    purity += _purity(sums[k] - below[k], weight - weight_below, entropy)
-                allowed = place + 1 - start >= min_leaf and weight - weight_below > 1e-12 * weight
-                if purity > best and allowed and columns[j, i] < columns[j, following]:
-                    best, best_size, feature[node] = purity, place + 1 - start, j
-                    threshold[node] = cut_between(columns[j, i], columns[j, following])
+            objects, column, places = order[j, start : start + size], columns[j], size - min_leaf
+            # The running sums and the divisions have a loop each, so that the processor divides many at once.
+            for place in range(places):
+                purity[place] = 0.0
+            for k in range(outputs):
+                passed, total, all_of_k = 0.0, 0.0, sums[k]
+                for place in range(places):
+                    passed += weights[objects[place]]
+                    total += weights[objects[place]] * targets[objects[place], k]
+                    weight_below[place], below[place] = passed, total
+                for place in range(places):
+                    lower = purity[place] + _purity(below[place], weight_below[place], entropy)
+                    purity[place] = lower + _purity(all_of_k - below[place], weight - weight_below[place], entropy)
+            for place in range(places):
+                if purity[place] > best and place + 1 >= min_leaf and weight - weight_below[place] > 1e-12 * weight:
+                    this, following = column[objects[place]], column[objects[place + 1]]
+                    if this < following:
+                        best, best_size, asked = purity[place], place + 1, j
         if not best_size:
             continue
 
-        gain[node], left[node] = max(best - unsplit, 0.0) / whole_weight, nodes
+        objects, column = order[asked, start : start + size], columns[asked]
+        cut = cut_between(column[objects[best_size - 1]], column[objects[best_size]])
+        feature[node], threshold[node], left[node] = asked, cut, nodes
+        gain[node] = max(best - unsplit, 0.0) / whole_weight
         first[nodes], first[nodes + 1] = start, start + best_size
-        count[nodes], count[nodes + 1] = best_size, count[node] - best_size
+        count[nodes], count[nodes + 1] = best_size, size - best_size
         depth[nodes] = depth[nodes + 1] = depth[node] + 1
         nodes += 2
         for j in range(len(columns) if depth[node] + 1 < max_depth else 1):
-            kept, moved = start, 0
-            for place in range(start, stop):
-                i = order[j, place]
-                goes_left = columns[feature[node], i] <= threshold[node]
-                order[j, kept] = spare[moved] = i
+            if j == asked:
+                continue
+            objects, kept, moved = order[j, start : start + size], 0, 0
+            for place in range(size):
+                i = objects[place]
+                goes_left = column[i] <= cut
+                objects[kept] = spare[moved] = i
                 kept, moved = kept + goes_left, moved + 1 - goes_left
             for place in range(moved):
-                order[j, kept + place] = spare[place]
+                objects[kept + place] = spare[place]
     return nodes
 
 
 @compiled(_GROWING.format("i8"))
 def _grow_oblivious(
     columns: Floats,
-    order: Ints,
+    order: Array,
     targets: Floats,
     weights: Floats,
     max_depth: int,

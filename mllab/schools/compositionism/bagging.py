@@ -157,7 +157,8 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
         total = np.full((len(X), self.sample.outputs), 0.0 if self.step else np.nan)
         for bag in self.bags:
             total += bag.member.scores(X)
-        return total / max(self.step, 1)
+        total /= max(self.step, 1)
+        return total
 
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)

@@ -167,7 +167,7 @@ class Likelihood:
             return Mixture(gate, experts, mixture.variances)
         weighted = shares[:, None] * inputs
         ridges = 2 * penalty * mixture.variances[:, None, None] * np.eye(len(inputs))
-        experts = np.linalg.solve(weighted @ inputs.T + ridges, weighted @ self._targets.T).swapaxes(1, 2)
+        experts = np.asarray(np.linalg.solve(weighted @ inputs.T + ridges, weighted @ self._targets.T).swapaxes(1, 2))
         squares = (shares * ((experts @ inputs)[:, 0] - self._targets) ** 2).sum(axis=1)
         return Mixture(gate, experts, np.maximum(squares / np.maximum(shares.sum(axis=1), 1e-300), _LEAST_VARIANCE))
 
@@ -180,7 +180,7 @@ class Expert(Model):
     continuous = True
 
     def scores(self, X: Floats) -> Floats:
-        return self.problem.answers(self.weights[None], self.problem.inputs(X))[0].T
+        return np.asarray(self.problem.answers(self.weights[None], self.problem.inputs(X))[0].T)
 
     def describe_step(self) -> str:
         return "One expert alone, as though it were competent everywhere."
