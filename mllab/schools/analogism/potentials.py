@@ -69,8 +69,8 @@ class Potentials(Method):
 
     def automatic(self, name: str, data: Sample) -> float:
         # A run has few charges however many objects there are, so the width must not shrink with more of them.
-        spacing = typical_spacing(data.X[evenly_chosen(len(data), 300)])
-        return spacing * (2 if self.kernel in ("gaussian", "inverse") else 4)
+        some = data.X[evenly_chosen(len(data), 300)]
+        return typical_spacing(some, len(some) ** 0.5 / 2) * (2 if self.kernel in ("gaussian", "inverse") else 4)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["FieldModel"]:
         h, order, turn = self.settled("h", data), rng.permutation(len(data)), 0
@@ -145,9 +145,9 @@ class FieldModel(Rewindable, Gridded):
         if not self.step:
             return "The start: there are no charges, and so no field."
         charged, errors = self.history[self._made - 1]
-        left = f"{counted(errors, 'object is', 'objects are')} still wrong." if errors else "No error is left."
+        left = f"Still wrong: {counted(errors, 'object')}." if errors else "No error is left."
         if self._made < self.step:
-            return f"The corrections did not settle, so the charges go back to the best, of step {self._made}. {left}"
+            return f"The corrections did not settle, so the best charges, of step {self._made}, return. {left}"
         charge = self.charges[1][self.charges[0] == charged].item()
         return f"The field was wrong about {self.sample.name_of(charged)}, whose charge is now {charge}. {left}"
 
@@ -174,10 +174,10 @@ class FieldModel(Rewindable, Gridded):
         terms = charges * potentials
         if terms.sum() < _FAINTEST:
             return Explanation(["No charge reaches this place."])
-        strongest = [place for place in np.argsort(-terms, kind="stable")[:3] if terms[place]]
+        strongest = [place for place in np.argsort(-terms, kind="stable")[:2] if terms[place]]
         lines = [
             f"Each class's field: {by_class(self.sample, potentials @ self._sources[1])}",
-            "Strongest: " + "; ".join(f"{self.sample.name_of(objects[t])}, {number(terms[t])}" for t in strongest),
+            "Strongest: " + "; ".join(f"{number(terms[t])} of {self.sample.name_of(objects[t])}" for t in strongest),
         ]
         felt = self.sample.X[objects[strongest]]
         return Explanation(lines, [Line(segments(x, felt), width=1.5), ring(felt)] if window else ())
@@ -199,4 +199,4 @@ class FieldModel(Rewindable, Gridded):
             ("best so far", "ink", np.minimum.accumulate(errors)),
         ]
         figure = curves(np.arange(len(errors)), named, "correction", "objects", self._made)
-        return replace(figure, caption="Training objects without a positive margin")
+        return replace(figure, caption="Objects with no positive margin")

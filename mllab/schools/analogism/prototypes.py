@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
+from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
 from mllab.contract.marks import Dots, Line, Mark, Window, ring, segments, xy
@@ -17,7 +17,7 @@ from mllab.contract.parameters import real, whole
 from mllab.contract.protocols import Rewindable
 from mllab.criteria.kernels import in_blocks, squared_distances
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import margins
+from mllab.evaluation.metrics import margins, threshold_losses
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.words import counted, number, percent
 
@@ -66,9 +66,9 @@ class Prototypes(Method):
 
     def card(self, classes: int) -> Card:
         answer = r"a(x)=\arg\min_y\,\min_{\omega\in\Omega_y}\rho(x,\omega)"
-        goal = r"|\Omega|\to\min,\quad\frac{1}{|U|}\sum_{x_i\in U}[a(x_i)\ne y_i]\leq\epsilon"
+        goal = r"\sum_{x_i\in U}[a(x_i)\ne y_i]\leq\epsilon|U|"
         note = "U is the sample without its noise. The choice is greedy. Rings are prototypes, and squares noise."
-        return Card("Prototypes Ω among the objects.", (answer, goal), note)
+        return Card("As few prototypes Ω as will do.", (answer, goal), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PrototypeModel"]:
         typicality, reach = _neighbour_margins(data, self.k, rng)
@@ -129,6 +129,7 @@ class PrototypeModel(Rewindable):
     """Of the whole run, of which this model has the first `step`."""
 
     continuous = True
+    loss_name = "threshold loss"
 
     @cached_property
     def prototypes(self) -> Ints:
@@ -146,20 +147,26 @@ class PrototypeModel(Rewindable):
 
         return in_blocks(shares, X, self.step)
 
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return threshold_losses(scores, y)
+
+    def confidence(self, lead: Array) -> Array:
+        return np.sqrt(lead)
+
     def describe_step(self) -> str:
         if not self.step:
-            dropped = int((~self.kept).sum())
-            return f"The start: {counted(dropped, 'object')}, outvoted by the neighbours, dropped as noise."
+            dropped = counted(int((~self.kept).sum()), "object is", "objects are")
+            return f"The start: {dropped} dropped as noise, for a low margin in the neighbours' vote."
         prototype, margin, error = self.history[self.step - 1]
         why = f"had the lowest margin, {number(margin)}"
         if self.step <= self.sample.outputs:
             why = f"is the most typical of class {self.sample.classes[self.step - 1]}"
-        left = f"Apart from the noise, {percent(error)} of the objects are wrong."
+        left = f"Noise apart, the error is {percent(error)}."
         return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         X = self.sample.X
-        noise = Dots(X[~self.kept], "muted", size=16 if len(X) < 1500 else 8, shape="square", filled=False)
+        noise = Dots(X[~self.kept], "ink", size=16 if len(X) < 1500 else 8, shape="square", filled=False)
         rings = [ring(X[self.prototypes], "ink", size) for size in (17, 20)]
         return [noise, *rings, ring(X[self.prototypes[-1:]], "accent", 28)]
 
@@ -169,15 +176,14 @@ class PrototypeModel(Rewindable):
         sample, distances = self.sample, np.sqrt(squared_distances(x[None], self.sample.X[self.prototypes])[0])
         ranked = np.argsort(distances, kind="stable")
         labels = sample.y[self.prototypes[ranked]]
-        lines, marks = [], []
-        for place, what in zip([ranked[0], *ranked[labels != labels[0]][:1]], ("prototype", "rival"), strict=False):
-            i = self.prototypes[place]
-            lines.append(
-                f"Nearest {what}: {sample.name_of(i)}, of class {sample.classes[sample.y[i]]}, "
-                f"at {number(distances[place])}."
-            )
-            marks.append(Line(segments(x, sample.X[None, i]), width=1.5, dashed=what == "rival") if window else None)
-        return Explanation(lines, [mark for mark in marks if mark])
+        places = [ranked[0], *ranked[labels != labels[0]][:1]]
+        found = zip(("prototype", "rival"), self.prototypes[places], distances[places], strict=False)
+        lines = [
+            f"Nearest {what}: {sample.name_of(i)}, of class {sample.classes[sample.y[i]]}, at {number(distance)}."
+            for what, i, distance in found
+        ]
+        ends = sample.X[self.prototypes[places]] if window else ()
+        return Explanation(lines, [Line(segments(x, end[None]), width=1.5, dashed=t > 0) for t, end in enumerate(ends)])
 
     def panels(self) -> OwnPanels:
         return {"Selection": self._error_figure, "Noise": self._margin_figure, "Prototypes": self._prototype_list}
@@ -194,7 +200,7 @@ class PrototypeModel(Rewindable):
         marks: list[Mark] = [Line(xy(window[:2], self.method.noise), "muted", dashed=True)]
         marks += [Dots(places[sample.y == k], k, size=5, shape="class") for k in range(sample.outputs)]
         marks.append(ring(places[self.prototypes], "ink", 10))
-        caption = "Among neighbours. Noise is below the line, and prototypes are ringed"
+        caption = "Noise is below the dashed line"
         numbers = {"object": sample.rows + 1, "margin": self.typicality}
         spots = Spots("object", places, sample.rows)
         return Figure(marks, window, "objects, sorted", "margin", caption, spots=spots, numbers=numbers)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import by_class, curves, with_marks
+from mllab.contract.drawings import by_class, curves
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show
 from mllab.contract.marks import Dots, Line, Mark, Window, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
@@ -189,14 +189,10 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
     def describe_step(self) -> str:
         if not self.step:
             return "The start: there are no members."
-        drawn, (own, together) = np.count_nonzero(self.bags[-1].counts), self.shared.errors(self.step)[-1]
-        opening = f"Member {self.step}, {self._name(self.step - 1)}, drew {drawn:,} of {len(self.sample):,} objects."
-        if np.isnan(own):
-            return opening + " None is left out to check it."
-        return (
-            f"{opening} On the rest its error is {self._error_text(own)}; the ensemble's out-of-bag error is "
-            f"{self._error_text(together)}."
-        )
+        drawn, together = np.count_nonzero(self.bags[-1].counts), self.shared.errors(self.step)[-1, 1]
+        check = "None is out of the bag" if np.isnan(together) else f"Out-of-bag error: {self._error_text(together)}"
+        name = self._name(self.step - 1)
+        return f"Member {self.step}, {name}, drew {drawn:,} of {counted(len(self.sample), 'object')}. {check}."
 
     def about(self, part: int) -> Sequence[str]:
         left_out, error = np.count_nonzero(self.bags[part].counts == 0), self.shared.errors(part + 1)[-1, 0]
@@ -207,7 +203,10 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
         # The cuts of several trees over a heat map would hide it.
         shown = self.bags[-_OUTLINED if self.sample.classes or self.sample.is_curve else -1 :]
         outlines = [outline(bag.member, window) for bag in shown]
-        return [*(Line(each, "ink", 0.25) for each in outlines[:-1]), *(Line(each, "accent") for each in outlines[-1:])]
+        return [
+            *(Line(each, "ink", 0.2) for each in outlines[:-1]),
+            *(Line(each, "accent", 0.8) for each in outlines[-1:]),
+        ]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         if not self.step:
@@ -217,7 +216,7 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
             votes = by_class(self.sample, np.bincount(scores.argmax(axis=1)))
             mean = by_class(self.sample, scores.mean(axis=0))
             return Explanation([f"Members for each class: {votes}", f"Their mean probabilities: {mean}"])
-        line = f"The members answer from {number(scores.min())} to {number(scores.max())}, and this is their mean."
+        line = f"It is the mean of answers from {number(scores.min())} to {number(scores.max())}."
         spread = [Dots(xy(x[0], scores[:, 0]), "accent", 0.5, size=5)] if window and self.sample.is_curve else []
         return Explanation([line, f"Their standard deviation is {number(scores.std())}."], spread)
 
@@ -229,12 +228,16 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
         if np.isnan(errors).all():
             return nothing_to_show("No object is out of the bag.")
         name = "error" if self.sample.classes else "squared error"
-        figure = curves(steps, [("ensemble", "ink", errors[:, 1]), ("member", "faint", errors[:, 0])], "members", name)
+        figure = curves(steps, [("all", "accent", errors[:, 1]), ("each", "muted", errors[:, 0])], "members", name)
         known = np.flatnonzero(np.isfinite(errors[: self.step, 0]))
         places = xy(steps[known], errors[known, 0])
-        marks = [Line(xy(self.step, figure.window[2:]), "muted"), Dots(places, "muted", size=4)]
-        figure = with_marks(figure, *marks, Line(xy(steps, errors[:, 1]), width=1.6))
-        return replace(figure, caption="Point at a dot to see that member alone", spots=Spots("part", places, known))
+        marks = [
+            Line(xy(self.step, figure.window[2:]), "muted"),
+            Dots(places, "muted", 0.6, size=4),
+            Line(xy(steps, errors[:, 1]), "accent", width=2),
+        ]
+        spots = Spots("part", places, known)
+        return replace(figure, marks=marks, caption="Point at a dot to see it alone", spots=spots)
 
     def _member_list(self, focus: Focus) -> Listing:
         errors = self.shared.errors(self.step)

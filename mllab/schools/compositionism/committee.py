@@ -152,5 +152,5 @@ class Committee(Ensemble, Probabilistic):
         return Figure(marks, window, caption=caption, spots=spots, numbers=numbers)
 
     def _member_list(self, focus: Focus) -> Listing:
-        header = ("Mean α" if self._varies else "α", "Out of fold" if self.validated else "Training", "Member")
+        header = ("Mean α" if self._varies else "α", "Error", "Member")
         return self.listing(header, lambda t: (number(self._mean_weights[t], 2), self._error(t), self._names[t]))

@@ -234,7 +234,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
             return f"M step: the experts and the gate are fitted to the shares. The criterion goes from {was} to {now}."
         endings = {"converged": " EM has converged.", "exhausted": " The iterations are used up."}
         loads = ", ".join(f"{load:.0%}" for load in self.shares.mean(axis=0)[:8]) + ", …" * (len(self._names) > 8)
-        return f"E step: objects are shared out by competence and by fit, as {loads}.{endings.get(self.ending, '')}"
+        return f"E step: objects are shared out by competence and fit: {loads}.{endings.get(self.ending, '')}"
 
     def alone(self, part: int) -> Expert | None:
         experts = self.mixture.experts
@@ -248,7 +248,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
             points = segments(xy(changes, window.bottom), xy(changes, window.top))
         else:
             points = borders(self.competences, window) if len(self._names) > 1 else np.empty((0, 2))
-        return Line(points, "muted", width=1.5, dashed=True)
+        return Line(points, "ink", 0.7, width=1.2, dashed=True)
 
     def marks(self, window: Window) -> Sequence[Mark]:
         sample, leaders = self.sample, self.competences(self.sample.X).argmax(axis=1)
@@ -256,10 +256,13 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
         labels: list[Mark] = []
         for part, name in enumerate(self._names):
             if (expert := self.alone(part)) and self.step > 1:
-                marks.append(Line(outline(expert, window), ink_of(part), 0.7, width=1.3))
+                whole = outline(expert, window)
+                points = np.linspace(whole[:-1], whole[1:], 8, axis=1).reshape(-1, 2)
+                points[self.competences(np.nan_to_num(points[:, : sample.features])).argmax(axis=1) != part] = np.nan
+                marks += [Line(whole, ink_of(part), 0.25), Line(points, ink_of(part), width=2.5)]
             if self.step % 2 and not self.ending:
                 taken = sample.places[self.shares.argmax(axis=1) == part]
-                marks.append(Dots(taken, ink_of(part), size=16 if len(sample) < 1500 else 7, filled=False))
+                marks.append(Dots(taken, ink_of(part), size=14 if len(sample) < 1500 else 7, filled=False))
             if (leaders == part).any():
                 middle = sample.places[leaders == part].mean(axis=0, keepdims=True)
                 labels.append(Text(middle, ink_of(part), text=name, boxed=True))
@@ -294,7 +297,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
     def _likelihood_figure(self, focus: Focus) -> Figure:
         criteria = np.array([criterion for _, criterion in self.history])
         figure = curves(np.arange(len(criteria)), [("", "ink", criteria)], "iteration", "criterion", self.step // 2)
-        return replace(figure, caption="The mean log-likelihood less the penalty never falls")
+        return replace(figure, caption="With its penalty, it never falls")
 
     def _expert_list(self, focus: Focus) -> Listing:
         leaders = np.bincount(self.competences(self.sample.X).argmax(axis=1), minlength=len(self._names))

@@ -52,7 +52,7 @@ class RandomForest(Method):
 
     def card(self, classes: int) -> Card:
         split = r"\max_{j\in J_v,\,\theta}\Delta I(x_j\leq\theta),\quad|J_v|=m"
-        find = "Trees bₜ, each from a bootstrap sample. A node v draws the features J that it may ask about."
+        find = "Trees bₜ from bootstrap samples. A node v asks about random features J."
         return Card(find, (averaging(classes), split), MARKS_NOTE)
 
     def automatic(self, name: str, data: Sample) -> int:

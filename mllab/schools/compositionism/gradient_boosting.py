@@ -340,8 +340,8 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
         start, moves = amounts[0], amounts[1:]
         lines = [f"{what} starts at {number(start)}, and the members add {number(moves.sum())}."]
         if self.step:
-            largest = np.argsort(-np.abs(moves), kind="stable")[:3]
-            lines.append("Largest steps: " + "; ".join(f"member {t + 1}, {number(moves[t])}" for t in largest))
+            largest = np.argsort(-np.abs(moves), kind="stable")[:2]
+            lines.append("Largest steps: " + "; ".join(f"{number(moves[t])} by member {t + 1}" for t in largest))
         return Explanation(lines)
 
     def panels(self) -> OwnPanels:
@@ -359,7 +359,9 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
         )
         xs = sample.scaler.undo(sample.X)[:, j]
         places, seen = xy(xs, residuals), np.ones(len(xs), dtype=bool) if drawn is None else drawn
-        heights = round_range(residuals.min(initial=0), residuals.max(initial=0))
+        heights = round_range(
+            np.minimum(residuals, fitted).min(initial=0), np.maximum(residuals, fitted).max(initial=0)
+        )
         window = Window(*Window.around(places, 0.03)[:2], *heights)
         marks: list[Mark] = [Line(xy(window[:2], 0), "muted")]
         for k in range(sample.outputs):
@@ -371,7 +373,7 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
             marks.append(Line(xy(sample.scaler.undo(along)[:, 0], member.fitted(along)[:, 0]), width=1.8))
         else:
             marks.append(Dots(xy(xs, fitted), size=3, shape="square"))
-        caption = f"Black: the fit of member {self.step}" + "; hollow: not drawn" * (drawn is not None)
+        caption = "Black: the newest member's fit" if drawn is None else "Black: the fit; hollow: not drawn"
         numbers = {sample.feature_names[j]: xs, "pseudo-residual": residuals, "fit": fitted}
         spots = Spots("object", places, sample.rows)
         return Figure(marks, window, sample.feature_names[j], "residual", caption, spots=spots, numbers=numbers)

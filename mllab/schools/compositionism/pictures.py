@@ -107,7 +107,8 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
         named = [(name, ink_of(part), heights[part]) for part, name in enumerate(names)]
         figure = curves(sample.scaler.undo(xs[:, None])[:, 0], named, sample.feature_names[0], "weight")
         places = xy(sample.scaler.undo(xs[:, None])[:, 0], heights).reshape(-1, 2)
-        return replace(figure, spots=Spots("part", places, np.arange(len(names)).repeat(len(xs))))
+        spots = Spots("part", places, np.arange(len(names)).repeat(len(xs)))
+        return replace(figure, legend=(), caption="In the colours of the canvas", spots=spots)
 
     around = Window.around(sample.X[:, :2], 0.03)
     xs, ys = (around.low[j] + (np.arange(_TILE_PIXELS) + 0.5) / _TILE_PIXELS * around.size[j] for j in (0, 1))
@@ -116,7 +117,7 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
     maps = weights(grid).T
     strongest = max(float(np.abs(maps).max()), 1.0)
     columns = max(range(1, len(names) + 1), key=lambda count: min(focus.aspect / count, 1 / -(-len(names) // count)))
-    rows, size = -(-len(names) // columns), np.array([0.92, 0.76])
+    rows, size = -(-len(names) // columns), np.array([0.92, 0.72])
     corners = xy(np.arange(len(names)) % columns + 0.04, rows - 0.99 - np.arange(len(names)) // columns)
     objects = (sample.X[evenly_chosen(len(sample), _MOST_DOTS), :2] - around.low) / around.size * size
     marks: list[Mark] = []
@@ -132,6 +133,6 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
     spots = Spots("part", (corners[:, None] + cover).reshape(-1, 2), np.arange(len(names)).repeat(len(cover)))
     numbers = dict(zip(sample.feature_names[:2], sample.scaler.undo(grid).T, strict=False))
     numbers |= {f"weight {part + 1}": values for part, values in enumerate(maps)}
-    caption = f"White is 0, full orange {number(strongest, 2)}" + ", blue negative" * bool(maps.min() < 0)
+    caption = f"White 0, orange {number(strongest, 2)}" + ", blue below 0" * bool(maps.min() < 0)
     caption += "; a slice" * (sample.features > 2)
     return Figure(marks, Window(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)

@@ -52,12 +52,12 @@ class Stacking(Method):
         plain = self.form == "plain"
         weight, free = (r"\alpha_t", r"\alpha") if plain else (r"\alpha_t(x)", "v")
         lines = [
-            rf"\frac{{\sum_i\|F(x_i)-y_i\|^2}}{{\sum_i\|\bar{{y}}-y_i\|^2}}+\tau\|{free}-{free}^0\|^2\to\min_{free}",
+            rf"\sum_i\|F(x_i)-y_i\|^2+\tau S\|{free}-{free}^0\|^2\to\min",
             rf"F(x)=\bar{{y}}+\sum_t{weight}(b_t(x)-\bar{{y}})",
         ]
         lines += [] if plain else [r"\alpha_t(x)=v_{t0}+\sum_j v_{tj}f_j(x)"]
-        notes = [f"{'α' if plain else 'v'}⁰ is the simple vote."]
-        notes += ["y marks the class, and b gives probabilities."] * bool(classes)
+        notes = [f"{'α' if plain else 'v'}⁰ is the simple vote, and S the error of ȳ."]
+        notes += ["y and b are vectors over classes."] * bool(classes)
         notes += ["b(xᵢ) is out of fold."] * self.out_of_fold
         return Card("Members bₜ, then their weights αₜ.", tuple(lines), " ".join(notes))
 
