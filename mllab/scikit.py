@@ -1,5 +1,6 @@
 """mllab's methods as scikit-learn estimators. This is the one file that imports scikit-learn, an optional extra."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -21,22 +22,26 @@ class _Wrapped(BaseEstimator):  # type: ignore[misc]
 
     def __init__(self, method: Method, seed: int = 0, **settings: Any) -> None:
         self.method, self.seed = method, seed
-        self._settings = method.settings() | settings
+        self._settings = (method.settings() if isinstance(method, Method) else {}) | settings
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {"method": self.method, "seed": self.seed, **self._settings}
 
     def set_params(self, **params: Any) -> Self:
-        if (method := params.pop("method", self.method)) != self.method:
+        method, self.seed = params.pop("method", self.method), params.pop("seed", self.seed)
+        if isinstance(method, Method) and method is not self.method:
             self._settings = method.settings()
-        self.method, self.seed = method, params.pop("seed", self.seed)
-        for name in params.keys() - self.method.parameters().keys():
-            raise InputError(f"{self.method.id} has no parameter {name!r}. It has {', '.join(self._settings)}.")
-        self._settings = self._settings | params
+        for name in params.keys() - self._settings.keys():
+            raise InputError(f"The method has no parameter {name!r}. It has {', '.join(self._settings)}.")
+        self.method, self._settings = method, self._settings | params
         return self
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"as_estimator({self._method().summary()})"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib may load arrays read-only, and compiled loops do not take those.
+        super().__setstate__(copy.deepcopy(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -56,6 +61,8 @@ class _Wrapped(BaseEstimator):  # type: ignore[misc]
         if self.method.task == CLASSIFY:
             check_classification_targets(y)
             self.classes_, y = np.unique(y, return_inverse=True)
+            if len(self.classes_) < 2:
+                raise InputError("y has only one class. Add objects of another.")
         self.model_: Fitted = self._method().fit(X, y, seed=self.seed)
         return self
 

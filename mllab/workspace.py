@@ -45,7 +45,7 @@ class Arrangement:
     def view(self, experiment: Experiment) -> View:
         window = self.window or home_window(experiment)
         view = View(window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe)
-        return replace(view, **self.switches)  # type: ignore[arg-type]
+        return replace(view, **{"working": self.mode in (LAB, DATA), **self.switches})  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

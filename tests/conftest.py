@@ -23,3 +23,10 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the folder of public reference data, ../shared/data, is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    from mllab.ui.theme import apply_theme
+
+    apply_theme(qapp)

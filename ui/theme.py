@@ -87,8 +87,8 @@ def icon(name: str, light: bool = False) -> QIcon:
 
 
 def is_vector(painter: QPainter) -> bool:
-    """Whether it draws into SVG or PDF."""
-    return painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf)
+    """Whether it records the drawing, for SVG or PDF."""
+    return painter.paintEngine().type() == QPaintEngine.Type.Picture
 
 
 def image_of(pixels: Array, clear_parts: bool = False) -> QImage:

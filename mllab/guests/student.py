@@ -23,6 +23,7 @@ from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.guests.guest import RESERVED_NAMES, Blueprint, kind_of
 from mllab.guests.model import GuestModel
+from mllab.scene.statement import typeset
 
 _MOST_BYTES = 1_000_000
 
@@ -122,6 +123,11 @@ def blueprint_in(path: Path) -> StudentsMethod:
         parameters=parameters,
         script=script,
     )
+    for line in blueprint.criterion:
+        try:
+            typeset(line)
+        except Exception as error:
+            raise InputError(f"The criterion in {path.name} is not LaTeX that can be typeset: {line}") from error
     with script.blamed():
         for task in tasks:
             kind_of(blueprint)(task=task)

@@ -29,4 +29,5 @@ def typeset(latex: str) -> bytes:
     # Qt draws only the older SVG, which has no symbols.
     ziamath.config.svg2 = False
     svg: str = ziamath.Latex(latex, size=16, color="#1f2937").svg()
-    return svg.encode()
+    # Unless a stroke is named, Qt outlines each glyph in black when it writes SVG or PDF.
+    return svg.replace("<svg ", '<svg stroke="#fff" stroke-opacity="0" ', 1).encode()

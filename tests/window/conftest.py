@@ -1,12 +1,6 @@
 import pytest
-from mllab.ui.theme import apply_theme
 from mllab.ui.window import MainWindow
 from user import User
-
-
-@pytest.fixture(scope="session")
-def themed(qapp):
-    apply_theme(qapp)
 
 
 @pytest.fixture

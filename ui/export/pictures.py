@@ -6,7 +6,7 @@ import os
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -42,9 +42,13 @@ def _still(slide: Slide, suffix: str) -> bytes:
     if suffix == ".png":
         slide.grab().save(buffer, "PNG")
     else:
-        with QPainter(device := _svg(slide, buffer) if suffix == ".svg" else _pdf(slide, buffer)) as painter:
+        # Drawn straight into SVG, each widget's clipping would lose its offset.
+        record, device = QPicture(), (_svg if suffix == ".svg" else _pdf)(slide, buffer)
+        with QPainter(record) as painter:
             slide.render(painter, QPoint())
-        del device
+        with QPainter(device) as painter:
+            painter.scale(record.logicalDpiX() / _DOTS_AN_INCH, record.logicalDpiY() / _DOTS_AN_INCH)
+            record.play(painter)
     return bytes(buffer.data().data())
 
 
@@ -90,7 +94,7 @@ def _animation(slide: Slide, progress: Progress) -> bytes:
         image = slide.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
         frame = Image.frombytes("RGBX", image.size().toTuple(), bytes(image.constBits())).convert("RGB")
         frames.append(
-            frame.resize(slide.size().toTuple(), Image.Resampling.BOX).quantize(method=Image.Quantize.FASTOCTREE)
+            frame.resize(slide.size().toTuple(), Image.Resampling.BOX).quantize(method=Image.Quantize.MEDIANCUT)
         )
     durations = [min(_RUN_MILLISECONDS // len(steps), 700)] * (len(steps) - 1) + [_REST_MILLISECONDS]
     content = io.BytesIO()

@@ -46,6 +46,7 @@ class Slide(QWidget):
         self._exhibits = [ExhibitView(document, title) for title in self._titles]
         self._lay_out(subject, [each.width for each in studied])
         self.show()
+        self.setFocus()
         self._easel.restore(arrangement.window)
         if sheet and not self._comparing:
             self._easel.canvases[0].show_overlay(sheet.overlay)
@@ -84,13 +85,13 @@ class Slide(QWidget):
         for place, view in enumerate(self._exhibits):
             lower.setStretch(place, widths[place] if widths else 1)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        main = column(self._easel, self._sentence, lower)
-        main.setStretch(0, 2)
-        main.setStretch(2, 1 if self._exhibits else 0)
         side.setFixedWidth(280)
         column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
         side.setContentsMargins(0, 8, 0, 0)
-        row(main, side, spacing=18, on=self).setContentsMargins(10, 8, 14, 8)
+        whole = column(row(column(self._easel, self._sentence), side, spacing=18), lower, on=self)
+        whole.setContentsMargins(10, 8, 14, 8)
+        whole.setStretch(0, 2 * self._with_canvas)
+        whole.setStretch(1, bool(self._exhibits))
         side.setVisible(subject == WHOLE_LAB and not self._comparing)
         self._easel.setVisible(self._with_canvas)
         self._easel.hide_controls()
@@ -101,7 +102,7 @@ class Slide(QWidget):
 
     def draw(self, step: int | None, exact: bool = True) -> None:
         """Without `exact`, the map is the live one."""
-        QApplication.processEvents()
+        _settle_layout()
         document = self._document
         aspect = self._exhibits[0].figure_aspect() if self._exhibits else 1.5
         view = replace(document.view, panels=self._panels, panel_aspect=aspect)
@@ -127,7 +128,7 @@ class Slide(QWidget):
             raise InputError(self.picture.notice)
         steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " * self.has_timeline
         self._sentence.setText(steps + self.picture.sentence)
-        QApplication.processEvents()
+        _settle_layout()
 
     def _show_exhibits(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
         for name, view, (title, content) in zip(self._titles, self._exhibits, shown, strict=False):
@@ -135,3 +136,9 @@ class Slide(QWidget):
             view.show_content(content)
             for control in view.findChildren(QPushButton):
                 control.hide()
+
+
+def _settle_layout() -> None:
+    """A change of size travels up by one layout in each round of events."""
+    for _ in range(4):
+        QApplication.processEvents()

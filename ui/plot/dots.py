@@ -47,18 +47,25 @@ def _cross() -> QPainterPath:
 
 
 @cache
-def _style(ink: Ink, shape: str, filled: bool, opacity: float) -> tuple[Any, QPen, QBrush]:
-    """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush."""
+def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 1.0) -> tuple[Any, QPen, QBrush]:
+    """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush.
+
+    Its pens are measured in the screen's own pixels, of which there are `density` to a logical one.
+    """
     paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
     if shape == "cross":
-        return _cross(), pg.mkPen(paint, width=1.2), clear
+        return _cross(), pg.mkPen(paint, width=1.2 * density), clear
     own = class_shape(ink) if isinstance(ink, int) else "o"
     symbol = {"class": own, "dot": "o", "square": "s", "star": "star"}[shape]
     if not filled:
         hollow = shape == "class"
         width = 2.2 if ink in ("accent", "fourth") else 1.3
-        return symbol, pg.mkPen(paint, width=width), QBrush(colour("paper")) if hollow else clear
-    return (symbol, pg.mkPen(colour("paper", 0.9), width=0.8) if shape == "class" else pg.mkPen(None), QBrush(paint))
+        return symbol, pg.mkPen(paint, width=width * density), QBrush(colour("paper")) if hollow else clear
+    return (
+        symbol,
+        pg.mkPen(colour("paper", 0.9), width=0.8 * density) if shape == "class" else pg.mkPen(None),
+        QBrush(paint),
+    )
 
 
 @cache
@@ -67,6 +74,10 @@ def _value_brushes() -> list[QBrush]:
 
 
 class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    @property
+    def density(self) -> float:
+        return float(self.getViewWidget().devicePixelRatioF())
+
     def paint(self, painter: QPainter, *others: Any) -> None:
         """pyqtgraph stamps small pictures, or in its export mode scales hairline pens that many programs misread."""
         if not is_vector(painter):
@@ -76,7 +87,9 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
         painter.setTransform(to_scene.inverted()[0], combine=True)
         for spot in self.points():
             if visible.contains(centre := to_scene.map(spot.pos())):
-                _paint_symbol(painter, centre, spot.size(), spot.symbol(), spot.pen(), spot.brush())
+                pen = QPen(spot.pen())
+                pen.setWidthF(pen.widthF() / self.density)
+                _paint_symbol(painter, centre, spot.size(), spot.symbol(), pen, spot.brush())
 
     def boundingRect(self) -> QRectF:
         """Working out the true one costs more than painting."""
@@ -91,7 +104,7 @@ class DotLayer:
         self._swarm.setZValue(1.5 + depth / 100)
         plot.scene().addItem(self._swarm)
         self._drawn: Sequence[Dots] = ()
-        self._items: list[pg.ScatterPlotItem] = []
+        self._items: list[_Scatter] = []
         self._frame: Window | None = None
         self.shown: Sequence[Dots] = ()
 
@@ -122,11 +135,11 @@ def _alike(new: Dots, old: Dots) -> bool:
     )
 
 
-def _fill(item: pg.ScatterPlotItem, dots: Dots, places: Floats) -> None:
-    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity)
+def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
+    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density)
     brushes: QBrush | list[QBrush] = brush
     if dots.shades is not None:
-        pen = _style(dots.ink, "dot", False, 0.7)[1]
+        pen = _style(dots.ink, "dot", False, 0.7, item.density)[1]
         brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))

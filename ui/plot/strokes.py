@@ -68,7 +68,6 @@ def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> Non
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
     pen = QPen(colour(line.ink, line.opacity), line.width)
-    pen.setCosmetic(True)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
