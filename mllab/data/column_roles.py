@@ -48,8 +48,9 @@ def guess_response(table: Table, features: list[Column]) -> Column | None:
 
 
 def guess_features(table: Table, target: Column | None, most: int | None) -> list[Column]:
-    """The other numeric columns, less ids. Past the `most`, constant ones go first."""
+    """The other numeric columns, less ids and a serial date. Past the `most`, constant ones go first."""
     usable = _measurements(table, [column for column in _free(table, [target]) if column.role is None])
+    usable = [column for column in usable if column.name.lower() != "date"] or usable
     best = set(sorted(usable, key=lambda column: not _varies(column))[:most])
     return [column for column in usable if column in best]
 
@@ -69,7 +70,7 @@ def _leads(table: Table, column: Column) -> bool:
 
 def _may_be_labels(column: Column) -> bool:
     numbers = np.unique(_finite(column))
-    return not np.any(numbers % 1) and numbers.size <= min(MOST_GUESSED_CLASSES, max(10, column.gaps.size / 4))
+    return not np.any(numbers % 1) and numbers.size <= min(MOST_GUESSED_CLASSES, max(10, column.gaps.size / 2))
 
 
 def _varies(column: Column) -> bool:

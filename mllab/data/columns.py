@@ -4,8 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from itertools import compress
+from itertools import compress, islice
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.data.column import Column
 from mllab.data.column_roles import guess_features, guess_labels, guess_response, is_id
 from mllab.data.dataset import Dataset
+from mllab.data.formats.libsvm import with_features
 from mllab.data.labels import folded
 from mllab.data.reading import Reading
 from mllab.data.table import Table, read_table
@@ -116,6 +118,8 @@ def matching_columns(
                 f"One table has {len(names)} columns and the other {len(table.names)}. Give both a header."
             )
         keys = [names.index(name) + 1 if name in names else name for name in wanted]
+    if table.reading.format == "libsvm":
+        table = with_features(table, features)
     found = [_find(table, key) for key in keys]
     coded = [
         _by_levels(column, tuple(levels[name])) if name in levels else _as_numbers(table, column)
@@ -163,11 +167,18 @@ def _with_spare(data: Dataset, table: Table, kept: Bools) -> Dataset:
     if others and len(table.lines) * len(table.columns) > MOST_CELLS_WITH_SPARE:
         note = f"The table has over {MOST_CELLS_WITH_SPARE:,} cells, so only the chosen columns are kept."
         return replace(data, notes=(*data.notes, note))
-    usable = (column for column in others if (column.values is None or not column.fault) and not is_id(table, column))
+    usable = (column for column in others if _may_be_spare(column) and not is_id(table, column))
     coded = (_as_text(column) if column.values is None else _as_numbers(table, column) for column in usable)
     spare = [column for column in coded if len(column.levels) <= MOST_LEVELS]
     levels = {**data.levels, **{column.name: column.levels for column in spare if column.levels}}
     return replace(data, levels=levels, spare={column.name: column.values[kept] for column in spare})
+
+
+def _may_be_spare(column: Column) -> bool:
+    if column.values is not None:
+        return not column.fault
+    # A glance saves coding a million different names, with room for several spellings of each value.
+    return len(set(islice(column.cells, 100 * MOST_LEVELS))) <= 10 * MOST_LEVELS
 
 
 def _find(table: Table, key: str | int) -> Column:
@@ -211,13 +222,15 @@ def _as_text(column: Column) -> _Coded:
     if not counts:
         raise InputError(f"Column '{column.name}' is empty. Choose another.")
     commonest: dict[str, str] = {}
-    spelling = {cell: commonest.setdefault(folded(cell), cell) for cell, _ in counts.most_common()}
+    spelling = {cell: commonest.setdefault(folded(cell), normalize("NFC", cell)) for cell, _ in counts.most_common()}
     levels = tuple(sorted(commonest.values()))
     places = {level: place for place, level in enumerate(levels)}
     values = _looked_up(column, {cell: places[level] for cell, level in spelling.items()})
-    merges = [f"'{cell}' as '{level}'" for cell, level in spelling.items() if cell != level]
-    note = f"Labels that differ only in letter case are one class: read {_some(merges)}"
-    return _Coded(column.name, values, levels, (note,) if merges else ())
+    merges = [f"'{cell}' as '{level}'" for cell, level in spelling.items() if normalize("NFC", cell) != level]
+    notes = [f"Labels that differ only in letter case are one class: read {_some(merges)}"] if merges else []
+    if slips := [f"'{level}'" for level in levels if level[-1] in ".,;" and folded(level[:-1]) in commonest]:
+        notes.append(f"Kept apart from the same labels without the punctuation at the end: {_some(slips)}")
+    return _Coded(column.name, values, levels, tuple(notes))
 
 
 def _by_levels(column: Column, levels: tuple[str, ...]) -> _Coded:

@@ -1,6 +1,8 @@
 """From rows of cells to a table of named columns."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
@@ -57,6 +59,19 @@ def batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
     return iter(lambda: list(islice(rows, size)), [])
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows are many and form no cycles, and searching them for some would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def gather(source: Source, body: Iterable[list[Row]], width: int, last_line: int) -> tuple[Ints, list[Cells]]:
     """Each row's line, and each column's cells. All rows have the same `width`."""
     columns = [Cells() for _ in range(width)]

@@ -36,9 +36,8 @@ def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str
     top, above = _top(source, rows)
     if reading.separator == "\t" and _has_doubled_tabs(top[above:]):
         top, rows = list(map(_undoubled, top)), map(_undoubled, map(_stripped, rows))
-    header_at, start, width = (
-        _given_layout(top, above, reading) if above or reading.first_row else _guess_layout(top, reading)
-    )
+    given = reading.first_row or reading.header_row
+    header_at, start, width = _given_layout(top, above, reading) if given else _guess_layout(top, reading)
     header = () if header_at is None else _names(top[header_at][1], width)
     skipped = [line for at, (line, _) in enumerate(top[:start]) if at != header_at]
     body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
@@ -86,20 +85,12 @@ def _given_layout(rows: list[Row], start: int, reading: Reading) -> _Layout:
 
 
 def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
-    if reading.header_row:
-        return _given_layout(rows, 0, reading)
     width, numeric = _shape(rows)
     first = next((at for at, (_, cells) in enumerate(rows) if _is_data(cells, numeric)), 0)
     if reading.header_row is None:
         if not numeric:
-            first = next(
-                (
-                    at
-                    for at, (_, cells) in enumerate(rows)
-                    if len(cells) == width and not (width > 1 and _is_remark(rows, at))
-                ),
-                0,
-            )
+            full = (at for at, (_, cells) in enumerate(rows) if len(cells) == width)
+            first = next((at for at in full if width == 1 or not _is_remark(rows, at)), 0)
         if not numeric or _is_numbered_header([cells for _, cells in rows[first:]]):
             return _Layout(first, first + 1, width)
         if (header_at := _header_at(rows, first, width, numeric, reading.separator or "")) is not None:

@@ -36,15 +36,17 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
         # Text is hardly ever valid UTF-8 by accident, so that reading wins.
         matches = from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1.0)
         best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if best is None or "\0" in str(best):
+        if best is None:
             raise InputError(f"{name} is not text in a known encoding. Save the table as CSV in UTF-8.")
-        return str(best), codecs.lookup(best.encoding).name
-    try:
-        text = content.decode(encoding)
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{name} is not text in the encoding {encoding}. Choose another encoding.")
+        text, encoding = str(best), codecs.lookup(best.encoding).name
+    else:
+        try:
+            text = content.decode(encoding)
+        except UnicodeError:
+            raise InputError(f"{name} is not text in the encoding {encoding}. Choose another encoding.") from None
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise InputError(f"{name} is not text: line {line} has a NUL character. Save the table as CSV in UTF-8.")
     return text, encoding
 
 
@@ -85,7 +87,7 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
     if may_be_one_column(head) and reading.decimal != ".":
         if reading.decimal == ",":
             return "\t"
-        if "," not in head[0]:
+        if "," not in head[0] and head[0][0] != "#":
             value = next(line for line in head if "," in line)
             line = next(number for number, line in enumerate(lines, 1) if value in line)
             raise InputError(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from table_checks import assert_reading_reproduces
 
 from mllab.data.columns import load
 from mllab.data.table import read_table
@@ -16,17 +17,6 @@ from mllab.errors import InputError
 CLEAN = "width,height,kind\n1.5,20,oak\n-2.25,30,elm\n3.5,45,oak\n4.75,50,elm\n"
 X = [[1.5, 20], [-2.25, 30], [3.5, 45], [4.75, 50]]
 BODY = CLEAN.split("\n", 1)[1]
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(content):
-        path = tmp_path / "table.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
 
 SAME_TABLE = {
     "clean": CLEAN,
@@ -53,6 +43,9 @@ SAME_TABLE = {
     "title over spaces": "Some old trees\n" + CLEAN.replace(",", " "),
     "title from a spreadsheet": "Trees,,\n" + CLEAN,
     "footer": CLEAN + "Total,145,\nSource: the park\n",
+    "DOS end of file": CLEAN + "\x1a",
+    "quoted throughout": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.split()),
+    "row numbers": "No.,width,height,kind\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.split())),
     "NumPy's header": "# " + CLEAN.replace(",", " "),
     "R's row names": "width,height,kind\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.split(), 7)),
     "pandas' index": ",width,height,kind\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.split())),
@@ -65,6 +58,7 @@ def test_every_form_gives_the_same_data(save, form):
     assert (data.feature_names, data.target_name, data.left_out) == (("width", "height"), "kind", 0)
     assert data.X.tolist() == X
     assert data.y.tolist() == ["oak", "elm", "oak", "elm"]
+    assert_reading_reproduces(save(SAME_TABLE[form]))
 
 
 def test_skipped_lines_are_told(save):
@@ -125,6 +119,9 @@ def test_the_file_tells_its_decimal_mark(save, text, row):
         (CLEAN.replace("30,", "30,1,"), "Line 3 has 4 cells"),
         (CLEAN.replace(".", ","), "decimal commas"),
         (CLEAN.replace("30,elm", '30,"elm'), "Line 3 has a quote that is not closed"),
+        ("a,b\n1.250,0\n950,1\n", "Line 2, column 'a': '1.250' is ambiguous.*Set the decimal mark"),
+        ("size\n1,5\n2,25\n", "Line 2: '1,5' is ambiguous.*Set the decimal mark"),
+        (CLEAN.replace("elm", "e\0m"), "line 3 has a NUL"),
         ("", "is empty"),
         (" \n,,\n", "is empty"),
         ("a,b,c\n", "no rows"),
@@ -132,6 +129,7 @@ def test_the_file_tells_its_decimal_mark(save, text, row):
         (b"PK\x03\x04\x00\x00" + bytes(range(256)), "not text"),
         ("[[1, 2],\n[3, 4]]", "JSON"),
         pytest.param("1,2\n" * 1_001_000, "1,000,000 rows", id="long"),
+        pytest.param("1,2\n" * 1_500_000, "1,000,000 rows", id="far too long"),
         pytest.param(("1," * 1000 + "1\n") * 2, "1,000 columns", id="wide"),
     ],
 )
@@ -196,5 +194,41 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows, separator, mark, h
 )
 def test_public_data(shared_data, name, shape, target, classes):
     data = load(shared_data / name)
+    assert_reading_reproduces(shared_data / name)
     assert (data.X.shape, data.target_name) == (shape, target)
     assert (0 if data.y is None else np.unique(data.y).size) == classes
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "shape", "target", "first"),
+    [
+        ("Filip.dat", {"first_row": 61}, (82, 1), "y", 0.8116),
+        ("Longley.dat", {"first_row": 61}, (16, 6), "y", 60323),
+        ("ENB2012_data.xlsx", {}, (768, 9), "Y2", 21.33),
+        ("mcycle.csv", {}, (133, 1), "accel", 0),
+    ],
+)
+def test_public_data_for_regression(shared_data, name, options, shape, target, first):
+    data = load(shared_data / name, task="regress", **options)
+    assert (data.X.shape, data.target_name, data.y[0]) == (shape, target, first)
+    assert_reading_reproduces(shared_data / name, **options)
+    if options:
+        with pytest.raises(InputError, match="name its first data row"):
+            load(shared_data / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("synth.tr", [125, 125]),
+        ("synth.te", [500, 500]),
+        ("esl_mixture.txt", [100, 100]),
+        ("penguins.csv", [151, 68, 123]),
+        ("iris.arff", [50, 50, 50]),
+        ("iris.tab", [50, 50, 50]),
+        ("ex2data2.txt", [60, 58]),
+        ("fourclass_scale", [555, 307]),
+    ],
+)
+def test_class_sizes_of_public_data(shared_data, name, counts):
+    assert np.unique(load(shared_data / name).y, return_counts=True)[1].tolist() == counts

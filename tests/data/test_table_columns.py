@@ -1,11 +1,14 @@
 """Choosing and guessing the features and the target."""
 
+import re
+
 import numpy as np
 import pytest
 
 import mllab
-from mllab.data.columns import choose_columns
-from mllab.data.table import read_table
+from mllab.data.classics import CLASSICS
+from mllab.data.columns import choose_columns, matching_columns
+from mllab.data.table import read_pasted, read_table
 from mllab.errors import InputError
 
 BIRDS = """id,species,site,rings,wing,mass,sex,year
@@ -126,3 +129,101 @@ def test_letter_case_is_merged_with_a_note(choose):
 def test_an_accent_stored_apart_is_the_same_label(tmp_path):
     (tmp_path / "a.csv").write_text("x,kind\n1.5,caf\u00e9\n2.5,caf\u00e9\n3.5,cafe\u0301\n4.5,tea\n", encoding="utf-8")
     assert mllab.load(tmp_path / "a.csv", target="kind").y.tolist() == ["caf\u00e9"] * 3 + ["tea"]
+
+
+def test_a_label_with_a_stray_full_stop_is_told(choose):
+    assert "'oak.'" in choose(labelled(["oak", "oak.", "elm"])).notes[0]
+
+
+def test_text_as_a_feature(choose):
+    data = choose(BIRDS.replace("17,jay,south", "17,jay,South"), ["site", "wing", "sex"])
+    assert data.levels == {"site": ("north", "south"), "sex": ("f", "m")}
+    assert data.X.tolist() == [[0, 6.5, 0], [0, 18.5, 1], [1, 17.5, 0], [1, 19.5, 1]]
+    assert "'South' as 'south'" in data.notes[1]
+    with pytest.raises(InputError, match="101 different values"):
+        choose(labelled(f"name{row}" for row in range(101)), ["class"])
+    with pytest.raises(InputError, match="Line 5, column 'mass': 'heavy'"):
+        choose(BIRDS.replace("160", "heavy"), ["mass"])
+
+
+def test_a_table_of_text_alone(choose):
+    text = "Mushrooms,\ncap,class\nflat,edible\nround,deadly\nflat,edible\n"
+    data = choose(text, ["cap"])
+    assert (data.X.tolist(), data.y.tolist()) == ([[0], [1], [0]], ["edible", "deadly", "edible"])
+
+
+def test_gaps_may_be_kept(choose):
+    data = choose(BIRDS, ["mass"], "sex", keep_gaps=True)
+    np.testing.assert_array_equal(data.X.ravel(), [18, 19, np.nan, 160, 170])
+    assert (data.y.tolist(), data.left_out, data.notes) == (["f", None, "m", "f", "m"], 0, ())
+    labels = choose(labelled(["1", "?", "2"]), keep_gaps=True).y.tolist()
+    assert [(label, type(label)) for label in labels] == [(1, int), (None, type(None)), (2, int)]
+    values = choose(BIRDS, ["wing"], "mass", keep_gaps=True, numeric_target=True).y
+    np.testing.assert_array_equal(values, [18, 19, np.nan, 160, 170])
+
+
+def test_spare_columns(choose, monkeypatch):
+    data = choose(BIRDS.replace("19.5", "19.5x"), ["mass"], keep_spare=True)
+    assert list(data.spare) == ["site", "rings", "sex", "year"]
+    np.testing.assert_array_equal(data.spare["sex"], [0, np.nan, 0, 1])
+    assert data.levels == {"site": ("north", "south"), "sex": ("f", "m")}
+    assert not choose(labelled(f"name{row}" for row in range(101)), ["size"], no_target=True, keep_spare=True).spare
+    monkeypatch.setattr("mllab.data.columns.MOST_CELLS_WITH_SPARE", 39)
+    data = choose(BIRDS, ["wing"], keep_spare=True)
+    assert (data.spare, data.notes) == ({}, ("The table has over 39 cells, so only the chosen columns are kept.",))
+
+
+@pytest.mark.parametrize("task", ["cluster", "density", "reduce"])
+def test_tasks_without_a_target_still_pass_over_labels(save, task):
+    data = mllab.load(save("a,b,class\n0.5,1.5,0\n1.5,2.5,1\n2.5,0.5,NA\n"), task=task)
+    assert (data.feature_names, data.y, data.target_name, len(data.X)) == (("a", "b"), None, None, 3)
+
+
+@pytest.mark.parametrize(("names", "target"), [("y,x,z", "y"), ("x,y,z", "z"), ("a,target,b", "target")])
+def test_the_guessed_response(choose, names, target):
+    assert choose(names + "\n0.5,1.5,2.5\n3.5,4.5,5.5\n", numeric_target=True).target_name == target
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("obs", range(1, 31)),
+        ("X", range(1, 31)),
+        ("obs", range(1001, 1031)),
+        ("obs", [7 * row % 30 for row in range(30)]),
+        ("obs", [row for row in range(1, 33) if row not in (4, 20)]),
+        ("date", range(45000, 45030)),
+    ],
+)
+def test_row_numbers_are_not_guessed_as_features(choose, name, numbers):
+    assert choose(f"{name},a,b\n" + "".join(f"{n},{n}.5,0.{n}1\n" for n in numbers)).feature_names == ("a", "b")
+
+
+def test_row_numbers_are_a_feature_only_by_name(choose):
+    text = "day,sales\n" + "".join(f"{day},{day}.5\n" for day in range(1, 9))
+    with pytest.raises(InputError, match="'day' seems to number the rows"):
+        choose(text, numeric_target=True)
+    assert choose(text, ["day"], numeric_target=True).target_name == "sales"
+
+
+def test_a_second_table_is_coded_as_the_first():
+    table = read_pasted("wing\tsite\n1.5\tSOUTH\n2.5\twest\n3.5\tsouth\n")
+    levels = {"site": ("north", "south")}
+    data = matching_columns(table, ["site", "wing"], "", None, False, levels)
+    assert (data.X.tolist(), data.y, data.levels, data.left_out) == ([[1, 1.5], [1, 3.5]], None, levels, 1)
+    assert "'west'" in data.notes[1]
+    assert np.isnan(matching_columns(table, ["site"], "wing", None, True, levels, keep_gaps=True).X[1, 0])
+    with pytest.raises(InputError, match="'SOUTH' is not a number"):
+        matching_columns(table, ["site"], "wing", None, True)
+
+
+@pytest.mark.parametrize(
+    ("key", "rows"), [("iris", 150), ("penguins", 344), ("wine", 178), ("faithful", 272), ("cars", 392)]
+)
+def test_classics(key, rows):
+    classic = CLASSICS[key]
+    data = mllab.load(classic.path, task=classic.task, keep_gaps=True)
+    assert (len(data.X), data.target_name, data.notes) == (rows, classic.target, ())
+    assert set(classic.features) <= set(data.feature_names)
+    credits = (classic.path.parent / "CREDITS.md").read_text(encoding="utf-8")
+    assert re.search(rf"`{classic.path.name}` \| {rows} \|.*{classic.licence}", credits)

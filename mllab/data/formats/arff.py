@@ -25,8 +25,7 @@ def read(source: Source, lines: list[str]) -> Table:
     numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
     filled = ((number, line) for number, line in numbered if line and line[0] != "%")
     headings = _header(source.name, filled)
-    if any(line.lstrip().startswith("{") for line in lines):
-        check_unpacked(source.name, cells=len(headings) * sum(line.lstrip().startswith("{") for line in lines))
+    check_unpacked(source.name, cells=len(headings) * sum("{" in line for line in lines))  # sparse rows
     numbers, cells = gather(source, batches(_rows(filled, headings), len(headings)), len(headings), len(lines))
     reading = Reading(format="arff", encoding=source.reading.encoding)
     return replace(build_table(source._replace(reading=reading), headings, cells, numbers, {"."}), reading=reading)

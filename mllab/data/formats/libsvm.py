@@ -1,6 +1,8 @@
 """LIBSVM's sparse text: a label, then index:value for each feature that is not 0."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,13 +53,16 @@ def read(source: Source, lines: list[str]) -> Table:
         raise InputError(f"Line {numbers[row]} gives feature {index} twice. Remove one of the values.")
     features = np.zeros((highest + 1, len(filled)))
     features[indices, rows] = values
-    columns = [number_column(Heading(feature_name(index)), features[index]) for index in range(lowest, highest + 1)]
+    columns = [number_column(Heading(f"feature {index}"), features[index]) for index in range(lowest, highest + 1)]
     columns.append(number_column(Heading("label", "target"), labels))
     return Table(tuple(columns), numbers, True, reading=Reading(format="libsvm", encoding=source.reading.encoding))
 
 
-def feature_name(index: int) -> str:
-    return f"feature {index}"
+def with_features(table: Table, names: Sequence[str]) -> Table:
+    """A feature that is 0 throughout leaves no trace in a file, but another table may have it."""
+    absent = [name for name in names if re.fullmatch(r"feature \d+", name) and name not in table.names]
+    zeros = (number_column(Heading(name), np.zeros(len(table.lines))) for name in absent)
+    return replace(table, columns=(*table.columns, *zeros))
 
 
 def _bare(line: str) -> str:

@@ -1,0 +1,24 @@
+"""What the tests of every table format ask."""
+
+from mllab.data.reading import Reading
+from mllab.data.table import read_table
+
+
+def contents(table):
+    columns = [
+        (
+            each.name,
+            list(each.cells),
+            each.gaps.tolist(),
+            None if each.values is None else each.values.tobytes(),
+            each.fault,
+            each.role,
+        )
+        for each in table.columns
+    ]
+    return columns, table.lines.tolist(), table.has_header, table.notes, table.reading, table.sheets
+
+
+def assert_reading_reproduces(path, **options):
+    table = read_table(path, Reading(**options))
+    assert contents(read_table(path, table.reading)) == contents(table)
