@@ -6,10 +6,11 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 
 import mllab
 
-PARTS = ("peers", "sweeps", "limits", "window", "launch")
+PARTS = ("peers", "sweeps", "limits", "tables", "defaults", "window", "launch", "files")
 
 
 def main():
@@ -24,11 +25,13 @@ def main():
         if part not in PARTS:
             parser.error(f"there is no part {part!r}")
         command = [sys.executable, "-m", f"benchmarks.{part}", ",".join(arguments.methods), ",".join(arguments.sizes)]
-        if screenless and part in ("window", "launch"):
+        if screenless and part in ("defaults", "window", "launch", "files"):
             if not shutil.which("xvfb-run"):
                 sys.exit("The window needs a display. On Debian, run: sudo apt-get install xvfb xauth")
             command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1440x900x24", *command]
-        subprocess.run(command, check=True)
+        # The window must not offer to recover the user's own work, nor note these files as recent.
+        with tempfile.TemporaryDirectory() as home:
+            subprocess.run(command, check=True, env=os.environ | {"MLLAB_HOME": home})
 
 
 main()

@@ -4,41 +4,18 @@ from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
-from mllab.ui.app import open_window
-from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from mllab.ui.examples import example as example_of
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 import mllab
 from mllab.data.generators import Recipe
+from mllab.experiment import Experiment
 
-from .painting import Paints
 from .report import chosen, row, start_table
+from .stand import app, lab, paints, run_for, settle, warm_up, window
 
 LEFT, SECONDS = Qt.MouseButton.LeftButton, 2.5
-app, window = open_window()
-lab, paints = window.lab, Paints(window)
-
-
-def run_for(seconds, tick=None):
-    """Calls `tick` every 16 ms. Returns the longest wait for a turn of the event loop, in ms."""
-    loop, turns = QEventLoop(), [perf_counter()]
-    timers = [QTimer(interval=interval, timerType=Qt.TimerType.PreciseTimer) for interval in (16, 2)]
-    for timer, call in zip(timers, (tick or (lambda: None), lambda: turns.append(perf_counter())), strict=True):
-        timer.timeout.connect(call)
-        timer.start()
-    end = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-    end.timeout.connect(loop.quit)
-    end.start(round(1000 * seconds))
-    loop.exec()
-    for timer in timers:
-        timer.stop()
-    return 1000 * np.diff(turns).max(initial=0)
-
-
-def settle():
-    run_for(0.05)
-    while not lab.settled:
-        run_for(0.02)
 
 
 def send(kind, pixel):
@@ -86,10 +63,7 @@ def play():
 def main():
     ids, sizes = chosen()
     example = window.document.experiment
-    # Compiling is in the launch figures, not in these.
-    for kind in mllab.methods():
-        kind().fit(example.points.X, example.points.y)
-    run_for(4)
+    warm_up()
     start_table(
         "Method",
         "Points",
@@ -105,7 +79,8 @@ def main():
     for size in sizes:
         for name, method in methods.items():
             recipe = Recipe(generator="moons", size=size, noise=0.45, seed=7)
-            window.document.start_over(replace(example.generated(recipe), method=method), name)
+            recipe = recipe if method.task == recipe.task else replace(example_of(method.task).recipe, size=size)
+            window.document.start_over(Experiment(recipe.points(), method, recipe=recipe), name)
             settle()
             row(name, size, *drag(), play())
         window.document.set_method(example.method, "")

@@ -1,4 +1,5 @@
 import ast
+import runpy
 import shutil
 import subprocess
 import sys
@@ -65,3 +66,8 @@ def test_the_wheel_holds_every_file(tmp_path):
     subprocess.run([sys.executable, "-P", "-c", build], cwd=tmp_path, check=True, capture_output=True)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == expected
+
+
+def test_the_reference_page_is_up_to_date():
+    page = runpy.run_path(str(ROOT / "docs" / "reference.py"))["page"]()
+    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == page, "run docs/reference.py"

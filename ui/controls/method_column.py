@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
 from mllab.contract.method import Method
@@ -12,11 +12,14 @@ from mllab.registry import SCHOOLS, methods
 
 from ..document import Document
 from .form import Form
+from .method_search import IDEA, IdeaDelegate, MethodSearch, matching
 from .statement_card import StatementCard
-from .widgets import Card, Picker, button, column, heading, scrolling, tip
+from .widgets import Card, Picker, button, column, heading, row, scrolling, tip
 
 
 class MethodColumn(Card):
+    task_wanted, showcase_wanted = Signal(str), Signal(str)
+
     def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
         """`playing_at` gives the step on view while the timeline plays."""
         super().__init__()
@@ -36,7 +39,25 @@ class MethodColumn(Card):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
-        self.scroller = scrolling(heading("School"), grid, self.picker, self.card, self._form_place, None)
+        self.picker.setItemDelegate(IdeaDelegate(self.picker))
+        self.search = MethodSearch(
+            lambda text: matching(self._kinds().values(), text, document.experiment.method.task), self._go_to
+        )
+        self.search.setFixedWidth(170)
+        self.showcase = button(
+            "Try it on wider data",
+            "Two features are too few to show its point.",
+            lambda: self.showcase_wanted.emit(document.experiment.method.showcase),
+        )
+        self.scroller = scrolling(
+            row(heading("School"), None, self.search),
+            grid,
+            self.picker,
+            self.showcase,
+            self.card,
+            self._form_place,
+            None,
+        )
         column(self.scroller, on=self).setContentsMargins(0, 6, 0, 6)
         self.setFixedWidth(292)
         document.changed.connect(self._show_state)
@@ -71,6 +92,14 @@ class MethodColumn(Card):
         used = self._used.get((id, task)) or kind(task=task)
         self._document.set_method(used if type(used) is kind else successor(used, kind), kind.name)
 
+    def _go_to(self, id: str) -> None:
+        """To its first task, if it lacks the present one."""
+        tasks = self._kinds()[id].tasks
+        if self._document.experiment.method.task not in tasks:
+            self.task_wanted.emit(tasks[0])
+        if self._document.experiment.method.task in tasks:
+            self._choose_method(id)
+
     def _change(self, name: str, value: object, gesture: object) -> None:
         method = self._document.experiment.method
         parameter = method.parameters()[name]
@@ -88,6 +117,8 @@ class MethodColumn(Card):
         automatic = {
             name: value for name, value in self._automatic.items() if isinstance(getattr(method, name, 0), str)
         }
+        recipe = self._document.experiment.recipe
+        self.showcase.setVisible(bool(method.showcase) and not (recipe and recipe.generator == method.showcase))
         self.form.show_settings(method, automatic | changed)
 
     def _switch_to(self, method: Method) -> None:
@@ -100,7 +131,7 @@ class MethodColumn(Card):
         self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
         self.picker.setToolTip(tip(method.idea))
         for index, kind in enumerate(self._offered(method.school)):
-            self.picker.setItemData(index, tip(kind.idea), Qt.ItemDataRole.ToolTipRole)
+            self.picker.setItemData(index, kind.idea, IDEA)
         self.schools[GUEST_SCHOOL].setVisible(bool(self._offered(GUEST_SCHOOL)))
         if type(method) not in self._forms:
             self._forms[type(method)] = Form(method, self._change)

@@ -187,7 +187,7 @@ class Picker(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 16, 420))
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 16, 490))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

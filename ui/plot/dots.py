@@ -100,8 +100,6 @@ class DotLayer:
     def __init__(self, plot: "Plot", depth: float) -> None:
         self._view_box, self._depth = plot.view_box, depth
         self._swarm = Swarm(plot.area, plot.to_pixels)
-        # Among the scene's own items, where the view box lies at 2.
-        self._swarm.setZValue(1.5 + depth / 100)
         plot.scene().addItem(self._swarm)
         self._drawn: Sequence[Dots] = ()
         self._items: list[_Scatter] = []

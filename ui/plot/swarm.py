@@ -26,6 +26,10 @@ class Swarm(QGraphicsItem):
     def display(self, groups: Sequence[Dots]) -> None:
         if groups or self._groups:
             self._groups, self._drawn_for = groups, None
+            # Crosses that are counted into pixels would vanish under their points, so they darken them from above.
+            crosses = all(dots.shape == "cross" for dots in groups)
+            self.setZValue(1.9 if crosses else 1.5)
+            self.setOpacity(0.4 if crosses else 1)
             self.update()
 
     def boundingRect(self) -> QRectF:

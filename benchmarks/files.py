@@ -1,0 +1,53 @@
+"""Files through the window: opening, saving and exporting, with the longest stall meanwhile."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from mllab.data.generators import Recipe
+
+from .report import row, start_table
+from .stand import app, run_for, settle, warm_up, window
+
+
+def timed(name, size, start, then=lambda: None):
+    started, stalls = perf_counter(), []
+    for action in (start, then):
+        before = perf_counter()
+        action()
+        stalls += [1000 * (perf_counter() - before), run_for(0.02)]
+        while any(errands.busy for errands in window.errands):
+            stalls.append(run_for(0.02))
+    row(name, f"{size:,}", 1000 * (perf_counter() - started), max(stalls))
+    settle()
+
+
+def measure(size, folder):
+    points, table, saved = Recipe(generator="moons", size=size).points(), folder / "table.csv", folder / "saved.mllab"
+    np.savetxt(table, np.column_stack([points.X, points.y]), "%.6g", ",")
+    timed(
+        "Open a table, until its points are painted",
+        size,
+        lambda: window.files.open(table),
+        lambda: app.activeModalWidget().confirm.click(),
+    )
+    timed("Save", size, lambda: window.files.save_to(saved))
+    timed("Open the experiment", size, lambda: window.files.open(saved))
+    exports = [("lab", ".png"), ("lab", ".svg"), ("predictions", ".csv"), *[("canvas", ".gif")] * (size < 10**6)]
+    for subject, suffix in exports:
+        timed(
+            f"Export the {subject} as {suffix}",
+            size,
+            partial(window.exporter.export, subject, suffix, folder / f"out{suffix}"),
+        )
+
+
+warm_up()
+start_table("What", "Rows", "ms", "Longest stall, ms")
+with tempfile.TemporaryDirectory() as name:
+    for rows in (300, 10_000, 1_000_000):
+        measure(rows, Path(name))
+window.close_without_asking()

@@ -1,0 +1,32 @@
+"""Draws gallery.png, every method's canvas at its defaults: `.venv/bin/python docs/gallery.py`. It needs no display."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+
+from mllab.ui.examples import example
+from mllab.ui.export.job import CANVAS, Export
+from mllab.ui.locations import RESOURCES
+from PIL import Image, ImageDraw, ImageFont
+
+import mllab
+from mllab.workspace import Workspace
+
+WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
+
+
+def tile(kind):
+    experiment = example(kind.tasks[0]).with_method(kind())
+    if kind.uses_unlabelled and experiment.points.classes:
+        experiment = replace(experiment, labelled_share=0.1)
+    content = Export(Workspace(experiment), CANVAS, ".png").run(lambda share: None)
+    return Image.open(io.BytesIO(content)).resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS)
+
+
+kinds, font = mllab.methods(), ImageFont.truetype(RESOURCES / "fonts" / "Inter-SemiBold.otf", 16)
+sheet = Image.new("RGB", (COLUMNS * WIDTH, -(-len(kinds) // COLUMNS) * (HEIGHT + TITLE)), "white")
+for place, kind in enumerate(kinds):
+    left, top = place % COLUMNS * WIDTH, place // COLUMNS * (HEIGHT + TITLE)
+    sheet.paste(tile(kind), (left, top + TITLE))
+    ImageDraw.Draw(sheet).text((left + 12, top + 8), f"{kind.id}: {kind.name}", "#1f2937", font)
+sheet.save(Path(__file__).with_suffix(".png"), optimize=True)

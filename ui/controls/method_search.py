@@ -1,0 +1,94 @@
+"""Finding a method among forty: lists that give each one's idea, and a search over all schools and tasks."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from mllab.contract.method import Method
+
+from ..theme import colour, font
+from .widgets import tip
+
+IDEA, LIST_WIDTH = Qt.ItemDataRole.UserRole + 1, 470
+_ID = Qt.ItemDataRole.UserRole
+
+
+class IdeaDelegate(QStyledItemDelegate):
+    """A name, with the text of its `IDEA` role under it."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(LIST_WIDTH, 38)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        chosen = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
+        painter.fillRect(option.rect, colour("faint", 0.6) if chosen else colour("paper"))
+        room = option.rect.adjusted(8, 3, -8, -4)
+        for text, size, side in (
+            (index.data(), 13, Qt.AlignmentFlag.AlignTop),
+            (index.data(IDEA), 11, Qt.AlignmentFlag.AlignBottom),
+        ):
+            painter.setFont(font(size))
+            painter.setPen(colour("ink" if size == 13 else "muted"))
+            painter.drawText(
+                room, side, painter.fontMetrics().elidedText(text or "", Qt.TextElideMode.ElideRight, room.width())
+            )
+
+
+def matching(kinds: Iterable[type[Method]], text: str, task: str) -> list[type[Method]]:
+    """Those that hold every word; first those with the words in their names, and those of the task."""
+
+    def holds(*texts: str) -> bool:
+        return all(word in " ".join(texts).casefold() for word in text.casefold().split())
+
+    found = [kind for kind in kinds if holds(kind.id, kind.name, kind.idea, kind.school, *kind.tasks)]
+    return sorted(found, key=lambda kind: (not holds(kind.id, kind.name), task not in kind.tasks))
+
+
+class MethodSearch(QLineEdit):
+    def __init__(self, find: Callable[[str], list[type[Method]]], chosen: Callable[[str], object]) -> None:
+        super().__init__(placeholderText="Find a method")
+        self._find, self._chosen = find, chosen
+        self.setObjectName("search")
+        self.setAccessibleName("Find a method")
+        self.setToolTip(tip("By its name, idea, school or task (Ctrl+F)."))
+        self.found = QStandardItemModel(self)
+        self._completer = QCompleter(self.found, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setMaxVisibleItems(12)
+        self._completer.setWidget(self)
+        popup = self._completer.popup()
+        assert popup
+        self.popup = popup
+        popup.setItemDelegate(IdeaDelegate(popup))
+        popup.clicked.connect(self._take)
+        self.textEdited.connect(self._list)
+
+    def _list(self, text: str) -> None:
+        self.found.clear()
+        for kind in self._find(text):
+            item = QStandardItem(f"{kind.name} · {kind.school.capitalize()} · {', '.join(kind.tasks)}")
+            item.setData(kind.id, _ID)
+            item.setData(kind.idea, IDEA)
+            self.found.appendRow(item)
+        if not self.found.rowCount():
+            self.found.appendRow(QStandardItem("No method has those words."))
+        self._completer.complete(self.rect().adjusted(self.width() - LIST_WIDTH, 0, 0, 0))
+        self.popup.setCurrentIndex(self.popup.model().index(0, 0))
+
+    def _take(self, index: QModelIndex) -> None:
+        id = index.data(_ID)
+        self.popup.hide()
+        self.clear()
+        self.clearFocus()
+        if id:
+            self._chosen(id)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._take(self.popup.currentIndex() if self.popup.isVisible() else QModelIndex())
+        else:
+            super().keyPressEvent(event)
