@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Bools, Floats
-from mllab.contract.method import CLASSIFY, Method
-from mllab.data.column_edits import likely_target, with_target
+from mllab.contract.method import CLASSIFY, SUPERVISED, Method
+from mllab.data.column_edits import likely_target, with_spare_answers, with_target, without_answers
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
@@ -15,6 +15,7 @@ from mllab.data.labels import encode, folded, unused_name
 from mllab.data.points import Points, own_fields
 from mllab.data.preparation import AS_GIVEN, STANDARDISED, Preparation
 from mllab.data.recodings import typical_row
+from mllab.data.split import keeping_labels
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
 from mllab.registry import SCHOOLS, methods_for
@@ -39,24 +40,44 @@ class Experiment:
     pinned: tuple[Method, ...] = ()
     """Earlier settings of the method, whose optimisers race with the present one in weight space."""
     compared: tuple[Method, ...] = ()
-    """The methods that stand side by side. Until the user chooses them, `contestants` has one a school."""
+    """The methods that stand side by side. Until the user chooses them, `contestants` has one a school, or all."""
     extras: Extras = field(default_factory=Extras)
     threshold: Threshold | None = None
+    share_labelled: float = 1.0
+    """Of the training points. The labels of the others are hidden from the method."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= MOST_HELD_OUT:
             raise InputError(f"The held-out share must be from 0 to {MOST_HELD_OUT}, not {self.held_out}.")
+        if not 0 <= self.share_labelled <= 1:
+            raise InputError(f"The share labelled must be from 0 to 1, not {self.share_labelled}.")
         if self.seed < 0 or (self.step or 0) < 0:
             raise InputError("The seed and the step cannot be negative.")
         if len(self.compared) > MOST_COMPARED or any(each.task != self.method.task for each in self.compared):
             raise InputError(f"Up to {MOST_COMPARED} methods, all of one task, can be compared.")
-        if bool(self.points.classes) != (self.method.task == CLASSIFY):
+        task = self.method.task
+        if (bool(self.points.classes), self.points.supervised) != (task == CLASSIFY, task in SUPERVISED):
             raise InputError(f"These points do not suit the task {self.method.task!r}.")
+
+    @cached_property
+    def answerable(self) -> Bools:
+        """The points that no gap keeps from the method."""
+        return self.points.complete | (self.preparation.gaps != "drop")
+
+    @cached_property
+    def hidden(self) -> Bools:
+        """The points that would train, but whose labels are hidden."""
+        points, hidden = self.points, np.zeros(len(self.points), dtype=bool)
+        if self.share_labelled < 1:
+            rows = np.flatnonzero(points.labelled & self.answerable & (points.tickets >= self.held_out))
+            groups = points.y[rows] if points.classes else np.zeros(len(rows))
+            hidden[rows] = ~keeping_labels(groups, points.tickets[rows], self.share_labelled)
+        return hidden
 
     @cached_property
     def usable(self) -> Bools:
         """The points that train or test."""
-        return self.points.labelled & (self.points.complete | (self.preparation.gaps != "drop"))
+        return self.points.eligible & self.answerable & ~self.hidden
 
     @property
     def testing(self) -> Bools:
@@ -90,7 +111,7 @@ class Experiment:
             where += f" ({'rows' if gapped > 1 else 'row'} {', '.join(listed)})"
             dropped = self.preparation.gaps == "drop"
             notes.append(f"Left out {rows} for gaps in {where}." if dropped else f"Kept {rows} with gaps in {where}.")
-        if unlabelled := int((~points.labelled & points.complete).sum()):
+        if unlabelled := int((~points.eligible & points.complete).sum()):
             notes.append(f"{counted(unlabelled, 'row has', 'rows have')} no '{points.target_name}'.")
         return notes
 
@@ -100,8 +121,13 @@ class Experiment:
 
     @cached_property
     def seen_points(self) -> Points:
-        """As methods see them: with the extra features."""
-        return self.widened(self.points, self.seed)
+        """As methods see them: with the extra features, and without the hidden labels."""
+        return self.widened(self.censored, self.seed)
+
+    @property
+    def censored(self) -> Points:
+        """The points without the hidden labels."""
+        return self.points.relabelled(self.hidden, self.points.no_label) if self.hidden.any() else self.points
 
     def widened(self, points: Points, seed: int | None) -> Points:
         if not self.extras.count:
@@ -122,6 +148,8 @@ class Experiment:
         firsts = {kind.school: kind for kind in reversed(methods_for(own.task))}
         schools = (school for school in SCHOOLS if school in firsts)
         usual = [own if own.school == each else firsts[each](task=own.task) for each in schools]
+        if len(kinds := methods_for(own.task)) <= MOST_COMPARED:
+            usual = [own if kind is type(own) else kind(task=own.task) for kind in kinds]
         return self.compared or tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
 
     def with_method(self, method: Method) -> "Experiment":
@@ -140,7 +168,9 @@ class Experiment:
 
     def splits_like(self, other: "Experiment") -> bool:
         """Whether a method would see the same points, and be tested on the same."""
-        mine, theirs = ((e.points, e.held_out, e.preparation, e.seed, e.extras, e.truth) for e in (self, other))
+        mine, theirs = (
+            (e.points, e.held_out, e.share_labelled, e.preparation, e.seed, e.extras, e.truth) for e in (self, other)
+        )
         return mine == theirs
 
     def trains_like(self, other: "Experiment") -> bool:
@@ -158,21 +188,25 @@ class Experiment:
     def with_target(self, name: str | None, method: Method) -> "Experiment":
         """On the same table, perhaps for another task. With no name, the likeliest column is taken."""
         classify = method.task == CLASSIFY
-        points = with_target(self.points, name or likely_target(self.points, classify), classify, self.seed)
+        if method.task in SUPERVISED:
+            points = with_target(self.points, name or likely_target(self.points, classify), classify, self.seed)
+        else:
+            points = without_answers(self.points, self.seed)
         if method.task == self.method.task:
             return replace(self, points=points, threshold=None)
         return replace(self, points=points, method=method, threshold=None, step=None, pinned=(), compared=())
 
     def emptied(self) -> "Experiment":
         """With no points, on a plain plane for drawing."""
-        features = 1 if self.points.is_curve else 2
-        points = Points.from_arrays(np.empty((0, features)), [], classify=bool(self.points.classes))
-        return replace(self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None)
+        features, y = 1 if self.points.is_curve else 2, np.empty(0) if self.points.supervised else None
+        points = Points.from_arrays(np.empty((0, features)), y, classify=bool(self.points.classes))
+        blank = replace(self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None)
+        return replace(blank, share_labelled=1.0)
 
     def tested_on(self, test: Dataset) -> "Experiment":
         """Training on all the present points, with these as the held-out ones."""
-        assert test.y is not None
-        points, y, classes = self.points, test.y, self.points.classes
+        points, classes = self.points, self.points.classes
+        y = np.full(len(test.X), np.nan) if test.y is None else test.y
         if classes:
             spellings = {folded(label): label for label in classes}
             y, classes = encode([spellings.get(folded(label), label) for label in y.tolist()], classes)
@@ -182,13 +216,17 @@ class Experiment:
     def generated(self, recipe: Recipe) -> "Experiment":
         """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
         kept = self.preparation if self.recipe else AS_GIVEN
-        return replace(self.emptied(), points=recipe.points(), recipe=recipe, preparation=kept)
+        fresh = replace(self.emptied(), points=recipe.points(), recipe=recipe, preparation=kept)
+        return replace(fresh, share_labelled=self.share_labelled)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:
     """An experiment on a table's columns, standardised."""
-    y = [None] * len(data.X) if data.y is None else data.y
-    points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed, gaps=True)  # type: ignore[arg-type]
-    target = data.target_name or unused_name("y", {*data.feature_names, *data.spare})
+    supervised = method.task in SUPERVISED
+    y = None if not supervised else np.full(len(data.X), None) if data.y is None else data.y
+    points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed, gaps=True)
+    target = (data.target_name or unused_name("y", {*data.feature_names, *data.spare})) * supervised
     points = replace(points, feature_names=data.feature_names, target_name=target, levels=data.levels, spare=data.spare)
+    if not supervised and data.y is not None:
+        points = with_spare_answers(points, data.target_name or "y", data.y)
     return Experiment(points, method, preparation=STANDARDISED, seed=seed)

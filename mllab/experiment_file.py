@@ -66,8 +66,8 @@ def _upgraded(saved: Any) -> Any:
         raise InputError(f"it is in format {saved['version']}, from a newer mllab. Update mllab to open it.")
     if saved["version"] < 2:
         scale = "standard" if _typed(saved["standardise"], bool) else "none"
-        saved |= {"preparation": {"scale": scale}, "source": None, "arrangement": None}
-        saved["points"] |= {"levels": {}, "spare": {}, "lens": asdict(Lens())}
+        saved |= {"preparation": {"scale": scale}, "share_labelled": 1, "source": None, "arrangement": None}
+        saved["points"] |= {"levels": {}, "spare": {}, "lens": asdict(Lens()), "former_target": ""}
     return saved
 
 
@@ -87,6 +87,7 @@ def _to_json(workspace: Workspace) -> dict[str, Any]:
         "extras": experiment.extras.settings(),
         "threshold": experiment.threshold and experiment.threshold._asdict(),
         "held_out": experiment.held_out,
+        "share_labelled": experiment.share_labelled,
         "preparation": experiment.preparation.settings(),
         "seed": experiment.seed,
         "step": experiment.step,
@@ -97,6 +98,7 @@ def _to_json(workspace: Workspace) -> dict[str, Any]:
         "points": {
             "features": points.feature_names,
             "target": points.target_name,
+            "former_target": points.former_target,
             "classes": points.classes,
             "levels": dict(points.levels),
             "lens": asdict(points.lens),
@@ -120,6 +122,7 @@ def _experiment_from_json(saved: Any) -> Experiment:
         extras=Extras(**saved["extras"]),
         threshold=_threshold_from_json(saved["threshold"]),
         held_out=_typed(saved["held_out"], float, int),
+        share_labelled=_typed(saved["share_labelled"], float, int),
         preparation=Preparation(**saved["preparation"]),
         seed=_typed(saved["seed"], int),
         step=_typed(saved["step"], int, type(None)),
@@ -209,7 +212,10 @@ def _points_from_json(saved: Any) -> Points:
     for name, values in levels.items():
         _check_codes(X[:, names.index(name)] if name in names else spare[name], len(values))
     lens = _lens_from_json(saved["lens"], len(names))
-    return Points(X, y, tickets, classes, names, _typed(saved["target"], str), levels, spare, lens)
+    target, former = (_typed(saved[key], str) for key in ("target", "former_target"))
+    if not target and (classes or not np.isnan(y).all()):
+        raise ValueError("its points have answers, but no target")
+    return Points(X, y, tickets, classes, names, target, levels, spare, lens, former)
 
 
 def _check_codes(codes: Floats, count: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.data.feature_search import Judge
-from mllab.data.labels import UNLABELLED, encode, unused_name
+from mllab.data.labels import MOST_CLASSES, UNLABELLED, as_numbers, encode, unused_name
 from mllab.data.lens import Lens
 from mllab.data.points import Points
 from mllab.data.preparation import Preparation
@@ -67,19 +67,45 @@ def best_pair(points: Points, training: Bools) -> list[str]:
 
 
 def likely_target(points: Points, classify: bool) -> str | None:
-    """For another task: the column with the fewest values, text first; or the last numeric one."""
-    pool = _without_target(points)
+    """For another task: the former target; the column with the fewest values, text first; or the last numeric one."""
+    pool, former = _without_target(points), points.former_target
     columns = columns_of(pool)
-    if not classify:
-        numeric = [name for name in numeric_columns(pool) if name != points.target_name or not points.classes]
-        return numeric[-1] if numeric and len(columns) > 1 else None
     values = {name: np.unique(column[~np.isnan(column)]) for name, column in columns.items()}
     few = [
         name
         for name, each in values.items()
         if len(each) > 1 and (name in pool.levels or (len(each) <= _FEW_VALUES and not (each % 1).any()))
     ]
-    return min(few, key=lambda name: (name not in pool.levels, len(values[name])), default=None)
+    if classify:
+        return min(few, key=lambda name: (name != former, name not in pool.levels, len(values[name])), default=None)
+    labels = points.target_name if points.classes else former * (former in few)
+    numeric = sorted((name for name in numeric_columns(pool) if name != labels), key=lambda name: name == former)
+    return numeric[-1] if numeric and len(columns) > 1 else None
+
+
+def without_answers(points: Points, seed: int) -> Points:
+    """The target becomes a spare column; or, if it was an axis of the canvas, the second feature."""
+    if not points.supervised:
+        return points
+    pool = _without_target(points)
+    former = next((name for name in pool.spare if name not in points.spare), "")
+    bare = replace(pool, y=np.full(len(points), np.nan), classes=(), target_name="", former_target=former)
+    return (with_features(bare, [*bare.feature_names, former], seed) if points.is_curve and former else bare).dealt(
+        seed
+    )
+
+
+def with_spare_answers(points: Points, name: str, answers: Array) -> Points:
+    """With answers that the task has no use for as a spare column, unless they are too varied a text to keep."""
+    name, cells = unused_name(name, set(columns_of(points))), answers.tolist()
+    if not any(isinstance(cell, str) for cell in cells):
+        column = as_numbers(answers, "y", gaps_allowed=True)
+        return replace(points, spare={**points.spare, name: column}, former_target=name)
+    if len(set(cells)) > MOST_CLASSES:
+        return points
+    y, classes = encode(answers)
+    spare, levels = {name: np.where(y == UNLABELLED, np.nan, y)}, {name: tuple(map(str, classes))}
+    return replace(points, spare={**points.spare, **spare}, levels={**points.levels, **levels}, former_target=name)
 
 
 def with_target(points: Points, name: str | None, classify: bool, seed: int) -> Points:
@@ -91,7 +117,8 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     if texts and not classify:
         raise InputError(f"Column '{name}' holds text, and regression needs numbers.")
     features = [each for each in points.feature_names if each != name]
-    if len(features) < (2 if classify != bool(points.classes) else min(len(points.feature_names), 2)):
+    back_to_curve = not classify and name == points.former_target and name in points.feature_names
+    if len(features) < (2 if classify != bool(points.classes) else min(len(points.feature_names), 2 - back_to_curve)):
         # Another column takes the place of the feature that became the target.
         others = [each for each in reversed(columns) if each not in features and each not in levels]
         features += [each for each in others if each != points.target_name or not points.classes][:1]

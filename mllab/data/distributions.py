@@ -36,6 +36,35 @@ class Gaussians:
         return log_sum_exp(-squares / (2 * variance)) - float(np.log(2 * np.pi * variance * len(self.centres)))
 
 
+def _rotation(angle: float) -> Floats:
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+@dataclass(frozen=True, eq=False)
+class Oval:
+    """One Gaussian, with a standard deviation along each of its axes, turned by an angle."""
+
+    mean: Floats
+    spreads: tuple[float, float]
+    angle: float = 0.0
+
+    @property
+    def _axes(self) -> Floats:
+        return np.asarray(np.maximum(self.spreads, _LEAST_BLUR)[:, None] * _rotation(self.angle))
+
+    @property
+    def covariance(self) -> Floats:
+        return self._axes.T @ self._axes
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        return self.mean + rng.normal(size=(count, 2)) @ self._axes
+
+    def log_density(self, X: Floats) -> Floats:
+        squares = (((X - self.mean) @ np.linalg.inv(self._axes)) ** 2).sum(axis=1)
+        return np.asarray(-squares / 2 - np.log(2 * np.pi * np.linalg.det(self._axes)))
+
+
 @dataclass(frozen=True, eq=False)
 class NoisyCurve:
     """A point of `curve` at a uniform t from 0 to 1, plus Gaussian noise."""
@@ -62,20 +91,15 @@ class NoisyBoxes:
     noise: float
     angle: float = 0.0
 
-    @property
-    def _rotation(self) -> Floats:
-        cos, sin = np.cos(self.angle), np.sin(self.angle)
-        return np.array([[cos, sin], [-sin, cos]])
-
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         inside = rng.spawn(1)[0].uniform(-1, 1, (count, 2)) * self.half_size
-        return (Gaussians(self.centres, self.noise).draw(count, rng) + inside) @ self._rotation
+        return (Gaussians(self.centres, self.noise).draw(count, rng) + inside) @ _rotation(self.angle)
 
     def log_density(self, X: Floats) -> Floats:
         from scipy.special import log_ndtr
 
         blur = max(self.noise, _LEAST_BLUR)
-        offsets = np.abs((X @ self._rotation.T)[:, None] - self.centres)
+        offsets = np.abs((X @ _rotation(self.angle).T)[:, None] - self.centres)
         near, far = log_ndtr((self.half_size - offsets) / blur), log_ndtr((-self.half_size - offsets) / blur)
         along_axes = near + np.log1p(-np.exp(far - near)) - np.log(2 * self.half_size)
         return log_sum_exp(along_axes.sum(axis=2)) - float(np.log(len(self.centres)))

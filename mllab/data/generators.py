@@ -8,12 +8,12 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.marks import xy
-from mllab.contract.method import CLASSIFY, REGRESS
+from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.contract.parameters import Settings, real, whole
-from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve
+from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve, Oval
 from mllab.data.points import Points
 from mllab.errors import InputError
-from mllab.evaluation.metrics import softmax
+from mllab.evaluation.metrics import log_sum_exp, softmax
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,25 @@ class Function:
     features: int = 1
     collinear: bool = False
     task = REGRESS
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Points without answers, from groups that each have a distribution, given the amount of noise."""
+
+    name: str
+    task: str
+    distributions: Callable[[float], Sequence[Distribution]]
+    odds: tuple[float, ...] = ()
+    """How the points are shared among the groups; equally, if not given."""
+
+
+def _manifold(name: str, curve: Callable[[Floats], Floats]) -> Cloud:
+    return Cloud(name, REDUCE, lambda noise: [NoisyCurve(curve, 0.6 * noise)])
+
+
+def _round_groups(centres: Sequence[tuple[float, float]], spread: float) -> list[Distribution]:
+    return [Oval(np.array(centre), (spread, spread)) for centre in centres]
 
 
 def _arc(radius: float, turns: float, centre: tuple[float, float] = (0, 0)) -> Callable[[Floats], Floats]:
@@ -62,7 +81,35 @@ def _separable(noise: float) -> list[Distribution]:
     return [NoisyBoxes(xy(side * (gap + 0.6), 0), np.array([0.6, 1.8]), 0.0, 0.55) for side in (-1, 1)]
 
 
+def _moons(noise: float) -> list[Distribution]:
+    return [NoisyCurve(_arc(1.6, 0.5, (-0.8, -0.4)), noise), NoisyCurve(_arc(-1.6, 0.5, (0.8, 0.4)), noise)]
+
+
+def _stripes(noise: float) -> list[Distribution]:
+    return [Oval(np.array([1.3 * k, -0.25 * k]), (1.0, 0.06 + 0.5 * noise), 0.9) for k in (-1, 0, 1)]
+
+
+def _unequal(noise: float) -> list[Distribution]:
+    groups = ((-0.9, -0.1), 0.65), ((1.6, 1.1), 0.15), ((1.7, -0.9), 0.15)
+    return [Oval(np.array(centre), (size * (1 + 2 * noise),) * 2) for centre, size in groups]
+
+
+def _peaks(noise: float) -> list[Distribution]:
+    groups = ((-1.5, 0.4), 0.75, 1.0), ((1.3, 1.1), 0.55, -0.3), ((0.8, -1.1), 0.7, 0.35)
+    return [Oval(np.array(centre), (length, 0.12 + 0.8 * noise), angle) for centre, length, angle in groups]
+
+
+def _square(noise: float) -> list[Distribution]:
+    return [NoisyBoxes(np.zeros((1, 2)), np.full(2, 1.8), noise / 4)]
+
+
+def _bow(t: Floats) -> Floats:
+    return xy(4.4 * t - 2.2, 1.2 - 10 * (t - 0.5) ** 2)
+
+
 _THROW = (2, 5)
+_THREE_CENTRES = (-1.7, -0.7), (0.0, 1.2), (1.7, -0.6)
+_FIVE_CENTRES = (-2.1, 1.0), (-1.4, -1.2), (0.0, 0.4), (1.5, -1.2), (2.0, 1.2)
 _MIXTURE_CENTRES = np.array(
     [
         [(-2.3, 0.9), (-1.2, 1.4), (1.3, -1.4)],
@@ -71,11 +118,9 @@ _MIXTURE_CENTRES = np.array(
     ]
 )
 
-GENERATORS: dict[str, Classes | Function] = {
+GENERATORS: dict[str, Classes | Function | Cloud] = {
     "blobs": Classes("Blobs", lambda s: [Gaussians(xy(1.2 * k, 0.6 * k), 0.25 + 1.6 * s) for k in (-1, 1)]),
-    "moons": Classes(
-        "Moons", lambda s: [NoisyCurve(_arc(1.6, 0.5, (-0.8, -0.4)), s), NoisyCurve(_arc(-1.6, 0.5, (0.8, 0.4)), s)]
-    ),
+    "moons": Classes("Moons", _moons),
     "circles": Classes("Circles", lambda s: [NoisyCurve(_arc(radius, 1), s) for radius in (1.9, 0.8)]),
     "xor": Classes("XOR", lambda s: _board(2, s / 2)),
     "spirals": Classes("Spirals", lambda s: [NoisyCurve(_spiral(side), s / 2) for side in (1, -1)]),
@@ -90,6 +135,23 @@ GENERATORS: dict[str, Classes | Function] = {
     "plane": Function("Plane, two features", lambda X: 0.5 * X[:, 0] - 0.3 * X[:, 1], 2),
     "waves": Function("Waves, two features", lambda X: 2 * np.sin(X[:, 0]) * np.cos(X[:, 1]), 2),
     "collinear": Function("Two nearly collinear features", lambda X: 0.3 * X.sum(axis=1), 2, collinear=True),
+    "three_groups": Cloud("Three round groups", CLUSTER, lambda s: _round_groups(_THREE_CENTRES, 0.2 + 1.2 * s)),
+    "five_groups": Cloud("Five round groups", CLUSTER, lambda s: _round_groups(_FIVE_CENTRES, 0.12 + 0.8 * s)),
+    "stripes": Cloud("Stretched groups", CLUSTER, _stripes),
+    "unequal": Cloud("Groups of unequal size", CLUSTER, _unequal, (5, 1, 1)),
+    "crescents": Cloud("Crescents", CLUSTER, lambda s: _moons(s / 2)),
+    "rings": Cloud("Rings", CLUSTER, lambda s: [NoisyCurve(_arc(radius, 1), s / 2) for radius in (1.9, 0.7)], (2, 1)),
+    "no_groups": Cloud("No groups at all", CLUSTER, _square),
+    "bell": Cloud("One Gaussian", DENSITY, lambda s: [Oval(np.array([0.3, 0.2]), (1.0, 0.15 + s), 0.5)]),
+    "peaks": Cloud("Three peaks", DENSITY, _peaks, (4, 3, 3)),
+    "banana": Cloud("Banana", DENSITY, lambda s: [NoisyCurve(_bow, 0.05 + s)]),
+    "ring": Cloud("Ring", DENSITY, lambda s: [NoisyCurve(_arc(1.6, 1), 0.03 + 0.8 * s)]),
+    "square": Cloud("Uniform square", DENSITY, _square),
+    "strays": Cloud("A group with strays", DENSITY, lambda s: [*_round_groups([(0, 0)], 0.2 + s), *_square(1)], (9, 1)),
+    "streak": _manifold("Straight line", lambda t: xy(4.8 * t - 2.4, 2.6 * t - 1.3)),
+    "bow": _manifold("Bow", _bow),
+    "wave": _manifold("Wave", lambda t: xy(5 * t - 2.5, 1.3 * np.sin(2 * np.pi * t))),
+    "horseshoe": _manifold("Horseshoe", _arc(1.8, 0.8)),
 }
 
 
@@ -134,18 +196,33 @@ class Recipe(Settings):
         generator, rng = GENERATORS[self.generator], np.random.default_rng(self.seed)
         if isinstance(generator, Function):
             return Points.from_arrays(*self._values(generator, rng), classify=False, seed=self.seed)
-        distributions = generator.distributions(self.noise)
-        X, y = self._labelled(distributions, rng)
+        X, y = self.grouped()
+        if isinstance(generator, Cloud):
+            return Points.from_arrays(X, None, classify=False, seed=self.seed)
         points = Points.from_arrays(X, y, classify=True, seed=self.seed)
-        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(distributions)]))
+        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(self.distributions)]))
+
+    @property
+    def distributions(self) -> Sequence[Distribution]:
+        """Of the classes or groups."""
+        generator = GENERATORS[self.generator]
+        return generator.distributions(self.noise) if isinstance(generator, Classes | Cloud) else ()
+
+    def log_density(self, X: Floats) -> Floats:
+        """The true ln p(x), over all classes or groups together."""
+        return log_sum_exp(self._log_joint(X))
+
+    def _log_joint(self, X: Floats) -> Floats:
+        return np.asarray(np.array([each.log_density(X) for each in self.distributions]).T + np.log(self._shares))
 
     def truth(self, X: Floats) -> Floats:
-        """Each class's true probability at X, (objects, classes); or the true function, (objects, 1)."""
+        """Each class's or group's true probability at X, (objects, classes); or the true function, (objects, 1)."""
         generator = GENERATORS[self.generator]
         if isinstance(generator, Function):
             return generator.function(X)[:, None]
-        densities = np.array([each.log_density(X) for each in generator.distributions(self.noise)]).T
-        clean = softmax(densities + np.log(self._shares(densities.shape[1])))
+        clean = softmax(self._log_joint(X))
+        if isinstance(generator, Cloud):
+            return clean
         return np.asarray((1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1))
 
     def moments(self, X: Floats) -> tuple[Floats, Floats]:
@@ -161,17 +238,25 @@ class Recipe(Settings):
     def _spread(self, X: Floats) -> Floats:
         return self.noise * (1 + self.uneven * X[:, 0] / 3)
 
-    def _shares(self, classes: int) -> Floats:
-        odds = np.array([self.balance] + [1 - self.balance] * (classes - 1))
+    @property
+    def _shares(self) -> Floats:
+        generator, groups = GENERATORS[self.generator], len(self.distributions)
+        odds = np.array([self.balance] + [1 - self.balance] * (groups - 1))
+        if isinstance(generator, Cloud):
+            odds = np.array(generator.odds or [1.0] * groups)
         return np.asarray(odds / float(odds.sum()))
 
-    def _labelled(self, distributions: Sequence[Distribution], rng: np.random.Generator) -> tuple[Floats, Ints]:
+    def grouped(self) -> tuple[Floats, Ints]:
+        """The points, and the class or group of each."""
+        distributions, rng = self.distributions, np.random.default_rng(self.seed)
         classes = len(distributions)
-        counts = np.diff(np.round(np.cumsum(self._shares(classes)) * self.size), prepend=0).astype(np.int64)
+        counts = np.diff(np.round(np.cumsum(self._shares) * self.size), prepend=0).astype(np.int64)
         # A stream for each class keeps its points in place while a slider changes their number.
         streams = zip(distributions, counts, rng.spawn(classes), strict=True)
         X = np.concatenate([each.draw(count, stream) for each, count, stream in streams])
         y = np.repeat(np.arange(classes), counts)
+        if self.task != CLASSIFY:
+            return X, y
         flipped = rng.random(self.size) < self.label_noise
         return X, (y + flipped * rng.integers(1, classes, self.size)) % classes
 

@@ -31,33 +31,41 @@ class Points:
     X: Floats
     """Shape (objects, features), in the user's units. A gap is NaN."""
     y: Array
-    """Numbers into `classes`, or `UNLABELLED`; in regression, values or NaN."""
+    """Numbers into `classes`, or `UNLABELLED`; in regression, values or NaN; in a task without answers, NaN."""
     tickets: Floats
     """A point is held out for testing when its ticket is below the held-out share."""
     classes: tuple[Label, ...]
     """Some may have no points. Regression has none."""
     feature_names: tuple[str, ...]
     target_name: str = "y"
+    """Empty in a task without answers."""
     levels: Levels = field(default_factory=dict)
     """For each column of text, by name: the values that the numbers 0, 1, 2… stand for."""
     spare: Mapping[str, Floats] = field(default_factory=dict)
     """A table's other columns, by name, which follow every edit so that they can be chosen later."""
     lens: Lens = field(default_factory=Lens)
+    former_target: str = ""
+    """The spare column that held the answers, before the task became one without any."""
 
     @staticmethod
-    def from_arrays(X: ArrayLike, y: ArrayLike, *, classify: bool, seed: int = 0, gaps: bool = False) -> "Points":
+    def from_arrays(
+        X: ArrayLike, y: ArrayLike | None, *, classify: bool, seed: int = 0, gaps: bool = False
+    ) -> "Points":
+        """With None for `y`, they are the points of a task without answers."""
         features = as_features(X, gaps)
+        names = default_feature_names(features.shape[1])
+        if y is None:
+            return Points(features, np.full(len(features), np.nan), np.empty(0), (), names, "").dealt(seed)
         answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
         classes = classes or (("A", "B") if classify else ())
-        names = default_feature_names(features.shape[1])
         return Points(features, answers, np.empty(0), classes, names).dealt(seed)
 
     def dealt(self, seed: int) -> "Points":
         """With a fresh split. Rows with gaps are dealt apart, so they do not change it for the others."""
         groups, tickets = self.y if self.classes else np.zeros(len(self)), np.empty(len(self))
-        whole = self.labelled & self.complete
+        whole = self.eligible & self.complete
         for part in (whole, ~whole):
             tickets[part] = stratified_tickets(groups[part], seed)
         return replace(self, tickets=tickets)
@@ -72,7 +80,15 @@ class Points:
         if self is other or not isinstance(other, Points):
             return self is other
         mine, theirs = (
-            (each.classes, each.feature_names, each.target_name, each.levels, each.lens, [*each.spare])
+            (
+                each.classes,
+                each.feature_names,
+                each.target_name,
+                each.former_target,
+                each.levels,
+                each.lens,
+                [*each.spare],
+            )
             for each in (self, other)
         )
         arrays = ([each.X, each.y, each.tickets, *each.spare.values()] for each in (self, other))
@@ -101,9 +117,23 @@ class Points:
         return known
 
     @property
+    def supervised(self) -> bool:
+        return bool(self.target_name)
+
+    @property
+    def eligible(self) -> Bools:
+        """Those that have all the answer that the task asks for."""
+        return self.labelled | (not self.supervised)
+
+    @property
+    def no_label(self) -> float:
+        """What `y` holds for a point without an answer."""
+        return UNLABELLED if self.classes else np.nan
+
+    @property
     def is_curve(self) -> bool:
         """Whether the canvas shows y against one feature."""
-        return self.X.shape[1] == 1 and not self.classes
+        return self.supervised and self.X.shape[1] == 1 and not self.classes
 
     @cached_property
     def places(self) -> Floats:
@@ -140,18 +170,19 @@ class Points:
                 present = np.array([0, max(present[0], 1)])
             y = np.searchsorted(present, y)
         names, scaler = tuple(str(self.classes[k]) for k in present), Scaler.identity(X.shape[1])
-        unlabelled = self.X[~self.labelled & (self.complete | (preparation.gaps != "drop"))]
-        raw = Sample(X, y, names, self.feature_names, scaler, rows, unlabelled)
+        unlabelled = self.X[~self.eligible & (self.complete | (preparation.gaps != "drop"))]
+        raw = Sample(X, y, names, self.feature_names, scaler, rows, unlabelled, self.supervised)
         return preparation.prepared(raw, self.levels, keep_gaps), present
 
     def _why_nothing_to_learn(self) -> str:
         if not len(self):
             return "There are no points yet. Add some to learn from."
-        if not self.labelled.any():
+        if not self.eligible.any():
             return "No point has a label. Label some, or choose a target column."
-        if not (self.labelled & self.complete).any():
-            return "Every labelled point has a gap. Fill the gaps, or choose other columns."
-        return "Every labelled point is held out for testing. Add points, or hold out fewer."
+        point = "labelled point" if self.supervised else "point"
+        if not (self.eligible & self.complete).any():
+            return f"Every {point} has a gap. Fill the gaps, or choose other columns."
+        return f"Every {point} is held out for testing. Add points, or hold out fewer."
 
     def _why_one_class(self, only: int) -> str:
         held_out = (self.labelled & (self.y != only)).any()

@@ -6,7 +6,7 @@ adding a point, or moving the share, never reshuffles the others.
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.arrays import Array, Bools, Floats
 
 # Keeps the split independent of whatever else the same seed draws.
 _OWN_STREAM = 7919
@@ -29,3 +29,19 @@ def next_tickets(peers: int, count: int) -> Floats:
     Golden-section steps cover the range evenly at any length, and a class's first two points train.
     """
     return (0.99 + _GOLDEN_SECTION * np.arange(peers, peers + count, dtype=np.float64)) % 1
+
+
+def keeping_labels(groups: Array, tickets: Floats, share: float) -> Bools:
+    """Which training points keep their labels: that share of each group, and one of it at least.
+
+    The highest tickets are the last to lose theirs, so a smaller set lies within a larger.
+    """
+    # Equal tickets must not go by the rows' order, in which a table may be sorted.
+    luck = np.random.default_rng(_OWN_STREAM).permutation(len(groups))
+    order = np.lexsort((luck, -tickets, groups))
+    _, firsts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    ranks = np.arange(len(groups)) - np.repeat(firsts, sizes)
+    turns = np.where(ranks > 0, (ranks + 0.5) / np.repeat(sizes, sizes), 0)
+    kept = np.zeros(len(groups), dtype=bool)
+    kept[order[np.argsort(turns, kind="stable")[: max(round(share * len(groups)), len(sizes))]]] = True
+    return kept

@@ -6,19 +6,29 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.contract.unsupervised import Clustering, Density, SingleGaussian
+from mllab.data.distributions import Oval
+from mllab.data.generators import Recipe
 from mllab.data.points import Points
+from mllab.evaluation.clusters import adjusted_rand
+from mllab.evaluation.measures import measure_of
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
+from mllab.words import number
 
 # Far from the seeds that Resample reaches.
 _FRESH_SEEDS = 1_000_000
 
 
+def _fresh_recipe(experiment: Experiment, size: int, draw: int) -> Recipe:
+    assert experiment.truth
+    return replace(experiment.truth, size=max(size, 10), seed=experiment.truth.seed + _FRESH_SEEDS * (1 + draw))
+
+
 def fresh_points(experiment: Experiment, size: int, draw: int) -> Points:
     """Independent of the experiment's own, with its extra features. Its truth must be known."""
-    assert experiment.truth
-    seed = experiment.truth.seed + _FRESH_SEEDS * (1 + draw)
-    return experiment.widened(replace(experiment.truth, size=max(size, 10), seed=seed).points(), seed)
+    recipe = _fresh_recipe(experiment, size, draw)
+    return experiment.widened(recipe.points(), recipe.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +54,39 @@ class Population:
         return float((1 - means.max(axis=1) if self.points.classes else noise).mean())
 
     def true_error(self, trained: Trained) -> float:
+        if not self.points.supervised:
+            return float(trained.errors(self.points.X, self.points.y).mean())
         (means, noise), answers = self.moments, trained.answers(self.points.X)
         if self.points.classes:
             return float(1 - means[np.arange(len(answers)), answers].mean())
         return float(((answers - means[:, 0]) ** 2 + noise).mean())
+
+    @cached_property
+    def _entropy(self) -> float:
+        assert self.experiment.truth
+        return -float(self.experiment.truth.log_density(self.points.X).mean())
+
+    def divergence(self, trained: Trained) -> tuple[float, bool] | None:
+        """KL(truth ‖ model) in nats, and whether it is exact. None unless the model is a density of the same space."""
+        model, sample, truth = trained.model, trained.model.sample, self.experiment.truth
+        comparable = sample.only_scaled and not self.experiment.extras.count
+        if not (truth and comparable and isinstance(model, Density) and model.has_density):
+            return None
+        (first, *others), unit = truth.distributions, sample.scaler.unit
+        if isinstance(model, SingleGaussian) and isinstance(first, Oval) and not others:
+            return model.divergence_from(sample.scaler.apply(first.mean), first.covariance / np.outer(unit, unit)), True
+        # Scaling the features scales the density too. Chance alone can take the estimate below zero.
+        return max(self.true_error(trained) + float(np.log(unit).sum()) - self._entropy, 0.0), False
+
+    def verdict(self, trained: Trained) -> str:
+        """How the model stands against the truth, in a line."""
+        measure = measure_of(trained.model)
+        if isinstance(trained.model, Clustering):
+            groups = _fresh_recipe(self.experiment, self.size, 0).grouped()[1]
+            agreement = adjusted_rand(groups, trained.answers(self.points.X))
+            return f"Agreement with the true groups {number(round(agreement, 2))} (adjusted Rand)"
+        if divergence := self.divergence(trained):
+            nats, exact = divergence
+            return f"KL(truth ‖ model) {'=' if exact else '≈'} {measure.text(nats if exact else round(nats, 2))} nats"
+        line = f"True {'error' if self.points.supervised else measure.name} {measure.text(self.true_error(trained))}"
+        return f"{line} · Bayes error {measure.text(self.bayes_error)}" if self.points.supervised else line

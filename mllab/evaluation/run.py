@@ -6,7 +6,9 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
+from mllab.contract.unsupervised import Unsupervised
 from mllab.errors import InputError
+from mllab.evaluation.measures import Measure, errors_without_answers, measure_of
 from mllab.evaluation.metrics import margins
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
@@ -20,14 +22,15 @@ class Assessment:
 
     scores: Floats
     answers: Array
-    """Numbers into the experiment's classes, or values."""
+    """Numbers into the experiment's classes, cluster numbers, or values."""
     margins: Floats
     """Or residuals a(x) − y, in regression. NaN where a point has none."""
     losses: Floats
     wrong: Bools
     train_error: float
     test_error: float | None
-    """Shares of wrong answers, or mean squared errors."""
+    measure: Measure
+    """Of the two errors."""
 
 
 class Run:
@@ -57,11 +60,16 @@ class Run:
         points, decider = self.experiment.points, with_threshold(model, self.classes, threshold)
         scores, trained = model.scores_or_prior(model.scores(self.X)), Trained(model, self.classes)
         answers = trained.answers_from(scores if decider is model else decider.scores_or_prior(decider.scores(self.X)))
-        errors = trained.errors_of(answers, points.y)
         all_margins, losses = np.full((2, len(points)), np.nan)
-        scored, y = scores[self.scored], self.scored_y
-        losses[self.scored] = model.losses(scored, y)
-        all_margins[self.scored] = margins(scored, y) if points.classes else scored[:, 0] - y
+        scored, y, measure = scores[self.scored], self.scored_y, measure_of(model)
+        if isinstance(model, Unsupervised):
+            errors = errors_without_answers(model, self.X)
+            losses[self.scored] = model.costs(self.X[self.scored]) if measure.is_share else errors[self.scored]
+        else:
+            errors = trained.errors_of(answers, points.y)
+            losses[self.scored] = model.losses(scored, y)
+            all_margins[self.scored] = margins(scored, y) if points.classes else scored[:, 0] - y
         wrong = self.experiment.usable & (errors > 0) & bool(points.classes)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
-        return Assessment(scores, answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)
+        train_error = float(errors[self.training].mean())
+        return Assessment(scores, answers, all_margins, losses, wrong, train_error, test_error, measure)

@@ -7,6 +7,8 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.model import Model
 from mllab.contract.protocols import Probabilistic
+from mllab.contract.unsupervised import Clustering, Unsupervised
+from mllab.evaluation.measures import errors_without_answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,9 @@ class Trained:
         return self.model.scores_or_prior(self.model.scores(self.model.sample.prepare(X)))
 
     def answers_from(self, scores: Floats) -> Array:
-        """Numbers into the experiment's classes, or values."""
+        """Numbers into the experiment's classes, cluster numbers, or values: of a code, its first."""
+        if isinstance(self.model, Clustering):
+            return scores.argmax(axis=1)
         return self.classes[scores.argmax(axis=1)] if self.classes.size else scores[:, 0]
 
     def answers(self, X: Floats) -> Array:
@@ -30,6 +34,8 @@ class Trained:
         return np.asarray(answers != y if self.classes.size else (answers - y) ** 2, dtype=np.float64)
 
     def errors(self, X: Floats, y: Array) -> Floats:
+        if isinstance(self.model, Unsupervised):
+            return errors_without_answers(self.model, self.model.sample.prepare(X))
         return self.errors_of(self.answers(X), y)
 
     @property

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.arrays import Array, Floats
-from mllab.contract.marks import Area, Line, Mark, Window, xy
+from mllab.contract.marks import Area, Ink, Line, Mark, Window, xy
 from mllab.contract.model import Model
 from mllab.contract.protocols import Banded
+from mllab.contract.unsupervised import Clustering, Reduction
 from mllab.evaluation.metrics import NO_ANSWER
 from mllab.scene.contours import boundary, level_lines
 from mllab.scene.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
+from mllab.scene.heat import finite, heat_of
 from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, View
-from mllab.scene.plane import Plane, value_range
+from mllab.scene.plane import Plane
 
 _LIVE_PIXELS = 90_000
 
@@ -69,21 +71,21 @@ def shows_margin_band(model: Model) -> bool:
 def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band: bool, exact: bool) -> Backdrop:
     marks: list[Mark] = []
     shades: Array
-    if model.sample.classes:
-        first_shades = np.append(1 + plane.classes * CLASS_SHADES, UNANSWERED).astype(np.uint16)
+    if model.sample.classes or isinstance(model, Clustering):
+        first_shades = np.append(1 + plane.inks(model) * CLASS_SHADES, UNANSWERED).astype(np.uint16)
         shades = (confidence_of(model, answers) * (CLASS_SHADES - 1)).astype(np.uint16)
         shades += first_shades.take(answers.winners)
         if band and shows_margin_band(model):
             marks.append(Line(raster.places(level_lines(answers.leads, 1.0)), "ink", 0.8, dashed=True))
         marks.append(Line(raster.places(boundary(answers, model.continuous)), "ink", width=2))
-    else:
-        low, high = value_range(plane.experiment.points)
-        levels = np.clip((np.nan_to_num(answers.leads) - low) / (high - low), 0, 1)
-        shades = (1 + levels * (VALUE_SHADES - 1)).astype(np.uint16)
-        shades[answers.winners == NO_ANSWER] = UNANSWERED
-        for level in np.linspace(low, high, 9)[1:-1] if model.continuous else ():
-            marks.append(Line(raster.places(level_lines(answers.leads, level)), "ink", 0.25))
-    return Backdrop(raster.window, shades, not model.sample.classes, marks, exact)
+        return Backdrop(raster.window, shades, False, marks, exact)
+    heat, values = heat_of(plane, model), answers.leads if model.sample.supervised else finite(answers.leads)
+    shades = (1 + heat.shade(np.nan_to_num(values)) * (VALUE_SHADES - 1)).astype(np.uint16)
+    shades[answers.winners == NO_ANSWER] = UNANSWERED
+    ink: Ink = "ink" if model.sample.supervised or isinstance(model, Reduction) else "second"
+    opacity = 0.25 if ink == "ink" else 0.8
+    marks += [Line(raster.places(level_lines(values, level)), ink, opacity) for level in heat.levels]
+    return Backdrop(raster.window, shades, True, marks, exact, heat.bar)
 
 
 def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:

@@ -11,6 +11,7 @@ from mllab.contract.fitted import Fitted
 from mllab.contract.marks import xy
 from mllab.contract.model import Model
 from mllab.contract.protocols import Boxed, Gridded
+from mllab.contract.unsupervised import Clustering, Reduction
 from mllab.data.labels import as_numbers, label_array
 from mllab.errors import InputError
 from mllab.evaluation.metrics import NO_ANSWER, winners_and_leads
@@ -61,7 +62,8 @@ def _evaluate(model: Model, points: Floats) -> tuple[Array, Floats]:
 
 
 def _by_fast_path(model: Gridded, xs: Floats, ys: Floats) -> GridAnswers | None:
-    rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * model.sample.outputs))
+    outputs = model.clusters if isinstance(model, Clustering) else model.sample.outputs
+    rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * outputs))
     bands = []
     for start in range(0, len(ys), rows):
         if (scores := model.grid_scores(xs, ys[start : start + rows])) is None:
@@ -133,6 +135,9 @@ def _doubled(coarse: Floats) -> Floats:
 
 
 def confidence_of(model: Model, answers: GridAnswers) -> Array:
+    if isinstance(model, Clustering) and model.clusters == 1:
+        # A lone cluster has no rival to lead.
+        return np.ones(answers.leads.shape, dtype=np.float32)
     with np.errstate(over="ignore"):
         confidence = model.confidence(answers.leads.astype(np.float32))
     return np.minimum(confidence, 1, out=confidence)
@@ -143,7 +148,7 @@ class DecisionMap:
     """Arrays of shape (len(ys), len(xs))."""
 
     labels: Array
-    """What `predict` gives: the user's own labels, or values."""
+    """What `predict` gives: the user's own labels, cluster numbers, or values."""
     confidence: Array | None
     """From 0 to 1: the canvas's shading. Regression has none."""
     answered: Array
@@ -158,6 +163,8 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
     inner, axes = model.model, [as_numbers(xs, "xs"), as_numbers(ys, "ys")]
     if inner.sample.features != 2:
         raise InputError(f"A decision map needs a model of two features, and this one has {inner.sample.features}.")
+    if isinstance(inner, Reduction):
+        raise InputError("A model that reduces has no map of answers. Use its predict, or reconstruct.")
     if any(axis.ndim != 1 or not axis.size for axis in axes):
         raise InputError("xs and ys must each be a list of coordinates.")
     answers = answers_on_grid(inner, *axes)
@@ -166,6 +173,8 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
     if not answers.exact and (exact or not pixels or not model.classes):
         answers = [*exact_answers(inner, *axes)][-1] or answers
     answered = answers.winners != NO_ANSWER
+    if isinstance(inner, Clustering):
+        return DecisionMap(answers.winners.astype(np.int64), confidence_of(inner, answers), answered)
     if not model.classes:
         return DecisionMap(np.where(answered, answers.leads, inner.sample.prior[0]), None, answered)
     labels = label_array([*model.classes, model.classes[inner.sample.prior.argmax()]])

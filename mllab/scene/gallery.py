@@ -31,6 +31,9 @@ class Gallery:
             for place, replies in list(turns.items()):
                 if (reply := next(replies, None)) is None:
                     del turns[place]
+                elif isinstance(reply, Picture) and experiment.contestants[place] != experiment.method:
+                    # A drag on a canvas changes the chosen method, so only its canvas offers one.
+                    yield Placed(place, replace(reply, grips=(), box_units=None))
                 elif isinstance(reply, Picture | Backdrop):
                     yield Placed(place, reply)
             if card_due:

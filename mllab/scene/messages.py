@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from mllab.arrays import Array, Floats
+from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, Listing
 from mllab.contract.marks import Mark, Window
+from mllab.contract.protocols import Grip
+from mllab.data.scaling import Scaler
+from mllab.evaluation.measures import Measure
 from mllab.experiment import Experiment
 
 CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
@@ -44,6 +48,26 @@ class Request:
     comparing: bool = False
 
 
+class ColourBar(NamedTuple):
+    """What a heat map's shades mean. Its ends are places from 0 to 1 on the colour scale of values."""
+
+    text: str
+    left: float = 0.0
+    right: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """The colours of a clustering."""
+
+    palette: Ints
+    """Each cluster's ink."""
+    inks: Ints
+    """Each point's."""
+    tickets: Floats
+    """The points' own, by which they can be found after some were erased."""
+
+
 @dataclass(frozen=True, eq=False)
 class Backdrop:
     """The decision map or fitted curve. Once the user rests, an exact one may follow a `Picture`."""
@@ -54,6 +78,7 @@ class Backdrop:
     of_values: bool
     marks: Sequence[Mark]
     exact: bool
+    bar: ColourBar | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +95,12 @@ class Picture:
     """Words on what the lines and shades mean."""
     train_error: float | None = None
     test_error: float | None = None
+    measure: Measure | None = None
+    memberships: Memberships | None = None
+    grips: Sequence[Grip] = ()
+    """Their places and shifts are in the canvas's units."""
+    box_units: Scaler | None = None
+    """From the canvas's units to those of the method's `start`, if a box may be drawn."""
     step: int = 0
     first_step: int = 0
     last_step: int = 0

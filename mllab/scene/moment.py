@@ -1,14 +1,16 @@
 """One step of a run, seen through one view: what the canvas and every panel draw from."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
+from mllab.arrays import Ints
 from mllab.contract.figures import Focus
 from mllab.contract.model import Model
+from mllab.contract.protocols import Composite
 from mllab.evaluation.run import Assessment, Run
 from mllab.evaluation.threshold import with_threshold
 from mllab.experiment import Experiment
@@ -44,10 +46,15 @@ class Moment:
     model: Model
     check_in: Callable[[], None] = lambda: None
     """For slow panels to call now and then. It raises when they should give way."""
+    lasting: Memo = field(default_factory=Memo)
+    """Lives as long as the points and their split, whatever the method."""
+    palette: Ints | None = None
+    """The ink of each cluster, if not its number."""
 
     @cached_property
     def plane(self) -> Plane:
-        return self.memo.get("plane", None, lambda: Plane(self.experiment, self.run.sample, self.run.classes))
+        inks = self.run.classes if self.palette is None else self.palette
+        return self.memo.get("plane", None, lambda: Plane(self.experiment, self.run.sample, inks))
 
     @cached_property
     def assessment(self) -> Assessment:
@@ -58,6 +65,17 @@ class Moment:
     def decider(self) -> Model:
         """The model as it answers, which differs if its threshold was moved."""
         return with_threshold(self.model, self.run.classes, self.experiment.threshold)
+
+    @cached_property
+    def member(self) -> Model | None:
+        """The member of an ensemble that the pointer is on."""
+        model, part = self.model, self.view.part
+        return model.alone(part) if part is not None and isinstance(model, Composite) else None
+
+    @property
+    def mapped(self) -> Model:
+        """The model whose answers the canvas shows."""
+        return self.member or self.decider
 
     @property
     def picked(self) -> int | None:

@@ -6,16 +6,18 @@ from mllab.arrays import Floats
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.parameters import AUTO
-from mllab.contract.protocols import Banded, Composite, Weighting
+from mllab.contract.protocols import Adjustable, Banded, Composite, Grip, Weighting
+from mllab.contract.unsupervised import Unsupervised
 from mllab.evaluation.metrics import winners_and_leads
 from mllab.evaluation.population import Population
 from mllab.evaluation.trained import Trained
+from mllab.scene import without_answers
 from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.moment import Moment
 from mllab.scene.prepared import preparation_marks, preparation_words, slice_words
-from mllab.scene.truth import truth_line
-from mllab.words import error_text, number, vector
+from mllab.scene.truth import TRUTH_WORDS, truth_line
+from mllab.words import number, vector
 
 _MOST_STICKS = 5000
 
@@ -24,21 +26,24 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
     model, view, plane, timeline = moment.model, moment.view, moment.plane, moment.run.timeline
     window = plane.window(view.window) if plane.is_whole else None
     explanation = _explanation(moment, window)
-    working = [
-        *(model.marks(window) if window and view.working and moment.decider is model else ()),
-        *explanation.marks,
-    ]
+    working = [*(model.marks(window) if window and view.working and moment.mapped is model else ()), *explanation.marks]
     marks = [*plane.to_canvas(working), *preparation_marks(moment), *_error_marks(moment), *_picked_label(moment)]
     marks += _truth_marks(moment) if view.truth else []
+    alone = ["The map is of this member alone."] * (moment.member is not None)
+    boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole
     return Picture(
         backdrop,
         notice=model.failure if timeline.finished else "",
         marks=marks,
         sizes=_sizes(moment),
-        callout=explanation.lines,
+        callout=[*explanation.lines, *alone],
         legend=_legend(moment, backdrop),
         train_error=moment.assessment.train_error,
         test_error=moment.assessment.test_error,
+        measure=moment.assessment.measure,
+        memberships=without_answers.memberships(moment),
+        grips=_grips(moment),
+        box_units=plane.scaler if boxable else None,
         step=model.step,
         first_step=timeline.first_step,
         last_step=timeline.last.step,
@@ -46,6 +51,14 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
         sentence=model.describe_step(),
         automatic=moment.memo.get("automatic", None, lambda: _automatic_values(moment)),
     )
+
+
+def _grips(moment: Moment) -> list[Grip]:
+    """Only what is drawn can be dragged."""
+    model, scaler = moment.model, moment.plane.scaler
+    if not (isinstance(model, Adjustable) and moment.plane.is_whole and moment.view.working):
+        return []
+    return [Grip(scaler.undo(place), start, follows / scaler.unit) for place, start, follows in model.grips()]
 
 
 def _truth_marks(moment: Moment) -> list[Mark]:
@@ -57,10 +70,7 @@ def _truth_marks(moment: Moment) -> list[Mark]:
         )
         return [Text(corner, "truth", text=why, boxed=True)]
     population = moment.memo.get("population", None, lambda: Population(experiment))
-    errors = population.true_error(Trained(moment.decider, moment.run.classes)), population.bayes_error
-    text = "True error {} · Bayes error {}".format(
-        *(error_text(each, bool(experiment.points.classes)) for each in errors)
-    )
+    text = population.verdict(Trained(moment.decider, moment.run.classes))
     return [truth_line(experiment.truth, window, moment.view.pixels), Text(corner, "truth", text=text, boxed=True)]
 
 
@@ -101,6 +111,8 @@ def _verdict(moment: Moment, spot: Floats) -> str:
         place = f"the prepared features {vector(spot)}"
     elif not sample.scaler.changes_nothing:
         place += f", scaled {vector(spot)},"
+    if isinstance(moment.model, Unsupervised):
+        return f"At {place} {without_answers.verdict(moment.model, spot)}."
     stand_in = moment.decider.scores_or_prior(scores)[0]
     answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
     if np.isnan(scores).any():
@@ -113,8 +125,10 @@ def _verdict(moment: Moment, spot: Floats) -> str:
 def _error_marks(moment: Moment) -> list[Mark]:
     points, run = moment.experiment.points, moment.run
     shown = run.training | (run.testing & moment.view.test_points)
-    if not moment.view.errors:
+    if not moment.view.errors or moment.member:
         return []
+    if not points.supervised:
+        return without_answers.reconstruction_marks(moment)
     if points.classes:
         return [
             Dots(
@@ -135,7 +149,10 @@ def _picked_label(moment: Moment) -> list[Mark]:
     if picked is None or moment.view.probe is not None:
         return []
     text = f"object {picked + 1}" + " · test" * bool(moment.run.testing[picked])
-    if moment.run.scored[picked]:
+    if moment.run.scored[picked] and not points.supervised:
+        cluster = without_answers.memberships(moment) and f" · cluster {without_answers.clusters_of(moment)[picked]}"
+        text += f"{cluster or ''} · loss {number(result.losses[picked])}"
+    elif moment.run.scored[picked]:
         kind = "margin" if points.classes else "residual"
         text += f" · {kind} {number(result.margins[picked])} · loss {number(result.losses[picked])}"
     return [Text(moment.plane.places[picked, None], text=text, anchor="right", boxed=True)]
@@ -153,9 +170,10 @@ def _sizes(moment: Moment) -> Floats | None:
 
 
 def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
-    model, view, sample = moment.decider, moment.view, moment.run.sample
+    model, view, sample = moment.mapped, moment.view, moment.run.sample
     curve = moment.experiment.points.is_curve
     words = [*slice_words(moment), *preparation_words(moment), *["shade: confidence"] * bool(sample.classes)]
+    words += without_answers.legend_words(moment)
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")
     if view.band and curve and isinstance(model, Banded) and (tube := model.tube(sample.X[:1])):
@@ -163,8 +181,10 @@ def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
     if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
         words.append("hatched: no answer")
     if view.truth and moment.experiment.truth:
-        words.append("red: " + ("Bayes boundary" if sample.classes else "true function"))
-    if model is not moment.model:
+        words.append("red: " + TRUTH_WORDS[moment.experiment.method.task])
+    if moment.member:
+        words.append("map: one member alone")
+    elif model is not moment.model:
         words.append(f"threshold: {_threshold_words(moment)}")
     if view.errors and curve and len(moment.experiment.points) > _MOST_STICKS:
         words.append("too many residuals to draw")

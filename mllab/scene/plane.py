@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.marks import Mark, Window
 from mllab.contract.model import Model
+from mllab.contract.unsupervised import Clustering, Reduction
 from mllab.data.lens import Lens
 from mllab.data.points import Points
 from mllab.data.recodings import Fill, typical_row
@@ -61,13 +62,17 @@ def value_range(points: Points) -> tuple[float, float]:
 
 def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
     """A model numbers only the classes that it was trained on; colours go by all of the user's."""
-    return [replace(mark, ink=int(classes[mark.ink])) if isinstance(mark.ink, int) else mark for mark in marks]
+    return [
+        replace(mark, ink=int(classes[mark.ink])) if isinstance(mark.ink, int) and mark.ink < len(classes) else mark
+        for mark in marks
+    ]
 
 
 class Plane:
     """The canvas shows a plane of the user's features. Through any others it is a slice."""
 
     def __init__(self, experiment: Experiment, sample: Sample, classes: Ints) -> None:
+        """`classes` has the ink of each of the model's classes or clusters. With none, a cluster's is its number."""
         self.experiment, self.classes, self._sample = experiment, classes, sample
         points = experiment.points
         shown = min(points.X.shape[1], 2)
@@ -98,11 +103,20 @@ class Plane:
         return self._sample.prepare(self.experiment.features_at(places))
 
     def flattened(self, model: Model) -> Model:
-        """The model as a function of the canvas's two coordinates."""
-        if self._is_plane:
+        """The model as a function of the canvas's two coordinates. Of a code, only the first number is left."""
+        if self._is_plane and not isinstance(model, Reduction):
             return model
         places = self.scaler.apply(self.places[model.sample.rows])
         return _Slice(replace(model.sample, X=places), model.step, model, self)
+
+    def inks(self, model: Model) -> Ints:
+        """Of its classes or clusters."""
+        return np.arange(model.clusters) if isinstance(model, Clustering) and not self.classes.size else self.classes
+
+    def places_of(self, X: Floats) -> Floats:
+        """Where objects of the model's own space lie on the canvas. Its features must be `only_scaled`."""
+        points = self.experiment.points
+        return replace(points, X=self._sample.scaler.undo(X)[:, : points.X.shape[1]]).places
 
     def to_canvas(self, marks: Iterable[Mark]) -> list[Mark]:
         return [replace(mark, points=self.scaler.undo(mark.points)) for mark in in_users_classes(marks, self.classes)]
@@ -114,7 +128,8 @@ class _Slice(Model):
     plane: Plane
 
     def scores(self, X: Floats) -> Floats:
-        return self.whole.scores(self.plane.features(X))
+        scores = self.whole.scores(self.plane.features(X))
+        return scores[:, :1] if isinstance(self.whole, Reduction) else scores
 
     def confidence(self, lead: Array) -> Array:
         return self.whole.confidence(lead)

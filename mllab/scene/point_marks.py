@@ -2,14 +2,32 @@
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.contract.marks import Dots, Ink
+from mllab.contract.method import CLUSTER
+from mllab.data.points import Points
 from mllab.experiment import Experiment
+from mllab.scene.messages import Memberships
 from mllab.scene.plane import value_range
+
+_NO_CLUSTER = -1
+
+
+def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
+    """The memberships may be a moment older than the points."""
+    inks = np.arange(0) if memberships is None else memberships.inks
+    if memberships and len(inks) > len(points):
+        inks = inks[np.isin(memberships.tickets, points.tickets)]
+    return np.append(inks, np.full(len(points), _NO_CLUSTER))[: len(points)]
 
 
 def point_marks(
-    experiment: Experiment, with_test: bool, sizes: Floats | None = None, size: float = 0, places: Floats | None = None
+    experiment: Experiment,
+    with_test: bool,
+    sizes: Floats | None = None,
+    size: float = 0,
+    places: Floats | None = None,
+    memberships: Memberships | None = None,
 ) -> list[Dots]:
     """Training points are filled, test points hollow, and those left out grey. A place of NaN is not drawn."""
     points, places = experiment.points, experiment.points.places if places is None else places
@@ -21,14 +39,17 @@ def point_marks(
     low, high = value_range(points)
     parts = [(experiment.testing & placed & with_test, False), (experiment.training & placed, True)]
     marks = [Dots(places[~experiment.usable & placed], "muted", size=size * 0.7, shape="class")]
+    groups = points.y if points.classes else np.zeros(len(points), dtype=np.int64)
+    if not points.supervised:
+        groups = _cluster_inks(points, memberships if experiment.method.task == CLUSTER else None)
     for chosen, trains in parts:
-        inks: list[Ink] = np.unique(points.y[chosen]).tolist() if points.classes else [0]
-        if not points.classes and not points.is_curve:
+        if points.supervised and not points.classes and not points.is_curve:
             shades = (points.y[chosen] - low) / (high - low)
             marks.append(Dots(places[chosen], size=size, shape="dot" if trains else "square", shades=shades))
             continue
-        for ink in inks:
-            own = chosen & (points.y == ink) if points.classes else chosen
+        for group in np.unique(groups[chosen]).tolist():
+            own = chosen & (groups == group)
+            ink: Ink = "terrain" if group == _NO_CLUSTER else group
             diameter = sizes[own] if trains and sizes is not None else size if trains else 0.85 * size
             marks.append(Dots(places[own], ink, size=diameter, shape="class", filled=trains))
     return marks

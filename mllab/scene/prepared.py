@@ -17,6 +17,7 @@ from mllab.scene.messages import View
 from mllab.scene.moment import Moment
 from mllab.scene.plane import Plane
 from mllab.scene.point_marks import point_marks
+from mllab.scene.without_answers import memberships
 from mllab.words import counted, number
 
 
@@ -37,7 +38,12 @@ def preparation_marks(moment: Moment) -> list[Mark]:
     marks: list[Mark] = []
     if (filled := _filled(moment) & (moment.run.training | moment.view.test_points)).any():
         unplaced = np.isnan(experiment.points.places).any(axis=1) & filled
-        marks += point_marks(experiment, moment.view.test_points, places=np.where(unplaced[:, None], places, np.nan))
+        marks += point_marks(
+            experiment,
+            moment.view.test_points,
+            places=np.where(unplaced[:, None], places, np.nan),
+            memberships=memberships(moment),
+        )
         marks.append(Dots(places[filled], "third", size=17, shape="square", filled=False))
     if (outliers := _outliers(moment)).any():
         marks.append(Dots(places[outliers], "truth", size=17, filled=False))
@@ -86,13 +92,13 @@ def prepared_data(moment: Moment) -> Figure:
     marks: list[Mark] = []
     if sample.features <= 2:
         plain = replace(sample, scaler=Scaler.identity(sample.features), recodings=())
-        plane, wide = Plane(seen, plain, moment.run.classes), window.zoomed(1.3) if square else window
+        plane, wide = Plane(seen, plain, moment.plane.classes), window.zoomed(1.3) if square else window
         backdrop = live_backdrop(plane, moment.decider, View(wide, (240, 180), band=False))
         if backdrop.shades is not None:
             marks.append(Regions(np.array([wide.low, wide.high]), shades=backdrop.shades, of_values=backdrop.of_values))
         marks += [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
         marks += plane.to_canvas(model.marks(window) if plane.is_whole and moment.view.working else ())
-    marks += point_marks(seen, moment.view.test_points, size=6, places=places)
+    marks += point_marks(seen, moment.view.test_points, size=6, places=places, memberships=memberships(moment))
     x_label, y_label = points.axis_names
     rest = f"; the first 2 of {sample.features:,} features" * (sample.features > 2)
     numbers = {"object": objects + 1} | dict(zip(sample.feature_names, moment.run.X[objects].T, strict=True))

@@ -11,6 +11,7 @@ from mllab.evaluation.run import Run
 from mllab.scene.backdrop import exact_backdrop, live_backdrop
 from mllab.scene.messages import Backdrop, Panels, Picture, Reply, Request
 from mllab.scene.moment import Memo, Moment
+from mllab.scene.palette import Palette
 from mllab.scene.panels.chooser import draw_panels
 from mllab.scene.picture import picture
 from mllab.scene.statement import statement
@@ -29,7 +30,7 @@ class SupersededError(Exception):
 class Stage:
     def __init__(self) -> None:
         self._run: Run | None = None
-        self._memo = Memo()
+        self._memo, self._lasting, self._palette = Memo(), Memo(), Palette()
         self._panels_due = 0.0
 
     @property
@@ -49,8 +50,11 @@ class Stage:
 
     def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
         experiment, started = request.experiment, perf_counter()
-        if not (self._run and self._run.experiment.trains_like(experiment)):
+        if new_run := not (self._run and self._run.experiment.trains_like(experiment)):
+            if not (self._run and self._run.experiment.splits_like(experiment)):
+                self._lasting = Memo()
             self._run, self._memo = Run(experiment), Memo()
+        assert self._run
         run, timeline, step = self._run, self._run.timeline, experiment.step
         # Showing earlier steps on the way to the one asked for would make the picture jump back.
         due = started + (_FIRST_PICTURE if step is None else _CATCHING_UP)
@@ -63,7 +67,9 @@ class Stage:
                 if perf_counter() > due:
                     break
             drawing = perf_counter()
-            moment = Moment(experiment, request.view, run, self._memo, timeline.at(step))
+            model = timeline.at(step)
+            palette, new_run = self._palette.inks(experiment, model, new_run), False
+            moment = Moment(experiment, request.view, run, self._memo, model, lasting=self._lasting, palette=palette)
             backdrop = self._backdrop(moment)
             yield picture(moment, backdrop)
             if request.view.card:
@@ -79,7 +85,7 @@ class Stage:
             due = now + max(_BETWEEN_PICTURES, 2 * (now - drawing))
         if backdrop.exact or superseded(_REST):
             return
-        for exact in exact_backdrop(moment.plane, moment.decider, request.view):
+        for exact in exact_backdrop(moment.plane, moment.mapped, request.view):
             if superseded(0):
                 return
             if exact:
@@ -88,7 +94,7 @@ class Stage:
 
     def _backdrop(self, moment: Moment) -> Backdrop:
         return self._memo.get(
-            "backdrop", _backdrop_key(moment), lambda: live_backdrop(moment.plane, moment.decider, moment.view)
+            "backdrop", _backdrop_key(moment), lambda: live_backdrop(moment.plane, moment.mapped, moment.view)
         )
 
     def _panels(self, moment: Moment, superseded: Superseded) -> Iterator[Panels]:
@@ -105,4 +111,5 @@ class Stage:
 
 
 def _backdrop_key(moment: Moment) -> Hashable:
-    return moment.model.step, moment.view.window, moment.view.pixels, moment.view.band, moment.experiment.threshold
+    view, member = moment.view, moment.view.part if moment.member else None
+    return moment.model.step, member, view.window, view.pixels, view.band, moment.experiment.threshold

@@ -26,6 +26,7 @@ class Canvas(Plot):
     pressed, dragged, released = Signal(QPointF), Signal(QPointF), Signal()
     steered = Signal()
     """The user has zoomed or panned."""
+    pictured = Signal()
 
     def __init__(self, small: bool = False) -> None:
         super().__init__()
@@ -79,7 +80,9 @@ class Canvas(Plot):
 
     def show_points(self, experiment: Experiment, view: View) -> None:
         places, picked, probe = experiment.points.places, view.picked, view.probe
-        self.points.show(point_marks(experiment, view.test_points, self.picture.sizes, 6 * self._small), self.frame)
+        sizes, memberships = self.picture.sizes, self.picture.memberships
+        marks = point_marks(experiment, view.test_points, sizes, 6 * self._small, memberships=memberships)
+        self.points.show(marks, self.frame)
         rings = [] if picked is None else [ring(places[picked], size=20)]
         rings += [ring(places[list(view.selected)], "fourth", 16)]
         if probe and picked is None:
@@ -93,6 +96,7 @@ class Canvas(Plot):
         self.set_stale(False)
         self._say(self.notice, [picture.notice] * bool(picture.notice))
         self._say(self.callout, picture.callout)
+        self.pictured.emit()
 
     def show_backdrop(self, backdrop: Backdrop | None) -> None:
         self.backdrop.display(backdrop)

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from mllab.evaluation.measures import usual_measure
 from mllab.experiment import MOST_COMPARED
 from mllab.scene.messages import Picture
-from mllab.words import error_text
 
 from ..controls.widgets import button, column, label, row, tip
 from ..document import Document
@@ -48,12 +48,15 @@ class CompareEasel(Easel):
     def show_picture(self, place: int, picture: Picture) -> None:
         super().show_picture(place, picture)
         experiment = self.document.experiment
-        train, test = (
-            error_text(each, bool(experiment.points.classes)) for each in (picture.train_error, picture.test_error)
-        )
-        self.errors[place].setText(f"train {train} · test {test}" + " · training…" * picture.training)
+        measure = picture.measure or usual_measure(experiment.method.task)
+        train, test = map(measure.text, (picture.train_error, picture.test_error))
+        # Without answers, the methods side by side may each have another measure.
+        name = "" if experiment.points.supervised else f"{measure.short}: "
+        self.errors[place].setText(f"{name}train {train} · test {test}" + " · training…" * picture.training)
         common = [words for words in picture.legend if words.startswith(("slice", "red"))]
-        self.legend.show_entries(legend_entries(experiment, self.document.view, replace(picture, legend=common)))
+        # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
+        shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)
+        self.legend.show_entries(legend_entries(experiment, self.document.view, shared))
 
     def hide_controls(self) -> None:
         for control in (self.add, *self.closers):

@@ -58,9 +58,9 @@ class Easel(Card):
 
     def show_picture(self, place: int, picture: Picture) -> None:
         canvas = self.canvases[place]
-        resized = picture.sizes is not None or canvas.picture.sizes is not None
+        restyled = any(each.sizes is not None or each.memberships for each in (picture, canvas.picture))
         canvas.show_picture(picture)
-        if resized or not canvas.in_use:
+        if restyled or not canvas.in_use:
             canvas.show_points(self.document.experiment, self.document.view)
 
     def showEvent(self, event: object) -> None:

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.contract.marks import Ink
+from mllab.scene.messages import VALUE_SHADES
 
 from ..controls.widgets import tip
 from ..plot.dots import paint_dot
 from ..theme import colour, font, image_of, value_colours
 
-_LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 150
+_LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 170
 
 
 class Entry(NamedTuple):
@@ -22,6 +24,8 @@ class Entry(NamedTuple):
     shape: str = ""
     """A dot's shape; `scale` for the colour bar of values; or nothing."""
     filled: bool = True
+    span: tuple[float, float] = (0.0, 1.0)
+    """The part of the colour scale that a bar shows."""
 
 
 class Legend(QWidget):
@@ -76,7 +80,8 @@ class Legend(QWidget):
 def _paint_entry(painter: QPainter, entry: Entry, room: QRectF) -> None:
     if entry.shape == "scale":
         bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
-        painter.drawImage(bar, image_of(value_colours(1.0)[None]))
+        pixels = value_colours(1.0)[(np.linspace(*entry.span, _BAR) * (VALUE_SHADES - 1)).astype(int)]
+        painter.drawImage(bar, image_of(pixels[None]))
         room.setLeft(room.left() + _BAR)
     elif entry.shape:
         centre = QPointF(room.left() + 5, room.center().y())

@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from mllab.evaluation.measures import usual_measure
 from mllab.experiment import Experiment
 from mllab.scene.messages import Picture, View
 from mllab.scene.plane import value_range
-from mllab.words import error_text, number
+from mllab.words import number
 
-from ..controls.widgets import label
+from ..controls.widgets import label, tip
 from .legend import Entry, Legend
 
 
@@ -30,11 +31,12 @@ class Scoreboard(QWidget):
         row.addWidget(self.legend)
 
     def show_state(self, experiment: Experiment, view: View, picture: Picture) -> None:
-        points = experiment.points
+        measure = picture.measure or usual_measure(experiment.method.task)
         figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
         for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
-            name.setText(f"{part} {'error' if points.classes else 'MSE'}")
-            text = error_text(error, bool(points.classes))
+            name.setText(f"{part} {measure.short}")
+            name.setToolTip(tip(measure.help))
+            text = measure.text(error)
             figure.setFixedWidth(max(70, 11 * len(text)))
             figure.setText(text)
         self.legend.show_entries(legend_entries(experiment, view, picture))
@@ -44,13 +46,19 @@ def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list
     points = experiment.points
     present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
     entries = [Entry(str(points.classes[k]), k, "class") for k in present]
-    heat_map = not points.classes and not points.is_curve
+    if picture.memberships:
+        entries += [Entry(str(k), ink, "class") for k, ink in enumerate(picture.memberships.palette.tolist())]
+    if picture.backdrop and (bar := picture.backdrop.bar):
+        entries.append(Entry(bar.text, shape="scale", span=(bar.left, bar.right)))
+    heat_map = points.supervised and not points.classes and not points.is_curve
     if heat_map:
         entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
     if view.test_points and experiment.testing.any():
         entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
-    gapped = points.labelled & ~experiment.usable & ~np.isnan(points.places[:, 0] + points.places[:, 1])
-    if grey := ["no label"] * (not points.labelled.all()) + ["has a gap"] * bool(gapped.any()):
+    gapped = points.eligible & ~experiment.answerable & ~np.isnan(points.places[:, 0] + points.places[:, 1])
+    if grey := ["no label"] * (not points.eligible.all() or bool(experiment.hidden.any())) + ["has a gap"] * bool(
+        gapped.any()
+    ):
         entries.append(Entry(", or ".join(grey), "muted", "dot"))
     if view.errors and points.classes and picture.backdrop:
         entries.append(Entry("error", "ink", "cross"))

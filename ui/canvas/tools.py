@@ -84,7 +84,10 @@ class Tools(QObject):
 
     @property
     def _answer(self) -> float:
-        return min(self.chosen_class, len(self._points.classes) - 1) if self._points.classes else self.value
+        points = self._points
+        if not points.supervised:
+            return points.no_label
+        return min(self.chosen_class, len(points.classes) - 1) if points.classes else self.value
 
     def _edit(self, points: Points) -> None:
         self._document.edit(self._document.experiment.with_points(points), TOOLS[self.tool][0], self._gesture)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from mllab.contract.parameters import Number, real, whole
-from mllab.data.labels import MOST_CLASSES, Label
+from mllab.data.labels import MOST_CLASSES
 from mllab.scene.plane import value_range
 
 from ..canvas.tools import BRUSHES, TOOLS, Tools
@@ -40,7 +40,7 @@ class DrawSection(QWidget):
             self._class_grid.setColumnStretch(place, 1)
         self.class_buttons: list[QPushButton] = []
         self.add_class = button("", "Add a class.", self._add_class, picture="plus", style="swatch")
-        self._classes: tuple[Label, ...] | None = None
+        self._shown: object = None
         self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
         column(heading("Draw"), tool_grid, self._class_grid, self.value, self.brush, on=self)
         tools.changed.connect(self._show_choices)
@@ -76,13 +76,14 @@ class DrawSection(QWidget):
         if high > low:
             self.value.set_parameter(replace(_VALUE, low=low, high=high))
         self._tools.value = float(f"{high:.3g}") if high - low > abs(high) / 10 else high
-        self._classes = None
+        self._shown = None
 
     def _show_classes(self) -> None:
         points = self._document.experiment.points
-        if points.classes == self._classes:
+        classes, paints = points.classes, points.supervised and not points.is_curve
+        if (classes, paints) == self._shown:
             return
-        self._classes = classes = points.classes
+        self._shown = classes, paints
         while len(self.class_buttons) < len(classes):
             number = len(self.class_buttons)
             swatch = button("", "", partial(self.choose_class, number), style="swatch", checkable=True)
@@ -98,10 +99,10 @@ class DrawSection(QWidget):
         self._class_grid.removeWidget(self.add_class)
         self._class_grid.addWidget(self.add_class, *divmod(len(classes), _IN_A_ROW))
         self.add_class.setVisible(0 < len(classes) < MOST_CLASSES)
-        self.value.setVisible(not classes and not points.is_curve)
-        self.tool_buttons["relabel"].setEnabled(not points.is_curve)
+        self.value.setVisible(not classes and paints)
+        self.tool_buttons["relabel"].setEnabled(paints)
         self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0))
-        tool = "move" if points.is_curve and self._tools.tool == "relabel" else self._tools.tool
+        tool = "move" if not paints and self._tools.tool == "relabel" else self._tools.tool
         # On an empty plane only two tools do anything.
         self._tools.choose(tool if len(points) or tool == "point" else "spray")
 

@@ -23,7 +23,9 @@ _THUMBNAIL = 42
 
 def _thumbnail(generator: str) -> QIcon:
     points, side = Recipe(generator=generator, size=170, noise=0.14).points(), 2 * _THUMBNAIL
-    if points.classes or points.is_curve:
+    if not points.supervised:
+        colours = [colour("terrain")] * len(points)
+    elif points.classes or points.is_curve:
         colours = [colour(int(k) if points.classes else 0) for k in points.y]
     else:
         shades = (points.y - points.y.min()) / np.ptp(points.y) * (len(value_colours(1.0)) - 1)

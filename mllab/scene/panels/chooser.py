@@ -37,10 +37,12 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
     """By title, the most telling first."""
     model, timeline, classes = moment.model, moment.run.timeline, bool(moment.run.sample.classes)
     own = [(title, partial(_own_panel, title), True) for title in model.panels()]
+    answered = moment.run.sample.supervised
+    values = answered and not classes
     every: list[tuple[str, Panel, bool]] = [
         ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
         *own,
-        ("Margins" if classes else "Residuals", sorted_margins, True),
+        ("Margins" if classes else "Residuals", sorted_margins, answered),
         ("Weight space", weight_space, isinstance(model, Parametric) and model.weight_axes is not None),
         ("Loss function", loss_function, isinstance(model, Surrogate) and model.loss_curve is not None),
         ("Weights", weight_bars, isinstance(model, Parametric)),
@@ -52,8 +54,8 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("ROC", roc, classes),
         ("Precision–recall", precision_and_recall, classes),
         ("Calibration", calibration_curve, Trained(model, moment.run.classes).has_probabilities),
-        ("Residual plot", residuals_against_answer, not classes),
-        ("Predicted against true", predicted_against_true, not classes),
+        ("Residual plot", residuals_against_answer, values),
+        ("Predicted against true", predicted_against_true, values),
         (PREPARED_DATA, prepared_data, True),
     ]
     return {title: panel for title, panel, offered in every if offered}
@@ -72,10 +74,8 @@ def draw_panels(moment: Moment) -> Panels:
 
 
 def _own_panel(title: str, moment: Moment) -> Figure | Listing:
-    drawn = moment.model.panels()[title](moment.focus)
-    return (
-        replace(drawn, marks=in_users_classes(drawn.marks, moment.run.classes)) if isinstance(drawn, Figure) else drawn
-    )
+    drawn, inks = moment.model.panels()[title](moment.focus), moment.plane.classes
+    return replace(drawn, marks=in_users_classes(drawn.marks, inks)) if isinstance(drawn, Figure) else drawn
 
 
 def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:

@@ -1,0 +1,74 @@
+"""What a model's error is a mean of. Errors by different measures cannot be compared."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.method import CLASSIFY, REGRESS
+from mllab.contract.model import Model
+from mllab.contract.unsupervised import Clustering, Density, Flagging, Generative, Reduction, Unsupervised
+from mllab.words import error_text
+
+
+class Measure(NamedTuple):
+    name: str
+    short: str
+    help: str = ""
+    is_share: bool = False
+    caveat: str = ""
+    """Why the least error does not mark the best model, if it does not."""
+    code_length: int = 0
+    """A longer code is bound to lose less, so each length is a measure of its own."""
+
+    def text(self, error: float | None) -> str:
+        return "∞" if error == np.inf else error_text(error, self.is_share)
+
+
+WRONG_SHARE = Measure("error", "error", "The share of wrong answers.", is_share=True)
+SQUARED_ERROR = Measure("squared error", "MSE", "The mean squared error.")
+LIKELIHOOD_LOSS = Measure("negative log-likelihood", "−ln p", "The mean of −ln p(x), for the prepared features.")
+SILHOUETTE_LOSS = Measure("1 − silhouette", "1 − silhouette")
+DISTORTION = Measure(
+    "distortion",
+    "distortion",
+    "The mean squared distance to the nearest centre, in the prepared features. It falls as clusters are added.",
+)
+SHARE_OUTSIDE = Measure(
+    "share outside",
+    "outside",
+    "The share of objects outside the region that the model takes to be typical.",
+    is_share=True,
+    caveat="It finds a region and no density, and a wider region always leaves less outside.",
+)
+RECONSTRUCTION = Measure(
+    "reconstruction error",
+    "recon. error",
+    "The mean squared distance from an object to its reconstruction, in the prepared features.",
+)
+
+
+def usual_measure(task: str) -> Measure:
+    """As far as it is known without a model."""
+    return {CLASSIFY: WRONG_SHARE, REGRESS: SQUARED_ERROR}.get(task, Measure("loss", "loss"))
+
+
+def _only_flags(model: Model) -> bool:
+    return isinstance(model, Density) and not model.has_density
+
+
+def measure_of(model: Model) -> Measure:
+    if not isinstance(model, Unsupervised):
+        return WRONG_SHARE if model.sample.classes else SQUARED_ERROR
+    if isinstance(model, Reduction):
+        return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
+    if isinstance(model, Clustering) and not isinstance(model, Generative):
+        return DISTORTION
+    return SHARE_OUTSIDE if _only_flags(model) else LIKELIHOOD_LOSS
+
+
+def errors_without_answers(model: Unsupervised, X: Floats) -> Floats:
+    """Each object's error, by the model's measure."""
+    if _only_flags(model):
+        return 1.0 * (model.atypical(X) if isinstance(model, Flagging) else model.scores(X)[:, 0] < 0)
+    return model.costs(X)
