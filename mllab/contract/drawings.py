@@ -74,9 +74,12 @@ def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
 
 
 def mean_marks(means: Floats, inks: Sequence[Ink]) -> list[Mark]:
-    """Dots with a dark rim, which stand out among the objects."""
-    cores = [Dots(means[[each == ink for each in inks]], ink, size=9) for ink in dict.fromkeys(inks)]
-    return [Dots(means, "ink", size=16), Dots(means, "paper", size=12), *cores]
+    """Dots with a broad dark rim, which stand out among the objects."""
+    cores = [
+        Dots(means[[each == ink for each in inks]], "paper" if ink == "ink" else ink, size=9)
+        for ink in dict.fromkeys(inks)
+    ]
+    return [Dots(means, "paper", size=21), Dots(means, "ink", size=17), *cores]
 
 
 def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mllab.arrays import Bools, Floats
 from mllab.contract.drawings import level_outline
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, xy
+from mllab.contract.marks import Dots, Line, Mark, Text, Window, ring, xy
 from mllab.contract.method import Method
 from mllab.contract.parameters import OPTIMISER, real, switch, whole
 from mllab.contract.unsupervised import Density, Generative
@@ -87,10 +87,6 @@ class GenerativeModel(Generative):
     def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
         return self.log_density(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs))
 
-    def ink_of(self, group: int) -> Ink:
-        """The colour of a class or a component. A density's map has colours of its own."""
-        return "ink" if isinstance(self, Density) else group
-
     @cached_property
     def _flagged(self) -> Floats:
         return self.sample.X[self.atypical(self.sample.X)]
@@ -98,7 +94,9 @@ class GenerativeModel(Generative):
     def generative_marks(self, window: Window) -> list[Mark]:
         marks: list[Mark] = []
         if self.showing.samples:
-            marks += [Dots(new, self.ink_of(k), 0.8, size=9, shape="star") for k, new in enumerate(self.invented)]
+            for k, new in enumerate(self.invented):
+                # A density has no colours for its components.
+                marks.append(Dots(new, "fifth" if isinstance(self, Density) else k, 0.8, size=9, shape="star"))
         if self.showing.flag:
             outline = level_outline(self.log_density_on_grid, self.typical_level, window, 160)
             count = counted(len(self._flagged), "atypical object")

@@ -150,9 +150,9 @@ class CentredModel(Rewindable, Adjustable, Generic[Parameters]):
     def centre_marks(self, inks: Sequence[Ink]) -> list[Mark]:
         trails = np.stack([self.centres_of(parameters) for parameters in self.path], axis=1)
         return [
-            Line(strokes(trails), "ink", width=1.5),
-            Dots(trails[:, 1:-1].reshape(-1, 2), "ink", size=4),
-            Dots(trails[:, 0], "ink", size=12, shape="square", filled=False),
+            Line(strokes(trails), "accent", width=2),
+            Dots(trails[:, 1:-1].reshape(-1, 2), "accent", size=5),
+            Dots(trails[:, 0], "accent", size=12, shape="square", filled=False),
             *mean_marks(self.centres, inks),
         ]
 

@@ -51,7 +51,7 @@ def test_old_faithful_at_the_default_stopping_rule(shared_data, task):
     for seed in range(5):
         fitted = mllab.method("mixture", task=task, k=2).fit(points, seed=seed)
         assert fitted.log_density(points).sum() == pytest.approx(-1130.264, abs=5e-4)
-    assert "least at k = 2" in fitted.model.panels()["BIC"](Focus()).caption
+    assert "Least at k = 2" in fitted.model.panels()["BIC"](Focus()).caption
 
 
 @pytest.mark.parametrize("id", ["kmeans", "mixture"])

@@ -142,11 +142,11 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         distances = np.sqrt(-self.scores(x[None])[0])
         order = np.argsort(distances, kind="stable")[:3]
-        lines = ["Distance to the nearest centres: " + ", ".join(f"{number(distances[j])} to {j}" for j in order)]
+        lines = [f"Centre {j} lies {number(distances[j])} away." for j in order]
         if window is None:
             return Explanation(lines)
         nearest, others = segments(x, self.centres[order[:1]]), segments(x, self.centres[order[1:]])
-        return Explanation(lines, [Line(others, "muted", dashed=True), Line(nearest, width=2)])
+        return Explanation(lines, [Line(others, "ink", 0.7, dashed=True), Line(nearest, width=2, arrow=True)])
 
     def panels(self) -> OwnPanels:
         return {"Criterion": self._criterion_figure, "Clusters": self._listing}
@@ -161,6 +161,4 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
             (str(j), f"{counts[j]:,}", number(sums[j]), place_in_words(self.sample, centre))
             for j, centre in enumerate(self.centres)
         ]
-        return Listing(
-            ("cluster", "objects", "squares", "centre"), rows, f"The squares add up to {number(sums.sum(), 5)}"
-        )
+        return Listing(("j", "size", "squares", "centre"), rows, f"The squares add up to {number(sums.sum(), 5)}")

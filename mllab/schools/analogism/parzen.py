@@ -384,8 +384,9 @@ class ParzenDensity(GenerativeModel, Density, Gridded):
         now = spot[0] * scaler.unit[0] + scaler.origin[0]
         figure = curves(along, [("", "ink", bumps.sum(axis=1))], self.sample.feature_names[0], "density", now)
         highest = bumps.T[np.argsort(-bumps.max(axis=0))[:_MOST_BUMPS]]
-        caption = f"Through {_place(focus)}, with the {len(highest)} highest bumps"
-        return replace(with_marks(figure, Line(strokes(xy(along, highest)), "second", 0.6)), caption=caption)
+        caption = f"Through {_place(focus)}"
+        figure = with_marks(figure, Line(strokes(xy(along, highest)), "second", 0.6))
+        return replace(figure, caption=caption, legend=[("top bumps", "second")])
 
 
 def _spot(sample: Sample, focus: Focus) -> Floats:

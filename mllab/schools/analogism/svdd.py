@@ -67,7 +67,7 @@ class DataDescription(KernelSettings):
 
     def card(self, classes: int) -> Card:
         primal = r"r^2+\frac{1}{\nu\ell}\sum_i({‖\varphi(x_i)-c‖}^2-r^2)_+\to\min"
-        note = "No density: the map shows r² − ‖φ(x) − c‖². Rings mark free support objects, and squares bound ones."
+        note = "No density: the map shows r² − ‖φ(x) − c‖². Rings: free support objects; squares: bound."
         return Card("The radius r, and the centre c = Σ αᵢφ(xᵢ).", (primal, self.kernel_formula), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BallModel"]:
@@ -191,7 +191,7 @@ class BallModel(Rewindable, Density, Flagging, Gridded):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         depth, radius = self.scores(x[None]).item(), self.squared_radius**0.5
         terms = self.alphas * self.kernel.gram(x[None], self.sample.X)[0]
-        loudest = np.argsort(-np.abs(terms))[: min(3, np.count_nonzero(self.alphas))]
+        loudest = np.argsort(-np.abs(terms))[: min(2, np.count_nonzero(self.alphas))]
         distance, verdict = max(self.squared_radius - depth, 0) ** 0.5, "An outlier" if depth < 0 else "Inside the ball"
         lines = [
             f"{verdict}: it lies {number(distance, 4)} from the centre, and r = {number(radius, 4)}.",

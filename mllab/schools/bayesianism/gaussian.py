@@ -85,7 +85,7 @@ class Gaussian(GenerativeSettings):
 
     def card(self, classes: int) -> Card:
         criterion, shape = r"\sum_i\ln\mathcal{N}(x_i;\mu,\Sigma)", covariance_formula(self.covariance)
-        note = "Ellipses lie at 1 and 2 standard deviations."
+        note = "Ellipses lie at 1σ and 2σ. In mid-run, the objects seen so far are orange."
         if self.estimate == "map":
             lines = (criterion + r"+\ln p(\mu,\Sigma)\to\max", r"\mu=\frac{1}{\ell+\kappa}\sum_ix_i" + shape)
             note += " The prior is dashed."
@@ -179,15 +179,15 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
         )
         prior = percent(self.method.strength / (self.method.strength + self.seen))
         sequel = f", and the prior has {prior} of the weight" * (self.method.estimate == "map")
-        return f"{newest} makes {self.seen:,} of {len(self.sample):,}. The mean moves to {mean}{sequel}.{flat}"
+        return f"{newest} arrives; {self.seen:,} of {len(self.sample):,} are seen. The mean is {mean}{sequel}.{flat}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         marks = [*ellipse_marks(self.normal, ["ink"]), Dots(self.normal.means, size=12, shape="cross")]
         if self.method.estimate == "map":
-            marks.append(Line(strokes(self.at_step(0).normal.ellipses(1)), "muted", width=1.5, dashed=True))
+            marks.append(Line(strokes(self.at_step(0).normal.ellipses(1)), "third", width=2.2, dashed=True))
         if self.seen < len(self.sample):
             seen = self.sample.X[self.order[: self.seen]]
-            marks += [Dots(seen, "ink", size=12 if self.seen < 1000 else 7, filled=False), ring(seen[-1:])]
+            marks += [Dots(seen, "accent", size=7 if self.seen < 1000 else 4), ring(seen[-1:])]
         return [*marks, *self.generative_marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
@@ -237,5 +237,5 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
             )
             for j, name in enumerate(self.sample.feature_names[:_MOST_LISTED])
         ]
-        caption = f"From {counted(self.seen, 'object')}; ρ is the correlation with the first feature"
+        caption = "ρ: correlation with the first feature"
         return Listing(("feature", "mean", "deviation", "ρ"), rows, caption)

@@ -11,7 +11,7 @@ from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
-from mllab.contract.marks import Area, Dots, Line, Mark, Window, segments, xy
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, segments, xy
 from mllab.contract.method import CLUSTER, DENSITY, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import OPTIMISER, PENALTY, choice, real
@@ -130,7 +130,7 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         criterion = (
             r"\sum_{i=1}^{\ell}\ln p(x_i)" + r"+\ln p(w,\Sigma\mid\kappa)" * (self.estimate == "map") + r"\to\max"
         )
-        note = "EM finds a local maximum. Ellipses lie at 1 and 2 standard deviations; their centres can be dragged."
+        note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
         return Card(
             "Weights wⱼ, means μⱼ and covariances Σⱼ.",
             (density, criterion + covariance_formula(self.covariance, "j")),
@@ -213,7 +213,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         return self.in_run(sentence, result)
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        inks = [self.ink_of(j) for j in range(self.method.k)]
+        inks: list[Ink] = [j if isinstance(self, Clustering) else "ink" for j in range(self.method.k)]
         marks = ellipse_marks(self.mixture.normals, inks)
         if self.half.after_e_step and not self.half.ended and len(self.sample) <= 2000:
             marks.append(Dots(self.sample.X[in_doubt(self.shares)], "ink", 0.6, size=12, filled=False))
@@ -257,7 +257,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         marks = [Area(np.vstack([xy(edges, tops[:, j]), xy(edges, tops[:, j + 1])[::-1]]), j, 0.85) for j in range(k)]
         spots = Spots("object", xy(np.arange(count) + 0.5, 0.5), self.sample.rows[order], upright=True)
         numbers = {"object": self.sample.rows + 1} | {f"component {j}": self.shares[:, j] for j in range(k)}
-        caption = "Each object's shares" if count <= _MOST_BARS else f"The shares of {_MOST_BARS} evenly chosen objects"
+        caption = "Each object's shares" if count <= _MOST_BARS else f"Of {_MOST_BARS} evenly chosen objects"
         window = Window(0, count, 0, 1)
         return Figure(marks, window, "objects, by component", "share", caption, spots=spots, numbers=numbers)
 
@@ -272,7 +272,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         tried = np.array([k for k in ks if k == own or np.isfinite(values[k])])
         figure = zoomed_curve(tried, np.array([values[k] for k in tried]), "k", "BIC", int(np.sum(tried < own)))
         best = min(tried, key=values.__getitem__)
-        return replace(figure, caption=f"{number(self.bic, 5)} now; least at k = {best}. Other k: one short run each")
+        return replace(figure, caption=f"Least at k = {best}, by short trial runs")
 
     def _bic_with(self, k: int) -> float:
         """NaN where the run is refused, or collapses further than this model has."""
@@ -298,6 +298,11 @@ class MixtureClustering(MixtureModel, Clustering, Probabilistic):
     @property
     def clusters(self) -> int:
         return self.method.k
+
+    @property
+    def members(self) -> Ints:
+        """Each training object's cluster, as the latest E step left it."""
+        return np.asarray(self.shares.argmax(axis=1))
 
     def scores(self, X: Floats) -> Floats:
         return self.mixture.log_joint(X)

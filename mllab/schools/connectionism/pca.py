@@ -16,9 +16,9 @@ from mllab.contract.unsupervised import Reduction
 from mllab.criteria.normals import require_spread
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.words import counted, number, percent, subscript, vector, weighted_sum
+from mllab.words import counted, number, percent, subscript, weighted_sum
 
-_MOST_RESIDUALS, _MOST_LISTED, _MOST_TERMS = 1500, 50, 4
+_MOST_LISTED, _MOST_TERMS = 50, 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class PrincipalComponents(Method):
         criterion = rf"\sum_{{i=1}}^{{\ell}}{{‖UU^{{T}}{x}-{x}‖}}^2\to\min"
         code = "z=" + r"\Lambda^{-1/2}" * self.whiten + "U^{T}" + x.replace("_i", "") + r",\;U^{T}U=I_m"
         note = "An arrow is two standard deviations long." if self.centre else ""
-        return Card("Orthonormal axes u₁ … uₘ, the columns of U.", (criterion, code), note)
+        return Card("Orthonormal axes U = (u₁ … uₘ).", (criterion, code), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PrincipalModel"]:
         require_spread(data.X)
@@ -100,18 +100,17 @@ class PrincipalModel(Reduction):
         return f"There are no steps: one SVD gives every axis. {axes} {kept} of the {self._whole}."
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        X, marks = self.sample.X, list[Mark]()
+        marks: list[Mark] = []
         if len(self.kept) == 1:
-            marks.append(Line(straight_line(-float(self._normal @ self.origin), self._normal, window), width=1.5))
-            if len(X) <= _MOST_RESIDUALS:
-                feet = self.decode(self.scores(X))
-                marks += [Line(segments(X, feet), "accent", 0.45), Dots(feet, "accent", size=3)]
+            marks.append(Line(straight_line(-float(self._normal @ self.origin), self._normal, window), "ink", 0.6))
         for j, (axis, spread) in enumerate(zip(self.axes, self.spreads, strict=True)):
-            ink: Ink = "second" if j < len(self.kept) else "muted"
+            ink: Ink = "ink" if j < len(self.kept) else "muted"
             tip = self.origin + 2 * spread * axis
             label = f"u{subscript(j + 1)}: {percent(self.explained[j])}"
             marks.append(Line(np.array([self.origin, tip]), ink, width=3, arrow=True))
-            marks.append(Text(tip[None], ink, text=label, anchor="right", boxed=True))
+            # Beyond the objects, which would cover it.
+            beyond = self.origin + (3 * spread + window.size.min() / 12) * axis
+            marks.append(Text(np.clip(beyond, window.low, window.high)[None], ink, text=label, boxed=True))
         return marks
 
     @property
@@ -121,10 +120,7 @@ class PrincipalModel(Reduction):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         code = self.scores(x[None])
         foot, residual = self.decode(code), self.costs(x[None])[0] ** 0.5
-        lines = [
-            f"Its coordinates along the kept axes are {vector(code[0] * self._code_units)}.",
-            f"It comes back as {place_in_words(self.sample, foot[0])}, with a residual of {number(residual)}.",
-        ]
+        lines = [f"It comes back as {place_in_words(self.sample, foot[0])}, with a residual of {number(residual)}."]
         return Explanation(lines, [Line(segments(x, foot), width=2), Dots(foot, size=8)] if window else ())
 
     def panels(self) -> OwnPanels:
@@ -145,7 +141,8 @@ class PrincipalModel(Reduction):
             Window(0.4, len(shares) + 0.6, 0, 1.08),
             "axis",
             "share",
-            f"{percent(total[kept - 1])} of the {self._whole} is kept; the line adds the bars up",
+            f"{percent(total[kept - 1])} of the {self._whole} is kept",
+            legend=[("running sum", "ink")],
             x_ticks=[(place, str(place)) for place in places.tolist()] if len(shares) <= 12 else None,
             numbers={"axis": places, self._whole: self.spreads**2, "share": shares, "cumulative share": total},
         )
