@@ -22,7 +22,7 @@ class KernelSettings(Method):
         "Sharpness",
         AUTO,
         (0.01, 100),
-        "The larger, the more local. Auto is 4 (for one class, 1) over the features' total variance, or for a "
+        "The larger, the more local. Auto is 4 (for one class, ½) over the features' total variance, or for a "
         "polynomial 1 over ⟨x, x⟩.",
         log=True,
         limits=(1e-30, 1e30),

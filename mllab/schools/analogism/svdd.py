@@ -36,7 +36,7 @@ class DataDescription(KernelSettings):
     school = "analogism"
     place = 7
     tasks = (DENSITY,)
-    usual_sharpness = 1
+    usual_sharpness = 0.5
 
     nu: float = real(
         "Share of outliers",
