@@ -238,7 +238,7 @@ def kernel_figure(sample: Sample, method: Parzen, spot: Floats, width: float, fo
     dots = [Dots(points[seen & (sample.y == k)], k, shape="class") for k in range(len(sample.classes))] or [
         Dots(points[seen], "ink", size=5)
     ]
-    return replace(with_marks(figure, *dots), caption=f"The objects around {_place(focus)}")
+    return replace(with_marks(figure, *dots), caption=f"Around {_place(focus)}")
 
 
 @dataclass(frozen=True, eq=False)

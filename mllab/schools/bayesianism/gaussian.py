@@ -208,9 +208,9 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
         return {"Variance": self._variance_figure, "Estimate": self._listing}
 
     def _variance_figure(self, focus: Focus) -> Figure:
-        """The three estimates of one variance, as the first objects arrive."""
-        most = min(len(self.sample), 30 if self.seen < 30 else len(self.sample))
-        counts = np.unique(np.geomspace(min(2, most), most, 80).round().astype(np.int64))
+        """The three estimates of one variance, as the first objects arrive. Later they hardly differ."""
+        most = min(len(self.sample), 30)
+        counts = np.arange(min(2, most), most + 1)
         X, unit = self.sample.X[self.order, :1], self.sample.scaler.unit[0]
         kinds: list[tuple[str, Ink, dict[str, str]]] = [
             ("biased", "ink", {"estimate": "mle", "variance": "biased"}),
@@ -222,8 +222,8 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
             method = replace(self.method, **settings)  # type: ignore[arg-type]
             variances = [method.estimated(X[:count], self.units[:1]).covariances.item() for count in counts]
             named.append((name, ink, np.array(variances) * unit**2))
-        figure = curves(counts, named, "objects seen", "variance", max(self.seen, counts[0]))
-        return replace(figure, caption=f"Estimates for {self.sample.feature_names[0]}")
+        figure = curves(counts, named, "objects seen", "variance", self.seen if self.seen in counts else None)
+        return replace(figure, caption=f"The first estimates for {self.sample.feature_names[0]}")
 
     def _listing(self, focus: Focus) -> Listing:
         spreads = np.sqrt(self.covariance.diagonal())

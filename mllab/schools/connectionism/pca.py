@@ -142,7 +142,7 @@ class PrincipalModel(Reduction):
             "axis",
             "share",
             f"{percent(total[kept - 1])} of the {self._whole} is kept",
-            legend=[("running sum", "ink")],
+            legend=[("sum", "ink")],
             x_ticks=[(place, str(place)) for place in places.tolist()] if len(shares) <= 12 else None,
             numbers={"axis": places, self._whole: self.spreads**2, "share": shares, "cumulative share": total},
         )
