@@ -94,7 +94,7 @@ def ramp(z: Any, order: int, blur: float) -> Any:
     return (magnitude(z, order, blur) + (z if order == 0 else 1.0 if order == 1 else 0.0)) / 2
 
 
-def square_of_excess(z: Any, order: int, limit: float) -> Any:
+def square_of_excess(z: Any, order: int, limit: Any) -> Any:
     """(|z| − limit)₊²."""
     excess = z - np.minimum(np.maximum(z, -limit), limit)
     return square(excess, order) if order < 2 else 2.0 * (excess != 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.arrays import Array, Floats
 from mllab.compiled import compiled
-from mllab.criteria.losses import LN2, loss_term
+from mllab.criteria.losses import LN2, LOGISTIC, loss_term
 from mllab.evaluation.metrics import log_loss, log_sum_exp, margins, own_scores
 
 RESIDUAL, BINARY, SOFTMAX, RIVAL_SUM, WORST_RIVAL = range(5)
@@ -48,6 +48,11 @@ class Risk(NamedTuple):
         return slopes, curvatures
 
 
+def logistic_risk(classes: int) -> Risk:
+    """−log₂ of the own class's probability."""
+    return Risk(LOGISTIC, SOFTMAX if classes > 2 else BINARY)
+
+
 def output_count(classes: int) -> int:
     """How many outputs carry weights: one serves two classes, and regression."""
     return classes if classes > 2 else 1
@@ -77,14 +82,14 @@ def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur:
                 slopes[k] = -loss_term(loss, outputs[own] - outputs[k], 1, shape, blur)
                 slopes[own] -= slopes[k]
     else:
-        top = _soft_maximum(outputs, -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, slopes)
+        top = soft_maximum(outputs, -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, slopes)
         slopes[own] -= 1
         factor = 1 / LN2 if form == SOFTMAX else -loss_term(loss, outputs[own] - top, 1, shape, blur)
         for k in range(len(outputs)):
             slopes[k] *= factor
 
 
-def _soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> float:
+def soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> float:
     """blur · ln Σ exp(output / blur), or the maximum when blur is 0. Fills `shares` with its gradient."""
     top, total = -np.inf, 0.0
     for k in range(len(outputs)):
@@ -120,7 +125,7 @@ def _all_derivatives(
         else:
             # The soft maximum bends, and under the worst rival so does the loss of it.
             inner, outer = 1 / LN2, 0.0
-            top = _soft_maximum(outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares)
+            top = soft_maximum(outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares)
             if form == WORST_RIVAL:
                 inner = -loss_term(loss, outputs[i, own] - top, 1, shape, blur) / blur if blur else 0.0
                 outer = loss_term(loss, outputs[i, own] - top, 2, shape, blur)

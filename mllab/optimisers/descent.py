@@ -1,15 +1,17 @@
 """Gradient descent as a replayable run: which objects and rate each step takes, and a trail of checkpoints."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.arrays import Array, Floats, Ints
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.gradient_loop import PLAIN, WEIGHTS, run_updates
 from mllab.optimisers.problem import Problem
+from mllab.words import number
 
 _WORK_IN_A_CHUNK = 4_000_000
 _MOST_CHECKPOINTS, _MOST_NUMBERS_KEPT = 3000, 240_000
@@ -43,10 +45,39 @@ class Trail:
         weights: Floats = state[WEIGHTS]
         return weights
 
+    def weights_along(self, steps: Ints) -> Floats:
+        return np.array([self.weights_at(min(step, self.last_step)) for step in steps])
+
+    def sketch(self) -> tuple[Ints, Floats]:
+        """A few checkpoints over the whole run, and the weights at each. A costly criterion gets fewer."""
+        problem = self.descent.problem if self.descent else None
+        costly = problem and problem.objects * len(problem.roles) > _WORK_IN_A_CHUNK / 10
+        chosen = evenly_chosen(len(self.steps), 12 if costly else 50)
+        return self.steps[chosen], self.states[chosen, WEIGHTS]
+
     def path_to(self, step: int) -> tuple[Ints, Floats]:
         earlier = np.searchsorted(self.steps, step)
         weights = np.vstack([self.states[:earlier, WEIGHTS], self.weights_at(step)])
         return np.append(self.steps[:earlier], step), weights
+
+    def after(self, earlier: "Trail") -> "Trail":
+        """Joined to a run that kept every step, and ended where this one starts."""
+        states = np.concatenate([earlier.states[:-1].repeat(self.states.shape[1], axis=1), self.states])
+        return replace(self, steps=np.append(earlier.steps[:-1], self.steps), states=states)
+
+    def failure(self, step: int, criterion: Callable[[Floats], Floats]) -> str:
+        """Why the descent is of no use, if this is its last step and something is wrong."""
+        if step < self.last_step or not self.descent:
+            return ""
+        advice = "Lower the learning rate, or standardise the features."
+        if self.diverged:
+            return f"The weights grow without bound, so the run stops at step {step:,}. {advice}"
+        start, end = self.weights_at(self.descent.first_step), self.weights_at(step)
+        with np.errstate(over="ignore", invalid="ignore"):
+            *first, last = criterion(np.array([start, 0 * end, end]))
+        if not last <= 3 * max(first) + 1e-9:
+            return f"The steps overshoot: Q rose from {number(first[0])} to {number(last)}. {advice}"
+        return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,25 +86,29 @@ class Descent:
     rule: int = PLAIN
     memory: float = 0.0
     batch: int = 0
-    """Objects drawn at random, with replacement, for each step; 0 takes them all."""
+    """Objects drawn at random, with replacement, for each update and term; 0, or too few to draw from, takes all."""
     rate_from: Sequence[tuple[int, float]] = ((0, 0.0),)
     """Steps in order, each with the learning rate that holds after it."""
     decay: float = 0.0
     """The rate is divided by (1 + t/100) to this power."""
     seed: int = 0
+    stride: int = 1
+    """The updates in one step: more than one where a step is an epoch."""
+    first_step: int = 0
+    """The steps that some other training took before."""
 
     def trails(self, start: Floats, steps: int) -> Iterator[Trail]:
         """The run from `start`, longer by a few milliseconds' work each time."""
         count = min(max(_MOST_NUMBERS_KEPT // (3 * len(start)), 20), _MOST_CHECKPOINTS)
         # Denser at the start, where the weights move most.
         spread = np.arange(steps + 1) if steps <= count else np.linspace(0, 1, count) ** 1.5 * steps
-        kept = np.unique(spread.round().astype(np.int64))
+        kept = self.first_step + np.unique(spread.round().astype(np.int64))
         states = np.zeros((len(kept), 3, len(start)))
         states[0, WEIGHTS] = start
-        state, done = states[0].copy(), 0
-        cost = (self.batch or self.problem.objects) * (len(start) + 10) + 4 * len(start)
-        while done < steps:
-            stop = min(done + 1 + run_updates.affordable(_WORK_IN_A_CHUNK) // cost, steps)
+        state, done = states[0].copy(), self.first_step
+        cost = self.stride * (sum(self._counts) * (len(start) + 10) + 4 * len(start))
+        while done < kept[-1]:
+            stop = min(done + 1 + run_updates.affordable(_WORK_IN_A_CHUNK) // cost, int(kept[-1]))
             first = np.searchsorted(kept, done, side="right")
             done += self.advance(state, done, stop, kept[first:], states[first:])[0]
             reached = np.searchsorted(kept, done, side="right")
@@ -82,22 +117,44 @@ class Descent:
                 return
 
     def rates(self, start: int, stop: int) -> Floats:
-        """The learning rate of each update after `start`, up to `stop`."""
-        steps = np.arange(start, stop)
+        """The learning rate of each update after the step `start`, up to `stop`."""
+        updates = np.arange(self._updates_by(start), self._updates_by(stop))
         firsts, rates = np.array(self.rate_from).T
-        current: Floats = rates[np.searchsorted(firsts, steps, side="right") - 1]
-        return current / (1 + steps / _DECAY_STEPS) ** self.decay
+        current: Floats = rates[np.searchsorted(firsts, self.first_step + updates // self.stride, side="right") - 1]
+        return current / (1 + updates / _DECAY_STEPS) ** self.decay
+
+    def term_weights(self, start: int, stop: int) -> Floats:
+        """A row for each update, until they stop changing."""
+        weights, warm_ups = np.array([(term.weight, max(term.warm_up, 1)) for term in self.problem.terms]).T
+        first = self._updates_by(start)
+        updates = 1 + np.arange(first, max(min(self._updates_by(stop), warm_ups.max()), first + 1))
+        return np.ascontiguousarray(weights * np.minimum(updates[:, None] / warm_ups, 1))
 
     def batches(self, start: int, stop: int) -> Ints:
+        """A row for each update, with each term's objects in turn."""
+        terms, counts = self.problem.terms, self._counts
         if not self.batch:
-            return np.arange(self.problem.objects)[None]
+            return np.concatenate([np.arange(term.first, term.stop) for term in terms])[None]
         # The generator jumps straight to any step, so a replay draws what the run drew.
-        generator = np.random.Generator(np.random.PCG64(self.seed).advance(start * self.batch))
-        return (generator.random((stop - start, self.batch)) * self.problem.objects).astype(np.int64)
+        first, last = self._updates_by(start), self._updates_by(stop)
+        generator = np.random.Generator(np.random.PCG64(self.seed).advance(first * sum(counts)))
+        draws = generator.random((last - first, sum(counts)))
+        for term, places in zip(terms, self._split(draws), strict=True):
+            size = term.stop - term.first
+            places[:] = term.first + (np.floor(places * size) if self.batch < size else np.arange(size))
+        return draws.astype(np.int64)
+
+    def by_term(self, step: int) -> list[Ints]:
+        """Each term's objects in the first update of this step."""
+        return self._split(self.batches(step - 1, step)[0])
+
+    @property
+    def steps_are_batches(self) -> bool:
+        return self.batch > 0 and self.stride == 1
 
     def batch_of(self, step: int) -> Ints | None:
-        """None where every step takes all the objects."""
-        return self.batches(step - 1, step)[0] if self.batch else None
+        """None where every step takes all the objects, or is an epoch."""
+        return self.batches(step - 1, step)[0] if self.steps_are_batches and step > self.first_step else None
 
     def advance(
         self,
@@ -108,31 +165,53 @@ class Descent:
         records: Floats | None = None,
         batches: Ints | None = None,
     ) -> tuple[int, Floats]:
-        """Update `state` in place. Returns the number of finite updates, and the last one's gradient."""
+        """Update `state` in place. Returns the number of finite steps, and the last update's gradient."""
         problem, gradient = self.problem, np.zeros(state.shape[1])
+        batches = self.batches(start, stop) if batches is None else batches
+        routes = (np.array(route, dtype=np.int64).reshape(-1, 4) for route in (problem.route, problem.restoring_route))
+        kinds = np.array([term.kind for term in problem.terms], dtype=np.int64)
+        bounds = np.array([*accumulate(self._counts[:-1], initial=0), batches.shape[1]], dtype=np.int64)
         made = run_updates(
             problem.X,
             problem.y.astype(np.float64),
-            (np.array(problem.sizes, dtype=np.int64), problem.activation, problem.dual, problem.roles),
+            (next(routes), next(routes), problem.dual, problem.roles),
             (*problem.risk,),
+            (*problem.unlabelled,),
+            (kinds, bounds, self.term_weights(start, stop)),
             (problem.regulariser, problem.tau, problem.mu),
             (self.rule, self.memory, self._largest_weight),
-            start,
+            self._updates_by(start),
             self.rates(start, stop),
-            self.batches(start, stop) if batches is None else batches,
+            batches,
             state,
             gradient,
-            np.arange(0) if record_steps is None else record_steps,
+            np.arange(0) if record_steps is None else (record_steps - self.first_step) * self.stride,
             np.empty((0, 0, 0)) if records is None else records,
         )
-        return made, gradient
+        return made // self.stride, gradient
 
-    def gradient(self, weights: Floats, objects: Ints | None = None) -> Floats:
-        """Of the criterion on these objects, or on all. A kinked penalty has its own step, and is left out."""
+    def gradient(self, weights: Floats, objects: Ints | None = None, step: int | None = None) -> Floats:
+        """Of the criterion on a batch, or on all objects. A kinked penalty has its own step, and is left out.
+
+        Terms that warm up have the weight of that `step`, or else their full one.
+        """
         state = np.zeros((3, len(weights)))
         state[WEIGHTS] = weights
         batches = None if objects is None else objects[None]
-        return Descent(self.problem).advance(state, 0, 1, batches=batches)[1]
+        step = step or max(1, *(term.warm_up for term in self.problem.terms))
+        still = Descent(self.problem, batch=0 if objects is None else self.batch)
+        return still.advance(state, step - 1, step, batches=batches)[1]
+
+    def _split(self, batches: Array) -> list[Array]:
+        return [batches[..., first:stop] for first, stop in pairwise(accumulate(self._counts, initial=0))]
+
+    def _updates_by(self, step: int) -> int:
+        return (step - self.first_step) * self.stride
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        """How many objects each term has in a batch."""
+        return [min(term.stop - term.first, self.batch or self.problem.objects) for term in self.problem.terms]
 
     @cached_property
     def _largest_weight(self) -> float:

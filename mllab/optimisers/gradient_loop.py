@@ -5,24 +5,30 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.compiled import compiled
 from mllab.criteria.activations import activate, activation_slope
+from mllab.criteria.losses import square
 from mllab.criteria.regularisers import is_kinked, penalty_term, proximal
 from mllab.criteria.risk import RISK_TYPE, object_slopes
-from mllab.optimisers.problem import FROZEN, PENALISED
+from mllab.criteria.unlabelled import UNLABELLED_RISK_TYPE, fill_chances, unlabelled_slopes
+from mllab.optimisers.problem import FROZEN, PENALISED, RESTORED, UNLABELLED
 
 PLAIN, MOMENTUM, ADAM = range(3)
 WEIGHTS, VELOCITY, SQUARES = range(3)
+_START, _INPUTS, _WIDTH, _ACTIVATION = range(4)
 _ADAM_MEMORY, _ADAM_FLOOR = 0.999, 1e-8
 
 
 @compiled(
-    f"i8(f8[:, ::1], f8[::1], Tuple((i8[::1], i8, b1, i8[::1])), {RISK_TYPE}, Tuple((i8, f8, f8)),"
+    f"i8(f8[:, ::1], f8[::1], Tuple((i8[:, ::1], i8[:, ::1], b1, i8[::1])), {RISK_TYPE},"
+    f"{UNLABELLED_RISK_TYPE}, Tuple((i8[::1], i8[::1], f8[:, ::1])), Tuple((i8, f8, f8)),"
     "Tuple((i8, f8, f8)), i8, f8[::1], i8[:, ::1], f8[:, ::1], f8[::1], i8[::1], f8[:, :, ::1])"
 )
 def run_updates(
     X: Floats,
     y: Floats,
-    network: tuple[Ints, int, bool, Ints],
+    network: tuple[Ints, Ints, bool, Ints],
     risk: tuple[int, int, float],
+    unlabelled_risk: tuple[int, float, Floats, Floats],
+    terms: tuple[Ints, Ints, Floats],
     penalty: tuple[int, float, float],
     optimiser: tuple[int, float, float],
     first_step: int,
@@ -35,31 +41,58 @@ def run_updates(
 ) -> int:
     """Make an update of `state` for each rate, and return how many were made before any diverged.
 
-    The batches repeat if there are fewer than rates. The state after each of `record_steps` is copied
+    The batches repeat if there are fewer than rates. The terms have a kind, a run of places in the batch, and
+    a weight at each update, of which the last stays. The state after each of `record_steps` is copied
     to `records`, and `gradient` is left as the last update found it.
     """
-    sizes, activation, dual, roles = network
+    route, restoring_route, dual, roles = network
+    kinds, bounds, term_weights = terms
     regulariser, tau, mu = penalty
     rule, memory, largest = optimiser
-    weights, recorded, last = state[WEIGHTS], 0, len(sizes) - 1
-    values, errors = np.empty((2, len(sizes), sizes[1:].max()))
+    weights, recorded, widest = state[WEIGHTS], 0, 0
+    for layers in (route, restoring_route):
+        for depth in range(len(layers)):
+            widest = max(widest, layers[depth, _WIDTH])
+    values, errors = np.empty((2, max(len(route), len(restoring_route)), widest))
+    chances, mean_chances = np.empty((2, widest))
     updated = np.empty(len(weights))
 
     for t in range(len(rates)):
         for j in range(len(weights)):
             gradient[j] = 0.0
         batch = t % len(batches)
-        for place in range(batches.shape[1]):
-            i = batches[batch, place]
-            end = _forward(X[i], weights, sizes, activation, values)
-            object_slopes(risk, values[last, : sizes[last]], y[i], 0.0, errors[last])
-            if dual:
-                # w = Σ βᵢ φ(xᵢ), so a step along φ(xᵢ) changes βᵢ alone.
-                for k in range(sizes[1]):
-                    gradient[k] += errors[1, k]
-                    gradient[(1 + i) * sizes[1] + k] += errors[1, k]
-            else:
-                _backward(X[i], weights, sizes, activation, values, errors, end, gradient)
+        for term in range(len(kinds)):
+            kind, count = kinds[term], bounds[term + 1] - bounds[term]
+            layers = restoring_route if kind == RESTORED else route
+            share = term_weights[min(t, len(term_weights) - 1), term] * batches.shape[1] / count
+            outputs, slopes = values[len(layers) - 1, : layers[-1, _WIDTH]], errors[len(layers) - 1]
+            for k in range(len(outputs)):
+                mean_chances[k] = 0.0
+            # Unlabelled objects are gone through twice: at first only to find each class's share of them.
+            for turn in range(-count if kind == UNLABELLED else 0, count):
+                i = batches[batch, bounds[term] + (turn + count if turn < 0 else turn)]
+                _forward(X[i], weights, layers, values)
+                if kind == UNLABELLED:
+                    fill_chances(outputs, chances)
+                    if turn < 0:
+                        for k in range(len(outputs)):
+                            mean_chances[k] += chances[k] / count
+                        continue
+                    unlabelled_slopes(unlabelled_risk, outputs, chances, mean_chances, slopes)
+                elif kind == RESTORED:
+                    for k in range(len(outputs)):
+                        slopes[k] = square(outputs[k] - X[i, k], 1)
+                else:
+                    object_slopes(risk, outputs, y[i], 0.0, slopes)
+                for k in range(len(outputs)):
+                    slopes[k] *= share
+                if dual:
+                    # w = Σ βᵢ φ(xᵢ), so a step along φ(xᵢ) changes βᵢ alone.
+                    for k in range(len(outputs)):
+                        gradient[k] += slopes[k]
+                        gradient[(1 + i) * len(outputs) + k] += slopes[k]
+                else:
+                    _backward(X[i], weights, layers, values, errors, gradient)
 
         step = first_step + t + 1
         mean_bias, square_bias = (1 - memory**step, 1 - _ADAM_MEMORY**step) if rule == ADAM else (1.0, 1.0)
@@ -93,35 +126,29 @@ def run_updates(
     return len(rates)
 
 
-def _forward(x: Floats, weights: Floats, sizes: Ints, activation: int, values: Floats) -> int:
-    """Fill each layer's row of `values`. Returns the number of weights."""
-    at = 0
-    for layer in range(1, len(sizes)):
-        inputs, width = sizes[layer - 1], sizes[layer]
-        below = x if layer == 1 else values[layer - 1]
+def _forward(x: Floats, weights: Floats, layers: Ints, values: Floats) -> None:
+    """Fill each layer's row of `values`. A row of `layers` is a `Layer`."""
+    for depth in range(len(layers)):
+        at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
+        below, activation = x if depth == 0 else values[depth - 1], layers[depth, _ACTIVATION]
         for k in range(width):
             total = weights[at + k]
             for j in range(inputs):
                 total += weights[at + (1 + j) * width + k] * below[j]
-            values[layer, k] = activate(activation, total) if layer < len(sizes) - 1 else total
-        at += (1 + inputs) * width
-    return at
+            values[depth, k] = activate(activation, total)
 
 
-def _backward(
-    x: Floats, weights: Floats, sizes: Ints, activation: int, values: Floats, errors: Floats, at: int, gradient: Floats
-) -> None:
+def _backward(x: Floats, weights: Floats, layers: Ints, values: Floats, errors: Floats, gradient: Floats) -> None:
     """Carry the last layer's `errors` back through the others, adding to `gradient`."""
-    for layer in range(len(sizes) - 1, 0, -1):
-        inputs, width = sizes[layer - 1], sizes[layer]
-        below = x if layer == 1 else values[layer - 1]
-        at -= (1 + inputs) * width
+    for depth in range(len(layers) - 1, -1, -1):
+        at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
+        below, activation = x if depth == 0 else values[depth - 1], layers[depth - 1, _ACTIVATION]
         for k in range(width):
-            gradient[at + k] += errors[layer, k]
+            gradient[at + k] += errors[depth, k]
         for j in range(inputs):
             row, carried = at + (1 + j) * width, 0.0
             for k in range(width):
-                gradient[row + k] += errors[layer, k] * below[j]
-                carried += errors[layer, k] * weights[row + k]
-            if layer > 1:
-                errors[layer - 1, j] = carried * activation_slope(activation, below[j])
+                gradient[row + k] += errors[depth, k] * below[j]
+                carried += errors[depth, k] * weights[row + k]
+            if depth:
+                errors[depth - 1, j] = carried * activation_slope(activation, below[j])

@@ -14,6 +14,7 @@ from mllab.criteria.regularisers import L0, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
+from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
 _MANY_WEIGHTS, _MOST_WEIGHTS = 100, 1500
@@ -37,6 +38,8 @@ class Newton:
     """Works on centred features, which changes only the intercepts and keeps the Hessian well conditioned."""
 
     def __init__(self, problem: Problem) -> None:
+        if isinstance(problem, JointProblem):
+            raise InputError("This criterion has several terms, and only gradient steps minimise it.")
         if len(problem.roles) > _MOST_WEIGHTS:
             raise InputError(
                 f"Newton's method takes up to {_MOST_WEIGHTS:,} weights, and this model has "

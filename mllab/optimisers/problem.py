@@ -1,9 +1,10 @@
 """The criterion Q(w) = mean loss + τ·R(w) of a layered model. A linear model has no hidden layer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,42 @@ from mllab.criteria.activations import IDENTITY, activate
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.regularisers import NONE, penalty_term
 from mllab.criteria.risk import Risk
+from mllab.criteria.unlabelled import UnlabelledRisk
 
 FROZEN, FREE, PENALISED = range(3)
+ANSWERED, UNLABELLED, RESTORED = range(3)
+
+
+class Term(NamedTuple):
+    """A mean loss over the objects from `first` up to `stop`: of their answers, leads or reconstructions."""
+
+    kind: int
+    first: int
+    stop: int
+    weight: float = 1.0
+    warm_up: int = 0
+    """The weight grows from zero over this many updates."""
+
+
+class Layer(NamedTuple):
+    start: int
+    """Where its matrix lies among the weights."""
+    inputs: int
+    width: int
+    activation: int
+
+    @property
+    def stop(self) -> int:
+        return self.start + (1 + self.inputs) * self.width
+
+
+def stacked(sizes: Sequence[int], activation: int, start: int = 0) -> tuple[Layer, ...]:
+    """Layers whose matrices follow one another. The last is linear."""
+    layers = []
+    for depth, (inputs, width) in enumerate(pairwise(sizes), start=2):
+        layers.append(Layer(start, inputs, width, activation if depth < len(sizes) else IDENTITY))
+        start = layers[-1].stop
+    return tuple(layers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +72,52 @@ class Problem:
     def objects(self) -> int:
         return len(self.X)
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (Term(ANSWERED, 0, self.objects),)
+
+    @property
+    def unlabelled(self) -> UnlabelledRisk:
+        return UnlabelledRisk()
+
+    @cached_property
+    def route(self) -> tuple[Layer, ...]:
+        """The layers from an object to its outputs."""
+        return stacked(self.sizes, self.activation)
+
+    @property
+    def restoring_route(self) -> tuple[Layer, ...]:
+        """The layers from an object to its reconstruction, if there is one."""
+        return ()
+
+    @property
+    def every_layer(self) -> list[Layer]:
+        return sorted({*self.route, *self.restoring_route})
+
     @cached_property
     def roles(self) -> Ints:
         """For each weight: `FROZEN` at zero, `FREE`, or `PENALISED`. An intercept is never penalised."""
         first = FREE if self.intercept else FROZEN
-        layers = [np.repeat([first, PENALISED], [m, n * m]) for n, m in pairwise(self.sizes)]
+        layers = [np.repeat([first, PENALISED], [m, n * m]) for _, n, m, _ in self.every_layer]
         return np.concatenate(layers).astype(np.int64)
 
-    def matrices(self, weights: Floats) -> Iterator[Floats]:
-        """Each layer's matrix, from weights of shape (..., weights)."""
-        end = 0
-        for inputs, outputs in pairwise(self.sizes):
-            start, end = end, end + (1 + inputs) * outputs
-            yield weights[..., start:end].reshape(*weights.shape[:-1], 1 + inputs, outputs)
+    def matrices(self, weights: Floats, route: Sequence[Layer] = ()) -> Iterator[Floats]:
+        """Each layer's matrix, from weights of shape (..., weights). By default along the `route` to the outputs."""
+        for layer in route or self.route:
+            yield weights[..., layer.start : layer.stop].reshape(*weights.shape[:-1], 1 + layer.inputs, layer.width)
 
-    def layers(self, weights: Floats, X: Floats) -> Iterator[Floats]:
+    def layers(self, weights: Floats, X: Floats, route: Sequence[Layer] = ()) -> Iterator[Floats]:
         """Each layer's values in turn, of shape (..., objects, neurons)."""
         values = X.T
-        for depth, matrix in enumerate(self.matrices(weights), start=2):
+        for layer, matrix in zip(route or self.route, self.matrices(weights, route), strict=True):
             transposed = matrix.swapaxes(-1, -2)
             values = transposed[..., 1:] @ values
             values += transposed[..., :1]
-            if depth < len(self.sizes):
-                values = activate(self.activation, values)
+            values = activate(layer.activation, values)
             yield values.swapaxes(-1, -2)
 
-    def outputs(self, weights: Floats, X: Floats) -> Floats:
-        *_, last = self.layers(weights, X)
+    def outputs(self, weights: Floats, X: Floats, route: Sequence[Layer] = ()) -> Floats:
+        *_, last = self.layers(weights, X, route)
         return last
 
     def mean_loss(self, weights: Floats, blur: float = 0.0) -> Floats:

@@ -74,15 +74,19 @@ class LossSettings(Method):
 
     def risk_formula(self, classes: int) -> tuple[str, str]:
         """The mean loss in LaTeX, and the definition of its argument."""
+        term, definition = self.loss_formula(classes)
+        return r"\frac{1}{\ell}\sum_{i=1}^{\ell}" + term, definition
+
+    def loss_formula(self, classes: int) -> tuple[str, str]:
+        """The same for one object."""
         loss = self.chosen_loss
-        term, definition = {
+        return {
             RESIDUAL: (loss.of(r"\varepsilon_i"), r"\varepsilon_i=a(x_i)-y_i"),
             BINARY: (loss.of("M_i"), r"M_i=y_i\,g(x_i)"),
             SOFTMAX: (r"\log_2\sum_y e^{-M_{iy}}", r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
             RIVAL_SUM: (r"\sum_{y\ne y_i}" + loss.of("M_{iy}"), r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
             WORST_RIVAL: (loss.of("M_i"), r"M_i=g_{y_i}(x_i)-\max_{y\ne y_i}g_y(x_i)"),
         }[self.risk(classes).form]
-        return r"\frac{1}{\ell}\sum_{i=1}^{\ell}" + term, definition
 
 
 def _descends(method: "DescentSettings") -> bool:
@@ -113,8 +117,8 @@ def rate_field(default: object) -> Any:
     )
 
 
-def batch_field(default: object) -> Any:
-    help = "Objects drawn at random for each step. Auto is 1 for SGD, and 32 for momentum and Adam."
+def batch_field(default: object, what: str = "Objects drawn at random for each step.") -> Any:
+    help = f"{what} Auto is 1 for SGD, and 32 for momentum and Adam."
     return whole(
         "Batch size",
         default,
@@ -145,6 +149,10 @@ def steps_field(default: int) -> Any:
         part=OPTIMISER,
         when=_descends,
     )
+
+
+def epochs_field(default: object, label: str = "Epochs") -> Any:
+    return whole(label, default, (1, 5000), "In an epoch, ℓ objects are drawn.", log=True, most=10**6, part=OPTIMISER)
 
 
 def tau_field(default: object, **details: Any) -> Any:
@@ -204,7 +212,10 @@ class DescentSettings(Method):
     def descend(
         self, data: Sample, problem: Problem, start: Floats, steps: int, rng: np.random.Generator
     ) -> Iterator[Trail]:
-        descent = Descent(
+        return self.descent(data, problem, rng).trails(start, steps)
+
+    def descent(self, data: Sample, problem: Problem, rng: np.random.Generator) -> Descent:
+        return Descent(
             problem,
             rule={"momentum": MOMENTUM, "adam": ADAM}.get(self.optimiser, PLAIN),
             memory=self.momentum,
@@ -213,4 +224,7 @@ class DescentSettings(Method):
             decay=_DECAYS[self.schedule],
             seed=int(rng.integers(2**62)),
         )
-        return descent.trails(start, steps)
+
+    def epoch_length(self, data: Sample, problem: Problem) -> int:
+        """The updates that draw as many objects as there are."""
+        return -(-problem.objects // (self.batch_size(data, problem.objects) or problem.objects))

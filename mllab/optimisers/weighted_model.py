@@ -99,29 +99,21 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
 
     def objects_used(self, first: int, last: int) -> Ints | None:
         descent = self.trail.descent
-        return descent.batches(first - 1, last) if descent and descent.batch else None
+        drawn = descent and descent.steps_are_batches and first > descent.first_step
+        return descent.batches(first - 1, last) if descent and drawn else None
 
     def step_details(self, step: int) -> tuple[float | None, Floats | None]:
         descent, problem = self.trail.descent, self.problem
-        if not descent:
+        if not descent or descent.stride > 1 or step <= descent.first_step:
             return None, None
         before, batch, argument = self.trail.weights_at(step - 1), descent.batch_of(step), None
         if batch is not None and batch.size == 1:
             argument = problem.risk.arguments(problem.outputs(before, problem.X[batch]), problem.y[batch]).item()
-        return argument, descent.gradient(before, batch)
+        return argument, descent.gradient(before, batch, step)
 
     @cached_property
     def failure(self) -> str:
-        if self.step < self.trail.last_step or not self.trail.descent:
-            return ""
-        advice = "Lower the learning rate, or standardise the features."
-        if self.trail.diverged:
-            return f"The weights grow without bound, so the run stops at step {self.step:,}. {advice}"
-        with np.errstate(over="ignore", invalid="ignore"):
-            *first, last = self.criterion(np.array([self.trail.weights_at(0), 0 * self.weights, self.weights]))
-        if not last <= 3 * max(first) + 1e-9:
-            return f"The steps overshoot: Q rose from {number(first[0])} to {number(last)}. {advice}"
-        return ""
+        return self.trail.failure(self.step, self.criterion)
 
     def name_batch(self, batch: Ints | None) -> str:
         if batch is None:

@@ -1,0 +1,221 @@
+"""An autoencoder: a network that squeezes each object into a short code, and learns to restore it from that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Explanation, Figure, Focus, Spots
+from mllab.contract.marks import Dots, Line, Mark, Window, ring, xy
+from mllab.contract.method import CLASSIFY, REDUCE, Card
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import LOSS, Auto, real, whole
+from mllab.contract.protocols import Composite, Rewindable
+from mllab.contract.unsupervised import Reduction
+from mllab.criteria.activations import ACTIVATIONS
+from mllab.criteria.kernels import in_blocks
+from mllab.criteria.regularisers import L2
+from mllab.criteria.risk import logistic_risk, output_count
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.optimisers.descent import Trail
+from mllab.optimisers.joint_problem import CodingProblem
+from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, every_object
+from mllab.optimisers.problem import ANSWERED, RESTORED, Layer, Term
+from mllab.optimisers.settings import (
+    GRADIENT_OPTIMISERS,
+    DescentSettings,
+    batch_field,
+    epochs_field,
+    optimiser_field,
+    rate_field,
+    schedule_field,
+    tau_field,
+)
+from mllab.schools.connectionism.network import (
+    NetworkModel,
+    activation_field,
+    centring,
+    epoch_result,
+    hidden_field,
+    random_weights,
+    reconstruction_marks,
+)
+from mllab.schools.connectionism.network_diagram import NetworkDiagram
+from mllab.schools.connectionism.terms_figure import terms_figure
+from mllab.words import vector
+
+
+@dataclass(frozen=True, kw_only=True)
+class Autoencoder(DescentSettings):
+    id = "autoencoder"
+    name = "Autoencoder"
+    idea = "Squeeze each object into a short code from which it can be restored."
+    school = "connectionism"
+    place = 9
+    tasks = (REDUCE, CLASSIFY)
+    uses_unlabelled = True
+
+    code: int = whole("Code size", {REDUCE: 1, CLASSIFY: 2}, (1, 8), "The numbers in a code.", most=256, symbol="m")
+    hidden: tuple[int, ...] = hidden_field(
+        (8, 8), "The neurons in each layer of the encoder. The decoder mirrors it.", most_items=3
+    )
+    activation: str = activation_field()
+    label_weight: float = real(
+        "Label weight",
+        3.0,
+        (0.01, 100),
+        "The weight of the predictor's loss against that of reconstruction.",
+        log=True,
+        limits=(1e-6, 1e6),
+        symbol="λ",
+        part=LOSS,
+        when=lambda method: method.task == CLASSIFY,
+    )
+    tau: float = tau_field({REDUCE: 1e-5, CLASSIFY: 1e-4})
+    optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
+    rate: float = rate_field(0.03)
+    batch: int | Auto = batch_field(16, "Objects drawn at random for each update.")
+    schedule: str = schedule_field("inverse_sqrt")
+    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 80})
+
+    @property
+    def capacity(self) -> str:
+        return "hidden"
+
+    def card(self, classes: int) -> Card:
+        restoring = r"\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
+        linear = "With linear neurons, the best code spans the principal components."
+        note = linear if self.activation == "identity" and not classes else "The optimum found is local."
+        if not classes:
+            return Card("An encoder f and a decoder g", (rf"{restoring}+\tau{{‖w‖}}^2\to\min_w",), note)
+        predicting = r"-\frac{\lambda}{k}\sum_{i=1}^{k}\log_2P(y_i|f(x_i))+\tau{‖w‖}^2\to\min_w"
+        note = f"Here ℓ counts unlabelled objects too, and k only the labelled. {note}"
+        return Card("An encoder f, a decoder g, and a linear predictor P on the code", (restoring, predicting), note)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["CodeModel | PredictingModel"]:
+        X = every_object(data)
+        scaler, encoder = centring(X), (data.features, *self.hidden, self.code)
+        predicting = (Term(ANSWERED, 0, len(data), self.label_weight),) if data.classes else ()
+        problem = CodingProblem(
+            scaler.apply(X),
+            np.pad(data.y, (0, len(X) - len(data))) if data.classes else np.zeros(len(X)),
+            logistic_risk(data.outputs),
+            sizes=(*encoder, output_count(data.outputs)) if data.classes else encoder,
+            regulariser=L2,
+            tau=self.tau,
+            activation=ACTIVATIONS[self.activation],
+            parts=(*predicting, Term(RESTORED, 0, len(X))),
+            code_layer=len(encoder) - 1,
+        )
+        start = self.starting_weights(problem, random_weights(problem, rng))
+        descent = replace(self.descent(data, problem, rng), stride=self.epoch_length(data, problem))
+        for trail in descent.trails(start, self.epochs):
+            yield (PredictingModel if data.classes else CodeModel)(data, trail.last_step, problem, trail, scaler)
+
+
+@dataclass(frozen=True, eq=False)
+class CodeModel(Reduction, Rewindable, Composite):
+    problem: CodingProblem
+    trail: Trail
+    scaler: Scaler
+
+    continuous = True
+    loss_name = "squared error of reconstruction"
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.trail.weights_at(self.step)
+
+    def scores(self, X: Floats) -> Floats:
+        return self._through(self.problem.encoder, self.scaler.apply(X))
+
+    def decode(self, codes: Floats) -> Floats:
+        return self.scaler.undo(self._through(self.problem.decoder, codes))
+
+    def _through(self, route: Sequence[Layer], values: Floats) -> Floats:
+        return in_blocks(lambda some: self.problem.outputs(self.weights, some, route), values, max(self.problem.sizes))
+
+    @property
+    def failure(self) -> str:
+        return self.trail.failure(self.step, self.problem.criterion)
+
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: {len(self.weights):,} small random weights."
+        return f"Epoch {self.step:,}: {epoch_result(self.trail, self.step)}"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        X = every_object(self.sample)
+        marks = reconstruction_marks(X, lambda some: self.decode(self.scores(some)))
+        if (codes := self.scores(X)).shape[1] == 1:
+            marks.append(Line(self.decode(np.linspace(codes.min(), codes.max(), 300)[:, None]), "accent", width=2.2))
+        return marks
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        code = self.scores(x[None])
+        back = self.decode(code)
+        lines = [
+            f"Its code is {vector(code[0])}, from which it comes back as {vector(self.sample.scaler.undo(back[0]))}."
+        ]
+        return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
+
+    @property
+    def diagram(self) -> NetworkDiagram:
+        return NetworkDiagram(self.sample, self.scaler, self.problem, self.weights, self.problem.restoring_route)
+
+    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+        return self.diagram.explain_part(part, window)
+
+    def panels(self) -> OwnPanels:
+        return {"Network": self.diagram.figure}
+
+
+@dataclass(frozen=True, eq=False)
+class PredictingModel(NetworkModel):
+    problem: CodingProblem
+
+    @cached_property
+    def coder(self) -> CodeModel:
+        return CodeModel(self.sample, self.step, self.problem, self.trail, self.scaler)
+
+    def describe_step(self) -> str:
+        hint = "" if len(self.sample.unlabelled) else f" None is unlabelled. {HOW_TO_UNLABEL}"
+        return self.coder.describe_step() + hint
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        return self.coder.marks(window)
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        coded = self.coder.explain(x, window)
+        return replace(coded, lines=[*coded.lines, super().explain(x, window).lines[-1]])
+
+    def panels(self) -> OwnPanels:
+        return {"Code": self._code_figure, **super().panels(), "Two losses": self._terms_figure}
+
+    def _code_figure(self, focus: Focus) -> Figure:
+        """Where the encoder puts the objects. A single number is drawn against the class."""
+        sample, codes = self.sample, self.coder.scores(every_object(self.sample))
+        y, flat = np.pad(sample.y, (0, len(sample.unlabelled)), constant_values=-1), codes.shape[1] == 1
+        places = xy(codes[:, 0], y if flat else codes[:, 1])
+        marks: list[Mark] = [Dots(places[y < 0], "muted", 0.6, size=4)]
+        marks += [Dots(places[y == k], k, size=6, shape="class") for k in range(sample.outputs)]
+        if focus.spot is not None and not flat:
+            marks.append(ring(self.coder.scores(focus.spot[None])[:, :2]))
+        names = [(-1.0, "none")] * bool(len(sample.unlabelled)) + [*enumerate(sample.classes)]
+        caption = "The predictor cuts it by straight lines" if codes.shape[1] < 3 else "Its first two numbers"
+        return Figure(
+            marks,
+            Window.around(places, 0.15),
+            "z₁",
+            "class" if flat else "z₂",
+            caption,
+            spots=Spots("object", places[: len(sample)], sample.rows),
+            y_ticks=names if flat else None,
+            numbers={f"z{j + 1}": column for j, column in enumerate(codes.T)},
+        )
+
+    def _terms_figure(self, focus: Focus) -> Figure:
+        return terms_figure(self.problem, self.trail, self.step, ("prediction", "reconstruction"))

@@ -1,0 +1,236 @@
+"""A deep belief net: Boltzmann machines learn the layers one by one without labels, and backpropagation tunes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import curves
+from mllab.contract.figures import Explanation, Figure, Focus
+from mllab.contract.marks import Ink, Line, Mark, Text, Window, xy
+from mllab.contract.method import Card
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import OPTIMISER, Auto, real, whole
+from mllab.criteria.activations import SIGMOID
+from mllab.criteria.regularisers import L2
+from mllab.criteria.risk import logistic_risk, output_count
+from mllab.data.sample import Sample
+from mllab.optimisers.descent import Trail
+from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, every_object
+from mllab.optimisers.problem import Problem
+from mllab.optimisers.settings import (
+    GRADIENT_OPTIMISERS,
+    DescentSettings,
+    batch_field,
+    epochs_field,
+    optimiser_field,
+    rate_field,
+    tau_field,
+)
+from mllab.scene.contours import level_lines
+from mllab.schools.connectionism.boltzmann import Machine
+from mllab.schools.connectionism.network import (
+    NetworkModel,
+    centring,
+    epoch_result,
+    hidden_field,
+    random_weights,
+    reconstruction_marks,
+)
+from mllab.words import counted, number
+
+_INKS: tuple[Ink, ...] = ("ink", "accent", "second", "third")
+_FIRST_WEIGHTS, _DENSITY_PIXELS = 0.3, 70
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeliefNet(DescentSettings):
+    id = "belief_net"
+    name = "Deep belief net"
+    idea = "Learn each layer without labels, as a Boltzmann machine; then fine-tune."
+    school = "connectionism"
+    capacity = "hidden"
+    place = 7
+    uses_unlabelled = True
+
+    hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=len(_INKS))
+    noise: float = real(
+        "Visible noise",
+        0.35,
+        (0.1, 1),
+        "The spread of a Gaussian visible unit, against that of the data. No finer detail is modelled.",
+        log=True,
+        limits=(0.01, 10),
+        symbol="σ",
+        simplifies=True,
+    )
+    pretraining: int = whole(
+        "Pretraining",
+        15,
+        (0, 100),
+        "Epochs for each machine. With 0 the layers stay random.",
+        most=1000,
+        part=OPTIMISER,
+    )
+    gibbs_steps: int = whole(
+        "Gibbs steps",
+        1,
+        (1, 10),
+        "The length of the chain in contrastive divergence. A longer one follows the likelihood more truly.",
+        most=100,
+        symbol="k",
+        part=OPTIMISER,
+        rare=True,
+    )
+    pretraining_rate: float = real(
+        "Pretraining rate",
+        0.03,
+        (1e-3, 0.3),
+        "The learning rate of the Gaussian machine. The binary ones, which cannot overshoot so, take three times this.",
+        log=True,
+        limits=(1e-9, 100),
+        part=OPTIMISER,
+        rare=True,
+    )
+    tau: float = tau_field(1e-4)
+    optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
+    rate: float = rate_field(0.03)
+    batch: int | Auto = batch_field(16, "Objects drawn at random for each update of fine tuning.")
+    epochs: int = epochs_field(100, "Fine tuning")
+
+    def card(self, classes: int) -> Card:
+        return Card(
+            "Each layer's weights, first as a Boltzmann machine, then all together",
+            (
+                r"\sum_i\ln\sum_h e^{-E(v_i,h)}/Z\to\max,\;\mathrm{layer\;by\;layer}",
+                r"\frac{1}{\ell}\sum_{i=1}^{\ell}-\log_2P(y_i|x_i)+\tau{‖w‖}^2\to\min_w",
+            ),
+            "E is the energy. The machines see unlabelled objects too. Both optima are local.",
+        )
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:
+        X = every_object(data)
+        # In units of the noise, the visible units have variance 1.
+        scaler = centring(X, self.noise)
+        sizes = (data.features, *self.hidden, output_count(data.outputs))
+        problem = Problem(scaler.apply(data.X), data.y, logistic_risk(data.outputs), sizes, L2, self.tau, 0.0, SIGMOID)
+        weights = _FIRST_WEIGHTS * random_weights(problem, rng)
+        weights[problem.route[-1].start :] = 0.0
+        start = self.starting_weights(problem, weights)
+
+        lessons: list[Lesson] = []
+        pretraining = self._pretrain(problem, start, scaler.apply(X), lessons, rng)
+        for pretrained in Trail.growing(start, pretraining):
+            yield BeliefModel(data, pretrained.last_step, problem, pretrained, scaler, tuple(lessons))
+
+        epoch, done = self.epoch_length(data, problem), pretrained.last_step
+        tuning = replace(self.descent(data, problem, rng), stride=epoch, first_step=done)
+        for trail in tuning.trails(pretrained.weights_at(done), self.epochs):
+            yield BeliefModel(data, trail.last_step, problem, trail.after(pretrained), scaler, tuple(lessons))
+
+    def _pretrain(
+        self, problem: Problem, start: Floats, visible: Floats, lessons: list["Lesson"], rng: np.random.Generator
+    ) -> Iterator[Floats]:
+        """The network's weights after each epoch. Each machine's hidden units are the next one's data."""
+        weights = start.copy()
+        below: tuple[Machine, ...] = ()
+        for matrix in islice(problem.matrices(weights), len(self.hidden) * (self.pretraining > 0)):
+            fresh = Machine(np.column_stack([np.zeros(len(matrix)), matrix]), gaussian=not below)
+            rate = self.pretraining_rate * (1 if fresh.gaussian else 3)
+            for machine in islice(fresh.epochs(visible, rate, self.gibbs_steps, rng), self.pretraining):
+                matrix[:] = machine.layer
+                error = ((machine.down(machine.up(visible)) - visible) ** 2).mean() / (visible.var(axis=0).mean() or 1)
+                lessons.append(Lesson((*below, machine), float(error)))
+                yield weights.copy()
+            visible, below = machine.up(visible), (*below, machine)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """An epoch of pretraining."""
+
+    machines: tuple[Machine, ...]
+    """The last is the one in training."""
+    error: float
+    """Its squared error in reconstructing its own inputs, over their variance."""
+
+    def reconstruct(self, values: Floats) -> Floats:
+        for machine in self.machines:
+            values = machine.up(values)
+        for machine in reversed(self.machines):
+            values = machine.down(values)
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefModel(NetworkModel):
+    lessons: tuple[Lesson, ...]
+
+    @property
+    def lesson(self) -> Lesson | None:
+        """That of this step, during pretraining."""
+        return self.lessons[self.step - 1] if 0 < self.step <= len(self.lessons) else None
+
+    def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
+        """There is no answer until fine tuning has given the output layer weights."""
+        scores = super().scores_of(weights, inputs)
+        scores[~weights[..., self.problem.route[-1].start :].any(axis=-1)] = np.nan
+        return scores
+
+    def describe_step(self) -> str:
+        objects = len(self.sample) + len(self.sample.unlabelled)
+        if not self.step:
+            hint = (
+                "" if len(self.sample.unlabelled) else f" Pretraining can use unlabelled objects too. {HOW_TO_UNLABEL}"
+            )
+            return f"The start: small random weights.{hint}"
+        if lesson := self.lesson:
+            depth = len(lesson.machines)
+            epoch = sum(len(each.machines) == depth for each in self.lessons[: self.step])
+            source = counted(objects, "object") if depth == 1 else f"layer {depth - 1}'s outputs"
+            return (
+                f"Pretraining, epoch {epoch}: machine {depth} learns {source} without labels. "
+                f"Its reconstructions miss {number(100 * lesson.error, 2)}% of the variance."
+            )
+        done = f"Fine tuning, epoch {self.step - len(self.lessons):,}: {epoch_result(self.trail, self.step)}"
+        return done if len(self.sample.unlabelled) else f"{done} None is unlabelled. {HOW_TO_UNLABEL}"
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        if not (lesson := self.lesson):
+            return []
+        X = every_object(self.sample)
+        marks = reconstruction_marks(X, lambda some: self.scaler.undo(lesson.reconstruct(self.inputs(some))))
+        return [*self._density_lines(lesson.machines[0], window), *marks] if len(lesson.machines) == 1 else marks
+
+    def _density_lines(self, machine: Machine, window: Window) -> list[Mark]:
+        """Lines of equal density, around a quarter, a half, three quarters and nearly all of the objects."""
+        xs, ys = np.linspace(window.low, window.high, _DENSITY_PIXELS).T
+        energies = machine.free_energy(self.inputs(xy(xs, ys[:, None]).reshape(-1, 2))).reshape(len(ys), len(xs))
+        levels = np.quantile(machine.free_energy(self.inputs(every_object(self.sample))), [0.25, 0.5, 0.75, 0.98])
+        lines = [window.low + level_lines(energies, each) * window.size / (_DENSITY_PIXELS - 1) for each in levels]
+        marks: list[Mark] = [Line(line, "third", width=1.6) for line in lines]
+        if len(outer := lines[-1]):
+            marks.append(Text(outer[None, np.nanargmin(outer[:, 1])], "third", text="machine 1's density", boxed=True))
+        return marks
+
+    def explain(self, x: Floats, window: Window | None) -> Explanation:
+        *hidden, output = super().explain(x, window).lines
+        if not (lesson := self.lesson):
+            return Explanation([*hidden, output] if self.step else hidden)
+        back = self.scaler.undo(lesson.reconstruct(self.inputs(x[None])))
+        lines = [*hidden[: len(lesson.machines)], f"It comes back {number(np.linalg.norm(back - x))} away."]
+        return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
+
+    def panels(self) -> OwnPanels:
+        return {**super().panels(), **({"Pretraining": self._pretraining_figure} if self.lessons else {})}
+
+    def _pretraining_figure(self, focus: Focus) -> Figure:
+        depths, errors = np.array([(len(lesson.machines), lesson.error) for lesson in self.lessons]).T
+        named = [
+            (f"machine {depth}", ink, np.where(depths == depth, errors, np.nan))
+            for depth, ink in zip(range(1, int(depths[-1]) + 1), _INKS, strict=False)
+        ]
+        figure = curves(1 + np.arange(len(errors)), named, "step", "error", self.step if self.lesson else None, 2.0)
+        return replace(figure, caption="Squared error of reconstruction, over the variance")

@@ -1,0 +1,93 @@
+"""A layered network as it is shown: its links, and each neuron's map of the plane."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.figures import Explanation, Figure, Focus, Spots
+from mllab.contract.marks import Ink, Line, Mark, Tile, Window, rectangles, segments, xy
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.optimisers.problem import Layer, Problem
+from mllab.words import number, vector
+
+_MOST_DRAWN, _TILE_PIXELS = 16, 14
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkDiagram:
+    sample: Sample
+    scaler: Scaler
+    """From the sample's features to the network's inputs."""
+    problem: Problem
+    weights: Floats
+    route: Sequence[Layer]
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.route[0].inputs, *(layer.width for layer in self.route)]
+
+    def _maps(self, window: Window, pixels: int) -> list[Floats]:
+        """Each layer's values over the window, (neurons, rows, columns). Other features are at their means."""
+        xs = np.linspace(window.left, window.right, pixels)
+        ys = np.linspace(window.bottom, window.top, pixels if self.sample.features > 1 else 1)
+        X = np.tile(self.sample.X.mean(axis=0), (len(xs) * len(ys), 1))
+        X[:, :2] = xy(xs, ys[:, None]).reshape(-1, 2)[:, : X.shape[1]]
+        inputs = self.scaler.apply(X)
+        layers = [inputs, *self.problem.layers(self.weights, inputs, self.route)]
+        return [values.T.reshape(-1, len(ys), len(xs)) for values in layers]
+
+    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+        layer, k = divmod(part, _MOST_DRAWN)
+        if not 0 < layer < len(self.sizes) or k >= self.sizes[layer]:
+            return None
+        incoming = list(self.problem.matrices(self.weights, self.route))[layer - 1][:, k]
+        lines = [f"Neuron {layer}.{k + 1}, with threshold and weights {vector(incoming, 2)}"]
+        if window is None:
+            return Explanation(lines)
+        values = self._maps(window, 96)[layer][k]
+        lines.append(f"Its output runs from {number(values.min())} to {number(values.max())}; orange is positive.")
+        marks: list[Mark] = [Tile(np.array([window.low, window.high]), opacity=0.6, values=_shades(values))]
+        if self.sample.is_curve:
+            heights = window.bottom + (_shades(values)[0] * 0.45 + 0.5) * window.size[1]
+            marks.append(Line(xy(np.linspace(window.left, window.right, 96), heights), "accent", width=2))
+        return Explanation(lines, marks)
+
+    def figure(self, focus: Focus) -> Figure:
+        counts = [min(size, _MOST_DRAWN) for size in self.sizes]
+        width, half = focus.aspect * 1.1, min(0.45 / max(counts), 0.09, focus.aspect / (3.2 * len(counts)))
+        columns = np.linspace(half + 0.08, width - half - 0.02, len(counts))
+        places = [xy(x, 0.5 - (np.arange(n) - (n - 1) / 2) / max(n, 4)) for x, n in zip(columns, counts, strict=True)]
+        marks: list[Mark] = []
+        for matrix, (left, right) in zip(
+            self.problem.matrices(self.weights, self.route), pairwise(places), strict=True
+        ):
+            links = matrix[1 : 1 + len(left), : len(right)]
+            strengths = np.rint(3 * links / (np.abs(links).max() or 1))
+            for strength in (-1, 1, -2, 2, -3, 3):
+                sources, targets = np.nonzero(strengths == strength)
+                ink: Ink = "accent" if strength > 0 else "second"
+                marks.append(
+                    Line(segments(left[sources] + (half, 0), right[targets] - (half, 0)), ink, 0.3 * abs(strength))
+                )
+        around = Window.around(
+            self.sample.places[:, :2] if self.sample.places.shape[1] > 1 else xy(self.sample.X[:, 0], 0)
+        )
+        for centres, maps in zip(places, self._maps(around, _TILE_PIXELS), strict=True):
+            marks += [
+                Tile(np.array([c - half, c + half]), values=_shades(m)) for c, m in zip(centres, maps, strict=False)
+            ]
+        every = np.concatenate(places)
+        marks.append(Line(rectangles(every - half, every + half), "muted"))
+        parts = np.concatenate([layer * _MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
+        marks.append(Line(rectangles(every[parts == focus.part] - half, every[parts == focus.part] + half), width=2))
+        cut = max(self.sizes) > _MOST_DRAWN
+        caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
+        return Figure(marks, Window(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
+
+
+def _shades(values: Floats) -> Floats:
+    return values / (float(np.abs(values).max()) or 1.0)

@@ -1,0 +1,156 @@
+"""Learning from positive and unlabelled objects: the unlabelled count as negative, but known positives weigh more."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import curves
+from mllab.contract.figures import Figure, Focus
+from mllab.contract.marks import Dots, Ink, Mark, Window
+from mllab.contract.method import Card
+from mllab.contract.model import OwnPanels
+from mllab.contract.parameters import AUTO, LOSS, Auto, choice, real
+from mllab.data.sample import Sample
+from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, centres_field, every_object
+from mllab.optimisers.problem import ANSWERED, Term
+from mllab.optimisers.settings import batch_field, rate_field, schedule_field, steps_field
+from mllab.schools.connectionism.compared_model import ComparedModel
+from mllab.words import counted, number, percent
+
+
+@dataclass(frozen=True, kw_only=True)
+class PositiveUnlabelled(PartlyLabelledSettings):
+    id = "pu"
+    name = "Positive and unlabelled"
+    idea = "Treat unlabelled objects as negative, and weigh the known positives far more."
+    place = 5
+    takes_one_class = True
+
+    centres: int | Auto = centres_field(AUTO)
+    positive_weight: float | Auto = real(
+        "Positive weight",
+        AUTO,
+        (1, 300),
+        "What a known positive counts for, against 1 for any other object. Auto makes up for the hidden positives.",
+        log=True,
+        limits=(1e-6, 1e9),
+        symbol="C₊",
+        part=LOSS,
+    )
+    hidden_share: float = real(
+        "Hidden positives",
+        0.5,
+        (0, 1),
+        "Your guess at the share of the unlabelled objects that are positive. The data cannot tell.",
+        symbol="π",
+        part=LOSS,
+        when=lambda method: method.positive_weight == AUTO,
+    )
+    negative: str = choice(
+        "Negative class",
+        "first",
+        {"first": "First", "last": "Last"},
+        "The class that unlabelled objects count as, if every class has labels. Otherwise it is the one without.",
+        part=LOSS,
+        rare=True,
+    )
+    rate: float = rate_field(0.3)
+    batch: int | Auto = batch_field(32, "Negative sampling: a step draws this many positives, and as many others.")
+    schedule: str = schedule_field("inverse")
+    steps: int = steps_field(400)
+
+    def negative_class(self, data: Sample) -> int:
+        if not data.prior.all():
+            return int(data.prior.argmin())
+        return 0 if self.negative == "first" else data.outputs - 1
+
+    def automatic(self, name: str, data: Sample) -> float:
+        if name != "positive_weight":
+            return super().automatic(name, data)
+        # If a share c of the positives is known, the boundary P(positive | x) = ½ needs C₊ = (2 − c) / c.
+        known, hidden = np.count_nonzero(data.y != self.negative_class(data)), self.hidden_share * len(data.unlabelled)
+        return float(1 + 2 * hidden / known)
+
+    def card(self, classes: int) -> Card:
+        total = r"\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
+        loss, definition = self.loss_formula(classes)
+        note = "P is the known positives. All others count as negative, with C₋ = 1. C is the total weight."
+        note += f" Every class but the {self.negative} is positive." * (classes > 2)
+        return Card(self.find(classes), (total, rf"L_i={loss},\;{definition}"), note)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PositiveUnlabelledModel"]:
+        features, negative = self.feature_map(data), self.negative_class(data)
+        y = np.pad(data.y, (0, len(data.unlabelled)), constant_values=negative)
+        order, known = np.argsort(y == negative, kind="stable"), int(np.count_nonzero(y != negative))
+
+        def terms(positive_weight: float) -> tuple[Term, Term]:
+            share = positive_weight * known / (positive_weight * known + len(y) - known)
+            return Term(ANSWERED, 0, known, share), Term(ANSWERED, known, len(y), 1 - share)
+
+        weight = self.settled("positive_weight", data)
+        problem = self.problem(features.apply(every_object(data)[order]), y[order], data.outputs, *terms(weight))
+        for trail, plain in self.side_by_side(data, problem, replace(problem, parts=terms(1.0)), self.steps, rng):
+            yield PositiveUnlabelledModel(
+                data, trail.last_step, problem, trail, features, plain, order, negative, weight
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class PositiveUnlabelledModel(ComparedModel):
+    negative: int
+    positive_weight: float
+
+    own_name, plain_name = "weighted", "unweighted"
+
+    @property
+    def has_probabilities(self) -> bool:
+        return not len(self.sample.unlabelled) and super().has_probabilities
+
+    def _shares_found(self, weights: Floats, inputs: Floats) -> Floats:
+        """The share of these objects that each row of weights calls positive."""
+        return np.asarray((self.scores_of(weights, inputs).argmax(axis=-1) != self.negative).mean(axis=-1))
+
+    @property
+    def _unlabelled_inputs(self) -> Floats:
+        return self.problem.X[self.problem.objects - len(self.sample.unlabelled) :]
+
+    def describe_step(self) -> str:
+        if not len(self.sample.unlabelled):
+            return f"There are no unlabelled objects, so every negative is a known one. {HOW_TO_UNLABEL}"
+        negative, weight = self.sample.classes[self.negative], number(self.positive_weight)
+        if not self.step:
+            return (
+                f"The start: every unlabelled object counts as {negative}, and each known positive as {weight} objects."
+            )
+        positives, others = map(len, self.drawn())
+        found = percent(float(self._shares_found(self.weights, self._unlabelled_inputs)))
+        return (
+            f"{counted(positives, 'positive')} (C₊ = {weight}) and {counted(others, 'object')} taken as {negative} "
+            f"move w. Now {found} of the unlabelled come out positive."
+        )
+
+    def marks(self, window: Window) -> Sequence[Mark]:
+        """With a ring of the negative class's colour on each object that was sampled as one."""
+        term = self.problem.terms[1]
+        if not self.step or len(sampled := self.drawn()[1]) == term.stop - term.first:
+            return super().marks(window)
+        return [Dots(every_object(self.sample)[sampled], self.negative, size=14, filled=False), *super().marks(window)]
+
+    def panels(self) -> OwnPanels:
+        return {"Positives found": self._found_figure} if len(self.sample.unlabelled) else {}
+
+    def _found_figure(self, focus: Focus) -> Figure:
+        steps, path = self.trail.sketch()
+        known, unlabelled = self.problem.X[: self.problem.terms[0].stop], self._unlabelled_inputs
+        named: list[tuple[str, Ink, Floats]] = [
+            ("known", "second", self._shares_found(path, known)),
+            ("unlabelled", "ink", self._shares_found(path, unlabelled)),
+        ]
+        if self.plain_trail:
+            named.append(
+                (self.plain_name, "third", self._shares_found(self.plain_trail.weights_along(steps), unlabelled))
+            )
+        figure = curves(steps, named, "step", "share", self.step)
+        return replace(figure, caption="Shares called positive; unweighted, of the unlabelled")
