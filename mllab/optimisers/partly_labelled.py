@@ -32,6 +32,11 @@ def centres_field(default: object) -> Any:
     return whole("Centres", default, (2, 200), help, log=True, most=MOST_FEATURES, or_auto=True, when=_is_radial)
 
 
+def unlabelled_hint(data: Sample) -> str:
+    """To end a sentence with, where unlabelled objects are welcome but not the point."""
+    return "" if len(data.unlabelled) else f" There are no unlabelled objects. {HOW_TO_UNLABEL}"
+
+
 def every_object(data: Sample) -> Floats:
     """The labelled objects, then the unlabelled."""
     return np.vstack([data.X, data.unlabelled.reshape(-1, data.features)])

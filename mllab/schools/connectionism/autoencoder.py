@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mllab.arrays import Floats
+from mllab.contract.drawings import place_in_words
 from mllab.contract.figures import Explanation, Figure, Focus, Spots
 from mllab.contract.marks import Dots, Line, Mark, Window, ring, xy
 from mllab.contract.method import CLASSIFY, REDUCE, Card
@@ -22,7 +23,7 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import CodingProblem
-from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, every_object
+from mllab.optimisers.partly_labelled import every_object, unlabelled_hint
 from mllab.optimisers.problem import ANSWERED, RESTORED, Layer, Term
 from mllab.optimisers.settings import (
     GRADIENT_OPTIMISERS,
@@ -157,9 +158,7 @@ class CodeModel(Reduction, Rewindable, Composite):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         code = self.scores(x[None])
         back = self.decode(code)
-        lines = [
-            f"Its code is {vector(code[0])}, from which it comes back as {vector(self.sample.scaler.undo(back[0]))}."
-        ]
+        lines = [f"Its code is {vector(code[0])}, from which it comes back as {place_in_words(self.sample, back[0])}."]
         return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
 
     @property
@@ -182,8 +181,7 @@ class PredictingModel(NetworkModel):
         return CodeModel(self.sample, self.step, self.problem, self.trail, self.scaler)
 
     def describe_step(self) -> str:
-        hint = "" if len(self.sample.unlabelled) else f" None is unlabelled. {HOW_TO_UNLABEL}"
-        return self.coder.describe_step() + hint
+        return self.coder.describe_step() + unlabelled_hint(self.sample)
 
     def marks(self, window: Window) -> Sequence[Mark]:
         return self.coder.marks(window)
@@ -205,7 +203,7 @@ class PredictingModel(NetworkModel):
         if focus.spot is not None and not flat:
             marks.append(ring(self.coder.scores(focus.spot[None])[:, :2]))
         names = [(-1.0, "none")] * bool(len(sample.unlabelled)) + [*enumerate(sample.classes)]
-        caption = "The predictor cuts it by straight lines" if codes.shape[1] < 3 else "Its first two numbers"
+        caption = "The predictor is linear in this code" if codes.shape[1] < 3 else "The code's first two numbers"
         return Figure(
             marks,
             Window.around(places, 0.15),

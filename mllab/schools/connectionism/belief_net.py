@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.contract.drawings import curves
+from mllab.contract.drawings import curves, level_outline
 from mllab.contract.figures import Explanation, Figure, Focus
 from mllab.contract.marks import Ink, Line, Mark, Text, Window, xy
 from mllab.contract.method import Card
@@ -17,8 +17,9 @@ from mllab.criteria.activations import SIGMOID
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count
 from mllab.data.sample import Sample
+from mllab.errors import InputError
 from mllab.optimisers.descent import Trail
-from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, every_object
+from mllab.optimisers.partly_labelled import every_object, unlabelled_hint
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import (
     GRADIENT_OPTIMISERS,
@@ -29,7 +30,6 @@ from mllab.optimisers.settings import (
     rate_field,
     tau_field,
 )
-from mllab.scene.contours import level_lines
 from mllab.schools.connectionism.boltzmann import Machine
 from mllab.schools.connectionism.network import (
     NetworkModel,
@@ -42,7 +42,7 @@ from mllab.schools.connectionism.network import (
 from mllab.words import counted, number
 
 _INKS: tuple[Ink, ...] = ("ink", "accent", "second", "third")
-_FIRST_WEIGHTS, _DENSITY_PIXELS = 0.3, 70
+_BINARY_PACE, _DENSITY_PIXELS, _MOST_NUMBERS_KEPT = 10, 70, 5_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ class BeliefNet(DescentSettings):
     hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=len(_INKS))
     noise: float = real(
         "Visible noise",
-        0.35,
+        0.45,
         (0.1, 1),
         "The spread of a Gaussian visible unit, against that of the data. No finer detail is modelled.",
         log=True,
@@ -66,14 +66,7 @@ class BeliefNet(DescentSettings):
         symbol="σ",
         simplifies=True,
     )
-    pretraining: int = whole(
-        "Pretraining",
-        15,
-        (0, 100),
-        "Epochs for each machine. With 0 the layers stay random.",
-        most=1000,
-        part=OPTIMISER,
-    )
+    pretraining: int = whole("Pretraining", 20, (0, 100), "Epochs for each machine. With 0 none is trained.", most=1000)
     gibbs_steps: int = whole(
         "Gibbs steps",
         1,
@@ -86,9 +79,9 @@ class BeliefNet(DescentSettings):
     )
     pretraining_rate: float = real(
         "Pretraining rate",
-        0.03,
+        0.05,
         (1e-3, 0.3),
-        "The learning rate of the Gaussian machine. The binary ones, which cannot overshoot so, take three times this.",
+        "The Gaussian machine's first learning rate. The binary ones have gentler slopes, and take ten times this.",
         log=True,
         limits=(1e-9, 100),
         part=OPTIMISER,
@@ -116,7 +109,9 @@ class BeliefNet(DescentSettings):
         scaler = centring(X, self.noise)
         sizes = (data.features, *self.hidden, output_count(data.outputs))
         problem = Problem(scaler.apply(data.X), data.y, logistic_risk(data.outputs), sizes, L2, self.tau, 0.0, SIGMOID)
-        weights = _FIRST_WEIGHTS * random_weights(problem, rng)
+        if len(problem.roles) * len(self.hidden) * self.pretraining > _MOST_NUMBERS_KEPT:
+            raise InputError("So many weights cannot be kept for every epoch. Lower the pretraining.")
+        weights = random_weights(problem, rng)
         weights[problem.route[-1].start :] = 0.0
         start = self.starting_weights(problem, weights)
 
@@ -138,8 +133,8 @@ class BeliefNet(DescentSettings):
         below: tuple[Machine, ...] = ()
         for matrix in islice(problem.matrices(weights), len(self.hidden) * (self.pretraining > 0)):
             fresh = Machine(np.column_stack([np.zeros(len(matrix)), matrix]), gaussian=not below)
-            rate = self.pretraining_rate * (1 if fresh.gaussian else 3)
-            for machine in islice(fresh.epochs(visible, rate, self.gibbs_steps, rng), self.pretraining):
+            rate = self.pretraining_rate * (1 if fresh.gaussian else _BINARY_PACE)
+            for machine in fresh.trained(visible, self.pretraining, rate, self.gibbs_steps, rng):
                 matrix[:] = machine.layer
                 error = ((machine.down(machine.up(visible)) - visible) ** 2).mean() / (visible.var(axis=0).mean() or 1)
                 lessons.append(Lesson((*below, machine), float(error)))
@@ -182,10 +177,7 @@ class BeliefModel(NetworkModel):
     def describe_step(self) -> str:
         objects = len(self.sample) + len(self.sample.unlabelled)
         if not self.step:
-            hint = (
-                "" if len(self.sample.unlabelled) else f" Pretraining can use unlabelled objects too. {HOW_TO_UNLABEL}"
-            )
-            return f"The start: small random weights.{hint}"
+            return f"The start: small random weights.{unlabelled_hint(self.sample)}"
         if lesson := self.lesson:
             depth = len(lesson.machines)
             epoch = sum(len(each.machines) == depth for each in self.lessons[: self.step])
@@ -194,8 +186,8 @@ class BeliefModel(NetworkModel):
                 f"Pretraining, epoch {epoch}: machine {depth} learns {source} without labels. "
                 f"Its reconstructions miss {number(100 * lesson.error, 2)}% of the variance."
             )
-        done = f"Fine tuning, epoch {self.step - len(self.lessons):,}: {epoch_result(self.trail, self.step)}"
-        return done if len(self.sample.unlabelled) else f"{done} None is unlabelled. {HOW_TO_UNLABEL}"
+        epoch, result = self.step - len(self.lessons), epoch_result(self.trail, self.step)
+        return f"Fine tuning, epoch {epoch:,}: {result}{unlabelled_hint(self.sample)}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         if not (lesson := self.lesson):
@@ -206,10 +198,12 @@ class BeliefModel(NetworkModel):
 
     def _density_lines(self, machine: Machine, window: Window) -> list[Mark]:
         """Lines of equal density, around a quarter, a half, three quarters and nearly all of the objects."""
-        xs, ys = np.linspace(window.low, window.high, _DENSITY_PIXELS).T
-        energies = machine.free_energy(self.inputs(xy(xs, ys[:, None]).reshape(-1, 2))).reshape(len(ys), len(xs))
+
+        def energies(xs: Floats, ys: Floats) -> Floats:
+            return machine.free_energy(self.inputs(xy(xs, ys[:, None]).reshape(-1, 2))).reshape(len(ys), len(xs))
+
         levels = np.quantile(machine.free_energy(self.inputs(every_object(self.sample))), [0.25, 0.5, 0.75, 0.98])
-        lines = [window.low + level_lines(energies, each) * window.size / (_DENSITY_PIXELS - 1) for each in levels]
+        lines = [level_outline(energies, level, window, _DENSITY_PIXELS) for level in levels]
         marks: list[Mark] = [Line(line, "third", width=1.6) for line in lines]
         if len(outer := lines[-1]):
             marks.append(Text(outer[None, np.nanargmin(outer[:, 1])], "third", text="machine 1's density", boxed=True))
@@ -220,7 +214,7 @@ class BeliefModel(NetworkModel):
         if not (lesson := self.lesson):
             return Explanation([*hidden, output] if self.step else hidden)
         back = self.scaler.undo(lesson.reconstruct(self.inputs(x[None])))
-        lines = [*hidden[: len(lesson.machines)], f"It comes back {number(np.linalg.norm(back - x))} away."]
+        lines = [*hidden[: len(lesson.machines)], f"It comes back {number(float(np.linalg.norm(back - x)))} away."]
         return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
 
     def panels(self) -> OwnPanels:
@@ -233,4 +227,4 @@ class BeliefModel(NetworkModel):
             for depth, ink in zip(range(1, int(depths[-1]) + 1), _INKS, strict=False)
         ]
         figure = curves(1 + np.arange(len(errors)), named, "step", "error", self.step if self.lesson else None, 2.0)
-        return replace(figure, caption="Squared error of reconstruction, over the variance")
+        return replace(figure, caption="Share of the variance not restored")

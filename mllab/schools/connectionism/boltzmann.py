@@ -44,8 +44,8 @@ class Machine:
 
     def gibbs_step(self, chances: Floats, rng: np.random.Generator) -> Floats:
         """Draw the hidden units from their chances, and then the visible ones from them."""
-        means = self.down(1.0 * (rng.random(chances.shape) < chances))
-        return means + rng.standard_normal(means.shape) if self.gaussian else 1.0 * (rng.random(means.shape) < means)
+        means = self.down(_flips(chances, rng))
+        return means + rng.standard_normal(means.shape) if self.gaussian else _flips(means, rng)
 
     def contrastive_divergence(self, visible: Floats, gibbs_steps: int, rng: np.random.Generator) -> Floats:
         """⟨v hᵀ⟩ on the data less that on the machine's fantasies: with a long chain, the log-likelihood's gradient."""
@@ -58,16 +58,32 @@ class Machine:
         slopes[1:, 1:] = visible.T @ chances - dreamt.T @ dreamt_chances
         return slopes / len(visible)
 
-    def epochs(self, visible: Floats, rate: float, gibbs_steps: int, rng: np.random.Generator) -> Iterator["Machine"]:
-        """The machine after each pass through the shuffled objects, without end."""
+    def trained(
+        self, visible: Floats, epochs: int, rate: float, gibbs_steps: int, rng: np.random.Generator
+    ) -> Iterator["Machine"]:
+        """The machine after each pass through the shuffled objects. The rate falls evenly, which quietens the end."""
         machine, velocity = self, np.zeros(self.table.shape)
         batch = max(-(-len(visible) // _MOST_BATCHES), _SMALLEST_BATCH)
-        while True:
+        for epoch in range(epochs):
             shuffled = visible[rng.permutation(len(visible))]
+            means = visible.mean(axis=0), machine.up(visible).mean(axis=0)
             for first in range(0, len(visible), batch):
                 slopes = machine.contrastive_divergence(shuffled[first : first + batch], gibbs_steps, rng)
-                velocity = _MOMENTUM * velocity + rate * slopes
+                velocity = _MOMENTUM * velocity + rate * (1 - epoch / epochs) * _centred(slopes, *means)
                 machine = Machine(machine.table + velocity, self.gaussian)
             if not np.abs(machine.table).max() < _LARGEST_WEIGHT:
                 raise InputError("A Boltzmann machine's weights grow without bound. Lower the pretraining rate.")
             yield machine
+
+
+def _centred(slopes: Floats, visible_means: Floats, hidden_means: Floats) -> Floats:
+    """The step that the same machine would take if its units were measured from their means. It learns faster."""
+    step = slopes.copy()
+    step[1:, 1:] -= visible_means[:, None] * slopes[0, 1:] + slopes[1:, :1] * hidden_means
+    step[0, 1:] -= visible_means @ step[1:, 1:]
+    step[1:, 0] -= step[1:, 1:] @ hidden_means
+    return step
+
+
+def _flips(chances: Floats, rng: np.random.Generator) -> Floats:
+    return (rng.random(chances.shape) < chances).astype(np.float64)

@@ -13,12 +13,17 @@ from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
 from mllab.criteria.centres import CentredFeatures
 from mllab.criteria.kernels import squared_distances
+from mllab.criteria.losses import HINGE
+from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
+from mllab.optimisers.partly_labelled import every_object
 from mllab.scene.contours import boundary
 from mllab.scene.decision_map import answers_on_grid
 from mllab.schools.connectionism.linear import LinearModel
+from mllab.words import number
 
+PLAIN_INK: Ink = "fourth"
 _BOUNDARY_PIXELS = 140
 
 
@@ -46,6 +51,11 @@ class ComparedModel(LinearModel):
         # A second term, or a weight, bends the scores away from the odds.
         return not self.plain_trail and super().has_probabilities
 
+    @property
+    def has_margin_band(self) -> bool:
+        """Only for the hinge loss: its dashes would otherwise crowd the plain boundary for nothing."""
+        return self.risk.loss == HINGE
+
     def landmarks(self) -> Mapping[str, Floats]:
         return {}
 
@@ -64,18 +74,23 @@ class ComparedModel(LinearModel):
     def marks(self, window: Window) -> Sequence[Mark]:
         if not (self.plain and self.step):
             return []
-        own, plain = _boundary(self, window), _boundary(self.plain, window)
-        marks = [Line(plain, "third", width=2.2, dashed=True), *_label(own, plain, window, self.own_name, "ink")]
+        own, plain, X = _boundary(self, window), _boundary(self.plain, window), every_object(self.sample)
+        obstacles = X[evenly_chosen(len(X), 300)]
+        own_place = _clear_place(own, plain, obstacles, window)
+        marks = [Line(plain, PLAIN_INK, width=2.2, dashed=True), Text(own_place, text=self.own_name, boxed=True)]
         if len(plain):
-            return marks + _label(plain, own, window, self.plain_name, "third")
+            place = _clear_place(plain, own, obstacles, window, own_place)
+            return [*marks, Text(place, PLAIN_INK, text=self.plain_name, boxed=True)]
         answer = answer_of(self.sample, self.plain.scores(window.centre[None])[0])
         foot = xy(window.centre[0], window.bottom + window.size[1] / 12)
-        return [*marks, Text(foot, "third", text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
+        return [*marks, Text(foot, PLAIN_INK, text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        lines, marks = [*super().explain(x, window).lines], list[Mark]()
-        if self.plain:
-            lines.append(f"{self.plain_name.capitalize()}: {answer_of(self.sample, self.plain.scores(x[None])[0])}.")
+        named = [(self.own_name, self), (self.plain_name, self.plain)] if self.plain else [("here", self)]
+        lines, marks = list[str](), list[Mark]()
+        for name, model in named:
+            (winner,), (lead,) = winners_and_leads(model.scores(x[None]))
+            lines.append(f"{name.capitalize()}, {self.sample.classes[winner]} leads by {number(lead)}.")
         if window and isinstance(self.features, CentredFeatures):
             shares = self.inputs(x[None])[0]
             centres = self.features.centres[shares > 0.02]
@@ -91,13 +106,16 @@ def _boundary(model: LinearModel, window: Window) -> Floats:
     return window.low + pixels * window.size / (_BOUNDARY_PIXELS - 1)
 
 
-def _label(line: Floats, other: Floats, window: Window, text: str, ink: Ink) -> list[Mark]:
-    """A name on the line, well inside the window and as far as can be from the other line."""
-    line, other = line[~np.isnan(line[:, 0])], other[~np.isnan(other[:, 0])]
-    inner = line[(np.abs(line - window.centre) < 0.4 * window.size).all(axis=1)]
-    if not len(places := inner if len(inner) else line):
-        return []
-    # Where the two lines coincide, this sends their names to opposite ends.
-    leaning = (places - window.centre).sum(axis=1) * (0.1 if ink == "ink" else -0.1)
-    gaps = np.sqrt(squared_distances(places, other).min(axis=1)) if len(other) else 0.0
-    return [Text(places[None, (gaps + leaning).argmax()], ink, text=text, boxed=True)]
+def _clear_place(line: Floats, other: Floats, objects: Floats, window: Window, taken: Floats | None = None) -> Floats:
+    """For the line's name: its point with most room from the other line, objects, edges and a name already placed."""
+    if not len(line := line[~np.isnan(line[:, 0])]):
+        return xy(np.nan, np.nan)
+
+    def distance_to(points: Floats) -> Floats:
+        return np.asarray(np.sqrt(squared_distances(line, points[~np.isnan(points[:, 0])]).min(axis=1, initial=np.inf)))
+
+    # Where the lines coincide, either name is true, so that counts as some room.
+    rooms = [distance_to(other) + window.size.min() / 12, distance_to(objects)]
+    rooms.append(1.5 * (window.size / 2 - np.abs(line - window.centre)).min(axis=1))
+    rooms += [] if taken is None else [distance_to(taken) / 4]
+    return line[None, np.min(rooms, axis=0).argmax()]

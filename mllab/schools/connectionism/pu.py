@@ -16,7 +16,7 @@ from mllab.data.sample import Sample
 from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, centres_field, every_object
 from mllab.optimisers.problem import ANSWERED, Term
 from mllab.optimisers.settings import batch_field, rate_field, schedule_field, steps_field
-from mllab.schools.connectionism.compared_model import ComparedModel
+from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
 from mllab.words import counted, number, percent
 
 
@@ -56,10 +56,10 @@ class PositiveUnlabelled(PartlyLabelledSettings):
         part=LOSS,
         rare=True,
     )
-    rate: float = rate_field(0.3)
+    rate: float = rate_field(0.15)
     batch: int | Auto = batch_field(32, "Negative sampling: a step draws this many positives, and as many others.")
     schedule: str = schedule_field("inverse")
-    steps: int = steps_field(400)
+    steps: int = steps_field(300)
 
     def negative_class(self, data: Sample) -> int:
         if not data.prior.all():
@@ -143,14 +143,11 @@ class PositiveUnlabelledModel(ComparedModel):
 
     def _found_figure(self, focus: Focus) -> Figure:
         steps, path = self.trail.sketch()
-        known, unlabelled = self.problem.X[: self.problem.terms[0].stop], self._unlabelled_inputs
-        named: list[tuple[str, Ink, Floats]] = [
-            ("known", "second", self._shares_found(path, known)),
-            ("unlabelled", "ink", self._shares_found(path, unlabelled)),
-        ]
+        unlabelled = self._unlabelled_inputs
+        named: list[tuple[str, Ink, Floats]] = [(self.own_name, "ink", self._shares_found(path, unlabelled))]
         if self.plain_trail:
-            named.append(
-                (self.plain_name, "third", self._shares_found(self.plain_trail.weights_along(steps), unlabelled))
-            )
-        figure = curves(steps, named, "step", "share", self.step)
-        return replace(figure, caption="Shares called positive; unweighted, of the unlabelled")
+            plain = self._shares_found(self.plain_trail.weights_along(steps), unlabelled)
+            named.append((self.plain_name, PLAIN_INK, plain))
+        known = self._shares_found(self.weights, self.problem.X[: self.problem.terms[0].stop])
+        figure = curves(steps, named, "step", "of unlabelled", self.step)
+        return replace(figure, caption=f"Of the known positives, {percent(float(known))}")

@@ -19,7 +19,7 @@ from mllab.evaluation.metrics import winners_and_leads
 from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, every_object
 from mllab.optimisers.problem import ANSWERED, UNLABELLED, Term
 from mllab.optimisers.settings import batch_field, rate_field, steps_field
-from mllab.schools.connectionism.compared_model import ComparedModel
+from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
 from mllab.schools.connectionism.terms_figure import terms_figure
 from mllab.words import number, percent
 
@@ -133,7 +133,7 @@ class SemiSupervisedModel(ComparedModel):
         reach = np.ceil(np.abs(values).max()) or 1.0
         edges = np.linspace(-reach * two, reach, 26)
         own, plain = (np.histogram(each, edges)[0].astype(np.float64) for each in values[:2])
-        named: list[tuple[str, Ink, Floats]] = [(self.plain_name, "third", plain), (self.own_name, "ink", own)]
+        named: list[tuple[str, Ink, Floats]] = [(self.plain_name, PLAIN_INK, plain), (self.own_name, "ink", own)]
         figure = curves((edges[1:] + edges[:-1]) / 2, named, "g(x)" if two else "lead d(x)", "objects", now=0.0)
         near, were_near = (np.abs(values[:2]) < 1).mean(axis=1)
         return replace(figure, caption=f"Within 1 of zero: {percent(near)}, against {percent(were_near)}")
