@@ -97,10 +97,10 @@ class BeliefNet(DescentSettings):
         return Card(
             "Each layer's weights, first as a Boltzmann machine, then all together",
             (
-                r"\sum_i\ln\sum_h e^{-E(v_i,h)}/Z\to\max,\;\mathrm{layer\;by\;layer}",
-                r"\frac{1}{\ell}\sum_{i=1}^{\ell}-\log_2P(y_i|x_i)+\tau{‖w‖}^2\to\min_w",
+                r"\sum_i\ln\frac{1}{Z}\sum_h e^{-E(v_i,h)}\to\max",
+                r"-\frac{1}{\ell}\sum_{i=1}^{\ell}\log_2P(y_i|x_i)+\tau{‖w‖}^2\to\min_w",
             ),
-            "E is the energy. The machines see unlabelled objects too. Both optima are local.",
+            "E is a machine's energy. The machines see unlabelled objects too. Both optima are local.",
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:

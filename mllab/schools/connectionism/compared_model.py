@@ -82,8 +82,8 @@ class ComparedModel(LinearModel):
             place = _clear_place(plain, own, obstacles, window, own_place)
             return [*marks, Text(place, PLAIN_INK, text=self.plain_name, boxed=True)]
         answer = answer_of(self.sample, self.plain.scores(window.centre[None])[0])
-        foot = xy(window.centre[0], window.bottom + window.size[1] / 12)
-        return [*marks, Text(foot, PLAIN_INK, text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
+        corner = xy(window.right, window.top)
+        return [*marks, Text(corner, PLAIN_INK, text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         named = [(self.own_name, self), (self.plain_name, self.plain)] if self.plain else [("here", self)]

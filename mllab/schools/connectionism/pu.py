@@ -116,6 +116,11 @@ class PositiveUnlabelledModel(ComparedModel):
     def _unlabelled_inputs(self) -> Floats:
         return self.problem.X[self.problem.objects - len(self.sample.unlabelled) :]
 
+    @property
+    def _samples_negatives(self) -> bool:
+        term = self.problem.terms[1]
+        return len(self.drawn()[1]) < term.stop - term.first
+
     def describe_step(self) -> str:
         if not len(self.sample.unlabelled):
             return f"There are no unlabelled objects, so every negative is a known one. {HOW_TO_UNLABEL}"
@@ -125,18 +130,19 @@ class PositiveUnlabelledModel(ComparedModel):
                 f"The start: every unlabelled object counts as {negative}, and each known positive as {weight} objects."
             )
         positives, others = map(len, self.drawn())
+        taken = counted(others, "ringed object" if self._samples_negatives else "object")
         found = percent(float(self._shares_found(self.weights, self._unlabelled_inputs)))
         return (
-            f"{counted(positives, 'positive')} (C₊ = {weight}) and {counted(others, 'object')} taken as {negative} "
+            f"{counted(positives, 'positive')} (C₊ = {weight}) and {taken} taken as {negative} "
             f"move w. Now {found} of the unlabelled come out positive."
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
         """With a ring of the negative class's colour on each object that was sampled as one."""
-        term = self.problem.terms[1]
-        if not self.step or len(sampled := self.drawn()[1]) == term.stop - term.first:
+        if not (self.step and self._samples_negatives):
             return super().marks(window)
-        return [Dots(every_object(self.sample)[sampled], self.negative, size=14, filled=False), *super().marks(window)]
+        sampled = every_object(self.sample)[self.drawn()[1]]
+        return [Dots(sampled, self.negative, size=14, filled=False), *super().marks(window)]
 
     def panels(self) -> OwnPanels:
         return {"Positives found": self._found_figure} if len(self.sample.unlabelled) else {}
@@ -149,5 +155,5 @@ class PositiveUnlabelledModel(ComparedModel):
             plain = self._shares_found(self.plain_trail.weights_along(steps), unlabelled)
             named.append((self.plain_name, PLAIN_INK, plain))
         known = self._shares_found(self.weights, self.problem.X[: self.problem.terms[0].stop])
-        figure = curves(steps, named, "step", "of unlabelled", self.step)
-        return replace(figure, caption=f"Of the known positives, {percent(float(known))}")
+        figure = curves(steps, named, "step", "positive", self.step)
+        return replace(figure, caption=f"Of the unlabelled; of the known, {percent(float(known))}")

@@ -74,11 +74,11 @@ class SemiSupervised(PartlyLabelledSettings):
         mean_loss, definition = self.risk_formula(classes)
         unsure = UNLABELLED_LOSSES[self.unlabelled_loss].of("g(x)" if classes == 2 else "d(x)")
         total = rf"{mean_loss}+\lambda Q_U+\tau{{‖w‖}}^2\to\min_w"
-        unlabelled = rf"Q_U=\frac{{1}}{{|U|}}\sum_{{x\in U}}{unsure}" + r"+\beta B" * (self.balance > 0)
+        unlabelled = rf"Q_U=\frac{{1}}{{|U|}}\sum_{{x\in U}}{unsure}" + r"+\beta D" * (self.balance > 0)
         notes = [
             "U is the unlabelled objects.",
             "d is the best score's lead over the next." * (classes > 2),
-            "B grows when their class shares stray from the labels'." * (self.balance > 0),
+            "D grows when their class shares stray from the labels'." * (self.balance > 0),
             "The optimum found is local.",
         ]
         return Card(self.find(classes), (total, rf"{unlabelled},\;{definition}"), " ".join(filter(None, notes)))
