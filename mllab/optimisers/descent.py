@@ -7,7 +7,7 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Floats, Ints
 from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.gradient_loop import PLAIN, WEIGHTS, run_updates
 from mllab.optimisers.problem import Problem
@@ -120,7 +120,7 @@ class Descent:
         """The learning rate of each update after the step `start`, up to `stop`."""
         updates = np.arange(self._updates_by(start), self._updates_by(stop))
         firsts, rates = np.array(self.rate_from).T
-        current: Floats = rates[np.searchsorted(firsts, self.first_step + updates // self.stride, side="right") - 1]
+        current: Floats = rates[np.searchsorted((firsts - self.first_step) * self.stride, updates, side="right") - 1]
         return current / (1 + updates / _DECAY_STEPS) ** self.decay
 
     def term_weights(self, start: int, stop: int) -> Floats:
@@ -139,10 +139,14 @@ class Descent:
         first, last = self._updates_by(start), self._updates_by(stop)
         generator = np.random.Generator(np.random.PCG64(self.seed).advance(first * sum(counts)))
         draws = generator.random((last - first, sum(counts)))
-        for term, places in zip(terms, self._split(draws), strict=True):
-            size = term.stop - term.first
-            places[:] = term.first + (np.floor(places * size) if self.batch < size else np.arange(size))
-        return draws.astype(np.int64)
+        sizes = np.array([term.stop - term.first for term in terms])
+        batches = (draws * sizes.repeat(counts)).astype(np.int64)
+        for term, places in zip(terms, self._split(batches), strict=True):
+            if self.batch >= term.stop - term.first:
+                places[:] = np.arange(term.first, term.stop)
+            elif term.first:
+                places += term.first
+        return batches
 
     def by_term(self, step: int) -> list[Ints]:
         """Each term's objects in the first update of this step."""
@@ -168,13 +172,13 @@ class Descent:
         """Update `state` in place. Returns the number of finite steps, and the last update's gradient."""
         problem, gradient = self.problem, np.zeros(state.shape[1])
         batches = self.batches(start, stop) if batches is None else batches
-        routes = (np.array(route, dtype=np.int64).reshape(-1, 4) for route in (problem.route, problem.restoring_route))
+        layers = np.array(problem.route + problem.restoring_route, dtype=np.int64)
         kinds = np.array([term.kind for term in problem.terms], dtype=np.int64)
         bounds = np.array([*accumulate(self._counts[:-1], initial=0), batches.shape[1]], dtype=np.int64)
         made = run_updates(
             problem.X,
             problem.y.astype(np.float64),
-            (next(routes), next(routes), problem.dual, problem.roles),
+            (layers, len(problem.route), problem.dual, problem.roles),
             (*problem.risk,),
             (*problem.unlabelled,),
             (kinds, bounds, self.term_weights(start, stop)),
@@ -202,7 +206,7 @@ class Descent:
         still = Descent(self.problem, batch=0 if objects is None else self.batch)
         return still.advance(state, step - 1, step, batches=batches)[1]
 
-    def _split(self, batches: Array) -> list[Array]:
+    def _split(self, batches: Ints) -> list[Ints]:
         return [batches[..., first:stop] for first, stop in pairwise(accumulate(self._counts, initial=0))]
 
     def _updates_by(self, step: int) -> int:

@@ -18,14 +18,14 @@ _ADAM_MEMORY, _ADAM_FLOOR = 0.999, 1e-8
 
 
 @compiled(
-    f"i8(f8[:, ::1], f8[::1], Tuple((i8[:, ::1], i8[:, ::1], b1, i8[::1])), {RISK_TYPE},"
+    f"i8(f8[:, ::1], f8[::1], Tuple((i8[:, ::1], i8, b1, i8[::1])), {RISK_TYPE},"
     f"{UNLABELLED_RISK_TYPE}, Tuple((i8[::1], i8[::1], f8[:, ::1])), Tuple((i8, f8, f8)),"
     "Tuple((i8, f8, f8)), i8, f8[::1], i8[:, ::1], f8[:, ::1], f8[::1], i8[::1], f8[:, :, ::1])"
 )
 def run_updates(
     X: Floats,
     y: Floats,
-    network: tuple[Ints, Ints, bool, Ints],
+    network: tuple[Ints, int, bool, Ints],
     risk: tuple[int, int, float],
     unlabelled_risk: tuple[int, float, Floats, Floats],
     terms: tuple[Ints, Ints, Floats],
@@ -41,19 +41,17 @@ def run_updates(
 ) -> int:
     """Make an update of `state` for each rate, and return how many were made before any diverged.
 
+    The layers are those of the route to the outputs, then those of any route to a reconstruction.
     The batches repeat if there are fewer than rates. The terms have a kind, a run of places in the batch, and
     a weight at each update, of which the last stays. The state after each of `record_steps` is copied
     to `records`, and `gradient` is left as the last update found it.
     """
-    route, restoring_route, dual, roles = network
+    layers, answering_depth, dual, roles = network
     kinds, bounds, term_weights = terms
     regulariser, tau, mu = penalty
     rule, memory, largest = optimiser
-    weights, recorded, widest = state[WEIGHTS], 0, 0
-    for layers in (route, restoring_route):
-        for depth in range(len(layers)):
-            widest = max(widest, layers[depth, _WIDTH])
-    values, errors = np.empty((2, max(len(route), len(restoring_route)), widest))
+    weights, recorded, widest = state[WEIGHTS], 0, layers[:, _WIDTH].max()
+    values, errors = np.empty((2, len(layers), widest))
     chances, mean_chances = np.empty((2, widest))
     updated = np.empty(len(weights))
 
@@ -63,15 +61,15 @@ def run_updates(
         batch = t % len(batches)
         for term in range(len(kinds)):
             kind, count = kinds[term], bounds[term + 1] - bounds[term]
-            layers = restoring_route if kind == RESTORED else route
+            first, last = (answering_depth, len(layers) - 1) if kind == RESTORED else (0, answering_depth - 1)
             share = term_weights[min(t, len(term_weights) - 1), term] * batches.shape[1] / count
-            outputs, slopes = values[len(layers) - 1, : layers[-1, _WIDTH]], errors[len(layers) - 1]
+            outputs, slopes = values[last, : layers[last, _WIDTH]], errors[last]
             for k in range(len(outputs)):
                 mean_chances[k] = 0.0
             # Unlabelled objects are gone through twice: at first only to find each class's share of them.
             for turn in range(-count if kind == UNLABELLED else 0, count):
                 i = batches[batch, bounds[term] + (turn + count if turn < 0 else turn)]
-                _forward(X[i], weights, layers, values)
+                _forward(X[i], weights, layers, first, last, values)
                 if kind == UNLABELLED:
                     fill_chances(outputs, chances)
                     if turn < 0:
@@ -92,7 +90,7 @@ def run_updates(
                         gradient[k] += slopes[k]
                         gradient[(1 + i) * len(outputs) + k] += slopes[k]
                 else:
-                    _backward(X[i], weights, layers, values, errors, gradient)
+                    _backward(X[i], weights, layers, first, last, values, errors, gradient)
 
         step = first_step + t + 1
         mean_bias, square_bias = (1 - memory**step, 1 - _ADAM_MEMORY**step) if rule == ADAM else (1.0, 1.0)
@@ -126,11 +124,11 @@ def run_updates(
     return len(rates)
 
 
-def _forward(x: Floats, weights: Floats, layers: Ints, values: Floats) -> None:
-    """Fill each layer's row of `values`. A row of `layers` is a `Layer`."""
-    for depth in range(len(layers)):
+def _forward(x: Floats, weights: Floats, layers: Ints, first: int, last: int, values: Floats) -> None:
+    """Fill the rows of `values` for the layers from `first` to `last`. A row of `layers` is a `Layer`."""
+    for depth in range(first, last + 1):
         at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        below, activation = x if depth == 0 else values[depth - 1], layers[depth, _ACTIVATION]
+        below, activation = x if depth == first else values[depth - 1], layers[depth, _ACTIVATION]
         for k in range(width):
             total = weights[at + k]
             for j in range(inputs):
@@ -138,11 +136,13 @@ def _forward(x: Floats, weights: Floats, layers: Ints, values: Floats) -> None:
             values[depth, k] = activate(activation, total)
 
 
-def _backward(x: Floats, weights: Floats, layers: Ints, values: Floats, errors: Floats, gradient: Floats) -> None:
+def _backward(
+    x: Floats, weights: Floats, layers: Ints, first: int, last: int, values: Floats, errors: Floats, gradient: Floats
+) -> None:
     """Carry the last layer's `errors` back through the others, adding to `gradient`."""
-    for depth in range(len(layers) - 1, -1, -1):
+    for depth in range(last, first - 1, -1):
         at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        below, activation = x if depth == 0 else values[depth - 1], layers[depth - 1, _ACTIVATION]
+        below, activation = x if depth == first else values[depth - 1], layers[depth - 1, _ACTIVATION]
         for k in range(width):
             gradient[at + k] += errors[depth, k]
         for j in range(inputs):
@@ -150,5 +150,5 @@ def _backward(x: Floats, weights: Floats, layers: Ints, values: Floats, errors: 
             for k in range(width):
                 gradient[row + k] += errors[depth, k] * below[j]
                 carried += errors[depth, k] * weights[row + k]
-            if depth:
+            if depth > first:
                 errors[depth - 1, j] = carried * activation_slope(activation, below[j])
