@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
-from support import generated, slopes, timeline_of
+from support import generated, show_everything, slopes, timeline_of
 
 import mllab
 from mllab.contract.method import Change
+from mllab.data.generators import Recipe
+from mllab.experiment import Experiment
 from mllab.schools.connectionism.boltzmann import Machine
 
 
@@ -92,7 +94,7 @@ def test_a_linear_autoencoder_spans_the_principal_subspace(code):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(80, 4)) * [3, 2, 1, 0.5] @ np.linalg.qr(rng.normal(size=(4, 4)))[0] + 50
     settings = {"activation": "identity", "hidden": (4,), "tau": 0, "batch": 80, "epochs": 1000}
-    restored = mllab.method("autoencoder", code=code, **settings).fit(X).reconstruct(X)
+    restored = mllab.method("autoencoder", components=code, **settings).fit(X).reconstruct(X)
     mean = X.mean(axis=0)
     axes = np.linalg.svd(X - mean)[2][:code]
     assert np.allclose(restored, mean + (X - mean) @ axes.T @ axes, atol=1e-4)
@@ -116,3 +118,11 @@ def test_the_predicting_autoencoder_learns_to_restore_unlabelled_objects():
     far, method = X[:30] * [1, -1] + [0, 6], mllab.method("autoencoder", task="classify")
     with_them, without = method.fit(np.vstack([X, far]), [*y, *[None] * 30]), method.fit(X, y)
     assert with_them.model.coder.costs(far).mean() < without.model.coder.costs(far).mean() / 20
+
+
+@pytest.mark.parametrize("components", [1, 2])
+def test_every_view_of_a_code_can_be_drawn(components):
+    method = mllab.method("autoencoder", components=components, epochs=20)
+    assert show_everything(Experiment(Recipe(generator="bow", size=50).points(), method)).sentence.startswith(
+        "Epoch 20"
+    )

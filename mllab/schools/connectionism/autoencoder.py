@@ -55,11 +55,14 @@ class Autoencoder(DescentSettings):
     name = "Autoencoder"
     idea = "Squeeze each object into a short code from which it can be restored."
     school = "connectionism"
+    capacity = "hidden"
     place = 9
     tasks = (REDUCE, CLASSIFY)
     uses_unlabelled = True
 
-    code: int = whole("Code size", {REDUCE: 1, CLASSIFY: 2}, (1, 8), "The numbers in a code.", most=256, symbol="m")
+    components: int = whole(
+        "Code size", {REDUCE: 1, CLASSIFY: 2}, (1, 8), "The numbers in a code.", most=256, symbol="m"
+    )
     hidden: tuple[int, ...] = hidden_field(
         (8, 8), "The neurons in each layer of the encoder. The decoder mirrors it.", most_items=3
     )
@@ -82,10 +85,6 @@ class Autoencoder(DescentSettings):
     schedule: str = schedule_field("inverse_sqrt")
     epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 80})
 
-    @property
-    def capacity(self) -> str:
-        return "hidden"
-
     def card(self, classes: int) -> Card:
         restoring = r"\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
         linear = "With linear neurons, the best code spans the principal components."
@@ -98,7 +97,7 @@ class Autoencoder(DescentSettings):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["CodeModel | PredictingModel"]:
         X = every_object(data)
-        scaler, encoder = centring(X), (data.features, *self.hidden, self.code)
+        scaler, encoder = centring(X), (data.features, *self.hidden, self.components)
         predicting = (Term(ANSWERED, 0, len(data), self.label_weight),) if data.classes else ()
         problem = CodingProblem(
             scaler.apply(X),
@@ -124,7 +123,7 @@ class CodeModel(Reduction, Rewindable, Composite):
     scaler: Scaler
 
     continuous = True
-    loss_name = "squared error of reconstruction"
+    loss_name = "squared reconstruction error"
 
     @cached_property
     def weights(self) -> Floats:
@@ -149,17 +148,18 @@ class CodeModel(Reduction, Rewindable, Composite):
         return f"Epoch {self.step:,}: {epoch_result(self.trail, self.step)}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        X = every_object(self.sample)
-        marks = reconstruction_marks(X, lambda some: self.decode(self.scores(some)))
-        if (codes := self.scores(X)).shape[1] == 1:
-            marks.append(Line(self.decode(np.linspace(codes.min(), codes.max(), 300)[:, None]), "accent", width=2.2))
-        return marks
+        """The curve that a code of one number traces. The canvas adds the reconstructions by itself."""
+        if (codes := self.scores(every_object(self.sample))).shape[1] > 1:
+            return []
+        return [Line(self.decode(np.linspace(codes.min(), codes.max(), 300)[:, None]), "accent", width=2.2)]
+
+    def reconstruct(self, X: Floats) -> Floats:
+        return self.decode(self.scores(X))
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        code = self.scores(x[None])
-        back = self.decode(code)
-        lines = [f"Its code is {vector(code[0])}, from which it comes back as {place_in_words(self.sample, back[0])}."]
-        return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
+        back = self.reconstruct(x[None])
+        arrow = [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else []
+        return Explanation([f"It comes back as {place_in_words(self.sample, back[0])}."], arrow)
 
     @property
     def diagram(self) -> NetworkDiagram:
@@ -169,7 +169,34 @@ class CodeModel(Reduction, Rewindable, Composite):
         return self.diagram.explain_part(part, window)
 
     def panels(self) -> OwnPanels:
-        return {"Network": self.diagram.figure}
+        return {"Network": self.diagram.figure, "Code": self.code_figure}
+
+    def code_figure(self, focus: Focus) -> Figure:
+        """Where the encoder puts the objects. A code of one number is drawn against the error."""
+        sample, X = self.sample, every_object(self.sample)
+        flat = self.problem.encoder[-1].width == 1
+
+        def places_of(objects: Floats) -> Floats:
+            codes = self.scores(objects)
+            return xy(codes[:, 0], self.costs(objects) if flat else codes[:, 1])
+
+        places = places_of(X)
+        own, unlabelled = np.split(places, [len(sample)])
+        marks: list[Mark] = [Dots(unlabelled, "muted", 0.6, size=4)]
+        by_class = [Dots(own[sample.y == k], k, size=6, shape="class") for k in range(len(sample.classes))]
+        marks += by_class or [Dots(own, "muted", size=5)]
+        marks += [] if focus.spot is None else [ring(places_of(focus.spot[None]))]
+        y_label = "squared error" if flat else "z₂"
+        caption = "The predictor is linear in the code" if sample.classes else "Each object at its code"
+        return Figure(
+            marks,
+            Window.around(places),
+            "code z₁",
+            y_label,
+            caption if self.problem.encoder[-1].width < 3 else "The code's first two numbers",
+            spots=Spots("object", own, sample.rows),
+            numbers={"z₁": places[:, 0], y_label: places[:, 1]},
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,36 +211,15 @@ class PredictingModel(NetworkModel):
         return self.coder.describe_step() + unlabelled_hint(self.sample)
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        return self.coder.marks(window)
+        return [*reconstruction_marks(every_object(self.sample), self.coder.reconstruct), *self.coder.marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         coded = self.coder.explain(x, window)
-        return replace(coded, lines=[*coded.lines, super().explain(x, window).lines[-1]])
+        code, output = vector(self.coder.scores(x[None])[0]), super().explain(x, window).lines[-1]
+        return replace(coded, lines=[f"Its code is {code}. {output}.", *coded.lines])
 
     def panels(self) -> OwnPanels:
-        return {"Code": self._code_figure, **super().panels(), "Two losses": self._terms_figure}
-
-    def _code_figure(self, focus: Focus) -> Figure:
-        """Where the encoder puts the objects. A single number is drawn against the class."""
-        sample, codes = self.sample, self.coder.scores(every_object(self.sample))
-        y, flat = np.pad(sample.y, (0, len(sample.unlabelled)), constant_values=-1), codes.shape[1] == 1
-        places = xy(codes[:, 0], y if flat else codes[:, 1])
-        marks: list[Mark] = [Dots(places[y < 0], "muted", 0.6, size=4)]
-        marks += [Dots(places[y == k], k, size=6, shape="class") for k in range(sample.outputs)]
-        if focus.spot is not None and not flat:
-            marks.append(ring(self.coder.scores(focus.spot[None])[:, :2]))
-        names = [(-1.0, "none")] * bool(len(sample.unlabelled)) + [*enumerate(sample.classes)]
-        caption = "The predictor is linear in this code" if codes.shape[1] < 3 else "The code's first two numbers"
-        return Figure(
-            marks,
-            Window.around(places, 0.15),
-            "z₁",
-            "class" if flat else "z₂",
-            caption,
-            spots=Spots("object", places[: len(sample)], sample.rows),
-            y_ticks=names if flat else None,
-            numbers={f"z{j + 1}": column for j, column in enumerate(codes.T)},
-        )
+        return {"Code": self.coder.code_figure, **super().panels(), "Two losses": self._terms_figure}
 
     def _terms_figure(self, focus: Focus) -> Figure:
         return terms_figure(self.problem, self.trail, self.step, ("prediction", "reconstruction"))
