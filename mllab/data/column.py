@@ -27,6 +27,7 @@ _FRACTION = {
 _AMOUNT = re.compile(r"-?[$€£] ?-?[\d.,\s]+|-?[\d.,\s]+[%$€£]")
 _DOUBTFUL = {mark: re.compile(rf"(?m)^[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$") for mark in ".,"}
 _BELOW_A_THOUSAND = re.compile(r"(?m)^[-+−]?[1-9]\d{0,2}$")
+_MAY_HOLD_NUMBERS = re.compile(r"\0[-+−]?(?:[\d.,'’\s]++(?:[eE][-+−]?\d+)?|(?i:inf|infinity))\0")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 Role = Literal["target", "ignored"] | None
@@ -99,11 +100,12 @@ def parse_column(
     declared = set(heading.levels or ())
     strays = {cell: count for cell, count in counts.items() if cell.lower() not in GAP_MARKS or cell in declared}
     if (heading.levels is not None and strays) or _is_text(strays, values[~unread]):
-        gaps = _among(cells, _gap_marks_among_labels(set(cells)) - declared)
+        gaps = _among(cells, _gap_marks_among_labels(set(counts if unread.all() else cells)) - declared)
         fault = (cells.index(next(iter(strays))), "is not a number") if strays else None
         return Column(heading.name, cells, gaps, None, fault, heading.role)
     astray = _among(cells, strays)
-    stray = (int(astray.argmax()), "is not a number. Correct it or leave the cell empty") if strays else None
+    remedy = "name a later first data row" if astray[0] else "leave the cell empty"
+    stray = (int(astray.argmax()), f"is not a number. Correct it or {remedy}") if strays else None
     fault = min(filter(None, (stray, _infinite(values), _ambiguous(cells, marks))), default=None)
     return Column(heading.name, cells, unread & ~astray, values, fault, heading.role)
 
@@ -149,6 +151,8 @@ def _among(cells: Cells, wanted: Collection[str]) -> Bools:
 
 def _numbers(block: str, mark: str) -> Floats:
     """NaN where a cell is no number."""
+    if not _MAY_HOLD_NUMBERS.search(BETWEEN + block + BETWEEN):
+        return np.full(block.count(BETWEEN) + 1, np.nan)
     # Python reads plain numbers several times faster. Its own 1_000 is not one.
     plain = "_" not in block and (mark == "." or "." not in block)
     cells = (block.replace(",", ".") if plain and mark == "," else block).split(BETWEEN)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -53,6 +54,14 @@ def guess_features(table: Table, target: Column | None, most: int | None) -> lis
     usable = [column for column in usable if column.name.lower() != "date"] or usable
     best = set(sorted(usable, key=lambda column: not _varies(column))[:most])
     return [column for column in usable if column in best]
+
+
+def count_labels(column: Column) -> int:
+    """How many different values a column of text has. Far past any limit, the count stops short."""
+    spellings = set(islice(column.cells, 10_000))
+    if len(spellings) <= 10 * MOST_GUESSED_CLASSES:
+        spellings.update(column.cells)
+    return len(set(map(folded, spellings)) - {""})
 
 
 def _free(table: Table, taken: Sequence[Column | None]) -> list[Column]:
@@ -116,7 +125,7 @@ def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
     filled = int(np.sum(~column.gaps))
     numbers = np.unique(_finite(column))
     whole = not np.any(numbers % 1)
-    classes = len({folded(cell) for cell in set(column.cells)} - {""}) if text else numbers.size
+    classes = count_labels(column) if text else numbers.size
     named = bool(_LABEL_NAME.fullmatch(column.name))
     # Beside an x, y is a coordinate.
     coordinate = column.name.lower() == "y" and "x" in map(str.lower, table.names)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from itertools import compress, islice
+from itertools import compress
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -12,8 +12,8 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
-from mllab.data.column import Column
-from mllab.data.column_roles import guess_features, guess_labels, guess_response, is_id
+from mllab.data.column import GAP_MARKS, Column
+from mllab.data.column_roles import count_labels, guess_features, guess_labels, guess_response, is_id
 from mllab.data.dataset import Dataset
 from mllab.data.formats.libsvm import with_features
 from mllab.data.labels import folded
@@ -175,10 +175,8 @@ def _with_spare(data: Dataset, table: Table, kept: Bools) -> Dataset:
 
 
 def _may_be_spare(column: Column) -> bool:
-    if column.values is not None:
-        return not column.fault
-    # A glance saves coding a million different names, with room for several spellings of each value.
-    return len(set(islice(column.cells, 100 * MOST_LEVELS))) <= 10 * MOST_LEVELS
+    # Coding a million names only to turn them down would be slow. The count includes the marks for gaps.
+    return count_labels(column) <= MOST_LEVELS + len(GAP_MARKS) if column.values is None else not column.fault
 
 
 def _find(table: Table, key: str | int) -> Column:

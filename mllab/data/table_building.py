@@ -19,6 +19,7 @@ from mllab.errors import InputError
 Progress = Callable[[float], None]
 # The number of a line in the file, and its cells.
 Row = tuple[int, Sequence[str]]
+MOST_LISTED_LINES = 5
 _CELLS_IN_A_BATCH = 12_000
 _SHARE_OF_SPLITTING = 0.6
 
@@ -139,7 +140,8 @@ def uniquely_named(headings: Iterable[Heading]) -> list[Heading]:
 
 
 def list_lines(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)}"
+    listed = ", ".join(map(str, lines[:MOST_LISTED_LINES]))
+    return f"line{'s' * (len(lines) > 1)} {listed}{', …' * (len(lines) > MOST_LISTED_LINES)}"
 
 
 def declared_width(row: Row, width: int) -> Row:

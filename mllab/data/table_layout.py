@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mllab.data.cells import Cells
 from mllab.data.column import Heading, is_number, is_word
 from mllab.data.reading import Reading
-from mllab.data.table_building import Row, Source, Table, batches, build_table, gather, list_lines
+from mllab.data.table_building import MOST_LISTED_LINES, Row, Source, Table, batches, build_table, gather, list_lines
 from mllab.data.table_limits import check_shape
 from mllab.errors import InputError
 
@@ -43,7 +43,8 @@ def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str
     body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
     lines, cells = gather(source, body, width, last_line)
     table = build_table(source, *_named_columns(header, cells), lines, marks)
-    notes = (f"Skipped as a title or footer: {list_lines(skipped)}.",) if skipped else ()
+    count = f" ({len(skipped):,} in all)" if len(skipped) > MOST_LISTED_LINES else ""
+    notes = (f"Skipped as a title or footer: {list_lines(skipped)}{count}.",) if skipped else ()
     used = replace(table.reading, header_row=0 if header_at is None else top[header_at][0], first_row=int(lines[0]))
     return replace(table, has_header=bool(header), notes=notes + table.notes, reading=used)
 
@@ -75,9 +76,12 @@ def _shape(rows: list[Row]) -> tuple[int, list[int]]:
 def _given_layout(rows: list[Row], start: int, reading: Reading) -> _Layout:
     width, numeric = _shape(rows[start:])
     if reading.header_row is None:
-        near = max(0, start - MOST_HEADER_ROWS)
-        found = _header_at(rows[near:], start - near, width, numeric or list(range(width)), reading.separator or "")
-        return _Layout(None if found is None else near + found, start, width)
+        # Just above the data; or else at the very top, where some of the data is to be passed over.
+        for lowest, highest in ((max(0, start - MOST_HEADER_ROWS), start), (0, min(start, 1))):
+            found = _header_at(rows[lowest:highest], width, numeric or list(range(width)), reading.separator)
+            if found is not None:
+                return _Layout(lowest + found, start, width)
+        return _Layout(None, start, width)
     header_at = next((at for at, (line, _) in enumerate(rows) if line == reading.header_row), None)
     if reading.header_row and header_at is None:
         raise InputError(f"Line {reading.header_row} is blank, so it cannot be the header row.")
@@ -86,14 +90,14 @@ def _given_layout(rows: list[Row], start: int, reading: Reading) -> _Layout:
 
 def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
     width, numeric = _shape(rows)
-    first = next((at for at, (_, cells) in enumerate(rows) if _is_data(cells, numeric)), 0)
+    first = next((at for at, (_, cells) in enumerate(rows) if _is_data(cells, width, numeric)), 0)
     if reading.header_row is None:
         if not numeric:
             full = (at for at, (_, cells) in enumerate(rows) if len(cells) == width)
             first = next((at for at in full if width == 1 or not _is_remark(rows, at)), 0)
         if not numeric or _is_numbered_header([cells for _, cells in rows[first:]]):
             return _Layout(first, first + 1, width)
-        if (header_at := _header_at(rows, first, width, numeric, reading.separator or "")) is not None:
+        if (header_at := _header_at(rows[:first], width, numeric, reading.separator)) is not None:
             return _Layout(header_at, header_at + 1, width)
         if first and reading.separator != " ":
             line, above = rows[first - 1]
@@ -181,7 +185,9 @@ def _is_numeric(cells: Sequence[str]) -> bool:
     return sum(map(is_number, cells[-20:])) > sum(map(is_word, cells[-20:]))
 
 
-def _is_data(cells: Sequence[str], numeric: list[int]) -> bool:
+def _is_data(cells: Sequence[str], width: int, numeric: list[int]) -> bool:
+    if width > 2 and 0 in numeric and is_word(cells[0]) and not any(cells[2:]):
+        return False  # a line of a title, such as Samples, 12
     telling = [cells[at] for at in numeric if at < len(cells)]
     numbers = sum(map(is_number, telling))
     return numbers >= max(1, sum(map(is_word, telling)), len(numeric) / 2)
@@ -198,11 +204,11 @@ def _is_numbered_header(sample: list[Sequence[str]]) -> bool:
     return no_other_number and ((names[0] == 0 and len(names) > 4) or not any(map(str.isdecimal, below)))
 
 
-def _header_at(rows: list[Row], first: int, width: int, numeric: list[int], separator: str) -> int | None:
-    """Of the rows above the `first` one of numbers, the one that names the most columns."""
+def _header_at(rows: list[Row], width: int, numeric: list[int], separator: str | None) -> int | None:
+    """Of these rows above the data, the one that names the most columns."""
     counts = {}
     # Split at spaces, a title may by chance be as wide as the table; so there the lower row wins a tie.
-    for at in reversed(range(first)) if separator == " " else range(first):
+    for at in reversed(range(len(rows))) if separator == " " else range(len(rows)):
         names = _names(rows[at][1], width)
         words = sum(map(is_word, names))
         if len(names) == width:

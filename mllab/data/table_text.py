@@ -55,6 +55,7 @@ def split_lines(name: str, text: str) -> list[str]:
     # Early, with room for blank lines and for the longest of headers.
     check_shape(name, rows=text.count("\n") // 3)
     lines = text.split("\n")
+    check_shape(name, columns=max(map(max(lines, key=len).count, _FILLING)) // 100)  # with room for padding
     filled = map(str.strip, lines, repeat(_FILLING))
     if len(lines) > MOST_ROWS:
         check_shape(name, rows=sum(map(bool, filled)) - 2 * MOST_COLUMNS)

@@ -43,6 +43,7 @@ SAME_TABLE = {
     "title over spaces": "Some old trees\n" + CLEAN.replace(",", " "),
     "title from a spreadsheet": "Trees,,\n" + CLEAN,
     "footer": CLEAN + "Total,145,\nSource: the park\n",
+    "title of names and values": "Park,Elmwood,\nTrees,4,\n\n" + CLEAN,
     "DOS end of file": CLEAN + "\x1a",
     "quoted throughout": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.split()),
     "row numbers": "No.,width,height,kind\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.split())),

@@ -26,6 +26,7 @@ def test_the_guesses_are_told(save):
         ("α,b\n1.5,2.5\n".encode("cp1253"), {"encoding": "cp1253"}, ("α", "b"), [[1.5, 2.5]]),
         ("400,500\n1.5,2.5\n", {"header_row": 1}, ("400", "500"), [[1.5, 2.5]]),
         ("a,b\ncm,kg\n1.5,2.5\n", {"first_row": 3}, ("a", "b"), [[1.5, 2.5]]),
+        ("a,b\n" + "0,0\n" * 5 + "1.5,2.5\n", {"first_row": 7}, ("a", "b"), [[1.5, 2.5]]),
         ("a,b\ncm,kg\n1.5,2.5\n", {"header_row": 2}, ("cm", "kg"), [[1.5, 2.5]]),
         ("a,b\n1.5,2.5\n", {"header_row": 0, "first_row": 2}, ("column 1", "column 2"), [[1.5, 2.5]]),
         ('"Odd; title\n1;2;3\n1.5 2.5\n', {"first_row": 3}, ("column 1", "column 2"), [[1.5, 2.5]]),
