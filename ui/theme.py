@@ -5,7 +5,7 @@ from string import Template
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from mllab.arrays import Array
@@ -84,6 +84,11 @@ def icon(name: str, light: bool = False) -> QIcon:
     result = QIcon(pale if light else dark)
     result.addPixmap(pale, QIcon.Mode.Normal, QIcon.State.On)
     return result
+
+
+def is_vector(painter: QPainter) -> bool:
+    """Whether it records the drawing, for SVG or PDF."""
+    return painter.paintEngine().type() == QPaintEngine.Type.Picture
 
 
 def image_of(pixels: Array, clear_parts: bool = False) -> QImage:
