@@ -1,16 +1,26 @@
-"""How far a boosted model moves in each leaf of a new tree: by Newton's step, or by a search along a line."""
+"""How far a boosted model moves in each leaf of a new tree: by Newton's step, a line search or a plain step."""
 
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.losses import EXPONENTIAL, LOGISTIC, QUADRATIC, SQUARED, loss_term
-from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk
+from mllab.criteria.losses import EXPONENTIAL, HINGE, LOGISTIC, QUADRATIC, SIGMOID, SQUARED, loss_term
+from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk
 
 # Where a loss falls for ever, a step of the outputs must end somewhere.
 _LONGEST_NEWTON_STEP, _LONGEST_SEARCH = 20.0, 4.0
+_PLAIN_STEP = 4.0
 _HALVINGS = np.append(0, 0.5 ** np.arange(20)[::-1])[:, None]
 _AROUND = np.array([-4, -3, -2, -1, 0, 1, 2, 3, 4])[:, None] / 4
+
+
+def takes_plain_steps(risk: Risk) -> bool:
+    """Whether a leaf moves by its mean residual, since the best step would stall boosting.
+
+    It takes a leaf that is barely decided as far as a pure one, and never past a kink. So the residuals
+    would keep their proportions, and every round would grow the same tree.
+    """
+    return risk.loss in (HINGE, SIGMOID)
 
 
 class Standing:
@@ -35,6 +45,10 @@ class Standing:
             return np.stack([np.bincount(leaves, weights * each, count) for each in values.T], axis=1, dtype=np.float64)
 
         pull, (loss, form, _) = by_leaf(self.residuals), self._risk
+        if takes_plain_steps(self._risk):
+            rivals = pull.shape[1] - 1 if form == RIVAL_SUM else 1
+            sizes = np.maximum(np.bincount(leaves, weights, count), 1e-150)
+            return np.asarray(_PLAIN_STEP / rivals * pull / sizes[:, None])
         if loss not in (LOGISTIC, EXPONENTIAL, QUADRATIC, SQUARED) or form not in (RESIDUAL, BINARY, SOFTMAX):
             directions = pull / np.maximum(np.abs(pull).max(axis=1, keepdims=True), 1e-300)
             return np.asarray(directions * self.best_lengths(directions[leaves], weights, leaves, count)[:, None])

@@ -30,12 +30,9 @@ class Prototypes(Method):
     name = "Prototypes"
     idea = "Keep only the few objects that are needed, and ask the nearest."
     school = "analogism"
-    capacity = "prototypes"
+    capacity = "tolerance"
     place = 4
 
-    prototypes: int = whole(
-        "Prototypes", 100, (2, 300), "The most to keep. Every class gets one anyway.", log=True, most=100_000
-    )
     tolerance: float = real(
         "Errors allowed",
         0.0,
@@ -62,6 +59,9 @@ class Prototypes(Method):
         most=200,
         symbol="k",
         rare=True,
+    )
+    prototypes: int = whole(
+        "Most prototypes", 5000, (2, 5000), "Every class gets one anyway.", log=True, most=100_000, rare=True
     )
 
     def card(self, classes: int) -> Card:
@@ -162,7 +162,8 @@ class PrototypeModel(Rewindable):
         if self.step <= self.sample.outputs:
             why = f"is the most typical of class {self.sample.classes[self.step - 1]}"
         left = f"Noise apart, the error is {percent(error)}."
-        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}"
+        limit = " No more are allowed." * (self.step >= self.method.prototypes and error > self.method.tolerance)
+        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}{limit}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         X = self.sample.X

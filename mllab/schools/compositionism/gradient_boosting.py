@@ -24,7 +24,7 @@ from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, ou
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import own_scores, softmax
-from mllab.optimisers.leaf_steps import Standing
+from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import Ensemble
@@ -90,7 +90,7 @@ class GradientBoosting(LossSettings):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GradientModel"]:
         risk, count, ordered = self.risk(len(data.classes)), len(data), self.ordered and of_trees(self)
-        start, everyone = _best_constant(risk, data), np.ones(count)
+        start, everyone = _starting_constant(risk, data), np.ones(count)
         if (ordered or self.subsample < 1) and self.rounds > (most := _MOST_KEPT // (count * len(start))):
             raise InputError(f"With these settings {count:,} objects leave room for {most:,} rounds. Lower the rounds.")
         outputs, grower = np.tile(start, (count, 1)), TreeGrower(data, self.max_depth, self.min_leaf)
@@ -131,11 +131,11 @@ class GradientBoosting(LossSettings):
         return MethodIncrement(data, 0, model.start, fits, unit, length), length * fitted
 
 
-def _best_constant(risk: Risk, data: Sample) -> Floats:
+def _starting_constant(risk: Risk, data: Sample) -> Floats:
     if risk.form == SOFTMAX or (risk.form == BINARY and risk.loss in (LOGISTIC, EXPONENTIAL)):
         return as_outputs(np.log(data.prior)) / (2 if risk.loss == EXPONENTIAL else 1)
     start = np.zeros(output_count(data.outputs)) if data.classes else data.prior
-    for _ in range(3):
+    for _ in range(0 if takes_plain_steps(risk) else 3):
         standing = Standing(risk, np.tile(start, (len(data), 1)), data.y)
         start = start + standing.leaf_steps(np.ones(len(data)), np.zeros(len(data), np.int64), 1)[0]
     return start
@@ -309,7 +309,8 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
 
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: the constant with the least {self.loss_name}."
+            best = f"the constant with the least {self.loss_name}"
+            return f"The start: {'all scores are 0' if takes_plain_steps(self.risk) else best}."
         member, drawn, kept = self.shared[self.step - 1]
         after = self._outputs_before + self.method.shrinkage * member.outputs(self.sample.X)
         was, now = (self.risk.losses(each, self.sample.y).mean() for each in (self._outputs_before, after))
