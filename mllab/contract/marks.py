@@ -103,6 +103,14 @@ class Text(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Formula(Mark):
+    """Typeset mathematics between two corners. It breaks between its pieces, and shrinks, until it fits."""
+
+    pieces: tuple[bytes, ...] = field(kw_only=True)
+    """SVG pictures, each with its baseline at y = 0."""
+
+
+@dataclass(frozen=True, eq=False)
 class Tile(Mark):
     """A small heat map, between a lower left and an upper right point."""
 

@@ -2,6 +2,10 @@
 
 import math
 
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+
 PRECISION, GAIN, GINI, FISHER, BOOSTING = range(5)
 
 # Code, name and LaTeX.
@@ -26,6 +30,12 @@ def informativeness(code: int, p: float, n: float, P: float, N: float) -> float:
         value = (_impurity(code, P, N) - _impurity(code, p, n) - _impurity(code, rest_p, rest_n)) / (P + N)
     # These three are as large for a rule that avoids its class, which is of no use.
     return value if p * N >= n * P else -value
+
+
+def pareto_front(p: Floats, n: Floats) -> Ints:
+    """The rules that no other beats in both p and n, from the largest p down. Of equal ones, the first."""
+    ranked = np.lexsort((n, -p))
+    return ranked[n[ranked] < np.minimum.accumulate(np.append(np.inf, n[ranked]))[:-1]]
 
 
 def _impurity(code: int, p: float, n: float) -> float:

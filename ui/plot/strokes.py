@@ -1,18 +1,21 @@
 """Lines, areas and text, painted in pixels so that their widths and sizes never depend on the zoom."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.arrays import Floats
-from mllab.contract.marks import Area, Line, Mark, Regions, Text, Tile
+from mllab.contract.marks import Area, Formula, Line, Mark, Regions, Text, Tile
 
 from ..theme import backdrop_colours, colour, font, image_of, value_colours
 
+_FORMULA_GAP = 4
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
 
@@ -44,6 +47,8 @@ class StrokeLayer(QGraphicsItem):
                 painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
             elif isinstance(mark, Tile | Regions):
                 _paint_tile(painter, mark, pixels)
+            elif isinstance(mark, Formula):
+                _paint_formula(painter, mark, QRectF(QPointF(*pixels[0]), QPointF(*pixels[1])).normalized())
             elif isinstance(mark, Line):
                 _paint_line(painter, mark, pixels)
             elif isinstance(mark, Text) and area.adjusted(-1, -1, 1, 1).contains(QPointF(*pixels[0])):
@@ -64,6 +69,33 @@ def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> Non
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
     painter.drawImage(target, image_of(pixels, clear_parts=True))
+
+
+def _paint_formula(painter: QPainter, formula: Formula, area: QRectF) -> None:
+    pictures = [QSvgRenderer(piece) for piece in formula.pieces]
+    for scale in np.geomspace(1.3, 0.1, 40).tolist():
+        boxes = _flowed([picture.viewBoxF() for picture in pictures], area.width() / scale)
+        whole = reduce(QRectF.united, boxes)
+        if whole.width() * scale <= area.width() and whole.height() * scale <= area.height():
+            break
+    for picture, box in zip(pictures, boxes, strict=True):
+        picture.render(painter, QRectF(area.center() + (box.topLeft() - whole.center()) * scale, box.size() * scale))
+
+
+def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:
+    """Boxes set like words, on common baselines, in lines of this width."""
+    lines: list[list[QRectF]] = []
+    for box in boxes:
+        if not lines or lines[-1][-1].right() + _FORMULA_GAP + box.width() > width:
+            lines.append([box])
+        else:
+            lines[-1].append(box.translated(lines[-1][-1].right() + _FORMULA_GAP, 0))
+    placed, bottom = [], 0.0
+    for line in lines:
+        whole = reduce(QRectF.united, line)
+        placed += [box.translated(0, bottom - whole.top()) for box in line]
+        bottom += whole.height() + _FORMULA_GAP
+    return placed
 
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:

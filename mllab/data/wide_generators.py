@@ -1,0 +1,58 @@
+"""Example data with more than two features, each made to show one method's point. The canvas shows the first two."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.method import CLASSIFY
+
+DEPENDENCE_PARENTS = (0, 0, 1, 1, 2, 2, 5)
+"""In `dependence_tree`, the parent of each feature after the first."""
+TELLING_SIGNS = (6, 17, 28, 41, 59, 72, 83, 94)
+"""In `deposits`, the yes-or-no features that go with the class."""
+
+
+@dataclass(frozen=True)
+class Wide:
+    name: str
+    size: int
+    """Its natural number of points."""
+    task: str
+    make: Callable[[np.random.Generator, int, float], tuple[Floats, Ints]]
+    """From a generator, a size and noise from 0 to 1, to the objects and their class numbers."""
+
+
+def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """A feature follows its parent in one class and opposes it in the other, so alone it says nothing."""
+    y, X = np.arange(size) % 2, rng.normal(size=(size, 1 + len(DEPENDENCE_PARENTS)))
+    correlation = 0.9 - 0.6 * noise
+    for child, parent in enumerate(DEPENDENCE_PARENTS, start=1):
+        X[:, child] = (1 - 2 * y) * correlation * X[:, parent] + np.sqrt(1 - correlation**2) * X[:, child]
+    return X, y
+
+
+def _needles(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """XOR of the first two features among 14 useless ones. Neither says anything alone, so greedy selection fails."""
+    y, X = np.arange(size) % 2, rng.uniform(-2, 2, (size, 16))
+    X[:, 1] = np.abs(X[:, 1]) * np.sign(X[:, 0]) * (1 - 2 * y)
+    return X + noise / 2 * rng.normal(size=X.shape), y
+
+
+def _deposits(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """After Zhuravlev's problem: 7 deposits and 11 barren sites, with two measurements and 98 yes-or-no signs."""
+    y = (np.arange(size) >= round(size * 7 / 18)).astype(np.int64)
+    X = rng.integers(2, size=(size, 100)).astype(np.float64)
+    X[:, :2] = np.outer(1 - 2 * y, [0.8, 0.5]) + (0.5 + noise) * rng.normal(size=(size, 2))
+    X[:, TELLING_SIGNS] = (y[:, None] == 0) ^ (rng.random((size, len(TELLING_SIGNS))) < noise / 3)
+    # The two measurements have no gaps, so that every site has a place on the canvas.
+    X[:, 2:][rng.random((size, 98)) < 0.08] = np.nan
+    return X, y
+
+
+WIDE_GENERATORS: dict[str, Wide] = {
+    "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
+    "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
+    "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
+}

@@ -1,0 +1,58 @@
+"""Syndromes: as in a diagnosis, a rule fires when enough of its symptoms are present, whichever they are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mllab.arrays import Floats, Ints
+from mllab.contract.method import Card, Method
+from mllab.contract.parameters import Auto, whole
+from mllab.criteria.informativeness import INFORMATIVENESS
+from mllab.data.sample import Sample
+from mllab.schools.symbolism.rule_search import SearchedRules, add_rules, boxes_around
+from mllab.schools.symbolism.rule_set import RULES_FOR_A_CLASS, criterion_field, rules_field, support_field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Syndromes(Method):
+    id = "syndromes"
+    name = "Syndromes"
+    idea = "Let a rule fire when at least d of its conditions hold."
+    school = "symbolism"
+    capacity = "rules"
+    place = 2
+
+    criterion: str = criterion_field()
+    rules: int | Auto = rules_field()
+    terms: int = whole("Conditions", 5, (1, 10), "The most conditions in a rule, each on its own feature.", most=50)
+    misses: int = whole(
+        "May fail",
+        2,
+        (0, 5),
+        "The most conditions of a rule that may fail; the search chooses how many. With 0, rules are conjunctions.",
+        most=49,
+    )
+    support: int = support_field()
+    attempts: int = whole("Attempts", 16, (1, 100), "Local searches for each rule.", log=True, rare=True)
+
+    def card(self, classes: int) -> Card:
+        syndrome = r"R(x)=[\,\sum_{j\in\omega}[a_j<x_j\le b_j]\ge d\,]"
+        return Card(
+            "Syndromes R, each covering p objects of its class and n others.",
+            (syndrome, INFORMATIVENESS[self.criterion][2] + r"\to\max_{\omega,a,b,d}"),
+            "They vote, and objects are reweighted as in boosting. On two features, d = 1 makes a cross or a corner.",
+        )
+
+    def automatic(self, name: str, data: Sample) -> int:
+        return RULES_FOR_A_CLASS * data.outputs
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[SearchedRules]:
+        most_misses = min(self.misses, self.terms - 1, data.features - 1)
+
+        def starts(weights: Floats) -> tuple[Ints, Floats, Ints]:
+            misses = rng.integers(most_misses + 1, size=self.attempts)
+            return *boxes_around(data, weights, np.minimum(misses + 2, self.terms), rng), misses
+
+        empty = SearchedRules(data, 0, False, self.criterion, self.start, [], "", [])
+        return add_rules(empty, self.settled("rules", data), self.terms, self.support, starts)
