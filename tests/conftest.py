@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,24 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path_factory, monkeypatch):
+    """Keeps autosaves and recent files out of the real user's folder."""
+    folder = tmp_path_factory.getbasetemp() / "homes" / uuid.uuid4().hex
+    monkeypatch.setenv("MLLAB_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("the folder of public reference data, ../shared/data, is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    from mllab.ui.theme import apply_theme
+
+    apply_theme(qapp)

@@ -1,4 +1,5 @@
 import ast
+import runpy
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,9 @@ def imports(folder):
 
 
 def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
-    found = list(imports("mllab"))
+    # The optional wrapper derives from scikit-learn's base classes, and is loaded only when asked for.
+    wrapper = ROOT / "mllab" / "scikit.py"
+    found = [each for each in imports("mllab") if each[0] != wrapper or not each[1].startswith("sklearn")]
     assert len(found) > 100
     assert not [
         each for each in found if each[1].startswith(("PySide", "PyQt", "pyqtgraph", "mllab.ui", "ui.", "sklearn"))
@@ -35,7 +38,7 @@ def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
 def test_the_commands_and_the_worker_load_no_qt():
     script = (
         "import sys, mllab.worker; from mllab.ui.cli import main; main(['methods']);"
-        "sys.exit(any(name.startswith(('PySide', 'pyqtgraph')) for name in sys.modules))"
+        "sys.exit(any(name.startswith(('PySide', 'pyqtgraph', 'sklearn')) for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True).returncode == 0
 
@@ -63,3 +66,8 @@ def test_the_wheel_holds_every_file(tmp_path):
     subprocess.run([sys.executable, "-P", "-c", build], cwd=tmp_path, check=True, capture_output=True)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == expected
+
+
+def test_the_reference_page_is_up_to_date():
+    page = runpy.run_path(str(ROOT / "docs" / "reference.py"))["page"]()
+    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == page, "run docs/reference.py"

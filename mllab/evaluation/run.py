@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
+from mllab.errors import InputError
 from mllab.evaluation.metrics import margins
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
@@ -34,16 +35,22 @@ class Run:
         self.experiment = experiment
         points = experiment.seen_points
         self.training, self.testing = experiment.training, experiment.testing
-        sample, self.classes = points.sample(
-            self.training, standardise=experiment.standardise, one_class=experiment.method.takes_one_class
-        )
+        sample, self.classes = experiment.method.sample_of(points, self.training, experiment.preparation)
         self.sample = sample
-        self.X = sample.scaler.apply(points.X)
+        self.X = sample.prepare(points.X)
         # A test point whose class never trained is an error, but has no margin or loss.
-        self.scored = np.isin(points.y, self.classes) if sample.classes else points.labelled
+        self.scored = experiment.usable & (np.isin(points.y, self.classes) if sample.classes else True)
         y = points.y[self.scored]
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
+
+    def model_at_step(self) -> Model:
+        """Trains to the end, and gives the model at the experiment's step."""
+        self.timeline.finish()
+        model = self.timeline.at(self.experiment.step)
+        if model.failure:
+            raise InputError(model.failure)
+        return model
 
     def assess(self, model: Model, threshold: Threshold | None = None) -> Assessment:
         """A moved threshold changes the answers, and leaves the model's own margins and losses as they are."""
@@ -55,6 +62,6 @@ class Run:
         scored, y = scores[self.scored], self.scored_y
         losses[self.scored] = model.losses(scored, y)
         all_margins[self.scored] = margins(scored, y) if points.classes else scored[:, 0] - y
-        wrong = points.labelled & (errors > 0) & bool(points.classes)
+        wrong = self.experiment.usable & (errors > 0) & bool(points.classes)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
         return Assessment(scores, answers, all_margins, losses, wrong, float(errors[self.training].mean()), test_error)

@@ -3,19 +3,23 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
 from mllab.contract.method import Method
-from mllab.registry import SCHOOLS, methods, methods_for
+from mllab.guests.guest import GUEST_SCHOOL, successor
+from mllab.registry import SCHOOLS, methods
 
 from ..document import Document
 from .form import Form
+from .method_search import IDEA, IdeaDelegate, MethodSearch, matching
 from .statement_card import StatementCard
-from .widgets import Card, Picker, button, column, heading, scrolling, tip
+from .widgets import Card, Picker, button, column, heading, row, scrolling, tip
 
 
 class MethodColumn(Card):
+    task_wanted, showcase_wanted = Signal(str), Signal(str)
+
     def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
         """`playing_at` gives the step on view while the timeline plays."""
         super().__init__()
@@ -24,10 +28,10 @@ class MethodColumn(Card):
         self._used: dict[tuple[str, str], Method] = {}
         self._automatic: Mapping[str, float] = {}
         self._method: Method | None = None
-        self._forms: dict[str, Form] = {}
+        self._forms: dict[type[Method], Form] = {}
         self.schools = {
             school: button(school.capitalize(), "", partial(self._choose_school, school), checkable=True)
-            for school in SCHOOLS
+            for school in (*SCHOOLS, GUEST_SCHOOL)
         }
         grid = QGridLayout()
         grid.setSpacing(4)
@@ -35,15 +39,34 @@ class MethodColumn(Card):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
-        self.scroller = scrolling(heading("School"), grid, self.picker, self.card, self._form_place, None)
+        self.picker.setItemDelegate(IdeaDelegate(self.picker))
+        self.search = MethodSearch(
+            lambda text: matching(self._kinds().values(), text, document.experiment.method.task), self._go_to
+        )
+        self.search.setFixedWidth(170)
+        self.showcase = button(
+            "Try it on wider data",
+            "Two features are too few to show its point.",
+            lambda: self.showcase_wanted.emit(document.experiment.method.showcase),
+        )
+        self.scroller = scrolling(
+            row(heading("School"), None, self.search),
+            grid,
+            self.picker,
+            self.showcase,
+            self.card,
+            self._form_place,
+            None,
+        )
         column(self.scroller, on=self).setContentsMargins(0, 6, 0, 6)
         self.setFixedWidth(292)
         document.changed.connect(self._show_state)
+        document.welcomed.connect(lambda: self._switch_to(document.experiment.method))
         self._show_state()
 
     @property
     def form(self) -> Form:
-        return self._forms[self._document.experiment.method.id]
+        return self._forms[type(self._document.experiment.method)]
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
         self._automatic = automatic
@@ -51,17 +74,31 @@ class MethodColumn(Card):
 
     def _offered(self, school: str) -> list[type[Method]]:
         task = self._document.experiment.method.task
-        return [kind for kind in methods_for(task) if kind.school == school]
+        return [kind for kind in self._kinds().values() if kind.school == school and task in kind.tasks]
+
+    def _kinds(self) -> dict[str, type[Method]]:
+        own = type(self._document.experiment.method)
+        return {kind.id: kind for kind in (*methods(), own)} | self._document.guests
 
     def _choose_school(self, school: str) -> None:
         task = self._document.experiment.method.task
-        used = [each.id for each in self._used.values() if (each.school, each.task) == (school, task)]
-        self._choose_method(used[-1] if used else self._offered(school)[0].id)
+        offered = [kind.id for kind in self._offered(school)]
+        used = [id for id, its_task in self._used if id in offered and its_task == task]
+        self._choose_method(used[-1] if used else offered[0])
         self.schools[school].setChecked(True)
 
     def _choose_method(self, id: str) -> None:
-        task, kind = self._document.experiment.method.task, next(kind for kind in methods() if kind.id == id)
-        self._document.set_method(self._used.get((id, task)) or kind(task=task), kind.name)
+        task, kind = self._document.experiment.method.task, self._kinds()[id]
+        used = self._used.get((id, task)) or kind(task=task)
+        self._document.set_method(used if type(used) is kind else successor(used, kind), kind.name)
+
+    def _go_to(self, id: str) -> None:
+        """To its first task, if it lacks the present one."""
+        tasks = self._kinds()[id].tasks
+        if self._document.experiment.method.task not in tasks:
+            self.task_wanted.emit(tasks[0])
+        if self._document.experiment.method.task in tasks:
+            self._choose_method(id)
 
     def _change(self, name: str, value: object, gesture: object) -> None:
         method = self._document.experiment.method
@@ -71,7 +108,7 @@ class MethodColumn(Card):
 
     def _show_state(self) -> None:
         method, step = self._document.experiment.method, self._document.experiment.step
-        if not self._method or (method.id, method.task) != (self._method.id, self._method.task):
+        if not self._method or (type(method), method.task) != (type(self._method), self._method.task):
             self._switch_to(method)
         self._method = method
         self._used.pop((method.id, method.task), None)
@@ -80,6 +117,8 @@ class MethodColumn(Card):
         automatic = {
             name: value for name, value in self._automatic.items() if isinstance(getattr(method, name, 0), str)
         }
+        recipe = self._document.experiment.recipe
+        self.showcase.setVisible(bool(method.showcase) and not (recipe and recipe.generator == method.showcase))
         self.form.show_settings(method, automatic | changed)
 
     def _switch_to(self, method: Method) -> None:
@@ -92,9 +131,10 @@ class MethodColumn(Card):
         self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
         self.picker.setToolTip(tip(method.idea))
         for index, kind in enumerate(self._offered(method.school)):
-            self.picker.setItemData(index, tip(kind.idea), Qt.ItemDataRole.ToolTipRole)
-        if method.id not in self._forms:
-            self._forms[method.id] = Form(method, self._change)
-            self._form_place.addWidget(self._forms[method.id])
-        for id, form in self._forms.items():
-            form.setVisible(id == method.id)
+            self.picker.setItemData(index, kind.idea, IDEA)
+        self.schools[GUEST_SCHOOL].setVisible(bool(self._offered(GUEST_SCHOOL)))
+        if type(method) not in self._forms:
+            self._forms[type(method)] = Form(method, self._change)
+            self._form_place.addWidget(self.form)
+        for kind, form in self._forms.items():
+            form.setVisible(kind is type(method))

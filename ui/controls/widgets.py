@@ -179,7 +179,7 @@ class Picker(QComboBox):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, self.width() - 28
+            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, self.width() - 28
         )
         painter = QStylePainter(self)
         with painter:
@@ -187,7 +187,7 @@ class Picker(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 16, 420))
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 16, 490))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

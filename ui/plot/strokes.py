@@ -100,7 +100,6 @@ def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
     pen = QPen(colour(line.ink, line.opacity), line.width)
-    pen.setCosmetic(True)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
