@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
+from mllab.arrays import Array, Bools, Floats
 from mllab.contract.method import CLASSIFY, SUPERVISED, Method
 from mllab.data.column_edits import likely_target, with_spare_answers, with_target, without_answers
 from mllab.data.dataset import Dataset
@@ -88,6 +88,11 @@ class Experiment:
         return self.usable & ~self.testing
 
     @cached_property
+    def parts(self) -> Array:
+        """Each point's part in the split, in a word."""
+        return np.select([self.training, self.testing, self.hidden], ["train", "test", "hidden"], "unused")
+
+    @cached_property
     def typical(self) -> Floats:
         """The training points' mean, through which a slice passes."""
         return typical_row(self.points.X[self.training], self.points.coded)
@@ -117,7 +122,7 @@ class Experiment:
 
     @property
     def truth(self) -> Recipe | None:
-        return None if self.edited else self.recipe
+        return self.recipe if self.recipe and self.recipe.has_truth and not self.edited else None
 
     @cached_property
     def seen_points(self) -> Points:
@@ -216,7 +221,11 @@ class Experiment:
     def generated(self, recipe: Recipe) -> "Experiment":
         """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
         kept = self.preparation if self.recipe else AS_GIVEN
-        fresh = replace(self.emptied(), points=recipe.points(), recipe=recipe, preparation=kept)
+        points = recipe.points()
+        if self.recipe is None or self.recipe.generator != recipe.generator:
+            # Leaving out the rows with gaps could leave none.
+            kept = replace(kept, gaps=AS_GIVEN.gaps if points.complete.all() else "mean")
+        fresh = replace(self.emptied(), points=points, recipe=recipe, preparation=kept)
         return replace(fresh, share_labelled=self.share_labelled)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Bools, Floats
-from mllab.contract.method import Method
+from mllab.contract.method import REDUCE, Method
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.frames import dataset
@@ -28,10 +28,13 @@ class Result:
     train_error: float
     test_error: float | None
     predictions: Array
+    """Labels, values, cluster numbers, log-densities or codes."""
     margins: Floats
     """Or residuals. NaN for a row that has none."""
     training: Bools
     testing: Bools
+    measure: str
+    """What the two errors are."""
     _experiment: Experiment
     _trained: Trained
 
@@ -40,17 +43,21 @@ class Result:
         experiment, features = self._experiment, as_features(X, self._experiment.preparation.gaps != "drop")
         if features.shape[1] != experiment.points.X.shape[1]:
             raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
-        answers = self._trained.answers(experiment.extras.appended(features, np.zeros(features.shape[1]), None))
-        return _in_users_terms(experiment, answers)
+        scores = self._trained.scores(experiment.extras.appended(features, np.zeros(features.shape[1]), None))
+        return _in_users_terms(experiment, self._trained.answers_from(scores), scores)
 
 
-def _in_users_terms(experiment: Experiment, answers: Array) -> Array:
+def _in_users_terms(experiment: Experiment, answers: Array, scores: Floats) -> Array:
+    if experiment.method.task == REDUCE:
+        return scores
     return label_array(experiment.points.classes)[answers] if experiment.points.classes else answers
 
 
 def generate(generator: str, **settings: Any) -> Dataset:
     """The points of one of the window's generators, given its `seed` and the settings of its sliders."""
     points = Recipe.configured(generator=generator, **settings).points()
+    if not points.supervised:
+        return Dataset(points.X, None, points.feature_names, None)
     y = points.y
     if points.classes:
         y = np.where(y == UNLABELLED, np.array(None), label_array(points.classes)[y])
@@ -62,6 +69,7 @@ def experiment_from(
     data: Dataset,
     *,
     test: float | Sequence[int] = 0.3,
+    share_labelled: float = 1.0,
     seed: int = 0,
     split_seed: int | None = None,
     step: int | None = None,
@@ -73,7 +81,7 @@ def experiment_from(
         raise InputError("The seed cannot be negative.")
     experiment = experiment_on(data, method, seed if split_seed is None else split_seed)
     points, held_out = experiment.points, float(test) if isinstance(test, Real) else 0.5
-    if classes and data.y is not None:
+    if classes and data.y is not None and points.classes:
         y, ordered = encode(data.y, classes)
         points = replace(points, y=y, classes=ordered).dealt(experiment.seed)
     if not isinstance(test, int | float):
@@ -92,6 +100,7 @@ def experiment_from(
         step,
         extras=Extras(**extras),
         threshold=threshold and Threshold(points.classes.index(threshold[0]), threshold[1]),
+        share_labelled=share_labelled,
     )
 
 
@@ -107,7 +116,7 @@ def result_of(experiment: Experiment) -> Result:
         finished.assess(model, experiment.threshold),
         with_threshold(model, finished.classes, experiment.threshold),
     )
-    predictions = _in_users_terms(experiment, result.answers)
+    predictions = _in_users_terms(experiment, result.answers, result.scores)
     parts = finished.training, finished.testing
     return Result(
         result.train_error,
@@ -115,6 +124,7 @@ def result_of(experiment: Experiment) -> Result:
         predictions,
         result.margins,
         *parts,
+        result.measure.name,
         experiment,
         Trained(decider, finished.classes),
     )

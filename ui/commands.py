@@ -3,16 +3,20 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, Method
+from mllab.contract.method import CLASSIFY, CLUSTER, Method
 from mllab.contract.parameters import Choice, Number, Parameter
+from mllab.contract.unsupervised import Clustering
 from mllab.errors import InputError
 from mllab.evaluation.bench import Bench
+from mllab.evaluation.clusters import silhouette_notes, silhouettes
+from mllab.evaluation.measures import SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, first_method, folds_from, sweep_on
 from mllab.experiment import Experiment
@@ -32,7 +36,8 @@ def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
 
 
 def _columns(experiment: Experiment) -> str:
-    return f"Features: {', '.join(experiment.points.feature_names)}. Target: {experiment.points.target_name}."
+    points = experiment.points
+    return f"Features: {', '.join(points.feature_names)}." + f" Target: {points.target_name}." * points.supervised
 
 
 def _print_table(rows: list[list[str]]) -> None:
@@ -50,12 +55,15 @@ def sweep(arguments: Namespace) -> int:
             json.dumps(asdict(found) | {"features": points.feature_names, "target": points.target_name, "notes": notes})
         )
         return 0
-    results = zip(found.values, found.train_error, found.validation_error, found.test_error, strict=True)
-    rows = [
-        [value_text(value), *(error_text(each, bool(points.classes)) for each in errors)] for value, *errors in results
-    ]
-    _print_table([[found.param, "train", "validation", "test"], *rows])
-    print(f"Best by validation: {found.param} = {value_text(found.best)}.", _columns(experiment), *notes, sep="\n")
+    columns: dict[str, Sequence[float | None]] = {"train": found.train_error, "validation": found.validation_error}
+    columns |= {"test": found.test_error} | ({"silhouette": found.silhouette} if found.silhouette else {})
+    shares = found.measure in (WRONG_SHARE.name, SHARE_OUTSIDE.name)
+    results = zip(found.values, *columns.values(), strict=True)
+    rows = [[value_text(value), *(error_text(each, shares) for each in errors)] for value, *errors in results]
+    _print_table([[found.param, *columns], *rows])
+    best = f"Best by {'silhouette' if found.silhouette else 'validation'}: {found.param} = {value_text(found.best)}."
+    lines = [f"Each error is the {found.measure}."] * (not points.supervised) + [best] * (found.best is not None)
+    print(*lines, _columns(experiment), *notes, sep="\n")
     return 0
 
 
@@ -63,7 +71,10 @@ def compare(arguments: Namespace) -> int:
     if not is_experiment(arguments.file):
         arguments.method = first_method(arguments.task or CLASSIFY).id
     experiment, notes = _experiment(arguments)
-    standings = compare_on(Bench(experiment, folds_from(arguments.folds)), experiment.compared)
+    bench = Bench(experiment, folds_from(arguments.folds))
+    standings = compare_on(bench, experiment.compared)
+    notes += [f"Ranked by {standings[0].measure}."] * (not experiment.points.supervised)
+    notes += silhouette_notes(bench.sample) * (experiment.method.task == CLUSTER)
     if arguments.json:
         print(json.dumps([asdict(each) for each in standings if not each.note]))
         notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]
@@ -108,13 +119,23 @@ def fit(arguments: Namespace) -> int:
         "test_rows": int(run.testing.sum()),
         "classes": [points.classes[k] for k in np.unique(points.y[experiment.usable])] if points.classes else [],
         "steps": int(model.step),
+        "measure": result.measure.name,
         "train_error": result.train_error,
-        "test_error": result.test_error,
+        "test_error": None if result.test_error == np.inf else result.test_error,
         "notes": notes + [f"Outliers not trained on: {outliers:,}."] * bool(outliers),
     }
+    if result.test_error == np.inf:
+        report["notes"].append("A test point has a density of 0, so the test error is infinite.")
+    if hidden := int(experiment.hidden.sum()):
+        report["notes"].append(f"Training rows whose labels are hidden: {hidden:,}.")
+    if isinstance(model, Clustering):
+        sample = model.sample
+        report["clusters"] = np.bincount(result.answers[sample.rows], minlength=model.clusters).tolist()
+        report["silhouette"] = float(silhouettes(model, sample.X, sample.rows).mean())
+        report["notes"] += silhouette_notes(sample)
     if arguments.save:
         save_workspace(workspace, arguments.save)
-    print(json.dumps(report) if arguments.json else _in_words(report))
+    print(json.dumps(report) if arguments.json else _in_words(report, result.measure))
     return 0
 
 
@@ -125,6 +146,9 @@ def render(arguments: Namespace) -> int:
         study = next((each for each in STUDIES.values() if each.name.casefold() == arguments.study.casefold()), None)
         if study is None:
             raise InputError(f"There is no study {arguments.study!r}. The studies are: {', '.join(STUDIES)}.")
+        if (task := workspace.experiment.method.task) not in study.tasks:
+            offered = ", ".join(name for name, each in STUDIES.items() if task in each.tasks)
+            raise InputError(f"The task {task} has no study {study.name}. Its studies are: {offered}.")
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
     experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
     subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
@@ -136,11 +160,12 @@ def render(arguments: Namespace) -> int:
     return 0
 
 
-def _in_words(report: dict[str, Any]) -> str:
+def _in_words(report: dict[str, Any], measure: Measure) -> str:
     def error(value: float | None) -> str:
-        return (
-            "none" if value is None else percent(value) if report["classes"] else f"{number(value, 6)} (mean squared)"
-        )
+        if value is None:
+            return "none"
+        name = {WRONG_SHARE: "", SQUARED_ERROR: " (mean squared)"}.get(measure, f" ({measure.name})")
+        return (percent(value) if measure.is_share else number(value, 6)) + name
 
     settings = ", ".join(f"{name}={value}" for name, value in report["settings"].items())
     lines = {
@@ -150,6 +175,8 @@ def _in_words(report: dict[str, Any]) -> str:
         "target": report["target"],
         "classes": ", ".join(map(str, report["classes"])),
         "rows": f"{report['rows']:,}: {report['train_rows']:,} training, {report['test_rows']:,} test",
+        "clusters": ", ".join(f"{size:,}" for size in report.get("clusters", ())),
+        "silhouette": number(report["silhouette"]) if "silhouette" in report else "",
         "train error": error(report["train_error"]),
         "test error": error(report["test_error"]),
     }

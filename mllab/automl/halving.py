@@ -11,7 +11,7 @@ from mllab.automl.meta_learning import likely_order
 from mllab.contract.method import Method
 from mllab.contract.parameters import Choice
 from mllab.errors import InputError
-from mllab.evaluation.bench import Bench, Trial
+from mllab.evaluation.bench import Bench, Trial, rankable
 from mllab.evaluation.sweeps import ladder, sweepable
 from mllab.registry import methods_for
 
@@ -75,7 +75,7 @@ def _timed(bench: Bench, method: Method, size: int | None, folds: int | None, de
 
     bench.check_in = check_in
     try:
-        return bench.trial(method, size, folds)
+        return rankable([bench.trial(method, size, folds)])[0]
     except _OutOfTimeError:
         return None
     finally:

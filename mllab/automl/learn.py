@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mllab.automl.meta_learning import SOLVED_PROBLEMS, describe_problem, experience
+from mllab.contract.method import SUPERVISED
 from mllab.data.extras import Extras
 from mllab.data.generators import GENERATORS, Recipe
 from mllab.errors import InputError
@@ -49,7 +50,7 @@ def main() -> None:
                 for seed in range(_PROBLEMS_OF_A_KIND)
             ],
         }
-        for task in dict.fromkeys(generator.task for generator in GENERATORS.values())
+        for task in SUPERVISED
     }
     SOLVED_PROBLEMS.write_text(json.dumps(saved, separators=(",", ":")).replace('],["', '],\n["') + "\n")
     for task in saved:

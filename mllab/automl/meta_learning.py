@@ -65,7 +65,12 @@ def experience(task: str) -> Experience:
 
 
 def likely_order(bench: Bench, ids: list[str]) -> list[str]:
-    """The likeliest winner first. A method that the solved problems do not know goes in the middle."""
+    """The likeliest winner first. A method that the solved problems do not know goes in the middle.
+
+    All of them have answers, so in other tasks the order stays as it is.
+    """
+    if not bench.points.supervised:
+        return ids
     known = experience(bench.experiment.method.task)
     regrets = known.expected_regrets(describe_problem(bench))
     expected = dict(zip(known.methods, regrets, strict=True))

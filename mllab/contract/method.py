@@ -23,6 +23,7 @@ from mllab.words import value_text
 
 CLASSIFY, REGRESS, CLUSTER, DENSITY, REDUCE = "classify", "regress", "cluster", "density", "reduce"
 SUPERVISED = (CLASSIFY, REGRESS)
+EVERY_TASK = (*SUPERVISED, CLUSTER, DENSITY, REDUCE)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.contract.marks import xy
 from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
-from mllab.contract.parameters import Settings, real, whole
+from mllab.contract.parameters import Settings, Unset, real, whole
 from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve, Oval
 from mllab.data.points import Points
+from mllab.data.wide_generators import WIDE_GENERATORS, Wide
 from mllab.errors import InputError
 from mllab.evaluation.metrics import log_sum_exp, softmax
 
@@ -153,10 +154,12 @@ GENERATORS: dict[str, Classes | Function | Cloud] = {
     "wave": _manifold("Wave", lambda t: xy(5 * t - 2.5, 1.3 * np.sin(2 * np.pi * t))),
     "horseshoe": _manifold("Horseshoe", _arc(1.8, 0.8)),
 }
+_SOURCES: dict[str, Classes | Function | Cloud | Wide] = {**GENERATORS, **WIDE_GENERATORS}
+_MOST_WIDE = 20_000
 
 
 def _classifies(recipe: "Recipe") -> bool:
-    return recipe.task == CLASSIFY
+    return isinstance(recipe.source, Classes)
 
 
 def _regresses(recipe: "Recipe") -> bool:
@@ -187,25 +190,39 @@ class Recipe(Settings):
     uneven: float = real("Uneven noise", 0.0, (0, 1), "How much the noise grows from left to right.", when=_regresses)
 
     def __post_init__(self) -> None:
-        if self.generator not in GENERATORS:
-            raise InputError(f"There is no generator {self.generator!r}. There are {', '.join(GENERATORS)}.")
-        object.__setattr__(self, "task", GENERATORS[self.generator].task)
+        if self.generator not in _SOURCES:
+            raise InputError(f"There is no generator {self.generator!r}. There are {', '.join(_SOURCES)}.")
+        object.__setattr__(self, "task", self.source.task)
+        if isinstance(self.source, Wide) and vars(self)["size"] is Unset:
+            object.__setattr__(self, "size", self.source.size)
         super().__post_init__()
+        if not self.has_truth and self.size > _MOST_WIDE:
+            raise InputError(f"{self.generator} makes up to {_MOST_WIDE:,} points. Ask for fewer.")
+
+    @property
+    def source(self) -> Classes | Function | Cloud | Wide:
+        return _SOURCES[self.generator]
+
+    @property
+    def has_truth(self) -> bool:
+        return not isinstance(self.source, Wide)
 
     def points(self) -> Points:
-        generator, rng = GENERATORS[self.generator], np.random.default_rng(self.seed)
+        generator, rng = self.source, np.random.default_rng(self.seed)
         if isinstance(generator, Function):
             return Points.from_arrays(*self._values(generator, rng), classify=False, seed=self.seed)
-        X, y = self.grouped()
+        X, y = generator.make(rng, self.size, self.noise) if isinstance(generator, Wide) else self.grouped()
         if isinstance(generator, Cloud):
             return Points.from_arrays(X, None, classify=False, seed=self.seed)
-        points = Points.from_arrays(X, y, classify=True, seed=self.seed)
-        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(self.distributions)]))
+        points = Points.from_arrays(X, y, classify=self.task == CLASSIFY, seed=self.seed, gaps=True)
+        if not points.classes:
+            return points
+        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(self.distributions) or y.max() + 1]))
 
     @property
     def distributions(self) -> Sequence[Distribution]:
         """Of the classes or groups."""
-        generator = GENERATORS[self.generator]
+        generator = self.source
         return generator.distributions(self.noise) if isinstance(generator, Classes | Cloud) else ()
 
     def log_density(self, X: Floats) -> Floats:
@@ -217,7 +234,7 @@ class Recipe(Settings):
 
     def truth(self, X: Floats) -> Floats:
         """Each class's or group's true probability at X, (objects, classes); or the true function, (objects, 1)."""
-        generator = GENERATORS[self.generator]
+        generator = self.source
         if isinstance(generator, Function):
             return generator.function(X)[:, None]
         clean = softmax(self._log_joint(X))
@@ -240,7 +257,7 @@ class Recipe(Settings):
 
     @property
     def _shares(self) -> Floats:
-        generator, groups = GENERATORS[self.generator], len(self.distributions)
+        generator, groups = self.source, len(self.distributions)
         odds = np.array([self.balance] + [1 - self.balance] * (groups - 1))
         if isinstance(generator, Cloud):
             odds = np.array(generator.odds or [1.0] * groups)

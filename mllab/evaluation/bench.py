@@ -1,7 +1,7 @@
 """Many fits on one experiment's training points, each result remembered. Nothing here is chosen on test points."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
 from typing import Any, TypeVar
@@ -9,10 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.method import Method
+from mllab.contract.method import CLUSTER, Method
+from mllab.contract.unsupervised import Clustering
 from mllab.data.points import Points
 from mllab.data.split import stratified_tickets
 from mllab.errors import InputError
+from mllab.evaluation.clusters import silhouettes
+from mllab.evaluation.measures import SILHOUETTE_LOSS, Measure, measure_of
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
 
@@ -31,6 +34,9 @@ class Trial:
     seconds: float = np.nan
     """The median time of one fit."""
     trouble: str = ""
+    measure: Measure | None = None
+    own: "Trial | None" = None
+    """A clustering is judged by its silhouette. This is the same trial by the loss that the method minimises."""
 
     @property
     def validation_error(self) -> float:
@@ -86,6 +92,14 @@ class Bench:
         return Trained(model, classes)
 
     def error(self, trained: Trained, chosen: Bools) -> float:
+        """What models are chosen by. A clustering's own loss will not do, since more clusters lower it."""
+        if not (isinstance(model := trained.model, Clustering) and chosen.any()):
+            return self.loss(trained, chosen)
+        X = model.sample.prepare(self.points.X[chosen])
+        return 1 - float(silhouettes(model, X, np.flatnonzero(chosen), self.check_in).mean())
+
+    def loss(self, trained: Trained, chosen: Bools) -> float:
+        """As on the scoreboard."""
         return float(trained.errors(self.points.X[chosen], self.points.y[chosen]).mean()) if chosen.any() else np.nan
 
     def thinned(self, chosen: Bools, size: int) -> Bools:
@@ -106,6 +120,11 @@ class Bench:
         return self.kept(("trial", method, size, len(parts)), lambda: self._trial(method, size, parts))
 
     def _trial(self, method: Method, size: int | None, parts: list[Bools]) -> Trial:
+        judges = (self.error, self.loss) if method.task == CLUSTER else (self.error,)
+
+        def judged(trained: Trained, *sets: Bools) -> list[list[float]]:
+            return [[judge(trained, chosen) for chosen in sets] for judge in judges]
+
         errors, others, times = [], [], []
         try:
             for part in parts:
@@ -113,16 +132,42 @@ class Bench:
                 started = perf_counter()
                 trained = self.fit(method, chosen)
                 times.append(perf_counter() - started)
-                errors.append(self.error(trained, part))
+                errors.append(judged(trained, part))
                 if size is not None:
-                    others.append((self.error(trained, chosen), self.error(trained, self.testing)))
+                    others.append(judged(trained, chosen, self.testing))
             if size is None:
                 trained = self.fit(method, self.training)
-                others.append((self.error(trained, self.training), self.error(trained, self.testing)))
+                others.append(judged(trained, self.training, self.testing))
+            if not self.points.supervised and np.isinf(errors).any():
+                raise InputError("A validation point has a density of 0, so its loss is infinite. Smooth it more.")
         except InputError as error:
             return Trial(np.full(len(parts), np.nan), trouble=str(error))
-        train_error, test_error = np.mean(others, axis=0)
-        return Trial(np.array(errors), float(train_error), float(test_error), float(np.median(times)))
+        seconds, measure = float(np.median(times)), measure_of(trained.model)
+        first, *own = (
+            Trial(folds, train_error, test_error, seconds, measure=measure)
+            for folds, (train_error, test_error) in zip(
+                np.hstack(errors), np.mean(others, axis=0).tolist(), strict=True
+            )
+        )
+        return replace(first, measure=SILHOUETTE_LOSS, own=own[0]) if own else first
+
+
+def why_no_best(trials: list[Trial]) -> str:
+    """Empty if the least validation error does mark the best of them."""
+    measures = {trial.measure for trial in trials if trial.measure}
+    if caveats := [measure.caveat for measure in measures if measure.caveat]:
+        return caveats[0]
+    return "A longer code loses less, even on new objects." if len(measures) > 1 else ""
+
+
+def rankable(trials: list[Trial]) -> list[Trial]:
+    """Those that the first fair measure among them does not judge are left without errors, and say why."""
+    fair = [trial for trial in trials if trial.measure and not trial.measure.caveat][:1]
+    reasons = (why_no_best([*fair, trial]) for trial in trials)
+    return [
+        Trial(np.full_like(trial.fold_errors, np.nan), trouble=f"Not ranked. {reason}") if reason else trial
+        for trial, reason in zip(trials, reasons, strict=True)
+    ]
 
 
 def best_of(trials: list[Trial]) -> int:

@@ -37,6 +37,8 @@ def resampled_fits(bench: Bench, method: Method, count: int) -> Iterator[tuple[T
     With each comes, for every training point, 1 if the fit did not see it. A sample of one class is passed over.
     """
     points, rows, failure = bench.points, np.flatnonzero(bench.training), None
+    # Every fit has the same unlabelled objects.
+    unlabelled = ~points.labelled
     rng = np.random.default_rng(bench.experiment.seed)
     for draw in range(1, count + 1):
         drawn = rng.integers(len(rows), size=len(rows))
@@ -44,6 +46,7 @@ def resampled_fits(bench: Bench, method: Method, count: int) -> Iterator[tuple[T
             sample = fresh_points(bench.experiment, len(rows), draw)
         else:
             sample = replace(points, X=points.X[rows[drawn]], y=points.y[rows[drawn]], tickets=np.ones(len(rows)))
+        sample = sample.extended(points.X[unlabelled], points.y[unlabelled], points.tickets[unlabelled])
         try:
             yield bench.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
         except InputError as error:

@@ -7,6 +7,7 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.unsupervised import Clustering
 from mllab.criteria.kernels import squared_distances
+from mllab.data.sample import Sample
 
 MOST_PEERS = 1500
 _DISTANCES_AT_ONCE = 500_000
@@ -32,6 +33,10 @@ def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[],
         means = np.where(counts > 0, sums / np.maximum(counts, 1), np.inf)
         a, b = means[own], np.where(own, np.inf, means).min(axis=1)
         return np.asarray(np.nan_to_num((b - a) / np.maximum(a, b)))
+
+
+def silhouette_notes(sample: Sample) -> list[str]:
+    return [f"Silhouettes are measured against {MOST_PEERS:,} random training points."] * (len(sample) > MOST_PEERS)
 
 
 def _overlaps(first: Array, second: Array, size: int) -> Ints:

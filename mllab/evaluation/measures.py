@@ -7,7 +7,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.contract.method import CLASSIFY, REGRESS
 from mllab.contract.model import Model
-from mllab.contract.unsupervised import Clustering, Density, Flagging, Generative, Reduction, Unsupervised
+from mllab.contract.unsupervised import Clustering, Density, Generative, Reduction, Unsupervised
 from mllab.words import error_text
 
 
@@ -70,5 +70,5 @@ def measure_of(model: Model) -> Measure:
 def errors_without_answers(model: Unsupervised, X: Floats) -> Floats:
     """Each object's error, by the model's measure."""
     if _only_flags(model):
-        return 1.0 * (model.atypical(X) if isinstance(model, Flagging) else model.scores(X)[:, 0] < 0)
+        return (model.scores(X)[:, 0] < 0).astype(np.float64)
     return model.costs(X)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.contract.method import CLASSIFY, Method
+from mllab.contract.method import CLASSIFY, CLUSTER, SUPERVISED, Method
 from mllab.data.points import Points
 from mllab.data.preparation import AS_GIVEN, STANDARDISED
 from mllab.errors import InputError
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference
+from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference, rankable, why_no_best
+from mllab.evaluation.clusters import silhouette_notes
 from mllab.evaluation.sweeps import ladder
 from mllab.experiment import Experiment
 from mllab.registry import method as method_named
@@ -32,13 +33,17 @@ class Sweep:
     validation_spread: list[float]
     test_error: list[float | None]
     best: Any
-    """The simplest value with the least validation error."""
+    """The simplest value with the least validation error, or the highest silhouette. None if neither is fair."""
     notes: list[str]
+    measure: str
+    """What the errors are."""
+    silhouette: list[float] | None
+    """Of a clustering, on the validation points."""
 
 
 @dataclass(frozen=True)
 class Standing:
-    """One method in a comparison. Its errors are None if it could not be trained, and `note` says why."""
+    """One method in a comparison. Its errors are None if it could not be trained or ranked, and `note` says why."""
 
     method: str
     school: str
@@ -51,6 +56,8 @@ class Standing:
     test_error: float | None
     seconds: float | None
     note: str
+    measure: str
+    """What the errors are."""
 
 
 def folds_from(scheme: int | str) -> int:
@@ -61,7 +68,7 @@ def folds_from(scheme: int | str) -> int:
 
 
 def _known(value: float) -> float | None:
-    return None if np.isnan(value) else value
+    return value if np.isfinite(value) else None
 
 
 def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ()) -> Sweep:
@@ -69,7 +76,10 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
     rungs = ladder(method, param, bench.sample, given=values)
     trials = [bench.trial(each) for each in rungs.methods(method)]
     best, tried = rungs.values[best_of(trials)], list(zip(rungs.values, trials, strict=True))
-    worked = [trial for trial in trials if not trial.trouble]
+    worked, no_best = [trial.own or trial for trial in trials if not trial.trouble], why_no_best(trials)
+    notes = [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble]
+    notes += silhouette_notes(bench.sample) * (method.task == CLUSTER)
+    assert worked[0].measure
     return Sweep(
         rungs.parameter,
         [value for value, trial in tried if not trial.trouble],
@@ -77,8 +87,10 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
         [trial.validation_error for trial in worked],
         [trial.spread for trial in worked],
         [_known(trial.test_error) for trial in worked],
-        best,
-        [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble],
+        None if no_best else best,
+        [*[f"No value is called the best. {no_best}"] * bool(no_best), *notes],
+        worked[0].measure.name,
+        [1 - trial.validation_error for trial in trials if trial.own] or None,
     )
 
 
@@ -88,15 +100,15 @@ def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
     methods = methods or [kind(task=task) for kind in methods_for(task)]
     if any(method.task != task for method in methods):
         raise InputError(f"Every method compared must have the task {task}.")
-    trials = [bench.trial(method) for method in methods]
+    trials = rankable([bench.trial(method) for method in methods])
     best, standings = trials[best_of(trials)], []
+    assert best.measure
     for method, trial in zip(methods, trials, strict=True):
         behind, interval = paired_difference(trial, best)
         figures = trial.validation_error, trial.spread, behind, interval, trial.train_error, trial.test_error
         error, spread, gap, reach, train, test, seconds = map(_known, (*figures, trial.seconds))
-        standings.append(
-            Standing(method.id, method.school, error, spread, gap, reach, train, test, seconds, trial.trouble)
-        )
+        words = trial.trouble, best.measure.name
+        standings.append(Standing(method.id, method.school, error, spread, gap, reach, train, test, seconds, *words))
     return sorted(standings, key=lambda each: np.inf if each.validation_error is None else each.validation_error)
 
 
@@ -104,8 +116,12 @@ def _as_method(given: Method | str, task: str) -> Method:
     return given if isinstance(given, Method) else method_named(str(given), task=task)
 
 
-def _bench(method: Method, X: ArrayLike, y: ArrayLike, folds: int | str, standardise: bool, seed: int) -> Bench:
-    points = Points.from_arrays(X, y, classify=method.task == CLASSIFY, seed=seed)
+def _bench(method: Method, X: ArrayLike, y: ArrayLike | None, folds: int | str, standardise: bool, seed: int) -> Bench:
+    if y is None and method.task in SUPERVISED:
+        raise InputError(f"The task {method.task} needs y, the answers to learn from.")
+    points = Points.from_arrays(
+        X, y if method.task in SUPERVISED else None, classify=method.task == CLASSIFY, seed=seed
+    )
     preparation = STANDARDISED if standardise else AS_GIVEN
     return Bench(Experiment(points, method, held_out=0, preparation=preparation, seed=seed), folds_from(folds))
 
@@ -113,7 +129,7 @@ def _bench(method: Method, X: ArrayLike, y: ArrayLike, folds: int | str, standar
 def sweep(
     method: Method | str,
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     param: str | None = None,
     values: Sequence[Any] = (),
     *,
@@ -127,15 +143,19 @@ def sweep(
 
 def compare(
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     methods: Sequence[Method | str] = (),
     *,
-    task: str = CLASSIFY,
+    task: str = "",
     folds: int | str = 5,
     standardise: bool = False,
     seed: int = 0,
 ) -> list[Standing]:
-    """Methods by their error on the same folds, best first. By default, all those of the task."""
+    """Methods by their error on the same folds, best first. By default, all those of the task.
+
+    The task is by default to classify, or without y to cluster.
+    """
+    task = task or (CLUSTER if y is None else CLASSIFY)
     chosen = [_as_method(each, task) for each in methods]
     first = chosen[0] if chosen else first_method(task)
     return compare_on(_bench(first, X, y, folds, standardise, seed), chosen)

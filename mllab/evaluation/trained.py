@@ -23,7 +23,7 @@ class Trained:
     def answers_from(self, scores: Floats) -> Array:
         """Numbers into the experiment's classes, cluster numbers, or values: of a code, its first."""
         if isinstance(self.model, Clustering):
-            return scores.argmax(axis=1)
+            return np.asarray(scores.argmax(axis=1))
         return self.classes[scores.argmax(axis=1)] if self.classes.size else scores[:, 0]
 
     def answers(self, X: Floats) -> Array:

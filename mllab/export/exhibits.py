@@ -5,7 +5,7 @@ from dataclasses import replace
 from mllab.errors import InputError
 from mllab.scene.messages import Panels, Picture, Request
 from mllab.scene.stage import Stage
-from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+from mllab.scene.studies.desk import Desk, StudyRequest, studies_for
 from mllab.scene.studies.study import Exhibit, Sheet
 from mllab.workspace import COMPARE, STUDY, Arrangement, Workspace
 
@@ -15,7 +15,7 @@ def sheet_of(workspace: Workspace) -> Sheet | None:
     arrangement, experiment = workspace.arrangement or Arrangement(), replace(workspace.experiment, step=None)
     if arrangement.mode not in (STUDY, COMPARE):
         return None
-    names = [name for name, study in STUDIES.items() if study.compares == (arrangement.mode == COMPARE)]
+    names = studies_for(experiment.method.task, arrangement.mode == COMPARE)
     name = arrangement.study if arrangement.study in names else names[0]
     *_, report = Desk().serve(StudyRequest(experiment, arrangement.view(experiment), name, arrangement.choices))
     if report.notice:

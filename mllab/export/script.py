@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pprint import pformat
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -38,6 +38,7 @@ def python_script(experiment: Experiment, source: Source | None = None) -> str:
     options = _changed(experiment.preparation) | _changed(experiment.extras)
     options |= {"seed": experiment.seed} if experiment.seed else {}
     options |= {} if experiment.step is None else {"step": experiment.step}
+    options |= {"share_labelled": experiment.share_labelled} if experiment.hidden.any() else {}
     if threshold := experiment.threshold:
         options["threshold"] = (experiment.points.classes[threshold.label], threshold.lead)
     origin = next(each for each in _origins(experiment, source) if _reproduces(each, experiment, options))
@@ -46,11 +47,19 @@ def python_script(experiment: Experiment, source: Source | None = None) -> str:
             "import mllab\n",
             f"data = {origin.code}",
             f"method = {_method_code(experiment.method)}",
-            f"result = {_call('run', [], origin.options | options, 'method', 'data')}",
+            f"result = {_call('run', [], _all_options(origin, options), 'method', 'data')}",
             'print("train error", result.train_error)',
             'print("test error", result.test_error)\n',
         ]
     )
+
+
+def _all_options(origin: _Origin, options: dict[str, Any]) -> dict[str, Any]:
+    """Points that are written out leave out their hidden labels, so no share need hide them."""
+    written_out = isinstance(origin.options["test"], list)
+    return origin.options | {
+        name: value for name, value in options.items() if not (written_out and name == "share_labelled")
+    }
 
 
 def _changed(settings: Settings) -> dict[str, Any]:
@@ -82,8 +91,9 @@ def _method_code(method: Method) -> str:
 def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]:
     """The shortest first."""
     points, share = experiment.points, {"test": experiment.held_out}
-    if recipe := experiment.truth:
+    if (recipe := experiment.recipe) and not experiment.edited:
         settings: dict[str, Any] = _changed(recipe) | {"seed": recipe.seed}
+        settings |= {} if recipe.has_truth else {"size": recipe.size}
         split = {"split_seed": recipe.seed} if recipe.seed != experiment.seed else {}
         yield _Origin(
             _call("generate", [recipe.generator], settings), generate(recipe.generator, **settings), share | split
@@ -101,10 +111,10 @@ def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]
 
 
 def _written_out(experiment: Experiment) -> _Origin:
-    points = experiment.points
+    points = experiment.censored
     listed = [
         [cell if cell == cell else None for cell in np.asarray(column).tolist()]
-        for _, column in point_columns(experiment.bare)
+        for _, column in point_columns(replace(experiment, points=points.bare))
     ]
     X, y = dict(zip(points.feature_names, listed, strict=False)), listed[len(points.feature_names)]
     levels = {name: points.levels[name] for name in X if name in points.levels}
@@ -125,7 +135,7 @@ def _reproduces(origin: _Origin, experiment: Experiment, options: dict[str, Any]
         )
 
     try:
-        again = experiment_from(experiment.method, origin.data, **origin.options | options)
+        again = experiment_from(experiment.method, origin.data, **_all_options(origin, options))
     except InputError:
         return False
-    return essence(again.points) == essence(experiment.points) and np.array_equal(again.testing, experiment.testing)
+    return essence(again.censored) == essence(experiment.censored) and np.array_equal(again.testing, experiment.testing)

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mllab.arrays import Array
+from mllab.arrays import Array, Floats
 from mllab.contract.figures import Figure, Listing
 from mllab.contract.marks import Area, Dots, Line, Text
+from mllab.contract.model import Model
+from mllab.contract.unsupervised import Clustering, Density, Reduction
 from mllab.data.column_edits import columns_of
 from mllab.evaluation.run import Run
 from mllab.experiment import Experiment
@@ -51,21 +53,20 @@ def point_columns(experiment: Experiment) -> Columns:
         (name, _named(values, points.levels[name]) if name in points.levels else values)
         for name, values in columns_of(points).items()
     ]
-    part = np.select([experiment.training, experiment.testing], ["train", "test"], "unused")
-    return [
-        *columns,
-        (points.target_name, _named(points.y, points.classes) if points.classes else points.y),
-        ("part", part),
-    ]
+    if points.supervised:
+        columns.append((points.target_name, _named(points.y, points.classes) if points.classes else points.y))
+    return [*columns, ("part", experiment.parts)]
 
 
 def prediction_columns(experiment: Experiment) -> Columns:
     """The points, each with the model's answer, margin, loss and scores. A row left out for a gap has none."""
     run, points = Run(experiment), experiment.points
-    result = run.assess(run.model_at_step(), experiment.threshold)
-    answered = points.complete | (experiment.preparation.gaps != "drop")
+    model, answered = run.model_at_step(), experiment.answerable
+    result = run.assess(model, experiment.threshold)
     answers = np.where(answered, result.answers, np.nan)
     scores = np.where(answered[:, None], result.scores, np.nan).T
+    if not points.supervised:
+        return [*point_columns(experiment), *_findings(model, answers, scores), ("loss", result.losses)]
     return [
         *point_columns(experiment),
         ("prediction", _named(answers, points.classes) if points.classes else answers),
@@ -73,6 +74,17 @@ def prediction_columns(experiment: Experiment) -> Columns:
         ("loss", result.losses),
         *((f"score of {name}", column) for name, column in zip(run.sample.classes, scores, strict=False)),
     ]
+
+
+def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
+    """Of a model without answers. `scores` has a column for each object."""
+    if isinstance(model, Clustering):
+        return [("cluster", _named(answers, range(model.clusters)))]
+    if not isinstance(model, Reduction):
+        return [("log density" if isinstance(model, Density) and model.has_density else "score", answers)]
+    sample, code = model.sample, [(f"code {j}", column) for j, column in enumerate(scores, 1)]
+    decoded = np.where(np.isnan(answers)[:, None], np.nan, sample.scaler.undo(model.decode(np.nan_to_num(scores.T))))
+    return code + [(f"{name} reconstructed", each) for name, each in zip(sample.feature_names, decoded.T, strict=True)]
 
 
 def exhibit_columns(content: Figure | Listing) -> Columns:

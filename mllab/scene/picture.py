@@ -65,9 +65,8 @@ def _truth_marks(moment: Moment) -> list[Mark]:
     experiment, window = moment.experiment, moment.view.window
     corner = xy(window.left, window.top)
     if not experiment.truth:
-        why = (
-            "The points were edited, so the truth no longer applies." if experiment.recipe else "The truth is unknown."
-        )
+        known = experiment.recipe and experiment.recipe.has_truth
+        why = "The points were edited, so the truth no longer applies." if known else "The truth is unknown."
         return [Text(corner, "truth", text=why, boxed=True)]
     population = moment.memo.get("population", None, lambda: Population(experiment))
     text = population.verdict(Trained(moment.decider, moment.run.classes))

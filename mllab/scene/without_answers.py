@@ -37,7 +37,7 @@ def verdict(model: Unsupervised, spot: Floats) -> str:
     if not model.has_density:
         return f"the score is {number(scores[0])}, which is {'outside' if scores[0] < 0 else 'inside'} the region"
     with np.errstate(over="ignore"):
-        return f"the density is {number(np.exp(scores[0]))}" + f", so ln p = {number(scores[0])}" * (
+        return f"the density is {number(np.exp(scores[0]))}" + f", so ln p = {number(scores[0])}" * bool(
             scores[0] > -np.inf
         )
 

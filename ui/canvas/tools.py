@@ -1,11 +1,16 @@
 """The drawing tools: each turns a gesture on the canvas into one undoable edit."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor, QPainter, QPen, QPixmap
 
 from mllab.arrays import Bools, Floats
+from mllab.contract.protocols import Grip
+from mllab.data.labels import UNLABELLED
 from mllab.data.points import Points
+from mllab.data.scaling import Scaler
 
 from ..document import Document
 from ..theme import colour
@@ -16,16 +21,23 @@ TOOLS = {
     "point": ("Point", "P", "Click to add one point."),
     "spray": ("Spray", "S", "Hold or drag to spray points."),
     "erase": ("Erase", "E", "Drag over points to remove them."),
-    "move": ("Move", "M", "Click a point to pick it, and drag to move it. Drag elsewhere to pan."),
+    "move": (
+        "Move",
+        "M",
+        "Click a point to pick it, and drag to move it, or a centre or a box. Drag elsewhere to pan.",
+    ),
     "relabel": ("Relabel", "R", "Drag over points to give them the chosen class or value."),
     "probe": ("Probe", "Q", "Click or drag anywhere to see why the model answers as it does."),
+    "box": ("Box", "B", "Drag from corner to corner to draw a rule's box."),
 }
 BRUSHES = ("spray", "erase", "relabel")
-_REACH, _SPRAY_SPACING, _SPRAY_MILLISECONDS = 10, 7, 70
+_REACH, _SPRAY_SPACING, _SPRAY_MILLISECONDS, _LEAST_SIDE = 10, 7, 70, 3
 
 
 class Tools(QObject):
     changed, finished = Signal(), Signal()
+    offer_changed = Signal()
+    """The model has begun or ceased to have grips, or to take a box."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -33,6 +45,11 @@ class Tools(QObject):
         self._canvases: list[Canvas] = []
         self.tool, self.radius = "move", 24
         self.chosen_class, self.value = 0, 1.0
+        """The class is `UNLABELLED` for the grey swatch, which serves regression too."""
+        self.has_grips = self.takes_a_box = False
+        self._taken: Grip | None = None
+        self._box_units: Scaler | None = None
+        self._origin = np.zeros(2)
         self._rng = np.random.default_rng(0)
         self._gesture = object()
         self._held: int | None = None
@@ -48,6 +65,7 @@ class Tools(QObject):
         canvas.pressed.connect(lambda position: self._press(canvas, position))
         canvas.dragged.connect(self._drag)
         canvas.released.connect(self._release)
+        canvas.pictured.connect(self._read_offer)
         self._show_cursor()
 
     def choose(self, tool: str) -> None:
@@ -57,6 +75,18 @@ class Tools(QObject):
             self._document.look(probe=None)
         self._show_cursor()
         self.changed.emit()
+
+    def reset_start(self) -> None:
+        self._document.set_method(replace(self._document.experiment.method, start=()), "Automatic start")
+
+    def _read_offer(self) -> None:
+        pictures = [canvas.picture for canvas in self._canvases if canvas.isVisible()]
+        offer = any(each.grips for each in pictures), any(each.box_units for each in pictures)
+        # A start that training refuses must not take away the means to change it.
+        refused = not any(each.backdrop for each in pictures) and self._document.experiment.method.start
+        if offer != (self.has_grips, self.takes_a_box) and not (refused or self._document.drawing):
+            self.has_grips, self.takes_a_box = offer
+            self.offer_changed.emit()
 
     def set_radius(self, radius: int) -> None:
         self.radius = radius
@@ -85,23 +115,31 @@ class Tools(QObject):
     @property
     def _answer(self) -> float:
         points = self._points
-        if not points.supervised:
+        if not points.supervised or self.chosen_class == UNLABELLED:
             return points.no_label
         return min(self.chosen_class, len(points.classes) - 1) if points.classes else self.value
 
     def _edit(self, points: Points) -> None:
         self._document.edit(self._document.experiment.with_points(points), TOOLS[self.tool][0], self._gesture)
 
+    def _set_start(self, start: Floats) -> None:
+        method = replace(self._document.experiment.method, start=tuple(start))
+        self._document.set_method(method, "Box" if self.tool == "box" else "Start", self._gesture)
+
     def _press(self, canvas: Canvas, position: QPointF) -> None:
         self._canvas = canvas
         self._gesture, self._pixel = object(), np.array([position.x(), position.y()])
-        self._document.drawing = True
+        self._document.drawing, self._origin = True, canvas.to_place(self._pixel)
         if self.tool == "point":
             self._held, self._grip = len(self._points), np.zeros(2)
             self._edit(self._points.added(self._canvas.to_place(self._pixel[None]), self._answer))
         elif self.tool == "spray":
             self._spray(np.tile(self._pixel, (3, 1)))
             self._hiss.start()
+        elif self.tool == "box":
+            self._box_units = canvas.picture.box_units
+        elif self.tool == "move" and (grip := self._nearest_grip()):
+            self._taken = grip
         elif self.tool == "move":
             self._held = self._nearest()
             self._document.look(picked=self._held, selected=())
@@ -116,7 +154,12 @@ class Tools(QObject):
 
     def _drag(self, position: QPointF) -> None:
         start, self._pixel = self._pixel, np.array([position.x(), position.y()])
-        if self._held is not None:
+        place = self._canvas.to_place(self._pixel)
+        if self._taken:
+            self._set_start(self._taken.start + self._taken.follows @ (place - self._origin))
+        elif self._box_units and (np.abs(self._pixel - self._canvas.to_pixels(self._origin)) >= _LEAST_SIDE).all():
+            self._set_start(self._box_units.apply(np.sort([self._origin, place], axis=0)).ravel())
+        elif self._held is not None:
             self._edit(self._points.moved(self._held, self._canvas.to_place(self._pixel + self._grip)))
         elif self.tool == "spray":
             count, self._travelled = divmod(self._travelled + float(np.hypot(*(self._pixel - start))), _SPRAY_SPACING)
@@ -128,16 +171,20 @@ class Tools(QObject):
         elif self.tool == "erase" and (swept := self._swept(start)).any():
             self._document.look(picked=None, selected=())
             self._edit(self._points.without(swept))
-        elif self.tool == "relabel" and (swept := self._swept(start) & (self._points.y != self._answer)).any():
-            self._edit(self._points.relabelled(swept, self._answer))
+        elif (
+            self.tool == "relabel"
+            and (new := self._points.relabelled(self._swept(start), self._answer)) != self._points
+        ):
+            self._edit(new)
 
     def _let_go(self) -> None:
         self._hiss.stop()
-        self._held = None
+        self._held = self._taken = self._box_units = None
 
     def _release(self) -> None:
         self._let_go()
         self._document.drawing = False
+        self._read_offer()
         self.finished.emit()
 
     def _probe(self, picked: int | None) -> None:
@@ -160,6 +207,14 @@ class Tools(QObject):
 
     def _swept(self, start: Floats) -> Bools:
         return self._distances(start) <= self.radius
+
+    def _nearest_grip(self) -> Grip | None:
+        def distance(grip: Grip) -> float:
+            return float(np.hypot(*(self._canvas.to_pixels(grip.place) - self._pixel)))
+
+        return min(
+            (grip for grip in self._canvas.picture.grips if distance(grip) <= _REACH), key=distance, default=None
+        )
 
     def _nearest(self) -> int | None:
         distances = self._distances(self._pixel)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from mllab.contract.parameters import Number, real, whole
-from mllab.data.labels import MOST_CLASSES
+from mllab.data.labels import MOST_CLASSES, UNLABELLED
 from mllab.scene.plane import value_range
 
 from ..canvas.tools import BRUSHES, TOOLS, Tools
@@ -36,24 +36,54 @@ class DrawSection(QWidget):
         self._class_grid.setSpacing(4)
         for index, tool_button in enumerate(self.tool_buttons.values()):
             tool_grid.addWidget(tool_button, *divmod(index, 3))
+        self.reset_start = button(
+            "Automatic start",
+            "Forget what was dragged or drawn, and let the method choose its start.",
+            tools.reset_start,
+            picture="reset",
+            style="tool",
+        )
+        tool_grid.addWidget(self.reset_start, *divmod(len(TOOLS), 3), 1, 2)
         for place in range(_IN_A_ROW):
             self._class_grid.setColumnStretch(place, 1)
         self.class_buttons: list[QPushButton] = []
         self.add_class = button("", "Add a class.", self._add_class, picture="plus", style="swatch")
+        self.no_label = button("", "No label.", self._toggle_no_label, style="swatch", checkable=True)
+        self.no_label.setIcon(class_icon("muted"))
+        self.no_label.setIconSize(QSize(16, 16))
         self._shown: object = None
         self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
         column(heading("Draw"), tool_grid, self._class_grid, self.value, self.brush, on=self)
         tools.changed.connect(self._show_choices)
+        tools.offer_changed.connect(self._show_offer)
         document.edited.connect(self._show_classes)
+        document.edited.connect(self._show_offer)
         document.replaced.connect(self._fit_value_range)
         self._fit_value_range()
         self._show_classes()
+        self._show_offer()
 
     def choose_class(self, number: int) -> None:
         if number < len(self._document.experiment.points.classes):
             self._tools.chosen_class = number
             # Choosing a class shows a wish to draw.
             self._tools.choose(self._tools.tool if self._tools.tool in ("point", "spray", "relabel") else "spray")
+
+    def _toggle_no_label(self) -> None:
+        """In regression a second click goes back to the value."""
+        if self._tools.chosen_class == UNLABELLED and not self._document.experiment.points.classes:
+            self._set_value(self._tools.value, None)
+        else:
+            self.choose_class(UNLABELLED)
+
+    def _show_offer(self) -> None:
+        tools, box = self._tools, self.tool_buttons["box"]
+        box.setVisible(tools.takes_a_box)
+        box.setEnabled(tools.takes_a_box)
+        self.reset_start.setVisible(tools.has_grips or tools.takes_a_box)
+        self.reset_start.setEnabled(bool(self._document.experiment.method.start))
+        if tools.tool == "box" and not tools.takes_a_box:
+            tools.choose("move")
 
     def _add_class(self) -> None:
         now = self._document.experiment
@@ -67,7 +97,7 @@ class DrawSection(QWidget):
 
     def _set_value(self, value: object, gesture: object) -> None:
         assert isinstance(value, int | float)
-        self._tools.value = value
+        self._tools.value, self._tools.chosen_class = value, 0
         self._show_choices()
 
     def _fit_value_range(self) -> None:
@@ -96,12 +126,14 @@ class DrawSection(QWidget):
             name = f"Class {classes[number]}" if number < len(classes) else ""
             swatch.setAccessibleName(name)
             swatch.setToolTip(tip(name + f" ({number + 1})" * (number < 9)))
-        self._class_grid.removeWidget(self.add_class)
-        self._class_grid.addWidget(self.add_class, *divmod(len(classes), _IN_A_ROW))
+        for place, extra in enumerate((self.no_label, self.add_class), len(classes)):
+            self._class_grid.removeWidget(extra)
+            self._class_grid.addWidget(extra, *divmod(place, _IN_A_ROW))
+        self.no_label.setVisible(paints)
         self.add_class.setVisible(0 < len(classes) < MOST_CLASSES)
         self.value.setVisible(not classes and paints)
         self.tool_buttons["relabel"].setEnabled(paints)
-        self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0))
+        self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0)) * paints
         tool = "move" if not paints and self._tools.tool == "relabel" else self._tools.tool
         # On an empty plane only two tools do anything.
         self._tools.choose(tool if len(points) or tool == "point" else "spray")
@@ -111,6 +143,7 @@ class DrawSection(QWidget):
             tool_button.setChecked(key == self._tools.tool)
         for number, swatch in enumerate(self.class_buttons):
             swatch.setChecked(number == self._tools.chosen_class)
+        self.no_label.setChecked(self._tools.chosen_class == UNLABELLED)
         self.brush.setEnabled(self._tools.tool in BRUSHES)
         self.brush.show_value(self._tools.radius)
         self.value.show_value(self._tools.value)

@@ -1,6 +1,8 @@
 """How the points are split, and what is done to their features."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -20,6 +22,15 @@ _HELD_OUT: Number = real(
     (0, MOST_HELD_OUT),
     "The share of each class that is not trained on. Its points are hollow.",
 ).metadata["parameter"]
+_LABELLED: Number = real(
+    "Share labelled",
+    1,
+    (0.01, 1),
+    "The share of the training points that keep their labels, one of each class at least. "
+    "The others are grey, and only a semi-supervised method learns from them.",
+    log=True,
+    limits=(1e-9, 1),
+).metadata["parameter"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,14 +43,15 @@ class PrepareSection(QWidget):
         super().__init__()
         self._document = document
         self._shown: object = None
-        self.held_out, self.form = NumberRow(_HELD_OUT, self._change_share), Form(_Steps(), self._change_step)
-        column(self.held_out, self.form, on=self)
+        self.held_out = NumberRow(_HELD_OUT, partial(self._change_share, "held_out", "Held-out share"))
+        self.share_labelled = NumberRow(_LABELLED, partial(self._change_share, "share_labelled", _LABELLED.label))
+        self.form = Form(_Steps(), self._change_step)
+        column(self.held_out, self.share_labelled, self.form, on=self)
         document.edited.connect(self._show_state)
         self._show_state()
 
-    def _change_share(self, share: object, gesture: object) -> None:
-        assert isinstance(share, int | float)
-        self._document.edit(replace(self._document.experiment, held_out=share), "Held-out share", gesture)
+    def _change_share(self, field: str, text: str, share: Any, gesture: object) -> None:
+        self._document.edit(replace(self._document.experiment, **{field: share}), text, gesture)
 
     def _change_step(self, name: str, value: object, gesture: object) -> None:
         now, part = self._document.experiment, "extras" if name in Extras.parameters() else "preparation"
@@ -48,7 +60,9 @@ class PrepareSection(QWidget):
 
     def _show_state(self) -> None:
         now = self._document.experiment
-        if (shown := (now.held_out, now.preparation, now.extras)) != self._shown:
+        if (shown := (now.held_out, now.share_labelled, now.method.task, now.preparation, now.extras)) != self._shown:
             self._shown = shown
             self.held_out.show_value(now.held_out)
+            self.share_labelled.show_value(now.share_labelled)
+            self.share_labelled.setVisible(now.points.supervised)
             self.form.show_settings(_Steps(**now.preparation.settings(), **now.extras.settings()))

@@ -2,18 +2,20 @@
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from mllab.contract.method import REDUCE
+
 from ..document import Document
 from .widgets import column, heading, tip
 
 # The view's field, the switch's name and its help.
 _SWITCHES = {
     "test_points": ("Test points", "The held-out points, drawn hollow."),
-    "errors": ("Errors", "A cross on each wrong answer; in regression, a stick for each residual."),
+    "errors": ("Errors", "A cross on each wrong answer; or a stick for each residual, or to each reconstruction."),
     "band": ("Margin band", "Where the margin is 1, or the tube around a curve, for models that have one."),
     "working": ("Working", "The method's own marks: cuts, boxes, weights, neighbours."),
     "truth": (
         "The truth",
-        "The best possible boundary or curve, and the true error. Known for unedited, generated points.",
+        "The true boundary, curve or density, and how far the model is from it. Known for unedited, generated points.",
     ),
 }
 
@@ -35,4 +37,7 @@ class ShowSection(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        self.switches["band"].setText("Margin band" if self._document.experiment.points.classes else "Band")
+        now = self._document.experiment
+        self.switches["band"].setText("Margin band" if now.points.classes else "Band")
+        self.switches["band"].setEnabled(now.points.supervised)
+        self.switches["errors"].setEnabled(now.points.supervised or now.method.task == REDUCE)

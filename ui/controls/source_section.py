@@ -1,6 +1,8 @@
 """Where the points come from: a generator, real data or a table."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
@@ -69,19 +71,26 @@ class SourceSection(QWidget):
     def clear_points(self) -> None:
         self._document.start_over(self._document.experiment.emptied(), "Clear")
 
-    def _generate(self, text: str, gesture: object = None, **changes: object) -> None:
-        now = self._document.experiment
-        settings = (
-            {"seed": now.recipe.seed, "generator": now.recipe.generator, **now.recipe.settings()} if now.recipe else {}
-        )
-        self._document.start_over(now.generated(Recipe(**settings | changes)), text, gesture)  # type: ignore[arg-type]
+    def generate(self, key: str) -> None:
+        """The sliders stay as they are, except to and from wide data, which has a size of its own."""
+        now, recipe = self._document.experiment, Recipe(generator=key)
+        if recipe.task != now.method.task:
+            self._files.complain(f"That example is for the task {recipe.task.capitalize()}. Choose that task first.")
+        elif now.recipe and now.recipe.has_truth and recipe.has_truth:
+            self._start_from(replace(now.recipe, generator=key), recipe.source.name)
+        else:
+            self._start_from(recipe, recipe.source.name)
 
-    def _change_recipe(self, name: str, value: object, gesture: object) -> None:
-        self._generate(Recipe.parameters()[name].label, gesture, **{name: value})
+    def _start_from(self, recipe: Recipe, text: str, gesture: object = None) -> None:
+        self._document.start_over(self._document.experiment.generated(recipe), text, gesture)
+
+    def _change_recipe(self, name: str, value: Any, gesture: object) -> None:
+        if recipe := self._document.experiment.recipe:
+            self._start_from(replace(recipe, **{name: value}), Recipe.parameters()[name].label, gesture)
 
     def _resample(self) -> None:
         if recipe := self._document.experiment.recipe:
-            self._generate("Resample", seed=recipe.seed + 1)
+            self._start_from(replace(recipe, seed=recipe.seed + 1), "Resample")
 
     def _open_classic(self, key: str) -> None:
         self.classics.setCurrentIndex(-1)
@@ -96,9 +105,7 @@ class SourceSection(QWidget):
         for index, key in enumerate(key for key, each in GENERATORS.items() if each.task == now.method.task):
             if key not in self.thumbnails:
                 name = GENERATORS[key].name
-                thumbnail = button(
-                    "", name, partial(self._generate, name, generator=key), style="swatch", checkable=True
-                )
+                thumbnail = button("", name, partial(self.generate, key), style="swatch", checkable=True)
                 thumbnail.setIcon(_thumbnail(key))
                 thumbnail.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
                 thumbnail.clicked.connect(self._show_choice)

@@ -56,8 +56,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return colour("muted" if name is None or name in points.spare else "ink")
         if name is None:
-            part = "test" if points.tickets[row] < self.shown.held_out else "train"
-            return (part if self.shown.usable[row] else "unused") if role == Role.DisplayRole else None
+            return str(self.shown.parts[row]) if role == Role.DisplayRole else None
         if role == Role.DecorationRole and name == points.target_name and points.classes and points.y[row] >= 0:
             return class_icon(int(points.y[row]))
         if role == Role.BackgroundRole and not cell_text(points, row, name):

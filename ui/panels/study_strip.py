@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 from mllab.errors import InputError
 from mllab.experiment import Experiment
 from mllab.scene.messages import View
-from mllab.scene.studies.desk import STUDIES, Report, StudyRequest
+from mllab.scene.studies.desk import STUDIES, Report, StudyRequest, studies_for
 from mllab.scene.studies.study import Sheet, Study
 
 from ..controls.widgets import Card, Picker, button, column, label, row
@@ -27,9 +27,7 @@ class StudyStrip(Card):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.worker = document, WorkerClient()
-        self._names = {
-            compares: next(n for n, s in STUDIES.items() if s.compares == compares) for compares in (False, True)
-        }
+        self._names: dict[bool, str] = {}
         self._wishes: dict[str, str] = {}
         self._asked: StudyRequest | None = None
         self._running = False
@@ -75,7 +73,12 @@ class StudyStrip(Card):
 
     @property
     def study(self) -> Study:
-        return STUDIES[self._names[self._document.comparing]]
+        name, offered = self._names.get(self._document.comparing, ""), self._offered
+        return STUDIES[name if name in offered else offered[0]]
+
+    @property
+    def _offered(self) -> list[str]:
+        return studies_for(self._document.experiment.method.task, self._document.comparing)
 
     @property
     def settled(self) -> bool:
@@ -171,9 +174,7 @@ class StudyStrip(Card):
         self.refresh()
 
     def _show_choices(self, request: StudyRequest) -> None:
-        self.picker.offer(
-            {name: name for name, each in STUDIES.items() if each.compares == self.study.compares}, self.study.name
-        )
+        self.picker.offer({name: name for name in self._offered}, self.study.name)
         menus = self.study.menus(request.experiment)
         for place, (name, picker) in enumerate(zip(self.menu_names, self.menus, strict=True)):
             name.setVisible(place < len(menus))

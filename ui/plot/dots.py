@@ -166,7 +166,7 @@ def _paint_symbol(painter: QPainter, centre: QPointF, size: float, symbol: Any, 
 
 
 @cache
-def class_icon(number: int) -> QIcon:
+def class_icon(number: Ink) -> QIcon:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

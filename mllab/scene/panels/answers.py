@@ -7,6 +7,7 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, xy
+from mllab.contract.unsupervised import Clustering
 from mllab.evaluation.metrics import evenly_chosen
 from mllab.scene.moment import Moment
 
@@ -22,6 +23,8 @@ def groups(moment: Moment, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
     """Places in `objects`, by ink and by whether they train."""
     points, training = moment.experiment.points, moment.run.training[objects]
     inks = points.y[objects] if points.classes else np.zeros(len(objects), dtype=np.int64)
+    if isinstance(moment.model, Clustering):
+        inks = moment.plane.inks(moment.model)[moment.assessment.answers[objects]]
     every = [(int(k), trains) for k in np.unique(inks) for trains in (False, True)]
     found = [(k, trains, np.flatnonzero((inks == k) & (training == trains))) for k, trains in every]
     return [(k, trains, places) for k, trains, places in found if places.size]

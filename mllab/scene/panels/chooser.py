@@ -10,7 +10,9 @@ from mllab.contract.drawings import with_marks
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import ring
 from mllab.contract.protocols import Parametric, Surrogate
+from mllab.contract.unsupervised import Clustering, Reduction
 from mllab.errors import InputError
+from mllab.evaluation.measures import DISTORTION, LIKELIHOOD_LOSS
 from mllab.evaluation.trained import Trained
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.moment import Moment
@@ -23,6 +25,7 @@ from mllab.scene.panels.errors import (
     residuals_against_answer,
     roc,
 )
+from mllab.scene.panels.fitting import MOST_REFITTED, codes, loss_by_capacity, silhouette_bars, silhouette_by_capacity
 from mllab.scene.panels.loss_by_step import loss_by_step
 from mllab.scene.panels.loss_function import loss_function
 from mllab.scene.panels.weight_space import weight_space
@@ -38,11 +41,19 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
     model, timeline, classes = moment.model, moment.run.timeline, bool(moment.run.sample.classes)
     own = [(title, partial(_own_panel, title), True) for title in model.panels()]
     answered = moment.run.sample.supervised
-    values = answered and not classes
+    values, measure = answered and not classes, moment.assessment.measure
+    refits = not answered and len(model.sample) <= MOST_REFITTED and bool(moment.experiment.method.capacity)
+    clusters, reduces = isinstance(model, Clustering), isinstance(model, Reduction)
     every: list[tuple[str, Panel, bool]] = [
         ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
         *own,
         ("Margins" if classes else "Residuals", sorted_margins, answered),
+        ("Silhouette", silhouette_bars, clusters),
+        ("Elbow", loss_by_capacity, refits and measure == DISTORTION),
+        ("Silhouette curve", silhouette_by_capacity, refits and clusters),
+        ("Held-out likelihood", loss_by_capacity, refits and measure == LIKELIHOOD_LOSS),
+        ("Codes", codes, reduces),
+        ("Reconstruction error", loss_by_capacity, refits and reduces),
         ("Weight space", weight_space, isinstance(model, Parametric) and model.weight_axes is not None),
         ("Loss function", loss_function, isinstance(model, Surrogate) and model.loss_curve is not None),
         ("Weights", weight_bars, isinstance(model, Parametric)),
@@ -50,7 +61,7 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Steps", step_table, isinstance(model, Parametric)),
         ("Confusion", confusion, classes),
         ("Ranked by loss", ranked_by_loss, True),
-        ("Loss distributions", loss_distributions, True),
+        ("Loss distributions", loss_distributions, measure != LIKELIHOOD_LOSS),
         ("ROC", roc, classes),
         ("Precision–recall", precision_and_recall, classes),
         ("Calibration", calibration_curve, Trained(model, moment.run.classes).has_probabilities),
@@ -64,7 +75,8 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
 def draw_panels(moment: Moment) -> Panels:
     offered, chosen = offered_panels(moment), moment.view.panels
     # Where the user has made no choice that applies, the middle panel is the same for every model.
-    usual = ("Loss", "Margins" if moment.run.sample.classes else "Residuals", moment.model.featured_panel)
+    middle = next((title for title in ("Margins", "Residuals", "Silhouette", "Codes") if title in offered), "")
+    usual = ("Elbow" if "Elbow" in offered else "Loss", middle, moment.model.featured_panel)
     wanted = [
         own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=False)
     ]

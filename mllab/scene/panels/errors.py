@@ -7,6 +7,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
+from mllab.evaluation.measures import LIKELIHOOD_LOSS
 from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.evaluation.ranking_curves import Cuts, calibration
 from mllab.evaluation.trained import Trained
@@ -29,6 +30,10 @@ def _parts(moment: Moment, usable: Bools) -> list[tuple[str, Ink, Ints]]:
 def ranked_by_loss(moment: Moment) -> Figure:
     objects, losses = shown_objects(moment), moment.assessment.losses
     objects = objects[np.argsort(-losses[objects], kind="stable")]
+    if moment.assessment.measure == LIKELIHOOD_LOSS:
+        # Such losses may be negative or infinite, and so have no shares.
+        limits = robust_range(np.append(losses[np.isfinite(losses)], 0))
+        return replace(object_bars(moment, objects, "loss", losses[objects], limits), caption="The least likely first")
     share = losses[objects[: -(-len(objects) // 10)]].sum() / (losses[objects].sum() or np.inf)
     figure = object_bars(moment, objects, "loss", losses[objects], round_range(0, losses[objects[0]]))
     return replace(figure, caption=f"The worst tenth has {share:.0%} of the loss")

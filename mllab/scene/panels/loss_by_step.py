@@ -46,7 +46,7 @@ def loss_by_step(moment: Moment) -> Figure:
     if picked is not None and run.scored[picked]:
         own = moment.assessment.losses[picked]
         named.append((f"object {picked + 1}", "second", losses[:, run.scored[:picked].sum()]))
-        ceiling = max(ceiling, own)
+        ceiling = max(ceiling, own) if np.isfinite(own) else ceiling
     figure = curves(steps, named, "step", "loss", step, ceiling)
     if moment.assessment.measure == LIKELIHOOD_LOSS:
         figure = likelihood_curves(steps, named, "step", "loss", step)

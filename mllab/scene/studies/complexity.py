@@ -8,10 +8,11 @@ import numpy as np
 from mllab.contract.drawings import with_marks
 from mllab.contract.figures import nothing_to_show
 from mllab.contract.marks import ring, xy
-from mllab.evaluation.bench import Trial, best_of
+from mllab.contract.method import CLUSTER, EVERY_TASK
+from mllab.evaluation.bench import Trial, best_of, why_no_best
+from mllab.scene.studies.fitting_curves import error_curves, own_loss_curves, silhouette_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
-    Curve,
     Exhibit,
     Progress,
     Setting,
@@ -26,27 +27,29 @@ from mllab.scene.studies.study import (
 from mllab.words import counted
 
 
-def error_curves(trials: list[Trial], length: int) -> list[Curve]:
-    return [
-        ("train", "ink", column_of(trials, "train_error", length)),
-        ("validation", "second", column_of(trials, "validation_error", length)),
-        ("test", "accent", column_of(trials, "test_error", length)),
-    ]
-
-
 def _complexity(setting: Setting) -> Progress:
     rungs = setting.ladder()
     trials: list[Trial] = []
     methods = rungs.methods(setting.method)
 
     def small_picture(title: str, place: int) -> Exhibit:
-        caption = f"{setting.error_text(trials[place].validation_error)} at {rungs.texts()[place]}"
+        error = trials[place].validation_error
+        caption = f"{setting.error_text(1 - error if trials[place].own else error)} at {rungs.texts()[place]}"
         picture = setting.bench.kept(
             ("thumbnail", methods[place]), lambda: thumbnail(setting.experiment, setting.fitted(methods[place]), "")
         )
         return Exhibit(title, replace(picture, caption=caption))
 
+    def sheet_of_clusters(finished: bool) -> Sheet:
+        best = small_picture("Best", best_of(trials)) if finished else Exhibit("", nothing_to_show("…"))
+        curves = ("Silhouette", silhouette_curves), ("Elbow", own_loss_curves)
+        return Sheet(
+            [*(Exhibit(title, draw(setting, rungs, trials), 4) for title, draw in curves), best._replace(width=3)]
+        )
+
     def sheet(finished: bool) -> Sheet:
+        if setting.method.task == CLUSTER:
+            return sheet_of_clusters(finished)
         named = error_curves(trials, len(methods))
         figure = against_parameter(setting, rungs, named, setting.error_name)
         figure = with_band(
@@ -57,8 +60,11 @@ def _complexity(setting: Setting) -> Progress:
             waiting = [Exhibit("", nothing_to_show("…"))] * 3
             return Sheet([Exhibit("Error", replace(figure, caption=caption), 5), *waiting])
         best, worked = best_of(trials), [place for place, trial in enumerate(trials) if not trial.trouble]
+        if reason := why_no_best(trials):
+            ends = map(small_picture, ("First value", "Last value"), (worked[0], worked[-1]))
+            return Sheet([Exhibit("Error", replace(figure, caption=f"No value is the best. {reason}"), 6), *ends])
         fitted = [trials[place].train_error for place in worked]
-        if min(fitted) > 0.8 * max(fitted):
+        if setting.bench.points.supervised and min(fitted) > 0.8 * max(fitted):
             caption = "Training hardly gains. A penalty or a short run may hold it back"
         if len(worked) < len(trials):
             trouble = next(trial.trouble for trial in trials if trial.trouble)
@@ -76,4 +82,6 @@ def _complexity(setting: Setting) -> Progress:
         yield len(trials) / len(methods), partial(sheet, len(trials) == len(methods))
 
 
-COMPLEXITY = Study("Complexity curve", _complexity, lambda experiment: [parameter_menu(experiment), FOLDS_MENU])
+COMPLEXITY = Study(
+    "Complexity curve", _complexity, lambda experiment: [parameter_menu(experiment), FOLDS_MENU], tasks=EVERY_TASK
+)

@@ -27,6 +27,10 @@ STUDIES = {study.name: study for study in (*_EVERY, STANDINGS, AB_TEST)}
 _BETWEEN_REPORTS = 0.1
 
 
+def studies_for(task: str, compares: bool) -> list[str]:
+    return [name for name, study in STUDIES.items() if study.compares == compares and task in study.tasks]
+
+
 @dataclass(frozen=True)
 class StudyRequest:
     experiment: Experiment
@@ -61,6 +65,8 @@ class Desk:
         choices = study.chosen(experiment, request.wishes)
         basis, folds = study.basis(experiment), int(choices.get("folds", 5))
         try:
+            if (task := experiment.method.task) not in study.tasks:
+                raise InputError(f"The study {study.name} has no meaning for the task {task}. Choose another.")
             if not (self._bench and self._bench.folds == folds and self._bench.experiment.splits_like(basis)):
                 self._bench, self._memo = Bench(basis, folds), Memo()
             self._bench.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from mllab.contract.method import DENSITY, REDUCE, SUPERVISED
 from mllab.evaluation.bench import Trial, best_of
-from mllab.scene.studies.complexity import error_curves
+from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
     Curve,
@@ -60,5 +61,8 @@ def _learning(setting: Setting) -> Progress:
 
 
 LEARNING = Study(
-    "Learning curve", _learning, lambda experiment: [parameter_menu(experiment, label="Capacity"), FOLDS_MENU]
+    "Learning curve",
+    _learning,
+    lambda experiment: [parameter_menu(experiment, label="Capacity"), FOLDS_MENU],
+    tasks=(*SUPERVISED, DENSITY, REDUCE),
 )

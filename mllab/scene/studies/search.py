@@ -7,6 +7,7 @@ import numpy as np
 
 from mllab.automl.halving import FINAL_RUNG, Entry, leaderboards
 from mllab.contract.figures import Listing, nothing_to_show
+from mllab.contract.method import CLUSTER, DENSITY, SUPERVISED
 from mllab.scene.handles import MethodHandle
 from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, thumbnail
 from mllab.words import counted
@@ -16,14 +17,16 @@ _BUDGETS = {"5": "5 s", "2": "2 s", "15": "15 s", "60": "1 min"}
 
 
 def _sheet(setting: Setting, finished: bool, entries: list[Entry]) -> Sheet:
-    shown = entries[:_ROWS]
-    rows = [
-        (setting.error_text(each.trial.validation_error), f"{each.points:,}", each.method.summary()) for each in shown
-    ]
+    shown, measure = entries[:_ROWS], entries[0].trial.measure
+    assert measure
+    rows = [(measure.text(each.trial.validation_error), f"{each.points:,}", each.method.summary()) for each in shown]
     finalists = sum(each.rung == FINAL_RUNG for each in entries)
     caption = f"{counted(len(entries), 'candidate')}, {finalists} in the final. Click one to take it"
     board = Listing(
-        ("Validation", "Points", "Candidate"), rows, caption, handle=MethodHandle([each.method for each in shown])
+        ("Validation" if setting.bench.points.supervised else measure.short, "Points", "Candidate"),
+        rows,
+        caption,
+        handle=MethodHandle([each.method for each in shown]),
     )
     picture = nothing_to_show("The test points wait for the winner.")
     if finished:
@@ -31,7 +34,7 @@ def _sheet(setting: Setting, finished: bool, entries: list[Entry]) -> Sheet:
         winner = setting.fitted(entries[0].method)
         tested = setting.bench.error(winner, setting.bench.testing)
         verdict = (
-            f"Test error {setting.error_text(tested)}" if np.isfinite(tested) else "No points are held out to test it"
+            "No points are held out to test it" if np.isnan(tested) else f"Test {measure.short} {measure.text(tested)}"
         )
         picture = replace(thumbnail(setting.experiment, winner, ""), caption=verdict)
     return Sheet([Exhibit("Leaderboard", board, 5), Exhibit("The winner", picture)])
@@ -45,5 +48,9 @@ def _search(setting: Setting) -> Progress:
 
 
 SEARCH = Study(
-    "Find the best model", _search, lambda experiment: [Menu("budget", "Within", _BUDGETS), FOLDS_MENU], on_demand=True
+    "Find the best model",
+    _search,
+    lambda experiment: [Menu("budget", "Within", _BUDGETS), FOLDS_MENU],
+    on_demand=True,
+    tasks=(*SUPERVISED, CLUSTER, DENSITY),
 )

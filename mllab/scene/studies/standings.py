@@ -7,8 +7,10 @@ import numpy as np
 
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Line, Mark, Tile, rectangles, xy
+from mllab.contract.method import EVERY_TASK
 from mllab.errors import InputError
-from mllab.evaluation.bench import Trial, best_of, paired_difference
+from mllab.evaluation.bench import Trial, best_of, paired_difference, rankable
+from mllab.evaluation.measures import usual_measure
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
 from mllab.scene.handles import MethodHandle
@@ -66,12 +68,15 @@ def _disagreement(setting: Setting) -> Figure:
 
 
 def _standings(setting: Setting) -> Progress:
-    methods, disagreement = setting.experiment.contestants, _disagreement(setting)
-    trials: list[Trial] = []
+    methods, supervised = setting.experiment.contestants, setting.bench.points.supervised
+    disagreement = [Exhibit("Where A and B disagree", _disagreement(setting))] if supervised else []
+    tried: list[Trial] = []
 
     def sheet() -> Sheet:
+        trials = rankable(tried)
         order = np.argsort([trial.validation_error for trial in trials], kind="stable").tolist()
-        rows, text = [], setting.error_text
+        measure = trials[order[0]].measure or usual_measure(setting.method.task)
+        rows, text = [], measure.text
         for place in order:
             trial, name = trials[place], f"{place + 1}. {methods[place].name}"
             behind, reach = paired_difference(trial, trials[order[0]])
@@ -84,21 +89,21 @@ def _standings(setting: Setting) -> Progress:
             )
             rows.append((name, "–", trial.trouble, "", "") if trial.trouble else (name, *figures))
         caption = "The same folds for all; ± is a 95% interval of the paired difference"
+        caption = caption if supervised else f"By {measure.name}. {caption}"
         header, handle = (
             ("Method", "Validation", "Behind the best", "Test", "Fit"),
             MethodHandle([methods[place] for place in order]),
         )
-        return Sheet(
-            [
-                Exhibit("Cross-validation", Listing(header, rows, caption, handle=handle), 4),
-                Exhibit("Where A and B disagree", disagreement),
-            ]
-        )
+        return Sheet([Exhibit("Cross-validation", Listing(header, rows, caption, handle=handle), 4), *disagreement])
 
     for method in methods:
-        trials.append(setting.bench.trial(method))
-        yield len(trials) / len(methods), sheet
-    best_of(trials)
+        tried.append(setting.bench.trial(method))
+        yield len(tried) / len(methods), sheet
+    best_of(rankable(tried))
 
 
-STANDINGS = Study("Standings", _standings, lambda experiment: [*pair_menus(experiment), FOLDS_MENU], compares=True)
+def _menus(experiment: Experiment) -> list[Menu]:
+    return [*pair_menus(experiment) * experiment.points.supervised, FOLDS_MENU]
+
+
+STANDINGS = Study("Standings", _standings, _menus, compares=True, tasks=EVERY_TASK)

@@ -10,19 +10,20 @@ from mllab.arrays import Array, Floats
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Ink, Line, Mark, Regions, xy
-from mllab.contract.method import Method
+from mllab.contract.method import CLUSTER, SUPERVISED, Method
 from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
+from mllab.evaluation.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
 from mllab.evaluation.sweeps import Ladder, ladder, sweepable
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
 from mllab.scene.backdrop import live_backdrop
 from mllab.scene.handles import ParameterHandle
+from mllab.scene.likelihood_curves import likelihood_curves
 from mllab.scene.messages import View
 from mllab.scene.moment import Memo
 from mllab.scene.plane import Plane, home_window, true_ratio
 from mllab.scene.point_marks import point_marks
-from mllab.words import error_text
 
 Curve = tuple[str, Ink, Floats]
 _MOST_IN_A_THUMBNAIL = 1500
@@ -69,11 +70,19 @@ class Setting:
         return self.experiment.method
 
     @property
+    def measure(self) -> Measure:
+        """That of the bench's trials of the method."""
+        task = self.method.task
+        if task == CLUSTER:
+            return SILHOUETTE_LOSS
+        return (task not in SUPERVISED and self.bench.trial(self.method).measure) or usual_measure(task)
+
+    @property
     def error_name(self) -> str:
-        return "error" if self.experiment.points.classes else "squared error"
+        return self.measure.name if self.bench.points.supervised else self.measure.short
 
     def error_text(self, error: float) -> str:
-        return error_text(error, bool(self.experiment.points.classes))
+        return self.measure.text(error)
 
     def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
         if not self.choices[key]:
@@ -104,6 +113,7 @@ class Study:
     """Whether it waits to be started."""
     basis: Callable[[Experiment], Experiment] = lambda experiment: experiment
     """The experiment without what the study itself varies, so that its results outlive a drag on its figure."""
+    tasks: tuple[str, ...] = SUPERVISED
 
     def chosen(self, experiment: Experiment, wishes: Mapping[str, str]) -> dict[str, str]:
         choices: dict[str, str] = {}
@@ -145,10 +155,11 @@ def along_rungs(
         return nothing_to_show("Nothing has been trained.")
     # Fits far worse than a constant run off the top, rather than flatten the rest.
     least = max(float(np.nanmin(ys)) for _, _, ys in named)
-    ceiling = max(1.2 * setting.bench.sample.constant_error, 2 * least) or np.inf
-    figure = curves(
-        np.arange(len(texts)), named, x_label, y_label, now, np.inf if setting.bench.sample.classes else ceiling
-    )
+    sample, places = setting.bench.sample, np.arange(len(texts))
+    ceiling = max(1.2 * sample.constant_error, 2 * least) if sample.supervised and not sample.classes else 0
+    figure = curves(places, named, x_label, y_label, now, ceiling or np.inf)
+    if y_label == LIKELIHOOD_LOSS.short:
+        figure = likelihood_curves(places, named, x_label, y_label, now)
     # The labels at the ends need room, the more the fewer they are.
     window = figure.window._replace(left=-0.4, right=len(texts) - 0.6)
     numbers = {**(figure.numbers or {}), x_label: np.array(texts)}

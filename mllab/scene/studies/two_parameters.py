@@ -7,9 +7,11 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.contract.figures import Figure
 from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
-from mllab.contract.method import Method
+from mllab.contract.method import EVERY_TASK, Method
 from mllab.contract.parameters import Choice
 from mllab.errors import InputError
+from mllab.evaluation.bench import Trial, why_no_best
+from mllab.evaluation.measures import LIKELIHOOD_LOSS
 from mllab.evaluation.sweeps import Ladder
 from mllab.experiment import Experiment
 from mllab.scene.handles import ParameterHandle
@@ -24,6 +26,7 @@ from mllab.scene.studies.study import (
     parameter_menu,
     ticks_for,
 )
+from mllab.words import number
 
 _CELLS = 8
 
@@ -37,9 +40,9 @@ def _two_menus(experiment: Experiment) -> list[Menu]:
     return [first, replace(second, options={name: second.options[name] for name in order}), FOLDS_MENU]
 
 
-def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) -> Figure:
+def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats, unfair: bool) -> Figure:
     marks: list[Mark] = []
-    known, shares = errors[np.isfinite(errors)], bool(setting.experiment.points.classes)
+    known, shares = errors[np.isfinite(errors)], setting.measure.is_share
     for row, column in np.argwhere(np.isfinite(errors)):
         centre, error = xy(column, row), errors[row, column]
         marks.append(
@@ -50,18 +53,24 @@ def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats) 
                 crisp=True,
             )
         )
-        marks.append(Text(centre, text=f"{100 * error:.0f}" if shares else f"{error:.2g}"))
+        marks.append(
+            Text(
+                centre,
+                text=f"{100 * error:.0f}" if shares else number(error, 3 if setting.measure == LIKELIHOOD_LOSS else 2),
+            )
+        )
     now = [rungs.place_of(setting.value_of(rungs.parameter)) for rungs in ladders]
     if now[0] is not None and now[1] is not None:
         cell = xy(now[0], now[1]).round()
         marks.append(Line(rectangles(cell - 0.5, cell + 0.5), "accent", width=2, dashed=(cell != now).any().item()))
     across, up = (setting.method.parameters()[rungs.parameter] for rungs in ladders)
+    name = "Per cent" if setting.bench.sample.classes else setting.measure.name.capitalize()
     return Figure(
         marks,
         Window(-0.55, errors.shape[1] - 0.45, -0.55, len(errors) - 0.45),
         across.symbol or across.label,
         up.symbol or up.label,
-        ("Per cent" if shares else "Squared error") + "; paler is better. Click to set both",
+        f"{name}; paler is {'less, not always better' if unfair else 'better'}. Click to set both",
         x_ticks=ticks_for(ladders[0].texts(), _CELLS),
         y_ticks=ticks_for(ladders[1].texts(), _CELLS),
         handle=ParameterHandle(setting.method, ladders),
@@ -78,11 +87,15 @@ def _two_parameters(setting: Setting) -> Progress:
     if across.parameter == up.parameter:
         raise InputError("Choose two different parameters.")
     errors = np.full((2, len(up.values), len(across.values)), np.nan)
+    trials: list[Trial] = []
 
     def sheet() -> Sheet:
         titles = "Validation error", "Training error"
         return Sheet(
-            [Exhibit(title, _heat_map(setting, ladders, each)) for title, each in zip(titles, errors, strict=True)]
+            [
+                Exhibit(title, _heat_map(setting, ladders, each, bool(why_no_best(trials))))
+                for title, each in zip(titles, errors, strict=True)
+            ]
         )
 
     for done, (row, column) in enumerate(np.ndindex(errors.shape[1:]), start=1):
@@ -92,9 +105,9 @@ def _two_parameters(setting: Setting) -> Progress:
             # The two values make no sense together, so their cell stays empty.
             pass
         else:
-            trial = setting.bench.trial(method)
+            trials.append(trial := setting.bench.trial(method))
             errors[:, row, column] = trial.validation_error, trial.train_error
         yield done / errors[0].size, sheet
 
 
-TWO_PARAMETERS = Study("Two parameters", _two_parameters, _two_menus)
+TWO_PARAMETERS = Study("Two parameters", _two_parameters, _two_menus, tasks=EVERY_TASK)

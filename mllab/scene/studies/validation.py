@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.contract.figures import Figure, round_range
 from mllab.contract.marks import Area, Ink, Line, Mark, Text, Window, rectangles, ring, xy
+from mllab.contract.method import EVERY_TASK
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, best_of
 from mllab.experiment import Experiment
 from mllab.scene.studies.outlines import estimates_over, outline, raster_for
@@ -23,8 +24,9 @@ def _validation(setting: Setting) -> Progress:
     shown = next((fold for fold, part in enumerate(parts) if picked is not None and part[picked]), 0)
     shown = shown if picked is not None else int(setting.choices["fold"]) % len(parts)
 
-    top = round_range(0, np.nanmax([*trial.fold_errors, trial.test_error, trial.train_error]))[1]
-    window = Window(0.3, len(parts) + 0.7, -top / 25, top)
+    heights = np.array([0, *trial.fold_errors, trial.test_error, trial.train_error])
+    bottom, top = round_range(heights[np.isfinite(heights)].min(), heights[np.isfinite(heights)].max())
+    window = Window(0.3, len(parts) + 0.7, bottom if np.nanmin(heights) < 0 else -top / 25, top)
     bars = rectangles(xy(folds - 0.4, 0), xy(folds + 0.4, trial.fold_errors))
     levels: list[tuple[str, Ink, float]] = [
         ("train", "ink", trial.train_error),
@@ -53,10 +55,10 @@ def _validation(setting: Setting) -> Progress:
     picture = replace(picture, marks=[*picture.marks, ring(places[rows[shown]], "second", 9)])
 
     raster = raster_for(experiment, setting.view.window, 120)
-    overlay: list[Mark] = [
-        Line(outline(experiment, raster, estimates_over(experiment, raster, trained)), "second", width=2, dashed=True),
-        ring(places[rows[shown]], "second", 17),
-    ]
+    overlay: list[Mark] = [ring(places[rows[shown]], "second", 17)]
+    if experiment.points.supervised:
+        line = outline(experiment, raster, estimates_over(experiment, raster, trained))
+        overlay.insert(0, Line(line, "second", width=2, dashed=True))
     if bench.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(bench.sample) <= _MOST_NUMBERED:
         overlay += [
             Text(places[i, None], text=str(fold + 1), anchor="above") for fold, own in enumerate(rows) for i in own
@@ -75,4 +77,4 @@ def _validation_menus(experiment: Experiment) -> list[Menu]:
     return [FOLDS_MENU, Menu("fold", "Show", folds, most=lambda choices: int(choices["folds"]) or None)]
 
 
-VALIDATION = Study("Validation", _validation, _validation_menus)
+VALIDATION = Study("Validation", _validation, _validation_menus, tasks=EVERY_TASK)

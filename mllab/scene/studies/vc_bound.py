@@ -9,7 +9,7 @@ from mllab.contract.drawings import with_marks
 from mllab.contract.marks import ring, xy
 from mllab.errors import InputError
 from mllab.evaluation.bench import Trial
-from mllab.scene.studies.complexity import error_curves
+from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, Study, against_parameter, parameter_menu
 
 _DOUBT = 0.05

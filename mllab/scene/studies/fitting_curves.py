@@ -1,0 +1,49 @@
+"""Trials along a parameter as curves. The complexity study and the fitting panels share them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.drawings import with_marks
+from mllab.contract.figures import Figure
+from mllab.contract.marks import ring, xy
+from mllab.evaluation.bench import Trial, best_of
+from mllab.evaluation.clusters import silhouette_notes
+from mllab.evaluation.measures import DISTORTION
+from mllab.evaluation.sweeps import Ladder
+from mllab.scene.studies.study import Curve, Setting, against_parameter, column_of
+
+
+def error_curves(trials: list[Trial], length: int) -> list[Curve]:
+    return [
+        ("train", "ink", column_of(trials, "train_error", length)),
+        ("validation", "second", column_of(trials, "validation_error", length)),
+        ("test", "accent", column_of(trials, "test_error", length)),
+    ]
+
+
+def silhouette_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
+    named = [(name, ink, 1 - errors) for name, ink, errors in error_curves(trials, len(rungs.values))[: 2 + with_test]]
+    figure, caption = against_parameter(setting, rungs, named, "silhouette"), "Higher is better"
+    if len(trials) == len(rungs.values):
+        best = best_of(trials)
+        figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
+        caption = f"Highest at {rungs.texts()[best]}; drag to set the value"
+    return replace(figure, caption=". ".join([caption, *silhouette_notes(setting.bench.sample)]))
+
+
+def own_loss_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
+    """By the scoreboard's measure. The least is ringed only where it marks the best model."""
+    own = [trial.own or trial for trial in trials]
+    measures, named = {trial.measure for trial in own if trial.measure}, error_curves(own, len(rungs.values))
+    measure = next(iter(measures), None)
+    figure = against_parameter(setting, rungs, named[: 2 + with_test], measure.short if measure else "loss")
+    if measure is None or len(trials) < len(rungs.values):
+        return figure
+    if measure == DISTORTION or len(measures) > 1:
+        return replace(figure, caption="Look for a bend, and not for the least")
+    if measure.caveat:
+        return replace(figure, caption="The least is not the best")
+    best = int(np.nanargmin(named[1][2]))
+    figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
+    return replace(figure, caption=f"Least at {rungs.texts()[best]}; drag to set the value")
