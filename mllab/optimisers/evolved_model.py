@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Ints
+from mllab.arrays import Floats, Ints
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Focus, Spots, round_range
 from mllab.contract.marks import Dots, Ink, Line, Window, ring, xy
@@ -47,7 +47,7 @@ class EvolvedModel(Rewindable, Composite):
     def fitness_figure(self, focus: Focus) -> Figure:
         costs = np.array([generation.costs for generation in self.history])
         best, median = costs[:, 0], costs[:, costs.shape[1] // 2]
-        named: list[tuple[str, Ink, np.ndarray]] = [("best", "accent", best), ("median", "muted", median)]
+        named: list[tuple[str, Ink, Floats]] = [("best", "accent", best), ("median", "muted", median)]
         figure = curves(np.arange(len(costs)), named, "generation", "cost", self.step)
         return replace(figure, caption=f"Error + λ · size, now {number(best[self.step])}. Less is fitter")
 
@@ -59,8 +59,5 @@ class EvolvedModel(Rewindable, Composite):
         marks = [Line(front, "ink", width=1.6), Dots(points, "second", 0.6, size=6), ring(points[0], size=13)]
         largest = max(generation.sizes.max() for generation in self.history)
         window = Window(*round_range(0, largest), *round_range(0, points[:, 1].max()))
-        legend: list[tuple[str, Ink]] = [("front", "ink"), ("fittest", "accent")]
         spots, numbers = Spots("part", points, shown), {size: points[:, 0], error: points[:, 1]}
-        return Figure(
-            marks, window, size, error, "Point at an individual to see it", legend, spots=spots, numbers=numbers
-        )
+        return Figure(marks, window, size, error, "The fittest is ringed. Point at any", spots=spots, numbers=numbers)

@@ -19,6 +19,14 @@ def test_the_combinatorial_form_recovers_a_planted_formula():
     assert np.allclose(neuron.coefficients[1:] * np.ptp(y) / 2, [2, -1])
 
 
+@pytest.mark.parametrize("criterion", ["regularity", "cross_validation", "consistency"])
+def test_the_multilayer_form_recovers_a_planted_formula(criterion):
+    y = 1 + X[:, 0] ** 2 * X[:, 1] - 2 * X[:, 1] ** 2
+    fitted = mllab.method("gmdh", task="regress", criterion=criterion).fit(X[:150], y[:150])
+    assert len(fitted.model.surviving[0]) == 1
+    assert np.allclose(fitted.predict(X[150:]), y[150:], atol=1e-6)
+
+
 def test_layers_build_a_degree_that_the_pool_lacks():
     y = (X[:, 0] ** 2 - X[:, 1]) ** 2 * X[:, 1]
     errors = [

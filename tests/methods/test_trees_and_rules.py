@@ -121,3 +121,11 @@ def test_every_voting_rule_lowers_the_exponential_loss():
     timeline = timeline_of(mllab.method("rules"), X, Y)
     models = [timeline.at(step) for step in range(timeline.last.step + 1)]
     assert (np.diff([model.losses(model.scores_or_prior(model.scores(X)), Y).mean() for model in models]) < 0).all()
+
+
+def test_a_list_counts_only_what_earlier_rules_left():
+    left = np.ones(len(X), dtype=bool)
+    for rule in mllab.method("rules", form="list").fit(X, Y).model.rules:
+        covered = Y[rule.covers(X) & left] == rule.label
+        assert (rule.p, rule.n, rule.vote) == (covered.sum(), (~covered).sum(), covered.mean())
+        left &= ~rule.covers(X)

@@ -27,8 +27,8 @@ from mllab.words import counted
 
 _MOST_COMPARISONS = 72_000_000
 _USUAL_WORK, _MOST_WORK = 2_000_000, 30_000_000
-_MOST_SUBSETS, _MOST_BOXES_DRAWN = 200_000, 30
-_NOUNS = {"tests": "irreducible test", "representative": "irreducible representative set", "subsets": "subset"}
+_MOST_SUBSETS, _MOST_BOXES_DRAWN = 200_000, 10
+_NOUNS = {"tests": "irreducible test", "representative": "representative set", "subsets": "subset"}
 
 
 class Support(NamedTuple):
@@ -46,10 +46,11 @@ class Patterns(NamedTuple):
     differs: Bools
     counts: Ints
 
-    def alike_on(self, subsets: Ints) -> Floats:
+    def alike_on(self, subsets: Ints) -> Ints:
         """How many pairs each subset leaves alike."""
         alike = np.ascontiguousarray(~self.differs.T)
-        return in_blocks(lambda some: self.counts @ alike[some.T].all(axis=0).T, subsets, alike.size // len(alike))  # type: ignore[arg-type]
+        chunks = blocks(len(subsets), len(self.counts))
+        return np.concatenate([alike[subsets[chunk].T].all(axis=0) @ self.counts for chunk in chunks])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +60,7 @@ class EstimateCalculation(Method):
     idea = "Let similar objects vote, over the smallest feature subsets that tell the classes apart."
     school = "compositionism"
     capacity = "epsilon"
-    place = 200
+    place = 108
     takes_gaps = True
     showcase = "deposits"
 
@@ -185,8 +186,8 @@ class EstimateCalculation(Method):
         found = counted(total, _NOUNS[self.system])
         if self.system == "subsets":
             return f"There {'is' if total == 1 else 'are'} {found} of {counted(length, 'feature')}."
-        scope = "of any length" if length == data.features else f"of up to {counted(length, 'feature')}"
-        report = f"The search finds {found}: all those {scope}."
+        scope = f" up to length {length}" * (length < data.features)
+        report = f"An exhaustive search{scope} finds {found}."
         if self.system == "representative":
             return report + f" Elimination adds a longer one for {counted(beyond, 'object')}." * bool(beyond)
         if beyond:
@@ -327,7 +328,7 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
 
     def marks(self, window: Window) -> Sequence[Mark]:
         """The ε-boxes of some of the newest subset's voters."""
-        return self._voters_boxes(self.supports[-1], window, 0.55) if self.step else ()
+        return self._voters_boxes(self.supports[-1], window, 0.9) if self.step else ()
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         *_, (votes,) = self._growing_votes(x[None])
@@ -341,7 +342,9 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
             ]
         if window is None:
             return Explanation(lines)
-        boxes = [Line(self._box(x, support, window), "ink", width=1.6, dashed=True) for support in self.supports]
+        voting = [support for support in self.supports if votes[support.voters].any()]
+        outlines = [self._box(x, support, window) for support in voting or self.supports]
+        boxes = [mark for each in outlines for mark in (Area(each, "ink", 0.15), Line(each, width=1.6, dashed=True))]
         return Explanation(lines, [*boxes, ring(self.sample.X[votes > 0], "ink", 14)])
 
     def explain_part(self, part: int, window: Window | None) -> Explanation | None:
@@ -360,8 +363,8 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
             (str(t + 1), self._names(support), f"{support.p:,}", f"{len(support.voters):,}")
             for t, support in enumerate(self.supports)
         ]
-        caption = f"{self.noun.capitalize()}s; p counts alike classmates"
-        return Listing(("", "Features", "p", "Voters"), rows, caption, numbers=range(self.step))
+        caption = "p counts pairs of alike classmates"
+        return Listing(("", self.noun.capitalize(), "p", "Voters"), rows, caption, numbers=range(self.step))
 
     def _votes(self, focus: Focus) -> Figure:
         if focus.spot is None:
@@ -372,7 +375,7 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
         bars = [(k, self.sample.y[order] == k) for k in range(self.sample.outputs)]
         figure = _bars(places, heights, bars, "training objects, by class", "votes")
         spots = Spots("object", xy(places, heights), self.sample.rows[order], upright=True)
-        return replace(figure, caption="On how many subsets each object votes here", spots=spots)
+        return replace(figure, caption="Who votes for the chosen spot", spots=spots)
 
     def _feature_weights(self, focus: Focus) -> Figure:
         """Zhuravlev's information weight of a feature: the share of the subsets that hold it."""

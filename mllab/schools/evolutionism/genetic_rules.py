@@ -71,7 +71,8 @@ class BoxLists(Species):
     def _members(self, labels: Ints, count: int, rng: np.random.Generator) -> Floats:
         """Random objects of each of these classes: (labels, count, features)."""
         first, sizes = (self._sizes.cumsum() - self._sizes)[labels, None], self._sizes[labels, None]
-        return self.data.X[self._by_class[first + (rng.random((len(labels), count)) * sizes).astype(np.int64)]]
+        places = first + (rng.random((len(labels), count)) * sizes).astype(np.int64)
+        return np.asarray(self.data.X[self._by_class[places]])
 
     def _new_boxes(self, labels: Ints, rng: np.random.Generator) -> Floats:
         """Each bounds two features, around a random object and some of its nearest classmates."""
@@ -155,7 +156,7 @@ class EvolvedRules(RuleSet, EvolvedModel):
         fittest, labels = self.generation.genomes[0], self.species.labels
         _, genes, _, ps, ns = self.species.ranked(fittest[None])
         return [
-            Rule(int(labels[gene]), *fittest[gene], float(p), float(n), (p + 1) / (p + n + 2))
+            Rule(int(labels[gene]), fittest[gene, 0], fittest[gene, 1], float(p), float(n), (p + 1) / (p + n + 2))
             for gene, p, n in zip(genes, ps.tolist(), ns.tolist(), strict=True)
         ]
 

@@ -204,7 +204,7 @@ class Formulas(Species):
             self._known.update(zip(new, rows, strict=True))
         return np.array([self._known[gene] for gene in genes])[np.searchsorted(genes, genomes)]
 
-    def _fitted(self, terms: Floats) -> tuple[Floats, Floats]:
+    def _fitted(self, terms: Floats) -> tuple[Array, Array]:
         """Constants (individuals, 1, outputs) and weights (individuals, terms, outputs) for standardised terms."""
         gram, moments = terms @ terms.swapaxes(1, 2) / len(self._y), terms @ self._y / len(self._y)
         if not self.data.classes:
@@ -274,7 +274,8 @@ class SymbolicModel(EvolvedModel, Probabilistic):
 
     @property
     def _letter(self) -> str:
-        return "x" if self.species.scaler.changes_nothing and self.sample.scaler.changes_nothing else "u"
+        unscaled = self.species.scaler.changes_nothing and self.sample.scaler.changes_nothing
+        return "x" if unscaled and self.sample.only_scaled else "u"
 
     def _shown(self, individual: Sum, spot: Floats | None = None) -> tuple[Floats, str]:
         """The coefficients of the one formula to show, and what it stands for."""
@@ -326,17 +327,24 @@ class SymbolicModel(EvolvedModel, Probabilistic):
         parts = weights * self.fittest.terms(self.species.columns(x[None]))[:, 0]
         lines = [
             f"{weighted_sum([weight], [name])} gives {number(part)}"
-            for weight, name, part in list(zip(weights, self._names(self.fittest), parts, strict=True))[1:7]
+            for weight, name, part in list(zip(weights, self._names(self.fittest), parts, strict=True))[1:]
         ]
-        total = f"With the constant {number(weights[0])}, the sum is {number(parts.sum())}."
-        return Explanation([*lines, f"{total} {meaning.partition(';')[0]}." if self.sample.classes else total])
+        total = f"With {number(weights[0])}, the sum is {number(parts.sum())}."
+        return Explanation(
+            [
+                *lines[:6],
+                *["…"] * (len(lines) > 6),
+                f"{total} {meaning.partition(';')[0]}." if self.sample.classes else total,
+            ]
+        )
 
     def explain_part(self, part: int, window: Window | None) -> Explanation | None:
         now = self.generation
         if part >= len(now.costs):
             return None
         lines = [f"Individual {part + 1}: error {number(now.errors[part])}, size {now.sizes[part]:.0f}"]
-        lines += textwrap.wrap(self.text(part), 60)
+        owner = f"{self.sample.classes[0]}: " if self.sample.outputs > 2 else ""
+        lines += textwrap.wrap(owner + self.text(part), 60)
         return Explanation(lines, [Line(self._drawing(part, window), "accent", width=2.5)] if window else ())
 
     def panels(self) -> OwnPanels:
@@ -351,7 +359,7 @@ class SymbolicModel(EvolvedModel, Probabilistic):
         from mllab.scene.statement import typeset
 
         weights, caption = self._shown(self.fittest, focus.spot)
-        pieces = []
+        pieces: list[str] = []
         for weight, name in zip(weights, self._names(self.fittest, latex=True), strict=True):
             amount = formula.numeral(abs(weight), latex=True)
             term = amount if not name else name if amount == "1" else formula.product(amount, name)
@@ -371,4 +379,5 @@ class SymbolicModel(EvolvedModel, Probabilistic):
     def _population(self, focus: Focus) -> Listing:
         now, shown = self.generation, self.distinct()[:30].tolist()
         rows = [(number(now.errors[place], 2), f"{now.sizes[place]:.0f}", self.text(place)) for place in shown]
-        return Listing(("Error", "Size", "Formula"), rows, "The fittest distinct formulas", numbers=shown)
+        title = f"Score of {self.sample.classes[0]}" if self.sample.outputs > 2 else "Formula"
+        return Listing(("Error", "Size", title), rows, "The fittest distinct formulas", numbers=shown)

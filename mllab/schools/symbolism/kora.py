@@ -94,7 +94,7 @@ class Kora(Method):
                 "too long. Lower the conditions or the thresholds, or choose fewer features."
             )
         search = Conjunctions(data, terms, thresholds)
-        model = KoraModel(data, 0, False, self.criterion, self.start, [], "", search, {})
+        model = KoraModel(data, 0, False, self.criterion, self.start, [], "", search)
         yield model
         searches = deque(self._rules_of(label, model) for label in range(data.outputs))
         while searches and model.step < self.settled("rules", data):
@@ -109,7 +109,7 @@ class Kora(Method):
         search, own, code = model.search, model.sample.y == label, INFORMATIVENESS[self.criterion][0]
         p, n = search.counts(own), search.counts(~own)
         left = np.flatnonzero((p >= min(self.support, own.sum())) & (n <= self.impurity * (p + n) + 1e-9))
-        model.regularities[label], weights = left, own.astype(np.float64)
+        weights = own.astype(np.float64)
         while left.size:
             # Every criterion grows with p and falls with n, so the best rule lies on the Pareto front.
             faded, sizes = search.counts(weights), (weights.sum(), float((~own).sum()))
@@ -166,7 +166,9 @@ class Conjunctions:
             cells = np.arange(len(subsets))[:, None]
             for features in subsets.T:
                 cells = cells * width + bins[features]
-            sums = np.bincount(cells.ravel(), np.tile(weights[chosen], len(subsets)), len(subsets) * width**terms)
+            sums: Array = np.bincount(
+                cells.ravel(), np.tile(weights[chosen], len(subsets)), len(subsets) * width**terms
+            )
             for _ in range(terms):
                 sums = sums.reshape(len(subsets), width, -1).swapaxes(1, 2) @ self._holds
             totals.append(sums.ravel())
@@ -191,8 +193,6 @@ class Conjunctions:
 @dataclass(frozen=True, eq=False)
 class KoraModel(GrowingRuleSet):
     search: Conjunctions
-    regularities: dict[int, Ints]
-    """For each class, the conjunctions with enough support and few enough errors."""
 
     def weights_for(self, rule: int) -> Floats:
         label = self.rules[rule].label
@@ -200,8 +200,5 @@ class KoraModel(GrowingRuleSet):
         return np.where(self.sample.y == label, _FADING**claims, 1.0)
 
     def rivals(self, numbers: Sequence[int], counts: Floats) -> Floats:
-        """Every distinct (p, n) among the class's regularities."""
-        regular = self.regularities[self.rules[numbers[0]].label]
-        p, n = (self.search.counts(weights)[regular] for weights in counts.T)
-        distinct = np.unique(p + 1j * n)
-        return np.column_stack([distinct.real, distinct.imag])
+        """Every conjunction."""
+        return np.column_stack([self.search.counts(weights) for weights in counts.T])

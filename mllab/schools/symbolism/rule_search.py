@@ -45,7 +45,9 @@ def add_rules(model: "SearchedRules", most: int, terms: int, support: int, start
         if not useful.any():
             yield replace(model, ending="The search finds no further rule that is more often right than wrong.")
             return
-        tried = [Rule(int(labels[b]), *boxes[b], p[b], n[b], misses=int(misses[b])) for b in range(len(boxes))]
+        tried = [
+            Rule(int(labels[b]), boxes[b, 0], boxes[b, 1], p[b], n[b], misses=int(misses[b])) for b in range(len(boxes))
+        ]
         rule = tried[np.lexsort((p, merit, useful))[-1]]
         rule = rule._replace(vote=rule.p / (rule.p + rule.n) if model.is_list else vote_for(rule.p, rule.n))
         model.shared.append(rule)

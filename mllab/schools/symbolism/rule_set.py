@@ -24,6 +24,7 @@ from mllab.words import counted, number
 WEIGHTED_VOTE = r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
 RULES_FOR_A_CLASS = 6
 _USERS_INK: Ink = "fourth"
+_USERS_POINT: tuple[tuple[Ink, int], ...] = (("paper", 16), (_USERS_INK, 12))
 _MOST_RIVALS_DRAWN = 400
 
 
@@ -244,7 +245,7 @@ class RuleSet(Boxed, Composite, Adjustable):
         if users:
             label = users.label
             shown = [t for t, rule in enumerate(self.rules) if rule.label == label]
-            caption = f"Yours: p = {users.p:,.0f}, n = {users.n:,.0f}. Lower right is best"
+            caption = f"p = {users.p:,.0f}, n = {users.n:,.0f}. Rings are the model's rules"
         elif self.rules:
             shown = [self.rule_in_view]
             label, weights = self.rules[shown[0]].label, self.weights_for(shown[0])
@@ -256,13 +257,17 @@ class RuleSet(Boxed, Composite, Adjustable):
         rivals = np.concatenate([chosen, self.rivals(shown, counts)]) if shown else chosen
         front = rivals[pareto_front(*rivals.T)]
         layers = {"rival": rivals[evenly_chosen(len(rivals), _MOST_RIVALS_DRAWN)], "front": front, "chosen": chosen}
-        marks = [Dots(layers["rival"], label, 0.5, size=4), Line(front, "ink", width=1.6), ring(chosen, size=13)]
+        marks = [
+            Dots(layers["rival"], label, 0.5, size=4),
+            Line(front, "ink", width=1.6),
+            ring(chosen, size=9 if users else 13),
+        ]
         legend: list[tuple[str, Ink]] = [("front", "ink"), ("chosen", "accent")]
         P, N = counts.sum(axis=0)
         if users:
             layers["yours"] = xy(users.p, users.n)
-            marks.append(Dots(layers["yours"], _USERS_INK, size=11, shape="square"))
-            legend.append(("yours", _USERS_INK))
+            marks += [Dots(layers["yours"], ink, size=size, shape="square") for ink, size in _USERS_POINT]
+            legend = [("yours", _USERS_INK)]
         # The axes stand still while the user's point moves.
         window = Window(*_with_room(P), *_with_room(N if users else rivals[:, 1].max()))
         p, n = np.concatenate(list(layers.values())).T
