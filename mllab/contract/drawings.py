@@ -7,12 +7,12 @@ import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, segments, xy
+from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, ring, segments, strokes, xy
 from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import LEAF, Tree
 from mllab.scene.contours import level_lines
-from mllab.words import number
+from mllab.words import number, vector
 
 
 def curves(
@@ -64,12 +64,22 @@ def level_outline(on_grid: Callable[[Floats, Floats], Floats], level: float, win
 
 
 def ellipse_marks(normals: Normals, inks: Sequence[Ink]) -> list[Mark]:
-    """At one standard deviation and, thinner, at two."""
-    return [
-        Line(outline, ink, width=width)
-        for sigmas, width in ((1, 2.2), (2, 1.2))
-        for outline, ink in zip(normals.ellipses(sigmas), inks, strict=True)
+    """At one standard deviation, and at two, where a dark rim sets it off from objects of its colour."""
+    inner, outer = normals.ellipses(1), normals.ellipses(2)
+    marks: list[Mark] = [Line(strokes(outer), "ink", 0.7, width=3.4)] if "ink" not in inks else []
+    for ink in dict.fromkeys(inks):
+        own = [each == ink for each in inks]
+        marks += [Line(strokes(inner[own]), ink, width=1.3), Line(strokes(outer[own]), ink, width=1.9)]
+    return marks
+
+
+def mean_marks(means: Floats, inks: Sequence[Ink]) -> list[Mark]:
+    """Dots with a broad dark rim, which stand out among the objects."""
+    cores = [
+        Dots(means[[each == ink for each in inks]], "paper" if ink == "ink" else ink, size=9)
+        for ink in dict.fromkeys(inks)
     ]
+    return [Dots(means, "paper", size=21), Dots(means, "ink", size=17), *cores]
 
 
 def weight_arrow(offset: float, normal: Floats, window: Window, ink: Ink = "ink", name: str = "w") -> list[Mark]:
@@ -124,3 +134,8 @@ def place_in_words(sample: Sample, x: Floats, most: int = 4) -> str:
     """A place that the model sees, in the user's units."""
     shown = [sample.in_users_units(j, value) for j, value in enumerate(x[:most])]
     return "(" + ", ".join(shown + ["…"] * (len(x) > most)) + ")"
+
+
+def spreads_in_words(sample: Sample, covariance: Floats) -> str:
+    """The features' standard deviations, in the user's units."""
+    return vector(np.sqrt(covariance.diagonal()) * sample.scaler.unit, 2, 4)

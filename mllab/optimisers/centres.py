@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from mllab.arrays import Floats
-from mllab.contract.drawings import zoomed_curve
+from mllab.contract.drawings import mean_marks, zoomed_curve
 from mllab.contract.figures import Figure
 from mllab.contract.marks import Dots, Ink, Line, Mark, strokes
 from mllab.contract.method import Method
@@ -70,11 +70,11 @@ class CentreSettings(Method):
         1,
         (1, 20),
         "How many runs to make, each from new centres. The best is kept. Dragged centres make one run.",
-        most=1000,
+        most=200,
         part=OPTIMISER,
     )
     iterations: int = whole(
-        "Most iterations", 500, (1, 1000), "Of one run.", log=True, most=100_000, rare=True, part=OPTIMISER
+        "Most iterations", 500, (1, 1000), "Of one run.", log=True, most=3000, rare=True, part=OPTIMISER
     )
 
     def is_dragged(self, data: Sample) -> bool:
@@ -150,12 +150,10 @@ class CentredModel(Rewindable, Adjustable, Generic[Parameters]):
     def centre_marks(self, inks: Sequence[Ink]) -> list[Mark]:
         trails = np.stack([self.centres_of(parameters) for parameters in self.path], axis=1)
         return [
-            Line(strokes(trails), "ink", width=1.5),
-            Dots(trails[:, 1:-1].reshape(-1, 2), "ink", size=4),
-            Dots(trails[:, 0], "ink", size=12, shape="square", filled=False),
-            Dots(self.centres, "ink", size=17),
-            Dots(self.centres, "paper", size=13),
-            *(Dots(centre[None], ink, size=10) for centre, ink in zip(self.centres, inks, strict=True)),
+            Line(strokes(trails), "accent", width=2),
+            Dots(trails[:, 1:-1].reshape(-1, 2), "accent", size=5),
+            Dots(trails[:, 0], "accent", size=12, shape="square", filled=False),
+            *mean_marks(self.centres, inks),
         ]
 
     def in_run(self, sentence: str, result: str) -> str:

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import ellipse_marks, place_in_words, zoomed_curve
+from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
-from mllab.contract.marks import Area, Dots, Line, Mark, Window, segments, xy
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, segments, xy
 from mllab.contract.method import CLUSTER, DENSITY, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import OPTIMISER, PENALTY, choice, real
@@ -34,7 +34,7 @@ from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, softmax
 from mllab.optimisers.centres import CentredModel, CentreSettings
 from mllab.optimisers.em import Half, alternate, responsibilities
-from mllab.words import counted, number, percent, vector
+from mllab.words import counted, number, percent
 
 _LEAST_WEIGHT = 1e-100
 _MOST_BARS, _MOST_WORK_FOR_BIC = 400, 1_000_000
@@ -78,6 +78,11 @@ class MixtureFit:
         totals = np.maximum(totals + self.strength, _LEAST_WEIGHT)
         covariances = (scatters + self.strength * self.prior_covariance) / totals[:, None, None]
         return Mixture(totals / totals.sum(), Normals.of(means, covariances, self.units, self.shape))
+
+
+def in_doubt(shares: Floats) -> Bools:
+    """The objects that give no component as much as 90%."""
+    return np.asarray(shares.max(axis=1) < 0.9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,7 +130,7 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         criterion = (
             r"\sum_{i=1}^{\ell}\ln p(x_i)" + r"+\ln p(w,\Sigma\mid\kappa)" * (self.estimate == "map") + r"\to\max"
         )
-        note = "EM finds a local maximum. Ellipses lie at 1 and 2 standard deviations; their centres can be dragged."
+        note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
         return Card(
             "Weights wⱼ, means μⱼ and covariances Σⱼ.",
             (density, criterion + covariance_formula(self.covariance, "j")),
@@ -189,28 +194,29 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
     def _objective_name(self) -> str:
         return "log-posterior" if self.method.estimate == "map" else "log-likelihood"
 
-    @property
-    def _in_doubt(self) -> Array:
-        return np.asarray(self.shares.max(axis=1) < 0.9)
-
     def describe_step(self) -> str:
         result = f"the {self._objective_name} is {number(self.half.objectives[-1] * len(self.sample), 6)}"
         if self.half.converged:
             sentence = f"E step: nothing more is gained, so EM has converged; {result}."
         elif self.half.after_e_step:
-            doubtful = counted(int(self._in_doubt.sum()), "object")
-            sentence = f"E step: objects are shared among the components; none has 90% of {doubtful}."
+            doubtful = counted(int(in_doubt(self.shares).sum()), "object")
+            sentence = (
+                f"E step: objects are shared among the components, leaving {doubtful} in doubt (no share of 90%)."
+            )
         else:
             sentence = f"M step: each component is fitted to its shares of the objects; {result}."
-        flat = np.count_nonzero(self.mixture.normals.flat)
-        warning = f" {counted(int(flat), 'component has', 'components have')} collapsed; a prior prevents that."
-        return self.in_run(sentence, result) + warning * bool(flat and self.half.step)
+        empty = self.mixture.weights <= _LEAST_WEIGHT
+        if collapsed := int(np.count_nonzero(self.mixture.normals.flat[~empty])):
+            sentence += f" {counted(collapsed, 'component has', 'components have')} collapsed; a prior prevents that."
+        if empty.any():
+            sentence += f" No object is with {counted(int(empty.sum()), 'component')}."
+        return self.in_run(sentence, result)
 
     def marks(self, window: Window) -> Sequence[Mark]:
-        inks = [self.ink_of(j) for j in range(self.method.k)]
+        inks: list[Ink] = [j if isinstance(self, Clustering) else "ink" for j in range(self.method.k)]
         marks = ellipse_marks(self.mixture.normals, inks)
         if self.half.after_e_step and not self.half.ended and len(self.sample) <= 2000:
-            marks.append(Dots(self.sample.X[self._in_doubt], "ink", 0.6, size=12, filled=False))
+            marks.append(Dots(self.sample.X[in_doubt(self.shares)], "ink", 0.6, size=12, filled=False))
         return [*marks, *self.centre_marks(inks), *self.generative_marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
@@ -251,7 +257,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         marks = [Area(np.vstack([xy(edges, tops[:, j]), xy(edges, tops[:, j + 1])[::-1]]), j, 0.85) for j in range(k)]
         spots = Spots("object", xy(np.arange(count) + 0.5, 0.5), self.sample.rows[order], upright=True)
         numbers = {"object": self.sample.rows + 1} | {f"component {j}": self.shares[:, j] for j in range(k)}
-        caption = "Each object's shares" if count <= _MOST_BARS else f"The shares of {_MOST_BARS} evenly chosen objects"
+        caption = "Each object's shares" if count <= _MOST_BARS else f"Of {_MOST_BARS} evenly chosen objects"
         window = Window(0, count, 0, 1)
         return Figure(marks, window, "objects, by component", "share", caption, spots=spots, numbers=numbers)
 
@@ -266,7 +272,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         tried = np.array([k for k in ks if k == own or np.isfinite(values[k])])
         figure = zoomed_curve(tried, np.array([values[k] for k in tried]), "k", "BIC", int(np.sum(tried < own)))
         best = min(tried, key=values.__getitem__)
-        return replace(figure, caption=f"{number(self.bic, 5)} now; least at k = {best}. Other k: one short run each")
+        return replace(figure, caption=f"Least at k = {best}, by short trial runs")
 
     def _bic_with(self, k: int) -> float:
         """NaN where the run is refused, or collapses further than this model has."""
@@ -278,10 +284,11 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         return np.nan if model.mixture.normals.flat.max() > self.mixture.normals.flat.max() else model.bic
 
     def _listing(self, focus: Focus) -> Listing:
-        spreads = np.sqrt(self.mixture.normals.covariances.diagonal(axis1=1, axis2=2)) * self.sample.scaler.unit
         rows = [
-            (str(j), percent(weight), place_in_words(self.sample, self.centres[j]), vector(spreads[j], 2, 4))
-            for j, weight in enumerate(self.mixture.weights)
+            (str(j), percent(weight), place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
+            for j, (weight, mean, covariance) in enumerate(
+                zip(self.mixture.weights, self.centres, self.mixture.normals.covariances, strict=True)
+            )
         ]
         return Listing(("j", "weight", "mean", "deviations"), rows, f"BIC is {number(self.bic, 6)}")
 
@@ -291,6 +298,11 @@ class MixtureClustering(MixtureModel, Clustering, Probabilistic):
     @property
     def clusters(self) -> int:
         return self.method.k
+
+    @property
+    def members(self) -> Ints:
+        """Each training object's cluster, as the latest E step left it."""
+        return np.asarray(self.shares.argmax(axis=1))
 
     def scores(self, X: Floats) -> Floats:
         return self.mixture.log_joint(X)
