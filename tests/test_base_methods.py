@@ -67,8 +67,8 @@ def test_members_are_set_on_the_command_line(tmp_path, capsys):
 
 def test_sweeps_try_the_quick_bases_and_the_chosen_one():
     sample = Run(experiment_of(mllab.method("tree"), X, Y)).sample
-    assert ladder(mllab.method("bagging", base="svm"), "base", sample).values == ("tree", "knn", "naive_bayes", "svm")
-    assert ladder(mllab.method("voting"), None, sample).texts() == ["tree", "+knn", "+naive_bayes"]
+    assert ladder(mllab.method("bagging", base="svm"), "base", sample).values == ("naive_bayes", "knn", "tree", "svm")
+    assert ladder(mllab.method("voting"), None, sample).texts() == ["naive_bayes", "+knn", "+tree"]
 
 
 def test_the_form_changes_adds_and_removes_members(qtbot):
@@ -86,8 +86,8 @@ def test_the_form_changes_adds_and_removes_members(qtbot):
     row.more.click()
     row.removers[0].click()
     assert [each.members for each in chosen[1:]] == [
-        ("tree", "svm", "linear"),
-        ("tree", "svm", "linear", "knn"),
-        ("svm", "linear", "knn"),
+        ("linear", "svm", "tree"),
+        ("linear", "svm", "tree", "knn"),
+        ("svm", "tree", "knn"),
     ]
-    assert [picker.currentData() for picker in row.pickers if picker.isVisibleTo(form)] == ["svm", "linear", "knn"]
+    assert [picker.currentData() for picker in row.pickers if picker.isVisibleTo(form)] == ["svm", "tree", "knn"]

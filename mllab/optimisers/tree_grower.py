@@ -320,10 +320,16 @@ def _mark_corners(
 
 @compiled("i8[::1](f8[:, ::1], i8[::1], f8[::1], i8[::1])")
 def _descend(X: Floats, feature: Ints, threshold: Floats, left: Ints) -> Ints:
-    leaves = np.empty(len(X), dtype=np.int64)
-    for i in range(len(X)):
-        node = 0
-        while left[node] != LEAF:
-            node = left[node] + (X[i, feature[node]] > threshold[node])
-        leaves[i] = node
+    # All objects go down a level at a time. With no branch to guess, the processor works on several at once.
+    # Unsigned indices spare the checks for negative ones.
+    leaves, moving, count = np.zeros(len(X), dtype=np.int64), np.arange(len(X)), len(X) * (left[0] != LEAF)
+    while count:
+        kept = 0
+        for place in range(count):
+            i = np.uint64(moving[place])
+            node = np.uint64(leaves[i])
+            child = left[node] + (X[i, np.uint64(feature[node])] > threshold[node])
+            leaves[i], moving[np.uint64(kept)] = child, i
+            kept += left[np.uint64(child)] != LEAF
+        count = kept
     return leaves

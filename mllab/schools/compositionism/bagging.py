@@ -122,7 +122,8 @@ class Bags:
 
     def __post_init__(self) -> None:
         self._errors: list[tuple[float, float]] = []
-        self._sums, self._voices = np.zeros((len(self.sample), self.sample.outputs)), np.zeros(len(self.sample))
+        self._sums = np.zeros((len(self.sample), self.sample.outputs))
+        self._voices, self._losses = np.zeros((2, len(self.sample)))
 
     def errors(self, step: int) -> Floats:
         """Shape (step, 2): each member's error on the objects that it did not draw, and the ensemble's so far.
@@ -130,15 +131,14 @@ class Bags:
         For the latter, each object is answered only by the members that did not draw it.
         """
         for bag in self.drawn[len(self._errors) : step]:
-            outside = bag.counts == 0
-            scores = bag.member.scores(self.sample.X.compress(outside, axis=0))
-            rows = np.flatnonzero(outside)
-            for k, column in enumerate(scores.T):
-                self._sums[rows, k] += column
-            self._voices += outside
-            together = errors_of(self.sample, self._sums / np.maximum(self._voices, 1)[:, None])[self._voices > 0]
-            own = errors_of(self.sample, scores, rows)
-            self._errors.append((own.mean() if own.size else np.nan, together.mean() if together.size else np.nan))
+            rows = np.flatnonzero(bag.counts == 0)
+            scores = bag.member.scores(self.sample.X.take(rows, axis=0))
+            sums, voices = self._sums.take(rows, axis=0) + scores, self._voices[rows] + 1
+            for k, column in enumerate(sums.T):
+                self._sums[:, k][rows] = column
+            self._voices[rows], self._losses[rows] = voices, errors_of(self.sample, sums / voices[:, None], rows)
+            own, heard = errors_of(self.sample, scores, rows).sum(), np.count_nonzero(self._voices > 0)
+            self._errors.append((own / (len(rows) or np.nan), self._losses.sum() / (heard or np.nan)))
         return np.array(self._errors[:step]).reshape(step, 2)
 
 

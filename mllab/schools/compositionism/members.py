@@ -22,7 +22,8 @@ from mllab.words import counted
 
 TREE = "tree"
 Meanwhile = TypeVar("Meanwhile")
-_QUICK = {TREE: "", "knn": "", "naive_bayes": CLASSIFY, "linear": REGRESS}
+# From simple to complex, each with the only task that it is tried for.
+_QUICK = {"naive_bayes": CLASSIFY, "linear": REGRESS, "knn": "", TREE: ""}
 
 
 @cache
