@@ -39,7 +39,7 @@ SHARE_OUTSIDE = Measure(
     "outside",
     "The share of objects outside the region that the model takes to be typical.",
     is_share=True,
-    caveat="It finds a region and no density, and a wider region always leaves less outside.",
+    caveat="It has no density to judge.",
 )
 RECONSTRUCTION = Measure(
     "reconstruction error",

@@ -14,7 +14,6 @@ from mllab.evaluation.clusters import adjusted_rand
 from mllab.evaluation.measures import measure_of
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
-from mllab.words import number
 
 # Far from the seeds that Resample reaches.
 _FRESH_SEEDS = 1_000_000
@@ -84,7 +83,7 @@ class Population:
         if isinstance(trained.model, Clustering):
             groups = _fresh_recipe(self.experiment, self.size, 0).grouped()[1]
             agreement = adjusted_rand(groups, trained.answers(self.points.X))
-            return f"Agreement with the true groups {number(round(agreement, 2))} (adjusted Rand)"
+            return f"Agreement with the true groups {round(agreement, 2) + 0.0:.2f} (adjusted Rand)".replace("-", "−")
         if divergence := self.divergence(trained):
             nats, exact = divergence
             return f"KL(truth ‖ model) {'=' if exact else '≈'} {measure.text(nats if exact else round(nats, 2))} nats"

@@ -4,7 +4,7 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.marks import Dots, Ink
-from mllab.contract.method import CLUSTER
+from mllab.contract.method import CLUSTER, DENSITY
 from mllab.data.points import Points
 from mllab.experiment import Experiment
 from mllab.scene.messages import Memberships
@@ -32,7 +32,10 @@ def point_marks(
     """Training points are filled, test points hollow, and those left out grey. A place of NaN is not drawn."""
     points, places = experiment.points, experiment.points.places if places is None else places
     placed = ~np.isnan(places[:, 0] + places[:, 1])
-    size = size or float(np.clip(50 / max(len(points), 1) ** 0.29, 4, 11))
+    # A density is deepest where the points crowd, and large ones would hide it.
+    size = size or float(
+        np.clip((34 if experiment.method.task == DENSITY else 50) / max(len(points), 1) ** 0.29, 4, 11)
+    )
     if sizes is not None:
         # The sizes may be a moment older than the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -31,6 +31,8 @@ class Entry(NamedTuple):
 class Legend(QWidget):
     """Flows from the right over a fixed number of lines. What does not fit is counted, and in the tooltip."""
 
+    resized = Signal()
+
     def __init__(self, lines: int, pixels: int = 12) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
@@ -43,6 +45,9 @@ class Legend(QWidget):
             self.entries = entries
             self.setToolTip(tip(" · ".join(entry.text for entry in entries)))
             self.update()
+
+    def resizeEvent(self, event: object) -> None:
+        self.resized.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -61,8 +66,9 @@ class Legend(QWidget):
     def _lines(self, entries: Sequence[Entry]) -> list[list[tuple[Entry, int]]]:
         metrics = QFontMetrics(self._font)
 
-        def measured(entry: Entry) -> tuple[Entry, int]:
-            text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, _WIDEST if entry.shape else self.width())
+        def measured(entry: Entry, spare: int = 0) -> tuple[Entry, int]:
+            widest = _WIDEST if entry.shape else self.width() - spare
+            text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, widest)
             sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
@@ -70,7 +76,10 @@ class Legend(QWidget):
         for done, (entry, width) in enumerate(map(measured, entries)):
             if lines[-1] and sum(used for _, used in lines[-1]) + width > self.width() + _GAP:
                 if (len(lines) + 1) * _LINE > self.height():
-                    lines[-1][-1] = measured(Entry(f"+{len(entries) - done + 1}"))
+                    # The count takes the last entry's place, unless that has the whole line and can be shortened.
+                    alone = len(lines[-1]) == 1 and not lines[-1][0][0].shape
+                    count = measured(Entry(f"+{len(entries) - done + (not alone)}"))
+                    lines[-1] = [*([measured(lines[-1][0][0], count[1])] if alone else lines[-1][:-1]), count]
                     break
                 lines.append([])
             lines[-1].append((entry, width))

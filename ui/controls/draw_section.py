@@ -14,7 +14,7 @@ from ..canvas.tools import BRUSHES, TOOLS, Tools
 from ..document import Document
 from ..plot.dots import class_icon
 from .number_row import NumberRow
-from .widgets import button, column, heading, tip
+from .widgets import button, column, heading, row, tip
 
 _BRUSH: Number = whole("Brush size", 24, (4, 60), "The brush's radius, in pixels.").metadata["parameter"]
 _VALUE: Number = real("Value", 1, (-3, 3), "The value that new points get.", limits=(-1e99, 1e99)).metadata["parameter"]
@@ -34,7 +34,8 @@ class DrawSection(QWidget):
         tool_grid, self._class_grid = QGridLayout(), QGridLayout()
         tool_grid.setSpacing(4)
         self._class_grid.setSpacing(4)
-        for index, tool_button in enumerate(self.tool_buttons.values()):
+        *usual, box = self.tool_buttons.values()
+        for index, tool_button in enumerate(usual):
             tool_grid.addWidget(tool_button, *divmod(index, 3))
         self.reset_start = button(
             "Automatic start",
@@ -43,7 +44,6 @@ class DrawSection(QWidget):
             picture="reset",
             style="tool",
         )
-        tool_grid.addWidget(self.reset_start, *divmod(len(TOOLS), 3), 1, 2)
         for place in range(_IN_A_ROW):
             self._class_grid.setColumnStretch(place, 1)
         self.class_buttons: list[QPushButton] = []
@@ -53,7 +53,9 @@ class DrawSection(QWidget):
         self.no_label.setIconSize(QSize(16, 16))
         self._shown: object = None
         self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
-        column(heading("Draw"), tool_grid, self._class_grid, self.value, self.brush, on=self)
+        column(
+            heading("Draw"), tool_grid, row(box, self.reset_start), self._class_grid, self.value, self.brush, on=self
+        )
         tools.changed.connect(self._show_choices)
         tools.offer_changed.connect(self._show_offer)
         document.edited.connect(self._show_classes)

@@ -46,7 +46,7 @@ class PrepareSection(QWidget):
         self.held_out = NumberRow(_HELD_OUT, partial(self._change_share, "held_out", "Held-out share"))
         self.share_labelled = NumberRow(_LABELLED, partial(self._change_share, "share_labelled", _LABELLED.label))
         self.form = Form(_Steps(), self._change_step)
-        column(self.held_out, self.share_labelled, self.form, on=self)
+        column(self.held_out, self.share_labelled, self.form, spacing=2, on=self)
         document.edited.connect(self._show_state)
         self._show_state()
 

@@ -20,7 +20,7 @@ from .prepare_section import PrepareSection
 from .table_section import TableSection
 from .widgets import Picker, button, column, heading, row
 
-_THUMBNAIL = 42
+_THUMBNAIL = 34
 
 
 def _thumbnail(generator: str) -> QIcon:
@@ -64,7 +64,16 @@ class SourceSection(QWidget):
         sources.setStretch(0, 1)
         for each in (self.resample, self.clear):
             each.setObjectName("tool")
-        column(heading("Or start from"), self._grid, sources, self.recipe_form, self.table, self.prepare, on=self)
+        column(
+            heading("Or start from"),
+            self._grid,
+            sources,
+            self.recipe_form,
+            self.table,
+            self.prepare,
+            spacing=3,
+            on=self,
+        )
         document.edited.connect(self._show_state)
         self._show_state()
 

@@ -50,6 +50,7 @@ class ExhibitView(QWidget):
         for widget in (self, self.caption):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.figure_view.moved.connect(self._fit_texts)
+        self.legend.resized.connect(self._fit_texts)
 
     def show_content(self, content: Figure | Listing) -> None:
         self._handle, self._caption, now = content.handle, content.caption, self._document.experiment
