@@ -54,7 +54,7 @@ class Moment:
     @cached_property
     def plane(self) -> Plane:
         inks = self.run.classes if self.palette is None else self.palette
-        return self.memo.get("plane", None, lambda: Plane(self.experiment, self.run.sample, inks))
+        return self.memo.get("plane", inks.tobytes(), lambda: Plane(self.experiment, self.run.sample, inks))
 
     @cached_property
     def assessment(self) -> Assessment:

@@ -1,36 +1,52 @@
 """Clusters keep their colours while the points are edited, although each run numbers them anew."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mllab.arrays import Ints
-from mllab.contract.method import Method
 from mllab.contract.model import Model
 from mllab.contract.unsupervised import Clustering
 from mllab.evaluation.clusters import counterparts
 from mllab.evaluation.metrics import evenly_chosen
-from mllab.experiment import Experiment
+from mllab.evaluation.run import Run
 
 _MOST_COMPARED = 500
 
 
+class _Shown(NamedTuple):
+    run: Run
+    model: Clustering
+    inks: Ints
+
+
 class Palette:
     def __init__(self) -> None:
-        self._shown: tuple[Method, Clustering] | None = None
-        self._inks = np.arange(0)
+        self._settled: _Shown | None = None
+        """The latest picture of a finished run."""
 
-    def inks(self, experiment: Experiment, model: Model, new_run: bool) -> Ints | None:
-        """For the model that is about to be shown. They change only with the run."""
+    def inks(self, run: Run, model: Model) -> Ints | None:
+        """For the model that is about to be shown. Once its run has finished, they stay the same at every step."""
         if not isinstance(model, Clustering):
-            self._shown = None
+            self._settled = None
             return None
-        before, self._shown = self._shown, (experiment.method, model)
-        if before is None or (before[1].clusters, before[1].sample.features) != (model.clusters, model.sample.features):
-            self._inks = np.arange(model.clusters)
-        elif new_run and not experiment.edited and not experiment.method.start:
-            # Points that were not edited look the same every time.
-            self._inks = np.arange(model.clusters)
-        elif new_run and before[0] == experiment.method:
-            X = model.sample.X[evenly_chosen(len(model.sample), _MOST_COMPARED)]
-            new, old = (each.scores(X).argmax(axis=1) for each in (model, before[1]))
-            self._inks = self._inks[counterparts(new, old, model.clusters)]
-        return self._inks
+        inks = self._inherited(run, model)
+        if run.timeline.finished:
+            self._settled = _Shown(run, model, inks)
+        return inks
+
+    def _inherited(self, run: Run, model: Clustering) -> Ints:
+        before, experiment = self._settled, run.experiment
+        alike = before and (before.model.clusters, before.model.sample.features) == (
+            model.clusters,
+            model.sample.features,
+        )
+        # An experiment that no hand has touched looks the same every time.
+        if not (before and alike and (experiment.edited or experiment.method.start)):
+            return np.arange(model.clusters)
+        # A dragged centre keeps its number, and so its colour.
+        if before.run is run or before.run.experiment.method.start != experiment.method.start:
+            return before.inks
+        X = model.sample.X[evenly_chosen(len(model.sample), _MOST_COMPARED)]
+        new, old = (each.scores(X).argmax(axis=1) for each in (model, before.model))
+        return before.inks[counterparts(new, old, model.clusters)]

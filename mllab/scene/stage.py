@@ -50,11 +50,10 @@ class Stage:
 
     def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
         experiment, started = request.experiment, perf_counter()
-        if new_run := not (self._run and self._run.experiment.trains_like(experiment)):
+        if not (self._run and self._run.experiment.trains_like(experiment)):
             if not (self._run and self._run.experiment.splits_like(experiment)):
                 self._lasting = Memo()
             self._run, self._memo = Run(experiment), Memo()
-        assert self._run
         run, timeline, step = self._run, self._run.timeline, experiment.step
         # Showing earlier steps on the way to the one asked for would make the picture jump back.
         due = started + (_FIRST_PICTURE if step is None else _CATCHING_UP)
@@ -68,7 +67,7 @@ class Stage:
                     break
             drawing = perf_counter()
             model = timeline.at(step)
-            palette, new_run = self._palette.inks(experiment, model, new_run), False
+            palette = self._palette.inks(run, model)
             moment = Moment(experiment, request.view, run, self._memo, model, lasting=self._lasting, palette=palette)
             backdrop = self._backdrop(moment)
             yield picture(moment, backdrop)
@@ -112,4 +111,4 @@ class Stage:
 
 def _backdrop_key(moment: Moment) -> Hashable:
     view, member = moment.view, moment.view.part if moment.member else None
-    return moment.model.step, member, view.window, view.pixels, view.band, moment.experiment.threshold
+    return moment.model.step, moment.plane, member, view.window, view.pixels, view.band, moment.experiment.threshold
