@@ -85,7 +85,7 @@ def compare(arguments: Namespace) -> int:
         [
             each.method,
             text(each.validation_error),
-            f"{text(each.behind_best)} ± {text(each.interval)}",
+            f"{text(each.behind_best)} ± {text(each.interval)}" if not each.note else "–",
             text(each.test_error),
             each.note or f"{number(1000 * (each.seconds or 0), 2)} ms",
         ]
@@ -163,7 +163,7 @@ def render(arguments: Namespace) -> int:
 def _in_words(report: dict[str, Any], measure: Measure) -> str:
     def error(value: float | None) -> str:
         if value is None:
-            return "none"
+            return "infinite" if report["test_rows"] else "none"
         name = {WRONG_SHARE: "", SQUARED_ERROR: " (mean squared)"}.get(measure, f" ({measure.name})")
         return (percent(value) if measure.is_share else number(value, 6)) + name
 

@@ -29,13 +29,13 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
     working = [*(model.marks(window) if window and view.working and moment.mapped is model else ()), *explanation.marks]
     marks = [*plane.to_canvas(working), *preparation_marks(moment), *_error_marks(moment), *_picked_label(moment)]
     marks += _truth_marks(moment) if view.truth else []
-    alone = ["The map is of this member alone."] * (moment.member is not None)
+    alone = ["The map shows it alone; the errors above are of all together."] * (moment.member is not None)
     boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole
     return Picture(
         backdrop,
         notice=model.failure if timeline.finished else "",
         marks=marks,
-        sizes=_sizes(moment),
+        sizes=None if moment.member else _sizes(moment),
         callout=[*explanation.lines, *alone],
         legend=_legend(moment, backdrop),
         train_error=moment.assessment.train_error,
