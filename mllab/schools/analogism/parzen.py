@@ -140,7 +140,7 @@ def own_widths(X: Floats, k: int) -> Floats:
             f"A variable window with k = {k:,} needs {k + 1:,} distinct training points, and the sample has "
             f"{len(places):,}. Lower k, or add points."
         )
-    return np.ravel(KDTree(places).query(X, [k + 1])[0]).clip(1e-100)
+    return np.ravel(KDTree(places).query(X, [k + 1])[0]).clip(1e-50)
 
 
 def typical_spacing(X: Floats, neighbours: float) -> float:
@@ -264,16 +264,16 @@ class ParzenDensity(GenerativeModel, Density, Gridded):
     def _bumps(self, X: Floats) -> tuple[Floats, Floats]:
         """Each training object's term (objects, ℓ), up to a factor for each row; and that factor's logarithm."""
         squares = squared_distances(X, self.sample.X)
-        with np.errstate(over="ignore"):
-            squares /= self.widths**2
         if self.method.kernel != "gaussian":
             top = self._log_heights.max()
-            return self._kernel.of_square(np.minimum(squares, 1)) * np.exp(self._log_heights - top), np.full(
-                len(X), top
-            )
-        exponents = np.minimum(squares, 1e300) / 2 - self._log_heights
-        least = exponents.min(axis=1, keepdims=True)
-        return gaussian(exponents - least), -least[:, 0]
+            bumps = self._kernel.of_square(np.minimum(squares, self.widths**2) / self.widths**2)
+            return bumps * np.exp(self._log_heights - top), np.full(len(X), top)
+        # In place, since a training sample's own density takes ℓ² of these.
+        logs = np.multiply(squares, -0.5 / self.widths**2, out=squares)
+        logs += self._log_heights
+        tops = logs.max(axis=1)
+        logs -= tops[:, None]
+        return np.exp(np.maximum(logs, np.log(SMALLEST_FACTOR), out=logs), out=logs), tops
 
     def log_density(self, X: Floats) -> Floats:
         """−∞ where no window reaches."""
