@@ -36,7 +36,7 @@ class SupportVectorMachine(KernelSettings):
     name = "Support vector machine"
     idea = "Find the widest margin; only the objects on or inside it matter."
     school = "analogism"
-    place = 3
+    place = 5
     tasks = (CLASSIFY, REGRESS)
 
     margin: str = choice(
