@@ -48,6 +48,9 @@ from mllab.schools.connectionism.network_diagram import NetworkDiagram
 from mllab.schools.connectionism.terms_figure import terms_figure
 from mllab.words import vector
 
+# From larger weights a curve is often learned in pieces; from smaller ones it stays too stiff.
+_START_SCALE = 0.75
+
 
 @dataclass(frozen=True, kw_only=True)
 class Autoencoder(DescentSettings):
@@ -110,7 +113,7 @@ class Autoencoder(DescentSettings):
             parts=(*predicting, Term(RESTORED, 0, len(X))),
             code_layer=len(encoder) - 1,
         )
-        start = self.starting_weights(problem, random_weights(problem, rng))
+        start = self.starting_weights(problem, _START_SCALE * random_weights(problem, rng))
         descent = replace(self.descent(data, problem, rng), stride=self.epoch_length(data, problem))
         for trail in descent.trails(start, self.epochs):
             yield (PredictingModel if data.classes else CodeModel)(data, trail.last_step, problem, trail, scaler)
