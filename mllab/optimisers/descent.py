@@ -140,7 +140,7 @@ class Descent:
         generator = np.random.Generator(np.random.PCG64(self.seed).advance(first * sum(counts)))
         draws = generator.random((last - first, sum(counts)))
         sizes = np.array([term.stop - term.first for term in terms])
-        batches = (draws * sizes.repeat(counts)).astype(np.int64)
+        batches: Ints = (draws * sizes.repeat(counts)).astype(np.int64)
         for term, places in zip(terms, self._split(batches), strict=True):
             if self.batch >= term.stop - term.first:
                 places[:] = np.arange(term.first, term.stop)

@@ -84,9 +84,9 @@ class Autoencoder(DescentSettings):
     tau: float = tau_field({REDUCE: 1e-5, CLASSIFY: 1e-4})
     optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
     rate: float = rate_field(0.03)
-    batch: int | Auto = batch_field(16, "Objects drawn at random for each update.")
+    batch: int | Auto = batch_field({REDUCE: 16, CLASSIFY: 32}, "Objects drawn at random for each update.")
     schedule: str = schedule_field("inverse_sqrt")
-    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 80})
+    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 120})
 
     def card(self, classes: int) -> Card:
         restoring = r"\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
