@@ -38,6 +38,19 @@ def test_ensembles_and_methods_of_other_tasks_are_refused(id, settings):
         mllab.method(id, **settings)
 
 
+def test_complexity_moves_each_member_along_its_own_ladder():
+    data = generated("moons", 120)
+    names = [
+        [mllab.method("voting", members="knn,tree", complexity=each).fit(*data).model.alone(t).name for t in (0, 1)]
+        for each in (-3, 0, 3)
+    ]
+    assert names == [
+        ["Nearest neighbours, k 100", "Decision tree, max_depth 1"],
+        ["Nearest neighbours", "Decision tree"],
+        ["Nearest neighbours, k 1", "Decision tree, max_depth 20"],
+    ]
+
+
 def test_a_member_that_cannot_train_is_named():
     with pytest.raises(mllab.InputError, match=r"Nearest neighbours cannot be a member.*add points"):
         mllab.method("voting").fit(X[[0, -1]], [0, 1])
@@ -61,14 +74,15 @@ def test_other_bases_are_saved_and_drawn(id, settings, tmp_path):
 
 def test_members_are_set_on_the_command_line(tmp_path, capsys):
     np.savetxt(tmp_path / "moons.csv", np.column_stack([X, Y]), delimiter=",", fmt="%g")
-    assert main(["sweep", str(tmp_path / "moons.csv"), "--method", "voting", "--set", "members=svm,knn", "--json"]) == 0
+    options = ["--method", "voting", "--set", "members=svm,knn", "--param", "members", "--json"]
+    assert main(["sweep", str(tmp_path / "moons.csv"), *options]) == 0
     assert json.loads(capsys.readouterr().out)["values"] == [["svm"], ["svm", "knn"]]
 
 
 def test_sweeps_try_the_quick_bases_and_the_chosen_one():
     sample = Run(experiment_of(mllab.method("tree"), X, Y)).sample
     assert ladder(mllab.method("bagging", base="svm"), "base", sample).values == ("naive_bayes", "knn", "tree", "svm")
-    assert ladder(mllab.method("voting"), None, sample).texts() == ["naive_bayes", "+knn", "+tree"]
+    assert ladder(mllab.method("voting"), "members", sample).texts() == ["naive_bayes", "+knn", "+tree"]
 
 
 def test_the_form_changes_adds_and_removes_members(qtbot):

@@ -19,7 +19,15 @@ from mllab.data.sample import Sample
 from mllab.evaluation.metrics import margins, own_scores
 from mllab.optimisers.tree_grower import Tree, TreeGrower
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
-from mllab.schools.compositionism.members import Member, TreeMember, base_field, of_trees, train_member
+from mllab.schools.compositionism.members import (
+    Member,
+    TreeMember,
+    base_field,
+    base_method,
+    complexity_field,
+    of_trees,
+    train_member,
+)
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import number, percent
 
@@ -57,7 +65,8 @@ class AdaBoost(Method):
     school = "compositionism"
     capacity = "rounds"
 
-    base: str = base_field("The method of every member. Any but a tree runs at its defaults, on a weighted draw.")
+    base: str = base_field("The method of every member. Any but a tree learns from a weighted draw of the objects.")
+    complexity: int = complexity_field(of_base=True)
     rounds: int = whole("Rounds", 50, (1, 500), "How many members to add.", log=True, most=100_000, symbol="T")
     max_depth: int | Auto = whole(
         "Members' depth",
@@ -91,6 +100,7 @@ class AdaBoost(Method):
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BoostedModel"]:
         classes, kind = data.outputs, BoostedTrees if of_trees(self) else BoostedModel
         grower, weights = TreeGrower(data, self.settled("max_depth", data)), np.full(len(data), 1 / len(data))
+        base = base_method(self.base, self.complexity, data)
         members: list[Voter] = []
         yield (model := kind(data, 0, members))
         while len(members) < self.rounds:
@@ -102,7 +112,7 @@ class AdaBoost(Method):
                 else:
                     # Other methods take no weights, so they learn from objects drawn with those chances.
                     rows = rng.choice(len(data), len(data), p=weights)
-                    member = yield from train_member(self.base, data, rows, rng, model, sure=True)
+                    member = yield from train_member(base, data, rows, rng, model, sure=True)
                 wrong = own_scores(member.scores(data.X), data.y) == 0
                 if (error := float(weights @ wrong)) < 1 - 1 / classes - _LEAST_ERROR:
                     break

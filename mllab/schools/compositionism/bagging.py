@@ -18,7 +18,16 @@ from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
-from mllab.schools.compositionism.members import Member, TreeMember, base_field, errors_of, of_trees, train_member
+from mllab.schools.compositionism.members import (
+    Member,
+    TreeMember,
+    base_field,
+    base_method,
+    complexity_field,
+    errors_of,
+    of_trees,
+    train_member,
+)
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, error_text, number
 
@@ -68,7 +77,8 @@ class Bagging(Method):
     place = 103
     tasks = (CLASSIFY, REGRESS)
 
-    base: str = base_field("The method of every member. Any but a tree runs at its defaults.")
+    base: str = base_field("The method of every member.")
+    complexity: int = complexity_field(of_base=True)
     trees: int = count_field("Members", 25)
     max_depth: int = depth_field(of_trees)
     min_leaf: int = leaf_field(of_trees)
@@ -82,7 +92,7 @@ class Bagging(Method):
 
     @property
     def capacity(self) -> str:
-        return "max_depth" if of_trees(self) else "trees"
+        return "max_depth" if of_trees(self) else "complexity"
 
     def card(self, classes: int) -> Card:
         each = r"b_t:\;\sum_{x_i\in U_t}L(b_t(x_i),y_i)\to\min"
@@ -93,7 +103,7 @@ class Bagging(Method):
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BaggedModel"]:
         all_counts = draws(len(data), self.trees, self.share, self.replacement, rng)
         grower, width = TreeGrower(data, self.max_depth, self.min_leaf), max(1, round(self.subspace * data.features))
-        bags = Bags(data)
+        base, bags = base_method(self.base, self.complexity, data), Bags(data)
         yield (model := BaggedModel(data, 0, bags))
         for counts in all_counts:
             features = np.sort(rng.permutation(data.features)[:width])
@@ -101,7 +111,7 @@ class Bagging(Method):
                 member: Member = TreeMember(data, 0, grower.grow(counts.astype(np.float64), features=features))
             else:
                 rows = np.arange(len(data)).repeat(counts)
-                member = yield from train_member(self.base, data, rows, rng, model, features=features)
+                member = yield from train_member(base, data, rows, rng, model, features=features)
             bags.drawn.append(Bag(member, counts, features))
             yield (model := BaggedModel(data, len(bags.drawn), bags))
 

@@ -10,6 +10,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
 from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
+from mllab.contract.method import Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import whole
 from mllab.contract.protocols import Probabilistic
@@ -28,7 +29,7 @@ def folds_field(when: Any) -> Any:
 
 
 def out_of_fold(
-    id: str, data: Sample, folds: int, seed: int, meanwhile: Meanwhile, sure: bool = False
+    base: Method, data: Sample, folds: int, seed: int, meanwhile: Meanwhile, sure: bool = False
 ) -> Generator[Meanwhile, None, Floats]:
     """Each object's scores, from the method trained without its fold. One seed gives all members the same folds."""
     if len(data) < 2:
@@ -38,7 +39,7 @@ def out_of_fold(
     order = np.lexsort((rng.random(len(data)), data.y))
     for fold in range(min(folds, len(data))):
         held = order[fold::folds]
-        copy = yield from train_member(id, data, np.delete(np.arange(len(data)), held), rng, meanwhile, sure=sure)
+        copy = yield from train_member(base, data, np.delete(np.arange(len(data)), held), rng, meanwhile, sure=sure)
         scores[held] = copy.scores(data.X[held])
     return scores
 

@@ -28,7 +28,15 @@ from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import Ensemble
-from mllab.schools.compositionism.members import Member, TreeMember, base_field, of_trees, train_member
+from mllab.schools.compositionism.members import (
+    Member,
+    TreeMember,
+    base_field,
+    base_method,
+    complexity_field,
+    of_trees,
+    train_member,
+)
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, number
 
@@ -45,9 +53,8 @@ class GradientBoosting(LossSettings):
     place = 102
     tasks = (CLASSIFY, REGRESS)
 
-    base: str = base_field(
-        "The regression method that is fitted to the pseudo-residuals. Any but a tree runs at its defaults.", REGRESS
-    )
+    base: str = base_field("The regression method that is fitted to the pseudo-residuals.", REGRESS)
+    complexity: int = complexity_field(of_base=True)
     rounds: int = whole("Rounds", 100, (1, 300), "How many members to add.", log=True, most=100_000, symbol="T")
     max_depth: int = whole("Members' depth", 3, (1, 8), "Depth 1 is a stump.", most=12, when=of_trees)
     shrinkage: float = real(
@@ -124,7 +131,8 @@ class GradientBoosting(LossSettings):
         unit = float(np.abs(standing.residuals).max()) or 1.0
         for column in standing.residuals.T / unit:
             targets = replace(data, y=column, classes=())
-            fits.append((yield from train_member(self.base, targets, np.flatnonzero(weights), rng, model)))
+            base = base_method(self.base, self.complexity, targets)
+            fits.append((yield from train_member(base, targets, np.flatnonzero(weights), rng, model)))
         fitted = np.hstack([fit.scores(data.X) for fit in fits])
         largest = float(np.abs(fitted).max()) or 1.0
         length = standing.best_lengths(fitted / largest, weights, np.zeros(len(data), np.int64), 1).item() / largest

@@ -8,19 +8,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mllab.arrays import Floats, Ints
-from mllab.contract.method import CLASSIFY, REGRESS
+from mllab.contract.method import CLASSIFY, REGRESS, Method
 from mllab.contract.model import Model
-from mllab.contract.parameters import MethodChoice, MethodList, Option, declare
+from mllab.contract.parameters import MethodChoice, MethodList, Option, always, declare, whole
 from mllab.contract.protocols import Boxed
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
+from mllab.evaluation.sweeps import ladder, sweepable
 from mllab.evaluation.trained import Trained
 from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
 from mllab.registry import method, methods_for
 from mllab.words import counted
 
-TREE = "tree"
+TREE, _NOTCHES = "tree", 3
 Meanwhile = TypeVar("Meanwhile")
 # From simple to complex, each with the only task that it is tried for.
 _QUICK = {"naive_bayes": CLASSIFY, "linear": REGRESS, "knn": "", TREE: ""}
@@ -51,6 +52,25 @@ def members_field(help: str) -> Any:
 
 def of_trees(settings: Any) -> bool:
     return bool(settings.base == TREE)
+
+
+def complexity_field(of_base: bool = False) -> Any:
+    """An ensemble with one base has settings of its own for trees."""
+    help = "At 0 a member has its default settings. From there its main parameter goes to its simplest or richest."
+    when = (lambda settings: not of_trees(settings)) if of_base else always
+    return whole("Members' complexity", 0, (-_NOTCHES, _NOTCHES), help, when=when)
+
+
+def base_method(id: str, complexity: int, data: Sample) -> Method:
+    """The method at its defaults, with its capacity moved that many notches towards one end of its ladder."""
+    base = method(id, task=CLASSIFY if data.classes else REGRESS)
+    if not complexity or (name := base.capacity) not in sweepable(base):
+        return base
+    rungs = ladder(base, name, data)
+    usual = rungs.place_of(base.settled(name, data) if base.parameters()[name].automatic else getattr(base, name))
+    last = len(rungs.values) - 1
+    place = np.interp(complexity, [-_NOTCHES, 0, _NOTCHES], [0, last / 2 if usual is None else usual, last])
+    return base.changed(name, rungs.nearest(float(place)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +125,7 @@ class MethodMember(Member):
 
 
 def train_member(
-    id: str,
+    base: Method,
     data: Sample,
     rows: Ints,
     rng: np.random.Generator,
@@ -114,7 +134,7 @@ def train_member(
     features: Ints | None = None,
     sure: bool = False,
 ) -> Generator[Meanwhile, None, Member]:
-    """Train a method, at its defaults, on these rows and features. At each of its steps, yield `meanwhile`."""
+    """Train a method on these rows and features. At each of its steps, yield `meanwhile`."""
     features = np.arange(data.features) if features is None else features
     present, y = np.unique(data.y[rows], return_inverse=True) if data.classes else (np.arange(0), data.y[rows])
     if len(present) == 1:
@@ -122,17 +142,15 @@ def train_member(
     classes, names = tuple(data.classes[k] for k in present), tuple(data.feature_names[j] for j in features)
     X = data.X[np.ix_(rows, features)]
     part = Sample(X, y, classes, names, Scaler.identity(len(names)), data.rows[rows], X[:0])
-    base = method(id, task=CLASSIFY if classes else REGRESS)
     try:
         for model in base.train(part, rng):  # noqa: B007
             yield meanwhile
         if model.failure:
             raise InputError(model.failure)
     except InputError as error:
-        raise InputError(
-            f"{base.name} cannot be a member here, with its default settings. Use another method. It says: {error}"
-        ) from None
-    return MethodMember(data, 0, base.name, Trained(model, present), features, sure)
+        advice = "Use another method, or another complexity"
+        raise InputError(f"{base.name} cannot be a member here. {advice}. It says: {error}") from None
+    return MethodMember(data, 0, base.summary(), Trained(model, present), features, sure)
 
 
 def errors_of(sample: Sample, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mllab.words import number
 
 _INKS: tuple[Role, ...] = ("accent", "third", "fourth", "terrain", "fifth", "truth")
 _PIXELS, _MOST_CUTS, _TILE_PIXELS, _MOST_DOTS = 193, 300, 24, 150
+_LETTERS_ACROSS = 40
 
 
 def ink_of(part: int) -> Role:
@@ -123,7 +125,8 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
     marks: list[Mark] = []
     for corner, values, name in zip(corners, maps / strongest, names, strict=True):
         marks.append(Tile(np.array([corner, corner + size]), values=values.reshape(_TILE_PIXELS, -1)))
-        marks.append(Text((corner + size * [0.5, 1])[None], text=name, anchor="above"))
+        title = shorten(name.partition(",")[0], _LETTERS_ACROSS // columns, placeholder="…")
+        marks.append(Text((corner + size * [0.5, 1])[None], text=title, anchor="above"))
     marks.append(Dots((corners[:, None] + objects).reshape(-1, 2), "ink", 0.35, size=2))
     marks.append(Line(rectangles(corners, corners + size), "muted"))
     if focus.part is not None and 0 <= focus.part < len(names):

@@ -11,7 +11,7 @@ from mllab.contract.parameters import choice, real, switch
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.schools.compositionism.committee import Committee, Seat, folds_field, meta_features, out_of_fold
-from mllab.schools.compositionism.members import errors_of, members_field, train_member
+from mllab.schools.compositionism.members import base_method, complexity_field, errors_of, members_field, train_member
 
 _MOST_WEIGHTS = 1500
 
@@ -22,11 +22,12 @@ class Stacking(Method):
     name = "Stacking"
     idea = "Learn how far to trust each of several methods, and where."
     school = "compositionism"
-    capacity = "members"
+    capacity = "complexity"
     place = 106
     tasks = (CLASSIFY, REGRESS)
 
-    members: tuple[str, ...] = members_field("The methods whose answers are combined, each at its defaults.")
+    members: tuple[str, ...] = members_field("The methods whose answers are combined.")
+    complexity: int = complexity_field()
     form: str = choice(
         "Weights",
         "plain",
@@ -70,9 +71,10 @@ class Stacking(Method):
         answers: list[Floats] = []
         yield (model := Committee(data, 0, seats, self.out_of_fold, convex=False))
         for id in self.members:
-            member = yield from train_member(id, data, np.arange(len(data)), rng, model)
+            base = base_method(id, self.complexity, data)
+            member = yield from train_member(base, data, np.arange(len(data)), rng, model)
             if self.out_of_fold:
-                answers.append((yield from out_of_fold(id, data, self.folds, seed, model)))
+                answers.append((yield from out_of_fold(base, data, self.folds, seed, model)))
             else:
                 answers.append(member.scores(data.X))
             weights = self._weights(data, features, np.stack(answers, axis=-1))

@@ -10,7 +10,7 @@ from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.parameters import choice
 from mllab.data.sample import Sample
 from mllab.schools.compositionism.committee import Committee, Seat, folds_field, out_of_fold
-from mllab.schools.compositionism.members import errors_of, members_field, train_member
+from mllab.schools.compositionism.members import base_method, complexity_field, errors_of, members_field, train_member
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,11 +19,12 @@ class Voting(Method):
     name = "Voting"
     idea = "Ask several different methods, and go with the majority."
     school = "compositionism"
-    capacity = "members"
+    capacity = "complexity"
     place = 105
     tasks = (CLASSIFY, REGRESS)
 
-    members: tuple[str, ...] = members_field("The methods that vote, each at its defaults.")
+    members: tuple[str, ...] = members_field("The methods that vote.")
+    complexity: int = complexity_field()
     weights: str = choice(
         "Weights",
         "equal",
@@ -54,9 +55,10 @@ class Voting(Method):
         seats: list[Seat] = []
         yield (model := Committee(data, 0, seats, weighted, convex=True))
         for id in self.members:
-            member = yield from train_member(id, data, np.arange(len(data)), rng, model, sure=sure)
+            base = base_method(id, self.complexity, data)
+            member = yield from train_member(base, data, np.arange(len(data)), rng, model, sure=sure)
             if weighted:
-                scores = yield from out_of_fold(id, data, self.folds, seed, model, sure)
+                scores = yield from out_of_fold(base, data, self.folds, seed, model, sure)
             else:
                 scores = member.scores(data.X)
             errors = np.array([*(seat.error for seat in seats), errors_of(data, scores).mean()])
