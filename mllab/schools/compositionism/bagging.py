@@ -18,7 +18,16 @@ from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
-from mllab.schools.compositionism.members import Member, TreeMember, base_field, errors_of, of_trees, train_member
+from mllab.schools.compositionism.members import (
+    Member,
+    TreeMember,
+    base_field,
+    base_method,
+    complexity_field,
+    errors_of,
+    of_trees,
+    train_member,
+)
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, error_text, number
 
@@ -68,7 +77,8 @@ class Bagging(Method):
     place = 103
     tasks = (CLASSIFY, REGRESS)
 
-    base: str = base_field("The method of every member. Any but a tree runs at its defaults.")
+    base: str = base_field("The method of every member.")
+    complexity: int = complexity_field(of_base=True)
     trees: int = count_field("Members", 25)
     max_depth: int = depth_field(of_trees)
     min_leaf: int = leaf_field(of_trees)
@@ -82,7 +92,7 @@ class Bagging(Method):
 
     @property
     def capacity(self) -> str:
-        return "max_depth" if of_trees(self) else "trees"
+        return "max_depth" if of_trees(self) else "complexity"
 
     def card(self, classes: int) -> Card:
         each = r"b_t:\;\sum_{x_i\in U_t}L(b_t(x_i),y_i)\to\min"
@@ -93,7 +103,7 @@ class Bagging(Method):
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BaggedModel"]:
         all_counts = draws(len(data), self.trees, self.share, self.replacement, rng)
         grower, width = TreeGrower(data, self.max_depth, self.min_leaf), max(1, round(self.subspace * data.features))
-        bags = Bags(data)
+        base, bags = base_method(self.base, self.complexity, data), Bags(data)
         yield (model := BaggedModel(data, 0, bags))
         for counts in all_counts:
             features = np.sort(rng.permutation(data.features)[:width])
@@ -101,7 +111,7 @@ class Bagging(Method):
                 member: Member = TreeMember(data, 0, grower.grow(counts.astype(np.float64), features=features))
             else:
                 rows = np.arange(len(data)).repeat(counts)
-                member = yield from train_member(self.base, data, rows, rng, model, features=features)
+                member = yield from train_member(base, data, rows, rng, model, features=features)
             bags.drawn.append(Bag(member, counts, features))
             yield (model := BaggedModel(data, len(bags.drawn), bags))
 
@@ -122,7 +132,8 @@ class Bags:
 
     def __post_init__(self) -> None:
         self._errors: list[tuple[float, float]] = []
-        self._sums, self._voices = np.zeros((len(self.sample), self.sample.outputs)), np.zeros(len(self.sample))
+        self._sums = np.zeros((len(self.sample), self.sample.outputs))
+        self._voices, self._losses = np.zeros((2, len(self.sample)))
 
     def errors(self, step: int) -> Floats:
         """Shape (step, 2): each member's error on the objects that it did not draw, and the ensemble's so far.
@@ -130,15 +141,14 @@ class Bags:
         For the latter, each object is answered only by the members that did not draw it.
         """
         for bag in self.drawn[len(self._errors) : step]:
-            outside = bag.counts == 0
-            scores = bag.member.scores(self.sample.X.compress(outside, axis=0))
-            rows = np.flatnonzero(outside)
-            for k, column in enumerate(scores.T):
-                self._sums[rows, k] += column
-            self._voices += outside
-            together = errors_of(self.sample, self._sums / np.maximum(self._voices, 1)[:, None])[self._voices > 0]
-            own = errors_of(self.sample, scores, rows)
-            self._errors.append((own.mean() if own.size else np.nan, together.mean() if together.size else np.nan))
+            rows = np.flatnonzero(bag.counts == 0)
+            scores = bag.member.scores(self.sample.X.take(rows, axis=0))
+            sums, voices = self._sums.take(rows, axis=0) + scores, self._voices[rows] + 1
+            for k, column in enumerate(sums.T):
+                self._sums[:, k][rows] = column
+            self._voices[rows], self._losses[rows] = voices, errors_of(self.sample, sums / voices[:, None], rows)
+            own, heard = errors_of(self.sample, scores, rows).sum(), np.count_nonzero(self._voices > 0)
+            self._errors.append((own / (len(rows) or np.nan), self._losses.sum() / (heard or np.nan)))
         return np.array(self._errors[:step]).reshape(step, 2)
 
 
