@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.arrays import Floats
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
-from mllab.contract.generative import GenerativeModel, GenerativeSettings
+from mllab.contract.generative import GenerativeModel
 from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Composite, Gridded, Probabilistic, Rewindable
+from mllab.contract.protocols import Composite, Rewindable
+from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import log_loss, log_sum_exp, softmax
 from mllab.schools.bayesianism.network_nodes import Gaussians, Nodes, Tables
-from mllab.words import number, percent
+from mllab.words import number
 
 _MOST_FEATURES, _MOST_NAMED = 300, 12
 
@@ -41,7 +41,7 @@ def _of_tables(method: "BayesianNetwork") -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BayesianNetwork(GenerativeSettings):
+class BayesianNetwork(BayesSettings):
     id = "bayes_net"
     name = "Bayesian network"
     idea = "Mend naive Bayes: let each feature depend on the one that tells most about it."
@@ -83,7 +83,7 @@ class BayesianNetwork(GenerativeSettings):
         return "bins" if _of_tables(self) else "edges"
 
     def card(self, classes: int) -> Card:
-        lines = (r"a(x)=\arg\max_y P_y\prod_j p(x_j\mid x_{\pi(j)},y)", r"\sum_j I(x_j;x_{\pi(j)}\mid y)\to\max_\pi")
+        lines = (self.rule_formula(r"\prod_j p(x_j\mid x_{\pi(j)},y)"), r"\sum_j I(x_j;x_{\pi(j)}\mid y)\to\max_\pi")
         note = f"I is mutual information. {'Squares' if _of_tables(self) else 'Lines'} mark the child's means."
         return Card("A tree of features, in which π(j) is the parent of j.", lines, note)
 
@@ -98,7 +98,7 @@ class BayesianNetwork(GenerativeSettings):
         nodes = Tables(data, self.settled("bins", data), self.smoothing) if _of_tables(self) else Gaussians(data)
         # A constant feature says nothing, so it gets no node.
         outside = np.flatnonzero(np.ptp(data.X, axis=0)).tolist()
-        model = NetModel(data, 0, nodes, tuple(outside), [], showing=self.showing(rng))
+        model = NetModel(data, 0, nodes, tuple(outside), [], stakes=self.stakes(data), showing=self.showing(rng))
         yield model
         strongest, parents = np.full(data.features, -np.inf), np.zeros(data.features, dtype=np.int64)
         newest = outside.pop(0) if outside else 0
@@ -111,13 +111,15 @@ class BayesianNetwork(GenerativeSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class NetModel(GenerativeModel, Rewindable, Probabilistic, Gridded, Composite):
+class NetModel(BayesClassifier, Rewindable, Composite):
     nodes: Nodes
     features: tuple[int, ...]
     shared: list[Edge]
     """The whole run's edges, of which this model has the first `step`."""
 
-    loss_name = "log loss"
+    @property
+    def continuous(self) -> bool:  # type: ignore[override]
+        return isinstance(self.nodes, Gaussians)
 
     @property
     def edges(self) -> list[Edge]:
@@ -133,32 +135,27 @@ class NetModel(GenerativeModel, Rewindable, Probabilistic, Gridded, Composite):
         for j, parent in self.parents.items():
             yield self.nodes.log_density(j, columns[j], parent, columns[j if parent is None else parent])
 
-    def scores(self, X: Floats) -> Floats:
-        return sum(self._log_factors(X.T), np.log(self.sample.prior)[:, None] + np.zeros(len(X))).T
+    def class_log_densities(self, X: Floats) -> Floats:
+        return sum(self._log_factors(X.T), np.zeros((self.sample.outputs, len(X)))).T
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        scores = sum(self._log_factors([xs[None], ys[:, None]]), np.log(self.sample.prior)[:, None, None])
+        scores = sum(self._log_factors([xs[None], ys[:, None]]), self.stakes.log_factors[:, None, None])
         return np.broadcast_to(scores, (len(scores), len(ys), len(xs)))
-
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return log_loss(scores, y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     def log_density(self, X: Floats) -> Floats:
         """Zero beyond a table's range, where its outer bins serve only to choose a class."""
-        log_density = log_sum_exp(self.scores(X))
+        log_density = super().log_density(X)
         if isinstance(self.nodes, Tables):
             log_density[((self.nodes.edges[:, 0] > X) | (self.nodes.edges[:, -1] < X)).any(axis=1)] = -np.inf
         return log_density
 
+    def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        """Point by point, so that the tables' range counts."""
+        return GenerativeModel.log_density_on_grid(self, xs, ys)
+
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         """Each feature is drawn after its parent."""
-        X, y = np.tile(self.sample.X[0], (count, 1)), rng.choice(self.sample.outputs, count, p=self.sample.prior)
+        X, y = np.tile(self.sample.X[0], (count, 1)), rng.choice(self.sample.outputs, count, p=self.stakes.priors)
         for j, parent in self.parents.items():
             X[:, j] = self.nodes.draw(j, y, parent, X[:, j if parent is None else parent], rng)
         return [X[y == k] for k in range(self.sample.outputs)]
@@ -194,15 +191,10 @@ class NetModel(GenerativeModel, Rewindable, Probabilistic, Gridded, Composite):
         return [*marks, *self.generative_marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        chances, names = self.probabilities(x[None])[0], self.sample.feature_names
-        shown, more = list(self.parents.items())[:4], " × …" * (len(self.parents) > 4)
-        factors = np.exp(list(self._log_factors(x[:, None]))[:4])
-        terms = (f"p({names[j]} | {'' if parent is None else names[parent] + ', '}y)" for j, parent in shown)
-        lines = [" × ".join(["Prior", *terms]) + more]
-        for k in np.argsort(-chances)[:3]:
-            product = " × ".join(map(number, [self.sample.prior[k], *(factor[k, 0] for factor in factors)]))
-            lines.append(f"{self.sample.classes[k]}: {product}{more} → {percent(chances[k])}")
-        return Explanation([*lines, *self.typicality(x)])
+        names, shown = self.sample.feature_names, list(self.parents.items())[:3]
+        terms = [f"p({names[j]} | {'' if parent is None else names[parent] + ', '}y)" for j, parent in shown]
+        factors, more = [np.exp(each[:, 0]) for each in self._log_factors(x[:, None])], len(self.parents) > 3
+        return Explanation(self.reckoning(x, " × ".join(terms + ["…"] * more) or "1", factors[:3], more))
 
     def explain_part(self, part: int, window: Window | None) -> Explanation | None:
         if part not in self.parents:

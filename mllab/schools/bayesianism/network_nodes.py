@@ -5,11 +5,9 @@ from typing import Protocol
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.criteria.normals import LEAST_SPREAD
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-
-# A class that lies on a line still needs some width: this share of the feature's variance.
-_LEAST_VARIANCE = 1e-8
 
 
 class Nodes(Protocol):
@@ -85,7 +83,7 @@ class Gaussians:
 
     def __init__(self, data: Sample) -> None:
         classes = [data.X[data.y == k] for k in range(data.outputs)]
-        floor = np.diag(_LEAST_VARIANCE * Scaler.standard(data.X).unit ** 2)
+        floor = np.diag((LEAST_SPREAD * Scaler.standard(data.X).unit) ** 2)
         self._prior, self._means = data.prior, np.array([own.mean(axis=0) for own in classes])
         self._covariances = np.array([np.atleast_2d(np.cov(own.T, bias=True)) + floor for own in classes])
 

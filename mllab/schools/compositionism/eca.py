@@ -104,8 +104,9 @@ class EstimateCalculation(Method):
 
     def automatic(self, name: str, data: Sample) -> float:
         if name == "epsilon":
-            # A box should hold some objects, however many features it bounds.
-            return min(1.0, float(f"{2.4 * len(data) ** (-1 / (data.features + 1)):.2g}"))
+            # A box should hold some objects, however many features it bounds. A representative's must hold no foe.
+            roomy = min(1.0, 2.4 * len(data) ** (-1 / (data.features + 1)))
+            return float(f"{roomy / 2 if self.system == 'representative' else roomy:.2g}")
         if self.system == "subsets":
             return min(2, data.features)
         lengths = range(1, min(data.features, 20) + 1)
@@ -282,13 +283,15 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         """A box is a product of two intervals, so the votes on a grid are a matrix product."""
+        # Single precision counts votes exactly, and twice as fast.
+        ballots: Array = self.sample.targets.astype(np.float32)
         votes = np.zeros((self.sample.outputs, len(ys), len(xs)))
         for features, voters, _ in self.supports:
-            across, down = (
-                (~self._differs(j, axis) | (j not in features))[:, voters].astype(np.float64)
+            sides: list[Array] = [
+                (~self._differs(j, axis) | (j not in features))[:, voters].astype(np.float32)
                 for j, axis in enumerate((xs, ys))
-            )
-            votes += factored_sums(across, down, self.sample.targets[voters])
+            ]
+            votes += factored_sums(sides[0], sides[1], ballots[voters])
         return np.moveaxis(self._shares(np.moveaxis(votes, 0, -1)), -1, 0)
 
     def object_weights(self) -> Floats | None:

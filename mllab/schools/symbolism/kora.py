@@ -28,7 +28,7 @@ from mllab.schools.symbolism.rule_set import (
 )
 from mllab.words import counted
 
-_USUAL_CONJUNCTIONS, _MOST_CONJUNCTIONS = 150_000, 4_000_000
+_USUAL_CONJUNCTIONS, _MOST_CONJUNCTIONS = 500_000, 4_000_000
 _USUAL_THRESHOLDS = 16
 _FADING = 0.25
 _MOST_COUNTING = 30_000_000
