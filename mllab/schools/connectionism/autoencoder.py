@@ -48,6 +48,9 @@ from mllab.schools.connectionism.network_diagram import NetworkDiagram
 from mllab.schools.connectionism.terms_figure import terms_figure
 from mllab.words import vector
 
+# From larger weights a curve is often learned in pieces; from smaller ones it stays too stiff.
+_START_SCALE = 0.75
+
 
 @dataclass(frozen=True, kw_only=True)
 class Autoencoder(DescentSettings):
@@ -81,9 +84,9 @@ class Autoencoder(DescentSettings):
     tau: float = tau_field({REDUCE: 1e-5, CLASSIFY: 1e-4})
     optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
     rate: float = rate_field(0.03)
-    batch: int | Auto = batch_field(16, "Objects drawn at random for each update.")
+    batch: int | Auto = batch_field({REDUCE: 16, CLASSIFY: 32}, "Objects drawn at random for each update.")
     schedule: str = schedule_field("inverse_sqrt")
-    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 80})
+    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 120})
 
     def card(self, classes: int) -> Card:
         restoring = r"\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
@@ -110,7 +113,7 @@ class Autoencoder(DescentSettings):
             parts=(*predicting, Term(RESTORED, 0, len(X))),
             code_layer=len(encoder) - 1,
         )
-        start = self.starting_weights(problem, random_weights(problem, rng))
+        start = self.starting_weights(problem, _START_SCALE * random_weights(problem, rng))
         descent = replace(self.descent(data, problem, rng), stride=self.epoch_length(data, problem))
         for trail in descent.trails(start, self.epochs):
             yield (PredictingModel if data.classes else CodeModel)(data, trail.last_step, problem, trail, scaler)
