@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -49,8 +50,8 @@ class Experiment:
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= MOST_HELD_OUT:
             raise InputError(f"The held-out share must be from 0 to {MOST_HELD_OUT}, not {self.held_out}.")
-        if not 0 <= self.share_labelled <= 1:
-            raise InputError(f"The share labelled must be from 0 to 1, not {self.share_labelled}.")
+        if not (isinstance(self.share_labelled, Real) and 0 <= self.share_labelled <= 1):
+            raise InputError(f"The share labelled must be from 0 to 1, not {self.share_labelled!r}.")
         if self.seed < 0 or (self.step or 0) < 0:
             raise InputError("The seed and the step cannot be negative.")
         if len(self.compared) > MOST_COMPARED or any(each.task != self.method.task for each in self.compared):

@@ -30,7 +30,7 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
     marks = [*plane.to_canvas(working), *preparation_marks(moment), *_error_marks(moment), *_picked_label(moment)]
     marks += _truth_marks(moment) if view.truth else []
     alone = ["The map shows it alone; the errors above are of all together."] * (moment.member is not None)
-    boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole
+    boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole and view.working
     return Picture(
         backdrop,
         notice=model.failure if timeline.finished else "",
