@@ -4,9 +4,12 @@ import warnings
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import AdaBoostClassifier
+from sklearn.cluster import KMeans
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -34,6 +37,11 @@ def pairings(size):
         "linear": ({}, LogisticRegression(C=1 / (2e-4 * size * LN2))),
         "mlp": ({"epochs": 40}, network.set_params(max_iter=40, n_iter_no_change=40)),
         "adaboost": ({}, AdaBoostClassifier(random_state=0)),
+        "forest": ({}, RandomForestClassifier(max_depth=30, random_state=0)),
+        "gradient_boosting": ({}, GradientBoostingClassifier(random_state=0)),
+        "quadratic": ({}, QuadraticDiscriminantAnalysis()),
+        "kmeans": ({"k": 3}, KMeans(3, n_init=1, tol=0, random_state=0)),
+        "mixture": ({"k": 3, "tolerance": 1e-3}, GaussianMixture(3, init_params="k-means++", random_state=0)),
     }
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from mllab.ui.examples import example
 from mllab.ui.export.job import CANVAS, Export
-from mllab.ui.locations import RESOURCES
 from PIL import Image, ImageDraw, ImageFont
 
 import mllab
+from mllab.locations import RESOURCES
 from mllab.workspace import Workspace
 
 WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
@@ -18,7 +18,7 @@ WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
 def tile(kind):
     experiment = example(kind.tasks[0]).with_method(kind())
     if kind.uses_unlabelled and experiment.points.classes:
-        experiment = replace(experiment, labelled_share=0.1)
+        experiment = replace(experiment, share_labelled=0.1)
     content = Export(Workspace(experiment), CANVAS, ".png").run(lambda share: None)
     return Image.open(io.BytesIO(content)).resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS)
 

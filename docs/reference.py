@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import mllab
-from mllab.contract.parameters import Choice, Number
+from mllab.contract.parameters import Choice, MethodChoice, Number
 from mllab.registry import SCHOOLS
 from mllab.words import value_text
 
 
 def allowed(parameter):
+    if isinstance(parameter, MethodChoice):
+        return "ids of methods"
     if isinstance(parameter, Number):
         return f"{parameter.least:g} to {parameter.most:g}" + ", `auto`" * parameter.automatic
     return ", ".join(f"`{key}`" for key in parameter.options) if isinstance(parameter, Choice) else ""

@@ -1,7 +1,7 @@
 """Experiments on disk: versioned JSON with the points in it. The format is in docs/experiments.md."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,12 @@ def is_experiment(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
+def workspace_bytes(workspace: Workspace) -> bytes:
+    return json.dumps(_to_json(workspace), allow_nan=False).encode()
+
+
 def save_workspace(workspace: Workspace, path: Path) -> None:
-    content = json.dumps(_to_json(workspace), allow_nan=False).encode()
-    if len(content) > _MOST_BYTES:
+    if len(content := workspace_bytes(workspace)) > _MOST_BYTES:
         raise InputError(f"{path.name} would pass the limit of 200 MB. Use fewer rows or features.")
     write_safely(path, content)
 
@@ -44,19 +47,25 @@ def save_workspace(workspace: Workspace, path: Path) -> None:
 def open_workspace(path: Path) -> Workspace:
     try:
         if path.stat().st_size > _MOST_BYTES:
-            raise InputError("it is larger than the limit of 200 MB.")
-        saved = _upgraded(json.loads(path.read_bytes()))
-        experiment = _experiment_from_json(saved)
-        arrangement = _arrangement_from_json(saved["arrangement"], len(experiment.points))
-        return Workspace(experiment, _source_from_json(saved["source"]), arrangement, path)
+            raise InputError(f"Could not open {path.name}: it is larger than the limit of 200 MB.")
+        return replace(workspace_from(path.read_bytes(), path.name), path=path)
     except OSError as error:
         raise InputError(f"Could not open {path}: {error.strerror}.") from None
+
+
+def workspace_from(content: bytes, name: str) -> Workspace:
+    try:
+        saved = _upgraded(json.loads(content))
+        experiment = _experiment_from_json(saved)
+        arranged = saved["arrangement"]
+        arrangement = None if arranged is None else checked_arrangement(arranged, len(experiment.points))
+        return Workspace(experiment, _source_from_json(saved["source"]), arrangement)
     except InputError as error:
-        raise InputError(f"Could not open {path.name}: {error}") from None
+        raise InputError(f"Could not open {name}: {error}") from None
     except KeyError as error:
-        raise InputError(f"{path.name} is damaged: {error} is missing.") from None
+        raise InputError(f"{name} is damaged: {error} is missing.") from None
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path.name} is damaged, or is not an experiment: {error}.") from None
+        raise InputError(f"{name} is damaged, or is not an experiment: {error}.") from None
 
 
 def _upgraded(saved: Any) -> Any:
@@ -162,9 +171,8 @@ def _source_from_json(saved: Any) -> Source | None:
     )
 
 
-def _arrangement_from_json(saved: Any, objects: int) -> Arrangement | None:
-    if saved is None:
-        return None
+def checked_arrangement(saved: Any, objects: int) -> Arrangement:
+    """From a mapping of its fields, which came from a file."""
     arrangement = Arrangement(
         mode=_typed(saved["mode"], str),
         panels=_texts(saved["panels"]),
@@ -176,6 +184,7 @@ def _arrangement_from_json(saved: Any, objects: int) -> Arrangement | None:
         probe=None if saved["probe"] is None else _numbers(saved["probe"], 2),
         study=_typed(saved["study"], str),
         choices={key: _typed(value, str) for key, value in saved["choices"].items()},
+        ghost=tuple(tuple(_numbers(point, 2) for point in line) for line in saved["ghost"]),
     )
     chosen = (*arrangement.selected, *[arrangement.picked or 0] * (arrangement.picked is not None))
     window, places = arrangement.window or Window(0, 1, 0, 1), len(Arrangement.panels)
@@ -242,7 +251,7 @@ def _numbers(saved: Any, count: int) -> Any:
 
 
 def _texts(saved: Any) -> tuple[str, ...]:
-    return tuple(_typed(text, str) for text in _typed(saved, list))
+    return tuple(_typed(text, str) for text in _typed(saved, list, tuple))
 
 
 def _typed(value: Any, *types: type) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from mllab.contract.method import REGRESS, SUPERVISED, Method
+from mllab.data.classics import Classic
 from mllab.data.columns import choose_columns
 from mllab.data.dataset import Dataset
 from mllab.data.reading import GUESS_ALL, Reading
@@ -60,7 +61,7 @@ class Opening(Errand[Preview]):
         rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
         preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)
         try:
-            return replace(preview, workspace=self._workspace(table))
+            return replace(preview, workspace=self.workspace_on(table))
         except InputError as error:
             return replace(preview, problem=str(error))
 
@@ -83,7 +84,7 @@ class Opening(Errand[Preview]):
             return []
         return [] if "\0" in text else [[line[:300]] for line in text.split("\n")[:_ROWS_SHOWN]]
 
-    def _workspace(self, table: Table) -> Workspace:
+    def workspace_on(self, table: Table) -> Workspace:
         tried = ((method, self._columns(table, method)) for method in self.methods)
         first = next(tried)
         suited = (each for each in chain([first], tried) if each[1].y is not None or each[0].task not in SUPERVISED)
@@ -103,3 +104,21 @@ class Opening(Errand[Preview]):
             keep_gaps=True,
             keep_spare=True,
         )
+
+
+def classic_workspace(classic: Classic, method: Method) -> Workspace:
+    table = read_table(classic.path)
+    suits = method.task == classic.task
+    opening = Opening(classic.path, (method,), features=classic.features, target=classic.target if suits else None)
+    workspace = opening.workspace_on(table)
+    assert workspace.source
+    return replace(workspace, source=replace(workspace.source, name=classic.name, notes=(f"{classic.credit}.",)))
+
+
+@dataclass(frozen=True)
+class OpenClassic(Errand[Workspace]):
+    classic: Classic
+    method: Method
+
+    def run(self, progress: Progress) -> Workspace:
+        return classic_workspace(self.classic, self.method)

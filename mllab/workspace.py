@@ -7,11 +7,11 @@ from pathlib import Path
 from mllab.contract.marks import Window
 from mllab.data.reading import Reading
 from mllab.experiment import Experiment
-from mllab.scene.messages import View
+from mllab.scene.messages import Outlines, View
 from mllab.scene.plane import home_window
 
 LAB, DATA, STUDY, COMPARE = MODES = ("Lab", "Data", "Study", "Compare")
-SWITCHES = ("test_points", "errors", "band", "working", "truth")
+SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,13 @@ class Arrangement:
     study: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
     """In the study's menus."""
+    ghost: Outlines = ()
 
     def view(self, experiment: Experiment) -> View:
         window = self.window or home_window(experiment)
-        view = View(window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe)
+        view = View(
+            window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe, ghost=self.ghost
+        )
         return replace(view, **{"working": self.mode in (LAB, DATA), **self.switches})  # type: ignore[arg-type]
 
 

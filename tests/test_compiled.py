@@ -10,6 +10,10 @@ from mllab.compiled import Loop
 
 SHORT = {
     "mlp": {"epochs": 2},
+    "semi_supervised": {"steps": 5},
+    "pu": {"steps": 5},
+    "belief_net": {"pretraining": 1, "epochs": 1},
+    "autoencoder": {"epochs": 1},
     "kernel_descent": {"steps": 30},
     "ranking": {"steps": 30},
     "perceptron": {"corrections": 30},

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from .worker_client import WorkerClient
 
 if TYPE_CHECKING:
+    from mllab.lessons.lesson import Lesson
     from mllab.workspace import Workspace
 
     from .window import MainWindow
@@ -39,9 +40,11 @@ def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainW
     return app, window
 
 
-def run(opened: "Workspace | None") -> int:
+def run(opened: "Workspace | None", lesson: "Lesson | None" = None) -> int:
     # Qt's event loop would swallow Ctrl+C.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app, window = open_window(opened)
     window.recovery.offer()
+    if lesson:
+        window.tutor.begin(lesson)
     return app.exec()

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import json
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -10,13 +11,14 @@ from pathlib import Path
 from mllab.data.preparation import SCALES, Preparation
 from mllab.data.reading import FORMATS
 from mllab.errors import InputError
+from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
 
 from .arguments import described
 from .commands import compare, fit, list_methods, render, sweep
 from .examples import TASKS
 from .system_libraries import why_no_window
 
-_COMMANDS = ("fit", "sweep", "compare", "render", "methods")
+_COMMANDS = ("fit", "sweep", "compare", "render", "methods", "lessons")
 
 
 def _window_parser() -> argparse.ArgumentParser:
@@ -26,6 +28,7 @@ def _window_parser() -> argparse.ArgumentParser:
         description="A desktop laboratory for classical machine learning.",
         epilog=f"Without a window: mllab {', mllab '.join(_COMMANDS)}. Each has its own --help.",
     )
+    parser.add_argument("--lesson", metavar="ID", help="see `mllab lessons`; a lesson's file can be given as FILE")
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.set_defaults(run=_open_window)
     return parser
@@ -91,22 +94,43 @@ def _command_parser() -> argparse.ArgumentParser:
     comparing.set_defaults(run=compare, method=None, set=[])
     listing = commands.add_parser("methods", description="List the methods and their parameters.")
     listing.set_defaults(run=list_methods)
-    for command in (fitting, sweeping, comparing, listing):
+    course = commands.add_parser("lessons", description="List the lessons. `mllab --lesson ID` opens one.")
+    course.set_defaults(run=_list_lessons)
+    for command in (fitting, sweeping, comparing, listing, course):
         command.add_argument("--json", action="store_true", help="print JSON")
     return parser
+
+
+def _list_lessons(arguments: argparse.Namespace) -> int:
+    listed = [
+        {"id": each.id, "title": each.title, "summary": each.summary, "scenes": len(each.scenes), "card": each.is_card}
+        for each in lessons()
+    ]
+    print(json.dumps(listed) if arguments.json else "\n".join(f"{each.id:<24} {each.title}" for each in lessons()))
+    return 0
+
+
+def _lesson(arguments: argparse.Namespace) -> Lesson | None:
+    if arguments.file and is_lesson(arguments.file):
+        return read_lesson(arguments.file)
+    lesson = next((each for each in lessons() if each.id == arguments.lesson), None) if arguments.lesson else None
+    if arguments.lesson and not lesson:
+        raise InputError(f"There is no lesson {arguments.lesson!r}. `mllab lessons` lists them.")
+    return lesson
 
 
 def _open_window(arguments: argparse.Namespace) -> int:
     if arguments.version:
         print(version("mllab"))
         return 0
-    opened = described(arguments, for_canvas=True)[0]
+    lesson = _lesson(arguments)
+    opened = None if lesson else described(arguments, for_canvas=True)[0]
     if reason := why_no_window():
         print(f"mllab: {reason}", file=sys.stderr)
         return 1
     from .app import run
 
-    return run(opened)
+    return run(opened, lesson)
 
 
 def main(words: Sequence[str] | None = None) -> int:

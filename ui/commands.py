@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mllab.contract.method import CLASSIFY, CLUSTER, Method
-from mllab.contract.parameters import Choice, Number, Parameter
+from mllab.contract.parameters import Choice, MethodChoice, Number, Parameter
 from mllab.contract.unsupervised import Clustering
 from mllab.errors import InputError
 from mllab.evaluation.bench import Bench
@@ -198,6 +198,8 @@ def _described(kind: type[Method]) -> dict[str, Any]:
         common = {"default": parameter.default, "help": parameter.help}
         if isinstance(parameter, Number):
             return common | {"least": parameter.least, "most": parameter.most, "auto": parameter.automatic}
+        if isinstance(parameter, MethodChoice):
+            return common | {"options": list(parameter.allowed(kind.tasks[0]))}
         return common | ({"options": list(parameter.options)} if isinstance(parameter, Choice) else {})
 
     parameters = {name: details(parameter) for name, parameter in kind.parameters().items()}

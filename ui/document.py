@@ -129,6 +129,9 @@ class Document(QObject):
             self.view = view
             self.changed.emit()
 
+    def conceal(self, hidden: bool) -> None:
+        self.look(model=not hidden)
+
     def choose(self, objects: list[int]) -> None:
         """One is picked, and several are selected. A panel may be a moment old, and name some that are gone."""
         present = tuple(each for each in objects if each < len(self.experiment.points))
@@ -142,6 +145,9 @@ class Document(QObject):
         if before.experiment.method.task != state.experiment.method.task:
             self.shelf[before.experiment.method.task] = before
         self.shelf.pop(state.experiment.method.task, None)
+        planes = ((each.experiment.method.task, each.experiment.points.axis_names) for each in (before, state))
+        if len(set(planes)) > 1:
+            self.view = replace(self.view, ghost=())
         renumbered = by_history and len(state.experiment.points) != len(before.experiment.points)
         if state.batch is not before.batch or renumbered:
             self.view = replace(self.view, picked=None, selected=(), probe=None, part=None)

@@ -6,9 +6,8 @@ from mllab.contract.method import Method
 from mllab.data.generators import Recipe
 from mllab.errors import InputError
 from mllab.experiment import Experiment
+from mllab.locations import RESOURCES
 from mllab.registry import method
-
-from .locations import RESOURCES
 
 _EXAMPLES = json.loads((RESOURCES / "examples.json").read_bytes())
 TASKS: tuple[str, ...] = tuple(_EXAMPLES)

@@ -10,6 +10,7 @@ from mllab.errors import InputError
 from mllab.experiment import Experiment
 from mllab.scene.gallery import Placed
 from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Reply, Request, Statement
+from mllab.scene.presenting import outlines_of
 from mllab.scene.studies.study import Sheet
 from mllab.workspace import COMPARE, DATA, LAB, STUDY, SWITCHES, Arrangement
 
@@ -21,7 +22,7 @@ from .controls.draw_section import DrawSection
 from .controls.method_column import MethodColumn
 from .controls.show_section import ShowSection
 from .controls.source_section import SourceSection
-from .controls.widgets import Card, button, column, row, scrolling
+from .controls.widgets import Card, button, column, label, row, scrolling
 from .document import Document
 from .files.files import Files
 from .panels.data_strip import DataStrip
@@ -66,6 +67,7 @@ class Lab(QWidget):
 
         self._asked: Request | None = None
         self._mode_began = 0
+        self._plays_after: int | None = None
         self._stopped: Experiment | None = None
         self._lasting = QTimer(self, singleShot=True, interval=_LONG_MILLISECONDS)
         self._lasting.timeout.connect(lambda: self._show_brake("Stop"))
@@ -82,6 +84,7 @@ class Lab(QWidget):
             panel.figure_view.moved.connect(self._asking.start)
         document.replaced.connect(self.timeline.pause)
         document.changed.connect(self._asking.start)
+        document.changed.connect(self._show_lower)
         worker.replied.connect(self._receive)
         worker.failed.connect(self._fail)
 
@@ -117,7 +120,16 @@ class Lab(QWidget):
         switches = {name: getattr(view, name) for name in SWITCHES}
         study = (strip.study.name, strip.wishes) if strip else ("", {})
         return Arrangement(
-            self.mode, panels, enlarged, self.easel.steered_to, switches, view.picked, view.selected, view.probe, *study
+            self.mode,
+            panels,
+            enlarged,
+            self.easel.steered_to,
+            switches,
+            view.picked,
+            view.selected,
+            view.probe,
+            *study,
+            view.ghost,
         )
 
     def arrange(self, arrangement: Arrangement) -> None:
@@ -131,9 +143,37 @@ class Lab(QWidget):
         for place, panel in sorted(enumerate(self.panels), key=lambda each: each[0] == arrangement.enlarged):
             panel.enlarge.setChecked(place == arrangement.enlarged)
         self.document.look(
-            panels=arrangement.panels, picked=arrangement.picked, selected=arrangement.selected, probe=arrangement.probe
+            panels=arrangement.panels,
+            picked=arrangement.picked,
+            selected=arrangement.selected,
+            probe=arrangement.probe,
+            ghost=arrangement.ghost,
         )
         self.easel.restore(arrangement.window)
+
+    def pin_boundary(self) -> None:
+        """It stays as a ghost, to be compared with what comes after."""
+        shown = self.canvas.backdrop.shown
+        self.document.look(ghost=outlines_of(shown) if shown and self.mode != COMPARE else ())
+
+    def toggle_ghost(self) -> None:
+        if self.document.view.ghost:
+            self.document.look(ghost=())
+        else:
+            self.pin_boundary()
+
+    def play_from_start(self) -> None:
+        """As soon as the run that is asked for now is known."""
+        self.document.set_step(0)
+        self._plays_after = self.worker.asked
+        self._asked = None
+        self._asking.start()
+
+    def show_at_side(self, widget: QWidget) -> None:
+        """In the right column."""
+        self.side.addWidget(widget)
+        self.side.setCurrentWidget(widget)
+        self.side.setFixedWidth(widget.maximumWidth())
 
     def _lay_out(self) -> None:
         left, self._panel_row = Card(), QWidget()
@@ -148,7 +188,12 @@ class Lab(QWidget):
             stack.setMinimumSize(480, height)
             self._splitter.addWidget(stack)
         self._splitter.setSizes([7000, 3000])
-        row(left, self._splitter, self.method_column, spacing=GAP, on=self).setStretch(1, 1)
+        self._curtain = Card()
+        row(None, label("The model is hidden.", "muted"), None, on=self._curtain)
+        self._lower.addWidget(self._curtain)
+        self.side = QStackedWidget()
+        self.show_at_side(self.method_column)
+        row(left, self._splitter, self.side, spacing=GAP, on=self).setStretch(1, 1)
         self.brake.setParent(self)
         self.brake.hide()
 
@@ -176,11 +221,16 @@ class Lab(QWidget):
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)
         self._upper.setCurrentWidget(self.easel)
-        self._lower.setCurrentWidget({LAB: self._panel_row, DATA: self.data}.get(mode, self.strip) or self._panel_row)
+        self._show_lower()
         self._splitter.setSizes([7000, 3000] if mode == LAB else [6100, 3900])
         if self.strip:
             self.strip.refresh()
         self._asking.start()
+
+    def _show_lower(self) -> None:
+        """While the model is hidden, the panels would give it away."""
+        own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
+        self._lower.setCurrentWidget(own if self.document.view.model else self._curtain)
 
     def stop(self) -> None:
         self.timeline.pause()
@@ -274,6 +324,9 @@ class Lab(QWidget):
             if number < self.worker.asked:
                 self._ageing.start()
             self.pictured.emit(number)
+        if self._plays_after is not None and number > self._plays_after:
+            self._plays_after = None
+            self.timeline.toggle()
 
     def _show_panels(self, panels: Panels) -> None:
         self._panels_ageing.stop()

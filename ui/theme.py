@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QApplication
 from mllab.arrays import Array
 from mllab.contract.marks import Ink
 from mllab.data.labels import MOST_CLASSES
+from mllab.locations import RESOURCES
 from mllab.scene.messages import CLASS_SHADES, VALUE_SHADES
-
-from .locations import RESOURCES
 
 ROLES = {
     "ink": "#1f2937",

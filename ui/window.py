@@ -20,12 +20,17 @@ from .document import Document
 from .examples import TASKS, example
 from .export.exporter import Exporter
 from .export.job import CANVAS, SCRIPT, WHOLE_LAB
+from .files.dialogs import open_once
 from .files.errands import Errands
 from .files.files import Files
 from .files.memory import recent_files
 from .files.own_methods import OwnMethods
 from .files.recovery import Recovery
 from .lab import GAP, MODES, Lab
+from .lessons.author import Author
+from .lessons.browser import LessonBrowser
+from .lessons.lesson_column import LessonColumn
+from .lessons.tutor import Tutor
 from .worker_client import WorkerClient
 
 Keys = QKeySequence.StandardKey
@@ -72,6 +77,8 @@ class MainWindow(QMainWindow):
             OwnMethods(self.document, self.files, self),
         )
         self.exporter = Exporter(self.document, self.files, self.lab)
+        self.tutor, self.author = Tutor(self.document, self.files, self), Author(self.files, self, self.workspace)
+        self.lesson_column: LessonColumn | None = None
         self.message = Message(self.lab)
         self._may_close = False
         self.tasks = {
@@ -92,6 +99,10 @@ class MainWindow(QMainWindow):
         self.files.saved.connect(self._show_state)
         self.lab.canvas.moved.connect(self.message.place)
         self.lab.method_column.task_wanted.connect(self._choose_task)
+        self.lab.method_column.showcase_wanted.connect(self.lab.source_section.generate)
+        self.lab.method_column.to_lesson.clicked.connect(self._show_lesson)
+        self.files.lesson_opened.connect(self.tutor.begin)
+        self.tutor.turned.connect(self._show_lesson)
         self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
         self._arrange(opened.arrangement)
@@ -101,6 +112,19 @@ class MainWindow(QMainWindow):
     @property
     def errands(self) -> list[Errands]:
         return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.errands]
+
+    def workspace(self) -> Workspace:
+        return Workspace(self.document.experiment, self.document.state.source, self.lab.arrangement())
+
+    def _show_lesson(self) -> None:
+        if self.tutor.lesson and not self.lesson_column:
+            self.lesson_column = LessonColumn(self.document, self.tutor)
+            self.lesson_column.setFixedWidth(350)
+            self.lesson_column.method_wanted.connect(lambda: self.lab.show_at_side(self.lab.method_column))
+        self.lab.show_at_side(
+            self.lesson_column if self.tutor.lesson and self.lesson_column else self.lab.method_column
+        )
+        self.lab.method_column.to_lesson.setVisible(self.tutor.lesson is not None)
 
     def _top_bar(self) -> Card:
         bar, menus = Card(), self._menus()
@@ -129,7 +153,17 @@ class MainWindow(QMainWindow):
 
     def _menus(self) -> QMenuBar:
         bar, lab, history = QMenuBar(self), self.lab, self.document.history
-        file, edit, view, training = map(bar.addMenu, ("&File", "&Edit", "&View", "&Training"))
+        file, edit, view, training, teach = map(bar.addMenu, ("&File", "&Edit", "&View", "&Training", "&Lessons"))
+        self._command(
+            teach,
+            "Browse lessons…",
+            "Ctrl+L",
+            lambda: open_once(LessonBrowser(self, self.tutor.begin, self.files.choose)),
+        )
+        self._command(teach, "Reveal, or next scene", "PgDown", self.tutor.advance)
+        self._command(teach, "The scene before", "PgUp", partial(self.tutor.turn, -1))
+        teach.addSeparator()
+        self._command(teach, "Add this as a scene…", "Ctrl+Shift+L", self.author.add_scene)
         self._command(file, "Open…", Keys.Open, self.files.choose)
         self.recent = file.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -170,6 +204,8 @@ class MainWindow(QMainWindow):
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         self._command(view, "Zoom out", "Ctrl+-", lambda: lab.easel.canvases[0].zoom(1.25))
         self._command(view, "Fit all points", "Ctrl+0", lambda: lab.easel.go_home())
+        self._command(view, "Hide or reveal the model", "H", lambda: self.document.conceal(self.document.view.model))
+        self._command(view, "Pin or drop a ghost of the boundary", "G", lab.toggle_ghost)
         self._command(view, "Drop the pick and the probe", "Esc", lambda: self.document.choose([]))
         self._command(training, "Find a method", Keys.Find, lab.method_column.search.setFocus)
         self._command(training, "Play or pause", "Space", lab.timeline.toggle)
@@ -254,6 +290,7 @@ class MainWindow(QMainWindow):
             self.files.ask_to_save(unsaved, "closing", then=self.close)
         else:
             self.lab.stop()
+            self.tutor.stop()
             for errands in self.errands:
                 errands.stop()
             self.recovery.close()

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mllab.contract.method import CLASSIFY, CLUSTER, REGRESS
+from mllab.locations import RESOURCES
 
-# In a checkout the resources stand beside the package; installed, within it.
-_PACKAGE = Path(__file__).parents[1]
-_FOLDER = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources" / "data"
+_FOLDER = RESOURCES / "data"
 
 
 @dataclass(frozen=True, kw_only=True)

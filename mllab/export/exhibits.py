@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from mllab.errors import InputError
-from mllab.scene.messages import Panels, Picture, Request
-from mllab.scene.stage import Stage
+from mllab.evaluation.run import Run
+from mllab.scene.moment import Memo, Moment
+from mllab.scene.panels.chooser import draw_panels, offered_panels
 from mllab.scene.studies.desk import Desk, StudyRequest, studies_for
 from mllab.scene.studies.study import Exhibit, Sheet
 from mllab.workspace import COMPARE, STUDY, Arrangement, Workspace
@@ -23,26 +24,26 @@ def sheet_of(workspace: Workspace) -> Sheet | None:
     return report.sheet
 
 
-def exhibit_named(title: str, workspace: Workspace, sheet: Sheet | None = None) -> Exhibit:
+def exhibit_named(title: str, workspace: Workspace, sheet: Sheet | None = None, run: Run | None = None) -> Exhibit:
     """A figure of the study, or else a panel; in any letter case."""
     sheet = sheet or sheet_of(workspace)
     studied = {each.title.casefold(): each for each in (sheet.exhibits if sheet else ())}
     if title.casefold() in studied:
         return studied[title.casefold()]
-    experiment, stage = workspace.experiment, Stage()
-    view = replace((workspace.arrangement or Arrangement()).view(experiment), pixels=(2, 2), card=False)
-    offered = {each.casefold(): each for each in _panels(stage, Request(experiment, view)).offered}
+    moment = moment_of(workspace, run)
+    offered = {each.casefold(): each for each in offered_panels(moment)}
     if title.casefold() not in offered:
         titles = [*(each.title for each in studied.values()), *offered.values()]
         raise InputError(f"There is no view {title!r} here. The panels are: {', '.join(titles)}.")
-    return Exhibit(*_panels(stage, Request(experiment, replace(view, panels=(offered[title.casefold()],)))).shown[0])
+    return Exhibit(
+        *draw_panels(replace(moment, view=replace(moment.view, panels=(offered[title.casefold()],)))).shown[0]
+    )
 
 
-def _panels(stage: Stage, request: Request) -> Panels:
-    last = {type(reply): reply for reply in stage.serve(request)}
-    picture, panels = last[Picture], last[Panels]
-    assert isinstance(picture, Picture)
-    assert isinstance(panels, Panels)
-    if not picture.backdrop:
-        raise InputError(picture.notice)
-    return panels
+def moment_of(workspace: Workspace, run: Run | None = None) -> Moment:
+    """At the experiment's step of the finished run."""
+    experiment = workspace.experiment
+    run = run or Run(experiment)
+    run.timeline.finish()
+    view = (workspace.arrangement or Arrangement()).view(experiment)
+    return Moment(experiment, view, run, Memo(), run.timeline.at(experiment.step))

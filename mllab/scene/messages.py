@@ -14,6 +14,8 @@ from mllab.experiment import Experiment
 
 CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
 PREPARED_DATA = "Prepared data"
+Outlines = tuple[tuple[tuple[float, ...], ...], ...]
+"""Lines through points, in the user's units."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class View:
     band: bool = True
     working: bool = True
     truth: bool = False
+    model: bool = True
+    ghost: Outlines = ()
     card: bool = True
 
 

@@ -14,6 +14,7 @@ from mllab.scene.moment import Memo, Moment
 from mllab.scene.palette import Palette
 from mllab.scene.panels.chooser import draw_panels
 from mllab.scene.picture import picture
+from mllab.scene.presenting import presented
 from mllab.scene.statement import statement
 
 _FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
@@ -40,7 +41,7 @@ class Stage:
     def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Reply]:
         """There is always a `Picture` before this gives way, so that a drag never starves the canvas."""
         try:
-            yield from self._replies(request, superseded)
+            yield from filter(None, (presented(reply, request.view) for reply in self._replies(request, superseded)))
         except InputError as error:
             # A run that raised an error cannot go on.
             self._run = None

@@ -40,9 +40,9 @@ DOUBTFUL = {
 @pytest.mark.parametrize("case", SOLVABLE)
 def test_solves(id, case):
     features, y = SOLVABLE[case]
-    model = mllab.method(id).fit(features, y)
+    model = mllab.method(id, task="classify").fit(features, y)
     assert error(model, features, y) <= 0.06
-    picture = served(experiment_of(mllab.method(id), features, y, standardise=True))[Picture]
+    picture = served(experiment_of(mllab.method(id, task="classify"), features, y, standardise=True))[Picture]
     assert not picture.notice
     assert picture.train_error <= 0.06
 
@@ -50,7 +50,7 @@ def test_solves(id, case):
 @pytest.mark.parametrize("id", CLASSIFIERS)
 def test_equal_points_with_unequal_labels(id):
     features, y = np.vstack([X, X[:3]]), np.append(Y, 1 - Y[:3])
-    assert error(mllab.method(id).fit(features, y), X[3:], Y[3:]) <= 0.06
+    assert error(mllab.method(id, task="classify").fit(features, y), X[3:], Y[3:]) <= 0.06
 
 
 @pytest.mark.parametrize("id", REGRESSORS)
@@ -68,7 +68,9 @@ def test_separable_data_with_no_regulariser(optimiser):
 @pytest.mark.parametrize("id", CLASSIFIERS)
 @pytest.mark.parametrize("case", EXTREME)
 def test_standardised_scales_change_nothing(id, case):
-    plain, extreme = (experiment_of(mllab.method(id), each, Y, standardise=True) for each in (X, EXTREME[case]))
+    plain, extreme = (
+        experiment_of(mllab.method(id, task="classify"), each, Y, standardise=True) for each in (X, EXTREME[case])
+    )
     expected, picture = served(plain)[Picture], served(extreme)[Picture]
     assert (picture.train_error, picture.test_error) == (expected.train_error, expected.test_error)
 
@@ -98,7 +100,7 @@ def test_a_right_answer_or_a_sentence(id, task, case):
 
 @pytest.mark.parametrize("id", CLASSIFIERS)
 def test_a_class_lost_to_the_split_or_the_eraser(id):
-    experiment = experiment_of(mllab.method(id), np.vstack([[[5, 5]], X]), np.append(-1, Y))
+    experiment = experiment_of(mllab.method(id, task="classify"), np.vstack([[[5, 5]], X]), np.append(-1, Y))
     held_out = replace(experiment, held_out=0.6)
     erased = experiment.with_points(experiment.points.without(experiment.points.y == 0))
     assert show_everything(held_out).test_error >= 1 / held_out.testing.sum()

@@ -41,7 +41,7 @@ def test_the_answer_is_the_largest_score(id, features):
     rng = np.random.default_rng(features)
     y = np.repeat([0, 1, 2], 30)
     X = rng.normal(size=(90, features)) / 3 + 2.0 * (y[:, None] - 1)
-    model = mllab.method(id).fit(X, y)
+    model = mllab.method(id, task="classify").fit(X, y)
     assert model.scores(X).shape == (90, 3)
     assert np.array_equal(model.scores(X).argmax(axis=1), model.predict(X))
     assert model.predict(np.empty((0, features))).shape == (0,)
@@ -76,7 +76,7 @@ def test_the_timeline_agrees_with_fit_and_with_its_own_steps(id, task):
 @pytest.mark.parametrize("generator", ["moons", "mixture"])
 def test_the_map_equals_predict(id, generator):
     X, y = generated(generator, noise=0.5)
-    model, xs, ys = mllab.method(id).fit(X, y), np.linspace(-4, 4, 200), np.linspace(-3, 3, 150)
+    model, xs, ys = mllab.method(id, task="classify").fit(X, y), np.linspace(-4, 4, 200), np.linspace(-3, 3, 150)
     expected = model.predict(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).reshape(150, 200)
     live = mllab.decision_map(model, xs, ys)
     assert np.mean(live.labels == expected) >= 0.998
@@ -95,7 +95,7 @@ def test_the_heat_map_equals_predict(id):
 def test_defaults_fit_the_generators(id):
     lines_only = id in ("linear", "perceptron", "ranking", "bayes_linear", "naive_bayes", "fisher")
     for generator in ["blobs", "separable"] + ["moons", "circles", "mixture"] * (not lines_only):
-        model = mllab.method(id).fit(*generated(generator, 200))
+        model = mllab.method(id, task="classify").fit(*generated(generator, 200))
         assert error(model, *generated(generator, 600, seed=1)) < 0.13, generator
 
 
@@ -150,11 +150,11 @@ def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
 def test_under_16_percent_on_ripley(id, shared_data):
     train, test = mllab.load(shared_data / "synth.tr"), mllab.load(shared_data / "synth.te")
     for mean, spread in ((0, 1), (train.X.mean(axis=0), train.X.std(axis=0))):
-        model = mllab.method(id).fit((train.X - mean) / spread, train.y)
+        model = mllab.method(id, task="classify").fit((train.X - mean) / spread, train.y)
         assert error(model, (test.X - mean) / spread, test.y) < 0.16
 
 
 @pytest.mark.parametrize("id", CLASSIFIERS)
 def test_fifteen_crowded_classes_far_from_the_origin(id, shared_data):
     data = mllab.load(shared_data / "R15.txt")
-    assert error(mllab.method(id).fit(data.X, data.y), data.X, data.y) < 0.03
+    assert error(mllab.method(id, task="classify").fit(data.X, data.y), data.X, data.y) < 0.03

@@ -20,6 +20,8 @@ AVOIDED = (
     "Export",
     "Import",
     "Real data",
+    "Lessons",
+    "Present",
     "Steps",
     "Epochs",
     "Points",

@@ -29,7 +29,10 @@ class User:
 
     def wait(self):
         errands = self.window.errands
-        self.qtbot.waitUntil(lambda: not any(each.busy for each in errands) and self.lab.settled, timeout=30_000)
+        self.qtbot.waitUntil(
+            lambda: not any(each.busy for each in errands) and self.lab.settled and self.window.tutor.settled,
+            timeout=30_000,
+        )
 
     def click(self, widget):
         assert widget.isVisible()

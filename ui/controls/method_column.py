@@ -58,7 +58,11 @@ class MethodColumn(Card):
             self._form_place,
             None,
         )
-        column(self.scroller, on=self).setContentsMargins(0, 6, 0, 6)
+        self.to_lesson = button("Back to the lesson", "The scene's text and controls.", lambda: None, style="primary")
+        foot = row(self.to_lesson)
+        foot.setContentsMargins(12, 0, 12, 0)
+        column(self.scroller, foot, on=self).setContentsMargins(0, 6, 0, 6)
+        self.to_lesson.hide()
         self.setFixedWidth(292)
         document.changed.connect(self._show_state)
         document.welcomed.connect(lambda: self._switch_to(document.experiment.method))

@@ -31,6 +31,7 @@ _LABELLED: Number = real(
     log=True,
     limits=(1e-9, 1),
 ).metadata["parameter"]
+SHARE_PARAMETERS = {"held_out": _HELD_OUT, "share_labelled": _LABELLED}
 
 
 @dataclass(frozen=True, kw_only=True)

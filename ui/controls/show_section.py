@@ -17,6 +17,7 @@ _SWITCHES = {
         "The truth",
         "The true boundary, curve or density, and how far the model is from it. Known for unedited, generated points.",
     ),
+    "model": ("The model", "Hide it, ask what it will be, and reveal it (H)."),
 }
 
 
@@ -33,11 +34,12 @@ class ShowSection(QWidget):
             switch.toggled.connect(lambda checked, field=field: document.look(**{field: checked}))
             grid.addWidget(switch, *divmod(index, 2))
         column(heading("Show"), grid, spacing=2, on=self)
-        document.edited.connect(self._show_state)
+        document.changed.connect(self._show_state)
         self._show_state()
 
     def _show_state(self) -> None:
         now = self._document.experiment
+        self.switches["model"].setChecked(self._document.view.model)
         self.switches["band"].setText("Margin band" if now.points.classes else "Band")
         self.switches["band"].setEnabled(now.points.supervised)
         self.switches["errors"].setEnabled(now.points.supervised or now.method.task == REDUCE)

@@ -197,7 +197,7 @@ class Picker(QComboBox):
 class Field(QWidget):
     """A control with its name to the left."""
 
-    def __init__(self, name: str, control: QWidget, width: int = 92) -> None:
+    def __init__(self, name: str, control: QWidget, width: int = 96) -> None:
         super().__init__()
         title = label(name)
         title.setFixedWidth(width)

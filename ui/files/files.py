@@ -12,7 +12,10 @@ from mllab.contract.method import Method
 from mllab.data.classics import Classic
 from mllab.errands import OpenSaved, Save
 from mllab.experiment_file import SUFFIX, is_experiment
-from mllab.opening import Opening, Preview
+from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
+from mllab.lessons.staging import ReadLesson
+from mllab.locations import RESOURCES
+from mllab.opening import OpenClassic, Opening
 from mllab.workspace import Arrangement, Workspace
 
 from ..document import Document, State
@@ -31,6 +34,7 @@ class Files(QObject):
     saved = Signal()
     arranged = Signal(object)
     """A file has been opened that tells how the lab was arranged."""
+    lesson_opened = Signal(object)
 
     def __init__(self, document: Document, window: QWidget, arrangement: Callable[[], Arrangement]) -> None:
         super().__init__(window)
@@ -42,12 +46,21 @@ class Files(QObject):
         self.said.emit(reason, True)
 
     def choose(self) -> None:
-        ask_for_file(self._window, "Open", self.folder, f"All files (*);;Experiments (*{SUFFIX})", self.open)
+        ask_for_file(
+            self._window,
+            "Open",
+            self.folder,
+            f"All files (*);;Experiments (*{SUFFIX});;Lessons (*{LESSON_SUFFIX})",
+            self.open,
+        )
 
     def open(self, path: Path) -> None:
         self.folder, path = path.absolute().parent, path.absolute()
         if path.suffix.lower() == ".py":
             self.complain(f"{path.name} is code, which opening never runs. To use it, choose File → Load a method.")
+        elif is_lesson(path):
+            remember_file(path)
+            self.reader.do(ReadLesson(path), self.lesson_opened.emit, self.complain)
         elif is_experiment(path):
             self.said.emit(f"Reading {path.name}…", False)
             self.reader.do(OpenSaved(path), self.take, self.complain)
@@ -65,16 +78,7 @@ class Files(QObject):
             self._import(Opening(source.path, self._methods(), source.reading))
 
     def open_classic(self, classic: Classic) -> None:
-        def credited(preview: Preview) -> None:
-            if (workspace := preview.workspace) and workspace.source:
-                source = replace(workspace.source, name=classic.name, notes=(f"{classic.credit}.",))
-                self.take(replace(workspace, source=source), remember=False)
-            else:
-                self.complain(preview.problem)
-
-        method = self.method_for(classic.task if classic.task in TASKS else TASKS[0])
-        opening = Opening(classic.path, (method,), features=classic.features, target=classic.target)
-        self.reader.do(opening, credited, self.complain)
+        self.reader.do(OpenClassic(classic, self.method_for(classic.task)), self.take, self.complain)
 
     def _methods(self) -> tuple[Method, ...]:
         now = self._document.experiment.method.task
@@ -91,12 +95,14 @@ class Files(QObject):
         dialog.chosen.connect(self.take)
         open_once(dialog)
 
-    def take(self, workspace: Workspace, remember: bool = True) -> None:
+    def take(self, workspace: Workspace, then: Callable[[], object] = lambda: None) -> None:
         def go_on() -> None:
             self._document.open(workspace)
             self.arranged.emit(workspace.arrangement)
-            if remember and (path := workspace.path or (workspace.source and workspace.source.path)):
+            path = workspace.path or (workspace.source and workspace.source.path)
+            if path and not path.is_relative_to(RESOURCES):
                 remember_file(path)
+            then()
 
         self.said.emit("", False)
         displaced = self._document.state_of(workspace.experiment.method.task)

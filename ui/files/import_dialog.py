@@ -97,8 +97,11 @@ class ImportDialog(QDialog):
 
     def _reread(self, key: str, value: object) -> None:
         changes = {key: None if value == _GUESS else value}
+        # Lines and marks that suited one format or sheet say nothing of another.
+        wished = self._opening.reading
+        kept = Reading(format=wished.format) if key in ("format", "sheet") else wished
         try:
-            reading = replace(Reading() if key == "format" else self._opening.reading, **changes)  # type: ignore[arg-type]
+            reading = replace(kept, **changes)  # type: ignore[arg-type]
         except InputError as error:
             self._show(replace(self.preview, workspace=None, problem=str(error)))
         else:
@@ -154,8 +157,8 @@ class ImportDialog(QDialog):
             used, wished = getattr(preview.reading, key), getattr(self._opening.reading, key)
             guess = f"{options.get(used, used)} (guessed)" if used and not wished else "Guess"
             menu.offer({_GUESS: guess} | options, wished or _GUESS)
-            text_only = key == "decimal" and preview.reading.format == "text"
-            self._fields[key].setVisible(bool(options) and (used is not None or text_only or not preview.names))
+            has_marks = key == "decimal" and preview.reading.format in ("text", "orange", "workbook")
+            self._fields[key].setVisible(bool(options) and (used is not None or has_marks or not preview.names))
         for key, box in self.lines.items():
             box.blockSignals(True)
             box.setValue(getattr(preview.reading, key) or 0)

@@ -10,9 +10,9 @@ from mllab.errands import LoadMethod
 from mllab.errors import InputError
 from mllab.export.safe_file import write_safely
 from mllab.guests.guest import Blueprint, kind_of, successor
+from mllab.locations import RESOURCES
 
 from ..document import Document
-from ..locations import RESOURCES
 from .dialogs import ask_for_file, ask_where_to_save
 from .errands import Errands
 from .files import Files

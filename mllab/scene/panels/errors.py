@@ -7,6 +7,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
+from mllab.errors import InputError
 from mllab.evaluation.measures import LIKELIHOOD_LOSS
 from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.evaluation.ranking_curves import Cuts, calibration
@@ -90,6 +91,8 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
         legend.insert(0, (f"{name} {area:.3f}", ink))
         places.append(curve[cuts.first_accepting])
         numbers.append(objects)
+    if not places:
+        raise InputError("This curve needs labelled objects of two classes. Add some of another.")
     names = ("recall", "precision") if precision else ("false positive rate", "true positive rate")
     caption = f"{'Average precision' if precision else 'AUC'} of {points.classes[label]}; drag the threshold"
     spots, handle = (

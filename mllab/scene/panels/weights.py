@@ -13,6 +13,7 @@ from mllab.contract.model import Model
 from mllab.contract.protocols import Parametric
 from mllab.criteria.regularisers import NONE
 from mllab.errors import InputError
+from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import PENALISED, Problem
 from mllab.optimisers.weighted_model import WeightedModel
@@ -45,7 +46,7 @@ def weight_bars(moment: Moment) -> Figure:
 
 
 def has_regularisation_path(model: Model) -> bool:
-    if not isinstance(model, WeightedModel):
+    if not isinstance(model, WeightedModel) or isinstance(model.problem, JointProblem):
         return False
     return len(model.problem.sizes) == 2 and not model.problem.dual and model.problem.regulariser != NONE
 

@@ -32,7 +32,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
     name = "Kernel gradient descent"
     idea = "Train a linear model on features that are never built."
     school = "analogism"
-    place = 4
+    place = 6
     tasks = (CLASSIFY, REGRESS)
 
     tau: float = tau_field(1e-4)

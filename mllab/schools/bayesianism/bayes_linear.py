@@ -107,7 +107,7 @@ class BayesianLinear(Method):
     idea = "Keep a whole distribution of weights, and narrow it with each object."
     school = "bayesianism"
     capacity = "degree"
-    place = 2
+    place = 6
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(

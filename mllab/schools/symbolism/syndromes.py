@@ -21,7 +21,7 @@ class Syndromes(Method):
     idea = "Let a rule fire when at least d of its conditions hold."
     school = "symbolism"
     capacity = "rules"
-    place = 2
+    place = 3
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()

@@ -34,7 +34,7 @@ class DecisionTree(Method):
     idea = "Cut the plane by the question that best separates the answers, and repeat."
     school = "symbolism"
     capacity = "max_depth"
-    place = 2
+    place = 4
     tasks = (CLASSIFY, REGRESS)
 
     criterion: str = impurity_field()

@@ -1,0 +1,1 @@
+"""Lessons: their files, the scenes that they set up, and the conditions that check them."""

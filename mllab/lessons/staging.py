@@ -1,0 +1,111 @@
+"""A worker's part in a lesson: setting a scene up, and judging an attempt at its challenge."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+
+from mllab.errands import Errand, Progress
+from mllab.errors import InputError
+from mllab.experiment import Experiment
+from mllab.experiment_file import workspace_from
+from mllab.lessons.changes import SHARES, changed
+from mllab.lessons.conditions import Examiner
+from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
+from mllab.scene.statement import typeset
+from mllab.words import error_text, number
+from mllab.workspace import Workspace
+
+FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
+
+
+def workspace_of(scene: Scene) -> Workspace | None:
+    saved = workspace_from(scene.saved.encode(), scene.title) if scene.saved else None
+    return changed(saved, scene.setup) if scene.setup else saved
+
+
+@dataclass(frozen=True)
+class ReadLesson(Errand[Lesson]):
+    path: Path
+
+    def run(self, progress: Progress) -> Lesson:
+        return read_lesson(self.path)
+
+
+@dataclass(frozen=True)
+class Staged:
+    workspace: Workspace | None
+    formulas: Mapping[str, bytes]
+    """SVG pictures, by their LaTeX. One that cannot be typeset is absent, and is shown as it was written."""
+
+
+@dataclass(frozen=True)
+class SetUp(Errand[Staged]):
+    scene: Scene
+
+    def run(self, progress: Progress) -> Staged:
+        scene, formulas = self.scene, {}
+        for latex in FORMULA.findall(scene.text + (scene.question.explanation if scene.question else "")):
+            try:
+                formulas[latex] = typeset(latex)
+            except Exception:
+                continue
+        return Staged(workspace_of(scene), formulas)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    solved: bool
+    words: str
+
+
+@dataclass(frozen=True)
+class Attempt(Errand[Verdict]):
+    challenge: Challenge
+    start: Experiment
+    workspace: Workspace
+
+    def run(self, progress: Progress) -> Verdict:
+        if foul := self._foul():
+            return Verdict(False, f"This challenge is for the scene's own {foul}. Undo, or restart the scene.")
+        examiner = Examiner(self.workspace)
+        try:
+            met = [examiner.holds(condition) for condition in self.challenge.goal]
+        except InputError as error:
+            return Verdict(False, f"Not yet. {error}")
+        figures = ", ".join(
+            self._figure(name, value) for name, value in examiner.measured.items() if name.isidentifier()
+        )
+        return Verdict(all(met), ("Solved" if all(met) else "Not yet") + f": {figures}" * bool(figures) + ".")
+
+    def _foul(self) -> str:
+        start, now, free = self.start, self.workspace.experiment, self.challenge.free
+        kept = {
+            "task": start.method.task == now.method.task,
+            "method": start.method.id == now.method.id,
+            "points": len(start.points) == len(now.points)
+            and (start.recipe, start.edited, start.extras) == (now.recipe, now.edited, now.extras)
+            and (not start.edited or start.points == now.points),
+            "split": all(getattr(start, name) == getattr(now, name) for name in SHARES),
+        }
+        return next((name for name, same in kept.items() if not same and name not in free), "")
+
+    def _figure(self, name: str, value: object) -> str:
+        if isinstance(value, Real) and not isinstance(value, bool):
+            is_share = name.endswith("_error") and bool(self.start.points.classes)
+            value = error_text(float(value), True) if is_share else number(float(value))
+        return f"{name.replace('_', ' ')} {value}"
+
+
+@dataclass(frozen=True)
+class CheckScene(Errand[Scene]):
+    """Whether a new scene's challenge makes sense, and is not solved already."""
+
+    scene: Scene
+
+    def run(self, progress: Progress) -> Scene:
+        challenge, workspace = self.scene.challenge, workspace_of(self.scene)
+        if challenge and workspace and all(map(Examiner(workspace).holds, challenge.goal)):
+            raise InputError("The goal is met already. Make it harder, or start the scene from worse settings.")
+        return self.scene

@@ -1,0 +1,36 @@
+"""Two aids for a lecture: a hidden model, and an earlier boundary kept as a ghost."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.contract.marks import Line
+from mllab.scene.messages import Backdrop, Outlines, Picture, Reply, View
+
+
+def outlines_of(backdrop: Backdrop) -> Outlines:
+    """The boundary or the curve, which is the boldest line; or a map's level lines."""
+    lines = [mark for mark in backdrop.marks if isinstance(mark, Line) and not mark.dashed]
+    bold = [line.points for line in lines if line.width == max(each.width for each in lines)]
+    pieces = (piece for points in bold for piece in np.split(points, np.flatnonzero(np.isnan(points).any(axis=1))))
+    drawn = (piece[~np.isnan(piece).any(axis=1)] for piece in pieces)
+    return tuple(tuple(map(tuple, piece.tolist())) for piece in drawn if len(piece) > 1)
+
+
+def presented(reply: Reply, view: View) -> Reply | None:
+    if isinstance(reply, Backdrop) and not view.model:
+        return None
+    if isinstance(reply, Picture) and not view.model:
+        reply = Picture(
+            step=reply.step,
+            first_step=reply.first_step,
+            last_step=reply.last_step,
+            training=reply.training,
+            measure=reply.measure,
+        )
+    if isinstance(reply, Picture) and view.ghost:
+        ghost = Line(
+            np.array([point for line in view.ghost for point in (*line, (np.nan, np.nan))]), "fourth", 0.65, width=3.5
+        )
+        return replace(reply, marks=[ghost, *reply.marks], legend=["pink: the pinned boundary", *reply.legend])
+    return reply

@@ -1,0 +1,1 @@
+"""The lesson browser, the column that a lesson runs in, and the making of lessons."""

@@ -1,0 +1,86 @@
+"""The two or three controls that matter in a scene, wherever their settings live."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import make_dataclass, replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from mllab.contract.parameters import Choice, Option, Parameter, Settings, always, declare
+from mllab.errors import InputError
+from mllab.experiment import Experiment
+from mllab.lessons.changes import SHARES, owner_of, value_of
+from mllab.registry import methods_for
+
+from ..controls.form import Form
+from ..controls.prepare_section import SHARE_PARAMETERS
+from ..controls.widgets import column
+from ..document import Document
+
+
+def parameters_for(controls: Sequence[str], experiment: Experiment) -> dict[str, Parameter]:
+    """Those that apply now. `name=a,b` offers only some options, and `method=a,b` a choice of methods."""
+    found: dict[str, Parameter] = {}
+    for name, _, listed in (control.partition("=") for control in controls):
+        with suppress(InputError):
+            parameter = _parameter(name, experiment)
+            if isinstance(parameter, Choice) and listed:
+                keys = dict.fromkeys([*listed.split(","), value_of(experiment, name)])
+                parameter = replace(
+                    parameter, options={key: parameter.options[key] for key in keys if key in parameter.options}
+                )
+            found[name] = replace(parameter, rare=False, when=always, part=0)
+    return found
+
+
+def _parameter(name: str, experiment: Experiment) -> Parameter:
+    if name in SHARES:
+        return SHARE_PARAMETERS[name]
+    if name == "method":
+        options = {
+            kind.id: Option(kind.name) for kind in (*methods_for(experiment.method.task), type(experiment.method))
+        }
+        return Choice(label="Method", help="The method that is trained.", default=experiment.method.id, options=options)
+    part, own = owner_of(experiment, name)
+    settings: Settings = getattr(experiment, part)
+    if not settings.parameters()[own].when(settings):
+        raise InputError(f"{name} has no effect.")
+    return settings.parameters()[own]
+
+
+class SceneControls(QWidget):
+    def __init__(
+        self, document: Document, controls: Sequence[str], change: Callable[[str, object, object], object]
+    ) -> None:
+        super().__init__()
+        self._document, self._controls, self._change = document, controls, change
+        self._layout = column(on=self)
+        self._shape: object = None
+        self.form: Form | None = None
+        document.edited.connect(self.show_state)
+        self.show_state()
+
+    def show_state(self) -> None:
+        now = self._document.experiment
+        parameters = parameters_for(self._controls, now)
+        values = {name: value_of(now, name) for name in parameters}
+        if (
+            shape := (
+                now.method.id,
+                now.method.task,
+                [(name, list(getattr(each, "options", ()))) for name, each in parameters.items()],
+            )
+        ) != self._shape:
+            declared = [(name, Any, declare(parameter)) for name, parameter in parameters.items()]
+            self._shape, self._kind = (
+                shape,
+                make_dataclass("Scene", declared, bases=(Settings,), frozen=True, kw_only=True),
+            )
+            if self.form:
+                self.form.hide()
+                self.form.deleteLater()
+            self.form = Form(self._kind(task=now.method.task, **values), self._change)
+            self._layout.addWidget(self.form)
+        if self.form:
+            self.form.show_settings(self._kind(task=now.method.task, **values))
