@@ -1,11 +1,12 @@
 """Colours, shapes, the font and the style sheet."""
 
-from functools import cache
+import re
 from string import Template
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from mllab.arrays import Array
@@ -14,57 +15,116 @@ from mllab.data.labels import MOST_CLASSES
 from mllab.locations import RESOURCES
 from mllab.scene.messages import CLASS_SHADES, VALUE_SHADES
 
-ROLES = {
-    "ink": "#1f2937",
-    "muted": "#667085",
-    "faint": "#d0d5dd",
-    "paper": "#ffffff",
-    "accent": "#d55e00",
-    "second": "#0072b2",
-    "third": "#00875f",
-    "fourth": "#b8569a",
-    "fifth": "#b07a00",
-    "terrain": "#52668a",
-    "truth": "#d11149",
+from .look import Look, forget_cached, look, per_look, px, restyle_widgets
+
+# Each colour in the light theme, and in the dark.
+_COLOURS = {
+    "ink": ("#1f2937", "#e8ebf0"),
+    "muted": ("#667085", "#9ca6b8"),
+    "faint": ("#d0d5dd", "#454e5e"),
+    "paper": ("#ffffff", "#1b1f27"),
+    "accent": ("#d55e00", "#ff8540"),
+    "second": ("#0072b2", "#4aa8e8"),
+    "third": ("#00875f", "#35c79a"),
+    "fourth": ("#b8569a", "#e58bc8"),
+    "fifth": ("#b07a00", "#dcae3c"),
+    "terrain": ("#52668a", "#93a7cc"),
+    "truth": ("#d11149", "#ff5c85"),
+    "backdrop": ("#eceef2", "#0f1217"),
+    "control": ("#f2f3f6", "#292f3a"),
+    "line": ("#dde1e7", "#3a4250"),
+    "disabled": ("#a8b0bd", "#646e80"),
+    "focus": ("#0072b2", "#4aa8e8"),
+    "fault": ("#9a3412", "#ffa07a"),
+    "low": ("#0072b2", "#2f9be6"),
+    "high": ("#e07b00", "#f59120"),
 }
-_WIDGETS = {"backdrop": "#eceef2", "control": "#f2f3f6", "line": "#dde1e7", "disabled": "#a8b0bd", "focus": "#0072b2"}
+_PALETTE = {
+    "paper": ("Window", "Base", "ToolTipText", "Light"),
+    "ink": ("WindowText", "Text", "ButtonText", "HighlightedText", "ToolTipBase"),
+    "control": ("Button", "AlternateBase"),
+    "line": ("Highlight", "Mid", "Dark"),
+    "muted": ("PlaceholderText",),
+}
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are made for colour-blind readers.
 _CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#a63603", "#332288", "#999933"),
     *("#882255", "#44aa99", "#6b6b6b", "#aa4499", "#117733", "#c9b43a", "#ee6677", "#7a5230"),
 )
+# The same hues, light enough to stand out in the dark.
+_LIT_CLASS_COLOURS = (
+    *("#3399e6", "#f0ab1a", "#14b88a", "#dd8ab8", "#9bdcff", "#e0602a", "#8f7ff0", "#adad42"),
+    *("#d1477f", "#66ccbb", "#a0a0a0", "#c95cd1", "#4caf50", "#f0e060", "#ff8f9c", "#b58a60"),
+)
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "+", "t2", "h", "t3", "star")
-_LOW, _HIGH = "#0072b2", "#e07b00"
 _LEAST_TINT, _MOST_TINT = 0.05, 0.3
+_ICONS = RESOURCES / "icons"
 
 
 def apply_theme(app: QApplication) -> None:
+    """Light and at the usual size, as exports are, until `change_look`."""
     for file in RESOURCES.glob("fonts/*.otf"):
         QFontDatabase.addApplicationFont(str(file))
     app.setStyle("Fusion")
-    app.styleHints().setColorScheme(Qt.ColorScheme.Light)
+    app.setWindowIcon(QIcon(str(_ICONS / "app.svg")))
+    _dress(app)
+
+
+def change_look(wanted: Look) -> None:
+    app = QApplication.instance()
+    if wanted != look and isinstance(app, QApplication):
+        vars(look).update(vars(wanted))
+        forget_cached()
+        # Qt is several times slower to swap one sheet for another than to drop it and take a new one.
+        app.setStyleSheet("")
+        _dress(app)
+        restyle_widgets()
+
+
+def _dress(app: QApplication) -> None:
+    palette = QPalette()
+    for name, roles in _PALETTE.items():
+        for role in roles:
+            palette.setColor(QPalette.ColorRole[role], _named(name))
+    app.setPalette(palette)
     app.setFont(font(13))
-    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "app.svg")))
-    sheet = Template((RESOURCES / "light.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(ROLES | _WIDGETS, icons=(RESOURCES / "icons").as_posix()))
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(
+        {name: _named(name).name() for name in _COLOURS},
+        icons=_ICONS.as_posix(),
+        check="check-dark" if look.dark else "check",
+        glass=colour("paper", 0.92).name(QColor.NameFormat.HexArgb),
+        mist=colour("paper", 0.78).name(QColor.NameFormat.HexArgb),
+    )
+    # Lengths are rounded down, since Qt drops a corner's radius that is more than half of the side.
+    app.setStyleSheet(re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * look.scale)}px", sheet))
 
 
-def font(pixels: int) -> QFont:
+def font(pixels: int, scaled: bool = True) -> QFont:
     chosen = QFont("Inter")
-    chosen.setPixelSize(pixels)
+    chosen.setPixelSize(int(pixels * look.scale) if scaled else pixels)
     return chosen
+
+
+def _named(name: str) -> QColor:
+    return QColor(_COLOURS[name][look.dark])
 
 
 def colour(ink: Ink, opacity: float = 1.0) -> QColor:
     if isinstance(ink, str):
-        chosen = QColor(ROLES[ink])
+        chosen = _named(ink)
     elif ink < len(_CLASS_COLOURS):
-        chosen = QColor(_CLASS_COLOURS[ink])
+        chosen = QColor((_LIT_CLASS_COLOURS if look.dark else _CLASS_COLOURS)[ink])
     else:
-        chosen = QColor.fromHsvF(ink * 0.618034 % 1, 0.55 + 0.2 * (ink % 3), 0.85 - 0.2 * (ink % 2))
+        brightness = 0.85 - 0.2 * (ink % 2) + 0.15 * look.dark
+        chosen = QColor.fromHsvF(ink * 0.618034 % 1, 0.55 + 0.2 * (ink % 3) - 0.2 * look.dark, brightness)
     chosen.setAlphaF(opacity)
     return chosen
+
+
+def inked(picture: bytes) -> QSvgRenderer:
+    """An SVG picture that was drawn in the light theme's ink, in the present one."""
+    return QSvgRenderer(picture.replace(_COLOURS["ink"][0].encode(), colour("ink").name().encode()))
 
 
 def class_shape(number: int) -> str:
@@ -72,17 +132,37 @@ def class_shape(number: int) -> str:
     return _CLASS_SHAPES[number % len(_CLASS_SHAPES)]
 
 
-@cache
-def icon(name: str, light: bool = False) -> QIcon:
-    """Dark, and light on a checked button."""
-    dark = QIcon(str(RESOURCES / "icons" / f"{name}.svg")).pixmap(48, 48)
-    pale = QPixmap(dark)
-    with QPainter(pale) as painter:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(pale.rect(), colour("paper"))
-    result = QIcon(pale if light else dark)
-    result.addPixmap(pale, QIcon.Mode.Normal, QIcon.State.On)
+@per_look
+def icon(name: str, on_ink: bool = False, in_menu: bool = False) -> QIcon:
+    """It takes the paper's colour on a button filled with ink, as a checked one is."""
+    shape, result = QPixmap(px(48), px(48)), QIcon()
+    shape.fill(Qt.GlobalColor.transparent)
+    with QPainter(shape) as painter:
+        QSvgRenderer(str(_ICONS / f"{name}.svg")).render(painter)
+    for paint, mode, state in (
+        ("paper" if on_ink else "ink", QIcon.Mode.Normal, QIcon.State.Off),
+        ("ink" if in_menu else "paper", QIcon.Mode.Normal, QIcon.State.On),
+        ("paper" if on_ink else "disabled", QIcon.Mode.Disabled, QIcon.State.Off),
+    ):
+        painted = shape.copy()
+        with QPainter(painted) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(painted.rect(), _named(paint))
+        result.addPixmap(painted, mode, state)
     return result
+
+
+def toned(picture: QImage) -> QImage:
+    """A picture that was made in the light theme. In the dark it keeps its hues, with its lightness reversed."""
+    if not look.dark or picture.isNull():
+        return picture
+    picture = picture.convertToFormat(QImage.Format.Format_RGBA8888)
+    channels = np.frombuffer(picture.bits(), np.uint8).reshape(-1, 4)[:, :3]
+    paper = _channels(colour("paper"))
+    red, green, blue = channels.T
+    shift = 255.0 - np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+    channels[:] = paper + (channels + shift[:, None]) * (1 - paper / 255)
+    return picture
 
 
 def is_vector(painter: QPainter) -> bool:
@@ -96,22 +176,27 @@ def image_of(pixels: Array, clear_parts: bool = False) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], layout)
 
 
-def _tints(base: QColor, strengths: Array) -> Array:
-    """Opaque pixels, as 0xAARRGGBB, from white towards a colour."""
-    channels = 255 - np.outer(strengths, 255 - np.array([base.red(), base.green(), base.blue()]))
+def _channels(paint: QColor) -> Array:
+    return np.array([paint.red(), paint.green(), paint.blue()])
+
+
+def tints(base: QColor, strengths: Array) -> Array:
+    """Opaque pixels, as 0xAARRGGBB, from the paper towards a colour."""
+    paper = _channels(colour("paper"))
+    channels = paper + np.outer(strengths, _channels(base) - paper)
     return np.asarray(0xFF000000 + channels.round().astype(np.int64) @ [65536, 256, 1], dtype=np.uint32)
 
 
-@cache
+@per_look
 def value_colours(strength: float) -> Array:
-    """The scale of values: blue, through white, to orange."""
+    """The scale of values: blue, through the paper's colour, to orange."""
     ramp = np.linspace(0, strength, VALUE_SHADES // 2)
-    return np.concatenate([_tints(QColor(_LOW), ramp[::-1]), _tints(QColor(_HIGH), ramp)])
+    return np.concatenate([tints(_named("low"), ramp[::-1]), tints(_named("high"), ramp)])
 
 
-@cache
+@per_look
 def backdrop_colours(of_values: bool) -> Array:
     """A pixel for each shade of a backdrop. The first, for no answer, is clear."""
     strengths = np.linspace(_LEAST_TINT, _MOST_TINT, CLASS_SHADES)
-    scales = [value_colours(1.0)] if of_values else [_tints(colour(k), strengths) for k in range(MOST_CLASSES)]
+    scales = [value_colours(1.0)] if of_values else [tints(colour(k), strengths) for k in range(MOST_CLASSES)]
     return np.concatenate([np.zeros(1, dtype=np.uint32), *scales])

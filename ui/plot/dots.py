@@ -14,6 +14,7 @@ from mllab.arrays import Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
 
+from ..look import look, per_look, px
 from ..theme import class_shape, colour, is_vector, value_colours
 from .swarm import Swarm
 
@@ -46,12 +47,13 @@ def _cross() -> QPainterPath:
     return path
 
 
-@cache
+@per_look
 def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 1.0) -> tuple[Any, QPen, QBrush]:
     """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush.
 
     Its pens are measured in the screen's own pixels, of which there are `density` to a logical one.
     """
+    density *= look.weight
     paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
     if shape == "cross":
         return _cross(), pg.mkPen(paint, width=1.2 * density), clear
@@ -68,7 +70,7 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 
     )
 
 
-@cache
+@per_look
 def _value_brushes() -> list[QBrush]:
     return [QBrush(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)]
 
@@ -106,6 +108,12 @@ class DotLayer:
         self._frame: Window | None = None
         self.shown: Sequence[Dots] = ()
 
+    def restyle(self) -> None:
+        groups, frame = self.shown, self._frame
+        if frame:
+            self.show((), frame)
+            self.show(groups, frame)
+
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
         crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS
@@ -140,7 +148,7 @@ def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
         pen = _style(dots.ink, "dot", False, 0.7, item.density)[1]
         brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
-    size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    size = np.round(dots.size * look.weight * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
@@ -165,11 +173,11 @@ def _paint_symbol(painter: QPainter, centre: QPointF, size: float, symbol: Any, 
     painter.drawPath(placing.map(Symbols[symbol] if isinstance(symbol, str) else symbol))
 
 
-@cache
+@per_look
 def class_icon(number: Ink) -> QIcon:
-    pixmap = QPixmap(48, 48)
+    pixmap = QPixmap(px(48), px(48))
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.scale(3, 3)
-        paint_dot(painter, QPointF(8, 8), number, 11)
+        paint_dot(painter, QPointF(px(8), px(8)), number, px(11))
     return QIcon(pixmap)

@@ -11,7 +11,7 @@ from mllab.arrays import Array, Floats
 from mllab.contract.marks import Dots
 from mllab.scene.messages import VALUE_SHADES
 
-from ..theme import colour, image_of, value_colours
+from ..theme import colour, image_of, tints, value_colours
 
 _HOLLOW_TINT = 0.5
 
@@ -68,9 +68,4 @@ class Swarm(QGraphicsItem):
 
 
 def _paint_of(dots: Dots) -> int:
-    paint = colour(dots.ink)
-    channels = np.array([paint.red(), paint.green(), paint.blue()])
-    return int(
-        (channels if dots.filled or dots.shape == "cross" else 255 - (255 - channels) * _HOLLOW_TINT).astype(int)
-        @ [65536, 256, 1]
-    )
+    return int(tints(colour(dots.ink), np.array([1.0 if dots.filled or dots.shape == "cross" else _HOLLOW_TINT]))[0])

@@ -1,0 +1,57 @@
+"""The present theme and size of everything, and the means for widgets and caches to follow a change of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from shiboken6 import isValid
+
+
+@dataclass
+class Look:
+    dark: bool = False
+    scale: float = 1.0
+    """Of type and of every length."""
+    weight: float = 1.0
+    """Of points and lines, which grow more than type for a lecture hall."""
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+look = Look()
+_forgetters: list[Callable[[], None]] = []
+_calls: WeakKeyDictionary[Any, dict[str, tuple[Any, ...]]] = WeakKeyDictionary()
+
+
+def px(length: float) -> int:
+    return round(length * look.scale)
+
+
+def per_look(function: Function) -> Function:
+    """A cache that lasts until the look changes."""
+    cached = cache(function)
+    _forgetters.append(cached.cache_clear)
+    return cast(Function, cached)
+
+
+def styled(method: Any, *values: float | Callable[[], object]) -> None:
+    """Calls a widget's method now and at each change of look, with lengths scaled and functions called anew."""
+    _calls.setdefault(method.__self__, {})[method.__name__] = values
+    _call(method, values)
+
+
+def _call(method: Any, values: tuple[Any, ...]) -> None:
+    method(*(value() if callable(value) else px(value) for value in values))
+
+
+def forget_cached() -> None:
+    for forget in _forgetters:
+        forget()
+
+
+def restyle_widgets() -> None:
+    for owner, calls in list(_calls.items()):
+        for name, values in list(calls.items()):
+            if isValid(owner):
+                _call(getattr(owner, name), values)
