@@ -4,7 +4,6 @@ import gc
 import signal
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication
 
 from .worker_client import WorkerClient
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     from mllab.workspace import Workspace
 
     from .window import MainWindow
-
-_LARGEST_AT_FIRST = QSize(1440, 900)
 
 
 def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainWindow]":
@@ -28,13 +25,7 @@ def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainW
 
     apply_theme(app)
     window = MainWindow(opened, worker)
-    window.resize(_LARGEST_AT_FIRST.boundedTo(app.primaryScreen().availableSize()))
-    # On a small screen the window's frame needs room too.
-    roomy = app.primaryScreen().availableSize().height() > _LARGEST_AT_FIRST.height() + 40
-    if roomy:
-        window.show()
-    else:
-        window.showMaximized()
+    window.appearance.show_as_left()
     # What has been loaded stays, so the collector need not pause a drag to look through it.
     gc.freeze()
     return app, window

@@ -25,18 +25,21 @@ from .controls.source_section import SourceSection
 from .controls.widgets import Card, button, column, label, row, scrolling
 from .document import Document
 from .files.files import Files
+from .files.memory import remembered_share
+from .look import px, styled
 from .panels.data_strip import DataStrip
 from .panels.panel import Panel
 from .panels.study_strip import StudyStrip
 from .worker_client import WorkerClient
 
-GAP = 6
+GAP, _METHOD_WIDTH = 5, 292
 MODES = {
     LAB: "One method, step by step.",
     DATA: "The points as a table to edit, and as the model sees them.",
     STUDY: "Under- and overfitting: curves, validation, bias and variance, the search for the best model.",
     COMPARE: "Several methods side by side.",
 }
+_CANVAS_SHARES = {"panels": 0.69, "enlarged": 0.54, "strip": 0.61}
 _STALE_MILLISECONDS, _LONG_MILLISECONDS = 400, 1500
 
 
@@ -62,6 +65,8 @@ class Lab(QWidget):
         self.strip: StudyStrip | None = None
         self.data: DataStrip | None = None
         self._complain = files.complain
+        self.shares = {kind: remembered_share(kind, usual) for kind, usual in _CANVAS_SHARES.items()}
+        """The canvas's share of the height, by what lies under it."""
         self.brake = button("Stop", "Stop the computation, or start it again.", self._toggle_brake, style="primary")
         self._lay_out()
 
@@ -169,33 +174,48 @@ class Lab(QWidget):
         self._asked = None
         self._asking.start()
 
-    def show_at_side(self, widget: QWidget) -> None:
+    def show_at_side(self, widget: QWidget, width: int = _METHOD_WIDTH) -> None:
         """In the right column."""
         self.side.addWidget(widget)
         self.side.setCurrentWidget(widget)
-        self.side.setFixedWidth(widget.maximumWidth())
+        styled(self.side.setFixedWidth, width)
 
     def _lay_out(self) -> None:
-        left, self._panel_row = Card(), QWidget()
-        left.setFixedWidth(248)
+        self.left, self._panel_row = Card(), QWidget()
+        styled(self.left.setFixedWidth, 248)
         self.left_scroller = scrolling(self.draw_section, self.source_section, None, self.show_section)
-        column(self.left_scroller, on=left).setContentsMargins(0, 6, 0, 8)
+        column(self.left_scroller, on=self.left, margins=(0, 2, 0, 4))
         row(*self.panels, spacing=GAP, on=self._panel_row)
-        self._upper, self._lower = QStackedWidget(), QStackedWidget()
-        self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
-        for stack, first, height in ((self._upper, self.single, 240), (self._lower, self._panel_row, 150)):
+        self._upper, self.lower = QStackedWidget(), QStackedWidget()
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        styled(self._splitter.setHandleWidth, GAP)
+        self._splitter.splitterMoved.connect(self._keep_split)
+        for stack, first, height in ((self._upper, self.single, 240), (self.lower, self._panel_row, 150)):
             stack.addWidget(first)
-            stack.setMinimumSize(480, height)
+            styled(stack.setMinimumSize, 360, height)
             self._splitter.addWidget(stack)
-        self._splitter.setSizes([7000, 3000])
+        self._split()
         self._curtain = Card()
         row(None, label("The model is hidden.", "muted"), None, on=self._curtain)
-        self._lower.addWidget(self._curtain)
+        self.lower.addWidget(self._curtain)
         self.side = QStackedWidget()
         self.show_at_side(self.method_column)
-        row(left, self._splitter, self.side, spacing=GAP, on=self).setStretch(1, 1)
+        row(self.left, self._splitter, self.side, spacing=GAP, on=self).setStretch(1, 1)
         self.brake.setParent(self)
         self.brake.hide()
+
+    @property
+    def _lower_kind(self) -> str:
+        enlarged = any(panel.enlarge.isChecked() for panel in self.panels)
+        return "strip" if self.mode != LAB else "enlarged" if enlarged else "panels"
+
+    def _split(self) -> None:
+        share = self.shares[self._lower_kind]
+        self._splitter.setSizes([round(10_000 * part) for part in (share, 1 - share)])
+
+    def _keep_split(self) -> None:
+        upper, lower = self._splitter.sizes()
+        self.shares[self._lower_kind] = upper / (upper + lower)
 
     def set_mode(self, mode: str) -> None:
         if mode == self.mode:
@@ -208,11 +228,11 @@ class Lab(QWidget):
             self.data.table.cells.refused.connect(self._complain)
             self._panels_ageing.timeout.connect(self.data.exhibit.mark_stale)
             self.data.exhibit.figure_view.moved.connect(self._asking.start)
-            self._lower.addWidget(self.data)
+            self.lower.addWidget(self.data)
         if mode in (STUDY, COMPARE) and not self.strip:
             self.strip = StudyStrip(self.document)
             self.strip.overlaid.connect(self.canvas.show_overlay)
-            self._lower.addWidget(self.strip)
+            self.lower.addWidget(self.strip)
         self.timeline.pause()
         self.mode, self.document.comparing, self._mode_began = mode, mode == COMPARE, self.worker.asked
         # A method's own marks would crowd a study's, or a small canvas.
@@ -222,7 +242,7 @@ class Lab(QWidget):
             self.document.set_step(None)
         self._upper.setCurrentWidget(self.easel)
         self._show_lower()
-        self._splitter.setSizes([7000, 3000] if mode == LAB else [6100, 3900])
+        self._split()
         if self.strip:
             self.strip.refresh()
         self._asking.start()
@@ -230,7 +250,7 @@ class Lab(QWidget):
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
         own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
-        self._lower.setCurrentWidget(own if self.document.view.model else self._curtain)
+        self.lower.setCurrentWidget(own if self.document.view.model else self._curtain)
 
     def stop(self) -> None:
         self.timeline.pause()
@@ -269,7 +289,7 @@ class Lab(QWidget):
         self.brake.setText(text)
         self.brake.adjustSize()
         middle = self._upper.mapTo(self, self._upper.rect().center())
-        self.brake.move(middle.x() - self.brake.width() // 2, 130)
+        self.brake.move(middle.x() - self.brake.width() // 2, px(130))
         self.brake.show()
         self.brake.raise_()
 
@@ -294,7 +314,7 @@ class Lab(QWidget):
     def _arrange_panels(self, enlarged: bool) -> None:
         for panel in self.panels:
             panel.setVisible(panel.enlarge.isChecked() or not enlarged)
-        self._splitter.setSizes([5400, 4600] if enlarged else [7000, 3000])
+        self._split()
 
     def _receive(self, number: int, reply: Reply | Placed | InputError) -> None:
         place, content = (reply.place, reply.reply) if isinstance(reply, Placed) else (0, reply)

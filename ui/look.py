@@ -13,9 +13,9 @@ from shiboken6 import isValid
 class Look:
     dark: bool = False
     scale: float = 1.0
-    """Of type and of every length."""
+    """Of type, of points and of every length."""
     weight: float = 1.0
-    """Of points and lines, which grow more than type for a lecture hall."""
+    """Of lines, on top of the scale."""
 
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -89,15 +89,17 @@ def _dress(app: QApplication) -> None:
             palette.setColor(QPalette.ColorRole[role], _named(name))
     app.setPalette(palette)
     app.setFont(font(13))
-    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(
-        {name: _named(name).name() for name in _COLOURS},
-        icons=_ICONS.as_posix(),
-        check="check-dark" if look.dark else "check",
-        glass=colour("paper", 0.92).name(QColor.NameFormat.HexArgb),
-        mist=colour("paper", 0.78).name(QColor.NameFormat.HexArgb),
-    )
-    # Lengths are rounded down, since Qt drops a corner's radius that is more than half of the side.
-    app.setStyleSheet(re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * look.scale)}px", sheet))
+    sheet = (RESOURCES / "style.qss").read_text(encoding="utf-8")
+    scaled = re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * look.scale)}px", sheet)
+    values = {name: _named(name).name() for name in _COLOURS} | {
+        "icons": _ICONS.as_posix(),
+        "check": "check-dark" if look.dark else "check",
+        "glass": colour("paper", 0.92).name(QColor.NameFormat.HexArgb),
+        "mist": colour("paper", 0.78).name(QColor.NameFormat.HexArgb),
+        # Qt drops a radius that is more than half of the side, as rounding could make a slider's knob's.
+        "knob": f"{int(4 * look.scale) // 2 + int(5 * look.scale)}px",
+    }
+    app.setStyleSheet(Template(scaled).substitute(values))
 
 
 def font(pixels: int, scaled: bool = True) -> QFont:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QMargins, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLabel
 
@@ -15,7 +15,7 @@ from mllab.scene.plane import home_window, text_ticks, true_ratio
 from mllab.scene.point_marks import point_marks
 
 from ..controls.widgets import label
-from ..plot.dots import DotLayer
+from ..look import px, styled
 from ..plot.plot import Plot
 from .backdrop_item import BackdropItem
 
@@ -33,11 +33,12 @@ class Canvas(Plot):
         self._small = small
         self.overlay: Sequence[Mark] = ()
         self.setAccessibleName("Canvas")
+        self.setAccessibleDescription("The arrow keys move a pointer. Enter clicks, and Shift drags.")
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
-        self.points, self.rings = DotLayer(self, depth=10), DotLayer(self, depth=30)
+        self.points, self.rings = self.dot_layer(depth=10), self.dot_layer(depth=30)
         # An error's cross lies under its point, whose colour and shape must stay clear.
-        self.crosses = DotLayer(self, depth=5)
+        self.crosses = self.dot_layer(depth=5)
         self.picture = Picture()
         self.notice, self.callout = (
             label("", name, wrap=True, parent=self) for name in ("callout" if small else "notice", "callout")
@@ -50,6 +51,10 @@ class Canvas(Plot):
         self.in_use = False
         self._probe: tuple[float, float] | None = None
         self.moved.connect(self._place_overlays)
+        styled(self._repaint_map)
+
+    def _repaint_map(self) -> None:
+        self.backdrop.display(self.backdrop.shown)
 
     def go_home(self, experiment: Experiment) -> None:
         x, y = ("", "") if self._small else experiment.points.axis_names
@@ -133,12 +138,12 @@ class Canvas(Plot):
             self._place_overlays()
 
     def _place_overlays(self) -> None:
-        area = self.area().toRect().adjusted(_INSET, _INSET, -_INSET, -_INSET)
+        area = self.area().toRect().marginsRemoved(QMargins() + px(_INSET))
         for overlay, widest in ((self.notice, 480), (self.callout, 400)):
             if overlay.text():
                 overlay.ensurePolished()
-                natural = overlay.fontMetrics().size(0, overlay.text()).width() + 40
-                width = max(min(natural, widest, area.width()), 1)
+                natural = overlay.fontMetrics().size(0, overlay.text()).width() + px(40)
+                width = max(min(natural, px(widest), area.width()), 1)
                 overlay.resize(width, overlay.heightForWidth(width))
         self.notice.move(area.center().x() - self.notice.width() // 2, area.top())
         # The callout keeps to the corner farthest from the probe.
@@ -153,6 +158,8 @@ class Canvas(Plot):
             return
         if event.button() == Qt.MouseButton.LeftButton:
             self.in_use = True
+            if event.spontaneous():
+                self.pointer.hide()
             self.pressed.emit(event.position())
         else:
             self.start_pan(event.position())

@@ -10,8 +10,10 @@ from mllab.evaluation.measures import usual_measure
 from mllab.experiment import MOST_COMPARED
 from mllab.scene.messages import Picture
 
-from ..controls.widgets import button, column, label, row, tip
+from ..controls.lines import Lines
+from ..controls.widgets import button, column, describe, row
 from ..document import Document
+from ..look import px, styled
 from .canvas import Canvas
 from .easel import Easel
 from .legend import Legend
@@ -28,18 +30,17 @@ class CompareEasel(Easel):
             button("", "Remove this canvas.", partial(self._remove, place), picture="reset", style="quiet")
             for place in places
         ]
-        self.errors = [label("", "caption") for _ in places]
+        self.errors = [Lines("caption", 1, 2) for _ in places]
         self.add = button("Add a canvas", "With a copy of the chosen method.", self._add, picture="plus", style="quiet")
-        self.legend, self._grid, self._cells = Legend(lines=1), QGridLayout(), [QWidget() for _ in places]
-        self._grid.setSpacing(4)
+        self.legend, self._grid, self._cells = Legend(1, 2), QGridLayout(), [QWidget() for _ in places]
+        styled(self._grid.setSpacing, 4)
         for place, cell in enumerate(self._cells):
             self.titles[place].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self.errors[place].setFixedHeight(15)
             top = row(self.titles[place], self.closers[place], spacing=1)
             top.setStretch(0, 1)
             column(top, self.canvases[place], self.errors[place], spacing=0, on=cell)
             cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        column(row(self.add, self.legend), self._grid, spacing=3, on=self).setContentsMargins(8, 5, 8, 4)
+        column(row(self.add, self.legend), self._grid, spacing=3, on=self, margins=(8, 5, 8, 4))
         self._count = 0
         document.edited.connect(self._show_contestants)
         self.canvases[0].moved.connect(self._show_contestants)
@@ -52,7 +53,7 @@ class CompareEasel(Easel):
         train, test = map(measure.text, (picture.train_error, picture.test_error))
         # Without answers, the methods side by side may each have another measure.
         name = "" if experiment.points.supervised else f"{measure.short}: "
-        self.errors[place].setText(f"{name}train {train} · test {test}" + " · training…" * picture.training)
+        self.errors[place].say(f"{name}train {train} · test {test}" + " · training…" * picture.training)
         common = [words for words in picture.legend if words.startswith(("slice", "red"))]
         # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
         shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)
@@ -65,7 +66,7 @@ class CompareEasel(Easel):
     def mark_stale(self) -> None:
         super().mark_stale()
         for errors in self.errors:
-            errors.clear()
+            errors.say("")
 
     def _show_contestants(self) -> None:
         now = self.document.experiment
@@ -84,9 +85,9 @@ class CompareEasel(Easel):
         for place, method in enumerate(methods):
             title, text = self.titles[place], f"{place + 1}. {method.summary()}"
             title.setText(
-                title.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, max(title.width() - 12, 40))
+                title.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, max(title.width() - px(12), 40))
             )
-            title.setToolTip(tip(f"{text}. Click to set it with the controls on the right."))
+            describe(title, text, f"{text}. Click to set it with the controls on the right.")
             title.setChecked(place == chosen)
 
     def showEvent(self, event: object) -> None:

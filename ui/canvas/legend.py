@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.contract.marks import Ink
 from mllab.scene.messages import VALUE_SHADES
 
-from ..controls.widgets import tip
+from ..controls.lines import LineCount
+from ..controls.widgets import describe
+from ..look import look, px, styled
 from ..plot.dots import paint_dot
 from ..theme import colour, font, image_of, value_colours
 
@@ -29,33 +31,45 @@ class Entry(NamedTuple):
 
 
 class Legend(QWidget):
-    """Flows from the right over a fixed number of lines. What does not fit is counted, and in the tooltip."""
+    """Flows from the right, over as many lines as it needs. What does not fit is counted, and in the tooltip."""
 
     resized = Signal()
 
-    def __init__(self, lines: int, pixels: int = 12) -> None:
+    def __init__(self, lines: int, most_lines: int, pixels: int = 12) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
-        self._font = font(pixels)
-        self.setFixedHeight(lines * _LINE)
+        self._font, self._count = font(pixels, scaled=False), LineCount(lines, most_lines)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        styled(self._fit_height)
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         if entries != self.entries:
-            self.entries = entries
-            self.setToolTip(tip(" · ".join(entry.text for entry in entries)))
+            self.entries, words = entries, " · ".join(entry.text for entry in entries)
+            describe(self, "Legend", words)
+            self._fit_height(afresh=False)
             self.update()
 
-    def resizeEvent(self, event: object) -> None:
-        self.resized.emit()
+    def _fit_height(self, afresh: bool = True) -> None:
+        self.setFixedHeight(px(_LINE * self._count.fit(len(self._lines(self.entries)), afresh)))
+
+    @property
+    def _width(self) -> int:
+        """Before scaling, as it is laid out."""
+        return int(self.width() / look.scale)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit_height()
+            self.resized.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.scale(look.scale, look.scale)
             painter.setFont(self._font)
             lines = self._lines(self.entries)
-            top = (self.height() - len(lines) * _LINE) / 2
+            top = (self._count.now - len(lines)) * _LINE / 2
             for row, line in enumerate(lines):
-                x = self.width() + _GAP - sum(width for _, width in line)
+                x = self._width + _GAP - sum(width for _, width in line)
                 for entry, width in line:
                     _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
                     x += width
@@ -67,15 +81,15 @@ class Legend(QWidget):
         metrics = QFontMetrics(self._font)
 
         def measured(entry: Entry, spare: int = 0) -> tuple[Entry, int]:
-            widest = _WIDEST if entry.shape else self.width() - spare
+            widest = _WIDEST if entry.shape else self._width - spare
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, widest)
             sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
         lines: list[list[tuple[Entry, int]]] = [[]]
         for done, (entry, width) in enumerate(map(measured, entries)):
-            if lines[-1] and sum(used for _, used in lines[-1]) + width > self.width() + _GAP:
-                if (len(lines) + 1) * _LINE > self.height():
+            if lines[-1] and sum(used for _, used in lines[-1]) + width > self._width + _GAP:
+                if len(lines) == self._count.most:
                     # The count takes the last entry's place, unless that has the whole line and can be shortened.
                     alone = len(lines[-1]) == 1 and not lines[-1][0][0].shape
                     count = measured(Entry(f"+{len(entries) - done + (not alone)}"))

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mllab.evaluation.measures import usual_measure
 from mllab.experiment import Experiment
@@ -10,7 +10,8 @@ from mllab.scene.messages import Picture, View
 from mllab.scene.plane import value_range
 from mllab.words import number
 
-from ..controls.widgets import label, tip
+from ..controls.widgets import label, row, tip
+from ..look import styled
 from .legend import Entry, Legend
 
 
@@ -19,16 +20,14 @@ class Scoreboard(QWidget):
         super().__init__()
         self._names = [label("", "muted"), label("", "muted")]
         self.train_error, self.test_error = label("", "figure"), label("", "figure")
-        self.legend = Legend(lines=2)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 8, 0)
-        row.setSpacing(5)
+        self.legend = Legend(2, 5)
+        line = row(spacing=5, on=self, margins=(0, 0, 8, 0))
         for name, figure in zip(self._names, (self.train_error, self.test_error), strict=True):
             # A fixed size spares the window a new layout at every frame.
-            figure.setFixedSize(70, 26)
-            row.addWidget(name, alignment=Qt.AlignmentFlag.AlignVCenter)
-            row.addWidget(figure)
-        row.addWidget(self.legend)
+            styled(figure.setFixedSize, 64, 26)
+            line.addWidget(name, alignment=Qt.AlignmentFlag.AlignVCenter)
+            line.addWidget(figure)
+        line.addWidget(self.legend)
 
     def show_state(self, experiment: Experiment, view: View, picture: Picture) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
@@ -37,7 +36,7 @@ class Scoreboard(QWidget):
             name.setText(f"{part} {measure.short}")
             name.setToolTip(tip(measure.help))
             text = measure.text(error)
-            figure.setFixedWidth(max(70, 11 * len(text)))
+            styled(figure.setFixedSize, max(64, 12 * len(text)), 26)
             figure.setText(text)
         self.legend.show_entries(legend_entries(experiment, view, picture))
 

@@ -15,7 +15,7 @@ class SingleEasel(Easel):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__(document, tools, [canvas := Canvas()])
         self.scoreboard, self.timeline = Scoreboard(), TimelineBar(document)
-        column(self.scoreboard, canvas, self.timeline, spacing=2, on=self).setContentsMargins(12, 6, 8, 4)
+        column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 6, 8, 4))
 
     def mark_stale(self) -> None:
         super().mark_stale()

@@ -13,6 +13,7 @@ from mllab.data.points import Points
 from mllab.data.scaling import Scaler
 
 from ..document import Document
+from ..look import px, styled
 from ..theme import colour
 from .canvas import Canvas
 
@@ -66,7 +67,7 @@ class Tools(QObject):
         canvas.dragged.connect(self._drag)
         canvas.released.connect(self._release)
         canvas.pictured.connect(self._read_offer)
-        self._show_cursor()
+        styled(self._show_cursor)
 
     def choose(self, tool: str) -> None:
         self.tool = tool
@@ -95,14 +96,14 @@ class Tools(QObject):
     def _show_cursor(self) -> None:
         cursor = QCursor(Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor)
         if self.tool in BRUSHES:
-            scale, middle = self._canvas.devicePixelRatioF(), self.radius + 2
+            scale, middle = self._canvas.devicePixelRatioF(), px(self.radius) + 2
             outline = QPixmap(round(2 * middle * scale), round(2 * middle * scale))
             outline.setDevicePixelRatio(scale)
             outline.fill(Qt.GlobalColor.transparent)
             with QPainter(outline) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(colour("ink"), 1.2))
-                for radius in (self.radius, 1):
+                for radius in (px(self.radius), 1):
                     painter.drawEllipse(QPointF(middle, middle), radius, radius)
             cursor = QCursor(outline)
         for canvas in self._canvases:
@@ -162,7 +163,9 @@ class Tools(QObject):
         elif self._held is not None:
             self._edit(self._points.moved(self._held, self._canvas.to_place(self._pixel + self._grip)))
         elif self.tool == "spray":
-            count, self._travelled = divmod(self._travelled + float(np.hypot(*(self._pixel - start))), _SPRAY_SPACING)
+            count, self._travelled = divmod(
+                self._travelled + float(np.hypot(*(self._pixel - start))), px(_SPRAY_SPACING)
+            )
             if count:
                 self._spray(np.linspace(self._pixel, start, int(count), endpoint=False))
                 self._hiss.start()
@@ -195,7 +198,7 @@ class Tools(QObject):
         # A Gaussian cloud, drawn in to the brush's edge where it would pass it.
         offsets = self._rng.normal(size=centres.shape) / 2.2
         offsets /= np.maximum(np.hypot(*offsets.T), 1)[:, None]
-        self._edit(self._points.added(self._canvas.to_place(centres + offsets * self.radius), self._answer))
+        self._edit(self._points.added(self._canvas.to_place(centres + offsets * px(self.radius)), self._answer))
 
     def _distances(self, start: Floats) -> Floats:
         """In pixels, from each visible point to the stroke that ends at the pointer."""
@@ -206,16 +209,16 @@ class Tools(QObject):
         return np.where(hidden | np.isnan(distances), np.inf, distances)
 
     def _swept(self, start: Floats) -> Bools:
-        return self._distances(start) <= self.radius
+        return self._distances(start) <= px(self.radius)
 
     def _nearest_grip(self) -> Grip | None:
         def distance(grip: Grip) -> float:
             return float(np.hypot(*(self._canvas.to_pixels(grip.place) - self._pixel)))
 
         return min(
-            (grip for grip in self._canvas.picture.grips if distance(grip) <= _REACH), key=distance, default=None
+            (grip for grip in self._canvas.picture.grips if distance(grip) <= px(_REACH)), key=distance, default=None
         )
 
     def _nearest(self) -> int | None:
         distances = self._distances(self._pixel)
-        return int(distances.argmin()) if distances.min(initial=np.inf) <= _REACH else None
+        return int(distances.argmin()) if distances.min(initial=np.inf) <= px(_REACH) else None

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from mllab.contract.parameters import Number, real, whole
@@ -12,6 +11,7 @@ from mllab.scene.plane import value_range
 
 from ..canvas.tools import BRUSHES, TOOLS, Tools
 from ..document import Document
+from ..look import styled
 from ..plot.dots import class_icon
 from .number_row import NumberRow
 from .widgets import button, column, heading, row, tip
@@ -32,8 +32,8 @@ class DrawSection(QWidget):
             for key, (name, shortcut, help) in TOOLS.items()
         }
         tool_grid, self._class_grid = QGridLayout(), QGridLayout()
-        tool_grid.setSpacing(4)
-        self._class_grid.setSpacing(4)
+        styled(tool_grid.setSpacing, 4)
+        styled(self._class_grid.setSpacing, 4)
         *usual, box = self.tool_buttons.values()
         for index, tool_button in enumerate(usual):
             tool_grid.addWidget(tool_button, *divmod(index, 3))
@@ -49,12 +49,18 @@ class DrawSection(QWidget):
         self.class_buttons: list[QPushButton] = []
         self.add_class = button("", "Add a class.", self._add_class, picture="plus", style="swatch")
         self.no_label = button("", "No label.", self._toggle_no_label, style="swatch", checkable=True)
-        self.no_label.setIcon(class_icon("muted"))
-        self.no_label.setIconSize(QSize(16, 16))
+        styled(self.no_label.setIcon, partial(class_icon, "muted"))
         self._shown: object = None
         self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
         column(
-            heading("Draw"), tool_grid, row(box, self.reset_start), self._class_grid, self.value, self.brush, on=self
+            heading("Draw"),
+            tool_grid,
+            row(box, self.reset_start),
+            self._class_grid,
+            self.value,
+            self.brush,
+            spacing=3,
+            on=self,
         )
         tools.changed.connect(self._show_choices)
         tools.offer_changed.connect(self._show_offer)
@@ -119,8 +125,7 @@ class DrawSection(QWidget):
         while len(self.class_buttons) < len(classes):
             number = len(self.class_buttons)
             swatch = button("", "", partial(self.choose_class, number), style="swatch", checkable=True)
-            swatch.setIcon(class_icon(number))
-            swatch.setIconSize(QSize(16, 16))
+            styled(swatch.setIcon, partial(class_icon, number))
             self._class_grid.addWidget(swatch, *divmod(number, _IN_A_ROW))
             self.class_buttons.append(swatch)
         for number, swatch in enumerate(self.class_buttons):
@@ -147,5 +152,5 @@ class DrawSection(QWidget):
             swatch.setChecked(number == self._tools.chosen_class)
         self.no_label.setChecked(self._tools.chosen_class == UNLABELLED)
         self.brush.setEnabled(self._tools.tool in BRUSHES)
-        self.brush.show_value(self._tools.radius)
+        self.brush.show_value(self._tools.radius, default=_BRUSH.default)
         self.value.show_value(self._tools.value)

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from PySide6.QtGui import QStandardItemModel
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mllab.contract.parameters import Choice, MethodList, Number, Parameter, Settings, Sizes
@@ -13,7 +15,7 @@ from mllab.errors import InputError
 from .methods_row import MethodsRow
 from .number_row import NumberRow
 from .sizes_row import SizesRow
-from .widgets import Field, Picker, button, column, tip
+from .widgets import Field, Picker, button, column, switch, tip
 
 
 class Form(QWidget):
@@ -29,12 +31,29 @@ class Form(QWidget):
             name: Field(settings.parameters()[name].label, control) if isinstance(control, Picker) else control
             for name, control in self.controls.items()
         }
+        self.resets = {name: self._reset_action(name) for name in self.controls}
         self.more = button("", "Options that are seldom needed.", self._toggle_fold, style="quiet")
         common, rare = (
             [row for name, row in self._rows.items() if settings.parameters()[name].rare == flag]
             for flag in (False, True)
         )
-        column(*common, self.more, *rare, on=self)
+        column(*common, self.more, *rare, spacing=3, on=self)
+
+    def _reset_action(self, name: str) -> QAction:
+        parameter, place = self._settings.parameters()[name], self._rows[name]
+        action = QAction("Reset to default", place)
+        action.triggered.connect(lambda: self._changed(name, parameter.default_for(self._settings.task), None))
+        for each in {place, self.controls[name]}:
+            each.addAction(action)
+            each.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        return action
+
+    def _conflict(self, name: str, value: Any) -> str:
+        try:
+            replace(self._settings, **{name: value})
+        except InputError as error:
+            return str(error)
+        return ""
 
     def _control(self, name: str, parameter: Parameter) -> QWidget:
         if isinstance(parameter, Number):
@@ -45,8 +64,7 @@ class Form(QWidget):
             return MethodsRow(parameter, partial(self._changed, name))
         if isinstance(parameter, Choice):
             return Picker(parameter.label, lambda key: self._changed(name, key, None), parameter.help)
-        box = QCheckBox(parameter.label)
-        box.setToolTip(tip(parameter.help))
+        box = switch(parameter.label, parameter.help)
         box.clicked.connect(lambda checked: self._changed(name, checked, None))
         return box
 
@@ -62,11 +80,18 @@ class Form(QWidget):
         relevant = {name: each for name, each in settings.parameters().items() if each.when(settings)}
         for name, control in self.controls.items():
             parameter, value = settings.parameters()[name], getattr(settings, name)
+            default = parameter.default_for(settings.task)
+            resettable = value != default and not self._conflict(name, default)
+            self.resets[name].setEnabled(resettable)
             # A value that was changed is never hidden.
-            folded = parameter.rare and not self._unfolded and value == parameter.default_for(settings.task)
+            folded = parameter.rare and not self._unfolded and value == default
             self._rows[name].setVisible(name in relevant and not folded)
             if isinstance(control, NumberRow):
-                control.show_value(value if isinstance(value, str) else current.get(name, value), current.get(name))
+                control.show_value(
+                    value if isinstance(value, str) else current.get(name, value),
+                    current.get(name),
+                    default if resettable else None,
+                )
             elif isinstance(control, SizesRow):
                 control.show_value(value)
             elif isinstance(control, MethodsRow):
@@ -83,11 +108,7 @@ class Form(QWidget):
         model = picker.model()
         assert isinstance(model, QStandardItemModel)
         for index in range(picker.count()):
-            reason = ""
-            try:
-                replace(self._settings, **{name: picker.itemData(index)})
-            except InputError as error:
-                reason = str(error)
+            reason = self._conflict(name, picker.itemData(index))
             model.item(index).setEnabled(not reason)
             model.item(index).setToolTip(tip(reason))
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.contract.method import Method
 from mllab.guests.guest import GUEST_SCHOOL, successor
 from mllab.registry import SCHOOLS, methods
 
 from ..document import Document
+from ..look import styled
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch, matching
 from .statement_card import StatementCard
@@ -34,7 +35,7 @@ class MethodColumn(Card):
             for school in (*SCHOOLS, GUEST_SCHOOL)
         }
         grid = QGridLayout()
-        grid.setSpacing(4)
+        styled(grid.setSpacing, 3)
         for index, school_button in enumerate(self.schools.values()):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
@@ -43,27 +44,26 @@ class MethodColumn(Card):
         self.search = MethodSearch(
             lambda text: matching(self._kinds().values(), text, document.experiment.method.task), self._go_to
         )
-        self.search.setFixedWidth(170)
+        styled(self.search.setFixedWidth, 170)
         self.showcase = button(
             "Try it on wider data",
             "Two features are too few to show its point.",
             lambda: self.showcase_wanted.emit(document.experiment.method.showcase),
         )
+        self.school_part = QWidget()
+        column(row(heading("School"), None, self.search), grid, on=self.school_part)
+        self.defaults = button(
+            "", "Reset all the method's settings to their defaults (Ctrl+R).", self.reset, picture="default"
+        )
+        choice = row(self.picker, self.defaults)
+        choice.setStretch(0, 1)
         self.scroller = scrolling(
-            row(heading("School"), None, self.search),
-            grid,
-            self.picker,
-            self.showcase,
-            self.card,
-            self._form_place,
-            None,
+            row(heading("School"), None, self.search), grid, choice, self.showcase, self.card, self._form_place, None
         )
         self.to_lesson = button("Back to the lesson", "The scene's text and controls.", lambda: None, style="primary")
-        foot = row(self.to_lesson)
-        foot.setContentsMargins(12, 0, 12, 0)
-        column(self.scroller, foot, on=self).setContentsMargins(0, 6, 0, 6)
+        foot = row(self.to_lesson, margins=(12, 0, 12, 0))
+        column(self.scroller, foot, on=self, margins=(0, 4, 0, 3))
         self.to_lesson.hide()
-        self.setFixedWidth(292)
         document.changed.connect(self._show_state)
         document.welcomed.connect(lambda: self._switch_to(document.experiment.method))
         self._show_state()
@@ -71,6 +71,10 @@ class MethodColumn(Card):
     @property
     def form(self) -> Form:
         return self._forms[type(self._document.experiment.method)]
+
+    def reset(self) -> None:
+        method = self._document.experiment.method
+        self._document.set_method(type(method)(task=method.task), "Defaults")
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
         self._automatic = automatic
@@ -114,6 +118,8 @@ class MethodColumn(Card):
         method, step = self._document.experiment.method, self._document.experiment.step
         if not self._method or (type(method), method.task) != (type(self._method), self._method.task):
             self._switch_to(method)
+        if method is not self._method:
+            self.defaults.setEnabled(method != type(method)(task=method.task))
         self._method = method
         self._used.pop((method.id, method.task), None)
         self._used[method.id, method.task] = method

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QStyle, QStyledItemDelegate
 
 from mllab.contract.method import Method
 
+from ..look import px
 from ..theme import colour, font
 from .widgets import tip
 
@@ -19,14 +20,14 @@ class IdeaDelegate(QStyledItemDelegate):
     """A name, with the text of its `IDEA` role under it."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(LIST_WIDTH, 38)
+        return QSize(px(LIST_WIDTH), px(38))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         chosen = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
         painter.fillRect(option.rect, colour("faint", 0.6) if chosen else colour("paper"))
-        room = option.rect.adjusted(8, 3, -8, -4)
+        room = option.rect.adjusted(px(8), px(3), -px(8), -px(4))
         for text, size, side in (
             (index.data(), 13, Qt.AlignmentFlag.AlignTop),
             (index.data(IDEA), 11, Qt.AlignmentFlag.AlignBottom),
@@ -76,7 +77,7 @@ class MethodSearch(QLineEdit):
             self.found.appendRow(item)
         if not self.found.rowCount():
             self.found.appendRow(QStandardItem("No method has those words."))
-        self._completer.complete(self.rect().adjusted(self.width() - LIST_WIDTH, 0, 0, 0))
+        self._completer.complete(self.rect().adjusted(self.width() - px(LIST_WIDTH), 0, 0, 0))
         self.popup.setCurrentIndex(self.popup.model().index(0, 0))
 
     def _take(self, index: QModelIndex) -> None:

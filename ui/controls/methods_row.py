@@ -17,7 +17,9 @@ class MethodsRow(QWidget):
         self._ids: tuple[str, ...] = ()
         self._task = ""
         places = range(parameter.most_items)
-        self.pickers = [Picker(f"{parameter.label}, {place + 1}", partial(self._put, place)) for place in places]
+        self.pickers = [
+            Picker(f"{parameter.label}, {place + 1}", partial(self._put, place), parameter.help) for place in places
+        ]
         self.removers = [
             button("", "Remove this one.", partial(self._put, place), picture="minus", style="quiet")
             for place in places

@@ -3,16 +3,35 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
 from mllab.contract.parameters import AUTO, Number
 from mllab.errors import InputError
 
-from .widgets import Slider, button, column, label, row, tip
+from ..look import styled
+from .widgets import Slider, button, column, describe, label, row, tip
 
 Changed = Callable[[object, object], object]
 """Takes the new value, and the gesture that it belongs to."""
+
+
+class NumberBox(QLineEdit):
+    """A click selects all of it, so that typing replaces the value."""
+
+    def __init__(self, name: str, help: str) -> None:
+        super().__init__(maxLength=60)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        describe(self, name, help)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self._select)
+
+    def _select(self) -> None:
+        if self.hasFocus() and not self.isModified():
+            self.selectAll()
 
 
 class NumberRow(QWidget):
@@ -20,31 +39,45 @@ class NumberRow(QWidget):
         super().__init__()
         self._changed, self._gesture = changed, object()
         self._value: float = parameter.low
-        self.slider, self.box = Slider(parameter.label), QLineEdit()
-        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.box.setFixedSize(62, 17)
-        self.box.setAccessibleName(parameter.label)
+        self.slider, self.box = (
+            Slider(parameter.label, parameter.help),
+            NumberBox(parameter.label, "Type an exact value."),
+        )
+        self._default: object = None
+        self.reset = button(
+            "",
+            f"Reset {parameter.label} to its default.",
+            lambda: changed(self._default, None),
+            picture="default",
+            style="tiny",
+        )
         self.auto = button("auto", "Choose the value from the data.", self._toggle_auto, style="chip", checkable=True)
         name = label(f"{parameter.label} {parameter.symbol}".strip())
-        column(row(name, None, self.auto, self.box), self.slider, spacing=0, on=self)
+        column(row(name, self.reset, None, self.auto, self.box, spacing=2), self.slider, spacing=0, on=self)
+        self.reset.hide()
         self.auto.setVisible(parameter.automatic)
         self.setToolTip(tip(parameter.help))
         self.set_parameter(parameter)
         self.slider.sliderPressed.connect(self._begin)
         self.slider.valueChanged.connect(self._slid)
         self.box.editingFinished.connect(self._typed)
-        self.box.returnPressed.connect(self.box.clearFocus)
+        self.box.returnPressed.connect(self.slider.setFocus)
 
     def set_parameter(self, parameter: Number) -> None:
         self._parameter, self._stops = parameter, _stops(parameter)
         self.slider.set_quietly(0, 0, len(self._stops) - 1)
 
-    def show_value(self, value: float | str, automatic: float | None = None) -> None:
+    def show_value(self, value: float | str, automatic: float | None = None, default: object = None) -> None:
         """`automatic` is what `AUTO` came to, if that is known."""
+        self._default = default
+        if default in (None, value) and self.reset.hasFocus():
+            self.slider.setFocus()
+        self.reset.setVisible(default not in (None, value))
         self.auto.setChecked(value == AUTO)
         shown = automatic if isinstance(value, str) else value
         if not self.box.isModified():
             self.box.setText("" if shown is None else f"{shown:.10g}")
+            styled(self.box.setFixedSize, min(max(8 * len(self.box.text()) + 8, 48), 96), 17)
         if shown is not None:
             self._value = shown
             nearest = min(range(len(self._stops)), key=lambda stop: abs(self._stops[stop] - shown))

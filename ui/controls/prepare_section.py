@@ -63,7 +63,7 @@ class PrepareSection(QWidget):
         now = self._document.experiment
         if (shown := (now.held_out, now.share_labelled, now.method.task, now.preparation, now.extras)) != self._shown:
             self._shown = shown
-            self.held_out.show_value(now.held_out)
-            self.share_labelled.show_value(now.share_labelled)
+            self.held_out.show_value(now.held_out, default=_HELD_OUT.default)
+            self.share_labelled.show_value(now.share_labelled, default=_LABELLED.default)
             self.share_labelled.setVisible(now.points.supervised)
             self.form.show_settings(_Steps(**now.preparation.settings(), **now.extras.settings()))

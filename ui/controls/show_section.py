@@ -1,11 +1,12 @@
 """Switches for what the canvas shows."""
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.contract.method import REDUCE
 
 from ..document import Document
-from .widgets import column, heading, tip
+from ..look import styled
+from .widgets import column, heading, switch
 
 # The view's field, the switch's name and its help.
 _SWITCHES = {
@@ -25,14 +26,13 @@ class ShowSection(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, grid = document, QGridLayout()
-        grid.setSpacing(0)
+        styled(grid.setSpacing, 0)
         self.switches = {}
         for index, (field, (name, help)) in enumerate(_SWITCHES.items()):
-            self.switches[field] = switch = QCheckBox(name)
-            switch.setToolTip(tip(help))
-            switch.setChecked(getattr(document.view, field))
-            switch.toggled.connect(lambda checked, field=field: document.look(**{field: checked}))
-            grid.addWidget(switch, *divmod(index, 2))
+            self.switches[field] = box = switch(name, help)
+            box.setChecked(getattr(document.view, field))
+            box.toggled.connect(lambda checked, field=field: document.look(**{field: checked}))
+            grid.addWidget(box, *divmod(index, 2))
         column(heading("Show"), grid, spacing=2, on=self)
         document.changed.connect(self._show_state)
         self._show_state()

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from mllab.contract.parameters import Sizes
 
+from ..look import styled
 from .number_row import Changed
-from .widgets import button, column, label, row, tip
+from .widgets import button, column, describe, label, row, tip
 
 
 class SizesRow(QWidget):
@@ -15,11 +16,11 @@ class SizesRow(QWidget):
         self._changed = changed
         self._sizes: tuple[int, ...] = ()
         self.boxes = [QSpinBox(minimum=1, maximum=parameter.largest) for _ in range(parameter.most_items)]
-        for box in self.boxes:
+        for number, box in enumerate(self.boxes, 1):
             box.setKeyboardTracking(False)
             box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            box.setAccessibleName(parameter.label)
-            box.setMinimumWidth(36)
+            describe(box, f"{parameter.label}, {number}", parameter.help)
+            styled(box.setMinimumWidth, 36)
             box.valueChanged.connect(self._counted)
         self.fewer = button(
             "", "Remove the last.", lambda: changed(self._sizes[:-1], None), picture="minus", style="quiet"

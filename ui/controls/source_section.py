@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
@@ -14,17 +14,18 @@ from mllab.data.generators import GENERATORS, Recipe
 
 from ..document import Document
 from ..files.files import Files
+from ..look import look, px, styled
 from ..theme import colour, value_colours
 from .form import Form
 from .prepare_section import PrepareSection
 from .table_section import TableSection
 from .widgets import Picker, button, column, heading, row
 
-_THUMBNAIL = 34
+_THUMBNAIL = 30
 
 
 def _thumbnail(generator: str) -> QIcon:
-    points, side = Recipe(generator=generator, size=170, noise=0.14).points(), 2 * _THUMBNAIL
+    points, side = Recipe(generator=generator, size=170, noise=0.14).points(), px(2 * _THUMBNAIL)
     if not points.supervised:
         colours = [colour("terrain")] * len(points)
     elif points.classes or points.is_curve:
@@ -39,7 +40,7 @@ def _thumbnail(generator: str) -> QIcon:
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for (x, y), paint in zip(pixels.tolist(), colours, strict=True):
-            painter.setPen(QPen(paint, 4.5, c=Qt.PenCapStyle.RoundCap))
+            painter.setPen(QPen(paint, 4.5 * look.scale, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoint(QPointF(x, y))
     return QIcon(pixmap)
 
@@ -50,7 +51,7 @@ class SourceSection(QWidget):
         self._document, self._files = document, files
         self._shown: object = None
         self._grid = QGridLayout()
-        self._grid.setSpacing(4)
+        styled(self._grid.setSpacing, 4)
         self.thumbnails: dict[str, QPushButton] = {}
         self.recipe_form = Form(Recipe(generator=next(iter(GENERATORS))), self._change_recipe)
 
@@ -115,10 +116,9 @@ class SourceSection(QWidget):
             if key not in self.thumbnails:
                 name = GENERATORS[key].name
                 thumbnail = button("", name, partial(self.generate, key), style="swatch", checkable=True)
-                thumbnail.setIcon(_thumbnail(key))
-                thumbnail.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
+                thumbnail.setProperty("thumbnail", True)
+                styled(thumbnail.setIcon, partial(_thumbnail, key))
                 thumbnail.clicked.connect(self._show_choice)
-                thumbnail.setStyleSheet(f"min-height: {_THUMBNAIL}px")
                 self._grid.addWidget(thumbnail, *divmod(index, 4))
                 self.thumbnails[key] = thumbnail
         self._show_choice()

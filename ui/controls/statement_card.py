@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from mllab.scene.messages import Statement
 
+from ..look import look, px, styled
+from ..theme import inked
 from .widgets import column, heading, label
 
 _GAP = 4
@@ -17,19 +18,23 @@ class Formulas(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.pictures: list[QSvgRenderer] = []
+        self._sources: tuple[bytes, ...] = ()
+        styled(self._restyle)
+
+    def _restyle(self) -> None:
+        self.show_pictures(self._sources)
 
     def show_pictures(self, pictures: tuple[bytes, ...]) -> None:
-        self.pictures = [QSvgRenderer(picture) for picture in pictures]
+        self._sources, self.pictures = pictures, [inked(picture) for picture in pictures]
         self._fit_height()
         self.update()
 
     def _sizes(self) -> list[QSize]:
         natural = [picture.viewBoxF().size() for picture in self.pictures]
-        return [(size * min(1.0, self.width() / size.width())).toSize() for size in natural]
+        return [(size * min(look.scale, self.width() / size.width())).toSize() for size in natural]
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(sum(size.height() + _GAP for size in self._sizes()))
+        self.setFixedHeight(sum(size.height() + px(_GAP) for size in self._sizes()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
@@ -40,7 +45,7 @@ class Formulas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for picture, size in zip(self.pictures, self._sizes(), strict=True):
                 picture.render(painter, QRectF(0, top, size.width(), size.height()))
-                top += size.height() + _GAP
+                top += size.height() + px(_GAP)
 
 
 class StatementCard(QWidget):
@@ -50,7 +55,7 @@ class StatementCard(QWidget):
         self.formulas = Formulas()
         self.shown: Statement | None = None
         parts = heading("Given"), self.given, heading("Find"), self.sought, heading("Criterion")
-        column(*parts, self.formulas, self.note, spacing=1, on=self).setContentsMargins(0, 0, 0, 4)
+        column(*parts, self.formulas, self.note, spacing=1, on=self, margins=(0, 0, 0, 4))
 
     def show_statement(self, statement: Statement) -> None:
         if not self.shown or statement.formulas != self.shown.formulas:

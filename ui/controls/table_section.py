@@ -27,7 +27,7 @@ class TableSection(QWidget):
     def __init__(self, document: Document, files: Files) -> None:
         super().__init__()
         self._document, self._files = document, files
-        self._name, self.notes = label("", "strong"), label("", "caption", wrap=True)
+        self._name, self.notes = label("", "strong", wrap=True), label("", "caption", wrap=True)
         self.axes = [
             Picker(name, partial(self._choose_axis, place), f"The column on the {direction} axis.")
             for place, (name, direction) in enumerate((("Across", "horizontal"), ("Up", "vertical")))

@@ -1,5 +1,7 @@
 """Play, pause, step and scrub through training, and read what each step did."""
 
+import re
+from functools import partial
 from time import perf_counter
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,8 +10,11 @@ from PySide6.QtWidgets import QWidget
 from mllab.scene.messages import Picture
 
 from ..document import Document
+from ..look import styled
 from ..theme import icon
-from .widgets import Picker, Slider, button, column, label, row, tip
+from .lines import Lines
+from .number_row import NumberBox
+from .widgets import Picker, Slider, button, column, row
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
 _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5
@@ -27,17 +32,22 @@ class TimelineBar(QWidget):
         self.play = button("Play", "Play or pause (Space)", self.toggle, picture="play", style="primary")
         self.forward = button("", "One step on (.)", lambda: self.step_by(1), picture="forward")
         self.last = button("", "To the end (End)", self.to_end, picture="last")
-        self.slider, self.counter = Slider("Step"), label("", "strong")
+        self.slider, self.counter = (
+            Slider("Step", "Drag through the steps of training."),
+            NumberBox("Step number", "Type a step to go to it."),
+        )
         self.speed = Picker("Speed", lambda speed: None, "How fast training plays.")
         self.speed.offer({speed: f"{speed}×" for speed in _SPEEDS}, "1")
-        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.play.setFixedWidth(74)
-        self.speed.setFixedWidth(72)
-        self.sentence = label("", "sentence", wrap=True)
-        self.sentence.setFixedHeight(31)
+        styled(self.play.setFixedWidth, 74)
+        styled(self.speed.setFixedWidth, 72)
+        self.sentence = Lines("sentence", 2, 3)
         buttons = self.first, self.back, self.play, self.forward, self.last
-        column(row(*buttons, self.slider, self.counter, self.speed), self.sentence, spacing=3, on=self)
+        self._controls, self._spare = QWidget(), False
+        row(*buttons, self.slider, self.counter, self.speed, on=self._controls)
+        column(self._controls, self.sentence, spacing=3, on=self)
         self.slider.valueChanged.connect(self._go_to)
+        self.counter.editingFinished.connect(self._typed)
+        self.counter.returnPressed.connect(self.slider.setFocus)
         self.show_picture(self._picture)
 
     @property
@@ -53,20 +63,37 @@ class TimelineBar(QWidget):
         step, last = self._document.experiment.step, self._picture.last_step
         return last if step is None else step if self._picture.training else min(step, last)
 
+    def set_spare(self, spare: bool) -> None:
+        """Whether the controls give their room to the canvas for a model that has no steps."""
+        self._spare = spare
+        self._controls.show()
+        self.show_picture(self._picture)
+
     def show_picture(self, picture: Picture) -> None:
         self._picture = picture
         has_steps = picture.last_step > picture.first_step
-        for control in (self.first, self.back, self.play, self.forward, self.last, self.slider, self.speed):
+        for control in (
+            self.first,
+            self.back,
+            self.play,
+            self.forward,
+            self.last,
+            self.slider,
+            self.counter,
+            self.speed,
+        ):
             control.setEnabled(has_steps)
+        if self._spare and (has_steps or not picture.training):
+            self._controls.setVisible(has_steps)
         if not has_steps and not picture.training:
             self.pause()
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
-        self.sentence.setText(picture.sentence)
-        self.sentence.setToolTip(tip(picture.sentence))
+        self.sentence.say(picture.sentence)
         total = f"{picture.last_step:,}" + "…" * picture.training
-        self.counter.setFixedSize(56 + 17 * len(total), 24)
+        styled(self.counter.setFixedSize, 60 + 17 * len(total), 24)
         otherwise = "training…" if picture.training else "no steps" * bool(picture.backdrop)
-        self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else otherwise)
+        if not self.counter.isModified():
+            self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else otherwise)
 
     def to_start(self) -> None:
         self._go_to(self._picture.first_step)
@@ -80,6 +107,13 @@ class TimelineBar(QWidget):
     def _go_to(self, step: int) -> None:
         self.pause()
         self._document.set_step(None if step >= self._picture.last_step else max(step, self._picture.first_step))
+
+    def _typed(self) -> None:
+        if self.counter.isModified():
+            self.counter.setModified(False)
+            if step := re.search(r"\d+", self.counter.text().replace(",", "")):
+                self._go_to(int(step[0]))
+            self.show_picture(self._picture)
 
     def toggle(self) -> None:
         if self.playing:
@@ -98,7 +132,7 @@ class TimelineBar(QWidget):
 
     def _show_playing(self) -> None:
         self.play.setText("Pause" if self.playing else "Play")
-        self.play.setIcon(icon("pause" if self.playing else "play", light=True))
+        styled(self.play.setIcon, partial(icon, "pause" if self.playing else "play", on_ink=True))
 
     def _tick(self) -> None:
         elapsed, self._ticked = perf_counter() - self._ticked, perf_counter()

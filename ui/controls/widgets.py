@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
@@ -24,14 +26,25 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ..look import px, styled
 from ..theme import icon
 
-_HANDLE = 14
+Part = QWidget | QLayout | None
+"""None stands for a stretch."""
+Margins = tuple[int, int, int, int]
+_HANDLE, _NO_MARGINS = 14, (0, 0, 0, 0)
 
 
 def tip(text: str) -> str:
     """A tooltip that wraps, and shows its text as it is."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def describe(control: QWidget, name: str, help: str) -> None:
+    """For the pointer, and for a screen reader."""
+    control.setAccessibleName(name)
+    control.setAccessibleDescription(help)
+    control.setToolTip(tip(help))
 
 
 def label(text: str = "", style: str = "", wrap: bool = False, parent: QWidget | None = None) -> QLabel:
@@ -42,7 +55,7 @@ def label(text: str = "", style: str = "", wrap: bool = False, parent: QWidget |
 
 def heading(text: str) -> QLabel:
     made = label(text.upper(), "heading")
-    made.setContentsMargins(0, 5, 0, 0)
+    styled(made.setContentsMargins, 0, 5, 0, 0)
     return made
 
 
@@ -52,27 +65,42 @@ def button(
     made = QPushButton(text)
     made.setCheckable(checkable)
     made.setObjectName(style)
-    made.setToolTip(tip(help))
-    made.setAccessibleName(text or help)
+    describe(made, text or help, help)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if picture:
-        made.setIcon(icon(picture, light=style == "primary"))
-        made.setIconSize(QSize(14, 14))
+        styled(made.setIcon, partial(icon, picture, on_ink=style == "primary"))
     made.clicked.connect(lambda: clicked())
     return made
 
 
-def action_button(action: QAction, text: str, picture: str, style: str = "") -> QPushButton:
-    keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
-    made = button(text, f"{action.iconText()} ({keys})", action.trigger, picture=picture, style=style)
-    made.setEnabled(action.isEnabled())
-    action.enabledChanged.connect(made.setEnabled)
+def switch(text: str, help: str) -> QCheckBox:
+    made = QCheckBox(text)
+    describe(made, text, help)
+    # After a click, Space must still play.
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], spacing: int) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
+def keys_of(action: QAction) -> str:
+    return " or ".join(keys.toString(keys.SequenceFormat.NativeText) for keys in action.shortcuts()[:2])
+
+
+def action_button(action: QAction, text: str, picture: str) -> QPushButton:
+    def follow() -> None:
+        made.setEnabled(action.isEnabled())
+        made.setChecked(action.isChecked())
+
+    help = f"{action.iconText()} ({keys_of(action)})"
+    made = button(text, help, action.trigger, picture=picture, checkable=action.isCheckable())
+    made.clicked.connect(follow)
+    action.changed.connect(follow)
+    follow()
+    return made
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], spacing: int, margins: Margins) -> None:
+    styled(layout.setContentsMargins, *margins)
+    styled(layout.setSpacing, spacing)
     for part in parts:
         if part is None:
             layout.addStretch()
@@ -82,23 +110,22 @@ def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], spaci
             layout.addWidget(part)
 
 
-def row(*parts: QWidget | QLayout | None, spacing: int = 4, on: QWidget | None = None) -> QHBoxLayout:
-    """None stands for a stretch."""
+def row(*parts: Part, spacing: int = 4, on: QWidget | None = None, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
     layout = QHBoxLayout(on) if on else QHBoxLayout()
-    _filled(layout, parts, spacing)
+    _filled(layout, parts, spacing, margins)
     return layout
 
 
-def column(*parts: QWidget | QLayout | None, spacing: int = 4, on: QWidget | None = None) -> QVBoxLayout:
+def column(*parts: Part, spacing: int = 4, on: QWidget | None = None, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
     layout = QVBoxLayout(on) if on else QVBoxLayout()
-    _filled(layout, parts, spacing)
+    _filled(layout, parts, spacing, margins)
     return layout
 
 
-def scrolling(*parts: QWidget | QLayout | None) -> QScrollArea:
+def scrolling(*parts: Part) -> QScrollArea:
     page = QWidget()
     page.setObjectName("page")
-    column(*parts, on=page).setContentsMargins(12, 0, 12, 0)
+    column(*parts, on=page, margins=(12, 0, 12, 0))
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -109,7 +136,7 @@ def scrolling(*parts: QWidget | QLayout | None) -> QScrollArea:
 
 
 class Card(QFrame):
-    """A white rounded rectangle."""
+    """A rounded rectangle of paper."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -119,20 +146,24 @@ class Card(QFrame):
 class Slider(QSlider):
     """Jumps to a click, and leaves the wheel to the column that it stands in."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, help: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
+        describe(self, name, help)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
         self.setSliderDown(True)
-        if abs(self.pixel_of(self.value()) - event.position().x()) > _HANDLE / 2:
+        if abs(self.pixel_of(self.value()) - event.position().x()) > px(_HANDLE) / 2:
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            along = round(event.position().x() - _HANDLE / 2)
-            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, self.width() - _HANDLE))
+            along = round(event.position().x() - px(_HANDLE) / 2)
+            self.setValue(
+                QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, self.width() - px(_HANDLE))
+            )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
@@ -142,7 +173,8 @@ class Slider(QSlider):
 
     def pixel_of(self, value: int) -> float:
         return (
-            QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), value, self.width() - _HANDLE) + _HANDLE / 2
+            QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), value, self.width() - px(_HANDLE))
+            + px(_HANDLE) / 2
         )
 
     def set_quietly(self, value: int, low: int, high: int) -> None:
@@ -157,8 +189,7 @@ class Picker(QComboBox):
 
     def __init__(self, name: str, chosen: Callable[[str], object], help: str = "") -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(tip(help))
+        describe(self, name, help)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setItemDelegate(QStyledItemDelegate(self))
         self.setMaxVisibleItems(20)
@@ -179,7 +210,7 @@ class Picker(QComboBox):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, self.width() - 28
+            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, self.width() - px(28)
         )
         painter = QStylePainter(self)
         with painter:
@@ -187,7 +218,7 @@ class Picker(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 16, 490))
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + px(16), px(490)))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -199,6 +230,6 @@ class Field(QWidget):
 
     def __init__(self, name: str, control: QWidget, width: int = 96) -> None:
         super().__init__()
-        title = label(name)
-        title.setFixedWidth(width)
+        title = label(name, wrap=True)
+        styled(title.setFixedWidth, width)
         row(title, control, on=self)

@@ -16,6 +16,7 @@ from ..files.dialogs import ask_where_to_save, open_once
 from ..files.errands import Errands
 from ..files.files import Files
 from ..lab import Lab
+from ..look import styled
 from .job import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, Export, formats_for
 
 
@@ -83,11 +84,11 @@ class ExportDialog(QDialog):
         self.save.setDefault(True)
         self.cancel = button("Cancel", "Close, and stop any export under way.", self.reject)
         self._progress = QProgressBar(textVisible=False, maximum=100)
-        self._progress.setFixedHeight(3)
+        styled(self._progress.setFixedHeight, 3)
         fields = Field("What", self.subject, 60), Field("Format", self.format, 60)
         buttons = row(None, self.cancel, self.copy, self.save, spacing=6)
-        column(*fields, self._progress, buttons, spacing=8, on=self).setContentsMargins(16, 14, 16, 12)
-        self.setMinimumWidth(380)
+        column(*fields, self._progress, buttons, spacing=8, on=self, margins=(16, 14, 16, 12))
+        styled(self.setMinimumWidth, 380)
         exporter.errands.progressed.connect(self._show_progress)
         self.rejected.connect(self._stop)
         self._show_formats(suffix)

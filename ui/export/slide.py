@@ -95,7 +95,7 @@ class Slide(QWidget):
         side.setVisible(subject == WHOLE_LAB and not self._comparing)
         self._easel.setVisible(self._with_canvas)
         self._easel.hide_controls()
-        self._sentence.setFixedHeight(31)
+        self._sentence.setMinimumHeight(31)
         self._sentence.setIndent(12)
         self._sentence.setVisible(self._with_canvas and not self._comparing)
         self.setFixedSize(*{WHOLE_LAB: (1280, 720), CANVAS: (960, 540)}.get(subject, (800, 450)))

@@ -6,12 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from ..controls.tab_order import order_tabs
+
 Button = QMessageBox.StandardButton
 
 
 def open_once(dialog: QDialog) -> None:
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
+    if not isinstance(dialog, QFileDialog | QMessageBox):
+        order_tabs(dialog)
 
 
 def ask_for_file(parent: QWidget, title: str, folder: Path, kinds: str, chosen: Callable[[Path], object]) -> None:

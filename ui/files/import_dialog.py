@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QProgressBar, QSpinBox, QWidget
 
 from mllab.contract.figures import Listing
@@ -19,6 +19,7 @@ from ..canvas.canvas import Canvas
 from ..canvas.legend import Legend
 from ..canvas.scoreboard import legend_entries
 from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
+from ..look import px, styled
 from ..panels.listing_view import ListingView
 from .errands import Errands
 
@@ -46,10 +47,10 @@ class ImportDialog(QDialog):
         self.features.setToolTip(tip("The columns to train on. The canvas shows the first two."))
         self.features.setAccessibleName("Features")
         self.features.itemChanged.connect(self._choose_features)
-        self.table, self.scatter, self._legend = ListingView(), Canvas(), Legend(lines=1)
+        self.table, self.scatter, self._legend = ListingView(), Canvas(), Legend(1, 2)
         self.summary, self.problem = label("", wrap=True), label("", "problem", wrap=True)
         self._progress = QProgressBar(textVisible=False, maximum=100)
-        self._progress.setFixedHeight(3)
+        styled(self._progress.setFixedHeight, 3)
         self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
         self.confirm.setDefault(True)
@@ -71,7 +72,7 @@ class ImportDialog(QDialog):
 
     def _lay_out(self) -> None:
         side = QWidget()
-        side.setFixedWidth(310)
+        styled(side.setFixedWidth, 310)
         roles = heading("Columns"), Field("Task", self.task), Field("Target", self.target), label("Features")
         column(heading("Reading"), *self._fields.values(), *roles, self.features, on=side)
         views = column(self.table, self._legend, self.scatter)
@@ -80,9 +81,9 @@ class ImportDialog(QDialog):
         foot = row(column(self.problem, self.summary, spacing=0), self.cancel, self.confirm, spacing=8)
         foot.setStretch(0, 1)
         layout = column(row(side, views, spacing=16), self._progress, foot, spacing=8, on=self)
-        layout.setContentsMargins(16, 8, 16, 12)
+        styled(layout.setContentsMargins, 16, 8, 16, 12)
         layout.setStretch(0, 1)
-        self.resize(1000, 620)
+        self.resize(QSize(px(1000), px(620)).boundedTo(self.screen().availableSize() * 0.94))
 
     def _ask(self, opening: Opening) -> None:
         self._opening = opening

@@ -24,3 +24,17 @@ def recent_files() -> list[Path]:
 
 def remember_file(path: Path) -> None:
     settings().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT])
+
+
+def remembered_share(name: str, usual: float) -> float:
+    try:
+        share = float(str(settings().value(f"split/{name}")))
+    except ValueError:
+        return usual
+    return share if 0 < share < 1 else usual
+
+
+def remember_shares(shares: dict[str, float]) -> None:
+    memory = settings()
+    for name, share in shares.items():
+        memory.setValue(f"split/{name}", share)

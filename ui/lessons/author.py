@@ -18,6 +18,7 @@ from mllab.workspace import Workspace
 from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
 from ..files.dialogs import ask_for_file, ask_where_to_save, open_once
 from ..files.files import Files
+from ..look import px, styled
 from .scene_controls import parameters_for
 
 _END, _MOST_NUMBERS = "end", 200_000
@@ -88,16 +89,25 @@ class SceneDialog(QDialog):
             lambda: ask_for_file(self, "Add to a lesson", files.folder, f"*{LESSON_SUFFIX}", self._use),
         )
         self.fresh = button("New lesson", "Start another lesson.", lambda: self._use(None))
-        self.controls.setFixedWidth(190)
+        styled(self.controls.setFixedWidth, 190)
         middle = row(column(heading("Text"), self.text), column(heading("Controls"), self.controls), spacing=8)
         lesson, title, *optional = fields.values()
         foot = row(self.problem, button("Cancel", "Add nothing.", self.reject), self.add, spacing=6)
         foot.setStretch(0, 1)
         top = row(self._file, None, self.other, self.fresh)
         column(
-            top, lesson, Field("Place", self.place, 70), title, middle, *optional, foot, spacing=6, on=self
-        ).setContentsMargins(14, 12, 14, 12)
-        self.resize(720, 520)
+            top,
+            lesson,
+            Field("Place", self.place, 70),
+            title,
+            middle,
+            *optional,
+            foot,
+            spacing=6,
+            on=self,
+            margins=(14, 12, 14, 12),
+        )
+        self.resize(px(720), px(520))
 
     def _use(self, path: Path | None) -> None:
         try:

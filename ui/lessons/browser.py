@@ -5,14 +5,26 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from mllab.lessons.lesson import LESSONS, Lesson, lessons
 
-from ..controls.widgets import button, column, heading, label, row, tip
+from ..controls.widgets import button, column, describe, heading, label, row, tip
+from ..look import look, px, styled
+from ..theme import toned
 
 _THUMBNAIL, _CELL = QSize(176, 99), QSize(192, 142)
+
+
+def _thumbnail(lesson: Lesson) -> QIcon:
+    picture = QPixmap.fromImage(toned(QImage(str(LESSONS / ("card.svg" if lesson.is_card else f"{lesson.id}.png")))))
+    if picture.width() < px(_THUMBNAIL.width()) and not picture.isNull():
+        picture = picture.scaledToWidth(px(_THUMBNAIL.width()), Qt.TransformationMode.SmoothTransformation)
+    thumbnail = QIcon(picture)
+    # Qt would tint the chosen one.
+    thumbnail.addPixmap(picture, QIcon.Mode.Selected)
+    return thumbnail
 
 
 class LessonBrowser(QDialog):
@@ -23,20 +35,20 @@ class LessonBrowser(QDialog):
         described = tomllib.loads((LESSONS / "schools.toml").read_text("utf-8"))
         self.schools = {school: self._school_card(school, **facts) for school, facts in described.items()}
         self.list, self._summary = QListWidget(), label("", "muted", wrap=True)
-        self.list.setAccessibleName("Lessons")
+        describe(self.list, "Lessons", "Double-click a lesson to start it.")
         self.list.setObjectName("shelf")
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.list.setIconSize(_THUMBNAIL)
-        self.list.setGridSize(_CELL)
+        self.list.setIconSize(_THUMBNAIL * look.scale)
+        self.list.setGridSize(_CELL * look.scale)
         self.list.setWordWrap(True)
         for number, lesson in enumerate(lessons(), 1):
-            picture = QIcon(str(LESSONS / ("card.svg" if lesson.is_card else f"{lesson.id}.png")))
+            picture = _thumbnail(lesson)
             item = QListWidgetItem(picture, lesson.title if lesson.is_card else f"{number}. {lesson.title}", self.list)
             item.setToolTip(tip(lesson.summary))
-            item.setSizeHint(_CELL - QSize(6, 4))
+            item.setSizeHint((_CELL - QSize(6, 4)) * look.scale)
         self.list.currentRowChanged.connect(lambda place: self._summary.setText(lessons()[place].summary))
         self.list.itemDoubleClicked.connect(self._start)
         self.list.setCurrentRow(0)
@@ -49,9 +61,9 @@ class LessonBrowser(QDialog):
         layout = column(
             heading("Six schools"), row(*self.schools.values(), spacing=6), self.list, foot, spacing=8, on=self
         )
-        layout.setContentsMargins(14, 6, 14, 12)
+        styled(layout.setContentsMargins, 14, 6, 14, 12)
         layout.setStretch(2, 1)
-        self.resize(QSize(1200, 760).boundedTo(parent.size() - QSize(40, 40)))
+        self.resize((QSize(1200, 760) * look.scale).boundedTo(parent.size() - QSize(40, 40)))
         self.list.setFocus()
 
     def _school_card(self, school: str, idea: str, founders: str) -> QPushButton:
@@ -67,8 +79,8 @@ class LessonBrowser(QDialog):
         )
         for part in parts:
             part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        column(*parts[:2], None, parts[2], spacing=2, on=card).setContentsMargins(9, 6, 7, 6)
-        card.setStyleSheet("#swatch { min-height: 112px }")
+        column(*parts[:2], None, parts[2], spacing=2, on=card, margins=(9, 6, 7, 6))
+        card.setProperty("school", True)
         return card
 
     def _filter(self, school: str) -> None:

@@ -10,9 +10,12 @@ from mllab.lessons.lesson import Challenge, Question, Scene
 
 from ..controls.widgets import Card, button, column, heading, label, row, scrolling
 from ..document import Document
+from ..look import px, styled
 from .passage import Passage
 from .scene_controls import SceneControls
 from .tutor import Tutor
+
+_MARGIN = 10
 
 
 class _Option(QPushButton):
@@ -25,10 +28,10 @@ class _Option(QPushButton):
         self.setAccessibleName(text)
         self.setToolTip("Choose this answer.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        column(self.words, on=self).setContentsMargins(8, 4, 8, 4)
+        column(self.words, on=self, margins=(8, 4, 8, 4))
 
     def resizeEvent(self, event: object) -> None:
-        self.setFixedHeight(self.words.heightForWidth(self.width() - 16) + 10)
+        self.setFixedHeight(self.words.heightForWidth(self.width() - 2 * px(8)) + px(10))
 
 
 class ScenePage(QWidget):
@@ -103,7 +106,7 @@ class ScenePage(QWidget):
 def _box(title: str, *parts: QWidget, aside: Sequence[QWidget] = ()) -> QFrame:
     box = QFrame()
     box.setObjectName("box")
-    column(row(heading(title), None, *aside), *parts, spacing=5, on=box).setContentsMargins(9, 2, 9, 8)
+    column(row(heading(title), None, *aside), *parts, spacing=5, on=box, margins=(9, 2, 9, 8))
     return box
 
 
@@ -127,11 +130,18 @@ class LessonColumn(Card):
         )
         top.setStretch(0, 1)
         for each in (top, foot):
-            each.setContentsMargins(12, 0, 10, 0)
-        column(top, self.scroller, foot, on=self).setContentsMargins(0, 6, 0, 8)
+            styled(each.setContentsMargins, 12, 0, 10, 0)
+        column(top, self.scroller, foot, on=self, margins=(0, 6, 0, 8))
         tutor.turned.connect(self._show_scene)
         tutor.progressed.connect(self._follow_reveal)
         self._show_scene()
+
+    def read_on(self) -> bool:
+        """Scrolls to what lies below the edge, if anything does."""
+        bar = self.scroller.verticalScrollBar()
+        hidden = self.isVisible() and bar.maximum() - bar.value() > px(_MARGIN)
+        bar.setValue(bar.value() + bar.pageStep() * 4 // 5)
+        return hidden
 
     def _go_on(self) -> None:
         lesson = self._tutor.lesson

@@ -14,10 +14,10 @@ class DataStrip(QWidget):
     def __init__(self, document: Document, gap: int) -> None:
         super().__init__()
         self.table, self.exhibit = PointsTable(document), ExhibitView(document, label(PREPARED_DATA, "strong"))
-        hint = label("Type into a cell; an empty one is a gap. Delete removes rows.", "caption")
+        hint = label("Type into a cell; an empty one is a gap. Delete removes rows.", "caption", wrap=True)
         cards = Card(), Card()
         for card, parts in zip(cards, ((self.table, hint), (self.exhibit,)), strict=True):
-            column(*parts, spacing=2, on=card).setContentsMargins(8, 5, 8, 4)
+            column(*parts, spacing=2, on=card, margins=(8, 5, 8, 4))
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout = row(*cards, spacing=gap, on=self)
         layout.setStretch(0, 3)

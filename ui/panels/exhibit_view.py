@@ -13,8 +13,10 @@ from mllab.experiment import Experiment
 from mllab.scene.handles import Handle
 
 from ..canvas.legend import Entry, Legend
-from ..controls.widgets import button, column, label, row, tip
+from ..controls.lines import Lines
+from ..controls.widgets import button, column, label, row
 from ..document import Document
+from ..look import px, styled
 from .figure_view import FigureView
 from .listing_view import ListingView
 
@@ -24,10 +26,12 @@ class ExhibitView(QWidget):
         super().__init__()
         self._document, self._gesture = document, object()
         self._handle: Handle | None = None
-        self._caption = ""
         self.figure_view, self.listing_view = FigureView(), ListingView()
-        self.legend, self.long_legend, self.caption = Legend(1, pixels=11), Legend(1, pixels=11), label("", "caption")
-        self.caption.setFixedHeight(15)
+        self.legend, self.long_legend, self.caption = (
+            Legend(1, 1, pixels=11),
+            Legend(1, 3, pixels=11),
+            Lines("caption", 1, 2),
+        )
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
@@ -44,18 +48,17 @@ class ExhibitView(QWidget):
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.listing_view.row_clicked.connect(self._take_row)
-        top = row(title, self.legend, self.pin, self.reset, self.copy, *buttons, spacing=2)
-        top.addStrut(22)
-        column(top, self.long_legend, self._pages, self.caption, spacing=0, on=self)
-        for widget in (self, self.caption):
-            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.figure_view.moved.connect(self._fit_texts)
-        self.legend.resized.connect(self._fit_texts)
+        self.top = row(title, self.legend, self.pin, self.reset, self.copy, *buttons, spacing=2)
+        styled(title.setMinimumHeight, 22)
+        column(self.top, self.long_legend, self._pages, self.caption, spacing=0, on=self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.figure_view.moved.connect(self._place_legend)
+        self.legend.resized.connect(self._place_legend)
 
     def show_content(self, content: Figure | Listing) -> None:
-        self._handle, self._caption, now = content.handle, content.caption, self._document.experiment
+        self._handle, now = content.handle, self._document.experiment
         self._veil.hide()
-        self.caption.setToolTip(tip(content.caption))
+        self.caption.say(content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
         self.copy.setVisible(isinstance(content, Listing))
@@ -65,11 +68,11 @@ class ExhibitView(QWidget):
         else:
             self._pages.setCurrentWidget(self.listing_view)
             self.listing_view.show_listing(content)
-        self._fit_texts()
+        self._place_legend()
 
     def figure_aspect(self) -> float:
         """Of the area inside ordinary axes."""
-        return round(max(self.width() - 61, 20) / max(self.height() - 76, 20), 2)
+        return round(max(self.width() - px(61), 20) / max(self.height() - px(76), 20), 2)
 
     def mark_stale(self) -> None:
         """Fades what is shown, so that it is not taken for the present model's."""
@@ -78,11 +81,10 @@ class ExhibitView(QWidget):
         self._veil.show()
 
     def resizeEvent(self, event: object) -> None:
-        self._fit_texts()
+        self._place_legend()
 
-    def _fit_texts(self) -> None:
-        metrics, figure = self.caption.fontMetrics(), self.figure_view.figure
-        self.caption.setText(metrics.elidedText(self._caption, Qt.TextElideMode.ElideRight, self.width()))
+    def _place_legend(self) -> None:
+        figure = self.figure_view.figure
         shown = figure if self._pages.currentWidget() is self.figure_view else None
         entries = [Entry(text, ink) for text, ink in shown.legend] if shown else []
         # A legend too long for the title's line gets one of its own.

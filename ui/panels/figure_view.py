@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QRubberBand
 
 from mllab.contract.figures import Figure, Spots
 
+from ..look import px
 from ..plot.plot import Plot
 
 _REACH, _LEAST_DRAG = 12, 5
@@ -21,6 +22,7 @@ class FigureView(Plot):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setAccessibleName("Figure")
         self.figure: Figure | None = None
         self._axes: object = None
         self._dragging: Figure | None = None
@@ -29,6 +31,7 @@ class FigureView(Plot):
 
     def show_figure(self, figure: Figure) -> None:
         self.figure = figure
+        self.setAccessibleDescription(figure.caption)
         axes = (figure.x_label, figure.y_label, figure.x_ticks, figure.y_ticks)
         if (axes, figure.window, figure.ratio) != self._axes:
             self._axes = (axes, figure.window, figure.ratio)
@@ -48,7 +51,7 @@ class FigureView(Plot):
         same = (spots.points == spots.points[distances.argmin()]).all(axis=1)
         # In a grid of named cells, a click anywhere in the cell will do.
         cell = self.figure and self.figure.y_ticks and np.abs(spots.points[same][0] - self.to_place(pixel)).max() <= 0.5
-        return np.unique(spots.numbers[same]).tolist() if cell or distances.min() <= _REACH else []
+        return np.unique(spots.numbers[same]).tolist() if cell or distances.min() <= px(_REACH) else []
 
     def _boxed(self, spots: Spots, box: QRect) -> list[int]:
         x, y = self.to_pixels(spots.points).T

@@ -1,13 +1,14 @@
 """Shows a listing as a table, which can be copied."""
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mllab.contract.figures import Listing
 from mllab.export.tables import delimited, exhibit_columns
 
-from ..controls.widgets import tip
+from ..controls.widgets import describe, tip
+from ..look import px, styled
 from ..theme import colour
 
 Index = QModelIndex | QPersistentModelIndex
@@ -42,20 +43,23 @@ class ListingView(QTableView):
         super().__init__()
         self._cells = _Cells(self)
         self.setModel(self._cells)
+        describe(self, "Table", "Click a row, or press Enter on it, to choose what it stands for.")
+        self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setMouseTracking(True)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(18)
-        self.verticalHeader().setDefaultSectionSize(18)
+        styled(self.verticalHeader().setMinimumSectionSize, 18)
+        styled(self.verticalHeader().setDefaultSectionSize, 18)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setMinimumSectionSize(16)
+        styled(header.setMinimumSectionSize, 16)
         self.entered.connect(lambda index: self.pointed.emit(self._number(index, "part")))
         self.clicked.connect(self._click)
+        styled(self._fit_columns)
 
     @property
     def listing(self) -> Listing:
@@ -67,9 +71,13 @@ class ListingView(QTableView):
         self._cells.beginResetModel()
         self._cells.listing = listing
         self._cells.endResetModel()
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        listing = self.listing
         # Measuring the longest text of a column is far quicker than letting Qt ask for every cell.
         for place, texts in enumerate(zip(listing.header, *listing.rows, strict=True)):
-            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 14)
+            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + px(14))
 
     def copy(self) -> None:
         """As tab-separated text, which a spreadsheet reads as numbers and plain words."""
@@ -83,6 +91,12 @@ class ListingView(QTableView):
         self.row_clicked.emit(index.row())
         if (number := self._number(index, "object")) is not None:
             self.chosen.emit([number])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._click(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)

@@ -8,6 +8,7 @@ from mllab.contract.figures import Figure, Listing, nothing_to_show
 
 from ..controls.widgets import Card, Picker, button, column
 from ..document import Document
+from ..look import px, styled
 from .exhibit_view import ExhibitView
 
 
@@ -27,9 +28,13 @@ class Panel(Card):
         )
         self.exhibit = ExhibitView(document, self.title, self.enlarge)
         self.figure_view, self.listing_view = self.exhibit.figure_view, self.exhibit.listing_view
-        column(self.exhibit, on=self).setContentsMargins(8, 5, 8, 4)
+        column(self.exhibit, on=self, margins=(8, 5, 8, 4))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.exhibit.top.setStretch(0, 1000)
+        self.exhibit.top.setStretch(1, 1)
         self.show_nothing()
+        styled(self._fit_title)
 
     def show_nothing(self) -> None:
         title = self.title.currentData() or "Panel"
@@ -37,8 +42,14 @@ class Panel(Card):
 
     def show_content(self, offered: Sequence[str], title: str, content: Figure | Listing) -> None:
         self.title.offer({each: each for each in offered}, title)
-        self.title.setFixedWidth(int(self.title.fontMetrics().horizontalAdvance(title) * 1.04) + 30)
+        self.figure_view.setAccessibleName(title)
+        self._fit_title()
         self.exhibit.show_content(content)
+
+    def _fit_title(self) -> None:
+        """In a narrow panel it gives way to the buttons."""
+        self.title.ensurePolished()
+        self.title.setMaximumWidth(self.title.fontMetrics().horizontalAdvance(self.title.currentText()) + px(32))
 
     def _choose(self, title: str) -> None:
         titles = list(self._document.view.panels)

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from mllab.data.point_cells import cell_text, column_names, with_cell
 from mllab.errors import InputError
 
+from ..controls.widgets import describe
 from ..document import Document
+from ..look import px, styled
 from ..plot.dots import class_icon
 from ..theme import colour
 from .listing_view import ROOT, Index
@@ -83,25 +85,26 @@ class PointsTable(QTableView):
         self._document, self.cells = document, _Cells(document, self)
         self._following = False
         self.setModel(self.cells)
-        self.setAccessibleName("Points")
+        describe(self, "Points", "Choose rows to ring their points. Double-click a cell, or type, to edit it.")
+        self.setTabKeyNavigation(False)
         self.setWordWrap(False)
-        self.setIconSize(QSize(12, 12))
+        styled(self.setIconSize, lambda: QSize(px(12), px(12)))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(20)
+        styled(self.verticalHeader().setDefaultSectionSize, 20)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.selectionModel().selectionChanged.connect(self._choose)
         document.changed.connect(self._follow)
-        self._fit_columns()
+        styled(self._fit_columns)
 
     def showEvent(self, event: object) -> None:
         self._follow()
 
     def _fit_columns(self) -> None:
         for place, name in enumerate(self.cells.names, 1):
-            self.setColumnWidth(place, min(max(self.fontMetrics().horizontalAdvance(name) + 12, 88), 200))
-        self.setColumnWidth(0, 56)
+            self.setColumnWidth(place, min(max(self.fontMetrics().horizontalAdvance(name) + px(12), px(88)), px(200)))
+        self.setColumnWidth(0, px(56))
 
     def _rows(self) -> list[int]:
         selection = self.selectionModel().selection()

@@ -12,8 +12,9 @@ from mllab.scene.messages import View
 from mllab.scene.studies.desk import STUDIES, Report, StudyRequest, studies_for
 from mllab.scene.studies.study import Sheet, Study
 
-from ..controls.widgets import Card, Picker, button, column, label, row
+from ..controls.widgets import Card, Picker, button, column, describe, label, row
 from ..document import Document
+from ..look import styled
 from ..worker_client import WorkerClient
 from .exhibit_view import ExhibitView
 
@@ -33,13 +34,13 @@ class StudyStrip(Card):
         self._running = False
         self.picker = Picker("Study", self._choose, "What is studied.")
         self.picker.setObjectName("title")
-        self.picker.setFixedWidth(160)
+        styled(self.picker.setFixedWidth, 160)
         self.menu_names = [label("", "muted") for _ in range(_MOST_MENUS)]
         self.menus = [Picker("Choice", lambda key: self._read_menus()) for _ in range(_MOST_MENUS)]
         self.progress = QProgressBar(textVisible=False, maximum=100)
-        self.progress.setFixedHeight(3)
+        styled(self.progress.setFixedHeight, 3)
         self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
-        self.switch.setFixedWidth(66)
+        styled(self.switch.setFixedWidth, 66)
         policy = self.switch.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.switch.setSizePolicy(policy)
@@ -48,7 +49,7 @@ class StudyStrip(Card):
         self._titles = [label("", "strong") for _ in range(_MOST_EXHIBITS)]
         self.exhibits = [ExhibitView(document, title) for title in self._titles]
         for menu in self.menus:
-            menu.setMaximumWidth(170)
+            styled(menu.setMaximumWidth, 170)
         self._body = row(self.notice, *self.exhibits, spacing=10)
         top = row(
             self.picker,
@@ -60,7 +61,7 @@ class StudyStrip(Card):
         for menu in self.menus:
             top.setStretchFactor(menu, 10)
         layout = column(top, self.progress, self._body, spacing=2, on=self)
-        layout.setContentsMargins(8, 5, 8, 4)
+        styled(layout.setContentsMargins, 8, 5, 8, 4)
         layout.setStretch(2, 1)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         # A drag would start the work anew at every event, so the request waits for a short lull.
@@ -181,7 +182,7 @@ class StudyStrip(Card):
             picker.setVisible(place < len(menus))
             if place < len(menus):
                 name.setText(menus[place].label)
-                picker.setAccessibleName(menus[place].label)
+                describe(picker, menus[place].label, f"{menus[place].label}: a choice for this study.")
                 picker.offer(menus[place].given(request.wishes), request.wishes[menus[place].key])
 
     def _receive(self, number: int, reply: Report | InputError) -> None:

@@ -2,47 +2,58 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 
+from ..look import look, px
 from ..theme import colour, font
 
-_NAME_ROOM = 15
+TickLabel = tuple[QRectF, Any, str]
+_NAME_ROOM, _SHORTEST_NAME = 15, 24
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
-        super().__init__(side, pen=colour("faint"), textPen=colour("muted"), maxTickLength=3)
-        self.setStyle(tickFont=font(11), tickTextOffset=2, hideOverlappingLabels=False, autoExpandTextSpace=False)
+        super().__init__(side)
+        self.setStyle(hideOverlappingLabels=False, autoExpandTextSpace=False)
         self._upright = side == "left"
         self._state: object = None
-        self.title = ""
+        self.title, self._named = "", False
+
+    def restyle(self) -> None:
+        self._state = None
+        self.setPen(colour("faint"), width=look.scale)
+        self.setTextPen(colour("muted"))
+        self.setStyle(tickFont=font(11), tickTextOffset=px(2), tickLength=px(3))
 
     def describe(
         self, low: float, high: float, title: str, ticks: Sequence[tuple[float, str]] | None, shown: bool, resize: bool
     ) -> None:
         if (state := (low, high, title, ticks, shown)) == self._state:
             return
-        self._state, self.title = state, title
+        self._state, self.title, self._named = state, title, ticks is not None
         self.setRange(low, high)
         self.setTicks(None if ticks is None else [list(ticks)])
         self.setOpacity(float(shown))
         if not resize:
             return
         if not self._upright:
-            self.setHeight((19 + _NAME_ROOM) * shown)
+            self.setHeight(px(19 + _NAME_ROOM) * shown)
             return
         # The width goes by the range alone: if it went by the height, the two could chase each other.
         spacing = _round_spacing((high - low) / 6)
         texts = [text for _, text in ticks] if ticks else self.tickStrings([low, high], 1, spacing)
-        self.setWidth((_NAME_ROOM + 8 + 6.5 * max(4, *map(len, texts))) * shown)
+        self.setWidth((_NAME_ROOM + 8 + 6.5 * max(4, *map(len, texts))) * look.scale * shown)
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         widest = max(map(len, self.tickStrings([low, high], 1, _round_spacing((high - low) / 6))))
-        count = min(max(pixels / (32 if self._upright else 26 + 7 * widest), 2), 6 if self._upright else 12)
+        count = min(
+            max(pixels / look.scale / (32 if self._upright else 26 + 7 * widest), 2), 6 if self._upright else 12
+        )
         spacing = _round_spacing((high - low) / count)
         return [(spacing, [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)])]
 
@@ -55,6 +66,25 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             texts = [f"{value:.{count}e}" if value else "0" for value, count in zip(values, digits, strict=True)]
         return [text.replace("-", "−") for text in texts]
 
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        specs = super().generateDrawSpecs(painter)
+        return (*specs[:2], self._kept_apart(specs[2])) if specs and self._named else specs
+
+    def _kept_apart(self, labels: list[TickLabel]) -> list[TickLabel]:
+        """Names are shortened to the room between ticks. A shortened number would mislead, so some are left out."""
+        metrics, kept, before = QFontMetrics(font(11)), list[TickLabel](), QRectF()
+        centres = sorted(box.center().x() for box, _, _ in labels)
+        room = math.inf if self._upright else min((b - a for a, b in pairwise(centres)), default=math.inf) - px(3)
+        for box, flags, text in labels:
+            is_name = text[:1].isalpha() and room > px(_SHORTEST_NAME)
+            shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(min(room, 1e4))) if is_name else text
+            inked = QRectF(0, 0, metrics.horizontalAdvance(shown) + 2, metrics.capHeight() + px(2))
+            inked.moveCenter(box.center())
+            if not inked.intersects(before):
+                kept.append((box, flags, shown))
+                before = inked
+        return kept
+
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:
         """The title is painted as plain text, since pyqtgraph's own label would read it as HTML."""
         super().drawPicture(painter, *specs)
@@ -62,9 +92,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self._upright:
             painter.rotate(-90)
         room = (
-            QRectF(-height, 0, height, _NAME_ROOM)
+            QRectF(-height, 0, height, px(_NAME_ROOM))
             if self._upright
-            else QRectF(0, height - _NAME_ROOM, width, _NAME_ROOM)
+            else QRectF(0, height - px(_NAME_ROOM), width, px(_NAME_ROOM))
         )
         painter.setClipping(False)
         painter.setFont(font(11))

@@ -53,7 +53,6 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 
 
     Its pens are measured in the screen's own pixels, of which there are `density` to a logical one.
     """
-    density *= look.weight
     paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
     if shape == "cross":
         return _cross(), pg.mkPen(paint, width=1.2 * density), clear
@@ -142,13 +141,13 @@ def _alike(new: Dots, old: Dots) -> bool:
 
 
 def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
-    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density)
+    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density * look.scale)
     brushes: QBrush | list[QBrush] = brush
     if dots.shades is not None:
-        pen = _style(dots.ink, "dot", False, 0.7, item.density)[1]
+        pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
         brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
-    size = np.round(dots.size * look.weight * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
@@ -178,6 +177,6 @@ def class_icon(number: Ink) -> QIcon:
     pixmap = QPixmap(px(48), px(48))
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painter.scale(3, 3)
-        paint_dot(painter, QPointF(px(8), px(8)), number, px(11))
+        painter.scale(3 * look.scale, 3 * look.scale)
+        paint_dot(painter, QPointF(8, 8), number, 11)
     return QIcon(pixmap)

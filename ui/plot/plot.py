@@ -5,13 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from mllab.arrays import Floats
 from mllab.contract.marks import Dots, Line, Mark, Text, Window
 
+from ..look import px, styled
+from ..theme import colour
 from .axis import Axis
 from .dots import DotLayer
+from .key_pointer import KeyPointer
 from .strokes import StrokeLayer
 
 Ticks = Sequence[tuple[float, str]] | None
@@ -24,18 +28,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     """The visible window or its size in pixels has changed."""
 
     def __init__(self) -> None:
-        super().__init__(background="w")
+        super().__init__(background=None)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
         self.view_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.view_box.disableAutoRange()
         self.view_box.setZValue(2)
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         self._grid = pg.GraphicsLayout()
-        self._grid.setContentsMargins(0, 5, 11, 0)
         self._grid.setSpacing(0)
         for item, row, column in ((self.y_axis, 0, 0), (self.view_box, 0, 1), (self.x_axis, 1, 1)):
             self._grid.addItem(item, row, column)
@@ -53,6 +56,22 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._ticks: tuple[Ticks, Ticks] = (None, None)
         self._arranging = False
         self.view_box.sigResized.connect(self._arrange)
+        self.pointer = KeyPointer(self)
+        self._dot_layers = [self.dots]
+        styled(self._restyle)
+
+    def _restyle(self) -> None:
+        self.setBackground(colour("paper"))
+        self._grid.setContentsMargins(0, px(5), px(11), 0)
+        for axis in (self.x_axis, self.y_axis):
+            axis.restyle()
+        for layer in self._dot_layers:
+            layer.restyle()
+        self._arrange()
+
+    def dot_layer(self, depth: float) -> DotLayer:
+        self._dot_layers.append(DotLayer(self, depth))
+        return self._dot_layers[-1]
 
     def area(self) -> QRectF:
         """The rectangle inside the axes, in pixels."""
@@ -108,6 +127,24 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         self._arranging = False
         self.moved.emit()
+
+    def take_keyboard(self) -> None:
+        self.setFocus()
+        self.pointer.appear()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.pointer.appear()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.pointer.vanish()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.pointer.obey(event))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Shift, Qt.Key.Key_Alt):
+            self.pointer.hold(Qt.MouseButton.NoButton)
 
     def leaveEvent(self, event: object) -> None:
         """pyqtgraph's own hover machinery is not used."""

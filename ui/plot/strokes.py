@@ -7,13 +7,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.arrays import Floats
 from mllab.contract.marks import Area, Formula, Line, Mark, Regions, Text, Tile
 
-from ..theme import backdrop_colours, colour, font, image_of, value_colours
+from ..look import look
+from ..theme import backdrop_colours, colour, font, image_of, inked, value_colours
 
 _FORMULA_GAP = 4
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
@@ -36,10 +36,11 @@ class StrokeLayer(QGraphicsItem):
         return QRectF(0, 0, 1e5, 1e5)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        area = self._area()
-        painter.setClipRect(area)
+        painter.setClipRect(self._area())
+        painter.scale(look.scale, look.scale)
+        area = QRectF(self._area().topLeft() / look.scale, self._area().size() / look.scale)
         for mark in self.shown:
-            pixels = np.clip(self._to_pixels(mark.points), -1e6, 1e6)
+            pixels = np.clip(self._to_pixels(mark.points) / look.scale, -1e6, 1e6)
             if not np.isfinite(pixels).any():
                 continue
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
@@ -72,7 +73,7 @@ def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> Non
 
 
 def _paint_formula(painter: QPainter, formula: Formula, area: QRectF) -> None:
-    pictures = [QSvgRenderer(piece) for piece in formula.pieces]
+    pictures = [inked(piece) for piece in formula.pieces]
     for scale in np.geomspace(1.3, 0.1, 40).tolist():
         boxes = _flowed([picture.viewBoxF() for picture in pictures], area.width() / scale)
         whole = reduce(QRectF.united, boxes)
@@ -99,7 +100,7 @@ def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:
 
 
 def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
-    pen = QPen(colour(line.ink, line.opacity), line.width)
+    pen = QPen(colour(line.ink, line.opacity), line.width * look.weight)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
@@ -116,7 +117,7 @@ def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
 
 
 def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> None:
-    painter.setFont(font(11))
+    painter.setFont(font(11, scaled=False))
     metrics = painter.fontMetrics()
     box = QRectF(0, 0, metrics.horizontalAdvance(text.text) + 8, metrics.height() + 2)
     across, down = _ANCHORS[text.anchor]

@@ -1,0 +1,62 @@
+"""Chooses the theme and the size of everything for a window, and remembers how the window was left."""
+
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from .files.memory import settings
+from .look import Look
+from .theme import change_look
+
+THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
+_LARGEST_AT_FIRST, _FRAME = QSize(1440, 900), 40
+# The lab grows with the window so as to be laid out in about this much room.
+_DESK, _HALL = QSize(1700, 880), QSize(1024, 576)
+_STEPS, _HALL_WEIGHT, _SETTLING_MILLISECONDS = 8, 1.25, 120
+
+
+class Appearance(QObject):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self.large = window, False
+        self._hints = QGuiApplication.styleHints()
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
+        self._settling.timeout.connect(self.adapt)
+        self._hints.colorSchemeChanged.connect(self.adapt_soon)
+        remembered = str(settings().value("theme"))
+        self._take(remembered if remembered in THEMES else "System")
+
+    def choose_theme(self, name: str) -> None:
+        settings().setValue("theme", name)
+        self._take(name)
+
+    def _take(self, name: str) -> None:
+        self.theme = name
+        # The window's frame and the system's own dialogs follow this.
+        self._hints.setColorScheme(THEMES[name])
+        self.adapt()
+
+    def adapt_soon(self) -> None:
+        self._settling.start()
+
+    def adapt(self) -> None:
+        self._settling.stop()
+        dark = self.theme == "Dark" or (self.theme == "System" and self._hints.colorScheme() == Qt.ColorScheme.Dark)
+        room, size = _HALL if self.large else _DESK, self._window.size()
+        scale = max(int(_STEPS * min(size.width() / room.width(), size.height() / room.height())) / _STEPS, 1)
+        change_look(Look(dark, scale, _HALL_WEIGHT if self.large else 1))
+
+    def show_as_left(self) -> None:
+        """Qt brings a remembered window back onto a screen that is there."""
+        window, left = self._window, settings().value("geometry")
+        if not (isinstance(left, QByteArray) and window.restoreGeometry(left)):
+            screen = window.screen().availableSize()
+            window.resize(_LARGEST_AT_FIRST.boundedTo(screen).expandedTo(screen * 0.8))
+            if screen.height() <= _LARGEST_AT_FIRST.height() + _FRAME:
+                window.setWindowState(Qt.WindowState.WindowMaximized)
+        self.adapt()
+        window.show()
+
+    def remember(self, geometry: QByteArray) -> None:
+        self._settling.stop()
+        settings().setValue("geometry", geometry)

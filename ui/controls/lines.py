@@ -1,0 +1,63 @@
+"""Text above or below a plot, which takes the lines that it needs without making the plot jump about."""
+
+from time import perf_counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from ..look import styled
+from .widgets import tip
+
+_REST_SECONDS = 0.5
+
+
+class LineCount:
+    """It grows at once, but does not shrink during a drag or while training plays."""
+
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most, self.now = least, most, least
+        self._asked = 0.0
+
+    def fit(self, needed: int, afresh: bool) -> int:
+        rested, self._asked = perf_counter() - self._asked > _REST_SECONDS, perf_counter()
+        self.now = min(max(needed, self.least if rested or afresh else self.now), self.most)
+        return self.now
+
+
+class Lines(QLabel):
+    """What does not fit in the most lines ends in an ellipsis, and is in the tooltip."""
+
+    def __init__(self, style: str, least: int, most: int) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName(style)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._count, self._whole = LineCount(least, most), ""
+        styled(self._fit)
+
+    def say(self, text: str) -> None:
+        if text != self._whole:
+            self._whole = text
+            self.setToolTip(tip(text))
+            self._fit(afresh=False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def heightForWidth(self, width: int) -> int:
+        return self.maximumHeight()
+
+    def _fit(self, afresh: bool = True) -> None:
+        self.ensurePolished()
+        metrics, text = self.fontMetrics(), self._whole
+
+        def needed() -> int:
+            box = metrics.boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, text)
+            return round(box.height() / metrics.lineSpacing())
+
+        lines = self._count.fit(needed(), afresh)
+        while needed() > lines and " " in text:
+            text = text.rpartition(" ")[0] + "…"
+        self.setText(text)
+        self.setFixedHeight(lines * (metrics.lineSpacing() + 1))

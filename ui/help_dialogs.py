@@ -1,0 +1,67 @@
+"""The sheet of shortcuts, which is read off the commands, and the About box."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
+
+from .controls.widgets import button, column, heading, keys_of, label, row
+from .look import px
+from .plot.key_pointer import PLOT_KEYS
+
+_COLUMNS = 4
+
+
+def shortcuts_in(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
+    for action in actions:
+        if isinstance(menu := action.menu(), QMenu):
+            if inner := [keys for _, keys in shortcuts_in(menu.actions())]:
+                yield action.iconText(), f"{inner[0]} to {inner[-1]}"
+        elif action.shortcuts():
+            yield action.iconText().rstrip("…"), keys_of(action)
+
+
+def _as_on_this_system(keys: str) -> str:
+    return QKeySequence(keys.replace("Arrows", "A")).toString(QKeySequence.SequenceFormat.NativeText) + "rrows" * (
+        "Arrows" in keys
+    )
+
+
+class ShortcutSheet(QDialog):
+    def __init__(self, parent: QWidget, groups: Mapping[str, Iterable[QAction]]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Shortcuts")
+        self.listed = {title: dict(shortcuts_in(actions)) for title, actions in groups.items()}
+        self.listed["In a plot"] = {name: _as_on_this_system(keys) for name, keys in PLOT_KEYS.items()}
+        columns = [column(spacing=3) for _ in range(_COLUMNS)]
+        for title, shortcuts in self.listed.items():
+            shortest = min(columns, key=lambda each: each.count())
+            shortest.addWidget(heading(title))
+            for name, keys in shortcuts.items():
+                shortest.addLayout(row(label(name, "sentence"), None, label(keys, "keys"), spacing=8))
+            shortest.addSpacing(px(8))
+        for each in columns:
+            each.addStretch()
+        column(row(*columns, spacing=22), _closer(self), on=self, margins=(18, 10, 18, 12))
+
+
+class About(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        # Importing it would slow the launch.
+        from importlib.metadata import version
+
+        super().__init__(parent)
+        self.setWindowTitle("About mllab")
+        picture = label()
+        picture.setPixmap(QApplication.windowIcon().pixmap(px(72)))
+        words = column(
+            label(f"mllab {version('mllab')}", "brand"),
+            label("A laboratory for classical machine learning."),
+            label("Made with Qt, pyqtgraph, NumPy and SciPy, and set in Inter.", "muted"),
+            None,
+        )
+        column(row(picture, words, spacing=16), _closer(self), on=self, margins=(18, 18, 18, 12))
+
+
+def _closer(dialog: QDialog) -> QHBoxLayout:
+    return row(None, button("Close", "Back to the lab.", dialog.accept, style="primary"))
