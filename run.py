@@ -61,12 +61,12 @@ def main(words: list[str]) -> int:
         sys.exit("mllab needs Python 3.11 or later.")
     first, rest = words[0] if words else "", words[1:]
     tasks = {
-        "test": [["pytest", *rest]],
+        "test": [["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
         "benchmark": [["benchmarks", *rest]],
     }
-    if first not in ("fit", "sweep", "compare", "methods", "check") and not first.startswith("-"):
-        provide_qt_libraries(x11=first != "test" and not os.environ.get("WAYLAND_DISPLAY"))
+    if first not in ("fit", "sweep", "compare", "methods", "lessons", "check") and not first.startswith("-"):
+        provide_qt_libraries(x11=first not in ("test", "render") and not os.environ.get("WAYLAND_DISPLAY"))
     provide_environment(for_development=first in tasks)
     if first in tasks:
         return max(subprocess.call([PYTHON, "-m", *command], cwd=ROOT) for command in tasks[first])

@@ -1,4 +1,5 @@
 import os
+import sys
 import uuid
 from pathlib import Path
 
@@ -30,3 +31,18 @@ def themed(qapp):
     from mllab.ui.theme import apply_theme
 
     apply_theme(qapp)
+
+
+@pytest.fixture
+def memory_cap():
+    """On Linux, taking over a gigabyte more is a MemoryError."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, before[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, before)

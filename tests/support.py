@@ -89,3 +89,21 @@ def slopes(function, at, step=1e-6):
     """Central finite differences."""
     moves = np.eye(len(at)) * step
     return np.array([(function(at + move) - function(at - move)) / (2 * step) for move in moves])
+
+
+ODD_VALUES = [None, True, -1, 0, 2.5, 7, "", "x", [], [[]], [1], {}, {"a": 1}, 1e400, 10**400]
+
+
+def places_in(value):
+    """The path to every part of nested lists and dictionaries; of a list, to its first two items."""
+    for key in value if isinstance(value, dict) else range(min(len(value), 2)) if isinstance(value, list) else ():
+        yield (key,)
+        yield from ((key, *rest) for rest in places_in(value[key]))
+
+
+def damaged(whole, place, value):
+    part = whole
+    for key in place[:-1]:
+        part = part[key]
+    part[place[-1]] = value
+    return whole

@@ -7,11 +7,29 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import EVERY_TASK, example_for, experiment_of, finished, open_experiment, save_experiment, served
+from support import (
+    EVERY_TASK,
+    ODD_VALUES,
+    damaged,
+    example_for,
+    experiment_of,
+    finished,
+    open_experiment,
+    places_in,
+    save_experiment,
+    served,
+)
 
 import mllab
+from mllab.contract.marks import Window
+from mllab.data.column_edits import on_principal_plane
+from mllab.data.preparation import Preparation
+from mllab.experiment import experiment_on
+from mllab.experiment_file import open_workspace
+from mllab.workspace import Arrangement, Source, Workspace
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.mllab"
+FORMAT_2 = FORMAT_1.with_stem("format-2")
 
 
 @pytest.mark.parametrize(("id", "task"), EVERY_TASK)
@@ -48,6 +66,25 @@ def test_a_failed_save_harms_nothing(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_read_only_file_or_folder_is_left_alone(tmp_path, monkeypatch):
+    experiment, path = open_experiment(FORMAT_1), tmp_path / "a.mllab"
+    path.write_text("kept")
+
+    def refuse(*arguments):
+        raise PermissionError(13, "Permission denied")
+
+    # Tests may run as root, whom no permission binds.
+    for owner, name, stand_in, words in (
+        (os, "access", lambda *_: False, "read-only"),
+        (Path, "open", refuse, "denied"),
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, stand_in)
+            with pytest.raises(mllab.InputError, match=words):
+                save_experiment(experiment, path)
+        assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "kept")
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -64,29 +101,55 @@ def test_a_bad_file_gets_a_sentence(change, message, tmp_path):
         open_experiment(tmp_path / "a.mllab")
 
 
-def places_in(value):
-    for key in value if isinstance(value, dict) else range(min(len(value), 2)) if isinstance(value, list) else ():
-        yield (key,)
-        yield from ((key, *rest) for rest in places_in(value[key]))
+def full_workspace():
+    """It uses every part of format 2."""
+    columns = {
+        "a": [0.5, None, 2, 3, 4, 5.5, 1, 2],
+        "b": [*range(8)],
+        "c": [3, 1, 4, 1, 5, 9, 2, 6],
+        "t": [*"xyxyxyyx"],
+        "k": [*"uuuuvvvv"],
+    }
+    experiment = experiment_on(mllab.dataset(columns, "k", ["a", "b", "t"]), mllab.method("knn", k=1))
+    points = on_principal_plane(experiment.points, experiment.training, experiment.preparation)
+    experiment = replace(
+        experiment, points=points, preparation=Preparation(scale="rank", gaps="median"), share_labelled=0.8
+    )
+    ghost, window = (((0.0, 1.0), (2.0, 3.0)),), Window(-2, 2, -1, 1)
+    arrangement = Arrangement(
+        "Study", ("ROC", "", ""), 0, window, {"truth": True}, 2, (), (0.5, 0.5), "Validation", {"folds": "10"}, ghost
+    )
+    return Workspace(experiment, Source("a.csv", ("A note.",), tuple(columns)), arrangement)
+
+
+def test_format_2_holds_everything():
+    opened, expected = open_workspace(FORMAT_2), full_workspace()
+    assert (opened.source, opened.arrangement) == (expected.source, expected.arrangement)
+    assert np.allclose(opened.experiment.points.places, expected.experiment.points.places)
+    lens = opened.experiment.points.lens
+    assert opened.experiment == replace(expected.experiment, points=replace(expected.experiment.points, lens=lens))
 
 
 @settings(
-    derandomize=True, deadline=None, max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture]
+    derandomize=True, deadline=2000, max_examples=500, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
 @given(
-    st.sampled_from(list(places_in(json.loads(FORMAT_1.read_text())))),
-    st.sampled_from([None, True, -1, 0, 2.5, 7, "", "x", [], [[]], [1], {}, {"a": 1}, 1e400, 10**400]),
+    st.sampled_from(
+        [(file, place) for file in (FORMAT_1, FORMAT_2) for place in places_in(json.loads(file.read_text()))]
+    ),
+    st.sampled_from(ODD_VALUES),
 )
-def test_any_damage_gives_a_sentence_or_a_working_experiment(tmp_path, place, value):
-    saved = part = json.loads(FORMAT_1.read_text())
-    for key in place[:-1]:
-        part = part[key]
-    part[place[-1]] = value
-    (tmp_path / "a.mllab").write_text(json.dumps(saved))
+def test_any_damage_gives_a_sentence_or_a_working_experiment(tmp_path, memory_cap, where, value):
+    file, place = where
+    (tmp_path / "a.mllab").write_text(json.dumps(damaged(json.loads(file.read_text()), place, value)))
     try:
-        experiment = open_experiment(tmp_path / "a.mllab")
+        workspace = open_workspace(tmp_path / "a.mllab")
     except mllab.InputError:
         return
-    assert served(experiment, truth=True)
+    experiment = workspace.experiment
+    assert served(
+        experiment,
+        **vars((workspace.arrangement or Arrangement()).view(experiment)) | {"truth": True, "pixels": (30, 20)},
+    )
     save_experiment(experiment, tmp_path / "b.mllab")
     assert open_experiment(tmp_path / "b.mllab") == experiment

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from odf import opendocument
 from odf import table as odf_table
@@ -259,9 +259,15 @@ def damaged(draw):
     return draw(st.sampled_from([kind, None])), content
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@settings(
+    derandomize=True,
+    deadline=3000,
+    max_examples=300,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(st.tuples(st.sampled_from([None, *FORMATS]), st.binary(max_size=200)) | damaged())
-def test_any_bytes_give_data_or_a_message(tmp_path_factory, case):
+def test_any_bytes_give_data_or_a_message(tmp_path_factory, memory_cap, case):
     kind, content = case
     (path := tmp_path_factory.getbasetemp() / "arbitrary").write_bytes(content)
     with contextlib.suppress(InputError):

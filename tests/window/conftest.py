@@ -1,14 +1,38 @@
 import pytest
 from mllab.ui.window import MainWindow
+from mllab.ui.worker_client import WorkerClient
 from user import User
 
 
+class SharedWorker(WorkerClient):
+    """Outlives a test's window, which spares each test a second of starting Python and Numba."""
+
+    lent = False
+
+    def stop(self):
+        if not self.lent:
+            super().stop()
+
+
+@pytest.fixture(scope="session")
+def shared_worker(themed):
+    worker = SharedWorker()
+    yield worker
+    worker.stop()
+
+
 @pytest.fixture
-def user(themed, qtbot, capfd):
-    window = MainWindow()
+def user(shared_worker, qtbot, capfd):
+    def close(window):
+        shared_worker.lent = shared_worker.completed == shared_worker.asked
+        window.close_without_asking()
+        shared_worker.lent = False
+        shared_worker.completed = shared_worker.asked
+
+    window = MainWindow(worker=shared_worker)
     window.resize(1280, 720)
     window.show()
-    qtbot.addWidget(window, before_close_func=MainWindow.close_without_asking)
+    qtbot.addWidget(window, before_close_func=close)
     user = User(window, qtbot)
     user.wait()
     yield user

@@ -19,6 +19,8 @@ app, window = open_window()
 window.files.save_to(Path(sys.argv[1]))
 now = window.document.experiment
 window.document.edit(now.with_points(now.points.added(np.array([[1.25, 2.5]]), 1)), "Point")
+window.commands["Study"].trigger()
+window.exporter.copy("canvas", ".png")
 watch = QTimer(interval=20)
 watch.timeout.connect(lambda: any(Path(os.environ["MLLAB_HOME"]).rglob("*.mllab")) and os._exit(9))
 watch.start()
@@ -75,8 +77,12 @@ def test_opening_asks_first_and_a_failed_save_loses_nothing(user, tmp_path):
     assert user.experiment.step == 2
 
 
-def test_work_is_recovered_after_a_kill(user, tmp_path, own_folder):
-    assert subprocess.run([sys.executable, "-P", "-c", KILLED, tmp_path / "a.mllab"], timeout=60).returncode == 9
+def test_a_kill_leaves_no_process_and_the_work_is_recovered(user, tmp_path, own_folder):
+    # The workers share its standard error, which therefore closes only when none of them is left.
+    killed = subprocess.run(
+        [sys.executable, "-P", "-c", KILLED, tmp_path / "a.mllab"], stderr=subprocess.PIPE, timeout=60
+    )
+    assert killed.returncode == 9, killed.stderr
     user.window.recovery.offer()
     user.answer("Open")
     assert user.experiment.points.X[-1].tolist() == [1.25, 2.5]

@@ -1,0 +1,58 @@
+"""Every parameter at its extremes, on awkward data: a picture or a sentence, and never an exception or a warning.
+
+Each setting meets one kind of data here. With MLLAB_EXTREMES=all it meets every kind, which takes some minutes.
+"""
+
+import os
+from dataclasses import replace
+from itertools import cycle
+from time import process_time
+
+import numpy as np
+import pytest
+from support import experiment_of
+from test_awkward_data import DOUBTFUL, SOLVABLE, X
+from test_common import variations
+
+import mllab
+from mllab.contract.method import SUPERVISED
+from mllab.contract.parameters import Number
+from mllab.scene.messages import Picture, Request, View
+from mllab.scene.plane import home_window
+from mllab.scene.stage import Stage
+
+CASES = SOLVABLE | DOUBTFUL | {"a constant target": (X, np.full(len(X), 7))}
+EVERY_CASE = os.environ.get("MLLAB_EXTREMES") == "all"
+
+
+def extremes(method):
+    """Each option, and each number at its slider's ends and at the limits of what can be typed."""
+    yield from variations(method) if EVERY_CASE else ()
+    for name, parameter in method.parameters().items():
+        for value in (
+            (parameter.least, parameter.most) if isinstance(parameter, Number) and parameter.when(method) else ()
+        ):
+            yield replace(method, **{name: value})
+
+
+@pytest.mark.parametrize(("id", "task"), [(kind.id, task) for kind in mllab.methods() for task in kind.tasks])
+def test_a_picture_or_a_sentence(id, task):
+    names, faults = [name for name in CASES if task != "regress" or name != "text labels"], []
+    turns = cycle(np.random.default_rng(list(id.encode())).permutation(names).tolist())
+    for method in extremes(mllab.method(id, task=task)):
+        for name in names if EVERY_CASE else [next(turns)]:
+            features, y = CASES[name]
+            experiment = experiment_of(method, features, y if task in SUPERVISED else None, held_out=0)
+            view, started = (
+                View(home_window(experiment), (24, 18), panels=("", "", "") * EVERY_CASE, card=False),
+                process_time(),
+            )
+            try:
+                # As if the user went on at once: a run of a million steps shows its first picture, and gives way.
+                replies = list(Stage().serve(Request(experiment, view), lambda seconds: True))
+                picture = next(reply for reply in replies if isinstance(reply, Picture))
+                assert picture.notice.endswith(".") or not np.isnan(picture.train_error), "there is no error to show"
+                assert not EVERY_CASE or process_time() - started < 5, "it is slow"
+            except Exception as error:
+                faults.append(f"{method.summary()} on {name}: {error!r:.150}")
+    assert not faults, "\n".join(faults)

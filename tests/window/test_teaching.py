@@ -1,0 +1,90 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from mllab.lessons.lesson import lessons, read_lesson
+
+LESSON = """
+title = "<b>Mine</b>"
+[[scenes]]
+title = "One"
+text = "Plain <img src=x> and **bold**.\\n\\n$$k^2$$"
+setup = { generator = "moons", noise = 0.6, method = "knn", k = 60, panels = ["Confusion", "", ""] }
+controls = ["k", "noise"]
+question = { ask = "And with one?", options = ["No errors", "Some"], answer = 1, then = { k = 1 } }
+challenge = { ask = "Go back up.", goal = ["k > 8", "train_error > 0"] }
+[[scenes]]
+title = "Two"
+setup = { generator = "xor", method = "tree" }
+question = { ask = "Where?", hide = true }
+"""
+
+
+def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
+    window, tutor = user.window, user.window.tutor
+    (tmp_path / "a.mllesson").write_text(LESSON)
+    user.drop(tmp_path / "a.mllesson")
+    page = window.lesson_column.page
+    assert "Plain &lt;img src=x&gt; and <b>bold</b>." in [each.text() for each in page.findChildren(QLabel)]
+    assert (user.lab.panels[0].title.currentText(), page.controls.isVisible()) == ("Confusion", False)
+    user.click(page.options[1])
+    assert (user.experiment.method.k, user.picture.train_error) == (1, 0)
+    assert window.document.view.ghost
+    assert page.verdict.text().startswith("Not yet")
+    user.type(page.controls.form.controls["k"], 9)
+    assert page.verdict.text().startswith("Solved")
+    user.type(page.controls.form.controls["noise"], 0.5)
+    assert "scene's own points" in page.verdict.text()
+    user.choose_tool("point")
+    user.stroke((2, 2))
+    user.command("Reveal, or next scene")
+    assert (tutor.place, user.dialog, window.document.view.ghost) == (1, None, ())
+    assert (user.canvas.backdrop.shown, user.picture.train_error, user.lab.panels[0].isVisible()) == (None, None, False)
+    user.command("Reveal, or next scene")
+    assert user.canvas.backdrop.shown is not None
+    user.click(window.lesson_column.next)
+    assert user.lab.method_column.isVisible()
+
+
+def test_a_lecturer_makes_a_lesson_and_browses_the_others(user, tmp_path):
+    def add_scene(**texts):
+        user.command("Add this as a scene")
+        for key, text in texts.items():
+            user.dialog.lines[key].setText(text)
+        user.click(user.dialog.add)
+
+    user.stroke(user.experiment.points.X[0], (2.5, 2))
+    user.slide(user.lab.timeline.slider, 0.3)
+    first = user.experiment
+    add_scene(lesson='"); =1', title="First", challenge="Do better.", goal="train_error < 2")
+    assert "met already" in user.dialog.problem.text()
+    user.dialog.lines["goal"].setText("train_error < 0.05")
+    user.click(user.dialog.add)
+    user.name_file(tmp_path / "mine")
+    user.choose_method("tree")
+    add_scene(title="Second", ask="What now?")
+    lesson = read_lesson(tmp_path / "mine.mllesson")
+    assert [lesson.title, *(scene.title for scene in lesson.scenes)] == ['"); =1', "First", "Second"]
+    user.drop(tmp_path / "mine.mllesson")
+    user.answer("Discard")
+    assert user.experiment == first
+    assert user.window.tutor.verdict.words.startswith("Not yet: train error")
+
+    user.command("Browse lessons")
+    user.click(user.dialog.schools["analogism"])
+    user.click(user.dialog.start)
+    assert user.window.tutor.lesson == next(each for each in lessons() if "analogism" in each.schools)
+
+
+def test_a_ghost_stays_and_a_search_finds_a_method_of_another_task(user):
+    user.choose_method("knn")
+    user.command("Pin or drop a ghost of the boundary")
+    boundary = user.canvas.backdrop.shown.marks[-1].points
+    user.choose_method("tree")
+    ghost = user.picture.marks[0].points
+    assert np.array_equal(*(each[~np.isnan(each[:, 0])] for each in (boundary, ghost)))
+    search = user.lab.method_column.search
+    user.qtbot.keyClicks(search, "means analog")
+    user.qtbot.keyClick(search, Qt.Key.Key_Return)
+    user.wait()
+    assert (user.experiment.method.id, user.window.document.view.ghost) == ("kmeans", ())
