@@ -17,7 +17,7 @@ def shortcuts_in(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
         if isinstance(menu := action.menu(), QMenu):
             if inner := [keys for _, keys in shortcuts_in(menu.actions())]:
                 yield action.iconText(), f"{inner[0]} to {inner[-1]}"
-        elif action.shortcuts():
+        elif keys_of(action):
             yield action.iconText().rstrip("…"), keys_of(action)
 
 

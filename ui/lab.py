@@ -177,14 +177,23 @@ class Lab(QWidget):
     def show_at_side(self, widget: QWidget, width: int = _METHOD_WIDTH) -> None:
         """In the right column."""
         self.side.addWidget(widget)
-        self.side.setCurrentWidget(widget)
+        self._turn(self.side, widget)
         styled(self.side.setFixedWidth, width)
+
+    def _turn(self, stack: QStackedWidget, page: QWidget) -> None:
+        """Qt would pass the focus to the new page's first button, which Space would then press."""
+        if page is not stack.currentWidget():
+            focus = self.focusWidget()
+            stack.setCurrentWidget(page)
+            if focus and stack.isAncestorOf(focus):
+                self.easel.canvases[0].setFocus()
 
     def _lay_out(self) -> None:
         self.left, self._panel_row = Card(), QWidget()
         styled(self.left.setFixedWidth, 248)
-        self.left_scroller = scrolling(self.draw_section, self.source_section, None, self.show_section)
-        column(self.left_scroller, on=self.left, margins=(0, 2, 0, 4))
+        self.left_scroller = scrolling(self.draw_section, self.source_section, None)
+        switches = row(self.show_section, margins=(12, 0, 12, 0))
+        column(self.left_scroller, switches, spacing=0, on=self.left, margins=(0, 0, 0, 4))
         row(*self.panels, spacing=GAP, on=self._panel_row)
         self._upper, self.lower = QStackedWidget(), QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -240,7 +249,7 @@ class Lab(QWidget):
         if mode == STUDY:
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)
-        self._upper.setCurrentWidget(self.easel)
+        self._turn(self._upper, self.easel)
         self._show_lower()
         self._split()
         if self.strip:
@@ -250,7 +259,7 @@ class Lab(QWidget):
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
         own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
-        self.lower.setCurrentWidget(own if self.document.view.model else self._curtain)
+        self._turn(self.lower, own if self.document.view.model else self._curtain)
 
     def stop(self) -> None:
         self.timeline.pause()

@@ -170,6 +170,11 @@ class MainWindow(QMainWindow):
         self.appearance.adapt_soon()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
+        focus = self.focusWidget()
+        # Qt also asks when a control vanishes. Only someone who came by Tab expects to go on to the next one.
+        if focus and not (focus.isVisible() and focus.isEnabled()) and focus.focusPolicy() != Qt.FocusPolicy.TabFocus:
+            self.lab.easel.canvases[0].setFocus()
+            return True
         order_tabs(self._backdrop)
         return super().focusNextPrevChild(forward)
 

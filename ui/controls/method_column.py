@@ -57,9 +57,7 @@ class MethodColumn(Card):
         )
         choice = row(self.picker, self.defaults)
         choice.setStretch(0, 1)
-        self.scroller = scrolling(
-            row(heading("School"), None, self.search), grid, choice, self.showcase, self.card, self._form_place, None
-        )
+        self.scroller = scrolling(self.school_part, choice, self.showcase, self.card, self._form_place, None)
         self.to_lesson = button("Back to the lesson", "The scene's text and controls.", lambda: None, style="primary")
         foot = row(self.to_lesson, margins=(12, 0, 12, 0))
         column(self.scroller, foot, on=self, margins=(0, 4, 0, 3))

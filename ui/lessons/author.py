@@ -80,6 +80,7 @@ class SceneDialog(QDialog):
         self.add.setDefault(True)
         self._lay_out({key: Field(lines[key][0], line, 70) for key, line in self.lines.items()})
         self._use(author.path)
+        self.lines["title" if author.path else "lesson"].setFocus()
 
     def _lay_out(self, fields: dict[str, Field]) -> None:
         files = self._author.files
