@@ -18,7 +18,9 @@ WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
 def tile(kind):
     experiment = example(kind.tasks[0]).with_method(kind())
     if kind.uses_unlabelled and experiment.points.classes:
-        experiment = replace(experiment, share_labelled=0.1)
+        experiment = replace(experiment, share_labelled=0.4 if kind.takes_one_class else 0.1)
+    if kind.tasks[0] == "reduce":
+        experiment = experiment.generated(replace(experiment.recipe, generator="bow"))
     content = Export(Workspace(experiment), CANVAS, ".png").run(lambda share: None)
     return Image.open(io.BytesIO(content)).resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS)
 
