@@ -72,6 +72,8 @@ class Lab(QWidget):
 
         self._asked: Request | None = None
         self._mode_began = 0
+        self._pictured_for: dict[int, int] = {}
+        """The request that each canvas last had a picture for."""
         self._plays_after: int | None = None
         self._stopped: Experiment | None = None
         self._lasting = QTimer(self, singleShot=True, interval=_LONG_MILLISECONDS)
@@ -81,7 +83,7 @@ class Lab(QWidget):
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         self._asking.timeout.connect(self._ask)
-        self._ageing.timeout.connect(lambda: self.easel.mark_stale())
+        self._ageing.timeout.connect(self._mark_stale)
         self._panels_ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         for panel in self.panels:
             self._panels_ageing.timeout.connect(panel.exhibit.mark_stale)
@@ -342,6 +344,7 @@ class Lab(QWidget):
 
     def _show_picture(self, number: int, place: int, picture: Picture) -> None:
         self.easel.show_picture(place, picture)
+        self._pictured_for[place] = number
         if not self._panels_ageing.isActive():
             self._panels_ageing.start()
         now = self.document.experiment
@@ -356,6 +359,12 @@ class Lab(QWidget):
         if self._plays_after is not None and number > self._plays_after:
             self._plays_after = None
             self.timeline.toggle()
+
+    def _mark_stale(self) -> None:
+        """Not a canvas that has had its picture, and may get no other."""
+        for place in range(len(self.easel.canvases)):
+            if self._pictured_for.get(place, 0) < self.worker.asked:
+                self.easel.mark_stale(place)
 
     def _show_panels(self, panels: Panels) -> None:
         self._panels_ageing.stop()

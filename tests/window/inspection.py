@@ -27,7 +27,7 @@ def controls_in(window):
         for each in window.findChildren(QWidget)
         if isinstance(each, CONTROLS)
         and each.isVisible()
-        and each.window() is window
+        and each.window() is window.window()
         and not isinstance(each, QHeaderView)
         and not isinstance(each.parent(), CONTROLS)
     ]
@@ -43,7 +43,11 @@ def faults_in(window):
         checks["out of the keyboard's reach"] = control.focusPolicy() & Qt.FocusPolicy.TabFocus
         faults += [f"{fault}: {_called(control)}" for fault, passed in checks.items() if not passed]
     for widget in window.findChildren(QWidget):
-        if isinstance(widget, (*CONTROLS, QLabel, Legend)) and widget.isVisible() and widget.window() is window:
+        if (
+            isinstance(widget, (*CONTROLS, QLabel, Legend))
+            and widget.isVisible()
+            and widget.window() is window.window()
+        ):
             faults += [f"cut off: {_called(widget)}"] * (_overflows(widget) or _sticks_out(widget))
     return faults
 

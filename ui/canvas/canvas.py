@@ -26,7 +26,7 @@ class Canvas(Plot):
     pressed, dragged, released = Signal(QPointF), Signal(QPointF), Signal()
     steered = Signal()
     """The user has zoomed or panned."""
-    pictured = Signal()
+    pictured, restyled = Signal(), Signal()
 
     def __init__(self, small: bool = False) -> None:
         super().__init__()
@@ -51,10 +51,11 @@ class Canvas(Plot):
         self.in_use = False
         self._probe: tuple[float, float] | None = None
         self.moved.connect(self._place_overlays)
-        styled(self._repaint_map)
+        styled(self._restyle_canvas)
 
-    def _repaint_map(self) -> None:
+    def _restyle_canvas(self) -> None:
         self.backdrop.display(self.backdrop.shown)
+        self.restyled.emit()
 
     def go_home(self, experiment: Experiment) -> None:
         x, y = ("", "") if self._small else experiment.points.axis_names

@@ -63,10 +63,9 @@ class CompareEasel(Easel):
         for control in (self.add, *self.closers):
             control.hide()
 
-    def mark_stale(self) -> None:
-        super().mark_stale()
-        for errors in self.errors:
-            errors.say("")
+    def mark_stale(self, place: int) -> None:
+        super().mark_stale(place)
+        self.errors[place].say("")
 
     def _show_contestants(self) -> None:
         now = self.document.experiment

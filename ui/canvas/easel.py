@@ -52,9 +52,8 @@ class Easel(Card):
             if canvas.isVisible() and (canvas.in_use or not self.document.drawing):
                 canvas.show_points(self.document.experiment, self.document.view)
 
-    def mark_stale(self) -> None:
-        for canvas in self.canvases:
-            canvas.set_stale(True)
+    def mark_stale(self, place: int) -> None:
+        self.canvases[place].set_stale(True)
 
     def show_picture(self, place: int, picture: Picture) -> None:
         canvas = self.canvases[place]

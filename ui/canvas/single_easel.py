@@ -17,8 +17,8 @@ class SingleEasel(Easel):
         self.scoreboard, self.timeline = Scoreboard(), TimelineBar(document)
         column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 6, 8, 4))
 
-    def mark_stale(self) -> None:
-        super().mark_stale()
+    def mark_stale(self, place: int) -> None:
+        super().mark_stale(place)
         self.scoreboard.show_state(self.document.experiment, self.document.view, Picture())
 
     def show_picture(self, place: int, picture: Picture) -> None:

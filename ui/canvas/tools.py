@@ -13,7 +13,7 @@ from mllab.data.points import Points
 from mllab.data.scaling import Scaler
 
 from ..document import Document
-from ..look import px, styled
+from ..look import px
 from ..theme import colour
 from .canvas import Canvas
 
@@ -67,7 +67,8 @@ class Tools(QObject):
         canvas.dragged.connect(self._drag)
         canvas.released.connect(self._release)
         canvas.pictured.connect(self._read_offer)
-        styled(self._show_cursor)
+        canvas.restyled.connect(self._show_cursor)
+        self._show_cursor()
 
     def choose(self, tool: str) -> None:
         self.tool = tool

@@ -77,7 +77,7 @@ class NumberRow(QWidget):
         shown = automatic if isinstance(value, str) else value
         if not self.box.isModified():
             self.box.setText("" if shown is None else f"{shown:.10g}")
-            styled(self.box.setFixedSize, min(max(8 * len(self.box.text()) + 8, 48), 96), 17)
+            styled(self.box.setFixedSize, min(max(9 * len(self.box.text()) + 8, 48), 120), 17)
         if shown is not None:
             self._value = shown
             nearest = min(range(len(self._stops)), key=lambda stop: abs(self._stops[stop] - shown))

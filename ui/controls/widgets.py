@@ -209,8 +209,11 @@ class Picker(QComboBox):
         """A text that is too long ends in an ellipsis, where Qt would cut it off."""
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
+        room = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, self.width() - px(28)
+            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideRight, room.width()
         )
         painter = QStylePainter(self)
         with painter:
