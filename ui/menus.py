@@ -140,8 +140,8 @@ class Menus:
         self._add("Reset the method's settings", "Ctrl+R", methods.reset, "default")
         self._menu.addSeparator()
         self._add("Play or pause", "Space", timeline.toggle, "play")
-        self._add("One step back", ",", partial(timeline.step_by, -1), "back")
-        self._add("One step on", ".", partial(timeline.step_by, 1), "forward")
+        self._add("One step back", ",; [", partial(timeline.step_by, -1), "back")
+        self._add("One step on", ".; ]", partial(timeline.step_by, 1), "forward")
         self._add("To the start", "Home", timeline.to_start, "first")
         self._add("To the end", "End", timeline.to_end, "last")
 
