@@ -63,7 +63,9 @@ def _overflows(widget):
         return bool(widget.text()) and QLabel.heightForWidth(widget, widget.width()) > widget.height()
     if isinstance(widget, QLineEdit):
         return widget.fontMetrics().horizontalAdvance(widget.text()) + 6 > widget.width()
-    if isinstance(widget, QLabel | QAbstractButton) and widget.text():
+    if isinstance(widget, QLabel):
+        return widget.fontMetrics().horizontalAdvance(widget.text()) > widget.width()
+    if isinstance(widget, QAbstractButton) and widget.text():
         return widget.sizeHint().width() > widget.width() or widget.fontMetrics().height() > widget.height()
     return False
 

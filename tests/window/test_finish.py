@@ -128,6 +128,7 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
         return np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].mean(axis=1)
 
     window, formulas, hints = user.window, user.lab.method_column.card.formulas, QGuiApplication.styleHints()
+    user.qtbot.wait(20)
     before = window.grab().toImage()
     monkeypatch.setattr(hints, "colorScheme", lambda: Qt.ColorScheme.Dark)
     hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
@@ -136,6 +137,8 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     assert lightness(formulas).max() > 200
     assert all(colour(k).lightness() > 120 for k in (0, 1, 6, 8))
     user.command("Light")
+    user.qtbot.wait(20)
+    user.wait()
     assert window.grab().toImage() == before
     user.command("Dark")
     user.lab.lower.parent().moveSplitter(300, 1)

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 from mllab.lessons.lesson import LESSONS, Lesson, lessons
 
@@ -80,8 +80,15 @@ class LessonBrowser(QDialog):
         for part in parts:
             part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         column(*parts[:2], None, parts[2], spacing=2, on=card, margins=(9, 6, 7, 6))
-        card.setProperty("school", True)
+        card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         return card
+
+    def resizeEvent(self, event: object) -> None:
+        """A button takes no notice of the height of the labels on it."""
+        cards = self.schools.values()
+        height = max(layout.totalHeightForWidth(card.width()) for card in cards if (layout := card.layout()))
+        for card in cards:
+            card.setFixedHeight(height + px(4))
 
     def _filter(self, school: str) -> None:
         for name, card in self.schools.items():

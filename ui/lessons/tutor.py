@@ -106,10 +106,14 @@ class Tutor(QObject):
         assert self.scene
         assert self.scene.question
         question, lab, self.guess = self.scene.question, self._window.lab, guess
+        before, ghost = self._document.experiment, self._document.view.ghost
         if question.then and not question.hide and not question.play:
             lab.pin_boundary()
         self._document.conceal(False)
         self.apply(question.then, "Reveal")
+        if self._document.experiment == before:
+            # Only the view has changed, so a new ghost would lie under the boundary.
+            self._document.look(ghost=ghost)
         self._start = self._document.experiment
         if question.play:
             lab.play_from_start()
