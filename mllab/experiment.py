@@ -189,7 +189,15 @@ class Experiment:
     def with_columns(self, points: Points) -> "Experiment":
         """The same rows, seen in other columns. A generator's truth is of all its features, in their order."""
         moved = points.feature_names != self.points.feature_names
-        return replace(self, points=points, edited=self.edited or (moved and self.recipe is not None))
+        now = self._without_start() if moved else self
+        return replace(now, points=points, edited=self.edited or (moved and self.recipe is not None))
+
+    def with_preparation(self, preparation: Preparation) -> "Experiment":
+        return replace(self if preparation == self.preparation else self._without_start(), preparation=preparation)
+
+    def _without_start(self) -> "Experiment":
+        """A start is in the model's units, and means nothing once the features or their scales are others."""
+        return self.with_method(replace(self.method, start=()))
 
     def with_target(self, name: str | None, method: Method) -> "Experiment":
         """On the same table, perhaps for another task. With no name, the likeliest column is taken."""
@@ -199,7 +207,7 @@ class Experiment:
         else:
             points = without_answers(self.points, self.seed)
         if method.task == self.method.task:
-            return replace(self, points=points, threshold=None)
+            return replace(self._without_start(), points=points, threshold=None)
         return replace(self, points=points, method=method, threshold=None, step=None, pinned=(), compared=())
 
     def emptied(self) -> "Experiment":

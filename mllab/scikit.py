@@ -4,7 +4,15 @@ import copy
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, DensityMixin, RegressorMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    DensityMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,6 +22,7 @@ from mllab.contract.fitted import Fitted
 from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS, SUPERVISED, Method
 from mllab.contract.protocols import Probabilistic
 from mllab.contract.unsupervised import Unsupervised
+from mllab.data.generators import Recipe
 from mllab.errors import InputError
 
 
@@ -76,9 +85,16 @@ class _Wrapped(BaseEstimator):  # type: ignore[misc]
 
 
 def _has_probabilities(estimator: _Wrapped) -> bool:
-    """Before a fit that is not known, and scikit-learn's meta-estimators ask then."""
-    model = estimator.model_.model if hasattr(estimator, "model_") else None
-    return model is None or (isinstance(model, Probabilistic) and model.has_probabilities)
+    """Meta-estimators ask before a fit, and then the first model of a small example tells."""
+    if hasattr(estimator, "model_"):
+        model = estimator.model_.model
+    else:
+        points = Recipe(generator="blobs").points()
+        try:
+            model = next(estimator._method().train(points.sample(points.labelled)[0], np.random.default_rng(0)))
+        except InputError:
+            return True
+    return isinstance(model, Probabilistic) and model.has_probabilities
 
 
 class Classifier(ClassifierMixin, _Wrapped):  # type: ignore[misc]
@@ -123,7 +139,11 @@ class DensityEstimator(_Unsupervised, DensityMixin):  # type: ignore[misc]
         return self._scores(X)[:, 0]
 
 
-class Reducer(TransformerMixin, _Unsupervised):  # type: ignore[misc]
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Unsupervised):  # type: ignore[misc]
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.model_.scores(self.model_.model.sample.X[:1]).shape[1])
+
     def transform(self, X: Any) -> Floats:
         return self._scores(X)
 

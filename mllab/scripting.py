@@ -1,12 +1,11 @@
 """The lab's whole procedure from Python: split, prepare, train and measure, with the numbers that the window shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.method import REDUCE, Method
@@ -16,6 +15,7 @@ from mllab.data.frames import dataset
 from mllab.data.generators import Recipe
 from mllab.data.labels import UNLABELLED, Label, as_features, encode, label_array
 from mllab.data.preparation import Preparation
+from mllab.ecosystem import as_method
 from mllab.errors import InputError
 from mllab.evaluation.run import Run
 from mllab.evaluation.threshold import Threshold, with_threshold
@@ -28,7 +28,7 @@ class Result:
     train_error: float
     test_error: float | None
     predictions: Array
-    """Labels, values, cluster numbers, log-densities or codes."""
+    """Labels, values, cluster numbers, log-densities or codes. None or NaN for a row that was left out for a gap."""
     margins: Floats
     """Or residuals. NaN for a row that has none."""
     training: Bools
@@ -38,8 +38,11 @@ class Result:
     _experiment: Experiment
     _trained: Trained
 
-    def predict(self, X: ArrayLike) -> Array:
-        """For features in the user's units; text features go by their numbers in the data's `levels`."""
+    def predict(self, X: Any) -> Array:
+        """For features in the user's units. A data frame's go by name; in an array, text goes by its `levels`."""
+        points = self._experiment.points
+        if hasattr(X, "columns") or isinstance(X, Mapping):
+            X = dataset(X, None, points.feature_names, points.levels).X
         experiment, features = self._experiment, as_features(X, self._experiment.preparation.gaps != "drop")
         if features.shape[1] != experiment.points.X.shape[1]:
             raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
@@ -85,9 +88,11 @@ def experiment_from(
         y, ordered = encode(data.y, classes)
         points = replace(points, y=y, classes=ordered).dealt(experiment.seed)
     if not isinstance(test, int | float):
-        points = replace(points, tickets=np.where(np.isin(np.arange(len(points)), test), 0.0, 1.0))
-        if np.count_nonzero(points.tickets == 0) != len(set(test)):
-            raise InputError(f"test must be a share, or a list of rows from 0 to {len(points) - 1}.")
+        rows = np.asarray(test)
+        mask = rows if rows.dtype == bool else np.isin(np.arange(len(points)), rows)
+        if mask.shape != (len(points),) or (rows.dtype != bool and mask.sum() != np.unique(rows).size):
+            raise InputError(f"test must be a share, a mask, or a list of rows from 0 to {len(points) - 1}.")
+        points = replace(points, tickets=np.where(mask, 0.0, 1.0))
     if threshold and threshold[0] not in points.classes:
         raise InputError(f"The threshold is for {threshold[0]!r}, which is not a class.")
     extras = {name: steps.pop(name) for name in Extras.parameters() if name in steps}
@@ -104,9 +109,9 @@ def experiment_from(
     )
 
 
-def run(method: Method, X: Any, y: Any = None, **options: Any) -> Result:
+def run(method: Any, X: Any, y: Any = None, **options: Any) -> Result:
     """Do what the window does. The options are in docs/python.md."""
-    return result_of(experiment_from(method, dataset(X, y), **options))
+    return result_of(experiment_from(as_method(method), dataset(X, y), **options))
 
 
 def result_of(experiment: Experiment) -> Result:
@@ -117,6 +122,9 @@ def result_of(experiment: Experiment) -> Result:
         with_threshold(model, finished.classes, experiment.threshold),
     )
     predictions = _in_users_terms(experiment, result.answers, result.scores)
+    if not experiment.answerable.all():
+        predictions = predictions.astype(object if experiment.points.classes else np.float64)
+        predictions[~experiment.answerable] = None
     parts = finished.training, finished.testing
     return Result(
         result.train_error,

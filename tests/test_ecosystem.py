@@ -11,7 +11,9 @@ from mllab.ui.cli import main
 from mllab.ui.files.own_methods import EXAMPLE
 from mllab.ui.shown import workspace_of
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestRegressor, StackingClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
@@ -161,3 +163,24 @@ def test_show_opens_a_window_from_an_unguarded_script(tmp_path):
     )
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
     assert done.stdout.startswith("once\nNone False\nThere is no task 'fly'."), done.stderr
+
+
+def test_a_data_frame_is_read_as_carefully_as_a_file():
+    frame = pd.DataFrame({"index": range(90), "a": [*X[:89, 0], "?"], "b": X[:, 1], "target": Y})
+    result = mllab.run("knn", frame, frame[["target"]], test=np.arange(90) % 3 == 0)
+    assert mllab.dataset(frame, frame.target).feature_names == ("a", "b")
+    assert (result.testing.sum(), result.predictions[-1]) == (30, None)
+    assert result.predict(frame[["b", "a"]][:89]).tolist() == result.predictions[:89].tolist()
+    with pytest.raises(mllab.InputError, match="also the text 'high'"):
+        mllab.dataset(frame.replace("?", "high"), "target")
+
+
+def test_estimators_that_name_labels_or_columns_and_meta_estimators():
+    frame, y = pd.DataFrame(X, columns=["a", "b"]), np.where(Y == 2, 2, 1)
+    weighted = make_pipeline(
+        make_column_transformer((StandardScaler(), ["b"])), LogisticRegression(class_weight={1: 3})
+    )
+    assert np.array_equal(mllab.run(weighted, frame, y, test=0).predictions, weighted.fit(frame, y).predict(frame))
+    stack = StackingClassifier([(id, mllab.as_estimator(id)) for id in ("svm", "knn")]).fit(X, Y)
+    assert stack.stack_method_ == ["decision_function", "predict_proba"]
+    assert list(mllab.as_estimator("pca").set_output(transform="pandas").fit_transform(frame)) == ["reducer0"]

@@ -90,7 +90,7 @@ def test_users_text_stays_text_in_svg_csv_and_scripts(nasty, render):
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
     script = render(nasty, "a.py", "--features", "1", "2", "4").read_text()
     assert "mllab.load(" in script
-    assert set(result_of(script).predictions) == set(NASTY)
+    assert set(result_of(script).predictions) == {*NASTY, None}
 
 
 def test_pdf_and_gif(render, tmp_path):
@@ -134,7 +134,7 @@ def test_every_panel_and_a_study_give_a_table(render, tmp_path):
         (["-o", "a.png", "--view", "nothing"], "The panels are"),
         (["-o", "a.gif", "--method", "knn"], "no timeline"),
         (["-o", "missing/a.csv"], "Could not save"),
-        (["-o", "it's.csv"], "is the file that is read"),
+        (["-o", "it's.csv"], "is a file that is read"),
         (["-o", "a.png", "--method", "knn", "--set", "k=500"], "Lower k"),
     ],
 )

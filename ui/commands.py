@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -152,8 +153,9 @@ def render(arguments: Namespace) -> int:
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
     experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
     subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
-    if arguments.output.exists() and arguments.output.samefile(arguments.file):
-        raise InputError(f"{arguments.output.name} is the file that is read. Write to another.")
+    inputs = (Path(name) for name in (arguments.file, arguments.test, arguments.method) if name)
+    if arguments.output.exists() and any(each.exists() and each.samefile(arguments.output) for each in inputs):
+        raise InputError(f"{arguments.output.name} is a file that is read. Write to another.")
     workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
     Export(workspace, subject, suffix, arguments.output).run(lambda share: None)
     print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")

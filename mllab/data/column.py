@@ -198,4 +198,6 @@ def _gap_marks_among_labels(labels: set[str]) -> set[str]:
         real |= {*DASHES, "null"}  # + and -, alternative and null
     if len(others) > 1 and all(len(label) == 2 and label.isalpha() for label in others):
         real.add("na")  # EU, AS and NA
+    if len(others) > 1 and all(len(label) <= 2 and label.istitle() for label in others):
+        marks.discard("Na")  # K, Ca and Na
     return {mark for mark in marks if mark.lower() not in real}

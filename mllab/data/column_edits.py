@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
+from mllab.data.column_roles import are_years
 from mllab.data.feature_search import Judge
 from mllab.data.labels import MOST_CLASSES, UNLABELLED, as_numbers, encode, unused_name
 from mllab.data.lens import Lens
@@ -79,7 +80,10 @@ def likely_target(points: Points, classify: bool) -> str | None:
     if classify:
         return min(few, key=lambda name: (name != former, name not in pool.levels, len(values[name])), default=None)
     labels = points.target_name if points.classes else former * (former in few)
-    numeric = sorted((name for name in numeric_columns(pool) if name != labels), key=lambda name: name == former)
+    numeric = sorted(
+        (name for name in numeric_columns(pool) if name != labels),
+        key=lambda name: (name == former, not are_years(values[name])),
+    )
     return numeric[-1] if numeric and len(columns) > 1 else None
 
 
@@ -122,6 +126,9 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
         # Another column takes the place of the feature that became the target.
         others = [each for each in reversed(columns) if each not in features and each not in levels]
         features += [each for each in others if each != points.target_name or not points.classes][:1]
+    if len(points.feature_names) > 2 and not points.classes and points.target_name in columns:
+        # A wide model gets back the column that served as a regression's target.
+        features += [points.target_name]
     if not features:
         raise InputError("There would be no feature left. Choose another target.")
     y, classes = _classes(column, texts) if classify else (column, ())

@@ -14,10 +14,11 @@ from mllab.data.table import Table
 
 _LABEL_NAME = re.compile(r"(?i)(.*[\W_])?(class(es)?|labels?|target|species)([\W_](id|name))?")
 _LIKELY_LABEL_NAME = re.compile(r"(?i)y|category|cluster|diagnosis|group|kind|outcome|quality|type|variety")
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]")
+ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]")
 _RESPONSE_NAME = re.compile(r"(?i)y|target|response")
 _AXIS_NAME = re.compile(r"(?i)[xyt]\d*|time")
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}")
+_PARTS = {"train", "test", "hidden", "unused"}
 MOST_GUESSED_CLASSES = 100
 
 
@@ -28,6 +29,8 @@ def guess_labels(table: Table, features: list[Column]) -> Column | None:
         return next((column for column in declared if _may_be_labels(column)), None)
     if not features and len(table.numeric_names) == 1:
         free = [column for column in free if column.values is None]  # the only numbers are the feature
+    # Exported points tell each row's part in the split.
+    free = [column for column in free if column.name != "part" or not set(column.cells) <= _PARTS]
     ranks = {column: rank for column in free if (rank := _rank_as_labels(table, column))}
     return max(ranks, key=ranks.__getitem__, default=None)
 
@@ -88,8 +91,11 @@ def _varies(column: Column) -> bool:
 
 
 def _holds_years(column: Column) -> bool:
-    numbers = _finite(column)
-    return column.values is not None and bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
+    return column.values is not None and are_years(_finite(column))
+
+
+def are_years(numbers: Floats) -> bool:
+    return bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
 
 
 def _finite(column: Column) -> Floats:
@@ -105,7 +111,7 @@ def is_id(table: Table, column: Column) -> bool:
     from_r = column is table.columns[0] and column.name == "X" and len(table.numeric_names) > 2
     if _AXIS_NAME.fullmatch(column.name) and not (from_r and "Y" not in table.names):
         return False
-    if _ID_NAME.fullmatch(column.name):
+    if ID_NAME.fullmatch(column.name):
         return True
     if table.has_header and column.name == "column 1":  # a data frame's index has no heading
         return column.values is not None and np.unique(numbers).size == numbers.size
@@ -139,5 +145,5 @@ def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
     else:
         informative = classes > 1 or text or (last and not table.has_header)
         fits = few and whole and informative and not _holds_years(column) and 2 * filled > column.gaps.size
-        fits = fits and not _ID_NAME.fullmatch(column.name)
+        fits = fits and not ID_NAME.fullmatch(column.name)
     return (named, classes > 1, likely, text, last, first, -classes) if fits else None

@@ -82,6 +82,12 @@ def choose_columns(
     output = guess(table, inputs) if target is None else _find(table, target)
     if features is None:
         inputs = guess_features(table, output, most_features)
+    notes: tuple[str, ...] = ()
+    if no_target and output and output.values is not None and features is None and target is None:
+        if len(inputs) < 2:
+            inputs = guess_features(table, None, most_features)
+        else:
+            notes = (f"Column '{output.name}' looks like labels, so it is not a feature.",)
     if no_target:
         output = None
     if not inputs:
@@ -94,6 +100,7 @@ def choose_columns(
                 f"'{each.levels[0]:.60}'. A feature may have at most {MOST_LEVELS}: choose another column."
             )
     data, kept = _dataset(table, coded, output, numeric_target, keep_gaps)
+    data = replace(data, notes=(*data.notes, *notes))
     return _with_spare(data, table, kept) if keep_spare else data
 
 

@@ -1,12 +1,15 @@
 """From arrays, a data frame or a dictionary of columns to a data set."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from mllab.arrays import Array, Floats
+from mllab.data.column import GAP_MARKS
+from mllab.data.column_roles import ID_NAME
 from mllab.data.columns import MOST_LEVELS
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, as_numbers, default_feature_names, unused_name
@@ -26,13 +29,17 @@ def dataset(
         columns = dict(zip(default_feature_names(array.shape[1]), array.T, strict=True))
     for name in {*(features or ()), *([y] if isinstance(y, str) else [])} - columns.keys():
         raise InputError(f"There is no column {name!r}. The columns are {', '.join(columns)}.")
-    answers = None if y is None else columns.pop(y) if isinstance(y, str) else _cells(y)
+    answers, target = _answers(y, columns)
+    columns = {name: cells if name in (levels or {}) else _mended(name, cells) for name, cells in columns.items()}
     if len({each.shape for each in (*columns.values(), *([] if answers is None else [answers]))}) > 1:
         raise InputError("The columns of X, and y, must all have one entry for each object.")
     texts = {name: _values(cells) for name, cells in columns.items() if not _is_numeric(cells)}
     texts |= {name: tuple(values) for name, values in (levels or {}).items()}
     varied = [name for name, values in texts.items() if len(values) > MOST_LEVELS]
-    names = tuple(features or (name for name in columns if name not in texts))
+    numbering = [
+        name for name in columns if not features and name not in texts and _numbers_the_rows(name, columns[name])
+    ]
+    names = tuple(features or (name for name in columns if name not in (*texts, *numbering)))
     if not names or set(names) & set(varied):
         raise InputError(f"The features must be columns of numbers, or named ones of up to {MOST_LEVELS} texts.")
     coded = {name: _coded(name, cells, texts.get(name)) for name, cells in columns.items() if name not in varied}
@@ -40,21 +47,53 @@ def dataset(
         np.column_stack([coded.pop(name) for name in names]),
         answers,
         names,
-        None if y is None else y if isinstance(y, str) else unused_name(str(getattr(y, "name", "") or "y"), {*columns}),
-        notes=tuple(f"Column '{name}' has over {MOST_LEVELS} different texts, and is not kept." for name in varied),
+        target,
+        notes=(
+            *(f"Column '{name}' has over {MOST_LEVELS} different texts, and is not kept." for name in varied),
+            *(f"Column '{name}' seems to number the rows, so it is not a feature." for name in numbering),
+        ),
         levels={name: values for name, values in texts.items() if name not in varied},
         spare=coded,
     )
 
 
+def _answers(y: Any, columns: dict[str, Array]) -> tuple[Array | None, str | None]:
+    """With their name. If they are one of the columns, that is taken out, so that it cannot be a feature too."""
+    if y is None or isinstance(y, str):
+        return (None, None) if y is None else (columns.pop(y), y)
+    if len(getattr(y, "columns", ())) == 1:
+        y = y[y.columns[0]]
+    answers, name = _cells(y), str(getattr(y, "name", None) or "y")
+    if name in columns and list(map(str, columns[name])) == list(map(str, answers)):
+        del columns[name]
+    return answers, unused_name(name, {*columns})
+
+
+def _numbers_the_rows(name: str, cells: Array) -> bool:
+    return bool(ID_NAME.fullmatch(name)) and cells.dtype != object and not (cells % 1).any()
+
+
+def _mended(name: str, cells: Array) -> Array:
+    """As in a file, a mark such as ? among numbers is a gap, and a stray word an error."""
+    strays = [cell for cell in cells if isinstance(cell, str)] if cells.dtype == object else []
+    if not strays or 2 * len(strays) >= sum(cell is not None for cell in cells):
+        return cells
+    for stray in (each for each in strays if each.strip().lower() not in GAP_MARKS):
+        raise InputError(
+            f"Column '{name}' holds numbers, and also the text '{stray:.40}'. Correct it, or make it None."
+        )
+    return np.array([None if isinstance(cell, str) else cell for cell in cells], dtype=object)
+
+
 def _cells(column: Any) -> Array:
     """Numbers as they are; anything else as objects, with None at gaps."""
     cells = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
+    cells = cells[:, 0] if cells.shape[1:] == (1,) else cells
     if cells.ndim != 1:
         raise InputError(f"A column must have one entry for each object, not the shape {cells.shape}.")
     if cells.dtype.kind in "biuf":
         return cells
-    items = (cell if isinstance(cell, str | Real) else str(cell) for cell in cells)
+    items = (cell if isinstance(cell, str | Real | Decimal) else str(cell) for cell in cells)
     gaps = (not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>", "NaT") for cell in cells)
     return np.array([None if gap else item for item, gap in zip(items, gaps, strict=True)], dtype=object)
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from mllab.data.column import GAP_MARKS, is_number
 from mllab.data.labels import LARGEST_VALUE, MOST_CLASSES, UNLABELLED, Label, folded
 from mllab.data.points import Points
 from mllab.errors import InputError
@@ -60,16 +61,18 @@ def with_cell(points: Points, row: int, name: str, text: str) -> Points:
 
 def _place_among(text: str, labels: tuple[Label, ...]) -> tuple[int, tuple[Label, ...]]:
     spellings = [folded(label) for label in labels]
-    if not text or folded(text) in spellings:
-        return spellings.index(folded(text)) if text else UNLABELLED, labels
-    if len(labels) >= MOST_CLASSES:
+    if folded(text) in spellings:
+        return spellings.index(folded(text)), labels
+    if text.lower() in GAP_MARKS:
+        return UNLABELLED, labels
+    label: Label = text
+    if is_number(text) and not any(isinstance(each, str) for each in labels):
+        label = _number(text)
+        label = int(label) if label.is_integer() and abs(label) < 2**53 else label
+    if label not in labels and len(labels) >= MOST_CLASSES:
         raise InputError(f"A column may have up to {MOST_CLASSES} different labels.")
-    numbered = (
-        text.removeprefix("-").isdecimal() and len(text) < 16 and not any(isinstance(each, str) for each in labels)
-    )
-    if numbered and int(text) in labels:
-        return labels.index(int(text)), labels
-    return len(labels), (*labels, int(text) if numbered else text)
+    labels = labels if label in labels else (*labels, label)
+    return labels.index(label), labels
 
 
 def _number(text: str) -> float:
@@ -77,7 +80,7 @@ def _number(text: str) -> float:
     if comma and len(fraction) == 3 and fraction.isdecimal() and whole.strip("-−+0"):
         raise InputError(f"'{text}' is ambiguous. Write it with a decimal point, or with no comma.")
     try:
-        value = float(text.replace(",", ".").replace("−", "-") or "nan")
+        value = float(text.replace(",", ".").replace("−", "-") if text.lower() not in GAP_MARKS else "nan")
     except ValueError:
         value = math.inf
     if abs(value) > LARGEST_VALUE:

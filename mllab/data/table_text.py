@@ -150,6 +150,9 @@ def _starts(records: list[list[str]], lines: list[str], dialect: Dialect, first_
         span = lines[at : at + 1 + "".join(record).count("\n")]
         if len(span) > 1:
             # A stray quote would swallow the rows below it unseen, so be strict about such a cell.
+            # Two of them, as with ditto marks, would even make a sound cell of those rows.
+            if len(record) > 1 and all(_is_like_a_row(line, dialect, len(record)) for line in span):
+                raise _unclosed(first_line + at)
             try:
                 next(
                     csv.reader(
@@ -160,6 +163,11 @@ def _starts(records: list[list[str]], lines: list[str], dialect: Dialect, first_
                 raise _unclosed(first_line + at) from None
         yield first_line + at
         at += len(span)
+
+
+def _is_like_a_row(line: str, dialect: Dialect, width: int) -> bool:
+    cells = line.split(dialect.separator)
+    return len(cells) == width and any(is_number(cell.strip()) for cell in cells)
 
 
 def _unclosed(line: int) -> InputError:

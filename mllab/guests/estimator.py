@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Estimator(Blueprint):
     pickled: bytes
     """It only ever passes from the user's script to the lab's own processes, and is never saved."""
     search_path: tuple[str, ...]
+    names_columns: bool
+    """Whether it holds a ColumnTransformer, which may pick a data frame's columns by name."""
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -44,12 +47,26 @@ class Estimator(Blueprint):
             estimator = pickle.loads(self.pickled)
             unseeded = (name for name, value in estimator.get_params().items() if value is None)
             seeds = {name: int(rng.integers(2**31)) for name in unseeded if name.endswith("random_state")}
-            estimator.set_params(**settings, **seeds).fit(data.X.copy(), data.y.copy())
+            # It learns class numbers, so weights that name the user's labels must name those.
+            weights = {
+                name: {
+                    data.classes.index(str(label)): weight
+                    for label, weight in value.items()
+                    if str(label) in data.classes
+                }
+                for name, value in estimator.get_params().items()
+                if name.endswith("class_weight") and isinstance(value, dict)
+            }
+            estimator.set_params(**settings, **seeds, **weights).fit(self._input(data, data.X.copy()), data.y.copy())
         sentence = f"There are no steps: {self.origin} does the whole fit."
-        yield GuestModel(data, 0, partial(self._scores, estimator, len(data.classes)), sentence)
+        yield GuestModel(data, 0, partial(self._scores, estimator, data), sentence)
 
-    def _scores(self, estimator: Any, classes: int, X: Floats) -> Floats:
+    def _input(self, data: Sample, X: Floats) -> Any:
+        return import_module("pandas").DataFrame(X, columns=data.feature_names) if self.names_columns else X
+
+    def _scores(self, estimator: Any, data: Sample, features: Floats) -> Floats:
         with self._blamed():
+            X, classes = self._input(data, features), len(data.classes)
             answers = np.asarray(estimator.predict(X))
             if not classes:
                 return answers.astype(np.float64)
@@ -104,5 +121,6 @@ def method_of(estimator: Any) -> Method:
         parameters={name: replace(controls[name], rare=place > 3) for place, name in enumerate(ranked)},
         pickled=pickled,
         search_path=tuple(map(str, sys.path)),
+        names_columns="pandas" in sys.modules and any(name.endswith("transformers") for name in estimator.get_params()),
     )
     return kind_of(blueprint)()

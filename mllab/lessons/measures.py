@@ -144,7 +144,9 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "fails": _fails,
     "criterion": lambda s: s.weighted.criterion(s.weighted.weights[None])[0],
     "weight": lambda s, place: s.weighted.weights[place],
-    "weight_norm": lambda s: np.linalg.norm(s.weighted.weights[1:]),
+    "weight_norm": lambda s: np.linalg.norm(
+        s.weighted.weights[s.run.sample.outputs if s.run.sample.outputs > 2 else 1 :]
+    ),
     "zero_weights": lambda s: np.sum(s.weighted.weights[s.weighted.free_weights] == 0),
     "first": _summary(lambda column: column[0]),
     "last": _summary(lambda column: column[-1]),

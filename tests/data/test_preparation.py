@@ -15,10 +15,12 @@ from support import experiment_of, finished, generated, served, show_everything
 
 import mllab
 from mllab.contract.marks import Dots
-from mllab.data.column_edits import best_pair, columns_of, on_principal_plane, showing, with_features
+from mllab.data.classics import CLASSICS
+from mllab.data.column_edits import best_pair, columns_of, numeric_columns, on_principal_plane, showing, with_features
 from mllab.data.point_cells import cell_text, with_cell
 from mllab.data.preparation import Preparation
 from mllab.experiment import experiment_on
+from mllab.opening import classic_workspace
 from mllab.scene.messages import CLASS_SHADES, Backdrop, Picture
 
 RNG, KNN = np.random.default_rng(0), mllab.method("knn")
@@ -166,3 +168,31 @@ def test_edits_follow_the_rows_through_every_change_of_columns():
 def test_a_doubtful_cell_is_refused(text, words):
     with pytest.raises(mllab.InputError, match=words):
         with_cell(table().points, 0, "a", text)
+
+
+def test_a_wide_model_keeps_its_features_through_another_task_and_a_start_does_not_outlive_its_units():
+    wide = classic_workspace(CLASSICS["penguins"], mllab.method("rules", start=(0, 0, 1, 1))).experiment
+    assert wide.with_preparation(Preparation()).method.start == ()
+    wide = wide.with_columns(with_features(wide.points, numeric_columns(wide.points), 0))
+    turned = wide.with_target(None, mllab.method("knn", task="regress"))
+    assert (wide.method.start, turned.points.target_name) == ((), "body_mass_g")
+    assert set(turned.with_target(None, KNN).points.feature_names) == set(wide.points.feature_names)
+
+
+def test_typed_labels_are_read_as_a_files_are():
+    points = classic_workspace(CLASSICS["wine"], KNN).experiment.points
+    for row, text in enumerate(["2.0", "?", "NA", "4"]):
+        points = with_cell(points, row, "cultivar", text)
+    assert (points.classes, points.y[:4].tolist()) == ((1, 2, 3, 4), [1, -1, -1, 3])
+
+
+def test_guesses_that_would_lose_rows_or_columns(tmp_path):
+    def loaded(rows, **options):
+        (tmp_path / "a.csv").write_text("\n".join(rows))
+        return mllab.load(tmp_path / "a.csv", **options)
+
+    assert len(loaded(["a,b,ion", *(f"{k / 3},{k / 7},{['K', 'Ca', 'Na'][k % 3]}" for k in range(12))]).X) == 12
+    assert loaded(["x,y", *(f"{k * 3 % 7},{k * 7 % 4}" for k in range(30))], task="cluster").feature_names == ("x", "y")
+    assert loaded(["a,b,part", *(f"{k / 3},{k / 7},{['train', 'test'][k % 2]}" for k in range(12))]).y is None
+    with pytest.raises(mllab.InputError, match="Line 5 has a quote"):
+        loaded(["a,b,note", *(f"{k / 3},{k / 7}," + ('"' if k in (3, 8) else "n") for k in range(12))])
