@@ -14,7 +14,9 @@ from mllab.scene.studies.ab_test import AB_TEST
 from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
 from mllab.scene.studies.complexity import COMPLEXITY
 from mllab.scene.studies.dimensionality import DIMENSIONALITY
+from mllab.scene.studies.labellings import NO_FREE_LUNCH, SHATTERING
 from mllab.scene.studies.learning_curve import LEARNING
+from mllab.scene.studies.sampling_distribution import SAMPLING_DISTRIBUTION
 from mllab.scene.studies.search import SEARCH
 from mllab.scene.studies.standings import STANDINGS
 from mllab.scene.studies.study import Setting, Sheet
@@ -23,7 +25,8 @@ from mllab.scene.studies.validation import VALIDATION
 from mllab.scene.studies.vc_bound import VC_BOUND
 
 _EVERY = COMPLEXITY, TWO_PARAMETERS, LEARNING, VC_BOUND, BIAS_AND_VARIANCE, VALIDATION, DIMENSIONALITY, SEARCH
-STUDIES = {study.name: study for study in (*_EVERY, STANDINGS, AB_TEST)}
+_OF_THEORY = SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION
+STUDIES = {study.name: study for study in (*_EVERY, *_OF_THEORY, STANDINGS, AB_TEST)}
 _BETWEEN_REPORTS = 0.1
 
 

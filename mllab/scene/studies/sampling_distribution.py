@@ -1,0 +1,192 @@
+"""An estimator on many fresh samples of growing size: its bias, its spread and its consistency."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.drawings import curves
+from mllab.contract.figures import Figure, round_range
+from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, xy
+from mllab.contract.method import DENSITY, REGRESS, Method
+from mllab.data.distributions import Oval
+from mllab.errors import InputError
+from mllab.evaluation.population import fresh_points
+from mllab.experiment import Experiment
+from mllab.scene.studies.study import Exhibit, Menu, Progress, Setting, Sheet, Study
+from mllab.schools.bayesianism.gaussian import Gaussian
+from mllab.words import number, subscript
+
+_MOMENT_SIZES, _MOMENT_SAMPLES = (2, 3, 5, 10, 20, 50, 200), 2000
+_WEIGHT_SIZES, _WEIGHT_SAMPLES = (5, 10, 20, 50, 200), 100
+_SAMPLES_AT_ONCE, _BINS = 50, 40
+
+
+class Estimator(NamedTuple):
+    name: str
+    ink: Ink
+    estimates: Callable[[int], Floats]
+    """One from each fresh sample of that size."""
+
+
+class Quantity(NamedTuple):
+    name: str
+    truth: float
+    sizes: tuple[int, ...]
+    estimators: list[Estimator]
+    """The present one is the first."""
+
+
+def _moment(setting: Setting) -> Quantity:
+    experiment, own = setting.experiment, setting.method
+    if not isinstance(own, Gaussian):
+        raise InputError(f"This study estimates a mean or a variance. Choose the method {Gaussian.name}.")
+    if own.covariance == "spherical":
+        raise InputError("A spherical Gaussian has no variance for one feature. Choose another covariance.")
+    if not (setting.bench.sample.only_scaled and setting.bench.sample.scaler.changes_nothing):
+        raise InputError("The truth is known for the features as they are. Turn their preparation off.")
+    assert experiment.truth
+    kind, feature = setting.choices["of"][:-1], int(setting.choices["of"][-1]) - 1
+
+    def drawn() -> Floats:
+        pool = fresh_points(experiment, _MOMENT_SIZES[-1] * _MOMENT_SAMPLES, 1).X[:, feature]
+        # A generator lists its groups one after another.
+        return np.random.default_rng(experiment.seed).permutation(pool).reshape(-1, _MOMENT_SAMPLES)
+
+    pool = setting.bench.kept(("samples", feature), drawn)
+    first, *others = experiment.truth.distributions
+    mean, variance = pool.mean(), pool.var()
+    if isinstance(first, Oval) and not others:
+        mean, variance = first.mean[feature], first.covariance[feature, feature]
+
+    def estimates(method: Gaussian, size: int) -> Floats:
+        # A diagonal Gaussian estimates each column alone, so one fit serves many samples.
+        columns = np.hsplit(pool[:size], _MOMENT_SAMPLES // _SAMPLES_AT_ONCE)
+        fits = [method.estimated(X, np.ones(_SAMPLES_AT_ONCE)) for X in columns]
+        return np.concatenate([fit.means[0] if kind == "mean" else fit.whiteners[0].diagonal() ** -2 for fit in fits])
+
+    def estimator(name: str, ink: Ink, estimate: str, variance: str) -> Estimator:
+        method = replace(own, covariance="diagonal", estimate=estimate, variance=variance)
+        return Estimator(name, ink, partial(estimates, method))
+
+    every = [estimator("MLE", "ink", "mle", "biased"), estimator("MAP", "accent", "map", "biased")]
+    if kind == "variance":
+        every.append(estimator("unbiased", "second", "mle", "unbiased"))
+    present = every.pop(1 if own.estimate == "map" else 2 * (own.variance == "unbiased" and kind == "variance"))
+    estimators = [present, *every] if setting.choices["beside"] == "others" else [present]
+    return Quantity(kind, float(mean if kind == "mean" else variance), _MOMENT_SIZES, estimators)
+
+
+def _weights_of(function: Callable[[Floats], Floats], X: Floats, complaint: str) -> Floats:
+    """The intercept and the slopes of a function that is linear over X."""
+    design, values = np.column_stack([np.ones(len(X)), X]), function(X)[:, 0]
+    weights: Floats = np.linalg.lstsq(design, values, rcond=None)[0]
+    if not np.allclose(design @ weights, values, atol=1e-6):
+        raise InputError(complaint)
+    return weights
+
+
+def _weight(setting: Setting) -> Quantity:
+    experiment, bench, place = setting.experiment, setting.bench, int(setting.choices["of"][-1])
+    assert experiment.truth
+    if experiment.extras.count:
+        raise InputError("The true weights are those of the generator's own features. Remove the extra ones.")
+    X = fresh_points(experiment, 50, 0).X
+    truth = _weights_of(experiment.truth.truth, X, "This truth has no weights. Generate a line or a plane.")
+    complaint = "This model is not linear in the features. Choose a linear model of degree 1."
+    _weights_of(setting.fitted(setting.method).scores, X, complaint)
+    pool = bench.kept("samples", lambda: fresh_points(experiment, _WEIGHT_SIZES[-1] * _WEIGHT_SAMPLES, 1))
+
+    def estimates(method: Method, size: int) -> Floats:
+        rows = np.arange(len(pool)).reshape(_WEIGHT_SAMPLES, -1)[:, :size]
+        samples = (replace(pool, X=pool.X[some], y=pool.y[some], tickets=np.ones(size)) for some in rows)
+        fits = (bench.fit(method, sample.labelled, sample) for sample in samples)
+        return np.array([_weights_of(fit.scores, X, complaint)[place] for fit in fits])
+
+    estimator = Estimator("estimate", "ink", partial(estimates, setting.method))
+    return Quantity(f"w{subscript(place)}", float(truth[place]), _WEIGHT_SIZES, [estimator])
+
+
+def _by_size(figure: Figure, sizes: tuple[int, ...], caption: str, columns: dict[str, Floats]) -> Figure:
+    """On evenly spaced rungs. The columns may be shorter than the sizes, while work goes on."""
+    done = len(next(iter(columns.values())))
+    return replace(
+        figure,
+        window=figure.window._replace(left=-0.55, right=len(sizes) - 0.45),
+        x_label="objects ℓ",
+        x_ticks=list(enumerate(map(str, sizes))),
+        caption=caption,
+        numbers={"objects": np.array(sizes[:done]), **columns},
+    )
+
+
+def _level(height: float, quantity: Quantity) -> Line:
+    return Line(xy([-1, len(quantity.sizes)], height), "truth", width=1.4, dashed=True)
+
+
+def _histograms(quantity: Quantity, estimates: Floats) -> Figure:
+    """`estimates` has shape (sizes, samples). The view holds the middle 96% of each size's."""
+    ends = np.append(np.quantile(estimates, [0.02, 0.98], axis=1), quantity.truth)
+    bottom, top = round_range(ends.min(), ends.max() + 1e-6)
+    (name, ink, _), means = quantity.estimators[0], estimates.mean(axis=1)
+    marks: list[Mark] = []
+    for place, values in enumerate(estimates):
+        counts, edges = np.histogram(values, np.linspace(bottom, top, _BINS + 1))
+        half, heights = np.repeat(0.44 * counts / counts.max(), 2), np.repeat(edges, 2)[1:-1]
+        marks.append(Area(np.vstack([xy(place - half, heights), xy(place + half, heights)[::-1]]), ink, 0.3))
+    marks += [_level(quantity.truth, quantity), Dots(xy(np.arange(len(means)), means), ink, size=7)]
+    legend: list[tuple[str, Ink]] = [(name, ink), (f"truth {number(quantity.truth)}", "truth")]
+    low, middle, high = np.quantile(estimates, [0.05, 0.5, 0.95], axis=1)
+    columns = {"mean": means, "truth": np.full(len(means), quantity.truth), "5%": low, "median": middle, "95%": high}
+    figure = Figure(marks, Window(0, 1, bottom, top), y_label=quantity.name, legend=legend)
+    return _by_size(figure, quantity.sizes, f"{estimates.shape[1]:,} samples each", columns)
+
+
+def _summary(quantity: Quantity, values: Floats, y_label: str) -> Figure:
+    """`values` has shape (sizes, estimators)."""
+    named = [(name, ink, column) for (name, ink, _), column in zip(quantity.estimators, values.T, strict=True)]
+    figure = curves(np.arange(len(values)), named, "", y_label)
+    return _by_size(figure, quantity.sizes, "", {name: column for name, _, column in named})
+
+
+def _sampling_distribution(setting: Setting) -> Progress:
+    if not setting.experiment.truth:
+        raise InputError("Fresh samples need a known truth. Generate the points, and leave them unedited.")
+    quantity = _moment(setting) if setting.method.task == DENSITY else _weight(setting)
+    found: list[list[Floats]] = []
+
+    def sheet() -> Sheet:
+        estimates = np.array(found)
+        misses = estimates - quantity.truth
+        error = _summary(quantity, np.sqrt((misses**2).mean(axis=2)), "root mean square")
+        bias = _summary(quantity, misses.mean(axis=2), "mean − truth")
+        # Chance alone moves an unbiased mean a little, and a tight axis would make that look large.
+        reach = 0.5 * error.window.top
+        window = bias.window._replace(bottom=min(bias.window.bottom, -reach), top=max(bias.window.top, reach / 2))
+        return Sheet(
+            [
+                Exhibit("Estimates", _histograms(quantity, estimates[:, 0]), 4),
+                Exhibit("Bias", replace(bias, marks=[_level(0, quantity), *bias.marks], window=window), 3),
+                Exhibit("Spread", _summary(quantity, estimates.std(axis=2), "standard deviation"), 3),
+                Exhibit("Error", error, 3),
+            ]
+        )
+
+    for size in quantity.sizes:
+        key = ("estimates", setting.method, setting.choices["of"], size)
+        found.append([setting.bench.kept((key, name), partial(run, size)) for name, _, run in quantity.estimators])
+        yield len(found) / len(quantity.sizes), sheet
+
+
+def _menus(experiment: Experiment) -> list[Menu]:
+    features = range(1, min(experiment.points.X.shape[1], 2) + 1)
+    if experiment.method.task == REGRESS:
+        return [Menu("of", "Of", {**{f"w{j}": f"Weight w{subscript(j)}" for j in features}, "w0": "Intercept w₀"})]
+    moments = {f"{kind}{j}": f"{kind.title()} of x{subscript(j)}" for kind in ("variance", "mean") for j in features}
+    return [Menu("of", "Of", moments), Menu("beside", "Beside", {"others": "Other estimators", "none": "Nothing"})]
+
+
+SAMPLING_DISTRIBUTION = Study("Sampling distribution", _sampling_distribution, _menus, tasks=(REGRESS, DENSITY))
