@@ -77,7 +77,7 @@ def test_off_the_training_set_every_method_errs_on_half(id):
 
 
 def test_the_estimators_of_a_variance_have_their_known_bias_and_spread():
-    shown = figures(example("bell", "gaussian", strength=4, spread=2), "Sampling distribution")
+    shown = figures(example("bell", "gaussian", strength=4, spread=2), "Estimator")
     bias, spread, error = (shown[title].numbers for title in ("Bias", "Spread", "Error"))
     n, truth = bias["objects"], np.cos(0.5) ** 2 + (0.4 * np.sin(0.5)) ** 2
     assert shown["Estimates"].numbers["truth"] == pytest.approx(truth)
@@ -94,7 +94,7 @@ def test_the_estimators_of_a_variance_have_their_known_bias_and_spread():
 @pytest.mark.parametrize("generator", ["bell", "peaks"])
 def test_a_mean_is_unbiased_and_the_prior_shrinks_it(generator):
     experiment = example(generator, "gaussian", estimate="map")
-    shown = figures(experiment, "Sampling distribution", of="mean2")
+    shown = figures(experiment, "Estimator", of="mean2")
     objects = replace(experiment.recipe, size=100_000).points().X[:, 1]
     n, truth = shown["Bias"].numbers["objects"], shown["Estimates"].numbers["truth"]
     assert truth == pytest.approx(objects.mean(), abs=0.01)
@@ -105,12 +105,12 @@ def test_a_mean_is_unbiased_and_the_prior_shrinks_it(generator):
 
 
 def test_least_squares_is_consistent_and_a_fixed_penalty_is_not():
-    plain = figures(replace(example("line", "linear"), preparation=STANDARDISED), "Sampling distribution")
+    plain = figures(replace(example("line", "linear"), preparation=STANDARDISED), "Estimator")
     assert plain["Estimates"].numbers["truth"] == pytest.approx(0.6)
     assert plain["Bias"].numbers["estimate"][-1] == pytest.approx(0, abs=0.003)
     assert plain["Spread"].numbers["estimate"][-1] == pytest.approx(0.25 / np.sqrt(3 * 200), rel=0.2)
     # The feature's variance is 3, so this penalty halves the slope.
-    ridge = figures(example("line", "linear", tau=3), "Sampling distribution")
+    ridge = figures(example("line", "linear", tau=3), "Estimator")
     assert ridge["Estimates"].numbers["mean"][-1] == pytest.approx(0.3, abs=0.01)
 
 
@@ -123,12 +123,12 @@ def test_least_squares_is_consistent_and_a_fixed_penalty_is_not():
         ("No free lunch", example("moons", "knn"), "there are 90"),
         ("No free lunch", drawn(LINE, SQUARE), "there are 0"),
         ("No free lunch", example("mixture", "knn", {"size": 15}), "two classes"),
-        ("Sampling distribution", example("bell", "parzen"), "One Gaussian"),
-        ("Sampling distribution", example("bell", "gaussian", covariance="spherical"), "another covariance"),
-        ("Sampling distribution", replace(example("bell", "gaussian"), edited=True), "known truth"),
-        ("Sampling distribution", replace(example("bell", "gaussian"), preparation=STANDARDISED), "preparation"),
-        ("Sampling distribution", example("sine", "linear"), "a line or a plane"),
-        ("Sampling distribution", example("line", "knn"), "degree 1"),
+        ("Estimator", example("bell", "parzen"), "One Gaussian"),
+        ("Estimator", example("bell", "gaussian", covariance="spherical"), "another covariance"),
+        ("Estimator", replace(example("bell", "gaussian"), edited=True), "known truth"),
+        ("Estimator", replace(example("bell", "gaussian"), preparation=STANDARDISED), "preparation"),
+        ("Estimator", example("sine", "linear"), "a line or a plane"),
+        ("Estimator", example("line", "knn"), "degree 1"),
     ],
 )
 def test_what_cannot_be_studied_is_refused_with_advice(study, experiment, advice):

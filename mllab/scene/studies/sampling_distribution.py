@@ -145,11 +145,13 @@ def _histograms(quantity: Quantity, estimates: Floats) -> Figure:
     return _by_size(figure, quantity.sizes, f"{estimates.shape[1]:,} samples each", columns)
 
 
-def _summary(quantity: Quantity, values: Floats, y_label: str) -> Figure:
+def _summary(quantity: Quantity, values: Floats, y_label: str, caption: str) -> Figure:
     """`values` has shape (sizes, estimators)."""
     named = [(name, ink, column) for (name, ink, _), column in zip(quantity.estimators, values.T, strict=True)]
     figure = curves(np.arange(len(values)), named, "", y_label)
-    return _by_size(figure, quantity.sizes, "", {name: column for name, _, column in named})
+    figure = _by_size(figure, quantity.sizes, caption, {name: column for name, _, column in named})
+    # These figures are narrow.
+    return replace(figure, x_ticks=(figure.x_ticks or [])[::2], legend=figure.legend if len(named) > 1 else ())
 
 
 def _sampling_distribution(setting: Setting) -> Progress:
@@ -161,8 +163,8 @@ def _sampling_distribution(setting: Setting) -> Progress:
     def sheet() -> Sheet:
         estimates = np.array(found)
         misses = estimates - quantity.truth
-        error = _summary(quantity, np.sqrt((misses**2).mean(axis=2)), "root mean square")
-        bias = _summary(quantity, misses.mean(axis=2), "mean − truth")
+        error = _summary(quantity, np.sqrt((misses**2).mean(axis=2)), "root mean square", "√(bias² + spread²)")
+        bias = _summary(quantity, misses.mean(axis=2), "mean − truth", "How far off on average")
         # Chance alone moves an unbiased mean a little, and a tight axis would make that look large.
         reach = 0.5 * error.window.top
         window = bias.window._replace(bottom=min(bias.window.bottom, -reach), top=max(bias.window.top, reach / 2))
@@ -170,7 +172,11 @@ def _sampling_distribution(setting: Setting) -> Progress:
             [
                 Exhibit("Estimates", _histograms(quantity, estimates[:, 0]), 4),
                 Exhibit("Bias", replace(bias, marks=[_level(0, quantity), *bias.marks], window=window), 3),
-                Exhibit("Spread", _summary(quantity, estimates.std(axis=2), "standard deviation"), 3),
+                Exhibit(
+                    "Spread",
+                    _summary(quantity, estimates.std(axis=2), "standard deviation", "From sample to sample"),
+                    3,
+                ),
                 Exhibit("Error", error, 3),
             ]
         )
@@ -189,4 +195,4 @@ def _menus(experiment: Experiment) -> list[Menu]:
     return [Menu("of", "Of", moments), Menu("beside", "Beside", {"others": "Other estimators", "none": "Nothing"})]
 
 
-SAMPLING_DISTRIBUTION = Study("Sampling distribution", _sampling_distribution, _menus, tasks=(REGRESS, DENSITY))
+SAMPLING_DISTRIBUTION = Study("Estimator", _sampling_distribution, _menus, tasks=(REGRESS, DENSITY))
