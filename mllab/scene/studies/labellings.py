@@ -72,7 +72,8 @@ def _gallery(cells: Sequence[Cell], spots: Floats, aspect: float, filled: bool) 
         for mark in cell.model
     ]
     labels, _, wrong, framed = zip(*cells, strict=True)
-    places, ringed, size = corners[:, None] + _SIDE * spots, corners[np.array(framed)], 3 + 9 / max(rows, 1.5)
+    places, ringed = corners[:, None] + _SIDE * spots, corners[np.array(framed)]
+    size = 2.5 + 11 * min(1 / rows, aspect / columns)
     marks += [Line(rectangles(corners, corners + _SIDE), "faint")]
     marks += [Line(rectangles(ringed, ringed + _SIDE), "truth", width=2.4)]
     for k in np.unique(labels).tolist():
@@ -152,7 +153,7 @@ def _no_free_lunch(setting: Setting) -> Progress:
         for labels, errs in zip(labellings, wrong, strict=True)
     ]
     figure = replace(
-        _gallery(cells, (places - frame.low) / frame.size, 2.8, filled=False),
+        _gallery(cells, (places - frame.low) / frame.size, 2.4, filled=False),
         caption=f"{counted(len(cells), 'labelling')} of the held-out points; the actual one is framed in red",
         numbers={"labelling": _spelled(experiment, labellings), "error": wrong.mean(axis=1)},
     )
