@@ -1,8 +1,7 @@
-"""Draws each lesson's thumbnail from its first scene: `.venv/bin/python docs/thumbnails.py [ID …]`."""
+"""Draws each lesson's thumbnail from its cover scene: `.venv/bin/python docs/thumbnails.py [ID …]`."""
 
 import io
 import sys
-from dataclasses import replace
 
 from mllab.ui.export.job import CANVAS, Export
 from PIL import Image
@@ -14,9 +13,9 @@ from mllab.lessons.staging import workspace_of
 SIZE, INSIDE_THE_AXES = (352, 198), (322, 96, 1658, 848)
 
 for lesson in (each for each in lessons() if not each.is_card and each.id in (sys.argv[1:] or [each.id])):
-    scene = next(scene for scene in lesson.scenes if scene.setup)
+    scene = next(scene for scene in lesson.scenes[lesson.cover - 1 :] if scene.setup)
     workspace = changed(workspace_of(scene), scene.question.then if scene.question else {})
-    workspace = replace(workspace, arrangement=replace(workspace.arrangement, mode="Lab", probe=None, picked=None))
+    workspace = changed(workspace, {"mode": "Lab", "probe": None, "picked": None, "truth": False})
     picture = Image.open(io.BytesIO(Export(workspace, CANVAS, ".png").run(lambda share: None))).convert("RGB")
     small = picture.resize(SIZE, Image.Resampling.LANCZOS, INSIDE_THE_AXES)
     small.quantize(128).save(LESSONS / f"{lesson.id}.png", optimize=True)

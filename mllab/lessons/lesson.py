@@ -28,6 +28,8 @@ class Question:
     """Whether the model is concealed until the reveal."""
     then: Changes = field(default_factory=dict)
     play: bool = False
+    ghost: bool = True
+    """Whether the old boundary stays, if the reveal changes the model and neither hides nor plays it."""
     explanation: str = ""
     claims: tuple[str, ...] = ()
     """On the scene after the reveal."""
@@ -64,6 +66,8 @@ class Lesson:
     summary: str = ""
     schools: tuple[str, ...] = ()
     scenes: tuple[Scene, ...] = ()
+    cover: int = 1
+    """The scene that the thumbnail shows."""
     version: int = VERSION
 
     @property
@@ -121,7 +125,9 @@ def _built(kind: Any, written: Any, name: str) -> Any:
 def write_lesson(lesson: Lesson, path: Path) -> None:
     import tomli_w
 
-    written = asdict(lesson, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key == "title"})
+    written = asdict(
+        lesson, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key in ("title", "ghost")}
+    )
     content = tomli_w.dumps(written, multiline_strings=True).encode()
     if len(content) > _MOST_BYTES or len(lesson.scenes) > _MOST_SCENES:
         raise InputError(f"A lesson may have {_MOST_SCENES} scenes and 20 MB. Use fewer scenes or smaller tables.")

@@ -1,11 +1,13 @@
 """A worker's part in a lesson: setting a scene up, and judging an attempt at its challenge."""
 
+import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 
+from mllab.contract.method import REGRESS
 from mllab.errands import Errand, Progress
 from mllab.errors import InputError
 from mllab.experiment import Experiment
@@ -14,15 +16,22 @@ from mllab.lessons.changes import SHARES, changed
 from mllab.lessons.conditions import Examiner
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
 from mllab.scene.statement import typeset
-from mllab.words import error_text, number
-from mllab.workspace import Workspace
+from mllab.words import error_text
+from mllab.workspace import SWITCHES, Workspace
 
 FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 
 
 def workspace_of(scene: Scene) -> Workspace | None:
     saved = workspace_from(scene.saved.encode(), scene.title) if scene.saved else None
-    return changed(saved, scene.setup) if scene.setup else saved
+    if not scene.setup:
+        return saved
+    workspace = changed(saved, scene.setup)
+    assert workspace.arrangement
+    # Every switch is named, so that none carries over from the scene before.
+    view = workspace.arrangement.view(workspace.experiment)
+    switches = {name: getattr(view, name) for name in SWITCHES}
+    return replace(workspace, arrangement=replace(workspace.arrangement, switches=switches))
 
 
 @dataclass(frozen=True)
@@ -74,9 +83,7 @@ class Attempt(Errand[Verdict]):
             met = [examiner.holds(condition) for condition in self.challenge.goal]
         except InputError as error:
             return Verdict(False, f"Not yet. {error}")
-        figures = ", ".join(
-            self._figure(name, value) for name, value in examiner.measured.items() if name.isidentifier()
-        )
+        figures = ", ".join(filter(None, (self._figure(*each) for each in examiner.measured.items())))
         return Verdict(all(met), ("Solved" if all(met) else "Not yet") + f": {figures}" * bool(figures) + ".")
 
     def _foul(self) -> str:
@@ -91,11 +98,21 @@ class Attempt(Errand[Verdict]):
         }
         return next((name for name, same in kept.items() if not same and name not in free), "")
 
-    def _figure(self, name: str, value: object) -> str:
-        if isinstance(value, Real) and not isinstance(value, bool):
-            is_share = name.endswith("_error") and bool(self.start.points.classes)
-            value = error_text(float(value), True) if is_share else number(float(value))
-        return f"{name.replace('_', ' ')} {value}"
+    def _figure(self, measure: str, value: object) -> str:
+        """In words, for a number of the lab as it stands. One measured under other settings is left out."""
+        call = ast.parse(measure, mode="eval").body
+        if not isinstance(value, Real) or isinstance(value, bool) or getattr(call, "keywords", ()):
+            return ""
+        name, arguments = measure.partition("(")[0], [ast.literal_eval(each) for each in getattr(call, "args", ())]
+        is_error = name.endswith("_error") or name == "error_on"
+        text = error_text(float(value), is_error and bool(self.start.points.classes))
+        if name == "said":
+            return f"“{arguments[0].replace('#', text)}”"
+        # Of a figure's title and columns, the last says most.
+        subject = [each for each in arguments if isinstance(each, str)][-1:] or arguments
+        words = "" if name in ("cell", "where_least", "where_most") else name.replace("_", " ")
+        words = words.replace("error", "MSE") if self.start.method.task == REGRESS else words
+        return " ".join([words, *map(str, subject), text]).strip()
 
 
 @dataclass(frozen=True)

@@ -32,5 +32,5 @@ def presented(reply: Reply, view: View) -> Reply | None:
         ghost = Line(
             np.array([point for line in view.ghost for point in (*line, (np.nan, np.nan))]), "fourth", 0.65, width=3.5
         )
-        return replace(reply, marks=[ghost, *reply.marks], legend=["pink: the pinned boundary", *reply.legend])
+        return replace(reply, marks=[ghost, *reply.marks], legend=["pink: the pinned model", *reply.legend])
     return reply

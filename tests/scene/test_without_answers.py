@@ -166,7 +166,8 @@ def test_a_study_either_runs_or_says_that_it_has_no_meaning(task):
     experiment, desk = replace(experiment, compared=(experiment.method,)), Desk()
     for name, study in STUDIES.items():
         if not study.on_demand:
-            *_, report = desk.serve(StudyRequest(experiment, View(home_window(experiment)), name, {"folds": "1"}))
+            suited = on("bell", "gaussian", size=30) if (name, task) == ("Estimator", "density") else experiment
+            *_, report = desk.serve(StudyRequest(suited, View(home_window(suited)), name, {"folds": "1"}))
             assert bool(report.sheet.exhibits) == (task in study.tasks), (name, report.notice)
             assert ("no meaning" in report.notice) == (task not in study.tasks)
 

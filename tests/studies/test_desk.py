@@ -47,7 +47,11 @@ def curve(figure, name):
     )
 
 
-@pytest.mark.parametrize("study", [name for name, study in STUDIES.items() if not study.on_demand])
+# These need a few points or a known estimator, and test_theory.py runs them.
+OF_THEORY = ("Shattering", "No free lunch", "Estimator")
+
+
+@pytest.mark.parametrize("study", [name for name in STUDIES if not STUDIES[name].on_demand and name not in OF_THEORY])
 @pytest.mark.parametrize(
     "experiment",
     [
