@@ -24,7 +24,7 @@ title = "S"
 text = "$$x$$"
 controls = ["k"]
 question = { ask = "?", options = ["a", "b"], answer = 1, then = { k = 1, step = 0, generator = "xor", data_seed = 1 } }
-challenge = { ask = "!", goal = ["test_error < 0.1"], solution = { classic = "wine", features = ["ash", "hue"] } }
+challenge = { ask = "!", goal = ["test_error < 0.1"], solution = { classic = "wine", columns = ["ash", "hue"] } }
 [scenes.setup]
 generator = "moons"
 size = 30

@@ -68,7 +68,7 @@ def _changed(workspace: Workspace | None, rest: dict[str, Any]) -> Workspace:
             "move",
             "erase",
             "relabel",
-            "features",
+            "columns",
             "axes",
             "plane",
             "compared",
@@ -153,7 +153,7 @@ def _with_edits(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
 
 
 def _with_columns(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
-    for name, change in (("features", with_features), ("axes", showing)):
+    for name, change in (("columns", with_features), ("axes", showing)):
         if name in late:
             experiment = experiment.with_columns(
                 change(experiment.points, list(dict.fromkeys(late[name])), experiment.seed)

@@ -101,7 +101,7 @@ class Attempt(Errand[Verdict]):
     def _figure(self, measure: str, value: object) -> str:
         """In words, for a number of the lab as it stands. One measured under other settings is left out."""
         call = ast.parse(measure, mode="eval").body
-        if not isinstance(value, Real) or isinstance(value, bool) or getattr(call, "keywords", ()):
+        if not isinstance(value, Real) or isinstance(value, bool) or (isinstance(call, ast.Call) and call.keywords):
             return ""
         name, arguments = measure.partition("(")[0], [ast.literal_eval(each) for each in getattr(call, "args", ())]
         is_error = name.endswith("_error") or name == "error_on"

@@ -21,13 +21,7 @@ def presented(reply: Reply, view: View) -> Reply | None:
     if isinstance(reply, Backdrop) and not view.model:
         return None
     if isinstance(reply, Picture) and not view.model:
-        reply = Picture(
-            step=reply.step,
-            first_step=reply.first_step,
-            last_step=reply.last_step,
-            training=reply.training,
-            measure=reply.measure,
-        )
+        reply = Picture(measure=reply.measure)
     if isinstance(reply, Picture) and view.ghost:
         ghost = Line(
             np.array([point for line in view.ghost for point in (*line, (np.nan, np.nan))]), "fourth", 0.65, width=3.5
