@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from .canvas.tools import TOOLS
 from .controls.widgets import Card, action_button, button, column, row
@@ -11,25 +11,32 @@ from .lab import Lab
 from .look import styled
 from .menus import GHOST, HIDE
 
+_GROUPS = (
+    (("Fit all points", "", "fit"), ("Undo", "", "undo"), ("Redo", "", "redo")),
+    (("Open", "Open", "open"), ("Save", "Save", "save"), ("Export", "Export", "export")),
+    ((HIDE, "Hide", "hide"), (GHOST, "Ghost", "ghost")),
+    (("Browse lessons", "Lessons", "lessons"), ("Present", "Present", "present")),
+)
 
-def top_bar(tasks: Iterable[QWidget], modes: Iterable[QWidget], commands: Mapping[str, QAction]) -> Card:
-    def group(*buttons: tuple[str, str, str]) -> QHBoxLayout:
-        return row(*(action_button(commands[name], text, picture) for name, text, picture in buttons))
 
-    bar = Card()
-    styled(bar.setFixedHeight, 35)
-    parts = (
-        row(*tasks),
-        None,
-        row(*modes),
-        None,
-        group(("Fit all points", "", "fit"), ("Undo", "", "undo"), ("Redo", "", "redo")),
-        group(*((name, name, name.lower()) for name in ("Open", "Save", "Export"))),
-        group((HIDE, "Hide", "hide"), (GHOST, "Ghost", "ghost")),
-        group(("Browse lessons", "Lessons", "lessons"), ("Present", "Present", "present")),
-    )
-    row(*parts, spacing=10, on=bar, margins=(6, 0, 6, 0))
-    return bar
+class TopBar(Card):
+    def __init__(self, tasks: Iterable[QWidget], modes: Iterable[QWidget], commands: Mapping[str, QAction]) -> None:
+        super().__init__()
+        groups = [[action_button(commands[name], text, picture) for name, text, picture in each] for each in _GROUPS]
+        self._texts = {each: each.text() for group in groups for each in group}
+        parts = row(*tasks), None, row(*modes), None, *(row(*group) for group in groups)
+        self._rows = row(*parts, spacing=10, on=self, margins=(6, 0, 6, 0))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        styled(self.setFixedHeight, 35)
+
+    def resizeEvent(self, event: object) -> None:
+        """In a narrow window, buttons keep only their icons."""
+        for each, text in self._texts.items():
+            each.setText(text)
+        self._rows.activate()
+        if self._rows.minimumSize().width() > self.width():
+            for each in self._texts:
+                each.setText("")
 
 
 class Rail(Card):

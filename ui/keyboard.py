@@ -28,6 +28,9 @@ class Keyboard(QObject):
     def _watch(self) -> None:
         if self._watched and isValid(self._watched):
             self._watched.removeEventFilter(self)
+        # The focus changes once more as the window is destroyed.
+        if not isValid(self._window):
+            return
         focus = self._window.focusWidget() or self._window
         self._watched = focus if self._presenting or isinstance(focus, QAbstractButton | QComboBox) else None
         if self._watched:

@@ -39,7 +39,7 @@ MODES = {
     STUDY: "Under- and overfitting: curves, validation, bias and variance, the search for the best model.",
     COMPARE: "Several methods side by side.",
 }
-_CANVAS_SHARES = {"panels": 0.69, "enlarged": 0.54, "strip": 0.61}
+_CANVAS_SHARES = {"panels": 0.7, "enlarged": 0.54, "strip": 0.61}
 _STALE_MILLISECONDS, _LONG_MILLISECONDS = 400, 1500
 
 

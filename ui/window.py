@@ -13,7 +13,7 @@ from mllab.guests.student import StudentsMethod
 from mllab.workspace import Arrangement, Workspace
 
 from .appearance import Appearance
-from .bars import Rail, top_bar
+from .bars import Rail, TopBar
 from .controls.tab_order import order_tabs
 from .controls.widgets import button, column, row
 from .document import Document
@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
         self._menus = Menus(self)
         self.commands, self.recent = self._menus.commands, self._menus.recent
         self._keyboard = Keyboard(self, self._menus.clicker)
-        self.top_bar = top_bar(self.tasks.values(), self.modes.values(), self.commands)
+        self.top_bar = TopBar(self.tasks.values(), self.modes.values(), self.commands)
         self.rail: Rail | None = None
         self._backdrop, self._body = QWidget(), row(self.lab, spacing=GAP)
         self._backdrop.setObjectName("backdrop")

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from inspection import controls_in, faults_in
+from mllab.ui.lessons.passage import Passage
 from mllab.ui.look import Look, look
 from mllab.ui.theme import change_look, colour
 from mllab.ui.window import MainWindow
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 import mllab
 from mllab.data.classics import CLASSICS
@@ -48,7 +49,7 @@ def press(user, *keys, holding=Qt.KeyboardModifier.NoModifier):
 def test_every_control_has_a_name_and_a_tooltip_and_no_text_is_cut_off(user):
     window, column = user.window, user.lab.method_column
     assert len(controls_in(window)) > 80
-    assert window.top_bar.minimumSizeHint().width() <= window.top_bar.width() < 1280
+    assert {"Lessons", "Present", "Hide", "Ghost"} < {each.text() for each in controls_in(window.top_bar)}
     assert [each.verticalScrollBar().maximum() for each in (user.lab.left_scroller, column.scroller)] == [0, 0]
     for task in reversed(window.tasks):
         user.click(window.tasks[task])
@@ -136,7 +137,10 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     assert max(np.median(lightness(each)) for each in (window, user.canvas, formulas)) < 80
     assert lightness(formulas).max() > 200
     assert all(colour(k).lightness() > 120 for k in (0, 1, 6, 8))
+    passage = Passage("The black curve of a black box.", {})
+    assert passage.findChild(QLabel).text() == "The white curve of a black box."
     user.command("Light")
+    assert passage.findChild(QLabel).text() == "The black curve of a black box."
     user.qtbot.wait(20)
     user.wait()
     assert window.grab().toImage() == before
@@ -150,7 +154,7 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     again.appearance.show_as_left()
     assert (look.dark, again.commands["Dark"].isChecked()) == (True, True)
     assert again.lab.shares["panels"] == pytest.approx(0.46, abs=0.02)
-    assert again.screen().geometry().contains(again.pos())
+    assert again.screen().geometry().contains(again.geometry().topLeft())
 
 
 def test_the_keyboard_alone_draws_types_and_resets(user):

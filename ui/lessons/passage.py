@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
@@ -11,6 +12,13 @@ from mllab.lessons.staging import FORMULA
 
 from ..controls.statement_card import Formulas
 from ..controls.widgets import column
+from ..look import look, styled
+
+# What is drawn in black ink is white in the dark theme, and the text must say what the student sees.
+_IN_THE_DARK = {"black": "white", "Black": "White", "dark": "light", "Dark": "Light"}
+_INK_OF_A_MARK = re.compile(
+    r"\b([Bb]lack|[Dd]ark)(?=(\s+\w+)?\s+(line|curve|path|cross|ring|rim|dot|arrow|star)(e?s)?\b)"
+)
 
 
 class Passage(QWidget):
@@ -23,9 +31,11 @@ class Passage(QWidget):
                 pictures.show_pictures((formulas[piece],))
                 continue
             for paragraph in filter(str.strip, re.split(r"\n\s*\n", piece)):
-                layout.addWidget(QLabel(_marked_up(paragraph), textFormat=Qt.TextFormat.RichText, wordWrap=True))
+                layout.addWidget(words := QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True))
+                styled(words.setText, partial(_marked_up, paragraph))
 
 
 def _marked_up(paragraph: str) -> str:
+    paragraph = _INK_OF_A_MARK.sub(lambda word: _IN_THE_DARK[word[0]], paragraph) if look.dark else paragraph
     bold = re.sub(r"\*\*(\S[^*]*)\*\*", r"<b>\1</b>", html.escape(" ".join(paragraph.split())))
     return re.sub(r"(?<![\w*])\*(\S[^*]*)\*", r"<i>\1</i>", bold)
