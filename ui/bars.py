@@ -48,7 +48,7 @@ class Rail(Card):
         self.hider, self.ghost = action_button(commands[HIDE], "", "hide"), action_button(commands[GHOST], "", "ghost")
         tools = [action_button(commands[name], "", key) for key, (name, _, _) in TOOLS.items()]
         foldable = {
-            "data": ("the column of tools and data", "column", lab.left),
+            "data": ("the column of tools and data, in place of the other", "column", lab.left),
             "panels": ("the panels under the canvas", "panels", lab.lower),
             "schools": ("the schools and the search for a method", "school", lab.method_column.school_part),
         }
@@ -57,6 +57,8 @@ class Rail(Card):
             self.folds[key] = fold = button("", f"Show or hide {name}.", lambda: None, picture=picture, checkable=True)
             fold.setChecked(True)
             fold.toggled.connect(part.setVisible)
+        self._side = lab.side
+        self.folds["data"].toggled.connect(self._make_room)
         undo = action_button(commands["Undo"], "", "undo")
         parts = self.hider, self.ghost, None, *tools, undo, None, *self.folds.values(), None, self.leave
         column(*parts, on=self, margins=(3, 4, 3, 4))
@@ -65,3 +67,8 @@ class Rail(Card):
         self.setVisible(presenting)
         for key, fold in self.folds.items():
             fold.setChecked(key == "panels" or not presenting)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In large type there is room for one column only."""
+        self._side.setVisible(self.isHidden() or not self.folds["data"].isChecked())

@@ -153,6 +153,7 @@ class MainWindow(QMainWindow):
         self._show_method()
         if self.rail:
             self.rail.folds["schools"].setChecked(True)
+            self.rail.folds["data"].setChecked(not self.presenter.on)
         self.lab.method_column.search.setFocus()
 
     def _show_presenting(self, presenting: bool) -> None:

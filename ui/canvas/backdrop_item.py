@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter
+from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.scene.messages import UNANSWERED, Backdrop
 
+from ..look import px
 from ..plot.plot import Plot
 from ..theme import backdrop_colours, colour, image_of
 
@@ -40,6 +41,8 @@ class BackdropItem(QGraphicsItem):
         target = QRectF(*(QPointF(*corner) for corner in np.clip(corners, -1e5, 1e5)))
         painter.setClipRect(self._area())
         if self._hatched:
-            painter.fillRect(target, QBrush(colour("faint"), Qt.BrushStyle.BDiagPattern))
+            hatching = QBrush(colour("faint"), Qt.BrushStyle.BDiagPattern)
+            hatching.setTransform(QTransform.fromScale(px(1), px(1)))
+            painter.fillRect(target, hatching)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.shown.exact)
         painter.drawImage(target, self._image)

@@ -14,7 +14,7 @@ from ..controls.widgets import button, column, describe, heading, label, row, ti
 from ..look import look, px, styled
 from ..theme import toned
 
-_THUMBNAIL, _CELL = QSize(176, 99), QSize(192, 142)
+_THUMBNAIL, _CELL = QSize(176, 99), QSize(190, 156)
 
 
 def _thumbnail(lesson: Lesson) -> QIcon:
