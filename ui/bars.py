@@ -47,9 +47,9 @@ class Rail(Card):
         self.leave = action_button(commands["Leave"], "", "reset")
         self.hider, self.ghost = action_button(commands[HIDE], "", "hide"), action_button(commands[GHOST], "", "ghost")
         tools = [action_button(commands[name], "", key) for key, (name, _, _) in TOOLS.items()]
-        foldable = {
+        foldable: dict[str, tuple[str, str, QWidget]] = {
             "data": ("the column of tools and data, in place of the other", "column", lab.left),
-            "panels": ("the panels under the canvas", "panels", lab.lower),
+            "panels": ("the panels under the canvas", "panels", lab.below),
             "schools": ("the schools and the search for a method", "school", lab.method_column.school_part),
         }
         self.folds = {}

@@ -197,18 +197,18 @@ class Lab(QWidget):
         switches = row(self.show_section, margins=(12, 0, 12, 0))
         column(self.left_scroller, switches, spacing=0, on=self.left, margins=(0, 0, 0, 4))
         row(*self.panels, spacing=GAP, on=self._panel_row)
-        self._upper, self.lower = QStackedWidget(), QStackedWidget()
+        self._upper, self.below = QStackedWidget(), QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         styled(self._splitter.setHandleWidth, GAP)
         self._splitter.splitterMoved.connect(self._keep_split)
-        for stack, first, height in ((self._upper, self.single, 240), (self.lower, self._panel_row, 150)):
+        for stack, first, height in ((self._upper, self.single, 240), (self.below, self._panel_row, 150)):
             stack.addWidget(first)
             styled(stack.setMinimumSize, 360, height)
             self._splitter.addWidget(stack)
         self._split()
         self._curtain = Card()
         row(None, label("The model is hidden.", "muted"), None, on=self._curtain)
-        self.lower.addWidget(self._curtain)
+        self.below.addWidget(self._curtain)
         self.side = QStackedWidget()
         self.show_at_side(self.method_column)
         row(self.left, self._splitter, self.side, spacing=GAP, on=self).setStretch(1, 1)
@@ -239,11 +239,11 @@ class Lab(QWidget):
             self.data.table.cells.refused.connect(self._complain)
             self._panels_ageing.timeout.connect(self.data.exhibit.mark_stale)
             self.data.exhibit.figure_view.moved.connect(self._asking.start)
-            self.lower.addWidget(self.data)
+            self.below.addWidget(self.data)
         if mode in (STUDY, COMPARE) and not self.strip:
             self.strip = StudyStrip(self.document)
             self.strip.overlaid.connect(self.canvas.show_overlay)
-            self.lower.addWidget(self.strip)
+            self.below.addWidget(self.strip)
         self.timeline.pause()
         self.mode, self.document.comparing, self._mode_began = mode, mode == COMPARE, self.worker.asked
         # A method's own marks would crowd a study's, or a small canvas.
@@ -261,7 +261,7 @@ class Lab(QWidget):
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
         own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
-        self._turn(self.lower, own if self.document.view.model else self._curtain)
+        self._turn(self.below, own if self.document.view.model else self._curtain)
 
     def stop(self) -> None:
         self.timeline.pause()

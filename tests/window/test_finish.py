@@ -94,10 +94,10 @@ def test_a_clicker_works_wherever_the_focus_is(user, tmp_path):
     assert window.isFullScreen()
     assert not any(each.isVisible() for each in (window.menuBar(), window.top_bar, user.lab.left))
     # The screen that tests have is small.
-    window.resize(1920, 1080)
+    window.resize(1536, 864)
     window.appearance.adapt()
     user.wait()
-    assert user.lab.timeline.sentence.font().pixelSize() == 22
+    assert user.lab.timeline.sentence.font().pixelSize() == 18
     assert faults_in(window) == []
     method = user.experiment.method
     for step, focus in enumerate((user.canvas, user.controls["rate"].slider, user.controls["rate"].box)):
@@ -145,7 +145,7 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     user.wait()
     assert window.grab().toImage() == before
     user.command("Dark")
-    user.lab.lower.parent().moveSplitter(300, 1)
+    user.lab.below.parent().moveSplitter(300, 1)
     window.move(9000, 9000)
     window.close()
     change_look(Look())

@@ -205,6 +205,11 @@ class Picker(QComboBox):
                 self.addItem(text, key)
         self.setCurrentIndex(self.findData(current))
 
+    def needed_width(self) -> int:
+        """For the text on view."""
+        self.ensurePolished()
+        return self.fontMetrics().horizontalAdvance(self.currentText()) + px(32)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """A text that is too long ends in an ellipsis, where Qt would cut it off."""
         option = QStyleOptionComboBox()

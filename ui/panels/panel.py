@@ -8,7 +8,7 @@ from mllab.contract.figures import Figure, Listing, nothing_to_show
 
 from ..controls.widgets import Card, Picker, button, column
 from ..document import Document
-from ..look import px, styled
+from ..look import styled
 from .exhibit_view import ExhibitView
 
 
@@ -48,8 +48,7 @@ class Panel(Card):
 
     def _fit_title(self) -> None:
         """In a narrow panel it gives way to the buttons."""
-        self.title.ensurePolished()
-        self.title.setMaximumWidth(self.title.fontMetrics().horizontalAdvance(self.title.currentText()) + px(32))
+        self.title.setMaximumWidth(self.title.needed_width())
 
     def _choose(self, title: str) -> None:
         titles = list(self._document.view.panels)

@@ -34,7 +34,6 @@ class StudyStrip(Card):
         self._running = False
         self.picker = Picker("Study", self._choose, "What is studied.")
         self.picker.setObjectName("title")
-        styled(self.picker.setFixedWidth, 160)
         self.menu_names = [label("", "muted") for _ in range(_MOST_MENUS)]
         self.menus = [Picker("Choice", lambda key: self._read_menus()) for _ in range(_MOST_MENUS)]
         self.progress = QProgressBar(textVisible=False, maximum=100)
@@ -48,19 +47,18 @@ class StudyStrip(Card):
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._titles = [label("", "strong") for _ in range(_MOST_EXHIBITS)]
         self.exhibits = [ExhibitView(document, title) for title in self._titles]
-        for menu in self.menus:
-            styled(menu.setMaximumWidth, 170)
         self._body = row(self.notice, *self.exhibits, spacing=10)
-        top = row(
+        self._top = row(
             self.picker,
             *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
             None,
             self.switch,
             spacing=5,
         )
-        for menu in self.menus:
-            top.setStretchFactor(menu, 10)
-        layout = column(top, self.progress, self._body, spacing=2, on=self)
+        for picker in (self.picker, *self.menus):
+            picker.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        styled(self._fit_pickers)
+        layout = column(self._top, self.progress, self._body, spacing=2, on=self)
         styled(layout.setContentsMargins, 8, 5, 8, 4)
         layout.setStretch(2, 1)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -184,6 +182,13 @@ class StudyStrip(Card):
                 name.setText(menus[place].label)
                 describe(picker, menus[place].label, f"{menus[place].label}: a choice for this study.")
                 picker.offer(menus[place].given(request.wishes), request.wishes[menus[place].key])
+        self._fit_pickers()
+
+    def _fit_pickers(self) -> None:
+        """Where room is short, they share it by the lengths of their texts."""
+        for picker in (self.picker, *self.menus):
+            picker.setMaximumWidth(picker.needed_width())
+            self._top.setStretchFactor(picker, picker.needed_width())
 
     def _receive(self, number: int, reply: Report | InputError) -> None:
         if number != self.worker.asked or self._asking.isActive() or not self._running:
