@@ -16,6 +16,7 @@ from mllab.data.table import Table, read_pasted, read_table
 from mllab.errands import Errand, Progress
 from mllab.errors import InputError
 from mllab.experiment import experiment_on
+from mllab.export.safe_file import stamp_of
 from mllab.workspace import Source, Workspace
 
 _ROWS_SHOWN = 100
@@ -69,8 +70,7 @@ class Opening(Errand[Preview]):
         """It is kept, so that choosing other columns need not read it again."""
         if isinstance(self.origin, str):
             return read_pasted(self.origin, self.reading)
-        stamp = self.origin.stat() if self.origin.is_file() else None
-        key = self.origin, self.reading, stamp and (stamp.st_mtime_ns, stamp.st_size)
+        key = self.origin, self.reading, stamp_of(self.origin)
         if key not in self._last_read:
             self._last_read.clear()
             self._last_read[key] = read_table(self.origin, self.reading, progress)

@@ -10,7 +10,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from mllab.contract.marks import Window
 from mllab.contract.method import Method
 from mllab.experiment import Experiment
-from mllab.guests.guest import Guest
+from mllab.export.safe_file import Stamp, stamp_of
+from mllab.guests.guest import Guest, renewed
 from mllab.scene.messages import View
 from mllab.workspace import Source, Workspace
 
@@ -21,6 +22,12 @@ class Home:
 
     path: Path | None = None
     saved: Experiment | None = None
+    stamp: Stamp | None = None
+    """The file's, when it was last read or written here."""
+
+    @staticmethod
+    def of(opened: Workspace) -> "Home":
+        return Home(opened.path, opened.experiment, stamp_of(opened.path) if opened.path else None)
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Document(QObject):
 
     def __init__(self, opened: Workspace) -> None:
         super().__init__()
-        self.state = State(opened.experiment, Home(opened.path, opened.experiment), opened.source)
+        self.state = State(opened.experiment, Home.of(opened), opened.source)
         self.view = View(Window(0, 1, 0, 1))
         self.history = QUndoStack(self)
         self.shelf: dict[str, State] = {}
@@ -80,7 +87,9 @@ class Document(QObject):
         return next((state for state in self.states if state.experiment.method.task == task), None)
 
     def welcome(self, kind: type[Method]) -> None:
+        """New code is no edit: it takes the old code's place everywhere, and Undo does not bring that back."""
         self.guests[kind.id] = kind
+        self.restore(self.state, by_history=False)
         self.welcomed.emit()
 
     def edit(self, experiment: Experiment, text: str, gesture: object = None) -> None:
@@ -102,7 +111,14 @@ class Document(QObject):
         self._push(State(experiment, home, source), text, gesture)
 
     def open(self, opened: Workspace) -> None:
-        self._push(State(opened.experiment, Home(opened.path, opened.experiment), opened.source), "Open", None)
+        self._push(State(opened.experiment, Home.of(opened), opened.source), "Open", None)
+
+    def turn_table(self, turned: Experiment) -> None:
+        """To another task. Its edits go with it, so only a task that has a file of its own keeps a copy."""
+        left = self.state
+        self.start_over(turned, turned.method.task.capitalize(), source=left.source)
+        if not left.home.path:
+            del self.shelf[left.experiment.method.task]
 
     def recover(self, copy: Workspace, path: Path | None) -> None:
         """From an autosaved copy of the file at `path`, if it had one."""
@@ -141,6 +157,9 @@ class Document(QObject):
         self.history.push(_Edit(self, state, text, gesture))
 
     def restore(self, state: State, by_history: bool) -> None:
+        if self.guests:
+            state = replace(state, experiment=renewed(state.experiment, self.guests))
+            state.home.saved = state.home.saved and renewed(state.home.saved, self.guests)
         before, self.state = self.state, state
         if before.experiment.method.task != state.experiment.method.task:
             self.shelf[before.experiment.method.task] = before

@@ -1,5 +1,6 @@
 """The lab's layout, and the loop that keeps it live: document → request → worker → replies → views."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -64,6 +65,8 @@ class Lab(QWidget):
         self.compare: CompareEasel | None = None
         self.strip: StudyStrip | None = None
         self.data: DataStrip | None = None
+        self._study: tuple[str, Mapping[str, str]] = "", {}
+        """And its choices, kept for the strip until that is built."""
         self._complain = files.complain
         self.shares = {kind: remembered_share(kind, usual) for kind, usual in _CANVAS_SHARES.items()}
         """The canvas's share of the height, by what lies under it."""
@@ -125,7 +128,7 @@ class Lab(QWidget):
             for place, panel in enumerate(self.panels)
         )
         switches = {name: getattr(view, name) for name in SWITCHES}
-        study = (strip.study.name, strip.wishes) if strip else ("", {})
+        study = (strip.study.name, strip.wishes) if strip else self._study
         return Arrangement(
             self.mode,
             panels,
@@ -143,8 +146,9 @@ class Lab(QWidget):
         step = self.document.experiment.step
         self.set_mode(arrangement.mode)
         self.document.set_step(step)
+        self._study = arrangement.study, arrangement.choices
         if self.strip:
-            self.strip.restore(arrangement.study, arrangement.choices)
+            self.strip.restore(*self._study)
         for name, shown in arrangement.switches.items():
             self.show_section.switches[name].setChecked(shown)
         for place, panel in sorted(enumerate(self.panels), key=lambda each: each[0] == arrangement.enlarged):
@@ -244,6 +248,7 @@ class Lab(QWidget):
             self.strip = StudyStrip(self.document)
             self.strip.overlaid.connect(self.canvas.show_overlay)
             self.below.addWidget(self.strip)
+            self.strip.restore(*self._study)
         self.timeline.pause()
         self.mode, self.document.comparing, self._mode_began = mode, mode == COMPARE, self.worker.asked
         # A method's own marks would crowd a study's, or a small canvas.

@@ -16,9 +16,10 @@ from .appearance import Appearance
 from .bars import Rail, TopBar
 from .controls.tab_order import order_tabs
 from .controls.widgets import button, column, row
-from .document import Document
+from .document import Document, State
 from .examples import TASKS, example
 from .export.exporter import Exporter
+from .files.dialogs import finish_typing
 from .files.errands import Errands
 from .files.files import Files
 from .files.memory import remember_shares
@@ -193,7 +194,7 @@ class MainWindow(QMainWindow):
         except InputError as error:
             self.message.say(str(error), fault=True)
         else:
-            self.document.start_over(turned, task.capitalize(), source=self.document.state.source)
+            self.document.turn_table(turned)
 
     def _arrange(self, arrangement: Arrangement | None) -> None:
         if arrangement:
@@ -228,15 +229,23 @@ class MainWindow(QMainWindow):
         self._may_close = True
         self.close()
 
+    def _close_after(self, unsaved: list[State]) -> None:
+        """Each is asked about in turn, and Cancel leaves them all as they were."""
+        if unsaved:
+            self.files.ask_to_save(unsaved[0], "closing", then=lambda: self._close_after(unsaved[1:]))
+        else:
+            self.close_without_asking()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        unsaved = next((state for state in self.document.states if state.has_unsaved_work), None)
+        finish_typing(self)
+        unsaved = [state for state in self.document.states if state.has_unsaved_work]
         if self.files.writer.busy and not self._may_close:
             # A save under way is finished first.
             event.ignore()
             self.files.writer.emptied.connect(self.close, Qt.ConnectionType.SingleShotConnection)
         elif unsaved and not self._may_close:
             event.ignore()
-            self.files.ask_to_save(unsaved, "closing", then=self.close)
+            self._close_after(unsaved)
         else:
             self.appearance.remember(self.presenter.usual_geometry)
             remember_shares(self.lab.shares)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from mllab.errors import InputError
 
+Stamp = tuple[int, int]
+
 
 def write_safely(path: Path, content: bytes) -> None:
     """Write beside the file and then replace it, so that a failure leaves the old one whole."""
@@ -30,3 +32,11 @@ def write_safely(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """It changes when the file does. A file that cannot be found has none."""
+    try:
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except OSError:
+        return None

@@ -3,7 +3,7 @@
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, make_dataclass
+from dataclasses import dataclass, field, fields, make_dataclass, replace
 from functools import cache
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ from mllab.contract.model import Model
 from mllab.contract.parameters import Parameter, declare
 from mllab.data.sample import Sample
 from mllab.errors import InputError
+from mllab.experiment import Experiment
 
 GUEST_SCHOOL = "yours"
 
@@ -100,3 +101,14 @@ def successor(old: Method, kind: type[Method]) -> Method:
                 # Its range has changed, so the new default stands.
                 continue
     return method
+
+
+def renewed(experiment: Experiment, kinds: Mapping[str, type[Method]]) -> Experiment:
+    """With each guest that has been loaded anew in its newest form."""
+
+    def newest(method: Method) -> Method:
+        kind = kinds.get(method.id, type(method))
+        return successor(method, kind) if kind is not type(method) and method.task in kind.tasks else method
+
+    changed = replace(experiment, method=newest(experiment.method), compared=tuple(map(newest, experiment.compared)))
+    return experiment if changed == experiment else changed

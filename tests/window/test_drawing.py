@@ -75,7 +75,7 @@ def test_every_edit_is_one_step_to_undo_and_redo(user):
         lambda: user.slide(source.prepare.held_out.slider, 0.1, 0.3, 0.6),
         lambda: user.slide(user.controls["rate"].slider, 0.2, 0.3),
         lambda: user.pick(user.controls["loss"], "hinge"),
-        lambda: user.click(source.thumbnails["spirals"]),
+        lambda: (user.click(source.thumbnails["spirals"]), user.answer("Discard")),
         lambda: user.slide(source.recipe_form.controls["noise"].slider, 0.5, 0.6),
         lambda: user.click(source.resample),
         lambda: user.click(user.window.tasks["regress"]),
@@ -125,6 +125,7 @@ def test_regression_is_drawn_as_a_curve_or_a_heat_map(user):
         user.choose_method(id)
         assert user.picture.train_error < 0.1, id
     user.click(source.thumbnails["plane"])
+    user.answer("Discard")
     user.click(source.clear)
     for value, x in ((-2, -1.5), (2, 1.5)):
         user.type(user.lab.draw_section.value, value)

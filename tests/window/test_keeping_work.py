@@ -151,3 +151,43 @@ def test_a_students_method_reloads_shows_its_fault_and_can_be_stopped(user, tmp_
     save("Centre {", "Star {")
     user.wait()
     assert (user.picture.sentence[:4], user.picture.last_step, lab.brake.isVisible()) == ("Star", 30, False)
+    user.command("Undo")
+    assert (user.picture.sentence[:4], user.picture.last_step) == ("Star", 100)
+
+
+def test_nothing_is_lost_to_a_discard_a_generator_a_half_typed_cell_or_another_writer(user, tmp_path):
+    window, source = user.window, user.lab.source_section
+    user.choose_tool("point")
+    for task in ("regress", "classify"):
+        user.click(window.tasks[task])
+        user.stroke((2, 2))
+    window.close()
+    user.answer("Discard")
+    user.answer("Cancel")
+    assert [state.has_unsaved_work for state in window.document.states] == [True, True]
+    user.click(window.tasks["classify"])
+    user.click(source.thumbnails["xor"])
+    user.answer("Save")
+    user.name_file(path := tmp_path / "a.mllab")
+    assert (len(open_experiment(path).points), user.experiment.recipe.generator) == (301, "xor")
+    user.click(window.modes["Data"])
+    grid = user.lab.data.table
+    window.activateWindow()
+    user.qtbot.waitUntil(window.isActiveWindow)
+    grid.setFocus()
+    grid.edit(cell := grid.cells.index(0, 1))
+    user.qtbot.keyClicks(grid.indexWidget(cell), "55")
+    path.write_text("someone else's")
+    user.command("Save")
+    assert path.read_text() == "someone else's"
+    user.answer("Yes")
+    assert open_experiment(path).points.X[0, 0] == 55
+
+
+def test_a_tables_edits_follow_it_from_task_to_task(user):
+    user.pick(user.lab.source_section.classics, "iris")
+    for row, task in enumerate(("cluster", "classify")):
+        user.stroke(user.experiment.points.X[60 + 50 * row], (3 + row, 2))
+        user.click(user.window.tasks[task])
+    assert np.isclose(user.experiment.points.X[:, None], [(3, 2), (4, 2)]).all(axis=2).any(axis=0).all()
+    assert (len(user.experiment.points.classes), len(user.window.document.states)) == (3, 1)

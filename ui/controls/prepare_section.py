@@ -54,9 +54,12 @@ class PrepareSection(QWidget):
     def _change_share(self, field: str, text: str, share: Any, gesture: object) -> None:
         self._document.edit(replace(self._document.experiment, **{field: share}), text, gesture)
 
-    def _change_step(self, name: str, value: object, gesture: object) -> None:
-        now, part = self._document.experiment, "extras" if name in Extras.parameters() else "preparation"
-        changed = replace(now, **{part: replace(getattr(now, part), **{name: value})})
+    def _change_step(self, name: str, value: Any, gesture: object) -> None:
+        now, change = self._document.experiment, {name: value}
+        if name in Extras.parameters():
+            changed = replace(now, extras=replace(now.extras, **change))
+        else:
+            changed = now.with_preparation(replace(now.preparation, **change))
         self._document.edit(changed, _Steps.parameters()[name].label, gesture)
 
     def _show_state(self) -> None:

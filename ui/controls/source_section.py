@@ -87,9 +87,17 @@ class SourceSection(QWidget):
         if recipe.task != now.method.task:
             self._files.complain(f"That example is for the task {recipe.task.capitalize()}. Choose that task first.")
         elif now.recipe and now.recipe.has_truth and recipe.has_truth:
-            self._start_from(replace(now.recipe, generator=key), recipe.source.name)
+            self._replace_points(replace(now.recipe, generator=key), recipe.source.name)
         else:
-            self._start_from(recipe, recipe.source.name)
+            self._replace_points(recipe, recipe.source.name)
+
+    def _replace_points(self, recipe: Recipe, text: str) -> None:
+        """A drawing or an edited table is asked about; generated points that were only moved are not."""
+        state, now = self._document.state, self._document.experiment
+        if now.edited and state.has_unsaved_work and not (now.recipe and now.recipe.size == len(now.points)):
+            self._files.ask_to_save(state, "replacing its points", partial(self._start_from, recipe, text))
+        else:
+            self._start_from(recipe, text)
 
     def _start_from(self, recipe: Recipe, text: str, gesture: object = None) -> None:
         self._document.start_over(self._document.experiment.generated(recipe), text, gesture)
@@ -100,7 +108,7 @@ class SourceSection(QWidget):
 
     def _resample(self) -> None:
         if recipe := self._document.experiment.recipe:
-            self._start_from(replace(recipe, seed=recipe.seed + 1), "Resample")
+            self._replace_points(replace(recipe, seed=recipe.seed + 1), "Resample")
 
     def _open_classic(self, key: str) -> None:
         self.classics.setCurrentIndex(-1)

@@ -12,7 +12,7 @@ from mllab.workspace import Workspace
 
 from ..controls.widgets import Field, Picker, button, column, row
 from ..document import Document
-from ..files.dialogs import ask_where_to_save, open_once
+from ..files.dialogs import ask_where_to_save, finish_typing, open_once
 from ..files.errands import Errands
 from ..files.files import Files
 from ..lab import Lab
@@ -49,6 +49,7 @@ class Exporter(QObject):
             self.files.complain(reason)
             then()
 
+        finish_typing(self._lab.window())
         state = self._document.state
         workspace = Workspace(state.experiment, state.source, self._lab.arrangement())
         self.files.said.emit("Exporting…", False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from ..controls.tab_order import order_tabs
 
@@ -56,3 +56,9 @@ def ask(parent: QWidget, question: str, answers: Mapping[Button, Callable[[], ob
     box.addButton(Button.Cancel)
     open_once(box)
     return box
+
+
+def finish_typing(window: QWidget) -> None:
+    """A value that is being typed counts only once its box is left."""
+    if isinstance(box := window.focusWidget(), QLineEdit):
+        box.clearFocus()

@@ -12,15 +12,16 @@ from mllab.contract.method import Method
 from mllab.data.classics import Classic
 from mllab.errands import OpenSaved, Save
 from mllab.experiment_file import SUFFIX, is_experiment
+from mllab.export.safe_file import stamp_of
 from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
 from mllab.lessons.staging import ReadLesson
 from mllab.locations import RESOURCES
 from mllab.opening import OpenClassic, Opening
 from mllab.workspace import Arrangement, Workspace
 
-from ..document import Document, State
+from ..document import Document, Home, State
 from ..examples import TASKS, default_method
-from .dialogs import Button, ask, ask_for_file, ask_where_to_save, open_once
+from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once
 from .errands import Errands
 from .import_dialog import ImportDialog
 from .memory import remember_file
@@ -75,7 +76,9 @@ class Files(QObject):
 
     def import_again(self) -> None:
         if (source := self._document.state.source) and source.path:
-            self._import(Opening(source.path, self._methods(), source.reading))
+            points = self._document.experiment.points
+            target = points.target_name if points.target_name in source.columns else None
+            self._import(Opening(source.path, self._methods(), source.reading, points.feature_names, target))
 
     def open_classic(self, classic: Classic) -> None:
         self.reader.do(OpenClassic(classic, self.method_for(classic.task)), self.take, self.complain)
@@ -95,7 +98,11 @@ class Files(QObject):
         dialog.chosen.connect(self.take)
         open_once(dialog)
 
-    def take(self, workspace: Workspace, then: Callable[[], object] = lambda: None) -> None:
+    def take(
+        self, workspace: Workspace, then: Callable[[], object] = lambda: None, expendable: Home | None = None
+    ) -> None:
+        """Work of the `expendable` home goes without a question."""
+
         def go_on() -> None:
             self._document.open(workspace)
             self.arranged.emit(workspace.arrangement)
@@ -106,18 +113,24 @@ class Files(QObject):
 
         self.said.emit("", False)
         displaced = self._document.state_of(workspace.experiment.method.task)
-        if displaced and displaced.has_unsaved_work:
+        if displaced and displaced.has_unsaved_work and displaced.home is not expendable:
             self.ask_to_save(displaced, "opening another", go_on)
         else:
             go_on()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if path := self._document.state.home.path:
-            self.save_to(path, then)
-        else:
+        finish_typing(self._window)
+        home = self._document.state.home
+        if not (path := home.path):
             self.save_as(then)
+        elif home.stamp and stamp_of(path) not in (home.stamp, None):
+            answers = {Button.Yes: lambda: self.save_to(path, then), Button.No: lambda: self.save_as(then)}
+            ask(self._window, f"{path.name} was changed elsewhere since it was opened. Replace it?", answers)
+        else:
+            self.save_to(path, then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
+        finish_typing(self._window)
         proposed = self._document.state.home.path or self.folder / "experiment"
         path = proposed.with_suffix(SUFFIX)
         ask_where_to_save(self._window, "Save experiment", path, lambda path: self.save_to(path, then), self.complain)
@@ -127,6 +140,7 @@ class Files(QObject):
 
         def done(path: Path) -> None:
             state.home.path, state.home.saved, self.folder = path, state.experiment, path.parent
+            state.home.stamp = stamp_of(path)
             remember_file(path.absolute())
             self.said.emit(f"Saved {path.name}.", False)
             self.saved.emit()
@@ -144,12 +158,7 @@ class Files(QObject):
 
     def ask_to_save(self, state: State, before: str, then: Callable[[], object]) -> None:
         """The state is put on view first, if it was left under another task."""
-
-        def give_up() -> None:
-            state.home.saved = state.experiment
-            then()
-
-        if state is not self._document.state:
+        if state.experiment.method.task != self._document.experiment.method.task:
             self._document.switch_task(state.experiment)
-        answers = {Button.Save: lambda: self.save(then), Button.Discard: give_up}
+        answers = {Button.Save: lambda: self.save(then), Button.Discard: then}
         ask(self._window, f"Save this experiment before {before}?", answers)

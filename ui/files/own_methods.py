@@ -1,6 +1,5 @@
 """Loading a student's method, and loading it again whenever its file is saved."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
@@ -8,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.errands import LoadMethod
 from mllab.errors import InputError
-from mllab.export.safe_file import write_safely
-from mllab.guests.guest import Blueprint, kind_of, successor
+from mllab.export.safe_file import Stamp, stamp_of, write_safely
+from mllab.guests.guest import Blueprint, Guest, kind_of, successor
 from mllab.locations import RESOURCES
 
 from ..document import Document
@@ -26,7 +25,7 @@ class OwnMethods(QObject):
         super().__init__(window)
         self._document, self._files, self._window = document, files, window
         self.loader, self._watcher = Errands(self), QFileSystemWatcher(self)
-        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._stamps: dict[Path, Stamp] = {}
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self.patience = QTimer(self, singleShot=True, interval=1000 * _MOST_SECONDS)
         # Many editors save by renaming, which only the folder hears of.
@@ -52,8 +51,8 @@ class OwnMethods(QObject):
         ask_where_to_save(self._window, "Save the example method", proposed, copy_to, self._files.complain)
 
     def watch(self, path: Path) -> None:
-        with suppress(OSError):
-            self._stamps[path] = _stamp(path)
+        if stamp := stamp_of(path):
+            self._stamps[path] = stamp
             self._watcher.addPaths([str(path), str(path.parent)])
 
     def load(self, path: Path, again: bool = False) -> None:
@@ -67,9 +66,8 @@ class OwnMethods(QObject):
 
     def _load_changed(self) -> None:
         for path, stamp in list(self._stamps.items()):
-            with suppress(OSError):
-                if _stamp(path) != stamp:
-                    self.load(path, again=True)
+            if stamp_of(path) not in (stamp, None):
+                self.load(path, again=True)
 
     def _give_up(self) -> None:
         self.loader.cancel()
@@ -78,15 +76,12 @@ class OwnMethods(QObject):
         )
 
     def _take(self, blueprint: Blueprint, again: bool) -> None:
-        kind, now = kind_of(blueprint), self._document.experiment.method
-        self._document.welcome(kind)
+        self._document.welcome(kind := kind_of(blueprint))
+        now = self._document.experiment.method
         if now.task not in kind.tasks:
             self._files.said.emit(f"Loaded {kind.name}. To use it, choose the task {kind.tasks[0]}.", False)
             return
-        if not again or getattr(getattr(now, "blueprint", None), "origin", "") == blueprint.origin:
+        renamed = isinstance(now, Guest) and now.blueprint.origin == blueprint.origin
+        if now.id != kind.id and (renamed or not again):
             self._document.set_method(successor(now, kind), kind.name)
         self._files.said.emit(f"Loaded {kind.name}. It reloads when you save {blueprint.origin}.", False)
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    return path.stat().st_mtime_ns, path.stat().st_size

@@ -57,7 +57,13 @@ class ScenePage(QWidget):
             label("", "strong", wrap=True),
             Passage(question.explanation, self._tutor.staged.formulas),
         )
-        return _box("What will happen?", Passage(question.ask, {}), *self.options, self._outcome, self._explanation)
+        return _box(
+            "What will happen?" if self._tutor.staged.workspace else "Think first",
+            Passage(question.ask, {}),
+            *self.options,
+            self._outcome,
+            self._explanation,
+        )
 
     def _choose(self, number: int, checked: bool = False) -> None:
         self._tutor.reveal(number)

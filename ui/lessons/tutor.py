@@ -70,17 +70,12 @@ class Tutor(QObject):
             self._document.conceal(bool(question and question.hide))
             self.turned.emit()
 
-        self._release_scene()
         if staged.workspace:
-            self._files.take(staged.workspace, then=enter)
+            # What was drawn in a scene is practice, and needs no question before it goes. Undo brings it back.
+            practice = self.lesson and self.staged.workspace and not self._home.path
+            self._files.take(staged.workspace, enter, expendable=self._home if practice else None)
         else:
             enter()
-
-    def _release_scene(self) -> None:
-        """What was drawn in a scene is practice, which needs no question before it goes. Undo brings it back."""
-        state = self._document.state
-        if self.lesson and self.staged.workspace and state.home is self._home and not state.home.path:
-            state.home.saved = state.experiment
 
     def stop(self) -> None:
         self.lesson = None
@@ -107,7 +102,7 @@ class Tutor(QObject):
         assert self.scene.question
         question, lab, self.guess = self.scene.question, self._window.lab, guess
         before, ghost = self._document.experiment, self._document.view.ghost
-        if question.then and not question.hide and not question.play:
+        if question.then and question.ghost and not question.hide and not question.play:
             lab.pin_boundary()
         self._document.conceal(False)
         self.apply(question.then, "Reveal")
