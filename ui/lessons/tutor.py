@@ -83,7 +83,7 @@ class Tutor(QObject):
 
     def end(self) -> None:
         self.stop()
-        self._document.conceal(False)
+        self._document.look(model=True, ghost=())
         self.turned.emit()
 
     def turn(self, by: int) -> None:
