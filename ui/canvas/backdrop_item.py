@@ -43,6 +43,8 @@ class BackdropItem(QGraphicsItem):
         if self._hatched:
             hatching = QBrush(colour("faint"), Qt.BrushStyle.BDiagPattern)
             hatching.setTransform(QTransform.fromScale(px(1), px(1)))
+            # Qt would lay the pattern out in the device's pixels, and on a dense one it would fade to grey.
+            painter.setRenderHint(QPainter.RenderHint.NonCosmeticBrushPatterns)
             painter.fillRect(target, hatching)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.shown.exact)
         painter.drawImage(target, self._image)
