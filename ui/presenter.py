@@ -42,7 +42,7 @@ class Presenter(QObject):
         self.blank.hide()
         self.switched.emit(self.on)
         window.setWindowState(Qt.WindowState.WindowFullScreen if self.on else self._state)
-        window.lab.easel.canvases[0].setFocus()
+        window.lab.take_focus()
         window.appearance.adapt_soon()
 
     def toggle_blank(self) -> None:

@@ -1,11 +1,11 @@
-"""The main window: its parts put together, messages, and dropped files."""
+"""The main window: its parts put together, dropped files, and closing."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QLabel, QMainWindow, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from mllab.errors import InputError
 from mllab.guests.guest import Guest
@@ -13,6 +13,7 @@ from mllab.guests.student import StudentsMethod
 from mllab.workspace import Arrangement, Workspace
 
 from .appearance import Appearance
+from .arranging import arrange, arrangement_of, workspace_of
 from .bars import Rail, TopBar
 from .controls.tab_order import order_tabs
 from .controls.widgets import button, column, row
@@ -30,8 +31,9 @@ from .lab import GAP, MODES, Lab
 from .lessons.author import Author
 from .lessons.lesson_column import LessonColumn
 from .lessons.tutor import Tutor
-from .look import px, styled
+from .look import styled
 from .menus import Menus
+from .message import Message
 from .presenter import Presenter
 from .worker_client import WorkerClient
 
@@ -45,51 +47,19 @@ _TASK_HELP = {
 _SMALLEST, _LESSON_WIDTH = QSize(1000, 540), 350
 
 
-class Message(QLabel):
-    """A line over the top of the lab. News goes by itself; a fault stays until it is clicked."""
-
-    def __init__(self, lab: QWidget) -> None:
-        super().__init__(lab, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setObjectName("message")
-        self._lab, self._timer = lab, QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.hide)
-        self.hide()
-
-    def say(self, text: str, fault: bool = False) -> None:
-        self.setText(text)
-        self.setProperty("fault", fault)
-        self.style().polish(self)
-        self.setVisible(bool(text))
-        self.place()
-        self._timer.stop()
-        if not fault and not text.endswith("…"):
-            self._timer.start(2500 + 60 * len(text))
-
-    def place(self) -> None:
-        width = min(
-            self.fontMetrics().horizontalAdvance(self.text()) + px(32), max(self._lab.width() - px(600), px(360))
-        )
-        self.resize(width, self.heightForWidth(width))
-        self.move((self._lab.width() - width) // 2, px(48))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.hide()
-
-
 class MainWindow(QMainWindow):
     def __init__(self, opened: Workspace | None = None, worker: WorkerClient | None = None) -> None:
         super().__init__()
         opened = opened or Workspace(example())
         self.appearance = Appearance(self)
         self.document = Document(opened)
-        self.files = Files(self.document, self, lambda: self.lab.arrangement())
+        self.files = Files(self.document, self, lambda: arrangement_of(self.lab))
         self.lab = Lab(self.document, self.files, worker or WorkerClient())
-        self.recovery, self.own_methods = (
-            Recovery(self.document, self.files, self),
-            OwnMethods(self.document, self.files, self),
-        )
-        self.exporter = Exporter(self.document, self.files, self.lab)
-        self.tutor, self.author = Tutor(self.document, self.files, self), Author(self.files, self, self.workspace)
+        self.recovery = Recovery(self.document, self.files, self)
+        self.own_methods = OwnMethods(self.document, self.files, self)
+        self.exporter = Exporter(self.files, self.lab)
+        self.tutor = Tutor(self.document, self.files, self.lab)
+        self.author = Author(self.files, self, partial(workspace_of, self.lab))
         self.lesson_column: LessonColumn | None = None
         self.message = Message(self.lab)
         self._may_close = False
@@ -114,7 +84,13 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(_SMALLEST)
         self.setCentralWidget(self._backdrop)
         self.setAcceptDrops(True)
-        self.lab.canvas.setFocus()
+        self.lab.take_focus()
+        self._connect_parts()
+        self._arrange(opened.arrangement)
+        if isinstance(method := opened.experiment.method, Guest) and isinstance(method.blueprint, StudentsMethod):
+            self.own_methods.watch(method.blueprint.script.path)
+
+    def _connect_parts(self) -> None:
         self.files.said.connect(self.message.say)
         self.presenter.switched.connect(self._show_presenting)
         self.files.saved.connect(self._show_state)
@@ -126,16 +102,11 @@ class MainWindow(QMainWindow):
         self.tutor.turned.connect(self._show_lesson)
         self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
-        self._arrange(opened.arrangement)
-        if isinstance(method := opened.experiment.method, Guest) and isinstance(method.blueprint, StudentsMethod):
-            self.own_methods.watch(method.blueprint.script.path)
+        self.document.edited.connect(self._uncover_lab)
 
     @property
     def errands(self) -> list[Errands]:
         return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.errands]
-
-    def workspace(self) -> Workspace:
-        return Workspace(self.document.experiment, self.document.state.source, self.lab.arrangement())
 
     def _show_lesson(self) -> None:
         if self.tutor.lesson and not self.lesson_column:
@@ -143,12 +114,19 @@ class MainWindow(QMainWindow):
             self.lesson_column.method_wanted.connect(self._show_method)
         if self.tutor.lesson and self.lesson_column:
             self.lab.show_at_side(self.lesson_column, _LESSON_WIDTH)
+            self.lab.cover(self.lesson_column.board if self.tutor.is_text_alone else None)
         else:
             self._show_method()
         self.lab.method_column.to_lesson.setVisible(self.tutor.lesson is not None)
 
     def _show_method(self) -> None:
         self.lab.show_at_side(self.lab.method_column)
+        self.lab.cover(None)
+
+    def _uncover_lab(self) -> None:
+        """Whoever works the lab must see it."""
+        if self.lab.is_covered:
+            self._show_method()
 
     def find_method(self) -> None:
         self._show_method()
@@ -160,6 +138,7 @@ class MainWindow(QMainWindow):
     def _show_presenting(self, presenting: bool) -> None:
         if not self.rail:
             self.rail = Rail(self.lab, self.commands)
+            self.rail.folds["data"].clicked.connect(self._uncover_lab)
             self._body.insertWidget(0, self.rail)
         self.rail.show_presenting(presenting)
         self.lab.timeline.set_spare(presenting)
@@ -175,7 +154,7 @@ class MainWindow(QMainWindow):
         focus = self.focusWidget()
         # Qt also asks when a control vanishes. Only someone who came by Tab expects to go on to the next one.
         if focus and not (focus.isVisible() and focus.isEnabled()) and focus.focusPolicy() != Qt.FocusPolicy.TabFocus:
-            self.lab.easel.canvases[0].setFocus()
+            self.lab.take_focus()
             return True
         order_tabs(self._backdrop)
         return super().focusNextPrevChild(forward)
@@ -198,10 +177,11 @@ class MainWindow(QMainWindow):
 
     def _arrange(self, arrangement: Arrangement | None) -> None:
         if arrangement:
-            self.lab.arrange(arrangement)
+            arrange(self.lab, arrangement)
         self._show_state()
 
     def choose_mode(self, mode: str) -> None:
+        self._uncover_lab()
         self.lab.set_mode(mode)
         self._show_state()
 
@@ -248,7 +228,7 @@ class MainWindow(QMainWindow):
             self._close_after(unsaved)
         else:
             self.appearance.remember(self.presenter.usual_geometry)
-            remember_shares(self.lab.shares)
+            remember_shares(self.lab.split.shares)
             self.lab.stop()
             self.tutor.stop()
             for errands in self.errands:

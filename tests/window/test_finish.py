@@ -69,7 +69,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_no_text_is_cut_off(user):
         user.click(window.modes[mode])
         assert faults_in(window) == [], mode
     # A slow neighbour must not fade a canvas that has had its last picture.
-    user.lab._ageing.timeout.emit()
+    user.lab.loop._ageing.timeout.emit()
     assert [canvas.notice.text() for canvas in user.lab.compare.canvases[:2]] == ["", ""]
     window.tutor.begin(next(each for each in lessons() if each.id == "knn-k"))
     user.wait()
@@ -153,7 +153,7 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     user.qtbot.addWidget(again)
     again.appearance.show_as_left()
     assert (look.dark, again.commands["Dark"].isChecked()) == (True, True)
-    assert again.lab.shares["panels"] == pytest.approx(0.46, abs=0.02)
+    assert again.lab.split.shares["panels"] == pytest.approx(0.46, abs=0.02)
     assert again.screen().geometry().contains(again.geometry().topLeft())
 
 

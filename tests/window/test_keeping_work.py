@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from mllab.ui.arranging import arrangement_of
 from mllab.ui.files.own_methods import EXAMPLE
 from mllab.ui.window import MainWindow
 from PySide6.QtWidgets import QApplication
@@ -38,7 +39,7 @@ def test_a_file_restores_the_panels_the_zoom_and_the_study(user, tmp_path):
     user.slide(lab.timeline.slider, 0.25)
     user.wait()
     files.save_to(tmp_path / "lab.mllab")
-    before = lab.arrangement(), user.canvas.visible, user.picture.sentence
+    before = arrangement_of(lab), user.canvas.visible, user.picture.sentence
     user.click(panel.enlarge)
     user.choose_panel("Weights")
     user.choose_method("tree")
@@ -48,7 +49,7 @@ def test_a_file_restores_the_panels_the_zoom_and_the_study(user, tmp_path):
     files.save_to(tmp_path / "study.mllab")
     user.pick(lab.strip.menus[0], "5")
     user.drop(tmp_path / "lab.mllab")
-    assert (lab.arrangement().window, user.picture.sentence) == (before[0].window, before[2])
+    assert (arrangement_of(lab).window, user.picture.sentence) == (before[0].window, before[2])
     assert np.allclose(user.canvas.visible, before[1])
     assert [each.title.currentText() for each in lab.panels if each.isVisible()] == ["ROC"]
     assert (user.window.document.view.picked, user.window.document.view.truth) == (5, True)

@@ -1,4 +1,5 @@
 import numpy as np
+from inspection import faults_in
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
@@ -44,6 +45,23 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     assert user.canvas.backdrop.shown is not None
     user.click(window.lesson_column.next)
     assert user.lab.method_column.isVisible()
+
+
+def test_a_scene_of_text_alone_covers_the_lab_until_that_is_used(user):
+    window = user.window
+    window.tutor.begin(next(each for each in lessons() if each.id == "lp-duality"))
+    user.wait()
+    board = window.lesson_column.board
+    assert (board.isVisible(), user.canvas.isVisible(), faults_in(window)) == (True, False, [])
+    assert window.tutor.scene.title in [each.text() for each in board.findChildren(QLabel)]
+    assert window.focusWidget().isAncestorOf(board)
+    for use in (window.lesson_column.all_controls, window.tasks["regress"], window.modes["Data"]):
+        user.click(use)
+        assert (board.isVisible(), user.canvas.isVisible()) == (False, True)
+        user.click(user.lab.method_column.to_lesson)
+        assert board.isVisible()
+    user.click(window.lesson_column.leave)
+    assert user.canvas.isVisible()
 
 
 def test_a_lecturer_makes_a_lesson_and_browses_the_others(user, tmp_path):

@@ -16,8 +16,9 @@ _GAP = 4
 class Formulas(QWidget):
     """Typeset lines, each made smaller if it is too wide."""
 
-    def __init__(self) -> None:
+    def __init__(self, zoom: float = 1) -> None:
         super().__init__()
+        self._zoom = zoom
         self._sources: tuple[bytes, ...] = ()
         styled(self._restyle)
 
@@ -31,7 +32,7 @@ class Formulas(QWidget):
 
     def _sizes(self) -> list[QSize]:
         natural = [picture.viewBoxF().size() for picture in self.pictures]
-        return [(size * min(look.scale, self.width() / size.width())).toSize() for size in natural]
+        return [(size * min(self._zoom * look.scale, self.width() / size.width())).toSize() for size in natural]
 
     def _fit_height(self) -> None:
         self.setFixedHeight(sum(size.height() + px(_GAP) for size in self._sizes()))

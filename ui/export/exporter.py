@@ -8,10 +8,8 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from mllab.workspace import Workspace
-
+from ..arranging import workspace_of
 from ..controls.widgets import Field, Picker, button, column, row
-from ..document import Document
 from ..files.dialogs import ask_where_to_save, finish_typing, open_once
 from ..files.errands import Errands
 from ..files.files import Files
@@ -21,9 +19,9 @@ from .job import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, Export, formats
 
 
 class Exporter(QObject):
-    def __init__(self, document: Document, files: Files, lab: Lab) -> None:
+    def __init__(self, files: Files, lab: Lab) -> None:
         super().__init__(lab)
-        self._document, self.files, self._lab = document, files, lab
+        self.files, self._lab = files, lab
         self.errands = Errands(self)
         self.last_choice = WHOLE_LAB, ".png"
 
@@ -50,10 +48,8 @@ class Exporter(QObject):
             then()
 
         finish_typing(self._lab.window())
-        state = self._document.state
-        workspace = Workspace(state.experiment, state.source, self._lab.arrangement())
         self.files.said.emit("Exporting…", False)
-        self.errands.do(Export(workspace, subject, suffix, path, self._lab.finished_sheet), done, failed)
+        self.errands.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_sheet), done, failed)
 
     def copy(self, subject: str, suffix: str) -> None:
         """A newer copy makes the one under way pointless."""

@@ -11,6 +11,7 @@ from mllab.lessons.lesson import Challenge, Question, Scene
 from ..controls.widgets import Card, button, column, heading, label, row, scrolling
 from ..document import Document
 from ..look import px, styled
+from .board import Board
 from .passage import Passage
 from .scene_controls import SceneControls
 from .tutor import Tutor
@@ -44,8 +45,10 @@ class ScenePage(QWidget):
         self.options: list[_Option] = []
         self.question = self._question_box(scene.question) if scene.question else None
         self.challenge = self._challenge_box(scene.challenge) if scene.challenge else None
-        parts = label(scene.title, "brand", wrap=True), Passage(scene.text, tutor.staged.formulas)
-        column(*parts, *filter(None, (self.question, self.controls, self.challenge)), spacing=9, on=self)
+        parts: list[QWidget | None] = [self.question, self.controls, self.challenge]
+        if not tutor.is_text_alone:
+            parts = [label(scene.title, "brand", wrap=True), Passage(scene.text, tutor.staged.formulas), *parts]
+        column(*filter(None, parts), spacing=9, on=self)
         tutor.progressed.connect(self._show_progress)
         self._show_progress()
 
@@ -53,10 +56,8 @@ class ScenePage(QWidget):
         self.options = [_Option(text) for text in question.options or ("Reveal",)]
         for number, option in enumerate(self.options, 1):
             option.clicked.connect(partial(self._choose, number * bool(question.options)))
-        self._outcome, self._explanation = (
-            label("", "strong", wrap=True),
-            Passage(question.explanation, self._tutor.staged.formulas),
-        )
+        self._outcome = label("", "strong", wrap=True)
+        self._explanation = Passage(question.explanation, self._tutor.staged.formulas)
         return _box(
             "What will happen?" if self._tutor.staged.workspace else "Think first",
             Passage(question.ask, {}),
@@ -69,11 +70,8 @@ class ScenePage(QWidget):
         self._tutor.reveal(number)
 
     def _challenge_box(self, challenge: Challenge) -> QFrame:
-        self.verdict, self._praise, self._hint = (
-            label("", "verdict", wrap=True),
-            Passage(challenge.praise, {}),
-            Passage(challenge.hint, {}),
-        )
+        self.verdict = label("", "verdict", wrap=True)
+        self._praise, self._hint = Passage(challenge.praise, {}), Passage(challenge.hint, {})
         self.hint = button("Hint", "A nudge towards the answer.", self._hint.show, style="chip")
         self.solve = button(
             "Show me", "Apply one solution.", lambda: self._tutor.apply(challenge.solution, "Solution"), style="chip"
@@ -91,13 +89,7 @@ class ScenePage(QWidget):
             self._explanation.setVisible(not tutor.is_asking)
             self._outcome.setVisible(not tutor.is_asking and bool(question.options))
             if question.options:
-                opening = (
-                    "Right: "
-                    if tutor.guess == question.answer
-                    else "No. The answer: "
-                    if tutor.guess
-                    else "The answer: "
-                )
+                opening = {question.answer: "Right: ", 0: "The answer: "}.get(tutor.guess or 0, "No. The answer: ")
                 self._outcome.setText(opening + question.options[question.answer - 1])
         # The controls would give the answer away.
         self.controls.setVisible(not tutor.is_asking)
@@ -123,6 +115,8 @@ class LessonColumn(Card):
         super().__init__()
         self._document, self._tutor = document, tutor
         self.page: ScenePage | None = None
+        self.board = Board()
+        """For the window to put over the lab."""
         self._title, self._count, self._place = label("", "heading", wrap=True), label("", "muted"), column()
         self.leave = button("", "Leave the lesson.", tutor.end, picture="reset", style="quiet")
         self.back = button("", "The scene before (Page Up).", partial(tutor.turn, -1), picture="back")
@@ -130,10 +124,8 @@ class LessonColumn(Card):
         self.all_controls = button("Method", "The method's card and all its controls.", self.method_wanted.emit)
         self.next = button("Next", "The next scene (Page Down).", self._go_on, style="primary")
         self.scroller = scrolling(self._place, None)
-        top, foot = (
-            row(self._title, self.leave),
-            row(self.back, self._count, None, self.all_controls, self.restart, self.next),
-        )
+        top = row(self._title, self.leave)
+        foot = row(self.back, self._count, None, self.all_controls, self.restart, self.next)
         top.setStretch(0, 1)
         for each in (top, foot):
             styled(each.setContentsMargins, 12, 0, 10, 0)
@@ -144,10 +136,12 @@ class LessonColumn(Card):
 
     def read_on(self) -> bool:
         """Scrolls to what lies below the edge, if anything does."""
-        bar = self.scroller.verticalScrollBar()
-        hidden = self.isVisible() and bar.maximum() - bar.value() > px(_MARGIN)
-        bar.setValue(bar.value() + bar.pageStep() * 4 // 5)
-        return hidden
+        for scroller in (self.board.scroller, self.scroller):
+            bar = scroller.verticalScrollBar()
+            if scroller.isVisible() and bar.maximum() - bar.value() > px(_MARGIN):
+                bar.setValue(bar.value() + bar.pageStep() * 4 // 5)
+                return True
+        return False
 
     def _go_on(self) -> None:
         lesson = self._tutor.lesson
@@ -165,6 +159,8 @@ class LessonColumn(Card):
         if tutor.lesson and tutor.scene:
             self.page = ScenePage(self._document, tutor, tutor.scene)
             self._place.addWidget(self.page)
+            if tutor.is_text_alone:
+                self.board.show_scene(tutor.scene, tutor.staged.formulas)
             self.scroller.verticalScrollBar().setValue(0)
             self._title.setText(tutor.lesson.title)
             self._count.setText(f"{tutor.place + 1} of {len(tutor.lesson.scenes)}")

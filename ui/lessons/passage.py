@@ -22,12 +22,12 @@ _INK_OF_A_MARK = re.compile(
 
 
 class Passage(QWidget):
-    def __init__(self, text: str, formulas: Mapping[str, bytes]) -> None:
+    def __init__(self, text: str, formulas: Mapping[str, bytes], formula_zoom: float = 1) -> None:
         super().__init__()
-        layout = column(spacing=7, on=self)
+        layout = column(spacing=round(7 * formula_zoom), on=self)
         for place, piece in enumerate(FORMULA.split(text)):
             if place % 2 and piece in formulas:
-                layout.addWidget(pictures := Formulas())
+                layout.addWidget(pictures := Formulas(formula_zoom))
                 pictures.show_pictures((formulas[piece],))
                 continue
             for paragraph in filter(str.strip, re.split(r"\n\s*\n", piece)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,12 +12,11 @@ from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.staging import Attempt, SetUp, Staged, Verdict
 from mllab.workspace import Workspace
 
+from ..arranging import arrangement_of, workspace_of
 from ..document import Document
 from ..files.files import Files
+from ..lab import Lab
 from ..worker_client import WorkerClient
-
-if TYPE_CHECKING:
-    from ..window import MainWindow
 
 _LULL_MILLISECONDS = 250
 
@@ -28,9 +27,9 @@ class Tutor(QObject):
     progressed = Signal()
     """Within the scene."""
 
-    def __init__(self, document: Document, files: Files, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._document, self._files, self._window = document, files, window
+    def __init__(self, document: Document, files: Files, lab: Lab) -> None:
+        super().__init__(lab)
+        self._document, self._files, self._lab = document, files, lab
         self.lesson: Lesson | None = None
         self.place, self.staged = 0, Staged(None, {})
         self.guess: int | None = None
@@ -39,6 +38,7 @@ class Tutor(QObject):
         self._start, self._home = document.experiment, document.state.home
         self.judge = WorkerClient()
         self.judge.replied.connect(self._hear)
+        self.judge.failed.connect(lambda reason: self._hear(self.judge.asked, InputError(reason)))
         self._lull = QTimer(self, singleShot=True, interval=_LULL_MILLISECONDS)
         self._lull.timeout.connect(self._submit)
         document.changed.connect(self._lull.start)
@@ -50,6 +50,15 @@ class Tutor(QObject):
     @property
     def is_asking(self) -> bool:
         return bool(self.scene and self.scene.question and self.guess is None)
+
+    @property
+    def is_text_alone(self) -> bool:
+        """Whether the scene has no use for the lab."""
+        scene = self.scene
+        if not scene or self.staged.workspace or scene.controls or scene.challenge:
+            return False
+        question = scene.question
+        return not (question and (question.then or question.play or question.hide))
 
     @property
     def settled(self) -> bool:
@@ -100,10 +109,11 @@ class Tutor(QObject):
     def reveal(self, guess: int) -> None:
         assert self.scene
         assert self.scene.question
-        question, lab, self.guess = self.scene.question, self._window.lab, guess
+        self.guess = guess
+        question = self.scene.question
         before, ghost = self._document.experiment, self._document.view.ghost
         if question.then and question.ghost and not question.hide and not question.play:
-            lab.pin_boundary()
+            self._lab.pin_boundary()
         self._document.conceal(False)
         self.apply(question.then, "Reveal")
         if self._document.experiment == before:
@@ -111,28 +121,28 @@ class Tutor(QObject):
             self._document.look(ghost=ghost)
         self._start = self._document.experiment
         if question.play:
-            lab.play_from_start()
+            self._lab.loop.play_from_start()
         self._lull.start()
         self.progressed.emit()
 
     def apply(self, changes: Mapping[str, Any], text: str, gesture: object = None) -> None:
-        state, arrangement = self._document.state, self._window.lab.arrangement()
+        before = workspace_of(self._lab)
         try:
-            after = changed(Workspace(state.experiment, state.source, arrangement), changes)
+            after = changed(before, changes)
         except InputError as error:
             self._files.complain(str(error))
             return
-        if after.experiment.recipe != state.experiment.recipe or after.source != state.source:
+        if after.experiment.recipe != before.experiment.recipe or after.source != before.source:
             self._document.start_over(after.experiment, text, gesture, after.source)
         else:
             self._document.edit(after.experiment, text, gesture)
-        if after.arrangement != arrangement:
+        if after.arrangement != before.arrangement:
             self._files.arranged.emit(after.arrangement)
 
     def _submit(self) -> None:
         if self.scene and self.scene.challenge and not self.is_asking:
             state = self._document.state
-            attempt = Workspace(state.experiment, state.source, replace(self._window.lab.arrangement(), ghost=()))
+            attempt = Workspace(state.experiment, state.source, replace(arrangement_of(self._lab), ghost=()))
             self.judge.ask(Attempt(self.scene.challenge, self._start, attempt))
 
     def _hear(self, number: int, reply: Verdict | InputError) -> None:

@@ -11,6 +11,8 @@ from ..document import Document
 from ..look import styled
 from .exhibit_view import ExhibitView
 
+NO_MODEL = nothing_to_show("There is no model yet.")
+
 
 class Panel(Card):
     def __init__(self, document: Document, place: int) -> None:
@@ -38,7 +40,7 @@ class Panel(Card):
 
     def show_nothing(self) -> None:
         title = self.title.currentData() or "Panel"
-        self.show_content([title], title, nothing_to_show("There is no model yet."))
+        self.show_content([title], title, NO_MODEL)
 
     def show_content(self, offered: Sequence[str], title: str, content: Figure | Listing) -> None:
         self.title.offer({each: each for each in offered}, title)

@@ -1,0 +1,34 @@
+"""A scene of text alone, in large type, where the lab would be."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QWidget
+
+from mllab.lessons.lesson import Scene
+
+from ..controls.widgets import Card, column, label, row, scrolling
+from ..look import styled
+from .passage import Passage
+
+_WIDEST, _FORMULA_ZOOM = 720, 1.45
+
+
+class Board(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self._page: QWidget | None = None
+        self._place = row(None, None)
+        self.scroller = scrolling(None, self._place, None)
+        column(self.scroller, on=self, margins=(12, 12, 12, 12))
+
+    def show_scene(self, scene: Scene, formulas: Mapping[str, bytes]) -> None:
+        if self._page:
+            self._page.hide()
+            self._page.deleteLater()
+        self._page = QWidget()
+        self._page.setObjectName("board")
+        styled(self._page.setMaximumWidth, _WIDEST)
+        title = label(scene.title, "brand", wrap=True)
+        column(title, Passage(scene.text, formulas, _FORMULA_ZOOM), spacing=14, on=self._page)
+        self._place.insertWidget(1, self._page, stretch=1)
+        self.scroller.verticalScrollBar().setValue(0)

@@ -1,0 +1,37 @@
+"""What the window has to say to the user."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from .look import px
+
+
+class Message(QLabel):
+    """A line over the top of the lab. News goes by itself; a fault stays until it is clicked."""
+
+    def __init__(self, lab: QWidget) -> None:
+        super().__init__(lab, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName("message")
+        self._lab, self._timer = lab, QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def say(self, text: str, fault: bool = False) -> None:
+        self.setText(text)
+        self.setProperty("fault", fault)
+        self.style().polish(self)
+        self.setVisible(bool(text))
+        self.place()
+        self._timer.stop()
+        if not fault and not text.endswith("…"):
+            self._timer.start(2500 + 60 * len(text))
+
+    def place(self) -> None:
+        room = max(self._lab.width() - px(600), px(360))
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + px(32), room)
+        self.resize(width, self.heightForWidth(width))
+        self.move((self._lab.width() - width) // 2, px(48))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hide()
