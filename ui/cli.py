@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import json
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -14,7 +13,7 @@ from mllab.errors import InputError
 from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
 
 from .arguments import described
-from .commands import compare, fit, list_methods, render, sweep
+from .commands import compare, fit, list_lessons, list_methods, render, sweep
 from .examples import TASKS
 from .system_libraries import why_no_window
 
@@ -95,19 +94,10 @@ def _command_parser() -> argparse.ArgumentParser:
     listing = commands.add_parser("methods", description="List the methods and their parameters.")
     listing.set_defaults(run=list_methods)
     course = commands.add_parser("lessons", description="List the lessons. `mllab --lesson ID` opens one.")
-    course.set_defaults(run=_list_lessons)
+    course.set_defaults(run=list_lessons)
     for command in (fitting, sweeping, comparing, listing, course):
         command.add_argument("--json", action="store_true", help="print JSON")
     return parser
-
-
-def _list_lessons(arguments: argparse.Namespace) -> int:
-    listed = [
-        {"id": each.id, "title": each.title, "summary": each.summary, "scenes": len(each.scenes), "card": each.is_card}
-        for each in lessons()
-    ]
-    print(json.dumps(listed) if arguments.json else "\n".join(f"{each.id:<24} {each.title}" for each in lessons()))
-    return 0
 
 
 def _lesson(arguments: argparse.Namespace) -> Lesson | None:

@@ -22,6 +22,7 @@ from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, first_method, folds_from, sweep_on
 from mllab.experiment import Experiment
 from mllab.experiment_file import SUFFIX, is_experiment, save_workspace
+from mllab.lessons.lesson import lessons
 from mllab.registry import methods
 from mllab.scene.studies.desk import STUDIES
 from mllab.words import error_text, number, percent, value_text
@@ -38,7 +39,8 @@ def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
 
 def _columns(experiment: Experiment) -> str:
     points = experiment.points
-    return f"Features: {', '.join(points.feature_names)}." + f" Target: {points.target_name}." * points.supervised
+    features = f"Features: {', '.join(points.feature_names)}."
+    return f"{features} Target: {points.target_name}." if points.supervised else features
 
 
 def _print_table(rows: list[list[str]]) -> None:
@@ -62,9 +64,12 @@ def sweep(arguments: Namespace) -> int:
     results = zip(found.values, *columns.values(), strict=True)
     rows = [[value_text(value), *(error_text(each, shares) for each in errors)] for value, *errors in results]
     _print_table([[found.param, *columns], *rows])
-    best = f"Best by {'silhouette' if found.silhouette else 'validation'}: {found.param} = {value_text(found.best)}."
-    lines = [f"Each error is the {found.measure}."] * (not points.supervised) + [best] * (found.best is not None)
-    print(*lines, _columns(experiment), *notes, sep="\n")
+    if not points.supervised:
+        print(f"Each error is the {found.measure}.")
+    if found.best is not None:
+        judge = "silhouette" if found.silhouette else "validation"
+        print(f"Best by {judge}: {found.param} = {value_text(found.best)}.")
+    print(_columns(experiment), *notes, sep="\n")
     return 0
 
 
@@ -74,8 +79,10 @@ def compare(arguments: Namespace) -> int:
     experiment, notes = _experiment(arguments)
     bench = Bench(experiment, folds_from(arguments.folds))
     standings = compare_on(bench, experiment.compared)
-    notes += [f"Ranked by {standings[0].measure}."] * (not experiment.points.supervised)
-    notes += silhouette_notes(bench.sample) * (experiment.method.task == CLUSTER)
+    if not experiment.points.supervised:
+        notes.append(f"Ranked by {standings[0].measure}.")
+    if experiment.method.task == CLUSTER:
+        notes += silhouette_notes(bench.sample)
     if arguments.json:
         print(json.dumps([asdict(each) for each in standings if not each.note]))
         notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]
@@ -105,7 +112,6 @@ def fit(arguments: Namespace) -> int:
     chosen, run = experiment.method, Run(experiment)
     model = run.model_at_step()
     result, points = run.assess(model, experiment.threshold), experiment.points
-    outliers = int(run.training.sum()) - len(run.sample)
     report: dict[str, Any] = {
         "method": chosen.id,
         "task": chosen.task,
@@ -123,17 +129,19 @@ def fit(arguments: Namespace) -> int:
         "measure": result.measure.name,
         "train_error": result.train_error,
         "test_error": None if result.test_error == np.inf else result.test_error,
-        "notes": notes + [f"Outliers not trained on: {outliers:,}."] * bool(outliers),
+        "notes": notes,
     }
+    if outliers := int(run.training.sum()) - len(run.sample):
+        notes.append(f"Outliers not trained on: {outliers:,}.")
     if result.test_error == np.inf:
-        report["notes"].append("A test point has a density of 0, so the test error is infinite.")
+        notes.append("A test point has a density of 0, so the test error is infinite.")
     if hidden := int(experiment.hidden.sum()):
-        report["notes"].append(f"Training rows whose labels are hidden: {hidden:,}.")
+        notes.append(f"Training rows whose labels are hidden: {hidden:,}.")
     if isinstance(model, Clustering):
         sample = model.sample
         report["clusters"] = np.bincount(result.answers[sample.rows], minlength=model.clusters).tolist()
         report["silhouette"] = float(silhouettes(model, sample.X, sample.rows).mean())
-        report["notes"] += silhouette_notes(sample)
+        notes += silhouette_notes(sample)
     if arguments.save:
         save_workspace(workspace, arguments.save)
     print(json.dumps(report) if arguments.json else _in_words(report, result.measure))
@@ -172,8 +180,8 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
     settings = ", ".join(f"{name}={value}" for name, value in report["settings"].items())
     lines = {
         "method": f"{report['method']} ({settings})",
-        "features": ", ".join(report["features"]) + " (standardised)" * (report["scale"] == "standard"),
-        "prepared": ", ".join(report["prepared_features"]) * (report["prepared_features"] != report["features"]),
+        "features": ", ".join(report["features"]) + (" (standardised)" if report["scale"] == "standard" else ""),
+        "prepared": ", ".join(report["prepared_features"]) if report["prepared_features"] != report["features"] else "",
         "target": report["target"],
         "classes": ", ".join(map(str, report["classes"])),
         "rows": f"{report['rows']:,}: {report['train_rows']:,} training, {report['test_rows']:,} test",
@@ -183,6 +191,15 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         "test error": error(report["test_error"]),
     }
     return "\n".join([*(f"{name:<12} {text}" for name, text in lines.items() if text), *report["notes"]])
+
+
+def list_lessons(arguments: Namespace) -> int:
+    listed = [
+        {"id": each.id, "title": each.title, "summary": each.summary, "scenes": len(each.scenes), "card": each.is_card}
+        for each in lessons()
+    ]
+    print(json.dumps(listed) if arguments.json else "\n".join(f"{each.id:<24} {each.title}" for each in lessons()))
+    return 0
 
 
 def list_methods(arguments: Namespace) -> int:

@@ -99,9 +99,9 @@ class Document(QObject):
 
     def set_method(self, method: Method, text: str, gesture: object = None) -> None:
         now = self.experiment
-        self.edit(
-            (replace(now, compared=now.contestants) if self.comparing else now).with_method(method), text, gesture
-        )
+        if self.comparing:
+            now = replace(now, compared=now.contestants)
+        self.edit(now.with_method(method), text, gesture)
 
     def start_over(
         self, experiment: Experiment, text: str, gesture: object = None, source: Source | None = None
@@ -151,7 +151,10 @@ class Document(QObject):
     def choose(self, objects: list[int]) -> None:
         """One is picked, and several are selected. A panel may be a moment old, and name some that are gone."""
         present = tuple(each for each in objects if each < len(self.experiment.points))
-        self.look(picked=present[0] if len(present) == 1 else None, selected=present * (len(present) > 1), probe=None)
+        if len(present) == 1:
+            self.look(picked=present[0], selected=(), probe=None)
+        else:
+            self.look(picked=None, selected=present, probe=None)
 
     def _push(self, state: State, text: str, gesture: object) -> None:
         self.history.push(_Edit(self, state, text, gesture))

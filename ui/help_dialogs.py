@@ -22,9 +22,9 @@ def shortcuts_in(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
 
 
 def _as_on_this_system(keys: str) -> str:
-    return QKeySequence(keys.replace("Arrows", "A")).toString(QKeySequence.SequenceFormat.NativeText) + "rrows" * (
-        "Arrows" in keys
-    )
+    """Qt has no name for all four arrows, so a letter stands in while it translates the modifiers."""
+    native = QKeySequence(keys.replace("Arrows", "A")).toString(QKeySequence.SequenceFormat.NativeText)
+    return native.removesuffix("A") + "Arrows" if keys.endswith("Arrows") else native
 
 
 class ShortcutSheet(QDialog):

@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         for part in (self.menuBar(), self.top_bar):
             part.setVisible(not presenting)
         self._keyboard.set_presenting(presenting)
-        styled(self._body.setContentsMargins, 0, GAP * presenting, 0, 0)
+        styled(self._body.setContentsMargins, 0, GAP if presenting else 0, 0, 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.appearance.adapt_soon()

@@ -110,8 +110,15 @@ def test_export_to_a_file_and_to_the_clipboard(user, tmp_path):
     user.name_file(tmp_path / "margins")
     assert "Below 0 is an error" in (tmp_path / "margins.svg").read_text()
     assert user.dialog is None
+    user.choose_method("rules")
+    user.command("To the start")
     user.command("Copy the canvas")
-    assert QApplication.clipboard().image().size().toTuple() == (1920, 1080)
+    image = QApplication.clipboard().image()
+    assert image.size().toTuple() == (1920, 1080)
+    # With no rule all is hatched, and the lines are as far apart as on screen: 8 pixels, at twice the density.
+    inked = np.array([image.pixelColor(x, 150).lightness() < 240 for x in range(200, 361)])
+    assert np.count_nonzero(inked[1:] & ~inked[:-1]) == 10
+    user.command("Undo")
     user.command("Copy as Python")
     exec(QApplication.clipboard().text(), names := {})
     assert (names["result"].train_error, names["result"].test_error) == (

@@ -32,6 +32,8 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     assert (user.experiment.method.k, user.picture.train_error) == (1, 0)
     assert window.document.view.ghost
     assert page.verdict.text().startswith("Not yet")
+    tutor.judge.failed.emit("It keeps stopping.")
+    assert page.verdict.text() == "It keeps stopping."
     user.type(page.controls.form.controls["k"], 9)
     assert page.verdict.text().startswith("Solved")
     user.type(page.controls.form.controls["noise"], 0.5)

@@ -40,9 +40,8 @@ class Canvas(Plot):
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = self.dot_layer(depth=5)
         self.picture = Picture()
-        self.notice, self.callout = (
-            label("", name, wrap=True, parent=self) for name in ("callout" if small else "notice", "callout")
-        )
+        self.notice = label("", "callout" if small else "notice", wrap=True, parent=self)
+        self.callout = label("", "callout", wrap=True, parent=self)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for overlay in (self.notice, self.callout):
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -87,7 +86,7 @@ class Canvas(Plot):
     def show_points(self, experiment: Experiment, view: View) -> None:
         places, picked, probe = experiment.points.places, view.picked, view.probe
         sizes, memberships = self.picture.sizes, self.picture.memberships
-        marks = point_marks(experiment, view.test_points, sizes, 6 * self._small, memberships=memberships)
+        marks = point_marks(experiment, view.test_points, sizes, 6 if self._small else 0, memberships=memberships)
         self.points.show(marks, self.frame)
         rings = [] if picked is None else [ring(places[picked], size=20)]
         rings += [ring(places[list(view.selected)], "fourth", 16)]
@@ -100,7 +99,7 @@ class Canvas(Plot):
         self.picture = picture
         self.show_backdrop(picture.backdrop)
         self.set_stale(False)
-        self._say(self.notice, [picture.notice] * bool(picture.notice))
+        self._say(self.notice, [picture.notice] if picture.notice else [])
         self._say(self.callout, picture.callout)
         self.pictured.emit()
 
@@ -108,13 +107,8 @@ class Canvas(Plot):
         self.backdrop.display(backdrop)
         crosses = [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
         self.crosses.show(crosses, self.frame)
-        self.draw(
-            [
-                *(backdrop.marks if backdrop else ()),
-                *(mark for mark in self.picture.marks if mark not in crosses),
-                *self.overlay,
-            ]
-        )
+        others = [mark for mark in self.picture.marks if mark not in crosses]
+        self.draw([*(backdrop.marks if backdrop else ()), *others, *self.overlay])
 
     def show_overlay(self, marks: Sequence[Mark]) -> None:
         """A study's marks, over the model's own."""

@@ -53,7 +53,8 @@ class CompareEasel(Easel):
         train, test = map(measure.text, (picture.train_error, picture.test_error))
         # Without answers, the methods side by side may each have another measure.
         name = "" if experiment.points.supervised else f"{measure.short}: "
-        self.errors[place].say(f"{name}train {train} · test {test}" + " · training…" * picture.training)
+        under_way = " · training…" if picture.training else ""
+        self.errors[place].say(f"{name}train {train} · test {test}{under_way}")
         common = [words for words in picture.legend if words.startswith(("slice", "red"))]
         # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
         shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)

@@ -55,9 +55,12 @@ def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list
     if view.test_points and experiment.testing.any():
         entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
     gapped = points.eligible & ~experiment.answerable & ~np.isnan(points.places[:, 0] + points.places[:, 1])
-    if grey := ["no label"] * (not points.eligible.all() or bool(experiment.hidden.any())) + ["has a gap"] * bool(
-        gapped.any()
-    ):
+    grey = []
+    if not points.eligible.all() or experiment.hidden.any():
+        grey.append("no label")
+    if gapped.any():
+        grey.append("has a gap")
+    if grey:
         entries.append(Entry(", or ".join(grey), "muted", "dot"))
     if view.errors and points.classes and picture.backdrop:
         entries.append(Entry("error", "ink", "cross"))

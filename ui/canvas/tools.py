@@ -164,9 +164,8 @@ class Tools(QObject):
         elif self._held is not None:
             self._edit(self._points.moved(self._held, self._canvas.to_place(self._pixel + self._grip)))
         elif self.tool == "spray":
-            count, self._travelled = divmod(
-                self._travelled + float(np.hypot(*(self._pixel - start))), px(_SPRAY_SPACING)
-            )
+            travelled = self._travelled + float(np.hypot(*(self._pixel - start)))
+            count, self._travelled = divmod(travelled, px(_SPRAY_SPACING))
             if count:
                 self._spray(np.linspace(self._pixel, start, int(count), endpoint=False))
                 self._hiss.start()
@@ -175,11 +174,10 @@ class Tools(QObject):
         elif self.tool == "erase" and (swept := self._swept(start)).any():
             self._document.look(picked=None, selected=())
             self._edit(self._points.without(swept))
-        elif (
-            self.tool == "relabel"
-            and (new := self._points.relabelled(self._swept(start), self._answer)) != self._points
-        ):
-            self._edit(new)
+        elif self.tool == "relabel":
+            relabelled = self._points.relabelled(self._swept(start), self._answer)
+            if relabelled != self._points:
+                self._edit(relabelled)
 
     def _let_go(self) -> None:
         self._hiss.stop()

@@ -132,7 +132,7 @@ class DrawSection(QWidget):
             swatch.setVisible(number < len(classes))
             name = f"Class {classes[number]}" if number < len(classes) else ""
             swatch.setAccessibleName(name)
-            swatch.setToolTip(tip(name + f" ({number + 1})" * (number < 9)))
+            swatch.setToolTip(tip(f"{name} ({number + 1})" if number < 9 else name))
         for place, extra in enumerate((self.no_label, self.add_class), len(classes)):
             self._class_grid.removeWidget(extra)
             self._class_grid.addWidget(extra, *divmod(place, _IN_A_ROW))
@@ -140,7 +140,7 @@ class DrawSection(QWidget):
         self.add_class.setVisible(0 < len(classes) < MOST_CLASSES)
         self.value.setVisible(not classes and paints)
         self.tool_buttons["relabel"].setEnabled(paints)
-        self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0)) * paints
+        self._tools.chosen_class = min(self._tools.chosen_class, max(len(classes) - 1, 0)) if paints else 0
         tool = "move" if not paints and self._tools.tool == "relabel" else self._tools.tool
         # On an empty plane only two tools do anything.
         self._tools.choose(tool if len(points) or tool == "point" else "spray")

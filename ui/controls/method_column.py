@@ -39,7 +39,8 @@ class MethodColumn(Card):
         for index, school_button in enumerate(self.schools.values()):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
-        self.picker, self.card, self._form_place = (Picker("Method", self._choose_method), StatementCard(), column())
+        self.picker = Picker("Method", self._choose_method)
+        self.card, self._form_place = StatementCard(), column()
         self.picker.setItemDelegate(IdeaDelegate(self.picker))
         self.search = MethodSearch(
             lambda text: matching(self._kinds().values(), text, document.experiment.method.task), self._go_to

@@ -39,10 +39,8 @@ class NumberRow(QWidget):
         super().__init__()
         self._changed, self._gesture = changed, object()
         self._value: float = parameter.low
-        self.slider, self.box = (
-            Slider(parameter.label, parameter.help),
-            NumberBox(parameter.label, "Type an exact value."),
-        )
+        self.slider = Slider(parameter.label, parameter.help)
+        self.box = NumberBox(parameter.label, "Type an exact value.")
         self._default: object = None
         self.reset = button(
             "",

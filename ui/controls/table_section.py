@@ -60,7 +60,9 @@ class TableSection(QWidget):
     def _choose_axis(self, place: int, name: str) -> None:
         axes = _axes(self._document.experiment.points)
         # Picking the other axis's column swaps the two.
-        axes[1 - place], axes[place] = axes[place] if axes[1 - place] == name else axes[1 - place], name
+        if axes[1 - place] == name:
+            axes[1 - place] = axes[place]
+        axes[place] = name
         self._show_axes([name for name in axes if name])
 
     def _show_axes(self, names: list[str]) -> None:

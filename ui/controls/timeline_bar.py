@@ -32,17 +32,16 @@ class TimelineBar(QWidget):
         self.play = button("Play", "Play or pause (Space)", self.toggle, picture="play", style="primary")
         self.forward = button("", "One step on (.)", lambda: self.step_by(1), picture="forward")
         self.last = button("", "To the end (End)", self.to_end, picture="last")
-        self.slider, self.counter = (
-            Slider("Step", "Drag through the steps of training."),
-            NumberBox("Step number", "Type a step to go to it."),
-        )
+        self.slider = Slider("Step", "Drag through the steps of training.")
+        self.counter = NumberBox("Step number", "Type a step to go to it.")
         self.speed = Picker("Speed", lambda speed: None, "How fast training plays.")
         self.speed.offer({speed: f"{speed}×" for speed in _SPEEDS}, "1")
         styled(self.play.setFixedWidth, 74)
         styled(self.speed.setFixedWidth, 72)
         self.sentence = Lines("sentence", 2, 3)
         buttons = self.first, self.back, self.play, self.forward, self.last
-        self._controls, self._spare = QWidget(), False
+        self._controls = QWidget()
+        self._spare = False
         row(*buttons, self.slider, self.counter, self.speed, on=self._controls)
         column(self._controls, self.sentence, spacing=3, on=self)
         self.slider.valueChanged.connect(self._go_to)
@@ -72,26 +71,16 @@ class TimelineBar(QWidget):
     def show_picture(self, picture: Picture) -> None:
         self._picture = picture
         has_steps = picture.last_step > picture.first_step
-        for control in (
-            self.first,
-            self.back,
-            self.play,
-            self.forward,
-            self.last,
-            self.slider,
-            self.counter,
-            self.speed,
-        ):
-            control.setEnabled(has_steps)
+        self._controls.setEnabled(has_steps)
         if self._spare and (has_steps or not picture.training):
             self._controls.setVisible(has_steps)
         if not has_steps and not picture.training:
             self.pause()
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
         self.sentence.say(picture.sentence)
-        total = f"{picture.last_step:,}" + "…" * picture.training
+        total = f"{picture.last_step:,}…" if picture.training else f"{picture.last_step:,}"
         styled(self.counter.setFixedSize, 60 + 17 * len(total), 24)
-        otherwise = "training…" if picture.training else "no steps" * bool(picture.backdrop)
+        otherwise = "training…" if picture.training else "no steps" if picture.backdrop else ""
         if not self.counter.isModified():
             self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else otherwise)
 

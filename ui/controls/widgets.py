@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -81,6 +82,13 @@ def switch(text: str, help: str) -> QCheckBox:
     return made
 
 
+def discard(widget: QWidget | None) -> None:
+    """Its own signal may be under way, so it is only hidden for now."""
+    if widget:
+        widget.hide()
+        widget.deleteLater()
+
+
 def keys_of(action: QAction) -> str:
     return " or ".join(keys.toString(keys.SequenceFormat.NativeText) for keys in action.shortcuts()[:2])
 
@@ -141,6 +149,15 @@ class Card(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
+
+
+class ProgressLine(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False, maximum=100)
+        styled(self.setFixedHeight, 3)
+
+    def show_share(self, share: float) -> None:
+        self.setValue(int(100 * share))
 
 
 class Slider(QSlider):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from ..arranging import workspace_of
-from ..controls.widgets import Field, Picker, button, column, row
+from ..controls.widgets import Field, Picker, ProgressLine, button, column, row
 from ..files.dialogs import ask_where_to_save, finish_typing, open_once
 from ..files.errands import Errands
 from ..files.files import Files
@@ -80,18 +80,14 @@ class ExportDialog(QDialog):
         self.save = button("Save…", "To a file.", self._ask_for_name, style="primary")
         self.save.setDefault(True)
         self.cancel = button("Cancel", "Close, and stop any export under way.", self.reject)
-        self._progress = QProgressBar(textVisible=False, maximum=100)
-        styled(self._progress.setFixedHeight, 3)
+        self._progress = ProgressLine()
         fields = Field("What", self.subject, 60), Field("Format", self.format, 60)
         buttons = row(None, self.cancel, self.copy, self.save, spacing=6)
         column(*fields, self._progress, buttons, spacing=8, on=self, margins=(16, 14, 16, 12))
         styled(self.setMinimumWidth, 380)
-        exporter.errands.progressed.connect(self._show_progress)
+        exporter.errands.progressed.connect(self._progress.show_share)
         self.rejected.connect(self._stop)
         self._show_formats(suffix)
-
-    def _show_progress(self, share: float) -> None:
-        self._progress.setValue(int(100 * share))
 
     def _show_formats(self, wished: str) -> None:
         formats = formats_for(self.subject.currentData())
@@ -107,7 +103,7 @@ class ExportDialog(QDialog):
         self._exporter.last_choice = self.subject.currentData(), self.format.currentData()
         for control in (self.subject, self.format, self.copy, self.save):
             control.setEnabled(False)
-        self._show_progress(0.05)
+        self._progress.show_share(0.05)
         self._exporter.export(*self._exporter.last_choice, path, self.accept)
 
     def _stop(self) -> None:

@@ -64,21 +64,18 @@ class Slide(QWidget):
     def _contents(workspace: Workspace, subject: str, sheet: Sheet | None) -> tuple[list[Exhibit], tuple[str, ...]]:
         """The study's figures, which stay as they are, and the titles of the panels, which follow the step."""
         assert workspace.arrangement
-        mode, panels, enlarged = (
-            workspace.arrangement.mode,
-            workspace.arrangement.panels,
-            workspace.arrangement.enlarged,
-        )
+        arrangement = workspace.arrangement
+        mode, panels, enlarged = arrangement.mode, arrangement.panels, arrangement.enlarged
         if subject == CANVAS:
             return [], ()
         if subject != WHOLE_LAB:
             exhibit = exhibit_named(subject, workspace, sheet)
-            return (
-                ([exhibit], ()) if sheet and any(exhibit is each for each in sheet.exhibits) else ([], (exhibit.title,))
-            )
+            if sheet and any(exhibit is each for each in sheet.exhibits):
+                return [exhibit], ()
+            return [], (exhibit.title,)
         if mode == LAB:
             return [], panels if enlarged is None or not panels[enlarged] else (panels[enlarged],)
-        return list(sheet.exhibits if sheet else ()), (PREPARED_DATA,) * (mode == DATA)
+        return list(sheet.exhibits if sheet else ()), (PREPARED_DATA,) if mode == DATA else ()
 
     def _lay_out(self, subject: str, widths: list[int]) -> None:
         lower, side = row(*self._exhibits, spacing=14), QWidget()
@@ -119,14 +116,10 @@ class Slide(QWidget):
                 self._show_exhibits(content.shown)
             elif isinstance(content, Statement):
                 self._card.show_statement(content)
-        if (
-            self.picture.notice
-            and not self.picture.backdrop
-            and len(document.experiment.points)
-            and not self._comparing
-        ):
+        failed = self.picture.notice and not self.picture.backdrop
+        if failed and len(document.experiment.points) and not self._comparing:
             raise InputError(self.picture.notice)
-        steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " * self.has_timeline
+        steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " if self.has_timeline else ""
         self._sentence.setText(steps + self.picture.sentence)
         _settle_layout()
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QProgressBar, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from mllab.contract.figures import Listing
 from mllab.contract.method import SUPERVISED, Method
@@ -18,7 +18,7 @@ from mllab.words import counted
 from ..canvas.canvas import Canvas
 from ..canvas.legend import Legend
 from ..canvas.scoreboard import legend_entries
-from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
+from ..controls.widgets import Field, Picker, ProgressLine, button, column, heading, label, row, tip
 from ..look import px, styled
 from ..panels.listing_view import ListingView
 from .errands import Errands
@@ -49,14 +49,13 @@ class ImportDialog(QDialog):
         self.features.itemChanged.connect(self._choose_features)
         self.table, self.scatter, self._legend = ListingView(), Canvas(), Legend(1, 2)
         self.summary, self.problem = label("", wrap=True), label("", "problem", wrap=True)
-        self._progress = QProgressBar(textVisible=False, maximum=100)
-        styled(self._progress.setFixedHeight, 3)
+        self._progress = ProgressLine()
         self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
         self.confirm.setDefault(True)
         self.cancel.setAutoDefault(False)
         self._lay_out()
-        errands.progressed.connect(self._show_progress)
+        errands.progressed.connect(self._progress.show_share)
         self.rejected.connect(errands.cancel)
         self._show(self.preview)
         self._ask(opening)
@@ -89,12 +88,9 @@ class ImportDialog(QDialog):
         self._opening = opening
         self.confirm.setEnabled(False)
         self.summary.setText(f"Reading {opening.name}…")
-        self._show_progress(0.02)
+        self._progress.show_share(0.02)
         self._errands.cancel()
         self._errands.do(opening, self._show, lambda reason: self._show(Preview(opening.reading, problem=reason)))
-
-    def _show_progress(self, share: float) -> None:
-        self._progress.setValue(int(100 * share))
 
     def _reread(self, key: str, value: object) -> None:
         changes = {key: None if value == _GUESS else value}
@@ -130,7 +126,7 @@ class ImportDialog(QDialog):
 
     def _show(self, preview: Preview) -> None:
         self.preview, workspace = preview, preview.workspace
-        self._show_progress(0)
+        self._progress.show_share(0)
         self._show_reading(preview)
         self._show_columns(preview)
         self.problem.setText(preview.problem)
@@ -142,11 +138,10 @@ class ImportDialog(QDialog):
         if workspace and workspace.source:
             experiment = replace(workspace.experiment, held_out=0)
             points, view = experiment.points, View(home_window(experiment))
-            classes = f" in {counted(len(points.classes), 'class', 'classes')}" * bool(
-                points.classes and points.labelled.any()
-            )
-            rows = f"{counted(int(experiment.usable.sum()), 'row')}{classes}."
-            self.summary.setText(" ".join([rows, *experiment.gap_notes(), *workspace.source.notes]))
+            rows = counted(int(experiment.usable.sum()), "row")
+            if points.classes and points.labelled.any():
+                rows += f" in {counted(len(points.classes), 'class', 'classes')}"
+            self.summary.setText(" ".join([f"{rows}.", *experiment.gap_notes(), *workspace.source.notes]))
             self.scatter.go_home(experiment)
             self.scatter.show_points(experiment, view)
             self._legend.show_entries(legend_entries(experiment, view, Picture()))
@@ -167,23 +162,16 @@ class ImportDialog(QDialog):
             self._fields[key].setVisible(getattr(preview.reading, key) is not None or not preview.names)
 
     def _show_columns(self, preview: Preview) -> None:
-        features, target, task = (
-            self._opening.features or (),
-            self._opening.target or _GUESS,
-            self._opening.methods[0].task,
-        )
         if preview.workspace:
-            points, task = preview.workspace.experiment.points, preview.workspace.experiment.method.task
-            features, target = (
-                points.feature_names,
-                points.target_name if points.target_name in preview.names else _GUESS,
-            )
+            experiment = preview.workspace.experiment
+            task, features = experiment.method.task, experiment.points.feature_names
+            target = experiment.points.target_name if experiment.points.target_name in preview.names else _GUESS
+        else:
+            task, features = self._opening.methods[0].task, self._opening.features or ()
+            target = self._opening.target or _GUESS
         self.task.offer({each.task: each.task.capitalize() for each in self._all_methods}, task)
-        self.target.offer(
-            {_GUESS: "None found" if preview.workspace and not target else "Guess"}
-            | {name: name for name in preview.names},
-            target,
-        )
+        guess = "None found" if preview.workspace and not target else "Guess"
+        self.target.offer({_GUESS: guess} | {name: name for name in preview.names}, target)
         self.target.setEnabled(task in SUPERVISED)
         scrolled = self.features.verticalScrollBar().value()
         self.features.blockSignals(True)

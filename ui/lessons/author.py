@@ -96,18 +96,8 @@ class SceneDialog(QDialog):
         foot = row(self.problem, button("Cancel", "Add nothing.", self.reject), self.add, spacing=6)
         foot.setStretch(0, 1)
         top = row(self._file, None, self.other, self.fresh)
-        column(
-            top,
-            lesson,
-            Field("Place", self.place, 70),
-            title,
-            middle,
-            *optional,
-            foot,
-            spacing=6,
-            on=self,
-            margins=(14, 12, 14, 12),
-        )
+        place = Field("Place", self.place, 70)
+        column(top, lesson, place, title, middle, *optional, foot, spacing=6, on=self, margins=(14, 12, 14, 12))
         self.resize(px(720), px(520))
 
     def _use(self, path: Path | None) -> None:

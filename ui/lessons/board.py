@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.lessons.lesson import Scene
 
-from ..controls.widgets import Card, column, label, row, scrolling
+from ..controls.widgets import Card, column, discard, label, row, scrolling
 from ..look import styled
 from .passage import Passage
 
@@ -22,9 +22,7 @@ class Board(Card):
         column(self.scroller, on=self, margins=(12, 12, 12, 12))
 
     def show_scene(self, scene: Scene, formulas: Mapping[str, bytes]) -> None:
-        if self._page:
-            self._page.hide()
-            self._page.deleteLater()
+        discard(self._page)
         self._page = QWidget()
         self._page.setObjectName("board")
         styled(self._page.setMaximumWidth, _WIDEST)

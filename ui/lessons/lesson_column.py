@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from mllab.lessons.lesson import Challenge, Question, Scene
 
-from ..controls.widgets import Card, button, column, heading, label, row, scrolling
+from ..controls.widgets import Card, button, column, discard, heading, label, row, scrolling
 from ..document import Document
 from ..look import px, styled
 from .board import Board
@@ -89,8 +89,7 @@ class ScenePage(QWidget):
             self._explanation.setVisible(not tutor.is_asking)
             self._outcome.setVisible(not tutor.is_asking and bool(question.options))
             if question.options:
-                opening = {question.answer: "Right: ", 0: "The answer: "}.get(tutor.guess or 0, "No. The answer: ")
-                self._outcome.setText(opening + question.options[question.answer - 1])
+                self._outcome.setText(_outcome(question, tutor.guess))
         # The controls would give the answer away.
         self.controls.setVisible(not tutor.is_asking)
         if self.challenge:
@@ -99,6 +98,13 @@ class ScenePage(QWidget):
             self.verdict.setProperty("solved", tutor.verdict.solved)
             self.verdict.style().polish(self.verdict)
             self._praise.setVisible(tutor.verdict.solved)
+
+
+def _outcome(question: Question, guess: int | None) -> str:
+    right = question.options[question.answer - 1]
+    if guess == question.answer:
+        return f"Right: {right}"
+    return f"No. The answer: {right}" if guess else f"The answer: {right}"
 
 
 def _box(title: str, *parts: QWidget, aside: Sequence[QWidget] = ()) -> QFrame:
@@ -152,9 +158,7 @@ class LessonColumn(Card):
 
     def _show_scene(self) -> None:
         tutor, self._followed = self._tutor, False
-        if self.page:
-            self.page.hide()
-            self.page.deleteLater()
+        discard(self.page)
         self.page = None
         if tutor.lesson and tutor.scene:
             self.page = ScenePage(self._document, tutor, tutor.scene)

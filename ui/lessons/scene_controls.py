@@ -15,7 +15,7 @@ from mllab.registry import methods_for
 
 from ..controls.form import Form
 from ..controls.prepare_section import SHARE_PARAMETERS
-from ..controls.widgets import column
+from ..controls.widgets import column, discard
 from ..document import Document
 
 
@@ -65,21 +65,13 @@ class SceneControls(QWidget):
         now = self._document.experiment
         parameters = parameters_for(self._controls, now)
         values = {name: value_of(now, name) for name in parameters}
-        if (
-            shape := (
-                now.method.id,
-                now.method.task,
-                [(name, list(getattr(each, "options", ()))) for name, each in parameters.items()],
-            )
-        ) != self._shape:
+        options = [(name, list(getattr(each, "options", ()))) for name, each in parameters.items()]
+        shape = now.method.id, now.method.task, options
+        if shape != self._shape:
+            self._shape = shape
             declared = [(name, Any, declare(parameter)) for name, parameter in parameters.items()]
-            self._shape, self._kind = (
-                shape,
-                make_dataclass("Scene", declared, bases=(Settings,), frozen=True, kw_only=True),
-            )
-            if self.form:
-                self.form.hide()
-                self.form.deleteLater()
+            self._kind = make_dataclass("Scene", declared, bases=(Settings,), frozen=True, kw_only=True)
+            discard(self.form)
             self.form = Form(self._kind(task=now.method.task, **values), self._change)
             self._layout.addWidget(self.form)
         if self.form:

@@ -27,11 +27,8 @@ class ExhibitView(QWidget):
         self._document, self._gesture = document, object()
         self._handle: Handle | None = None
         self.figure_view, self.listing_view = FigureView(), ListingView()
-        self.legend, self.long_legend, self.caption = (
-            Legend(1, 1, pixels=11),
-            Legend(1, 3, pixels=11),
-            Lines("caption", 1, 2),
-        )
+        self.legend, self.long_legend = Legend(1, 1, pixels=11), Legend(1, 3, pixels=11)
+        self.caption = Lines("caption", 1, 2)
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )

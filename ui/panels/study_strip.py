@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from mllab.errors import InputError
 from mllab.experiment import Experiment
@@ -12,7 +12,7 @@ from mllab.scene.messages import View
 from mllab.scene.studies.desk import STUDIES, Report, StudyRequest, studies_for
 from mllab.scene.studies.study import Sheet, Study
 
-from ..controls.widgets import Card, Picker, button, column, describe, label, row
+from ..controls.widgets import Card, Picker, ProgressLine, button, column, describe, label, row
 from ..document import Document
 from ..look import styled
 from ..worker_client import WorkerClient
@@ -36,8 +36,7 @@ class StudyStrip(Card):
         self.picker.setObjectName("title")
         self.menu_names = [label("", "muted") for _ in range(_MOST_MENUS)]
         self.menus = [Picker("Choice", lambda key: self._read_menus()) for _ in range(_MOST_MENUS)]
-        self.progress = QProgressBar(textVisible=False, maximum=100)
-        styled(self.progress.setFixedHeight, 3)
+        self.progress = ProgressLine()
         self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
         styled(self.switch.setFixedWidth, 66)
         policy = self.switch.sizePolicy()
@@ -169,7 +168,7 @@ class StudyStrip(Card):
     def _read_menus(self) -> None:
         for menu, picker in zip(self.study.menus(self._document.experiment), self.menus, strict=False):
             # A choice left at its default follows the default, as when another method has another capacity.
-            self._wishes[menu.key] = picker.currentData() * (picker.currentIndex() > 0)
+            self._wishes[menu.key] = picker.currentData() if picker.currentIndex() > 0 else ""
         self.refresh()
 
     def _show_choices(self, request: StudyRequest) -> None:
@@ -194,7 +193,7 @@ class StudyStrip(Card):
         if number != self.worker.asked or self._asking.isActive() or not self._running:
             return
         report = Report(1.0, Sheet([]), str(reply)) if isinstance(reply, InputError) else reply
-        self.progress.setValue(int(100 * report.done))
+        self.progress.show_share(report.done)
         self._set_running(report.done < 1)
         if report.sheet:
             self._show_sheet(report.sheet, report.notice)

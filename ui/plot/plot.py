@@ -121,9 +121,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._grid.layout.activate()
             if self.area() == area:
                 break
-        (left, bottom), (right, top) = (
-            np.array([self.visible.low, self.visible.high]) - self.frame.low
-        ) / self.frame.size
+        left, bottom = (self.visible.low - self.frame.low) / self.frame.size
+        right, top = (self.visible.high - self.frame.low) / self.frame.size
         self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         self._arranging = False
         self.moved.emit()
