@@ -17,8 +17,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import mllab
-from mllab.data.generators import Recipe
 
+from .cases import moons
 from .report import chosen, milliseconds, row, start_table
 
 AXIS = np.linspace(-3.5, 3.5, 512)
@@ -53,27 +53,32 @@ def theirs(peer, X, y):
     return peer.fit(X, y).predict(GRID)
 
 
+def quality(model, peer, test):
+    """Of both, on fresh points: the distortion, the mean of −ln p, or the share of errors."""
+    if isinstance(peer, KMeans):
+        return f"{model.model.costs(test.X).mean():.3f} / {-peer.score(test.X) / len(test):.3f}"
+    if isinstance(peer, GaussianMixture):
+        return f"{-model.log_density(test.X).mean():.3f} / {-peer.score(test.X):.3f}"
+    return " / ".join(f"{np.mean(each.predict(test.X) != test.y):.1%}" for each in (model, peer))
+
+
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
+    # Until a large array has been freed, glibc maps fresh pages for every small one, on both sides alike.
+    np.ones(3_500_000)
     (ids, sizes), ratios = chosen(), []
     start_table("Method", "Points", "mllab, ms", "scikit-learn, ms", "Ratio", "Test error, ours / theirs")
     for size in sizes:
-        train, test = (
-            Recipe(generator="moons", size=n, noise=0.45, seed=seed).points() for seed, n in ((7, size), (8, 4000))
-        )
-        for id in ids:
-            settings, peer = pairings(size).get(id, ({}, None))
-            method = mllab.method(id, **settings)
-            own = milliseconds(partial(ours, method, train.X, train.y))
-            error = f"{np.mean(method.fit(train.X, train.y).predict(test.X) != test.y):.1%}"
-            if peer is None:
-                row(f"`{id}`", size, own, "", "", error)
-                continue
-            other = milliseconds(partial(theirs, peer, train.X, train.y))
-            ratios.append(other / own)
-            row(f"`{id}`", size, own, other, f"{other / own:.1f}×", f"{error} / {1 - peer.score(test.X, test.y):.1%}")
+        train, test = moons(size).points(), moons(4000, seed=8).points()
+        for id, (settings, peer) in pairings(size).items():
+            if id in ids:
+                method = mllab.method(id, **settings)
+                own = milliseconds(partial(ours, method, train.X, train.y))
+                other = milliseconds(partial(theirs, peer, train.X, train.y))
+                ratios.append(other / own)
+                row(f"`{id}`", size, own, other, f"{other / own:.1f}×", quality(method.fit(train.X, train.y), peer, test))
     if ratios:
-        print(f"\nGeometric mean of the ratios: {np.exp(np.log(ratios).mean()):.1f}×")
+        print(f"\nGeometric mean of the {len(ratios)} ratios: {np.exp(np.log(ratios).mean()):.1f}×")
 
 
 main()

@@ -148,7 +148,7 @@ class Method(Settings, ABC):
             return Fitted(self._trained(sample, seed), ())
         if y is None:
             raise InputError(f"{self.id} needs y, the answers to learn from.")
-        points = Points.from_arrays(X, y, classify=self.task == CLASSIFY, gaps=self.takes_gaps)
+        points = Points.unsplit(X, y, classify=self.task == CLASSIFY, gaps=self.takes_gaps)
         if self.takes_one_class and len(points.classes) == 1:
             points = replace(points, classes=(*points.classes, "other"))
         sample, classes = self.sample_of(points, points.labelled, AS_GIVEN)

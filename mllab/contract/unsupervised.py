@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.model import Model
 
 
@@ -21,6 +21,11 @@ class Clustering(Unsupervised):
     @property
     @abstractmethod
     def clusters(self) -> int: ...
+
+    @property
+    def members(self) -> Ints:
+        """Each training object's cluster. A method that works in turns gives the one that it last assigned."""
+        return np.asarray(self.scores(self.sample.X).argmax(axis=1))
 
 
 class Density(Unsupervised):

@@ -42,9 +42,10 @@ class WindowKernel:
 
 def gaussian(exponent: Floats) -> Floats:
     """exp(−exponent), with what is negligible made exactly zero."""
-    values = np.exp(np.maximum(-exponent, np.log(SMALLEST_FACTOR) - 1))
+    values = np.asarray(-exponent)
+    np.exp(np.clip(values, np.log(SMALLEST_FACTOR) - 1, np.inf, out=values), out=values)
     values *= values > SMALLEST_FACTOR
-    return np.asarray(values)
+    return values
 
 
 WINDOW_KERNELS = {
@@ -69,7 +70,16 @@ def blocks(count: int, cost: int) -> Iterator[slice]:
 
 
 def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Floats:
-    return np.concatenate([function(X[block]) for block in blocks(len(X), cost)])
+    """The function's rows for all of X. They are written into place, since they may be a whole Gram matrix."""
+    first, *rest = blocks(len(X), cost)
+    head = function(X[first])
+    if not rest:
+        return head
+    rows = np.empty_like(head, shape=(len(X), *head.shape[1:]))
+    rows[first] = head
+    for block in rest:
+        rows[block] = function(X[block])
+    return rows
 
 
 def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:

@@ -43,8 +43,12 @@ class Risk(NamedTuple):
 
     def derivatives(self, outputs: Floats, y: Array, blur: float = 0.0) -> tuple[Floats, Floats]:
         """Each object's gradient (objects, outputs) and Hessian (objects, outputs, outputs)."""
+        if self.form <= BINARY:
+            arguments, signs = self.arguments(outputs, y), 2.0 * y - 1 if self.form == BINARY else 1.0
+            slope, curvature = (loss_term(self.loss, arguments, order, self.shape, blur) for order in (1, 2))
+            return (signs * slope)[:, None], curvature[:, None, None]
         slopes, curvatures = np.zeros_like(outputs), np.zeros((*outputs.shape, outputs.shape[1]))
-        _all_derivatives((*self,), outputs, y.astype(np.float64), blur, slopes, curvatures)
+        _derivatives_among_classes((*self,), outputs, y.astype(np.float64), blur, slopes, curvatures)
         return slopes, curvatures
 
 
@@ -104,7 +108,7 @@ def soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> 
 
 
 @compiled(f"void({RISK_TYPE}, f8[:, ::1], f8[::1], f8, f8[:, ::1], f8[:, :, ::1])")
-def _all_derivatives(
+def _derivatives_among_classes(
     risk: tuple[int, int, float], outputs: Floats, y: Floats, blur: float, slopes: Floats, curvatures: Floats
 ) -> None:
     loss, form, shape = risk
@@ -113,10 +117,7 @@ def _all_derivatives(
     for i in range(len(y)):
         object_slopes(risk, outputs[i], y[i], blur, slopes[i])
         own, hessian = int(y[i]), curvatures[i]
-        if form <= BINARY:
-            argument = outputs[i, 0] - y[i] if form == RESIDUAL else (2 * y[i] - 1) * outputs[i, 0]
-            hessian[0, 0] = loss_term(loss, argument, 2, shape, blur)
-        elif form == RIVAL_SUM:
+        if form == RIVAL_SUM:
             for k in range(count):
                 if k != own:
                     hessian[k, k] = loss_term(loss, outputs[i, own] - outputs[i, k], 2, shape, blur)

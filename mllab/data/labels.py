@@ -46,7 +46,9 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
     column = y if isinstance(y, np.ndarray) else np.array(y, dtype=object)
     if column.ndim != 1:
         raise InputError(f"y must hold one label for each object, not an array of shape {column.shape}.")
-    labels = column.tolist()
+    # An array of one plain type is numbered by its distinct values, without a loop over the objects.
+    values, places = np.unique(column, return_inverse=True) if column.dtype.kind in "biuf" else (column, slice(None))
+    labels = values.tolist()
     distinct = [label.item() if isinstance(label, np.generic) else label for label in set(labels)]
     given = [label for label in distinct if label is not None and label == label]
     if not all(isinstance(label, Label) and label not in (math.inf, -math.inf) for label in given):
@@ -59,7 +61,7 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
             "Choose another target, or regression."
         )
     numbers = {label: number for number, label in enumerate(classes)}
-    return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64), classes
+    return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64)[places], classes
 
 
 def folded(label: Label) -> str:

@@ -52,15 +52,20 @@ class Points:
         X: ArrayLike, y: ArrayLike | None, *, classify: bool, seed: int = 0, gaps: bool = False
     ) -> "Points":
         """With None for `y`, they are the points of a task without answers."""
+        return Points.unsplit(X, y, classify=classify, gaps=gaps).dealt(seed)
+
+    @staticmethod
+    def unsplit(X: ArrayLike, y: ArrayLike | None, *, classify: bool, gaps: bool) -> "Points":
+        """None of them is ever held out."""
         features = as_features(X, gaps)
-        names = default_feature_names(features.shape[1])
+        names, tickets = default_feature_names(features.shape[1]), np.ones(len(features))
         if y is None:
-            return Points(features, np.full(len(features), np.nan), np.empty(0), (), names, "").dealt(seed)
+            return Points(features, np.full(len(features), np.nan), tickets, (), names, "")
         answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
         classes = classes or (("A", "B") if classify else ())
-        return Points(features, answers, np.empty(0), classes, names).dealt(seed)
+        return Points(features, answers, tickets, classes, names)
 
     def dealt(self, seed: int) -> "Points":
         """With a fresh split. Rows with gaps are dealt apart, so they do not change it for the others."""
@@ -159,7 +164,7 @@ class Points:
     ) -> tuple[Sample, Ints]:
         """The chosen points as a training sample, and which of `classes` occur in it."""
         rows = np.flatnonzero(chosen)
-        X, y, present = self.X[rows], self.y[rows], np.arange(0)
+        X, y, present = self.X.take(rows, axis=0), self.y[rows], np.arange(0)
         if not len(rows):
             raise InputError(self._why_nothing_to_learn())
         if self.classes:

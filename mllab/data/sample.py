@@ -101,7 +101,8 @@ class Sample:
 
     @cached_property
     def _spreads(self) -> Floats:
-        spreads: Floats = (np.fmax.reduce(self.X) - np.fmin.reduce(self.X)) / 4
+        columns = np.asfortranarray(self.X)
+        spreads: Floats = (np.fmax.reduce(columns) - np.fmin.reduce(columns)) / 4
         return spreads
 
     def require_moderate_scale(self) -> None:

@@ -19,6 +19,8 @@ class Scaler:
     @staticmethod
     def standard(X: Floats) -> "Scaler":
         """Zero mean and unit variance. A constant feature becomes exactly zero."""
+        # NumPy is many times faster down a column whose values are adjacent.
+        X = np.asfortranarray(X)
         varies = X.max(axis=0) > X.min(axis=0)
         return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0))
 

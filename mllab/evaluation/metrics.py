@@ -18,10 +18,11 @@ def winners_and_leads(scores: Floats) -> tuple[Array, Floats]:
     if scores.shape[-1] > 2:
         best = np.maximum(scores[..., 0], scores[..., 1])
         for k in range(2, scores.shape[-1]):
-            ahead = scores[..., k] - best
-            winner[ahead > 0] = k
-            lead = np.maximum(ahead, np.minimum(lead, -ahead))
-            np.maximum(best, scores[..., k], out=best)
+            behind = best - scores[..., k]
+            np.maximum(winner, (behind < 0) * np.int8(k), out=winner)
+            np.abs(np.minimum(lead, behind, out=lead), out=lead)
+            if k + 1 < scores.shape[-1]:
+                np.maximum(best, scores[..., k], out=best)
     unanswered = np.isnan(lead)
     if unanswered.any():
         winner[unanswered], lead[unanswered] = NO_ANSWER, 0.0

@@ -46,11 +46,12 @@ class Newton:
                 f"{len(problem.roles):,}. Use fewer features, or a gradient optimiser."
             )
         self._centre = Scaler.standard(problem.X).origin * problem.intercept
-        self._problem = replace(problem, X=problem.X - self._centre)
-        self._design = np.column_stack([np.ones(problem.objects), self._problem.X])
+        # Each feature's values are adjacent in memory, since NumPy is slow along short rows.
+        self._design = np.ones((problem.objects, 1 + len(self._centre)), order="F")
+        self._problem = replace(problem, X=np.subtract(problem.X, self._centre, out=self._design[:, 1:], order="F"))
         self._moving = problem.roles != FROZEN
         self._unit = (float(problem.y.std()) or 1.0) if problem.risk.form == RESIDUAL else 1.0
-        self._weight_unit = self._unit / (float(problem.X.std(axis=0).max()) or 1.0)
+        self._weight_unit = self._unit / (float(self._problem.X.std(axis=0).max()) or 1.0)
 
     def steps(self, start: Floats, most: int) -> Iterator[Floats]:
         """Plain Newton steps, until they stop helping. The criterion must be smooth."""
@@ -159,8 +160,8 @@ class Newton:
             slopes, curvatures = problem.risk.derivatives(values, problem.y[block], blur * self._unit)
             gradient += design.T @ slopes
             for k in range(outputs):
-                spread = (design[:, :, None] * curvatures[:, None, k]).reshape(len(design), -1)
-                hessian[:, k] += (design.T @ spread).reshape(rows, rows, outputs)
+                spread = np.multiply(design.T[:, None], curvatures[:, k].T, order="C").reshape(-1, len(design))
+                hessian[:, k] += (design.T @ spread.T).reshape(rows, rows, outputs)
         strength = problem.tau * (problem.roles == PENALISED)
         slope, curvature = (
             strength * penalty_term(problem.regulariser, weights, order, problem.mu, blur * self._weight_unit)

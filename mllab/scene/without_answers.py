@@ -16,7 +16,8 @@ _MOST_RECONSTRUCTED = 5000
 def clusters_of(moment: Moment) -> Ints:
     """Each point's cluster. Between two assignments, a training object stays with the one that it was last given."""
     clusters, model = moment.assessment.answers.copy(), moment.model
-    clusters[model.sample.rows] = getattr(model, "members", clusters[model.sample.rows])
+    assert isinstance(model, Clustering)
+    clusters[model.sample.rows] = model.members
     return clusters
 
 

@@ -14,7 +14,7 @@ from mllab.contract.method import CLUSTER, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.protocols import Gridded
 from mllab.contract.unsupervised import Clustering
-from mllab.criteria.kernels import squared_distances
+from mllab.criteria.kernels import blocks, squared_distances
 from mllab.data.sample import Sample
 from mllab.optimisers.centres import CentredModel, CentreSettings
 from mllab.optimisers.em import Half, alternate
@@ -34,10 +34,13 @@ def assign(X: Floats, centres: Floats) -> tuple[Ints, float]:
     return nearest, -float(least.sum())
 
 
-def move(columns: Floats, centres: Floats, nearest: Ints) -> Floats:
+def move(X: Floats, centres: Floats, nearest: Ints) -> Floats:
     """A centre without objects stays where it is."""
-    counts = np.bincount(nearest, minlength=len(centres))[:, None]
-    sums = np.column_stack([np.bincount(nearest, column, len(centres)) for column in columns])
+    counts, sums = np.zeros((len(centres), 1)), np.zeros(centres.shape)
+    for some in blocks(len(X), len(centres)):
+        belongs = (nearest[some] == np.arange(len(centres))[:, None]).astype(np.float64)
+        counts += belongs.sum(axis=1, keepdims=True)
+        sums += belongs @ X[some]
     return np.where(counts > 0, sums / np.maximum(counts, 1), centres)
 
 
@@ -56,7 +59,7 @@ class KMeans(CentreSettings):
         return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion,), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KMeansModel"]:
-        steps = partial(assign, data.X), partial(move, np.ascontiguousarray(data.X.T))
+        steps = partial(assign, data.X), partial(move, np.asfortranarray(data.X))
 
         def lloyd(centres: Floats) -> Iterator[Half[Floats]]:
             return alternate(centres, *steps, tolerance=0.0, most_iterations=self.iterations)

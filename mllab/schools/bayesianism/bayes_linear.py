@@ -13,7 +13,7 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ball, ring, straight_line, xy
+from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ring, straight_line, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
@@ -21,6 +21,7 @@ from mllab.contract.protocols import Banded, Probabilistic, Rewindable, Staged, 
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.losses import LN2, LOGISTIC
+from mllab.criteria.normals import Normals
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_scores, output_count
 from mllab.data.sample import Sample
@@ -317,8 +318,9 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         axes = [term * outputs for term in terms]
 
         def ellipse(belief: Belief, sigmas: float) -> Floats:
-            variances, turn = np.linalg.eigh((root := self.identified(belief.root)[axes]) @ root.T)
-            return np.asarray(belief.mean[axes] + ball(np.zeros(2), sigmas * np.sqrt(np.abs(variances))) @ turn.T)
+            root = self.identified(belief.root)[axes]
+            marginal = Normals.of(belief.mean[None, axes], (root @ root.T)[None], np.linalg.norm(root, axis=1))
+            return np.asarray(marginal.ellipses(sigmas)[0])
 
         mode, outer = self.belief.mean[None, axes], ellipse(self.belief, 2)
         marks: list[Mark] = [
