@@ -76,7 +76,14 @@ def main():
                 own = milliseconds(partial(ours, method, train.X, train.y))
                 other = milliseconds(partial(theirs, peer, train.X, train.y))
                 ratios.append(other / own)
-                row(f"`{id}`", size, own, other, f"{other / own:.1f}×", quality(method.fit(train.X, train.y), peer, test))
+                row(
+                    f"`{id}`",
+                    size,
+                    own,
+                    other,
+                    f"{other / own:.1f}×",
+                    quality(method.fit(train.X, train.y), peer, test),
+                )
     if ratios:
         print(f"\nGeometric mean of the {len(ratios)} ratios: {np.exp(np.log(ratios).mean()):.1f}×")
 

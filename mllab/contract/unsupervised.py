@@ -42,7 +42,10 @@ class Density(Unsupervised):
         return self.log_density(X)[:, None]
 
     def costs(self, X: Floats) -> Floats:
-        return -self.log_density(X)
+        return self.costs_of(self.scores(X))
+
+    def costs_of(self, scores: Floats) -> Floats:
+        return -scores[:, 0]
 
 
 class Reduction(Unsupervised):

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from math import comb, lgamma, log, pi
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,9 +91,30 @@ def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
     """
     sums = np.empty((coefficients.shape[1], len(down), len(across)))
     for total, column in zip(sums, coefficients.T, strict=True):
-        used = np.flatnonzero(column)
+        used = slice(None) if column.all() else np.flatnonzero(column)
         np.matmul(down[:, used] * column[used], across[:, used].T, out=total)
     return sums
+
+
+def gaussian_grid(
+    centres: Floats, widths: Floats, coefficients: Floats, xs: Floats, ys: Floats
+) -> tuple[Floats, Floats]:
+    """Σᵢ cᵢ exp(−‖x − centreᵢ‖² / 2hᵢ²) as in `factored_sums`, up to a factor for each pixel; and its logarithm.
+
+    Along each axis the nearest centre counts as 1, so that few pixels underflow.
+    """
+    sums, groups = np.zeros((coefficients.shape[1], len(ys), len(xs))), list(blocks(len(centres), 500))
+
+    def exponents(axis: Floats, j: int, some: slice) -> Floats:
+        return np.asarray(np.subtract.outer(axis, centres[some, j]) ** 2 * (0.5 / widths[some] ** 2))
+
+    least = [
+        np.min([exponents(axis, j, some).min(axis=1) for some in groups], axis=0) for j, axis in enumerate((xs, ys))
+    ]
+    for some in groups:
+        across, down = (gaussian(exponents(axis, j, some) - least[j][:, None]) for j, axis in enumerate((xs, ys)))
+        sums += factored_sums(across, down, coefficients[some])
+    return sums, -least[0] - least[1][:, None]
 
 
 LINEAR, POLYNOMIAL, RADIAL = range(3)
@@ -116,19 +139,18 @@ class Kernel(NamedTuple):
 
     def sums(self, X: Floats, centres: Floats, coefficients: Floats) -> Floats:
         """Σᵢ cᵢ K(centreᵢ, x) for each column of coefficients: (objects, outputs)."""
-        used = coefficients.any(axis=1)
-        centres, coefficients = centres[used], coefficients[used]
+        centres, coefficients = _in_use(centres, coefficients)
         if self.code == LINEAR:
             return X @ (centres.T @ coefficients)
         return in_blocks(lambda some: self.gram(some, centres) @ coefficients, X, 4 * len(centres))
 
     def on_grid(self, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats) -> Floats:
         """Σᵢ cᵢ K(centreᵢ, (x, y)) for each column of coefficients: (outputs, len(ys), len(xs))."""
+        centres, coefficients = _in_use(centres, coefficients)
         if self.code == RADIAL:
-            across, down = (
-                gaussian(self.gamma * (axis[:, None] - centres[:, j]) ** 2) for j, axis in enumerate((xs, ys))
-            )
-            return factored_sums(across, down, coefficients)
+            # In groups, since a factor for every centre and pixel of an axis may not fit in memory.
+            sums = (self._radial_grid(centres[some], coefficients[some], xs, ys) for some in blocks(len(centres), 250))
+            return reduce(iadd, sums)
         # The kernel is a polynomial in x and y, whose coefficients come from the multinomial theorem.
         powers = np.arange(self.degree + 1)
         across, down = ((self.gamma * centres[:, j, None]) ** powers for j in (0, 1))
@@ -136,6 +158,15 @@ class Kernel(NamedTuple):
         ways = [[comb(self.degree, row) * comb(self.degree - row, column) for column in powers] for row in powers]
         terms = (down.T * coefficients.T[:, None]) @ across * ways * self.offset ** np.maximum(rest, 0)
         return np.asarray(ys[:, None] ** powers @ terms @ (xs ** powers[:, None]))
+
+    def _radial_grid(self, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats) -> Floats:
+        across, down = (gaussian(self.gamma * (axis[:, None] - centres[:, j]) ** 2) for j, axis in enumerate((xs, ys)))
+        return factored_sums(across, down, coefficients)
+
+
+def _in_use(centres: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
+    used = coefficients.any(axis=1)
+    return centres[used], coefficients[used]
 
 
 def kernel_value(kernel: tuple[int, float, float, int], measure: Any) -> Any:

@@ -67,8 +67,9 @@ def measure_of(model: Model) -> Measure:
     return SHARE_OUTSIDE if _only_flags(model) else LIKELIHOOD_LOSS
 
 
-def errors_without_answers(model: Unsupervised, X: Floats) -> Floats:
-    """Each object's error, by the model's measure."""
-    if _only_flags(model):
-        return (model.scores(X)[:, 0] < 0).astype(np.float64)
-    return model.costs(X)
+def errors_without_answers(model: Unsupervised, X: Floats, scores: Floats | None = None) -> Floats:
+    """Each object's error, by the model's measure. A density's follows from its `scores`, if they are at hand."""
+    if not isinstance(model, Density):
+        return model.costs(X)
+    scores = model.scores(X) if scores is None else scores
+    return model.costs_of(scores) if model.has_density else (scores[:, 0] < 0).astype(np.float64)

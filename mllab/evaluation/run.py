@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.model import Model
-from mllab.contract.unsupervised import Unsupervised
+from mllab.contract.unsupervised import Density, Unsupervised
 from mllab.errors import InputError
 from mllab.evaluation.measures import Measure, errors_without_answers, measure_of
 from mllab.evaluation.metrics import margins
@@ -55,16 +55,22 @@ class Run:
             raise InputError(model.failure)
         return model
 
-    def assess(self, model: Model, threshold: Threshold | None = None) -> Assessment:
-        """A moved threshold changes the answers, and leaves the model's own margins and losses as they are."""
+    def assess(self, model: Model, threshold: Threshold | None = None, own: Floats | None = None) -> Assessment:
+        """A moved threshold changes the answers, and leaves the model's own margins and losses as they are.
+
+        `own` are the model's scores for `X`, if they are at hand.
+        """
         points, decider = self.experiment.points, with_threshold(model, self.classes, threshold)
-        scores, trained = model.scores_or_prior(model.scores(self.X)), Trained(model, self.classes)
+        scores, trained = (
+            model.scores_or_prior(model.scores(self.X) if own is None else own),
+            Trained(model, self.classes),
+        )
         answers = trained.answers_from(scores if decider is model else decider.scores_or_prior(decider.scores(self.X)))
         all_margins, losses = np.full((2, len(points)), np.nan)
         scored, y, measure = scores[self.scored], self.scored_y, measure_of(model)
         if isinstance(model, Unsupervised):
-            errors = errors_without_answers(model, self.X)
-            losses[self.scored] = model.costs(self.X[self.scored]) if measure.is_share else errors[self.scored]
+            errors = errors_without_answers(model, self.X, scores)
+            losses[self.scored] = model.costs_of(scored) if isinstance(model, Density) else errors[self.scored]
         else:
             errors = trained.errors_of(answers, points.y)
             losses[self.scored] = model.losses(scored, y)

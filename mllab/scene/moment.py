@@ -12,6 +12,7 @@ from mllab.contract.figures import Focus
 from mllab.contract.model import Model
 from mllab.contract.protocols import Composite
 from mllab.evaluation.run import Assessment, Run
+from mllab.evaluation.scoring import Scoring
 from mllab.evaluation.threshold import with_threshold
 from mllab.experiment import Experiment
 from mllab.scene.messages import View
@@ -57,9 +58,15 @@ class Moment:
         return self.memo.get("plane", inks.tobytes(), lambda: Plane(self.experiment, self.run.sample, inks))
 
     @cached_property
+    def scoring(self) -> Scoring:
+        return self.memo.get("scoring", self.model.step, lambda: Scoring(self.model, self.run.X))
+
+    @cached_property
     def assessment(self) -> Assessment:
-        threshold = self.experiment.threshold
-        return self.memo.get("assessment", (self.model.step, threshold), lambda: self.run.assess(self.model, threshold))
+        model, threshold = self.model, self.experiment.threshold
+        return self.memo.get(
+            "assessment", (model.step, threshold), lambda: self.run.assess(model, threshold, self.scoring.finish())
+        )
 
     @cached_property
     def decider(self) -> Model:

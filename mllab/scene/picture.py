@@ -8,6 +8,7 @@ from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.parameters import AUTO
 from mllab.contract.protocols import Adjustable, Banded, Composite, Grip, Weighting
 from mllab.contract.unsupervised import Unsupervised
+from mllab.evaluation.measures import measure_of
 from mllab.evaluation.metrics import winners_and_leads
 from mllab.evaluation.population import Population
 from mllab.evaluation.trained import Trained
@@ -22,12 +23,14 @@ from mllab.words import number, vector
 _MOST_STICKS = 5000
 
 
-def picture(moment: Moment, backdrop: Backdrop) -> Picture:
+def picture(moment: Moment, backdrop: Backdrop, assessed: bool = True) -> Picture:
+    """Unless the points are `assessed`, their errors are left for a later picture."""
     model, view, plane, timeline = moment.model, moment.view, moment.plane, moment.run.timeline
     window = plane.window(view.window) if plane.is_whole else None
     explanation = _explanation(moment, window)
     working = [*(model.marks(window) if window and view.working and moment.mapped is model else ()), *explanation.marks]
-    marks = [*plane.to_canvas(working), *preparation_marks(moment), *_error_marks(moment), *_picked_label(moment)]
+    marks = [*plane.to_canvas(working), *preparation_marks(moment)]
+    marks += [*_error_marks(moment), *_picked_label(moment)] if assessed else []
     marks += _truth_marks(moment) if view.truth else []
     alone = ["The map shows it alone; the errors above are of all together."] * (moment.member is not None)
     boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole and view.working
@@ -37,10 +40,10 @@ def picture(moment: Moment, backdrop: Backdrop) -> Picture:
         marks=marks,
         sizes=None if moment.member else _sizes(moment),
         callout=[*explanation.lines, *alone],
-        legend=_legend(moment, backdrop),
-        train_error=moment.assessment.train_error,
-        test_error=moment.assessment.test_error,
-        measure=moment.assessment.measure,
+        legend=_legend(moment, backdrop) + ["errors: still being counted"] * (not assessed),
+        train_error=moment.assessment.train_error if assessed else None,
+        test_error=moment.assessment.test_error if assessed else None,
+        measure=measure_of(model),
         memberships=without_answers.memberships(moment),
         grips=_grips(moment),
         box_units=plane.scaler if boxable else None,

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from time import perf_counter
 
+from mllab.contract.unsupervised import Clustering
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.run import Run
@@ -18,7 +20,7 @@ from mllab.scene.presenting import presented
 from mllab.scene.statement import statement
 
 _FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
-_EARLY, _SLOW_PANEL = 0.1, 0.04
+_EARLY, _SLOW_PANEL, _ERRORS = 0.1, 0.04, 0.015
 
 Superseded = Callable[[float], bool]
 """Whether a newer request has come, or comes within so many seconds."""
@@ -32,7 +34,7 @@ class Stage:
     def __init__(self) -> None:
         self._run: Run | None = None
         self._memo, self._lasting, self._palette = Memo(), Memo(), Palette()
-        self._panels_due = 0.0
+        self._panels_due, self._in_time = 0.0, True
 
     @property
     def sample(self) -> Sample | None:
@@ -58,7 +60,7 @@ class Stage:
         run, timeline, step = self._run, self._run.timeline, experiment.step
         # Showing earlier steps on the way to the one asked for would make the picture jump back.
         due = started + (_FIRST_PICTURE if step is None else _CATCHING_UP)
-        reached = False
+        reached = pictured = False
         while True:
             while not timeline.finished:
                 timeline.advance()
@@ -71,21 +73,35 @@ class Stage:
             palette = self._palette.inks(run, model)
             moment = Moment(experiment, request.view, run, self._memo, model, lasting=self._lasting, palette=palette)
             backdrop = self._backdrop(moment)
-            yield picture(moment, backdrop)
+            assessed = moment.scoring.proceed(lambda: superseded(0)) if pictured else self._assessed_in_time(moment)
+            if pictured and not assessed:
+                return
+            yield picture(moment, backdrop, assessed)
+            pictured = True
             if request.view.card:
                 yield statement(experiment, run.sample)
             # Early in a run, or while requests crowd in, the panels would only hold up the pictures.
             early = not timeline.finished and step is None and perf_counter() < started + _EARLY
             crowded = (not timeline.finished or superseded(0)) and perf_counter() < self._panels_due
-            if request.view.panels and not (early or crowded):
+            if request.view.panels and assessed and not (early or crowded):
                 yield from self._panels(moment, superseded)
-            if timeline.finished or superseded(0):
+            if (timeline.finished and assessed) or superseded(0):
                 break
             now = perf_counter()
             due = now + max(_BETWEEN_PICTURES, 2 * (now - drawing))
-        if backdrop.exact or superseded(_REST):
-            return
-        for exact in exact_backdrop(moment.plane, moment.mapped, request.view):
+        if not (backdrop.exact or superseded(_REST)):
+            yield from self._exact_backdrop(moment, superseded)
+
+    def _assessed_in_time(self, moment: Moment) -> bool:
+        """A request's first picture waits only so long for the errors. A clustering's colours it cannot do without."""
+        # After one miss it waits less, or errors that take just this long would blink throughout a drag.
+        wait = inf if isinstance(moment.model, Clustering) else _ERRORS / (1 if self._in_time else 3)
+        due = perf_counter() + wait
+        self._in_time = moment.scoring.proceed(lambda: perf_counter() > due)
+        return self._in_time
+
+    def _exact_backdrop(self, moment: Moment, superseded: Superseded) -> Iterator[Backdrop]:
+        for exact in exact_backdrop(moment.plane, moment.mapped, moment.view):
             if superseded(0):
                 return
             if exact:

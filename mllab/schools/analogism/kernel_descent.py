@@ -91,6 +91,11 @@ class DualModel(WeightedModel, Gridded, Weighting):
     def inputs(self, X: Floats) -> Floats:
         return self.kernel.gram(X, self.sample.X)
 
+    def scores(self, X: Floats) -> Floats:
+        """Objects that were never drawn have β = 0, and cost nothing."""
+        outputs = self.kernel.sums(X, self.sample.X, self.matrix[1:]) + self.matrix[0]
+        return as_scores(outputs, len(self.sample.classes))
+
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         outputs = self.kernel.on_grid(self.sample.X, self.matrix[1:], xs, ys) + self.matrix[0, :, None, None]
         return np.moveaxis(as_scores(np.moveaxis(outputs, 0, -1), len(self.sample.classes)), -1, 0)

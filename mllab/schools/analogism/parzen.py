@@ -10,7 +10,7 @@ from math import log
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.drawings import by_class, curves, with_marks
 from mllab.contract.figures import Explanation, Figure, Focus
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
@@ -24,11 +24,11 @@ from mllab.criteria.kernels import (
     SMALLEST_FACTOR,
     WINDOW_KERNELS,
     WindowKernel,
-    factored_sums,
-    gaussian,
+    gaussian_grid,
     in_blocks,
     squared_distances,
 )
+from mllab.criteria.patches import NEGLIGIBLE_EXPONENT, by_patches
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen
@@ -165,24 +165,42 @@ class ParzenModel(Probabilistic, Gridded):
     continuous = True
     works_locally = True
 
-    def _window(self, X: Floats) -> tuple[Floats, Floats]:
-        """Each training object's weight (objects, ℓ), up to a factor for each row; and the widths."""
-        squares = squared_distances(X, self.sample.X)
-        widths = np.full((len(X), 1), self.h**2)
-        if self.method.width == "variable":
-            widths = np.maximum(np.partition(squares, self.method.k, axis=1)[:, self.method.k, None], 1e-100)
+    def _window(self, X: Floats, objects: Floats) -> tuple[Floats, Floats]:
+        """The weight of each of the training `objects` (rows of X, objects), up to a factor a row; and the widths."""
+        squares = squared_distances(X, objects)
+        widths = self._squared_widths(squares)
         if self.method.kernel == "gaussian":
             # Weighing against the nearest object changes no share, and never underflows.
             squares -= squares.min(axis=1, keepdims=True)
         return WINDOW_KERNELS[self.method.kernel].of_square(squares / widths), np.sqrt(widths)
 
-    def scores(self, X: Floats) -> Floats:
-        def shares(some: Floats) -> Floats:
-            weights = self._window(some)[0]
-            with np.errstate(invalid="ignore"):
-                return np.asarray(weights @ self.sample.targets / weights.sum(axis=1, keepdims=True))
+    def _squared_widths(self, squares: Floats) -> Floats:
+        if self.method.width == "fixed":
+            return np.full((len(squares), 1), self.h**2)
+        return np.maximum(np.partition(squares, self.method.k, axis=1)[:, self.method.k, None], 1e-100)
 
-        return in_blocks(shares, X, 4 * len(self.sample))
+    def _heard(self, near: Ints, least: Floats, greatest: Floats) -> Bools:
+        reach = self._squared_widths(greatest[None]).item()
+        if self.method.kernel == "gaussian":
+            reach = greatest.min() + 2 * NEGLIGIBLE_EXPONENT * reach
+        return np.asarray(least <= reach)
+
+    def scores(self, X: Floats) -> Floats:
+        def shares(patch: Floats, near: Ints) -> Floats:
+            objects, terms = self.sample.X.take(near, axis=0), self._terms.take(near, axis=0)
+            sums = in_blocks(lambda some: self._window(some, objects)[0] @ terms, patch, 4 * len(near))
+            with np.errstate(invalid="ignore"):
+                return sums[:, : self.sample.outputs] / self._total(sums.T)[:, None]
+
+        return by_patches(shares, X, self.sample.X, self._heard)
+
+    @cached_property
+    def _terms(self) -> Floats:
+        """What is weighed and summed: the ones that mark a class; or the value, and 1."""
+        return self.sample.targets if self.sample.classes else xy(self.sample.y, 1.0)
+
+    def _total(self, sums: Floats) -> Floats:
+        return np.asarray(sums.sum(axis=0) if self.sample.classes else sums[1])
 
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)
@@ -190,10 +208,8 @@ class ParzenModel(Probabilistic, Gridded):
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         if self.method.kernel != "gaussian" or self.method.width != "fixed":
             return None
-        squares = [np.subtract.outer(axis, column) ** 2 for axis, column in zip((xs, ys), self.sample.X.T, strict=True)]
-        across, down = (gaussian((each - each.min(axis=1, keepdims=True)) / (2 * self.h**2)) for each in squares)
-        sums = factored_sums(across, down, self.sample.targets)
-        total = sums.sum(axis=0) if self.sample.classes else down @ across.T
+        sums = gaussian_grid(self.sample.X, np.full(len(self.sample), self.h), self._terms, xs, ys)[0]
+        sums, total = sums[: self.sample.outputs], self._total(sums)
         underflowed = total < SMALLEST_FACTOR * 1e15
         if underflowed.mean() > _MOST_UNDERFLOWED:
             return None
@@ -208,7 +224,7 @@ class ParzenModel(Probabilistic, Gridded):
         return f"There are no steps: the sample is remembered, and a window {width} is laid over each new object."
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        (weights,), ((width,),) = self._window(x[None])
+        (weights,), ((width,),) = self._window(x[None], self.sample.X)
         if weights.any():
             weights = weights / weights.max()
             lines = [f"{counted(int((weights > 0.01).sum()), 'object')} weigh in a window of width {number(width)}."]
@@ -226,7 +242,7 @@ class ParzenModel(Probabilistic, Gridded):
 
     def _kernel_figure(self, focus: Focus) -> Figure:
         spot = _spot(self.sample, focus)
-        return kernel_figure(self.sample, self.method, spot, self._window(spot[None])[1].item(), focus)
+        return kernel_figure(self.sample, self.method, spot, self._window(spot[None], self.sample.X)[1].item(), focus)
 
 
 def kernel_figure(sample: Sample, method: Parzen, spot: Floats, width: float, focus: Focus) -> Figure:
@@ -261,41 +277,45 @@ class ParzenDensity(GenerativeModel, Density, Gridded):
         count, features = self.sample.X.shape
         return np.asarray(-features * np.log(self.widths) - self._kernel.log_volume(features) - log(count))
 
-    def _bumps(self, X: Floats) -> tuple[Floats, Floats]:
-        """Each training object's term (objects, ℓ), up to a factor for each row; and that factor's logarithm."""
-        squares = squared_distances(X, self.sample.X)
+    def _bumps(self, X: Floats, near: Ints | None = None) -> tuple[Floats, Floats]:
+        """The term of each training object, or of those `near`, up to a factor for each row of X; and its logarithm."""
+        chosen = np.arange(len(self.sample)) if near is None else near
+        squares, widths = squared_distances(X, self.sample.X.take(chosen, axis=0)), self.widths[chosen]
         if self.method.kernel != "gaussian":
             top = self._log_heights.max()
-            bumps = self._kernel.of_square(np.minimum(squares, self.widths**2) / self.widths**2)
-            return bumps * np.exp(self._log_heights - top), np.full(len(X), top)
+            bumps = self._kernel.of_square(np.minimum(squares, widths**2) / widths**2)
+            return bumps * np.exp(self._log_heights[chosen] - top), np.full(len(X), top)
         # In place, since a training sample's own density takes ℓ² of these.
-        logs = np.multiply(squares, -0.5 / self.widths**2, out=squares)
-        logs += self._log_heights
+        logs = np.multiply(squares, -0.5 / widths**2, out=squares)
+        logs += self._log_heights[chosen]
         tops = logs.max(axis=1)
         logs -= tops[:, None]
-        return np.exp(np.maximum(logs, np.log(SMALLEST_FACTOR), out=logs), out=logs), tops
+        return np.exp(logs.clip(np.log(SMALLEST_FACTOR), 0, out=logs), out=logs), tops
+
+    def _heard(self, near: Ints, least: Floats, greatest: Floats) -> Bools:
+        if self.method.kernel != "gaussian":
+            return least <= self.widths[near] ** 2
+        heights, spreads = self._log_heights[near], 2 * self.widths[near] ** 2
+        return np.asarray(heights - least / spreads >= (heights - greatest / spreads).max() - NEGLIGIBLE_EXPONENT)
 
     def log_density(self, X: Floats) -> Floats:
         """−∞ where no window reaches."""
 
-        def logs(some: Floats) -> Floats:
-            bumps, factors = self._bumps(some)
+        def logs(some: Floats, near: Ints) -> Floats:
+            bumps, factors = self._bumps(some, near)
             with np.errstate(divide="ignore"):
                 return np.asarray(np.log(bumps.sum(axis=1)) + factors)
 
-        return in_blocks(logs, X, 4 * len(self.sample))
+        def of_patch(patch: Floats, near: Ints) -> Floats:
+            return in_blocks(lambda some: logs(some, near), patch, len(near))
+
+        return by_patches(of_patch, X, self.sample.X, self._heard)
 
     def _gaussian_grid(self, xs: Floats, ys: Floats) -> tuple[Floats, Bools]:
         """The log-density, and where it is so far down that it has underflowed."""
         top = self._log_heights.max()
-        exponents = [
-            np.subtract.outer(axis, column) ** 2 / (2 * self.widths**2)
-            for axis, column in zip((xs, ys), self.sample.X.T, strict=True)
-        ]
-        least = [each.min(axis=1, keepdims=True) for each in exponents]
-        across, down = (gaussian(each - low) for each, low in zip(exponents, least, strict=True))
-        total = factored_sums(across, down, np.exp(self._log_heights - top)[:, None])[0]
-        logs = np.log(np.maximum(total, SMALLEST_FACTOR)) + (top - least[1]) - least[0].T
+        (total,), factors = gaussian_grid(self.sample.X, self.widths, np.exp(self._log_heights - top)[:, None], xs, ys)
+        logs = np.log(np.maximum(total, SMALLEST_FACTOR)) + (top + factors)
         return logs, total < SMALLEST_FACTOR * 1e15
 
     def _bounded_grid(self, xs: Floats, ys: Floats) -> Floats:

@@ -135,13 +135,12 @@ class BallModel(Rewindable, Density, Flagging, Gridded):
         return self._intercept + 2 * pull - self.kernel.diagonal(X)[:, None]
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        used = self.alphas > 0
         own = 1.0 if self.kernel.code == RADIAL else kernel_value(self.kernel, xs**2 + ys[:, None] ** 2)
-        return self.kernel.on_grid(self.sample.X[used], 2 * self.alphas[used, None], xs, ys) + (self._intercept - own)
+        return self.kernel.on_grid(self.sample.X, 2 * self.alphas[:, None], xs, ys) + (self._intercept - own)
 
-    def costs(self, X: Floats) -> Floats:
+    def costs_of(self, scores: Floats) -> Floats:
         """Their mean on the training objects is the criterion. Those of different kernels cannot be compared."""
-        return self.squared_radius + np.maximum(-self.scores(X)[:, 0], 0) / self.nu
+        return self.squared_radius + np.maximum(-scores[:, 0], 0) / self.nu
 
     def atypical(self, X: Floats) -> Bools:
         return self.scores(X)[:, 0] < 0

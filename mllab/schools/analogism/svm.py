@@ -167,8 +167,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         coefficients, intercepts = self.expansion
-        used = coefficients.any(axis=1)
-        outputs = self.kernel.on_grid(self.sample.X[used], coefficients[used], xs, ys)
+        outputs = self.kernel.on_grid(self.sample.X, coefficients, xs, ys)
         outputs += intercepts[:, None, None]
         return np.moveaxis(self._as_scores(np.moveaxis(outputs, 0, -1)), -1, 0)
 

@@ -1,0 +1,26 @@
+"""The data and the methods that the parts measure."""
+
+from dataclasses import replace
+
+from mllab.ui.examples import example
+
+import mllab
+from mllab.data.generators import Recipe
+from mllab.experiment import Experiment
+
+from .report import chosen
+
+
+def moons(size, seed=7):
+    return Recipe(generator="moons", size=size, noise=0.45, seed=seed)
+
+
+def experiment_with(method, size):
+    """On noisy moons, or for another task on its opening example."""
+    recipe = moons(size) if method.task == "classify" else replace(example(method.task).recipe, size=size)
+    return Experiment(recipe.points(), method, recipe=recipe)
+
+
+def chosen_methods():
+    """At their defaults, once for each of their tasks."""
+    return [kind(task=task) for kind in mllab.methods() if kind.id in chosen()[0] for task in kind.tasks]

@@ -1,0 +1,35 @@
+"""Sums over many centres, of which only the near ones count."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mllab.arrays import Bools, Floats, Ints
+
+# A term that is e⁴⁵ times smaller than another is lost in rounding, even if there are 100,000 such.
+NEGLIGIBLE_EXPONENT = 45.0
+_FEW_CENTRES, _FEW_OBJECTS = 1000, 48
+
+Matter = Callable[[Ints, Floats, Floats], Bools]
+"""Which of these centres may count somewhere in a box, given their least and greatest squared distances from it."""
+
+
+def by_patches(function: Callable[[Floats, Ints], Floats], X: Floats, centres: Floats, matter: Matter) -> Floats:
+    """The function of some objects and the centres that count for them, for all of X.
+
+    The objects are halved again and again, and each half keeps fewer centres.
+    """
+
+    def evaluate(patch: Floats, near: Ints) -> Floats:
+        if len(near) <= _FEW_CENTRES or len(patch) <= _FEW_OBJECTS:
+            return function(patch, near)
+        order = np.argsort(patch[:, np.ptp(patch, axis=0).argmax()], kind="stable")
+        columns, parts = np.ascontiguousarray(centres.take(near, axis=0).T), []
+        for half in np.array_split(patch[order], 2):
+            below, above = half.min(axis=0)[:, None] - columns, columns - half.max(axis=0)[:, None]
+            least = (np.maximum(below, above).clip(0, np.inf) ** 2).sum(axis=0)
+            greatest = (np.minimum(below, above) ** 2).sum(axis=0)
+            parts.append(evaluate(half, near[matter(near, least, greatest)]))
+        return np.concatenate(parts)[order.argsort()]
+
+    return evaluate(X, np.arange(len(centres)))

@@ -1,0 +1,31 @@
+"""A model's scores for many objects, worked out piece by piece so that a picture need not wait for them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mllab.arrays import Floats
+from mllab.contract.model import Model
+
+_FIRST_PIECE, _LARGE_PIECE, _PIECES = 512, 4096, 32
+
+
+class Scoring:
+    def __init__(self, model: Model, X: Floats) -> None:
+        self._model, self._X = model, X
+        self._pieces: list[Floats] = []
+        self._done = 0
+
+    def proceed(self, give_way: Callable[[], bool]) -> bool:
+        """Whether all are scored. The pieces never depend on the clock, so neither does their rounding."""
+        while self._done < len(self._X):
+            size = min(self._done + _FIRST_PIECE, max(_LARGE_PIECE, len(self._X) // _PIECES))
+            self._pieces.append(self._model.scores(self._X[self._done : self._done + size]))
+            self._done += size
+            if self._done < len(self._X) and give_way():
+                return False
+        return True
+
+    def finish(self) -> Floats:
+        self.proceed(lambda: False)
+        return np.concatenate(self._pieces)
