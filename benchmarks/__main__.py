@@ -9,8 +9,10 @@ import sys
 import tempfile
 
 import mllab
+from mllab.compiled import Loop
 
-PARTS = ("peers", "sweeps", "limits", "tables", "defaults", "window", "launch", "files")
+IN_THE_WINDOW = ("defaults", "window", "crowd", "memory", "launch", "files")
+PARTS = ("peers", "maps", "sweeps", "limits", "panels", "tables", *IN_THE_WINDOW)
 
 
 def main():
@@ -18,14 +20,19 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--methods", nargs="+", default=[kind.id for kind in mllab.methods()])
     parser.add_argument("--sizes", nargs="+", default=["300", "5000"])
+    parser.add_argument("--minutes", default="0.5", help="of play, for the part on memory")
     arguments = parser.parse_args()
+    # Compiling is in the launch figures, and in no others.
+    for loop in Loop.every:
+        loop.compile()
     print(f"{platform.platform(terse=True)}, {os.cpu_count()} cores, Python {platform.python_version()}\n", flush=True)
     screenless = sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
     for part in arguments.parts or PARTS:
         if part not in PARTS:
             parser.error(f"there is no part {part!r}")
-        command = [sys.executable, "-m", f"benchmarks.{part}", ",".join(arguments.methods), ",".join(arguments.sizes)]
-        if screenless and part in ("defaults", "window", "launch", "files"):
+        wishes = ",".join(arguments.methods), ",".join(arguments.sizes), arguments.minutes
+        command = [sys.executable, "-m", f"benchmarks.{part}", *wishes]
+        if screenless and part in IN_THE_WINDOW:
             if not shutil.which("xvfb-run"):
                 sys.exit("The window needs a display. On Debian, run: sudo apt-get install xvfb xauth")
             command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1440x900x24", *command]

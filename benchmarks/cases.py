@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from mllab.ui.examples import example
 
 import mllab
@@ -19,6 +20,15 @@ def experiment_with(method, size):
     """On noisy moons, or for another task on its opening example."""
     recipe = moons(size) if method.task == "classify" else replace(example(method.task).recipe, size=size)
     return Experiment(recipe.points(), method, recipe=recipe)
+
+
+def write_table(size, path):
+    points = moons(size).points()
+    np.savetxt(path, np.column_stack([points.X, points.y]), "%.6g", ",")
+
+
+def name_of(method):
+    return f"`{method.id}`" + f", {method.task}" * (method.task != method.tasks[0])
 
 
 def chosen_methods():

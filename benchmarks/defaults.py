@@ -1,38 +1,35 @@
 """Every method and task at its defaults, in the real window: from choosing it to its first picture, and to its last."""
 
+from dataclasses import replace
 from time import perf_counter
 
-from mllab.ui.examples import example
+from mllab.ui.examples import default_method
 
-import mllab
-
+from .cases import chosen_methods, experiment_with, name_of
 from .report import chosen, row, start_table
-from .stand import lab, paints, run_for, settle, warm_up, window
+from .stand import lab, paints, run_for, show, warm_up, window
+
+PATIENCE = 1
 
 
 def timed(experiment):
-    ended = []
-
-    def note_end(number):
-        if not lab.canvas.picture.training:
-            ended.append(perf_counter())
-
-    window.document.start_over(example(experiment.method.task).emptied(), "Empty")
-    settle()
-    lab.pictured.connect(note_end)
+    """The points are on view already, with the task's usual method."""
+    show(replace(experiment, method=default_method(experiment.method.task), seed=1), patience=0.05)
     paints.log.clear()
     started, asked = perf_counter(), lab.worker.asked
-    window.document.start_over(experiment, "Method")
-    while not ended or not any(number > asked for number, _ in paints.log):
+    window.document.edit(experiment, "Method")
+    while not any(number > asked for number, _ in paints.log):
         run_for(0.005)
-    lab.pictured.disconnect(note_end)
     first = next(time for number, time in paints.log if number > asked)
-    return 1000 * (first - started), 1000 * (max(ended[0], first) - started)
+    while lab.canvas.picture.training and perf_counter() < started + PATIENCE:
+        run_for(0.005)
+    run_for(0.005)
+    return 1000 * (first - started), "later" if lab.canvas.picture.training else 1000 * (paints.log[-1][1] - started)
 
 
 warm_up()
-start_table("Method", "Task", "First picture, ms", "End of training, ms")
-for kind in (kind for kind in mllab.methods() if kind.id in chosen()[0]):
-    for task in kind.tasks:
-        row(f"`{kind.id}`", task, *timed(example(task).with_method(kind(task=task))))
+sizes = chosen()[1]
+start_table("Method", *(f"{size} points: {what}, ms" for size in sizes for what in ("first picture", "last")))
+for method in sorted(chosen_methods(), key=lambda each: each.task):
+    row(name_of(method), *(time for size in sizes for time in timed(experiment_with(method, size))))
 window.close_without_asking()

@@ -5,10 +5,7 @@ from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-import numpy as np
-
-from mllab.data.generators import Recipe
-
+from .cases import write_table
 from .report import row, start_table
 from .stand import app, run_for, settle, warm_up, window
 
@@ -26,8 +23,8 @@ def timed(name, size, start, then=lambda: None):
 
 
 def measure(size, folder):
-    points, table, saved = Recipe(generator="moons", size=size).points(), folder / "table.csv", folder / "saved.mllab"
-    np.savetxt(table, np.column_stack([points.X, points.y]), "%.6g", ",")
+    table, saved = folder / "table.csv", folder / "saved.mllab"
+    write_table(size, table)
     timed(
         "Open a table, until its points are painted",
         size,
@@ -48,6 +45,6 @@ def measure(size, folder):
 warm_up()
 start_table("What", "Rows", "ms", "Longest stall, ms")
 with tempfile.TemporaryDirectory() as name:
-    for rows in (300, 10_000, 1_000_000):
+    for rows in (300, 3000, 1_000_000):
         measure(rows, Path(name))
 window.close_without_asking()

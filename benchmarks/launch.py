@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mllab.data.generators import Recipe
-
-from .report import milliseconds, row, start_table
+from .cases import write_table
+from .report import row, start_table
 
 # The real command, told to print the time of its first picture and leave.
 LAUNCH = """
@@ -31,6 +30,7 @@ app.open_window = watched
 main([])
 """
 COMMAND = [sys.executable, "-c", "from mllab.ui.cli import main; main()"]
+SIZES = 300, 3000
 
 
 def launch(**environment):
@@ -40,16 +40,25 @@ def launch(**environment):
     )
 
 
+def ran(words):
+    started = time.perf_counter()
+    subprocess.check_output([*COMMAND, *words])
+    return 1000 * (time.perf_counter() - started)
+
+
 start_table("What", "ms")
 with tempfile.TemporaryDirectory() as folder:
     row("Launch to first picture, with nothing compiled yet", launch(NUMBA_CACHE_DIR=folder))
     row("Launch to first picture, median of 5", np.median([launch() for _ in range(5)]))
-    for size in (300, 100_000):
-        points, table = Recipe(generator="moons", size=size).points(), Path(folder) / "table.csv"
-        np.savetxt(table, np.column_stack([points.X, points.y]), "%.6g", ",")
-        for id in ("knn", "tree", "linear"):
-            words = [*COMMAND, "fit", table, "--method", id]
-            row(
-                f"`mllab fit --method {id}`, {size:,} rows",
-                milliseconds(lambda words=words: subprocess.check_output(words)),
-            )
+    table, saved, picture = (Path(folder) / name for name in ("table.csv", "saved.mllab", "picture.png"))
+    commands = {f"fit --method {id}": ["fit", table, "--method", id, "--save", saved] for id in ("knn", "tree")}
+    commands["sweep --method knn"] = ["sweep", table, "--method", "knn", "--param", "k"]
+    commands |= {"compare": ["compare", table], "render": ["render", saved, "-o", picture]}
+    times = {name: [] for name in commands}
+    for size in SIZES:
+        write_table(size, table)
+        for name, words in commands.items():
+            times[name].append(ran(words))
+    start_table("Command", *(f"{size:,} rows, ms" for size in SIZES))
+    for name, each in times.items():
+        row(f"`mllab {name}`", *each)

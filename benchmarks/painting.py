@@ -6,11 +6,14 @@ from PySide6.QtCore import QEvent, QObject
 
 
 class Paints(QObject):
-    """`log` has the number of the newest picture in each repaint that showed a new one, and when that ended."""
+    """`log` has the number of the newest picture in each repaint that showed a new one, and when that ended.
+
+    `repaints` counts them all.
+    """
 
     def __init__(self, window):
         super().__init__()
-        self.log, self._given = [], None
+        self.log, self.repaints, self._given = [], 0, None
         window.lab.pictured.connect(self._note)
         window.installEventFilter(self)
 
@@ -18,6 +21,7 @@ class Paints(QObject):
         self._given = number
 
     def eventFilter(self, window, event):
+        self.repaints += event.type() == QEvent.Type.UpdateRequest
         if event.type() != QEvent.Type.UpdateRequest or self._given is None:
             return False
         number, self._given = self._given, None

@@ -1,7 +1,7 @@
 """What the benchmark's parts share."""
 
 import sys
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -11,7 +11,11 @@ def chosen():
     return sys.argv[1].split(","), [int(size) for size in sys.argv[2].split(",")]
 
 
-def milliseconds(work, budget=0.6):
+def minutes():
+    return float(sys.argv[3])
+
+
+def milliseconds(work, budget=0.25):
     """The median time of as many calls as fit the budget, after one to warm up."""
     work()
     times, started = [], perf_counter()
@@ -20,6 +24,12 @@ def milliseconds(work, budget=0.6):
         work()
         times.append(perf_counter() - before)
     return 1000 * np.median(times)
+
+
+def once(work):
+    """What it gives, and its CPU time in ms."""
+    started = process_time()
+    return work(), 1000 * (process_time() - started)
 
 
 def start_table(*header):

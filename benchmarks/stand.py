@@ -1,16 +1,16 @@
 """The real window, on a test stand."""
 
+from itertools import count, cycle
 from time import perf_counter
 
 import numpy as np
 from mllab.ui.app import open_window
-from mllab.ui.examples import example
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-
-import mllab
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 
 from .painting import Paints
 
+LEFT = Qt.MouseButton.LeftButton
 app, window = open_window()
 lab, paints = window.lab, Paints(window)
 
@@ -31,15 +31,50 @@ def run_for(seconds, tick=None):
     return 1000 * np.diff(turns).max(initial=0)
 
 
-def settle():
-    run_for(0.05)
-    while not lab.settled:
-        run_for(0.02)
+def settle(patience=np.inf):
+    """Whether all is final within so many seconds."""
+    end = perf_counter() + patience
+    run_for(0.02)
+    while not lab.settled and perf_counter() < end:
+        run_for(0.01)
+    return lab.settled
+
+
+def show(experiment, patience=np.inf):
+    window.document.start_over(experiment, "Measure")
+    settle(patience)
 
 
 def warm_up():
-    """Compiling is in the launch figures, not in these."""
-    for kind in mllab.methods():
-        points = example(kind.tasks[0]).points
-        kind().fit(points.X, points.y)
-    run_for(6)
+    """The worker loads its compiled loops while it is idle."""
+    settle()
+    run_for(3)
+
+
+def send(kind, pixel):
+    point, button = QPointF(*pixel), Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
+    event = QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier)
+    app.sendEvent(lab.easel.canvases[0].viewport(), event)
+
+
+def circling(start):
+    """The places of a mouse that never rests."""
+    return (start + 60 * np.array([np.sin(turn / 20), 1 - np.cos(turn / 20)]) for turn in count(1))
+
+
+def highest_point():
+    """The pixel of a training point that is easy to take hold of."""
+    experiment = window.document.experiment
+    places = experiment.points.places[experiment.training]
+    return lab.easel.canvases[0].to_pixels(places[places[:, 1].argmax()])
+
+
+def play(seconds):
+    """The second half of the run, again and again, a step for every frame. Returns the frames a second."""
+    last = lab.canvas.picture.last_step
+    steps = cycle(range(last // 2, last + 1))
+    paints.log.clear()
+    run_for(seconds, lambda: window.document.set_step(next(steps)))
+    frames = round(len(paints.log) / seconds)
+    window.document.set_step(None)
+    return frames

@@ -1,94 +1,58 @@
 """Mouse event to painted picture while a point is dragged, and frames a second while the timeline plays."""
 
-from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
-from mllab.ui.examples import example as example_of
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent
 
-import mllab
-from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
-
+from .cases import chosen_methods, experiment_with, name_of
 from .report import chosen, row, start_table
-from .stand import app, lab, paints, run_for, settle, warm_up, window
+from .stand import circling, highest_point, lab, paints, play, run_for, send, show, warm_up, window
 
-LEFT, SECONDS = Qt.MouseButton.LeftButton, 2.5
-
-
-def send(kind, pixel):
-    point, button = QPointF(*pixel), Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
-    app.sendEvent(
-        lab.easel.canvases[0].viewport(), QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier)
-    )
+DRAG_SECONDS, PLAY_SECONDS, PATIENCE = 0.7, 0.5, 0.3
 
 
 def drag():
     """The mouse moves on whether or not the picture keeps up. Each event waits for the first picture that has it."""
-    experiment, events = window.document.experiment, []
-    places = experiment.points.places[experiment.training]
-    start = lab.easel.canvases[0].to_pixels(places[places[:, 1].argmax()])
+    start, events = highest_point(), []
+    path = circling(start)
 
     def move():
-        angle = (len(events) + 1) / 20
         events.append((lab.worker.asked + 1, perf_counter()))
-        send(QEvent.Type.MouseMove, start + 60 * np.array([np.sin(angle), 1 - np.cos(angle)]))
+        send(QEvent.Type.MouseMove, next(path))
 
     send(QEvent.Type.MouseButtonPress, start)
-    settle()
+    run_for(0.05)
     paints.log.clear()
-    stall = run_for(SECONDS, move)
-    frames = len(paints.log) / SECONDS
+    stall = run_for(DRAG_SECONDS, move)
+    frames = len(paints.log) / DRAG_SECONDS
     send(QEvent.Type.MouseButtonRelease, start)
-    settle()
+    while not paints.log or paints.log[-1][0] < events[-1][0]:
+        run_for(0.01)
     waits = [next(ended for shown, ended in paints.log if shown >= number) - sent for number, sent in events]
     return 1000 * np.median(waits), 1000 * np.quantile(waits, 0.95), frames, stall
 
 
-def play():
-    """From the middle of the run, a step for every frame."""
-    last = lab.canvas.picture.last_step
-    if not last:
-        return ""
-    steps = iter(np.resize(np.arange(last // 2, last + 1), 1000).tolist())
-    paints.log.clear()
-    run_for(1, lambda: window.document.set_step(next(steps)))
-    frames = len(paints.log)
-    window.document.set_step(None)
-    return frames
+def played():
+    while lab.canvas.picture.training:
+        run_for(0.01)
+    return play(PLAY_SECONDS) if lab.canvas.picture.last_step > 1 else ""
 
 
 def main():
-    ids, sizes = chosen()
-    example = window.document.experiment
+    example = window.document.experiment.method
     warm_up()
-    start_table(
-        "Method",
-        "Points",
-        "Drag: median, ms",
-        "95th percentile, ms",
-        "Frames a second",
-        "Longest stall, ms",
-        "Play: frames a second",
-    )
-    methods = {f"`{id}`": mllab.method(id) for id in ids}
-    if example.method.id in ids:
-        methods["the opening example"] = example.method
-    for size in sizes:
-        for name, method in methods.items():
-            recipe = Recipe(generator="moons", size=size, noise=0.45, seed=7)
-            recipe = recipe if method.task == recipe.task else replace(example_of(method.task).recipe, size=size)
-            window.document.start_over(Experiment(recipe.points(), method, recipe=recipe), name)
-            settle()
-            row(name, size, *drag(), play())
-        window.document.set_method(example.method, "")
-        for mode in ("Study", "Compare"):
+    dragging = "Drag: median, ms", "95th percentile, ms", "Frames a second", "Longest stall, ms"
+    start_table("Method", "Points", *dragging, "Play: frames a second")
+    for size in chosen()[1]:
+        for method in (each for each in chosen_methods() if each.task == each.tasks[0]):
+            show(experiment_with(method, size), PATIENCE)
+            row(name_of(method), size, *drag(), played())
+        show(experiment_with(example, size))
+        for mode in ("Study", "Compare", "Lab"):
             window.modes[mode].click()
-            settle()
-            row(f"the example, under {mode}", size, *drag(), "")
-        window.modes["Lab"].click()
+            run_for(1.5)
+            row(f"the opening example, under {mode}", size, *drag(), played() if mode == "Lab" else "")
     window.close_without_asking()
 
 

@@ -1,0 +1,62 @@
+"""Every panel of every method, and every study, at the usual size and at ten times it: CPU time to the last figure."""
+
+from collections import defaultdict, deque
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+
+import numpy as np
+from mllab.ui.examples import example
+
+from mllab.evaluation.run import Run
+from mllab.scene.messages import View
+from mllab.scene.moment import Memo, Moment
+from mllab.scene.panels.chooser import offered_panels
+from mllab.scene.plane import home_window
+from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+
+from .cases import chosen_methods, experiment_with, name_of
+from .report import once, row, start_table
+
+SIZES = 300, 3000
+SLOW, LARGE = 20, itemgetter(-1)
+
+
+def panel_times(method, size):
+    experiment = experiment_with(method, size)
+    run = Run(experiment)
+    moment = Moment(experiment, View(home_window(experiment)), run, Memo(), run.model_at_step())
+    return {title: once(partial(panel, moment))[1] for title, panel in offered_panels(moment).items()}
+
+
+def panels():
+    times = defaultdict(list)
+    for method in chosen_methods():
+        usual, large = (panel_times(method, size) for size in SIZES)
+        for title in usual.keys() & large.keys():
+            times[title].append((name_of(method), usual[title], large[title]))
+    start_table("Panel", "Slowest with", *(f"{size:,} points, ms" for size in SIZES))
+    slowest = [(title, *max(each, key=LARGE)) for title, each in times.items()]
+    for found in sorted(slowest, key=LARGE, reverse=True):
+        if LARGE(found) >= SLOW:
+            row(*found)
+    quick = [found[-2:] for found in slowest if LARGE(found) < SLOW]
+    row(f"the other {len(quick)}, at most", "", *np.max(quick, axis=0))
+
+
+def study_time(name, size):
+    experiment = example(STUDIES[name].tasks[0])
+    experiment = experiment.generated(replace(experiment.recipe, size=size))
+    request = StudyRequest(experiment, View(home_window(experiment)), name)
+    (report,), time = once(partial(deque, Desk().serve(request), maxlen=1))
+    return report.notice or time
+
+
+def studies():
+    start_table("Study of the opening example", *(f"{size:,} points, ms" for size in SIZES))
+    for name in (name for name, study in STUDIES.items() if not study.on_demand):
+        row(name, *(study_time(name, size) for size in SIZES))
+
+
+panels()
+studies()
