@@ -14,6 +14,7 @@ from mllab.arrays import Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
 
+from ..look import look, per_look, px
 from ..theme import class_shape, colour, is_vector, value_colours
 from .swarm import Swarm
 
@@ -46,7 +47,7 @@ def _cross() -> QPainterPath:
     return path
 
 
-@cache
+@per_look
 def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 1.0) -> tuple[Any, QPen, QBrush]:
     """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush.
 
@@ -68,7 +69,7 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 
     )
 
 
-@cache
+@per_look
 def _value_brushes() -> list[QBrush]:
     return [QBrush(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)]
 
@@ -106,6 +107,12 @@ class DotLayer:
         self._frame: Window | None = None
         self.shown: Sequence[Dots] = ()
 
+    def restyle(self) -> None:
+        groups, frame = self.shown, self._frame
+        if frame:
+            self.show((), frame)
+            self.show(groups, frame)
+
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
         crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS
@@ -134,13 +141,13 @@ def _alike(new: Dots, old: Dots) -> bool:
 
 
 def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
-    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density)
+    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density * look.scale)
     brushes: QBrush | list[QBrush] = brush
     if dots.shades is not None:
-        pen = _style(dots.ink, "dot", False, 0.7, item.density)[1]
+        pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
         brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
     # Whole sizes keep the number of distinct symbols small.
-    size = np.round(dots.size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
@@ -165,11 +172,11 @@ def _paint_symbol(painter: QPainter, centre: QPointF, size: float, symbol: Any, 
     painter.drawPath(placing.map(Symbols[symbol] if isinstance(symbol, str) else symbol))
 
 
-@cache
+@per_look
 def class_icon(number: Ink) -> QIcon:
-    pixmap = QPixmap(48, 48)
+    pixmap = QPixmap(px(48), px(48))
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painter.scale(3, 3)
+        painter.scale(3 * look.scale, 3 * look.scale)
         paint_dot(painter, QPointF(8, 8), number, 11)
     return QIcon(pixmap)
