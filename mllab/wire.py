@@ -3,19 +3,80 @@
 import os
 import pickle
 import struct
+import sys
+from contextlib import suppress
+from io import BytesIO
 from typing import Any, BinaryIO
 
+from mllab.data.points import Points
+
 HEADER = struct.Struct("<Q")
+_PIPE_BYTES = 2**20
 
 
-def pack(number: int, message: object) -> bytes:
-    body = pickle.dumps((number, message), protocol=5)
-    return HEADER.pack(len(body)) + body
+def _framed(body: bytes) -> list[bytes]:
+    return [HEADER.pack(len(body)), body]
 
 
-def unpack(body: bytes) -> tuple[int, Any]:
-    number, message = pickle.loads(body)
-    return number, message
+def read_frame(pipe: BinaryIO) -> bytes | None:
+    """None once the pipe has closed."""
+    header = pipe.read(HEADER.size)
+    return pipe.read(HEADER.unpack(header)[0]) if len(header) == HEADER.size else None
+
+
+def pack_reply(number: int, reply: object) -> list[bytes]:
+    return _framed(pickle.dumps((number, reply), protocol=5))
+
+
+def unpack_reply(body: memoryview) -> tuple[int, Any]:
+    number, reply = pickle.loads(body)
+    return number, reply
+
+
+class _WithoutPoints(pickle.Pickler):
+    points: Points | None = None
+
+    def persistent_id(self, value: object) -> str | None:
+        if isinstance(value, Points) and (self.points is None or value is self.points):
+            self.points = value
+            return "points"
+        return None
+
+
+class _WithPoints(pickle.Unpickler):
+    points: Points | None = None
+
+    def persistent_load(self, name: str) -> Points | None:
+        return self.points
+
+
+class RequestCoder:
+    """A request is two frames: its points, and the rest. Points that have crossed before are not sent again."""
+
+    def __init__(self) -> None:
+        self._points: Points | None = None
+
+    def pack(self, number: int, request: object) -> list[bytes]:
+        pickler = _WithoutPoints(rest := BytesIO(), protocol=5)
+        pickler.dump((number, request))
+        known, self._points = self._points, pickler.points
+        points = b"" if self._points is known else pickle.dumps(self._points, protocol=5)
+        return [*_framed(points), *_framed(rest.getvalue())]
+
+    def unpack(self, points: bytes, rest: bytes) -> tuple[int, Any]:
+        unpickler = _WithPoints(BytesIO(rest))
+        unpickler.points = self._points = pickle.loads(points) if points else self._points
+        number, request = unpickler.load()
+        return number, request
+
+
+def widen(pipe: BinaryIO) -> None:
+    """The window moves one pipeful at each turn of its event loop, and Linux's usual pipe holds only 64 KB."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def take_standard_input() -> BinaryIO:

@@ -24,34 +24,38 @@ from mllab.scene.gallery import Gallery
 from mllab.scene.messages import Request
 from mllab.scene.stage import Stage, Superseded
 from mllab.scene.studies.desk import Desk, StudyRequest
-from mllab.wire import HEADER, pack, take_standard_input, unpack
+from mllab.wire import RequestCoder, pack_reply, read_frame, take_standard_input, widen
 
 Asked = Request | StudyRequest | Errand[Any]
 
 
 class Inbox:
     def __init__(self, pipe: BinaryIO) -> None:
-        self._arrivals: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._newest: bytes | None = None
+        self._arrivals: queue.SimpleQueue[tuple[bytes, bytes]] = queue.SimpleQueue()
+        self._coder = RequestCoder()
+        self._points = self._newest = b""
+        widen(pipe)
         threading.Thread(target=self._listen, args=(pipe,), daemon=True).start()
 
     def _listen(self, pipe: BinaryIO) -> None:
-        while len(header := pipe.read(HEADER.size)) == HEADER.size:
-            self._arrivals.put(pipe.read(HEADER.unpack(header)[0]))
+        while (points := read_frame(pipe)) is not None and (rest := read_frame(pipe)) is not None:
+            self._arrivals.put((points, rest))
         os._exit(0)
 
     def has_request(self, seconds: float | None) -> bool:
         """Waits for one, for ever if `seconds` is None."""
         try:
             while True:
-                self._newest = self._arrivals.get(block=self._newest is None, timeout=seconds)
+                points, self._newest = self._arrivals.get(block=not self._newest, timeout=seconds)
+                # A request that is passed over may have brought the points for those after it.
+                self._points = points or self._points
         except queue.Empty:
-            return self._newest is not None
+            return bool(self._newest)
 
     def take(self) -> tuple[int, Asked]:
         self.has_request(None)
-        body, self._newest = self._newest or b"", None
-        return unpack(body)
+        frames, self._points, self._newest = (self._points, self._newest), b"", b""
+        return self._coder.unpack(*frames)
 
 
 class Compiler:
@@ -103,10 +107,11 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A stray print must not land among the replies.
     outbox, sys.stdout = sys.stdout.buffer, sys.stderr
+    widen(outbox)
     inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
 
     def send(number: int, reply: object) -> None:
-        outbox.write(pack(number, reply))
+        outbox.writelines(pack_reply(number, reply))
         outbox.flush()
 
     methods()

@@ -2,11 +2,12 @@
 
 import sys
 
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, Signal
 
-from mllab.wire import HEADER, pack, unpack
+from mllab.wire import HEADER, RequestCoder, unpack_reply
 
 _STUCK_MILLISECONDS, _MOST_DEATHS = 2500, 3
+_KEPT_BYTES = 2**25
 
 
 class WorkerClient(QObject):
@@ -21,6 +22,7 @@ class WorkerClient(QObject):
         self.asked = self.completed = 0
         """The numbers of the newest request, and of the newest that has had its last reply."""
         self._request: object = None
+        self._coder, self._sent = RequestCoder(), 0
         self._deaths = 0
         self._unread = bytearray()
         self._process: QProcess | None = None
@@ -33,13 +35,18 @@ class WorkerClient(QObject):
 
     def start(self) -> None:
         self._process = process = QProcess(self)
+        self._coder, self._sent = RequestCoder(), self.completed
         environment = QProcessEnvironment.systemEnvironment()
         # The matrices are small, and a second thread would compete with the painting.
         for library in ("OPENBLAS", "MKL", "OMP"):
             environment.insert(f"{library}_NUM_THREADS", "1")
+        # Left to itself, glibc gives a picture's arrays back to the system, and pays for every page again.
+        environment.insert("MALLOC_MMAP_THRESHOLD_", str(_KEPT_BYTES // 2))
+        environment.insert("MALLOC_TRIM_THRESHOLD_", str(_KEPT_BYTES))
         process.setProcessEnvironment(environment)
         process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         process.readyReadStandardOutput.connect(self._read)
+        process.bytesWritten.connect(self._send, Qt.ConnectionType.QueuedConnection)
         process.finished.connect(self._died)
         # -P keeps Python files in the current folder from being imported.
         process.start(sys.executable, ["-P", "-m", "mllab.worker"])
@@ -65,14 +72,20 @@ class WorkerClient(QObject):
             # It is still busy with an older one, and may be stuck in it.
             self._patience.start()
         self._request, self.asked, self._deaths = request, self.asked + 1, 0
+        self._start_and_send()
+
+    def _start_and_send(self) -> None:
+        if self._process is None:
+            self.start()
         self._send()
 
     def _send(self) -> None:
-        if self._process is None:
-            self.start()
-        assert self._process is not None
-        self._process.write(pack(self.asked, self._request))
-        self._process.waitForBytesWritten(0)
+        """While a large request is still on its way, newer ones wait, and only the newest will follow it."""
+        if (process := self._process) and self._sent < self.asked and not process.bytesToWrite():
+            self._sent = self.asked
+            for piece in self._coder.pack(self.asked, self._request):
+                process.write(piece)
+            process.waitForBytesWritten(0)
 
     def _read(self) -> None:
         if self._process is None:
@@ -82,7 +95,8 @@ class WorkerClient(QObject):
             end = HEADER.size + HEADER.unpack_from(self._unread)[0]
             if len(self._unread) < end:
                 return
-            number, reply = unpack(bytes(self._unread[HEADER.size : end]))
+            with memoryview(self._unread)[HEADER.size : end] as body:
+                number, reply = unpack_reply(body)
             del self._unread[:end]
             self._receive(number, reply)
 
@@ -109,4 +123,4 @@ class WorkerClient(QObject):
     def _replace(self) -> None:
         self.stop()
         if self.completed < self.asked:
-            self._send()
+            self._start_and_send()

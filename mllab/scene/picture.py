@@ -134,7 +134,7 @@ def _error_marks(moment: Moment) -> list[Mark]:
     if points.classes:
         return [
             Dots(
-                moment.plane.places[moment.assessment.wrong & shown],
+                moment.plane.places.compress(moment.assessment.wrong & shown, axis=0),
                 "ink",
                 size=12 if len(points) < 1500 and moment.view.card else 7,
                 shape="cross",

@@ -22,7 +22,10 @@ _DRAWING_AREA = Window(-3, 3, -2.4, 2.4)
 
 def home_window(experiment: Experiment) -> Window:
     """A window that holds every point."""
-    places = experiment.points.places[~np.isnan(experiment.points.places).any(axis=1)]
+    # Column by column, which is many times faster.
+    columns = np.ascontiguousarray(experiment.points.places.T)
+    placed = columns.compress(~np.isnan(columns).any(axis=0), axis=1)
+    places = np.array([placed.min(axis=1), placed.max(axis=1)]) if placed.size else placed.T
     if experiment.recipe or not len(places):
         # Generated data keeps one frame while its sliders move.
         corners = np.array([_DRAWING_AREA.low, _DRAWING_AREA.high])

@@ -18,7 +18,7 @@ def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
     inks = np.arange(0) if memberships is None else memberships.inks
     if memberships and len(inks) > len(points):
         inks = inks[np.isin(memberships.tickets, points.tickets)]
-    return np.append(inks, np.full(len(points), _NO_CLUSTER))[: len(points)]
+    return np.append(inks, np.full(max(len(points) - len(inks), 0), _NO_CLUSTER))[: len(points)]
 
 
 def point_marks(
@@ -39,20 +39,23 @@ def point_marks(
     if sizes is not None:
         # The sizes may be a moment older than the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size
-    low, high = value_range(points)
     parts = [(experiment.testing & placed & with_test, False), (experiment.training & placed, True)]
-    marks = [Dots(places[~experiment.usable & placed], "muted", size=size * 0.7, shape="class")]
+    marks = [Dots(places.compress(~experiment.usable & placed, axis=0), "muted", size=size * 0.7, shape="class")]
     groups = points.y if points.classes else np.zeros(len(points), dtype=np.int64)
     if not points.supervised:
         groups = _cluster_inks(points, memberships if experiment.method.task == CLUSTER else None)
     for chosen, trains in parts:
         if points.supervised and not points.classes and not points.is_curve:
-            shades = (points.y[chosen] - low) / (high - low)
-            marks.append(Dots(places[chosen], size=size, shape="dot" if trains else "square", shades=shades))
+            low, high = value_range(points)
+            shades = (points.y.compress(chosen) - low) / (high - low)
+            marks.append(
+                Dots(places.compress(chosen, axis=0), size=size, shape="dot" if trains else "square", shades=shades)
+            )
             continue
-        for group in np.unique(groups[chosen]).tolist():
+        counts = np.bincount(groups.compress(chosen) - _NO_CLUSTER)
+        for group in (np.flatnonzero(counts) + _NO_CLUSTER).tolist():
             own = chosen & (groups == group)
             ink: Ink = "terrain" if group == _NO_CLUSTER else group
-            diameter = sizes[own] if trains and sizes is not None else size if trains else 0.85 * size
-            marks.append(Dots(places[own], ink, size=diameter, shape="class", filled=trains))
+            diameter = sizes.compress(own) if trains and sizes is not None else size if trains else 0.85 * size
+            marks.append(Dots(places.compress(own, axis=0), ink, size=diameter, shape="class", filled=trains))
     return marks

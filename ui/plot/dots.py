@@ -10,7 +10,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from mllab.arrays import Floats
+from mllab.arrays import Array, Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
 
@@ -75,6 +75,17 @@ def _value_brushes() -> list[QBrush]:
 
 
 class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    looks: Array = np.empty(0)
+    """A number for each dot, equal for those that look the same."""
+
+    def updateSpots(self, dataSet: Array | None = None) -> None:
+        """pyqtgraph would look up each dot's picture in a Python loop, where one dot of each look will do."""
+        if dataSet is not None and len(dataSet):
+            _, examples, kinds = np.unique(self.looks, return_index=True, return_inverse=True)
+            styles = zip(*self._style(["symbol", "size", "pen", "brush"], dataSet[examples]), strict=True)
+            dataSet["sourceRect"] = np.array(self.fragmentAtlas[list(styles)], dataSet["sourceRect"].dtype)[kinds]
+        super().updateSpots(dataSet)
+
     @property
     def density(self) -> float:
         return float(self.getViewWidget().devicePixelRatioF())
@@ -143,13 +154,15 @@ def _alike(new: Dots, old: Dots) -> bool:
 def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
     symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density * look.scale)
     brushes: QBrush | list[QBrush] = brush
+    shades = np.zeros(len(places), dtype=int) if dots.shades is None else (dots.shades * (VALUE_SHADES - 1)).astype(int)
     if dots.shades is not None:
         pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
-        brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
+        brushes = [_value_brushes()[shade] for shade in shades.tolist()]
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
+    item.looks = size * VALUE_SHADES + shades
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
 
 

@@ -47,7 +47,8 @@ class Swarm(QGraphicsItem):
         """Each pixel takes the mean colour of the dots that cover it, so that no class hides another."""
         cells, paints = [], []
         for dots in self._groups:
-            x, y = self._to_pixels(dots.points).T
+            # NumPy is many times faster down a column whose values are adjacent.
+            x, y = self._to_pixels(np.asfortranarray(dots.points)).T
             inside = (x >= left - 1) & (x < left + width + 1) & (y >= top - 1) & (y < top + height + 1)
             cells.append((y[inside] - top + 1).astype(np.intp) * (width + 2) + (x[inside] - left + 1).astype(np.intp))
             if dots.shades is None:

@@ -1,0 +1,30 @@
+"""Points cross to the worker once, whichever requests it passes over."""
+
+import os
+from dataclasses import replace
+
+import mllab
+from mllab.data.generators import Recipe
+from mllab.experiment import Experiment
+from mllab.wire import RequestCoder
+from mllab.worker import Inbox
+
+
+def test_points_are_sent_once_and_outlive_a_request_that_is_passed_over(monkeypatch):
+    first, second = (Experiment(Recipe(seed=seed).points(), mllab.method("knn")) for seed in (1, 2))
+    monkeypatch.setattr(Inbox, "_listen", lambda self, pipe: None)
+    with open(os.devnull, "rb") as pipe:
+        inbox, coder, sizes = Inbox(pipe), RequestCoder(), []
+
+    def taken_after(*requests):
+        for request in requests:
+            _, points, _, rest = coder.pack(len(sizes), request)
+            inbox._arrivals.put((points, rest))
+            sizes.append(len(points))
+        return inbox.take()[1]
+
+    kept = taken_after(first).points
+    assert taken_after(replace(first, step=1)).points is kept
+    assert taken_after(second, replace(second, step=2)) == replace(second, step=2)
+    assert taken_after("no points", second) == second
+    assert [size > 1000 for size in sizes] == [True, False, True, False, False, True]
