@@ -11,7 +11,7 @@ from mllab.worker import Inbox
 
 
 def test_points_are_sent_once_and_outlive_a_request_that_is_passed_over(monkeypatch):
-    first, second = (Experiment(Recipe(seed=seed).points(), mllab.method("knn")) for seed in (1, 2))
+    first, second = (Experiment(Recipe(generator="moons", seed=seed).points(), mllab.method("knn")) for seed in (1, 2))
     monkeypatch.setattr(Inbox, "_listen", lambda self, pipe: None)
     with open(os.devnull, "rb") as pipe:
         inbox, coder, sizes = Inbox(pipe), RequestCoder(), []
