@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats
 from mllab.criteria.kernels import blocks
 from mllab.criteria.losses import ABSOLUTE, HINGE
-from mllab.criteria.regularisers import L0, is_kinked, penalty_term
+from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
@@ -61,6 +61,10 @@ class Newton:
     def solve(self, start: Floats) -> Iterator[Floats]:
         """Ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
         problem, weights = self._problem, self._shifted(start, 1)
+        wide = problem.sizes[0] > problem.objects and len(start) > _MANY_WEIGHTS
+        if wide and problem.regulariser == L2 and problem.tau and not start.any():
+            yield from (self._shifted(better, -1) for better in self._solve_in_span())
+            return
         if problem.regulariser != L0 or not problem.tau:
             yield from (self._shifted(better, -1) for better in self._refinements(weights, self._moving))
             return
@@ -76,6 +80,15 @@ class Newton:
     def hessian(self, weights: Floats) -> Floats:
         """Of a smooth criterion without an intercept."""
         return self._derivatives(weights, 0.0)[1]
+
+    def _solve_in_span(self) -> Iterator[Floats]:
+        """From zero, L2 never lets the weights leave the objects' span, which has fewer dimensions than the features."""
+        problem = self._problem
+        basis = np.linalg.qr(problem.X.T)[0]
+        narrow = replace(problem, X=problem.X @ basis, sizes=(problem.objects, problem.sizes[1]))
+        for weights in Newton(narrow).solve(np.zeros(len(narrow.roles))):
+            matrix = weights.reshape(1 + problem.objects, -1)
+            yield np.vstack([matrix[:1], basis @ matrix[1:]]).ravel()
 
     def _refinements(self, weights: Floats, moving: Bools) -> Iterator[Floats]:
         problem = self._problem
@@ -184,9 +197,11 @@ def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
     balanced = hessian / scale / scale[:, None]
     if len(gradient) > _MANY_WEIGHTS:
         # Many times faster than the eigenvectors. Cholesky's factor exists only where Q is convex.
+        from scipy.linalg import cho_factor, cho_solve
+
         with suppress(np.linalg.LinAlgError):
-            np.linalg.cholesky(firmer := balanced + 1e-11 * np.eye(len(gradient)))
-            return np.asarray(-np.linalg.solve(firmer, gradient / scale) / scale)
+            factor = cho_factor(balanced + 1e-11 * np.eye(len(gradient)), lower=True, check_finite=False)
+            return np.asarray(-cho_solve(factor, gradient / scale, check_finite=False) / scale)
     curvatures, axes = np.linalg.eigh(balanced)
     curvatures = np.abs(curvatures)
     curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0

@@ -1,5 +1,6 @@
-"""The short cuts that are taken for many points change no answer."""
+"""The short cuts that are taken for many points or features change no answer."""
 
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -58,3 +59,12 @@ def test_slow_errors_follow_the_map_and_give_way_to_a_newer_request(monkeypatch)
     assert last.test_error == run.assess(run.model_at_step()).test_error
     assert isinstance(panels, Panels)
     assert [type(reply) for reply in stage.Stage().serve(request, lambda seconds: True)] == [Picture]
+
+
+@pytest.mark.parametrize("loss", ["logistic", "hinge"])
+def test_newton_in_the_span_of_few_objects_finds_the_same_optimum(loss):
+    X, y = np.random.default_rng(0).normal(size=(30, 110)), np.arange(30) % 2
+    method = mllab.method("linear", loss=loss, tau=0.01)
+    # A start that is not zero takes the long way.
+    short, long = (each.fit(X, y).model.weights for each in (method, replace(method, start=(1e-30,) * 111)))
+    np.testing.assert_allclose(short, long, atol=1e-6)
