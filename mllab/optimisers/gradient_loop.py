@@ -69,7 +69,7 @@ def run_updates(
             # Unlabelled objects are gone through twice: at first only to find each class's share of them.
             for turn in range(-count if kind == UNLABELLED else 0, count):
                 i = batches[batch, bounds[term] + (turn + count if turn < 0 else turn)]
-                _forward(X[i], weights, layers, first, last, values)
+                _forward(X, i, weights, layers, first, last, values)
                 if kind == UNLABELLED:
                     fill_chances(outputs, chances)
                     if turn < 0:
@@ -90,7 +90,7 @@ def run_updates(
                         gradient[k] += slopes[k]
                         gradient[(1 + i) * len(outputs) + k] += slopes[k]
                 else:
-                    _backward(X[i], weights, layers, first, last, values, errors, gradient)
+                    _backward(X, i, weights, layers, first, last, values, errors, gradient)
 
         step = first_step + t + 1
         mean_bias, square_bias = (1 - memory**step, 1 - _ADAM_MEMORY**step) if rule == ADAM else (1.0, 1.0)
@@ -124,31 +124,42 @@ def run_updates(
     return len(rates)
 
 
-def _forward(x: Floats, weights: Floats, layers: Ints, first: int, last: int, values: Floats) -> None:
-    """Fill the rows of `values` for the layers from `first` to `last`. A row of `layers` is a `Layer`."""
+def _forward(X: Floats, i: int, weights: Floats, layers: Ints, first: int, last: int, values: Floats) -> None:
+    """Fill the rows of `values` for the layers from `first` to `last`. A row of `layers` is a `Layer`.
+
+    Rows are indexed in place, since Numba counts the references to a view, at more cost than a linear model's step.
+    """
     for depth in range(first, last + 1):
         at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        below, activation = x if depth == first else values[depth - 1], layers[depth, _ACTIVATION]
+        activation = layers[depth, _ACTIVATION]
         for k in range(width):
             total = weights[at + k]
             for j in range(inputs):
-                total += weights[at + (1 + j) * width + k] * below[j]
+                total += weights[at + (1 + j) * width + k] * (X[i, j] if depth == first else values[depth - 1, j])
             values[depth, k] = activate(activation, total)
 
 
 def _backward(
-    x: Floats, weights: Floats, layers: Ints, first: int, last: int, values: Floats, errors: Floats, gradient: Floats
+    X: Floats,
+    i: int,
+    weights: Floats,
+    layers: Ints,
+    first: int,
+    last: int,
+    values: Floats,
+    errors: Floats,
+    gradient: Floats,
 ) -> None:
     """Carry the last layer's `errors` back through the others, adding to `gradient`."""
     for depth in range(last, first - 1, -1):
         at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        below, activation = x if depth == first else values[depth - 1], layers[depth - 1, _ACTIVATION]
+        activation = layers[depth - 1, _ACTIVATION]
         for k in range(width):
             gradient[at + k] += errors[depth, k]
         for j in range(inputs):
-            row, carried = at + (1 + j) * width, 0.0
+            row, carried, below = at + (1 + j) * width, 0.0, X[i, j] if depth == first else values[depth - 1, j]
             for k in range(width):
-                gradient[row + k] += errors[depth, k] * below[j]
+                gradient[row + k] += errors[depth, k] * below
                 carried += errors[depth, k] * weights[row + k]
             if depth > first:
-                errors[depth - 1, j] = carried * activation_slope(activation, below[j])
+                errors[depth - 1, j] = carried * activation_slope(activation, below)

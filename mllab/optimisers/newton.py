@@ -82,7 +82,7 @@ class Newton:
         return self._derivatives(weights, 0.0)[1]
 
     def _solve_in_span(self) -> Iterator[Floats]:
-        """From zero, L2 never lets the weights leave the objects' span, which has fewer dimensions than the features."""
+        """From zero, L2 never lets the weights leave the objects' span, which has fewer dimensions than X."""
         problem = self._problem
         basis = np.linalg.qr(problem.X.T)[0]
         narrow = replace(problem, X=problem.X @ basis, sizes=(problem.objects, problem.sizes[1]))
