@@ -124,14 +124,20 @@ class Problem:
         return np.asarray(self.risk.losses(self.outputs(weights, self.X), self.y, blur).mean(axis=-1))
 
     def penalty(self, weights: Floats, blur: float = 0.0) -> Floats:
-        """R(w), without τ."""
+        """R(w), without τ, of a problem that is not dual."""
         penalised = weights[..., self.roles == PENALISED]
-        if self.dual:
-            coefficients = penalised.reshape(*weights.shape[:-1], *self.sizes)
-            return np.asarray((coefficients * (self.X @ coefficients)).sum(axis=(-1, -2)))
         return np.asarray(penalty_term(self.regulariser, penalised, 0, self.mu, blur).sum(axis=-1))
 
     def criterion(self, weights: Floats) -> Floats:
         """Q at each row of `weights`."""
         cost = self.objects * max(self.sizes[1:]) * 8
+        if self.dual:
+            return in_blocks(self._dual_criterion, weights, cost)
         return in_blocks(lambda some: self.mean_loss(some) + self.tau * self.penalty(some), weights, cost)
+
+    def _dual_criterion(self, weights: Floats) -> Floats:
+        """One pass over the Gram matrix gives both the outputs, w₀ + Kβ, and ‖w‖² = βᵀKβ."""
+        (matrices,) = self.matrices(weights)
+        sums = np.tensordot(matrices[:, 1:], self.X, (1, 0)).swapaxes(1, 2)
+        losses = self.risk.losses(matrices[:, :1] + sums, self.y)
+        return np.asarray(losses.mean(axis=1) + self.tau * (matrices[:, 1:] * sums).sum(axis=(1, 2)))

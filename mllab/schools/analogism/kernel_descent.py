@@ -92,8 +92,13 @@ class DualModel(WeightedModel, Gridded, Weighting):
         return self.kernel.gram(X, self.sample.X)
 
     def scores(self, X: Floats) -> Floats:
+        return np.asarray(self.scores_at(self.weights[None], X)[0])
+
+    def scores_at(self, weights: Floats, X: Floats) -> Floats:
         """Objects that were never drawn have β = 0, and cost nothing."""
-        outputs = self.kernel.sums(X, self.sample.X, self.matrix[1:]) + self.matrix[0]
+        (matrices,) = self.problem.matrices(weights)
+        sums = self.kernel.sums(X, self.sample.X, np.hstack(list(matrices[:, 1:])))
+        outputs = sums.reshape(len(X), len(weights), self.problem.sizes[1]).swapaxes(0, 1) + matrices[:, :1]
         return as_scores(outputs, len(self.sample.classes))
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
