@@ -20,7 +20,7 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--methods", nargs="+", default=[kind.id for kind in mllab.methods()])
     parser.add_argument("--sizes", nargs="+", default=["300", "5000"])
-    parser.add_argument("--minutes", default="0.5", help="of play, for the part on memory")
+    parser.add_argument("--minutes", default="0.3", help="of play, for the part on memory")
     arguments = parser.parse_args()
     # Compiling is in the launch figures, and in no others.
     for loop in Loop.every:
@@ -38,7 +38,9 @@ def main():
             command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1440x900x24", *command]
         # The window must not offer to recover the user's own work, nor note these files as recent.
         with tempfile.TemporaryDirectory() as home:
-            subprocess.run(command, check=True, env=os.environ | {"MLLAB_HOME": home})
+            # An installed copy has its bytecode, whatever this shell says.
+            environment = os.environ | {"MLLAB_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
+            subprocess.run(command, check=True, env=environment)
 
 
 main()

@@ -33,8 +33,8 @@ def measure(size, folder):
     )
     timed("Save", size, lambda: window.files.save_to(saved))
     timed("Open the experiment", size, lambda: window.files.open(saved))
-    exports = [("lab", ".png"), ("lab", ".svg"), ("predictions", ".csv"), *[("canvas", ".gif")] * (size < 10**6)]
-    for subject, suffix in exports:
+    exports = [("lab", ".png"), ("lab", ".svg"), ("predictions", ".csv"), ("canvas", ".gif")]
+    for subject, suffix in exports[: 1 if size >= 10**6 else None]:
         timed(
             f"Export the {subject} as {suffix}",
             size,

@@ -26,6 +26,7 @@ from mllab.scene.stage import Stage, Superseded
 from mllab.scene.studies.desk import Desk, StudyRequest
 from mllab.wire import RequestCoder, pack_reply, read_frame, take_standard_input, widen
 
+_REST = 0.1
 Asked = Request | StudyRequest | Errand[Any]
 
 
@@ -73,6 +74,8 @@ class Compiler:
 
     def warm_up(self) -> Iterator[None]:
         """Slow loading, in small pieces, for moments when nothing is asked."""
+        methods()
+        yield
         import scipy.spatial  # noqa: F401
 
         while self._process and self._process.poll() is None:
@@ -114,7 +117,6 @@ def main() -> None:
         outbox.writelines(pack_reply(number, reply))
         outbox.flush()
 
-    methods()
     chores = compiler.warm_up()
     while True:
         number, request = inbox.take()
@@ -124,7 +126,8 @@ def main() -> None:
             send(number, reply)
             if isinstance(request, Request):
                 compiler.start()
-        for _ in chores if isinstance(request, Request) else ():
+        # A gap between two events of a drag is no time for chores.
+        for _ in chores if isinstance(request, Request) and not inbox.has_request(_REST) else ():
             if inbox.has_request(0.01):
                 break
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.fitted import Fitted
 from mllab.contract.marks import xy
 from mllab.contract.model import Model
@@ -98,6 +98,9 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
             # A lead that changes steeply may dip through zero between the corners.
             corners = np.array([leads[:-1, :-1], leads[1:, :-1], leads[:-1, 1:], leads[1:, 1:]])
             mixed |= corners.max(axis=0) > 4 * corners.min(axis=0)
+        if not model.continuous and stride == _COARSEST // 2:
+            # A sliver, as trees make, may run on between the corners of the next cell.
+            mixed = _with_neighbours(mixed)
         # An island around a training point may touch no corner of its cell.
         cells = seed_rows // stride, seed_columns // stride
         hidden = corner[cells] != seed_winners
@@ -112,6 +115,11 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
         points = xy(padded_xs[columns * stride], padded_ys[rows * stride])
         winners[rows, columns], leads[rows, columns] = _evaluate(model, points)
     return GridAnswers(winners[: len(ys), : len(xs)], leads[: len(ys), : len(xs)], exact=False)
+
+
+def _with_neighbours(cells: Bools) -> Bools:
+    padded = np.pad(cells, 1)
+    return cells | padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]
 
 
 def _seeds(model: Model, xs: Floats, ys: Floats) -> tuple[Ints, Ints, Array]:
