@@ -72,6 +72,8 @@ class Lab(QWidget):
 
         self._asked: Request | None = None
         self._mode_began = 0
+        self._pictured_for: dict[int, int] = {}
+        """The request that each canvas last had a picture for."""
         self._plays_after: int | None = None
         self._stopped: Experiment | None = None
         self._lasting = QTimer(self, singleShot=True, interval=_LONG_MILLISECONDS)
@@ -81,7 +83,7 @@ class Lab(QWidget):
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         self._asking.timeout.connect(self._ask)
-        self._ageing.timeout.connect(lambda: self.easel.mark_stale())
+        self._ageing.timeout.connect(self._mark_stale)
         self._panels_ageing = QTimer(self, singleShot=True, interval=_STALE_MILLISECONDS)
         for panel in self.panels:
             self._panels_ageing.timeout.connect(panel.exhibit.mark_stale)
@@ -177,14 +179,23 @@ class Lab(QWidget):
     def show_at_side(self, widget: QWidget, width: int = _METHOD_WIDTH) -> None:
         """In the right column."""
         self.side.addWidget(widget)
-        self.side.setCurrentWidget(widget)
+        self._turn(self.side, widget)
         styled(self.side.setFixedWidth, width)
+
+    def _turn(self, stack: QStackedWidget, page: QWidget) -> None:
+        """Qt would pass the focus to the new page's first button, which Space would then press."""
+        if page is not stack.currentWidget():
+            focus = self.focusWidget()
+            stack.setCurrentWidget(page)
+            if focus and stack.isAncestorOf(focus):
+                self.easel.canvases[0].setFocus()
 
     def _lay_out(self) -> None:
         self.left, self._panel_row = Card(), QWidget()
         styled(self.left.setFixedWidth, 248)
-        self.left_scroller = scrolling(self.draw_section, self.source_section, None, self.show_section)
-        column(self.left_scroller, on=self.left, margins=(0, 2, 0, 4))
+        self.left_scroller = scrolling(self.draw_section, self.source_section, None)
+        switches = row(self.show_section, margins=(12, 0, 12, 0))
+        column(self.left_scroller, switches, spacing=0, on=self.left, margins=(0, 0, 0, 4))
         row(*self.panels, spacing=GAP, on=self._panel_row)
         self._upper, self.lower = QStackedWidget(), QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -240,7 +251,7 @@ class Lab(QWidget):
         if mode == STUDY:
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)
-        self._upper.setCurrentWidget(self.easel)
+        self._turn(self._upper, self.easel)
         self._show_lower()
         self._split()
         if self.strip:
@@ -250,7 +261,7 @@ class Lab(QWidget):
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
         own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
-        self.lower.setCurrentWidget(own if self.document.view.model else self._curtain)
+        self._turn(self.lower, own if self.document.view.model else self._curtain)
 
     def stop(self) -> None:
         self.timeline.pause()
@@ -333,6 +344,7 @@ class Lab(QWidget):
 
     def _show_picture(self, number: int, place: int, picture: Picture) -> None:
         self.easel.show_picture(place, picture)
+        self._pictured_for[place] = number
         if not self._panels_ageing.isActive():
             self._panels_ageing.start()
         now = self.document.experiment
@@ -347,6 +359,12 @@ class Lab(QWidget):
         if self._plays_after is not None and number > self._plays_after:
             self._plays_after = None
             self.timeline.toggle()
+
+    def _mark_stale(self) -> None:
+        """Not a canvas that has had its picture, and may get no other."""
+        for place in range(len(self.easel.canvases)):
+            if self._pictured_for.get(place, 0) < self.worker.asked:
+                self.easel.mark_stale(place)
 
     def _show_panels(self, panels: Panels) -> None:
         self._panels_ageing.stop()
