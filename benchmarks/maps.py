@@ -30,4 +30,5 @@ for size in chosen()[1]:
     for name, (share, missed) in results.items():
         if share < 1:
             row(name, size, f"{share:.3%}", missed)
-    row(f"the other {sum(share == 1 for share, _ in results.values())}", size, "100%", 0)
+    if exact := sum(share == 1 for share, _ in results.values()):
+        row(f"the other {exact}", size, "100%", 0)

@@ -26,6 +26,14 @@ def own_fields(instance: Any) -> dict[str, object]:
     return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
+def _same(a: Array, b: Array) -> bool:
+    """Gaps count as equal. NumPy's own `equal_nan` is ten times slower."""
+    if a.shape != b.shape:
+        return False
+    differ = a != b
+    return bool(np.isnan(a[differ]).all() and np.isnan(b[differ]).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     X: Floats
@@ -97,9 +105,7 @@ class Points:
             for each in (self, other)
         )
         arrays = ([each.X, each.y, each.tickets, *each.spare.values()] for each in (self, other))
-        return mine == theirs and all(
-            a is b or np.array_equal(a, b, equal_nan=True) for a, b in zip(*arrays, strict=True)
-        )
+        return mine == theirs and all(a is b or _same(a, b) for a, b in zip(*arrays, strict=True))
 
     @cached_property
     def complete(self) -> Bools:

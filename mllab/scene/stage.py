@@ -20,7 +20,7 @@ from mllab.scene.presenting import presented
 from mllab.scene.statement import statement
 
 _FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
-_EARLY, _SLOW_PANEL, _ERRORS = 0.1, 0.04, 0.015
+_EARLY, _SLOW_PANEL, _ERRORS, _BETWEEN_EVENTS = 0.1, 0.04, 0.015, 0.025
 
 Superseded = Callable[[float], bool]
 """Whether a newer request has come, or comes within so many seconds."""
@@ -53,7 +53,10 @@ class Stage:
 
     def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
         experiment, started = request.experiment, perf_counter()
+        lull = 0.0
         if not (self._run and self._run.experiment.trains_like(experiment)):
+            # An edit may be one event of a drag, whose next comes in a moment.
+            lull = _BETWEEN_EVENTS
             if not (self._run and self._run.experiment.splits_like(experiment)):
                 self._lasting = Memo()
             self._run, self._memo = Run(experiment), Memo()
@@ -82,7 +85,7 @@ class Stage:
                 yield statement(experiment, run.sample)
             # Early in a run, or while requests crowd in, the panels would only hold up the pictures.
             early = not timeline.finished and step is None and perf_counter() < started + _EARLY
-            crowded = (not timeline.finished or superseded(0)) and perf_counter() < self._panels_due
+            crowded = perf_counter() < self._panels_due and (not timeline.finished or superseded(lull))
             if request.view.panels and assessed and not (early or crowded):
                 yield from self._panels(moment, superseded)
             if (timeline.finished and assessed) or superseded(0):

@@ -86,12 +86,19 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
             dataSet["sourceRect"] = np.array(self.fragmentAtlas[list(styles)], dataSet["sourceRect"].dtype)[kinds]
         super().updateSpots(dataSet)
 
+    def _maskAt(self, view: QRectF) -> Array:
+        """The dots worth painting. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
+        centre = view.center()
+        return (abs(self.data["x"] - centre.x()) < view.width()) & (abs(self.data["y"] - centre.y()) < view.height())
+
     @property
     def density(self) -> float:
         return float(self.getViewWidget().devicePixelRatioF())
 
     def paint(self, painter: QPainter, *others: Any) -> None:
         """pyqtgraph stamps small pictures, or in its export mode scales hairline pens that many programs misread."""
+        if not len(self.data):
+            return
         if not is_vector(painter):
             super().paint(painter, *others)
             return

@@ -59,12 +59,16 @@ class Swarm(QGraphicsItem):
 
         def covering(weights: Array | None) -> Array:
             sums = np.bincount(cell, weights, (width + 2) * (height + 2)).astype(np.float32).reshape(height + 2, -1)
-            return np.asarray(sums[1:-1, :-2] + sums[1:-1, 1:-1] + sums[1:-1, 2:] + sums[:-2, 1:-1] + sums[2:, 1:-1])
+            total = sums[1:-1, :-2] + sums[1:-1, 1:-1]
+            for neighbours in (sums[1:-1, 2:], sums[:-2, 1:-1], sums[2:, 1:-1]):
+                total += neighbours
+            return total
 
         counts = covering(None)
         pixels = np.where(counts > 0, np.uint32(0xFF000000), np.uint32(0))
+        counts = counts.clip(1, np.inf)
         for shift in (16, 8, 0):
-            pixels |= (covering(paint >> shift & 255) / np.maximum(counts, 1)).astype(np.uint32) << shift
+            pixels |= (covering(paint >> shift & 255) / counts).astype(np.uint32) << shift
         return pixels
 
 
