@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from .canvas.tools import TOOLS
 from .controls.widgets import Card, action_button, button, column, row
@@ -11,25 +11,32 @@ from .lab import Lab
 from .look import styled
 from .menus import GHOST, HIDE
 
+_GROUPS = (
+    (("Fit all points", "", "fit"), ("Undo", "", "undo"), ("Redo", "", "redo")),
+    (("Open", "Open", "open"), ("Save", "Save", "save"), ("Export", "Export", "export")),
+    ((HIDE, "Hide", "hide"), (GHOST, "Ghost", "ghost")),
+    (("Browse lessons", "Lessons", "lessons"), ("Present", "Present", "present")),
+)
 
-def top_bar(tasks: Iterable[QWidget], modes: Iterable[QWidget], commands: Mapping[str, QAction]) -> Card:
-    def group(*buttons: tuple[str, str, str]) -> QHBoxLayout:
-        return row(*(action_button(commands[name], text, picture) for name, text, picture in buttons))
 
-    bar = Card()
-    styled(bar.setFixedHeight, 35)
-    parts = (
-        row(*tasks),
-        None,
-        row(*modes),
-        None,
-        group(("Fit all points", "", "fit"), ("Undo", "", "undo"), ("Redo", "", "redo")),
-        group(*((name, name, name.lower()) for name in ("Open", "Save", "Export"))),
-        group((HIDE, "Hide", "hide"), (GHOST, "Ghost", "ghost")),
-        group(("Browse lessons", "Lessons", "lessons"), ("Present", "Present", "present")),
-    )
-    row(*parts, spacing=10, on=bar, margins=(6, 0, 6, 0))
-    return bar
+class TopBar(Card):
+    def __init__(self, tasks: Iterable[QWidget], modes: Iterable[QWidget], commands: Mapping[str, QAction]) -> None:
+        super().__init__()
+        groups = [[action_button(commands[name], text, picture) for name, text, picture in each] for each in _GROUPS]
+        self._texts = {each: each.text() for group in groups for each in group}
+        parts = row(*tasks), None, row(*modes), None, *(row(*group) for group in groups)
+        self._rows = row(*parts, spacing=10, on=self, margins=(6, 0, 6, 0))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        styled(self.setFixedHeight, 35)
+
+    def resizeEvent(self, event: object) -> None:
+        """In a narrow window, buttons keep only their icons."""
+        for each, text in self._texts.items():
+            each.setText(text)
+        self._rows.activate()
+        if self._rows.minimumSize().width() > self.width():
+            for each in self._texts:
+                each.setText("")
 
 
 class Rail(Card):
@@ -41,7 +48,7 @@ class Rail(Card):
         self.hider, self.ghost = action_button(commands[HIDE], "", "hide"), action_button(commands[GHOST], "", "ghost")
         tools = [action_button(commands[name], "", key) for key, (name, _, _) in TOOLS.items()]
         foldable = {
-            "data": ("the column of tools and data", "column", lab.left),
+            "data": ("the column of tools and data, in place of the other", "column", lab.left),
             "panels": ("the panels under the canvas", "panels", lab.lower),
             "schools": ("the schools and the search for a method", "school", lab.method_column.school_part),
         }
@@ -50,6 +57,8 @@ class Rail(Card):
             self.folds[key] = fold = button("", f"Show or hide {name}.", lambda: None, picture=picture, checkable=True)
             fold.setChecked(True)
             fold.toggled.connect(part.setVisible)
+        self._side = lab.side
+        self.folds["data"].toggled.connect(self._make_room)
         undo = action_button(commands["Undo"], "", "undo")
         parts = self.hider, self.ghost, None, *tools, undo, None, *self.folds.values(), None, self.leave
         column(*parts, on=self, margins=(3, 4, 3, 4))
@@ -58,3 +67,8 @@ class Rail(Card):
         self.setVisible(presenting)
         for key, fold in self.folds.items():
             fold.setChecked(key == "panels" or not presenting)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In large type there is room for one column only."""
+        self._side.setVisible(self.isHidden() or not self.folds["data"].isChecked())
