@@ -21,7 +21,7 @@ from .swarm import Swarm
 if TYPE_CHECKING:
     from .plot import Plot
 
-MOST_SYMBOLS = 20_000
+MOST_SYMBOLS, _MOST_CROSSES_ON_A_SWARM = 20_000, 500
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -133,8 +133,12 @@ class DotLayer:
 
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
-        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS
-        if not crowded or len(before) != len(self.shown) or not all(map(_alike, before, self.shown)):
+        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_swarm()
+        if (
+            not (crowded and self._swarm.in_use)
+            or len(before) != len(self.shown)
+            or not all(map(_alike, before, self.shown))
+        ):
             self._swarm.display(self.shown if crowded else ())
         groups = () if crowded else self.shown
         while len(self._items) < len(groups):
@@ -149,6 +153,13 @@ class DotLayer:
             item.clear()
             item.update()
         self._drawn, self._frame = groups, frame
+
+    def _would_bury_a_swarm(self) -> bool:
+        """Thousands of crosses, drawn one by one, make a black blot on points that are counted into pixels."""
+        if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_SWARM:
+            return False
+        others = (item for item in self._swarm.scene().items() if item is not self._swarm)
+        return any(isinstance(item, Swarm) and item.in_use for item in others)
 
 
 def _alike(new: Dots, old: Dots) -> bool:

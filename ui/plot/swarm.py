@@ -23,6 +23,10 @@ class Swarm(QGraphicsItem):
         self._groups: Sequence[Dots] = ()
         self._drawn_for: object = None
 
+    @property
+    def in_use(self) -> bool:
+        return bool(self._groups)
+
     def display(self, groups: Sequence[Dots]) -> None:
         if groups or self._groups:
             self._groups, self._drawn_for = groups, None
