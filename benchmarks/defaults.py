@@ -13,8 +13,8 @@ PATIENCE = 1
 
 
 def timed(experiment):
-    """The points are on view already, with the task's usual method."""
-    show(replace(experiment, method=default_method(experiment.method.task), seed=1), patience=0.05)
+    """The points are on view already, and the worker is idle."""
+    show(replace(experiment, method=default_method(experiment.method.task), seed=1))
     paints.log.clear()
     started, asked = perf_counter(), lab.worker.asked
     window.document.edit(experiment, "Method")
