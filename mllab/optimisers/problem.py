@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.criteria.activations import IDENTITY, activate
-from mllab.criteria.kernels import in_blocks
+from mllab.criteria.kernels import blocks, in_blocks
 from mllab.criteria.regularisers import NONE, penalty_term
 from mllab.criteria.risk import Risk
 from mllab.criteria.unlabelled import UnlabelledRisk
@@ -136,8 +137,11 @@ class Problem:
         return in_blocks(lambda some: self.mean_loss(some) + self.tau * self.penalty(some), weights, cost)
 
     def _dual_criterion(self, weights: Floats) -> Floats:
-        """One pass over the Gram matrix gives both the outputs, w₀ + Kβ, and ‖w‖² = βᵀKβ."""
+        """One pass over the drawn objects' rows gives both the outputs, w₀ + Kβ, and ‖w‖² = βᵀKβ."""
         (matrices,) = self.matrices(weights)
-        sums = np.tensordot(matrices[:, 1:], self.X, (1, 0)).swapaxes(1, 2)
+        drawn = np.flatnonzero(matrices[:, 1:].any(axis=(0, 2)))
+        groups = (drawn[some] for some in blocks(len(drawn), self.objects))
+        sums = reduce(iadd, (np.tensordot(matrices[:, 1 + rows], self.X[rows], (1, 0)) for rows in groups))
+        sums = sums.swapaxes(1, 2)
         losses = self.risk.losses(matrices[:, :1] + sums, self.y)
         return np.asarray(losses.mean(axis=1) + self.tau * (matrices[:, 1:] * sums).sum(axis=(1, 2)))

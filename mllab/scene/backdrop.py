@@ -11,7 +11,7 @@ from mllab.contract.model import Model
 from mllab.contract.protocols import Banded
 from mllab.contract.unsupervised import Clustering, Reduction
 from mllab.evaluation.metrics import NO_ANSWER
-from mllab.scene.contours import boundary, level_lines
+from mllab.scene.contours import boundary, level_lines, lines_by_level
 from mllab.scene.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
 from mllab.scene.heat import finite, heat_of
 from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, View
@@ -84,7 +84,7 @@ def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band:
     shades[answers.winners == NO_ANSWER] = UNANSWERED
     ink: Ink = "ink" if model.sample.supervised or isinstance(model, Reduction) else "second"
     opacity = 0.25 if ink == "ink" else 0.8
-    marks += [Line(raster.places(level_lines(values, level)), ink, opacity) for level in heat.levels]
+    marks += [Line(raster.places(line), ink, opacity) for line in lines_by_level(values, heat.levels)]
     return Backdrop(raster.window, shades, True, marks, exact, heat.bar)
 
 

@@ -1,5 +1,7 @@
 """Lines of equal value on a grid, thinned so that they are quick to draw."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from contourpy import LineType, contour_generator
 
@@ -12,10 +14,15 @@ _NOTHING = np.empty((0, 2))
 
 def level_lines(values: Array, level: float) -> Floats:
     """As (column, row) positions, with the pen lifted between lines."""
-    if min(values.shape) < 2:
-        return _NOTHING
-    points = contour_generator(z=values, line_type=LineType.ChunkCombinedNan).lines(level)[0][0]
-    return _NOTHING if points is None else _thinned(np.asarray(points))
+    return lines_by_level(values, [level])[0]
+
+
+def lines_by_level(values: Array, levels: Sequence[float]) -> list[Floats]:
+    if min(values.shape) < 2 or not levels:
+        return [_NOTHING] * len(levels)
+    contours = contour_generator(z=values, line_type=LineType.ChunkCombinedNan)
+    found = (contours.lines(level)[0][0] for level in levels)
+    return [_NOTHING if points is None else _thinned(np.asarray(points)) for points in found]
 
 
 def boundary(answers: GridAnswers, continuous: bool) -> Floats:

@@ -19,7 +19,7 @@ from mllab.scene.picture import picture
 from mllab.scene.presenting import presented
 from mllab.scene.statement import statement
 
-_FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.025, 0.02, 0.6, 0.15
+_FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.02, 0.02, 0.6, 0.15
 _EARLY, _SLOW_PANEL, _ERRORS, _BETWEEN_EVENTS = 0.1, 0.04, 0.015, 0.025
 
 Superseded = Callable[[float], bool]
@@ -66,10 +66,12 @@ class Stage:
         reached = pictured = False
         while True:
             while not timeline.finished:
+                began = perf_counter()
                 timeline.advance()
                 if step is not None and not reached and timeline.last.step >= step:
                     reached, due = True, min(due, started + _BETWEEN_PICTURES / 2)
-                if perf_counter() > due:
+                # It stops at the model that is nearest to being due, and not at the one after.
+                if (now := perf_counter()) + (now - began) / 2 > due:
                     break
             drawing = perf_counter()
             model = timeline.at(step)
