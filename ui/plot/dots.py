@@ -89,7 +89,8 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
     def _maskAt(self, view: QRectF) -> Array:
         """The dots worth painting. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
         centre = view.center()
-        return (abs(self.data["x"] - centre.x()) < view.width()) & (abs(self.data["y"] - centre.y()) < view.height())
+        across, down = np.abs(self.data["x"] - centre.x()), np.abs(self.data["y"] - centre.y())
+        return np.asarray((across < view.width()) & (down < view.height()))
 
     @property
     def density(self) -> float:
