@@ -26,6 +26,14 @@ def own_fields(instance: Any) -> dict[str, object]:
     return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
+def _same(a: Array, b: Array) -> bool:
+    """Gaps count as equal. NumPy's own `equal_nan` is ten times slower."""
+    if a.shape != b.shape:
+        return False
+    differ = a != b
+    return bool(np.isnan(a[differ]).all() and np.isnan(b[differ]).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     X: Floats
@@ -52,15 +60,20 @@ class Points:
         X: ArrayLike, y: ArrayLike | None, *, classify: bool, seed: int = 0, gaps: bool = False
     ) -> "Points":
         """With None for `y`, they are the points of a task without answers."""
+        return Points.unsplit(X, y, classify=classify, gaps=gaps).dealt(seed)
+
+    @staticmethod
+    def unsplit(X: ArrayLike, y: ArrayLike | None, *, classify: bool, gaps: bool) -> "Points":
+        """None of them is ever held out."""
         features = as_features(X, gaps)
-        names = default_feature_names(features.shape[1])
+        names, tickets = default_feature_names(features.shape[1]), np.ones(len(features))
         if y is None:
-            return Points(features, np.full(len(features), np.nan), np.empty(0), (), names, "").dealt(seed)
+            return Points(features, np.full(len(features), np.nan), tickets, (), names, "")
         answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
         classes = classes or (("A", "B") if classify else ())
-        return Points(features, answers, np.empty(0), classes, names).dealt(seed)
+        return Points(features, answers, tickets, classes, names)
 
     def dealt(self, seed: int) -> "Points":
         """With a fresh split. Rows with gaps are dealt apart, so they do not change it for the others."""
@@ -92,9 +105,7 @@ class Points:
             for each in (self, other)
         )
         arrays = ([each.X, each.y, each.tickets, *each.spare.values()] for each in (self, other))
-        return mine == theirs and all(
-            a is b or np.array_equal(a, b, equal_nan=True) for a, b in zip(*arrays, strict=True)
-        )
+        return mine == theirs and all(a is b or _same(a, b) for a, b in zip(*arrays, strict=True))
 
     @cached_property
     def complete(self) -> Bools:
@@ -159,7 +170,7 @@ class Points:
     ) -> tuple[Sample, Ints]:
         """The chosen points as a training sample, and which of `classes` occur in it."""
         rows = np.flatnonzero(chosen)
-        X, y, present = self.X[rows], self.y[rows], np.arange(0)
+        X, y, present = self.X.take(rows, axis=0), self.y[rows], np.arange(0)
         if not len(rows):
             raise InputError(self._why_nothing_to_learn())
         if self.classes:

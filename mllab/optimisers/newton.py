@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats
 from mllab.criteria.kernels import blocks
 from mllab.criteria.losses import ABSOLUTE, HINGE
-from mllab.criteria.regularisers import L0, is_kinked, penalty_term
+from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
@@ -46,11 +46,12 @@ class Newton:
                 f"{len(problem.roles):,}. Use fewer features, or a gradient optimiser."
             )
         self._centre = Scaler.standard(problem.X).origin * problem.intercept
-        self._problem = replace(problem, X=problem.X - self._centre)
-        self._design = np.column_stack([np.ones(problem.objects), self._problem.X])
+        # Each feature's values are adjacent in memory, since NumPy is slow along short rows.
+        self._design = np.ones((problem.objects, 1 + len(self._centre)), order="F")
+        self._problem = replace(problem, X=np.subtract(problem.X, self._centre, out=self._design[:, 1:], order="F"))
         self._moving = problem.roles != FROZEN
         self._unit = (float(problem.y.std()) or 1.0) if problem.risk.form == RESIDUAL else 1.0
-        self._weight_unit = self._unit / (float(problem.X.std(axis=0).max()) or 1.0)
+        self._weight_unit = self._unit / (float(self._problem.X.std(axis=0).max()) or 1.0)
 
     def steps(self, start: Floats, most: int) -> Iterator[Floats]:
         """Plain Newton steps, until they stop helping. The criterion must be smooth."""
@@ -60,6 +61,10 @@ class Newton:
     def solve(self, start: Floats) -> Iterator[Floats]:
         """Ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
         problem, weights = self._problem, self._shifted(start, 1)
+        wide = problem.sizes[0] > problem.objects and len(start) > _MANY_WEIGHTS
+        if wide and problem.regulariser == L2 and problem.tau and not start.any():
+            yield from (self._shifted(better, -1) for better in self._solve_in_span())
+            return
         if problem.regulariser != L0 or not problem.tau:
             yield from (self._shifted(better, -1) for better in self._refinements(weights, self._moving))
             return
@@ -75,6 +80,15 @@ class Newton:
     def hessian(self, weights: Floats) -> Floats:
         """Of a smooth criterion without an intercept."""
         return self._derivatives(weights, 0.0)[1]
+
+    def _solve_in_span(self) -> Iterator[Floats]:
+        """From zero, L2 never lets the weights leave the objects' span, which has fewer dimensions than X."""
+        problem = self._problem
+        basis = np.linalg.qr(problem.X.T)[0]
+        narrow = replace(problem, X=problem.X @ basis, sizes=(problem.objects, problem.sizes[1]))
+        for weights in Newton(narrow).solve(np.zeros(len(narrow.roles))):
+            matrix = weights.reshape(1 + problem.objects, -1)
+            yield np.vstack([matrix[:1], basis @ matrix[1:]]).ravel()
 
     def _refinements(self, weights: Floats, moving: Bools) -> Iterator[Floats]:
         problem = self._problem
@@ -159,8 +173,8 @@ class Newton:
             slopes, curvatures = problem.risk.derivatives(values, problem.y[block], blur * self._unit)
             gradient += design.T @ slopes
             for k in range(outputs):
-                spread = (design[:, :, None] * curvatures[:, None, k]).reshape(len(design), -1)
-                hessian[:, k] += (design.T @ spread).reshape(rows, rows, outputs)
+                spread = np.multiply(design.T[:, None], curvatures[:, k].T, order="C").reshape(-1, len(design))
+                hessian[:, k] += (design.T @ spread.T).reshape(rows, rows, outputs)
         strength = problem.tau * (problem.roles == PENALISED)
         slope, curvature = (
             strength * penalty_term(problem.regulariser, weights, order, problem.mu, blur * self._weight_unit)
@@ -183,9 +197,11 @@ def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
     balanced = hessian / scale / scale[:, None]
     if len(gradient) > _MANY_WEIGHTS:
         # Many times faster than the eigenvectors. Cholesky's factor exists only where Q is convex.
+        from scipy.linalg import cho_factor, cho_solve
+
         with suppress(np.linalg.LinAlgError):
-            np.linalg.cholesky(firmer := balanced + 1e-11 * np.eye(len(gradient)))
-            return np.asarray(-np.linalg.solve(firmer, gradient / scale) / scale)
+            factor = cho_factor(balanced + 1e-11 * np.eye(len(gradient)), lower=True, check_finite=False)
+            return np.asarray(-cho_solve(factor, gradient / scale, check_finite=False) / scale)
     curvatures, axes = np.linalg.eigh(balanced)
     curvatures = np.abs(curvatures)
     curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0

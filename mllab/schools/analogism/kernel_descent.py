@@ -91,6 +91,16 @@ class DualModel(WeightedModel, Gridded, Weighting):
     def inputs(self, X: Floats) -> Floats:
         return self.kernel.gram(X, self.sample.X)
 
+    def scores(self, X: Floats) -> Floats:
+        return np.asarray(self.scores_at(self.weights[None], X)[0])
+
+    def scores_at(self, weights: Floats, X: Floats) -> Floats:
+        """Objects that were never drawn have β = 0, and cost nothing."""
+        (matrices,) = self.problem.matrices(weights)
+        sums = self.kernel.sums(X, self.sample.X, np.hstack(list(matrices[:, 1:])))
+        outputs = sums.reshape(len(X), len(weights), self.problem.sizes[1]).swapaxes(0, 1) + matrices[:, :1]
+        return as_scores(outputs, len(self.sample.classes))
+
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         outputs = self.kernel.on_grid(self.sample.X, self.matrix[1:], xs, ys) + self.matrix[0, :, None, None]
         return np.moveaxis(as_scores(np.moveaxis(outputs, 0, -1), len(self.sample.classes)), -1, 0)
