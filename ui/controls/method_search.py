@@ -1,5 +1,6 @@
 """Finding a method among forty: lists that give each one's idea, and a search over all schools and tasks."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
@@ -40,13 +41,14 @@ class IdeaDelegate(QStyledItemDelegate):
 
 
 def matching(kinds: Iterable[type[Method]], text: str, task: str) -> list[type[Method]]:
-    """Those that hold every word; first those with the words in their names, and those of the task."""
+    """Those in which every word begins one of theirs; first those so named, and those of the task."""
 
     def holds(*texts: str) -> bool:
-        return all(word in " ".join(texts).casefold() for word in text.casefold().split())
+        whole = " ".join(texts).casefold()
+        return all(re.search(rf"(?<![^\W_]){re.escape(word)}", whole) for word in text.casefold().split())
 
-    found = [kind for kind in kinds if holds(kind.id, kind.name, kind.idea, kind.school, *kind.tasks)]
-    return sorted(found, key=lambda kind: (not holds(kind.id, kind.name), task not in kind.tasks))
+    found = [kind for kind in kinds if holds(kind.id, kind.name, kind.also_called, kind.idea, kind.school, *kind.tasks)]
+    return sorted(found, key=lambda kind: (not holds(kind.id, kind.name, kind.also_called), task not in kind.tasks))
 
 
 class MethodSearch(QLineEdit):

@@ -49,6 +49,7 @@ class KMeans(CentreSettings):
     id = "kmeans"
     name = "k-means"
     idea = "Give objects to the nearest centre, move the centres to their means, and repeat."
+    also_called = "Lloyd, centroids"
     school = "analogism"
     place = 8
     tasks = (CLUSTER,)

@@ -28,6 +28,7 @@ class NearestNeighbours(Method):
     id = "knn"
     name = "Nearest neighbours"
     idea = "Ask the k most similar objects."
+    also_called = "k-NN, nearest neighbor"
     school = "analogism"
     capacity = "k"
     place = 1

@@ -44,6 +44,7 @@ class Parzen(GenerativeSettings):
     id = "parzen"
     name = "Parzen window"
     idea = "Let every object vote, the nearer the louder."
+    also_called = "KDE, kernel density estimation, Nadaraya-Watson"
     school = "analogism"
     place = 2
     tasks = (CLASSIFY, REGRESS, DENSITY)

@@ -29,6 +29,7 @@ class Prototypes(Method):
     id = "prototypes"
     name = "Prototypes"
     idea = "Keep only the few objects that are needed, and ask the nearest."
+    also_called = "STOLP"
     school = "analogism"
     capacity = "tolerance"
     place = 4

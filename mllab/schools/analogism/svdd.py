@@ -33,6 +33,7 @@ class DataDescription(KernelSettings):
     id = "svdd"
     name = "One-class SVM"
     idea = "Find the smallest ball that holds all but a few outliers."
+    also_called = "anomaly and outlier detection"
     school = "analogism"
     place = 7
     tasks = (DENSITY,)

@@ -35,6 +35,7 @@ class SupportVectorMachine(KernelSettings):
     id = "svm"
     name = "Support vector machine"
     idea = "Find the widest margin; only the objects on or inside it matter."
+    also_called = "SVC, SVR, SMO"
     school = "analogism"
     place = 5
     tasks = (CLASSIFY, REGRESS)

@@ -45,6 +45,7 @@ class BayesianNetwork(BayesSettings):
     id = "bayes_net"
     name = "Bayesian network"
     idea = "Mend naive Bayes: let each feature depend on the one that tells most about it."
+    also_called = "TAN, Chow-Liu"
     school = "bayesianism"
     place = 4
     showcase = "dependence_tree"

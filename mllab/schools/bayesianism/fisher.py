@@ -23,6 +23,7 @@ class Fisher(DiscriminantSettings):
     id = "fisher"
     name = "Fisher's discriminant"
     idea = "Fit Gaussians of one shape to the classes; the boundary is straight."
+    also_called = "LDA, linear discriminant analysis"
     school = "bayesianism"
     place = 2
 

@@ -37,6 +37,7 @@ class Gaussian(GenerativeSettings):
     id = "gaussian"
     name = "One Gaussian"
     idea = "Estimate a mean and a covariance, with or without a prior."
+    also_called = "MLE, MAP, normal distribution"
     school = "bayesianism"
     place = 7
     tasks = (DENSITY,)

@@ -90,6 +90,7 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
     id = "mixture"
     name = "Gaussian mixture"
     idea = "Share objects among k Gaussians, refit each to its shares, and repeat."
+    also_called = "GMM, EM"
     school = "bayesianism"
     place = 8
     tasks = (CLUSTER, DENSITY)

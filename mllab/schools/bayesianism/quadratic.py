@@ -16,6 +16,7 @@ class QuadraticDiscriminant(DiscriminantSettings):
     id = "quadratic"
     name = "Quadratic discriminant"
     idea = "Fit a Gaussian to each class; unequal ellipses bend the boundary."
+    also_called = "QDA"
     school = "bayesianism"
     place = 3
 

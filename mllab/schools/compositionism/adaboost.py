@@ -62,6 +62,7 @@ class AdaBoost(Method):
     id = "adaboost"
     name = "AdaBoost"
     idea = "Add weak trees one by one, each aimed at the errors of those before."
+    also_called = "boosting, SAMME"
     school = "compositionism"
     capacity = "rounds"
 

@@ -58,6 +58,7 @@ class EstimateCalculation(Method):
     id = "eca"
     name = "Estimate calculation"
     idea = "Let similar objects vote, over the smallest feature subsets that tell the classes apart."
+    also_called = "Zhuravlev"
     school = "compositionism"
     capacity = "epsilon"
     place = 108

@@ -48,6 +48,7 @@ class GradientBoosting(LossSettings):
     id = "gradient_boosting"
     name = "Gradient boosting"
     idea = "Descend on any loss, with a small tree for each step."
+    also_called = "GBM, XGBoost, CatBoost"
     school = "compositionism"
     capacity = "rounds"
     place = 102

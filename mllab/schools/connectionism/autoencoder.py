@@ -57,6 +57,7 @@ class Autoencoder(DescentSettings):
     id = "autoencoder"
     name = "Autoencoder"
     idea = "Squeeze each object into a short code from which it can be restored."
+    also_called = "neural network"
     school = "connectionism"
     capacity = "hidden"
     place = 9

@@ -50,8 +50,9 @@ class BeliefNet(DescentSettings):
     id = "belief_net"
     name = "Deep belief net"
     idea = "Learn each layer without labels, as a Boltzmann machine; then fine-tune."
+    also_called = "DBN, RBM, neural network"
     school = "connectionism"
-    capacity = "hidden"
+    capacity = "epochs"
     place = 7
     uses_unlabelled = True
 

@@ -40,6 +40,7 @@ class Linear(LossSettings, DescentSettings):
     id = "linear"
     name = "Linear model"
     idea = "Compose a criterion from a loss and a regulariser, and minimise it."
+    also_called = "logistic regression, linear regression, ridge, lasso, least squares, SGD"
     school = "connectionism"
     place = 2
     tasks = (CLASSIFY, REGRESS)

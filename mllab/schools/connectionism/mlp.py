@@ -39,6 +39,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     id = "mlp"
     name = "Multilayer network"
     idea = "Let hidden neurons learn the features, by backpropagation."
+    also_called = "neural network, perceptron, backpropagation, deep learning"
     school = "connectionism"
     capacity = "hidden"
     place = 6

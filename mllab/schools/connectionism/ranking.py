@@ -34,6 +34,7 @@ class Ranking(DescentSettings):
     id = "ranking"
     name = "Pairwise ranking"
     idea = "Score objects so that pairs of unlike classes fall in the right order."
+    also_called = "AUC"
     school = "connectionism"
     capacity = "degree"
     place = 3

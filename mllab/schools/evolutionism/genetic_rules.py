@@ -122,6 +122,15 @@ class BoxLists(Species):
             inside &= (boxes[..., 0, j, None] < column) & (column <= boxes[..., 1, j, None])
         return inside
 
+    def centred(self, boxes: Floats) -> Floats:
+        """Fitness is blind to where a face stands between two objects, so it goes midway, as a tree's cut does."""
+        boxes = boxes.copy()
+        for j, column in enumerate(np.sort(self._columns)):
+            above = np.searchsorted(column, boxes[..., j], "right")
+            between = (above > 0) & (above < len(column))
+            boxes[..., j][between] = (column[above[between] - 1] + column[above[between]]) / 2
+        return boxes
+
     def ranked(self, genomes: Floats) -> tuple[Ints, Ints, Bools, Ints, Ints]:
         """The used genes, each genome's in the order of its list: their owners, places, objects, p and n."""
         owners, genes = np.nonzero(~np.isnan(genomes[:, :, 0, 0]))
@@ -155,8 +164,9 @@ class EvolvedRules(RuleSet, EvolvedModel):
     def rules(self) -> list[Rule]:
         fittest, labels = self.generation.genomes[0], self.species.labels
         _, genes, _, ps, ns = self.species.ranked(fittest[None])
+        boxes = self.species.centred(fittest)
         return [
-            Rule(int(labels[gene]), fittest[gene, 0], fittest[gene, 1], float(p), float(n), (p + 1) / (p + n + 2))
+            Rule(int(labels[gene]), boxes[gene, 0], boxes[gene, 1], float(p), float(n), (p + 1) / (p + n + 2))
             for gene, p, n in zip(genes, ps.tolist(), ns.tolist(), strict=True)
         ]
 

@@ -43,7 +43,6 @@ class GeneticSearch(EvolutionSettings):
     name = "Genetic search"
     idea = "Breed feature subsets or network layouts, and judge them on data that they have not seen."
     school = "evolutionism"
-    capacity = "price"
     place = 103
     tasks = (CLASSIFY, REGRESS)
     showcase = "needles"
@@ -83,6 +82,10 @@ class GeneticSearch(EvolutionSettings):
     population: int = population_field(20)
     generations: int = generations_field(30)
     patience: int = patience_field(6)
+
+    @property
+    def capacity(self) -> str:
+        return "k" if self.subject == "features" else "price"
 
     def card(self, classes: int) -> Card:
         error = r"Q_B(a_A^G)" if self.criterion == "regularity" else r"\frac{Q_B(a_A^G)+Q_A(a_B^G)}{2}"

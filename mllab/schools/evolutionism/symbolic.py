@@ -51,6 +51,7 @@ class SymbolicRegression(EvolutionSettings):
     id = "symbolic"
     name = "Symbolic regression"
     idea = "Breed formulas, and keep those that are both accurate and short."
+    also_called = "genetic programming"
     school = "evolutionism"
     capacity = "terms"
     place = 101

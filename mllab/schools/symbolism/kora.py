@@ -40,6 +40,7 @@ class Kora(Method):
     id = "kora"
     name = "KoRa"
     idea = "Try every conjunction of up to three conditions, and let the best vote."
+    also_called = "Bongard"
     school = "symbolism"
     capacity = "thresholds"
     place = 2

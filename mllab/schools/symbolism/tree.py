@@ -32,6 +32,7 @@ class DecisionTree(Method):
     id = "tree"
     name = "Decision tree"
     idea = "Cut the plane by the question that best separates the answers, and repeat."
+    also_called = "CART"
     school = "symbolism"
     capacity = "max_depth"
     place = 4
