@@ -65,7 +65,7 @@ def main(words: list[str]) -> int:
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
         "benchmark": [["benchmarks", *rest]],
     }
-    if first not in ("fit", "sweep", "compare", "methods", "lessons", "check") and not first.startswith("-"):
+    if first not in ("fit", "sweep", "compare", "methods", "lessons", "check", "-h", "--help", "--version"):
         provide_qt_libraries(x11=first not in ("test", "render") and not os.environ.get("WAYLAND_DISPLAY"))
     provide_environment(for_development=first in tasks)
     if first in tasks:

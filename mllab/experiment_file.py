@@ -121,8 +121,6 @@ def _to_json(workspace: Workspace) -> dict[str, Any]:
 
 def _experiment_from_json(saved: Any) -> Experiment:
     recipe = saved["recipe"] and Recipe(**saved["recipe"])
-    if recipe and _typed(recipe.seed, int) < 0:
-        raise ValueError("the generator's seed is negative")
     experiment = Experiment(
         points=_points_from_json(saved["points"]),
         method=_method_from_json(saved["method"]),

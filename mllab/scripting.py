@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Bools, Floats
 from mllab.contract.method import REDUCE, Method
@@ -13,8 +14,9 @@ from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.frames import dataset
 from mllab.data.generators import Recipe
-from mllab.data.labels import UNLABELLED, Label, as_features, encode, label_array
+from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, encode, label_array
 from mllab.data.preparation import Preparation
+from mllab.data.seeds import checked_seed
 from mllab.ecosystem import as_method
 from mllab.errors import InputError
 from mllab.evaluation.run import Run
@@ -71,7 +73,7 @@ def experiment_from(
     method: Method,
     data: Dataset,
     *,
-    test: float | Sequence[int] = 0.3,
+    test: float | ArrayLike = 0.3,
     share_labelled: float = 1.0,
     seed: int = 0,
     split_seed: int | None = None,
@@ -80,21 +82,19 @@ def experiment_from(
     threshold: tuple[Label, float] | None = None,
     **steps: Any,
 ) -> Experiment:
-    if min(seed, split_seed or 0) < 0:
-        raise InputError("The seed cannot be negative.")
-    experiment = experiment_on(data, method, seed if split_seed is None else split_seed)
-    points, held_out = experiment.points, float(test) if isinstance(test, Real) else 0.5
-    if classes and data.y is not None and points.classes:
-        y, ordered = encode(data.y, classes)
-        points = replace(points, y=y, classes=ordered).dealt(experiment.seed)
-    if not isinstance(test, int | float):
-        rows = np.asarray(test)
-        mask = rows if rows.dtype == bool else np.isin(np.arange(len(points)), rows)
-        if mask.shape != (len(points),) or (rows.dtype != bool and mask.sum() != np.unique(rows).size):
-            raise InputError(f"test must be a share, a mask, or a list of rows from 0 to {len(points) - 1}.")
-        points = replace(points, tickets=np.where(mask, 0.0, 1.0))
-    if threshold and threshold[0] not in points.classes:
-        raise InputError(f"The threshold is for {threshold[0]!r}, which is not a class.")
+    seed = checked_seed(seed)
+    split_seed = seed if split_seed is None else checked_seed(split_seed)
+    if not isinstance(step, Integral | None):
+        raise InputError(f"The step must be a whole number, not {step!r}.")
+    points = experiment_on(data, method, split_seed).points
+    if len(classes) and data.y is not None and points.classes:
+        y, ordered = encode(data.y, np.array(classes, dtype=object).tolist())
+        points = replace(points, y=y, classes=ordered).dealt(split_seed)
+    if isinstance(test, Real):
+        held_out = float(test)
+    else:
+        held_out = 0.5
+        points = replace(points, tickets=np.where(_test_mask(test, len(points)), 0.0, 1.0))
     extras = {name: steps.pop(name) for name in Extras.parameters() if name in steps}
     return Experiment(
         points,
@@ -104,35 +104,49 @@ def experiment_from(
         seed,
         step,
         extras=Extras(**extras),
-        threshold=threshold and Threshold(points.classes.index(threshold[0]), threshold[1]),
+        threshold=None if threshold is None else _threshold(threshold, points.classes),
         share_labelled=share_labelled,
     )
 
 
-def run(method: Any, X: Any, y: Any = None, **options: Any) -> Result:
+def _test_mask(test: ArrayLike, count: int) -> Bools:
+    rows = np.asarray(test)
+    mask = rows if rows.dtype == bool else np.isin(np.arange(count), rows)
+    if mask.shape != (count,) or (rows.dtype != bool and mask.sum() != np.unique(rows).size):
+        raise InputError(f"test must be a share, a mask, or a list of rows from 0 to {count - 1}.")
+    return mask
+
+
+def _threshold(given: object, classes: tuple[Label, ...]) -> Threshold:
+    if not isinstance(given, tuple | list) or len(given) != 2 or not isinstance(given[1], Real):
+        raise InputError("The threshold must be a pair: a label, and the lead that this class needs.")
+    label, lead = given
+    if label not in classes:
+        raise InputError(f"The threshold is for {label!r}, which is not a class.")
+    return Threshold(classes.index(label), as_numbers(lead, "The threshold's lead").item())
+
+
+def run(method: Any, X: Any, y: Any = None, *, task: str = "", **options: Any) -> Result:
     """Do what the window does. The options are in docs/python.md."""
-    return result_of(experiment_from(as_method(method), dataset(X, y), **options))
+    return result_of(experiment_from(as_method(method, task), dataset(X, y), **options))
 
 
 def result_of(experiment: Experiment) -> Result:
     finished = Run(experiment)
     model = finished.model_at_step()
-    result, decider = (
-        finished.assess(model, experiment.threshold),
-        with_threshold(model, finished.classes, experiment.threshold),
-    )
+    result = finished.assess(model, experiment.threshold)
     predictions = _in_users_terms(experiment, result.answers, result.scores)
     if not experiment.answerable.all():
         predictions = predictions.astype(object if experiment.points.classes else np.float64)
         predictions[~experiment.answerable] = None
-    parts = finished.training, finished.testing
     return Result(
         result.train_error,
         result.test_error,
         predictions,
         result.margins,
-        *parts,
+        finished.training,
+        finished.testing,
         result.measure.name,
         experiment,
-        Trained(decider, finished.classes),
+        Trained(with_threshold(model, finished.classes, experiment.threshold), finished.classes),
     )

@@ -4,6 +4,7 @@ from support import generated
 
 import mllab
 from mllab.contract.model import Model
+from mllab.data.classics import CLASSICS
 from mllab.evaluation.timeline import Timeline
 
 X, Y = generated("blobs", 40)
@@ -60,3 +61,44 @@ def test_a_plain_run_is_thinned_and_any_step_is_replayed():
     timeline.finish()
     assert len(timeline.checkpoints(10_000)) <= 513
     assert [timeline.at(step).step for step in (0, 1, 777, 4096, 9999, None)] == [1, 1, 777, 4096, 5000, 5000]
+
+
+def test_run_does_the_task_that_it_is_given():
+    values = mllab.generate("sine", size=60)
+    expected = mllab.run(mllab.method("knn", task="regress"), values)
+    assert mllab.run("knn", values, task="regress").test_error == expected.test_error
+    with pytest.raises(mllab.InputError, match="The task is regress"):
+        mllab.run(mllab.method("knn"), X, Y, task="regress")
+
+
+def test_options_may_be_numpy_values():
+    given = mllab.run("knn", X, Y, test=np.float32(0.25), seed=np.int64(1), classes=np.array([1, 0]))
+    plain = mllab.run("knn", X, Y, test=0.25, seed=1, classes=[1, 0])
+    assert np.array_equal(given.testing, plain.testing)
+    assert np.array_equal(given.margins, plain.margins)
+
+
+@pytest.mark.parametrize("features", ["b", ["b"], np.array(["b"])])
+def test_features_are_named_in_any_sequence(features):
+    assert mllab.dataset({"ab": [1, 2], "b": [3, 4]}, [0, 1], features).X.tolist() == [[3], [4]]
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: mllab.generate("moons", seed=-1), "seed"),
+        (lambda: mllab.run("knn", X, Y, seed=None), "seed"),
+        (lambda: mllab.run("knn", X, Y, split_seed=1.5), "seed"),
+        (lambda: mllab.run("knn", X, Y, step=1.5), "step"),
+        (lambda: mllab.run("knn", X, Y, threshold=0.5), "pair"),
+        (lambda: mllab.run("knn", X, Y, threshold=(1, np.nan)), "lead"),
+        (lambda: mllab.run("knn", mllab.dataset(X, Y), 1 - Y), "chosen already"),
+        (lambda: mllab.run(type("SVC", (), {}), X, Y), "is a class"),
+        (lambda: mllab.dataset({"a": [1], "b": [2]}, "b", ["a", "b"]), "both a feature and the target"),
+        (lambda: mllab.dataset({"a": [1], "b": [2]}, "b", ["a", "a"]), "twice"),
+        (lambda: mllab.load(CLASSICS["iris"].path, [1, 1]), "twice"),
+    ],
+)
+def test_a_slip_in_a_script_is_refused_in_words(call, words):
+    with pytest.raises(mllab.InputError, match=words):
+        call()

@@ -11,7 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
-from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
+from mllab.contract.method import CLASSIFY, EVERY_TASK, REGRESS, SUPERVISED
 from mllab.data.column import GAP_MARKS, Column
 from mllab.data.column_roles import count_labels, guess_features, guess_labels, guess_response, is_id
 from mllab.data.dataset import Dataset
@@ -24,7 +24,6 @@ from mllab.errors import InputError
 
 MOST_LEVELS = 100
 MOST_CELLS_WITH_SPARE = 5_000_000
-_TASKS = (CLASSIFY, REGRESS, CLUSTER, DENSITY, REDUCE)
 
 
 class _Coded(NamedTuple):
@@ -49,13 +48,13 @@ def load(
 
     `reading` may give the format, encoding, separator, decimal, header_row, first_row and sheet.
     """
-    if task not in _TASKS:
-        raise InputError(f"There is no task {task!r}. Choose one of {', '.join(_TASKS)}.")
+    if task not in EVERY_TASK:
+        raise InputError(f"There is no task {task!r}. Choose one of {', '.join(EVERY_TASK)}.")
     options = [option.name for option in fields(Reading)]
     if unknown := sorted(reading.keys() - set(options)):
         raise InputError(f"There is no option '{unknown[0]}'. Those for reading are {', '.join(options)}.")
     table = read_table(path, Reading(**reading))
-    no_target = task not in (CLASSIFY, REGRESS)
+    no_target = task not in SUPERVISED
     return choose_columns(
         table, features, target, numeric_target=task == REGRESS, keep_gaps=keep_gaps, no_target=no_target
     )
@@ -135,14 +134,20 @@ def matching_columns(
     return _dataset(table, coded, found[-1] if target else None, numeric_target, keep_gaps)[0]
 
 
+def check_named_once(features: Sequence[str], target: str | None) -> None:
+    if target in features:
+        raise InputError(f"Column '{target}' cannot be both a feature and the target.")
+    if repeated := [name for name, count in Counter(features).items() if count > 1]:
+        raise InputError(f"Column '{repeated[0]}' is among the features twice. Name it once.")
+
+
 def _dataset(
     table: Table, inputs: list[_Coded], output: Column | None, numeric_target: bool, keep_gaps: bool
 ) -> tuple[Dataset, Bools]:
     """The data set, and which of the table's rows it has."""
     names, chosen = tuple(column.name for column in inputs), list(inputs)
+    check_named_once(names, output.name if output else None)
     if output is not None:
-        if output.name in names:
-            raise InputError(f"Column '{output.name}' cannot be both a feature and the target.")
         chosen.append(_as_numbers(table, output) if numeric_target or output.values is not None else _as_text(output))
     kept = np.ones(len(table.lines), bool)
     for column in () if keep_gaps else chosen:

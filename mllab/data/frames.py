@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Array, Floats
 from mllab.data.column import GAP_MARKS
 from mllab.data.column_roles import ID_NAME
-from mllab.data.columns import MOST_LEVELS
+from mllab.data.columns import MOST_LEVELS, check_named_once
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, as_numbers, default_feature_names, unused_name
 from mllab.errors import InputError
@@ -21,15 +21,20 @@ def dataset(
 ) -> Dataset:
     """`y` holds the answers, or names their column. The features are by default the columns of numbers."""
     if isinstance(X, Dataset):
+        if any(each is not None for each in (y, features, levels)):
+            raise InputError("This data set has its columns chosen already. To choose others, give its .X instead.")
         return X
     if hasattr(X, "columns") or isinstance(X, Mapping):
         columns = {str(name): _cells(X[name]) for name in getattr(X, "columns", X)}
     else:
         array = as_features(X, gaps_allowed=True)
         columns = dict(zip(default_feature_names(array.shape[1]), array.T, strict=True))
-    for name in {*(features or ()), *([y] if isinstance(y, str) else [])} - columns.keys():
-        raise InputError(f"There is no column {name!r}. The columns are {', '.join(columns)}.")
+    features = [] if features is None else [features] if isinstance(features, str) else list(map(str, features))
+    for name in [*features, y] if isinstance(y, str) else features:
+        if name not in columns:
+            raise InputError(f"There is no column {name!r}. The columns are {', '.join(columns)}.")
     answers, target = _answers(y, columns)
+    check_named_once(features, target)
     columns = {name: cells if name in (levels or {}) else _mended(name, cells) for name, cells in columns.items()}
     if len({each.shape for each in (*columns.values(), *([] if answers is None else [answers]))}) > 1:
         raise InputError("The columns of X, and y, must all have one entry for each object.")

@@ -12,6 +12,7 @@ from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.contract.parameters import Settings, Unset, real, whole
 from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve, Oval
 from mllab.data.points import Points
+from mllab.data.seeds import checked_seed
 from mllab.data.wide_generators import WIDE_GENERATORS, Wide
 from mllab.errors import InputError
 from mllab.evaluation.metrics import log_sum_exp, softmax
@@ -193,6 +194,7 @@ class Recipe(Settings):
         if self.generator not in _SOURCES:
             raise InputError(f"There is no generator {self.generator!r}. There are {', '.join(_SOURCES)}.")
         object.__setattr__(self, "task", self.source.task)
+        object.__setattr__(self, "seed", checked_seed(self.seed))
         if isinstance(self.source, Wide) and vars(self)["size"] is Unset:
             object.__setattr__(self, "size", self.source.size)
         super().__post_init__()

@@ -15,7 +15,7 @@ Stamp = tuple[int, int]
 def write_safely(path: Path, content: bytes) -> None:
     """Write beside the file and then replace it, so that a failure leaves the old one whole."""
     target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         # Renaming would pass over the file's own protection.
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):

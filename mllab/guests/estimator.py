@@ -101,6 +101,8 @@ def method_of(estimator: Any) -> Method:
     """The estimator is copied, and refitted by the lab. Its switches and positive numbers get controls."""
     import cloudpickle
 
+    if isinstance(estimator, type):
+        raise InputError(f"{estimator.__name__} is a class. Give an instance of it, such as {estimator.__name__}().")
     tags = estimator.__sklearn_tags__() if hasattr(estimator, "__sklearn_tags__") else None
     task = {"classifier": CLASSIFY, "regressor": REGRESS}.get(getattr(tags, "estimator_type", ""))
     if task is None:

@@ -118,8 +118,6 @@ def _with_data(workspace: Workspace | None, method: Method, rest: dict[str, Any]
     if workspace and old and not named:
         return replace(workspace, experiment=old.with_method(method))
     recipe = replace(old.recipe, **named) if old and old.recipe else Recipe(**named)
-    if type(recipe.seed) is not int or recipe.seed < 0:
-        raise InputError("data_seed must be a whole number from 0.")
     if old and old.recipe and old.method.task == method.task:
         return Workspace(_generated(old.with_method(method), recipe))
     return Workspace(Experiment(recipe.points(), method).generated(recipe))
