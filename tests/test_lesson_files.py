@@ -11,6 +11,7 @@ from mllab.ui.cli import main
 from support import ODD_VALUES, damaged, places_in, served
 
 import mllab
+from mllab.experiment_file import workspace_bytes, workspace_from
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import Examiner
 from mllab.lessons.lesson import LESSONS, lessons, read_lesson, write_lesson
@@ -119,3 +120,9 @@ def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     assert main([str(path)]) == main(["--lesson", "none"]) == 2
     assert "newer mllab" in capsys.readouterr().err
     assert all((LESSONS / f"{each.id}.png").exists() for each in lessons() if not each.is_card)
+
+
+def test_a_scene_without_answers_can_be_saved_after_adding_points():
+    scene = changed(None, {"method": "kmeans", "generator": "three_groups", "size": 20, "add": [[0, 0]]})
+    assert len(scene.experiment.points) == 21
+    assert workspace_from(workspace_bytes(scene), "scene").experiment == scene.experiment

@@ -12,7 +12,7 @@ from mllab.data.classics import CLASSICS
 from mllab.data.column_edits import on_principal_plane, showing, with_features
 from mllab.data.frames import dataset
 from mllab.data.generators import Recipe
-from mllab.data.labels import UNLABELLED, as_numbers
+from mllab.data.labels import as_numbers
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
 from mllab.experiment import Experiment
@@ -24,6 +24,9 @@ from mllab.workspace import SWITCHES, Arrangement, Workspace
 
 SHARES = ("held_out", "share_labelled")
 _VIEW = ("mode", "panels", "enlarged", "window", "picked", "selected", "probe", "study", "choices")
+_EDITS = ("add", "move", "erase", "relabel")
+# A changed generator makes new points, so these come after all settings, however they are written.
+_AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "threshold", "step")
 _MOST_POINTS = 20_000
 
 
@@ -58,34 +61,20 @@ def _changed(workspace: Workspace | None, rest: dict[str, Any]) -> Workspace:
     arrangement = _arranged((workspace and workspace.arrangement) or Arrangement(), rest)
     workspace = _with_data(workspace, _method(workspace, rest), rest)
     experiment = workspace.experiment
-    for name in ("seed", *SHARES):
-        if name in rest:
-            experiment = replace(experiment, **{name: (int if name == "seed" else float)(rest.pop(name))})  # type: ignore[arg-type]
-    late: dict[str, Any] = {
-        name: rest.pop(name)
-        for name in (
-            "add",
-            "move",
-            "erase",
-            "relabel",
-            "columns",
-            "axes",
-            "plane",
-            "compared",
-            "pinned",
-            "threshold",
-            "step",
-        )
-        if name in rest
-    }
+    experiment = replace(
+        experiment,
+        seed=int(rest.pop("seed", experiment.seed)),
+        held_out=float(rest.pop("held_out", experiment.held_out)),
+        share_labelled=float(rest.pop("share_labelled", experiment.share_labelled)),
+    )
+    late = {name: rest.pop(name) for name in _AFTER_SETTINGS if name in rest}
     for name, value in rest.items():
         part, own = owner_of(experiment, name)
         settings = replace(getattr(experiment, part), **{own: value})
         experiment = _generated(experiment, settings) if part == "recipe" else replace(experiment, **{part: settings})
     experiment = _with_run(_with_columns(_with_edits(experiment, late), late), late)
-    return replace(
-        workspace, experiment=experiment, arrangement=checked_arrangement(vars(arrangement), len(experiment.points))
-    )
+    arrangement = checked_arrangement(vars(arrangement), len(experiment.points))
+    return replace(workspace, experiment=experiment, arrangement=arrangement)
 
 
 def _arranged(arrangement: Arrangement, rest: dict[str, Any]) -> Arrangement:
@@ -133,8 +122,12 @@ def _with_edits(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
     """Objects are numbered from 1, as the window shows them."""
     points = experiment.points
 
-    def answer(label: Any) -> float:
-        return (UNLABELLED if label == "" else points.classes.index(label)) if points.classes else float(label)
+    def answer(label: Any = None) -> float:
+        if label == "" or not points.supervised:
+            return points.no_label
+        if label is None:
+            return 0
+        return points.classes.index(label) if points.classes else float(label)
 
     def rows(numbers: Any) -> Any:
         return np.isin(np.arange(len(points)) + 1, numbers)
@@ -146,20 +139,18 @@ def _with_edits(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
     if "erase" in late:
         points = points.without(rows(late["erase"]))
     for x, y, *label in late.get("add", ()):
-        points = points.added(as_numbers([[x, y]], "add"), answer(label[0]) if label else 0)
+        points = points.added(as_numbers([[x, y]], "add"), answer(*label))
     return experiment if points is experiment.points else experiment.with_points(points)
 
 
 def _with_columns(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
     for name, change in (("columns", with_features), ("axes", showing)):
         if name in late:
-            experiment = experiment.with_columns(
-                change(experiment.points, list(dict.fromkeys(late[name])), experiment.seed)
-            )
+            points = change(experiment.points, list(dict.fromkeys(late[name])), experiment.seed)
+            experiment = experiment.with_columns(points)
     if late.get("plane") == "pca":
-        return experiment.with_columns(
-            on_principal_plane(experiment.points, experiment.training, experiment.preparation)
-        )
+        points = on_principal_plane(experiment.points, experiment.training, experiment.preparation)
+        experiment = experiment.with_columns(points)
     return experiment
 
 
@@ -170,9 +161,8 @@ def _with_run(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
             experiment = replace(experiment, **{name: tuple(_method(own, dict(each)) for each in late[name])})  # type: ignore[arg-type]
     if "threshold" in late and experiment.method.task == CLASSIFY:
         label, lead = late["threshold"]
-        experiment = replace(
-            experiment, threshold=Threshold(experiment.points.classes.index(label), as_numbers(lead, "lead").item())
-        )
+        threshold = Threshold(experiment.points.classes.index(label), as_numbers(lead, "lead").item())
+        experiment = replace(experiment, threshold=threshold)
     if "step" in late:
         experiment = replace(experiment, step=None if late["step"] == "end" else int(late["step"]))
     return experiment
