@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from mllab.contract.method import CLASSIFY, CLUSTER, REGRESS, Method
+from mllab.data.column_edits import may_be_classes
 from mllab.data.dataset import Dataset
 from mllab.data.frames import dataset
 from mllab.errors import InputError
 from mllab.guests.estimator import method_of
 from mllab.registry import method as method_named
-
-_FEW_VALUES = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def _likely_task(data: Dataset) -> str:
     known = [value for value in set(data.y.tolist()) if value is not None and value == value]
     if any(isinstance(value, str) for value in known):
         return CLASSIFY
-    return CLASSIFY if len(known) <= _FEW_VALUES and not (np.array(known, dtype=float) % 1).any() else REGRESS
+    return CLASSIFY if may_be_classes(np.array(known, dtype=float)) else REGRESS
 
 
 def show(
@@ -69,7 +68,7 @@ def show(
         process.wait()
         raise InputError(answer.decode("unicode_escape").strip() or "The window could not be opened.")
     interactive = hasattr(sys, "ps1") or sys.flags.interactive or "ipykernel" in sys.modules
-    if not interactive if block is None else block:
+    if block or (block is None and not interactive):
         process.wait()
     return process
 

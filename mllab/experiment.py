@@ -113,8 +113,8 @@ class Experiment:
             names = [f"'{points.feature_names[j]}'" for j in np.flatnonzero(np.isnan(points.X).any(axis=0))]
             where = ", ".join(names) if len(names) < 5 else counted(len(names), "feature")
             rows = f"{gapped:,} of {len(points):,} rows"
-            listed = [str(row + 1) for row in np.flatnonzero(~points.complete)[:3]] + ["…"] * (gapped > 3)
-            where += f" ({'rows' if gapped > 1 else 'row'} {', '.join(listed)})"
+            listed = ", ".join(str(row + 1) for row in np.flatnonzero(~points.complete)[:3])
+            where += f" ({'rows' if gapped > 1 else 'row'} {listed}{', …' if gapped > 3 else ''})"
             dropped = self.preparation.gaps == "drop"
             notes.append(f"Left out {rows} for gaps in {where}." if dropped else f"Kept {rows} with gaps in {where}.")
         if unlabelled := int((~points.eligible & points.complete).sum()):
@@ -150,13 +150,16 @@ class Experiment:
 
     @property
     def contestants(self) -> tuple[Method, ...]:
-        own = self.method
-        firsts = {kind.school: kind for kind in reversed(methods_for(own.task))}
-        schools = (school for school in SCHOOLS if school in firsts)
-        usual = [own if own.school == each else firsts[each](task=own.task) for each in schools]
-        if len(kinds := methods_for(own.task)) <= MOST_COMPARED:
+        if self.compared:
+            return self.compared
+        own, kinds = self.method, methods_for(self.method.task)
+        if len(kinds) <= MOST_COMPARED:
             usual = [own if kind is type(own) else kind(task=own.task) for kind in kinds]
-        return self.compared or tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
+        else:
+            firsts = {kind.school: kind for kind in reversed(kinds)}
+            schools = (school for school in SCHOOLS if school in firsts)
+            usual = [own if own.school == each else firsts[each](task=own.task) for each in schools]
+        return tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
 
     def with_method(self, method: Method) -> "Experiment":
         """It also takes the old one's place among those compared. A moved threshold was the old one's."""
@@ -212,10 +215,12 @@ class Experiment:
 
     def emptied(self) -> "Experiment":
         """With no points, on a plain plane for drawing."""
-        features, y = 1 if self.points.is_curve else 2, np.empty(0) if self.points.supervised else None
-        points = Points.from_arrays(np.empty((0, features)), y, classify=bool(self.points.classes))
-        blank = replace(self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None)
-        return replace(blank, share_labelled=1.0)
+        X = np.empty((0, 1 if self.points.is_curve else 2))
+        y = np.empty(0) if self.points.supervised else None
+        points = Points.from_arrays(X, y, classify=bool(self.points.classes))
+        return replace(
+            self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None, share_labelled=1.0
+        )
 
     def tested_on(self, test: Dataset) -> "Experiment":
         """Training on all the present points, with these as the held-out ones."""
@@ -234,16 +239,17 @@ class Experiment:
         if self.recipe is None or self.recipe.generator != recipe.generator:
             # Leaving out the rows with gaps could leave none.
             kept = replace(kept, gaps=AS_GIVEN.gaps if points.complete.all() else "mean")
-        fresh = replace(self.emptied(), points=points, recipe=recipe, preparation=kept)
-        return replace(fresh, share_labelled=self.share_labelled)
+        return replace(self, points=points, recipe=recipe, edited=False, preparation=kept, threshold=None)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:
     """An experiment on a table's columns, standardised."""
     supervised = method.task in SUPERVISED
-    y = None if not supervised else np.full(len(data.X), None) if data.y is None else data.y
+    y, target = None, ""
+    if supervised:
+        y = np.full(len(data.X), None) if data.y is None else data.y
+        target = data.target_name or unused_name("y", {*data.feature_names, *data.spare})
     points = Points.from_arrays(data.X, y, classify=method.task == CLASSIFY, seed=seed, gaps=True)
-    target = (data.target_name or unused_name("y", {*data.feature_names, *data.spare})) * supervised
     points = replace(points, feature_names=data.feature_names, target_name=target, levels=data.levels, spare=data.spare)
     if not supervised and data.y is not None:
         points = with_spare_answers(points, data.target_name or "y", data.y)

@@ -156,7 +156,9 @@ def _method_to_json(chosen: Method) -> dict[str, Any]:
 def _method_from_json(saved: Any) -> Method:
     if "guest" in saved:
         name, origin = (_typed(saved["guest"][key], str) for key in ("name", "origin"))
-        tasks, settings = (SUPERVISED[SUPERVISED.index(saved["task"])],), _typed(saved["settings"], dict)
+        if saved["task"] not in SUPERVISED:
+            raise ValueError("its own method is for an impossible task")
+        tasks, settings = (saved["task"],), _typed(saved["settings"], dict)
         token = json.dumps(saved, allow_nan=False)
         return kind_of(Absent(name=name, origin=origin, tasks=tasks, settings=settings, token=token))()
     changes = [Change(**change) for change in saved["changes"]]
@@ -164,9 +166,9 @@ def _method_from_json(saved: Any) -> Method:
 
 
 def _source_from_json(saved: Any) -> Source | None:
-    return (
-        None if saved is None else Source(_typed(saved["name"], str), _texts(saved["notes"]), _texts(saved["columns"]))
-    )
+    if saved is None:
+        return None
+    return Source(_typed(saved["name"], str), _texts(saved["notes"]), _texts(saved["columns"]))
 
 
 def checked_arrangement(saved: Any, objects: int) -> Arrangement:
@@ -184,7 +186,7 @@ def checked_arrangement(saved: Any, objects: int) -> Arrangement:
         choices={key: _typed(value, str) for key, value in saved["choices"].items()},
         ghost=tuple(tuple(_numbers(point, 2) for point in line) for line in saved["ghost"]),
     )
-    chosen = (*arrangement.selected, *[arrangement.picked or 0] * (arrangement.picked is not None))
+    chosen = [each for each in (*arrangement.selected, arrangement.picked) if each is not None]
     window, places = arrangement.window or Window(0, 1, 0, 1), len(Arrangement.panels)
     if (
         arrangement.mode not in MODES

@@ -52,4 +52,6 @@ def value_text(value: object) -> str:
 
 def error_text(error: float | None, of_classes: bool) -> str:
     """A share of wrong answers, or a mean squared error."""
-    return "–" if error is None or error != error else percent(error) if of_classes else number(error)
+    if error is None or error != error:
+        return "–"
+    return percent(error) if of_classes else number(error)

@@ -1,5 +1,6 @@
 """Successive halving: try many candidates cheaply, and give more points and folds only to the better ones."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -54,7 +55,7 @@ def leaderboards(bench: Bench, seconds: float) -> Iterator[tuple[float, list[Ent
                     done.append(entry := Entry(method, rung, min(size or len(bench.sample), len(bench.sample)), trial))
                     entries[method] = max(entry, entries.get(method, entry), key=lambda each: each.rung)
                     yield min((perf_counter() - started) / seconds, 1), sorted(entries.values(), key=_standing)
-            field = [each.method for each in sorted(done, key=_standing)[: -(-len(done) // _ONE_KEPT_IN)]]
+            field = [each.method for each in sorted(done, key=_standing)[: math.ceil(len(done) / _ONE_KEPT_IN)]]
         if perf_counter() > started + 0.8 * seconds:
             break
     if not entries:
@@ -90,7 +91,9 @@ def _candidates(defaults: list[Method], bench: Bench, rng: np.random.Generator) 
         method = defaults[rng.choice(len(defaults), p=chances / chances.sum())]
         common = [name for name in sweepable(method) if not method.parameters()[name].rare]
         other = str(rng.choice(common))
-        for name in ([other] if isinstance(method.parameters()[other], Choice) or rng.random() < 0.5 else []) + [None]:
+        varies_other = isinstance(method.parameters()[other], Choice) or rng.random() < 0.5
+        # None stands for the capacity, which always varies.
+        for name in [other, None] if varies_other else [None]:
             rungs = ladder(method, name, bench.sample, count=12)
             method = method.changed(rungs.parameter, rungs.values[rng.integers(len(rungs.values))])
         if method not in seen:

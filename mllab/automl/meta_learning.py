@@ -21,9 +21,8 @@ def describe_problem(bench: Bench) -> Floats:
     """Size, width, number of classes and correlation; then the landmarks' errors, as shares of a constant's."""
     sample, task = bench.sample, bench.experiment.method.task
     trials = (bench.trial(method(id, task=task, **settings), _LANDMARK_SIZE, 3) for id, settings in _LANDMARKS)
-    errors = np.nan_to_num([trial.validation_error / (sample.constant_error or 1) for trial in trials], nan=1.0).clip(
-        0, 1.5
-    )
+    shares = [trial.validation_error / (sample.constant_error or 1) for trial in trials]
+    errors = np.nan_to_num(shares, nan=1.0).clip(0, 1.5)
     varying = sample.X[:_LANDMARK_SIZE, np.ptp(sample.X[:_LANDMARK_SIZE], axis=0) > 0]
     correlation = np.abs(np.triu(np.corrcoef(varying.T), 1)).max() if varying.shape[1] > 1 else 0.0
     sizes = np.log([len(sample), sample.features, sample.outputs])

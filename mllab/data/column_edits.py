@@ -67,19 +67,22 @@ def best_pair(points: Points, training: Bools) -> list[str]:
     return [names[j] for j in judge.best_pair()]
 
 
+def may_be_classes(values: Floats) -> bool:
+    """Whether these distinct numbers are few and whole."""
+    return len(values) <= _FEW_VALUES and not (values % 1).any()
+
+
 def likely_target(points: Points, classify: bool) -> str | None:
     """For another task: the former target; the column with the fewest values, text first; or the last numeric one."""
     pool, former = _without_target(points), points.former_target
     columns = columns_of(pool)
     values = {name: np.unique(column[~np.isnan(column)]) for name, column in columns.items()}
-    few = [
-        name
-        for name, each in values.items()
-        if len(each) > 1 and (name in pool.levels or (len(each) <= _FEW_VALUES and not (each % 1).any()))
-    ]
+    few = [name for name, each in values.items() if len(each) > 1 and (name in pool.levels or may_be_classes(each))]
     if classify:
         return min(few, key=lambda name: (name != former, name not in pool.levels, len(values[name])), default=None)
-    labels = points.target_name if points.classes else former * (former in few)
+    labels = former if former in few else ""
+    if points.classes:
+        labels = points.target_name
     numeric = sorted(
         (name for name in numeric_columns(pool) if name != labels),
         key=lambda name: (name == former, not are_years(values[name])),
@@ -94,9 +97,9 @@ def without_answers(points: Points, seed: int) -> Points:
     pool = _without_target(points)
     former = next((name for name in pool.spare if name not in points.spare), "")
     bare = replace(pool, y=np.full(len(points), np.nan), classes=(), target_name="", former_target=former)
-    return (with_features(bare, [*bare.feature_names, former], seed) if points.is_curve and former else bare).dealt(
-        seed
-    )
+    if points.is_curve and former:
+        bare = with_features(bare, [*bare.feature_names, former], seed)
+    return bare.dealt(seed)
 
 
 def with_spare_answers(points: Points, name: str, answers: Array) -> Points:
@@ -122,7 +125,9 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
         raise InputError(f"Column '{name}' holds text, and regression needs numbers.")
     features = [each for each in points.feature_names if each != name]
     back_to_curve = not classify and name == points.former_target and name in points.feature_names
-    if len(features) < (2 if classify != bool(points.classes) else min(len(points.feature_names), 2 - back_to_curve)):
+    same_task = classify == bool(points.classes)
+    fewest = min(len(points.feature_names), 1 if back_to_curve else 2) if same_task else 2
+    if len(features) < fewest:
         # Another column takes the place of the feature that became the target.
         others = [each for each in reversed(columns) if each not in features and each not in levels]
         features += [each for each in others if each != points.target_name or not points.classes][:1]

@@ -150,8 +150,9 @@ def _dataset(
     if output is not None:
         chosen.append(_as_numbers(table, output) if numeric_target or output.values is not None else _as_text(output))
     kept = np.ones(len(table.lines), bool)
-    for column in () if keep_gaps else chosen:
-        kept &= ~np.isnan(column.values)
+    if not keep_gaps:
+        for column in chosen:
+            kept &= ~np.isnan(column.values)
     notes = (*table.notes, *_note_on_gaps(table, chosen, kept), *(note for column in chosen for note in column.notes))
     X = np.column_stack([column.values[kept] for column in inputs])
     y = None if output is None else _answers(chosen[-1], kept, numeric_target)

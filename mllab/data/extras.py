@@ -36,7 +36,8 @@ class Extras(Settings):
         noise = np.zeros((len(X), self.count))
         # A stream for each column keeps it the same whatever the number of columns or rows.
         streams = [*range(self.noise_features), *range(MOST_EXTRAS, MOST_EXTRAS + self.copies)]
-        for column, stream in enumerate(streams if seed is not None else ()):
-            noise[:, column] = np.random.default_rng([seed or 0, stream]).normal(size=len(X))
+        if seed is not None:
+            for column, stream in enumerate(streams):
+                noise[:, column] = np.random.default_rng([seed, stream]).normal(size=len(X))
         pure, blur = noise[:, : self.noise_features], noise[:, self.noise_features :]
         return np.hstack([X, pure * (spreads.mean() or 1), X[:, originals] + blur * _COPY_NOISE * spreads[originals]])

@@ -64,8 +64,10 @@ def dataset(
 
 def _answers(y: Any, columns: dict[str, Array]) -> tuple[Array | None, str | None]:
     """With their name. If they are one of the columns, that is taken out, so that it cannot be a feature too."""
-    if y is None or isinstance(y, str):
-        return (None, None) if y is None else (columns.pop(y), y)
+    if y is None:
+        return None, None
+    if isinstance(y, str):
+        return columns.pop(y), y
     if len(getattr(y, "columns", ())) == 1:
         y = y[y.columns[0]]
     answers, name = _cells(y), str(getattr(y, "name", None) or "y")

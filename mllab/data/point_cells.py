@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from mllab.data.cells import number_text
 from mllab.data.column import GAP_MARKS, is_number
 from mllab.data.labels import LARGEST_VALUE, MOST_CLASSES, UNLABELLED, Label, folded
 from mllab.data.points import Points
@@ -10,26 +11,23 @@ from mllab.errors import InputError
 
 
 def column_names(points: Points) -> list[str]:
-    return [*points.feature_names, *[points.target_name] * bool(points.target_name), *points.spare]
+    target = [points.target_name] if points.supervised else []
+    return [*points.feature_names, *target, *points.spare]
 
 
 def cell_text(points: Points, row: int, name: str, digits: int = 17) -> str:
     """A gap is empty. With all its digits, a number is in its shortest exact form."""
-    if name in points.feature_names or name in points.spare:
-        value = float(
-            points.spare[name][row] if name in points.spare else points.X[row, points.feature_names.index(name)]
-        )
+    if name in points.spare:
+        value = float(points.spare[name][row])
+    elif name in points.feature_names:
+        value = float(points.X[row, points.feature_names.index(name)])
     elif points.classes:
         return str(points.classes[points.y[row]]) if points.y[row] != UNLABELLED else ""
     else:
         value = float(points.y[row])
-    if math.isnan(value):
-        return ""
-    return (
-        points.levels[name][int(value)]
-        if name in points.levels
-        else repr(float(f"{value:.{digits}g}")).removesuffix(".0")
-    )
+    if name in points.levels and not math.isnan(value):
+        return points.levels[name][int(value)]
+    return number_text(float(f"{value:.{digits}g}"))
 
 
 def with_cell(points: Points, row: int, name: str, text: str) -> Points:
@@ -37,10 +35,8 @@ def with_cell(points: Points, row: int, name: str, text: str) -> Points:
     text = text.strip()
     if name in points.levels:
         code, values = _place_among(text, points.levels[name])
-        points, value = (
-            replace(points, levels={**points.levels, name: tuple(map(str, values))}),
-            math.nan if code < 0 else code,
-        )
+        points = replace(points, levels={**points.levels, name: tuple(map(str, values))})
+        value = math.nan if code == UNLABELLED else code
     elif points.classes and name not in (*points.feature_names, *points.spare):
         value, classes = _place_among(text, points.classes)
         points = replace(points, classes=classes)

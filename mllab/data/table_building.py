@@ -15,6 +15,7 @@ from mllab.data.column import Column, Heading, against_mark, decimal_marks, firs
 from mllab.data.reading import GUESS_ALL, Reading
 from mllab.data.table_limits import check_shape
 from mllab.errors import InputError
+from mllab.words import counted
 
 Progress = Callable[[float], None]
 # The number of a line in the file, and its cells.
@@ -141,7 +142,8 @@ def uniquely_named(headings: Iterable[Heading]) -> list[Heading]:
 
 def list_lines(lines: Sequence[int]) -> str:
     listed = ", ".join(map(str, lines[:MOST_LISTED_LINES]))
-    return f"line{'s' * (len(lines) > 1)} {listed}{', …' * (len(lines) > MOST_LISTED_LINES)}"
+    more = ", …" if len(lines) > MOST_LISTED_LINES else ""
+    return f"{'lines' if len(lines) > 1 else 'line'} {listed}{more}"
 
 
 def declared_width(row: Row, width: int) -> Row:
@@ -149,7 +151,7 @@ def declared_width(row: Row, width: int) -> Row:
     line, cells = row
     if len(cells) < width or "".join(cells[width:]).strip():
         raise InputError(
-            f"Line {line} has {len(cells)} cell{'s' * (len(cells) != 1)}, but the header declares {width}. "
+            f"Line {line} has {counted(len(cells), 'cell')}, but the header declares {width}. "
             "Look for a missing or extra separator."
         )
     return line, cells[:width]

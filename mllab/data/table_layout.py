@@ -14,6 +14,7 @@ from mllab.data.reading import Reading
 from mllab.data.table_building import MOST_LISTED_LINES, Row, Source, Table, batches, build_table, gather, list_lines
 from mllab.data.table_limits import check_shape
 from mllab.errors import InputError
+from mllab.words import counted
 
 SAMPLE_ROWS = 200
 MOST_FOOTER_ROWS = 10
@@ -133,7 +134,7 @@ def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
             cells = _filled(cells)
         if len(cells) < width or any(cells[width:]):
             raise InputError(
-                f"Line {line} has {len(cells)} cell{'s' * (len(cells) > 1)}, but most rows have {width}. "
+                f"Line {line} has {counted(len(cells), 'cell')}, but most rows have {width}. "
                 f"Look for a missing or extra separator, or remove the line if it is not part of the table. {_HINT}"
             )
         fitted.append((line, cells[:width]))

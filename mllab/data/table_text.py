@@ -3,10 +3,10 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, islice, repeat
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mllab.data.column import is_number
 from mllab.data.reading import ENCODINGS, Reading
@@ -24,6 +24,9 @@ class Dialect(NamedTuple):
 
     separator: str
     quote: str = '"'
+
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True, strict=strict)
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
@@ -126,7 +129,7 @@ def split_rows(lines: list[str], dialect: Dialect, first_line: int = 1) -> Itera
 
 def _records(lines: list[str], dialect: Dialect, first_line: int) -> Iterator[Row]:
     ended = map(add, lines, repeat("\n"))
-    reader = csv.reader(ended, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True)
+    reader = dialect.reader(ended)
     size = 1 + _CHARACTERS_IN_A_BATCH // (1 + max(map(len, lines[:200]), default=0))
     done = 0
     while done < len(lines):
@@ -154,11 +157,7 @@ def _starts(records: list[list[str]], lines: list[str], dialect: Dialect, first_
             if len(record) > 1 and all(_is_like_a_row(line, dialect, len(record)) for line in span):
                 raise _unclosed(first_line + at)
             try:
-                next(
-                    csv.reader(
-                        span, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True, strict=True
-                    )
-                )
+                next(dialect.reader(span, strict=True))
             except csv.Error:
                 raise _unclosed(first_line + at) from None
         yield first_line + at

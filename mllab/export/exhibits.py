@@ -35,9 +35,8 @@ def exhibit_named(title: str, workspace: Workspace, sheet: Sheet | None = None, 
     if title.casefold() not in offered:
         titles = [*(each.title for each in studied.values()), *offered.values()]
         raise InputError(f"There is no view {title!r} here. The panels are: {', '.join(titles)}.")
-    return Exhibit(
-        *draw_panels(replace(moment, view=replace(moment.view, panels=(offered[title.casefold()],)))).shown[0]
-    )
+    view = replace(moment.view, panels=(offered[title.casefold()],))
+    return Exhibit(*draw_panels(replace(moment, view=view)).shown[0])
 
 
 def moment_of(workspace: Workspace, run: Run | None = None) -> Moment:

@@ -3,6 +3,7 @@
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, make_dataclass, replace
 from functools import cache
 from typing import Any, ClassVar
@@ -92,14 +93,14 @@ def _rebuilt(blueprint: Blueprint, values: dict[str, Any]) -> Guest:
 def successor(old: Method, kind: type[Method]) -> Method:
     """The method of a file that was loaded anew, with those of the old one's settings that the user had changed."""
     method = kind(task=old.task if old.task in kind.tasks else "")
+    if old.id != kind.id:
+        return method
     usual = {name: parameter.default_for(old.task) for name, parameter in old.parameters().items()}
-    for name, value in old.settings().items() if old.id == kind.id else ():
+    for name, value in old.settings().items():
         if name in kind.parameters() and value != usual.get(name):
-            try:
+            # Its range may have changed, and then the new default stands.
+            with suppress(InputError):
                 method = method.changed(name, value)
-            except InputError:
-                # Its range has changed, so the new default stands.
-                continue
     return method
 
 

@@ -57,7 +57,8 @@ def _class_in(script: Script) -> Any:
     module = sys.modules["mllab_own_method"] = ModuleType("mllab_own_method")
     module.__file__ = str(script.path)
     # As for any script, modules beside it can be imported.
-    sys.path += [folder for folder in [str(script.path.parent)] if folder not in sys.path]
+    if (folder := str(script.path.parent)) not in sys.path:
+        sys.path.append(folder)
     with script.blamed():
         exec(compile(script.text, script.path, "exec"), vars(module))
     own = (each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__)

@@ -117,9 +117,9 @@ def _built(kind: Any, written: Any, name: str) -> Any:
     most = {"saved": _MOST_BYTES, "scenes": _MOST_SCENES}.get(name, _MOST_LETTERS if plain is str else _MOST_ITEMS)
     if plain in (str, list) and len(written) > most:
         raise InputError(f"{name} is longer than the limit of {most:,}.")
-    return (
-        tuple(_built(get_args(kind)[0], each, f"one of the {name}") for each in written) if plain is list else written
-    )
+    if plain is list:
+        return tuple(_built(get_args(kind)[0], each, f"one of the {name}") for each in written)
+    return written
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:

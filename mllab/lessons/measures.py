@@ -85,7 +85,10 @@ class Subject:
 
 def _leading_number(text: str) -> float:
     found = re.search(_NUMBER, text.replace("−", "-"))
-    return float(found[0].replace(",", "").rstrip("%")) / (100 if found[0].endswith("%") else 1) if found else np.nan
+    if not found:
+        return np.nan
+    value = float(found[0].replace(",", "").rstrip("%"))
+    return value / 100 if found[0].endswith("%") else value
 
 
 def _said(subject: Subject, phrase: str, title: str = "") -> float:
@@ -119,6 +122,12 @@ def _true_error(subject: Subject) -> float:
     return subject.population.true_error(Trained(decider, subject.run.classes))
 
 
+def _weight_norm(subject: Subject) -> float:
+    """Without the intercepts, which come first: one, or one a class where there are more than two."""
+    outputs = subject.run.sample.outputs
+    return float(np.linalg.norm(subject.weighted.weights[outputs if outputs > 2 else 1 :]))
+
+
 def _summary(function: Callable[[Floats], Any]) -> Callable[..., Any]:
     return lambda subject, title, name: function(subject.column(title, name))
 
@@ -144,9 +153,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "fails": _fails,
     "criterion": lambda s: s.weighted.criterion(s.weighted.weights[None])[0],
     "weight": lambda s, place: s.weighted.weights[place],
-    "weight_norm": lambda s: np.linalg.norm(
-        s.weighted.weights[s.run.sample.outputs if s.run.sample.outputs > 2 else 1 :]
-    ),
+    "weight_norm": _weight_norm,
     "zero_weights": lambda s: np.sum(s.weighted.weights[s.weighted.free_weights] == 0),
     "first": _summary(lambda column: column[0]),
     "last": _summary(lambda column: column[-1]),

@@ -84,7 +84,8 @@ class Attempt(Errand[Verdict]):
         except InputError as error:
             return Verdict(False, f"Not yet. {error}")
         figures = ", ".join(filter(None, (self._figure(*each) for each in examiner.measured.items())))
-        return Verdict(all(met), ("Solved" if all(met) else "Not yet") + f": {figures}" * bool(figures) + ".")
+        outcome = "Solved" if all(met) else "Not yet"
+        return Verdict(all(met), f"{outcome}: {figures}." if figures else f"{outcome}.")
 
     def _foul(self) -> str:
         start, now, free = self.start, self.workspace.experiment, self.challenge.free

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mllab.data.column import Heading
+from mllab.data.column import Heading, Role
 from mllab.data.reading import Reading
 from mllab.data.table_building import Row, Source, Table, batches, build_table, declared_width, gather
 from mllab.data.table_limits import check_shape, check_unpacked
@@ -63,12 +63,13 @@ def _with_roles(headings: list[Heading], inputs: list[str] | None, outputs: list
         # Weka's convention is the last attribute. If that is numeric, the usual guesses do as well.
         named = [heading.name for heading in headings if heading.name.lower() == "class"]
         outputs = named or [heading.name for heading in headings[-1:] if heading.levels]
-    return [
-        heading._replace(role="target")
-        if heading.name in outputs
-        else heading._replace(role=None if inputs is None or heading.name in inputs else "ignored")
-        for heading in headings
-    ]
+
+    def role(name: str) -> Role:
+        if name in outputs:
+            return "target"
+        return None if inputs is None or name in inputs else "ignored"
+
+    return [heading._replace(role=role(heading.name)) for heading in headings]
 
 
 def _rows(lines: Iterator[tuple[int, str]], headings: list[Heading]) -> Iterator[Row]:

@@ -35,12 +35,11 @@ def read(source: Source, lines: list[str]) -> Table:
         names.pop()
     check_shape(source.name, columns=len(names))
     if _declares(types, flags):
-        first_line, headings = (
-            4,
-            [_heading(*each) for each in zip_longest(names, types, flags, fillvalue="")][: len(names)],
-        )
+        first_line = 4
+        headings = [_heading(*each) for each in zip_longest(names, types, flags, fillvalue="")][: len(names)]
     else:
-        first_line, headings = 2, list(map(_prefixed, names))
+        first_line = 2
+        headings = list(map(_prefixed, names))
     width = len(headings)
     rows = (row for row in split_rows(lines, dialect, first_line) if row[0] >= first_line)
     fitted = (row if len(row[1]) == width else declared_width(row, width) for row in rows)
@@ -63,7 +62,9 @@ def _declares(types: Sequence[str], flags: Sequence[str]) -> bool:
 
 def _heading(name: str, kind: str, flags: str) -> Heading:
     role = next((_ROLES[word] for word in _words(flags) if word in _ROLES), None)
-    return Heading(name, role, None if not kind or kind in _NUMERIC else () if kind in _TYPES else _words(kind))
+    if not kind or kind in _NUMERIC:
+        return Heading(name, role)
+    return Heading(name, role, () if kind in _TYPES else _words(kind))
 
 
 def _prefixed(name: str) -> Heading:

@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import TYPE_CHECKING
 
 from mllab.data.cells import number_text
@@ -46,7 +45,8 @@ def read(source: Source, content: bytes) -> Table:
         except PasswordError:
             raise InputError(f"{source.name} is locked by a password. Save a copy without one.") from None
         except CalamineError as error:
-            check_unpacked(source.name, cells=(MOST_STORED_CELLS + 1) * ("limit exceeded" in str(error)))
+            if "limit exceeded" in str(error):
+                check_unpacked(source.name, cells=MOST_STORED_CELLS + 1)
             raise
         check_shape(source.name, sheet.height - SAMPLE_ROWS, sheet.width)
         grid: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
@@ -110,10 +110,16 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
 
 
 def _extent(places: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    columns = (
-        reduce(lambda number, letter: 26 * number + letter - 64, each, 0) for each in {each for each, _ in places}
-    )
+    columns = map(_column_number, {letters for letters, _ in places})
     return max((int(row) for _, row in places), default=0), max(columns, default=0)
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
 
 
 def _ods_extent(content: bytes) -> tuple[int, int]:
@@ -126,6 +132,8 @@ def _ods_extent(content: bytes) -> tuple[int, int]:
             column += step
             if b"value-type" in tag[2]:
                 rows, columns = max(rows, row), max(columns, column)
+        elif tag[1] == b"-row":
+            row, column = row + step, 0
         else:
-            row, column = row + step if tag[1] else 0, 0
+            row = column = 0
     return rows, columns
