@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.model import Model
 
 
@@ -22,6 +22,11 @@ class Clustering(Unsupervised):
     @abstractmethod
     def clusters(self) -> int: ...
 
+    @property
+    def members(self) -> Ints:
+        """Each training object's cluster. A method that works in turns gives the one that it last assigned."""
+        return np.asarray(self.scores(self.sample.X).argmax(axis=1))
+
 
 class Density(Unsupervised):
     """Its one score is larger for a more typical object."""
@@ -37,7 +42,10 @@ class Density(Unsupervised):
         return self.log_density(X)[:, None]
 
     def costs(self, X: Floats) -> Floats:
-        return -self.log_density(X)
+        return self.costs_of(self.scores(X))
+
+    def costs_of(self, scores: Floats) -> Floats:
+        return -scores[:, 0]
 
 
 class Reduction(Unsupervised):

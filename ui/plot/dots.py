@@ -10,7 +10,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from mllab.arrays import Floats
+from mllab.arrays import Array, Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
 
@@ -21,7 +21,7 @@ from .swarm import Swarm
 if TYPE_CHECKING:
     from .plot import Plot
 
-MOST_SYMBOLS = 20_000
+MOST_SYMBOLS, _MOST_CROSSES_ON_A_SWARM = 20_000, 500
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -75,12 +75,31 @@ def _value_brushes() -> list[QBrush]:
 
 
 class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    looks: Array = np.empty(0)
+    """A number for each dot, equal for those that look the same."""
+
+    def updateSpots(self, dataSet: Array | None = None) -> None:
+        """pyqtgraph would look up each dot's picture in a Python loop, where one dot of each look will do."""
+        if dataSet is not None and len(dataSet):
+            _, examples, kinds = np.unique(self.looks, return_index=True, return_inverse=True)
+            styles = zip(*self._style(["symbol", "size", "pen", "brush"], dataSet[examples]), strict=True)
+            dataSet["sourceRect"] = np.array(self.fragmentAtlas[list(styles)], dataSet["sourceRect"].dtype)[kinds]
+        super().updateSpots(dataSet)
+
+    def _maskAt(self, view: QRectF) -> Array:
+        """The dots worth painting. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
+        centre = view.center()
+        across, down = np.abs(self.data["x"] - centre.x()), np.abs(self.data["y"] - centre.y())
+        return np.asarray((across < view.width()) & (down < view.height()))
+
     @property
     def density(self) -> float:
         return float(self.getViewWidget().devicePixelRatioF())
 
     def paint(self, painter: QPainter, *others: Any) -> None:
         """pyqtgraph stamps small pictures, or in its export mode scales hairline pens that many programs misread."""
+        if not len(self.data):
+            return
         if not is_vector(painter):
             super().paint(painter, *others)
             return
@@ -115,8 +134,12 @@ class DotLayer:
 
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
-        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS
-        if not crowded or len(before) != len(self.shown) or not all(map(_alike, before, self.shown)):
+        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_swarm()
+        if (
+            not (crowded and self._swarm.in_use)
+            or len(before) != len(self.shown)
+            or not all(map(_alike, before, self.shown))
+        ):
             self._swarm.display(self.shown if crowded else ())
         groups = () if crowded else self.shown
         while len(self._items) < len(groups):
@@ -132,6 +155,13 @@ class DotLayer:
             item.update()
         self._drawn, self._frame = groups, frame
 
+    def _would_bury_a_swarm(self) -> bool:
+        """Thousands of crosses, drawn one by one, make a black blot on points that are counted into pixels."""
+        if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_SWARM:
+            return False
+        others = (item for item in self._swarm.scene().items() if item is not self._swarm)
+        return any(isinstance(item, Swarm) and item.in_use for item in others)
+
 
 def _alike(new: Dots, old: Dots) -> bool:
     pairs = zip(vars(new).values(), vars(old).values(), strict=True)
@@ -143,13 +173,15 @@ def _alike(new: Dots, old: Dots) -> bool:
 def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
     symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density * look.scale)
     brushes: QBrush | list[QBrush] = brush
+    shades = np.zeros(len(places), dtype=int) if dots.shades is None else (dots.shades * (VALUE_SHADES - 1)).astype(int)
     if dots.shades is not None:
         pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
-        brushes = [_value_brushes()[shade] for shade in (dots.shades * (VALUE_SHADES - 1)).astype(int).tolist()]
+        brushes = [_value_brushes()[shade] for shade in shades.tolist()]
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
+    item.looks = size * VALUE_SHADES + shades
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
 
 

@@ -23,6 +23,10 @@ class Swarm(QGraphicsItem):
         self._groups: Sequence[Dots] = ()
         self._drawn_for: object = None
 
+    @property
+    def in_use(self) -> bool:
+        return bool(self._groups)
+
     def display(self, groups: Sequence[Dots]) -> None:
         if groups or self._groups:
             self._groups, self._drawn_for = groups, None
@@ -47,7 +51,8 @@ class Swarm(QGraphicsItem):
         """Each pixel takes the mean colour of the dots that cover it, so that no class hides another."""
         cells, paints = [], []
         for dots in self._groups:
-            x, y = self._to_pixels(dots.points).T
+            # NumPy is many times faster down a column whose values are adjacent.
+            x, y = self._to_pixels(np.asfortranarray(dots.points)).T
             inside = (x >= left - 1) & (x < left + width + 1) & (y >= top - 1) & (y < top + height + 1)
             cells.append((y[inside] - top + 1).astype(np.intp) * (width + 2) + (x[inside] - left + 1).astype(np.intp))
             if dots.shades is None:
@@ -58,12 +63,16 @@ class Swarm(QGraphicsItem):
 
         def covering(weights: Array | None) -> Array:
             sums = np.bincount(cell, weights, (width + 2) * (height + 2)).astype(np.float32).reshape(height + 2, -1)
-            return np.asarray(sums[1:-1, :-2] + sums[1:-1, 1:-1] + sums[1:-1, 2:] + sums[:-2, 1:-1] + sums[2:, 1:-1])
+            total = sums[1:-1, :-2] + sums[1:-1, 1:-1]
+            for neighbours in (sums[1:-1, 2:], sums[:-2, 1:-1], sums[2:, 1:-1]):
+                total += neighbours
+            return total
 
         counts = covering(None)
         pixels = np.where(counts > 0, np.uint32(0xFF000000), np.uint32(0))
+        counts = counts.clip(1, np.inf)
         for shift in (16, 8, 0):
-            pixels |= (covering(paint >> shift & 255) / np.maximum(counts, 1)).astype(np.uint32) << shift
+            pixels |= (covering(paint >> shift & 255) / counts).astype(np.uint32) << shift
         return pixels
 
 
