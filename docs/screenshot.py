@@ -1,4 +1,4 @@
-"""Makes the README's screenshot from the real window: `.venv/bin/python docs/screenshot.py`, on a display."""
+"""Makes the guide's screenshot from the real window: `.venv/bin/python docs/screenshot.py`, on a display."""
 
 from pathlib import Path
 

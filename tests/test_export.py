@@ -100,6 +100,7 @@ def test_pdf_and_gif(render, tmp_path):
     assert b"/Font" in pdf
     with Image.open(render(saved, "a.gif", "--view", "canvas")) as animation:
         assert (animation.n_frames, animation.size) == (4, (960, 540))
+        assert animation.convert("RGB").getpixel((2, 2)) == (255, 255, 255)
 
 
 def test_predictions_and_panels_hold_the_exact_numbers(render, tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 from inspection import faults_in
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QCheckBox, QLabel
 
 from mllab.lessons.lesson import lessons, read_lesson
 
@@ -11,7 +11,7 @@ title = "<b>Mine</b>"
 title = "One"
 text = "Plain <img src=x> and **bold**.\\n\\n$$k^2$$"
 setup = { generator = "moons", noise = 0.6, method = "knn", k = 60, panels = ["Confusion", "", ""] }
-controls = ["k", "noise"]
+controls = ["k", "noise", "outliers"]
 question = { ask = "And with one?", options = ["No errors", "Some"], answer = 1, then = { k = 1 } }
 challenge = { ask = "Go back up.", goal = ["k > 8", "train_error > 0"] }
 [[scenes]]
@@ -38,6 +38,14 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     assert page.verdict.text().startswith("Solved")
     user.type(page.controls.form.controls["noise"], 0.5)
     assert "scene's own points" in page.verdict.text()
+    # Here outliers comes to mean the generator's share, and on a table the preparation's switch.
+    user.click(window.tasks["regress"])
+    user.pick(user.lab.source_section.classics, "cars")
+    assert isinstance(page.controls.form.controls["outliers"], QCheckBox)
+    user.click(window.tasks["classify"])
+    user.command("Undo")
+    user.command("Undo")
+    user.command("Undo")
     user.choose_tool("point")
     user.stroke((2, 2))
     user.command("Reveal, or next scene")

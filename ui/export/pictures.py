@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from mllab.errands import Progress
 from mllab.errors import InputError
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.scene.studies.study import Sheet
 from mllab.workspace import Workspace
 
@@ -83,6 +84,17 @@ def frame_steps(first: int, last: int) -> list[int]:
     return [first + int(step) for step in spaced]
 
 
+def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
+    """Then what stands still neither flickers nor is stored again."""
+    some = np.vstack([frames[place] for place in evenly_chosen(len(frames), 5)])
+    palette = Image.fromarray(some).quantize(255, Image.Quantize.MEDIANCUT)
+    # Pillow matches colours to six bits, and would take the nearly white for the paper.
+    colours = np.array(palette.getpalette()).reshape(-1, 3)
+    colours[(colours >= 250).all(axis=1)] = 255
+    palette.putpalette(colours.ravel().tolist())
+    return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+
+
 def _animation(slide: Slide, progress: Progress) -> bytes:
     slide.draw(None, exact=False)
     if not slide.has_timeline:
@@ -93,9 +105,8 @@ def _animation(slide: Slide, progress: Progress) -> bytes:
         slide.draw(step, exact=step == steps[-1])
         image = slide.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
         frame = Image.frombytes("RGBX", image.size().toTuple(), bytes(image.constBits())).convert("RGB")
-        frames.append(
-            frame.resize(slide.size().toTuple(), Image.Resampling.BOX).quantize(method=Image.Quantize.MEDIANCUT)
-        )
+        frames.append(frame.resize(slide.size().toTuple(), Image.Resampling.BOX))
+    frames = _in_one_palette(frames)
     durations = [min(_RUN_MILLISECONDS // len(steps), 700)] * (len(steps) - 1) + [_REST_MILLISECONDS]
     content = io.BytesIO()
     frames[0].save(content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

@@ -65,8 +65,8 @@ class SceneControls(QWidget):
         now = self._document.experiment
         parameters = parameters_for(self._controls, now)
         values = {name: value_of(now, name) for name in parameters}
-        options = [(name, list(getattr(each, "options", ()))) for name, each in parameters.items()]
-        shape = now.method.id, now.method.task, options
+        # A name may come to mean another parameter, as when the data or the method changes.
+        shape = now.method.task, parameters
         if shape != self._shape:
             self._shape = shape
             declared = [(name, Any, declare(parameter)) for name, parameter in parameters.items()]
