@@ -24,7 +24,8 @@ def _ab_test(setting: Setting) -> Progress:
         [stream.errors[period][stream.served_by_b[period] == side] for period in periods] for side in (False, True)
     ]
     first, second = (np.array([each.mean() if each.size else np.nan for each in side]) for side in sides)
-    named: list[Curve] = [("A", "second", first), ("B", "accent", second)]
+    # Generated classes are called A and B too, so the models have neither their bare names nor their colours.
+    named: list[Curve] = [("model A", "terrain", first), ("model B", "fourth", second)]
     errors = curves(np.array([period.mean() for period in periods]), named, "objects served", setting.error_name)
     source = "Fresh objects" if setting.experiment.truth else "The test points"
 
@@ -32,13 +33,17 @@ def _ab_test(setting: Setting) -> Progress:
     difference, reach = np.array([stream.difference(each) for each in seen]).T
     limits = 1.2 * max(abs(difference[-1]) + 3 * reach[-1], abs(held) + held_reach) or 1.0
     level = np.full(len(seen), held)
-    figure = curves(seen, [("stream", "ink", difference), ("hold-out", "third", level)], "objects served", "B − A")
+    named = [("stream", "ink", difference), ("hold-out", "third", level)]
+    figure = curves(seen, named, "objects served", "model B − model A")
     figure = with_marks(
         replace(figure, window=figure.window._replace(bottom=-limits, top=limits)), Line(xy(seen[[0, -1]], 0), "muted")
     )
-    figure = with_band(with_band(figure, seen, level, level * 0 + held_reach, "third"), seen, difference, reach, "ink")
+    figure = with_band(figure, seen, level, np.full(len(seen), held_reach), "third")
+    figure = with_band(figure, seen, difference, reach, "ink")
     text = setting.error_text
-    verdict = "no clear winner" if not abs(difference[-1]) > reach[-1] else "A wins" if difference[-1] > 0 else "B wins"
+    verdict = "no clear winner"
+    if abs(difference[-1]) > reach[-1]:
+        verdict = "model A wins" if difference[-1] > 0 else "model B wins"
     caption = (
         f"Stream {text(difference[-1])} ± {text(reach[-1])}: {verdict}. Hold-out {text(held)} ± {text(held_reach)}"
     )

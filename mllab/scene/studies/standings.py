@@ -22,7 +22,7 @@ from mllab.words import number, percent
 
 def pair_menus(experiment: Experiment) -> list[Menu]:
     names = [(str(place), f"{place + 1}. {method.name}") for place, method in enumerate(experiment.contestants)]
-    return [Menu("a", "A", dict(names)), Menu("b", "B", dict(names[1:] + names[:1]))]
+    return [Menu("a", "Model A", dict(names)), Menu("b", "Model B", dict(names[1:] + names[:1]))]
 
 
 def chosen_pair(setting: Setting) -> list[Trained]:
@@ -38,22 +38,19 @@ def _disagreement(setting: Setting) -> Figure:
         return replace(nothing_to_show("Not available"), caption=str(error))
     xs, ys = raster_for(experiment, window, 180).axes()
     X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
-    first, second, on_points = a.answers(X), b.answers(X), a.errors(points.X, b.answers(points.X)).mean()
+    first, second = a.answers(X), b.answers(X)
+    on_points = a.errors(points.X, b.answers(points.X)).mean()
     marks: list[Mark] = []
     if experiment.points.is_curve:
         lines = [xy(xs, np.clip(each, window.zoomed(9).bottom, window.zoomed(9).top)) for each in (first, second)]
         marks += [Area(np.vstack([lines[0], lines[1][::-1]]), "accent", 0.3), *map(Line, lines)]
     elif points.classes:
-        edges = (
-            np.linspace(window.left, window.right, len(xs) + 1),
-            np.linspace(window.bottom, window.top, len(ys) + 1),
-        )
+        x_edges = np.linspace(window.left, window.right, len(xs) + 1)
+        y_edges = np.linspace(window.bottom, window.top, len(ys) + 1)
         # Each run of differing pixels in a row is one rectangle.
         rows, columns = np.nonzero(np.diff((first != second).reshape(len(ys), -1), axis=1, prepend=False, append=False))
-        low, high = (
-            xy(edges[0][columns[::2]], edges[1][rows[::2]]),
-            xy(edges[0][columns[1::2]], edges[1][rows[::2] + 1]),
-        )
+        low = xy(x_edges[columns[::2]], y_edges[rows[::2]])
+        high = xy(x_edges[columns[1::2]], y_edges[rows[::2] + 1])
         marks.append(Area(rectangles(low, high), "fourth", 0.4, crisp=True))
     else:
         differences = 4 * (second - first).reshape(len(ys), -1) / np.ptp(value_range(experiment.points))
@@ -69,7 +66,7 @@ def _disagreement(setting: Setting) -> Figure:
 
 def _standings(setting: Setting) -> Progress:
     methods, supervised = setting.experiment.contestants, setting.bench.points.supervised
-    disagreement = [Exhibit("Where A and B disagree", _disagreement(setting))] if supervised else []
+    disagreement = [Exhibit("Where the two models disagree", _disagreement(setting))] if supervised else []
     tried: list[Trial] = []
 
     def sheet() -> Sheet:
@@ -90,10 +87,8 @@ def _standings(setting: Setting) -> Progress:
             rows.append((name, "–", trial.trouble, "", "") if trial.trouble else (name, *figures))
         caption = "The same folds for all; ± is a 95% interval of the paired difference"
         caption = caption if supervised else f"By {measure.name}. {caption}"
-        header, handle = (
-            ("Method", "Validation", "Behind the best", "Test", "Fit"),
-            MethodHandle([methods[place] for place in order]),
-        )
+        header = "Method", "Validation", "Behind the best", "Test", "Fit"
+        handle = MethodHandle([methods[place] for place in order])
         return Sheet([Exhibit("Cross-validation", Listing(header, rows, caption, handle=handle), 4), *disagreement])
 
     for method in methods:
@@ -103,7 +98,7 @@ def _standings(setting: Setting) -> Progress:
 
 
 def _menus(experiment: Experiment) -> list[Menu]:
-    return [*pair_menus(experiment) * experiment.points.supervised, FOLDS_MENU]
+    return [*pair_menus(experiment), FOLDS_MENU] if experiment.points.supervised else [FOLDS_MENU]
 
 
 STANDINGS = Study("Standings", _standings, _menus, compares=True, tasks=EVERY_TASK)
