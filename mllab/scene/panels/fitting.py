@@ -1,6 +1,7 @@
 """Panels on how well a model without answers fits, and how that depends on its capacity."""
 
 from dataclasses import replace
+from time import perf_counter
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mllab.contract.figures import Figure, Spots, round_range
 from mllab.contract.marks import Line, Window, xy
 from mllab.contract.parameters import Number
 from mllab.contract.unsupervised import Clustering
+from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, Bench, Trial, best_of
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
 from mllab.evaluation.sweeps import Ladder, ladder
@@ -21,6 +23,7 @@ from mllab.words import number, subscript
 # Each value of the capacity takes two fits. A larger sample is for the complexity study, which shows its progress.
 MOST_REFITTED = 3000
 _RUNGS = 8
+_LONGEST_HOLD_UP = 0.3
 
 
 def silhouette_bars(moment: Moment) -> Figure:
@@ -61,7 +64,12 @@ def _along_capacity(moment: Moment) -> tuple[Setting, Ladder, list[Trial]]:
         last = int(min(max(method.settled(method.capacity, bench.sample) + 2, _RUNGS), parameter.most))
         given = range(max(int(parameter.low), last - 2 * _RUNGS), last + 1)
     rungs = ladder(method, None, bench.sample, _RUNGS + 4, given)
-    trials = [bench.trial(each) for each in rungs.methods(method)]
+    trials, due = [], perf_counter() + _LONGEST_HOLD_UP
+    for each in rungs.methods(method):
+        # The run on the canvas stands still meanwhile. The bench keeps the trials that are done.
+        if not moment.run.timeline.finished and perf_counter() > due:
+            raise InputError("It takes many fits, so it waits for training to end.")
+        trials.append(bench.trial(each))
     best_of(trials)
     worked = {value: trial for value, trial in zip(rungs.values, trials, strict=True) if not trial.trouble}
     setting = Setting(moment.experiment, moment.view, {}, bench, moment.memo)
