@@ -1,12 +1,12 @@
 """What lies behind the points: shaded regions with their boundary, a heat map, or a fitted curve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mllab.arrays import Array, Floats
-from mllab.contract.marks import Area, Ink, Line, Mark, Window, xy
+from mllab.contract.marks import Area, Ink, Line, Mark, Regions, Window, xy
 from mllab.contract.model import Model
 from mllab.contract.protocols import Banded
 from mllab.contract.unsupervised import Clustering, Reduction
@@ -62,6 +62,15 @@ def exact_backdrop(plane: Plane, model: Model, view: View) -> Iterator[Backdrop 
     quick = answers_on_grid(flat, *axes) if has_exact_path else None
     for answers in [quick] if quick and quick.exact else exact_answers(flat, *axes):
         yield None if answers is None else _map(plane, model, raster, answers, view.band, exact=True)
+
+
+def backdrop_marks(backdrop: Backdrop) -> list[Mark]:
+    """For a small figure, so with thin lines."""
+    lines: list[Mark] = [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
+    if backdrop.shades is None:
+        return lines
+    corners = np.array([backdrop.window.low, backdrop.window.high])
+    return [Regions(corners, shades=backdrop.shades, of_values=backdrop.of_values), *lines]
 
 
 def shows_margin_band(model: Model) -> bool:

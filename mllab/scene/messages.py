@@ -44,6 +44,10 @@ class View:
     ghost: Outlines = ()
     card: bool = True
 
+    def picked_among(self, count: int) -> int | None:
+        """The picked object, unless it is gone."""
+        return self.picked if self.picked is not None and self.picked < count else None
+
 
 @dataclass(frozen=True)
 class Request:

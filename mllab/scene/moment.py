@@ -16,7 +16,7 @@ from mllab.evaluation.scoring import Scoring
 from mllab.evaluation.threshold import with_threshold
 from mllab.experiment import Experiment
 from mllab.scene.messages import View
-from mllab.scene.plane import Plane
+from mllab.scene.plane import Plane, hidden_features
 
 Value = TypeVar("Value")
 
@@ -55,7 +55,11 @@ class Moment:
     @cached_property
     def plane(self) -> Plane:
         inks = self.run.classes if self.palette is None else self.palette
-        return self.memo.get("plane", inks.tobytes(), lambda: Plane(self.experiment, self.run.sample, inks))
+        # The map is kept while its plane is, so a pick must not replace a plane that hides nothing.
+        through = self.picked if hidden_features(self.experiment) else None
+        return self.memo.get(
+            "plane", (inks.tobytes(), through), lambda: Plane(self.experiment, self.run.sample, inks, through)
+        )
 
     @cached_property
     def scoring(self) -> Scoring:
@@ -86,8 +90,7 @@ class Moment:
 
     @property
     def picked(self) -> int | None:
-        picked = self.view.picked
-        return picked if picked is not None and picked < len(self.experiment.points) else None
+        return self.view.picked_among(len(self.experiment.points))
 
     @cached_property
     def focus(self) -> Focus:

@@ -71,16 +71,34 @@ def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
     ]
 
 
-class Plane:
-    """The canvas shows a plane of the user's features. Through any others it is a slice."""
+def hidden_features(experiment: Experiment) -> int:
+    """How many the canvas has no axis for."""
+    return max(experiment.points.X.shape[1] - 2, 0) + experiment.extras.count
 
-    def __init__(self, experiment: Experiment, sample: Sample, classes: Ints) -> None:
+
+def slice_features(experiment: Experiment, places: Floats, through: int | None) -> Floats:
+    """All the features, for places on the canvas. Hidden ones are those of the object `through`, or else typical."""
+    if through is None:
+        return experiment.features_at(places)
+    points, own = experiment.points, experiment.seen_points.X[through]
+    real, no_spreads = own[None, : points.X.shape[1]], np.zeros(points.X.shape[1])
+    # The object keeps the noise that its extra features have, while its copies follow their originals.
+    noise = np.nan_to_num(own - experiment.extras.appended(real, no_spreads, None))
+    moved = points.placed(real.repeat(len(places), axis=0), places)
+    return np.asarray(experiment.extras.appended(moved, no_spreads, None) + noise)
+
+
+class Plane:
+    """The canvas shows a plane of the user's features. Through any others it is a slice, at the mean or an object."""
+
+    def __init__(self, experiment: Experiment, sample: Sample, classes: Ints, through: int | None = None) -> None:
         """`classes` has the ink of each of the model's classes or clusters. With none, a cluster's is its number."""
         self.experiment, self.classes, self._sample = experiment, classes, sample
+        self.through = through
         points = experiment.points
         shown = min(points.X.shape[1], 2)
-        self.hidden = points.X.shape[1] + experiment.extras.count - shown
-        self._direct = sample.only_scaled and not (self.hidden or points.coded) and points.lens == Lens()
+        all_shown = not (hidden_features(experiment) or points.coded) and points.lens == Lens()
+        self._direct = sample.only_scaled and all_shown
         self._is_plane = self._direct and shown == 2
         self.is_whole = self._is_plane or (self._direct and sample.is_curve)
         """Whether the canvas is the model's own space, so that its marks can be drawn."""
@@ -103,7 +121,7 @@ class Plane:
         """From places in the units of `scaler` to all the model's features."""
         if self._direct:
             return places[:, : self._sample.features]
-        return self._sample.prepare(self.experiment.features_at(places))
+        return self._sample.prepare(slice_features(self.experiment, places, self.through))
 
     def flattened(self, model: Model) -> Model:
         """The model as a function of the canvas's two coordinates. Of a code, only the first number is left."""

@@ -6,16 +6,17 @@ import numpy as np
 
 from mllab.arrays import Bools
 from mllab.contract.figures import Figure, Spots
-from mllab.contract.marks import Dots, Line, Mark, Regions, Window
+from mllab.contract.marks import Dots, Mark, Window
 from mllab.data.extras import Extras
 from mllab.data.lens import Lens
 from mllab.data.preparation import AS_GIVEN
 from mllab.data.recodings import Subset
 from mllab.data.scaling import Scaler
-from mllab.scene.backdrop import live_backdrop
+from mllab.experiment import Experiment
+from mllab.scene.backdrop import backdrop_marks, live_backdrop
 from mllab.scene.messages import View
 from mllab.scene.moment import Moment
-from mllab.scene.plane import Plane
+from mllab.scene.plane import Plane, hidden_features
 from mllab.scene.point_marks import point_marks
 from mllab.scene.without_answers import memberships
 from mllab.words import counted, number
@@ -64,17 +65,29 @@ def preparation_words(moment: Moment) -> list[str]:
 
 
 def slice_words(moment: Moment) -> list[str]:
-    experiment, points = moment.experiment, moment.experiment.points
-    copies, noise = experiment.extras.copies, experiment.extras.noise_features
-    words = [f"slice: {counted(copies, 'copy', 'copies')} equal to the originals"] * bool(copies)
+    experiment, through = moment.experiment, moment.plane.through
+    if not hidden_features(experiment):
+        return []
+    if through is None:
+        return [*_typical_slice_words(experiment), "pick an object to slice through it"]
+    if experiment.points.lens.directions:
+        return [f"slice: the PCA plane, moved to pass through object {through + 1}"]
+    return [f"slice: {counted(hidden_features(experiment), 'more feature')} as in object {through + 1}"]
+
+
+def _typical_slice_words(experiment: Experiment) -> list[str]:
+    points, copies, noise = experiment.points, experiment.extras.copies, experiment.extras.noise_features
+    words = [f"slice: {counted(copies, 'copy', 'copies')} equal to the originals"] if copies else []
     hidden = [j for j in range(points.X.shape[1]) if j not in points.lens.axes]
-    if points.lens.directions and (hidden or noise):
+    if not (hidden or noise):
+        return words
+    if points.lens.directions:
         return [*words, f"slice: the PCA plane of {counted(len(hidden) + 2 + noise, 'feature')}"]
-    if 0 < len(hidden) <= 3 and not noise:
+    if len(hidden) <= 3 and not noise:
         named = ((points.feature_names[j], experiment.typical[j]) for j in hidden)
         texts = (f"{name} {points.levels[name][int(x)] if name in points.levels else number(x)}" for name, x in named)
         return [*words, f"slice at {', '.join(texts)}"]
-    return words + [f"slice: {counted(len(hidden) + noise, 'more feature')} at the mean"] * bool(hidden or noise)
+    return [*words, f"slice: {counted(len(hidden) + noise, 'more feature')} at the mean"]
 
 
 def prepared_data(moment: Moment) -> Figure:
@@ -93,14 +106,11 @@ def prepared_data(moment: Moment) -> Figure:
     if sample.features <= 2:
         plain = replace(sample, scaler=Scaler.identity(sample.features), recodings=())
         plane, wide = Plane(seen, plain, moment.plane.classes), window.zoomed(1.3) if square else window
-        backdrop = live_backdrop(plane, moment.decider, View(wide, (240, 180), band=False))
-        if backdrop.shades is not None:
-            marks.append(Regions(np.array([wide.low, wide.high]), shades=backdrop.shades, of_values=backdrop.of_values))
-        marks += [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
+        marks += backdrop_marks(live_backdrop(plane, moment.decider, View(wide, (240, 180), band=False)))
         marks += plane.to_canvas(model.marks(window) if plane.is_whole and moment.view.working else ())
     marks += point_marks(seen, moment.view.test_points, size=6, places=places, memberships=memberships(moment))
     x_label, y_label = points.axis_names
-    rest = f"; the first 2 of {sample.features:,} features" * (sample.features > 2)
+    rest = f"; the first 2 of {sample.features:,} features" if sample.features > 2 else ""
     numbers = {"object": objects + 1} | dict(zip(sample.feature_names, moment.run.X[objects].T, strict=True))
     spots = Spots("object", places[objects], objects)
     caption = "As the model sees the points" + rest

@@ -106,4 +106,5 @@ def test_the_slice_follows_the_copies_and_says_so(generator):
     assert [words for words in legend if "slice" in words] == [
         "slice: 4 copies equal to the originals",
         "slice: 3 more features at the mean",
+        "pick an object to slice through it",
     ]

@@ -65,7 +65,7 @@ def _bias_and_variance(setting: Setting) -> Progress:
     fits = setting.memo.get("fits", setting.method, lambda: list(resampled_fits(bench, setting.method, _FITS)))
     maps = setting.memo.get("maps", setting.method, lambda: _maps(setting, fits, decompose(bench, fits)))
     raster = raster_for(experiment, setting.view.window, 90)
-    estimates = np.array([estimates_over(experiment, raster, trained) for trained, _ in fits])
+    estimates = np.array([estimates_over(experiment, raster, trained, setting.picked) for trained, _ in fits])
     overlay = [Line(outline(experiment, raster, each), "fourth", 0.35) for each in estimates]
     overlay.append(Line(outline(experiment, raster, estimates.mean(axis=0)), "fourth", width=3))
 

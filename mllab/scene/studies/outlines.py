@@ -10,13 +10,13 @@ from mllab.experiment import Experiment
 from mllab.scene.backdrop import Raster
 from mllab.scene.contours import boundary, level_lines
 from mllab.scene.decision_map import GridAnswers
-from mllab.scene.plane import value_range
+from mllab.scene.plane import slice_features, value_range
 
 
-def estimates_over(experiment: Experiment, raster: Raster, trained: Trained) -> Floats:
-    """Shape (rows, columns, outputs)."""
+def estimates_over(experiment: Experiment, raster: Raster, trained: Trained, through: int | None = None) -> Floats:
+    """Shape (rows, columns, outputs). What goes on the canvas must pass `through` the same object as its slice."""
     xs, ys = raster.axes()
-    X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
+    X = slice_features(experiment, xy(xs, ys[:, None]).reshape(-1, 2), through)
     return trained.estimates(X, len(experiment.points.classes)).reshape(len(ys), len(xs), -1)
 
 

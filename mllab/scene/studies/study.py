@@ -9,7 +9,7 @@ import numpy as np
 from mllab.arrays import Array, Floats
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Listing, nothing_to_show
-from mllab.contract.marks import Area, Ink, Line, Mark, Regions, xy
+from mllab.contract.marks import Area, Ink, Mark, xy
 from mllab.contract.method import CLUSTER, SUPERVISED, Method
 from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
@@ -17,7 +17,7 @@ from mllab.evaluation.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure,
 from mllab.evaluation.sweeps import Ladder, ladder, sweepable
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment
-from mllab.scene.backdrop import live_backdrop
+from mllab.scene.backdrop import backdrop_marks, live_backdrop
 from mllab.scene.handles import ParameterHandle
 from mllab.scene.likelihood_curves import likelihood_curves
 from mllab.scene.messages import View
@@ -68,6 +68,10 @@ class Setting:
     @property
     def method(self) -> Method:
         return self.experiment.method
+
+    @property
+    def picked(self) -> int | None:
+        return self.view.picked_among(len(self.experiment.points))
 
     @property
     def measure(self) -> Measure:
@@ -194,9 +198,5 @@ def small_points(experiment: Experiment) -> Sequence[Mark]:
 
 def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
     window, plane = home_window(experiment), Plane(experiment, trained.model.sample, trained.classes)
-    backdrop = live_backdrop(plane, trained.model, View(window, (180, 150), band=False))
-    marks: list[Mark] = []
-    if backdrop.shades is not None:
-        marks.append(Regions(np.array([window.low, window.high]), shades=backdrop.shades, of_values=backdrop.of_values))
-    marks += [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
+    marks = backdrop_marks(live_backdrop(plane, trained.model, View(window, (180, 150), band=False)))
     return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=true_ratio(experiment))

@@ -20,9 +20,8 @@ def _validation(setting: Setting) -> Progress:
     trial, places, parts = bench.trial(method), experiment.points.places, bench.parts
     best_of([trial])
     folds, rows = np.arange(len(parts)) + 1.0, [np.flatnonzero(part) for part in parts]
-    picked = setting.view.picked
-    shown = next((fold for fold, part in enumerate(parts) if picked is not None and part[picked]), 0)
-    shown = shown if picked is not None else int(setting.choices["fold"]) % len(parts)
+    folds_of_picked = (fold for fold, part in enumerate(parts) if setting.picked is not None and part[setting.picked])
+    shown = next(folds_of_picked, int(setting.choices["fold"]) % len(parts))
 
     heights = np.array([0, *trial.fold_errors, trial.test_error, trial.train_error])
     bottom, top = round_range(heights[np.isfinite(heights)].min(), heights[np.isfinite(heights)].max())
@@ -57,18 +56,14 @@ def _validation(setting: Setting) -> Progress:
     raster = raster_for(experiment, setting.view.window, 120)
     overlay: list[Mark] = [ring(places[rows[shown]], "second", 17)]
     if experiment.points.supervised:
-        line = outline(experiment, raster, estimates_over(experiment, raster, trained))
+        line = outline(experiment, raster, estimates_over(experiment, raster, trained, setting.picked))
         overlay.insert(0, Line(line, "second", width=2, dashed=True))
     if bench.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(bench.sample) <= _MOST_NUMBERED:
         overlay += [
             Text(places[i, None], text=str(fold + 1), anchor="above") for fold, own in enumerate(rows) for i in own
         ]
-    yield (
-        1.0,
-        lambda: Sheet(
-            [Exhibit("Error of each fold", errors, 3), Exhibit(f"Trained without fold {shown + 1}", picture)], overlay
-        ),
-    )
+    exhibits = [Exhibit("Error of each fold", errors, 3), Exhibit(f"Trained without fold {shown + 1}", picture)]
+    yield 1.0, lambda: Sheet(exhibits, overlay)
 
 
 def _validation_menus(experiment: Experiment) -> list[Menu]:
