@@ -127,9 +127,10 @@ def main() -> None:
             if isinstance(request, Request):
                 compiler.start()
         # A gap between two events of a drag is no time for chores.
-        for _ in chores if isinstance(request, Request) and not inbox.has_request(_REST) else ():
-            if inbox.has_request(0.01):
-                break
+        if isinstance(request, Request) and not inbox.has_request(_REST):
+            for _ in chores:
+                if inbox.has_request(0.01):
+                    break
 
 
 if __name__ == "__main__":

@@ -108,7 +108,9 @@ class Preparation(Settings):
         return replace(sample, unlabelled=sample.prepare(raw.unlabelled))
 
     def _without_outliers(self, sample: Sample, numeric: list[int]) -> Sample:
-        columns = [sample.X[:, j] for j in numeric] + [sample.y] * (sample.supervised and not sample.classes)
+        columns = [sample.X[:, j] for j in numeric]
+        if sample.supervised and not sample.classes:
+            columns.append(sample.y)
         kept = np.ones(len(sample), dtype=bool)
         for column in (each for each in columns if not np.isnan(each).all()):
             low, high = np.nanquantile(column, [0.25, 0.75])

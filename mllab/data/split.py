@@ -6,20 +6,26 @@ adding a point, or moving the share, never reshuffles the others.
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats
+from mllab.arrays import Array, Bools, Floats, Ints
 
 # Keeps the split independent of whatever else the same seed draws.
 _OWN_STREAM = 7919
 _GOLDEN_SECTION = (5**0.5 - 1) / 2
 
 
+def _ranks_and_sizes(sorted_groups: Array) -> tuple[Ints, Ints]:
+    """Each member's place in its group, and that group's size."""
+    _, firsts, sizes = np.unique(sorted_groups, return_index=True, return_counts=True)
+    return np.arange(len(sorted_groups)) - np.repeat(firsts, sizes), np.repeat(sizes, sizes)
+
+
 def stratified_tickets(groups: Array, seed: int) -> Floats:
     """Tickets evenly spaced within each group, dealt at random. A group of one gets ½."""
     shuffled = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(groups))
     order = shuffled[np.argsort(groups[shuffled], kind="stable")]
-    _, firsts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    ranks, sizes = _ranks_and_sizes(groups[order])
     tickets = np.empty(len(groups))
-    tickets[order] = (np.arange(len(groups)) - np.repeat(firsts, sizes) + 0.5) / np.repeat(sizes, sizes)
+    tickets[order] = (ranks + 0.5) / sizes
     return tickets
 
 
@@ -39,9 +45,9 @@ def keeping_labels(groups: Array, tickets: Floats, share: float) -> Bools:
     # Equal tickets must not go by the rows' order, in which a table may be sorted.
     luck = np.random.default_rng(_OWN_STREAM).permutation(len(groups))
     order = np.lexsort((luck, -tickets, groups))
-    _, firsts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
-    ranks = np.arange(len(groups)) - np.repeat(firsts, sizes)
-    turns = np.where(ranks > 0, (ranks + 0.5) / np.repeat(sizes, sizes), 0)
+    ranks, sizes = _ranks_and_sizes(groups[order])
+    turns = np.where(ranks > 0, (ranks + 0.5) / sizes, 0)
+    count = max(round(share * len(groups)), int(np.count_nonzero(ranks == 0)))
     kept = np.zeros(len(groups), dtype=bool)
-    kept[order[np.argsort(turns, kind="stable")[: max(round(share * len(groups)), len(sizes))]]] = True
+    kept[order[np.argsort(turns, kind="stable")[:count]]] = True
     return kept

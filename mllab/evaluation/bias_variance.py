@@ -66,11 +66,8 @@ def decompose(bench: Bench, fits: list[tuple[Trained, Floats]]) -> Decomposition
         judged = weights.sum(axis=0) > 1
         if not judged.any():
             raise InputError("The bootstrap needs more training points. Add some.")
-        X, y, weights = (
-            bench.points.X[bench.training][judged],
-            bench.points.y[bench.training][judged],
-            weights[:, judged],
-        )
+        rows = np.flatnonzero(bench.training)[judged]
+        X, y, weights = bench.points.X[rows], bench.points.y[rows], weights[:, judged]
     actual = np.eye(classes)[y] if classes else y[:, None]
     estimates, shares = np.array([trained.estimates(X, classes) for trained, _ in fits]), weights / weights.sum(axis=0)
     mean = np.einsum("fi,fik->ik", shares, estimates)

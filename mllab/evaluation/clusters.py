@@ -36,7 +36,9 @@ def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[],
 
 
 def silhouette_notes(sample: Sample) -> list[str]:
-    return [f"Silhouettes are measured against {MOST_PEERS:,} random training points."] * (len(sample) > MOST_PEERS)
+    if len(sample) <= MOST_PEERS:
+        return []
+    return [f"Silhouettes are measured against {MOST_PEERS:,} random training points."]
 
 
 def _overlaps(first: Array, second: Array, size: int) -> Ints:

@@ -61,10 +61,8 @@ class Run:
         `own` are the model's scores for `X`, if they are at hand.
         """
         points, decider = self.experiment.points, with_threshold(model, self.classes, threshold)
-        scores, trained = (
-            model.scores_or_prior(model.scores(self.X) if own is None else own),
-            Trained(model, self.classes),
-        )
+        scores = model.scores_or_prior(model.scores(self.X) if own is None else own)
+        trained = Trained(model, self.classes)
         answers = trained.answers_from(scores if decider is model else decider.scores_or_prior(decider.scores(self.X)))
         all_margins, losses = np.full((2, len(points)), np.nan)
         scored, y, measure = scores[self.scored], self.scored_y, measure_of(model)

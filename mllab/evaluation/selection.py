@@ -78,7 +78,10 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
     best, tried = rungs.values[best_of(trials)], list(zip(rungs.values, trials, strict=True))
     worked, no_best = [trial.own or trial for trial in trials if not trial.trouble], why_no_best(trials)
     notes = [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble]
-    notes += silhouette_notes(bench.sample) * (method.task == CLUSTER)
+    if no_best:
+        notes.insert(0, f"No value is called the best. {no_best}")
+    if method.task == CLUSTER:
+        notes += silhouette_notes(bench.sample)
     assert worked[0].measure
     return Sweep(
         rungs.parameter,
@@ -88,7 +91,7 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
         [trial.spread for trial in worked],
         [_known(trial.test_error) for trial in worked],
         None if no_best else best,
-        [*[f"No value is called the best. {no_best}"] * bool(no_best), *notes],
+        notes,
         worked[0].measure.name,
         [1 - trial.validation_error for trial in trials if trial.own] or None,
     )

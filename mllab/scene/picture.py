@@ -7,7 +7,7 @@ from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.parameters import AUTO
 from mllab.contract.protocols import Adjustable, Banded, Composite, Grip, Weighting
-from mllab.contract.unsupervised import Unsupervised
+from mllab.contract.unsupervised import Clustering, Unsupervised
 from mllab.evaluation.measures import measure_of
 from mllab.evaluation.metrics import winners_and_leads
 from mllab.evaluation.population import Population
@@ -32,7 +32,7 @@ def picture(moment: Moment, backdrop: Backdrop, assessed: bool = True) -> Pictur
     marks = [*plane.to_canvas(working), *preparation_marks(moment)]
     marks += [*_error_marks(moment), *_picked_label(moment)] if assessed else []
     marks += _truth_marks(moment) if view.truth else []
-    alone = ["The map shows it alone; the errors above are of all together."] * (moment.member is not None)
+    alone = ["The map shows it alone; the errors above are of all together."] if moment.member else []
     boxable = isinstance(model, Adjustable) and model.takes_a_box and plane.is_whole and view.working
     return Picture(
         backdrop,
@@ -40,7 +40,7 @@ def picture(moment: Moment, backdrop: Backdrop, assessed: bool = True) -> Pictur
         marks=marks,
         sizes=None if moment.member else _sizes(moment),
         callout=[*explanation.lines, *alone],
-        legend=_legend(moment, backdrop) + ["errors: still being counted"] * (not assessed),
+        legend=_legend(moment, backdrop) + ([] if assessed else ["errors: still being counted"]),
         train_error=moment.assessment.train_error if assessed else None,
         test_error=moment.assessment.test_error if assessed else None,
         measure=measure_of(model),
@@ -132,14 +132,8 @@ def _error_marks(moment: Moment) -> list[Mark]:
     if not points.supervised:
         return without_answers.reconstruction_marks(moment)
     if points.classes:
-        return [
-            Dots(
-                moment.plane.places.compress(moment.assessment.wrong & shown, axis=0),
-                "ink",
-                size=12 if len(points) < 1500 and moment.view.card else 7,
-                shape="cross",
-            )
-        ]
+        wrong = moment.plane.places.compress(moment.assessment.wrong & shown, axis=0)
+        return [Dots(wrong, "ink", size=12 if len(points) < 1500 and moment.view.card else 7, shape="cross")]
     if not points.is_curve or shown.sum() > _MOST_STICKS:
         return []
     places = moment.plane.places[shown]
@@ -150,14 +144,16 @@ def _picked_label(moment: Moment) -> list[Mark]:
     picked, result, points = moment.picked, moment.assessment, moment.experiment.points
     if picked is None or moment.view.probe is not None:
         return []
-    text = f"object {picked + 1}" + " · test" * bool(moment.run.testing[picked])
-    if moment.run.scored[picked] and not points.supervised:
-        cluster = without_answers.memberships(moment) and f" · cluster {without_answers.clusters_of(moment)[picked]}"
-        text += f"{cluster or ''} · loss {number(result.losses[picked])}"
-    elif moment.run.scored[picked]:
-        kind = "margin" if points.classes else "residual"
-        text += f" · {kind} {number(result.margins[picked])} · loss {number(result.losses[picked])}"
-    return [Text(moment.plane.places[picked, None], text=text, anchor="right", boxed=True)]
+    facts = [f"object {picked + 1}"]
+    if moment.run.testing[picked]:
+        facts.append("test")
+    if moment.run.scored[picked]:
+        if points.supervised:
+            facts.append(f"{'margin' if points.classes else 'residual'} {number(result.margins[picked])}")
+        elif isinstance(moment.model, Clustering):
+            facts.append(f"cluster {without_answers.clusters_of(moment)[picked]}")
+        facts.append(f"loss {number(result.losses[picked])}")
+    return [Text(moment.plane.places[picked, None], text=" · ".join(facts), anchor="right", boxed=True)]
 
 
 def _sizes(moment: Moment) -> Floats | None:
@@ -174,7 +170,9 @@ def _sizes(moment: Moment) -> Floats | None:
 def _legend(moment: Moment, backdrop: Backdrop) -> list[str]:
     model, view, sample = moment.mapped, moment.view, moment.run.sample
     curve = moment.experiment.points.is_curve
-    words = [*slice_words(moment), *preparation_words(moment), *["shade: confidence"] * bool(sample.classes)]
+    words = [*slice_words(moment), *preparation_words(moment)]
+    if sample.classes:
+        words.append("shade: confidence")
     words += without_answers.legend_words(moment)
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")

@@ -16,10 +16,11 @@ def statement(experiment: Experiment, sample: Sample | None = None) -> Statement
     y = points.y[experiment.training if sample is None else sample.rows]
     features = points.X.shape[1] + experiment.extras.count if sample is None else sample.features
     classes = np.count_nonzero(np.bincount(y)) if points.classes else 0
-    answers = counted(int(classes), "class", "classes") if points.classes else "real values"
-    answers = answers if points.supervised else "no answers"
+    answers = "real values" if points.supervised else "no answers"
+    if points.classes:
+        answers = counted(int(classes), "class", "classes")
     if unlabelled := np.count_nonzero(experiment.answerable & ~experiment.usable):
-        answers += f"; {unlabelled:,} unlabelled" + ", not used" * (not experiment.method.uses_unlabelled)
+        answers += f"; {unlabelled:,} unlabelled" + ("" if experiment.method.uses_unlabelled else ", not used")
     given = f"ℓ = {counted(len(y), 'object')}, {counted(features, 'feature')}, {answers}"
     card = experiment.method.card(max(int(classes), 2) if points.classes else 0)
     return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)

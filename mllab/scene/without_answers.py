@@ -38,9 +38,8 @@ def verdict(model: Unsupervised, spot: Floats) -> str:
     if not model.has_density:
         return f"the score is {number(scores[0])}, which is {'outside' if scores[0] < 0 else 'inside'} the region"
     with np.errstate(over="ignore"):
-        return f"the density is {number(np.exp(scores[0]))}" + f", so ln p = {number(scores[0])}" * bool(
-            scores[0] > -np.inf
-        )
+        density = f"the density is {number(np.exp(scores[0]))}"
+    return f"{density}, so ln p = {number(scores[0])}" if scores[0] > -np.inf else density
 
 
 def _shows_reconstructions(moment: Moment) -> bool:
@@ -65,4 +64,4 @@ def legend_words(moment: Moment) -> list[str]:
         return [f"blue lines hold {shares}% of training points" if moment.plane.is_whole else "lines: equal density"]
     if _shows_reconstructions(moment):
         return ["orange: reconstructions"]
-    return ["reconstructions are not drawn"] * (isinstance(model, Reduction) and moment.view.errors)
+    return ["reconstructions are not drawn"] if isinstance(model, Reduction) and moment.view.errors else []

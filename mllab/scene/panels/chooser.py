@@ -77,9 +77,8 @@ def draw_panels(moment: Moment) -> Panels:
     # Where the user has made no choice that applies, the middle panel is the same for every model.
     middle = next((title for title in ("Margins", "Residuals", "Silhouette", "Codes") if title in offered), "")
     usual = ("Elbow" if "Elbow" in offered else "Loss", middle, moment.model.featured_panel)
-    wanted = [
-        own if own in offered else title * (title not in chosen) for own, title in zip(chosen, usual, strict=False)
-    ]
+    defaults = ("" if title in chosen else title for title in usual)
+    wanted = [own if own in offered else default for own, default in zip(chosen, defaults, strict=False)]
     spare = (title for title in offered if title not in wanted)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in wanted]
     return Panels(list(offered), [(title, _drawn(offered[title], moment)) for title in titles])

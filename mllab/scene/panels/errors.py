@@ -95,10 +95,8 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
         raise InputError("This curve needs labelled objects of two classes. Add some of another.")
     names = ("recall", "precision") if precision else ("false positive rate", "true positive rate")
     caption = f"{'Average precision' if precision else 'AUC'} of {points.classes[label]}; drag the threshold"
-    spots, handle = (
-        Spots("object", np.concatenate(places), np.concatenate(numbers)),
-        ThresholdHandle(label, curve, cuts.thresholds),
-    )
+    spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
+    handle = ThresholdHandle(label, curve, cuts.thresholds)
     at_own_lead = {"lead": leads[spots.numbers], names[0]: spots.points[:, 0], names[1]: spots.points[:, 1]}
     columns = by_object(moment, spots.numbers, at_own_lead)
     return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, handle=handle, numbers=columns)
@@ -113,12 +111,8 @@ def precision_and_recall(moment: Moment) -> Figure:
 
 
 def calibration_curve(moment: Moment) -> Figure:
-    points, label, trained = (
-        moment.experiment.seen_points,
-        _class_in_focus(moment),
-        Trained(moment.model, moment.run.classes),
-    )
-    chances = trained.estimates(points.X, len(points.classes))[:, label]
+    points, label = moment.experiment.seen_points, _class_in_focus(moment)
+    chances = Trained(moment.model, moment.run.classes).estimates(points.X, len(points.classes))[:, label]
     marks: list[Mark] = [Line(xy([0, 1], [0, 1]), "faint")]
     parts, places = _parts(moment, points.labelled), []
     for _, ink, objects in parts:

@@ -22,8 +22,8 @@ from mllab.scene.moment import Moment
 from mllab.words import number
 
 PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
-# The surface reaches past the figure, whose shape is known only roughly.
 _MOST_NUMBERED = 20
+# The surface reaches past the figure, whose shape is known only roughly.
 _OVERHANG = 1.12
 _LEVELS, _FINER, _MOST_PATH_POINTS = 10, 4, 3000
 
@@ -123,10 +123,8 @@ def _optimiser_name(method: Method) -> str:
 def _surface(
     moment: Moment, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
 ) -> Surface:
-    axes, paths = (
-        list(last.weight_axes or ()),
-        [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))],
-    )
+    axes = list(last.weight_axes or ())
+    paths = [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))]
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
     window = moment.view.weight_window or _framing(
         anchor[axes], [path[:, axes] for path in paths], moment.view.panel_aspect
@@ -212,7 +210,8 @@ def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mar
     tangled = np.hypot(*np.diff(points, axis=0).T).sum() > 12 * surface.window.size.max()
     marks: list[Mark] = [Line(points, ink, 0.25 if tangled else 1.0, width=1.6 if len(points) < 200 else 1)]
     marks += [Line(points[-12:], ink, width=1.4), Dots(points[:1], ink, size=7, filled=False)]
-    return [*marks, Dots(points[: len(points) * (len(points) <= 40)], ink, size=4), Dots(points[-1:], head, size=9)]
+    dotted = points if len(points) <= 40 else points[:0]
+    return [*marks, Dots(dotted, ink, size=4), Dots(points[-1:], head, size=9)]
 
 
 def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:

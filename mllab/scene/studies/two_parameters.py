@@ -43,22 +43,12 @@ def _two_menus(experiment: Experiment) -> list[Menu]:
 def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats, unfair: bool) -> Figure:
     marks: list[Mark] = []
     known, shares = errors[np.isfinite(errors)], setting.measure.is_share
+    digits = 3 if setting.measure == LIKELIHOOD_LOSS else 2
     for row, column in np.argwhere(np.isfinite(errors)):
         centre, error = xy(column, row), errors[row, column]
-        marks.append(
-            Area(
-                rectangles(centre - 0.49, centre + 0.49),
-                "terrain",
-                0.04 + 0.6 * float(np.mean(known < error)),
-                crisp=True,
-            )
-        )
-        marks.append(
-            Text(
-                centre,
-                text=f"{100 * error:.0f}" if shares else number(error, 3 if setting.measure == LIKELIHOOD_LOSS else 2),
-            )
-        )
+        opacity = 0.04 + 0.6 * float(np.mean(known < error))
+        marks.append(Area(rectangles(centre - 0.49, centre + 0.49), "terrain", opacity, crisp=True))
+        marks.append(Text(centre, text=f"{100 * error:.0f}" if shares else number(error, digits)))
     now = [rungs.place_of(setting.value_of(rungs.parameter)) for rungs in ladders]
     if now[0] is not None and now[1] is not None:
         cell = xy(now[0], now[1]).round()
