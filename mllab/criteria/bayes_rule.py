@@ -12,7 +12,8 @@ from mllab.contract.figures import Explanation
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
 from mllab.contract.marks import Window
 from mllab.contract.parameters import LOSS, choice, real
-from mllab.contract.protocols import Gridded, Probabilistic
+from mllab.contract.protocols import Gridded
+from mllab.criteria.scoring import LogOdds
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import log_loss, log_sum_exp, softmax
 from mllab.words import number, percent
@@ -59,7 +60,7 @@ class BayesSettings(GenerativeSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class BayesClassifier(GenerativeModel, Probabilistic, Gridded):
+class BayesClassifier(GenerativeModel, LogOdds, Gridded):
     stakes: Stakes = field(kw_only=True)
 
     continuous = True
@@ -85,9 +86,6 @@ class BayesClassifier(GenerativeModel, Probabilistic, Gridded):
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         return log_loss(scores - self.stakes.log_costs, y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     def reckoning(self, x: Floats, heading: str, densities: Sequence[Floats], more: bool = False) -> list[str]:
         """Bayes' formula at x for the likeliest classes. Each of `densities` has a factor for every class."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.losses import EXPONENTIAL, HINGE, LOGISTIC, QUADRATIC, SIGMOID, SQUARED, loss_term
+from mllab.criteria.losses import EXPONENTIAL, HINGE, LOGISTIC, QUADRATIC, SIGMOID, SQUARED
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk
 
 # Where a loss falls for ever, a step of the outputs must end somewhere.
@@ -28,14 +28,8 @@ class Standing:
 
     def __init__(self, risk: Risk, outputs: Floats, y: Array) -> None:
         self._risk, self._outputs, self._y = risk, outputs, y
-        if risk.form in (RESIDUAL, BINARY):
-            # With one output, whole arrays are several times faster than the loop over objects.
-            arguments = risk.arguments(outputs, y)[:, None]
-            slopes, self._curvatures = (loss_term(risk.loss, arguments, order, risk.shape, 0.0) for order in (1, 2))
-            slopes = slopes * (2.0 * y[:, None] - 1) if risk.form == BINARY else slopes
-        else:
-            slopes, hessians = risk.derivatives(outputs, y)
-            self._curvatures = hessians.diagonal(axis1=1, axis2=2)
+        slopes, hessians = risk.derivatives(outputs, y)
+        self._curvatures = hessians.diagonal(axis1=1, axis2=2)
         self.residuals: Floats = -slopes
 
     def leaf_steps(self, weights: Floats, leaves: Ints, count: int) -> Floats:

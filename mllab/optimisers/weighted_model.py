@@ -7,25 +7,24 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Floats, Ints
 from mllab.contract.marks import Mark, Window, ring
-from mllab.contract.protocols import Banded, Parametric, Probabilistic, Rewindable, Staged, Surrogate, Tube
+from mllab.contract.protocols import Banded, Parametric, Rewindable, Staged, Tube
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.losses import EPSILON, LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.losses import EPSILON
 from mllab.criteria.regularisers import L0
-from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk, as_outputs, as_scores
-from mllab.evaluation.metrics import evenly_chosen, softmax
+from mllab.criteria.risk import RESIDUAL, Risk, as_scores
+from mllab.criteria.scoring import ChosenLoss
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
 from mllab.optimisers.newton import needs_rounding
 from mllab.optimisers.problem import FROZEN, Problem
 from mllab.words import counted, number, vector
 
-_LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
-
 
 @dataclass(frozen=True, eq=False)
-class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surrogate):
+class WeightedModel(Parametric, Rewindable, Staged, Banded, ChosenLoss):
     problem: Problem
     trail: Trail
 
@@ -58,27 +57,6 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, Probabilistic, Surro
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self.risk.loss == LOGISTIC and self.risk.form in (BINARY, SOFTMAX)
-
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    @property
-    def loss_name(self) -> str:
-        return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
-
-    @property
-    def loss_curve(self) -> tuple[int, float] | None:
-        return self.risk.loss, self.risk.shape
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return self.risk.losses(as_outputs(scores), y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     def tube(self, X: Floats) -> Tube | None:
         return Tube("ϵ-tube", -self.risk.shape, self.risk.shape) if self.risk.loss == EPSILON else None

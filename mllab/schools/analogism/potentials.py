@@ -16,8 +16,9 @@ from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, switch, whole
 from mllab.contract.protocols import Gridded, Rewindable
 from mllab.criteria.kernels import RADIAL, WINDOW_KERNELS, Kernel, WindowKernel, in_blocks, squared_distances
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, margins, threshold_losses
+from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.scene.contours import level_lines
 from mllab.schools.analogism.parzen import typical_spacing
 from mllab.words import counted, number
@@ -96,14 +97,13 @@ class Correction(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class FieldModel(Rewindable, Gridded):
+class FieldModel(Rewindable, Gridded, ThresholdLoss):
     method: Potentials
     h: float
     history: list[Correction]
     """Of the whole run. A step beyond it is the return to the best charges."""
 
     continuous = True
-    loss_name = "threshold loss"
 
     @cached_property
     def _made(self) -> int:
@@ -134,9 +134,6 @@ class FieldModel(Rewindable, Gridded):
         field = Kernel(RADIAL, 0.5 / self.h**2).on_grid(*self._sources, xs, ys)
         np.copyto(field, np.nan, where=field.sum(axis=0) < _FAINTEST)
         return field
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
 
     def confidence(self, lead: Array) -> Array:
         return np.tanh(lead)

@@ -16,8 +16,9 @@ from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import real, whole
 from mllab.contract.protocols import Rewindable
 from mllab.criteria.kernels import in_blocks, squared_distances
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import margins, threshold_losses
+from mllab.evaluation.metrics import margins
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.words import counted, number, percent
 
@@ -121,7 +122,7 @@ class Selection(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PrototypeModel(Rewindable):
+class PrototypeModel(Rewindable, ThresholdLoss):
     method: Prototypes
     typicality: Floats
     """Each object's margin among its neighbours."""
@@ -130,7 +131,6 @@ class PrototypeModel(Rewindable):
     """Of the whole run, of which this model has the first `step`."""
 
     continuous = True
-    loss_name = "threshold loss"
 
     @cached_property
     def prototypes(self) -> Ints:
@@ -147,9 +147,6 @@ class PrototypeModel(Rewindable):
             return _shares(np.sqrt(nearest).T)
 
         return in_blocks(shares, X, self.step)
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
 
     def confidence(self, lead: Array) -> Array:
         return np.sqrt(lead)

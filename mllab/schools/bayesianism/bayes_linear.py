@@ -11,26 +11,26 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
+from mllab.contract.boundaries import grid_boundary
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
 from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ring, straight_line, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Banded, Probabilistic, Rewindable, Staged, Tube, Weighting
+from mllab.contract.protocols import Banded, Rewindable, Staged, Tube, Weighting
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.losses import LN2, LOGISTIC
+from mllab.criteria.losses import LN2
 from mllab.criteria.normals import Normals
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_scores, output_count
+from mllab.criteria.risk import as_scores, logistic_risk, output_count
+from mllab.criteria.scoring import LogLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.evaluation.metrics import log_loss, softmax, winners_and_leads
+from mllab.evaluation.metrics import softmax
 from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import Problem
-from mllab.scene.contours import boundary
-from mllab.scene.decision_map import GridAnswers
 from mllab.words import number, percent, subscript, weighted_sum
 
 _PRIORS_TRIED = np.geomspace(0.03, 300, 17)
@@ -62,7 +62,7 @@ class Evidence:
             return Belief(np.zeros(count), prior * np.eye(count), 0.0)
         F, y = self.design[:seen], self.y[:seen]
         if self.classes:
-            risk, tau = Risk(LOGISTIC, SOFTMAX if self.classes > 2 else BINARY), 1 / (2 * prior**2 * seen * LN2)
+            risk, tau = logistic_risk(self.classes), 1 / (2 * prior**2 * seen * LN2)
             # The constant term is a column of the design, so that it has a prior too.
             problem = Problem(F, y, risk, (F.shape[1], self.outputs), L2, tau, intercept=False)
             newton, start = (
@@ -178,7 +178,7 @@ def _design(features: FeatureMap, X: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
+class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
     features: FeatureMap
     target_scaler: Scaler
     order: Ints
@@ -232,19 +232,6 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
         design, (steps, beliefs) = _design(self.features, X), zip(*self._history(min(most, 12)), strict=True)
         return np.array(steps), np.array([self._scores(belief, design) for belief in beliefs])
 
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    @property
-    def loss_name(self) -> str:
-        return "log loss" if self.sample.classes else super().loss_name
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return log_loss(scores, y) if self.sample.classes else super().losses(scores, y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
-
     def tube(self, X: Floats) -> Tube:
         variances = self._moments(self.belief, _design(self.features, X))[1]
         reach = 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
@@ -292,8 +279,7 @@ class BeliefModel(Rewindable, Staged, Banded, Probabilistic, Weighting):
             return straight_line(matrix[0, 0], matrix[1:, 0], window)
         xs, ys = np.linspace(window.left, window.right, 48), np.linspace(window.bottom, window.top, 32)
         scores = self.features.on_grid(as_scores(matrix, self.sample.outputs), xs, ys)
-        line = boundary(GridAnswers(*winners_and_leads(np.moveaxis(scores, 0, -1)), exact=True), continuous=True)
-        return window.low + line * window.size / (len(xs) - 1, len(ys) - 1)
+        return grid_boundary(np.moveaxis(scores, 0, -1), window)
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         (means,), (variance,) = self._moments(self.belief, _design(self.features, x[None]))

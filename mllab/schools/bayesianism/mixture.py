@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
 from mllab.contract.generative import GenerativeModel, GenerativeSettings
@@ -15,7 +15,7 @@ from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, segments, 
 from mllab.contract.method import CLUSTER, DENSITY, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import OPTIMISER, PENALTY, choice, real
-from mllab.contract.protocols import Gridded, Probabilistic
+from mllab.contract.protocols import Gridded
 from mllab.contract.unsupervised import Clustering, Density
 from mllab.criteria.kernels import squared_distances
 from mllab.criteria.normals import (
@@ -29,9 +29,10 @@ from mllab.criteria.normals import (
     require_room,
     require_spread,
 )
+from mllab.criteria.scoring import LogOdds
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, softmax
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.centres import CentredModel, CentreSettings
 from mllab.optimisers.em import Half, alternate, responsibilities
 from mllab.words import counted, number, percent
@@ -295,7 +296,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureClustering(MixtureModel, Clustering, Probabilistic):
+class MixtureClustering(MixtureModel, Clustering, LogOdds):
     @property
     def clusters(self) -> int:
         return self.method.k
@@ -311,14 +312,8 @@ class MixtureClustering(MixtureModel, Clustering, Probabilistic):
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         return self.mixture.log_joint_on_grid(xs, ys)
 
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
     def costs(self, X: Floats) -> Floats:
         return -self.log_density(X)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
 
 @dataclass(frozen=True, eq=False)

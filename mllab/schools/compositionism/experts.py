@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Array, Floats
+from mllab.contract.boundaries import score_boundary
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus, Listing
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
@@ -20,12 +21,12 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.optimisers.em import alternate, responsibilities
-from mllab.schools.compositionism.pictures import borders, ink_of, opinion, outline, weight_maps
+from mllab.schools.compositionism.pictures import ink_of, opinion, outline, weight_maps
 from mllab.words import counted, number, percent
 
 # Of the standardised answers. An expert that fits a few objects exactly would have an infinite likelihood.
 _LEAST_VARIANCE = 1e-3
-_MOST_WEIGHTS, _MOST_LINES = 600, 4
+_MOST_WEIGHTS, _MOST_LINES, _GRID = 600, 4, 96
 
 
 class Mixture(NamedTuple):
@@ -247,7 +248,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
             changes = xs[1:][np.diff(self.competences(xs[:, None]).argmax(axis=1)) != 0]
             points = segments(xy(changes, window.bottom), xy(changes, window.top))
         else:
-            points = borders(self.competences, window) if len(self._names) > 1 else np.empty((0, 2))
+            points = score_boundary(self.competences, window, _GRID) if len(self._names) > 1 else np.empty((0, 2))
         return Line(points, "ink", 0.7, width=1.2, dashed=True)
 
     def marks(self, window: Window) -> Sequence[Mark]:

@@ -18,12 +18,13 @@ from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import real, switch, whole
-from mllab.contract.protocols import Gridded, Probabilistic, Staged, Surrogate, Weighting
+from mllab.contract.protocols import Gridded, Staged, Weighting
 from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, output_count
+from mllab.criteria.scoring import ChosenLoss
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import own_scores, softmax
+from mllab.evaluation.metrics import own_scores
 from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
@@ -242,7 +243,7 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surrogate):
+class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
     method: GradientBoosting
     start: Floats
     shared: list[Round]
@@ -276,27 +277,6 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
         trees = [member.tree for member in self.members if isinstance(member, TreeIncrement)]
         sums = sum_on_grid(trees, xs, ys) if trees else None
         return None if sums is None else np.moveaxis(self._scores_from(np.moveaxis(sums, 0, -1)), -1, 0)
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self.risk.loss == LOGISTIC and self.risk.form in (BINARY, SOFTMAX)
-
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    @property
-    def loss_name(self) -> str:
-        return "softmax loss" if self.risk.form == SOFTMAX else f"{self.method.chosen_loss.name.lower()} loss"
-
-    @property
-    def loss_curve(self) -> tuple[int, float]:
-        return self.risk.loss, self.risk.shape
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return self.risk.losses(as_outputs(scores), y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     @cached_property
     def _outputs_before(self) -> Floats:

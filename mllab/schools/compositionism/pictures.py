@@ -7,14 +7,13 @@ from textwrap import shorten
 import numpy as np
 
 from mllab.arrays import Array, Floats
+from mllab.contract.boundaries import model_boundary
 from mllab.contract.drawings import answer_of, by_class, curves, tree_cuts
 from mllab.contract.figures import Figure, Focus, Spots
 from mllab.contract.marks import Dots, Line, Mark, Role, Text, Tile, Window, rectangles, segments, xy
 from mllab.contract.model import Model
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
-from mllab.scene.contours import boundary
-from mllab.scene.decision_map import GridAnswers, answers_on_grid
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.schools.compositionism.members import MethodMember, TreeMember
 from mllab.words import number
 
@@ -45,22 +44,7 @@ def outline(member: Model, window: Window) -> Floats:
     if isinstance(member, MethodMember) and len(member.features) == 2:
         # The base's own model may have a fast path, and scores that place the boundary between pixels.
         member = member.trained.model
-    return _traced(answers_on_grid(member, *_axes(window, _PIXELS)), member.continuous, window)
-
-
-def borders(scores: Callable[[Floats], Floats], window: Window) -> Floats:
-    """Where the largest of several smooth scores changes."""
-    xs, ys = _axes(window, _PIXELS // 2)
-    values = scores(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs), -1)
-    return _traced(GridAnswers(*winners_and_leads(values), exact=True), True, window)
-
-
-def _axes(window: Window, pixels: int) -> tuple[Floats, Floats]:
-    return np.linspace(window.left, window.right, pixels), np.linspace(window.bottom, window.top, pixels)
-
-
-def _traced(answers: GridAnswers, continuous: bool, window: Window) -> Floats:
-    return window.low + boundary(answers, continuous) / (len(answers.winners) - 1) * window.size
+    return model_boundary(member, window, _PIXELS)
 
 
 def _tree_boundary(member: TreeMember, window: Window) -> Floats:

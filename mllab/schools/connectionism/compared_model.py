@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.contract.boundaries import model_boundary
 from mllab.contract.drawings import answer_of
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
@@ -18,8 +19,6 @@ from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.partly_labelled import every_object
-from mllab.scene.contours import boundary
-from mllab.scene.decision_map import answers_on_grid
 from mllab.schools.connectionism.linear import LinearModel
 from mllab.words import number
 
@@ -74,7 +73,8 @@ class ComparedModel(LinearModel):
     def marks(self, window: Window) -> Sequence[Mark]:
         if not (self.plain and self.step):
             return []
-        own, plain, X = _boundary(self, window), _boundary(self.plain, window), every_object(self.sample)
+        own, plain = (model_boundary(model, window, _BOUNDARY_PIXELS) for model in (self, self.plain))
+        X = every_object(self.sample)
         obstacles = X[evenly_chosen(len(X), 300)]
         own_place = _clear_place(own, plain, obstacles, window)
         marks = [Line(plain, PLAIN_INK, width=2.2, dashed=True), Text(own_place, text=self.own_name, boxed=True)]
@@ -98,12 +98,6 @@ class ComparedModel(LinearModel):
             marks.append(Dots(centres, "ink", size=8 + 16 * shares[shares > 0.02] ** 0.5, shape="square", filled=False))
             lines.append("Squares mark the centres that answer here.")
         return Explanation(lines, marks)
-
-
-def _boundary(model: LinearModel, window: Window) -> Floats:
-    xs, ys = np.linspace(window.low, window.high, _BOUNDARY_PIXELS).T
-    pixels = boundary(answers_on_grid(model, xs, ys), continuous=True)
-    return window.low + pixels * window.size / (_BOUNDARY_PIXELS - 1)
 
 
 def _clear_place(line: Floats, other: Floats, objects: Floats, window: Window, taken: Floats | None = None) -> Floats:

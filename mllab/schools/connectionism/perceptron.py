@@ -17,10 +17,11 @@ from mllab.contract.protocols import Gridded, Parametric, Rewindable, Staged
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.risk import as_scores, output_count
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, threshold_losses, winners_and_leads
+from mllab.evaluation.metrics import evenly_chosen, margins, winners_and_leads
 from mllab.words import counted, number, subscript, vector, weighted_sum
 
 _WORK_IN_A_CHUNK, _MOST_NUMBERS_KEPT = 10_000_000, 20_000_000
@@ -157,7 +158,7 @@ def _correct(
 
 
 @dataclass(frozen=True, eq=False)
-class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
+class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
     scaler: Scaler
     units: Floats
     path: Floats
@@ -167,7 +168,6 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
 
     continuous = True
     landmarks_move = True
-    loss_name = "threshold loss"
 
     @cached_property
     def pocket(self) -> int:
@@ -199,9 +199,6 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded):
         steps = np.unique([*pockets, *(pockets[1:] - 1), self.step])
         steps = steps[evenly_chosen(len(steps), most)]
         return steps, self._scores(self.path[pockets[np.searchsorted(pockets, steps, side="right") - 1]], X)
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
 
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / self._typical_lead))

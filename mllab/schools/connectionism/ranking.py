@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Floats, Ints
 from mllab.contract.drawings import curves, weight_arrow
 from mllab.contract.figures import Explanation, Figure, Focus
 from mllab.contract.marks import Line, Mark, Window, segments
@@ -18,9 +18,10 @@ from mllab.criteria.features import FeatureMap
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import BINARY, Risk, as_scores, output_count
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, softmax, threshold_losses
+from mllab.evaluation.metrics import evenly_chosen, margins, softmax
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
@@ -99,12 +100,11 @@ def _unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class RankingModel(WeightedModel, Gridded):
+class RankingModel(ThresholdLoss, WeightedModel, Gridded):
     features: FeatureMap
     pairs: Ints
     training_features: Floats
 
-    loss_name = "threshold loss"
     loss_curve = None
     has_margin_band = has_probabilities = False
     featured_panel = "ROC"
@@ -134,9 +134,6 @@ class RankingModel(WeightedModel, Gridded):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         return self.features.on_grid(self.score_weights(self.weights), xs, ys)
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
 
     @cached_property
     def weight_names(self) -> Sequence[str]:

@@ -14,15 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
+from mllab.contract.boundaries import score_boundary
 from mllab.contract.figures import Explanation, Figure, Focus, Listing
 from mllab.contract.marks import Formula, Line, Mark, Window, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import choice, whole
-from mllab.contract.protocols import Probabilistic
+from mllab.criteria.scoring import LogLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.evaluation.metrics import evenly_chosen, log_loss, softmax, winners_and_leads
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.evolution import (
     EvolutionSettings,
     Species,
@@ -241,7 +242,7 @@ class Formulas(Species):
 
 
 @dataclass(frozen=True, eq=False)
-class SymbolicModel(EvolvedModel, Probabilistic):
+class SymbolicModel(EvolvedModel, LogLoss):
     species: Formulas
 
     continuous = True
@@ -259,19 +260,6 @@ class SymbolicModel(EvolvedModel, Probabilistic):
     @property
     def has_probabilities(self) -> bool:
         return bool(self.sample.classes)
-
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    @property
-    def loss_name(self) -> str:
-        return "log loss" if self.sample.classes else super().loss_name
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return log_loss(scores, y) if self.sample.classes else super().losses(scores, y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     @property
     def _letter(self) -> str:
@@ -303,18 +291,12 @@ class SymbolicModel(EvolvedModel, Probabilistic):
 
     def _drawing(self, place: int, window: Window) -> Floats:
         """An individual's curve or its boundary; nothing for values over a plane."""
-        from mllab.scene.contours import boundary
-        from mllab.scene.decision_map import GridAnswers
-
         individual, xs = self._individual(place), np.linspace(window.left, window.right, 240)
         if self.sample.is_curve:
             return xy(xs, individual.scores(self.species.columns(xs[:, None]))[:, 0])
         if not self.sample.classes:
             return np.empty((0, 2))
-        cell = window.size / (_GRID - 1)
-        grid = window.low + cell * xy(np.arange(_GRID), np.arange(_GRID)[:, None]).reshape(-1, 2)
-        scores = individual.scores(self.species.columns(grid)).reshape(_GRID, _GRID, -1)
-        return np.asarray(window.low + cell * boundary(GridAnswers(*winners_and_leads(scores), True), continuous=True))
+        return score_boundary(lambda X: individual.scores(self.species.columns(X)), window, _GRID)
 
     def marks(self, window: Window) -> Sequence[Mark]:
         rivals = self.distinct()[1:]

@@ -17,8 +17,9 @@ from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, choice, whole
 from mllab.contract.protocols import Adjustable, Boxed, Composite, Grip, Rewindable, Staged
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, threshold_losses
+from mllab.evaluation.metrics import evenly_chosen
 from mllab.words import counted, number
 
 WEIGHTED_VOTE = r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
@@ -99,7 +100,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RuleSet(Boxed, Composite, Adjustable):
+class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
     is_list: bool
     """Whether the first rule that fires answers alone."""
     criterion: str
@@ -141,13 +142,6 @@ class RuleSet(Boxed, Composite, Adjustable):
     def scores_or_prior(self, scores: Floats) -> Floats:
         # Too small to count as a vote, and enough to choose the commonest class.
         return np.where(np.isnan(scores), 1e-12 * self.sample.prior, scores)
-
-    @property
-    def loss_name(self) -> str:
-        return "threshold loss"
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
 
     def confidence(self, lead: Array) -> Array:
         return lead if self.is_list else np.tanh(lead / 2)
