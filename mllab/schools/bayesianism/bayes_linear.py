@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.arrays import Floats, Ints
 from mllab.contract.boundaries import grid_boundary
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
@@ -21,84 +21,19 @@ from mllab.contract.parameters import AUTO, Auto, choice, real, whole
 from mllab.contract.protocols import Banded, Rewindable, Staged, Tube, Weighting
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
-from mllab.criteria.losses import LN2
 from mllab.criteria.normals import Normals
-from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import as_scores, logistic_risk, output_count
+from mllab.criteria.risk import as_scores
 from mllab.criteria.scoring import LogLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
+from mllab.errors import InputError
 from mllab.evaluation.metrics import softmax
-from mllab.optimisers.newton import Newton
-from mllab.optimisers.problem import Problem
+from mllab.schools.bayesianism.posterior import Belief, Evidence
 from mllab.words import number, percent, subscript, weighted_sum
 
 _PRIORS_TRIED = np.geomspace(0.03, 300, 17)
-
-
-class Belief(NamedTuple):
-    mean: Floats
-    """Of the weights (terms, outputs), flattened."""
-    root: Floats
-    """The covariance is root · rootᵀ."""
-    log_evidence: float
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """The objects in the order that they are seen, and the belief after any number of them."""
-
-    design: Floats
-    y: Array
-    classes: int
-
-    @property
-    def outputs(self) -> int:
-        return output_count(self.classes)
-
-    def belief(self, seen: int, prior: float, noise: float, near: Floats | None = None) -> Belief:
-        count = self.design.shape[1] * self.outputs
-        if not seen:
-            return Belief(np.zeros(count), prior * np.eye(count), 0.0)
-        F, y = self.design[:seen], self.y[:seen]
-        if self.classes:
-            risk, tau = logistic_risk(self.classes), 1 / (2 * prior**2 * seen * LN2)
-            # The constant term is a column of the design, so that it has a prior too.
-            problem = Problem(F, y, risk, (F.shape[1], self.outputs), L2, tau, intercept=False)
-            newton, start = (
-                Newton(problem),
-                np.append(np.zeros(self.outputs), np.zeros(count) if near is None else near),
-            )
-            weights = newton.optimum(start)
-            mean, misfit = weights[self.outputs :], float(problem.mean_loss(weights)) * seen * LN2
-            precision = newton.hessian(weights)[self.outputs :, self.outputs :] * seen * LN2
-        else:
-            precision = F.T @ F / noise**2 + np.eye(count) / prior**2
-        curvatures, axes = np.linalg.eigh(precision)
-        root = axes / np.sqrt(curvatures := np.maximum(curvatures, 1 / prior**2))
-        if not self.classes:
-            mean = root @ (root.T @ (F.T @ y)) / noise**2
-            misfit = ((F @ mean - y) ** 2).sum() / (2 * noise**2) + seen * np.log(noise * np.sqrt(2 * np.pi))
-        return Belief(
-            mean, root, float(-misfit - mean @ mean / (2 * prior**2) - np.log(curvatures * prior**2).sum() / 2)
-        )
-
-    def most_evident(self, prior: float | None, noise: float | None) -> tuple[float, float]:
-        """The spreads that make the data most probable, for those not given (MacKay's iteration)."""
-        seen, spreads, belief = len(self.y), (prior or 3.0, noise or 0.5), None
-        for _ in range(0 if prior and noise else 40):
-            belief = self.belief(seen, *spreads, near=belief.mean if belief else None)
-            # How many weights the data determine, rather than the prior.
-            determined = max(len(belief.mean) - (belief.root**2).sum() / spreads[0] ** 2, 1e-3)
-            squares = 1.0 if self.classes else ((self.design @ belief.mean - self.y) ** 2).sum()
-            found = np.sqrt([float(belief.mean @ belief.mean) / determined, squares / max(seen - determined, 0.5)])
-            before, spreads = (
-                spreads,
-                (prior or float(np.clip(found[0], 0.03, 1e4)), noise or max(float(found[1]), 1e-4)),
-            )
-            if np.allclose(before, spreads, rtol=0.003, atol=0):
-                break
-        return prior or float(f"{spreads[0]:.2g}"), noise or float(f"{spreads[1]:.2g}")
+# Each point of a curve is a belief of its own, whose cost grows as the cube of the weights.
+_MOST_WEIGHTS_FOR_CURVES = 800
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +88,9 @@ class BayesianLinear(Method):
             r"p(w\mid X^t)\propto\mathcal{N}(w;0,\sigma_w^2I)\prod_{i=1}^t p(y_i\mid x_i,w)",
             rf"p(y\mid x,w)={likelihood}",
         )
-        note = "Laplace's approximation makes it Gaussian. " * bool(classes) + "Objects not yet seen are small."
+        note = "Objects not yet seen are small."
+        if classes:
+            note = f"Laplace's approximation makes it Gaussian. {note}"
         return Card("The posterior distribution of all the weights", lines, note)
 
     def automatic(self, name: str, data: Sample) -> float:
@@ -169,12 +106,25 @@ class BayesianLinear(Method):
         evidence = Evidence(_design(features, data.X[order]), y[order], len(data.classes))
         noise = 1.0 if data.classes else None if self.noise == AUTO else self.noise / target_scaler.unit[0]
         spreads = evidence.most_evident(None if self.prior == AUTO else self.prior, noise)
-        draws = rng.normal(size=(self.samples, evidence.design.shape[1] * evidence.outputs))
+        draws = rng.normal(size=(self.samples, evidence.weight_count))
         yield BeliefModel(data, len(data), features, target_scaler, order, evidence, *spreads, draws)
 
 
 def _design(features: FeatureMap, X: Floats) -> Floats:
     return np.column_stack([np.ones(len(X)), features.apply(X)])
+
+
+class Marginal(NamedTuple):
+    """As much of a belief as the answers need."""
+
+    means: Floats
+    """Shape (terms, outputs)."""
+    covariance: Floats
+    """Of one output's weights or, among many classes, of a typical difference of two."""
+
+    def moments(self, design: Floats) -> tuple[Floats, Floats]:
+        """The outputs' means (objects, outputs), and their variance at each object."""
+        return design @ self.means, np.maximum(np.einsum("ij,ij->i", design @ self.covariance, design), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,43 +147,45 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
 
     def identified(self, root: Floats) -> Floats:
         """Less what is common to all classes' weights: softmax ignores it, so no data can narrow it."""
+        if self.evidence.outputs == 1:
+            return root
         by_class = root.reshape(-1, self.evidence.outputs, root.shape[-1])
-        return np.asarray(
-            (by_class - by_class.mean(axis=1, keepdims=True) * (self.evidence.outputs > 1)).reshape(root.shape)
-        )
+        return np.asarray(by_class - by_class.mean(axis=1, keepdims=True)).reshape(root.shape)
 
-    def _moments(self, belief: Belief, design: Floats) -> tuple[Floats, Floats]:
-        """The outputs' means (objects, outputs), and the variance of one output or of a difference of two."""
-        root: Floats = self.identified(belief.root).reshape(design.shape[1], self.evidence.outputs, -1)
-        if (outputs := self.evidence.outputs) > 1:
-            root = root * np.sqrt(2 / (outputs - 1))
-        root = root.reshape(len(root), -1)
-        return design @ belief.mean.reshape(len(root), -1), np.maximum(
-            np.einsum("ij,ij->i", design @ (root @ root.T), design), 0
-        )
+    def _marginal(self, belief: Belief) -> Marginal:
+        terms, outputs = self.evidence.design.shape[1], self.evidence.outputs
+        root = self.identified(belief.root).reshape(terms, -1)
+        return Marginal(belief.mean.reshape(terms, -1), root @ root.T * (2 / (outputs - 1) if outputs > 1 else 1))
 
-    def _scores(self, belief: Belief, design: Floats) -> Floats:
-        means, variances = self._moments(belief, design)
+    @cached_property
+    def marginal(self) -> Marginal:
+        return self._marginal(self.belief)
+
+    def _scores(self, marginal: Marginal, design: Floats) -> Floats:
+        means, variances = marginal.moments(design)
         if not self.sample.classes:
             return self.target_scaler.undo(means)
         # MacKay's approximation: doubt about the weights draws the probabilities together.
         return as_scores(means / np.sqrt(1 + np.pi * variances / 8)[:, None], self.sample.outputs)
 
     def scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda some: self._scores(self.belief, _design(self.features, some)), X, len(self.belief.mean))
-
-    def _history(self, most: int) -> Iterator[tuple[int, Belief]]:
-        """Beliefs at steps that crowd at the start, where they change most."""
-        belief = None
-        for step in np.unique(np.geomspace(1, self.step + 1, most).round().astype(np.int64) - 1).tolist():
-            yield step, (belief := self.evidence.belief(step, self.prior, self.noise, belief.mean if belief else None))
+        return in_blocks(
+            lambda some: self._scores(self.marginal, _design(self.features, some)), X, len(self.belief.mean)
+        )
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
-        design, (steps, beliefs) = _design(self.features, X), zip(*self._history(min(most, 12)), strict=True)
-        return np.array(steps), np.array([self._scores(belief, design) for belief in beliefs])
+        """The steps crowd at the start, where the belief changes most. Costly beliefs get fewer."""
+        count = min(most, 12 if self.evidence.weight_count <= _MOST_WEIGHTS_FOR_CURVES else 4)
+        steps = np.unique(np.geomspace(1, self.step + 1, count).round().astype(np.int64) - 1)
+        design, staged, near = _design(self.features, X), [], None
+        for step in steps.tolist():
+            belief = self.belief if step == self.step else self.evidence.belief(step, self.prior, self.noise, near)
+            staged.append(self._scores(self._marginal(belief), design))
+            near = belief.mean
+        return steps, np.array(staged)
 
     def tube(self, X: Floats) -> Tube:
-        variances = self._moments(self.belief, _design(self.features, X))[1]
+        variances = self.marginal.moments(_design(self.features, X))[1]
         reach = 1.96 * np.sqrt(variances + self.noise**2) * self.target_scaler.unit[0]
         return Tube("95% predictive band", -reach, reach)
 
@@ -246,9 +198,10 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
 
     @property
     def _units(self) -> str:
+        if self.target_scaler.changes_nothing:
+            return ""
         origin, unit = self.target_scaler.origin[0], self.target_scaler.unit[0]
-        scaled = f" They model ({weighted_sum([1, -origin], ['y', '']).removeprefix('1 ')}) / {number(unit)}."
-        return scaled * (not self.target_scaler.changes_nothing)
+        return f" They model ({weighted_sum([1, -origin], ['y', '']).removeprefix('1 ')}) / {number(unit)}."
 
     def describe_step(self) -> str:
         if not self.step:
@@ -282,7 +235,7 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         return grid_boundary(np.moveaxis(scores, 0, -1), window)
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
-        (means,), (variance,) = self._moments(self.belief, _design(self.features, x[None]))
+        (means,), (variance,) = self.marginal.moments(_design(self.features, x[None]))
         doubt, noise = (number(each * self.target_scaler.unit[0]) for each in (variance**0.5, self.noise))
         if not self.sample.classes:
             return Explanation([f"The weights leave a doubt of ± {doubt}, and the noise adds ± {noise}."])
@@ -338,6 +291,11 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         return wider if np.abs(wider - wide).max() < 0.01 * np.abs(wide).max() else None
 
     def _evidence_figure(self, focus: Focus) -> Figure:
+        if self.evidence.weight_count > _MOST_WEIGHTS_FOR_CURVES:
+            raise InputError(
+                f"The log evidence is {number(self._log_evidence(self.belief), 4)}. Other priors are tried for up to "
+                f"{_MOST_WEIGHTS_FOR_CURVES} weights; lower the degree."
+            )
         belief, values = self.belief, []
         for prior in _PRIORS_TRIED:
             values.append(self._log_evidence(belief := self.evidence.belief(self.step, prior, self.noise, belief.mean)))
