@@ -34,4 +34,4 @@ def _axes(window: Window, side: int) -> tuple[Floats, Floats]:
 
 def _traced(answers: GridAnswers, continuous: bool, window: Window) -> Floats:
     rows, columns = answers.winners.shape
-    return window.low + boundary(answers, continuous) / (columns - 1, rows - 1) * window.size
+    return np.asarray(window.low + boundary(answers, continuous) / (columns - 1, rows - 1) * window.size)

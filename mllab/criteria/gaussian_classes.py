@@ -47,7 +47,9 @@ class DiscriminantSettings(BayesSettings):
         return Normals.of(means, covariances + self.shrinkage * (round_ones - covariances), feature_units(data.X))
 
     def shrinkage_formula(self, name: str) -> tuple[str, ...]:
-        return (rf"{name}\leftarrow(1-\tau){name}+\tau\frac{{\mathrm{{tr}}\,{name}}}{{n}}I",) * bool(self.shrinkage)
+        if not self.shrinkage:
+            return ()
+        return (rf"{name}\leftarrow(1-\tau){name}+\tau\frac{{\mathrm{{tr}}\,{name}}}{{n}}I",)
 
 
 @dataclass(frozen=True, eq=False)

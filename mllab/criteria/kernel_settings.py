@@ -55,10 +55,11 @@ class KernelSettings(Method):
     def automatic(self, name: str, data: Sample) -> float:
         if name != "gamma":
             return super().automatic(name, data)
-        size = data.X.var(axis=0).sum() if self.kernel == "rbf" else (data.X**2).mean(axis=0).sum()
-        return (
-            float(f"{(self.usual_sharpness if self.kernel == 'rbf' else 1) / max(size, 1e-200):.2g}") if size else 1.0
-        )
+        if self.kernel == "rbf":
+            sharpness, size = self.usual_sharpness, data.X.var(axis=0).sum()
+        else:
+            sharpness, size = 1, (data.X**2).mean(axis=0).sum()
+        return float(f"{sharpness / max(size, 1e-200):.2g}") if size else 1.0
 
     def kernel_for(self, data: Sample) -> Kernel:
         if self.kernel == "rbf":

@@ -13,6 +13,8 @@ from mllab.arrays import Floats
 
 # Products of smaller factors would be subnormal numbers, on which processors crawl.
 SMALLEST_FACTOR = 1e-150
+# Beyond this share of a grid's pixels, redoing those that underflow is slower than having no fast path.
+MOST_UNDERFLOWED = 0.03
 _BLOCK = 250_000
 
 

@@ -17,7 +17,7 @@ from mllab.errors import InputError
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
-_MANY_WEIGHTS, _MOST_WEIGHTS = 100, 1500
+_MANY_WEIGHTS, MOST_WEIGHTS = 100, 1500
 _MOST_ELIMINATED, _L0_PATIENCE = 30, 4
 _BLURS = 10.0 ** -np.arange(11)
 # On separable classes the optimum is at infinity, so a loss this small counts as reached.
@@ -40,9 +40,9 @@ class Newton:
     def __init__(self, problem: Problem) -> None:
         if isinstance(problem, JointProblem):
             raise InputError("This criterion has several terms, and only gradient steps minimise it.")
-        if len(problem.roles) > _MOST_WEIGHTS:
+        if len(problem.roles) > MOST_WEIGHTS:
             raise InputError(
-                f"Newton's method takes up to {_MOST_WEIGHTS:,} weights, and this model has "
+                f"Newton's method takes up to {MOST_WEIGHTS:,} weights, and this model has "
                 f"{len(problem.roles):,}. Use fewer features, or a gradient optimiser."
             )
         self._centre = Scaler.standard(problem.X).origin * problem.intercept

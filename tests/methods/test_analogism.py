@@ -157,3 +157,8 @@ def test_kernel_descent_equals_linear_on_the_explicit_features(optimiser, task, 
         ours, theirs = dual.at(step), primal.at(step)
         assert np.allclose(ours.scores(FRESH[:50]), theirs.scores(explicit(FRESH[:50])))
         assert np.allclose(ours.criterion(ours.weights[None]), theirs.criterion(theirs.weights[None]))
+
+
+def test_the_card_of_a_hard_margin_promises_no_bound_support_vectors():
+    assert "α = C" in mllab.method("svm").card(2).note
+    assert "α = C" not in mllab.method("svm", margin="hard").card(2).note

@@ -181,3 +181,28 @@ def test_new_objects_bear_the_users_labels_and_bad_requests_get_a_sentence():
         mllab.method("knn").fit(X, Y).sample(5)
     with pytest.raises(mllab.InputError, match="generative"):
         mllab.method("knn").fit(X, Y).atypical(X)
+
+
+def test_a_posterior_of_many_weights_is_the_same_by_either_factorisation(monkeypatch):
+    def fitted():
+        model = timeline_of(mllab.method("bayes_linear", degree=3), X, Y).last
+        return model.scores(FRESH), model.belief.root @ model.belief.root.T, model.belief.log_evidence
+
+    by_eigenvectors = fitted()
+    monkeypatch.setattr("mllab.schools.bayesianism.posterior._MANY_WEIGHTS", 0)
+    assert all(np.allclose(*pair) for pair in zip(by_eigenvectors, fitted(), strict=True))
+
+
+def test_a_posterior_of_very_many_weights_spares_its_curves():
+    y = np.arange(30) % 15
+    model = timeline_of(mllab.method("bayes_linear", degree=9), X[:30], y).last
+    steps, staged = model.staged_scores(FRESH, 50)
+    assert (len(steps), steps[0], steps[-1]) == (4, 0, 30)
+    assert np.allclose(staged[-1], model.scores(FRESH))
+    with pytest.raises(mllab.InputError, match="up to 800 weights"):
+        model.panels()["Evidence"](None)
+
+
+def test_too_many_weights_are_refused_at_once_with_advice_that_can_be_followed():
+    with pytest.raises(mllab.InputError, match="Lower the degree"):
+        mllab.method("bayes_linear", degree=13).fit(X[:30], np.arange(30) % 15)

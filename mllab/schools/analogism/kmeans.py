@@ -132,8 +132,9 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
             sentence = f"Assign: a nearer centre takes {counted(len(self._switched), 'object')}; {result}."
         else:
             sentence = f"Assign: every object goes to its nearest centre; {result}."
-        empty = self.clusters - int(np.count_nonzero(np.bincount(self.members)))
-        return self.in_run(sentence + f" No object is with {counted(empty, 'centre')}." * bool(empty), result)
+        if empty := self.clusters - int(np.count_nonzero(np.bincount(self.members))):
+            sentence += f" No object is with {counted(empty, 'centre')}."
+        return self.in_run(sentence, result)
 
     def marks(self, window: Window) -> Sequence[Mark]:
         X, marks = self.sample.X, list[Mark]()

@@ -3,27 +3,25 @@
 Every object counts, with a weight that falls with distance.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from math import log
 
 import numpy as np
 
 from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.drawings import by_class, curves, with_marks
+from mllab.contract.drawings import by_class
 from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.generative import GenerativeModel, GenerativeSettings
-from mllab.contract.marks import Dots, Line, Mark, Window, ball, box, strokes, xy
+from mllab.contract.generative import GenerativeSettings
+from mllab.contract.marks import Window, ball, box, xy
 from mllab.contract.method import CLASSIFY, DENSITY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
 from mllab.contract.protocols import Gridded, Probabilistic
-from mllab.contract.unsupervised import Density
 from mllab.criteria.kernels import (
+    MOST_UNDERFLOWED,
     SMALLEST_FACTOR,
     WINDOW_KERNELS,
-    WindowKernel,
     gaussian_grid,
     in_blocks,
     squared_distances,
@@ -32,11 +30,9 @@ from mllab.criteria.patches import NEGLIGIBLE_EXPONENT, by_patches
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen
-from mllab.words import counted, number, percent
-
-_MOST_BUMPS = 30
-# Beyond this share of a grid's pixels, redoing them is slower than having no fast path.
-_MOST_UNDERFLOWED = 0.03
+from mllab.schools.analogism.parzen_density import ParzenDensity, own_widths
+from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, window_marks
+from mllab.words import counted, number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,23 +121,11 @@ class Parzen(GenerativeSettings):
             )
         h = self.settled("h", data)
         if self.task == DENSITY:
-            widths = np.full(len(data), h) if self.width == "fixed" else own_widths(data.X, self.k)
-            yield ParzenDensity(data, 0, self, widths, showing=self.showing(rng))
+            neighbours = 0 if self.width == "fixed" else self.k
+            widths = own_widths(data.X, neighbours) if neighbours else np.full(len(data), h)
+            yield ParzenDensity(data, 0, self.kernel, neighbours, widths, showing=self.showing(rng))
         else:
             yield ParzenModel(data, 0, self, h)
-
-
-def own_widths(X: Floats, k: int) -> Floats:
-    """The distance from each object to its k-th neighbour. Equal objects count as one, so that no width is zero."""
-    from scipy.spatial import KDTree
-
-    places = np.unique(X, axis=0)
-    if k >= len(places):
-        raise InputError(
-            f"A variable window with k = {k:,} needs {k + 1:,} distinct training points, and the sample has "
-            f"{len(places):,}. Lower k, or add points."
-        )
-    return np.ravel(KDTree(places).query(X, [k + 1])[0]).clip(1e-50)
 
 
 def typical_spacing(X: Floats, neighbours: float) -> float:
@@ -212,7 +196,7 @@ class ParzenModel(Probabilistic, Gridded):
         sums = gaussian_grid(self.sample.X, np.full(len(self.sample), self.h), self._terms, xs, ys)[0]
         sums, total = sums[: self.sample.outputs], self._total(sums)
         underflowed = total < SMALLEST_FACTOR * 1e15
-        if underflowed.mean() > _MOST_UNDERFLOWED:
+        if underflowed.mean() > MOST_UNDERFLOWED:
             return None
         sums /= np.maximum(total, SMALLEST_FACTOR, out=total)
         if underflowed.any():
@@ -242,184 +226,7 @@ class ParzenModel(Probabilistic, Gridded):
         return {"Kernel": self._kernel_figure}
 
     def _kernel_figure(self, focus: Focus) -> Figure:
-        spot = _spot(self.sample, focus)
-        return kernel_figure(self.sample, self.method, spot, self._window(spot[None], self.sample.X)[1].item(), focus)
-
-
-def kernel_figure(sample: Sample, method: Parzen, spot: Floats, width: float, focus: Focus) -> Figure:
-    kernel = WINDOW_KERNELS[method.kernel].of_square
-    reach = np.linspace(0, 3 if method.kernel == "gaussian" else 1.5, 121)
-    figure = curves(reach * width, [("", "muted", kernel(reach**2))], "distance", "weight", now=width)
-    near = np.sqrt(squared_distances(spot[None], sample.X)[0]) / width
-    points, seen = xy(near * width, kernel(near**2)), near < reach[-1]
-    dots = [Dots(points[seen & (sample.y == k)], k, shape="class") for k in range(len(sample.classes))] or [
-        Dots(points[seen], "ink", size=5)
-    ]
-    return replace(with_marks(figure, *dots), caption=f"Around {_place(focus)}")
-
-
-@dataclass(frozen=True, eq=False)
-class ParzenDensity(GenerativeModel, Density, Gridded):
-    method: Parzen
-    widths: Floats
-    """Each object's own. Were the width to follow x, as it does for votes, the density would have no finite volume."""
-
-    continuous = True
-    works_locally = True
-    loss_name = "negative log-likelihood"
-
-    @property
-    def _kernel(self) -> WindowKernel:
-        return WINDOW_KERNELS[self.method.kernel]
-
-    @cached_property
-    def _log_heights(self) -> Floats:
-        """Of each object's bump: −ln(ℓ V(h))."""
-        count, features = self.sample.X.shape
-        return np.asarray(-features * np.log(self.widths) - self._kernel.log_volume(features) - log(count))
-
-    def _bumps(self, X: Floats, near: Ints | None = None) -> tuple[Floats, Floats]:
-        """The term of each training object, or of those `near`, up to a factor for each row of X; and its logarithm."""
-        chosen = np.arange(len(self.sample)) if near is None else near
-        squares, widths = squared_distances(X, self.sample.X.take(chosen, axis=0)), self.widths[chosen]
-        if self.method.kernel != "gaussian":
-            top = self._log_heights.max()
-            bumps = self._kernel.of_square(np.minimum(squares, widths**2) / widths**2)
-            return bumps * np.exp(self._log_heights[chosen] - top), np.full(len(X), top)
-        # In place, since a training sample's own density takes ℓ² of these.
-        logs = np.multiply(squares, -0.5 / widths**2, out=squares)
-        logs += self._log_heights[chosen]
-        tops = logs.max(axis=1)
-        logs -= tops[:, None]
-        return np.exp(logs.clip(np.log(SMALLEST_FACTOR), 0, out=logs), out=logs), tops
-
-    def _heard(self, near: Ints, least: Floats, greatest: Floats) -> Bools:
-        if self.method.kernel != "gaussian":
-            return least <= self.widths[near] ** 2
-        heights, spreads = self._log_heights[near], 2 * self.widths[near] ** 2
-        return np.asarray(heights - least / spreads >= (heights - greatest / spreads).max() - NEGLIGIBLE_EXPONENT)
-
-    def log_density(self, X: Floats) -> Floats:
-        """−∞ where no window reaches."""
-
-        def logs(some: Floats, near: Ints) -> Floats:
-            bumps, factors = self._bumps(some, near)
-            with np.errstate(divide="ignore"):
-                return np.asarray(np.log(bumps.sum(axis=1)) + factors)
-
-        def of_patch(patch: Floats, near: Ints) -> Floats:
-            return in_blocks(lambda some: logs(some, near), patch, len(near))
-
-        return by_patches(of_patch, X, self.sample.X, self._heard)
-
-    def _gaussian_grid(self, xs: Floats, ys: Floats) -> tuple[Floats, Bools]:
-        """The log-density, and where it is so far down that it has underflowed."""
-        top = self._log_heights.max()
-        (total,), factors = gaussian_grid(self.sample.X, self.widths, np.exp(self._log_heights - top)[:, None], xs, ys)
-        logs = np.log(np.maximum(total, SMALLEST_FACTOR)) + (top + factors)
-        return logs, total < SMALLEST_FACTOR * 1e15
-
-    def _bounded_grid(self, xs: Floats, ys: Floats) -> Floats:
-        """Each object adds its bump to the few pixels that it reaches."""
-        total, top = np.zeros((len(ys), len(xs))), self._log_heights.max()
-        X, widths, heights = self.sample.X, self.widths, np.exp(self._log_heights - top)
-        spans = [np.searchsorted(axis, X[:, j] + side * widths) for j, axis in enumerate((xs, ys)) for side in (-1, 1)]
-        for (x, y), width, height, left, right, low, high in zip(X, widths, heights, *spans, strict=True):
-            if left < right and low < high:
-                squares = ((xs[left:right] - x) / width) ** 2 + ((ys[low:high, None] - y) / width) ** 2
-                total[low:high, left:right] += height * self._kernel.of_square(squares)
-        with np.errstate(divide="ignore"):
-            return np.asarray(np.log(total) + top)
-
-    def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
-        if self.method.kernel != "gaussian":
-            ascending = (np.diff(xs) > 0).all() and (np.diff(ys) > 0).all()
-            return self._bounded_grid(xs, ys) if ascending else super().log_density_on_grid(xs, ys)
-        # What has underflowed lies far below any level that is outlined.
-        return self._gaussian_grid(xs, ys)[0]
-
-    def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
-        if self.method.kernel != "gaussian":
-            return self.log_density_on_grid(xs, ys)[None]
-        logs, underflowed = self._gaussian_grid(xs, ys)
-        if underflowed.mean() > _MOST_UNDERFLOWED:
-            return None
-        rows, columns = np.nonzero(underflowed)
-        logs[rows, columns] = self.log_density(xy(xs[columns], ys[rows]))
-        return logs[None]
-
-    def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        parents = rng.integers(len(self.sample), size=count)
-        return [
-            self.sample.X[parents] + self.widths[parents, None] * self._kernel.draw(count, self.sample.features, rng)
-        ]
-
-    @property
-    def _draws_for_level(self) -> int:
-        return int(np.clip(2_000_000 // len(self.sample), 1000, 10_000))
-
-    def describe_step(self) -> str:
-        fixed = self.method.width == "fixed"
-        width = f"of width {number(self.widths[0])}" if fixed else f"that reaches {counted(self.method.k, 'neighbour')}"
-        return f"There are no steps: a bump {width} stands on each object, and the density is their mean."
-
-    def marks(self, window: Window) -> Sequence[Mark]:
-        return self.generative_marks(window)
-
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
-        weights = self._bumps(x[None])[0][0]
-        loudest = int(weights.argmax())
-        if weights.any():
-            count = counted(int((weights > 0.01 * weights[loudest]).sum()), "object")
-            share = percent(weights[loudest] / weights.sum())
-            lines = [f"The bumps of {count} reach here; {self.sample.name_of(loudest)} gives {share} of the density."]
-            weights = weights / weights[loudest]
-        else:
-            lines = ["No object's window reaches here, so the density is zero."]
-        lines += self.typicality(x)
-        if window is None:
-            return Explanation(lines)
-        if self.method.width == "fixed":
-            outline = ball(x, self.widths[0])
-        else:
-            largest = np.argsort(-weights)[:3]
-            outline = strokes(np.array([ball(self.sample.X[i], self.widths[i]) for i in largest]))
-        return Explanation(lines, window_marks(outline, self.sample.X, weights))
-
-    def panels(self) -> OwnPanels:
-        own = {"Kernel": self._kernel_figure} if self.method.width == "fixed" else {}
-        return {"Cross-section": self._section_figure, **own}
-
-    def _kernel_figure(self, focus: Focus) -> Figure:
-        return kernel_figure(self.sample, self.method, _spot(self.sample, focus), self.widths[0], focus)
-
-    def _section_figure(self, focus: Focus) -> Figure:
-        """The density along the first feature through the spot, as the sum of the objects' bumps."""
-        spot, column, scaler = _spot(self.sample, focus), self.sample.X[:, 0], self.sample.scaler
-        room = 2 * float(np.median(self.widths))
-        line = np.tile(spot, (160, 1))
-        line[:, 0] = np.linspace(column.min() - room, column.max() + room, len(line))
-        bumps, factors = self._bumps(line)
-        bumps *= np.exp(np.minimum(factors - np.log(scaler.unit).sum(), 600))[:, None]
-        along = line[:, 0] * scaler.unit[0] + scaler.origin[0]
-        now = spot[0] * scaler.unit[0] + scaler.origin[0]
-        figure = curves(along, [("", "ink", bumps.sum(axis=1))], self.sample.feature_names[0], "density", now)
-        highest = bumps.T[np.argsort(-bumps.max(axis=0))[:_MOST_BUMPS]]
-        caption = f"Through {_place(focus)}"
-        figure = with_marks(figure, Line(strokes(xy(along, highest)), "second", 0.6))
-        return replace(figure, caption=caption, legend=[("top bumps", "second")])
-
-
-def _spot(sample: Sample, focus: Focus) -> Floats:
-    return sample.X.mean(axis=0) if focus.spot is None else focus.spot
-
-
-def _place(focus: Focus) -> str:
-    return "the middle of the data" if focus.spot is None else "the chosen spot"
-
-
-def window_marks(outline: Floats, places: Floats, weights: Floats) -> list[Mark]:
-    """The window, and on each object a ring that grows with its weight, of which the largest is 1."""
-    heard = weights > 0.02
-    rings = Dots(places[heard], "ink", 0.6, size=8 + 16 * np.sqrt(weights[heard]), filled=False)
-    return [Line(outline, "ink", dashed=True), rings]
+        spot = chosen_spot(self.sample, focus)
+        return kernel_figure(
+            self.sample, self.method.kernel, spot, self._window(spot[None], self.sample.X)[1].item(), focus
+        )

@@ -160,8 +160,9 @@ class PrototypeModel(Rewindable, ThresholdLoss):
         if self.step <= self.sample.outputs:
             why = f"is the most typical of class {self.sample.classes[self.step - 1]}"
         left = f"Noise apart, the error is {percent(error)}."
-        limit = " No more are allowed." * (self.step >= self.method.prototypes and error > self.method.tolerance)
-        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}{limit}"
+        if self.step >= self.method.prototypes and error > self.method.tolerance:
+            left += " No more are allowed."
+        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         X = self.sample.X

@@ -81,11 +81,8 @@ class DataDescription(KernelSettings):
         # The start gives as few objects as possible all the weight.
         start = np.clip(1 - C * rng.permutation(count), 0, C)
         start[start < 1e-9 * C] = 0
-        size = (
-            1.0
-            if kernel.code == RADIAL
-            else float(data.X.var(axis=0).sum() if kernel.code == LINEAR else rows.diagonal.mean())
-        )
+        # The objects' squared size in the kernel's space. A linear kernel's diagonal would depend on the origin.
+        size = float(data.X.var(axis=0).sum() if kernel.code == LINEAR else rows.diagonal.mean())
         tolerance = max(self.tolerance * min(C, 1) * size, 1e-13 * rows.diagonal.max(), 1e-300)
         solver = Smo(rows, rows.diagonal / 2, np.zeros(count), np.full(count, C), tolerance, start)
         trouble = ""

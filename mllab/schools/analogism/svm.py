@@ -93,7 +93,10 @@ class SupportVectorMachine(KernelSettings):
         primal = r"\frac{1}{2}{‖w‖}^2" + (r"\to\min,\;M_i\ge1" if self.is_hard else rf"+C\sum_i{slack}\to\min")
         find = "α ≥ 0 of g(x) = w₀ + Σ αᵢyᵢK(xᵢ, x)" if classes else "β of a(x) = w₀ + Σ βᵢK(xᵢ, x), with α = |β|"
         note = "Rings mark free support vectors, and squares those bound at α = C."
-        note += " Each class runs against the rest." * (classes > 2)
+        if self.is_hard:
+            note = "Rings mark the support vectors."
+        if classes > 2:
+            note += " Each class runs against the rest."
         return Card(f"Multipliers {find}", (primal, self.kernel_formula), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SupportModel"]:
@@ -122,7 +125,9 @@ class SupportVectorMachine(KernelSettings):
         # No margin is wider than ‖w‖ / Σα, and ‖w‖² = 2(Σα − dual).
         if self.is_hard and (exhausted or 2 * (total - dual) < (_THINNEST_MARGIN * total) ** 2 * rows.diagonal.mean()):
             return "This kernel cannot separate the classes, so no hard margin exists. Use a soft one."
-        return f"SMO has not converged in {MOST_UPDATES:,} steps. Lower C, or standardise the features." * exhausted
+        if exhausted:
+            return f"SMO has not converged in {MOST_UPDATES:,} steps. Lower C, or standardise the features."
+        return ""
 
 
 class Machine(NamedTuple):
@@ -149,9 +154,8 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
     def _expansion(self, step: int) -> tuple[Floats, Floats]:
         """Coefficients (objects, machines), and intercepts."""
         coefficients = [each.variables_at(step).reshape(-1, len(self.sample)).sum(axis=0) for each in self.machines]
-        return np.array(coefficients).T, np.array(
-            [each.log[min(step, each.count), INTERCEPT] for each in self.machines]
-        )
+        intercepts = [each.log[min(step, each.count), INTERCEPT] for each in self.machines]
+        return np.array(coefficients).T, np.array(intercepts)
 
     @cached_property
     def expansion(self) -> tuple[Floats, Floats]:

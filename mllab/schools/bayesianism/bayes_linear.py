@@ -28,6 +28,7 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.evaluation.metrics import softmax
+from mllab.optimisers.newton import MOST_WEIGHTS
 from mllab.schools.bayesianism.posterior import Belief, Evidence
 from mllab.words import number, percent, subscript, weighted_sum
 
@@ -104,6 +105,12 @@ class BayesianLinear(Method):
         order = rng.permutation(len(data))
         y = data.y if data.classes else target_scaler.apply(data.y)
         evidence = Evidence(_design(features, data.X[order]), y[order], len(data.classes))
+        # Newton's method also counts an intercept for each output, which stays at zero here.
+        if data.classes and evidence.weight_count > (most := MOST_WEIGHTS - evidence.outputs):
+            raise InputError(
+                f"Laplace's approximation takes up to {most:,} weights, and this model has {evidence.weight_count:,}. "
+                "Lower the degree, or use fewer features."
+            )
         noise = 1.0 if data.classes else None if self.noise == AUTO else self.noise / target_scaler.unit[0]
         spreads = evidence.most_evident(None if self.prior == AUTO else self.prior, noise)
         draws = rng.normal(size=(self.samples, evidence.weight_count))

@@ -186,9 +186,8 @@ class NetModel(BayesClassifier, Rewindable, Composite):
             for k, means in enumerate(self.nodes.mean(child, parent, along)):
                 curve = xy(means, along) if parent else xy(along, means)
                 marks.append(Line(curve, k, width=2.5))
-                marks += [Dots(curve[np.isfinite(means)], "ink", size=6, shape="square")] * isinstance(
-                    self.nodes, Tables
-                )
+                if isinstance(self.nodes, Tables):
+                    marks.append(Dots(curve[np.isfinite(means)], "ink", size=6, shape="square"))
         return [*marks, *self.generative_marks(window)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:

@@ -171,15 +171,13 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
     def describe_step(self) -> str:
         if not self.seen:
             return "The start: no object has been seen, so the estimate is the prior's mode."
-        flat = " They do not fill the space, so the Gaussian is flat." * bool(self.normal.flat[0])
+        flat = " They do not fill the space, so the Gaussian is flat." if self.normal.flat[0] else ""
         if not self.step:
             return f"The start: the first {counted(self.seen, 'object')}, as fewer give no volume.{flat}"
-        newest, mean = (
-            self.sample.name_of(self.order[self.seen - 1]).capitalize(),
-            place_in_words(self.sample, self.mean),
-        )
+        newest = self.sample.name_of(self.order[self.seen - 1]).capitalize()
+        mean = place_in_words(self.sample, self.mean)
         prior = percent(self.method.strength / (self.method.strength + self.seen))
-        sequel = f", and the prior has {prior} of the weight" * (self.method.estimate == "map")
+        sequel = f", and the prior has {prior} of the weight" if self.method.estimate == "map" else ""
         return f"{newest} arrives; {self.seen:,} of {len(self.sample):,} are seen. The mean is {mean}{sequel}.{flat}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
@@ -216,10 +214,14 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
         kinds: list[tuple[str, Ink, dict[str, str]]] = [
             ("biased", "ink", {"estimate": "mle", "variance": "biased"}),
             ("unbiased", "second", {"estimate": "mle", "variance": "unbiased"}),
-            ("MAP", "accent", {"estimate": "map"}),
         ]
+        if most < 2:
+            # One object has no variance without a prior.
+            kinds = []
+        if self.method.estimate == "map":
+            kinds.append(("MAP", "accent", {"estimate": "map"}))
         named = []
-        for name, ink, settings in kinds[2 * (most < 2) : 2 + (self.method.estimate == "map")]:
+        for name, ink, settings in kinds:
             method = replace(self.method, **settings)  # type: ignore[arg-type]
             variances = [method.estimated(X[:count], self.units[:1]).covariances.item() for count in counts]
             named.append((name, ink, np.array(variances) * unit**2))

@@ -39,7 +39,7 @@ class Evidence:
 
     @property
     def weight_count(self) -> int:
-        return self.design.shape[1] * self.outputs
+        return int(self.design.shape[1]) * self.outputs
 
     def belief(self, seen: int, prior: float, noise: float, near: Floats | None = None) -> Belief:
         """After the first `seen` objects. The search for a mode starts from `near`."""

@@ -36,6 +36,8 @@ class QuadraticDiscriminant(DiscriminantSettings):
 
 class QuadraticModel(GaussianClasses):
     def describe_step(self) -> str:
-        flat = counted(int(np.count_nonzero(self.normals.flat)), "class is", "classes are")
-        warning = f" {flat} flat, with no spread in some direction; shrinkage helps." * bool(self.normals.flat.any())
-        return f"There are no steps: each class's mean and covariance are estimated directly.{warning}"
+        sentence = "There are no steps: each class's mean and covariance are estimated directly."
+        if flat := int(np.count_nonzero(self.normals.flat)):
+            classes = counted(flat, "class is", "classes are")
+            sentence += f" {classes} flat, with no spread in some direction; shrinkage helps."
+        return sentence

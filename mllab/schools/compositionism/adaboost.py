@@ -179,7 +179,7 @@ class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
         return member.model.name
 
     def describe_step(self) -> str:
-        ending = self._stall * self.stalled
+        ending = self._stall if self.stalled else ""
         if not self.step:
             return "The start: there are no members, and all objects weigh the same." + ending
         member = self.members[-1]

@@ -37,8 +37,11 @@ class Ensemble(Rewindable, Composite):
     def listing(self, header: Sequence[str], cells: Callable[[int], Sequence[str]]) -> Listing:
         """A row for each member, the newest first."""
         shown = range(self.step)[::-1][:_MOST_LISTED]
-        which = f"The latest {len(shown)} of " * (len(shown) < self.step) + counted(self.step, "member")
-        caption = which + "; point at one to see it alone" * bool(self.step)
+        caption = counted(self.step, "member")
+        if len(shown) < self.step:
+            caption = f"The latest {len(shown)} of {caption}"
+        if self.step:
+            caption += "; point at one to see it alone"
         return Listing(("t", *header), [(str(t + 1), *cells(t)) for t in shown], caption, numbers=shown)
 
     def running_sums(self, terms: Iterable[Floats], shape: tuple[int, int], most: int) -> tuple[Ints, Floats]:

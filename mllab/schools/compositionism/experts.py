@@ -84,7 +84,7 @@ class Experts(Method):
         for half in alternate(start, problem.expect, problem.maximise, self.tolerance, self.iterations):
             if not half.after_e_step:
                 history.append((half.parameters, half.objectives[-1]))
-            ending = "converged" if half.converged else "exhausted" * half.exhausted
+            ending = "converged" if half.converged else "exhausted" if half.exhausted else ""
             yield ExpertsModel(data, half.step, problem, history, ending)
 
 
@@ -201,7 +201,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
         return self.history[self.step // 2][0]
 
     def at_step(self, step: int) -> "ExpertsModel":
-        return replace(self, step=step, ending=self.ending * (step == self.step))
+        return replace(self, step=step, ending=self.ending if step == self.step else "")
 
     def competences(self, X: Floats) -> Floats:
         """Shape (objects, experts)."""

@@ -3,7 +3,6 @@
 As in CatBoost, the trees may be oblivious, and the residuals ordered.
 """
 
-from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,15 +28,8 @@ from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import Ensemble
-from mllab.schools.compositionism.members import (
-    Member,
-    TreeMember,
-    base_field,
-    base_method,
-    complexity_field,
-    of_trees,
-    train_member,
-)
+from mllab.schools.compositionism.increments import Increment, MethodIncrement, TreeIncrement
+from mllab.schools.compositionism.members import base_field, base_method, complexity_field, of_trees, train_member
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, number
 
@@ -176,62 +168,6 @@ class Supports:
         steps = self._standing.leaf_steps(own, cells, count * (int(self._models[-1]) + 1))
         self._outputs = self._outputs + shrinkage * steps[cells]
         self._standing = Standing(self._risk, self._outputs, self._y)
-
-
-class Increment(Member):
-    """A member's best step, before shrinkage. Alone, a step in values is shown on top of the starting constant."""
-
-    start: Floats
-
-    @abstractmethod
-    def outputs(self, X: Floats) -> Floats: ...
-
-    @abstractmethod
-    def fitted(self, X: Floats) -> Floats:
-        """Its estimate of the pseudo-residuals."""
-
-    def shown(self, outputs: Floats) -> Floats:
-        return as_scores(outputs, len(self.sample.classes)) if self.sample.classes else self.start + outputs
-
-    def scores(self, X: Floats) -> Floats:
-        return self.shown(self.outputs(X))
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
-
-
-@dataclass(frozen=True, eq=False)
-class TreeIncrement(Increment, TreeMember):
-    start: Floats
-    mean_residuals: Floats
-
-    @property
-    def scores_of_nodes(self) -> Floats:
-        return self.shown(self.tree.value)
-
-    def outputs(self, X: Floats) -> Floats:
-        return self.tree.answers(X)
-
-    def fitted(self, X: Floats) -> Floats:
-        return self.mean_residuals[self.tree.leaves(X)]
-
-
-@dataclass(frozen=True, eq=False)
-class MethodIncrement(Increment):
-    start: Floats
-    fits: Sequence[Member]
-    unit: float
-    length: float
-
-    @property
-    def name(self) -> str:
-        return self.fits[0].name
-
-    def outputs(self, X: Floats) -> Floats:
-        return self.length * np.hstack([fit.scores(X) for fit in self.fits])
-
-    def fitted(self, X: Floats) -> Floats:
-        return self.unit * np.hstack([fit.scores(X) for fit in self.fits])
 
 
 class Round(NamedTuple):

@@ -120,6 +120,9 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
     spots = Spots("part", (corners[:, None] + cover).reshape(-1, 2), np.arange(len(names)).repeat(len(cover)))
     numbers = dict(zip(sample.feature_names[:2], sample.scaler.undo(grid).T, strict=False))
     numbers |= {f"weight {part + 1}": values for part, values in enumerate(maps)}
-    caption = f"White 0, orange {number(strongest, 2)}" + ", blue below 0" * bool(maps.min() < 0)
-    caption += "; a slice" * (sample.features > 2)
+    caption = f"White 0, orange {number(strongest, 2)}"
+    if maps.min() < 0:
+        caption += ", blue below 0"
+    if sample.features > 2:
+        caption += "; a slice"
     return Figure(marks, Window(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)

@@ -56,10 +56,13 @@ class Stacking(Method):
             rf"\sum_i\|F(x_i)-y_i\|^2+\tau S\|{free}-{free}^0\|^2\to\min",
             rf"F(x)=\bar{{y}}+\sum_t{weight}(b_t(x)-\bar{{y}})",
         ]
-        lines += [] if plain else [r"\alpha_t(x)=v_{t0}+\sum_j v_{tj}f_j(x)"]
+        if not plain:
+            lines.append(r"\alpha_t(x)=v_{t0}+\sum_j v_{tj}f_j(x)")
         notes = [f"{'α' if plain else 'v'}⁰ is the simple vote, and S the error of ȳ."]
-        notes += ["y and b are vectors over classes."] * bool(classes)
-        notes += ["b(xᵢ) is out of fold."] * self.out_of_fold
+        if classes:
+            notes.append("y and b are vectors over classes.")
+        if self.out_of_fold:
+            notes.append("b(xᵢ) is out of fold.")
         return Card("Members bₜ, then their weights αₜ.", tuple(lines), " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Committee]:

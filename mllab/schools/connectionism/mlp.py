@@ -68,16 +68,15 @@ class MultilayerNetwork(LossSettings, DescentSettings):
         squash = {"tanh": r"\tanh", "relu": r"\mathrm{relu}", "sigmoid": r"\sigma", "identity": ""}[self.activation]
         layer = rf"z^{{(k)}}={squash}(W^{{(k)}}z^{{(k-1)}}+b^{{(k)}})"
         note = "The criterion is not convex, so the optimum found is local."
-        note += " Squares mark the objects set aside." * (self.patience > 0)
+        if self.patience:
+            note += " Squares mark the objects set aside."
         return Card(
             "The weights w of every layer", (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", rf"{definition},\;{layer}"), note
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MultilayerModel"]:
-        scaler, target_scaler = (
-            Scaler.near_origin(data.X),
-            Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets),
-        )
+        scaler = Scaler.near_origin(data.X)
+        target_scaler = Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets)
         X, y = scaler.apply(data.X), data.y if data.classes else target_scaler.apply(data.y)
         aside = data.set_aside(_VALIDATION_SHARE * (self.patience > 0), rng)
         if self.patience and not aside.any():

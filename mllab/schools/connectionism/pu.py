@@ -77,7 +77,8 @@ class PositiveUnlabelled(PartlyLabelledSettings):
         total = r"\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
         loss, definition = self.loss_formula(classes)
         note = "P is the known positives. All others count as negative, with C₋ = 1. C is the total weight."
-        note += f" Every class but the {self.negative} is positive." * (classes > 2)
+        if classes > 2:
+            note += f" Every class but the {self.negative} is positive."
         return Card(self.find(classes), (total, rf"L_i={loss},\;{definition}"), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PositiveUnlabelledModel"]:

@@ -74,14 +74,15 @@ class SemiSupervised(PartlyLabelledSettings):
         mean_loss, definition = self.risk_formula(classes)
         unsure = UNLABELLED_LOSSES[self.unlabelled_loss].of("g(x)" if classes == 2 else "d(x)")
         total = rf"{mean_loss}+\lambda Q_U+\tau{{‖w‖}}^2\to\min_w"
-        unlabelled = rf"Q_U=\frac{{1}}{{|U|}}\sum_{{x\in U}}{unsure}" + r"+\beta D" * (self.balance > 0)
-        notes = [
-            "U is the unlabelled objects.",
-            "d is the best score's lead over the next." * (classes > 2),
-            "D grows when their class shares stray from the labels'." * (self.balance > 0),
-            "The optimum found is local.",
-        ]
-        return Card(self.find(classes), (total, rf"{unlabelled},\;{definition}"), " ".join(filter(None, notes)))
+        unlabelled = rf"Q_U=\frac{{1}}{{|U|}}\sum_{{x\in U}}{unsure}"
+        notes = ["U is the unlabelled objects."]
+        if classes > 2:
+            notes.append("d is the best score's lead over the next.")
+        if self.balance:
+            unlabelled += r"+\beta D"
+            notes.append("D grows when their class shares stray from the labels'.")
+        notes.append("The optimum found is local.")
+        return Card(self.find(classes), (total, rf"{unlabelled},\;{definition}"), " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SemiSupervisedModel"]:
         features, X = self.feature_map(data), every_object(data)
@@ -111,9 +112,8 @@ class SemiSupervisedModel(ComparedModel):
         labelled, unlabelled = (
             number(float(self.problem.term_loss(term, self.weights))) for term in self.problem.terms
         )
-        taken = "{:,} labelled objects pull on w, and {:,} unlabelled push the boundary away".format(
-            *map(len, self.drawn())
-        )
+        pulling, pushing = map(len, self.drawn())
+        taken = f"{pulling:,} labelled objects pull on w, and {pushing:,} unlabelled push the boundary away"
         return f"{taken} (λ = {number(weight)}). Their losses are {labelled} and {unlabelled}."
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:

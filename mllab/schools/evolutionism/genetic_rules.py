@@ -98,10 +98,8 @@ class BoxLists(Species):
         owners = np.arange(len(genomes)).repeat(1 + classes // 4)
         labels, kind = rng.integers(classes, size=len(owners)), rng.random(len(owners))
         # A new box prefers an unused gene of its class, and any other change a used one.
-        renewed, unused = (
-            kind < 0.2,
-            np.isnan(genomes[:, :, 0, 0]).reshape(len(genomes), -1, classes)[owners, :, labels],
-        )
+        renewed = kind < 0.2
+        unused = np.isnan(genomes[:, :, 0, 0]).reshape(len(genomes), -1, classes)[owners, :, labels]
         genes = labels + classes * ((unused == renewed[:, None]) + rng.random(unused.shape)).argmax(axis=1)
         boxes, rows = genomes[owners, genes], np.arange(len(owners))
         side = rng.integers(2, size=len(rows))

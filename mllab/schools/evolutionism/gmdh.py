@@ -86,8 +86,10 @@ class GroupMethod(Method):
         if self.form == "multilayer":
             lines.append(r"z=c_0+c_1p+c_2q+c_3pq+c_4p^2+c_5q^2")
         notes = ["Squares mark part B. u is x scaled to −1…1; outputs stop at ±3."]
-        notes += ["The classes are y = ±1."] * (classes == 2) + ["Each class runs against the rest."] * (classes > 2)
-        notes += ["ã is fitted to noisier answers."] * (self.criterion == "noise_immunity")
+        if classes:
+            notes.append("The classes are y = ±1." if classes == 2 else "Each class runs against the rest.")
+        if self.criterion == "noise_immunity":
+            notes.append("ã is fitted to noisier answers.")
         return Card("The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GroupModel"]:
@@ -179,13 +181,10 @@ class _Judge:
         elif self._criterion == "cross_validation":
             swapped = (_least_squares(terms, y, b)[1] - y) ** 2
             outer = (squares[:, b].sum(axis=1) + swapped[:, a].sum(axis=1)) / len(y)
+        elif self._criterion == "consistency":
+            outer = ((fitted - _least_squares(terms, y, b)[1]) ** 2).mean(axis=1)
         else:
-            other = (
-                _least_squares(terms, y, b)
-                if self._criterion == "consistency"
-                else _least_squares(terms, y + self._noise, a)
-            )
-            outer = ((fitted - other[1]) ** 2).mean(axis=1)
+            outer = ((fitted - _least_squares(terms, y + self._noise, a)[1]) ** 2).mean(axis=1)
         return coefficients, squares[:, a].mean(axis=1), outer
 
 
