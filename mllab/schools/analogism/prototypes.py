@@ -16,8 +16,9 @@ from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import real, whole
 from mllab.contract.protocols import Rewindable
 from mllab.criteria.kernels import in_blocks, squared_distances
+from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import margins, threshold_losses
+from mllab.evaluation.metrics import margins
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.words import counted, number, percent
 
@@ -121,7 +122,7 @@ class Selection(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PrototypeModel(Rewindable):
+class PrototypeModel(Rewindable, ThresholdLoss):
     method: Prototypes
     typicality: Floats
     """Each object's margin among its neighbours."""
@@ -130,7 +131,6 @@ class PrototypeModel(Rewindable):
     """Of the whole run, of which this model has the first `step`."""
 
     continuous = True
-    loss_name = "threshold loss"
 
     @cached_property
     def prototypes(self) -> Ints:
@@ -148,9 +148,6 @@ class PrototypeModel(Rewindable):
 
         return in_blocks(shares, X, self.step)
 
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return threshold_losses(scores, y)
-
     def confidence(self, lead: Array) -> Array:
         return np.sqrt(lead)
 
@@ -163,8 +160,9 @@ class PrototypeModel(Rewindable):
         if self.step <= self.sample.outputs:
             why = f"is the most typical of class {self.sample.classes[self.step - 1]}"
         left = f"Noise apart, the error is {percent(error)}."
-        limit = " No more are allowed." * (self.step >= self.method.prototypes and error > self.method.tolerance)
-        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}{limit}"
+        if self.step >= self.method.prototypes and error > self.method.tolerance:
+            left += " No more are allowed."
+        return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         X = self.sample.X

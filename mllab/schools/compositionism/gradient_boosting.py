@@ -3,7 +3,6 @@
 As in CatBoost, the trees may be oblivious, and the residuals ordered.
 """
 
-from abc import abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,25 +17,19 @@ from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import real, switch, whole
-from mllab.contract.protocols import Gridded, Probabilistic, Staged, Surrogate, Weighting
+from mllab.contract.protocols import Gridded, Staged, Weighting
 from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, output_count
+from mllab.criteria.scoring import ChosenLoss
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.evaluation.metrics import own_scores, softmax
+from mllab.evaluation.metrics import own_scores
 from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import Ensemble
-from mllab.schools.compositionism.members import (
-    Member,
-    TreeMember,
-    base_field,
-    base_method,
-    complexity_field,
-    of_trees,
-    train_member,
-)
+from mllab.schools.compositionism.increments import Increment, MethodIncrement, TreeIncrement
+from mllab.schools.compositionism.members import base_field, base_method, complexity_field, of_trees, train_member
 from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, number
 
@@ -177,62 +170,6 @@ class Supports:
         self._standing = Standing(self._risk, self._outputs, self._y)
 
 
-class Increment(Member):
-    """A member's best step, before shrinkage. Alone, a step in values is shown on top of the starting constant."""
-
-    start: Floats
-
-    @abstractmethod
-    def outputs(self, X: Floats) -> Floats: ...
-
-    @abstractmethod
-    def fitted(self, X: Floats) -> Floats:
-        """Its estimate of the pseudo-residuals."""
-
-    def shown(self, outputs: Floats) -> Floats:
-        return as_scores(outputs, len(self.sample.classes)) if self.sample.classes else self.start + outputs
-
-    def scores(self, X: Floats) -> Floats:
-        return self.shown(self.outputs(X))
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
-
-
-@dataclass(frozen=True, eq=False)
-class TreeIncrement(Increment, TreeMember):
-    start: Floats
-    mean_residuals: Floats
-
-    @property
-    def scores_of_nodes(self) -> Floats:
-        return self.shown(self.tree.value)
-
-    def outputs(self, X: Floats) -> Floats:
-        return self.tree.answers(X)
-
-    def fitted(self, X: Floats) -> Floats:
-        return self.mean_residuals[self.tree.leaves(X)]
-
-
-@dataclass(frozen=True, eq=False)
-class MethodIncrement(Increment):
-    start: Floats
-    fits: Sequence[Member]
-    unit: float
-    length: float
-
-    @property
-    def name(self) -> str:
-        return self.fits[0].name
-
-    def outputs(self, X: Floats) -> Floats:
-        return self.length * np.hstack([fit.scores(X) for fit in self.fits])
-
-    def fitted(self, X: Floats) -> Floats:
-        return self.unit * np.hstack([fit.scores(X) for fit in self.fits])
-
-
 class Round(NamedTuple):
     member: Increment
     drawn: Array | None
@@ -242,7 +179,7 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surrogate):
+class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
     method: GradientBoosting
     start: Floats
     shared: list[Round]
@@ -276,27 +213,6 @@ class GradientModel(Ensemble, Staged, Gridded, Probabilistic, Weighting, Surroga
         trees = [member.tree for member in self.members if isinstance(member, TreeIncrement)]
         sums = sum_on_grid(trees, xs, ys) if trees else None
         return None if sums is None else np.moveaxis(self._scores_from(np.moveaxis(sums, 0, -1)), -1, 0)
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self.risk.loss == LOGISTIC and self.risk.form in (BINARY, SOFTMAX)
-
-    def probabilities(self, X: Floats) -> Floats:
-        return softmax(self.scores(X))
-
-    @property
-    def loss_name(self) -> str:
-        return "softmax loss" if self.risk.form == SOFTMAX else f"{self.method.chosen_loss.name.lower()} loss"
-
-    @property
-    def loss_curve(self) -> tuple[int, float]:
-        return self.risk.loss, self.risk.shape
-
-    def losses(self, scores: Floats, y: Array) -> Floats:
-        return self.risk.losses(as_outputs(scores), y)
-
-    def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / 2))
 
     @cached_property
     def _outputs_before(self) -> Floats:
