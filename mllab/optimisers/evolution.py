@@ -47,6 +47,8 @@ class Generation(NamedTuple):
     """The error plus the price of the size: the less, the fitter."""
     idle: int
     """For how many generations the least cost has not fallen."""
+    waiting: int
+    """How many more are still to be judged."""
 
 
 def population_field(default: object) -> Any:
@@ -94,26 +96,33 @@ class EvolutionSettings(Method):
     )
 
     def evolve(self, species: Species, rng: np.random.Generator) -> Iterator[list[Generation]]:
-        """The generations so far, as one growing list. It is also yielded unchanged during slow judging."""
+        """The generations so far, as one growing list. It is also yielded unchanged during slow judging.
+
+        While slow founders are judged, a list of its own holds those that are done.
+        """
         history: list[Generation] = []
         genomes, verdicts = species.founders(self.population, rng), [np.empty((0, 2))]
         while True:
             unjudged = genomes[len(verdicts[0]) :]
             for place, block in enumerate(blocks(len(unjudged), species.cost)):
-                if place and history:
-                    yield history
+                if place:
+                    yield history or [self._ranked(genomes, verdicts, None)]
                 verdicts.append(species.judged(unjudged[block]))
-            errors, sizes = np.concatenate(verdicts).T
-            costs = errors + self.price * sizes
-            # Rounding keeps the order, and so the run, the same whatever the features' units.
-            order = np.argsort(costs.round(9), kind="stable")
-            idle = history[-1].idle + 1 if history and not order[0] else 0
-            history.append(now := Generation(genomes[order], errors[order], sizes[order], costs[order], idle))
+            history.append(now := self._ranked(genomes, verdicts, history[-1] if history else None))
             yield history
-            if len(history) > self.generations or idle >= self.patience:
+            if len(history) > self.generations or now.idle >= self.patience:
                 return
             genomes = np.concatenate([now.genomes[:_ELITE], self._children(species, now.genomes, rng)])
             verdicts = [np.column_stack([now.errors, now.sizes])[:_ELITE]]
+
+    def _ranked(self, genomes: Array, verdicts: list[Floats], parents: Generation | None) -> Generation:
+        """Those of the genomes that have a verdict. After the founders, the first is the fittest parent."""
+        errors, sizes = np.concatenate(verdicts).T
+        costs = errors + self.price * sizes
+        # Rounding keeps the order, and so the run, the same whatever the features' units.
+        order = np.argsort(costs.round(9), kind="stable")
+        idle = parents.idle + 1 if parents and order[0] == 0 else 0
+        return Generation(genomes[order], errors[order], sizes[order], costs[order], idle, len(genomes) - len(order))
 
     def _children(self, species: Species, ranked: Array, rng: np.random.Generator) -> Array:
         count = len(ranked) - _ELITE

@@ -66,8 +66,11 @@ class Stage:
         reached = pictured = False
         while True:
             while not timeline.finished:
-                began = perf_counter()
+                began, before = perf_counter(), timeline.last
                 timeline.advance()
+                if timeline.last.step == 0 and timeline.last is not before:
+                    # A slow start may improve on itself, and the memo tells models apart only by their steps.
+                    self._memo = Memo()
                 if step is not None and not reached and timeline.last.step >= step:
                     reached, due = True, min(due, started + _BETWEEN_PICTURES / 2)
                 # It stops at the model that is nearest to being due, and not at the one after.

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
-from support import error, generated
+from support import error, experiment_of, generated, served
 
 import mllab
 from mllab.contract.figures import Focus
 from mllab.data.wide_generators import WIDE_GENERATORS
+from mllab.evaluation.run import Run
 from mllab.optimisers.evolution import Species
+from mllab.scene.messages import Picture
 from mllab.schools.evolutionism import formula
 
 X = np.random.default_rng(0).uniform(-2, 2, (120, 2))
@@ -128,3 +130,17 @@ def test_evolved_layers_are_those_of_the_network_that_answers():
     model = fitted.model
     assert model.species.refitted(model.structure).problem.sizes[1:-1] == model.structure
     assert error(fitted, *generated("circles", seed=1)) < 0.1
+
+
+def test_slow_founders_answer_early_and_leave_no_stale_picture(monkeypatch):
+    points, y = generated("circles", 1300)
+    method = mllab.method("genetic_search", subject="layers", population=4, generations=1, epochs=5)
+    experiment = experiment_of(method, points, y, held_out=0, step=0)
+    run = Run(experiment)
+    first = run.timeline.last
+    assert "1 of 4 random founders" in first.describe_step()
+    run.timeline.finish()
+    expected = np.mean(run.timeline.at(0).scores(points).argmax(axis=1) != run.sample.y)
+    assert expected != np.mean(first.scores(points).argmax(axis=1) != run.sample.y)
+    monkeypatch.setattr("mllab.scene.stage._CATCHING_UP", 0)
+    assert served(experiment)[Picture].train_error == pytest.approx(expected)
