@@ -20,7 +20,7 @@ from mllab.scene.presenting import presented
 from mllab.scene.statement import statement
 
 _FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.02, 0.02, 0.6, 0.15
-_EARLY, _SLOW_PANEL, _ERRORS, _BETWEEN_EVENTS = 0.1, 0.04, 0.015, 0.025
+_EARLY, _SLOW_PANEL, _ERRORS, _BETWEEN_EVENTS, _PANELS_IN_DRAG = 0.1, 0.04, 0.015, 0.025, 0.08
 
 Superseded = Callable[[float], bool]
 """Whether a newer request has come, or comes within so many seconds."""
@@ -92,7 +92,8 @@ class Stage:
             early = not timeline.finished and step is None and perf_counter() < started + _EARLY
             crowded = perf_counter() < self._panels_due and (not timeline.finished or superseded(lull))
             if request.view.panels and assessed and not (early or crowded):
-                yield from self._panels(moment, superseded)
+                # Painting three panels costs the window more than the canvas does, which a drag would feel.
+                yield from self._panels(moment, superseded, _PANELS_IN_DRAG if lull else 0.0)
             if (timeline.finished and assessed) or superseded(0):
                 break
             now = perf_counter()
@@ -121,7 +122,7 @@ class Stage:
             "backdrop", _backdrop_key(moment), lambda: live_backdrop(moment.plane, moment.mapped, moment.view)
         )
 
-    def _panels(self, moment: Moment, superseded: Superseded) -> Iterator[Panels]:
+    def _panels(self, moment: Moment, superseded: Superseded, interval: float) -> Iterator[Panels]:
         started = perf_counter()
 
         def check_in() -> None:
@@ -131,7 +132,7 @@ class Stage:
         with suppress(SupersededError):
             yield draw_panels(replace(moment, check_in=check_in))
         # While requests crowd in, the panels get a quarter of the time at most.
-        self._panels_due = started + 4 * (perf_counter() - started)
+        self._panels_due = started + max(interval, 4 * (perf_counter() - started))
 
 
 def _backdrop_key(moment: Moment) -> Hashable:
