@@ -49,7 +49,7 @@ def study_time(name, size):
     experiment = experiment.generated(replace(experiment.recipe, size=size))
     request = StudyRequest(experiment, View(home_window(experiment)), name)
     (report,), time = once(partial(deque, Desk().serve(request), maxlen=1))
-    return report.notice or time
+    return "refuses these points" if report.notice else time
 
 
 def studies():
