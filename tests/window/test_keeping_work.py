@@ -10,6 +10,8 @@ from mllab.ui.window import MainWindow
 from PySide6.QtWidgets import QApplication
 from support import open_experiment
 
+from mllab.data.classics import CLASSICS
+
 KILLED = """
 import os, sys
 from pathlib import Path
@@ -199,3 +201,17 @@ def test_a_tables_edits_follow_it_from_task_to_task(user):
         user.click(user.window.tasks[task])
     assert np.isclose(user.experiment.points.X[:, None], [(3, 2), (4, 2)]).all(axis=2).any(axis=0).all()
     assert (len(user.experiment.points.classes), len(user.window.document.states)) == (3, 1)
+
+
+def test_a_file_that_arrives_during_a_question_waits_for_the_answer(user, tmp_path):
+    user.choose_tool("point")
+    user.stroke((2, 2))
+    drawing = user.experiment
+    user.window.files.open_classic(next(each for each in CLASSICS.values() if each.task != "classify"))
+    user.click(user.lab.source_section.thumbnails["spirals"])
+    assert user.experiment is drawing
+    user.answer("Save")
+    user.name_file(tmp_path / "drawing.mllab")
+    assert open_experiment(tmp_path / "drawing.mllab") == drawing
+    user.qtbot.waitUntil(lambda: user.experiment.method.task != "classify")
+    assert user.window.document.state_of("classify").experiment.recipe.generator == "spirals"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mllab.contract.method import Method
 from mllab.data.classics import Classic
@@ -42,6 +43,9 @@ class Files(QObject):
         self._document, self._window, self._arrangement = document, window, arrangement
         self.folder = Path.cwd()
         self.reader, self.writer = Errands(self), Errands(self)
+        self._take_again: Callable[[], object] = lambda: None
+        self._waiting = QTimer(self, singleShot=True, interval=50)
+        self._waiting.timeout.connect(lambda: self._take_again())
 
     def complain(self, reason: str) -> None:
         self.said.emit(reason, True)
@@ -102,6 +106,12 @@ class Files(QObject):
         self, workspace: Workspace, then: Callable[[], object] = lambda: None, expendable: Home | None = None
     ) -> None:
         """Work of the `expendable` home goes without a question."""
+        self._waiting.stop()
+        if QApplication.activeModalWidget():
+            # An open question, such as where to save, is about the experiment that is on view now.
+            self._take_again = partial(self.take, workspace, then, expendable)
+            self._waiting.start()
+            return
 
         def go_on() -> None:
             self._document.open(workspace)
