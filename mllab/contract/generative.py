@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,28 @@ from mllab.arrays import Bools, Floats
 from mllab.contract.drawings import level_outline
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, ring, xy
 from mllab.contract.method import Method
-from mllab.contract.parameters import OPTIMISER, real, switch, whole
+from mllab.contract.parameters import OPTIMISER, PENALTY, real, switch, whole
 from mllab.contract.unsupervised import Density, Generative
 from mllab.words import counted, number
 
 # Controls that change only what is shown come after all the others.
 _SHOWN = OPTIMISER + 1
+
+
+def strength_field(default: float, slider: tuple[float, float], help: str) -> Any:
+    """For a method whose `estimate` may be "map"."""
+    return real(
+        "Prior's strength",
+        default,
+        slider,
+        help,
+        log=True,
+        limits=(1e-9, 1e9),
+        symbol="κ",
+        simplifies=True,
+        when=lambda method: method.estimate == "map",
+        part=PENALTY,
+    )
 
 
 class Showing(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from mllab.arrays import Floats, Ints
 from mllab.contract.drawings import curves, ellipse_marks, place_in_words
 from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.generative import GenerativeModel, GenerativeSettings
+from mllab.contract.generative import GenerativeModel, GenerativeSettings, strength_field
 from mllab.contract.marks import Dots, Ink, Line, Mark, Window, ring, segments, strokes
 from mllab.contract.method import DENSITY, Card
 from mllab.contract.model import OwnPanels
@@ -56,17 +56,8 @@ class Gaussian(GenerativeSettings):
         "Maximum likelihood divides the scatter by ℓ, which is too small on average. Dividing by ℓ − 1 is not.",
         when=lambda method: method.estimate == "mle",
     )
-    strength: float = real(
-        "Prior's strength",
-        10.0,
-        (0.1, 1000),
-        "The prior counts as so many imagined objects around the origin.",
-        log=True,
-        limits=(1e-9, 1e9),
-        symbol="κ",
-        simplifies=True,
-        when=lambda method: method.estimate == "map",
-        part=PENALTY,
+    strength: float = strength_field(
+        10.0, (0.1, 1000), "The prior counts as so many imagined objects around the origin."
     )
     spread: float = real(
         "Prior's spread",

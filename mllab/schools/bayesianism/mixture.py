@@ -10,7 +10,7 @@ import numpy as np
 from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
-from mllab.contract.generative import GenerativeModel, GenerativeSettings
+from mllab.contract.generative import GenerativeModel, GenerativeSettings, strength_field
 from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, segments, xy
 from mllab.contract.method import CLUSTER, DENSITY, Card
 from mllab.contract.model import OwnPanels
@@ -104,17 +104,10 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         "Maximum likelihood lets a component collapse onto a few objects. A prior (MAP) prevents that.",
         part=PENALTY,
     )
-    strength: float = real(
-        "Prior's strength",
+    strength: float = strength_field(
         1.0,
         (0.01, 100),
         "Each component also holds so many imagined objects, spread over a k-th of the sample's volume.",
-        log=True,
-        limits=(1e-9, 1e9),
-        symbol="κ",
-        simplifies=True,
-        when=lambda method: method.estimate == "map",
-        part=PENALTY,
     )
     tolerance: float = real(
         "Tolerance",
