@@ -47,6 +47,8 @@ class Column:
     """`values` is None for a text column, and NaN at gaps and stray text in a numeric one.
 
     `fault` is the first cell that bars use as numbers: its row, and what is wrong with it.
+    `note` tells how the cells became numbers, where they are not plain ones.
+    `is_time` marks dates, times of day and durations.
     """
 
     name: str
@@ -55,6 +57,8 @@ class Column:
     values: Floats | None
     fault: Fault | None
     role: Role = None
+    note: str | None = None
+    is_time: bool = False
 
 
 def is_number(cell: str) -> bool:
