@@ -23,11 +23,12 @@ from mllab.schools.connectionism.network_diagram import NetworkDiagram
 from mllab.words import counted, number, subscript, vector
 
 _MOST_RESTORED = 1500
+_HIDDEN_HELP = "One number for each hidden layer: 3 is one layer of three neurons, and 8, 8 is two layers of eight."
 
 
-def hidden_field(default: object, help: str = "The neurons in each.", most_items: int = 6, **details: Any) -> Any:
+def hidden_field(default: object, help: str = _HIDDEN_HELP, most_items: int = 6, **details: Any) -> Any:
     return declare(
-        Sizes(label="Hidden layers", help=help, default=default, most_items=most_items, largest=256, **details)
+        Sizes(label="Neurons per layer", help=help, default=default, most_items=most_items, largest=256, **details)
     )
 
 
