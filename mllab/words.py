@@ -35,6 +35,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def class_name(label: object) -> str:
+    """A class as a sentence names it. A bare `1`, `2-5` or `g` would be read as a quantity or a symbol."""
+    name = str(label)
+    is_a_word = sum(map(str.isalpha, name)) > 1
+    return name if is_a_word else f"class {name}"
+
+
 def subscript(index: int) -> str:
     return str(index).translate(_SUBSCRIPTS)
 
