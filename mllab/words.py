@@ -42,6 +42,11 @@ def class_name(label: object) -> str:
     return name if is_a_word else f"class {name}"
 
 
+def scaling_note(scaling: str) -> str:
+    """Follows weights in a sentence or a caption, so that they are not taken to be in the user's units."""
+    return f" (features {scaling})" if scaling else ""
+
+
 def subscript(index: int) -> str:
     return str(index).translate(_SUBSCRIPTS)
 

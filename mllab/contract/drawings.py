@@ -12,7 +12,7 @@ from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import LEAF, Tree
 from mllab.scene.contours import level_lines
-from mllab.words import number, vector
+from mllab.words import class_name, number, vector
 
 
 def curves(
@@ -121,13 +121,13 @@ def conditions(sample: Sample, low: Floats, high: Floats) -> str:
 
 
 def by_class(sample: Sample, amounts: Array, most: int = 4) -> str:
-    """The largest few, such as `A 3, B 2`."""
+    """The largest few, such as `3 for class A, 2 for class B`."""
     largest = [k for k in np.argsort(-amounts, kind="stable")[:most] if amounts[k]]
-    return ", ".join(f"{sample.classes[k]} {number(amounts[k])}" for k in largest)
+    return ", ".join(f"{number(amounts[k])} for {class_name(sample.classes[k])}" for k in largest)
 
 
 def answer_of(sample: Sample, scores: Floats) -> str:
-    return sample.classes[scores.argmax()] if sample.classes else number(scores[0])
+    return class_name(sample.classes[scores.argmax()]) if sample.classes else number(scores[0])
 
 
 def place_in_words(sample: Sample, x: Floats, most: int = 4) -> str:

@@ -9,6 +9,7 @@ from mllab.arrays import Floats, Ints
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Window
 from mllab.contract.model import Model
+from mllab.words import class_name
 
 
 class Rewindable(Model):
@@ -167,12 +168,21 @@ class Parametric(Model):
 
     def for_each_output(self, names: Sequence[str]) -> list[str]:
         """Each name once for every class, where each class has weights of its own."""
-        owners = [f" of {name}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
+        owners = [f" of {class_name(name)}" for name in self.sample.classes] if self.sample.outputs > 2 else [""]
         return [name + owner for name in names for owner in owners]
 
     def weight_terms(self) -> Sequence[str]:
         """What each weight multiplies."""
         return self.weight_names
+
+    @property
+    def feature_scaling(self) -> str:
+        """What was done to the features before the weights act on them, such as `standardised`; or nothing."""
+        return self.sample.scaler.name
+
+    def linear_weights(self) -> Floats | None:
+        """If the scores are linear in the sample's features: shape (1 + features, outputs), the intercepts first."""
+        return None
 
     @abstractmethod
     def step_details(self, step: int) -> tuple[float | None, Floats | None]:

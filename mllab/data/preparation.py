@@ -140,12 +140,12 @@ class Preparation(Settings):
         if self.scale in ("none", "rank"):
             return Scaler.identity(X.shape[1])
         scaler = self.proportions(X)
-        return Scaler(np.where(indicators, 0.0, scaler.origin), np.where(indicators, 1.0, scaler.unit))
+        return Scaler(np.where(indicators, 0.0, scaler.origin), np.where(indicators, 1.0, scaler.unit), scaler.name)
 
     def proportions(self, X: Floats) -> Scaler:
         """The scaling itself if it is linear, and else the nearest linear one."""
         if self.scale == "minmax":
-            return Scaler(X.min(axis=0), np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1.0))
+            return Scaler(X.min(axis=0), np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1.0), "scaled to 0…1")
         return Scaler.identity(X.shape[1]) if self.scale == "none" else Scaler.standard(X)
 
     def _principal(self, sample: Sample, scaler: Scaler) -> Sample:

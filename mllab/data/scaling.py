@@ -11,10 +11,12 @@ from mllab.arrays import Floats
 class Scaler:
     origin: Floats
     unit: Floats
+    name: str = "scaled"
+    """What it does to the features, as a caption would say it."""
 
     @staticmethod
     def identity(features: int) -> "Scaler":
-        return Scaler(np.zeros(features), np.ones(features))
+        return Scaler(np.zeros(features), np.ones(features), "")
 
     @staticmethod
     def standard(X: Floats) -> "Scaler":
@@ -22,7 +24,7 @@ class Scaler:
         # NumPy is many times faster down a column whose values are adjacent.
         X = np.asfortranarray(X)
         varies = X.max(axis=0) > X.min(axis=0)
-        return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0))
+        return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0), "standardised")
 
     @staticmethod
     def near_origin(X: Floats) -> "Scaler":
@@ -31,13 +33,13 @@ class Scaler:
         spread = float(np.sqrt(X.var(axis=0).mean())) if np.ptp(X, axis=0).any() else 1.0
         if 0.1 < spread < 3 and np.abs(standard.origin).max() < 3.5:
             return Scaler.identity(X.shape[1])
-        return Scaler(standard.origin, np.full(X.shape[1], spread))
+        return Scaler(standard.origin, np.full(X.shape[1], spread), "centred and scaled")
 
     @staticmethod
     def unit_box(X: Floats) -> "Scaler":
         """Every feature from −1 to 1."""
         low, high = X.min(axis=0), X.max(axis=0)
-        return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
+        return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0), "scaled to −1…1")
 
     @property
     def changes_nothing(self) -> bool:
@@ -48,3 +50,12 @@ class Scaler:
 
     def undo(self, X: Floats) -> Floats:
         return X * self.unit + self.origin
+
+    def unscaled_weights(self, weights: Floats) -> Floats:
+        """From weights of scaled features to those that give the same scores before scaling.
+
+        Both have the shape (1 + features, outputs), with the intercepts first.
+        """
+        slopes = weights[1:] / self.unit[:, None]
+        intercepts = weights[0] - self.origin @ slopes
+        return np.vstack([intercepts, slopes])
