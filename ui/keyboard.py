@@ -7,6 +7,8 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from .controls.method_search import MethodSearch
+
 _KEY_EVENTS = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
 
 
@@ -54,7 +56,8 @@ class Keyboard(QObject):
     def _clicked(self, focus: QObject, event: QKeyEvent) -> QAction | None:
         box = focus.findChild(QLineEdit) if isinstance(focus, QAbstractSpinBox) else focus
         typing = isinstance(box, QLineEdit) and (box.isModified() or event.text() in ("b", "B", "."))
-        if typing or not self._presenting:
+        closing = isinstance(focus, MethodSearch) and event.key() == Qt.Key.Key_Escape
+        if typing or closing or not self._presenting:
             return None
         keys = QKeySequence(event.key() | (event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier).value)
         return next((action for action in self._clicker if keys in action.shortcuts()), None)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mllab.contract.parameters import Choice, MethodList, Number, Parameter, Settings, Sizes
+from mllab.contract.parameters import AUTO, Choice, MethodList, Number, Parameter, Settings, Sizes
 from mllab.errors import InputError
 
 from .methods_row import MethodsRow
@@ -92,6 +92,7 @@ class Form(QWidget):
                     current.get(name),
                     default if resettable else None,
                 )
+                control.slider.set_blank(value == AUTO and name not in current)
             elif isinstance(control, SizesRow):
                 control.show_value(value)
             elif isinstance(control, MethodsRow):

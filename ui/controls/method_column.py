@@ -7,19 +7,22 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.contract.method import Method
+from mllab.contract.parameters import AUTO
 from mllab.guests.guest import GUEST_SCHOOL, successor
+from mllab.names import Found, search
 from mllab.registry import SCHOOLS, methods
 
 from ..document import Document
 from ..look import styled
 from .form import Form
-from .method_search import IDEA, IdeaDelegate, MethodSearch, matching
+from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
 from .widgets import Card, Picker, button, column, heading, row, scrolling, tip
 
 
 class MethodColumn(Card):
     task_wanted, showcase_wanted = Signal(str), Signal(str)
+    automatic_changed = Signal()
 
     def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
         """`playing_at` gives the step on view while the timeline plays."""
@@ -43,7 +46,7 @@ class MethodColumn(Card):
         self.card, self._form_place = StatementCard(), column()
         self.picker.setItemDelegate(IdeaDelegate(self.picker))
         self.search = MethodSearch(
-            lambda text: matching(self._kinds().values(), text, document.experiment.method.task), self._go_to
+            lambda text: search(self._kinds().values(), text, document.experiment.method.task), self._go_to
         )
         styled(self.search.setFixedWidth, 170)
         self.showcase = button(
@@ -76,8 +79,17 @@ class MethodColumn(Card):
         self._document.set_method(type(method)(task=method.task), "Defaults")
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
+        is_new = automatic != self._automatic
         self._automatic = automatic
         self._show_state()
+        if is_new:
+            self.automatic_changed.emit()
+
+    @property
+    def automatic(self) -> dict[str, float]:
+        """What each of the method's settings that is on auto came to, once that is known."""
+        method = self._document.experiment.method
+        return {name: value for name, value in self._automatic.items() if getattr(method, name, None) == AUTO}
 
     def _offered(self, school: str) -> list[type[Method]]:
         task = self._document.experiment.method.task
@@ -99,13 +111,17 @@ class MethodColumn(Card):
         used = self._used.get((id, task)) or kind(task=task)
         self._document.set_method(used if type(used) is kind else successor(used, kind), kind.name)
 
-    def _go_to(self, id: str) -> None:
-        """To its first task, if it lacks the present one."""
-        tasks = self._kinds()[id].tasks
-        if self._document.experiment.method.task not in tasks:
-            self.task_wanted.emit(tasks[0])
-        if self._document.experiment.method.task in tasks:
-            self._choose_method(id)
+    def _go_to(self, found: Found) -> None:
+        """To its first task, if it lacks the present one. The data may refuse that task, and then nothing changes."""
+        if self._document.experiment.method.task not in found.tasks:
+            self.task_wanted.emit(found.tasks[0])
+        task = self._document.experiment.method.task
+        if task not in found.tasks:
+            return
+        if found.variant:
+            self._document.set_method(found.method(task), found.names[0])
+        else:
+            self._choose_method(found.kind.id)
 
     def _change(self, name: str, value: object, gesture: object) -> None:
         method = self._document.experiment.method
@@ -123,15 +139,13 @@ class MethodColumn(Card):
         self._used.pop((method.id, method.task), None)
         self._used[method.id, method.task] = method
         changed = {change.parameter: method.value_at(change.parameter, step) for change in method.changes}
-        automatic = {
-            name: value for name, value in self._automatic.items() if isinstance(getattr(method, name, 0), str)
-        }
         recipe = self._document.experiment.recipe
         self.showcase.setVisible(bool(method.showcase) and not (recipe and recipe.generator == method.showcase))
-        self.form.show_settings(method, automatic | changed)
+        self.form.show_settings(method, self.automatic | changed)
 
     def _switch_to(self, method: Method) -> None:
         self._automatic = {}
+        self.automatic_changed.emit()
         for school, school_button in self.schools.items():
             offered = self._offered(school)
             school_button.setChecked(school == method.school)

@@ -1,20 +1,19 @@
 """Finding a method among forty: lists that give each one's idea, and a search over all schools and tasks."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from mllab.contract.method import Method
+from mllab.names import Found
 
 from ..look import px
 from ..theme import colour, font
 from .widgets import tip
 
 IDEA, LIST_WIDTH = Qt.ItemDataRole.UserRole + 1, 470
-_ID = Qt.ItemDataRole.UserRole
+_FOUND = Qt.ItemDataRole.UserRole
 
 
 class IdeaDelegate(QStyledItemDelegate):
@@ -40,19 +39,8 @@ class IdeaDelegate(QStyledItemDelegate):
             )
 
 
-def matching(kinds: Iterable[type[Method]], text: str, task: str) -> list[type[Method]]:
-    """Those in which every word begins one of theirs; first those so named, and those of the task."""
-
-    def holds(*texts: str) -> bool:
-        whole = " ".join(texts).casefold()
-        return all(re.search(rf"(?<![^\W_]){re.escape(word)}", whole) for word in text.casefold().split())
-
-    found = [kind for kind in kinds if holds(kind.id, kind.name, kind.also_called, kind.idea, kind.school, *kind.tasks)]
-    return sorted(found, key=lambda kind: (not holds(kind.id, kind.name, kind.also_called), task not in kind.tasks))
-
-
 class MethodSearch(QLineEdit):
-    def __init__(self, find: Callable[[str], list[type[Method]]], chosen: Callable[[str], object]) -> None:
+    def __init__(self, find: Callable[[str], list[Found]], chosen: Callable[[Found], object]) -> None:
         super().__init__(placeholderText="Find a method")
         self._find, self._chosen = find, chosen
         self.setObjectName("search")
@@ -72,10 +60,10 @@ class MethodSearch(QLineEdit):
 
     def _list(self, text: str) -> None:
         self.found.clear()
-        for kind in self._find(text):
-            item = QStandardItem(f"{kind.name} · {kind.school.capitalize()} · {', '.join(kind.tasks)}")
-            item.setData(kind.id, _ID)
-            item.setData(kind.idea, IDEA)
+        for found in self._find(text):
+            item = QStandardItem(f"{found.names[0]} · {found.kind.school.capitalize()} · {', '.join(found.tasks)}")
+            item.setData(found, _FOUND)
+            item.setData(found.idea, IDEA)
             self.found.appendRow(item)
         if not self.found.rowCount():
             self.found.appendRow(QStandardItem("No method has those words."))
@@ -83,15 +71,28 @@ class MethodSearch(QLineEdit):
         self.popup.setCurrentIndex(self.popup.model().index(0, 0))
 
     def _take(self, index: QModelIndex) -> None:
-        id = index.data(_ID)
+        found = index.data(_FOUND)
+        self._close()
+        if found:
+            self._chosen(found)
+
+    def _close(self) -> None:
         self.popup.hide()
         self.clear()
         self.clearFocus()
-        if id:
-            self._chosen(id)
+
+    def event(self, event: QEvent) -> bool:
+        # Esc is also a shortcut of the window, which would otherwise get the key first.
+        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if is_escape and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._take(self.popup.currentIndex() if self.popup.isVisible() else QModelIndex())
+        elif event.key() == Qt.Key.Key_Escape:
+            self._close()
         else:
             super().keyPressEvent(event)

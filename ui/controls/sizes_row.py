@@ -1,9 +1,10 @@
-"""A row of small counters, such as the neurons in each layer."""
+"""The layers of a network: how many there are, and a counter of the neurons in each."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from mllab.contract.parameters import Sizes
+from mllab.words import counted
 
 from ..look import styled
 from .number_row import Changed
@@ -19,20 +20,23 @@ class SizesRow(QWidget):
         for number, box in enumerate(self.boxes, 1):
             box.setKeyboardTracking(False)
             box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            describe(box, f"{parameter.label}, {number}", parameter.help)
+            describe(box, f"Neurons in layer {number}", parameter.help)
             styled(box.setMinimumWidth, 36)
             box.valueChanged.connect(self._counted)
         self.fewer = button(
-            "", "Remove the last.", lambda: changed(self._sizes[:-1], None), picture="minus", style="quiet"
+            "", "Remove the last layer.", lambda: changed(self._sizes[:-1], None), picture="minus", style="quiet"
         )
         self.more = button(
-            "", "Add one more.", lambda: changed(self._sizes + self._sizes[-1:], None), picture="plus", style="quiet"
+            "", "Add a layer.", lambda: changed(self._sizes + self._sizes[-1:], None), picture="plus", style="quiet"
         )
-        column(row(label(parameter.label), None, self.fewer, self.more), row(*self.boxes), spacing=2, on=self)
+        self.count = label("", "muted")
+        top = row(label(parameter.label), None, self.fewer, self.count, self.more, spacing=0)
+        column(top, row(*self.boxes), spacing=2, on=self)
         self.setToolTip(tip(parameter.help))
 
     def show_value(self, sizes: tuple[int, ...]) -> None:
         self._sizes = sizes
+        self.count.setText(counted(len(sizes), "layer"))
         for place, box in enumerate(self.boxes):
             box.setVisible(place < len(sizes))
             box.blockSignals(True)

@@ -172,7 +172,7 @@ class Slider(QSlider):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         self.setSliderDown(True)
-        if abs(self.pixel_of(self.value()) - event.position().x()) > px(_HANDLE) / 2:
+        if self.property("blank") or abs(self.pixel_of(self.value()) - event.position().x()) > px(_HANDLE) / 2:
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -193,6 +193,13 @@ class Slider(QSlider):
             QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), value, self.width() - px(_HANDLE))
             + px(_HANDLE) / 2
         )
+
+    def set_blank(self, blank: bool) -> None:
+        """A blank slider shows no handle, since it has no value. A click still gives it one."""
+        if blank != bool(self.property("blank")):
+            self.setProperty("blank", blank)
+            self.style().polish(self)
+            self.update()
 
     def set_quietly(self, value: int, low: int, high: int) -> None:
         self.blockSignals(True)

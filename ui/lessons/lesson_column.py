@@ -40,7 +40,10 @@ class ScenePage(QWidget):
         super().__init__()
         self._tutor, self._scene = tutor, scene
         self.controls = SceneControls(
-            document, scene.controls, lambda name, value, gesture: tutor.apply({name: value}, "Change", gesture)
+            document,
+            tutor.method_column,
+            scene.controls,
+            lambda name, value, gesture: tutor.apply({name: value}, "Change", gesture),
         )
         self.options: list[_Option] = []
         self.question = self._question_box(scene.question) if scene.question else None

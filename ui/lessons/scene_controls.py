@@ -14,6 +14,7 @@ from mllab.lessons.changes import SHARES, owner_of, value_of
 from mllab.registry import methods_for
 
 from ..controls.form import Form
+from ..controls.method_column import MethodColumn
 from ..controls.prepare_section import SHARE_PARAMETERS
 from ..controls.widgets import column, discard
 from ..document import Document
@@ -51,14 +52,20 @@ def _parameter(name: str, experiment: Experiment) -> Parameter:
 
 class SceneControls(QWidget):
     def __init__(
-        self, document: Document, controls: Sequence[str], change: Callable[[str, object, object], object]
+        self,
+        document: Document,
+        method_column: MethodColumn,
+        controls: Sequence[str],
+        change: Callable[[str, object, object], object],
     ) -> None:
         super().__init__()
         self._document, self._controls, self._change = document, controls, change
+        self._method_column = method_column
         self._layout = column(on=self)
         self._shape: object = None
         self.form: Form | None = None
         document.edited.connect(self.show_state)
+        method_column.automatic_changed.connect(self.show_state)
         self.show_state()
 
     def show_state(self) -> None:
@@ -75,4 +82,4 @@ class SceneControls(QWidget):
             self.form = Form(self._kind(task=now.method.task, **values), self._change)
             self._layout.addWidget(self.form)
         if self.form:
-            self.form.show_settings(self._kind(task=now.method.task, **values))
+            self.form.show_settings(self._kind(task=now.method.task, **values), self._method_column.automatic)

@@ -30,6 +30,7 @@ class Tutor(QObject):
     def __init__(self, document: Document, files: Files, lab: Lab) -> None:
         super().__init__(lab)
         self._document, self._files, self._lab = document, files, lab
+        self.method_column = lab.method_column
         self.lesson: Lesson | None = None
         self.place, self.staged = 0, Staged(None, {})
         self.guess: int | None = None
