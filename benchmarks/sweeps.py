@@ -24,6 +24,8 @@ SWEEPS = {
 points = Recipe(generator="moons", noise=0.45, seed=7).points()
 start_table("Sweep, 300 points", "mllab, ms", "scikit-learn, ms", "Ratio")
 for id, (peer, name, values) in SWEEPS.items():
-    own = milliseconds(partial(mllab.sweep, mllab.method(id), points.X, points.y, values=values))
+    own = milliseconds(
+        partial(mllab.sweep, mllab.method(id), points.X, points.y, values=values, standardise=False, test=0)
+    )
     other = milliseconds(partial(validation_curve, peer, points.X, points.y, param_name=name, param_range=values, cv=5))
     row(f"`{id}`", own, other, f"{other / own:.1f}×")

@@ -5,11 +5,10 @@ from mllab.data.columns import load
 from mllab.data.frames import dataset
 from mllab.ecosystem import as_estimator, as_method, show
 from mllab.errors import InputError
-from mllab.evaluation.selection import compare, sweep
 from mllab.guests.student import load_method
 from mllab.registry import method, methods
 from mllab.scene.decision_map import decision_map
-from mllab.scripting import generate, run
+from mllab.scripting import compare, generate, run, sweep
 
 __all__ = [
     "InputError",

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
-
 from mllab.contract.method import CLASSIFY, CLUSTER, REGRESS, Method
-from mllab.data.column_edits import may_be_classes
+from mllab.contract.parameters import Settings
 from mllab.data.dataset import Dataset
 from mllab.data.frames import dataset
+from mllab.data.labels import are_classes, as_numbers, is_continuous
 from mllab.errors import InputError
 from mllab.guests.estimator import method_of
 from mllab.registry import method as method_named
@@ -34,13 +33,36 @@ def as_method(given: Any, task: str = "") -> Method:
     return method
 
 
-def _likely_task(data: Dataset) -> str:
-    if data.y is None:
-        return CLUSTER
-    known = [value for value in set(data.y.tolist()) if value is not None and value == value]
-    if any(isinstance(value, str) for value in known):
+def likely_task(data: Dataset) -> str:
+    """It is the task that the data was loaded for, or else the one that its answers suggest."""
+    if data.task or data.y is None:
+        return data.task or CLUSTER
+    known = [value for value in data.y.tolist() if value is not None and value == value]
+    if any(isinstance(value, str) for value in set(known)):
         return CLASSIFY
-    return CLASSIFY if may_be_classes(np.array(known, dtype=float)) else REGRESS
+    numbers = as_numbers(known, "y")
+    # A small example may have one object in each class.
+    few_numbers = len(set(known)) <= 5 and not is_continuous(numbers)
+    return CLASSIFY if few_numbers or are_classes(numbers) else REGRESS
+
+
+def method_for(data: Dataset, given: Any, task: str = "") -> Method:
+    """Unless the `task` is given, an id takes the data's. So does a method, if the table was loaded for another."""
+    method = as_method(given, task)
+    wanted = likely_task(data)
+    # A method that is on its first task may never have been given one.
+    undecided = isinstance(given, str) or (not data.task_is_guessed and method.task == method.tasks[0])
+    if task or not undecided or wanted == method.task or wanted not in method.tasks:
+        return method
+    if data.y is None and data.task_is_guessed:
+        return method
+    return method.configured(task=wanted, start=method.start, changes=method.changes, **changed_settings(method))
+
+
+def changed_settings(settings: Settings) -> dict[str, Any]:
+    """These differ from the defaults of their task."""
+    usual = {name: each.default_for(settings.task) for name, each in settings.parameters().items()}
+    return {name: value for name, value in settings.settings().items() if value != usual[name]}
 
 
 def show(
@@ -51,10 +73,8 @@ def show(
     A script waits until the window is closed, and a prompt or a notebook does not, unless `block` says otherwise.
     """
     data = dataset(X, y)
-    chosen = None if method is None else as_method(method, task)
-    if isinstance(method, str) and chosen and not task and _likely_task(data) in chosen.tasks:
-        chosen = as_method(method, _likely_task(data))
-    showing = Showing(data, chosen.task if chosen else task or _likely_task(data), chosen)
+    chosen = None if method is None else method_for(data, method, task)
+    showing = Showing(data, chosen.task if chosen else task or likely_task(data), chosen)
     # A session of its own keeps Ctrl+C at a prompt from ending the window.
     command, pipe = [sys.executable, "-P", "-m", "mllab.ui.shown"], subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)

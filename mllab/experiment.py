@@ -12,11 +12,12 @@ from mllab.data.column_edits import likely_target, with_spare_answers, with_targ
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
-from mllab.data.labels import encode, folded, unused_name
+from mllab.data.labels import unused_name
 from mllab.data.points import Points, own_fields
 from mllab.data.preparation import AS_GIVEN, STANDARDISED, Preparation
 from mllab.data.recodings import typical_row
-from mllab.data.split import keeping_labels
+from mllab.data.second_table import joined
+from mllab.data.split import is_given, keeping_labels
 from mllab.errors import InputError
 from mllab.evaluation.threshold import Threshold
 from mllab.registry import SCHOOLS, methods_for
@@ -218,19 +219,17 @@ class Experiment:
         X = np.empty((0, 1 if self.points.is_curve else 2))
         y = np.empty(0) if self.points.supervised else None
         points = Points.from_arrays(X, y, classify=bool(self.points.classes))
-        return replace(
-            self, points=points, recipe=None, edited=False, preparation=AS_GIVEN, threshold=None, share_labelled=1.0
-        )
+        return replace(self._on_other_points(points), recipe=None, preparation=AS_GIVEN, share_labelled=1.0)
 
     def tested_on(self, test: Dataset) -> "Experiment":
-        """Training on all the present points, with these as the held-out ones."""
-        points, classes = self.points, self.points.classes
-        y = np.full(len(test.X), np.nan) if test.y is None else test.y
-        if classes:
-            spellings = {folded(label): label for label in classes}
-            y, classes = encode([spellings.get(folded(label), label) for label in y.tolist()], classes)
-        joined = replace(points, tickets=np.ones(len(points)), classes=classes).extended(test.X, y, np.zeros(len(y)))
-        return replace(self, points=joined, held_out=min(len(y) / len(joined), MOST_HELD_OUT), recipe=None)
+        """Train on all the present points, and hold these out."""
+        points = joined(self.points, test)
+        return replace(self, points=points, held_out=min(len(test.X) / len(points), MOST_HELD_OUT), recipe=None)
+
+    def _on_other_points(self, points: Points) -> "Experiment":
+        """The share of a given split was not the user's choice, so it goes with its points."""
+        held_out = Experiment.held_out if is_given(self.points.tickets) else self.held_out
+        return replace(self, points=points, held_out=held_out, edited=False, threshold=None)
 
     def generated(self, recipe: Recipe) -> "Experiment":
         """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
@@ -239,7 +238,7 @@ class Experiment:
         if self.recipe is None or self.recipe.generator != recipe.generator:
             # Leaving out the rows with gaps could leave none.
             kept = replace(kept, gaps=AS_GIVEN.gaps if points.complete.all() else "mean")
-        return replace(self, points=points, recipe=recipe, edited=False, preparation=kept, threshold=None)
+        return replace(self._on_other_points(points), recipe=recipe, preparation=kept)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from io import StringIO
-from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
-from mllab.contract.method import REGRESS, SUPERVISED, Method
+from mllab.contract.method import SUPERVISED, Method
 from mllab.data.classics import Classic
+from mllab.data.coding import listed
 from mllab.data.columns import choose_columns
-from mllab.data.dataset import Dataset
+from mllab.data.dataset import Rival
 from mllab.data.reading import GUESS_ALL, Reading
+from mllab.data.second_table import matching_columns
 from mllab.data.table import Table, read_pasted, read_table
 from mllab.errands import Errand, Progress
 from mllab.errors import InputError
@@ -33,6 +34,7 @@ class Preview:
     rows: Sequence[Sequence[str]] = ()
     workspace: Workspace | None = None
     problem: str = ""
+    rivals: Sequence[Rival] = ()
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,16 @@ class Opening(Errand[Preview]):
     origin: Path | str
     """A file, or pasted text."""
     methods: tuple[Method, ...]
-    """The method to use; and perhaps others, for a table that has no target for its task."""
+    """One for each task on offer. If the first is supervised, the table chooses among those that are."""
     reading: Reading = GUESS_ALL
     features: tuple[str, ...] | None = None
     target: str | None = None
     seed: int = 0
+    task: str = ""
+    """It overrules the guess."""
+    test: Path | None = None
+    """A table of test rows."""
+    most_features: int | None = 2
 
     _last_read: ClassVar[dict[object, Table]] = {}
 
@@ -62,9 +69,10 @@ class Opening(Errand[Preview]):
         rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
         preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)
         try:
-            return replace(preview, workspace=self.workspace_on(table))
+            workspace, rivals = self._opened(table)
         except InputError as error:
             return replace(preview, problem=str(error))
+        return replace(preview, workspace=workspace, rivals=rivals)
 
     def _table(self, progress: Progress) -> Table:
         """It is kept, so that choosing other columns need not read it again."""
@@ -85,25 +93,41 @@ class Opening(Errand[Preview]):
         return [] if "\0" in text else [[line[:300]] for line in text.split("\n")[:_ROWS_SHOWN]]
 
     def workspace_on(self, table: Table) -> Workspace:
-        tried = ((method, self._columns(table, method)) for method in self.methods)
-        first = next(tried)
-        suited = (each for each in chain([first], tried) if each[1].y is not None or each[0].task not in SUPERVISED)
-        method, data = next(suited, first)
-        path = self.origin if isinstance(self.origin, Path) else None
-        source = Source(self.name, data.notes, table.names, path, self.reading)
-        return Workspace(experiment_on(data, method, self.seed), source)
+        return self._opened(table)[0]
 
-    def _columns(self, table: Table, method: Method) -> Dataset:
-        return choose_columns(
+    def _opened(self, table: Table) -> tuple[Workspace, Sequence[Rival]]:
+        methods = {method.task: method for method in self.methods}
+        first = self.task or self.methods[0].task
+        tasks = [first] if self.task or first not in SUPERVISED else [task for task in methods if task in SUPERVISED]
+        data = choose_columns(
             table,
             self.features,
             self.target,
-            most_features=2,
-            numeric_target=method.task == REGRESS,
-            no_target=method.task not in SUPERVISED,
+            tasks=tasks,
+            most_features=self.most_features,
             keep_gaps=True,
             keep_spare=True,
         )
+        path = self.origin if isinstance(self.origin, Path) else None
+        source = Source(self.name, data.notes, table.names, path, self.reading)
+        workspace = Workspace(experiment_on(data, methods[data.task], self.seed), source)
+        return with_test_table(workspace, self.test, self.reading) if self.test else workspace, data.rivals
+
+
+def with_test_table(workspace: Workspace, path: Path, reading: Reading) -> Workspace:
+    """All the workspace's points train, and the table's rows test."""
+    experiment = workspace.experiment
+    source = workspace.source or Source("")
+    try:
+        test = matching_columns(read_table(path, reading), experiment.points, source.columns)
+        tested = experiment.tested_on(test)
+    except InputError as error:
+        raise InputError(f"The test table, {path.name}: {error}") from None
+    notes = [f"{path.name}: {note}" for note in test.notes]
+    if new := [f"'{label}'" for label in tested.points.classes if label not in experiment.points.classes]:
+        notes.append(f"{path.name}: No training row has these labels, so their rows count as errors: {listed(new)}")
+    source = replace(source, name=source.name or path.name, notes=(*source.notes, *notes), test=path.absolute())
+    return replace(workspace, experiment=tested, source=source)
 
 
 def classic_workspace(classic: Classic, method: Method) -> Workspace:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Bools, Floats
-from mllab.contract.method import REDUCE, Method
+from mllab.contract.method import REDUCE, SUPERVISED, Method
 from mllab.data.dataset import Dataset
 from mllab.data.extras import Extras
 from mllab.data.frames import dataset
@@ -17,9 +17,11 @@ from mllab.data.generators import Recipe
 from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, encode, label_array
 from mllab.data.preparation import Preparation
 from mllab.data.seeds import checked_seed
-from mllab.ecosystem import as_method
+from mllab.ecosystem import as_method, likely_task, method_for
 from mllab.errors import InputError
+from mllab.evaluation.bench import Bench
 from mllab.evaluation.run import Run
+from mllab.evaluation.selection import Standing, Sweep, compare_on, first_method, folds_from, sweep_on
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.trained import Trained
 from mllab.experiment import Experiment, experiment_on
@@ -60,13 +62,14 @@ def _in_users_terms(experiment: Experiment, answers: Array, scores: Floats) -> A
 
 def generate(generator: str, **settings: Any) -> Dataset:
     """The points of one of the window's generators, given its `seed` and the settings of its sliders."""
-    points = Recipe.configured(generator=generator, **settings).points()
+    recipe = Recipe.configured(generator=generator, **settings)
+    points = recipe.points()
     if not points.supervised:
-        return Dataset(points.X, None, points.feature_names, None)
+        return Dataset(points.X, None, points.feature_names, None, task=recipe.task)
     y = points.y
     if points.classes:
         y = np.where(y == UNLABELLED, np.array(None), label_array(points.classes)[y])
-    return Dataset(points.X, y, points.feature_names, points.target_name)
+    return Dataset(points.X, y, points.feature_names, points.target_name, task=recipe.task)
 
 
 def experiment_from(
@@ -82,6 +85,10 @@ def experiment_from(
     threshold: tuple[Label, float] | None = None,
     **steps: Any,
 ) -> Experiment:
+    if data.y is None and method.task in SUPERVISED:
+        raise InputError(
+            f"The task {method.task} needs y, the answers to learn from. For a table, give `load` a target or a task."
+        )
     seed = checked_seed(seed)
     split_seed = seed if split_seed is None else checked_seed(split_seed)
     if not isinstance(step, Integral | None):
@@ -127,8 +134,9 @@ def _threshold(given: object, classes: tuple[Label, ...]) -> Threshold:
 
 
 def run(method: Any, X: Any, y: Any = None, *, task: str = "", **options: Any) -> Result:
-    """Do what the window does. The options are in docs/python.md."""
-    return result_of(experiment_from(as_method(method, task), dataset(X, y), **options))
+    """Do what the window does, but on unscaled features unless `scale` is given. docs/python.md has the options."""
+    data = dataset(X, y)
+    return result_of(experiment_from(method_for(data, method, task), data, **options))
 
 
 def result_of(experiment: Experiment) -> Result:
@@ -150,3 +158,46 @@ def result_of(experiment: Experiment) -> Result:
         experiment,
         Trained(with_threshold(model, finished.classes, experiment.threshold), finished.classes),
     )
+
+
+def _bench(method: Method, data: Dataset, folds: int | str, standardise: bool, test: float, seed: int) -> Bench:
+    experiment = experiment_from(method, data, test=test, seed=seed, scale="standard" if standardise else "none")
+    if not experiment.answerable.all():
+        raise InputError("X has gaps (NaN). Fill them, or leave those rows out.")
+    return Bench(experiment, folds_from(folds))
+
+
+def sweep(
+    method: Any,
+    X: Any,
+    y: Any = None,
+    param: str | None = None,
+    values: Sequence[Any] = (),
+    *,
+    task: str = "",
+    folds: int | str = 5,
+    standardise: bool = True,
+    test: float = 0.3,
+    seed: int = 0,
+) -> Sweep:
+    """Measure the errors along a parameter, by default the method's capacity, as `mllab sweep` does."""
+    data = dataset(X, y)
+    return sweep_on(_bench(method_for(data, method, task), data, folds, standardise, test, seed), param, values)
+
+
+def compare(
+    X: Any,
+    y: Any = None,
+    methods: Sequence[Any] = (),
+    *,
+    task: str = "",
+    folds: int | str = 5,
+    standardise: bool = True,
+    test: float = 0.3,
+    seed: int = 0,
+) -> list[Standing]:
+    """Rank methods, by default all those of the task, by their error on the same folds, as `mllab compare` does."""
+    data = dataset(X, y)
+    task = task or next((each.task for each in methods if isinstance(each, Method)), likely_task(data))
+    chosen = [as_method(each, task) for each in methods]
+    return compare_on(_bench(chosen[0] if chosen else first_method(task), data, folds, standardise, test, seed), chosen)

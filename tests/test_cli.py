@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import subprocess
@@ -146,3 +147,60 @@ def test_compare_lists_every_school_best_first(run, table):
     assert len({each["school"] for each in report}) == 6
     assert report == sorted(report, key=lambda each: each["validation_error"])
     assert "Features: mass. Target: height." in run("compare", table, "--task", "regress")[1]
+
+
+def write_table(path, columns):
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def test_the_target_chooses_the_task_among_those_that_the_settings_allow(run, tmp_path):
+    x = np.linspace(1, 9, 24)
+    path = write_table(tmp_path / "rent.csv", {"area": x, "heating": ["gas", "oil"] * 12, "rent": 3 * x + 0.25})
+    report = run("fit", path, "--method", "linear", "--json")[1]
+    assert (report["task"], report["target"]) == ("regress", "rent")
+    assert report["test_error"] < 1e-3
+    assert run("fit", path, "--method", "linear", "--set", "loss=hinge", "--json")[1]["target"] == "heating"
+    status, message = run("fit", path, "--method", "knn", "--target", "rent", "--task", "classify")
+    assert status == 2
+    assert "continuous" in message
+
+
+def test_python_sweeps_and_compares_as_the_command_line_does(run, table):
+    data = mllab.load(table)
+    printed, found = run("sweep", table, "--method", "knn", "--json")[1], mllab.sweep("knn", data.X, data.y)
+    assert (printed["validation_error"], printed["test_error"]) == (found.validation_error, found.test_error)
+    printed = {each["method"]: each["validation_error"] for each in run("compare", table, "--json")[1]}
+    standings = mllab.compare(data, methods=["knn", "tree", "fisher"])
+    assert [each.validation_error for each in standings] == [printed[each.method] for each in standings]
+
+
+@pytest.mark.parametrize("task", ["classify", "regress"])
+def test_exported_predictions_are_those_of_fit_and_read_back_as_the_table(run, tmp_path, task):
+    random = np.random.default_rng(0)
+    features = dict(zip(["part", "prediction", "=third"], random.normal(size=(3, 200)), strict=True))
+    answers = random.choice(["-ve", "+ve"], 200) if task == "classify" else random.normal(size=200)
+    table, exported = write_table(tmp_path / "coin.csv", features | {"toss": answers}), tmp_path / "out.csv"
+    report = run("fit", table, "--method", "linear", "--json")[1]
+    assert run("render", table, "--method", "linear", "-o", exported)[0] == 0
+    with exported.open(encoding="utf-8-sig") as file:
+        header, *rows = csv.reader(file)
+    assert len(set(header)) == len(header)
+    part, toss, answer = (header.index(name) for name in ("part (2)", "toss", "prediction (2)"))
+    tested = [(row[toss], row[answer]) for row in rows if row[part] == "test"]
+    losses = [a != b if task == "classify" else (float(a) - float(b)) ** 2 for a, b in tested]
+    assert np.mean(losses) == pytest.approx(report["test_error"])
+    again = run("fit", exported, "--method", "linear", "--json")[1]
+    assert again | {"notes": []} == report | {"notes": []}
+    assert (
+        run("fit", table, "--method", "tree", "--set", "max_depth=30", "--test", exported, "--json")[1]["test_rows"]
+        == 200
+    )
+
+
+def test_a_script_spells_its_scaling_out(run, table, tmp_path):
+    for scale in ("none", "standard"):
+        run("render", table, "--method", "knn", "--scale", scale, "-o", tmp_path / "script.py")
+        assert f"scale='{scale}'" in (tmp_path / "script.py").read_text()

@@ -2,28 +2,26 @@
 
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import fields, replace
-from pathlib import Path
 
-from mllab.contract.method import REGRESS, SUPERVISED, Method
-from mllab.data.columns import choose_columns, matching_columns
+from mllab.contract.method import CLASSIFY, SUPERVISED, Method
 from mllab.data.preparation import Preparation
 from mllab.data.reading import SEPARATORS, Reading
 from mllab.data.table import read_table
 from mllab.errors import InputError
-from mllab.experiment import Experiment, experiment_on
 from mllab.experiment_file import is_experiment, open_workspace
 from mllab.guests.guest import successor
 from mllab.guests.student import load_method
-from mllab.opening import Opening
+from mllab.opening import Opening, with_test_table
 from mllab.registry import method
-from mllab.workspace import Source, Workspace
+from mllab.workspace import Workspace
 
 from .examples import TASKS, default_method, example
 
 
 def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace, list[str]]:
-    """With notes on what was left out, or had no effect. For the canvas, whatever is not given is guessed."""
+    """With notes on what was left out, or had no effect. For the canvas, two features are guessed, and else all."""
     if (arguments.seed or 0) < 0:
         raise InputError("The seed cannot be negative.")
     if arguments.file is None:
@@ -32,14 +30,13 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
     elif is_experiment(arguments.file):
         workspace = _saved(arguments)
     else:
-        workspace = _guessed(arguments) if for_canvas else _from_table(arguments)
+        workspace = _from_table(arguments, for_canvas)
+    if arguments.test:
+        workspace = with_test_table(workspace, arguments.test, _reading(arguments))
     experiment, source = workspace.experiment, workspace.source
     steps = _assignments(arguments.prepare, "--prepare") | ({"scale": arguments.scale} if arguments.scale else {})
     experiment = replace(experiment, preparation=Preparation.configured(**experiment.preparation.settings() | steps))
-    notes = [*(source.notes if source else ()), *experiment.gap_notes()]
-    if arguments.test:
-        experiment, test_notes = _with_test(experiment, arguments, source)
-        notes += test_notes
+    notes = [*experiment.gap_notes(), *(source.notes if source else ())]
     chosen = experiment.method
     idle = [name for name in _assignments(arguments.set, "--set") if not chosen.parameters()[name].when(chosen)]
     notes += [f"{name} has no effect with these settings." for name in idle]
@@ -65,19 +62,39 @@ def _reading(arguments: Namespace) -> Reading:
     return Reading(**options)
 
 
-def _method(arguments: Namespace, own: Method | None = None) -> Method:
+def _method(arguments: Namespace, own: Method) -> Method:
     """A method that is the experiment's `own` keeps its settings."""
-    name, task = arguments.method, arguments.task or (own.task if own else "")
-    if name and name.lower().endswith(".py"):
+    name = arguments.method or own.id
+    task = arguments.task or own.task
+    if name.lower().endswith(".py"):
         chosen = load_method(name, task=task)
-        chosen = successor(own, type(chosen)) if own and own.task == task else chosen
-    elif own and name in (None, own.id) and task == own.task:
-        chosen = own
+        chosen = successor(own, type(chosen)) if own.task == task else chosen
     else:
-        chosen = method(name or (own.id if own else ""), task=task)
+        chosen = own if (name, task) == (own.id, own.task) else method(name, task=task)
+    return _with_settings(chosen, arguments)
+
+
+def _with_settings(chosen: Method, arguments: Namespace) -> Method:
     settings = _assignments(arguments.set, "--set")
     kept = {"task": chosen.task, "start": chosen.start, "changes": chosen.changes, **chosen.settings()}
     return chosen.configured(**kept | settings) if settings else chosen
+
+
+def _methods_on_offer(arguments: Namespace) -> tuple[Method, ...]:
+    """Give the method once for each task that the table may choose. A setting such as a hinge loss rules some out."""
+    name, task = arguments.method, arguments.task or ""
+    if name:
+        first = load_method(name, task=task) if name.lower().endswith(".py") else method(name, task=task)
+        others = [] if task else [each for each in first.tasks if each != first.task and each in SUPERVISED]
+        methods = [first, *(type(first)(task=each) for each in others)]
+    else:
+        methods = [default_method(each) for each in ([task] if task else TASKS)]
+    offered = []
+    for each in methods:
+        with suppress(InputError):
+            offered.append(_with_settings(each, arguments))
+    # If the settings suit no task, the first one says why.
+    return tuple(offered) or (_with_settings(methods[0], arguments),)
 
 
 def _saved(arguments: Namespace) -> Workspace:
@@ -96,56 +113,22 @@ def _show_progress(share: float) -> None:
         print(f"\rReading… {share:.0%}" if share < 1 else "\r" + " " * 14 + "\r", end="", file=sys.stderr)
 
 
-def _guessed(arguments: Namespace) -> Workspace:
-    if arguments.method or arguments.task or arguments.set:
-        methods: tuple[Method, ...] = (
-            _method(arguments, None if arguments.method else default_method(arguments.task or TASKS[0])),
-        )
-    else:
-        methods = tuple(map(default_method, TASKS))
-    features = arguments.features and tuple(arguments.features)
+def _from_table(arguments: Namespace, for_canvas: bool) -> Workspace:
+    path, reading = arguments.file.absolute(), _reading(arguments)
     opening = Opening(
-        arguments.file.absolute(), methods, _reading(arguments), features, arguments.target, arguments.seed or 0
-    )
-    preview = opening.run(_show_progress)
-    _show_progress(1)
-    if preview.workspace is None:
-        raise InputError(preview.problem)
-    return preview.workspace
-
-
-def _from_table(arguments: Namespace) -> Workspace:
-    if not arguments.method:
-        raise InputError("Name a method with --method. `mllab methods` lists them.")
-    chosen, path, reading = _method(arguments), arguments.file, _reading(arguments)
-    table, supervised = read_table(path, reading, _show_progress), chosen.task in SUPERVISED
-    _show_progress(1)
-    data = choose_columns(
-        table,
-        arguments.features,
+        path,
+        _methods_on_offer(arguments),
+        reading,
+        arguments.features and tuple(arguments.features),
         arguments.target,
-        numeric_target=chosen.task == REGRESS,
-        no_target=not supervised,
-        keep_gaps=True,
+        arguments.seed or 0,
+        most_features=2 if for_canvas else None,
     )
-    if data.y is None and supervised:
-        raise InputError(
-            f"No column looks like the target. Name one of {', '.join(table.names)} with --target"
-            + (", or use --task regress." if chosen.task != REGRESS else ".")
-        )
-    source = Source(path.name, data.notes, table.names, path.absolute(), reading)
-    return Workspace(experiment_on(data, chosen, arguments.seed or 0), source)
-
-
-def _with_test(experiment: Experiment, arguments: Namespace, source: Source | None) -> tuple[Experiment, list[str]]:
-    points, path = experiment.points, Path(arguments.test)
-    test = matching_columns(
-        read_table(path, _reading(arguments)),
-        points.feature_names,
-        points.target_name,
-        source.columns if source else None,
-        not points.classes,
-        points.levels,
-        keep_gaps=experiment.preparation.gaps != "drop",
-    )
-    return experiment.tested_on(test), [f"{path.name}: {note}" for note in test.notes]
+    table = read_table(path, reading, _show_progress)
+    workspace = opening.workspace_on(table)
+    points = workspace.experiment.points
+    if points.supervised and points.target_name not in table.names and not for_canvas:
+        names = ", ".join(table.names)
+        other_task = ", or use --task regress" if workspace.experiment.method.task == CLASSIFY else ""
+        raise InputError(f"No column looks like the target. Name one of {names} with --target{other_task}.")
+    return workspace

@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from mllab.data.preparation import SCALES, Preparation
 from mllab.data.reading import FORMATS
 from mllab.errors import InputError
 from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
+from mllab.streams import only_output
 
 from .arguments import described
 from .commands import compare, fit, list_lessons, list_methods, render, sweep
@@ -37,14 +39,14 @@ def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(add_help=False)
     add = options.add_argument
     add("file", nargs=None if file_needed else "?", type=Path, help="a table, or a saved .mllab experiment")
-    add("--task", help=f"{', '.join(TASKS)}; by default the method's first")
+    add("--task", help=f"{', '.join(TASKS)}; by default the target's values tell, or else the method")
     add(
         "--features",
         nargs="+",
         metavar="COLUMN",
         help="by name or number; by default all numeric ones, or two for a picture",
     )
-    add("--target", metavar="COLUMN", help="by default the column that looks like labels")
+    add("--target", metavar="COLUMN", help="by default one that is named so, or else the last")
     add("--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first")
     add("--scale", choices=SCALES, help="standard by default, for a table")
     steps = ", ".join(name for name in Preparation.parameters() if name != "scale")
@@ -130,7 +132,9 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = (_command_parser() if words and words[0] in _COMMANDS else _window_parser()).parse_args(words)
     try:
-        status: int = arguments.run(arguments)
+        # What a student's method prints must not land in the JSON.
+        with only_output() if getattr(arguments, "json", False) else nullcontext(sys.stdout) as arguments.out:
+            status: int = arguments.run(arguments)
     except InputError as error:
         print(f"mllab: {error}", file=sys.stderr)
         return 2

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, CLUSTER, Method
+from mllab.contract.method import CLUSTER, Method
 from mllab.contract.parameters import Choice, MethodChoice, Number, Parameter
 from mllab.contract.unsupervised import Clustering
 from mllab.errors import InputError
@@ -19,9 +19,10 @@ from mllab.evaluation.bench import Bench
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
 from mllab.evaluation.measures import SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.evaluation.run import Run
-from mllab.evaluation.selection import compare_on, first_method, folds_from, sweep_on
+from mllab.evaluation.selection import compare_on, folds_from, sweep_on
 from mllab.experiment import Experiment
 from mllab.experiment_file import SUFFIX, is_experiment, save_workspace
+from mllab.export.safe_file import refuse_to_overwrite
 from mllab.lessons.lesson import lessons
 from mllab.registry import methods
 from mllab.scene.studies.desk import STUDIES
@@ -37,6 +38,11 @@ def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
     return workspace.experiment, notes
 
 
+def _require_method(arguments: Namespace) -> None:
+    if not (arguments.method or is_experiment(arguments.file)):
+        raise InputError("Name a method with --method. `mllab methods` lists them.")
+
+
 def _columns(experiment: Experiment) -> str:
     points = experiment.points
     features = f"Features: {', '.join(points.feature_names)}."
@@ -50,13 +56,13 @@ def _print_table(rows: list[list[str]]) -> None:
 
 
 def sweep(arguments: Namespace) -> int:
+    _require_method(arguments)
     experiment, notes = _experiment(arguments)
     found = sweep_on(Bench(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
     points, notes = experiment.points, notes + found.notes
     if arguments.json:
-        print(
-            json.dumps(asdict(found) | {"features": points.feature_names, "target": points.target_name, "notes": notes})
-        )
+        columns_taken = {"features": points.feature_names, "target": points.target_name}
+        print(json.dumps(asdict(found) | columns_taken | {"notes": notes}), file=arguments.out)
         return 0
     columns: dict[str, Sequence[float | None]] = {"train": found.train_error, "validation": found.validation_error}
     columns |= {"test": found.test_error} | ({"silhouette": found.silhouette} if found.silhouette else {})
@@ -74,8 +80,6 @@ def sweep(arguments: Namespace) -> int:
 
 
 def compare(arguments: Namespace) -> int:
-    if not is_experiment(arguments.file):
-        arguments.method = first_method(arguments.task or CLASSIFY).id
     experiment, notes = _experiment(arguments)
     bench = Bench(experiment, folds_from(arguments.folds))
     standings = compare_on(bench, experiment.compared)
@@ -84,7 +88,7 @@ def compare(arguments: Namespace) -> int:
     if experiment.method.task == CLUSTER:
         notes += silhouette_notes(bench.sample)
     if arguments.json:
-        print(json.dumps([asdict(each) for each in standings if not each.note]))
+        print(json.dumps([asdict(each) for each in standings if not each.note]), file=arguments.out)
         notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]
         print(_columns(experiment), *notes, sep="\n", file=sys.stderr)
         return 0
@@ -105,6 +109,7 @@ def compare(arguments: Namespace) -> int:
 
 
 def fit(arguments: Namespace) -> int:
+    _require_method(arguments)
     if arguments.save and not is_experiment(arguments.save):
         raise InputError(f"The name after --save must end in {SUFFIX}.")
     workspace, notes = described(arguments)
@@ -144,13 +149,14 @@ def fit(arguments: Namespace) -> int:
         notes += silhouette_notes(sample)
     if arguments.save:
         save_workspace(workspace, arguments.save)
-    print(json.dumps(report) if arguments.json else _in_words(report, result.measure))
+    print(json.dumps(report) if arguments.json else _in_words(report, result.measure), file=arguments.out)
     return 0
 
 
 def render(arguments: Namespace) -> int:
-    workspace, notes = described(arguments, for_canvas=True)
-    arrangement, suffix = workspace.arrangement or Arrangement(), arguments.output.suffix.lower()
+    suffix = arguments.output.suffix.lower()
+    workspace, notes = described(arguments, for_canvas=suffix not in (".csv", ".py"))
+    arrangement = workspace.arrangement or Arrangement()
     if arguments.study:
         study = next((each for each in STUDIES.values() if each.name.casefold() == arguments.study.casefold()), None)
         if study is None:
@@ -161,9 +167,9 @@ def render(arguments: Namespace) -> int:
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
     experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
     subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
-    inputs = (Path(name) for name in (arguments.file, arguments.test, arguments.method) if name)
-    if arguments.output.exists() and any(each.exists() and each.samefile(arguments.output) for each in inputs):
-        raise InputError(f"{arguments.output.name} is a file that is read. Write to another.")
+    refuse_to_overwrite(
+        arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
+    )
     workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
     Export(workspace, subject, suffix, arguments.output).run(lambda share: None)
     print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")
@@ -182,6 +188,7 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         "method": f"{report['method']} ({settings})",
         "features": ", ".join(report["features"]) + (" (standardised)" if report["scale"] == "standard" else ""),
         "prepared": ", ".join(report["prepared_features"]) if report["prepared_features"] != report["features"] else "",
+        "task": report["task"],
         "target": report["target"],
         "classes": ", ".join(map(str, report["classes"])),
         "rows": f"{report['rows']:,}: {report['train_rows']:,} training, {report['test_rows']:,} test",
@@ -198,13 +205,14 @@ def list_lessons(arguments: Namespace) -> int:
         {"id": each.id, "title": each.title, "summary": each.summary, "scenes": len(each.scenes), "card": each.is_card}
         for each in lessons()
     ]
-    print(json.dumps(listed) if arguments.json else "\n".join(f"{each.id:<24} {each.title}" for each in lessons()))
+    lines = "\n".join(f"{each.id:<24} {each.title}" for each in lessons())
+    print(json.dumps(listed) if arguments.json else lines, file=arguments.out)
     return 0
 
 
 def list_methods(arguments: Namespace) -> int:
     if arguments.json:
-        print(json.dumps([_described(kind) for kind in methods()]))
+        print(json.dumps([_described(kind) for kind in methods()]), file=arguments.out)
         return 0
     for kind in methods():
         print(f"{kind.id:<15} {kind.school:<15} {', '.join(kind.tasks):<18} {kind.idea}")

@@ -50,8 +50,6 @@ class Method(Settings, ABC):
     name: ClassVar[str]
     idea: ClassVar[str]
     """One line for the picker."""
-    also_called: ClassVar[str] = ""
-    """Other words that a search should find it by."""
     school: ClassVar[str]
     place: ClassVar[int] = 100
     """Its place in the school's list."""

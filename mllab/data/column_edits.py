@@ -6,17 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
-from mllab.data.column_roles import are_years
+from mllab.data.column_kinds import are_years
 from mllab.data.feature_search import Judge
-from mllab.data.labels import MOST_CLASSES, UNLABELLED, as_numbers, encode, unused_name
+from mllab.data.labels import MOST_CLASSES, UNLABELLED, are_classes, as_numbers, encode, encode_classes, unused_name
 from mllab.data.lens import Lens
 from mllab.data.points import Points
 from mllab.data.preparation import Preparation
 from mllab.data.recodings import Components, Fill, typical_row
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
-
-_FEW_VALUES = 20
 
 
 def columns_of(points: Points) -> dict[str, Floats]:
@@ -67,27 +65,22 @@ def best_pair(points: Points, training: Bools) -> list[str]:
     return [names[j] for j in judge.best_pair()]
 
 
-def may_be_classes(values: Floats) -> bool:
-    """Whether these distinct numbers are few and whole."""
-    return len(values) <= _FEW_VALUES and not (values % 1).any()
-
-
 def likely_target(points: Points, classify: bool) -> str | None:
-    """For another task: the former target; the column with the fewest values, text first; or the last numeric one."""
-    pool, former = _without_target(points), points.former_target
-    columns = columns_of(pool)
-    values = {name: np.unique(column[~np.isnan(column)]) for name, column in columns.items()}
-    few = [name for name, each in values.items() if len(each) > 1 and (name in pool.levels or may_be_classes(each))]
+    """Choose a target for another task: the former one, or else the last column that suits. Text comes first."""
+    pool = _without_target(points)
+    former = points.former_target
+    known = {name: column[~np.isnan(column)] for name, column in columns_of(pool).items()}
     if classify:
-        return min(few, key=lambda name: (name != former, name not in pool.levels, len(values[name])), default=None)
-    labels = former if former in few else ""
-    if points.classes:
-        labels = points.target_name
-    numeric = sorted(
-        (name for name in numeric_columns(pool) if name != labels),
-        key=lambda name: (name == former, not are_years(values[name])),
-    )
-    return numeric[-1] if numeric and len(columns) > 1 else None
+        if former in pool.levels or (former in known and are_classes(known[former], named_so=True)):
+            return former
+        varied = [name for name, values in known.items() if np.any(values != values[:1])]
+        classes = [name for name in varied if name in pool.levels or are_classes(known[name])]
+        return max(reversed(classes), key=lambda name: (name in pool.levels, not are_years(known[name])), default=None)
+    labels = points.target_name if points.classes else ""
+    if not points.supervised and former in known and are_classes(known[former]):
+        labels = former
+    numeric = [name for name in numeric_columns(pool) if name != labels and len(known) > 1]
+    return max(reversed(numeric), key=lambda name: (name == former, not are_years(known[name])), default=None)
 
 
 def without_answers(points: Points, seed: int) -> Points:
@@ -140,14 +133,16 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     X = np.column_stack([columns.pop(each) for each in features])
     target = name or unused_name("y", {*features, *columns})
     lens = points.lens if tuple(features) == points.feature_names else Lens()
-    return Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, lens).dealt(seed)
+    # The way back to the task that is left leads to its target again.
+    former = points.target_name if not same_task and points.target_name in (*features, *columns) else ""
+    return Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, lens, former).dealt(seed)
 
 
 def _classes(column: Floats, texts: tuple[str, ...] | None) -> tuple[Array, tuple[str | int | float, ...]]:
     known = ~np.isnan(column)
     values = column[known] if (column[known] % 1).any() or (np.abs(column) > 2**53).any() else column[known].astype(int)
     y = np.full(len(column), UNLABELLED)
-    y[known], classes = (values, texts) if texts else encode(values)
+    y[known], classes = (values, texts) if texts else encode_classes(values)
     return y, classes or ("A", "B")
 
 

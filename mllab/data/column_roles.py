@@ -1,149 +1,190 @@
-"""Guessing which columns are the target and the features."""
+"""Guessing the target with its task, and then the features."""
 
-import math
 import re
 from collections.abc import Sequence
-from itertools import islice
+from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
-
-from mllab.arrays import Floats
+from mllab.contract.method import CLASSIFY, REGRESS
 from mllab.data.column import Column
-from mllab.data.labels import folded
+from mllab.data.column_kinds import (
+    counts_the_rows,
+    distinct_values,
+    exported_results,
+    has_class_name,
+    holds_classes,
+    is_id,
+    is_long_code,
+    is_mixed_code,
+    is_mostly_gaps,
+    is_split_flag,
+    tells_when,
+    varies,
+)
 from mllab.data.table import Table
 
-_LABEL_NAME = re.compile(r"(?i)(.*[\W_])?(class(es)?|labels?|target|species)([\W_](id|name))?")
-_LIKELY_LABEL_NAME = re.compile(r"(?i)y|category|cluster|diagnosis|group|kind|outcome|quality|type|variety")
-ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|no\.?|nr\.?|#|№|row[\W_]?(names?|number)?|unnamed: 0)|.*[a-z]I[dD]")
-_RESPONSE_NAME = re.compile(r"(?i)y|target|response")
-_AXIS_NAME = re.compile(r"(?i)[xyt]\d*|time")
-_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}")
-_PARTS = {"train", "test", "hidden", "unused"}
-MOST_GUESSED_CLASSES = 100
+_PLAIN_NAME = re.compile(
+    r"(?i)(.*[\W_])?target|y|outcome|response|diagnosis|survived|churn|cultivar|variety|variété|class?e|klass?[ae]|класс"
+)
+_LIKELY_NAME = re.compile(
+    r"(?i)y\d+|category|cluster|group|kind|quality|result|type"
+    r"|(.*[\W_])?(charges|cost|mpg|pay|price|salary|sales|score|value|yield)"
+)
 
 
-def guess_labels(table: Table, features: list[Column]) -> Column | None:
-    """Besides the given `features`, the column that looks most like class labels."""
-    free = _free(table, features)
-    if declared := [column for column in free if column.role == "target"]:
-        return next((column for column in declared if _may_be_labels(column)), None)
-    if not features and len(table.numeric_names) == 1:
-        free = [column for column in free if column.values is None]  # the only numbers are the feature
-    # Exported points tell each row's part in the split.
-    free = [column for column in free if column.name != "part" or not set(column.cells) <= _PARTS]
-    ranks = {column: rank for column in free if (rank := _rank_as_labels(table, column))}
-    return max(ranks, key=ranks.__getitem__, default=None)
+class Target(NamedTuple):
+    column: Column
+    task: str
 
 
-def guess_response(table: Table, features: list[Column]) -> Column | None:
-    """Besides the given `features`, the column that a regression most likely predicts."""
-    numeric = _measurements(table, _free(table, features))
-    if not features and len(table.numeric_names) == 1:
-        return None  # the only numbers are the feature
+class Features(NamedTuple):
+    columns: list[Column]
+    notes: list[str]
+    """They tell of the columns of numbers that were passed over."""
 
-    def rank(column: Column) -> tuple[bool, ...]:
+
+class Roles:
+    """The guesses about one table's columns."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    @cached_property
+    def bookkeeping(self) -> dict[Column, str]:
+        """These columns say nothing about the objects. Each has the reason, unless its name makes that plain."""
+        table = self._table
+        reasons = dict.fromkeys(exported_results(table), "a model's results, from an export")
+        for column in table.columns:
+            if is_id(table, column):
+                reasons[column] = ""
+            elif is_split_flag(column):
+                reasons[column] = "a split into training and test rows"
+            elif is_long_code(table, column) or is_mixed_code(column):
+                reasons[column] = "codes rather than measurements"
+        return reasons
+
+    @cached_property
+    def _of_objects(self) -> list[Column]:
+        """These are the columns that may get a role without being named."""
+        columns = (column for column in self._table.columns if column.role != "ignored" and not column.gaps.all())
+        return [column for column in columns if column not in self.bookkeeping]
+
+    def targets(self, tasks: Sequence[str], features: Sequence[Column] = ()) -> list[Target]:
+        """List the likeliest target for one of the `tasks`, and after it any rival that is about as likely."""
+        columns = [column for column in self._of_objects if column not in features]
+        if not features and len(columns) < 2:
+            return []
+        possible = [Target(column, task) for column in columns if (task := self._task_if_target(column))]
+        suited = [Target(column, task if task in tasks else REGRESS) for column, task in possible]
+        suited = [each for each in suited if each.task in tasks and self._suits(each)]
+        if not suited:
+            return []
+        best = max(reversed(suited), key=lambda each: self._claim(each, suited))
+        return [best, *self._rivals(best, possible, tasks)]
+
+    def task_of(self, column: Column, tasks: Sequence[str]) -> str:
+        """The target's values choose among the `tasks`."""
+        task = CLASSIFY if column.values is None or holds_classes(column) else REGRESS
+        return task if task in tasks else tasks[0]
+
+    def _task_if_target(self, column: Column) -> str | None:
+        """None stands for a column that nobody would mean as the target: names, dates, a constant, or mostly gaps."""
+        task = CLASSIFY if holds_classes(column) else REGRESS
+        if task == REGRESS and column.values is None:
+            return None
+        if self.is_plainly_named(Target(column, task)):
+            return task
+        # A file of one class, such as a test file, has its label last.
+        informative = varies(column) or (column is self._table.columns[-1] and not self._table.has_header)
+        if not informative or tells_when(column) or is_mostly_gaps(column) or counts_the_rows(self._table, column):
+            return None
+        return task
+
+    def _suits(self, target: Target) -> bool:
+        return target.task == CLASSIFY or target.column.values is not None
+
+    def is_plainly_named(self, target: Target) -> bool:
+        column = target.column
+        if column.role == "target":
+            return True
+        if has_class_name(column):
+            return target.task == CLASSIFY or not holds_classes(column)
+        # In x, y, z the y is a coordinate; in y, x it is the response.
+        earlier = self._table.names[: self._table.columns.index(column)]
+        is_coordinate = column.name.lower() == "y" and "x" in map(str.lower, earlier)
+        return bool(_PLAIN_NAME.fullmatch(column.name)) and not is_coordinate
+
+    def is_named(self, target: Target) -> bool:
+        """Its name is at least a hint that it holds the answers."""
+        return self.is_plainly_named(target) or bool(_LIKELY_NAME.fullmatch(target.column.name))
+
+    def _claim(self, target: Target, among: list[Target]) -> tuple[bool, ...]:
+        """The claim is larger for the likelier target. Of equal claims, the last column's wins."""
+        is_last = target is among[-1]
+        is_first = target.column is self._of_objects[0]
+        # Files without a header, such as those of the UCI repository, often start with the class.
+        leading_classes = is_first and target.task == CLASSIFY and (self.is_named(target) or not self._table.has_header)
         return (
-            column.role == "target",
-            bool(_RESPONSE_NAME.fullmatch(column.name)) and _leads(table, column),
-            not _holds_years(column),
+            target.column.role == "target",
+            self.is_plainly_named(target),
+            is_last and (target.task == CLASSIFY or self.is_named(target)),
+            leading_classes,
         )
 
-    return max(reversed(numeric), key=rank, default=None)
+    def _rivals(self, best: Target, possible: list[Target], tasks: Sequence[str]) -> list[Target]:
+        """Rivals are the last column, those named like a target, and classes that come first or beside values."""
+        others = [each for each in possible if each.column is not best.column]
+        if self.is_plainly_named(best):
+            # In the middle of a table, a name such as `class` may be that of a ticket.
+            in_the_middle = best.column.role is None and best.column is not self._of_objects[0]
+            last_classes = [each for each in others if each is possible[-1] and each.task == CLASSIFY and in_the_middle]
+            return list(dict.fromkeys([*filter(self.is_plainly_named, others), *last_classes]))
+        classes = [each for each in others if each.task == CLASSIFY and CLASSIFY in tasks]
+        rivals = [each for each in reversed(others) if each is possible[-1] or self.is_named(each)]
+        rivals += [each for each in classes if each.column is self._of_objects[0]]
+        if best.task == REGRESS and classes:
+            rivals.append(max(reversed(classes), key=lambda each: each.column.values is None))
+        return list(dict.fromkeys(rivals))
+
+    def features(self, target: Column | None, most: int | None) -> Features:
+        """Take the columns of numbers besides the `target`. Past the `most`, constant ones go first."""
+        free = [column for column in self._of_objects if column is not target and column.role is None]
+        reasons = {column: reason for column, reason in self.bookkeeping.items() if column is not target}
+        numeric = [column for column in free if column.values is not None]
+        reasons |= {column: "mostly gaps" for column in numeric if is_mostly_gaps(column)}
+        reasons |= {column: "the target in other words" for column in numeric if self._restates(column, target)}
+        counters = [column for column in numeric if counts_the_rows(self._table, column)]
+        dates = [column for column in numeric if column.is_time or column.name.lower() == "date"]
+        measured = [column for column in numeric if column not in (*reasons, *counters, *dates)]
+        sound = [column for column in measured if not column.fault]
+        # A slip in a column that the picture needs is better corrected than passed over.
+        chosen = sound if len(sound) >= 2 else measured
+        texts = (column for column in free if column.values is None and not is_mostly_gaps(column))
+        chosen = chosen or dates or [column for column in texts if holds_classes(column)] or counters
+
+        reasons |= dict.fromkeys(counters, "a count of the rows") | dict.fromkeys(dates, "dates or times")
+        reasons |= {column: self._fault(column) for column in measured if column.fault}
+        passed_over = {column: reason for column, reason in reasons.items() if reason and column not in chosen}
+        shown = set(sorted(chosen, key=lambda column: not varies(column))[:most]) if most else set(chosen)
+        return Features([column for column in chosen if column in shown], _notes_on(passed_over))
+
+    def _restates(self, column: Column, target: Column | None) -> bool:
+        """A column `target` with a number for each value of `species` would give the answer away."""
+        if target is None or not self.is_plainly_named(Target(column, CLASSIFY)) or not holds_classes(column):
+            return False
+        pairs = set(zip(column.cells, target.cells, strict=True))
+        return len(pairs) == distinct_values(column) == distinct_values(target)
+
+    def _fault(self, column: Column) -> str:
+        assert column.fault
+        row, fault = column.fault
+        return f"line {self._table.lines[row]}: '{column.cells[row]:.60}' {fault}"
 
 
-def guess_features(table: Table, target: Column | None, most: int | None) -> list[Column]:
-    """The other numeric columns, less ids and a serial date. Past the `most`, constant ones go first."""
-    usable = _measurements(table, [column for column in _free(table, [target]) if column.role is None])
-    usable = [column for column in usable if column.name.lower() != "date"] or usable
-    best = set(sorted(usable, key=lambda column: not _varies(column))[:most])
-    return [column for column in usable if column in best]
-
-
-def count_labels(column: Column) -> int:
-    """How many different values a column of text has. Far past any limit, the count stops short."""
-    spellings = set(islice(column.cells, 10_000))
-    if len(spellings) <= 10 * MOST_GUESSED_CLASSES:
-        spellings.update(column.cells)
-    return len(set(map(folded, spellings)) - {""})
-
-
-def _free(table: Table, taken: Sequence[Column | None]) -> list[Column]:
-    return [column for column in table.columns if column not in taken and column.role != "ignored"]
-
-
-def _measurements(table: Table, columns: list[Column]) -> list[Column]:
-    return [column for column in columns if column.values is not None and not is_id(table, column)]
-
-
-def _leads(table: Table, column: Column) -> bool:
-    """In x, y, z the y is a coordinate; in y, x it is the response."""
-    return "x" not in map(str.lower, table.names[: table.columns.index(column)]) or column.name.lower() != "y"
-
-
-def _may_be_labels(column: Column) -> bool:
-    numbers = np.unique(_finite(column))
-    return not np.any(numbers % 1) and numbers.size <= min(MOST_GUESSED_CLASSES, max(10, column.gaps.size / 2))
-
-
-def _varies(column: Column) -> bool:
-    numbers = _finite(column)
-    return bool(np.any(numbers != numbers[:1]))
-
-
-def _holds_years(column: Column) -> bool:
-    return column.values is not None and are_years(_finite(column))
-
-
-def are_years(numbers: Floats) -> bool:
-    return bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
-
-
-def _finite(column: Column) -> Floats:
-    return np.empty(0) if column.values is None else column.values[np.isfinite(column.values)]
-
-
-def is_id(table: Table, column: Column) -> bool:
-    """Whether the column only numbers or names the rows."""
-    numbers = _finite(column)
-    if column.role == "target" or np.any(numbers != np.rint(numbers)):
-        return False
-    # R calls its row numbers X when it reads them back.
-    from_r = column is table.columns[0] and column.name == "X" and len(table.numeric_names) > 2
-    if _AXIS_NAME.fullmatch(column.name) and not (from_r and "Y" not in table.names):
-        return False
-    if ID_NAME.fullmatch(column.name):
-        return True
-    if table.has_header and column.name == "column 1":  # a data frame's index has no heading
-        return column.values is not None and np.unique(numbers).size == numbers.size
-    # The short run 1, 2, 3 may well be data.
-    if numbers.size < 5 or numbers.min() not in (0, 1, 101, 1001) or numbers.max() > numbers.min() + 2 * numbers.size:
-        return False
-    if column is not table.columns[0] or numbers.size < 20:
-        return bool(np.all(np.diff(numbers) == 1))
-    # Rows may have been sorted, and some deleted, since they were numbered.
-    steps = np.diff(np.sort(numbers))
-    return bool(steps.min() == 1 and np.mean(steps == 1) >= 0.8)
-
-
-def _rank_as_labels(table: Table, column: Column) -> tuple[int, ...] | None:
-    """A key that is larger for the likelier column, or None if this one cannot be labels."""
-    text, last, first = column.values is None, column is table.columns[-1], column is table.columns[0]
-    filled = int(np.sum(~column.gaps))
-    numbers = np.unique(_finite(column))
-    whole = not np.any(numbers % 1)
-    classes = count_labels(column) if text else numbers.size
-    named = bool(_LABEL_NAME.fullmatch(column.name))
-    # Beside an x, y is a coordinate.
-    coordinate = column.name.lower() == "y" and "x" in map(str.lower, table.names)
-    likely = bool(_LIKELY_LABEL_NAME.fullmatch(column.name)) and not coordinate
-    if text:
-        few = classes <= max(3, min(filled / 2, MOST_GUESSED_CLASSES)) and not _DATE.match(column.cells[0])
-    else:
-        few = classes <= min(max(2, (filled + 1) / 2), max(10, math.sqrt(filled)), MOST_GUESSED_CLASSES)
-    if named or likely:
-        fits = filled > 0 and (few or (named and (text or (whole and classes <= max(10, filled / 4)))))
-    else:
-        informative = classes > 1 or text or (last and not table.has_header)
-        fits = few and whole and informative and not _holds_years(column) and 2 * filled > column.gaps.size
-        fits = fits and not ID_NAME.fullmatch(column.name)
-    return (named, classes > 1, likely, text, last, first, -classes) if fits else None
+def _notes_on(passed_over: dict[Column, str]) -> list[str]:
+    """Columns that were passed over for the same reason share a note."""
+    names: dict[str, list[str]] = {}
+    for column, reason in passed_over.items():
+        names.setdefault(reason, []).append(f"'{column.name}'")
+    listings = {reason: ", ".join(each[:5]) + (", …" if len(each) > 5 else "") for reason, each in names.items()}
+    return [f"Not among the features: {listing} ({reason})." for reason, listing in listings.items()]

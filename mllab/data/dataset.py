@@ -2,8 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mllab.arrays import Array, Floats
+
+
+class Rival(NamedTuple):
+    """A column that is about as likely to be the target as the one that was guessed."""
+
+    name: str
+    task: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +30,10 @@ class Dataset:
     left_out: int = 0
     notes: tuple[str, ...] = ()
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each column of text, by name: its sorted values, whose places from 0 stand for them in `X` and `spare`."""
+    """For each column of text, by name: its values, whose places from 0 stand for them in `X` and `spare`."""
     spare: Mapping[str, Floats] = field(default_factory=dict)
     """The table's other columns, by name."""
+    task: str = ""
+    """The task that the columns were chosen for. It is empty if nothing tells."""
+    task_is_guessed: bool = True
+    rivals: tuple[Rival, ...] = ()

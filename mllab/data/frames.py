@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from mllab.arrays import Array, Floats
+from mllab.data.coding import check_named_once
 from mllab.data.column import GAP_MARKS
-from mllab.data.column_roles import ID_NAME
-from mllab.data.columns import MOST_LEVELS, check_named_once
+from mllab.data.column_kinds import ID_NAME
+from mllab.data.columns import MOST_LEVELS
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, as_numbers, default_feature_names, unused_name
 from mllab.errors import InputError

@@ -15,6 +15,7 @@ Label = str | int | float | bool
 UNLABELLED = -1
 MOST_CLASSES = 100
 LARGEST_VALUE = 1e100
+_FEW_VALUES = 10
 
 
 def as_numbers(values: ArrayLike, name: str, gaps_allowed: bool = False) -> Floats:
@@ -62,6 +63,46 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
         )
     numbers = {label: number for number, label in enumerate(classes)}
     return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64)[places], classes
+
+
+def is_continuous(numbers: Floats) -> bool:
+    """Whether answers are measurements, which must never be taken for classes."""
+    values, counts = np.unique(numbers, return_counts=True)
+    repeat = len(numbers) >= 2 * len(values)
+    if len(values) <= 2:
+        return False
+    if np.any(values % 1):
+        return not repeat or len(values) > _FEW_VALUES
+    # A small example may have one object in each class.
+    numbered = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    if numbered or len(values) <= 5:
+        return False
+    return not repeat or bool(len(values) > 2 * _FEW_VALUES and counts.min() < 3)
+
+
+def are_classes(numbers: Floats, named_so: bool = False) -> bool:
+    """Guess whether numbers stand for classes. They do if they are few and whole, and repeat."""
+    values, counts = np.unique(numbers, return_counts=True)
+    if not 0 < len(values) <= min(max(2, (len(numbers) + 1) / 2), MOST_CLASSES) or is_continuous(numbers):
+        return False
+    if named_so:
+        return True
+    # Many classes are numbered from 0 or 1, and unlike the tail of a count each has some objects.
+    many_classes = values[0] in (0, 1) and counts.min() >= max(3, counts.mean() / 5)
+    return not np.any(values % 1) and bool(len(values) <= _FEW_VALUES or many_classes)
+
+
+def encode_classes(y: ArrayLike) -> tuple[Ints, tuple[Label, ...]]:
+    """Encode the answers of a classification, unless they are continuous."""
+    numbers, classes = encode(y)
+    if all(isinstance(label, int | float) for label in classes):
+        answers = np.array(classes, dtype=np.float64)[numbers[numbers != UNLABELLED]]
+        if is_continuous(answers):
+            raise InputError(
+                f"The target is continuous: it has {len(classes)} different numbers in {len(answers):,} rows, "
+                "so they are not classes. Choose the task regress, or another target. Classes may be given as text."
+            )
+    return numbers, classes
 
 
 def folded(label: Label) -> str:

@@ -1,7 +1,8 @@
 """The held-out share.
 
 Each point holds a ticket from 0 to 1 for life, and is a test point while that is below the share. So
-adding a point, or moving the share, never reshuffles the others.
+adding a point, or moving the share, never reshuffles the others. In a split that the user gave, as with a
+test table, the test points hold 0 and the others 1. No ticket that is dealt is either of those.
 """
 
 import numpy as np
@@ -27,6 +28,10 @@ def stratified_tickets(groups: Array, seed: int) -> Floats:
     tickets = np.empty(len(groups))
     tickets[order] = (ranks + 0.5) / sizes
     return tickets
+
+
+def is_given(tickets: Floats) -> bool:
+    return bool((tickets == 0).any())
 
 
 def next_tickets(peers: int, count: int) -> Floats:

@@ -5,17 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mllab.contract.method import CLASSIFY, CLUSTER, SUPERVISED, Method
-from mllab.data.points import Points
-from mllab.data.preparation import AS_GIVEN, STANDARDISED
+from mllab.contract.method import CLUSTER, Method
 from mllab.errors import InputError
 from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference, rankable, why_no_best
 from mllab.evaluation.clusters import silhouette_notes
 from mllab.evaluation.sweeps import ladder
-from mllab.experiment import Experiment
-from mllab.registry import method as method_named
 from mllab.registry import methods_for
 from mllab.words import value_text
 
@@ -113,55 +108,6 @@ def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
         words = trial.trouble, best.measure.name
         standings.append(Standing(method.id, method.school, error, spread, gap, reach, train, test, seconds, *words))
     return sorted(standings, key=lambda each: np.inf if each.validation_error is None else each.validation_error)
-
-
-def _as_method(given: Method | str, task: str) -> Method:
-    return given if isinstance(given, Method) else method_named(str(given), task=task)
-
-
-def _bench(method: Method, X: ArrayLike, y: ArrayLike | None, folds: int | str, standardise: bool, seed: int) -> Bench:
-    if y is None and method.task in SUPERVISED:
-        raise InputError(f"The task {method.task} needs y, the answers to learn from.")
-    points = Points.from_arrays(
-        X, y if method.task in SUPERVISED else None, classify=method.task == CLASSIFY, seed=seed
-    )
-    preparation = STANDARDISED if standardise else AS_GIVEN
-    return Bench(Experiment(points, method, held_out=0, preparation=preparation, seed=seed), folds_from(folds))
-
-
-def sweep(
-    method: Method | str,
-    X: ArrayLike,
-    y: ArrayLike | None = None,
-    param: str | None = None,
-    values: Sequence[Any] = (),
-    *,
-    folds: int | str = 5,
-    standardise: bool = False,
-    seed: int = 0,
-) -> Sweep:
-    """Training and cross-validated error against a parameter: by default, the method's capacity."""
-    return sweep_on(_bench(_as_method(method, ""), X, y, folds, standardise, seed), param, values)
-
-
-def compare(
-    X: ArrayLike,
-    y: ArrayLike | None = None,
-    methods: Sequence[Method | str] = (),
-    *,
-    task: str = "",
-    folds: int | str = 5,
-    standardise: bool = False,
-    seed: int = 0,
-) -> list[Standing]:
-    """Methods by their error on the same folds, best first. By default, all those of the task.
-
-    The task is by default to classify, or without y to cluster.
-    """
-    task = task or (CLUSTER if y is None else CLASSIFY)
-    chosen = [_as_method(each, task) for each in methods]
-    first = chosen[0] if chosen else first_method(task)
-    return compare_on(_bench(first, X, y, folds, standardise, seed), chosen)
 
 
 def first_method(task: str) -> Method:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, Method
-from mllab.contract.parameters import Settings
+from mllab.contract.method import Method
 from mllab.data.columns import load
 from mllab.data.dataset import Dataset
 from mllab.data.frames import dataset
 from mllab.data.points import Points
+from mllab.ecosystem import changed_settings
 from mllab.errors import InputError
 from mllab.experiment import Experiment
 from mllab.export.tables import point_columns
@@ -35,7 +35,12 @@ class _Origin(NamedTuple):
 
 
 def python_script(experiment: Experiment, source: Source | None = None) -> str:
-    options = _changed(experiment.preparation) | _changed(experiment.extras)
+    # The scaling is always spelled out: `run` has none by default, where the window standardises a table.
+    options = (
+        {"scale": experiment.preparation.scale}
+        | changed_settings(experiment.preparation)
+        | changed_settings(experiment.extras)
+    )
     options |= {"seed": experiment.seed} if experiment.seed else {}
     options |= {} if experiment.step is None else {"step": experiment.step}
     options |= {"share_labelled": experiment.share_labelled} if experiment.hidden.any() else {}
@@ -62,11 +67,6 @@ def _all_options(origin: _Origin, options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _changed(settings: Settings) -> dict[str, Any]:
-    usual = {name: each.default_for(settings.task) for name, each in settings.parameters().items()}
-    return {name: value for name, value in settings.settings().items() if value != usual[name]}
-
-
 def _call(function: str, arguments: list[Any], options: Mapping[str, Any], *names: str) -> str:
     def literal(value: object) -> str:
         return pformat(value, width=100, compact=True, sort_dicts=False)
@@ -78,7 +78,7 @@ def _call(function: str, arguments: list[Any], options: Mapping[str, Any], *name
 
 
 def _method_code(method: Method) -> str:
-    settings = ({} if method.task == method.tasks[0] else {"task": method.task}) | _changed(method)
+    settings = ({} if method.task == method.tasks[0] else {"task": method.task}) | changed_settings(method)
     settings |= {"start": method.start} if method.start else {}
     settings |= {"changes": [tuple(change) for change in method.changes]} if method.changes else {}
     if not isinstance(method, Guest):
@@ -92,7 +92,7 @@ def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]
     """The shortest first."""
     points, share = experiment.points, {"test": experiment.held_out}
     if (recipe := experiment.recipe) and not experiment.edited:
-        settings: dict[str, Any] = _changed(recipe) | {"seed": recipe.seed}
+        settings: dict[str, Any] = changed_settings(recipe) | {"seed": recipe.seed}
         settings |= {} if recipe.has_truth else {"size": recipe.size}
         split = {"split_seed": recipe.seed} if recipe.seed != experiment.seed else {}
         yield _Origin(
@@ -100,7 +100,7 @@ def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]
         )
     if source and source.path and not experiment.edited:
         settings = {"features": list(points.feature_names), "target": points.target_name or None, "keep_gaps": True}
-        settings |= {} if experiment.method.task == CLASSIFY else {"task": experiment.method.task}
+        settings["task"] = experiment.method.task
         settings |= {name: value for name, value in asdict(source.reading).items() if value is not None}
         # The file may have gone or changed.
         with suppress(InputError):

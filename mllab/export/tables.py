@@ -12,7 +12,10 @@ from mllab.contract.figures import Figure, Listing
 from mllab.contract.marks import Area, Dots, Line, Text
 from mllab.contract.model import Model
 from mllab.contract.unsupervised import Clustering, Density, Reduction
+from mllab.data.column import Heading
 from mllab.data.column_edits import columns_of
+from mllab.data.formula_guard import guard
+from mllab.data.table_building import uniquely_named
 from mllab.evaluation.run import Run
 from mllab.experiment import Experiment
 
@@ -23,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 def delimited(columns: Columns, separator: str = ",") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n" if separator == "," else "\n")
-    writer.writerow(_as_text(name) for name, _ in columns)
+    writer.writerow(_as_text(heading.name) for heading in uniquely_named(Heading(name) for name, _ in columns))
     writer.writerows(zip(*(_cells(column) for _, column in columns), strict=True))
     return text.getvalue()
 
@@ -38,7 +41,7 @@ def _as_text(cell: str) -> str:
     """A leading sign would make a formula of the text, so an apostrophe goes before it."""
     if _NUMBER.fullmatch(plain := cell.replace("−", "-")):
         return plain
-    return "'" + cell if len(cell) > 1 and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return guard(cell)
 
 
 def _named(codes: Array, names: Sequence[object]) -> Array:

@@ -7,8 +7,8 @@ import pytest
 
 import mllab
 from mllab.data.classics import CLASSICS
-from mllab.data.columns import choose_columns, matching_columns
-from mllab.data.table import read_pasted, read_table
+from mllab.data.columns import choose_columns
+from mllab.data.table import read_table
 from mllab.errors import InputError
 
 BIRDS = """id,species,site,rings,wing,mass,sex,year
@@ -65,9 +65,9 @@ def test_a_named_feature_is_never_the_guessed_target(choose):
 
 
 def test_regression(choose):
-    assert choose(BIRDS, ["year"], numeric_target=True).target_name == "mass"
+    assert choose(BIRDS, ["year"], tasks=["regress"]).target_name == "mass"
     with pytest.raises(InputError, match="column 'species': 'tit' is not a number"):
-        choose(BIRDS, target="species", numeric_target=True)
+        choose(BIRDS, target="species", tasks=["regress"])
 
 
 def test_columns_by_name_and_number(choose):
@@ -158,7 +158,7 @@ def test_gaps_may_be_kept(choose):
     assert (data.y.tolist(), data.left_out, data.notes) == (["f", None, "m", "f", "m"], 0, ())
     labels = choose(labelled(["1", "?", "2"]), keep_gaps=True).y.tolist()
     assert [(label, type(label)) for label in labels] == [(1, int), (None, type(None)), (2, int)]
-    values = choose(BIRDS, ["wing"], "mass", keep_gaps=True, numeric_target=True).y
+    values = choose(BIRDS, ["wing"], "mass", keep_gaps=True, tasks=["regress"]).y
     np.testing.assert_array_equal(values, [18, 19, np.nan, 160, 170])
 
 
@@ -167,7 +167,7 @@ def test_spare_columns(choose, monkeypatch):
     assert list(data.spare) == ["site", "rings", "sex", "year"]
     np.testing.assert_array_equal(data.spare["sex"], [0, np.nan, 0, 1])
     assert data.levels == {"site": ("north", "south"), "sex": ("f", "m")}
-    assert not choose(labelled(f"name{row}" for row in range(101)), ["size"], no_target=True, keep_spare=True).spare
+    assert not choose(labelled(f"name{row}" for row in range(101)), ["size"], tasks=["cluster"], keep_spare=True).spare
     monkeypatch.setattr("mllab.data.columns.MOST_CELLS_WITH_SPARE", 39)
     data = choose(BIRDS, ["wing"], keep_spare=True)
     assert (data.spare, data.notes) == ({}, ("The table has over 39 cells, so only the chosen columns are kept.",))
@@ -181,7 +181,7 @@ def test_tasks_without_a_target_still_pass_over_labels(save, task):
 
 @pytest.mark.parametrize(("names", "target"), [("y,x,z", "y"), ("x,y,z", "z"), ("a,target,b", "target")])
 def test_the_guessed_response(choose, names, target):
-    assert choose(names + "\n0.5,1.5,2.5\n3.5,4.5,5.5\n", numeric_target=True).target_name == target
+    assert choose(names + "\n0.5,1.5,2.5\n3.5,4.5,5.5\n", tasks=["regress"]).target_name == target
 
 
 @pytest.mark.parametrize(
@@ -199,22 +199,11 @@ def test_row_numbers_are_not_guessed_as_features(choose, name, numbers):
     assert choose(f"{name},a,b\n" + "".join(f"{n},{n}.5,0.{n}1\n" for n in numbers)).feature_names == ("a", "b")
 
 
-def test_row_numbers_are_a_feature_only_by_name(choose):
-    text = "day,sales\n" + "".join(f"{day},{day}.5\n" for day in range(1, 9))
-    with pytest.raises(InputError, match="'day' seems to number the rows"):
-        choose(text, numeric_target=True)
-    assert choose(text, ["day"], numeric_target=True).target_name == "sales"
-
-
-def test_a_second_table_is_coded_as_the_first():
-    table = read_pasted("wing\tsite\n1.5\tSOUTH\n2.5\twest\n3.5\tsouth\n")
-    levels = {"site": ("north", "south")}
-    data = matching_columns(table, ["site", "wing"], "", None, False, levels)
-    assert (data.X.tolist(), data.y, data.levels, data.left_out) == ([[1, 1.5], [1, 3.5]], None, levels, 1)
-    assert "'west'" in data.notes[1]
-    assert np.isnan(matching_columns(table, ["site"], "wing", None, True, levels, keep_gaps=True).X[1, 0])
-    with pytest.raises(InputError, match="'SOUTH' is not a number"):
-        matching_columns(table, ["site"], "wing", None, True)
+def test_row_numbers_are_a_feature_only_where_there_is_no_other(choose):
+    data = choose("day,visits\n" + "".join(f"{day},{day}.5\n" for day in range(1, 9)), tasks=["regress"])
+    assert (data.feature_names, data.target_name) == (("day",), "visits")
+    with pytest.raises(InputError, match="no features"):
+        choose("id,visits\n" + "".join(f"{day},{day}.5\n" for day in range(1, 9)), target="visits")
 
 
 @pytest.mark.parametrize(

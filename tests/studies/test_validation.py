@@ -31,7 +31,7 @@ def splits(bench):
 
 @pytest.mark.parametrize(("folds", "count"), [(5, 5), (10, 10), (HOLD_OUT, 1), (LEAVE_ONE_OUT, 70)])
 def test_each_scheme_equals_scikit_learn_with_scaling_inside_the_folds(folds, count):
-    bench = Bench(experiment_of(KNN, X, Y, standardise=True), folds)
+    bench = Bench(experiment_of(KNN, X, Y, test=0), folds)
     scores = cross_val_score(make_pipeline(StandardScaler(), KNeighborsClassifier(3)), X, Y, cv=splits(bench))
     assert np.allclose(bench.trial(KNN).fold_errors, 1 - scores)
     assert len(bench.parts) == count
@@ -74,12 +74,12 @@ def test_every_capacity_reads_from_simple_to_complex(id, task):
 
 def test_a_width_is_swept_in_the_datas_own_units():
     method, (x, y) = mllab.method("parzen"), example_for("classify")
-    plain, large = (mllab.sweep(method, x * unit, y) for unit in (1, 1000))
+    plain, large = (mllab.sweep(method, x * unit, y, standardise=False) for unit in (1, 1000))
     assert np.allclose(large.values, 1000 * np.array(plain.values))
 
 
 def test_values_that_cannot_be_trained_are_named():
-    found = mllab.sweep("knn", X[::4], Y[::4])
+    found = mllab.sweep("knn", X[::4], Y[::4], test=0)
     assert (found.values[-1], found.train_error[-1]) == (1, 0)
     assert max(found.values) <= 20
     assert "Left out 100: k is 100" in found.notes[0]

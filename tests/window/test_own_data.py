@@ -18,6 +18,29 @@ def tick(user, name):
     user.wait()
 
 
+def test_a_course_table_opens_on_its_outcome_and_offers_the_rival(user, tmp_path):
+    sizes = np.random.default_rng(0).normal(size=(80, 2)).round(2)
+    rows = [
+        f"{k + 1},{'ns'[k % 2]},{f'K/{k}' if k % 5 == 0 else 5000 + k * 7},{a},{b},{int(a > b)}"
+        for k, (a, b) in enumerate(sizes)
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["id,R&D,ticket,age,fee,renewed", *rows]))
+    user.drop(tmp_path / "a.csv", confirm=False)
+    dialog = user.dialog
+    assert (dialog.task.currentData(), dialog.target.currentData()) == ("classify", "renewed")
+    assert [chip.text() for chip in dialog.rivals if chip.isVisible()] == ["Classify 'R&&D' instead"]
+    user.click(dialog.rivals[0])
+    assert dialog.target.currentData() == "R&D"
+    user.pick(dialog.target, "fee")
+    assert dialog.task.currentData() == "regress"
+    user.pick(dialog.task, "classify")
+    user.click(dialog.confirm)
+    assert (user.experiment.points.feature_names, user.experiment.points.target_name) == (("age", "fee"), "renewed")
+    assert user.picture.test_error < 0.15
+    user.pick(user.lab.source_section.table.target, "fee")
+    assert user.experiment.points.target_name == "renewed"
+
+
 def test_the_preview_shows_each_guess_and_takes_another(user, tmp_path):
     rows = [f"{k + 1};{k % 9 + 1},500;{k % 4 + 1},125;{'ab'[k % 9 > 3]};{k % 2}" for k in range(40)]
     (tmp_path / "a.csv").write_bytes("\n".join(["Erträge 2026", "", "Nr.;Größe;Maß;Art;Feld", *rows]).encode("cp1252"))
@@ -30,7 +53,7 @@ def test_the_preview_shows_each_guess_and_takes_another(user, tmp_path):
         "Western (Windows-1252) (guessed)",
         "Semicolon (guessed)",
     ]
-    assert (dialog.lines["header_row"].value(), dialog.target.currentText()) == (3, "Art")
+    assert (dialog.lines["header_row"].value(), dialog.target.currentText()) == (3, "Feld")
     assert dialog.table.listing.header[1:4] == ["Nr.", "Größe · feature", "Maß · feature"]
     assert sum(len(dots.points) for dots in dialog.scatter.points.shown) == 40
     dialog.lines["first_row"].setValue(6)

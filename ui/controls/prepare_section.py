@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mllab.contract.parameters import Number, real
 from mllab.data.extras import Extras
 from mllab.data.preparation import Preparation
+from mllab.data.split import is_given
 from mllab.experiment import MOST_HELD_OUT
 
 from ..document import Document
@@ -64,6 +65,7 @@ class PrepareSection(QWidget):
 
     def _show_state(self) -> None:
         now = self._document.experiment
+        self.held_out.setVisible(not is_given(now.points.tickets))
         if (shown := (now.held_out, now.share_labelled, now.method.task, now.preparation, now.extras)) != self._shown:
             self._shown = shown
             self.held_out.show_value(now.held_out, default=_HELD_OUT.default)

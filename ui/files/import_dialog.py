@@ -1,13 +1,17 @@
 """The import preview: the table, a scatter plot, and every guess, each of which can be changed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mllab.contract.figures import Listing
-from mllab.contract.method import SUPERVISED, Method
+from mllab.contract.method import SUPERVISED
+from mllab.data.columns import MOST_RIVALS
+from mllab.data.dataset import Rival
 from mllab.data.reading import DECIMALS, ENCODINGS, FORMATS, SEPARATORS, Reading
 from mllab.errors import InputError
 from mllab.opening import Opening, Preview
@@ -18,7 +22,8 @@ from mllab.words import counted
 from ..canvas.canvas import Canvas
 from ..canvas.legend import Legend
 from ..canvas.scoreboard import legend_entries
-from ..controls.widgets import Field, Picker, ProgressLine, button, column, heading, label, row, tip
+from ..controls.count_box import CountBox
+from ..controls.widgets import Field, Picker, ProgressLine, button, column, describe, heading, label, row, tip
 from ..look import px, styled
 from ..panels.listing_view import ListingView
 from .errands import Errands
@@ -35,7 +40,6 @@ class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, opening: Opening, errands: Errands) -> None:
         super().__init__(parent)
         self._opening, self._errands = opening, errands
-        self._methods = self._all_methods = opening.methods
         self.preview = Preview(opening.reading)
         self.setWindowTitle(f"Import {opening.name}")
         self.menus = {key: Picker(_name(key), partial(self._reread, key), "How the file is read.") for key in _MENUS}
@@ -43,6 +47,10 @@ class ImportDialog(QDialog):
         self._fields = {key: Field(_name(key), each) for key, each in (*self.menus.items(), *self.lines.items())}
         self.task = Picker("Task", self._choose_task, "What is to be learned.")
         self.target = Picker("Target", self._choose_target, "The column of labels or values.")
+        self.rivals = [
+            button("Rival", "Take another target.", partial(self._choose_rival, place), style="chip")
+            for place in range(MOST_RIVALS)
+        ]
         self.features = QListWidget()
         self.features.setToolTip(tip("The columns to train on. The canvas shows the first two."))
         self.features.setAccessibleName("Features")
@@ -53,16 +61,16 @@ class ImportDialog(QDialog):
         self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
         self.confirm.setDefault(True)
-        self.cancel.setAutoDefault(False)
+        for each in (self.cancel, *self.rivals):
+            each.setAutoDefault(False)
         self._lay_out()
         errands.progressed.connect(self._progress.show_share)
         self.rejected.connect(errands.cancel)
         self._show(self.preview)
         self._ask(opening)
 
-    def _line_box(self, key: str) -> QSpinBox:
-        box = QSpinBox(maximum=10_000)
-        box.setKeyboardTracking(False)
+    def _line_box(self, key: str) -> CountBox:
+        box = CountBox(0, 10_000)
         box.setSpecialValueText("none" if key == "header_row" else "guess")
         box.setAccessibleName(_name(key))
         box.setToolTip(tip("The number of its line in the file."))
@@ -72,8 +80,8 @@ class ImportDialog(QDialog):
     def _lay_out(self) -> None:
         side = QWidget()
         styled(side.setFixedWidth, 310)
-        roles = heading("Columns"), Field("Task", self.task), Field("Target", self.target), label("Features")
-        column(heading("Reading"), *self._fields.values(), *roles, self.features, on=side)
+        roles = heading("Columns"), Field("Task", self.task), Field("Target", self.target), *self.rivals
+        column(heading("Reading"), *self._fields.values(), *roles, label("Features"), self.features, on=side)
         views = column(self.table, self._legend, self.scatter)
         views.setStretch(0, 4)
         views.setStretch(2, 5)
@@ -102,27 +110,27 @@ class ImportDialog(QDialog):
         except InputError as error:
             self._show(replace(self.preview, workspace=None, problem=str(error)))
         else:
-            self._ask(replace(self._opening, methods=self._methods, reading=reading, features=None, target=None))
+            self._ask(replace(self._opening, reading=reading, features=None, target=None))
 
     def _choose_task(self, task: str) -> None:
-        self._methods = self._shown_method()
-        self._ask(replace(self._opening, methods=self._methods, features=None, target=None))
+        self._ask(replace(self._opening, task=task, features=None, target=None))
 
     def _choose_target(self, target: str) -> None:
+        """The new target's values tell the task again."""
         features = tuple(name for name in self._opening.features or () if name != target)
-        self._ask(
-            replace(self._opening, methods=self._shown_method(), features=features or None, target=target or None)
-        )
+        supervised_first = sorted(self._opening.methods, key=lambda method: method.task not in SUPERVISED)
+        guessing = replace(self._opening, methods=tuple(supervised_first), task="")
+        self._ask(replace(guessing, features=features or None, target=target or None))
+
+    def _choose_rival(self, place: int) -> None:
+        self._choose_target(self.preview.rivals[place].name)
 
     def _choose_features(self) -> None:
         items = [self.features.item(place) for place in range(self.features.count())]
         features = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
         target = self.target.currentData()
         target = None if target in (*features, _GUESS) else target
-        self._ask(replace(self._opening, methods=self._shown_method(), features=features, target=target))
-
-    def _shown_method(self) -> tuple[Method, ...]:
-        return tuple(each for each in self._all_methods if each.task == self.task.currentData())
+        self._ask(replace(self._opening, task=self.task.currentData(), features=features, target=target))
 
     def _show(self, preview: Preview) -> None:
         self.preview, workspace = preview, preview.workspace
@@ -167,12 +175,13 @@ class ImportDialog(QDialog):
             task, features = experiment.method.task, experiment.points.feature_names
             target = experiment.points.target_name if experiment.points.target_name in preview.names else _GUESS
         else:
-            task, features = self._opening.methods[0].task, self._opening.features or ()
+            task, features = self._opening.task or self._opening.methods[0].task, self._opening.features or ()
             target = self._opening.target or _GUESS
-        self.task.offer({each.task: each.task.capitalize() for each in self._all_methods}, task)
+        self.task.offer({each.task: each.task.capitalize() for each in self._opening.methods}, task)
         guess = "None found" if preview.workspace and not target else "Guess"
         self.target.offer({_GUESS: guess} | {name: name for name in preview.names}, target)
         self.target.setEnabled(task in SUPERVISED)
+        self._show_rivals(preview.rivals)
         scrolled = self.features.verticalScrollBar().value()
         self.features.blockSignals(True)
         self.features.clear()
@@ -185,6 +194,17 @@ class ImportDialog(QDialog):
         roles = [name + " · target" * (name == target) + " · feature" * (name in features) for name in preview.names]
         rows = [[str(line), *cells] for line, cells in zip(preview.lines, preview.rows, strict=True)]
         self.table.show_listing(Listing(["line", *(roles or ["text"])], rows))
+
+    def _show_rivals(self, rivals: Sequence[Rival]) -> None:
+        for chip, rival in zip_longest(self.rivals, rivals):
+            chip.setVisible(rival is not None)
+            if rival:
+                name = chip.fontMetrics().elidedText(rival.name, Qt.TextElideMode.ElideRight, px(150))
+                # A single & would mark a shortcut key.
+                chip.setText(f"{rival.task.capitalize()} '{name}' instead".replace("&", "&&"))
+                describe(
+                    chip, f"Take {rival.name} as the target", f"'{rival.name}' is about as likely to be the target."
+                )
 
     def _accept(self) -> None:
         self.accept()
