@@ -13,10 +13,11 @@ from mllab.contract.generative import GenerativeModel, GenerativeSettings
 from mllab.contract.marks import Window
 from mllab.contract.parameters import LOSS, choice, real
 from mllab.contract.protocols import Gridded
+from mllab.contract.remarks import Remarking, width_remark
 from mllab.criteria.scoring import LogOdds
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import log_loss, log_sum_exp, softmax
-from mllab.words import number, percent
+from mllab.words import class_name, number, percent
 
 
 class Stakes(NamedTuple):
@@ -31,7 +32,7 @@ class Stakes(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BayesSettings(GenerativeSettings):
+class BayesSettings(GenerativeSettings, Remarking):
     priors: str = choice(
         "Priors",
         "sample",
@@ -53,6 +54,10 @@ class BayesSettings(GenerativeSettings):
     def stakes(self, data: Sample) -> Stakes:
         priors = data.prior if self.priors == "sample" else np.full(data.outputs, 1 / data.outputs)
         return Stakes(priors, np.log([self.cost if k == 0 else 1.0 for k in range(data.outputs)]))
+
+    def remarks(self, data: Sample) -> list[str]:
+        costs = f"λ is {number(self.cost)} for {class_name(data.classes[0])}, else 1." if self.cost != 1 else ""
+        return [costs, width_remark(data)]
 
     def rule_formula(self, density: str) -> str:
         factors = r"\lambda_y " * (self.cost != 1) + "P_y" * (self.priors == "sample")
@@ -93,9 +98,9 @@ class BayesClassifier(GenerativeModel, LogOdds, Gridded):
         lines = [f"Prior × {heading} → probability"]
         for k in np.argsort(-chances)[:3]:
             factors = " × ".join(map(number, [priors[k], *(row[k] for row in densities)]))
-            lines.append(f"{classes[k]}: {factors}{' × …' * more} → {percent(chances[k])}")
+            lines.append(f"{class_name(classes[k])}: {factors}{' × …' * more} → {percent(chances[k])}")
         if log_costs.any():
-            lines.append(f"{classes[0]} is then weighed by its cost, {number(np.exp(log_costs[0]))}.")
+            lines.append(f"The cost of {class_name(classes[0])}, {number(np.exp(log_costs[0]))}, then weighs it.")
         return [*lines, *self.typicality(x)]
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:

@@ -99,6 +99,19 @@ def is_raw(kind: str, degree: int) -> bool:
     return kind == "raw" or (kind in ("polynomial", "chebyshev") and degree == 1)
 
 
+def feature_note(kind: str, degree: int) -> str:
+    """For a card: what the features f(u) are."""
+    if is_raw(kind, degree):
+        return ""
+    features = {
+        "polynomial": f"products of powers of u, up to degree {degree}",
+        "chebyshev": f"products of Chebyshev polynomials of u, up to degree {degree}",
+        "radial": f"bumps exp(−‖u − c‖² · {degree**2}/8), with {degree + 1} even centres c along each axis",
+        "sine": f"products of sin and cos(kπu/2), whose k add up to {degree} at most",
+    }[kind]
+    return f"u is x scaled to −1…1, and f holds {features}."
+
+
 def _chebyshev_name(symbol: str, exponent: int) -> str:
     return f"T{subscript(exponent)}({symbol})" if exponent > 1 else symbol * exponent
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from mllab.contract.drawings import ellipse_marks, mean_marks, place_in_words, s
 from mllab.contract.figures import Explanation, Focus, Listing
 from mllab.contract.marks import Line, Mark, Window
 from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import real
+from mllab.contract.parameters import AUTO, Auto, real
 from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.criteria.normals import Normals, feature_units, moments, require_room
 from mllab.data.sample import Sample
-from mllab.words import number
+from mllab.words import class_name, number
 
 
 def class_moments(data: Sample) -> tuple[Floats, Floats, Floats]:
@@ -27,27 +28,48 @@ def class_moments(data: Sample) -> tuple[Floats, Floats, Floats]:
 class DiscriminantSettings(BayesSettings):
     capacity = "shrinkage"
 
-    shrinkage: float = real(
+    shrinkage: float | Auto = real(
         "Shrinkage",
-        0.0,
+        AUTO,
         (0, 1),
-        "Moves the covariance towards a round one of the same total variance, which helps where objects are few.",
+        "Moves the covariance towards a round one of the same total variance. Auto is 0 unless objects are few for "
+        "so many features, and works in standardised units.",
         symbol="τ",
         simplifies=True,
     )
 
-    def normals(self, data: Sample, shared: bool) -> Normals:
+    shared: ClassVar[bool]
+    """Whether all classes have one covariance."""
+
+    def automatic(self, name: str, data: Sample) -> float:
+        """With under two objects for each feature, the thinnest directions of a covariance are mostly chance."""
+        objects = len(data) if self.shared else int(np.bincount(data.y).min())
+        # On a plane, a thin ellipse is there to be seen, and an exercise of a few points must come out as by hand.
+        return round(max(1 - objects / (2 * data.features), 0.0), 2) if data.features > 2 else 0.0
+
+    def remarks(self, data: Sample) -> list[str]:
+        if self.shrinkage != AUTO or not (shrinkage := self.automatic("shrinkage", data)):
+            return super().remarks(data)
+        shrunk = f"Objects are few, so in standardised units Σ becomes (1 − τ)Σ + τ(tr Σ/n)I, with τ = {shrinkage}."
+        return [shrunk, *super().remarks(data)]
+
+    def normals(self, data: Sample) -> Normals:
         """The likeliest Gaussians, with one covariance for all classes or one for each, then shrunk."""
         require_room(data.outputs, data.features)
         counts, means, scatters = class_moments(data)
-        if shared:
+        if self.shared:
             counts, scatters = np.full_like(counts, len(data)), np.broadcast_to(scatters.sum(axis=0), scatters.shape)
         covariances = scatters / counts[:, None, None]
-        round_ones = covariances.trace(axis1=1, axis2=2)[:, None, None] / data.features * np.eye(data.features)
-        return Normals.of(means, covariances + self.shrinkage * (round_ones - covariances), feature_units(data.X))
+        units = feature_units(data.X)
+        # Nobody asked for the automatic shrinkage, so it must not let a feature in large units swamp the others.
+        squares = units**2 if self.shrinkage == AUTO else np.ones(data.features)
+        sizes = (covariances.diagonal(axis1=1, axis2=2) / squares).mean(axis=1)
+        round_ones = sizes[:, None, None] * np.diag(squares)
+        shrunk = covariances + self.settled("shrinkage", data) * (round_ones - covariances)
+        return Normals.of(means, shrunk, units)
 
     def shrinkage_formula(self, name: str) -> tuple[str, ...]:
-        if not self.shrinkage:
+        if self.shrinkage in (0, AUTO):
             return ()
         return (rf"{name}\leftarrow(1-\tau){name}+\tau\frac{{\mathrm{{tr}}\,{name}}}{{n}}I",)
 
@@ -71,7 +93,7 @@ class GaussianClasses(BayesClassifier):
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         distances, likeliest = np.sqrt(self.normals.squared_distances(x[None])[0]), np.argsort(-self.scores(x[None])[0])
-        listed = ", ".join(f"{number(distances[k])} from {self.sample.classes[k]}" for k in likeliest[:2])
+        listed = ", ".join(f"{number(distances[k])} from {class_name(self.sample.classes[k])}" for k in likeliest[:2])
         lines = [*super().explain(x, window).lines, f"Mahalanobis: {listed}"]
         if window is None:
             return Explanation(lines)

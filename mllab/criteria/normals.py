@@ -158,8 +158,7 @@ class Mixture:
         return self.normals.draw(rng.multinomial(count, self.weights), rng)
 
 
-def covariance_formula(shape: str, index: str = "") -> str:
-    """In LaTeX, what the shape allows; nothing for a full covariance."""
-    own = f"_{{{index}}}" if index else ""
-    forms = {"diagonal": rf"\mathrm{{diag}}(\sigma{own}^2)", "spherical": rf"\sigma{own}^2I"}
-    return rf",\;\Sigma{own}={forms[shape]}" if shape in forms else ""
+def shaped_formula(shape: str, matrix: str) -> str:
+    """In LaTeX, the likeliest covariance of this shape for objects whose own is `matrix`."""
+    forms = {"diagonal": rf"\mathrm{{diag}}\,{matrix}", "spherical": rf"\frac{{\mathrm{{tr}}\,{matrix}}}{{n}}I"}
+    return forms.get(shape, matrix)

@@ -11,7 +11,7 @@ from mllab.arrays import Bools, Floats
 from mllab.criteria.kernels import blocks
 from mllab.criteria.losses import ABSOLUTE, HINGE
 from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
-from mllab.criteria.risk import RESIDUAL, WORST_RIVAL
+from mllab.criteria.risk import RESIDUAL, WORST_RIVAL, Risk
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.optimisers.joint_problem import JointProblem
@@ -28,10 +28,13 @@ def _is_sparse(problem: Problem) -> bool:
     return is_kinked(problem.regulariser) and problem.regulariser != L0 and problem.tau > 0
 
 
+def bends_sharply(risk: Risk) -> bool:
+    return risk.loss == HINGE or risk.loss >= ABSOLUTE or risk.form == WORST_RIVAL
+
+
 def needs_rounding(problem: Problem) -> bool:
     """Whether the criterion has kinks, or bends so sharply that it is best approached through a rounder one."""
-    loss = problem.risk.loss
-    return loss == HINGE or loss >= ABSOLUTE or problem.risk.form == WORST_RIVAL or _is_sparse(problem)
+    return bends_sharply(problem.risk) or _is_sparse(problem)
 
 
 class Newton:

@@ -8,11 +8,13 @@ import numpy as np
 
 from mllab.arrays import Floats, Ints
 from mllab.contract.parameters import Auto, choice, real, whole
+from mllab.contract.remarks import Remarking, scaling_remark, sign_remark, width_remark
 from mllab.criteria.centres import CentredFeatures
-from mllab.criteria.features import MOST_FEATURES, FeatureMap
+from mllab.criteria.features import MOST_FEATURES, FeatureMap, feature_note
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import output_count
 from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
@@ -43,7 +45,7 @@ def every_object(data: Sample) -> Floats:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PartlyLabelledSettings(LossSettings, DescentSettings):
+class PartlyLabelledSettings(LossSettings, DescentSettings, Remarking):
     school = "connectionism"
     uses_unlabelled = True
 
@@ -78,11 +80,22 @@ class PartlyLabelledSettings(LossSettings, DescentSettings):
         return 12 * data.outputs if name == "centres" else super().automatic(name, data)
 
     def find(self, classes: int) -> str:
-        form = "g = ⟨w, φ(x)⟩" if _is_radial(self) else f"g = w₀ + ⟨w, {'f(x)' if self.degree > 1 else 'x'}⟩"
+        form = "g = ⟨w, φ(x)⟩" if _is_radial(self) else f"g = w₀ + ⟨w, {'f(u)' if self.degree > 1 else 'x'}⟩"
         return f"Weights of {form}" + " for each class" * (classes > 2)
 
-    def feature_map(self, data: Sample) -> FeatureMap:
-        X = every_object(data)
+    @property
+    def feature_note(self) -> str:
+        if _is_radial(self):
+            return "φ holds Gaussian bumps on objects, labelled or not, divided by their sum."
+        return feature_note("polynomial", self.degree)
+
+    def remarks(self, data: Sample) -> list[str]:
+        is_straight = not _is_radial(self) and self.degree == 1
+        scaling = scaling_remark("x", Scaler.near_origin(every_object(data))) if is_straight else ""
+        return [sign_remark(data), scaling, width_remark(data)]
+
+    def feature_map(self, data: Sample, X: Floats) -> FeatureMap:
+        """Its centres, width and scaling come from the objects X alone."""
         if _is_radial(self):
             features: FeatureMap = CentredFeatures.covering(X, self.settled("centres", data), self.overlap)
         else:
@@ -100,10 +113,12 @@ class PartlyLabelledSettings(LossSettings, DescentSettings):
         self, data: Sample, problem: JointProblem, plain: JointProblem, steps: int, rng: np.random.Generator
     ) -> Iterator[tuple[Trail, Trail | None]]:
         """The run, and the same on the plain criterion, if that differs. The plain one is never behind."""
-        descent, start = self.descent(data, problem, rng), self.starting_weights(problem)
-        others = replace(descent, problem=plain).trails(start, steps) if plain.terms != problem.terms else iter(())
+        descent = self.descent(data, problem, rng)
+        plain_descent = replace(descent, problem=plain, batch=self.batch_size(data, plain.objects))
+        differs = plain.terms != problem.terms
+        others = plain_descent.trails(self.starting_weights(plain), steps) if differs else iter(())
         other = next(others, None)
-        for trail in descent.trails(start, steps):
+        for trail in descent.trails(self.starting_weights(problem), steps):
             while other and other.last_step < trail.last_step and (longer := next(others, None)):
                 other = longer
             yield trail, other

@@ -9,6 +9,7 @@ import numpy as np
 from mllab.arrays import Floats
 from mllab.contract.method import CLASSIFY, REGRESS, Method
 from mllab.contract.parameters import AUTO, LOSS, OPTIMISER, PENALTY, Auto, Option, choice, real, whole
+from mllab.contract.remarks import sentences
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, Loss
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, Risk
 from mllab.data.sample import Sample
@@ -190,6 +191,30 @@ class DescentSettings(Method):
 
     def automatic(self, name: str, data: Sample) -> float:
         return (1 if self.optimiser == "sgd" else 32) if name == "batch" else super().automatic(name, data)
+
+    def step_formula(self, proximal: bool = False) -> str:
+        """One update, in LaTeX. A penalty with a kink takes a `proximal` step."""
+        rate = {"constant": r"h\,", "inverse_sqrt": r"\frac{h}{\sqrt{1+t/100}}", "inverse": r"\frac{h}{1+t/100}"}[
+            self.schedule
+        ]
+        direction = {
+            "momentum": r"\nabla Q+\gamma\,\Delta w",
+            "adam": r"\,\overline{\nabla Q}/\sqrt{\overline{\nabla Q^2}}",
+        }.get(self.optimiser, r"\nabla Q")
+        moved = f"w-{rate}{direction}"
+        return rf"w\gets\mathrm{{prox}}({moved})" if proximal else rf"w\gets {moved}"
+
+    def step_note(self, proximal: bool = False) -> str:
+        """What the symbols of `step_formula` mean."""
+        return sentences(
+            "∇Q is taken on a batch." if _draws_batches(self) else "",
+            "Δw is the last move." if self.optimiser == "momentum" else "",
+            "The bars are means over updates, fading by γ and by 0.999." if self.optimiser == "adam" else "",
+            "t counts updates from 0." if self.schedule != "constant" else "",
+            "∇Q leaves the penalty to prox(u): the w with the least ½(w − u)² + penalty × the factor of ∇Q."
+            if proximal
+            else "",
+        )
 
     def batch_size(self, data: Sample, objects: int) -> int:
         """0 where every step takes all the objects."""

@@ -20,7 +20,7 @@ from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
 from mllab.optimisers.newton import needs_rounding
 from mllab.optimisers.problem import FROZEN, Problem
-from mllab.words import counted, number, vector
+from mllab.words import counted, number, scaling_note, vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,11 +113,11 @@ class WeightedModel(Parametric, Rewindable, Staged, Banded, ChosenLoss):
             return f"The search over subsets finds a better one, of {counted(kept, 'weight')}."
         if needs_rounding(self.problem):
             return "Newton's method moves towards the optimum, with sharp bends rounded off less and less."
-        return "Newton's method fits a parabola to the criterion and moves to its bottom."
+        return "Newton's method fits a parabola to the criterion and moves towards its bottom."
 
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: w = {vector(self.weights)}."
+            return f"The start: w = {vector(self.weights)}{scaling_note(self.feature_scaling)}."
         before, descent = self.trail.weights_at(self.step - 1), self.trail.descent
         old, new = self.criterion(np.array([before, self.weights]))
         result = f"Q goes from {number(old, 4)} to {number(new, 4)}."

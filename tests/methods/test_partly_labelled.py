@@ -62,11 +62,16 @@ def test_unlabelled_objects_beat_labels_alone_on_moons():
         assert np.mean(own < other) >= 0.75
 
 
-def test_the_labels_only_boundary_is_that_of_no_unlabelled_weight():
+@pytest.mark.parametrize(
+    "settings", [{}, {"batch": 4}, {"batch": 32}, {"features": "polynomial"}, {"features": "polynomial", "degree": 3}]
+)
+def test_the_labels_only_boundary_is_that_of_the_labelled_objects_alone(settings):
     X, y = generated("moons")
-    beside = mllab.method("semi_supervised").fit(X, few_labels(y, 5)).model.plain
-    unweighted = mllab.method("semi_supervised", unlabelled_weight=0).fit(X, few_labels(y, 5))
-    assert np.allclose(beside.scores(X), unweighted.scores(X), atol=1e-6)
+    partly, method = few_labels(y, 5), mllab.method("semi_supervised", **settings)
+    known = np.not_equal(partly, None)
+    alone = method.fit(X[known], y[known])
+    for points in (X, np.where(known[:, None], X, 20 * X + 50)):
+        assert np.allclose(method.fit(points, partly).model.plain.scores(X), alone.scores(X))
 
 
 def test_the_balance_keeps_a_line_from_leaving_the_data():
@@ -115,7 +120,7 @@ def test_the_empty_class_may_come_first_or_second(positive, name):
     whole = experiment_of(mllab.method("pu"), X, np.array(["A", "B"])[y], held_out=0)
     hidden = np.equal(few_labels(y, 40, classes=[positive]), None)
     picture = show_everything(whole.with_points(whole.points.relabelled(hidden, -1)))
-    assert f"taken as {name}" in picture.sentence
+    assert f"taken as class {name}" in picture.sentence
     assert picture.train_error < 0.1
 
 

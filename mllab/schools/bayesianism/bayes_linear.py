@@ -15,11 +15,12 @@ from mllab.contract.boundaries import grid_boundary
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Explanation, Figure, Focus
 from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ring, straight_line, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
+from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
 from mllab.contract.protocols import Banded, Rewindable, Staged, Tube, Weighting
-from mllab.criteria.features import FeatureMap
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.criteria.features import FeatureMap, feature_note, is_raw
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.normals import Normals
 from mllab.criteria.risk import as_scores
@@ -30,7 +31,7 @@ from mllab.errors import InputError
 from mllab.evaluation.metrics import softmax
 from mllab.optimisers.newton import MOST_WEIGHTS
 from mllab.schools.bayesianism.posterior import Belief, Evidence
-from mllab.words import number, percent, subscript, weighted_sum
+from mllab.words import class_name, number, percent, scaling_note, subscript, weighted_sum
 
 _PRIORS_TRIED = np.geomspace(0.03, 300, 17)
 # Each point of a curve is a belief of its own, whose cost grows as the cube of the weights.
@@ -38,7 +39,7 @@ _MOST_WEIGHTS_FOR_CURVES = 800
 
 
 @dataclass(frozen=True, kw_only=True)
-class BayesianLinear(Method):
+class BayesianLinear(Remarking):
     id = "bayes_linear"
     name = "Bayesian linear model"
     idea = "Keep a whole distribution of weights, and narrow it with each object."
@@ -58,12 +59,13 @@ class BayesianLinear(Method):
     )
     prior: float | Auto = real(
         "Prior's spread",
-        5.0,
+        {CLASSIFY: 5.0, REGRESS: AUTO},
         (0.03, 100),
         "The standard deviation of each weight beforehand. Auto maximises the evidence.",
         log=True,
         limits=(1e-6, 1e6),
         or_auto=True,
+        symbol="s",
     )
     noise: float | Auto = real(
         "Noise",
@@ -82,17 +84,35 @@ class BayesianLinear(Method):
         return 1 + len(FeatureMap.fitted(self.features, self.degree, data.X).terms)
 
     def card(self, classes: int) -> Card:
-        likelihood = r"\mathcal{N}(y;⟨w,f(x)⟩,\sigma^2)"
-        if classes:
-            likelihood = r"\mathrm{softmax}_y⟨w_y,f(x)⟩" if classes > 2 else r"1/(1+e^{-y⟨w,f(x)⟩})"
-        lines = (
-            r"p(w\mid X^t)\propto\mathcal{N}(w;0,\sigma_w^2I)\prod_{i=1}^t p(y_i\mid x_i,w)",
-            rf"p(y\mid x,w)={likelihood}",
+        form = "x" if is_raw(self.features, self.degree) else "f(u)"
+        posterior = r"p(w\mid X^t)\propto\mathcal{N}(w;0,s^2I)\prod_{i=1}^t p(y_i\mid x_i,w)"
+        if not classes:
+            likelihood = r"\mathcal{N}(y;g(x),\sigma^2)"
+            answer = r"a(x)=\mathbb{E}\,g(x)"
+            note = ""
+        elif classes == 2:
+            likelihood = r"1/(1+e^{-y\,g(x)})"
+            answer = r"g\gets\mathbb{E}\,g/\sqrt{1+\pi v/8}"
+            note = "Laplace's approximation makes it Gaussian. The last line answers, with v the variance of g(x)."
+        else:
+            likelihood = r"\mathrm{softmax}_y\,g_y(x)"
+            answer = r"g_y\gets\mathbb{E}\,g_y/\sqrt{1+\pi v/8}"
+            note = (
+                "Laplace's approximation makes it Gaussian. The last line answers, with v the mean variance of the "
+                "difference of two classes' g."
+            )
+        return Card(
+            f"The posterior of all the weights of g = w₀ + ⟨w, {form}⟩" + " for each class" * (classes > 2),
+            (posterior, rf"p(y\mid x,w)={likelihood}", answer),
+            sentences(note, feature_note(self.features, self.degree), "Objects not yet seen are small."),
         )
-        note = "Objects not yet seen are small."
-        if classes:
-            note = f"Laplace's approximation makes it Gaussian. {note}"
-        return Card("The posterior distribution of all the weights", lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        scaling = scaling_remark("x", Scaler.near_origin(data.X)) if is_raw(self.features, self.degree) else ""
+        answers = sign_remark(data) if data.classes else scaling_remark("y", Scaler.near_origin(data.targets))
+        if answers and not data.classes:
+            answers += " σ is divided by the same."
+        return [scaling, answers, width_remark(data)]
 
     def automatic(self, name: str, data: Sample) -> float:
         model = next(self.train(data, np.random.default_rng(0)))
@@ -204,6 +224,10 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         return belief.log_evidence - self.step * float(np.log(self.target_scaler.unit[0]))
 
     @property
+    def _scaling(self) -> str:
+        return scaling_note(self.features.scaler.name or self.sample.scaler.name)
+
+    @property
     def _units(self) -> str:
         if self.target_scaler.changes_nothing:
             return ""
@@ -212,11 +236,12 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
 
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: the prior, under which each weight is 0 ± {number(self.prior)}.{self._units}"
-        spread = np.sqrt((self.identified(self.belief.root) ** 2).sum(axis=1).mean())
+            spread = f"{number(self.prior)}{self._scaling}"
+            return f"The start: the prior, under which each weight is 0 ± {spread}.{self._units}"
+        spread = number(np.sqrt((self.identified(self.belief.root) ** 2).sum(axis=1).mean()), 2)
         return (
             f"{self.sample.name_of(self.order[self.step - 1]).capitalize()} is seen, and the last posterior is its "
-            f"prior. The weights are known to ± {number(spread, 2)}; the log evidence is "
+            f"prior. The weights are known to ± {spread}{self._scaling}; the log evidence is "
             f"{number(self._log_evidence(self.belief), 4)}.{self._units}"
         )
 
@@ -250,7 +275,7 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         k = int(averaged.argmax())
         return Explanation(
             [
-                f"The most probable weights (MAP) give {self.sample.classes[k]} {percent(sure[k])}.",
+                f"The most probable weights (MAP) give {percent(sure[k])} to {class_name(self.sample.classes[k])}.",
                 f"Averaged over the posterior, where g is unsure by ± {doubt}, it gets {percent(averaged[k])}.",
             ]
         )
@@ -284,8 +309,8 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
             ]
         x_name, y_name = (f"w{subscript(term)}" for term in terms)
         if outputs > 1:
-            x_name, y_name = (f"{name} of {self.sample.classes[0]}" for name in (x_name, y_name))
-        caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + ", 1σ and 2σ"
+            x_name, y_name = (f"{name} of {class_name(self.sample.classes[0])}" for name in (x_name, y_name))
+        caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + f", 1σ and 2σ{self._scaling}"
         window = Window.around(np.vstack([outer, [0, 0]]), 0.15)
         return Figure(marks, window, x_name, y_name, caption, [("dashed: prior", "muted")], ratio=1.0)
 

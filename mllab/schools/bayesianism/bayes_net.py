@@ -5,6 +5,7 @@ given the class (Chow and Liu). Prim's algorithm builds it an edge at a time.
 """
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,17 +24,19 @@ from mllab.contract.protocols import Composite, Rewindable
 from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.schools.bayesianism.network_nodes import Gaussians, Nodes, Tables
+from mllab.schools.bayesianism.network_nodes import Chance, Gaussians, Nodes, Tables
 from mllab.words import number
 
 _MOST_FEATURES, _MOST_NAMED = 300, 12
+# The share of samples of independent features in which some edge may pass for a dependence.
+_FALSE_ALARMS = 0.01
 
 
 class Edge(NamedTuple):
     parent: int
     child: int
     information: float
-    """In bits."""
+    """In bits, as counted in the sample. Even between independent features it is above zero."""
 
 
 def _of_tables(method: "BayesianNetwork") -> bool:
@@ -45,7 +48,6 @@ class BayesianNetwork(BayesSettings):
     id = "bayes_net"
     name = "Bayesian network"
     idea = "Mend naive Bayes: let each feature depend on the one that tells most about it."
-    also_called = "TAN, Chow-Liu"
     school = "bayesianism"
     place = 4
     showcase = "dependence_tree"
@@ -84,9 +86,19 @@ class BayesianNetwork(BayesSettings):
         return "bins" if _of_tables(self) else "edges"
 
     def card(self, classes: int) -> Card:
-        lines = (self.rule_formula(r"\prod_j p(x_j\mid x_{\pi(j)},y)"), r"\sum_j I(x_j;x_{\pi(j)}\mid y)\to\max_\pi")
-        note = f"I is mutual information. {'Squares' if _of_tables(self) else 'Lines'} mark the child's means."
-        return Card("A tree of features, in which π(j) is the parent of j.", lines, note)
+        rule = self.rule_formula(r"\prod_j p(x_j\mid x_{\pi(j)},y)")
+        criterion = r"\sum_j I(x_j;x_{\pi(j)}\mid y)\to\max_\pi"
+        note = "I is mutual information in the sample, which chance alone makes positive. "
+        if _of_tables(self):
+            node = r"P(b\mid a,y)=\frac{n_{yab}+mP(b\mid y)}{n_{ya}+m},\;P(b\mid y)=\frac{n_{yb}+1/B}{\ell_y+1}"
+            note += (
+                "n counts objects in the parent's bin a and the child's bin b, of B, and p is P over a bin's width. "
+                "Joined squares mark the child's means."
+            )
+        else:
+            node = r"I=-\frac{1}{2}\sum_y\frac{\ell_y}{\ell}\log_2(1-\rho_y^2)"
+            note += "ρ is the correlation in a class, where a child is Gaussian about its least-squares line."
+        return Card("A tree of features, in which π(j) is the parent of j.", (rule, criterion, node), note)
 
     def automatic(self, name: str, data: Sample) -> int:
         if name == "edges":
@@ -99,7 +111,7 @@ class BayesianNetwork(BayesSettings):
         nodes = Tables(data, self.settled("bins", data), self.smoothing) if _of_tables(self) else Gaussians(data)
         # A constant feature says nothing, so it gets no node.
         outside = np.flatnonzero(np.ptp(data.X, axis=0)).tolist()
-        model = NetModel(data, 0, nodes, tuple(outside), [], stakes=self.stakes(data), showing=self.showing(rng))
+        model = NetModel(data, 0, nodes, tuple(outside), [], {}, stakes=self.stakes(data), showing=self.showing(rng))
         yield model
         strongest, parents = np.full(data.features, -np.inf), np.zeros(data.features, dtype=np.int64)
         newest = outside.pop(0) if outside else 0
@@ -117,6 +129,8 @@ class NetModel(BayesClassifier, Rewindable, Composite):
     features: tuple[int, ...]
     shared: list[Edge]
     """The whole run's edges, of which this model has the first `step`."""
+    known_chances: dict[Edge, Chance]
+    """Worked out when first shown, and shared by the whole run."""
 
     @property
     def continuous(self) -> bool:  # type: ignore[override]
@@ -164,13 +178,34 @@ class NetModel(BayesClassifier, Rewindable, Composite):
     def _arrow(self, edge: Edge) -> str:
         return f"{self.sample.feature_names[edge.parent]} → {self.sample.feature_names[edge.child]}"
 
+    def chance(self, edge: Edge) -> Chance:
+        if edge not in self.known_chances:
+            self.known_chances[edge] = self.nodes.chance(edge.parent, edge.child)
+        return self.known_chances[edge]
+
+    def beyond_chance(self, edge: Edge) -> float:
+        """The edge's bits, less those that independent features show on average; 0 unless chance is ruled out."""
+        chance = self.chance(edge)
+        # An edge is the best of many pairs, and any of them could have been lucky.
+        limit = chance.limit(_FALSE_ALARMS / math.comb(len(self.features), 2))
+        return edge.information - chance.mean if edge.information > limit + 1e-9 else 0.0
+
+    def _verdict(self, edge: Edge) -> str:
+        if excess := self.beyond_chance(edge):
+            chance = "chance among Gaussians" if isinstance(self.nodes, Gaussians) else "chance"
+            return f"given the class, the two share {number(excess)} bits beyond {chance}."
+        return (
+            f"given the class, the two may be independent. They show {number(edge.information)} bits, "
+            f"and chance gives {number(self.chance(edge).mean)} on average."
+        )
+
     def describe_step(self) -> str:
         if not self.step:
             return "The start is naive Bayes: with no edges, each feature depends on the class alone."
         edge = self.edges[-1]
         return (
             f"Edge {self.step}, {self._arrow(edge)}, is the strongest link from the tree to a new feature: "
-            f"given the class, the two share {number(edge.information)} bits."
+            f"{self._verdict(edge)}"
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
@@ -202,18 +237,19 @@ class NetModel(BayesClassifier, Rewindable, Composite):
         name = self.sample.feature_names[part]
         for edge in self.edges:
             if edge.child == part:
-                return Explanation(
-                    [f"{self._arrow(edge)}: given the class, they share {number(edge.information)} bits."]
-                )
+                return Explanation([f"{self._arrow(edge)}: {self._verdict(edge)}"])
         return Explanation([f"{name} depends on the class alone."])
 
     def panels(self) -> OwnPanels:
         return {"Graph": self._graph, "Edges": self._listing}
 
     def _listing(self, focus: Focus) -> Listing:
-        rows = [(str(t + 1), number(edge.information), self._arrow(edge)) for t, edge in enumerate(self.edges)]
-        caption = "Mutual information, given the class"
-        return Listing(("", "Bits", "Edge"), rows, caption, numbers=[edge.child for edge in self.edges])
+        rows = [
+            (str(t), number(self.beyond_chance(edge)), number(edge.information), self._arrow(edge))
+            for t, edge in enumerate(self.edges, start=1)
+        ]
+        caption = "Bits beyond chance, and all those seen"
+        return Listing(("", "Beyond", "Seen", "Edge"), rows, caption, numbers=[edge.child for edge in self.edges])
 
     def _places(self) -> dict[int, Floats]:
         """The whole run's tree from left to right, so that nodes stay still as edges come."""
@@ -239,12 +275,13 @@ class NetModel(BayesClassifier, Rewindable, Composite):
         named = len(places) <= _MOST_NAMED
         marks: list[Mark] = [Line(segments(top, points), "faint", dashed=True), Text(top, text="class y", boxed=True)]
         strongest = max((edge.information for edge in self.shared), default=0) or 1
-        for t, (parent, child, information) in enumerate(self.edges, start=1):
-            ends = np.array([places[parent], places[child]])
+        excesses = np.array([self.beyond_chance(edge) for edge in self.edges])
+        for t, (edge, excess) in enumerate(zip(self.edges, excesses, strict=True), start=1):
+            ends = np.array([places[edge.parent], places[edge.child]])
             along = ends[1] - ends[0]
             ends += np.outer([1, -1], along * min((0.085 if named else 0.02) / np.abs(along).max(), 0.35))
-            ink: Ink = "accent" if t == self.step else "ink"
-            marks.append(Line(ends, ink, width=1 + 1.2 * information / strongest, arrow=named))
+            ink: Ink = "accent" if t == self.step else "ink" if excess else "muted"
+            marks.append(Line(ends, ink, width=1 + 1.2 * excess / strongest, arrow=named))
         if named:
             marks += [
                 Text(place[None], text=self.sample.feature_names[j][:12], boxed=True) for j, place in places.items()
@@ -254,6 +291,7 @@ class NetModel(BayesClassifier, Rewindable, Composite):
         numbers = dict(
             zip(("parent", "child", "bits"), (np.reshape(self.edges, (-1, 3)) + np.array([1, 1, 0])).T, strict=True)
         )
-        caption = "The class is a parent of every feature"
+        numbers["bits beyond chance"] = excesses
+        caption = "The class is a parent of every feature" if excesses.all() else "Thin, pale edges may be chance"
         spots = Spots("part", points, np.array(list(places), dtype=np.int64))
         return Figure(marks, Window(0, width, -0.86, 0.18), caption=caption, spots=spots, numbers=numbers)

@@ -23,9 +23,9 @@ class Fisher(DiscriminantSettings):
     id = "fisher"
     name = "Fisher's discriminant"
     idea = "Fit Gaussians of one shape to the classes; the boundary is straight."
-    also_called = "LDA, linear discriminant analysis"
     school = "bayesianism"
     place = 2
+    shared = True
 
     def vc_dimension(self, data: Sample) -> int:
         return data.features + 1
@@ -39,7 +39,7 @@ class Fisher(DiscriminantSettings):
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["FisherModel"]:
-        normals = self.normals(data, shared=True)
+        normals = self.normals(data)
         yield FisherModel(data, 0, normals, stakes=self.stakes(data), showing=self.showing(rng))
 
 

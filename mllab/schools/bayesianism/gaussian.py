@@ -20,11 +20,11 @@ from mllab.criteria.normals import (
     SHAPES,
     SHAPES_HELP,
     Normals,
-    covariance_formula,
     feature_units,
     moments,
     require_room,
     require_spread,
+    shaped_formula,
 )
 from mllab.data.sample import Sample
 from mllab.words import counted, number, percent
@@ -37,7 +37,6 @@ class Gaussian(GenerativeSettings):
     id = "gaussian"
     name = "One Gaussian"
     idea = "Estimate a mean and a covariance, with or without a prior."
-    also_called = "MLE, MAP, normal distribution"
     school = "bayesianism"
     place = 7
     tasks = (DENSITY,)
@@ -76,20 +75,20 @@ class Gaussian(GenerativeSettings):
         return "strength" if self.estimate == "map" else "covariance"
 
     def card(self, classes: int) -> Card:
-        criterion, shape = r"\sum_i\ln\mathcal{N}(x_i;\mu,\Sigma)", covariance_formula(self.covariance)
-        note = "Ellipses lie at 1σ and 2σ. In mid-run, the objects seen so far are orange."
+        likelihood = r"\sum_i\ln\mathcal{N}(x_i;\mu,\Sigma)"
+        scatter = r"\sum_i(x_i-\mu)(x_i-\mu)^T"
+        note = "Ellipses lie at 1σ and 2σ. In mid-run, ℓ counts the objects seen so far, which are orange."
         if self.estimate == "map":
-            lines = (criterion + r"+\ln p(\mu,\Sigma)\to\max", r"\mu=\frac{1}{\ell+\kappa}\sum_ix_i" + shape)
+            goal = likelihood + r"+\ln p(\mu,\Sigma)\to\max"
+            mean = r"\mu=\frac{1}{\ell+\kappa}\sum_ix_i"
+            spread = rf"S=\frac{{1}}{{\ell+\kappa}}({scatter}+\kappa(s^2I+\mu\mu^T))"
             note += " The prior is dashed."
         else:
-            divisor = r"\ell-1" if self.variance == "unbiased" else r"\ell"
-            part = {
-                "full": r"\Sigma=S",
-                "diagonal": r"\Sigma=\mathrm{diag}\,S",
-                "spherical": r"\Sigma=\frac{\mathrm{tr}\,S}{n}I",
-            }
-            goal = r"\mathbb{E}\,S=\mathrm{cov}\,x" if self.variance == "unbiased" else criterion + r"\to\max"
-            lines = (rf"{goal},\;{part[self.covariance]}", rf"S=\frac{{1}}{{{divisor}}}\sum_i(x_i-\mu)(x_i-\mu)^T")
+            unbiased = self.variance == "unbiased"
+            goal = r"\mathbb{E}\,S=\mathrm{cov}\,x" if unbiased else likelihood + r"\to\max"
+            mean = r"\mu=\frac{1}{\ell}\sum_ix_i"
+            spread = (r"S=\frac{1}{\ell-1}" if unbiased else r"S=\frac{1}{\ell}") + scatter
+        lines = (goal, rf"{mean},\;\Sigma={shaped_formula(self.covariance, 'S')}", spread)
         return Card("The mean μ and the covariance Σ.", lines, note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GaussianModel"]:

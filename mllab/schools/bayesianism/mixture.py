@@ -23,11 +23,11 @@ from mllab.criteria.normals import (
     SHAPES_HELP,
     Mixture,
     Normals,
-    covariance_formula,
     feature_units,
     moments,
     require_room,
     require_spread,
+    shaped_formula,
 )
 from mllab.criteria.scoring import LogOdds
 from mllab.data.sample import Sample
@@ -81,6 +81,18 @@ class MixtureFit:
         return Mixture(totals / totals.sum(), Normals.of(means, covariances, self.units, self.shape))
 
 
+def em_formulas(shape: str, with_prior: bool) -> tuple[str, ...]:
+    """The E step and the M step, in LaTeX."""
+    count = r"\sum_ig_{ij}" + r"+\kappa" * with_prior
+    scatter = r"\sum_ig_{ij}(x_i-\mu_j)(x_i-\mu_j)^T" + r"+\kappa V" * with_prior
+    covariance = r"\Sigma_j" if shape == "full" else rf"\Sigma_j={shaped_formula(shape, 'S')},\;S"
+    return (
+        r"\mathrm{E}:\;g_{ij}\propto w_j\mathcal{N}(x_i;\mu_j,\Sigma_j),\;\sum_jg_{ij}=1",
+        rf"\mathrm{{M}}:\;w_j\propto N_j={count},\;\mu_j=\frac{{\sum_ig_{{ij}}x_i}}{{\sum_ig_{{ij}}}}",
+        rf"{covariance}=\frac{{1}}{{N_j}}({scatter})",
+    )
+
+
 def in_doubt(shares: Floats) -> Bools:
     """The objects that give no component as much as 90%."""
     return np.asarray(shares.max(axis=1) < 0.9)
@@ -91,7 +103,6 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
     id = "mixture"
     name = "Gaussian mixture"
     idea = "Share objects among k Gaussians, refit each to its shares, and repeat."
-    also_called = "GMM, EM"
     school = "bayesianism"
     place = 8
     tasks = (CLUSTER, DENSITY)
@@ -121,16 +132,14 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
     )
 
     def card(self, classes: int) -> Card:
-        density = r"p(x)=\sum_{j=1}^{k}w_j\mathcal{N}(x;\mu_j,\Sigma_j)"
-        criterion = (
-            r"\sum_{i=1}^{\ell}\ln p(x_i)" + r"+\ln p(w,\Sigma\mid\kappa)" * (self.estimate == "map") + r"\to\max"
-        )
+        with_prior = self.estimate == "map"
+        likelihood = r"\sum_{i=1}^{\ell}\ln\sum_{j=1}^{k}w_j\mathcal{N}(x_i;\mu_j,\Sigma_j)"
+        criterion = likelihood + r"+\ln p(w,\Sigma\mid\kappa)" * with_prior + r"\to\max"
         note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
-        return Card(
-            "Weights wⱼ, means μⱼ and covariances Σⱼ.",
-            (density, criterion + covariance_formula(self.covariance, "j")),
-            note,
-        )
+        if with_prior:
+            note += " V is diagonal: the n features' variances, over k^(2/n)."
+        lines = (criterion, *em_formulas(self.covariance, with_prior))
+        return Card("Weights wⱼ, means μⱼ and covariances Σⱼ.", lines, note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MixtureModel"]:
         require_room(self.k, data.features)

@@ -105,7 +105,19 @@ class NaiveBayes(BayesSettings):
             "parzen": r"\frac{1}{\ell_y}\sum_{y_i=y}\mathcal{N}(x_j;x_{ij},h_{yj}^2)",
         }[self.marginals]
         lines = (self.rule_formula(r"\prod_j p_{yj}(x_j)"), r"p_{yj}(x_j)=" + density)
-        return Card("The density of each feature in each class.", lines)
+        note = {
+            "gaussian": "μ and σ² are the class's mean, and its mean squared deviation from that.",
+            "histogram": "The feature's range has B bins of width Δ, and n counts the class's objects in the bin of x.",
+            "parzen": f"h is {self.smoothing:g} × 1.06 × the class's standard deviation / the fifth root of its size.",
+        }[self.marginals]
+        return Card("The density of each feature in each class.", lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        ranges = np.array([np.ptp(data.X[data.y == k], axis=0) for k in range(data.outputs)])
+        if self.marginals == "histogram" or not ((ranges == 0) & (np.ptp(data.X, axis=0) > 0)).any():
+            return super().remarks(data)
+        rounded = "Where a class has only one value, its deviation is the gap to the feature's nearest other, over √12."
+        return [rounded, *super().remarks(data)]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["NaiveBayesModel"]:
         classes = range(data.outputs)
@@ -123,6 +135,10 @@ class NaiveBayes(BayesSettings):
             counts = np.bincount(np.searchsorted(edges[1:-1], own), minlength=len(edges) - 1) + 0.5
             return Histogram(edges, counts / counts.sum())
         spread = max(float(own.std()), LEAST_SPREAD * float(column.std()))
+        if not np.ptp(own):
+            # A needle-thin bell would veto the class at any other value, so take the value to be a rounded one.
+            gap = np.abs(column[column != own[0]] - own[0]).min()
+            spread = max(spread, float(gap / np.sqrt(12)))
         if self.marginals == "gaussian":
             return Bells(own.mean(keepdims=True), spread)
         return Bells(own, self.smoothing * 1.06 * spread * len(own) ** -0.2)

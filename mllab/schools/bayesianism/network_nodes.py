@@ -1,20 +1,42 @@
 """What a node of a Bayesian network holds: a feature's density, given the class and at most one other feature."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from mllab.arrays import Floats, Ints
+from mllab.criteria.losses import LN2
 from mllab.criteria.normals import LEAST_SPREAD
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
+
+# A cell that expects this many objects has a nearly Gaussian count. Any other almost never holds four times as many.
+_AMPLE_COUNT = 10
+
+
+class Chance(NamedTuple):
+    """The information that a sample shows between independent features. It is spread nearly as a multiple of χ²."""
+
+    mean: float
+    """In bits."""
+    freedom: float
+    """The degrees of freedom of that χ²."""
+
+    def limit(self, rarity: float) -> float:
+        """The bits that only this share of such samples exceeds."""
+        from scipy.special import chdtri
+
+        return float(self.mean * chdtri(self.freedom, rarity) / self.freedom) if self.mean > 0 else 0.0
 
 
 class Nodes(Protocol):
     """The estimates of p(xⱼ | parent, class), for any feature j and any parent or none."""
 
     def information(self, j: int) -> Floats:
-        """Between feature j and each feature, given the class, in bits."""
+        """Between feature j and each feature, given the class, in bits, as the sample shows it."""
+
+    def chance(self, j: int, other: int) -> Chance:
+        """What that would be if the two were independent within each class."""
 
     def log_density(self, j: int, values: Floats, parent: int | None, given: Floats) -> Floats:
         """Shape (classes, ...), where `values` and the parent's `given` values broadcast together."""
@@ -63,6 +85,11 @@ class Tables:
             bits[other] = joint[joint > 0] @ np.log2(joint[joint > 0] / independent[joint > 0]) / len(self._data)
         return bits
 
+    def chance(self, j: int, other: int) -> Chance:
+        nats = sum(_shuffled_information(joint) for joint in self._counts(j, other))
+        # Twice this is the mean of the G statistic. In a sparse table, a χ² of that freedom errs on the side of doubt.
+        return Chance(nats / len(self._data) / LN2, 2 * nats)
+
     def log_density(self, j: int, values: Floats, parent: int | None, given: Floats) -> Floats:
         table = np.log(self.table(j, parent) / (np.ptp(self.edges[j]) / self._bins))
         cells = self._bin(j, values) + (0 if parent is None else self._bins * self._bin(parent, given))
@@ -78,12 +105,39 @@ class Tables:
         return np.asarray(rng.uniform(self.edges[j, bins], self.edges[j, bins + 1]))
 
 
+def _shuffled_information(joint: Floats) -> float:
+    """The mean of Σ n ln(n / expected n) over a table's cells, when one feature's values are shuffled."""
+    from scipy.special import gammaln
+
+    def log_ways(objects: Floats, chosen: Floats) -> Floats:
+        """−∞ where so many cannot be chosen."""
+        rest = objects - chosen
+        return np.where(rest < 0, -np.inf, gammaln(objects + 1) - gammaln(chosen + 1) - gammaln(np.abs(rest) + 1))
+
+    total = joint.sum()
+    if total < 2:
+        return 0.0
+    rows, columns = np.meshgrid(joint.sum(axis=1), joint.sum(axis=0))
+    expected = rows * columns / total
+    # An ample cell adds half its variance over its mean.
+    ample = expected >= _AMPLE_COUNT
+    nats = ((total - rows[ample]) * (total - columns[ample])).sum() / (2 * total * (total - 1))
+    # The count in any other cell is hypergeometric.
+    scant = (expected > 0) & ~ample
+    row, column = rows[scant, None], columns[scant, None]
+    counts = np.arange(1.0, 4 * _AMPLE_COUNT)
+    ways = log_ways(row, counts) + log_ways(total - row, np.abs(column - counts))
+    chances = np.exp(np.where(counts <= column, ways - log_ways(total, column), -np.inf))
+    return float(nats + (chances * counts * np.log(counts / expected[scant, None])).sum())
+
+
 class Gaussians:
     """Within a class, a feature is a linear function of its parent, plus Gaussian noise."""
 
     def __init__(self, data: Sample) -> None:
         classes = [data.X[data.y == k] for k in range(data.outputs)]
         floor = np.diag((LEAST_SPREAD * Scaler.standard(data.X).unit) ** 2)
+        self._sizes = np.bincount(data.y)
         self._prior, self._means = data.prior, np.array([own.mean(axis=0) for own in classes])
         self._covariances = np.array([np.atleast_2d(np.cov(own.T, bias=True)) + floor for own in classes])
 
@@ -91,6 +145,18 @@ class Gaussians:
         variances = np.einsum("kjj->kj", self._covariances)
         unexplained = 1 - self._covariances[:, j] ** 2 / (variances * variances[:, j, None])
         return np.asarray(self._prior @ np.log2(np.maximum(unexplained, 1e-300)) / -2)
+
+    def chance(self, j: int, other: int) -> Chance:
+        """In a class of m Gaussian objects, the squared correlation follows Beta(1/2, m/2 − 1)."""
+        from scipy.special import digamma
+
+        sizes = np.maximum(self._sizes, 3)
+        nats = (digamma((sizes - 1) / 2) - digamma((sizes - 2) / 2)) / 2
+        # Two objects always lie on a line, so all that they show is chance.
+        pair = self._covariances[:, [j, other]][:, :, [j, other]]
+        shown = -np.log(1 - pair[:, 0, 1] ** 2 / (pair[:, 0, 0] * pair[:, 1, 1])) / 2
+        bits = self._prior * np.where(self._sizes < 3, shown, nats) / LN2
+        return Chance(float(bits.sum()), len(sizes))
 
     def _moments(self, j: int, parent: int | None, given: Floats) -> tuple[Floats, Floats]:
         """Each class's mean and variance, ready to broadcast over `given`."""

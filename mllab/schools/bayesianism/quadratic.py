@@ -16,9 +16,9 @@ class QuadraticDiscriminant(DiscriminantSettings):
     id = "quadratic"
     name = "Quadratic discriminant"
     idea = "Fit a Gaussian to each class; unequal ellipses bend the boundary."
-    also_called = "QDA"
     school = "bayesianism"
     place = 3
+    shared = False
 
     def vc_dimension(self, data: Sample) -> int:
         return (data.features + 1) * (data.features + 2) // 2
@@ -30,7 +30,7 @@ class QuadraticDiscriminant(DiscriminantSettings):
         return Card("Each class's mean and covariance.", lines, "Ellipses lie at 1 and 2 standard deviations.")
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["QuadraticModel"]:
-        normals = self.normals(data, shared=False)
+        normals = self.normals(data)
         yield QuadraticModel(data, 0, normals, stakes=self.stakes(data), showing=self.showing(rng))
 
 

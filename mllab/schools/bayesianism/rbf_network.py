@@ -11,16 +11,16 @@ from mllab.contract.figures import Explanation, Figure, Focus, Listing
 from mllab.contract.marks import Area, Dots, Line, Mark, Window, segments
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import OPTIMISER, PENALTY, choice, real, whole
+from mllab.contract.parameters import AUTO, OPTIMISER, PENALTY, Auto, choice, real, whole
 from mllab.contract.protocols import Composite, Rewindable
 from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
 from mllab.criteria.gaussian_classes import class_moments
-from mllab.criteria.normals import SHAPES, SHAPES_HELP, Mixture, covariance_formula, feature_units, require_room
+from mllab.criteria.normals import SHAPES, SHAPES_HELP, Mixture, feature_units, require_room
 from mllab.data.sample import Sample
 from mllab.optimisers.centres import seed_centres
 from mllab.optimisers.em import Half, responsibilities
-from mllab.schools.bayesianism.mixture import MixtureFit, in_doubt
-from mllab.words import counted, number, percent
+from mllab.schools.bayesianism.mixture import MixtureFit, em_formulas, in_doubt
+from mllab.words import class_name, counted, number, percent
 
 _MOST_ROWS = 300
 
@@ -43,11 +43,12 @@ class RbfNetwork(BayesSettings):
         symbol="k",
     )
     covariance: str = choice("Covariance", "full", SHAPES, SHAPES_HELP)
-    strength: float = real(
+    strength: float | Auto = real(
         "Prior's strength",
-        1.0,
+        AUTO,
         (0, 20),
-        "Each component also holds so many imagined objects, which keeps it from collapsing. 0 is maximum likelihood.",
+        "Each component also holds so many imagined objects, which keeps it from collapsing. 0 is maximum likelihood. "
+        "Auto is one for every two features.",
         limits=(0, 1e9),
         symbol="κ",
         simplifies=True,
@@ -66,10 +67,17 @@ class RbfNetwork(BayesSettings):
     iterations: int = whole("Most iterations", 200, (1, 500), "Of EM.", log=True, most=3000, rare=True, part=OPTIMISER)
 
     def card(self, classes: int) -> Card:
-        density = r"p_y(x)=\sum_{j=1}^{k}w_{yj}\mathcal{N}(x;\mu_{yj},\Sigma_{yj})"
-        criterion = r"\sum_i\ln p_{y_i}(x_i)" + r"+\ln p(w,\Sigma\mid\kappa)" * bool(self.strength) + r"\to\max"
-        lines = (self.rule_formula(r"\,p_y(x)"), density, criterion + covariance_formula(self.covariance))
-        return Card("A mixture of Gaussians for each class.", lines, "Each ellipse is one neuron of the hidden layer.")
+        rule = self.rule_formula(r"\sum_{j=1}^{k}w_{yj}\mathcal{N}(x;\mu_{yj},\Sigma_{yj})")
+        criterion = r"\sum_i\ln p(x_i\mid y_i)" + r"+\ln p(w,\Sigma\mid\kappa)" * bool(self.strength) + r"\to\max"
+        note = "Each ellipse is one neuron of the hidden layer. EM runs in each class apart."
+        if self.strength:
+            note += " V is diagonal: the n features' pooled variances within the classes, over k^(2/n)."
+        lines = (rule, criterion, *em_formulas(self.covariance, bool(self.strength)))
+        return Card("A mixture of Gaussians for each class.", lines, note)
+
+    def automatic(self, name: str, data: Sample) -> float:
+        """The more features, the more objects a covariance needs."""
+        return max(data.features / 2, 1.0)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["NetworkModel"]:
         require_room(self.k * data.outputs, data.features)
@@ -78,7 +86,7 @@ class RbfNetwork(BayesSettings):
         prior, units = np.diag(within) / self.k ** (2 / data.features), feature_units(data.X)
         runs = []
         for own in (data.X[data.y == k] for k in range(data.outputs)):
-            fit = MixtureFit(own, self.covariance, units, self.strength, prior)
+            fit = MixtureFit(own, self.covariance, units, self.settled("strength", data), prior)
             runs.append(fit.run(seed_centres(own, self.k, rng), self.tolerance, self.iterations))
         log = [[next(run) for run in runs]]
         model = NetworkModel(data, 0, self, log, stakes=self.stakes(data), showing=self.showing(rng))
@@ -168,7 +176,9 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
         )
         shares, neurons = responsibilities(joint)[0][0], self._neurons
         loudest = [(n, *neurons[n]) for n in np.argsort(-shares)[:3] if shares[n] > 0.005]
-        listed = ", ".join(f"{n + 1} of {self.sample.classes[k]} with {percent(shares[n])}" for n, k, _ in loudest)
+        listed = ", ".join(
+            f"{n + 1} of {class_name(self.sample.classes[k])} with {percent(shares[n])}" for n, k, _ in loudest
+        )
         lines = [*super().explain(x, window).lines, f"Loudest neurons: {listed}"]
         if window is None:
             return Explanation(lines)

@@ -14,6 +14,7 @@ from mllab.contract.method import CLASSIFY, REDUCE, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import LOSS, Auto, real, whole
 from mllab.contract.protocols import Composite, Rewindable
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
 from mllab.contract.unsupervised import Reduction
 from mllab.criteria.activations import ACTIVATIONS
 from mllab.criteria.kernels import in_blocks
@@ -41,6 +42,7 @@ from mllab.schools.connectionism.network import (
     centring,
     epoch_result,
     hidden_field,
+    layer_formula,
     random_weights,
     reconstruction_marks,
 )
@@ -53,11 +55,10 @@ _START_SCALE = 0.75
 
 
 @dataclass(frozen=True, kw_only=True)
-class Autoencoder(DescentSettings):
+class Autoencoder(DescentSettings, Remarking):
     id = "autoencoder"
     name = "Autoencoder"
     idea = "Squeeze each object into a short code from which it can be restored."
-    also_called = "neural network"
     school = "connectionism"
     capacity = "hidden"
     place = 9
@@ -90,14 +91,30 @@ class Autoencoder(DescentSettings):
     epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 120})
 
     def card(self, classes: int) -> Card:
-        restoring = r"\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
+        restoring = r"Q=\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
+        penalty = r"+\tau{‖W‖}^2\to\min_w"
+        working = (layer_formula(self.activation), self.step_formula())
         linear = "With linear neurons, the best code spans the principal components."
-        note = linear if self.activation == "identity" and not classes else "The optimum found is local."
+        note = sentences(
+            "The last layers of f and g are linear.",
+            linear if self.activation == "identity" and not classes else "The optimum found is local.",
+            "A step is an epoch of updates.",
+            self.step_note(),
+        )
         if not classes:
-            return Card("An encoder f and a decoder g", (rf"{restoring}+\tau{{‖w‖}}^2\to\min_w",), note)
-        predicting = r"-\frac{\lambda}{k}\sum_{i=1}^{k}\log_2P(y_i|f(x_i))+\tau{‖w‖}^2\to\min_w"
-        note = f"Here ℓ counts unlabelled objects too, and k only the labelled. {note}"
-        return Card("An encoder f, a decoder g, and a linear predictor P on the code", (restoring, predicting), note)
+            return Card("An encoder f and a decoder g", (restoring + penalty, *working), note)
+        predicting = r"-\frac{\lambda}{L}\sum_{i=1}^{L}\log_2P(y_i|f(x_i))" + penalty
+        return Card(
+            "An encoder f, a decoder g, and a logistic predictor P on the code",
+            (restoring, predicting, *working),
+            f"Here ℓ counts unlabelled objects too, and L only the labelled. {note}",
+        )
+
+    def remarks(self, data: Sample) -> list[str]:
+        remarks = [scaling_remark("x", centring(every_object(data)))]
+        if len(data.classes) > 2 * self.components and data.features > self.components:
+            remarks.append("So many classes crowd so short a code. Try a longer one.")
+        return [*remarks, width_remark(data) if data.classes else ""]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["CodeModel | PredictingModel"]:
         X = every_object(data)

@@ -13,6 +13,7 @@ from mllab.contract.marks import Ink, Line, Mark, Text, Window, xy
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import OPTIMISER, Auto, real, whole
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
 from mllab.criteria.activations import SIGMOID
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count
@@ -30,7 +31,7 @@ from mllab.optimisers.settings import (
     rate_field,
     tau_field,
 )
-from mllab.schools.connectionism.boltzmann import Machine
+from mllab.schools.connectionism.boltzmann import MOMENTUM, Machine
 from mllab.schools.connectionism.network import (
     NetworkModel,
     centring,
@@ -46,11 +47,10 @@ _BINARY_PACE, _DENSITY_PIXELS, _MOST_NUMBERS_KEPT = 10, 70, 5_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class BeliefNet(DescentSettings):
+class BeliefNet(DescentSettings, Remarking):
     id = "belief_net"
     name = "Deep belief net"
     idea = "Learn each layer without labels, as a Boltzmann machine; then fine-tune."
-    also_called = "DBN, RBM, neural network"
     school = "connectionism"
     capacity = "epochs"
     place = 7
@@ -83,6 +83,7 @@ class BeliefNet(DescentSettings):
         0.05,
         (1e-3, 0.3),
         "The Gaussian machine's first learning rate. The binary ones have gentler slopes, and take ten times this.",
+        symbol="η",
         log=True,
         limits=(1e-9, 100),
         part=OPTIMISER,
@@ -95,14 +96,23 @@ class BeliefNet(DescentSettings):
     epochs: int = epochs_field(100, "Fine tuning")
 
     def card(self, classes: int) -> Card:
-        return Card(
-            "Each layer's weights, first as a Boltzmann machine, then all together",
-            (
-                r"\sum_i\ln\frac{1}{Z}\sum_h e^{-E(v_i,h)}\to\max",
-                r"-\frac{1}{\ell}\sum_{i=1}^{\ell}\log_2P(y_i|x_i)+\tau{‖w‖}^2\to\min_w",
-            ),
-            "E is a machine's energy. The machines see unlabelled objects too. Both optima are local.",
+        tuning = (r"Q=-\frac{1}{\ell}\sum_{i=1}^{\ell}\log_2P(y_i|x_i)+\tau{‖W‖}^2\to\min_w", self.step_formula())
+        note = sentences("A step is an epoch of updates, and the optimum found is local.", self.step_note())
+        if not self.pretraining:
+            return Card("The weights of sigmoid layers and a logistic output P", tuning, note)
+        pretraining = (
+            r"\sum_i\ln\frac{1}{Z}\sum_z e^{-E(v_i,z)}\to\max",
+            rf"\Delta W\gets{MOMENTUM}\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)",
         )
+        machines = (
+            "E is a machine's energy. ⟨ ⟩ averages a batch, labelled or not, after 0 or k Gibbs steps, with inputs v "
+            f"and hidden chances z less their means. η falls evenly, and is {_BINARY_PACE} times larger above layer 1."
+        )
+        find = "Sigmoid layers, first each as a Boltzmann machine, then all under a logistic output P"
+        return Card(find, (*pretraining, *tuning), sentences(machines, note))
+
+    def remarks(self, data: Sample) -> list[str]:
+        return [scaling_remark("x", centring(every_object(data), self.noise)), width_remark(data)]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:
         X = every_object(data)

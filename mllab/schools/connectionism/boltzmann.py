@@ -13,7 +13,7 @@ from mllab.arrays import Floats
 from mllab.criteria.activations import SIGMOID, activate
 from mllab.errors import InputError
 
-_MOST_BATCHES, _SMALLEST_BATCH, _MOMENTUM, _LARGEST_WEIGHT = 16, 8, 0.8, 1e4
+_MOST_BATCHES, _SMALLEST_BATCH, MOMENTUM, _LARGEST_WEIGHT = 16, 8, 0.8, 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Machine:
             means = visible.mean(axis=0), machine.up(visible).mean(axis=0)
             for first in range(0, len(visible), batch):
                 slopes = machine.contrastive_divergence(shuffled[first : first + batch], gibbs_steps, rng)
-                velocity = _MOMENTUM * velocity + rate * (1 - epoch / epochs) * _centred(slopes, *means)
+                velocity = MOMENTUM * velocity + rate * (1 - epoch / epochs) * _centred(slopes, *means)
                 machine = Machine(machine.table + velocity, self.gaussian)
             if not np.abs(machine.table).max() < _LARGEST_WEIGHT:
                 raise InputError("A Boltzmann machine's weights grow without bound. Lower the pretraining rate.")

@@ -13,6 +13,7 @@ from mllab.contract.drawings import answer_of
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
 from mllab.criteria.centres import CentredFeatures
+from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import squared_distances
 from mllab.criteria.losses import HINGE
 from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
@@ -20,7 +21,7 @@ from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.partly_labelled import every_object
 from mllab.schools.connectionism.linear import LinearModel
-from mllab.words import number
+from mllab.words import class_name, number
 
 PLAIN_INK: Ink = "fourth"
 _BOUNDARY_PIXELS = 140
@@ -30,6 +31,7 @@ _BOUNDARY_PIXELS = 140
 class ComparedModel(LinearModel):
     problem: JointProblem
     plain_trail: Trail | None
+    plain_features: FeatureMap
     order: Ints
     """For each of the problem's objects, its place in `every_object`."""
 
@@ -43,7 +45,8 @@ class ComparedModel(LinearModel):
         trail = self.plain_trail
         if not (trail and trail.descent):
             return None
-        return LinearModel(self.sample, min(self.step, trail.last_step), trail.descent.problem, trail, self.features)
+        step = min(self.step, trail.last_step)
+        return LinearModel(self.sample, step, trail.descent.problem, trail, self.plain_features)
 
     @property
     def has_probabilities(self) -> bool:
@@ -90,7 +93,7 @@ class ComparedModel(LinearModel):
         lines, marks = list[str](), list[Mark]()
         for name, model in named:
             (winner,), (lead,) = winners_and_leads(model.scores(x[None]))
-            lines.append(f"{name.capitalize()}, {self.sample.classes[winner]} leads by {number(lead)}.")
+            lines.append(f"{name.capitalize()}, {class_name(self.sample.classes[winner])} leads by {number(lead)}.")
         if window and isinstance(self.features, CentredFeatures):
             shares = self.inputs(x[None])[0]
             centres = self.features.centres[shares > 0.02]

@@ -13,13 +13,14 @@ from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.parameters import PENALTY, choice, real, switch, whole
 from mllab.contract.protocols import Gridded, Tube
-from mllab.criteria.features import FeatureMap, is_raw
+from mllab.contract.remarks import Remarking, sentences, sign_remark, width_remark
+from mllab.criteria.features import FeatureMap, feature_note, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.criteria.risk import WORST_RIVAL, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.optimisers.descent import Trail
-from mllab.optimisers.newton import Newton
+from mllab.optimisers.newton import Newton, bends_sharply
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import (
     GRADIENT_OPTIMISERS,
@@ -30,17 +31,16 @@ from mllab.optimisers.settings import (
     tau_field,
 )
 from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import number, subscript, weighted_sum
+from mllab.words import class_name, number, subscript, weighted_sum
 
 _MOST_NEWTON_STEPS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class Linear(LossSettings, DescentSettings):
+class Linear(LossSettings, DescentSettings, Remarking):
     id = "linear"
     name = "Linear model"
     idea = "Compose a criterion from a loss and a regulariser, and minimise it."
-    also_called = "logistic regression, linear regression, ridge, lasso, least squares, SGD"
     school = "connectionism"
     place = 2
     tasks = (CLASSIFY, REGRESS)
@@ -106,13 +106,36 @@ class Linear(LossSettings, DescentSettings):
         raw = is_raw(self.features, self.degree)
         form = f"w₀ + ⟨w, {'x' if raw else 'f(u)'}⟩".removeprefix("" if self.intercept else "w₀ + ")
         find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(classes, f"g = {form} for each class")
-        notes = [] if raw else ["u is x scaled to −1…1."]
+        notes = [feature_note(self.features, self.degree)]
         if regulariser.formula and self.tau:
             notes.append(f"The penalty matches a {regulariser.prior} prior.")
         rises = self.loss == "quadratic" and self.risk(classes).form == WORST_RIVAL
         if rises or not self.chosen_loss.convex or (self.tau and not regulariser.convex):
             notes.append("The criterion is not convex, so the optimum found is local.")
-        return Card(f"Weights of {find}", (rf"{mean_loss}{penalty}\to\min_w", definition), " ".join(notes))
+        step, step_note = self._step(classes)
+        lines = (rf"Q={mean_loss}{penalty}\to\min_w", definition, *step)
+        return Card(f"Weights of {find}", lines, sentences(*notes, step_note))
+
+    def _step(self, classes: int) -> tuple[tuple[str, ...], str]:
+        """The formula of a step, if it has one, and a note on it."""
+        if self.optimiser in GRADIENT_OPTIMISERS:
+            return (self.step_formula(self._selects),), self.step_note(self._selects)
+        if self._selects and self.regulariser == "l0":
+            return (), "Each step is a better subset of the weights, refitted."
+        if self.optimiser == "exact" and (self._selects or bends_sharply(self.risk(classes))):
+            return (), "Each step minimises Q with its sharp bends rounded off, ten times more finely than the last."
+        note = "A move is halved until Q falls enough."
+        if not (self.chosen_loss.convex and REGULARISERS[self.regulariser].convex):
+            note += " A negative curvature counts as positive."
+        return (r"w\gets w-(\nabla^2Q)^{-1}\nabla Q",), note
+
+    @property
+    def _selects(self) -> bool:
+        """Whether the penalty sets weights to exactly zero."""
+        return bool(self.tau) and REGULARISERS[self.regulariser].kinked
+
+    def remarks(self, data: Sample) -> list[str]:
+        return [sign_remark(data), "" if self._selects else width_remark(data, "the L1 penalty")]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["LinearModel"]:
         features = FeatureMap.fitted(self.features, self.degree, data.X)
@@ -148,6 +171,13 @@ class LinearModel(WeightedModel, Gridded):
     def matrix(self) -> Floats:
         """Shape (1 + features, outputs), the intercepts first."""
         return self.weights.reshape(-1, self.problem.sizes[1])
+
+    @property
+    def feature_scaling(self) -> str:
+        return self.features.scaler.name or self.sample.scaler.name
+
+    def linear_weights(self) -> Floats | None:
+        return self.matrix if self.features.kind == "raw" else None
 
     def inputs(self, X: Floats) -> Floats:
         return self.features.apply(X)
@@ -200,12 +230,13 @@ class LinearModel(WeightedModel, Gridded):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         values = np.append(1, self.inputs(x[None])[0])
         outputs = values @ self.matrix
+        names = [class_name(name) for name in self.sample.classes]
         lines = []
         for k in np.argsort(-outputs)[:2]:
-            name = f"g of {self.sample.classes[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
+            name = f"g of {names[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
             shown = np.sort(np.argsort(-np.abs(self.matrix[:, k] * values))[:6])
             terms = weighted_sum(self.matrix[shown, k], [["", *self.features.names][j] for j in shown])
             lines.append(f"{name} = {terms}{' + …' * (len(values) > 6)} = {number(outputs[k])}")
         if len(self.sample.classes) == 2:
-            lines.append(f"g is the lead of {self.sample.classes[1]} over {self.sample.classes[0]}.")
+            lines.append(f"g is the lead of {names[1]} over {names[0]}.")
         return Explanation(lines)

@@ -9,6 +9,7 @@ from mllab.arrays import Floats, Ints
 from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.parameters import OPTIMISER, Auto, whole
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
 from mllab.criteria.activations import ACTIVATIONS
 from mllab.criteria.losses import MESHALKIN, QUANTILE
 from mllab.criteria.regularisers import L2
@@ -29,17 +30,22 @@ from mllab.optimisers.settings import (
     rate_field,
     tau_field,
 )
-from mllab.schools.connectionism.network import NetworkModel, activation_field, hidden_field, random_weights
+from mllab.schools.connectionism.network import (
+    NetworkModel,
+    activation_field,
+    hidden_field,
+    layer_formula,
+    random_weights,
+)
 
 _VALIDATION_SHARE = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultilayerNetwork(LossSettings, DescentSettings):
+class MultilayerNetwork(LossSettings, DescentSettings, Remarking):
     id = "mlp"
     name = "Multilayer network"
     idea = "Let hidden neurons learn the features, by backpropagation."
-    also_called = "neural network, perceptron, backpropagation, deep learning"
     school = "connectionism"
     capacity = "hidden"
     place = 6
@@ -65,14 +71,23 @@ class MultilayerNetwork(LossSettings, DescentSettings):
 
     def card(self, classes: int) -> Card:
         mean_loss, definition = self.risk_formula(classes)
-        squash = {"tanh": r"\tanh", "relu": r"\mathrm{relu}", "sigmoid": r"\sigma", "identity": ""}[self.activation]
-        layer = rf"z^{{(k)}}={squash}(W^{{(k)}}z^{{(k-1)}}+b^{{(k)}})"
-        note = "The criterion is not convex, so the optimum found is local."
-        if self.patience:
-            note += " Squares mark the objects set aside."
-        return Card(
-            "The weights w of every layer", (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", rf"{definition},\;{layer}"), note
+        lines = (
+            rf"Q={mean_loss}+\tau{{‖W‖}}^2\to\min_w",
+            rf"{definition},\;{layer_formula(self.activation)}",
+            self.step_formula(),
         )
+        note = sentences(
+            "The last layer is linear. The optimum found is local.",
+            self.step_note(),
+            "Hollow squares mark the objects set aside." if self.patience else "",
+        )
+        return Card("The weights w = (W, b) of every layer", lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        answers = sign_remark(data) if data.classes else scaling_remark("y", Scaler.near_origin(data.targets))
+        if answers and self.chosen_loss.shape not in ("", "quantile"):
+            answers += " The loss keeps its shape in the units of y."
+        return [scaling_remark("x", Scaler.near_origin(data.X)), answers, width_remark(data)]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MultilayerModel"]:
         scaler = Scaler.near_origin(data.X)

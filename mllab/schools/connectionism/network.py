@@ -37,10 +37,17 @@ def activation_field(**details: Any) -> Any:
     return choice("Activation", "tanh", options, "What a hidden neuron does with its weighted sum.", **details)
 
 
+def layer_formula(activation: str) -> str:
+    """A hidden layer's values, in LaTeX."""
+    squash = {"tanh": r"\tanh", "relu": r"\mathrm{relu}", "sigmoid": r"\sigma", "identity": ""}[activation]
+    return rf"z^{{(k)}}={squash}(W^{{(k)}}z^{{(k-1)}}+b^{{(k)}})"
+
+
 def centring(X: Floats, unit: float = 1.0) -> Scaler:
     """To zero mean, with one unit for all features so that shapes are kept: this share of their spread."""
     origin = Scaler.standard(X).origin
-    return Scaler(origin, np.full(X.shape[1], unit * (float(np.sqrt(((X - origin) ** 2).mean())) or 1.0)))
+    spread = float(np.sqrt(((X - origin) ** 2).mean())) or 1.0
+    return Scaler(origin, np.full(X.shape[1], unit * spread), "centred and scaled")
 
 
 def epoch_result(trail: Trail, step: int) -> str:
@@ -68,6 +75,10 @@ def random_weights(problem: Problem, rng: np.random.Generator) -> Floats:
 @dataclass(frozen=True, eq=False)
 class NetworkModel(WeightedModel, Composite):
     scaler: Scaler
+
+    @property
+    def feature_scaling(self) -> str:
+        return self.scaler.name or self.sample.scaler.name
 
     def inputs(self, X: Floats) -> Floats:
         return self.scaler.apply(X)

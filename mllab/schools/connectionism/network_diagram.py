@@ -12,7 +12,7 @@ from mllab.contract.marks import Ink, Line, Mark, Tile, Window, rectangles, segm
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.optimisers.problem import Layer, Problem
-from mllab.words import number, vector
+from mllab.words import number, scaling_note, vector
 
 _MOST_DRAWN, _TILE_PIXELS = 16, 14
 
@@ -45,7 +45,8 @@ class NetworkDiagram:
         if not 0 < layer < len(self.sizes) or k >= self.sizes[layer]:
             return None
         incoming = list(self.problem.matrices(self.weights, self.route))[layer - 1][:, k]
-        lines = [f"Neuron {layer}.{k + 1}, with threshold and weights {vector(incoming, 2)}"]
+        scaling = scaling_note(self.scaler.name or self.sample.scaler.name) if layer == 1 else ""
+        lines = [f"Neuron {layer}.{k + 1}, with threshold and weights {vector(incoming, 2)}{scaling}"]
         if window is None:
             return Explanation(lines)
         values = self._maps(window, 96)[layer][k]

@@ -12,11 +12,12 @@ from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rect
 from mllab.contract.method import REDUCE, Card, Method
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import switch, whole
+from mllab.contract.remarks import sentences
 from mllab.contract.unsupervised import Reduction
 from mllab.criteria.normals import require_spread
 from mllab.data.sample import Sample
 from mllab.errors import InputError
-from mllab.words import counted, number, percent, subscript, weighted_sum
+from mllab.words import counted, number, percent, scaling_note, subscript, weighted_sum
 
 _MOST_LISTED, _MOST_TERMS = 50, 4
 
@@ -40,6 +41,8 @@ class PrincipalComponents(Method):
         criterion = rf"\sum_{{i=1}}^{{\ell}}{{‖UU^{{T}}{x}-{x}‖}}^2\to\min"
         code = "z=" + r"\Lambda^{-1/2}" * self.whiten + "U^{T}" + x.replace("_i", "") + r",\;U^{T}U=I_m"
         note = "An arrow is two standard deviations long." if self.centre else ""
+        if self.whiten:
+            note = sentences("Λ holds the mean square along each axis.", note)
         return Card("Orthonormal axes U = (u₁ … uₘ).", (criterion, code), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PrincipalModel"]:
@@ -154,4 +157,5 @@ class PrincipalModel(Reduction):
             terms = weighted_sum(axis[largest].round(2), (self.sample.feature_names[i] for i in largest))
             rows.append((str(j + 1), percent(self.explained[j]), terms + " …" * (len(axis) > _MOST_TERMS)))
         caption = f"{len(rows)} of {counted(len(self.axes), 'axis', 'axes')}, the widest first"
+        caption += scaling_note(self.sample.scaler.name)
         return Listing(("axis", "share", "direction"), rows, caption, highlighted=range(min(len(self.kept), len(rows))))

@@ -11,9 +11,10 @@ from mllab.compiled import compiled
 from mllab.contract.drawings import weight_arrow
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Line, Mark, Window, ring, straight_line, strokes
-from mllab.contract.method import Card, Method
+from mllab.contract.method import Card
 from mllab.contract.parameters import AUTO, Auto, real, whole
 from mllab.contract.protocols import Gridded, Parametric, Rewindable, Staged
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import in_blocks
 from mllab.criteria.risk import as_scores, output_count
@@ -22,13 +23,13 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, margins, winners_and_leads
-from mllab.words import counted, number, subscript, vector, weighted_sum
+from mllab.words import class_name, counted, number, scaling_note, subscript, vector, weighted_sum
 
 _WORK_IN_A_CHUNK, _MOST_NUMBERS_KEPT = 10_000_000, 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Perceptron(Method):
+class Perceptron(Remarking):
     id = "perceptron"
     name = "Perceptron"
     idea = "Find an error, and turn the weights towards it."
@@ -61,13 +62,25 @@ class Perceptron(Method):
 
     def card(self, classes: int) -> Card:
         x = "f(x)" if self.hidden else "x"
-        rule = r"M_i\le0:\;w\gets w+h\,y_i" + ("f(x_i)" if self.hidden else "x_i")
-        note = "The answer comes from the pocket: the weights with the fewest errors so far."
+        x_i = x.replace("x", "x_i")
         if classes > 2:
-            rule = r"M_i\le0:\;w_{y_i}\gets w_{y_i}+h" + ("f(x_i)" if self.hidden else "x_i")
-            note += " The best rival's weights move the other way."
-        find = f"g = w₀ + ⟨w, {x}⟩ for each class" if classes > 2 else f"a(x) = sign(w₀ + ⟨w, {x}⟩)"
-        return Card(f"Weights of {find}", (r"\frac{1}{\ell}\sum_{i=1}^{\ell}(-M_i)_+\to\min_w", rule), note)
+            find = f"g = w₀ + ⟨w, {x}⟩ for each class"
+            margin = r"M_i=g_{y_i}(x_i)-\max_{y\ne y_i}g_y(x_i)"
+            rule = rf"M_i\le0:\;(w_0,w)_{{y_i}}\gets(w_0,w)_{{y_i}}+h\,(1,{x_i})"
+        else:
+            find = f"a(x) = sign g(x), g = w₀ + ⟨w, {x}⟩"
+            margin = r"M_i=y_i\,g(x_i)"
+            rule = rf"M_i\le0:\;(w_0,w)\gets(w_0,w)+h\,y_i(1,{x_i})"
+        note = sentences(
+            "The best rival's weights move the other way." if classes > 2 else "",
+            "f holds the random units' outputs, ±1." if self.hidden else "",
+            "The answer comes from the pocket: the weights with the fewest errors so far.",
+        )
+        return Card(f"Weights of {find}", (r"\frac{1}{\ell}\sum_{i=1}^{\ell}(-M_i)_+\to\min_w", margin, rule), note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        scaling = "" if self.hidden else scaling_remark("x", Scaler.near_origin(data.X))
+        return [sign_remark(data), scaling, width_remark(data)]
 
     def automatic(self, name: str, data: Sample) -> int:
         return 500 * (data.outputs - 1)
@@ -183,8 +196,14 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
 
     def _unscaled(self, step: int) -> Floats:
         """The weights of the features as they stand in the sample."""
-        slopes = self.path[step, 1:] / self.scaler.unit[:, None]
-        return np.vstack([self.path[step, 0] - self.scaler.origin @ slopes, slopes])
+        return self.scaler.unscaled_weights(self.path[step])
+
+    @property
+    def feature_scaling(self) -> str:
+        return self.scaler.name or self.sample.scaler.name
+
+    def linear_weights(self) -> Floats | None:
+        return None if self.units.size else self._unscaled(self.step)
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         if self.units.size:
@@ -245,8 +264,9 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
         return self.corrected[first : last + 1, None]
 
     def describe_step(self) -> str:
+        weights = vector(self.weights) + ("" if self.units.size else scaling_note(self.feature_scaling))
         if not self.step:
-            return f"The start: w = {vector(self.path[0].ravel())}. A margin of zero counts as an error."
+            return f"The start: w = {weights}. A margin of zero counts as an error."
         left = self.errors[self.step]
         pocket = (
             "These weights go into the pocket."
@@ -255,7 +275,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
         )
         return (
             f"{self.sample.name_of(self.corrected[self.step]).capitalize()} was wrong, and is corrected: "
-            f"w = {vector(self.path[self.step].ravel())} makes {counted(left, 'error')}. {pocket}"
+            f"w = {weights} makes {counted(left, 'error')}. {pocket}"
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
@@ -276,7 +296,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         inputs, matrix = _inputs(x[None], self.scaler, self.units)[0], self.path[self.pocket]
         k = int((inputs @ matrix).argmax())
-        name = f"g of {self.sample.classes[k]}" if matrix.shape[1] > 1 else "g"
+        name = f"g of {class_name(self.sample.classes[k])}" if matrix.shape[1] > 1 else "g"
         if self.units.size:
             terms = f"a weighted sum of {len(inputs) - 1} random units, {(inputs[1:] > 0).sum()} of them on,"
         else:
@@ -286,5 +306,5 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
             f"The weights are those of step {self.pocket:,}.",
         ]
         if not (self.units.size or self.scaler.changes_nothing):
-            lines.append(f"The data lie far from the origin, so x is moved there: {vector(inputs[1:])}.")
+            lines.append(f"Centred and scaled, x is {vector(inputs[1:])}.")
         return Explanation(lines)

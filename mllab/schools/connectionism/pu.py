@@ -12,12 +12,13 @@ from mllab.contract.marks import Dots, Ink, Mark, Window
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, LOSS, Auto, choice, real
+from mllab.contract.remarks import sentences
 from mllab.data.sample import Sample
 from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, centres_field, every_object
 from mllab.optimisers.problem import ANSWERED, Term
 from mllab.optimisers.settings import batch_field, rate_field, schedule_field, steps_field
 from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
-from mllab.words import counted, number, percent
+from mllab.words import class_name, counted, number, percent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,15 +75,18 @@ class PositiveUnlabelled(PartlyLabelledSettings):
         return float(1 + 2 * hidden / known)
 
     def card(self, classes: int) -> Card:
-        total = r"\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
+        total = r"Q=\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
         loss, definition = self.loss_formula(classes)
         note = "P is the known positives. All others count as negative, with C₋ = 1. C is the total weight."
         if classes > 2:
             note += f" Every class but the {self.negative} is positive."
-        return Card(self.find(classes), (total, rf"L_i={loss},\;{definition}"), note)
+        lines = (total, rf"L_i={loss},\;{definition}", self.step_formula())
+        return Card(self.find(classes), lines, sentences(note, self.feature_note, self.step_note()))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PositiveUnlabelledModel"]:
-        features, negative = self.feature_map(data), self.negative_class(data)
+        X = every_object(data)
+        features = self.feature_map(data, X)
+        negative = self.negative_class(data)
         y = np.pad(data.y, (0, len(data.unlabelled)), constant_values=negative)
         order, known = np.argsort(y == negative, kind="stable"), int(np.count_nonzero(y != negative))
 
@@ -91,10 +95,10 @@ class PositiveUnlabelled(PartlyLabelledSettings):
             return Term(ANSWERED, 0, known, share), Term(ANSWERED, known, len(y), 1 - share)
 
         weight = self.settled("positive_weight", data)
-        problem = self.problem(features.apply(every_object(data)[order]), y[order], data.outputs, *terms(weight))
+        problem = self.problem(features.apply(X[order]), y[order], data.outputs, *terms(weight))
         for trail, plain in self.side_by_side(data, problem, replace(problem, parts=terms(1.0)), self.steps, rng):
             yield PositiveUnlabelledModel(
-                data, trail.last_step, problem, trail, features, plain, order, negative, weight
+                data, trail.last_step, problem, trail, features, plain, features, order, negative, weight
             )
 
 
@@ -125,7 +129,8 @@ class PositiveUnlabelledModel(ComparedModel):
     def describe_step(self) -> str:
         if not len(self.sample.unlabelled):
             return f"There are no unlabelled objects, so every negative is a known one. {HOW_TO_UNLABEL}"
-        negative, weight = self.sample.classes[self.negative], number(self.positive_weight)
+        negative = class_name(self.sample.classes[self.negative])
+        weight = number(self.positive_weight)
         if not self.step:
             return (
                 f"The start: every unlabelled object counts as {negative}, and each known positive as {weight} objects."

@@ -14,28 +14,29 @@ from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import LOSS, choice, whole
 from mllab.contract.protocols import Gridded
-from mllab.criteria.features import FeatureMap
+from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
+from mllab.criteria.features import FeatureMap, feature_note
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import BINARY, Risk, as_scores, output_count
+from mllab.criteria.risk import BINARY, Risk, as_outputs, as_scores, output_count
 from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen, margins, softmax
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import percent, subscript, weighted_sum
+from mllab.words import class_name, percent, subscript, weighted_sum
 
 _MOST_NUMBERS = 30_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ranking(DescentSettings):
+class Ranking(DescentSettings, Remarking):
     id = "ranking"
     name = "Pairwise ranking"
     idea = "Score objects so that pairs of unlike classes fall in the right order."
-    also_called = "AUC"
     school = "connectionism"
     capacity = "degree"
     place = 3
@@ -65,11 +66,20 @@ class Ranking(DescentSettings):
         return 1 + len(FeatureMap.fitted("polynomial", self.degree, data.X).terms)
 
     def card(self, classes: int) -> Card:
-        total = rf"\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
-        margin = r"M_{ij}=⟨w" + r"_{y_j}-w_{y_i}" * (classes > 2) + r",x_j-x_i⟩"
-        note = f"N is all pairs of unlike classes, or {self.pairs:,} of them at random. "
-        note += "Order needs no threshold; one is set to give each class its share."
-        return Card("Weights of the score ⟨w, x⟩" + " for each class" * (classes > 2), (total, margin), note)
+        total = rf"Q=\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
+        weights = "w_{y_j}-w_{y_i}" if classes > 2 else "w"
+        x, difference = ("f(u)", "f(u_j)-f(u_i)") if self.degree > 1 else ("x", "x_j-x_i")
+        note = sentences(
+            f"The N pairs are all in which j has the later class, or {self.pairs:,} of them at random.",
+            "Order needs no threshold; one is set to give each class its share.",
+            feature_note("polynomial", self.degree),
+            self.step_note(),
+        )
+        lines = (total, f"M_{{ij}}=⟨{weights},{difference}⟩", self.step_formula())
+        return Card(f"Weights of the score ⟨w, {x}⟩" + " for each class" * (classes > 2), lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        return ["" if self.degree > 1 else scaling_remark("x", Scaler.near_origin(data.X)), width_remark(data)]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RankingModel"]:
         features = FeatureMap.fitted("polynomial", self.degree, data.X).near_origin(data.X)
@@ -108,6 +118,15 @@ class RankingModel(ThresholdLoss, WeightedModel, Gridded):
     loss_curve = None
     has_margin_band = has_probabilities = False
     featured_panel = "ROC"
+
+    @property
+    def feature_scaling(self) -> str:
+        return self.features.scaler.name or self.sample.scaler.name
+
+    def linear_weights(self) -> Floats | None:
+        if self.features.kind != "raw":
+            return None
+        return as_outputs(self.score_weights(self.weights))
 
     def inputs(self, X: Floats) -> Floats:
         return self.features.apply(X)
@@ -171,7 +190,9 @@ class RankingModel(ThresholdLoss, WeightedModel, Gridded):
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         k, leads = self._ranks(x)
-        below, own, name = leads[:-1] < leads[-1], self.sample.y == k, self.sample.classes[k]
+        below = leads[:-1] < leads[-1]
+        own = self.sample.y == k
+        name = class_name(self.sample.classes[k])
         peers, others = (percent(below[part].mean()) for part in (own, ~own))
         lines = [f"As {name} it outranks {peers} of {name}, and {others} of the rest."]
         if self.sample.outputs == 2 and len(self.weights) <= 7:

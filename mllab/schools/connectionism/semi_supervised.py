@@ -12,6 +12,7 @@ from mllab.contract.marks import Ink, Window
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import LOSS, OPTIMISER, Auto, choice, real
+from mllab.contract.remarks import sentences
 from mllab.criteria.risk import as_outputs, output_count
 from mllab.criteria.unlabelled import UNLABELLED_LOSSES, UnlabelledRisk
 from mllab.data.sample import Sample
@@ -21,7 +22,7 @@ from mllab.optimisers.problem import ANSWERED, UNLABELLED, Term
 from mllab.optimisers.settings import batch_field, rate_field, steps_field
 from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
 from mllab.schools.connectionism.terms_figure import terms_figure
-from mllab.words import number, percent
+from mllab.words import counted, number, percent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,29 +74,41 @@ class SemiSupervised(PartlyLabelledSettings):
     def card(self, classes: int) -> Card:
         mean_loss, definition = self.risk_formula(classes)
         unsure = UNLABELLED_LOSSES[self.unlabelled_loss].of("g(x)" if classes == 2 else "d(x)")
-        total = rf"{mean_loss}+\lambda Q_U+\tau{{‖w‖}}^2\to\min_w"
+        total = rf"Q={mean_loss}+\lambda Q_U+\tau{{‖w‖}}^2\to\min_w"
         unlabelled = rf"Q_U=\frac{{1}}{{|U|}}\sum_{{x\in U}}{unsure}"
         notes = ["U is the unlabelled objects."]
         if classes > 2:
             notes.append("d is the best score's lead over the next.")
         if self.balance:
             unlabelled += r"+\beta D"
-            notes.append("D grows when their class shares stray from the labels'.")
-        notes.append("The optimum found is local.")
-        return Card(self.find(classes), (total, rf"{unlabelled},\;{definition}"), " ".join(notes))
+            notes.append(
+                "D squares how far a class's mean probability on U strays beyond a standard error from its share of "
+                "the labels" + (", and sums over the classes." if classes > 2 else ".")
+            )
+        if warm_up := round(self.warm_up * self.steps):
+            notes.append(f"λ grows evenly over {counted(warm_up, 'step')}.")
+        lines = (total, rf"{unlabelled},\;{definition}", self.step_formula())
+        note = sentences(*notes, self.feature_note, self.step_note(), "The optimum found is local.")
+        return Card(self.find(classes), lines, note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SemiSupervisedModel"]:
-        features, X = self.feature_map(data), every_object(data)
-        y, labelled = np.pad(data.y, (0, len(data.unlabelled))), Term(ANSWERED, 0, len(data))
-        problem = labels_only = self.problem(features.apply(X), y, data.outputs, labelled)
+        X = every_object(data)
+        labelled = Term(ANSWERED, 0, len(data))
+        features = plain_features = self.feature_map(data, data.X)
+        problem = labels_only = self.problem(plain_features.apply(data.X), data.y, data.outputs, labelled)
         if len(data.unlabelled):
+            features = self.feature_map(data, X)
+            y = np.pad(data.y, (0, len(data.unlabelled)))
             shares = data.prior[-output_count(data.outputs) :]
             standard_errors = np.sqrt(shares * (1 - shares) / len(data))
             risk = UnlabelledRisk(UNLABELLED_LOSSES[self.unlabelled_loss].code, self.balance, shares, standard_errors)
             unlabelled = Term(UNLABELLED, len(data), len(X), self.unlabelled_weight, round(self.warm_up * self.steps))
-            problem = replace(labels_only, parts=(labelled, unlabelled), unlabelled_risk=risk)
+            problem = self.problem(features.apply(X), y, data.outputs, labelled, unlabelled)
+            problem = replace(problem, unlabelled_risk=risk)
         for trail, plain in self.side_by_side(data, problem, labels_only, self.steps, rng):
-            yield SemiSupervisedModel(data, trail.last_step, problem, trail, features, plain, np.arange(len(X)))
+            yield SemiSupervisedModel(
+                data, trail.last_step, problem, trail, features, plain, plain_features, np.arange(len(X))
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +141,8 @@ class SemiSupervisedModel(ComparedModel):
         assert self.plain
         inputs, two = self.problem.X[len(self.sample) :], self.sample.outputs == 2
         final = self.trail.weights_at(self.trail.last_step)
-        scores = self.scores_of(np.array([self.weights, self.plain.weights, final]), inputs)
+        now, at_last = self.scores_of(np.array([self.weights, final]), inputs)
+        scores = np.array([now, self.plain.scores(self.sample.unlabelled), at_last])
         values = as_outputs(scores)[..., 0] if two else winners_and_leads(scores)[1]
         reach = np.ceil(np.abs(values).max()) or 1.0
         edges = np.linspace(-reach * two, reach, 26)
