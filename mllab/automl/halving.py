@@ -41,11 +41,12 @@ def leaderboards(bench: Bench, seconds: float) -> Iterator[tuple[float, list[Ent
     task, rng = bench.experiment.method.task, np.random.default_rng(bench.experiment.seed)
     kinds = {kind.id: kind for kind in methods_for(task)}
     candidates = _candidates([kinds[id](task=task) for id in likely_order(bench, list(kinds))], bench, rng)
+    fewest = max(_FEWEST_POINTS, bench.least_size)
     for _ in range(_MOST_BRACKETS):
         begun = perf_counter()
         left, field = started + seconds - begun, list(islice(candidates, _CANDIDATES))
         for rung, (share, folds, by) in enumerate(_RUNGS):
-            size = None if rung == FINAL_RUNG else max(round(share * len(bench.sample)), _FEWEST_POINTS)
+            size = None if rung == FINAL_RUNG else max(round(share * len(bench.sample)), fewest)
             done: list[Entry] = []
             for method in field:
                 # A slow candidate may not take all that is left, and the first of all may take what it needs.
@@ -59,7 +60,8 @@ def leaderboards(bench: Bench, seconds: float) -> Iterator[tuple[float, list[Ent
         if perf_counter() > started + 0.8 * seconds:
             break
     if not entries:
-        raise InputError("No method could be trained on every fold. Add points.")
+        trouble = bench.trial(bench.experiment.method).trouble
+        raise InputError(f"No method could be trained on every fold. {trouble or 'Add points.'}")
 
 
 def _standing(entry: Entry) -> tuple[int, float]:

@@ -92,6 +92,10 @@ class Dots(Mark):
     filled: bool = True
     shades: Floats | None = None
     """Each dot's place from 0 to 1 on the colour scale of values, in place of `ink`."""
+    are_objects: bool = False
+    """Whether each dot is one object. Those that coincide are then drawn as a pile, with their count."""
+    sweeps: Floats | None = None
+    """Makes each dot a slice of a pie: this share of the circle, clockwise from the top."""
 
 
 @dataclass(frozen=True, eq=False)

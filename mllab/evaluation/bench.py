@@ -104,10 +104,21 @@ class Bench:
 
     def thinned(self, chosen: Bools, size: int) -> Bools:
         """`size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
-        rows = np.flatnonzero(chosen)
         kept = np.zeros(len(chosen), dtype=bool)
-        kept[rows[np.argsort(self._thinning_order[rows], kind="stable")[:size]]] = True
+        kept[self._in_thinning_order(chosen)[:size]] = True
         return kept
+
+    @cached_property
+    def least_size(self) -> int:
+        """The fewest points to which every fold can be thinned and still have two classes to learn from."""
+        if not self.points.classes:
+            return 1
+        labels = (self.points.y[self._in_thinning_order(self.training & ~part)] for part in self.parts)
+        return max(int(np.argmax(each != each[0])) + 1 for each in labels)
+
+    def _in_thinning_order(self, chosen: Bools) -> Ints:
+        rows = np.flatnonzero(chosen)
+        return rows[np.argsort(self._thinning_order[rows], kind="stable")]
 
     @cached_property
     def _thinning_order(self) -> Floats:
@@ -119,6 +130,17 @@ class Bench:
         parts = self.parts[:most_folds]
         return self.kept(("trial", method, size, len(parts)), lambda: self._trial(method, size, parts))
 
+    def _require_two_classes_without(self, part: Bools, method: Method) -> None:
+        if not self.points.classes or method.takes_one_class:
+            return
+        left = np.bincount(self.points.y[self.training & ~part], minlength=len(self.points.classes))
+        if np.count_nonzero(left) < 2:
+            lost = next(label for label in self.points.y[part] if not left[label])
+            raise InputError(
+                f"Class {self.points.classes[lost]} has only one training point, so the fold that validates on it has "
+                "one class left to learn from. Add points of that class, or hold out fewer."
+            )
+
     def _trial(self, method: Method, size: int | None, parts: list[Bools]) -> Trial:
         judges = (self.error, self.loss) if method.task == CLUSTER else (self.error,)
 
@@ -128,6 +150,7 @@ class Bench:
         errors, others, times = [], [], []
         try:
             for part in parts:
+                self._require_two_classes_without(part, method)
                 chosen = self.training & ~part if size is None else self.thinned(self.training & ~part, size)
                 started = perf_counter()
                 trained = self.fit(method, chosen)
@@ -170,11 +193,16 @@ def rankable(trials: list[Trial]) -> list[Trial]:
     ]
 
 
+def require_a_result(trials: list[Trial]) -> None:
+    """Raises the first one's trouble if none of them could be trained."""
+    if trials and np.isnan([trial.validation_error for trial in trials]).all():
+        raise InputError(trials[0].trouble)
+
+
 def best_of(trials: list[Trial]) -> int:
     """The first with the least validation error."""
+    require_a_result(trials)
     errors = np.array([trial.validation_error for trial in trials])
-    if np.isnan(errors).all():
-        raise InputError(trials[0].trouble)
     return int(np.nanargmin(errors.round(12)))
 
 

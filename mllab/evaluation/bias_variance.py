@@ -47,6 +47,8 @@ def resampled_fits(bench: Bench, method: Method, count: int) -> Iterator[tuple[T
         else:
             sample = replace(points, X=points.X[rows[drawn]], y=points.y[rows[drawn]], tickets=np.ones(len(rows)))
         sample = sample.extended(points.X[unlabelled], points.y[unlabelled], points.tickets[unlabelled])
+        if points.classes and not method.takes_one_class and np.ptp(sample.y[sample.labelled]) == 0:
+            continue
         try:
             yield bench.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
         except InputError as error:

@@ -6,7 +6,7 @@ from mllab.arrays import Floats
 from mllab.contract.figures import Explanation
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.parameters import AUTO
-from mllab.contract.protocols import Adjustable, Banded, Composite, Grip, Weighting
+from mllab.contract.protocols import Adjustable, Banded, Composite, Grip, Parametric, Weighting
 from mllab.contract.unsupervised import Clustering, Unsupervised
 from mllab.evaluation.measures import measure_of
 from mllab.evaluation.metrics import winners_and_leads
@@ -18,7 +18,7 @@ from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.moment import Moment
 from mllab.scene.prepared import preparation_marks, preparation_words, slice_words
 from mllab.scene.truth import TRUTH_WORDS, truth_line
-from mllab.words import number, vector
+from mllab.words import class_name, number, vector
 
 _MOST_STICKS = 5000
 
@@ -89,7 +89,7 @@ def _explanation(moment: Moment, window: Window | None) -> Explanation:
     if view.probe is not None and spot is not None:
         own = model.explain(spot, window)
         moved = [] if moment.decider is model else [f"The threshold was moved: {_threshold_words(moment)}."]
-        return Explanation([_verdict(moment, spot), *own.lines, *moved], own.marks)
+        return Explanation([_verdict(moment, spot), *own.lines, *_scaling_words(moment), *moved], own.marks)
     if not (model.works_locally and window and view.working):
         return Explanation(())
     if spot is not None:
@@ -99,11 +99,18 @@ def _explanation(moment: Moment, window: Window | None) -> Explanation:
     return Explanation((), [*example.marks, Dots(middle, "accent", size=11, shape="cross")])
 
 
+def _scaling_words(moment: Moment) -> list[str]:
+    model = moment.model
+    if not (isinstance(model, Parametric) and model.feature_scaling):
+        return []
+    return [f"The weights act on features that are {model.feature_scaling}."]
+
+
 def _threshold_words(moment: Moment) -> str:
     assert moment.experiment.threshold
     label, lead = moment.experiment.threshold
     how = f"must lead by {number(lead)}" if lead >= 0 else f"may trail by {number(-lead)}"
-    return f"{moment.experiment.points.classes[label]} {how}"
+    return f"{class_name(moment.experiment.points.classes[label])} {how}"
 
 
 def _verdict(moment: Moment, spot: Floats) -> str:
@@ -116,9 +123,9 @@ def _verdict(moment: Moment, spot: Floats) -> str:
     if isinstance(moment.model, Unsupervised):
         return f"At {place} {without_answers.verdict(moment.model, spot)}."
     stand_in = moment.decider.scores_or_prior(scores)[0]
-    answer = sample.classes[stand_in.argmax()] if sample.classes else number(stand_in[0], 4)
+    answer = class_name(sample.classes[stand_in.argmax()]) if sample.classes else number(stand_in[0], 4)
     if np.isnan(scores).any():
-        substitute = "commonest class" if sample.classes else "mean"
+        substitute = "commonest answer" if sample.classes else "mean"
         return f"At {place} there is no answer; the {substitute}, {answer}, stands in."
     tie = sample.classes and not winners_and_leads(scores)[1][0]
     return f"At {place} the answer is {answer}{', as the first in a tie' if tie else ''}."

@@ -1,5 +1,7 @@
 """How the user's points look. They are drawn at once, without waiting for the worker."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mllab.arrays import Floats, Ints
@@ -58,4 +60,4 @@ def point_marks(
             ink: Ink = "terrain" if group == _NO_CLUSTER else group
             diameter = sizes.compress(own) if trains and sizes is not None else size if trains else 0.85 * size
             marks.append(Dots(places.compress(own, axis=0), ink, size=diameter, shape="class", filled=trains))
-    return marks
+    return [replace(dots, are_objects=True) for dots in marks]

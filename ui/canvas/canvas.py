@@ -88,6 +88,8 @@ class Canvas(Plot):
         sizes, memberships = self.picture.sizes, self.picture.memberships
         marks = point_marks(experiment, view.test_points, sizes, 6 if self._small else 0, memberships=memberships)
         self.points.show(marks, self.frame)
+        if self.points.piles and self.crosses.shown:
+            self._show_crosses()
         rings = [] if picked is None else [ring(places[picked], size=20)]
         rings += [ring(places[list(view.selected)], "fourth", 16)]
         if probe and picked is None:
@@ -105,10 +107,16 @@ class Canvas(Plot):
 
     def show_backdrop(self, backdrop: Backdrop | None) -> None:
         self.backdrop.display(backdrop)
-        crosses = [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
-        self.crosses.show(crosses, self.frame)
+        self._show_crosses()
+        crosses = self._cross_marks()
         others = [mark for mark in self.picture.marks if mark not in crosses]
         self.draw([*(backdrop.marks if backdrop else ()), *others, *self.overlay])
+
+    def _cross_marks(self) -> list[Dots]:
+        return [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
+
+    def _show_crosses(self) -> None:
+        self.crosses.show(self.points.reaching_out(self._cross_marks()), self.frame)
 
     def show_overlay(self, marks: Sequence[Mark]) -> None:
         """A study's marks, over the model's own."""

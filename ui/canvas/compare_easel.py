@@ -58,7 +58,8 @@ class CompareEasel(Easel):
         common = [words for words in picture.legend if words.startswith(("slice", "red"))]
         # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
         shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)
-        self.legend.show_entries(legend_entries(experiment, self.document.view, shared))
+        piled = self.canvases[place].points.piles is not None
+        self.legend.show_entries(legend_entries(experiment, self.document.view, shared, piled))
 
     def hide_controls(self) -> None:
         for control in (self.add, *self.closers):

@@ -29,7 +29,7 @@ class Scoreboard(QWidget):
             line.addWidget(figure)
         line.addWidget(self.legend)
 
-    def show_state(self, experiment: Experiment, view: View, picture: Picture) -> None:
+    def show_state(self, experiment: Experiment, view: View, picture: Picture, piled: bool = False) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
         figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
         for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
@@ -38,10 +38,11 @@ class Scoreboard(QWidget):
             text = measure.text(error)
             styled(figure.setFixedSize, max(64, 12 * len(text)), 26)
             figure.setText(text)
-        self.legend.show_entries(legend_entries(experiment, view, picture))
+        self.legend.show_entries(legend_entries(experiment, view, picture, piled))
 
 
-def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list[Entry]:
+def legend_entries(experiment: Experiment, view: View, picture: Picture, piled: bool = False) -> list[Entry]:
+    """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
     present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
     entries = [Entry(str(points.classes[k]), k, "class") for k in present]
@@ -64,4 +65,6 @@ def legend_entries(experiment: Experiment, view: View, picture: Picture) -> list
         entries.append(Entry(", or ".join(grey), "muted", "dot"))
     if view.errors and points.classes and picture.backdrop:
         entries.append(Entry("error", "ink", "cross"))
+    if piled:
+        entries.append(Entry("number: objects at one spot"))
     return [*entries, *map(Entry, picture.legend)]

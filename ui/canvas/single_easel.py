@@ -23,7 +23,8 @@ class SingleEasel(Easel):
 
     def show_picture(self, place: int, picture: Picture) -> None:
         super().show_picture(place, picture)
-        self.scoreboard.show_state(self.document.experiment, self.document.view, picture)
+        piled = self.canvases[0].points.piles is not None
+        self.scoreboard.show_state(self.document.experiment, self.document.view, picture, piled)
         self.timeline.show_picture(picture)
 
     def hide_controls(self) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 
 import numpy as np
 from PIL import Image
@@ -20,6 +21,8 @@ from ..theme import apply_theme
 from .slide import Slide
 
 _DOTS_AN_INCH, _MOST_FRAMES, _RUN_MILLISECONDS, _REST_MILLISECONDS = 96, 60, 6000, 2000
+# XML has no way to write these characters, and Qt passes them on from the user's text.
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def picture_of(workspace: Workspace, subject: str, suffix: str, sheet: Sheet | None, progress: Progress) -> bytes:
@@ -50,7 +53,8 @@ def _still(slide: Slide, suffix: str) -> bytes:
         with QPainter(device) as painter:
             painter.scale(record.logicalDpiX() / _DOTS_AN_INCH, record.logicalDpiY() / _DOTS_AN_INCH)
             record.play(painter)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    return _NOT_IN_XML.sub(" ", content.decode()).encode() if suffix == ".svg" else content
 
 
 def _svg(slide: Slide, buffer: QBuffer) -> QPaintDevice:

@@ -13,15 +13,19 @@ from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, Q
 from mllab.arrays import Array, Floats
 from mllab.contract.marks import Dots, Ink, Window
 from mllab.scene.messages import VALUE_SHADES
+from mllab.scene.piles import Piles
 
 from ..look import look, per_look, px
-from ..theme import class_shape, colour, is_vector, value_colours
+from ..theme import class_shape, colour, is_vector, tints, value_colours
+from .counts import Counts
 from .swarm import Swarm
 
 if TYPE_CHECKING:
     from .plot import Plot
 
 MOST_SYMBOLS, _MOST_CROSSES_ON_A_SWARM = 20_000, 500
+_MOST_SPOTS_OF_A_SWARM, _LEAST_NUMBERED_SIZE = 1000, 3.3
+_PIE_STEPS, _TEST_TINT = 60, 0.3
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -45,6 +49,24 @@ def _cross() -> QPainterPath:
         path.moveTo(x, -0.5)
         path.lineTo(-x, 0.5)
     return path
+
+
+@cache
+def _slice(steps: int) -> QPainterPath:
+    path = QPainterPath()
+    if steps == _PIE_STEPS:
+        path.addEllipse(QRectF(-0.5, -0.5, 1, 1))
+    else:
+        path.arcTo(QRectF(-0.5, -0.5, 1, 1), 90, -360 * steps / _PIE_STEPS)
+        path.closeSubpath()
+    return path
+
+
+@per_look
+def _slice_style(ink: Ink, filled: bool, density: float) -> tuple[QPen, QBrush]:
+    """Test objects are pale, since a hollow slice would not show its class."""
+    pixel = tints(colour(ink), np.array([1.0 if filled else _TEST_TINT]))[0]
+    return pg.mkPen(colour(ink), width=0.8 * density), QBrush(QColor.fromRgba(int(pixel)))
 
 
 @per_look
@@ -121,6 +143,11 @@ class DotLayer:
         self._view_box, self._depth = plot.view_box, depth
         self._swarm = Swarm(plot.area, plot.to_pixels)
         plot.scene().addItem(self._swarm)
+        self._to_pixels = plot.to_pixels
+        self.counts = Counts(plot.area, plot.to_pixels)
+        plot.scene().addItem(self.counts)
+        self.piles: Piles | None = None
+        self._diameters: Floats = np.empty(0)
         self._drawn: Sequence[Dots] = ()
         self._items: list[_Scatter] = []
         self._frame: Window | None = None
@@ -134,14 +161,12 @@ class DotLayer:
 
     def show(self, groups: Sequence[Dots], frame: Window) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
+        changed = len(before) != len(self.shown) or not all(map(_alike, before, self.shown))
+        groups = self._piled_up(changed)
         crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_swarm()
-        if (
-            not (crowded and self._swarm.in_use)
-            or len(before) != len(self.shown)
-            or not all(map(_alike, before, self.shown))
-        ):
+        if changed or not (crowded and self._swarm.in_use):
             self._swarm.display(self.shown if crowded else ())
-        groups = () if crowded else self.shown
+        groups = () if crowded else groups
         while len(self._items) < len(groups):
             item = _Scatter()
             item.setZValue(self._depth + len(self._items) / 1000)
@@ -154,6 +179,27 @@ class DotLayer:
             item.clear()
             item.update()
         self._drawn, self._frame = groups, frame
+
+    def _piled_up(self, changed: bool) -> Sequence[Dots]:
+        """The dots to draw, with a pile in place of the objects at each shared spot."""
+        if changed:
+            objects = [dots for dots in self.shown if dots.are_objects]
+            too_many = sum(len(dots.points) for dots in objects) > MOST_SYMBOLS
+            self.piles = Piles.among(objects, _MOST_SPOTS_OF_A_SWARM if too_many else MOST_SYMBOLS)
+        if self.piles is None:
+            self.counts.display(None, self._diameters)
+            return self.shown
+        origin, unit = self._to_pixels(np.array([[0.0, 0.0], [1.0, 1.0]]))
+        self._diameters = self.piles.diameters(np.abs(unit - origin) / look.scale)
+        in_a_thumbnail = self.piles.dot_sizes.max() < _LEAST_NUMBERED_SIZE
+        self.counts.display(None if in_a_thumbnail else self.piles, self._diameters)
+        others = [dots for dots in self.shown if not dots.are_objects]
+        every = [*self.piles.alone, *self.piles.marks(self._diameters), *others]
+        return [dots for dots in every if len(dots.points)]
+
+    def reaching_out(self, crosses: Sequence[Dots]) -> Sequence[Dots]:
+        """Crosses that lie under this layer, made large enough to show from under its piles."""
+        return [self.piles.reaching_out(dots, self._diameters) for dots in crosses] if self.piles else crosses
 
     def _would_bury_a_swarm(self) -> bool:
         """Thousands of crosses, drawn one by one, make a black blot on points that are counted into pixels."""
@@ -177,11 +223,19 @@ def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
     if dots.shades is not None:
         pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
         brushes = [_value_brushes()[shade] for shade in shades.tolist()]
+    looks = shades
+    if dots.sweeps is not None:
+        # However rare a class, its slice stays wide enough to be seen, whether it is the first or the last.
+        steps = np.where(dots.sweeps < 1, np.clip(np.round(dots.sweeps * _PIE_STEPS), 2, _PIE_STEPS - 2), _PIE_STEPS)
+        symbol = [_slice(each) for each in steps.astype(int).tolist()]
+        looks = shades + steps / (_PIE_STEPS + 1)
+        if dots.shades is None:
+            pen, brushes = _slice_style(dots.ink, dots.filled, item.density * look.scale)
     # Whole sizes keep the number of distinct symbols small.
     size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
     # A point with a gap has no place, so it goes far out of sight.
     x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
-    item.looks = size * VALUE_SHADES + shades
+    item.looks = size * VALUE_SHADES + looks
     item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
 
 

@@ -32,7 +32,8 @@ def groups(moment: Moment, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
 
 def object_dots(moment: Moment, objects: Ints, places: Floats) -> list[Mark]:
     return [
-        Dots(places[some], ink, size=7, shape="class", filled=trains) for ink, trains, some in groups(moment, objects)
+        Dots(places[some], ink, size=7, shape="class", filled=trains, are_objects=True)
+        for ink, trains, some in groups(moment, objects)
     ]
 
 

@@ -29,7 +29,14 @@ from mllab.scene.panels.fitting import MOST_REFITTED, codes, loss_by_capacity, s
 from mllab.scene.panels.loss_by_step import loss_by_step
 from mllab.scene.panels.loss_function import loss_function
 from mllab.scene.panels.weight_space import weight_space
-from mllab.scene.panels.weights import has_regularisation_path, regularisation_path, step_table, weight_bars
+from mllab.scene.panels.weights import (
+    has_regularisation_path,
+    has_users_units,
+    regularisation_path,
+    scaled_weight_bars,
+    step_table,
+    weight_bars,
+)
 from mllab.scene.plane import in_users_classes
 from mllab.scene.prepared import prepared_data
 
@@ -57,6 +64,7 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Weight space", weight_space, isinstance(model, Parametric) and model.weight_axes is not None),
         ("Loss function", loss_function, isinstance(model, Surrogate) and model.loss_curve is not None),
         ("Weights", weight_bars, isinstance(model, Parametric)),
+        ("Scaled weights", scaled_weight_bars, has_users_units(model)),
         ("Regularisation path", regularisation_path, has_regularisation_path(model)),
         ("Steps", step_table, isinstance(model, Parametric)),
         ("Confusion", confusion, classes),

@@ -15,6 +15,7 @@ from mllab.evaluation.trained import Trained
 from mllab.scene.handles import ThresholdHandle
 from mllab.scene.moment import Moment
 from mllab.scene.panels.answers import by_object, object_bars, object_dots, robust_range, shown_objects
+from mllab.words import class_name
 
 _UNIT_SQUARE, _MOST_POINTS = Window(-0.04, 1.04, -0.04, 1.04), 1000
 
@@ -94,7 +95,8 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
     if not places:
         raise InputError("This curve needs labelled objects of two classes. Add some of another.")
     names = ("recall", "precision") if precision else ("false positive rate", "true positive rate")
-    caption = f"{'Average precision' if precision else 'AUC'} of {points.classes[label]}; drag the threshold"
+    measure = "Average precision" if precision else "AUC"
+    caption = f"{measure} of {class_name(points.classes[label])}; drag the threshold"
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
     handle = ThresholdHandle(label, curve, cuts.thresholds)
     at_own_lead = {"lead": leads[spots.numbers], names[0]: spots.points[:, 0], names[1]: spots.points[:, 1]}
@@ -120,7 +122,7 @@ def calibration_curve(moment: Moment) -> Figure:
         marks += [Line(bins, ink, width=1.4), Dots(bins, ink, size=4 + 12 * np.sqrt(np.bincount(own) / len(own)))]
         places.append(bins[own])
     spots = Spots("object", np.concatenate(places), np.concatenate([objects for _, _, objects in parts]))
-    names = f"probability of {points.classes[label]}", "actual share"
+    names = f"probability of {class_name(points.classes[label])}", "actual share"
     legend = [(name, ink) for name, ink, _ in parts[::-1]]
     own_bin = {names[0]: chances[spots.numbers], "its bin's mean": spots.points[:, 0], names[1]: spots.points[:, 1]}
     caption, columns = "A dot's size is its number of objects", by_object(moment, spots.numbers, own_bin)

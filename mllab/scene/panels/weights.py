@@ -1,14 +1,14 @@
 """The weights as bars, along the regularisation path, and as a table of steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.arrays import Floats, Ints
 from mllab.contract.drawings import curves
 from mllab.contract.figures import Figure, Listing, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Role, Window, rectangles, xy
+from mllab.contract.marks import Area, Dots, Ink, Line, Role, Text, Window, rectangles, xy
 from mllab.contract.model import Model
 from mllab.contract.protocols import Parametric
 from mllab.criteria.regularisers import NONE
@@ -18,29 +18,93 @@ from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import PENALISED, Problem
 from mllab.optimisers.weighted_model import WeightedModel
 from mllab.scene.moment import Moment
-from mllab.words import counted, number
+from mllab.words import counted, number, scaling_note, weighted_sum
 
 _MOST_NAMED, _MOST_COLUMNS, _MOST_ON_A_PATH, _ROWS = 12, 10, 100, 30
+_MOST_WRITTEN, _MOST_IN_A_FORMULA = 6, 3
 _INKS: tuple[Role, ...] = ("ink", "accent", "second", "third", "fourth", "fifth", "muted")
 
 
+def has_users_units(model: Model) -> bool:
+    """Whether the features were scaled, and the weights can be told without that."""
+    return isinstance(model, Parametric) and bool(model.sample.scaler.name) and model.linear_weights() is not None
+
+
 def weight_bars(moment: Moment) -> Figure:
+    """In the user's units, where the model is linear in the features."""
+    model, last = moment.model, moment.run.timeline.last
+    if not has_users_units(model):
+        return scaled_weight_bars(moment)
+    assert isinstance(model, Parametric)
+    assert isinstance(last, Parametric)
+    matrix = _in_users_units(model)
+    final = matrix if last.failure else _in_users_units(last)
+    terms = ["intercept", *model.sample.feature_names]
+    figure = _bars(matrix.ravel(), final.ravel(), model.for_each_output(terms), "weight")
+    if matrix.shape[1] > 1:
+        figure = _coloured_by_class(figure, matrix, terms, moment.run.classes)
+    caption = f"{figure.caption}, in the features' own units"
+    if not model.sample.classes and len(matrix) <= _MOST_IN_A_FORMULA:
+        name = moment.experiment.points.target_name or "a"
+        formula = weighted_sum(matrix[:, 0], ["", *model.sample.feature_names])
+        caption = f"{name} = {formula}, in the features' own units"
+    return replace(figure, caption=caption)
+
+
+def scaled_weight_bars(moment: Moment) -> Figure:
+    """The weights as training sees them."""
     model, last = moment.model, moment.run.timeline.last
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    free = model.free_weights
-    weights = model.weights[free]
+    free, terms = model.free_weights, model.weight_terms()
+    weights, note = model.weights[free], scaling_note(model.feature_scaling)
+    figure = _bars(weights, weights if last.failure else last.weights, [terms[j] for j in free], "weight" + note)
+    return replace(figure, caption=figure.caption + note)
+
+
+def _in_users_units(model: Parametric) -> Floats:
+    matrix, scaler = model.linear_weights(), model.sample.scaler
+    assert matrix is not None
+    unscaled = scaler.unscaled_weights(matrix)
+    # An intercept of zero comes out as a difference of large numbers, with only their rounding left.
+    unscaled[0, np.abs(unscaled[0]) < 1e-12 * np.abs(matrix[0])] = 0
+    return unscaled
+
+
+def _coloured_by_class(figure: Figure, matrix: Floats, terms: Sequence[str], classes: Ints) -> Figure:
+    """Each feature has a bar for every class, in the canvas's colours, and is named once."""
+    places = np.arange(matrix.size).reshape(matrix.shape)
+    bars = [_bar_area(places[:, k], matrix[:, k], ink) for k, ink in enumerate(classes.tolist())]
+    marks = [*bars, *(mark for mark in figure.marks if not isinstance(mark, Area))]
+    if len(terms) > _MOST_NAMED:
+        return replace(figure, marks=marks)
+    ticks = list(zip(places.mean(axis=1).tolist(), terms, strict=True))
+    return replace(figure, marks=marks, x_ticks=ticks, x_label="feature, with a bar for each class")
+
+
+def _bar_area(places: Ints, weights: Floats, ink: Ink) -> Area:
+    return Area(rectangles(xy(places - 0.38, 0), xy(places + 0.38, weights)), ink, crisp=True)
+
+
+def _bars(weights: Floats, final: Floats, terms: Sequence[str], column: str) -> Figure:
+    """The axis holds the `final` weights too, so that it stands still while training plays."""
     places, zero = np.arange(len(weights)), weights == 0
-    extremes = np.append(weights, weights if last.failure else last.weights)
+    extremes = np.append(weights, final)
     window = Window(-0.7, len(weights) - 0.3, *round_range(extremes.min(initial=0), extremes.max(initial=0)))
     marks = [
-        Area(rectangles(xy(places - 0.38, 0), xy(places + 0.38, weights)), "terrain", crisp=True),
+        _bar_area(places, weights, "terrain"),
         Line(xy([window.left, window.right], 0), "muted"),
         Dots(xy(places[zero], 0), "accent", size=6),
     ]
-    ticks = [(place, model.weight_terms()[j]) for place, j in enumerate(free)] if len(weights) <= _MOST_NAMED else None
+    if len(weights) <= _MOST_WRITTEN:
+        # Beside a large intercept, a slope's bar may be too low to read.
+        tops = xy(places, np.maximum(weights, 0))
+        marks += [Text(top[None], text=number(value), anchor="above") for top, value in zip(tops, weights, strict=True)]
+        headroom = extremes.max(initial=0) + 0.25 * window.size[1]
+        window = window._replace(top=round_range(window.bottom, headroom)[1])
+    ticks = list(enumerate(terms)) if len(weights) <= _MOST_NAMED else None
     caption = counted(len(weights), "weight") + f", {zero.sum()} of them exactly zero" * bool(zero.any())
-    numbers = {"feature": np.array(model.weight_terms())[free], "weight": weights}
+    numbers = {"feature": np.array(terms), column: weights}
     x_label = "feature" if ticks else "weight's number"
     return Figure(marks, window, x_label, "weight", caption, x_ticks=ticks, numbers=numbers)
 
@@ -76,8 +140,9 @@ def regularisation_path(moment: Moment) -> Figure:
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
     ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
-    numbers = {"τ": taus} | {f"weight of {terms[j]}": path[:, j] for j in shown}
-    return replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks, numbers=numbers)
+    note = scaling_note(model.feature_scaling)
+    numbers = {"τ": taus} | {f"weight of {terms[j]}{note}": path[:, j] for j in shown}
+    return replace(figure, caption=f"The weights that exact finds at each τ{note}", x_ticks=ticks, numbers=numbers)
 
 
 def step_table(moment: Moment) -> Listing:
@@ -108,7 +173,7 @@ def step_table(moment: Moment) -> Listing:
         objects.append(-1 if single is None else int(sample.rows[single]))
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[row.get(name, "") for name in header] for row in rows]
-    caption = "Newest first; weights after the step"
+    caption = "Newest first; weights after the step" + scaling_note(model.sample.scaler.name)
     if len(model.free_weights) > len(names):
         caption += f"; the first {len(names)} of {len(model.free_weights):,}"
     return Listing(header, cells, caption, kind="object", numbers=objects)

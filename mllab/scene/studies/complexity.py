@@ -20,11 +20,11 @@ from mllab.scene.studies.study import (
     Study,
     against_parameter,
     column_of,
+    left_out,
     parameter_menu,
     thumbnail,
     with_band,
 )
-from mllab.words import counted
 
 
 def _complexity(setting: Setting) -> Progress:
@@ -66,9 +66,7 @@ def _complexity(setting: Setting) -> Progress:
         fitted = [trials[place].train_error for place in worked]
         if setting.bench.points.supervised and min(fitted) > 0.8 * max(fitted):
             caption = "Training hardly gains. A penalty or a short run may hold it back"
-        if len(worked) < len(trials):
-            trouble = next(trial.trouble for trial in trials if trial.trouble)
-            caption = f"{counted(len(trials) - len(worked), 'value')} left out. {trouble}"
+        caption = left_out(trials, "value") or caption
         figure = with_marks(
             replace(figure, caption=caption), ring(xy(best, trials[best].validation_error), "second", 13)
         )

@@ -8,12 +8,12 @@ from mllab.contract.marks import Role
 from mllab.contract.method import Method
 from mllab.data.extras import MOST_EXTRAS, Extras
 from mllab.data.sample import Sample
-from mllab.evaluation.bench import Bench
+from mllab.evaluation.bench import Bench, Trial, require_a_result
 from mllab.evaluation.sweeps import Ladder
 from mllab.experiment import Experiment
 from mllab.registry import method
 from mllab.scene.handles import ExtrasHandle
-from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, along_rungs
+from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, along_rungs, left_out
 
 _EXTRA_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, MOST_EXTRAS)
 _INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
@@ -33,6 +33,7 @@ def _dimensionality(setting: Setting) -> Progress:
     counts, task = Ladder(setting.choices["extra"], _EXTRA_COUNTS), setting.method.task
     methods = list(dict.fromkeys([setting.method, *_yardsticks(setting.bench.sample, task)]))
     errors = np.full((len(methods), len(_EXTRA_COUNTS)), np.nan)
+    trials: list[Trial] = []
 
     def sheet() -> Sheet:
         named = [(each.summary(), ink, row) for each, ink, row in zip(methods, _INKS, errors, strict=False)]
@@ -40,7 +41,8 @@ def _dimensionality(setting: Setting) -> Progress:
         figure = along_rungs(
             setting, counts.texts(), named, name.lower(), f"validation {setting.error_name}", counts.place_of(now)
         )
-        figure = replace(figure, caption="Drag to add that many to the experiment", handle=ExtrasHandle(counts))
+        caption = left_out(trials, "point") or "Drag to add that many to the experiment"
+        figure = replace(figure, caption=caption, handle=ExtrasHandle(counts))
         return Sheet([Exhibit("Useless features", figure)])
 
     for column, count in enumerate(_EXTRA_COUNTS):
@@ -48,8 +50,10 @@ def _dimensionality(setting: Setting) -> Progress:
         bench = setting.bench.kept(wider.extras, lambda: Bench(wider, setting.bench.folds))  # noqa: B023
         bench.check_in = setting.bench.check_in
         for row, each in enumerate(methods):
-            errors[row, column] = bench.trial(each).validation_error
+            trials.append(bench.trial(each))
+            errors[row, column] = trials[-1].validation_error
             yield (column * len(methods) + row + 1) / errors.size, sheet
+    require_a_result(trials)
 
 
 def _extras_menus(experiment: Experiment) -> list[Menu]:

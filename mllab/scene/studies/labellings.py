@@ -21,7 +21,7 @@ from mllab.scene.backdrop import live_backdrop
 from mllab.scene.messages import View
 from mllab.scene.plane import Plane, true_ratio
 from mllab.scene.studies.study import Exhibit, Progress, Setting, Sheet, Study
-from mllab.words import counted, percent
+from mllab.words import class_name, counted, percent
 
 _MOST_POINTS, _PIXELS, _SIDE = 7, (48, 48), 0.88
 
@@ -161,7 +161,7 @@ def _no_free_lunch(setting: Setting) -> Progress:
     for rival in (method("knn", k=1), method("linear"), method("tree")):
         with suppress(InputError):
             answers.setdefault(rival.name, setting.fitted(rival).answers(X))
-    answers[f"Always {bench.sample.classes[0]}"] = np.full(count, trained.classes[0])
+    answers[f"Always {class_name(bench.sample.classes[0])}"] = np.full(count, trained.classes[0])
     rows = [
         (name, percent((given != actual).mean()), percent((given != labellings).mean()))
         for name, given in answers.items()

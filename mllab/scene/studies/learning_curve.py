@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.contract.method import DENSITY, REDUCE, SUPERVISED
-from mllab.evaluation.bench import Trial, best_of
+from mllab.evaluation.bench import Trial, require_a_result
 from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
@@ -18,6 +18,7 @@ from mllab.scene.studies.study import (
     against_parameter,
     along_rungs,
     column_of,
+    left_out,
     parameter_menu,
     with_band,
 )
@@ -31,8 +32,13 @@ def _gap(trials: list[Trial], length: int) -> list[Curve]:
 def _learning(setting: Setting) -> Progress:
     bench, rungs = setting.bench, setting.ladder(12)
     largest = len(bench.sample) - max(int(part.sum()) for part in bench.parts)
-    sizes = np.unique(np.geomspace(min(5 * bench.sample.outputs, largest), largest, 12).round().astype(int)).tolist()
+    usual, least = 5 * bench.sample.outputs, bench.least_size
+    smallest = min(max(usual, least), largest)
+    sizes = np.unique(np.geomspace(smallest, largest, 12).round().astype(int)).tolist()
     texts, methods = [str(size) for size in sizes], rungs.methods(setting.method)
+    means = "Means over the folds"
+    if least > usual:
+        means += f". With under {least:,} objects, a sample may hold only one class"
     by_size: list[Trial] = []
     by_capacity: list[Trial] = []
 
@@ -42,19 +48,21 @@ def _learning(setting: Setting) -> Progress:
         curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
         size_gap = along_rungs(setting, texts, _gap(by_size, len(sizes)), "training objects", "gap")
         capacity_gap = against_parameter(setting, rungs, _gap(by_capacity, len(methods)), "gap")
-        caption = "How far the training error is from the others"
+        gaps = left_out(by_size, "size")
+        caption = gaps or "How far the training error is from the others"
+        capacity_caption = left_out(by_capacity, "value") or "Drag to set the value"
         return Sheet(
             [
-                Exhibit("Learning curve", replace(curve, caption="Means over the folds"), 3),
+                Exhibit("Learning curve", replace(curve, caption=gaps or means), 3),
                 Exhibit("Gap by size", replace(size_gap, caption=caption)),
-                Exhibit("Gap by capacity", replace(capacity_gap, caption="Drag to set the value")),
+                Exhibit("Gap by capacity", replace(capacity_gap, caption=capacity_caption)),
             ]
         )
 
     for size in sizes:
         by_size.append(bench.trial(setting.method, size))
         yield len(by_size) / (len(sizes) + len(methods)), sheet
-    best_of(by_size)
+    require_a_result(by_size)
     for each in methods:
         by_capacity.append(bench.trial(each))
         yield (len(sizes) + len(by_capacity)) / (len(sizes) + len(methods)), sheet

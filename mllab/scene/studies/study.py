@@ -12,7 +12,7 @@ from mllab.contract.figures import Figure, Listing, nothing_to_show
 from mllab.contract.marks import Area, Ink, Mark, xy
 from mllab.contract.method import CLUSTER, SUPERVISED, Method
 from mllab.errors import InputError
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench
+from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, Trial
 from mllab.evaluation.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
 from mllab.evaluation.sweeps import Ladder, ladder, sweepable
 from mllab.evaluation.trained import Trained
@@ -24,6 +24,7 @@ from mllab.scene.messages import View
 from mllab.scene.moment import Memo
 from mllab.scene.plane import Plane, home_window, true_ratio
 from mllab.scene.point_marks import point_marks
+from mllab.words import counted
 
 Curve = tuple[str, Ink, Floats]
 _MOST_IN_A_THUMBNAIL = 1500
@@ -144,6 +145,12 @@ def parameter_menu(experiment: Experiment, key: str = "parameter", label: str = 
 def column_of(results: Sequence[Any], name: str, length: int) -> Floats:
     """One figure from each result so far, with NaN for those still to come."""
     return np.array([*(getattr(each, name) for each in results), *[np.nan] * (length - len(results))])
+
+
+def left_out(trials: Sequence[Trial], noun: str) -> str:
+    """A caption on the gaps in a figure: how many trials failed, and why the first did. Empty if none did."""
+    troubles = [trial.trouble for trial in trials if trial.trouble]
+    return f"{counted(len(troubles), noun)} left out. {troubles[0]}" if troubles else ""
 
 
 def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:

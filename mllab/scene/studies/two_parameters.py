@@ -10,7 +10,7 @@ from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
 from mllab.contract.method import EVERY_TASK, Method
 from mllab.contract.parameters import Choice
 from mllab.errors import InputError
-from mllab.evaluation.bench import Trial, why_no_best
+from mllab.evaluation.bench import Trial, require_a_result, why_no_best
 from mllab.evaluation.measures import LIKELIHOOD_LOSS
 from mllab.evaluation.sweeps import Ladder
 from mllab.experiment import Experiment
@@ -23,6 +23,7 @@ from mllab.scene.studies.study import (
     Setting,
     Sheet,
     Study,
+    left_out,
     parameter_menu,
     ticks_for,
 )
@@ -80,13 +81,9 @@ def _two_parameters(setting: Setting) -> Progress:
     trials: list[Trial] = []
 
     def sheet() -> Sheet:
-        titles = "Validation error", "Training error"
-        return Sheet(
-            [
-                Exhibit(title, _heat_map(setting, ladders, each, bool(why_no_best(trials))))
-                for title, each in zip(titles, errors, strict=True)
-            ]
-        )
+        validation, training = (_heat_map(setting, ladders, each, bool(why_no_best(trials))) for each in errors)
+        training = replace(training, caption=left_out(trials, "cell") or training.caption)
+        return Sheet([Exhibit("Validation error", validation), Exhibit("Training error", training)])
 
     for done, (row, column) in enumerate(np.ndindex(errors.shape[1:]), start=1):
         try:
@@ -98,6 +95,7 @@ def _two_parameters(setting: Setting) -> Progress:
             trials.append(trial := setting.bench.trial(method))
             errors[:, row, column] = trial.validation_error, trial.train_error
         yield done / errors[0].size, sheet
+    require_a_result(trials)
 
 
 TWO_PARAMETERS = Study("Two parameters", _two_parameters, _two_menus, tasks=EVERY_TASK)

@@ -8,7 +8,7 @@ from mllab.arrays import Floats
 from mllab.contract.drawings import with_marks
 from mllab.contract.marks import ring, xy
 from mllab.errors import InputError
-from mllab.evaluation.bench import Trial
+from mllab.evaluation.bench import Trial, require_a_result
 from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, Study, against_parameter, parameter_menu
 
@@ -52,6 +52,7 @@ def _vc_bound(setting: Setting) -> Progress:
         trials.append(setting.bench.trial(method))
         dimensions.append(np.nan if trials[-1].trouble else method.vc_dimension(sample) or np.nan)
         yield len(trials) / len(methods), sheet
+    require_a_result(trials)
 
 
 VC_BOUND = Study("VC bound", _vc_bound, lambda experiment: [parameter_menu(experiment)])

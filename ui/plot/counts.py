@@ -1,0 +1,85 @@
+"""The number of objects in each pile, written where there is room."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFont, QPainter, qGray
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from mllab.arrays import Bools, Floats
+from mllab.scene.piles import Piles
+
+from ..look import look
+from ..theme import colour, font
+
+_MOST_WRITTEN, _TEXT_HEIGHT, _DIGIT_WIDTH = 200, 9, 6
+_LEAST_WITH_A_DIGIT = 9
+
+
+class Counts(QGraphicsItem):
+    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
+        super().__init__()
+        self._area, self._to_pixels = area, to_pixels
+        self._piles: Piles | None = None
+        self._diameters: Floats = np.empty(0)
+        self.setZValue(2.5)
+
+    def display(self, piles: Piles | None, diameters: Floats) -> None:
+        if piles or self._piles:
+            self._piles, self._diameters = piles, diameters
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def written(self) -> list[tuple[QPointF, str, bool]]:
+        """Each number's start before scaling, its text, and whether it lies on a dark ground.
+
+        One digit goes on the pile, since among close points it could not be told whose it is. A longer number goes
+        under it. Of two that would overlap, the larger is kept.
+        """
+        if self._piles is None:
+            return []
+        area, totals = self._area(), self._piles.totals
+        x, y = self._to_pixels(self._piles.places).T
+        seen = np.flatnonzero((area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom()))
+        if len(seen) > _MOST_WRITTEN:
+            return []
+        seen = seen[np.argsort(-totals[seen], kind="stable")]
+        texts = [str(total) for total in totals[seen].tolist()]
+        widths = _DIGIT_WIDTH * np.array([len(text) for text in texts])
+        left = x[seen] / look.scale - widths / 2
+        right = left + widths
+
+        inside = totals[seen] < 10
+        middle = y[seen] / look.scale + 0.37 * _TEXT_HEIGHT
+        reach = np.where(inside, 0, self._diameters[seen] / 2 + 0.7 * _TEXT_HEIGHT)
+        # At the foot of the plot it goes above instead.
+        baseline = np.where(middle + reach < area.bottom() / look.scale, middle + reach, middle - reach)
+
+        overlap = (left < right[:, None]) & (left[:, None] < right)
+        overlap &= np.abs(baseline - baseline[:, None]) < 0.8 * _TEXT_HEIGHT
+        fits = ~inside | (self._diameters[seen] >= _LEAST_WITH_A_DIGIT)
+        clear = np.flatnonzero(fits & ~np.tril(overlap, -1).any(axis=1))
+        on_dark = inside & _is_dark(self._piles)[seen]
+        return [(QPointF(left[place], baseline[place]), texts[place], on_dark[place]) for place in clear]
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        if not (written := self.written()):
+            return
+        bold = QFont(font(_TEXT_HEIGHT, scaled=False))
+        bold.setBold(True)
+        painter.scale(look.scale, look.scale)
+        painter.setFont(bold)
+        for start, text, on_dark in written:
+            painter.setPen(colour("paper" if on_dark else "ink"))
+            painter.drawText(start, text)
+
+
+def _is_dark(piles: Piles) -> Bools:
+    """Whether each pile is nearer in tone to the ink than to the paper."""
+    solid = [dots.ink if dots.filled and dots.shades is None else "paper" for dots in piles.groups]
+    tones = np.array([qGray(colour(each).rgb()) for each in solid]) @ piles.shares
+    ink, paper = qGray(colour("ink").rgb()), qGray(colour("paper").rgb())
+    return np.asarray(np.abs(tones - ink) < np.abs(tones - paper))
