@@ -16,7 +16,7 @@ SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 @dataclass(frozen=True)
 class Source:
-    """The table that the points came from. Its path and reading are not saved."""
+    """The table that the points came from. Its paths and reading are not saved."""
 
     name: str
     notes: tuple[str, ...] = ()
@@ -25,6 +25,12 @@ class Source:
     path: Path | None = None
     reading: Reading = field(default_factory=Reading)
     """What the user chose, without the guesses."""
+    test: Path | None = None
+    """The table of test rows, if the split was given."""
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.path, self.test) if path]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 import tomllib
 
 import pytest
-import tomli_w
+import tomlkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from mllab.ui.cli import main
@@ -14,8 +14,9 @@ import mllab
 from mllab.experiment_file import workspace_bytes, workspace_from
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import Examiner
-from mllab.lessons.lesson import LESSONS, lessons, read_lesson, write_lesson
+from mllab.lessons.lesson import LESSONS, lessons, read_lesson
 from mllab.lessons.staging import Attempt, SetUp
+from mllab.lessons.writing import PutScene
 
 FULL = """
 title = "T"
@@ -57,7 +58,7 @@ SMALL = changed(None, {"generator": "moons", "size": 40, "method": "knn"})
     st.sampled_from([each for each in ODD_VALUES if each is not None]),
 )
 def test_any_damage_gives_a_sentence_or_a_working_scene(tmp_path, memory_cap, place, value):
-    (path := tmp_path / "a.mllesson").write_text(tomli_w.dumps(damaged(tomllib.loads(FULL), place, value)))
+    (path := tmp_path / "a.mllesson").write_text(tomlkit.dumps(damaged(tomllib.loads(FULL), place, value)))
     try:
         (scene,) = read_lesson(path).scenes
         workspace = SetUp(scene).run(print).workspace or SMALL
@@ -114,8 +115,9 @@ def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     listed = json.loads(capsys.readouterr().out)
     assert (len({each["id"] for each in listed if not each["card"]}), sum(each["card"] for each in listed)) == (32, 3)
     (path := tmp_path / "a.mllesson").write_text(FULL)
-    write_lesson(lesson := read_lesson(path), path)
-    assert read_lesson(path) == lesson
+    (scene,) = read_lesson(path).scenes
+    PutScene(path, "T", scene, new_file=True).run(print)
+    assert read_lesson(path).scenes == (scene,)
     path.write_text("version = 2\n" + FULL)
     assert main([str(path)]) == main(["--lesson", "none"]) == 2
     assert "newer mllab" in capsys.readouterr().err

@@ -1,54 +1,22 @@
 """The open experiment with its history, and the user's view of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mllab.contract.marks import Window
 from mllab.contract.method import Method
 from mllab.experiment import Experiment
-from mllab.export.safe_file import Stamp, stamp_of
 from mllab.guests.guest import Guest, renewed
+from mllab.guests.student import StudentsMethod
 from mllab.scene.messages import View
 from mllab.workspace import Source, Workspace
 
-
-@dataclass(eq=False)
-class Home:
-    """The file that a line of edits belongs to. Undoing an Open returns to the earlier file too."""
-
-    path: Path | None = None
-    saved: Experiment | None = None
-    stamp: Stamp | None = None
-    """The file's, when it was last read or written here."""
-
-    @staticmethod
-    def of(opened: Workspace) -> "Home":
-        return Home(opened.path, opened.experiment, stamp_of(opened.path) if opened.path else None)
-
-
-@dataclass(frozen=True)
-class State:
-    experiment: Experiment
-    home: Home
-    source: Source | None = None
-    batch: object = field(default_factory=object)
-    """Differs between states whose points have nothing to do with each other."""
-
-    @property
-    def is_changed(self) -> bool:
-        """Since it was opened or saved."""
-        saved = self.home.saved
-        return saved is None or replace(saved, step=self.experiment.step) != self.experiment
-
-    @property
-    def has_unsaved_work(self) -> bool:
-        """Generated points and a table's rows can be had again; drawing, or changes to a saved file, cannot."""
-        now = self.experiment
-        return (self.home.path is not None or (now.edited and len(now.points) > 0)) and self.is_changed
+from .history import History
+from .state import Home, State
 
 
 class Document(QObject):
@@ -65,7 +33,7 @@ class Document(QObject):
         super().__init__()
         self.state = State(opened.experiment, Home.of(opened), opened.source)
         self.view = View(Window(0, 1, 0, 1))
-        self.history = QUndoStack(self)
+        self.history = History(self, lambda: self.state, partial(self.restore, by_history=True))
         self.shelf: dict[str, State] = {}
         """Where each task was left."""
         method = opened.experiment.method
@@ -82,6 +50,15 @@ class Document(QObject):
     @property
     def states(self) -> list[State]:
         return [self.state, *self.shelf.values()]
+
+    @property
+    def open_files(self) -> list[Path]:
+        """Those that the experiments of all tasks were read from or saved in, and the code of the user's methods."""
+        homes = [state.home.path for state in self.states if state.home.path]
+        tables = [path for state in self.states if state.source for path in state.source.paths]
+        blueprints = (kind.blueprint for kind in self.guests.values() if issubclass(kind, Guest))
+        scripts = [each.script.path for each in blueprints if isinstance(each, StudentsMethod)]
+        return [*homes, *tables, *scripts]
 
     def state_of(self, task: str) -> State | None:
         return next((state for state in self.states if state.experiment.method.task == task), None)
@@ -110,8 +87,8 @@ class Document(QObject):
         home = self.state.home if experiment.method.task == self.experiment.method.task else Home()
         self._push(State(experiment, home, source), text, gesture)
 
-    def open(self, opened: Workspace) -> None:
-        self._push(State(opened.experiment, Home.of(opened), opened.source), "Open", None)
+    def open(self, opened: Workspace, home: Home) -> None:
+        self._push(State(opened.experiment, home, opened.source), "Open", None)
 
     def turn_table(self, turned: Experiment) -> None:
         """To another task. Its edits go with it, so only a task that has a file of its own keeps a copy."""
@@ -119,10 +96,6 @@ class Document(QObject):
         self.start_over(turned, turned.method.task.capitalize(), source=left.source)
         if not left.home.path:
             del self.shelf[left.experiment.method.task]
-
-    def recover(self, copy: Workspace, path: Path | None) -> None:
-        """From an autosaved copy of the file at `path`, if it had one."""
-        self._push(State(copy.experiment, Home(path), copy.source), "Recover", None)
 
     def holds_work_for(self, task: str) -> bool:
         """Whether the task was left with a file or a drawing."""
@@ -157,7 +130,8 @@ class Document(QObject):
             self.look(picked=None, selected=present, probe=None)
 
     def _push(self, state: State, text: str, gesture: object) -> None:
-        self.history.push(_Edit(self, state, text, gesture))
+        self.history.record(gesture)
+        self.restore(state, by_history=False)
 
     def restore(self, state: State, by_history: bool) -> None:
         if self.guests:
@@ -176,26 +150,3 @@ class Document(QObject):
             self.replaced.emit()
         self.edited.emit()
         self.changed.emit()
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, document: Document, after: State, text: str, gesture: object) -> None:
-        super().__init__(text)
-        self._document, self._before, self.after, self.gesture = document, document.state, after, gesture
-        self._undone = False
-
-    def id(self) -> int:
-        return 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or self.gesture is None or other.gesture is not self.gesture:
-            return False
-        self.after = other.after
-        return True
-
-    def redo(self) -> None:
-        self._document.restore(self.after, by_history=self._undone)
-
-    def undo(self) -> None:
-        self._undone = True
-        self._document.restore(self._before, by_history=True)

@@ -95,7 +95,7 @@ class Menus:
         window, lab, history = self._window, self._window.lab, self._window.document.history
         undo = self._add("Undo", Keys.Undo, history.undo, "undo")
         redo = self._add("Redo", "Ctrl+Shift+Z; Ctrl+Y", history.redo, "redo")
-        for action, possible in ((undo, history.canUndoChanged), (redo, history.canRedoChanged)):
+        for action, possible in ((undo, history.undo_possible), (redo, history.redo_possible)):
             action.setEnabled(False)
             possible.connect(action.setEnabled)
         self._menu.addSeparator()

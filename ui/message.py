@@ -22,6 +22,7 @@ class Message(QLabel):
         self.setProperty("fault", fault)
         self.style().polish(self)
         self.setVisible(bool(text))
+        self.raise_()
         self.place()
         self._timer.stop()
         if not fault and not text.endswith("…"):
@@ -35,3 +36,23 @@ class Message(QLabel):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
+
+
+class Refusal:
+    """Tells why a control's entry was not taken, until a better one is. A tooltip would go as the focus moves."""
+
+    def __init__(self, control: QWidget) -> None:
+        self._control, self._reason = control, ""
+
+    def _message(self) -> Message:
+        window = self._control.window()
+        return window.findChild(Message) or Message(window)
+
+    def say(self, reason: str) -> None:
+        self._reason = reason
+        self._message().say(reason, fault=True)
+
+    def withdraw(self) -> None:
+        if self._reason and self._message().text() == self._reason:
+            self._message().say("")
+        self._reason = ""

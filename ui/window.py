@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from mllab.errors import InputError
 from mllab.guests.guest import Guest
 from mllab.guests.student import StudentsMethod
+from mllab.words import counted
 from mllab.workspace import Arrangement, Workspace
 
 from .appearance import Appearance
@@ -17,7 +18,7 @@ from .arranging import arrange, arrangement_of, workspace_of
 from .bars import Rail, TopBar
 from .controls.tab_order import order_tabs
 from .controls.widgets import button, column, row
-from .document import Document, State
+from .document import Document
 from .examples import TASKS, example
 from .export.exporter import Exporter
 from .files.dialogs import finish_typing
@@ -35,6 +36,7 @@ from .look import styled
 from .menus import Menus
 from .message import Message
 from .presenter import Presenter
+from .state import State
 from .worker_client import WorkerClient
 
 _TASK_HELP = {
@@ -103,6 +105,10 @@ class MainWindow(QMainWindow):
         self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
         self.document.edited.connect(self._uncover_lab)
+        self.document.history.shortened.connect(self._tell_of_forgetting)
+
+    def _tell_of_forgetting(self, steps: int) -> None:
+        self.message.say(f"To spare memory, the oldest edits were forgotten. Undo goes back {counted(steps, 'step')}.")
 
     @property
     def errands(self) -> list[Errands]:

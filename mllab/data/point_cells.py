@@ -7,6 +7,7 @@ from mllab.data.cells import number_text
 from mllab.data.column import GAP_MARKS, is_number
 from mllab.data.labels import LARGEST_VALUE, MOST_CLASSES, UNLABELLED, Label, folded
 from mllab.data.points import Points
+from mllab.data.typed_numbers import typed_number
 from mllab.errors import InputError
 
 
@@ -72,13 +73,7 @@ def _place_among(text: str, labels: tuple[Label, ...]) -> tuple[int, tuple[Label
 
 
 def _number(text: str) -> float:
-    whole, comma, fraction = text.partition(",")
-    if comma and len(fraction) == 3 and fraction.isdecimal() and whole.strip("-−+0"):
-        raise InputError(f"'{text}' is ambiguous. Write it with a decimal point, or with no comma.")
-    try:
-        value = float(text.replace(",", ".").replace("−", "-") if text.lower() not in GAP_MARKS else "nan")
-    except ValueError:
-        value = math.inf
-    if abs(value) > LARGEST_VALUE:
+    value = math.nan if text.lower() in GAP_MARKS else typed_number(text)
+    if value is None or abs(value) > LARGEST_VALUE:
         raise InputError(f"'{text:.40}' is not a number of a usable size. Leave the cell empty for a gap.")
     return value

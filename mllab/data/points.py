@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 
 from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.marks import xy
-from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, default_feature_names, encode
+from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, default_feature_names, encode, encode_classes
 from mllab.data.lens import Lens
 from mllab.data.preparation import AS_GIVEN, Levels, Preparation
 from mllab.data.recodings import typical_row
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.data.split import next_tickets, stratified_tickets
+from mllab.data.split import is_given, next_tickets, stratified_tickets
 from mllab.errors import InputError
 
 
@@ -69,14 +69,16 @@ class Points:
         names, tickets = default_feature_names(features.shape[1]), np.ones(len(features))
         if y is None:
             return Points(features, np.full(len(features), np.nan), tickets, (), names, "")
-        answers, classes = encode(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
+        answers, classes = encode_classes(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
         classes = classes or (("A", "B") if classify else ())
         return Points(features, answers, tickets, classes, names)
 
     def dealt(self, seed: int) -> "Points":
-        """With a fresh split. Rows with gaps are dealt apart, so they do not change it for the others."""
+        """With a fresh split, unless it was given. Rows with gaps are dealt apart, so as not to change the others'."""
+        if is_given(self.tickets):
+            return self
         groups, tickets = self.y if self.classes else np.zeros(len(self)), np.empty(len(self))
         whole = self.eligible & self.complete
         for part in (whole, ~whole):
@@ -205,7 +207,9 @@ class Points:
         X = self.placed(np.tile(typical_row(self.X, self.coded), (len(places), 1)), places)
         y = places[:, 1] if self.is_curve else np.full(len(places), answer, dtype=self.y.dtype)
         peers = np.count_nonzero(self.y == answer) if self.classes else len(self)
-        return self.extended(X, y, next_tickets(int(peers), len(places)))
+        # In a given split, new points train.
+        tickets = np.ones(len(places)) if is_given(self.tickets) else next_tickets(int(peers), len(places))
+        return self.extended(X, y, tickets)
 
     def extended(self, X: Floats, y: Array, tickets: Floats) -> "Points":
         return replace(

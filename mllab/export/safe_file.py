@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,6 +33,14 @@ def write_safely(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def refuse_to_overwrite(path: Path, inputs: Iterable[Path]) -> None:
+    """What is made from some files must not take the place of one of them, by whatever name or link it is reached."""
+    for each in inputs:
+        with suppress(OSError):
+            if each.samefile(path):
+                raise InputError(f"{path.name} is a file that is read, and would be lost. Write to another.")
 
 
 def stamp_of(path: Path) -> Stamp | None:

@@ -2,19 +2,19 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
 from mllab.errors import InputError
-from mllab.export.safe_file import write_safely
 from mllab.locations import RESOURCES
 
 LESSON_SUFFIX, VERSION = ".mllesson", 1
 LESSONS = RESOURCES / "lessons"
-_MOST_BYTES, _MOST_SCENES, _MOST_LETTERS, _MOST_ITEMS = 20_000_000, 100, 5000, 40
+MOST_BYTES = 20_000_000
+_MOST_SCENES, _MOST_LETTERS, _MOST_ITEMS = 100, 5000, 40
 Changes = Mapping[str, Any]
 
 
@@ -80,10 +80,23 @@ def is_lesson(path: Path) -> bool:
 
 
 def read_lesson(path: Path) -> Lesson:
+    return lesson_from(lesson_text(path), path.name)
+
+
+def lesson_text(path: Path) -> str:
     try:
-        if path.stat().st_size > _MOST_BYTES:
+        if path.stat().st_size > MOST_BYTES:
             raise InputError("it is larger than the limit of 20 MB.")
-        written = tomllib.loads(path.read_text("utf-8-sig"))
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Could not open {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"Could not open {path.name}: {str(error).rstrip('.')}.") from None
+
+
+def lesson_from(text: str, name: str, purpose: str = "open") -> Lesson:
+    try:
+        written = tomllib.loads(text)
         if isinstance(version := written.get("version"), int) and version > VERSION:
             raise InputError(f"it is in format {version}, from a newer mllab. Update mllab to open it.")
         lesson: Lesson = _built(Lesson, written, "the lesson")
@@ -93,10 +106,8 @@ def read_lesson(path: Path) -> Lesson:
             if question.options and not 1 <= question.answer <= len(question.options):
                 raise InputError(f"the answer to '{question.ask:.40}' must be the number of an option, from 1.")
         return lesson
-    except OSError as error:
-        raise InputError(f"Could not open {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"Could not open {path.name}: {str(error).rstrip('.')}.") from None
+        raise InputError(f"Could not {purpose} {name}: {str(error).rstrip('.')}.") from None
 
 
 def _built(kind: Any, written: Any, name: str) -> Any:
@@ -114,26 +125,12 @@ def _built(kind: Any, written: Any, name: str) -> Any:
     plain = {tuple: list, Mapping: dict}.get(get_origin(kind), kind)
     if type(written) is not plain:
         raise InputError(f"{name} must be of type {plain.__name__}.")
-    most = {"saved": _MOST_BYTES, "scenes": _MOST_SCENES}.get(name, _MOST_LETTERS if plain is str else _MOST_ITEMS)
+    most = {"saved": MOST_BYTES, "scenes": _MOST_SCENES}.get(name, _MOST_LETTERS if plain is str else _MOST_ITEMS)
     if plain in (str, list) and len(written) > most:
         raise InputError(f"{name} is longer than the limit of {most:,}.")
     if plain is list:
         return tuple(_built(get_args(kind)[0], each, f"one of the {name}") for each in written)
     return written
-
-
-def write_lesson(lesson: Lesson, path: Path) -> None:
-    import tomli_w
-
-    written = asdict(
-        lesson, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key in ("title", "ghost")}
-    )
-    content = tomli_w.dumps(written, multiline_strings=True).encode()
-    if len(content) > _MOST_BYTES or len(lesson.scenes) > _MOST_SCENES:
-        raise InputError(f"A lesson may have {_MOST_SCENES} scenes and 20 MB. Use fewer scenes or smaller tables.")
-    # What cannot be read again must not be written.
-    _built(Lesson, tomllib.loads(content.decode()), "the lesson")
-    write_safely(path, content)
 
 
 @cache

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mllab.contract.parameters import AUTO, Number
+from mllab.data.typed_numbers import typed_number
 from mllab.errors import InputError
 
 from ..look import styled
+from ..message import Refusal
 from .widgets import Slider, button, column, describe, label, row, tip
 
 Changed = Callable[[object, object], object]
@@ -24,6 +26,7 @@ class NumberBox(QLineEdit):
         super().__init__(maxLength=60)
         self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         describe(self, name, help)
+        self.refusal = Refusal(self)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -39,6 +42,7 @@ class NumberRow(QWidget):
         super().__init__()
         self._changed, self._gesture = changed, object()
         self._value: float = parameter.low
+        self._shown_text = ""
         self.slider = Slider(parameter.label, parameter.help)
         self.box = NumberBox(parameter.label, "Type an exact value.")
         self._default: object = None
@@ -73,8 +77,9 @@ class NumberRow(QWidget):
         self.reset.setVisible(default not in (None, value))
         self.auto.setChecked(value == AUTO)
         shown = automatic if isinstance(value, str) else value
+        self._shown_text = "" if shown is None else f"{shown:.10g}"
         if not self.box.isModified():
-            self.box.setText("" if shown is None else f"{shown:.10g}")
+            self.box.setText(self._shown_text)
             styled(self.box.setFixedSize, min(max(9 * len(self.box.text()) + 8, 48), 120), 17)
         if shown is not None:
             self._value = shown
@@ -93,14 +98,20 @@ class NumberRow(QWidget):
     def _typed(self) -> None:
         if not self.box.isModified():
             return
-        text = self.box.text().replace("−", "-").strip()
-        self.box.setText(f"{self._value:.10g}")
+        text = self.box.text().strip()
+        self.box.setText(self._shown_text)
         try:
-            # A comma is a decimal mark, except in a count, where it groups thousands.
-            text = text.replace(",", "" if self._parameter.integer else ".")
-            self._changed(self._parameter.checked(self._parameter.label, text, ""), None)
+            value = self._read(text)
         except InputError as error:
-            QToolTip.showText(self.box.mapToGlobal(QPoint(0, 8)), tip(str(error)), self.box)
+            self.box.refusal.say(str(error))
+        else:
+            self.box.refusal.withdraw()
+            self._changed(value, None)
+
+    def _read(self, text: str) -> object:
+        parameter = self._parameter
+        number = typed_number(text, count=parameter.integer)
+        return parameter.checked(parameter.label, text if number is None else f"{number!r}".removesuffix(".0"), "")
 
 
 def _stops(parameter: Number) -> list[float]:

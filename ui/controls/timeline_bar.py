@@ -7,6 +7,8 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
+from mllab.data.typed_numbers import typed_number
+from mllab.errors import InputError
 from mllab.scene.messages import Picture
 
 from ..document import Document
@@ -18,6 +20,15 @@ from .widgets import Picker, Slider, button, column, row
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
 _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5
+
+
+def _step_in(text: str) -> int:
+    """The number may stand alone, or among the counter's own words."""
+    typed = re.sub(r"^\s*step|of .*", "", text).strip()
+    step = typed_number(typed, count=True)
+    if step is None or step < 0 or not step.is_integer():
+        raise InputError(f"A step is a whole number from 0, not {typed!r}.")
+    return int(step)
 
 
 class TimelineBar(QWidget):
@@ -100,8 +111,11 @@ class TimelineBar(QWidget):
     def _typed(self) -> None:
         if self.counter.isModified():
             self.counter.setModified(False)
-            if step := re.search(r"\d+", self.counter.text().replace(",", "")):
-                self._go_to(int(step[0]))
+            try:
+                self._go_to(_step_in(self.counter.text()))
+                self.counter.refusal.withdraw()
+            except InputError as error:
+                self.counter.refusal.say(str(error))
             self.show_picture(self._picture)
 
     def toggle(self) -> None:

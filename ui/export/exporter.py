@@ -8,6 +8,9 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QDialog, QWidget
 
+from mllab.errors import InputError
+from mllab.export.safe_file import refuse_to_overwrite
+
 from ..arranging import workspace_of
 from ..controls.widgets import Field, Picker, ProgressLine, button, column, row
 from ..files.dialogs import ask_where_to_save, finish_typing, open_once
@@ -47,6 +50,12 @@ class Exporter(QObject):
             self.files.complain(reason)
             then()
 
+        try:
+            if path:
+                refuse_to_overwrite(path, self._lab.document.open_files)
+        except InputError as error:
+            failed(str(error))
+            return
         finish_typing(self._lab.window())
         self.files.said.emit("Exporting…", False)
         self.errands.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_sheet), done, failed)

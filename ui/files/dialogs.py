@@ -1,6 +1,7 @@
 """Questions that leave the event loop running."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -56,6 +57,12 @@ def ask(parent: QWidget, question: str, answers: Mapping[Button, Callable[[], ob
     box.addButton(Button.Cancel)
     open_once(box)
     return box
+
+
+def when(seconds: float) -> str:
+    """A file's time, as it is told in a question."""
+    time = datetime.fromtimestamp(seconds)
+    return f"on {time.day} {time:%B %Y} at {time:%H:%M}"
 
 
 def finish_typing(window: QWidget) -> None:

@@ -1,8 +1,8 @@
 """Opening and saving, with a question before unsaved work is displaced."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -20,9 +20,10 @@ from mllab.locations import RESOURCES
 from mllab.opening import OpenClassic, Opening
 from mllab.workspace import Arrangement, Workspace
 
-from ..document import Document, Home, State
+from ..document import Document
 from ..examples import TASKS, default_method
-from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once
+from ..state import Home, State
+from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once, when
 from .errands import Errands
 from .import_dialog import ImportDialog
 from .memory import remember_file
@@ -43,9 +44,9 @@ class Files(QObject):
         self._document, self._window, self._arrangement = document, window, arrangement
         self.folder = Path.cwd()
         self.reader, self.writer = Errands(self), Errands(self)
-        self._take_again: Callable[[], object] = lambda: None
+        self._arrived: deque[Callable[[], object]] = deque()
         self._waiting = QTimer(self, singleShot=True, interval=50)
-        self._waiting.timeout.connect(lambda: self._take_again())
+        self._waiting.timeout.connect(self._let_in)
 
     def complain(self, reason: str) -> None:
         self.said.emit(reason, True)
@@ -82,7 +83,10 @@ class Files(QObject):
         if (source := self._document.state.source) and source.path:
             points = self._document.experiment.points
             target = points.target_name if points.target_name in source.columns else None
-            self._import(Opening(source.path, self._methods(), source.reading, points.feature_names, target))
+            task, features = self._document.experiment.method.task, points.feature_names
+            self._import(
+                Opening(source.path, self._methods(), source.reading, features, target, task=task, test=source.test)
+            )
 
     def open_classic(self, classic: Classic) -> None:
         self.reader.do(OpenClassic(classic, self.method_for(classic.task)), self.take, self.complain)
@@ -103,39 +107,53 @@ class Files(QObject):
         open_once(dialog)
 
     def take(
-        self, workspace: Workspace, then: Callable[[], object] = lambda: None, expendable: Home | None = None
+        self,
+        workspace: Workspace,
+        then: Callable[[], object] = lambda: None,
+        expendable: Home | None = None,
+        home: Home | None = None,
     ) -> None:
-        """Work of the `expendable` home goes without a question."""
-        self._waiting.stop()
-        if QApplication.activeModalWidget():
-            # An open question, such as where to save, is about the experiment that is on view now.
-            self._take_again = partial(self.take, workspace, then, expendable)
-            self._waiting.start()
-            return
+        """Work of the `expendable` home goes without a question. A recovered copy brings a `home` of its own."""
+        home = home or Home.of(workspace)
 
         def go_on() -> None:
-            self._document.open(workspace)
+            self._document.open(workspace, home)
             self.arranged.emit(workspace.arrangement)
-            path = workspace.path or (workspace.source and workspace.source.path)
+            path = home.path or (workspace.source and workspace.source.path)
             if path and not path.is_relative_to(RESOURCES):
                 remember_file(path)
             then()
 
-        self.said.emit("", False)
-        displaced = self._document.state_of(workspace.experiment.method.task)
-        if displaced and displaced.has_unsaved_work and displaced.home is not expendable:
-            self.ask_to_save(displaced, "opening another", go_on)
-        else:
-            go_on()
+        def enter() -> None:
+            self.said.emit("", False)
+            displaced = self._document.state_of(workspace.experiment.method.task)
+            if displaced and displaced.has_unsaved_work and displaced.home is not expendable:
+                self.ask_to_save(displaced, "opening another", go_on)
+            else:
+                go_on()
+
+        self._arrived.append(enter)
+        self._let_in()
+
+    def _let_in(self) -> None:
+        # An open question, such as where to save, is about the experiment that is on view now.
+        while self._arrived and not QApplication.activeModalWidget():
+            self._arrived.popleft()()
+        if self._arrived:
+            self._waiting.start()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         finish_typing(self._window)
         home = self._document.state.home
         if not (path := home.path):
             self.save_as(then)
-        elif home.stamp and stamp_of(path) not in (home.stamp, None):
+        elif changed := home.changed_elsewhere:
+            question = f"{path.name} was changed {when(changed)}, and those changes are not in this window. Replace it?"
             answers = {Button.Yes: lambda: self.save_to(path, then), Button.No: lambda: self.save_as(then)}
-            ask(self._window, f"{path.name} was changed elsewhere since it was opened. Replace it?", answers)
+            box = ask(self._window, question, answers)
+            box.button(Button.Yes).setText("Replace")
+            box.button(Button.No).setText("Save as…")
+            box.setDefaultButton(Button.No)
         else:
             self.save_to(path, then)
 
@@ -147,6 +165,20 @@ class Files(QObject):
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
         state = self._document.state
+        quick = self._is_quick(state) and not self.writer.busy
+        # What follows a save displaces the experiment, so until then neither an edit nor another file may come in.
+        hold = ask(self._window, f"Saving {path.name} first…", {}) if then and not quick else None
+        waiting = [hold] if hold else []
+        if hold:
+            hold.button(Button.Cancel).setText("Only save")
+            hold.finished.connect(waiting.clear)
+
+        def release() -> bool:
+            """Whether the user still wants what was to follow."""
+            wanted = not hold or bool(waiting)
+            if waiting:
+                waiting[0].done(0)
+            return wanted
 
         def done(path: Path) -> None:
             state.home.path, state.home.saved, self.folder = path, state.experiment, path.parent
@@ -154,17 +186,25 @@ class Files(QObject):
             remember_file(path.absolute())
             self.said.emit(f"Saved {path.name}.", False)
             self.saved.emit()
-            if then:
+            if release() and then:
                 then()
 
+        def failed(reason: str) -> None:
+            release()
+            self.complain(reason)
+
         self.said.emit(f"Saving {path.name}…", False)
-        self.write(state, path, done, self.complain)
+        self.write(state, path, done, failed)
+
+    @staticmethod
+    def _is_quick(state: State) -> bool:
+        points = state.experiment.points
+        return points.X.size + len(points) * (2 + len(points.spare)) < _QUICK_NUMBERS
 
     def write(self, state: State, path: Path, done: Callable[[Path], object], failed: Callable[[str], object]) -> None:
         arrangement = self._arrangement() if state.batch is self._document.state.batch else None
-        points = state.experiment.points
-        quick = points.X.size + len(points) * (2 + len(points.spare)) < _QUICK_NUMBERS
-        self.writer.do(Save(Workspace(state.experiment, state.source, arrangement), path), done, failed, quick)
+        save = Save(Workspace(state.experiment, state.source, arrangement), path)
+        self.writer.do(save, done, failed, self._is_quick(state))
 
     def ask_to_save(self, state: State, before: str, then: Callable[[], object]) -> None:
         """The state is put on view first, if it was left under another task."""

@@ -1,10 +1,11 @@
 """Autosave. Each window keeps copies of its changed experiments in a locked folder, which a clean exit removes."""
 
-import os
+import json
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -16,7 +17,8 @@ from mllab.experiment_file import SUFFIX
 from mllab.workspace import Workspace
 
 from ..document import Document
-from .dialogs import Button, ask
+from ..state import Home, State
+from .dialogs import Button, ask, when
 from .files import Files
 from .memory import own_folder
 
@@ -30,13 +32,50 @@ def _lock_of(folder: Path) -> QLockFile:
     return lock
 
 
+def _note_on(state: State) -> str:
+    """What a copy cannot say of itself: which file it is of, and which version of that file it grew from."""
+    home = state.home
+    table = state.source.name if state.source else ""
+    return json.dumps({"path": home.path and str(home.path.absolute()), "stamp": home.stamp, "table": table})
+
+
+def _note_of(copy: Path) -> Path:
+    return copy.with_suffix(".json")
+
+
+def _origin_of(copy: Path) -> tuple[Home, str]:
+    """Its file, and its table's name. Without a note it belongs to no file, and so can replace none."""
+    try:
+        note = json.loads(_note_of(copy).read_bytes())
+        path = Path(note["path"]) if note["path"] else None
+        return Home(path, stamp=tuple(note["stamp"]) if note["stamp"] else None), note["table"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return Home(), ""
+
+
+def _described(copy: Path) -> str:
+    home, table = _origin_of(copy)
+    time = when(copy.stat().st_mtime)
+    if not home.path:
+        return f"An unsaved experiment{table and ' on ' + table} ({copy.stem}), as it was {time}."
+    words = f"{home.path.name} in {home.path.parent}, as it was {time}."
+    if changed := home.changed_elsewhere:
+        words += f" The file itself was saved {when(changed)}, with changes that this copy may lack."
+    return words
+
+
+def _copies_in(folder: Path) -> list[Path]:
+    """The newest comes last."""
+    return sorted(folder.glob("*" + SUFFIX), key=lambda each: each.stat().st_mtime)
+
+
 class Recovery(QObject):
     def __init__(self, document: Document, files: Files, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._files, self._window = document, files, window
         self._folder = own_folder() / "recovery" / uuid.uuid4().hex
         self._lock = _lock_of(self._folder)
-        self._kept: dict[str, Experiment] = {}
+        self._kept: dict[str, tuple[Experiment, str]] = {}
         self._warned = False
         self._timer = QTimer(self, singleShot=True, interval=_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
@@ -56,15 +95,27 @@ class Recovery(QObject):
             if not (self._lock.isLocked() or self._lock.tryLock(0)):
                 raise OSError(0, "its folder cannot be locked")
             for state in self._document.states:
-                task = state.experiment.method.task
-                copy = self._folder / (task + SUFFIX)
-                if not state.is_changed:
-                    self._kept.pop(task, None)
-                    copy.unlink(missing_ok=True)
-                elif self._kept.get(task) is not state.experiment:
-                    self._kept[task] = state.experiment
-                    copy.with_suffix(".home").write_bytes(bytes(state.home.path) if state.home.path else b"")
-                    self._files.write(state, copy, lambda path: None, self._warn)
+                self._keep(state)
+        except OSError as error:
+            self._warn(f"{error.strerror}.")
+
+    def _keep(self, state: State) -> None:
+        task, note = state.experiment.method.task, _note_on(state)
+        copy = self._folder / (task + SUFFIX)
+        kept_experiment, kept_note = self._kept.get(task, (None, ""))
+        if not state.is_changed:
+            self._kept.pop(task, None)
+            copy.unlink(missing_ok=True)
+        elif kept_experiment is not state.experiment or kept_note != note:
+            self._kept[task] = state.experiment, note
+            # A kill must never leave a copy beside the note of another.
+            if kept_note != note:
+                _note_of(copy).unlink(missing_ok=True)
+            self._files.write(state, copy, partial(self._write_note, note), self._warn)
+
+    def _write_note(self, note: str, copy: Path) -> None:
+        try:
+            _note_of(copy).write_text(note)
         except OSError as error:
             self._warn(f"{error.strerror}.")
 
@@ -96,21 +147,20 @@ class Recovery(QObject):
                 Button.Discard: lambda: shutil.rmtree(folder, ignore_errors=True),
             }
             box = ask(self._window, "mllab was closed before your last changes were saved. Recover them?", answers)
+            box.setInformativeText("\n\n".join(map(_described, _copies_in(folder))))
             box.button(Button.Open).setText("Recover")
             box.button(Button.Cancel).setText("Ask next time")
 
     def _recover(self, folder: Path) -> None:
-        for copy in sorted(folder.glob("*" + SUFFIX), key=lambda each: each.stat().st_mtime):
-            self._files.reader.do(OpenSaved(copy), self._adopt, self._files.complain)
+        for copy in _copies_in(folder):
+            self._files.reader.do(OpenSaved(copy), partial(self._take, copy), self._files.complain)
 
-    def _adopt(self, workspace: Workspace) -> None:
+    def _take(self, copy: Path, workspace: Workspace) -> None:
+        self._files.take(workspace, partial(self._adopt, copy), home=_origin_of(copy)[0])
+
+    def _adopt(self, copy: Path) -> None:
         """The copy moves to this window's folder, so that at no moment is there none."""
-        assert workspace.path
-        copy, home = workspace.path, b""
-        with suppress(OSError):
-            home = copy.with_suffix(".home").read_bytes()
-        self._document.recover(workspace, Path(os.fsdecode(home)) if home else None)
-        self._files.arranged.emit(workspace.arrangement)
         self.keep()
         with suppress(OSError):
-            copy.replace(self._folder / copy.name)
+            for each in (copy, _note_of(copy)):
+                each.replace(self._folder / each.name)
