@@ -7,6 +7,8 @@ so it runs the same source interpreted until `python -m mllab.precompile` has fi
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
@@ -23,6 +25,7 @@ class Loop(Generic[Arguments, Result]):
 
     every: ClassVar[list["Loop[..., Any]"]] = []
     may_compile: ClassVar[Callable[[], bool]] = lambda: True
+    while_compiling: ClassVar[Callable[[], AbstractContextManager[None]]] = nullcontext
     _known_helpers: ClassVar[set[Callable[..., Any]]] = set()
 
     def __init__(self, source: Callable[Arguments, Result], signature: str) -> None:
@@ -45,8 +48,11 @@ class Loop(Generic[Arguments, Result]):
 
     def compile(self) -> None:
         """Compile the loop, or load it from the cache."""
-        if self._machine_code is not None:
-            return
+        if self._machine_code is None:
+            with Loop.while_compiling():
+                self._machine_code = self._compiled()
+
+    def _compiled(self) -> Any:
         import numba
         from numba.extending import register_jitable
 
@@ -58,8 +64,16 @@ class Loop(Generic[Arguments, Result]):
         files = sorted({inspect.getfile(function) for function in {self.source, *helpers}})
         digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
         self.source.__qualname__ = f"{self.source.__name__}_{digest[:12]}"
-        jit = numba.njit(self._signature, cache=True, nogil=True, error_model="numpy")
-        self._machine_code = jit(self.source)
+        jit = partial(numba.njit, nogil=True, error_model="numpy")
+        # A damaged file may raise anything as it is unpickled. A fault of the loop's own comes again in the last line.
+        with suppress(Exception):
+            return jit(self._signature, cache=True)(self.source)
+        with suppress(Exception):
+            # With nothing compiled yet, this only empties the loop's cache.
+            jit(cache=True)(self.source).recompile()
+            return jit(self._signature, cache=True)(self.source)
+        # The cache cannot be written.
+        return jit(self._signature)(self.source)
 
 
 def compiled(signature: str) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from mllab.data.column_edits import best_pair
 from mllab.experiment import Experiment
@@ -19,6 +19,9 @@ Progress = Callable[[float], None]
 
 
 class Errand(ABC, Generic[Outcome]):
+    gives_way: ClassVar[bool] = False
+    """Whether a later errand in its queue does away with it."""
+
     @abstractmethod
     def run(self, progress: Progress) -> Outcome:
         """The outcome is never None."""

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from mllab.compiled import Loop
 from mllab.registry import methods
-from mllab.wire import take_standard_input
+from mllab.streams import take_standard_input
 
 
 def _end_with_parent(pipe: BinaryIO) -> None:

@@ -1,6 +1,5 @@
 """How numbered messages cross the pipe between the window and its own worker."""
 
-import os
 import pickle
 import struct
 import sys
@@ -11,6 +10,8 @@ from typing import Any, BinaryIO
 from mllab.data.points import Points
 
 HEADER = struct.Struct("<Q")
+GREETING = b"\0mllab is ready\0"
+"""Comes before a worker's first reply, and after whatever was printed as Python started."""
 _PIPE_BYTES = 2**20
 
 
@@ -77,13 +78,3 @@ def widen(pipe: BinaryIO) -> None:
 
         with suppress(OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-
-
-def take_standard_input() -> BinaryIO:
-    """The pipe from the parent, moved out of the way.
-
-    On Windows, loading some libraries hangs while another thread waits on standard input.
-    """
-    pipe = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    return pipe

@@ -1,6 +1,7 @@
 """The process that computes for the window: `python -m mllab.worker`.
 
 It reads requests on standard input, and serves the newest. After a request's last reply it sends None.
+Its replies go to standard output, and whatever else is printed goes to standard error.
 It ends as soon as its input closes, so it never outlives the window.
 """
 
@@ -19,12 +20,14 @@ from typing import Any, BinaryIO
 from mllab.compiled import Loop
 from mllab.errands import Done, Errand
 from mllab.errors import InputError
+from mllab.loading import Herald
 from mllab.registry import methods
 from mllab.scene.gallery import Gallery
 from mllab.scene.messages import Request
 from mllab.scene.stage import Stage, Superseded
 from mllab.scene.studies.desk import Desk, StudyRequest
-from mllab.wire import RequestCoder, pack_reply, read_frame, take_standard_input, widen
+from mllab.streams import take_standard_input, take_standard_output
+from mllab.wire import GREETING, RequestCoder, pack_reply, read_frame, widen
 
 _REST = 0.1
 Asked = Request | StudyRequest | Errand[Any]
@@ -108,8 +111,7 @@ class Services:
 def main() -> None:
     # Ctrl+C in a terminal is for the window to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A stray print must not land among the replies.
-    outbox, sys.stdout = sys.stdout.buffer, sys.stderr
+    outbox = take_standard_output()
     widen(outbox)
     inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
 
@@ -117,6 +119,11 @@ def main() -> None:
         outbox.writelines(pack_reply(number, reply))
         outbox.flush()
 
+    outbox.write(GREETING)
+    outbox.flush()
+    herald = Herald(partial(send, 0))
+    sys.meta_path.insert(0, herald)
+    Loop.while_compiling = herald.compiling
     chores = compiler.warm_up()
     while True:
         number, request = inbox.take()

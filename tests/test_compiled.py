@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from runpy import run_path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -39,3 +41,27 @@ def test_the_cache_notices_a_change_in_a_helpers_file(tmp_path):
     for value in ("1", "22"):
         (tmp_path / "helper.py").write_text(f"def constant():\n    return {value}\n")
         assert subprocess.check_output([sys.executable, "loop.py"], cwd=tmp_path, text=True).strip() == value
+
+
+def test_a_damaged_cache_is_mended_and_an_unwritable_one_is_done_without(tmp_path, monkeypatch):
+    def loop_anew():
+        loop = Loop(run_path(str(tmp_path / "loop.py"), run_name=__name__)["loop"], "i8()")
+        assert loop() == 7
+        return loop._machine_code
+
+    monkeypatch.setattr(Loop, "every", [])
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(cache := tmp_path / "cache"))
+    (tmp_path / "loop.py").write_text("def loop():\n    return 7\n")
+    loop_anew()
+    for pattern, kept in (("*.nbi", 0), ("*.nbi", 40), ("*.nbc", 0), ("*.nbc", 500)):
+        (file,) = cache.rglob(pattern)
+        file.write_bytes(file.read_bytes()[:kept])
+        assert not loop_anew().stats.cache_hits
+        assert loop_anew().stats.cache_hits
+    # A folder in a file's place stops even an administrator from writing.
+    (index,) = cache.rglob("*.nbi")
+    index.unlink()
+    index.mkdir()
+    assert loop_anew().stats.cache_path is None
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", Mock(side_effect=PermissionError))
+    assert loop_anew().stats.cache_path is None

@@ -1,14 +1,15 @@
 """The process that `mllab.show` starts. It answers on standard output with "open", or with what is wrong."""
 
-import os
 import pickle
 import sys
 from dataclasses import replace
+from typing import BinaryIO
 
 from mllab.data.preparation import AS_GIVEN
 from mllab.ecosystem import Showing
 from mllab.errors import InputError
 from mllab.experiment import experiment_on
+from mllab.streams import take_standard_input, take_standard_output
 from mllab.workspace import Source, Workspace
 
 from .examples import default_method
@@ -23,23 +24,24 @@ def workspace_of(showing: Showing) -> Workspace:
     return Workspace(replace(experiment, preparation=AS_GIVEN) if showing.method else experiment, source)
 
 
-def _answer(text: str) -> None:
-    os.write(1, text.encode("unicode_escape") + b"\n")
-    # The script stops listening, and a later print must not fail for that.
-    os.dup2(2, 1)
+def _answer(script: BinaryIO, text: str) -> None:
+    with script:
+        script.write(text.encode("unicode_escape") + b"\n")
 
 
 def main() -> int:
+    script = take_standard_output()
     try:
-        workspace = workspace_of(pickle.load(sys.stdin.buffer))
+        with take_standard_input() as given:
+            workspace = workspace_of(pickle.load(given))
         if reason := why_no_window():
             raise InputError(reason)
     except InputError as error:
-        _answer(str(error))
+        _answer(script, str(error))
         return 2
     from .app import run
 
-    _answer("open")
+    _answer(script, "open")
     return run(workspace)
 
 

@@ -4,9 +4,11 @@ import sys
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, Signal
 
-from mllab.wire import HEADER, RequestCoder, unpack_reply
+from mllab.loading import Loading
+from mllab.wire import GREETING, HEADER, RequestCoder, unpack_reply
 
-_STUCK_MILLISECONDS, _MOST_DEATHS = 2500, 3
+_STUCK_MILLISECONDS, _LOADING_MILLISECONDS = 2500, 120_000
+_MOST_DEATHS = 3
 _KEPT_BYTES = 2**25
 
 
@@ -16,6 +18,8 @@ class WorkerClient(QObject):
     failed = Signal(str)
     finished = Signal()
     """The newest request has had its last reply."""
+    loaded = Signal()
+    """The worker has got further with loading its code."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,9 +28,12 @@ class WorkerClient(QObject):
         self._request: object = None
         self._coder, self._sent = RequestCoder(), 0
         self._deaths = 0
+        self._has_greeted = False
+        self.is_loading = False
+        """Whether the worker is starting or compiling, which on a cold machine takes long."""
         self._unread = bytearray()
         self._process: QProcess | None = None
-        self._patience = QTimer(self, singleShot=True, interval=_STUCK_MILLISECONDS)
+        self._patience = QTimer(self, singleShot=True)
         self._patience.timeout.connect(self._replace)
 
     @property
@@ -36,6 +43,8 @@ class WorkerClient(QObject):
     def start(self) -> None:
         self._process = process = QProcess(self)
         self._coder, self._sent = RequestCoder(), self.completed
+        self._has_greeted = False
+        self._note_loading(True)
         environment = QProcessEnvironment.systemEnvironment()
         # The matrices are small, and a second thread would compete with the painting.
         for library in ("OPENBLAS", "MKL", "OMP"):
@@ -91,6 +100,13 @@ class WorkerClient(QObject):
         if self._process is None:
             return
         self._unread += self._process.readAllStandardOutput().data()
+        if not self._has_greeted:
+            if GREETING not in self._unread:
+                return
+            printed, _, self._unread = self._unread.partition(GREETING)
+            print(printed.decode(errors="replace"), end="", file=sys.stderr)
+            self._has_greeted = True
+            self._note_loading(False)
         while len(self._unread) >= HEADER.size:
             end = HEADER.size + HEADER.unpack_from(self._unread)[0]
             if len(self._unread) < end:
@@ -100,7 +116,16 @@ class WorkerClient(QObject):
             del self._unread[:end]
             self._receive(number, reply)
 
+    def _note_loading(self, is_long: bool) -> None:
+        self.is_loading = is_long
+        # This starts the timer anew, if it is running.
+        self._patience.setInterval(_LOADING_MILLISECONDS if is_long else _STUCK_MILLISECONDS)
+        self.loaded.emit()
+
     def _receive(self, number: int, reply: object) -> None:
+        if isinstance(reply, Loading):
+            self._note_loading(reply.is_long)
+            return
         if reply is None or number == self.asked:
             self._patience.stop()
         else:

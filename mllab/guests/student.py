@@ -22,8 +22,9 @@ from mllab.contract.parameters import always
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.guests.guest import RESERVED_NAMES, Blueprint, kind_of
+from mllab.guests.helpers import FINDER, Helper, helpers_of
 from mllab.guests.model import GuestModel
-from mllab.scene.statement import typeset
+from mllab.scene.typesetting import typeset_within_limits
 
 _MOST_BYTES = 1_000_000
 
@@ -34,21 +35,32 @@ class Script:
 
     path: Path
     text: str
+    helpers: tuple[Helper, ...]
+
+    def take_turn(self) -> None:
+        """From now on `import` finds this script's helpers."""
+        FINDER.serve(self, self.path.parent, self.helpers)
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Turns an exception into a message with the line of the file that led to it."""
+        """For running its code. Turns an exception into a message with the student's line that led to it."""
+        self.take_turn()
         try:
             yield
         except (Exception, SystemExit) as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            numbers = [line for frame, line in frames if frame.f_code.co_filename == str(self.path)]
             reason = error.msg if isinstance(error, SyntaxError) else str(error)
-            if isinstance(error, SyntaxError) and error.filename == str(self.path):
-                numbers.append(error.lineno or 1)
-            quoted = "".join(self.text.split("\n")[numbers[-1] - 1 : numbers[-1]]).strip() if numbers else ""
-            where = f", line {numbers[-1]}: {quoted}" if numbers else ""
-            raise InputError(f"{self.path.name}{where}\n{type(error).__name__}: {reason:.400}") from error
+            raise InputError(f"{self._place_of(error)}\n{type(error).__name__}: {reason:.400}") from error
+
+    def _place_of(self, error: BaseException) -> str:
+        texts = {self.path: self.text} | {helper.path: helper.text for helper in self.helpers}
+        places = [(Path(frame.f_code.co_filename), line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append((Path(error.filename), error.lineno or 1))
+        for path, line in reversed(places):
+            if path in texts:
+                quoted = "".join(texts[path].split("\n")[line - 1 : line]).strip()
+                return f"{path.name}, line {line}: {quoted}"
+        return self.path.name
 
 
 @lru_cache(maxsize=4)
@@ -56,9 +68,6 @@ def _class_in(script: Script) -> Any:
     # Dataclasses look their module up.
     module = sys.modules["mllab_own_method"] = ModuleType("mllab_own_method")
     module.__file__ = str(script.path)
-    # As for any script, modules beside it can be imported.
-    if (folder := str(script.path.parent)) not in sys.path:
-        sys.path.append(folder)
     with script.blamed():
         exec(compile(script.text, script.path, "exec"), vars(module))
     own = (each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__)
@@ -86,6 +95,7 @@ class StudentsMethod(Blueprint):
                 has_stars = hasattr(frozen, "marks") and data.places.shape[1] == 2
                 stars = np.array(frozen.marks(), dtype=np.float64).reshape(-1, 2) if has_stars else None
                 yield GuestModel(data, step, partial(self._scores, frozen), str(sentence or f"Step {step}."), stars)
+                self.script.take_turn()
         if step < 0:
             raise InputError(f"train in {self.origin} ended before its first yield.")
 
@@ -99,7 +109,7 @@ def blueprint_in(path: Path) -> StudentsMethod:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path.name} is larger than the limit of 1 MB for a method.")
-        script = Script(path, decode_source(path.read_bytes()))
+        script = Script(path, decode_source(path.read_bytes()), helpers_of(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (SyntaxError, UnicodeError):
@@ -128,7 +138,9 @@ def blueprint_in(path: Path) -> StudentsMethod:
     )
     for line in blueprint.criterion:
         try:
-            typeset(line)
+            typeset_within_limits(line)
+        except InputError as error:
+            raise InputError(f"{error} Simplify the criterion in {path.name}.") from None
         except Exception as error:
             raise InputError(f"The criterion in {path.name} is not LaTeX that can be typeset: {line}") from error
     with script.blamed():

@@ -15,7 +15,7 @@ from mllab.experiment_file import workspace_from
 from mllab.lessons.changes import SHARES, changed
 from mllab.lessons.conditions import Examiner
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
-from mllab.scene.statement import typeset
+from mllab.scene.typesetting import typeset_within_limits
 from mllab.words import error_text
 from mllab.workspace import SWITCHES, Workspace
 
@@ -47,20 +47,28 @@ class Staged:
     workspace: Workspace | None
     formulas: Mapping[str, bytes]
     """SVG pictures, by their LaTeX. One that cannot be typeset is absent, and is shown as it was written."""
+    refusal: str = ""
+    """Why a formula is absent, if that is for its size."""
 
 
 @dataclass(frozen=True)
 class SetUp(Errand[Staged]):
+    gives_way = True
     scene: Scene
 
     def run(self, progress: Progress) -> Staged:
-        scene, formulas = self.scene, {}
+        scene = self.scene
+        formulas = {}
+        refusal = ""
         for latex in FORMULA.findall(scene.text + (scene.question.explanation if scene.question else "")):
             try:
-                formulas[latex] = typeset(latex)
+                formulas[latex] = typeset_within_limits(latex)
+            except InputError as error:
+                refusal = f"{error} It is shown as it was written, as are those after it."
+                break
             except Exception:
                 continue
-        return Staged(workspace_of(scene), formulas)
+        return Staged(workspace_of(scene), formulas, refusal)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from mllab.contract.remarks import card_for
 from mllab.data.sample import Sample
 from mllab.experiment import Experiment
 from mllab.scene.messages import Statement
@@ -22,7 +23,7 @@ def statement(experiment: Experiment, sample: Sample | None = None) -> Statement
     if unlabelled := np.count_nonzero(experiment.answerable & ~experiment.usable):
         answers += f"; {unlabelled:,} unlabelled" + ("" if experiment.method.uses_unlabelled else ", not used")
     given = f"ℓ = {counted(len(y), 'object')}, {counted(features, 'feature')}, {answers}"
-    card = experiment.method.card(max(int(classes), 2) if points.classes else 0)
+    card = card_for(experiment.method, max(int(classes), 2) if points.classes else 0, sample)
     return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
 
 

@@ -1,4 +1,4 @@
-"""A queue of errands for a worker of its own. Unlike the canvas's requests, none overtakes another."""
+"""A queue of errands for a worker of its own. Unlike the canvas's requests, one waits for its turn."""
 
 from collections import deque
 from collections.abc import Callable
@@ -21,17 +21,24 @@ class _Waiting(NamedTuple):
 class Errands(QObject):
     progressed = Signal(float)
     emptied = Signal()
+    loaded = Signal()
+    """The worker has got further with loading its code."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._queue: deque[_Waiting] = deque()
         self._worker = WorkerClient()
         self._worker.replied.connect(self._receive)
+        self._worker.loaded.connect(self.loaded)
         self._worker.failed.connect(lambda reason: self._receive(self._worker.asked, InputError(reason)))
 
     @property
     def busy(self) -> bool:
         return bool(self._queue)
+
+    @property
+    def is_loading(self) -> bool:
+        return self._worker.is_loading
 
     def do(
         self,
@@ -41,6 +48,9 @@ class Errands(QObject):
         quick: bool = False,
     ) -> None:
         """A `quick` one is done on the spot, unless it would overtake another."""
+        if self._queue and self._queue[-1].errand.gives_way:
+            # If the worker is stuck in it, the next request has the worker replaced.
+            self._queue.pop()
         if quick and not self._queue:
             try:
                 outcome = errand.run(lambda share: None)
@@ -63,6 +73,8 @@ class Errands(QObject):
         self._worker.abandon()
 
     def _receive(self, number: int, reply: object) -> None:
+        if number < self._worker.asked or not self._queue:
+            return
         if isinstance(reply, Done):
             self.progressed.emit(reply.share)
             return

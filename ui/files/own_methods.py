@@ -1,5 +1,6 @@
-"""Loading a student's method, and loading it again whenever its file is saved."""
+"""Loading a student's method, and loading it again whenever its file or one of its helpers is saved."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
@@ -9,6 +10,7 @@ from mllab.errands import LoadMethod
 from mllab.errors import InputError
 from mllab.export.safe_file import Stamp, stamp_of, write_safely
 from mllab.guests.guest import Blueprint, Guest, kind_of, successor
+from mllab.guests.helpers import helpers_of
 from mllab.locations import RESOURCES
 
 from ..document import Document
@@ -20,12 +22,19 @@ EXAMPLE = RESOURCES / "nearest_centre.py"
 _SETTLING_MILLISECONDS, _MOST_SECONDS = 150, 15
 
 
+def _stamps_of(path: Path) -> dict[Path, Stamp | None]:
+    return {file: stamp_of(file) for file in (path, *(helper.path for helper in helpers_of(path)))}
+
+
 class OwnMethods(QObject):
     def __init__(self, document: Document, files: Files, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._files, self._window = document, files, window
         self.loader, self._watcher = Errands(self), QFileSystemWatcher(self)
-        self._stamps: dict[Path, Stamp] = {}
+        self._stamps: dict[Path, dict[Path, Stamp | None]] = {}
+        """For each method's file, the stamps of it and of its helpers."""
+        self._loading: dict[Path, bool] = {}
+        """The files that are being loaded, and whether each was loaded before."""
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self.patience = QTimer(self, singleShot=True, interval=1000 * _MOST_SECONDS)
         # Many editors save by renaming, which only the folder hears of.
@@ -34,6 +43,7 @@ class OwnMethods(QObject):
         self._settling.timeout.connect(self._load_changed)
         self.patience.timeout.connect(self._give_up)
         self.loader.emptied.connect(self.patience.stop)
+        self.loader.loaded.connect(self._time_loader)
 
     def choose(self) -> None:
         ask_for_file(self._window, "Load a method, and run its code", self._files.folder, "Python (*.py)", self.load)
@@ -51,31 +61,46 @@ class OwnMethods(QObject):
         ask_where_to_save(self._window, "Save the example method", proposed, copy_to, self._files.complain)
 
     def watch(self, path: Path) -> None:
-        if stamp := stamp_of(path):
-            self._stamps[path] = stamp
-            self._watcher.addPaths([str(path), str(path.parent)])
+        if stamp_of(path):
+            self._stamps[path] = _stamps_of(path)
+            self._watcher.addPaths([str(each) for file in self._stamps[path] for each in (file, file.parent)])
 
     def load(self, path: Path, again: bool = False) -> None:
-        self.watch(path.absolute())
+        path = path.absolute()
+        self.watch(path)
+        # The loader may be stuck in an older text. Other files that it was to load follow this one.
         self.loader.cancel()
-        self.patience.start()
+        self._loading = {path: again} | {other: was for other, was in self._loading.items() if other != path}
         self._files.said.emit(f"Loading {path.name}…", False)
-        self.loader.do(
-            LoadMethod(path.absolute()), lambda blueprint: self._take(blueprint, again), self._files.complain
-        )
+        for each in self._loading:
+            self.loader.do(LoadMethod(each), partial(self._take, each), partial(self._refuse, each))
+        self._time_loader()
+
+    def _time_loader(self) -> None:
+        """The worker's own start is not the file's doing."""
+        if self.loader.busy and not self.loader.is_loading:
+            self.patience.start()
+        else:
+            self.patience.stop()
 
     def _load_changed(self) -> None:
-        for path, stamp in list(self._stamps.items()):
-            if stamp_of(path) not in (stamp, None):
+        for path, stamps in list(self._stamps.items()):
+            if stamp_of(path) and _stamps_of(path) != stamps:
                 self.load(path, again=True)
 
     def _give_up(self) -> None:
         self.loader.cancel()
+        self._loading.clear()
         self._files.complain(
             f"The file was stopped after {_MOST_SECONDS} s. Look for an endless loop outside its class."
         )
 
-    def _take(self, blueprint: Blueprint, again: bool) -> None:
+    def _refuse(self, path: Path, reason: str) -> None:
+        del self._loading[path]
+        self._files.complain(reason)
+
+    def _take(self, path: Path, blueprint: Blueprint) -> None:
+        again = self._loading.pop(path)
         self._document.welcome(kind := kind_of(blueprint))
         now = self._document.experiment.method
         if now.task not in kind.tasks:

@@ -1,0 +1,67 @@
+"""Keeping a guest's code away from the standard streams, where they carry the lab's own messages.
+
+Replacing `sys.stdout` is not enough: C libraries and child processes write to the file descriptor.
+"""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
+from typing import BinaryIO
+
+_INPUT, _OUTPUT, _ERRORS = 0, 1, 2
+
+
+def take_standard_input() -> BinaryIO:
+    """The pipe from the parent. Whatever else reads standard input finds it empty.
+
+    On Windows, loading some libraries also hangs while another thread waits on standard input.
+    """
+    pipe = os.fdopen(os.dup(_INPUT), "rb")
+    _lead_nowhere(_INPUT)
+    return pipe
+
+
+def take_standard_output() -> BinaryIO:
+    """The pipe to the parent. Whatever else is written to standard output goes to standard error."""
+    pipe = os.fdopen(_divert_output(), "wb")
+    sys.stdout = sys.stderr
+    return pipe
+
+
+@contextmanager
+def only_output() -> Iterator[StringIO]:
+    """Standard output gets only what is written to the given stream. All else goes to standard error meanwhile."""
+    wanted, kept = StringIO(), _divert_output()
+    try:
+        with redirect_stdout(sys.stderr):
+            yield wanted
+    finally:
+        _flush()
+        os.dup2(kept, _OUTPUT)
+        os.close(kept)
+    print(wanted.getvalue(), end="")
+
+
+def _divert_output() -> int:
+    """Returns a descriptor of where standard output led before."""
+    _flush()
+    if sys.__stderr__ is None:
+        # A program that was started without a terminal may have no standard error.
+        _lead_nowhere(_ERRORS)
+    kept = os.dup(_OUTPUT)
+    os.dup2(_ERRORS, _OUTPUT)
+    return kept
+
+
+def _lead_nowhere(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+
+
+def _flush() -> None:
+    """Python and C each hold text back, which would otherwise arrive after the descriptor has changed."""
+    if sys.__stdout__:
+        sys.__stdout__.flush()
+    ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
