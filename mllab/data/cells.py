@@ -1,7 +1,7 @@
 """A column's cells as text, without a Python string for each."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import overload
 
@@ -38,6 +38,14 @@ class Cells(_LazyCells):
             block = BETWEEN.join(cell.replace(BETWEEN, "").strip() for cell in cells)
         self.blocks.append(block)
         self._starts.append(len(self) + len(cells))
+
+    def changed(self, change: Callable[[str], str], sign: str = "") -> "Cells":
+        """These cells after the `change`, which can affect only those with the `sign` in them."""
+        cells = Cells()
+        cells._starts = self._starts.copy()
+        for block in self.blocks:
+            cells.blocks.append(BETWEEN.join(map(change, block.split(BETWEEN))) if sign in block else block)
+        return cells
 
     def __len__(self) -> int:
         return self._starts[-1]

@@ -15,6 +15,8 @@ from mllab.data.cells import BETWEEN, Cells, NumberCells
 
 DASHES = {"-", "--", "–", "—", "−"}
 GAP_MARKS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "?", ".", "null", "none", *DASHES}
+# So many cells tell whether a column holds times or amounts.
+SAMPLE_CELLS = 25
 
 _THOUSANDS = {".": "[, '’\xa0\u202f]", ",": "[. '’\xa0\u202f]"}  # by decimal mark
 _GROUPS = {mark: rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})+" for mark, between in _THOUSANDS.items()}
@@ -47,7 +49,7 @@ class Column:
     """`values` is None for a text column, and NaN at gaps and stray text in a numeric one.
 
     `fault` is the first cell that bars use as numbers: its row, and what is wrong with it.
-    `note` tells how the cells became numbers, where they are not plain ones.
+    `note` tells how the cells became numbers, where they are not plain ones, and `unit` what they count.
     `is_time` marks dates, times of day and durations.
     """
 
@@ -59,10 +61,17 @@ class Column:
     role: Role = None
     note: str | None = None
     is_time: bool = False
+    unit: str | None = None
 
 
 def is_number(cell: str) -> bool:
     return any(not math.isnan(_number(cell, mark)) for mark in ".,")
+
+
+def numbers_among(cells: Sequence[str]) -> list[float]:
+    """The cells that are numbers, as read with the decimal mark that they prove."""
+    mark = "," if decimal_marks(cells) == {","} else "."
+    return [number for cell in cells if math.isfinite(number := _number(cell, mark))]
 
 
 def is_word(cell: str) -> bool:

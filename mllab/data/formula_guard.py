@@ -2,15 +2,16 @@
 
 import re
 
-# Apostrophes may come first, so that text which only looks guarded gets one more and loses only that one.
-_FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)
+# Text within apostrophes is guarded too, or they would be read as quotes.
+# More of them may come first, so that text which only looks guarded gets one more and loses only that one.
+_NEEDS_A_GUARD = re.compile(r"'*+\s*[=+\-@].|'.*'\Z", re.DOTALL)
 
 
 def guard(text: str) -> str:
     """The text as it is to be written. A lone sign is no formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if _NEEDS_A_GUARD.match(text) else text
 
 
 def unguard(text: str) -> str:
     """The text as it was before `guard`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    return text[1:] if text.startswith("'") and _NEEDS_A_GUARD.match(text, 1) else text

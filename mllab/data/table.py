@@ -1,12 +1,11 @@
 """Reading a file, or pasted cells, as a table of named columns."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 
-from mllab.data.formats import arff, arrays, libsvm, orange, workbook
-from mllab.data.reading import FORMATS, GUESS_ALL, Reading
+from mllab.data.formats import arff, arrays, libsvm, orange, unread, workbook
+from mllab.data.reading import ENCODINGS, FORMATS, GUESS_ALL, Reading
 from mllab.data.table_building import Progress, Source, Table
 from mllab.data.table_layout import laid_out
 from mllab.data.table_limits import check_bytes
@@ -17,7 +16,6 @@ __all__ = ["Table", "read_pasted", "read_table"]
 
 _BINARY = {"numpy": arrays, "workbook": workbook}
 _DECLARED = {"arff": arff, "libsvm": libsvm, "orange": orange}
-_MARKUP = re.compile(r"\s*(\{|\[\s*[\[{\"]|<[?!]|<html|<table)")
 
 
 def _unwatched(share: float) -> None:
@@ -44,10 +42,13 @@ def read_table(path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progr
     if kind in _BINARY:
         table: Table = _BINARY[kind].read(Source(file.name, replace(reading, format=kind), progress), content)
     else:
+        unread.refuse_binary(file.name, content)
         text, encoding = decode(file.name, content, reading.encoding)
         lines = split_lines(file.name, text)
         del content, text
         table = _from_lines(Source(file.name, replace(reading, encoding=encoding), progress), lines)
+        if encoding != "utf-8":
+            table = replace(table, notes=(f"Read the text as {ENCODINGS.get(encoding, encoding)}.", *table.notes))
     progress(1.0)
     return table
 
@@ -68,8 +69,8 @@ def read_pasted(text: str, reading: Reading = GUESS_ALL) -> Table:
 def _from_lines(source: Source, lines: list[str]) -> Table:
     head = [line[:20_000] for line in lines[:1000]]
     kind = source.reading.format or next((kind for kind, each in _DECLARED.items() if each.recognises(head)), "text")
-    if not source.reading.format and kind == "text" and _MARKUP.match("\n".join(head)):
-        raise InputError(f"{source.name} looks like JSON, XML or RTF, not a table. Save the table as CSV.")
+    if not source.reading.format and kind == "text":
+        unread.refuse_markup(source.name, "\n".join(head))
     reading = replace(source.reading, format=kind, sheet=None)
     if kind in _DECLARED:
         table: Table = _DECLARED[kind].read(source._replace(reading=reading), lines)

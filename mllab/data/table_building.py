@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Ints
+from mllab.data.amounts import find_amounts
 from mllab.data.cells import Cells
 from mllab.data.column import Column, Heading, against_mark, decimal_marks, first_ambiguous, parse_column
 from mllab.data.reading import GUESS_ALL, Reading
 from mllab.data.table_limits import check_shape
+from mllab.data.times import with_times
 from mllab.errors import InputError
 from mllab.words import counted
 
@@ -96,7 +98,15 @@ def build_table(
     """Tell numbers from text. The decimal `marks` in use are found from the cells, unless the format knows them."""
     check_shape(source.name, len(lines), len(cells))
     given = source.reading.decimal
-    proved = [decimal_marks(column.blocks) if marks is None else set() for column in cells]
+    headings = uniquely_named(headings)
+    amounts = [
+        find_amounts(each) if heading.levels is None else None for heading, each in zip(headings, cells, strict=True)
+    ]
+    bare = [found.numbers if found else each for found, each in zip(amounts, cells, strict=True)]
+    proved = [
+        decimal_marks(each.blocks) if marks is None or found else set()
+        for found, each in zip(amounts, bare, strict=True)
+    ]
     in_file = {given} if given else set().union(*proved, marks or ())
     done, blocks = count(1), sum(len(column.blocks) for column in cells)
 
@@ -104,13 +114,16 @@ def build_table(
         source.progress(_SHARE_OF_SPLITTING + (1 - _SHARE_OF_SPLITTING) * next(done) / blocks)
 
     columns = []
-    for heading, texts, own in zip(uniquely_named(headings), cells, proved, strict=True):
-        column = parse_column(heading, texts, own if own and not given else in_file, on_block)
+    for heading, written, texts, found, own in zip(headings, cells, bare, amounts, proved, strict=True):
+        usual = in_file or (found.unproved_marks() if found else set())
+        column = parse_column(heading, texts, own if own and not given else usual, on_block)
         if given and own and given not in own and not column.fault:
             column = replace(column, fault=against_mark(texts, given))
-        columns.append(column)
+        if found:
+            column = found.restored(column, written)
+        columns.append(column if heading.levels is not None else with_times(column))
     settled = min(in_file) if len(in_file) == 1 else None
-    decimal, notes = (settled, ()) if in_file else _unproved_mark(source, columns, cells, lines)
+    decimal, notes = (settled, ()) if in_file else _unproved_mark(source, columns, bare, lines)
     return Table(tuple(columns), lines, True, notes, replace(source.reading, decimal=decimal))
 
 
@@ -119,7 +132,7 @@ def _unproved_mark(
 ) -> tuple[str | None, tuple[str, ...]]:
     """The decimal mark of a file in which no cell proves one; and a note where a point may set off thousands."""
     for column, texts in zip(columns, cells, strict=True):
-        if column.values is not None and (found := first_ambiguous(texts, ".,")):
+        if column.values is not None and (found := first_ambiguous(texts, ".," if column.fault else ".")):
             if column.fault:
                 return None, ()
             if source.reading.separator in (";", "\t"):

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
+from mllab.data.amounts import is_amount
 from mllab.data.cells import Cells
-from mllab.data.column import Heading, is_number, is_word
+from mllab.data.column import Heading, is_number, is_word, numbers_among
+from mllab.data.formula_guard import unguard
 from mllab.data.reading import Reading
 from mllab.data.table_building import MOST_LISTED_LINES, Row, Source, Table, batches, build_table, gather, list_lines
 from mllab.data.table_limits import check_shape
+from mllab.data.times import is_time
 from mllab.errors import InputError
 from mllab.words import counted
 
@@ -40,10 +43,15 @@ def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str
     given = reading.first_row or reading.header_row
     header_at, start, width = _given_layout(top, above, reading) if given else _guess_layout(top, reading)
     header = () if header_at is None else _names(top[header_at][1], width)
-    skipped = [line for at, (line, _) in enumerate(top[:start]) if at != header_at]
+    header_rows = {header_at}
+    if header_at and _are_tiers(top[header_at - 1], top[header_at]):
+        header = _joined(top[header_at - 1][1], header)
+        header_rows.add(header_at - 1)
+    skipped = [line for at, (line, _) in enumerate(top[:start]) if at not in header_rows]
     body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
     lines, cells = gather(source, body, width, last_line)
-    table = build_table(source, *_named_columns(header, cells), lines, marks)
+    cells = [column.changed(unguard, "'") for column in cells]
+    table = build_table(source, *_named_columns(list(map(unguard, header)), cells), lines, marks)
     count = f" ({len(skipped):,} in all)" if len(skipped) > MOST_LISTED_LINES else ""
     notes = (f"Skipped as a title or footer: {list_lines(skipped)}{count}.",) if skipped else ()
     used = replace(table.reading, header_row=0 if header_at is None else top[header_at][0], first_row=int(lines[0]))
@@ -96,10 +104,15 @@ def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
         if not numeric:
             full = (at for at, (_, cells) in enumerate(rows) if len(cells) == width)
             first = next((at for at in full if width == 1 or not _is_remark(rows, at)), 0)
+            if _starts_without_names(rows[first:]):
+                return _Layout(None, first, width)
         if not numeric or _is_numbered_header([cells for _, cells in rows[first:]]):
             return _Layout(first, first + 1, width)
         if (header_at := _header_at(rows[:first], width, numeric, reading.separator)) is not None:
-            return _Layout(header_at, header_at + 1, width)
+            if header_at + 1 < first and _are_tiers(rows[header_at], rows[header_at + 1]):
+                header_at += 1
+            numbering = _numbers_the_columns([cells for _, cells in rows[header_at + 1 :]])
+            return _Layout(header_at, header_at + (2 if numbering else 1), width)
         if first and reading.separator != " ":
             line, above = rows[first - 1]
             if line + 1 == rows[first][0] and len(above) != width and not _is_remark(rows, first - 1):
@@ -132,6 +145,8 @@ def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
     for line, cells in map(_stripped, rows):
         if tabs and len(_filled(cells)) == width:
             cells = _filled(cells)
+        elif tabs and len(cells) < width:
+            cells = tuple(chain.from_iterable(map(_spaced_numbers, cells)))
         if len(cells) < width or any(cells[width:]):
             raise InputError(
                 f"Line {line} has {counted(len(cells), 'cell')}, but most rows have {width}. "
@@ -139,6 +154,12 @@ def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
             )
         fitted.append((line, cells[:width]))
     return fitted
+
+
+def _spaced_numbers(cell: str) -> list[str]:
+    """The cell, or its numbers if spaces were typed between them in place of a tab."""
+    words = cell.split()
+    return words if words and all(map(is_number, words)) and not is_number(cell) else [cell]
 
 
 def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[Heading], list[Cells]]:
@@ -203,6 +224,45 @@ def _is_numbered_header(sample: list[Sequence[str]]) -> bool:
     below = (cell for cells in sample[1:] for cell in cells[whole[0] : whole[1] + 1])
     no_other_number = len(names) == sum(map(is_number, sample[0]))
     return no_other_number and ((names[0] == 0 and len(names) > 4) or not any(map(str.isdecimal, below)))
+
+
+def _starts_without_names(rows: list[Row]) -> bool:
+    """Whether a column starts with two times or amounts, so that the first is no name."""
+    columns = zip(*(cells for _, cells in rows[:2]), strict=False)
+    return len(rows) > 1 and any(all(is_time(cell) or is_amount(cell) for cell in column) for column in columns)
+
+
+def _numbers_the_columns(sample: list[Sequence[str]]) -> bool:
+    """Whether the first row is 1, 2, 3… as in printed tables. It is data unless it is out of place in two columns."""
+    if len(sample) < 6 or list(sample[0]) != [str(place) for place in range(1, max(3, len(sample[0])) + 1)]:
+        return False
+    out_of_place = 0
+    for place, cells in enumerate(zip(*sample[1:], strict=False), 1):
+        numbers = numbers_among(cells)
+        if numbers:
+            margin = (max(numbers) - min(numbers)) / 4
+            out_of_place += not min(numbers) - margin <= place <= max(numbers) + margin
+        else:
+            out_of_place += 2 * any(cells)  # a number among words is proof enough
+    return out_of_place >= 2
+
+
+def _are_tiers(upper: Row, lower: Row) -> bool:
+    """Whether two rows are one header, in which a merged cell spans several names below it."""
+    if upper[0] + 1 != lower[0] or len(upper[1]) != len(lower[1]) or any(map(is_number, lower[1])):
+        return False
+    pairs = list(zip(upper[1], lower[1], strict=True))
+    spanned = any(all(left) and not right[0] and right[1] for left, right in pairwise(pairs))
+    return spanned and len(_filled(upper[1])) > 1 and (not all(lower[1]) or len(set(lower[1])) < len(lower[1]))
+
+
+def _joined(groups: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The names of a header in two tiers. One that is missing or repeated takes that of its group."""
+    joined, group = [], ""
+    for above, name in zip(groups, names, strict=False):
+        group = above or group
+        joined.append(f"{group} {name}" if name and names.count(name) > 1 else name or above)
+    return joined
 
 
 def _header_at(rows: list[Row], width: int, numeric: list[int], separator: str | None) -> int | None:

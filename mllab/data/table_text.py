@@ -1,20 +1,23 @@
 """From a text file to rows of cells."""
 
-import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, repeat
+from itertools import compress, filterfalse, islice, repeat
 from operator import add
 from typing import Any, NamedTuple
 
 from mllab.data.column import is_number
-from mllab.data.reading import ENCODINGS, Reading
+from mllab.data.reading import Reading
 from mllab.data.table_building import Row
 from mllab.data.table_limits import MOST_COLUMNS, MOST_ROWS, check_shape
 from mllab.errors import InputError
 
 _CHARACTERS_IN_A_BATCH = 100_000
+_TELLING_LINES = 1000
+_CELL = re.compile(rb"[^\n\t,;]+")
+_SAME_ENCODINGS = {"ascii": "utf-8", "utf-8-sig": "utf-8"}
 _FILLING = " \t,;|"
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
@@ -31,26 +34,36 @@ class Dialect(NamedTuple):
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the encoding that it was in."""
-    from charset_normalizer import from_bytes
-
-    if encoding is None:
-        # Left to choose among all encodings, the detector misreads Western European files.
-        # The default threshold is for prose, and turns down text that is rich in signs.
-        # Text is hardly ever valid UTF-8 by accident, so that reading wins.
-        matches = from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1.0)
-        best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if best is None:
-            raise InputError(f"{name} is not text in a known encoding. Save the table as CSV in UTF-8.")
-        text, encoding = str(best), codecs.lookup(best.encoding).name
-    else:
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            raise InputError(f"{name} is not text in the encoding {encoding}. Choose another encoding.") from None
+    encoding = encoding or _guess_encoding(name, content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeError:
+        raise InputError(f"{name} is not text in the encoding {encoding}. Choose another encoding.") from None
     if (at := text.find("\0")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise InputError(f"{name} is not text: line {line} has a NUL character. Save the table as CSV in UTF-8.")
     return text, encoding
+
+
+def _guess_encoding(name: str, content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(_telling(content), encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False)[
+        "encoding"
+    ]
+    if found is None:
+        raise InputError(f"{name} is not text in a known encoding. Save the table as CSV in UTF-8.")
+    return _SAME_ENCODINGS.get(found, found)
+
+
+def _telling(content: bytes) -> bytes:
+    """The cells that are not plain ASCII. The detector reads only the start of a file, and digits mislead it."""
+    if b"\0" in content:
+        return content  # UTF-16 cannot be cut at single bytes
+    every_line: Iterable[bytes] = io.BytesIO(content.replace(b"\r", b"\n"))
+    lines = islice(filterfalse(bytes.isascii, every_line), _TELLING_LINES)
+    cells = dict.fromkeys(cell[0] for line in lines for cell in _CELL.finditer(line))
+    return b" ".join(filterfalse(bytes.isascii, cells))
 
 
 def split_lines(name: str, text: str) -> list[str]:
@@ -99,7 +112,7 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
                 "Set the decimal mark to a comma for one number, or to a point for two."
             )
     # Sniffers miss runs of white space.
-    if 2 * sum(_is_spaced(line) for line in bare) > len(bare):
+    if 2 * sum(_is_spaced(line) for line in bare) > len(bare) and not _has_commas_throughout(head):
         return " "
     found = Detector().detect("\n".join(sample), delimiters=[",", ";", "\t", "|"])
     return found.delimiter if found is not None and found.delimiter else ","
@@ -109,6 +122,12 @@ def may_be_one_column(lines: list[str]) -> bool:
     """Whether all the commas may be decimal ones, in a single column."""
     with_commas = [line.strip() for line in lines if "," in line]
     return bool(with_commas) and all(map(_DECIMAL_COMMA.fullmatch, with_commas))
+
+
+def _has_commas_throughout(lines: list[str]) -> bool:
+    """Whether the names have commas between them, and every row as many. Then 5 May 2024,10 is two cells."""
+    names = lines[0]
+    return "," in names and not _is_spaced(names) and all(line.count(",") == names.count(",") for line in lines)
 
 
 def _is_spaced(line: str) -> bool:

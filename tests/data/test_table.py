@@ -115,7 +115,7 @@ def test_the_file_tells_its_decimal_mark(save, text, row):
         (BODY.replace("1.5", "l.5"), "Line 1, column 'column 1': 'l.5' is not a number"),
         (CLEAN.replace("45", "4_5"), "'4_5' is not a number"),
         (CLEAN.replace("45", "-inf"), "Line 4, column 'height': '-inf' is infinite"),
-        ("a,b\n1.5,12%\n2.5,13%\n", "'12%' is not a number"),
+        ("a,b\n1.5,12%\n2.5,13\n3.5,14\n", "'12%' is not a number"),
         (CLEAN.replace("30,", ""), "Line 3 has 2 cells, but most rows have 3"),
         (CLEAN.replace("30,", "30,1,"), "Line 3 has 4 cells"),
         (CLEAN.replace(".", ","), "decimal commas"),

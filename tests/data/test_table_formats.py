@@ -17,10 +17,13 @@ from odf import table as odf_table
 from sklearn.datasets import dump_svmlight_file
 from table_checks import assert_reading_reproduces
 
-from mllab.data.columns import choose_columns, load, matching_columns
+import mllab
+from mllab.data.columns import choose_columns, load
 from mllab.data.reading import FORMATS, Reading
+from mllab.data.second_table import matching_columns
 from mllab.data.table import read_pasted, read_table
 from mllab.errors import InputError
+from mllab.experiment import experiment_on
 
 X = [[1.5, 20], [0, 30], [3.125, 0]]
 LABELS = ["red oak", "elm", "red oak"]
@@ -168,7 +171,9 @@ def test_declared_values_are_never_gaps():
 
 def test_a_declared_numeric_target_is_no_feature_and_no_class(save):
     path = save("price\ta\tb\nc\tc\tc\nclass\t\t\n1.5\t2.5\t0\n2.5\t3.5\t1\n3.5\t4.5\t1\n")
-    assert (load(path).feature_names, load(path).y) == (("a", "b"), None)
+    unlabelled = load(path, task="classify")
+    assert (unlabelled.feature_names, unlabelled.y) == (("a", "b"), None)
+    assert (load(path).target_name, load(path).task) == ("price", "regress")
     assert load(path, task="regress").target_name == "price"
 
 
@@ -185,7 +190,9 @@ def test_libsvm_as_scikit_learn_writes_it(save, zero_based):
 
 def test_a_libsvm_test_file_may_omit_the_last_feature():
     names = ("feature 1", "feature 2", "label")
-    data = matching_columns(read_pasted("1 1:0.5\n-1 1:2\n"), names[:2], "label", names, False)
+    training = choose_columns(read_pasted("1 1:0.5 2:1\n-1 1:2 2:3\n"), names[:2])
+    points = experiment_on(training, mllab.method("knn")).points
+    data = matching_columns(read_pasted("1 1:0.5\n-1 1:2\n"), points, names)
     assert data.X.tolist() == [[0.5, 0], [2, 0]]
 
 

@@ -1,1 +1,1 @@
-"""Table formats other than plain delimited text. Each module has `recognises` and `read`."""
+"""Table formats other than plain delimited text. The module of each format has `recognises` and `read`."""

@@ -40,7 +40,7 @@ def _header(name: str, lines: Iterator[tuple[int, str]]) -> list[Heading]:
         if keyword == "@data" and headings:
             return _with_roles(headings, listed.get("@input"), listed.get("@output"))
         if keyword == "@attribute" and (match := _ATTRIBUTE.match(rest)):
-            nominal = () if (match[3] or "").lower() in ("string", "date") else None
+            nominal = () if (match[3] or "").lower() == "string" else None
             levels = nominal if match[2] is None else tuple(map(_unquoted, _values(match[2])))
             headings.append(Heading(_unquoted(match[1]), levels=levels))
             check_shape(name, columns=len(headings))

@@ -17,6 +17,7 @@ from mllab.data.formats.archive import ZIP, damage_reported, member_names, open_
 from mllab.data.reading import Reading
 from mllab.data.table_building import Source, Table, uniquely_named
 from mllab.data.table_limits import check_shape, check_unpacked
+from mllab.data.times import with_times
 from mllab.errors import InputError
 
 _KIND = "a NumPy file"
@@ -134,4 +135,4 @@ def _column(name: str, heading: Heading, values: Array) -> Column:
         for start in range(0, len(values), _ROWS_IN_A_BLOCK):
             block = values[start : start + _ROWS_IN_A_BLOCK]
             cells.extend((np.strings.decode(block) if block.dtype.kind == "S" else block.astype(str)).tolist())
-    return parse_column(heading, cells, set())
+    return with_times(parse_column(heading, cells, set()))

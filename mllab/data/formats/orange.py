@@ -1,33 +1,46 @@
 """Orange's tables: three header lines of names, types and flags, or one with names such as cD#species."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from mllab.data.column import Heading, Role
-from mllab.data.table_building import Source, Table, batches, build_table, declared_width, gather
+from mllab.data.table_building import Row, Source, Table, batches, build_table, declared_width, gather
 from mllab.data.table_limits import check_shape
 from mllab.data.table_text import Dialect, split_rows
 from mllab.errors import InputError
 
-_NUMERIC = {"c", "continuous", "numeric"}
-_TYPES = {*_NUMERIC, "d", "discrete", "categorical", "s", "string", "text", "t", "time"}
+_NUMERIC = {"c", "continuous", "numeric", "t", "time"}
+_TYPES = {*_NUMERIC, "d", "discrete", "categorical", "s", "string", "text"}
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("c", "class"), "target"),
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "ignored"),
 }
+_GAP = "~"
 _PREFIXED = re.compile(r"(?=[^#])([cmiw]?)([CDST]?)([cmiw]?)#(\S.*)")
 
 
 def recognises(head: list[str]) -> bool:
-    names, types, flags = ([cell.strip() for cell in line.split(_separator(head))] for line in [*head, "", ""][:3])
+    return is_header([line.split(_separator(head)) for line in head[:3]])
+
+
+def is_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first three rows of a file or a sheet are Orange's."""
+    names, types, flags = ([cell.strip() for cell in row] for row in [*rows, [], [], []][:3])
     return any(map(_PREFIXED.fullmatch, names)) or _declares(types, flags)
 
 
 def read(source: Source, lines: list[str]) -> Table:
     dialect = Dialect(source.reading.separator or _separator(lines))
-    top = {line: [cell.strip() for cell in cells] for line, cells in split_rows(lines[:3], dialect)}
+    reading = replace(source.reading, separator=dialect.separator)
+    return from_rows(source._replace(reading=reading), split_rows(lines, dialect, 4), len(lines))
+
+
+def from_rows(source: Source, rows: Iterator[Row], last_line: int, marks: set[str] | None = None) -> Table:
+    """The table in rows that are not blank. `marks` are as for `build_table`."""
+    head = list(islice(rows, 3))
+    top = {line: [cell.strip() for cell in cells] for line, cells in head}
     if 1 not in top:
         raise InputError(f"The first line of {source.name} is blank, but an Orange table has its names there.")
     names, types, flags = top[1], top.get(2, []), top.get(3, [])
@@ -41,11 +54,12 @@ def read(source: Source, lines: list[str]) -> Table:
         first_line = 2
         headings = list(map(_prefixed, names))
     width = len(headings)
-    rows = (row for row in split_rows(lines, dialect, first_line) if row[0] >= first_line)
-    fitted = (row if len(row[1]) == width else declared_width(row, width) for row in rows)
-    numbers, cells = gather(source, batches(fitted, width), width, len(lines))
-    reading = replace(source.reading, separator=dialect.separator, header_row=None, first_row=None)
-    return build_table(source._replace(reading=reading), headings, cells, numbers)
+    body = (row for row in chain(head, rows) if row[0] >= first_line)
+    fitted = (row if len(row[1]) == width else declared_width(row, width) for row in body)
+    numbers, cells = gather(source, batches(fitted, width), width, last_line)
+    cells = [column.changed(lambda cell: "" if cell == _GAP else cell, _GAP) for column in cells]
+    reading = replace(source.reading, header_row=None, first_row=None)
+    return build_table(source._replace(reading=reading), headings, cells, numbers, marks)
 
 
 def _separator(lines: list[str]) -> str:

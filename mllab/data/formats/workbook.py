@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mllab.data.cells import number_text
 from mllab.data.column import decimal_marks, is_ambiguous, is_number
+from mllab.data.formats import orange
 from mllab.data.formats.archive import ZIP, damage_reported, member_names, open_archive
 from mllab.data.table_building import Source, Table
 from mllab.data.table_layout import SAMPLE_ROWS, laid_out
@@ -58,7 +59,9 @@ def read(source: Source, content: bytes) -> Table:
     rows = ([_text(cell) for cell in row] for row in grid)
     filled = ((line, cells) for line, cells in enumerate(rows, first) if "".join(cells).strip())
     named = source._replace(name=f"Sheet '{sheet.name}' of {source.name}", reading=reading)
-    table = laid_out(named, filled, first + len(grid), marks)
+    by_hand = reading.header_row is not None or reading.first_row is not None
+    is_orange = first == 1 and not by_hand and orange.is_header([list(map(_text, row)) for row in grid[:3]])
+    table = (orange.from_rows if is_orange else laid_out)(named, filled, first + len(grid), marks)
     notes = (f"Read the sheet '{sheet.name}', one of {len(sheets)}.",) if len(sheets) > 1 else ()
     used = table.reading if marks or any(map(is_ambiguous, texts)) else replace(table.reading, decimal=None)
     return replace(table, notes=notes + table.notes, reading=used, sheets=sheets)
