@@ -60,10 +60,9 @@ def _telling(content: bytes) -> bytes:
     """The cells that are not plain ASCII. The detector reads only the start of a file, and digits mislead it."""
     if b"\0" in content:
         return content  # UTF-16 cannot be cut at single bytes
-    every_line: Iterable[bytes] = io.BytesIO(content.replace(b"\r", b"\n"))
-    lines = islice(filterfalse(bytes.isascii, every_line), _TELLING_LINES)
+    lines = islice(filterfalse(bytes.isascii, io.BytesIO(content.replace(b"\r", b"\n"))), _TELLING_LINES)
     cells = dict.fromkeys(cell[0] for line in lines for cell in _CELL.finditer(line))
-    return b" ".join(filterfalse(bytes.isascii, cells))
+    return b" ".join(cell for cell in cells if not cell.isascii())
 
 
 def split_lines(name: str, text: str) -> list[str]:
