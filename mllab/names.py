@@ -20,8 +20,6 @@ SYNONYMS = {
     "svm": ("SMO",),
     "svdd": ("anomaly detection", "outlier detection"),
     "kmeans": ("Lloyd", "centroids"),
-    "fisher": ("LDA", "linear discriminant analysis"),
-    "quadratic": ("QDA", "quadratic discriminant analysis"),
     "mixture": ("GMM", "EM"),
     "gaussian": ("normal distribution",),
     "ranking": ("AUC",),
@@ -64,6 +62,8 @@ VARIANTS = {
     ),
     "kmeans": (_variant("k-means++", seeding="plus_plus"),),
     "naive_bayes": (_variant("Gaussian naive Bayes", marginals="gaussian"),),
+    "fisher": (_variant("Linear discriminant analysis, LDA", shrinkage=0),),
+    "quadratic": (_variant("Quadratic discriminant analysis, QDA", shrinkage=0),),
     "bayes_net": (_variant("Tree-augmented naive Bayes, TAN, Chow-Liu", edges=AUTO),),
     "gaussian": (
         _variant("Maximum likelihood estimate, MLE", estimate="mle"),

@@ -1,12 +1,13 @@
 """The layers of a network: how many there are, and a counter of the neurons in each."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mllab.contract.parameters import Sizes
 from mllab.words import counted
 
 from ..look import styled
+from .count_box import CountBox
 from .number_row import Changed
 from .widgets import button, column, describe, label, row, tip
 
@@ -16,9 +17,8 @@ class SizesRow(QWidget):
         super().__init__()
         self._changed = changed
         self._sizes: tuple[int, ...] = ()
-        self.boxes = [QSpinBox(minimum=1, maximum=parameter.largest) for _ in range(parameter.most_items)]
+        self.boxes = [CountBox(1, parameter.largest) for _ in range(parameter.most_items)]
         for number, box in enumerate(self.boxes, 1):
-            box.setKeyboardTracking(False)
             box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             describe(box, f"Neurons in layer {number}", parameter.help)
             styled(box.setMinimumWidth, 36)

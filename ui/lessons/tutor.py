@@ -79,6 +79,8 @@ class Tutor(QObject):
             question = lesson.scenes[place].question
             self._document.conceal(bool(question and question.hide))
             self.turned.emit()
+            if staged.refusal:
+                self._files.complain(staged.refusal)
 
         if staged.workspace:
             # What was drawn in a scene is practice, and needs no question before it goes. Undo brings it back.
