@@ -39,7 +39,7 @@ def has_class_name(column: Column) -> bool:
 def holds_classes(column: Column) -> bool:
     """A column holds classes if it has a few values that repeat, unlike names and measurements."""
     if column.values is None:
-        always_few = 10 if has_class_name(column) else 3
+        always_few = 10 if has_class_name(column) or column.role == "target" else 3
         return 0 < distinct_values(column) <= min(max(always_few, int(np.sum(~column.gaps)) / 2), MOST_CLASSES)
     return not column.is_time and are_classes(_numbers(column), named_so=has_class_name(column))
 

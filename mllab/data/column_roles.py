@@ -77,7 +77,9 @@ class Roles:
         possible = [Target(column, task) for column in columns if (task := self._task_if_target(column))]
         suited = [Target(column, task if task in tasks else REGRESS) for column, task in possible]
         suited = [each for each in suited if each.task in tasks and self._suits(each)]
-        if not suited:
+        unsuited = (each for each in possible if each.task not in tasks)
+        # A table that declares a continuous target has no classes.
+        if not suited or any(each.column.role == "target" and each.task == REGRESS for each in unsuited):
             return []
         best = max(reversed(suited), key=lambda each: self._claim(each, suited))
         return [best, *self._rivals(best, possible, tasks)]
@@ -160,7 +162,7 @@ class Roles:
         # A slip in a column that the picture needs is better corrected than passed over.
         chosen = sound if len(sound) >= 2 else measured
         texts = (column for column in free if column.values is None and not is_mostly_gaps(column))
-        chosen = chosen or dates or [column for column in texts if holds_classes(column)] or counters
+        chosen = chosen or dates or [column for column in texts if holds_classes(column) and varies(column)] or counters
 
         reasons |= dict.fromkeys(counters, "a count of the rows") | dict.fromkeys(dates, "dates or times")
         reasons |= {column: self._fault(column) for column in measured if column.fault}

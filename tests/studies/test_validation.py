@@ -31,7 +31,7 @@ def splits(bench):
 
 @pytest.mark.parametrize(("folds", "count"), [(5, 5), (10, 10), (HOLD_OUT, 1), (LEAVE_ONE_OUT, 70)])
 def test_each_scheme_equals_scikit_learn_with_scaling_inside_the_folds(folds, count):
-    bench = Bench(experiment_of(KNN, X, Y, test=0), folds)
+    bench = Bench(experiment_of(KNN, X, Y, standardise=True), folds)
     scores = cross_val_score(make_pipeline(StandardScaler(), KNeighborsClassifier(3)), X, Y, cv=splits(bench))
     assert np.allclose(bench.trial(KNN).fold_errors, 1 - scores)
     assert len(bench.parts) == count
