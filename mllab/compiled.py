@@ -6,8 +6,8 @@ so it runs the same source interpreted until `python -m mllab.precompile` has fi
 
 import hashlib
 import inspect
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from types import FunctionType
@@ -65,20 +65,37 @@ class Loop(Generic[Arguments, Result]):
         digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
         self.source.__qualname__ = f"{self.source.__name__}_{digest[:12]}"
         jit = partial(numba.njit, nogil=True, error_model="numpy")
-        # A damaged file may raise anything as it is unpickled. A fault of the loop's own comes again in the last line.
-        with suppress(Exception):
-            return jit(self._signature, cache=True)(self.source)
-        with suppress(Exception):
-            # With nothing compiled yet, this only empties the loop's cache.
-            jit(cache=True)(self.source).recompile()
-            return jit(self._signature, cache=True)(self.source)
-        # The cache cannot be written.
+        # Numba raises RuntimeError if it finds no folder that it can write to.
+        with suppress(OSError, RuntimeError):
+            folder = Path(jit(cache=True)(self.source).stats.cache_path)
+            with _sealed(folder, self.source.__qualname__):
+                return jit(self._signature, cache=True)(self.source)
         return jit(self._signature)(self.source)
 
 
 def compiled(signature: str) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
     """Mark a loop for Numba. The plain functions that it calls are compiled with it."""
     return lambda source: Loop(source, signature)
+
+
+@contextmanager
+def _sealed(folder: Path, name: str) -> Iterator[None]:
+    """Drops a loop's cache unless it is as it was left. Numba would run damaged machine code, and crash."""
+
+    def files() -> list[Path]:
+        return sorted(folder.glob(f"*.{name}-*.nb[ic]"))
+
+    def checksum() -> bytes:
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files())).digest()
+
+    seal = folder / f"{name}.sha256"
+    expected = seal.read_bytes() if seal.exists() else None
+    if checksum() != expected:
+        for file in files():
+            file.unlink(missing_ok=True)
+    yield
+    if (found := checksum()) != expected:
+        seal.write_bytes(found)
 
 
 def _helpers_of(function: Callable[..., Any]) -> set[Callable[..., Any]]:

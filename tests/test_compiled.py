@@ -55,7 +55,9 @@ def test_a_damaged_cache_is_mended_and_an_unwritable_one_is_done_without(tmp_pat
     loop_anew()
     for pattern, kept in (("*.nbi", 0), ("*.nbi", 40), ("*.nbc", 0), ("*.nbc", 500)):
         (file,) = cache.rglob(pattern)
-        file.write_bytes(file.read_bytes()[:kept])
+        whole = file.read_bytes()
+        # A power cut leaves a file short, or with a stretch of zeros.
+        file.write_bytes(whole[:kept] + bytes(200) + whole[kept + 200 :] if kept else b"")
         assert not loop_anew().stats.cache_hits
         assert loop_anew().stats.cache_hits
     # A folder in a file's place stops even an administrator from writing.
