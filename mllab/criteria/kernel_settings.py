@@ -13,7 +13,7 @@ from mllab.data.sample import Sample
 @dataclass(frozen=True, kw_only=True)
 class KernelSettings(Method):
     usual_sharpness: ClassVar[float] = 4
-    """An automatic γ of the radial kernel, for features of total variance 1."""
+    """An automatic γ of the radial kernel, for up to two features of total variance 1."""
 
     kernel: str = choice(
         "Kernel", "rbf", {"linear": "Linear", "poly": "Polynomial", "rbf": "Radial (RBF)"}, "The inner product K(x, z)."
@@ -22,8 +22,8 @@ class KernelSettings(Method):
         "Sharpness",
         AUTO,
         (0.01, 100),
-        "The larger, the more local. Auto is 4 (for one class, ½) over the features' total variance, or for a "
-        "polynomial 1 over ⟨x, x⟩.",
+        "The larger, the more local. Auto is a number over the features' total variance: 4 for two features, falling "
+        "to 1 from eight on, and ½ for one class. For a polynomial it is 1 over ⟨x, x⟩.",
         log=True,
         limits=(1e-30, 1e30),
         symbol="γ",
@@ -56,7 +56,9 @@ class KernelSettings(Method):
         if name != "gamma":
             return super().automatic(name, data)
         if self.kernel == "rbf":
-            sharpness, size = self.usual_sharpness, data.X.var(axis=0).sum()
+            # Among many features all objects are about equally far apart, and a sharp kernel would join none of them.
+            sharpness = min(self.usual_sharpness, max(1, 8 / data.features))
+            size = data.X.var(axis=0).sum()
         else:
             sharpness, size = 1, (data.X**2).mean(axis=0).sum()
         return float(f"{sharpness / max(size, 1e-200):.2g}") if size else 1.0

@@ -36,7 +36,7 @@ def test_the_tests_equal_an_exhaustive_search(seed):
     X, y = gapped(seed, objects=9)
     separable = (y[:, None] != y) & ~alike(X, X, X, range(8))
     expected = least(8, lambda subset: not alike(X, X, X, subset)[separable].any())
-    model = mllab.method("eca", epsilon=1, sets=500).fit(X, y).model
+    model = mllab.method("eca", system="tests", epsilon=1, sets=500).fit(X, y).model
     assert {support.features for support in model.supports} == expected
     assert f"An exhaustive search finds {len(expected)} irreducible tests." in model.describe_step()
     for support in model.supports:
@@ -67,12 +67,32 @@ def test_the_search_over_many_pairs_stops_at_its_length(pairs):
     assert {tuple(test) for batch in irreducible_tests(differs, 4) for test in batch.tolist()} == expected
 
 
-def test_where_no_test_is_short_enough_a_longer_one_is_found_and_said_to_be_so():
+def test_where_no_test_is_short_enough_longer_ones_are_found_and_said_to_be_so():
     X, y = gapped(0, objects=9)
-    model = mllab.method("eca", epsilon=1, length=1).fit(X, y).model
-    (support,) = model.supports
-    assert support.features in least(8, lambda subset: not alike(X, X, X, subset)[y[:, None] != y].any())
-    assert "elimination" in model.describe_step()
+    model = mllab.method("eca", system="tests", epsilon=1, length=1).fit(X, y).model
+    found = [support.features for support in model.supports]
+    assert len(set(found)) == len(found) > 1
+    assert set(found) <= least(8, lambda subset: not alike(X, X, X, subset)[y[:, None] != y].any())
+    assert f"a greedy search finds {len(found)} longer ones" in model.describe_step()
+
+
+def test_classes_that_nothing_tells_apart_are_said_to_be_so():
+    model = mllab.method("eca").fit(np.ones((4, 3)), [0, 1, 0, 1]).model
+    assert "Nothing tells the classes apart" in model.describe_step()
+
+
+def test_a_rare_class_keeps_representative_sets_of_its_own():
+    y = (np.arange(200) < 6).astype(int)
+    X = np.random.default_rng(0).normal(size=(200, 8)) + 3 * np.outer(y, np.arange(8) == 7)
+    model = mllab.method("eca", system="representative", sets=1).fit(X, y).model
+    assert {label for support in model.supports for label in y[support.voters]} == {0, 1}
+
+
+def test_subsets_of_one_length_are_not_chosen_for_leaving_everything_alike():
+    y = np.arange(40) % 2
+    X = np.column_stack([np.zeros(40), y + np.random.default_rng(0).normal(size=40) / 3])
+    (support,) = mllab.method("eca", system="subsets", length=1, sets=1).fit(X, y).model.supports
+    assert support.features == (1,)
 
 
 def test_pairs_that_nothing_parts_are_counted():

@@ -201,7 +201,7 @@ def left_out(id, points, y, task):
 def test_a_weighted_vote_follows_the_leave_one_out_errors():
     points, y = X[::5], Y[::5]
     errors = np.array([(left_out(id, points, y, "classify") != y).sum() for id in ("knn", "tree")])
-    odds = np.log(2 * (30 - errors + 0.5) / (errors + 0.5))
+    odds = np.log(2 * (30 - errors) / errors)
     model = model_of("voting", y, points, members="knn,tree", weights="error", folds=30)
     assert np.allclose(model.weights_at(points[:1]), odds / odds.sum())
 

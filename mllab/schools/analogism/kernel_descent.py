@@ -21,7 +21,8 @@ from mllab.errors import InputError
 from mllab.optimisers.problem import Problem
 from mllab.optimisers.settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
 from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import number, subscript
+from mllab.schools.analogism.notes import USELESS_FEATURES
+from mllab.words import class_name, number, subscript
 
 _MOST_OBJECTS = 6000
 
@@ -51,9 +52,18 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
 
     def card(self, classes: int) -> Card:
         mean_loss, definition = self.risk_formula(classes)
-        find = f"Coefficients β of {'g' if classes else 'a'}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"
-        note = "It takes the same steps as a linear model on the features φ(x). A point's area is |β|."
-        return Card(find, (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_\beta", definition, self.kernel_formula), note)
+        g = "g" if classes else "a"
+        find = f"Coefficients β of {g}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"
+        share = r"\frac{h}{\ell}" if self.optimiser == "gd" else r"h\,s_i"
+        step = rf"\beta_i\leftarrow(1-2h\tau)\beta_i-{share}\,\partial L_i/\partial {g}"
+        if self.optimiser == "momentum":
+            step += rf"+{self.momentum:g}\,\Delta\beta_i"
+        notes = ["The gradient is by w = Σ βᵢφ(xᵢ), as in a linear model on the features φ(x)."]
+        if self.optimiser != "gd":
+            notes.append("sᵢ is the object's share of the batch.")
+        notes += ["A point's area is |β|.", USELESS_FEATURES]
+        lines = (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", definition, self.kernel_formula, step)
+        return Card(find, lines, " ".join(notes))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["DualModel"]:
         if len(data) > _MOST_OBJECTS:
@@ -116,7 +126,9 @@ class DualModel(WeightedModel, Gridded, Weighting):
         terms = self.matrix * np.append(1, self.inputs(x[None]))[:, None]
         k = int(terms.sum(axis=0).argmax())
         loudest = np.argsort(-np.abs(terms[1:, k]))[:3]
-        name = f"g of {self.sample.classes[k]}" if terms.shape[1] > 1 else "g" if self.sample.classes else "a"
+        name = (
+            f"g of {class_name(self.sample.classes[k])}" if terms.shape[1] > 1 else "g" if self.sample.classes else "a"
+        )
         lines = [
             f"{name} = {number(terms[:, k].sum())}, of which w₀ gives {number(terms[0, k])}.",
             "Loudest: " + ", ".join(f"{self.sample.name_of(i)} with {number(terms[1 + i, k])}" for i in loudest),

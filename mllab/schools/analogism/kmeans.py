@@ -49,15 +49,15 @@ class KMeans(CentreSettings):
     id = "kmeans"
     name = "k-means"
     idea = "Give objects to the nearest centre, move the centres to their means, and repeat."
-    also_called = "Lloyd, centroids"
     school = "analogism"
     place = 8
     tasks = (CLUSTER,)
 
     def card(self, classes: int) -> Card:
         criterion = r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min"
+        halves = r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i"
         note = "It finds a local minimum. Squares mark where the centres started; drag either."
-        return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion,), note)
+        return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion, halves), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KMeansModel"]:
         steps = partial(assign, data.X), partial(move, np.asfortranarray(data.X))

@@ -18,6 +18,7 @@ from mllab.contract.protocols import Probabilistic
 from mllab.criteria.kernels import in_blocks
 from mllab.data.sample import Sample
 from mllab.errors import InputError
+from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.words import counted, number, percent, vector
 
 _WEIGHT_FORMULAS = {"uniform": "", "rank": r"\frac{k+1-i}{k}", "distance": r"\frac{1}{\rho(x,x^{(i)})}"}
@@ -28,7 +29,6 @@ class NearestNeighbours(Method):
     id = "knn"
     name = "Nearest neighbours"
     idea = "Ask the k most similar objects."
-    also_called = "k-NN, nearest neighbor"
     school = "analogism"
     capacity = "k"
     place = 1
@@ -80,7 +80,7 @@ class NearestNeighbours(Method):
             lines = [r"a(x)=\frac{1}{k}\sum_{i=1}^k y^{(i)}"]
         distance = rf"(\sum_j|x_j-z_j|^{{{self.p:g}}})^{{1/{self.p:g}}}"
         lines.append(r"\rho(x,z)=" + (distance if self.metric == "minkowski" else r"\max_j|x_j-z_j|"))
-        return Card("The k objects nearest to x. Nothing is trained.", tuple(lines))
+        return Card("The k objects nearest to x. Nothing is trained.", tuple(lines), USELESS_FEATURES)
 
     def automatic(self, name: str, data: Sample) -> int:
         return next(self.train(data, np.random.default_rng(0))).k
@@ -161,7 +161,8 @@ class NeighboursModel(Probabilistic):
         lines = [f"{counted(self.k, 'neighbour')} within a distance of {number(distances[-1])}."]
         if self.sample.classes:
             weights = self._weights(distances[None])[0]
-            lines.append("Votes: " + by_class(self.sample, np.bincount(self.sample.y[nearest], weights / weights[0])))
+            votes = by_class(self.sample, np.bincount(self.sample.y[nearest], weights / weights[0]))
+            lines.append(f"Votes{', with the nearest as 1' * (self.method.weights == 'distance')}: {votes}")
         else:
             lines.append("Their values: " + vector(self.sample.y[nearest]))
         if window is None:

@@ -30,6 +30,7 @@ from mllab.criteria.patches import NEGLIGIBLE_EXPONENT, by_patches
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import evenly_chosen
+from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.parzen_density import ParzenDensity, own_widths
 from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, window_marks
 from mllab.words import counted, number
@@ -40,7 +41,6 @@ class Parzen(GenerativeSettings):
     id = "parzen"
     name = "Parzen window"
     idea = "Let every object vote, the nearer the louder."
-    also_called = "KDE, kernel density estimation, Nadaraya-Watson"
     school = "analogism"
     place = 2
     tasks = (CLASSIFY, REGRESS, DENSITY)
@@ -61,8 +61,8 @@ class Parzen(GenerativeSettings):
         "Width",
         AUTO,
         (0.01, 5),
-        "The window's radius. Auto is the typical distance to the √ℓ/2-th neighbour, or for a density to the one "
-        "that Silverman's rule would reach; twice that if the window has an edge.",
+        "The window's radius. In a plane, auto is the typical distance to the √ℓ/2-th neighbour, or for a density to "
+        "the one that Silverman's rule would reach; twice that if the window has an edge. More features narrow it.",
         log=True,
         limits=(1e-15, 1e15),
         symbol="h",
@@ -100,7 +100,7 @@ class Parzen(GenerativeSettings):
         width = "h" if self.width == "fixed" else r"\rho(x,x^{(k+1)})"
         answer = r"\arg\max_y\sum_{i=1}^{\ell}[y_i=y]\,K(r_i)" if classes else r"\frac{\sum_i y_iK(r_i)}{\sum_i K(r_i)}"
         kernel = rf"K(r)={WINDOW_KERNELS[self.kernel].formula},\;r_i=\frac{{\rho(x,x_i)}}{{{width}}}"
-        return Card("Each object's weight in the window around x.", (f"a(x)={answer}", kernel))
+        return Card("Each object's weight in the window around x.", (f"a(x)={answer}", kernel), USELESS_FEATURES)
 
     def automatic(self, name: str, data: Sample) -> float:
         count, n = data.X.shape
@@ -109,9 +109,9 @@ class Parzen(GenerativeSettings):
             held = 2 * count ** (4 / (n + 4)) * 3.0**-n
             silverman = float(np.sqrt(data.X.var(axis=0).mean())) * count ** (-1 / (n + 4))
             h = float(f"{min(typical_spacing(data.X, held), silverman or 1):.2g}")
-        else:
-            h = typical_spacing(data.X, count**0.5 / 2)
-        return h * (1 if self.kernel == "gaussian" else 2)
+            return h * (1 if self.kernel == "gaussian" else 2)
+        has_edge = self.kernel != "gaussian"
+        return voting_width(data.X, 2 if has_edge else 1, has_edge)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["ParzenModel | ParzenDensity"]:
         if self.width == "variable" and self.k >= len(data):
@@ -126,6 +126,21 @@ class Parzen(GenerativeSettings):
             yield ParzenDensity(data, 0, self.kernel, neighbours, widths, showing=self.showing(rng))
         else:
             yield ParzenModel(data, 0, self, h)
+
+
+def voting_width(X: Floats, spacings: int, has_edge: bool) -> float:
+    """A width at which near objects outvote the crowd. In a plane it is so many times the typical spacing.
+
+    Among n features a Gaussian window has most of its weight at a distance of h√n. Unless h shrinks to match, all
+    objects weigh much the same, and the vote is a head count. A window with an edge must still reach the neighbours,
+    so only its part beyond them shrinks.
+    """
+    spacing = typical_spacing(X, len(X) ** 0.5 / 2)
+    if X.shape[1] <= 2:
+        return spacings * spacing
+    narrowing = (2 / X.shape[1]) ** 0.5
+    factor = 1 + (spacings - 1) * narrowing if has_edge else spacings * narrowing
+    return float(f"{factor * spacing:.3g}")
 
 
 def typical_spacing(X: Floats, neighbours: float) -> float:

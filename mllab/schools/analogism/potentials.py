@@ -20,7 +20,8 @@ from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import evenly_chosen, margins
 from mllab.scene.contours import level_lines
-from mllab.schools.analogism.parzen import typical_spacing
+from mllab.schools.analogism.notes import USELESS_FEATURES
+from mllab.schools.analogism.parzen import voting_width
 from mllab.words import counted, number
 
 _KERNELS = {**WINDOW_KERNELS, "inverse": WindowKernel("Inverse square", r"\frac{1}{1+r^2}", lambda r2: 1 / (1 + r2))}
@@ -65,13 +66,16 @@ class Potentials(Method):
         answer = r"a(x)=\arg\max_y\sum_{i=1}^{\ell}[y_i=y]\,\gamma_iK(r_i)"
         kernel = rf"K(r)={_KERNELS[self.kernel].formula},\;r_i=\frac{{\rho(x,x_i)}}{{h}}"
         rule = r"M_i\leq 0\;\Rightarrow\;\gamma_i\leftarrow\gamma_i+1"
-        note = "A ring's area is its charge. Thin lines join places where a class's field leads equally."
-        return Card("Charges γᵢ that answer every object rightly.", (answer, kernel, rule), note)
+        note = "A ring's area is its charge. Thin lines join places where a class's field leads equally. "
+        return Card(
+            "Charges γᵢ, from zero, that answer every object rightly.", (answer, kernel, rule), note + USELESS_FEATURES
+        )
 
     def automatic(self, name: str, data: Sample) -> float:
         # A run has few charges however many objects there are, so the width must not shrink with more of them.
         some = data.X[evenly_chosen(len(data), 300)]
-        return typical_spacing(some, len(some) ** 0.5 / 2) * (2 if self.kernel in ("gaussian", "inverse") else 4)
+        has_edge = self.kernel not in ("gaussian", "inverse")
+        return voting_width(some, 4 if has_edge else 2, has_edge)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["FieldModel"]:
         h, order, turn = self.settled("h", data), rng.permutation(len(data)), 0

@@ -20,6 +20,7 @@ from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import margins
 from mllab.schools.analogism.knn import NearestNeighbours
+from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.words import counted, number, percent
 
 _MOST_LISTED = 200
@@ -30,7 +31,6 @@ class Prototypes(Method):
     id = "prototypes"
     name = "Prototypes"
     idea = "Keep only the few objects that are needed, and ask the nearest."
-    also_called = "STOLP"
     school = "analogism"
     capacity = "tolerance"
     place = 4
@@ -67,10 +67,13 @@ class Prototypes(Method):
     )
 
     def card(self, classes: int) -> Card:
-        answer = r"a(x)=\arg\min_y\,\min_{\omega\in\Omega_y}\rho(x,\omega)"
         goal = r"\sum_{x_i\in U}[a(x_i)\ne y_i]\leq\epsilon|U|"
-        note = "U is the sample without its noise. The choice is greedy. Rings are prototypes, and squares noise."
-        return Card("As few prototypes Ω as will do.", (answer, goal), note)
+        share = r"g_y(x)\propto1/\min_{\omega\in\Omega_y}\rho(x,\omega),\quad\sum_yg_y=1"
+        note = (
+            "U is the sample without its noise. After one from each class, a step adds the object of U with the least "
+            f"margin. Rings are prototypes, and squares noise. {USELESS_FEATURES}"
+        )
+        return Card("As few prototypes Ω as will do. The nearest answers.", (share, goal), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PrototypeModel"]:
         typicality, reach = _neighbour_margins(data, self.k, rng)

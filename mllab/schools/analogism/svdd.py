@@ -33,7 +33,6 @@ class DataDescription(KernelSettings):
     id = "svdd"
     name = "One-class SVM"
     idea = "Find the smallest ball that holds all but a few outliers."
-    also_called = "anomaly and outlier detection"
     school = "analogism"
     place = 7
     tasks = (DENSITY,)
@@ -68,8 +67,12 @@ class DataDescription(KernelSettings):
 
     def card(self, classes: int) -> Card:
         primal = r"r^2+\frac{1}{\nu\ell}\sum_i({‖\varphi(x_i)-c‖}^2-r^2)_+\to\min"
-        note = "No density: the map shows r² − ‖φ(x) − c‖². Rings: free support objects; squares: bound."
-        return Card("The radius r, and the centre c = Σ αᵢφ(xᵢ).", (primal, self.kernel_formula), note)
+        dual = r"\sum_i\alpha_iK(x_i,x_i)-{‖c‖}^2\to\max,\;0\le\alpha_i\le\frac{1}{\nu\ell}"
+        note = (
+            "A step moves two α to raise the dual, the second line, and keeps Σ αᵢ = 1. "
+            "No density: the map shows r² − ‖φ(x) − c‖². Rings: free support objects; squares: bound."
+        )
+        return Card("The radius r, and the centre c = Σ αᵢφ(xᵢ).", (primal, dual, self.kernel_formula), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BallModel"]:
         """The dual: maximise Σ αᵢK(xᵢ, xᵢ) − ΣΣ αᵢαⱼK(xᵢ, xⱼ), with Σα = 1 and 0 ≤ α ≤ 1/νℓ. SMO gets half of it."""

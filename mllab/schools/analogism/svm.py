@@ -23,7 +23,8 @@ from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import evenly_chosen
 from mllab.optimisers.smo import DUAL, INTERCEPT, MOST_UPDATES, VIOLATION, KernelRows, Smo, Updates
-from mllab.words import counted, number
+from mllab.schools.analogism.notes import USELESS_FEATURES
+from mllab.words import class_name, counted, number, scaling_note
 
 # Classes that come closer than this share of the sample's size count as inseparable.
 _THINNEST_MARGIN = 1e-4
@@ -35,7 +36,6 @@ class SupportVectorMachine(KernelSettings):
     id = "svm"
     name = "Support vector machine"
     idea = "Find the widest margin; only the objects on or inside it matter."
-    also_called = "SVC, SVR, SMO"
     school = "analogism"
     place = 5
     tasks = (CLASSIFY, REGRESS)
@@ -91,13 +91,23 @@ class SupportVectorMachine(KernelSettings):
     def card(self, classes: int) -> Card:
         slack = r"(1-M_i)_+" if classes else r"(|a(x_i)-y_i|-\epsilon)_+"
         primal = r"\frac{1}{2}{‖w‖}^2" + (r"\to\min,\;M_i\ge1" if self.is_hard else rf"+C\sum_i{slack}\to\min")
-        find = "α ≥ 0 of g(x) = w₀ + Σ αᵢyᵢK(xᵢ, x)" if classes else "β of a(x) = w₀ + Σ βᵢK(xᵢ, x), with α = |β|"
-        note = "Rings mark free support vectors, and squares those bound at α = C."
+        if classes:
+            find = "α ≥ 0 of g(x) = w₀ + Σ αᵢyᵢK(xᵢ, x)"
+            gain = r"\sum_i\alpha_i"
+            balance = "Σ αᵢyᵢ = 0"
+        else:
+            find = "β of a(x) = w₀ + Σ βᵢK(xᵢ, x), with α = |β|"
+            gain = r"\sum_i(y_i\beta_i-\epsilon\alpha_i)"
+            balance = "Σ βᵢ = 0"
+        dual = gain + r"-\frac{1}{2}{‖w‖}^2\to\max" + ("" if self.is_hard else r",\;\alpha_i\le C")
+        notes = [f"A step moves two α to raise the dual, the second line, and keeps {balance}."]
         if self.is_hard:
-            note = "Rings mark the support vectors."
+            notes.append("Rings mark the support vectors.")
+        else:
+            notes.append("Rings mark free support vectors, and squares those bound at α = C.")
         if classes > 2:
-            note += " Each class runs against the rest."
-        return Card(f"Multipliers {find}", (primal, self.kernel_formula), note)
+            notes.append("Each class runs against the rest.")
+        return Card(f"Multipliers {find}", (primal, dual, self.kernel_formula), " ".join([*notes, USELESS_FEATURES]))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SupportModel"]:
         kernel, epsilon = self.kernel_for(data), 0.0 if data.classes else self.settled("epsilon", data)
@@ -271,7 +281,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         if len(self.machines) == 1:
             return 0, ""
         index = 0 if spot is None else int(self.scores(spot[None]).argmax())
-        return index, f"{self.sample.classes[index]} against the rest: "
+        return index, f"{class_name(self.sample.classes[index])} against the rest: "
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
         index, name = self._in_focus(x)
@@ -285,7 +295,10 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         ]
         if self.sample.classes and machine.squared_norm:
             geometric = abs(output) / machine.squared_norm**0.5
-            lines.append(f"Functional margin |g| = {number(abs(output))}; geometric |g| / ‖w‖ = {number(geometric)}.")
+            lines.append(
+                f"Functional margin |g| = {number(abs(output))}; "
+                f"geometric |g| / ‖w‖ = {number(geometric)}{scaling_note(self.sample.scaler.name)}."
+            )
         return Explanation(lines, [ring(self.sample.places[loudest], size=22)] if window else ())
 
     def panels(self) -> OwnPanels:
@@ -310,7 +323,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         marks = kkt_marks(xy([left, edge, edge, right], heights), places, broken)
         caption = f"{name}{counted(int(broken.sum()), 'object')} off the line"
         if classes and machine.squared_norm:
-            caption += f"; width 2/‖w‖ = {number(2 / machine.squared_norm**0.5)}"
+            caption += f"; width 2/‖w‖ = {number(2 / machine.squared_norm**0.5)}{scaling_note(self.sample.scaler.name)}"
         window, spots = Window(left, right, -top / 12, top * 1.1), Spots("object", places, self.sample.rows)
         across = "margin M" if classes else "|residual|"
         numbers = {"object": self.sample.rows + 1, across: places[:, 0], "α": places[:, 1]}

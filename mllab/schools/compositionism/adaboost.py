@@ -29,7 +29,7 @@ from mllab.schools.compositionism.members import (
     train_member,
 )
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import number, percent
+from mllab.words import class_name, number, percent
 
 # A member without errors would get an infinite vote.
 _LEAST_ERROR = 1e-10
@@ -62,7 +62,6 @@ class AdaBoost(Method):
     id = "adaboost"
     name = "AdaBoost"
     idea = "Add weak trees one by one, each aimed at the errors of those before."
-    also_called = "boosting, SAMME"
     school = "compositionism"
     capacity = "rounds"
 
@@ -83,17 +82,19 @@ class AdaBoost(Method):
         factor = r"\frac{\nu}{2}" if self.shrinkage < 1 else r"\frac{1}{2}"
         members = "Trees" if of_trees(self) else "Members"
         if classes > 2:
+            find = f"{members} bₜ and votes αₜ; a class's score g is the sum of its votes. This is SAMME."
             total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-2(g_{y_i}(x_i)-\bar{g}(x_i))}\to\min"
             vote = rf"\alpha_t={factor}\ln\frac{{(|Y|-1)(1-\varepsilon_t)}}{{\varepsilon_t}}"
-            return Card(
-                f"{members} bₜ and votes αₜ; a class's score g is the sum of its votes.",
-                (total, vote),
-                "This is SAMME.",
-            )
-        total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
-        vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
-        find = f"{members} bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)"
-        return Card(find, (total, vote), "A point's area is its weight.")
+        else:
+            find = f"{members} bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)"
+            total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
+            vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
+        reweighting = r"w_i\leftarrow w_i\,e^{2\alpha_t[b_t(x_i)\ne y_i]}"
+        fit = (
+            "A tree splits by the weighted Gini index." if of_trees(self) else "A member learns from a draw by weight."
+        )
+        note = f"{fit} ε is its errors' share of the weight. A point's area is its weight w."
+        return Card(find, (total, vote, reweighting), note)
 
     def automatic(self, name: str, data: Sample) -> int:
         return int(np.ceil(np.log2(data.outputs)))
@@ -203,7 +204,7 @@ class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
                 f"Their votes add up to: {by_class(self.sample, self.scores(x[None])[0])}",
                 "Loudest: "
                 + "; ".join(
-                    f"member {t + 1} for {self.sample.classes[answers[t]]}, {number(self.members[t].vote)}"
+                    f"member {t + 1} for {class_name(self.sample.classes[answers[t]])}, {number(self.members[t].vote)}"
                     for t in strongest
                 ),
             ]
@@ -222,7 +223,7 @@ class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
         along = np.linspace(-1, 1, 201)
         below = np.searchsorted(relative, along + 1e-9) / len(relative)
         figure = curves(along, [("", "ink", below)], "margin / Σα", "share below", now=0)
-        return replace(figure, caption=f"The least training margin is {number(relative[0])}")
+        return replace(figure, caption=f"The least relative margin is {number(relative[0])}")
 
     def _member_list(self, focus: Focus) -> Listing:
         def cells(part: int) -> tuple[str, str, str]:
@@ -239,7 +240,7 @@ class BoostedTrees(BoostedModel, Boxed):
         return np.concatenate([[], *(member.tree.cuts(feature) for member in self.members)])
 
     def _rule(self, member: Voter) -> str:
-        tree, names = member.tree, [self.sample.classes[k] for k in member.answers[:3]]
+        tree, names = member.tree, [class_name(self.sample.classes[k]) for k in member.answers[:3]]
         if len(tree.left) > 3:
             return member.model.name
         if len(set(names[1:])) < 2:

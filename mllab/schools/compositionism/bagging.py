@@ -32,6 +32,7 @@ from mllab.schools.compositionism.pictures import outline
 from mllab.words import counted, error_text, number
 
 _MOST_DRAWS, _OUTLINED = 20_000_000, 6
+LEAF_NOTE = "b(y | x) is the class's share of the draws in the leaf of x."
 MARKS_NOTE = "Thin lines are the latest members. A point's area is how often the newest drew it."
 
 
@@ -44,8 +45,8 @@ def depth_field(when: Any = always) -> Any:
 
 
 def leaf_field(when: Any = always) -> Any:
-    help, default = "The fewest distinct objects in a leaf.", {CLASSIFY: 1, REGRESS: 3}
-    return whole("Smallest leaf", default, (1, 50), help, simplifies=True, log=True, most=1_000_000, when=when)
+    help = "The fewest distinct objects in a leaf."
+    return whole("Smallest leaf", 1, (1, 50), help, simplifies=True, log=True, most=1_000_000, when=when)
 
 
 def share_field() -> Any:
@@ -95,10 +96,12 @@ class Bagging(Method):
         return "max_depth" if of_trees(self) else "complexity"
 
     def card(self, classes: int) -> Card:
-        each = r"b_t:\;\sum_{x_i\in U_t}L(b_t(x_i),y_i)\to\min"
         drawn = "a bootstrap sample" if self.replacement else "a random subsample"
-        find = f"Members bₜ, each from {drawn} Uₜ{' and random features' * (self.subspace < 1)}."
-        return Card(find, (averaging(classes), each), MARKS_NOTE)
+        find = f"Members bₜ, each the base method's fit to {drawn}{' and random features' * (self.subspace < 1)}."
+        if not classes:
+            return Card(find, (averaging(classes),), MARKS_NOTE)
+        shares = LEAF_NOTE if of_trees(self) else "A member without probabilities gives 1 to its answer."
+        return Card(find, (averaging(classes),), f"{shares} {MARKS_NOTE}")
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BaggedModel"]:
         all_counts = draws(len(data), self.trees, self.share, self.replacement, rng)

@@ -1,19 +1,21 @@
 """Zhuravlev's estimate calculation: over many feature subsets, each object votes for the objects that resemble it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 
 import numpy as np
 
-from mllab.arrays import Bools, Ints
+from mllab.arrays import Bools, Floats, Ints
 from mllab.contract.method import Card, Method
 from mllab.contract.parameters import AUTO, Auto, choice, real, whole
 from mllab.criteria.kernels import blocks
 from mllab.data.sample import Sample
 from mllab.errors import InputError
+from mllab.evaluation.metrics import evenly_chosen
+from mllab.optimisers.greedy_tests import greedy_tests
 from mllab.optimisers.irreducible import irreducible_tests, one_irreducible_test, search_work
 from mllab.schools.compositionism.eca_model import EstimatesModel, Patterns, Support
 from mllab.words import counted
@@ -21,6 +23,7 @@ from mllab.words import counted
 _MOST_COMPARISONS = 72_000_000
 _USUAL_WORK, _MOST_WORK = 2_000_000, 30_000_000
 _MOST_SUBSETS = 200_000
+_COMPARISONS_TO_CHOOSE = 4_000_000
 _NOUNS = {"tests": "irreducible test", "representative": "representative set", "subsets": "subset"}
 
 
@@ -29,7 +32,6 @@ class EstimateCalculation(Method):
     id = "eca"
     name = "Estimate calculation"
     idea = "Let similar objects vote, over the smallest feature subsets that tell the classes apart."
-    also_called = "Zhuravlev"
     school = "compositionism"
     capacity = "epsilon"
     place = 108
@@ -38,10 +40,16 @@ class EstimateCalculation(Method):
 
     system: str = choice(
         "Subsets",
-        "tests",
-        {"tests": "Irreducible tests", "representative": "Representative sets", "subsets": "All of one length"},
+        AUTO,
+        {
+            AUTO: "Suit the data",
+            "tests": "Irreducible tests",
+            "representative": "Representative sets",
+            "subsets": "All of one length",
+        },
         "A test tells every two objects of unlike classes apart. A representative set tells one object from all "
-        "those of other classes, and only that object votes on it.",
+        "those of other classes, and only that object votes on it. Auto takes tests, unless there are more than "
+        "two features and a test needs over a third of them.",
     )
     epsilon: float | Auto = real(
         "Closeness",
@@ -60,24 +68,35 @@ class EstimateCalculation(Method):
         "The search is exhaustive up to this many features. Auto goes as far as is quick; for all subsets it is 2.",
         most=100,
     )
-    sets: int = whole("Subsets kept", 60, (1, 500), "The most that vote; the most informative.", log=True, most=10_000)
+    sets: int = whole(
+        "Subsets kept",
+        60,
+        (1, 500),
+        "The most that vote; the most informative. Of representative sets, each class keeps so many.",
+        log=True,
+        most=10_000,
+    )
 
     def card(self, classes: int) -> Card:
         lines = (
-            r"\Gamma_y(x)=\frac{1}{\ell_y}\sum_{y_i=y}\sum_{\omega}B_\omega(x,x_i)\to\max_y",
+            r"\Gamma_y(x)=\frac{1}{\ell_y}\sum_{y_i=y}\sum_{\omega\in\Omega_i}B_\omega(x,x_i)\to\max_y",
             r"B_\omega=\prod_{j\in\omega}[\,|x_j-x_{ij}|<\varepsilon\sigma_j]",
         )
         find = {
+            AUTO: "Least subsets ω with B = 0 for unlike classes: tests or, if those are long, each object's own.",
             "tests": "Irreducible tests ω: least subsets with B = 0 for unlike classes.",
             "representative": "For each object, the least subsets ω with B = 0 for all of other classes.",
             "subsets": "Feature subsets ω of one length.",
         }[self.system]
-        return Card(find, lines, "A gap is alike to any value.")
+        note = "Ωᵢ holds the kept subsets that xᵢ votes on. A gap, or a constant feature, is alike to any value."
+        return Card(find, lines, note)
 
     def automatic(self, name: str, data: Sample) -> float:
+        if self.system == AUTO:
+            return replace(self, system=_suitable_system(data)).automatic(name, data)
         if name == "epsilon":
-            # A box should hold some objects, however many features it bounds. A representative's must hold no foe.
-            roomy = min(1.0, 2.4 * len(data) ** (-1 / (data.features + 1)))
+            # A representative's box must hold no foe.
+            roomy = _roomy_closeness(data)
             return float(f"{roomy / 2 if self.system == 'representative' else roomy:.2g}")
         if self.system == "subsets":
             return min(2, data.features)
@@ -100,27 +119,30 @@ class EstimateCalculation(Method):
                 f"Every two objects are compared, so with {counted(data.features, 'feature')} this method takes up "
                 f"to {most:,} training points. Use a smaller sample, or hold out more."
             )
+        if self.system == AUTO:
+            yield from replace(self, system=_suitable_system(data)).train(data, rng)
+            return
         length = min(self.settled("length", data), data.features)
         if self._work(data, length) > _MOST_WORK:
             raise InputError(f"Trying every subset of {length} of the features would take too long. Lower the length.")
-        spreads = np.ma.masked_invalid(data.X).std(axis=0).filled(0.0)
-        # A constant feature tells nothing apart.
-        varies = np.fmax.reduce(data.X) > np.fmin.reduce(data.X)
-        reach = np.where(varies, self.settled("epsilon", data) * spreads, np.inf)
+        reach = _reach(data, self.settled("epsilon", data))
         model = EstimatesModel(data, 0, reach, _NOUNS[self.system], [], "The search is under way.")
         yield model
-        found, report = yield from self._search(model, length)
-        kept = sorted(found, key=lambda support: (-support.p, len(support.features), support.features))[: self.sets]
+        kept, report = yield from self._search(model, length, rng)
         yield replace(model, step=len(kept), shared=kept, report=report)
 
     def _search(
-        self, model: "EstimatesModel", length: int
+        self, model: "EstimatesModel", length: int, rng: np.random.Generator
     ) -> Generator["EstimatesModel", None, tuple[list[Support], str]]:
+        """The subsets that are to vote, the most informative first, and a report on the search."""
         data, everyone = model.sample, np.arange(len(model.sample))
+        by_object = self.system == "representative"
         voters: dict[tuple[int, ...], list[Ints]] = defaultdict(list)
-        p: dict[tuple[int, ...], int] = defaultdict(int)
+        p: Counter[tuple[int, ...]] = Counter()
+        # Classes do not compete for representative sets, or the largest would take them all.
+        merits: dict[int, Counter[tuple[int, ...]]] = defaultdict(Counter)
         total, inseparable, beyond = 0, 0, 0
-        for group in everyone[:, None] if self.system == "representative" else [everyone]:
+        for group in everyone[:, None] if by_object else [everyone]:
             gathered = []
             for block in blocks(len(group), len(data) * data.features // 2):
                 gathered.append(model.patterns(group[block]))
@@ -128,26 +150,43 @@ class EstimateCalculation(Method):
             own, other = (_merged(side) for side in zip(*gathered, strict=True))
             parted = other.differs.any(axis=1)
             inseparable += (lost := int(other.counts[~parted].sum()))
-            if lost and self.system == "representative":
+            if lost and by_object:
                 continue
             batches = []
             for batch in self._subsets(other.differs[parted], length):
                 if len(batch):
                     batches.append(batch)
                 yield model
-            total += sum(map(len, batches))
-            if not batches:
-                beyond += 1
-                longer = one_irreducible_test(other.differs[parted]) if parted.any() else np.arange(data.features)
-                batches = [longer[None]]
-            for batch in batches:
+            total += (count := sum(map(len, batches)))
+            longer: dict[tuple[int, ...], Ints] = {}
+            for subset in self._longer_subsets(other.differs[parted], length, count, rng):
+                longer[tuple(subset.tolist())] = subset[None]
+                yield model
+            beyond += len(longer)
+            for batch in [*batches, *longer.values()]:
                 # Every object is alike to itself.
-                pairs = own.alike_on(batch) - len(group)
-                for best in np.argsort(-pairs, kind="stable")[: self.sets]:
+                friends = own.alike_on(batch) - len(group)
+                merit = _contrast(friends, own, other, batch) if self.system == "subsets" else friends
+                for best in np.argsort(-merit, kind="stable")[: self.sets]:
                     voters[features := tuple(batch[best].tolist())].append(group)
-                    p[features] += int(pairs[best]) // (1 if len(group) == 1 else 2)
-        found = [Support(features, np.concatenate(groups), p[features]) for features, groups in voters.items()]
-        return found, self._report(data, length, total, inseparable, beyond)
+                    p[features] += int(friends[best]) // (1 if len(group) == 1 else 2)
+                    merits[int(data.y[group[0]]) if by_object else 0][features] += int(merit[best])
+        chosen = {features for among in merits.values() for features in _ranked(among)[: self.sets]}
+        overall = Counter({features: sum(among[features] for among in merits.values()) for features in chosen})
+        kept = [Support(features, np.concatenate(voters[features]), p[features]) for features in _ranked(overall)]
+        return kept, self._report(data, length, total, inseparable, beyond)
+
+    def _longer_subsets(self, differs: Bools, length: int, found: int, rng: np.random.Generator) -> Iterator[Ints]:
+        """What is added where the exhaustive search has found too little."""
+        features = differs.shape[1]
+        if not found and not len(differs):
+            yield np.arange(features)
+        elif not found and self.system == "representative":
+            yield one_irreducible_test(differs)
+        elif self.system == "tests" and length < features and (self.length == AUTO or not found):
+            # Few new objects are alike to any other on one long test, so it takes many to answer them.
+            tests = islice(greedy_tests(differs, rng), max(self.sets - found, 0))
+            yield from (test for test in tests if len(test) > length)
 
     def _subsets(self, differs: Bools, length: int) -> Iterator[Ints]:
         if self.system == "subsets":
@@ -163,12 +202,54 @@ class EstimateCalculation(Method):
         report = f"An exhaustive search{scope} finds {found}."
         if self.system == "representative":
             return f"{report} Elimination adds a longer one for {counted(beyond, 'object')}." if beyond else report
-        if beyond:
-            report = f"No test has {length} features or fewer; elimination finds one that is longer."
-            report = report if length < data.features else "Nothing tells the classes apart, so all features are used."
+        if inseparable == len(data) ** 2 - int((np.bincount(data.y) ** 2).sum()):
+            report = "Nothing tells the classes apart, so all features are used."
+        elif beyond and total:
+            report += f" A greedy one adds {counted(beyond, 'longer test')}."
+        elif beyond:
+            report = f"No test is as short as {length}; a greedy search finds {counted(beyond, 'longer one')}."
         if inseparable:
             report += f" It leaves out {counted(inseparable // 2, 'pair')} that no feature parts."
         return report
+
+
+def _roomy_closeness(data: Sample) -> float:
+    """An ε at which a box holds some objects, however many features it bounds."""
+    return float(min(1.0, 2.4 * len(data) ** (-1 / (data.features + 1))))
+
+
+def _reach(data: Sample, epsilon: float) -> Floats:
+    """ε in each feature's own units. A constant feature tells nothing apart."""
+    spreads = np.ma.masked_invalid(data.X).std(axis=0).filled(0.0)
+    varies = np.fmax.reduce(data.X) > np.fmin.reduce(data.X)
+    return np.where(varies, epsilon * spreads, np.inf)
+
+
+def _suitable_system(data: Sample) -> str:
+    """Tests need features to spare: where each takes most of them, all are much the same, and few objects get a vote.
+
+    One test, for some objects of each class, shows which is the case.
+    """
+    if data.features <= 2:
+        return "tests"
+    most = 2 + int((_COMPARISONS_TO_CHOOSE / max(data.features, 40)) ** 0.5)
+    rows = np.argsort(data.y, kind="stable")[evenly_chosen(len(data), most)]
+    first, second = np.nonzero(data.y[rows, None] < data.y[rows])
+    differs = np.abs(data.X[rows[first]] - data.X[rows[second]]) >= _reach(data, _roomy_closeness(data))
+    test = next(greedy_tests(differs[differs.any(axis=1)], np.random.default_rng(0)))
+    return "representative" if 3 * len(test) > data.features else "tests"
+
+
+def _contrast(friends: Ints, own: Patterns, other: Patterns, subsets: Ints) -> Ints:
+    """√p − √n in millionths, on the shares of the pairs of classmates and of foes that each subset leaves alike."""
+    p = friends / own.counts.sum()
+    n = other.alike_on(subsets) / max(other.counts.sum(), 1)
+    return np.asarray(1e6 * (np.sqrt(p) - np.sqrt(n)), dtype=np.int64)
+
+
+def _ranked(merits: Counter[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The most informative subsets first, and of equal ones the shortest."""
+    return sorted(merits, key=lambda features: (-merits[features], len(features), features))
 
 
 def _merged(parts: Sequence[Patterns]) -> Patterns:

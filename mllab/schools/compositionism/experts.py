@@ -14,7 +14,7 @@ from mllab.contract.figures import Explanation, Figure, Focus, Listing
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
 from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.model import Model, OwnPanels
-from mllab.contract.parameters import real, whole
+from mllab.contract.parameters import AUTO, Auto, real, whole
 from mllab.contract.protocols import Composite, Probabilistic, Rewindable
 from mllab.criteria.kernels import blocks, in_blocks, squared_distances
 from mllab.data.sample import Sample
@@ -26,7 +26,7 @@ from mllab.words import counted, number, percent
 
 # Of the standardised answers. An expert that fits a few objects exactly would have an infinite likelihood.
 _LEAST_VARIANCE = 1e-3
-_MOST_WEIGHTS, _MOST_LINES, _GRID = 600, 4, 96
+_MOST_WEIGHTS, _MOST_LINES, _GRID = 1000, 4, 96
 
 
 class Mixture(NamedTuple):
@@ -51,11 +51,12 @@ class Experts(Method):
     tasks = (CLASSIFY, REGRESS)
 
     experts: int = whole("Experts", 4, (1, 8), "How many linear models share the plane.", most=30, symbol="T")
-    tau: float = real(
+    tau: float | Auto = real(
         "Regularisation",
-        1e-4,
+        AUTO,
         (1e-6, 0.1),
-        "The penalty on all weights. It softens the borders between regions.",
+        "The penalty on all weights. It softens the borders between regions. Auto is 0.0001 for up to two features, "
+        "and for more 1/ℓ.",
         log=True,
         limits=(1e-9, 1e6),
         symbol="τ",
@@ -70,15 +71,23 @@ class Experts(Method):
         total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}\ln\sum_{t=1}^{T}g_t(x_i)\,p_t(y_i\mid x_i)-\tau R\to\max"
         gate = r"g_t(x)\propto e^{\langle v_t,x\rangle},\quad R=\|v\|^2+\|w\|^2"
         expert = r"\propto e^{\langle w_{ty},x\rangle}" if classes else r"=N(y\mid\langle w_t,x\rangle,\sigma_t^2)"
-        note = "x is standardised, with a constant 1. EM finds a local optimum. Dashed lines part the regions."
+        note = (
+            f"{'x is' if classes else 'x and y are'} standardised, and x has a constant 1. E shares each object out in "
+            "proportion to gₜpₜ, and M improves the fit to those shares, up to a local optimum. Dashed lines part the "
+            "regions. With few objects for each weight it overfits."
+        )
         return Card("Experts pₜ and their competences gₜ.", (total, gate, r"p_t(y\mid x)" + expert), note)
+
+    def automatic(self, name: str, data: Sample) -> float:
+        # With many features an expert can fit its few objects exactly, unless a prior holds its weights to unit size.
+        return 1e-4 if data.features <= 2 else float(f"{1 / len(data):.2g}")
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["ExpertsModel"]:
         if (count := (1 + data.features) * max(self.experts, data.outputs)) > _MOST_WEIGHTS:
             raise InputError(
-                f"An expert or the gate takes up to {_MOST_WEIGHTS} weights, not {count:,}. Use fewer features."
+                f"An expert or the gate takes up to {_MOST_WEIGHTS:,} weights, not {count:,}. Use fewer features."
             )
-        problem = Likelihood(data, self.tau)
+        problem = Likelihood(data, self.settled("tau", data))
         history: list[tuple[Mixture, float]] = []
         start = problem.start(self.experts, rng)
         for half in alternate(start, problem.expect, problem.maximise, self.tolerance, self.iterations):

@@ -10,6 +10,7 @@ from mllab.contract.parameters import AUTO, Auto, whole
 from mllab.data.sample import Sample
 from mllab.optimisers.tree_grower import TreeGrower
 from mllab.schools.compositionism.bagging import (
+    LEAF_NOTE,
     MARKS_NOTE,
     Bag,
     BaggedModel,
@@ -41,7 +42,7 @@ class RandomForest(Method):
         AUTO,
         (1, 10),
         "How many random features a split chooses among, if there are so many. Of n features, auto is √n for "
-        "classes and n/3 for values.",
+        "classes. For values it is all n, as in scikit-learn; Breiman took n/3.",
         most=1_000_000,
         symbol="m",
     )
@@ -53,10 +54,13 @@ class RandomForest(Method):
     def card(self, classes: int) -> Card:
         split = r"\max_{j\in J_v,\,\theta}\Delta I(x_j\leq\theta),\quad|J_v|=m"
         find = "Trees bₜ from bootstrap samples. A node v asks about random features J."
-        return Card(find, (averaging(classes), split), MARKS_NOTE)
+        impurity = {"gini": "Gini's index", "entropy": "the entropy"}[self.criterion] if classes else "the variance"
+        notes = [f"I is {impurity}.", *([LEAF_NOTE] if classes else []), MARKS_NOTE]
+        return Card(find, (averaging(classes), split), " ".join(notes))
 
     def automatic(self, name: str, data: Sample) -> int:
-        return max(1, int(data.features**0.5) if data.classes else data.features // 3)
+        # A value often hangs on a few features, which a split among only some of them would often miss.
+        return int(data.features**0.5) if data.classes else data.features
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[BaggedModel]:
         all_counts = draws(len(data), self.trees, self.share, True, rng)

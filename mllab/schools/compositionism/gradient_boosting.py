@@ -19,19 +19,26 @@ from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import real, switch, whole
 from mllab.contract.protocols import Gridded, Staged, Weighting
 from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
-from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, output_count
+from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk, as_outputs, as_scores, output_count
 from mllab.criteria.scoring import ChosenLoss
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.evaluation.metrics import own_scores
-from mllab.optimisers.leaf_steps import Standing, takes_plain_steps
+from mllab.optimisers.leaf_steps import (
+    LONGEST_NEWTON_STEP,
+    LONGEST_SEARCH,
+    PLAIN_STEP,
+    Standing,
+    takes_newtons_steps,
+    takes_plain_steps,
+)
 from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
 from mllab.schools.compositionism.ensemble import Ensemble
 from mllab.schools.compositionism.increments import Increment, MethodIncrement, TreeIncrement
 from mllab.schools.compositionism.members import base_field, base_method, complexity_field, of_trees, train_member
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import counted, number
+from mllab.words import class_name, counted, number
 
 _MOST_KEPT = 50_000_000
 
@@ -41,7 +48,6 @@ class GradientBoosting(LossSettings):
     id = "gradient_boosting"
     name = "Gradient boosting"
     idea = "Descend on any loss, with a small tree for each step."
-    also_called = "GBM, XGBoost, CatBoost"
     school = "compositionism"
     capacity = "rounds"
     place = 102
@@ -55,7 +61,7 @@ class GradientBoosting(LossSettings):
         "Shrinkage",
         0.1,
         (0.01, 1),
-        "The share of each best step that is taken.",
+        "The share of each member's step that is taken.",
         log=True,
         limits=(1e-6, 1),
         symbol="ν",
@@ -83,11 +89,37 @@ class GradientBoosting(LossSettings):
     def card(self, classes: int) -> Card:
         mean_loss, definition = self.risk_formula(classes)
         g = "g" if classes else "a"
-        fit = rf"b_t(x_i)\approx-\partial L_i/\partial {g}(x_i)"
-        note = "A point's area is its pseudo-residual." if classes else ""
+        residual = rf"{definition},\quad r_i=-\partial L_i/\partial {g}"
+        step, how = self._step_on_card(self.risk(classes), g)
+        notes = [how, f"{g}₀ is {'0' if takes_plain_steps(self.risk(classes)) else 'the best constant'}."]
+        if self.subsample < 1:
+            notes.append("Only the objects drawn count.")
         if of_trees(self) and self.ordered:
-            note += " Each residual comes from a model of the objects before it, in a random order."
-        return Card(f"Members bₜ of {g}(x) = {g}₀ + ν Σ bₜ(x)", (mean_loss + r"\to\min", definition, fit), note.strip())
+            notes.append("The questions alone are chosen by other r: of models of earlier objects, in a random order.")
+        if classes:
+            notes.append("A point's area is |r|.")
+        find = f"Members bₜ of {g}(x) = {g}₀ + ν Σ bₜ(x)"
+        return Card(find, (mean_loss + r"\to\min", residual, step), " ".join(notes))
+
+    def _step_on_card(self, risk: Risk, g: str) -> tuple[str, str]:
+        """A member's value in LaTeX, and in words."""
+        search = "the λ ≥ 0 of least loss, to about 1%"
+        if risk.form != RESIDUAL:
+            search += f" and up to |b| = {LONGEST_SEARCH:g}"
+        if not of_trees(self):
+            fit = r"b_t=\lambda f_t,\quad f_t(x_i)\approx r_i/\max|r|"
+            return fit, f"The base method fits f to the pseudo-residuals r, and a search finds {search}."
+        tree = "A tree fits the pseudo-residuals r by least squares. Then each leaf V takes"
+        mean = r"\frac{1}{|V|}\sum_{i\in V}r_i"
+        if takes_plain_steps(risk):
+            length = rf"\frac{{{PLAIN_STEP:g}}}{{|Y|-1}}" if risk.form == RIVAL_SUM else f"{PLAIN_STEP:g}"
+            return rf"b_t(V)={length}\cdot{mean}", f"{tree} a plain step."
+        if not takes_newtons_steps(risk):
+            return rf"b_t(V)=\lambda\cdot{mean}", f"{tree} {search}."
+        factor = r"\frac{|Y|-1}{|Y|}\cdot" if risk.form == SOFTMAX else ""
+        newton = rf"b_t(V)={factor}\frac{{\sum_{{i\in V}}r_i}}{{\sum_{{i\in V}}\partial^2L_i/\partial {g}^2}}"
+        limit = "" if risk.form == RESIDUAL else f", up to ±{LONGEST_NEWTON_STEP:g}"
+        return newton, f"{tree} Newton's step{limit}."
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GradientModel"]:
         risk, count, ordered = self.risk(len(data.classes)), len(data), self.ordered and of_trees(self)
@@ -261,7 +293,7 @@ class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
         if self.sample.classes:
             scores = as_scores(terms, len(self.sample.classes))
             best, rival = np.argsort(-scores.sum(axis=0), kind="stable")[:2]
-            what = f"The lead of {self.sample.classes[best]} over {self.sample.classes[rival]}"
+            what = f"The lead of {class_name(self.sample.classes[best])} over {class_name(self.sample.classes[rival])}"
             amounts = scores[:, best] - scores[:, rival]
         start, moves = amounts[0], amounts[1:]
         lines = [f"{what} starts at {number(start)}, and the members add {number(moves.sum())}."]

@@ -58,7 +58,9 @@ class Stacking(Method):
         ]
         if not plain:
             lines.append(r"\alpha_t(x)=v_{t0}+\sum_j v_{tj}f_j(x)")
-        notes = [f"{'α' if plain else 'v'}⁰ is the simple vote, and S the error of ȳ."]
+        notes = [f"{'α' if plain else 'v'}⁰ is the simple vote, ȳ the mean of y, and S = Σ ‖yᵢ − ȳ‖²."]
+        if not plain:
+            notes.append("The features f are standardised.")
         if classes:
             notes.append("y and b are vectors over classes.")
         if self.out_of_fold:

@@ -47,7 +47,7 @@ class Voting(Method):
             return Card("Members bₜ, each trained alone.", (answer, r"\alpha_t=1/T"))
         odds = r"\left(\ln\frac{" + "(|Y|-1)" * (classes > 2) + r"(1-\varepsilon_t)}{\varepsilon_t}\right)_+"
         weight = r"\alpha_t\propto" + (odds if classes else r"1/\varepsilon_t") + r",\quad\sum_t\alpha_t=1"
-        note = "ε is the out-of-fold error. These weights are the best if members err independently."
+        note = "ε is the out-of-fold " + ("error, and at least ½ an object." if classes else "mean squared error.")
         return Card("Members bₜ, each trained alone, and their weights αₜ.", (answer, weight), note)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Committee]:
@@ -70,7 +70,7 @@ class Voting(Method):
 def _merits(errors: Floats, data: Sample) -> Floats:
     if not data.classes:
         return 1 / np.maximum(errors, 1e-12 * errors.max() or 1.0)
-    # Half an error more on either side keeps a faultless member's weight finite.
-    rates = (errors * len(data) + 0.5) / (len(data) + 1)
+    # Half an error keeps a faultless member's weight finite.
+    rates = errors.clip(0.5 / len(data), 1 - 0.5 / len(data))
     odds = np.maximum(np.log((data.outputs - 1) * (1 - rates) / rates), 0)
     return odds if odds.any() else np.ones(len(errors))
