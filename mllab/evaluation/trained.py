@@ -10,6 +10,8 @@ from mllab.contract.protocols import Probabilistic
 from mllab.contract.unsupervised import Clustering, Unsupervised
 from mllab.evaluation.measures import errors_without_answers
 
+_ROUNDING = 1e-14
+
 
 @dataclass(frozen=True, eq=False)
 class Trained:
@@ -31,7 +33,11 @@ class Trained:
 
     def errors_of(self, answers: Array, y: Array) -> Floats:
         """1 for a wrong class and 0 for the right one; or the squared residual."""
-        return np.asarray(answers != y if self.classes.size else (answers - y) ** 2, dtype=np.float64)
+        if self.classes.size:
+            return np.asarray(answers != y, dtype=np.float64)
+        residuals = answers - y
+        # An answer that is off only in its last digits is exact, and must not show as an error of 1e−35.
+        return np.where(np.abs(residuals) < _ROUNDING * np.abs(y), 0.0, residuals**2)
 
     def errors(self, X: Floats, y: Array) -> Floats:
         if isinstance(self.model, Unsupervised):

@@ -15,6 +15,8 @@ from mllab.contract.marks import Dots
 
 # A pie needs more room than a plain dot, if its slices are to be seen.
 _LEAST_PIE, _MOST_GROWTH, _WIDEST = 1.25, 6.0, 30.0
+# Any wider, and the outermost piles would not fit in the margin round the data.
+_SHARE_OF_A_PLOT = 0.13
 _LARGE_ODD_NUMBER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -95,10 +97,12 @@ class Piles:
         first_present = np.arange(len(self.groups))[:, None] == (self.counts > 0).argmax(axis=0)
         return np.where(self.mixed, self.counts / self.totals, first_present)
 
-    def diameters(self, pixels_a_unit: Floats) -> Floats:
+    def diameters(self, pixels_a_unit: Floats, plot_size: float) -> Floats:
         """Areas are in proportion to the counts. Where there is no room for that, they grow more slowly."""
         gaps = [np.diff(np.unique(column)) for column in (self.places * pixels_a_unit).T]
-        room = min([_WIDEST, *(0.8 * float(np.median(each)) for each in gaps if each.size)])
+        room = min(
+            [_WIDEST, _SHARE_OF_A_PLOT * plot_size, *(0.8 * float(np.median(each)) for each in gaps if each.size)]
+        )
         growth = np.clip(room / np.median(self.dot_sizes), _LEAST_PIE, _MOST_GROWTH)
         exponent = min(0.5, np.log(growth) / np.log(self.totals.max()))
         return np.asarray(self.dot_sizes * np.maximum(self.totals**exponent, _LEAST_PIE))

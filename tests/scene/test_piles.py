@@ -42,7 +42,7 @@ def test_a_pie_has_each_class_in_proportion_and_a_pile_of_one_class_keeps_its_sy
         class_dots([[0, 0], [0, 0], [5, 5]], 1),
     ]
     piles = Piles.among(groups, 10)
-    marks = [dots for dots in piles.marks(piles.diameters(np.array([100, 100]))) if len(dots.points)]
+    marks = [dots for dots in piles.marks(piles.diameters(np.array([100, 100]), 500)) if len(dots.points)]
     slices = [(dots.ink, dots.filled, *dots.sweeps, *dots.size) for dots in marks if dots.sweeps is not None]
     assert slices == [(1, False, 1, 16), (1, True, 0.75, 16), (0, True, 0.25, 16)]
     (whole,) = (dots for dots in marks if dots.sweeps is None)

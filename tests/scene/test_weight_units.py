@@ -60,7 +60,7 @@ def test_scaled_weights_say_so_wherever_they_are_shown(scale, words):
     bars = panel(experiment, "Scaled weights" if words else "Weights")
     texts = [
         bars.caption,
-        list(bars.numbers)[1],
+        bars.numbers.get("scaling of features", [""])[0],
         panel(experiment, "Weight space").x_label,
         panel(experiment, "Regularisation path").caption,
         panel(experiment, "Steps").caption,

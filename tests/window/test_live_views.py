@@ -76,7 +76,7 @@ def test_the_probe_explains(user):
         user.choose_method(id)
         user.stroke((2.6, -1.9))
         assert user.canvas.callout.isVisible()
-        assert "the answer is B" in user.canvas.callout.text()
+        assert "the answer is class B" in user.canvas.callout.text()
         assert words in user.canvas.callout.text()
     user.choose_tool("move")
     assert not user.canvas.callout.isVisible()

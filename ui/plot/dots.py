@@ -143,7 +143,7 @@ class DotLayer:
         self._view_box, self._depth = plot.view_box, depth
         self._swarm = Swarm(plot.area, plot.to_pixels)
         plot.scene().addItem(self._swarm)
-        self._to_pixels = plot.to_pixels
+        self._area, self._to_pixels = plot.area, plot.to_pixels
         self.counts = Counts(plot.area, plot.to_pixels)
         plot.scene().addItem(self.counts)
         self.piles: Piles | None = None
@@ -190,7 +190,8 @@ class DotLayer:
             self.counts.display(None, self._diameters)
             return self.shown
         origin, unit = self._to_pixels(np.array([[0.0, 0.0], [1.0, 1.0]]))
-        self._diameters = self.piles.diameters(np.abs(unit - origin) / look.scale)
+        plot_size = min(self._area().width(), self._area().height())
+        self._diameters = self.piles.diameters(np.abs(unit - origin) / look.scale, plot_size / look.scale)
         in_a_thumbnail = self.piles.dot_sizes.max() < _LEAST_NUMBERED_SIZE
         self.counts.display(None if in_a_thumbnail else self.piles, self._diameters)
         others = [dots for dots in self.shown if not dots.are_objects]

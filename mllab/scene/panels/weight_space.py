@@ -19,6 +19,7 @@ from mllab.optimisers.weighted_model import WeightedModel
 from mllab.scene.contours import level_lines
 from mllab.scene.handles import StartHandle
 from mllab.scene.moment import Moment
+from mllab.scene.panels.weights import with_scaling_named
 from mllab.words import number, scaling_note
 
 PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
@@ -82,19 +83,20 @@ def weight_space(moment: Moment) -> Figure:
     handle = StartHandle(surface.anchor, surface.axes)
     caption = _caption(model, surface, next(iter(landmarks), "the end"))
     numbered = model.free_weights if len(model.free_weights) <= _MOST_NUMBERED else surface.axes
-    note = scaling_note(model.feature_scaling)
-    return Figure(
+    figure = Figure(
         marks,
         surface.window.zoomed(1 / _OVERHANG),
-        x_name + note,
+        x_name + scaling_note(model.feature_scaling),
         y_name,
         caption,
         legend,
         ratio=1.0,
         spots=spots,
         handle=handle,
-        numbers={"step": steps} | {model.weight_names[j] + note: path[:, j] for j in numbered},
+        numbers={"step": steps} | {model.weight_names[j]: path[:, j] for j in numbered},
     )
+    # The axis names the scaling, since the caption has no room left.
+    return replace(with_scaling_named(figure, model), caption=caption)
 
 
 def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:

@@ -40,7 +40,7 @@ def weight_bars(moment: Moment) -> Figure:
     matrix = _in_users_units(model)
     final = matrix if last.failure else _in_users_units(last)
     terms = ["intercept", *model.sample.feature_names]
-    figure = _bars(matrix.ravel(), final.ravel(), model.for_each_output(terms), "weight")
+    figure = _bars(matrix.ravel(), final.ravel(), model.for_each_output(terms))
     if matrix.shape[1] > 1:
         figure = _coloured_by_class(figure, matrix, terms, moment.run.classes)
     caption = f"{figure.caption}, in the features' own units"
@@ -57,9 +57,18 @@ def scaled_weight_bars(moment: Moment) -> Figure:
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
     free, terms = model.free_weights, model.weight_terms()
-    weights, note = model.weights[free], scaling_note(model.feature_scaling)
-    figure = _bars(weights, weights if last.failure else last.weights, [terms[j] for j in free], "weight" + note)
-    return replace(figure, caption=figure.caption + note)
+    weights = model.weights[free]
+    figure = _bars(weights, weights if last.failure else last.weights, [terms[j] for j in free])
+    return with_scaling_named(figure, model)
+
+
+def with_scaling_named(figure: Figure, model: Parametric) -> Figure:
+    """In the caption, and in a last column of the exported numbers."""
+    if not (model.feature_scaling and figure.numbers):
+        return figure
+    rows = len(next(iter(figure.numbers.values())))
+    numbers = {**figure.numbers, "scaling of features": np.full(rows, model.feature_scaling)}
+    return replace(figure, caption=figure.caption + scaling_note(model.feature_scaling), numbers=numbers)
 
 
 def _in_users_units(model: Parametric) -> Floats:
@@ -86,7 +95,7 @@ def _bar_area(places: Ints, weights: Floats, ink: Ink) -> Area:
     return Area(rectangles(xy(places - 0.38, 0), xy(places + 0.38, weights)), ink, crisp=True)
 
 
-def _bars(weights: Floats, final: Floats, terms: Sequence[str], column: str) -> Figure:
+def _bars(weights: Floats, final: Floats, terms: Sequence[str]) -> Figure:
     """The axis holds the `final` weights too, so that it stands still while training plays."""
     places, zero = np.arange(len(weights)), weights == 0
     extremes = np.append(weights, final)
@@ -104,7 +113,7 @@ def _bars(weights: Floats, final: Floats, terms: Sequence[str], column: str) -> 
         window = window._replace(top=round_range(window.bottom, headroom)[1])
     ticks = list(enumerate(terms)) if len(weights) <= _MOST_NAMED else None
     caption = counted(len(weights), "weight") + f", {zero.sum()} of them exactly zero" * bool(zero.any())
-    numbers = {"feature": np.array(terms), column: weights}
+    numbers = {"feature": np.array(terms), "weight": weights}
     x_label = "feature" if ticks else "weight's number"
     return Figure(marks, window, x_label, "weight", caption, x_ticks=ticks, numbers=numbers)
 
@@ -140,9 +149,9 @@ def regularisation_path(moment: Moment) -> Figure:
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
     ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
-    note = scaling_note(model.feature_scaling)
-    numbers = {"τ": taus} | {f"weight of {terms[j]}{note}": path[:, j] for j in shown}
-    return replace(figure, caption=f"The weights that exact finds at each τ{note}", x_ticks=ticks, numbers=numbers)
+    numbers = {"τ": taus} | {f"weight of {terms[j]}": path[:, j] for j in shown}
+    figure = replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks, numbers=numbers)
+    return with_scaling_named(figure, model)
 
 
 def step_table(moment: Moment) -> Listing:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mllab.arrays import Floats
 from mllab.contract.figures import Figure
-from mllab.contract.marks import Dots, Line, Tile, Window, rectangles, xy
+from mllab.contract.marks import Dots, Ink, Line, Tile, Window, rectangles, xy
 from mllab.contract.method import Method
 from mllab.data.recodings import Fill
 from mllab.errors import InputError
@@ -19,6 +19,7 @@ from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, 
 from mllab.words import number
 
 _FITS = 30
+_INKS: dict[str, Ink] = {"Bias²": "second", "Variance": "accent", "Noise": "muted"}
 
 
 def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposition) -> list[Exhibit]:
@@ -38,7 +39,7 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
     exhibits = []
     for name, values in fields.items():
         if experiment.points.is_curve:
-            line = Line(xy(xs, np.minimum(values[0], 3 * top)), "accent", width=1.6)
+            line = Line(xy(xs, np.minimum(values[0], 3 * top)), _INKS[name], width=1.6)
             limits = Window(window.left, window.right, -top / 25, top)
             figure = Figure([line], limits, experiment.points.feature_names[0], name.lower())
         else:
