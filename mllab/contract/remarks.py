@@ -35,7 +35,7 @@ def sentences(*parts: str) -> str:
 
 
 def sign_remark(data: Sample) -> str:
-    return f"y is +1 for {class_name(data.classes[1])}, else −1." if len(data.classes) == 2 else ""
+    return f"y is +1 for {class_name(data.classes[1])}." if len(data.classes) == 2 else ""
 
 
 def scaling_remark(symbol: str, scaler: Scaler) -> str:

@@ -197,17 +197,17 @@ class DescentSettings(Method):
         rate = {"constant": r"h\,", "inverse_sqrt": r"\frac{h}{\sqrt{1+t/100}}", "inverse": r"\frac{h}{1+t/100}"}[
             self.schedule
         ]
+        gradient = r"\nabla Q_{\mathrm{batch}}" if _draws_batches(self) else r"\nabla Q"
         direction = {
-            "momentum": r"\nabla Q+\gamma\,\Delta w",
-            "adam": r"\,\overline{\nabla Q}/\sqrt{\overline{\nabla Q^2}}",
-        }.get(self.optimiser, r"\nabla Q")
+            "momentum": rf"{gradient}+\gamma\,\Delta w",
+            "adam": rf"\,\overline{{{gradient}}}/\sqrt{{\overline{{({gradient})^2}}}}",
+        }.get(self.optimiser, gradient)
         moved = f"w-{rate}{direction}"
         return rf"w\gets\mathrm{{prox}}({moved})" if proximal else rf"w\gets {moved}"
 
     def step_note(self, proximal: bool = False) -> str:
         """What the symbols of `step_formula` mean."""
         return sentences(
-            "∇Q is taken on a batch." if _draws_batches(self) else "",
             "Δw is the last move." if self.optimiser == "momentum" else "",
             "The bars are means over updates, fading by γ and by 0.999." if self.optimiser == "adam" else "",
             "t counts updates from 0." if self.schedule != "constant" else "",

@@ -98,11 +98,11 @@ class Student:
         method, descent = self.method, self.model.trail.descent
         start = w = self.model.at_step(first).weights
         batches, move, gradients = descent.batches(first, first + 3), 0, []
-        assert ("on a batch" in self.card) == (method.optimiser != "gd")
+        assert (r"\mathrm{batch}" in self.card) == (method.optimiser != "gd")
         for t in range(3 * descent.stride):
             gradients.append(slopes(lambda each, t=t: Q(each, batches[t % len(batches)], t), w))
             factor, direction = method.rate * self.read(RATES)(t) * np.ones(len(w)), gradients[-1]
-            if r"\overline{\nabla Q}/\sqrt{\overline{\nabla Q^2}}" in self.card:
+            if r"\overline{\nabla Q}/\sqrt{\overline{(\nabla Q)^2}}" in self.card.replace(r"_{\mathrm{batch}}", ""):
                 assert "fading by γ and by 0.999" in self.card
                 ages = np.arange(t, -1, -1)
                 direction = np.average(gradients, axis=0, weights=method.momentum**ages)

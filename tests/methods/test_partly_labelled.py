@@ -74,6 +74,12 @@ def test_the_labels_only_boundary_is_that_of_the_labelled_objects_alone(settings
         assert np.allclose(method.fit(points, partly).model.plain.scores(X), alone.scores(X))
 
 
+def test_weightless_unlabelled_objects_are_not_said_to_push():
+    X, y = generated("moons")
+    model = mllab.method("semi_supervised", unlabelled_weight=0).fit(X, few_labels(y, 5)).model
+    assert "do not push" in model.describe_step()
+
+
 def test_the_balance_keeps_a_line_from_leaving_the_data():
     X, y = generated("blobs", 200, noise=1.0)
     method = mllab.method("semi_supervised", features="polynomial", unlabelled_weight=30, tau=0.3, steps=600)

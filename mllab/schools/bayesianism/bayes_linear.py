@@ -102,7 +102,7 @@ class BayesianLinear(Remarking):
                 "difference of two classes' g."
             )
         return Card(
-            f"The posterior of all the weights of g = w₀ + ⟨w, {form}⟩" + " for each class" * (classes > 2),
+            f"Posterior weights of g = w₀ + ⟨w, {form}⟩" + " for each class" * (classes > 2),
             (posterior, rf"p(y\mid x,w)={likelihood}", answer),
             sentences(note, feature_note(self.features, self.degree), "Objects not yet seen are small."),
         )

@@ -92,7 +92,7 @@ class BayesianNetwork(BayesSettings):
         if _of_tables(self):
             node = r"P(b\mid a,y)=\frac{n_{yab}+mP(b\mid y)}{n_{ya}+m},\;P(b\mid y)=\frac{n_{yb}+1/B}{\ell_y+1}"
             note += (
-                "n counts objects in the parent's bin a and the child's bin b, of B, and p is P over a bin's width. "
+                "Of the B bins, a is the parent's and b the child's; n counts objects, and p is P over a bin's width. "
                 "Joined squares mark the child's means."
             )
         else:

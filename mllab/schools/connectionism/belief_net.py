@@ -105,8 +105,9 @@ class BeliefNet(DescentSettings, Remarking):
             rf"\Delta W\gets{MOMENTUM}\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)",
         )
         machines = (
-            "E is a machine's energy. ⟨ ⟩ averages a batch, labelled or not, after 0 or k Gibbs steps, with inputs v "
-            f"and hidden chances z less their means. η falls evenly, and is {_BINARY_PACE} times larger above layer 1."
+            "E is the energy of inputs v, Gaussian in layer 1, and binary units z. ⟨ ⟩ averages their centred values "
+            "and chances over a batch, labelled or not, after 0 or k Gibbs steps. "
+            f"η falls evenly, and is {_BINARY_PACE} times larger above layer 1."
         )
         find = "Sigmoid layers, first each as a Boltzmann machine, then all under a logistic output P"
         return Card(find, (*pretraining, *tuning), sentences(machines, note))

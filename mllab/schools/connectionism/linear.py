@@ -13,7 +13,7 @@ from mllab.contract.marks import Dots, Mark, Window
 from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.parameters import PENALTY, choice, real, switch, whole
 from mllab.contract.protocols import Gridded, Tube
-from mllab.contract.remarks import Remarking, sentences, sign_remark, width_remark
+from mllab.contract.remarks import Remarking, is_wide, sentences, sign_remark, width_remark
 from mllab.criteria.features import FeatureMap, feature_note, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
@@ -34,6 +34,8 @@ from mllab.optimisers.weighted_model import WeightedModel
 from mllab.words import class_name, number, subscript, weighted_sum
 
 _MOST_NEWTON_STEPS = 50
+# Short formulas share a line, which leaves room for the controls below the card.
+_LATEX_IN_A_LINE = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,12 +110,15 @@ class Linear(LossSettings, DescentSettings, Remarking):
         find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(classes, f"g = {form} for each class")
         notes = [feature_note(self.features, self.degree)]
         if regulariser.formula and self.tau:
-            notes.append(f"The penalty matches a {regulariser.prior} prior.")
+            notes.append(f"{regulariser.name} means a {regulariser.prior} prior.")
         rises = self.loss == "quadratic" and self.risk(classes).form == WORST_RIVAL
         if rises or not self.chosen_loss.convex or (self.tau and not regulariser.convex):
             notes.append("The criterion is not convex, so the optimum found is local.")
         step, step_note = self._step(classes)
-        lines = (rf"Q={mean_loss}{penalty}\to\min_w", definition, *step)
+        working = [definition, *step]
+        if len("".join(working)) <= _LATEX_IN_A_LINE:
+            working = [r",\;\;".join(working)]
+        lines = (rf"Q={mean_loss}{penalty}\to\min_w", *working)
         return Card(f"Weights of {find}", lines, sentences(*notes, step_note))
 
     def _step(self, classes: int) -> tuple[tuple[str, ...], str]:
@@ -135,7 +140,11 @@ class Linear(LossSettings, DescentSettings, Remarking):
         return bool(self.tau) and REGULARISERS[self.regulariser].kinked
 
     def remarks(self, data: Sample) -> list[str]:
-        return [sign_remark(data), "" if self._selects else width_remark(data, "the L1 penalty")]
+        if self._selects:
+            return [sign_remark(data)]
+        is_unchecked = is_wide(data) and (not self.tau or self.regulariser == "none")
+        noise = "With no penalty, so many weights fit the noise." if is_unchecked else ""
+        return [sign_remark(data), noise, width_remark(data, "the L1 penalty, and raise τ")]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["LinearModel"]:
         features = FeatureMap.fitted(self.features, self.degree, data.X)

@@ -126,7 +126,8 @@ class SemiSupervisedModel(ComparedModel):
             number(float(self.problem.term_loss(term, self.weights))) for term in self.problem.terms
         )
         pulling, pushing = map(len, self.drawn())
-        taken = f"{pulling:,} labelled objects pull on w, and {pushing:,} unlabelled push the boundary away"
+        push = f"{pushing:,} unlabelled push the boundary away" if weight else "the unlabelled do not push"
+        taken = f"{pulling:,} labelled objects pull on w, and {push}"
         return f"{taken} (λ = {number(weight)}). Their losses are {labelled} and {unlabelled}."
 
     def explain(self, x: Floats, window: Window | None) -> Explanation:
