@@ -1,6 +1,8 @@
 """Undo gives back exactly what there was, and keeps little to do so."""
 
+import gc
 import tracemalloc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -71,6 +73,19 @@ def test_clicks_on_a_large_table_keep_no_copies_of_it(qapp):
     for _ in range(40):
         document.history.undo()
     assert document.experiment == first
+
+
+def test_points_that_were_sent_to_a_worker_go_without_the_garbage_collector(qapp):
+    document = document_of(20)
+    edit(document, lambda points: replace(points, spare={}))
+    sent = weakref.ref(document.experiment.bare.points.bare)
+    gc.disable()
+    try:
+        for row in range(2):
+            edit(document, lambda points, row=row: points.moved(row, np.array([3.0, 4.0])))
+        assert sent() is None
+    finally:
+        gc.enable()
 
 
 def test_past_the_limit_the_oldest_steps_are_forgotten_and_that_is_told(qapp, monkeypatch):

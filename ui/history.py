@@ -35,14 +35,15 @@ class _Buried(NamedTuple):
         saved = state.home.saved
         if state.home is not above.home and saved:
             held += arrays_of(saved.points)
-        of_state = own_fields(state) | {"experiment": None}
-        of_experiment = own_fields(state.experiment) | {"points": None}
+        of_state = own_fields(state)
+        of_experiment = own_fields(state.experiment)
+        del of_state["experiment"], of_experiment["points"]
         return _Buried(of_state, of_experiment, patch, held)
 
     def unearthed(self, above: State) -> State:
         points = self.points.applied(above.experiment.points) if self.points else above.experiment.points
-        experiment = Experiment(**self.experiment | {"points": points})
-        return State(**self.state | {"experiment": experiment})
+        experiment = Experiment(points, **self.experiment)
+        return State(experiment, **self.state)
 
 
 class _Pile:

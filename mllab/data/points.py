@@ -119,10 +119,15 @@ class Points:
         """The features that stand for text."""
         return [j for j, name in enumerate(self.feature_names) if name in self.levels]
 
-    @cached_property
+    @property
     def bare(self) -> "Points":
         """Without the spare columns, which no method needs."""
-        return replace(self, spare={}) if self.spare else self
+        # Points that cached themselves would outlive their use, until the garbage collector came by.
+        return self._without_spare if self.spare else self
+
+    @cached_property
+    def _without_spare(self) -> "Points":
+        return replace(self, spare={})
 
     @property
     def labelled(self) -> Bools:

@@ -11,7 +11,7 @@ from mllab.ui.files import files as files_module
 from mllab.ui.files.own_methods import EXAMPLE
 from mllab.ui.message import Message
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 from support import open_experiment
 
 from mllab.experiment_file import save_workspace
@@ -162,6 +162,21 @@ def test_a_doubtful_number_is_refused_in_sight(user):
         assert (user.experiment.method, message.isVisible(), words in message.text()) == (before, True, True)
         user.type(user.controls[name], good)
         assert (getattr(user.experiment.method, name), message.isVisible()) == (meant, False)
+
+
+def test_no_shortcut_takes_the_first_keys_of_a_cell(user):
+    user.click(user.window.modes["Data"])
+    user.window.activateWindow()
+    user.qtbot.waitUntil(user.window.isActiveWindow)
+    grid = user.lab.data.table
+    for text, meant in [("10", 10), ("1,05", 1.05), ("2,000", 1.05)]:
+        grid.setFocus()
+        grid.setCurrentIndex(grid.cells.index(0, 1))
+        for key in (*text, Qt.Key.Key_Return):
+            user.qtbot.keyClick(QApplication.focusWidget(), key)
+        user.qtbot.waitUntil(grid.hasFocus)
+        assert user.experiment.points.X[0, 0] == meant
+    assert "ambiguous" in user.window.message.text()
 
 
 def test_a_count_with_arrows_refuses_a_fraction(qtbot, themed):

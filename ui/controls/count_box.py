@@ -14,7 +14,8 @@ class CountBox(QSpinBox):
     """Qt's own box passes over the keys that it dislikes, and so reads 1,5 as 15. This one refuses the whole entry."""
 
     def __init__(self, least: int, most: int) -> None:
-        super().__init__(minimum=least, maximum=most, keyboardTracking=False)
+        super().__init__(minimum=least, maximum=most)
+        self.setKeyboardTracking(False)
         self._refusal = Refusal(self)
         self.valueChanged.connect(self._refusal.withdraw)
 
@@ -33,8 +34,9 @@ class CountBox(QSpinBox):
             return str(error)
         return ""
 
-    def validate(self, text: str, position: int) -> QValidator.State:
-        return QValidator.State.Intermediate if self._fault_in(text) else QValidator.State.Acceptable
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        state = QValidator.State.Intermediate if self._fault_in(text) else QValidator.State.Acceptable
+        return state, text, position
 
     def valueFromText(self, text: str) -> int:
         return self.value() if self._fault_in(text) else self._read(text)

@@ -1,7 +1,7 @@
 """The points as a table to type into. Its chosen rows are the canvas's chosen points."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelection, QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -133,6 +133,18 @@ class PointsTable(QTableView):
                 self.scrollTo(self.cells.index(chosen[0], max(self.columnAt(0), 0)))
         self._following = False
         self.viewport().update()
+
+    def event(self, event: QEvent) -> bool:
+        # Digits and letters are also shortcuts, which would take the start of an entry and leave 0 of 10.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._starts_entry(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _starts_entry(self, key: QKeyEvent) -> bool:
+        commanding = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        typed = key.text().strip() if key.text().isprintable() else ""
+        return bool(typed) and not key.modifiers() & commanding and self.currentIndex().column() > 0
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Delete or not (rows := self._rows()):
