@@ -17,6 +17,13 @@ INFORMATIVENESS = {
     "fisher": (FISHER, "Fisher's exact test", r"-\log_2\frac{C_P^p\,C_N^n}{C_{P+N}^{p+n}}"),
 }
 
+# What a formula's letters stand for, beyond p and n.
+LETTERS = {
+    "gain": "H is the entropy in bits, of the rule's class against the rest.",
+    "gini": "G = 2q(1 − q), where q is the share of the rule's class.",
+    "fisher": "P and N count all objects of the class, and all others.",
+}
+
 
 def informativeness(code: int, p: float, n: float, P: float, N: float) -> float:
     if code == BOOSTING:

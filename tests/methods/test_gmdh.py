@@ -44,7 +44,7 @@ def test_the_first_layer_equals_brute_force(criterion):
     values = []
     for p, q in combinations(pool, 2):
         terms = np.column_stack([p * 0 + 1, p, q, p * q, p * p, q * q])
-        by_a, by_b = (np.clip(terms @ np.linalg.lstsq(terms[part], y[part])[0], -3, 3) for part in (~b, b))
+        by_a, by_b = (np.clip(terms @ np.linalg.lstsq(terms[part], y[part])[0], -1.2, 1.2) for part in (~b, b))
         squares = {
             "regularity": (by_a - y)[b] ** 2,
             "cross_validation": (np.where(b, by_a, by_b) - y) ** 2,

@@ -27,7 +27,7 @@ def test_koras_first_rule_is_the_best_of_all_conjunctions_of_three(criterion):
     model = mllab.method("kora", criterion=criterion, thresholds=2, impurity=0.2).fit(points, ~own).model
     conditions = [
         [(low < column) & (column <= high) for low, high in combinations(edges, 2)]
-        for column, edges in zip(points.T, model.search.edges, strict=True)
+        for column, edges in zip(points.T, model.searches[0].edges, strict=True)
     ]
     covers = [a & b & c for three in combinations(conditions, 3) for a, b, c in product(*three)]
     counts = {((each & own).sum(), (each & ~own).sum()) for each in covers}

@@ -44,6 +44,10 @@ def size(tree: Tree) -> int:
     return 1 if is_leaf(tree) else 1 + sum(map(size, tree[1:]))
 
 
+def uses(tree: Tree, operation: str) -> bool:
+    return not is_leaf(tree) and (tree[0] == operation or any(uses(branch, operation) for branch in tree[1:]))
+
+
 def value(tree: Tree, columns: Floats, refuse_poles: bool = False) -> Any:
     """At each object. With `refuse_poles`, a quotient whose divisor nears zero among the objects is NaN."""
     if is_leaf(tree):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.arrays import Array, Floats, Ints
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.optimisers.evolution import Species
@@ -14,6 +15,8 @@ from mllab.schools.evolutionism import formula
 from mllab.schools.evolutionism.formula import CONSTANT, FEATURE, Tree
 
 _NUMBERS_KEPT, _LARGEST_VALUE, _LARGEST_WEIGHT = 4_000_000, 1e30, 8
+# An exponential may grow tenfold at most, when the outermost objects move 30% further from the mean.
+_STRETCH, _LARGEST_GROWTH = 1.3, 10
 
 
 class Sum(NamedTuple):
@@ -44,6 +47,9 @@ class Formulas(Species):
         self.trees: list[Tree] = [formula.constant(0)]
         self._terms, self._nodes, self._operations = terms, nodes, operations
         self._columns, self._numbers, self._sizes = self.columns(data.X), {self.trees[0]: 0}, [0]
+        outermost = self._columns[:, np.union1d(self._columns.argmin(axis=1), self._columns.argmax(axis=1))]
+        mean = self._columns.mean(axis=1, keepdims=True)
+        self._beyond = mean + _STRETCH * (outermost - mean)
         self._known: dict[int, Floats] = {}
         # Trees take their random numbers one at a time, which NumPy is slow at.
         self._dice = Random(seed)
@@ -70,8 +76,9 @@ class Formulas(Species):
     @np.errstate(all="ignore")
     def founders(self, count: int, rng: np.random.Generator) -> Ints:
         genomes = np.array([[self._gene(self._grown(3)) for _ in range(self._terms)] for _ in range(count)])
-        # One founder is plainly linear, so that evolution has that to beat.
-        genomes[0] = [self._gene((FEATURE, j)) if j < self.data.features else 0 for j in range(self._terms)]
+        # One founder is plainly linear in the most relevant features, so that evolution has that to beat.
+        chosen = sorted(Relevance(self.data.X).ranking(self.data.targets)[: self._terms].tolist())
+        genomes[0] = [self._gene((FEATURE, j)) for j in chosen] + [0] * (self._terms - len(chosen))
         return genomes
 
     @np.errstate(all="ignore")
@@ -115,10 +122,16 @@ class Formulas(Species):
             return formula.changed(tree, lambda _: self._grown(2), dice)
         return formula.changed(tree, wrapped, dice) if kind < 0.7 else formula.changed(tree, rescaled, dice, stop=0)
 
+    def _explodes(self, tree: Tree, values: Floats) -> bool:
+        """Whether, like exp(exp(x)), it could fit one training object and be absurd just past it."""
+        if not formula.uses(tree, "exp"):
+            return False
+        return bool(np.abs(formula.value(tree, self._beyond)).max() > _LARGEST_GROWTH * np.abs(values).max())
+
     def _standardised(self, genomes: Ints) -> Floats:
         """Shape (individuals, terms, 2 + objects): a term's mean, spread and standardised values.
 
-        A term that is constant, has a pole or overflows is all zeros, and so gets no weight.
+        A term that is constant, has a pole, overflows or explodes is all zeros, and so gets no weight.
         """
         genes = np.unique(genomes).tolist()
         if len(self._known) * len(self.data) > _NUMBERS_KEPT:
@@ -128,6 +141,8 @@ class Formulas(Species):
             with np.errstate(all="ignore"):
                 for row, gene in zip(values, new, strict=True):
                     row[:] = formula.value(self.trees[gene], self._columns, refuse_poles=True)
+                    if self._explodes(self.trees[gene], row):
+                        row[:] = np.nan
                 mean, spread = values.mean(axis=1, keepdims=True), values.std(axis=1, keepdims=True)
                 usable = (1e-6 * (np.abs(mean) + 1e-6) < spread) & (spread < 1e6)
                 rows = np.where(usable, np.hstack([mean, spread, (values - mean) / spread]), 0.0)
@@ -138,7 +153,10 @@ class Formulas(Species):
         """Constants (individuals, 1, outputs) and weights (individuals, terms, outputs) for standardised terms."""
         gram, moments = terms @ terms.swapaxes(1, 2) / len(self._y), terms @ self._y / len(self._y)
         if not self.data.classes:
-            return np.zeros((len(terms), 1, 1)), np.linalg.solve(gram + 1e-10 * np.eye(self._terms), moments)
+            weights = np.linalg.solve(gram + 1e-10 * np.eye(self._terms), moments)
+            # Huge terms that cancel each other would be nonsense once their coefficients are rounded for reading.
+            weights[np.abs(weights).max(axis=(1, 2)) > _LARGEST_WEIGHT] = 0.0
+            return np.zeros((len(terms), 1, 1)), weights
         centres = moments / self.data.prior
         within = gram - centres @ moments.swapaxes(1, 2) + 1e-4 * np.eye(self._terms)
         weights = np.linalg.solve(within, centres)
@@ -152,18 +170,15 @@ class Formulas(Species):
             answers = np.exp(np.maximum(answers - answers.max(axis=1, keepdims=True), -50))
             answers /= answers.sum(axis=1, keepdims=True)
         errors = ((answers - self._y.T) ** 2).sum(axis=(1, 2)) / (self._y.var(axis=0).sum() * len(self._y) or 1)
-        if not self.data.classes:
-            # Huge terms that cancel each other would be nonsense once their coefficients are rounded for reading.
-            errors[np.abs(weights).max(axis=(1, 2)) > _LARGEST_WEIGHT] = 1.0
-        return np.column_stack(
-            [np.sqrt(errors), [sum(self._sizes[gene] for gene in genome) for genome in genomes.tolist()]]
-        )
+        sizes = np.array([[self._sizes[gene] for gene in genome] for genome in genomes.tolist()])
+        # A tree without weight is no part of the formula.
+        return np.column_stack([np.sqrt(errors), (sizes * weights.any(axis=2)).sum(axis=1)])
 
     def sum_of(self, genome: Ints) -> Sum:
         """In the units of the terms and of the answer."""
         (rows,) = self._standardised(genome[None])
         ((constants,),), (weights,) = self._fitted(rows[None, :, 2:])
-        used = rows[:, 1] > 0
+        used = weights.any(axis=1)
         weights = weights[used] / rows[used, 1:2]
         constants = self._targets.undo(constants - rows[used, 0] @ weights)
         return Sum([self.trees[gene] for gene in genome[used]], np.vstack([constants, weights * self._targets.unit]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil, log2
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from mllab.arrays import Array, Bools, Floats, Ints
 from mllab.contract.method import Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import whole
+from mllab.contract.remarks import Remarking
 from mllab.criteria.kernels import in_blocks
+from mllab.criteria.relevance import Relevance, drawn_features
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.optimisers.evolution import EvolutionSettings, Species, price_field
@@ -19,11 +22,12 @@ from mllab.schools.symbolism.rule_set import Rule, RuleSet
 from mllab.words import counted, percent
 
 _CLASSMATES = 24
+_MANY_FEATURES = 10
 _OPEN = np.array([-np.inf, np.inf])
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeneticRules(EvolutionSettings):
+class GeneticRules(EvolutionSettings, Remarking):
     id = "genetic_rules"
     name = "Genetic rules"
     idea = "Breed whole sets of boxes, and keep those that err least."
@@ -38,10 +42,16 @@ class GeneticRules(EvolutionSettings):
 
     def card(self, classes: int) -> Card:
         return Card(
-            "A list S of rules R(x) = ⋀ [aⱼ < xⱼ ≤ bⱼ]. The most precise one that fires answers.",
-            (r"\frac{1}{\ell}\sum_{i=1}^{\ell}[a_S(x_i)\ne y_i]+\lambda|S|\to\min_S",),
-            "|S| counts rules and thresholds; no answer is an error. Parents trade rules, and mutation moves faces.",
+            "A list S of rules R(x) = ⋀ [aⱼ < xⱼ ≤ bⱼ]. Of those that fire, the one with the largest w answers.",
+            (r"\frac{1}{\ell}\sum_{i=1}^{\ell}[a_S(x_i)\ne y_i]+\lambda|S|\to\min_S", r"w=\frac{p+1}{p+n+2}"),
+            "A rule covers p objects of its class and n others. |S| counts rules and thresholds. "
+            "No answer counts as an error.",
         )
+
+    def remarks(self, data: Sample) -> list[str]:
+        if data.features < _MANY_FEATURES:
+            return []
+        return ["Among so many features, it seldom finds those that matter only together, as in XOR."]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["EvolvedRules"]:
         species = BoxLists(data, self.rules)
@@ -63,10 +73,15 @@ class BoxLists(Species):
 
     def __init__(self, data: Sample, each: int) -> None:
         self.data, self.labels = data, np.tile(np.arange(data.outputs), each)
-        self.cost = len(self.labels) * len(data) * data.features // 8
+        # To single out one of K classes takes about log₂ K questions.
+        self._terms = max(2, ceil(log2(data.outputs)))
+        self.cost = len(self.labels) * len(data) * min(data.features, 2) // 8
         self._columns, self._spreads = np.ascontiguousarray(data.X.T), Scaler.standard(data.X).unit
         self._by_class, self._sizes = np.argsort(data.y, kind="stable"), np.bincount(data.y)
         self._own = data.y == self.labels[:, None]
+        self._least, self._most = self._columns.min(axis=1), self._columns.max(axis=1)
+        relevance = Relevance(data.X)
+        self._relevance = np.array([relevance.beyond_chance(data.y == label) for label in range(data.outputs)])
 
     def _members(self, labels: Ints, count: int, rng: np.random.Generator) -> Floats:
         """Random objects of each of these classes: (labels, count, features)."""
@@ -75,15 +90,18 @@ class BoxLists(Species):
         return np.asarray(self.data.X[self._by_class[places]])
 
     def _new_boxes(self, labels: Ints, rng: np.random.Generator) -> Floats:
-        """Each bounds two features, around a random object and some of its nearest classmates."""
-        mates, features = self._members(labels, _CLASSMATES, rng), self.data.features
-        bounded = rng.random((len(labels), 1, features)).argsort(axis=2) < 2
+        """Each bounds a few relevant features, around a random object and some of its nearest classmates."""
+        mates = self._members(labels, _CLASSMATES, rng)
+        bounded = drawn_features(self._relevance[labels], self._terms, rng)[:, None]
         distances = (np.abs(mates - mates[:, :1]) / self._spreads * bounded).max(axis=2)
         reach = distances.max(axis=1, keepdims=True) * rng.uniform(0.1, 1.5, (len(labels), 1))
         near = np.where((distances <= reach)[..., None], mates, mates[:, :1])
         low, high = near.min(axis=1), near.max(axis=1)
         room = (high - low + self._spreads / 10) * rng.uniform(0.02, 0.2, low.shape)
-        return np.where(bounded, np.stack([low - room, high + room], axis=1), _OPEN[:, None])
+        faces = np.stack([low - room, high + room], axis=1)
+        # A face with no object beyond it would only add to the size.
+        cutting = (self._least <= faces) & (faces < self._most)
+        return np.where(bounded & cutting, faces, _OPEN[:, None])
 
     def founders(self, count: int, rng: np.random.Generator) -> Floats:
         genomes = np.full((count, len(self.labels), 2, self.data.features), np.nan)
@@ -103,7 +121,10 @@ class BoxLists(Species):
         genes = labels + classes * ((unused == renewed[:, None]) + rng.random(unused.shape)).argmax(axis=1)
         boxes, rows = genomes[owners, genes], np.arange(len(owners))
         side = rng.integers(2, size=len(rows))
-        feature = (np.isfinite(boxes).any(axis=1) * 0.7 + rng.random(boxes[:, 0].shape)).argmax(axis=1)
+        # The face belongs to a feature that the box bounds or, less often, to another relevant one.
+        bounded = np.isfinite(boxes).any(axis=1)
+        offered = bounded | drawn_features(self._relevance[labels], 2, rng)
+        feature = (0.3 * bounded + offered * rng.random(offered.shape)).argmax(axis=1)
         face = boxes[rows, side, feature]
         shift = self._spreads[feature] * rng.normal(size=len(rows)) * np.exp(rng.uniform(-3, 0, len(rows)))
         anywhere = self._members(labels, 1, rng)[rows, 0, feature]
@@ -114,10 +135,14 @@ class BoxLists(Species):
         return genomes
 
     def covers(self, boxes: Floats) -> Bools:
-        """From boxes (..., 2, features) to the training objects in each: (..., objects)."""
-        inside = np.ones((*boxes.shape[:-2], len(self.data)), dtype=bool)
-        for j, column in enumerate(self._columns):
-            inside &= (boxes[..., 0, j, None] < column) & (column <= boxes[..., 1, j, None])
+        """From boxes (boxes, 2, features) to the training objects in each: (boxes, objects)."""
+        inside = np.ones((len(boxes), len(self.data)), dtype=bool)
+        bounded = np.isfinite(boxes[:, 0]) | np.isfinite(boxes[:, 1])
+        for j in np.flatnonzero(bounded.any(axis=0)):
+            column = self._columns[j]
+            # Picking rows out pays only where most boxes can be skipped.
+            rows = slice(None) if bounded[:, j].mean() > 0.5 else np.flatnonzero(bounded[:, j])
+            inside[rows] &= (boxes[rows, 0, j, None] < column) & (column <= boxes[rows, 1, j, None])
         return inside
 
     def centred(self, boxes: Floats) -> Floats:
@@ -157,6 +182,7 @@ class EvolvedRules(RuleSet, EvolvedModel):
     species: BoxLists
 
     rule_in_view = 0
+    strength_name = "Laplace's precision"
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -176,7 +202,7 @@ class EvolvedRules(RuleSet, EvolvedModel):
 
     def describe_fittest(self) -> str:
         rules, error = counted(len(self.rules), "rule"), percent(self.generation.errors[0])
-        return f"has {rules}, and misses {error} of the objects"
+        return f"has {rules}, and misses {error} of the training objects"
 
     def panels(self) -> OwnPanels:
         return {**super().panels(), "Fitness": self.fitness_figure}

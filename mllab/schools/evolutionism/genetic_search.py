@@ -15,6 +15,7 @@ from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
 from mllab.contract.model import Model, OwnPanels
 from mllab.contract.parameters import choice, whole
 from mllab.contract.protocols import Probabilistic
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
@@ -30,7 +31,7 @@ from mllab.optimisers.evolution import (
 from mllab.optimisers.evolved_model import EvolvedModel
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.schools.connectionism.mlp import MultilayerNetwork
-from mllab.words import counted, percent, value_text
+from mllab.words import counted, number, value_text
 
 _FEWEST_OBJECTS, _MOST_OBJECTS, _FEW_FEATURES = 6, 10_000, 4
 _INKS: tuple[Ink, Ink] = ("second", "accent")
@@ -41,7 +42,7 @@ _WIDTHS, _LAYERS = (0, 2, 4, 8, 16), 3
 class GeneticSearch(EvolutionSettings):
     id = "genetic_search"
     name = "Genetic search"
-    idea = "Breed feature subsets or network layouts, and judge them on data that they have not seen."
+    idea = "Breed feature subsets or network layouts, and select them on objects that they were not fitted to."
     school = "evolutionism"
     place = 103
     tasks = (CLASSIFY, REGRESS)
@@ -57,7 +58,7 @@ class GeneticSearch(EvolutionSettings):
         "Criterion",
         "cross_validation",
         {"cross_validation": "Cross-validation", "regularity": "Control sample"},
-        "The sample is halved. A model learns on A and is judged on B; cross-validation also swaps them.",
+        "A model is fitted to half the sample and judged on the other half; cross-validation also swaps them.",
     )
     k: int = whole(
         "Neighbours",
@@ -88,12 +89,15 @@ class GeneticSearch(EvolutionSettings):
         return "k" if self.subject == "features" else "price"
 
     def card(self, classes: int) -> Card:
-        error = r"Q_B(a_A^G)" if self.criterion == "regularity" else r"\frac{Q_B(a_A^G)+Q_A(a_B^G)}{2}"
+        error = r"\frac{Q_K(a_L^G)}{Q_0}" if self.criterion == "regularity" else r"\frac{Q_K(a_L^G)+Q_L(a_K^G)}{2Q_0}"
         what = "The features G for nearest neighbours" if self.subject == "features" else "A network's hidden layers G"
+        unit = "features" if self.subject == "features" else "neurons"
         return Card(
             f"{what}. The fittest is refitted to all objects.",
             (error + r"+\lambda|G|\to\min_G",),
-            f"Q is the {'Brier score' if classes else 'squared error'}, as a share of a constant's. Squares mark B.",
+            f"Q is the {'Brier score' if classes else 'mean squared error'} on a half: the learning part L, or the "
+            f"control part K, which squares mark. Q₀ is a constant's on all objects. |G| counts {unit}. "
+            "Selection flatters the winner, so judge it by test points.",
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SearchModel"]:
@@ -180,6 +184,11 @@ class Subsets(Structures):
         genomes = (draws < rng.uniform(0.1, 0.6, (count, 1))) | (draws == draws.min(axis=1, keepdims=True))
         # One founder uses every feature, so that selection has that to beat.
         genomes[0] = True
+        # Among many features a random subset is mostly noise, so a few founders take the 1, 2, 4, … most relevant.
+        ranking = Relevance(self.data.X).ranking(self.data.targets)
+        sizes = [2**power for power in range(count // 4) if 2**power < self.data.features / 4]
+        for genome, size in zip(genomes[1:], sizes, strict=False):
+            genome[:] = np.isin(np.arange(self.data.features), ranking[:size])
         return np.asarray(genomes, dtype=np.int64)
 
     def mutated(self, genomes: Array, rng: np.random.Generator) -> Array:
@@ -256,10 +265,10 @@ class SearchModel(EvolvedModel, Probabilistic):
 
     def _words(self, place: int) -> str:
         words = self.species.words(self.species.structure(self.generation.genomes[place]))
-        return f"{words}, with {percent(self.generation.errors[place])} of a constant's error on unseen objects"
+        return f"{words}, with a selection score of {number(self.generation.errors[place])}"
 
     def describe_fittest(self) -> str:
-        return self._words(0)
+        return f"{self._words(0)} (a constant has 1), which flatters the winner"
 
     def marks(self, window: Window) -> Sequence[Mark]:
         return [Dots(self.sample.places[self.species.control], "ink", 0.45, size=13, shape="square", filled=False)]
@@ -278,7 +287,7 @@ class SearchModel(EvolvedModel, Probabilistic):
         return {
             "Genomes": self._genomes,
             "Fitness": self.fitness_figure,
-            "Error against size": lambda focus: self.error_against_size("external error", self.species.unit),
+            "Error against size": lambda focus: self.error_against_size("selection score", self.species.unit),
         }
 
     def _genomes(self, focus: Focus) -> Figure:

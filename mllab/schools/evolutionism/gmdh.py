@@ -1,7 +1,7 @@
 """Ivakhnenko's group method of data handling.
 
-Candidate polynomials are fitted by least squares on part A of the sample, and selected by an external
-criterion that uses part B. The model grows a layer at a time, and answers with its best layer.
+Candidate polynomials are fitted by least squares on the learning part of the sample, and selected by an external
+criterion that uses the control part. The model grows a layer at a time, and answers with its best layer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,28 +17,31 @@ from mllab.arrays import Array, Bools, Floats
 from mllab.contract.drawings import curves, with_marks
 from mllab.contract.figures import Explanation, Figure, Focus, Listing, nothing_to_show
 from mllab.contract.marks import Dots, Line, Mark, Text, Window, ring, segments, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
+from mllab.contract.method import CLASSIFY, REGRESS, Card
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import choice, real, whole
 from mllab.contract.protocols import Banded, Rewindable
+from mllab.contract.remarks import Remarking
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import blocks, in_blocks
 from mllab.criteria.losses import QUADRATIC
 from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.errors import InputError
-from mllab.words import counted, number, subscript, weighted_sum
+from mllab.words import class_name, counted, number, scaling_note, subscript, weighted_sum
 
 _FEWEST_OBJECTS = 6
 _LARGEST_POOL = {"multilayer": 100, "combinatorial": 14}
-# Every layer squares its inputs, so just outside the data they would explode. The answers lie within ±1.
-_LARGEST_OUTPUT = 3.0
+_MOST_FEATURES = {"multilayer": 1000, "combinatorial": 14}
+_NOISE = 0.5
+_MOST_PAIRED = 100
 _CRITERIA = {
-    "regularity": ("Control sample", r"\frac{1}{|B|}\sum_{i\in B}(a_A(x_i)-y_i)^2"),
-    "cross_validation": ("Cross-validation", r"\frac{1}{\ell}(\sum_{B}(a_A-y)^2+\sum_{A}(a_B-y)^2)"),
-    "consistency": ("Consistency", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_A(x_i)-a_B(x_i))^2"),
-    "noise_immunity": ("Noise immunity", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_A(x_i)-\tilde{a}_A(x_i))^2"),
+    "regularity": ("Control sample", r"\frac{1}{|K|}\sum_{i\in K}(a_L(x_i)-y_i)^2"),
+    "cross_validation": ("Cross-validation", r"\frac{1}{\ell}(\sum_{K}(a_L-y)^2+\sum_{L}(a_K-y)^2)"),
+    "consistency": ("Consistency", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_L(x_i)-a_K(x_i))^2"),
+    "noise_immunity": ("Noise immunity", r"\frac{1}{\ell}\sum_{i=1}^{\ell}(a_L(x_i)-\tilde{a}_L(x_i))^2"),
 }
 
 
@@ -53,10 +56,10 @@ class Neuron(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupMethod(Method):
+class GroupMethod(Remarking):
     id = "gmdh"
     name = "GMDH"
-    idea = "Breed polynomials layer by layer, and judge them on data that they have not seen."
+    idea = "Breed polynomials layer by layer, and select them on objects that they were not fitted to."
     school = "evolutionism"
     capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
@@ -79,18 +82,34 @@ class GroupMethod(Method):
         when=lambda method: method.form == "multilayer",
     )
     degree: int = whole("Pool's degree", 3, (1, 6), "The highest power among the inputs; less if they are many.")
-    control: float = real("Control share", 0.4, (0.1, 0.7), "The share of the training objects in part B.", rare=True)
+    control: float = real(
+        "Control share", 0.4, (0.1, 0.7), "The share of the training objects in the control part.", rare=True
+    )
 
     def card(self, classes: int) -> Card:
         lines = [_CRITERIA[self.criterion][1] + r"\to\min"]
+        notes = ["Squares mark the control part K, whose criterion flatters the winner."]
+        if not classes:
+            notes.append("u and z are x and y scaled to −1…1.")
+        else:
+            notes.append(f"u is x scaled to −1…1, and y = ±1{' for each class against the rest' * (classes > 2)}.")
         if self.form == "multilayer":
             lines.append(r"z=c_0+c_1p+c_2q+c_3pq+c_4p^2+c_5q^2")
-        notes = ["Squares mark part B. u is x scaled to −1…1; outputs stop at ±3."]
-        if classes:
-            notes.append("The classes are y = ±1." if classes == 2 else "Each class runs against the rest.")
+            notes.append(f"p and q are powers of u, or earlier z. u stops at ±1, and z at ±{_largest_output(True):g}.")
+        else:
+            lines.append(r"z=c_0+c_1p_1+\dots+c_tp_t")
+            notes.append(f"Each p is a product of powers of u, and z stops at ±{_largest_output(False):g}.")
         if self.criterion == "noise_immunity":
-            notes.append("ã is fitted to noisier answers.")
-        return Card("The structure of a polynomial; least squares on part A fits it.", tuple(lines), " ".join(notes))
+            notes.append(f"ã is fitted with noise of σ = {_NOISE} added to z's targets.")
+        if self.criterion in ("consistency", "noise_immunity"):
+            notes.append("This criterion ignores the error, so it favours the simplest models.")
+        find = "The structure of a polynomial, which least squares fits to the learning part L."
+        return Card(find, tuple(lines), " ".join(notes))
+
+    def remarks(self, data: Sample) -> list[str]:
+        if self.form == "combinatorial" or data.features <= _MOST_PAIRED:
+            return []
+        return [f"The first layer pairs only the {_MOST_PAIRED} most relevant features."]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GroupModel"]:
         control = data.set_aside(self.control, rng)
@@ -102,8 +121,8 @@ class GroupMethod(Method):
         # Networks learn −1 and 1, or the value scaled to that range.
         scaler = Scaler.identity(1) if data.classes else Scaler.unit_box(data.targets)
         targets = signs(data.y, data.outputs) if data.classes else scaler.apply(data.targets)
-        noise = 0.5 * rng.normal(size=len(data))
-        values = pool.apply(data.X).T
+        noise = _NOISE * rng.normal(size=len(data))
+        values = _pool_values(pool, data.X)
         searches = [self._layers(values, _Judge(self.criterion, control, y, noise)) for y in targets.T]
         networks: list[list[Neuron]] = [[] for _ in searches]
         model = GroupModel(data, 0, pool, networks, self.form == "multilayer", control, scaler)
@@ -117,10 +136,11 @@ class GroupMethod(Method):
             yield replace(model, step=step)
 
     def _pool(self, X: Floats) -> FeatureMap:
-        most, features = _LARGEST_POOL[self.form], X.shape[1]
-        if features > most:
-            raise InputError(f"The {self.form} form takes up to {most} features. Choose fewer.")
-        degree = max(d for d in range(1, self.degree + 1) if comb(features + d, d) - 1 <= most)
+        features = X.shape[1]
+        if features > _MOST_FEATURES[self.form]:
+            raise InputError(f"The {self.form} form takes up to {_MOST_FEATURES[self.form]:,} features. Choose fewer.")
+        degrees = range(1, self.degree + 1)
+        degree = max((d for d in degrees if comb(features + d, d) - 1 <= _LARGEST_POOL[self.form]), default=1)
         return replace(FeatureMap.fitted("polynomial", degree, X), kind="polynomial", scaler=Scaler.unit_box(X))
 
     def _layers(self, pool: Floats, judge: "_Judge") -> Iterator[list[Neuron]]:
@@ -129,13 +149,18 @@ class GroupMethod(Method):
             for layer in range(1, len(pool) + 1):
                 yield judge.best(pool, list(combinations(range(len(pool)), layer)), False, layer, 1)
             return
-        values, newest = pool, range(len(pool))
-        candidates = list(combinations(newest, 2)) or [(0, 0)]
+        values = pool
+        candidates = list(combinations(judge.most_relevant(pool, _MOST_PAIRED), 2)) or [(0, 0)]
         for layer in range(1, self.layers + 1):
             yield (neurons := judge.best(values, candidates, True, layer, self.survivors))
             newest = range(len(values), len(values) + len(neurons))
             values = np.vstack([values, *(_output(neuron, values[list(neuron.inputs)], True) for neuron in neurons)])
             candidates = [*combinations(newest, 2), *((new, old) for new in newest for old in range(len(pool)))]
+
+
+def _pool_values(pool: FeatureMap, X: Floats) -> Floats:
+    """Shape (inputs, objects). A pool of first powers needs no products, which would be slow for many features."""
+    return np.ascontiguousarray((pool.scaler.apply(X) if pool.degree == 1 else pool.apply(X)).T)
 
 
 def _terms(inputs: Floats, quadratic: bool) -> Floats:
@@ -149,8 +174,17 @@ def _terms(inputs: Floats, quadratic: bool) -> Floats:
     return terms
 
 
+def _largest_output(quadratic: bool) -> float:
+    """The answers lie within ±1. Layers square their inputs, so a stray output would explode in the next ones."""
+    return 1.2 if quadratic else 3.0
+
+
+def _limited(outputs: Floats, quadratic: bool) -> Floats:
+    return outputs.clip(-_largest_output(quadratic), _largest_output(quadratic))
+
+
 def _output(neuron: Neuron, inputs: Floats, quadratic: bool) -> Floats:
-    return np.clip(neuron.coefficients @ _terms(inputs, quadratic), -_LARGEST_OUTPUT, _LARGEST_OUTPUT)
+    return _limited(neuron.coefficients @ _terms(inputs, quadratic), quadratic)
 
 
 class _Judge:
@@ -158,34 +192,47 @@ class _Judge:
 
     def __init__(self, criterion: str, control: Bools, y: Floats, noise: Floats) -> None:
         self._criterion, self._order = criterion, np.argsort(control, kind="stable")
-        self._a, self._b = slice(0, (~control).sum()), slice((~control).sum(), None)
+        self._learning = slice(0, (~control).sum())
+        self._control = slice((~control).sum(), None)
         self._y, self._noise = y[self._order], noise
+
+    def most_relevant(self, values: Floats, count: int) -> list[int]:
+        """Up to `count` of the inputs: those that alone tell most about the answers of the learning part."""
+        if len(values) <= count:
+            return list(range(len(values)))
+        relevance = Relevance(values[:, self._order[self._learning]].T).to(self._y[self._learning])
+        return sorted(np.argsort(-relevance, kind="stable")[:count].tolist())
 
     def best(
         self, values: Floats, candidates: Sequence[tuple[int, ...]], quadratic: bool, layer: int, count: int
     ) -> list[Neuron]:
         ordered, inputs = values.take(self._order, axis=1), np.array(candidates)
-        judged = [
-            self._judge(_terms(ordered[inputs[block]], quadratic)) for block in blocks(len(inputs), 6 * len(self._y))
-        ]
+        judged = [self._judge(ordered[inputs[block]], quadratic) for block in blocks(len(inputs), 6 * len(self._y))]
         coefficients, inner, outer = (np.concatenate(column) for column in zip(*judged, strict=True))
         ranking = np.argsort(outer, kind="stable")[:count]
         return [Neuron(candidates[c], coefficients[c], layer, inner[c], outer[c]) for c in ranking]
 
-    def _judge(self, terms: Floats) -> tuple[Floats, Floats, Floats]:
-        a, b, y = self._a, self._b, self._y
-        coefficients, fitted = _least_squares(terms, y, a)
+    def _judge(self, inputs: Floats, quadratic: bool) -> tuple[Floats, Floats, Floats]:
+        """Each candidate's coefficients, inner criterion and outer criterion."""
+        learning, control = self._learning, self._control
+        terms, y = _terms(inputs, quadratic), self._y
+
+        def fit(answers: Floats, part: slice) -> tuple[Floats, Floats]:
+            coefficients, values = _least_squares(terms, answers, part)
+            return coefficients, _limited(values, quadratic)
+
+        coefficients, fitted = fit(y, learning)
         squares = (fitted - y) ** 2
         if self._criterion == "regularity":
-            outer = squares[:, b].mean(axis=1)
+            outer = squares[:, control].mean(axis=1)
         elif self._criterion == "cross_validation":
-            swapped = (_least_squares(terms, y, b)[1] - y) ** 2
-            outer = (squares[:, b].sum(axis=1) + swapped[:, a].sum(axis=1)) / len(y)
+            swapped = (fit(y, control)[1] - y) ** 2
+            outer = (squares[:, control].sum(axis=1) + swapped[:, learning].sum(axis=1)) / len(y)
         elif self._criterion == "consistency":
-            outer = ((fitted - _least_squares(terms, y, b)[1]) ** 2).mean(axis=1)
+            outer = ((fitted - fit(y, control)[1]) ** 2).mean(axis=1)
         else:
-            outer = ((fitted - _least_squares(terms, y + self._noise, a)[1]) ** 2).mean(axis=1)
-        return coefficients, squares[:, a].mean(axis=1), outer
+            outer = ((fitted - fit(y + self._noise, learning)[1]) ** 2).mean(axis=1)
+        return coefficients, squares[:, learning].mean(axis=1), outer
 
 
 def _least_squares(terms: Floats, y: Floats, part: slice) -> tuple[Floats, Floats]:
@@ -196,7 +243,7 @@ def _least_squares(terms: Floats, y: Floats, part: slice) -> tuple[Floats, Float
     diagonal = np.einsum("cii->ci", gram)
     diagonal += 1e-10 * diagonal + 1e-12
     coefficients: Array = np.linalg.solve(gram, (own @ y[part])[..., None])
-    return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0].clip(-_LARGEST_OUTPUT, _LARGEST_OUTPUT)
+    return coefficients[..., 0], (coefficients.swapaxes(1, 2) @ terms)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,6 +271,14 @@ class GroupModel(Rewindable, Banded):
             result.append({node: network[node - first] for node in sorted(wanted) if node >= first})
         return result
 
+    def _inputs(self, X: Floats) -> Floats:
+        """The pool's values, (inputs, objects)."""
+        if self.quadratic:
+            # Layers make a polynomial of high degree, which means nothing beyond the training range.
+            scaler = self.pool.scaler
+            X = X.clip(scaler.origin - scaler.unit, scaler.origin + scaler.unit)
+        return _pool_values(self.pool, X)
+
     def _values(self, output: int, pool: Floats) -> dict[int, Floats]:
         values = dict(enumerate(pool))
         for node, neuron in self.surviving[output].items():
@@ -236,7 +291,7 @@ class GroupModel(Rewindable, Banded):
         return in_blocks(self._scores, X, 4 * len(self.pool.terms))
 
     def _scores(self, X: Floats) -> Floats:
-        pool = np.ascontiguousarray(self.pool.apply(X).T)
+        pool = self._inputs(X)
         outputs = np.array([self._values(k, pool)[max(best)] for k, best in enumerate(self.surviving)]).T
         if not self.sample.classes:
             return self.target_scaler.undo(outputs)
@@ -258,15 +313,16 @@ class GroupModel(Rewindable, Banded):
     def describe_step(self) -> str:
         if not self.step:
             pool = counted(len(self.pool.terms), "input")
-            return f"The start: a pool of {pool}, and {self.control.sum():,} objects set aside as part B."
+            return f"The start: a pool of {pool}, and {self.control.sum():,} objects set aside as the control part."
         inner, outer = self._criteria()[-1]
         kept = {best[max(best)].layer for best in self.surviving}
         verdict = f"That is no better than layer {max(kept)}, which still answers."
         if self.step in kept:
             verdict = "That is the best so far" + (" for some classes." if len(kept) > 1 else ".")
+        averaged = ", averaged over the classes" * (len(self.networks) > 1)
         return (
-            f"Layer {self.step}'s best neuron has error {number(inner)} on part A and external criterion "
-            f"{number(outer)}. {verdict}"
+            f"Layer {self.step}'s best neuron has error {number(inner)} on the learning part and external criterion "
+            f"{number(outer)}{averaged}. {verdict}"
         )
 
     def marks(self, window: Window) -> Sequence[Mark]:
@@ -278,8 +334,10 @@ class GroupModel(Rewindable, Banded):
         output = int(self.scores(spot[None]).argmax()) if many and self.step and spot is not None else 0
         names = dict(enumerate(self.pool.names))
         names |= {node: f"z{subscript(t + 1)}" for t, node in enumerate(self.surviving[output])}
+        if many:
+            return output, names, f"the score of {class_name(self.sample.classes[output])}"
         if self.sample.classes:
-            return output, names, f"above 0 means {self.sample.classes[output if many else 1]}"
+            return output, names, f"above 0 means {class_name(self.sample.classes[1])}"
         origin, unit = self.target_scaler.origin[0], self.target_scaler.unit[0]
         return output, names, f"a(x) = {weighted_sum([origin, unit], ['', names[max(names)]])}"
 
@@ -293,7 +351,7 @@ class GroupModel(Rewindable, Banded):
         if not self.step:
             return Explanation(["There is no layer yet."])
         output, names, meaning = self._in_focus(x)
-        values = self._values(output, self.pool.apply(x[None]).T)
+        values = self._values(output, self._inputs(x[None]))
         told = {node: f"{name} = {number(values[node][0])}" for node, name in names.items()}
         neurons = self.surviving[output].items()
         lines = [f"{' and '.join(told[j] for j in neuron.inputs)} give {told[node]}" for node, neuron in neurons]
@@ -318,7 +376,8 @@ class GroupModel(Rewindable, Banded):
     def _listing(self, focus: Focus) -> Listing:
         output, names, meaning = self._in_focus(focus.spot)
         rows = [(f"{names[node]} =", self._formula(neuron, names)) for node, neuron in self.surviving[output].items()]
-        return Listing(("", "Neuron"), rows, f"The last is the output: {meaning}" if rows else "There is no layer yet.")
+        caption = f"The last is the output: {meaning}{scaling_note(self.pool.scaler.name)}"
+        return Listing(("", "Neuron"), rows, caption if rows else "There is no layer yet.")
 
     def _diagram(self, focus: Focus) -> Figure:
         output, names, meaning = self._in_focus(focus.spot)

@@ -31,7 +31,7 @@ from mllab.optimisers.evolution import (
 from mllab.optimisers.evolved_model import EvolvedModel
 from mllab.schools.evolutionism import formula
 from mllab.schools.evolutionism.formula_species import Formulas, Sum
-from mllab.words import counted, number, subscript, weighted_sum
+from mllab.words import class_name, counted, number, subscript, weighted_sum
 
 _POLYNOMIAL = ("add", "subtract", "multiply", "multiply", "square")
 _FUNCTIONS = {
@@ -47,7 +47,6 @@ class SymbolicRegression(EvolutionSettings):
     id = "symbolic"
     name = "Symbolic regression"
     idea = "Breed formulas, and keep those that are both accurate and short."
-    also_called = "genetic programming"
     school = "evolutionism"
     capacity = "terms"
     place = 101
@@ -74,7 +73,8 @@ class SymbolicRegression(EvolutionSettings):
         return Card(
             f"The formulas fₜ, by evolution; {fit} gives w.",
             (model, r"\sqrt{Q/Q_0}+\lambda\sum_t|f_t|\to\min_f"),
-            f"Q is {error}, Q₀ that of a constant, and |f| the number of nodes.",
+            f"Q is {error} on the training objects, and Q₀ that of a constant. "
+            "|f| counts nodes: features, numbers and operations, of which a square is one.",
         )
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SymbolicModel"]:
@@ -113,9 +113,9 @@ class SymbolicModel(EvolvedModel, LogLoss):
         classes, weights = self.sample.classes, individual.weights
         if len(classes) > 2:
             label = 0 if spot is None else int(np.nan_to_num(self.scores(spot[None])).argmax())
-            return weights[:, label], f"The score of {classes[label]}; the probe picks the class"
+            return weights[:, label], f"The score of {class_name(classes[label])}; the probe picks the class"
         if classes:
-            return weights[:, 1] - weights[:, 0], f"Above 0 means {classes[1]}"
+            return weights[:, 1] - weights[:, 0], f"Above 0 means {class_name(classes[1])}"
         # What is left of rounding is not part of the formula.
         sizes = np.abs(weights[:, 0]) * np.abs(individual.terms(self.species.columns(self.sample.X[:200]))).max(axis=1)
         return np.where(sizes > 1e-8 * self.sample.y.std(), weights[:, 0], 0.0), "The fittest formula"
@@ -129,7 +129,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
 
     def describe_fittest(self) -> str:
         size, error = counted(int(self.generation.sizes[0]), "node"), number(self.generation.errors[0])
-        return f"has {size} and the relative error {error}"
+        return f"has {size} and the relative training error {error}"
 
     def _drawing(self, place: int, window: Window) -> Floats:
         """An individual's curve or its boundary; nothing for values over a plane."""
@@ -166,7 +166,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
         if part >= len(now.costs):
             return None
         lines = [f"Individual {part + 1}: error {number(now.errors[part])}, size {now.sizes[part]:.0f}"]
-        owner = f"{self.sample.classes[0]}: " if self.sample.outputs > 2 else ""
+        owner = f"Score of {class_name(self.sample.classes[0])}: " if self.sample.outputs > 2 else ""
         lines += textwrap.wrap(owner + self.text(part), 60)
         return Explanation(lines, [Line(self._drawing(part, window), "accent", width=2.5)] if window else ())
 
@@ -206,5 +206,5 @@ class SymbolicModel(EvolvedModel, LogLoss):
     def _population(self, focus: Focus) -> Listing:
         now, shown = self.generation, self.distinct()[:30].tolist()
         rows = [(number(now.errors[place], 2), f"{now.sizes[place]:.0f}", self.text(place)) for place in shown]
-        title = f"Score of {self.sample.classes[0]}" if self.sample.outputs > 2 else "Formula"
+        title = f"Score of {class_name(self.sample.classes[0])}" if self.sample.outputs > 2 else "Formula"
         return Listing(("Error", "Size", title), rows, "The fittest distinct formulas", numbers=shown)

@@ -8,39 +8,42 @@ from math import comb
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.method import Card, Method
+from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.contract.method import Card
 from mllab.contract.parameters import AUTO, Auto, real, whole
+from mllab.contract.remarks import Remarking
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
 from mllab.criteria.kernels import blocks
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.errors import InputError
 from mllab.optimisers.tree_grower import cut_between
 from mllab.schools.symbolism.rule_set import (
     RULES_FOR_A_CLASS,
-    WEIGHTED_VOTE,
     GrowingRuleSet,
     Rule,
     criterion_field,
     rules_field,
     support_field,
     vote_for,
+    vote_formulas,
+    with_letters,
 )
-from mllab.words import counted
+from mllab.words import counted, number
 
 _USUAL_CONJUNCTIONS, _MOST_CONJUNCTIONS = 500_000, 4_000_000
 _USUAL_THRESHOLDS = 16
+_FEWEST_THRESHOLDS = 4
 _FADING = 0.25
 _MOST_COUNTING = 30_000_000
-_MOST_FEATURES_FOR_TRIPLES = 30
+_FEW_CLASSES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kora(Method):
+class Kora(Remarking):
     id = "kora"
     name = "KoRa"
-    idea = "Try every conjunction of up to three conditions, and let the best vote."
-    also_called = "Bongard"
+    idea = "Try every short conjunction of conditions, and let the best vote."
     school = "symbolism"
     capacity = "thresholds"
     place = 2
@@ -51,7 +54,7 @@ class Kora(Method):
         "Conditions",
         AUTO,
         (1, 3),
-        f"The most conditions in a rule. Auto is 3, or 2 with more than {_MOST_FEATURES_FOR_TRIPLES} features.",
+        f"The most conditions in a rule. Auto is 3, or 2 with many features and up to {_FEW_CLASSES} classes.",
     )
     thresholds: int | Auto = whole(
         "Thresholds",
@@ -66,36 +69,71 @@ class Kora(Method):
     support: int = support_field()
 
     def card(self, classes: int) -> Card:
-        criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_R,\quad\frac{n}{p+n}\le E"
-        return Card(
-            "Conjunctions R of up to three conditions aⱼ < xⱼ ≤ bⱼ, by trying them all.",
-            (criterion, WEIGHTED_VOTE),
-            "The classes take turns. In p, an object counts a quarter as much for each rule that it has.",
+        criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_R,\quad\frac{n}{m+n}\le E"
+        length = counted(3 if self.terms == AUTO else int(self.terms), "condition")
+        note = (
+            f"R covers m ≥ {self.support} objects of its class and n others. In p, each of the m counts a quarter as "
+            "much for each rule that it has. The classes take turns, and no rule may just repeat an earlier one."
         )
+        return Card(
+            f"Conjunctions R of up to {length} aⱼ < xⱼ ≤ bⱼ, by trying them all.",
+            (criterion, *vote_formulas("m")),
+            with_letters(note, self.criterion),
+        )
+
+    def remarks(self, data: Sample) -> list[str]:
+        remarks = []
+        if self.terms == AUTO and self._terms(data) < min(data.features, 3):
+            remarks.append("Among so many features, it stops at 2 conditions.")
+        if (tried := self._features_tried(data)) < data.features:
+            remarks.append(f"Each class tries only its {tried:,} most relevant features.")
+        return remarks
 
     def automatic(self, name: str, data: Sample) -> int:
         if name == "rules":
             return RULES_FOR_A_CLASS * data.outputs
         if name == "terms":
-            return 3 if data.features <= _MOST_FEATURES_FOR_TRIPLES else 2
-        counts = range(1, _USUAL_THRESHOLDS + 1)
-        return max((count for count in counts if self._size(data, count) <= _USUAL_CONJUNCTIONS), default=1)
+            # Two conditions seldom single out one of many classes.
+            if data.outputs > _FEW_CLASSES or _size(data.features, 3, _FEWEST_THRESHOLDS) <= _USUAL_CONJUNCTIONS:
+                return 3
+            return 3 if _size(data.features, 3, _fewest_thresholds(data)) <= _USUAL_CONJUNCTIONS else 2
+        terms, counts = self._terms(data), range(1, _USUAL_THRESHOLDS + 1)
+        most = max((count for count in counts if _size(data.features, terms, count) <= _USUAL_CONJUNCTIONS), default=1)
+        return most if most >= _FEWEST_THRESHOLDS else max(most, _fewest_thresholds(data))
 
     def _terms(self, data: Sample) -> int:
         return min(int(self.settled("terms", data)), data.features)
 
-    def _size(self, data: Sample, thresholds: int) -> int:
-        return int(comb(data.features, self._terms(data)) * comb(thresholds + 2, 2) ** self._terms(data))
-
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KoraModel"]:
+    def _features_tried(self, data: Sample) -> int:
         terms, thresholds = self._terms(data), self.settled("thresholds", data)
-        if self._size(data, thresholds) > _MOST_CONJUNCTIONS or comb(data.features, terms) * len(data) > _MOST_COUNTING:
+        tried = data.features
+        while self.thresholds == AUTO and _size(tried, terms, thresholds) > _USUAL_CONJUNCTIONS:
+            tried -= 1
+        return tried
+
+    def _searches(self, data: Sample) -> list["Conjunctions"]:
+        """For each class, the conjunctions to try."""
+        terms = self._terms(data)
+        thresholds = self.settled("thresholds", data)
+        tried = self._features_tried(data)
+        size = _size(tried, terms, thresholds)
+        if size > _MOST_CONJUNCTIONS or comb(tried, terms) * len(data) > _MOST_COUNTING:
             raise InputError(
-                f"Trying {self._size(data, thresholds):,} conjunctions on {counted(len(data), 'object')} would take "
+                f"Trying {size:,} conjunctions on {counted(len(data), 'object')} would take "
                 "too long. Lower the conditions or the thresholds, or choose fewer features."
             )
-        search = Conjunctions(data, terms, thresholds)
-        model = KoraModel(data, 0, False, self.criterion, self.start, [], "", search)
+        if self.thresholds != AUTO or thresholds == _USUAL_THRESHOLDS:
+            return [Conjunctions(data.X, data.y, np.arange(tried), terms, thresholds)] * data.outputs
+        # Where thresholds are scarce, each class places its own, on its own best features.
+        relevance, searches = Relevance(data.X), []
+        for label in range(data.outputs):
+            own = (data.y == label).astype(np.int64)
+            features = np.argsort(-relevance.to(own), kind="stable")[:tried]
+            searches.append(Conjunctions(data.X, own, np.sort(features), terms, thresholds))
+        return searches
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KoraModel"]:
+        model = KoraModel(data, 0, False, self.criterion, self.start, [], "", self._searches(data))
         yield model
         searches = deque(self._rules_of(label, model) for label in range(data.outputs))
         while searches and model.step < self.settled("rules", data):
@@ -107,7 +145,9 @@ class Kora(Method):
             yield replace(model, ending="No further conjunction has enough support and few enough errors.")
 
     def _rules_of(self, label: int, model: "KoraModel") -> Iterator[Rule]:
-        search, own, code = model.search, model.sample.y == label, INFORMATIVENESS[self.criterion][0]
+        search = model.searches[label]
+        own = model.sample.y == label
+        code = INFORMATIVENESS[self.criterion][0]
         p, n = search.counts(own), search.counts(~own)
         left = np.flatnonzero((p >= min(self.support, own.sum())) & (n <= self.impurity * (p + n) + 1e-9))
         weights = own.astype(np.float64)
@@ -121,8 +161,20 @@ class Kora(Method):
             yield (rule := Rule(label, *search.box(best), faded[best], n[best], vote_for(p[best], n[best])))
             covered = rule.covers(model.sample.X)
             weights[covered] *= _FADING
-            # One that covers nothing beyond this rule would only repeat it.
-            left = left[search.counts(own & ~covered)[left] > 0]
+            # One that covers nothing beyond this rule would only repeat it, unless it does as well on other features.
+            witnesses = search.avoid(left, rule.features) & (p[left] == p[best]) & (n[left] <= n[best])
+            left = left[(search.counts(own & ~covered)[left] > 0) | witnesses]
+
+
+def _size(features: int, terms: int, thresholds: int) -> int:
+    """The number of conjunctions."""
+    return int(comb(features, terms) * comb(thresholds + 2, 2) ** terms)
+
+
+def _fewest_thresholds(data: Sample) -> int:
+    """With fewer, no interval could hold a small class alone. Binary features need only one."""
+    gaps = np.count_nonzero(np.diff(np.sort(data.X, axis=0), axis=0), axis=0)
+    return int(np.clip(gaps.max(), 1, _FEWEST_THRESHOLDS))
 
 
 def _thresholds(column: Floats, y: Ints, count: int) -> Floats:
@@ -136,7 +188,7 @@ def _thresholds(column: Floats, y: Ints, count: int) -> Floats:
         # Half by the changes, to be fine where classes mix; half by the objects, to miss no class that lies apart.
         progress = np.arange(len(changes)) / len(changes) + np.bincount(places).cumsum()[changes] / len(y)
         # The outermost changes are worth a threshold, unless there are very few to spend.
-        inset = 0.5 / count if count < 4 else 0.0
+        inset = 0.5 / count if count < _FEWEST_THRESHOLDS else 0.0
         wanted = progress[0] + np.ptp(progress) * np.linspace(inset, 1 - inset, count)
         changes = changes[np.unique(np.abs(progress[:, None] - wanted).argmin(axis=0))]
     cuts = [cut_between(values[c], values[c + 1]) for c in changes]
@@ -144,14 +196,16 @@ def _thresholds(column: Floats, y: Ints, count: int) -> Floats:
 
 
 class Conjunctions:
-    """Every choice of `terms` features, with every interval on each. The whole axis is an interval too."""
+    """Every choice of `terms` of the given features, with every interval on each. The whole axis is an interval too."""
 
-    def __init__(self, data: Sample, terms: int, thresholds: int) -> None:
-        self.edges = np.array([_thresholds(column, data.y, thresholds) for column in data.X.T])
-        self._bins = np.array(
-            [np.searchsorted(e[1:-1], column) for e, column in zip(self.edges, data.X.T, strict=True)]
-        )
-        self._subsets = np.array(list(combinations(range(data.features), terms)))
+    def __init__(self, X: Floats, y: Ints, features: Ints, terms: int, thresholds: int) -> None:
+        self.features = features
+        self.terms = terms
+        self._width = X.shape[1]
+        columns = X.T[features]
+        self.edges = np.array([_thresholds(column, y, thresholds) for column in columns])
+        self._bins = np.array([np.searchsorted(e[1:-1], column) for e, column in zip(self.edges, columns, strict=True)])
+        self._subsets = np.array(list(combinations(range(len(features)), terms)))
         # An interval is a pair of edges. The widest come first, and so win ties.
         self._intervals = np.array(sorted(combinations(range(thresholds + 2), 2), key=lambda ends: ends[0] - ends[1]))
         bins = np.arange(thresholds + 1)[:, None]
@@ -184,22 +238,33 @@ class Conjunctions:
     def thresholds_in(self, numbers: Ints) -> Ints:
         return np.asarray(np.isfinite(self._bounds(numbers)[1]).sum(axis=(1, 2)))
 
+    def avoid(self, numbers: Ints, features: Ints) -> Bools:
+        """Which of these conjunctions are built on other features than those given. With none given, none are."""
+        apart = (np.isin(self.features[self._subsets], features).sum(axis=1) == 0) & (len(features) > 0)
+        return np.asarray(apart[numbers // len(self._intervals) ** self.terms])
+
     def box(self, number: int) -> tuple[Floats, Floats]:
         (features,), (bounds,) = self._bounds(np.array([number]))
-        low, high = np.full((2, len(self.edges)), [[-np.inf], [np.inf]])
-        low[features], high[features] = bounds.T
+        low, high = np.full((2, self._width), [[-np.inf], [np.inf]])
+        low[self.features[features]], high[self.features[features]] = bounds.T
         return low, high
 
 
 @dataclass(frozen=True, eq=False)
 class KoraModel(GrowingRuleSet):
-    search: Conjunctions
+    searches: list[Conjunctions]
+    """For each class, the conjunctions that it tries."""
 
     def weights_for(self, rule: int) -> Floats:
         label = self.rules[rule].label
         claims = sum(each.covers(self.sample.X).astype(np.int64) for each in self.rules[:rule] if each.label == label)
         return np.where(self.sample.y == label, _FADING**claims, 1.0)
 
+    def describe_cover(self, rule: Rule) -> str:
+        m = np.count_nonzero(self.sample.y[rule.covers(self.sample.X)] == rule.label)
+        return f"It covers m = {m:,}, which count as p = {number(rule.p)}, and n = {number(rule.n)}."
+
     def rivals(self, numbers: Sequence[int], counts: Floats) -> Floats:
         """Every conjunction."""
-        return np.column_stack([self.search.counts(weights) for weights in counts.T])
+        search = self.searches[self.rules[numbers[0]].label]
+        return np.column_stack([search.counts(weights) for weights in counts.T])

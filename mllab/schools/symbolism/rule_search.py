@@ -9,17 +9,30 @@ import numpy as np
 from mllab.arrays import Array, Floats, Ints
 from mllab.compiled import compiled
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness
+from mllab.criteria.relevance import Relevance, drawn_features
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import own_scores
 from mllab.optimisers.tree_grower import cut_between
 from mllab.schools.symbolism.rule_set import GrowingRuleSet, Rule, failed_conditions, vote_for
 
+REWEIGHTING = (
+    "p and n sum weights, at first 1. A rule multiplies the weights in p by exp(−w), and those in n by exp(w); "
+    "then all are scaled to a mean of 1."
+)
+# The search starts from random boxes, so one round without a useful rule proves little.
+_MOST_FAILURES = 5
+
 Starts = Callable[[Floats], tuple[Ints, Floats, Ints]]
 """From the objects' weights to the rules to search from: their classes, boxes (rules, 2, features) and misses."""
 
 
-def boxes_around(data: Sample, weights: Floats, sizes: Ints, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """Classes, and boxes of all widths that bound `sizes` features, around objects drawn evenly by weight."""
+def boxes_around(
+    data: Sample, relevance: Relevance, weights: Floats, sizes: Ints, rng: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """Classes, and boxes of all widths that bound `sizes` features, around objects drawn evenly by weight.
+
+    A local search seldom trades one feature for another, so a box prefers those that set its class apart.
+    """
     by_class = np.argsort(data.y, kind="stable")
     marks = (np.arange(len(sizes)) + 1 - rng.random(len(sizes))) / len(sizes)
     totals = weights[by_class].cumsum()
@@ -27,8 +40,12 @@ def boxes_around(data: Sample, weights: Floats, sizes: Ints, rng: np.random.Gene
     centres = data.X[seeds]
     spreads = np.ascontiguousarray(data.X.T).std(axis=1)
     reach = (spreads + 1e-9 * np.abs(centres) + 1e-300) * np.exp(rng.uniform(-2.5, 1.5, centres.shape))
-    reach[rng.random(reach.shape).argsort(axis=1) >= sizes[:, None]] = np.inf
-    return data.y[seeds], np.stack([centres - reach, centres + reach], axis=1)
+    labels, merits = data.y[seeds], np.zeros((data.outputs, data.features))
+    if sizes.min() < data.features:
+        for label in np.unique(labels):
+            merits[label] = relevance.to(data.y == label, weights)
+    reach[~drawn_features(merits[labels], sizes, rng)] = np.inf
+    return labels, np.stack([centres - reach, centres + reach], axis=1)
 
 
 def add_rules(model: "SearchedRules", most: int, terms: int, support: int, starts: Starts) -> Iterator["SearchedRules"]:
@@ -36,15 +53,19 @@ def add_rules(model: "SearchedRules", most: int, terms: int, support: int, start
     data, columns = model.sample, np.ascontiguousarray(model.sample.X.T)
     order, weights = np.argsort(columns, axis=1), np.ones(len(data))
     settings = (INFORMATIVENESS[model.criterion][0], terms, support)
+    failures = 0
     yield model
     while model.step < most and weights.any():
         labels, boxes, misses = starts(weights)
         merit, p, n = _improve_boxes(columns, order, data.y, weights, settings, labels, boxes, misses).T
         # A rule that is wrong as often as right would have no vote.
         useful = (p > n * (1 + 1e-9)) & np.isfinite(merit)
-        if not useful.any():
+        failures = 0 if useful.any() else failures + 1
+        if failures == _MOST_FAILURES:
             yield replace(model, ending="The search finds no further rule that is more often right than wrong.")
             return
+        if failures:
+            continue
         tried = [
             Rule(int(labels[b]), boxes[b, 0], boxes[b, 1], p[b], n[b], misses=int(misses[b])) for b in range(len(boxes))
         ]

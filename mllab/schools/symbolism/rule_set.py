@@ -16,13 +16,12 @@ from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, box,
 from mllab.contract.model import OwnPanels
 from mllab.contract.parameters import AUTO, choice, whole
 from mllab.contract.protocols import Adjustable, Boxed, Composite, Grip, Rewindable, Staged
-from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
+from mllab.criteria.informativeness import INFORMATIVENESS, LETTERS, informativeness, pareto_front
 from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.evaluation.metrics import evenly_chosen
-from mllab.words import counted, number
+from mllab.words import class_name, counted, number
 
-WEIGHTED_VOTE = r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
 RULES_FOR_A_CLASS = 6
 _USERS_INK: Ink = "fourth"
 _USERS_POINT: tuple[tuple[Ink, int], ...] = (("paper", 16), (_USERS_INK, 12))
@@ -44,6 +43,16 @@ def rules_field() -> Any:
 def support_field() -> Any:
     help = "The fewest objects of its class that a rule covers."
     return whole("Least support", 3, (1, 50), help, simplifies=True, log=True)
+
+
+def vote_formulas(p: str = "p") -> tuple[str, str]:
+    """The card's lines for a rule's vote and for the answer. `p` is the letter of the count that the vote uses."""
+    return rf"w=\frac{{1}}{{2}}\ln\frac{{{p}+0.5}}{{n+0.5}}", r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
+
+
+def with_letters(note: str, criterion: str) -> str:
+    """A card's note, followed by the meaning of the criterion's letters."""
+    return f"{note} {LETTERS.get(criterion, '')}".strip()
 
 
 def vote_for(p: float, n: float) -> float:
@@ -79,7 +88,8 @@ class Rule(NamedTuple):
         return np.asarray(failed_conditions(X, self.low, self.high) <= self.misses)
 
     def text(self, sample: Sample) -> str:
-        name, needed = sample.classes[self.label], len(self.features) - self.misses
+        name = class_name(sample.classes[self.label])
+        needed = len(self.features) - self.misses
         if needed <= 0:
             return f"{name} everywhere"
         if not self.misses:
@@ -116,6 +126,11 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
     @abstractmethod
     def rivals(self, numbers: Sequence[int], counts: Floats) -> Floats:
         """(p, n) of what the search weighed against these rules of one class, given each object's own (p, n)."""
+
+    @property
+    def strength_name(self) -> str:
+        """What the number beside a rule is."""
+        return "precision" if self.is_list else "vote"
 
     def weights_for(self, rule: int) -> Floats:
         """What each object counted for when this rule was chosen."""
@@ -189,7 +204,8 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
         counts = (
             f"p = {rule.p:,.0f}, n = {rule.n:,.0f}; {INFORMATIVENESS[self.criterion][1]} = {number(self.merit(rule))}"
         )
-        text = f"Your rule for {self.sample.classes[rule.label]}: {counts}" if rule.p else "Your box is empty"
+        name = class_name(self.sample.classes[rule.label])
+        text = f"Your rule for {name}: {counts}" if rule.p else "Your box is empty"
         top = np.clip(xy((rule.low[0] + rule.high[0]) / 2, rule.high[1]), window.low, window.high)
         return [
             Area(outline, _USERS_INK, 0.12),
@@ -215,7 +231,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
         if part >= len(self.rules):
             return None
         rule = self.rules[part]
-        strength = f"{'precision' if self.is_list else 'vote'} {number(rule.vote)}"
+        strength = f"{self.strength_name} {number(rule.vote)}"
         line = f"Rule {part + 1}: {rule.text(self.sample)} ({strength})"
         if window is None:
             return Explanation([line])
@@ -229,7 +245,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
 
     def _listing(self, focus: Focus) -> Listing:
         rows = [(str(t + 1), number(rule.vote, 2), rule.text(self.sample)) for t, rule in enumerate(self.rules)]
-        header = ("", "Precision" if self.is_list else "Vote", "Rule")
+        header = ("", self.strength_name.capitalize(), "Rule")
         firing = [] if focus.spot is None else self._firing(focus.spot)
         return Listing(header, rows, "Point at a rule to see its region", firing, numbers=range(len(rows)))
 
@@ -266,7 +282,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
         window = Window(*_with_room(P), *_with_room(N if users else rivals[:, 1].max()))
         p, n = np.concatenate(list(layers.values())).T
         numbers = {"kind": np.repeat(list(layers), [len(each) for each in layers.values()]), "p": p, "n": n}
-        across = f"p, covered of {self.sample.classes[label]}"
+        across = f"p, covered of {class_name(self.sample.classes[label])}"
         return Figure(marks, window, across, "n, others", caption, legend, numbers=numbers)
 
 
@@ -302,5 +318,7 @@ class GrowingRuleSet(RuleSet, Rewindable, Staged):
             return f"The start: there are no rules, so there is no answer anywhere. {self.ending}".strip()
         rule = self.rules[-1]
         effect = "They are set aside." if self.is_list else f"Its vote is {number(rule.vote)}."
-        covered = f"It covers p = {number(rule.p)} and n = {number(rule.n)}."
-        return f"Rule {self.step}: {rule.text(self.sample)}. {covered} {effect} {self.ending}".strip()
+        return f"Rule {self.step}: {rule.text(self.sample)}. {self.describe_cover(rule)} {effect} {self.ending}".strip()
+
+    def describe_cover(self, rule: Rule) -> str:
+        return f"It covers p = {number(rule.p)} and n = {number(rule.n)}."

@@ -9,15 +9,18 @@ from mllab.arrays import Floats, Ints
 from mllab.contract.method import Card, Method
 from mllab.contract.parameters import Auto, choice, whole
 from mllab.criteria.informativeness import INFORMATIVENESS
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
-from mllab.schools.symbolism.rule_search import SearchedRules, add_rules, boxes_around
+from mllab.schools.symbolism.rule_search import REWEIGHTING, SearchedRules, add_rules, boxes_around
 from mllab.schools.symbolism.rule_set import (
     RULES_FOR_A_CLASS,
-    WEIGHTED_VOTE,
     criterion_field,
     rules_field,
     support_field,
+    vote_formulas,
+    with_letters,
 )
+from mllab.words import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,25 +40,30 @@ class Rules(Method):
     )
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()
-    terms: int = whole("Features in a rule", 2, (1, 5), "How many features one rule may test.", most=50)
+    terms: int = whole("Features in a rule", 3, (1, 5), "How many features one rule may test.", most=50)
     support: int = support_field()
     attempts: int = whole("Attempts", 8, (1, 100), "Local searches for each rule.", log=True, rare=True)
 
     def card(self, classes: int) -> Card:
         criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_R"
-        find = "Rules R(x) = ⋀ [aⱼ < xⱼ ≤ bⱼ], each covering p objects of its class and n others."
+        find = (
+            f"Rules R(x) = ⋀ [aⱼ < xⱼ ≤ bⱼ] on up to {counted(self.terms, 'feature')}, by local search. "
+            "Each covers p objects of its class and n < p others."
+        )
         if self.form == "list":
-            return Card(find, (criterion,), "The first rule that fires answers. What a rule covers is set aside.")
-        note = "As in boosting, p and n count objects by weight, and errors weigh more."
-        return Card(find, (criterion, WEIGHTED_VOTE), note)
+            note = "The first rule that fires answers. What a rule covers is set aside."
+            return Card(find, (criterion,), with_letters(note, self.criterion))
+        return Card(find, (criterion, *vote_formulas()), with_letters(REWEIGHTING, self.criterion))
 
     def automatic(self, name: str, data: Sample) -> int:
         return RULES_FOR_A_CLASS * data.outputs
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[SearchedRules]:
+        relevance = Relevance(data.X)
+
         def starts(weights: Floats) -> tuple[Ints, Floats, Ints]:
-            sizes = np.full(self.attempts, min(self.terms, 2))
-            return *boxes_around(data, weights, sizes, rng), np.zeros_like(sizes)
+            sizes = np.full(self.attempts, self.terms)
+            return *boxes_around(data, relevance, weights, sizes, rng), np.zeros_like(sizes)
 
         empty = SearchedRules(data, 0, self.form == "list", self.criterion, self.start, [], "", [])
         return add_rules(empty, self.settled("rules", data), self.terms, self.support, starts)

@@ -9,9 +9,18 @@ from mllab.arrays import Floats, Ints
 from mllab.contract.method import Card, Method
 from mllab.contract.parameters import Auto, whole
 from mllab.criteria.informativeness import INFORMATIVENESS
+from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
-from mllab.schools.symbolism.rule_search import SearchedRules, add_rules, boxes_around
-from mllab.schools.symbolism.rule_set import RULES_FOR_A_CLASS, criterion_field, rules_field, support_field
+from mllab.schools.symbolism.rule_search import REWEIGHTING, SearchedRules, add_rules, boxes_around
+from mllab.schools.symbolism.rule_set import (
+    RULES_FOR_A_CLASS,
+    criterion_field,
+    rules_field,
+    support_field,
+    vote_formulas,
+    with_letters,
+)
+from mllab.words import counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,21 +47,25 @@ class Syndromes(Method):
 
     def card(self, classes: int) -> Card:
         syndrome = r"R(x)=[\,\sum_{j\in\omega}[a_j<x_j\le b_j]\ge d\,]"
-        return Card(
-            "Syndromes R, each covering p objects of its class and n others.",
-            (syndrome, INFORMATIVENESS[self.criterion][2] + r"\to\max_{\omega,a,b,d}"),
-            "They vote, and objects are reweighted as in boosting. On two features, d = 1 makes a cross or a corner.",
+        criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_{\omega,a,b,d}"
+        misses = min(self.misses, self.terms - 1)
+        allowed = f"up to {misses}" if misses else "none"
+        find = (
+            f"Syndromes R of up to {counted(self.terms, 'condition')}, of which {allowed} may fail, "
+            "by local search. Each covers p objects of its class and n < p others."
         )
+        return Card(find, (syndrome, criterion, *vote_formulas()), with_letters(REWEIGHTING, self.criterion))
 
     def automatic(self, name: str, data: Sample) -> int:
         return RULES_FOR_A_CLASS * data.outputs
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[SearchedRules]:
         most_misses = min(self.misses, self.terms - 1, data.features - 1)
+        relevance = Relevance(data.X)
 
         def starts(weights: Floats) -> tuple[Ints, Floats, Ints]:
             misses = rng.integers(most_misses + 1, size=self.attempts)
-            return *boxes_around(data, weights, np.minimum(misses + 2, self.terms), rng), misses
+            return *boxes_around(data, relevance, weights, np.minimum(misses + 2, self.terms), rng), misses
 
         empty = SearchedRules(data, 0, False, self.criterion, self.start, [], "", [])
         return add_rules(empty, self.settled("rules", data), self.terms, self.support, starts)

@@ -32,7 +32,6 @@ class DecisionTree(Method):
     id = "tree"
     name = "Decision tree"
     idea = "Cut the plane by the question that best separates the answers, and repeat."
-    also_called = "CART"
     school = "symbolism"
     capacity = "max_depth"
     place = 4
@@ -49,7 +48,7 @@ class DecisionTree(Method):
         "Pruning",
         0.0,
         (1e-4, 0.3),
-        "The price of a leaf. A branch that lowers the impurity by less is cut off.",
+        "The price of a leaf. A branch is cut off unless it lowers the mean impurity by more for each leaf it adds.",
         log=True,
         limits=(0, 1e30),
         symbol="α",
@@ -61,7 +60,11 @@ class DecisionTree(Method):
         if not classes:
             impurity = r"\frac{1}{\ell_v}\sum_{x_i\in v}(y_i-\bar{y}_v)^2"
         total = r"\sum_{v\in T}\frac{\ell_v}{\ell}I(v)" + r"+\alpha|T|" * (self.pruning > 0) + r"\to\min_T"
-        return Card("The leaves T of a tree of questions xⱼ ≤ t.", (total, "I(v)=" + impurity), "Each split is greedy.")
+        letters = "p is a class's share of them" if classes else "it answers with their mean ȳ"
+        note = f"Leaf v holds ℓᵥ objects, and {letters}. Each split is greedy: it lowers the sum most."
+        if self.pruning:
+            note += " Pruning follows when the tree is grown."
+        return Card("The leaves T of a tree of questions xⱼ ≤ t.", (total, "I(v)=" + impurity), note)
 
     def automatic(self, name: str, data: Sample) -> int:
         return 4 + len(data.classes)
