@@ -37,10 +37,10 @@ class EvolvedModel(Rewindable, Composite):
     def describe_step(self) -> str:
         now = self.generation
         if now.waiting:
-            judged = f"{len(now.costs):,} of {len(now.costs) + now.waiting:,} random founders judged so far"
+            judged = f"{len(now.costs):,} of {len(now.costs) + now.waiting:,} founders judged so far"
             return f"The start: {judged}. The fittest {self.describe_fittest()}."
         if not self.step:
-            return f"The start: {len(now.costs):,} random founders. The fittest {self.describe_fittest()}."
+            return f"The start: {len(now.costs):,} founders. The fittest {self.describe_fittest()}."
         if now.idle >= self.patience:
             news = f"Nothing fitter in {counted(now.idle, 'generation')}, so evolution ends"
         else:

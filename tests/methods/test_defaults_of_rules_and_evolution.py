@@ -74,7 +74,7 @@ def test_gmdh_beats_a_constant_on_every_small_sample_of_a_sine():
 
 def test_rules_go_on_after_a_round_that_finds_nothing():
     X, y, *_ = split("digits", 0)
-    assert len(mllab.method("rules", terms=2, attempts=4, rules=20).fit(X, y).model.rules) == 20
+    assert len(mllab.method("rules", terms=2, attempts=2, rules=20).fit(X, y).model.rules) == 20
 
 
 def test_a_formula_does_not_fit_an_outlier_with_a_term_that_explodes():

@@ -121,7 +121,8 @@ def test_genetic_search_equals_an_exhaustive_one(criterion):
 def test_genetic_search_finds_the_needles():
     wide = WIDE_GENERATORS[mllab.method("genetic_search").showcase]
     points, y = wide.make(np.random.default_rng(0), wide.size, 0.25)
-    assert mllab.method("genetic_search").fit(points, y).model.structure == (0, 1)
+    model = mllab.method("genetic_search").fit(points, y).model
+    assert model.at_step(0).structure != model.structure == (0, 1)
 
 
 def test_evolved_layers_are_those_of_the_network_that_answers():
@@ -138,7 +139,7 @@ def test_slow_founders_answer_early_and_leave_no_stale_picture(monkeypatch):
     experiment = experiment_of(method, points, y, held_out=0, step=0)
     run = Run(experiment)
     first = run.timeline.last
-    assert "1 of 4 random founders" in first.describe_step()
+    assert "1 of 4 founders" in first.describe_step()
     run.timeline.finish()
     expected = np.mean(run.timeline.at(0).scores(points).argmax(axis=1) != run.sample.y)
     assert expected != np.mean(first.scores(points).argmax(axis=1) != run.sample.y)

@@ -34,6 +34,7 @@ from mllab.schools.connectionism.mlp import MultilayerNetwork
 from mllab.words import counted, number, value_text
 
 _FEWEST_OBJECTS, _MOST_OBJECTS, _FEW_FEATURES = 6, 10_000, 4
+_MANY_FEATURES = 20
 _INKS: tuple[Ink, Ink] = ("second", "accent")
 _WIDTHS, _LAYERS = (0, 2, 4, 8, 16), 3
 
@@ -184,11 +185,11 @@ class Subsets(Structures):
         genomes = (draws < rng.uniform(0.1, 0.6, (count, 1))) | (draws == draws.min(axis=1, keepdims=True))
         # One founder uses every feature, so that selection has that to beat.
         genomes[0] = True
-        # Among many features a random subset is mostly noise, so a few founders take the 1, 2, 4, … most relevant.
-        ranking = Relevance(self.data.X).ranking(self.data.targets)
-        sizes = [2**power for power in range(count // 4) if 2**power < self.data.features / 4]
-        for genome, size in zip(genomes[1:], sizes, strict=False):
-            genome[:] = np.isin(np.arange(self.data.features), ranking[:size])
+        if self.data.features > _MANY_FEATURES:
+            # A random subset would be mostly noise, so a few founders take the 1, 2, 4, … most relevant features.
+            ranking = Relevance(self.data.X).ranking(self.data.targets)
+            for power in range(min(count // 4, 5)):
+                genomes[1 + power] = np.isin(np.arange(self.data.features), ranking[: 2**power])
         return np.asarray(genomes, dtype=np.int64)
 
     def mutated(self, genomes: Array, rng: np.random.Generator) -> Array:
