@@ -102,10 +102,15 @@ class Experiment:
     def __getstate__(self) -> dict[str, object]:
         return own_fields(self)
 
-    @cached_property
+    @property
     def bare(self) -> "Experiment":
         """With only what training needs, to be sent to a worker."""
-        return replace(self, points=self.points.bare) if self.points.spare else self
+        # An experiment that cached itself would outlive its use, until the garbage collector came by.
+        return self._without_spare if self.points.spare else self
+
+    @cached_property
+    def _without_spare(self) -> "Experiment":
+        return replace(self, points=self.points.bare)
 
     def gap_notes(self) -> list[str]:
         """On the rows that are not trained or tested on, or whose gaps are filled."""

@@ -109,7 +109,8 @@ class Opening(Errand[Preview]):
             keep_spare=True,
         )
         path = self.origin if isinstance(self.origin, Path) else None
-        source = Source(self.name, data.notes, table.names, path, self.reading)
+        units = {column.name: column.unit for column in table.columns if column.unit}
+        source = Source(self.name, data.notes, table.names, path, self.reading, units=units)
         workspace = Workspace(experiment_on(data, methods[data.task], self.seed), source)
         return with_test_table(workspace, self.test, self.reading) if self.test else workspace, data.rivals
 
@@ -119,7 +120,7 @@ def with_test_table(workspace: Workspace, path: Path, reading: Reading) -> Works
     experiment = workspace.experiment
     source = workspace.source or Source("")
     try:
-        test = matching_columns(read_table(path, reading), experiment.points, source.columns)
+        test = matching_columns(read_table(path, reading), experiment.points, source.columns, source.units)
         tested = experiment.tested_on(test)
     except InputError as error:
         raise InputError(f"The test table, {path.name}: {error}") from None

@@ -27,6 +27,8 @@ class Source:
     """What the user chose, without the guesses."""
     test: Path | None = None
     """The table of test rows, if the split was given."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Of the columns whose cells were written with one, such as mm."""
 
     @property
     def paths(self) -> list[Path]:

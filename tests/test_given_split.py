@@ -84,3 +84,10 @@ def test_a_spare_column_that_the_test_table_lacks_is_named(opened):
 def test_a_test_table_that_does_not_match_is_named(opened, options, message):
     with pytest.raises(InputError, match=message):
         opened(**options)
+
+
+def test_a_test_table_in_other_units_is_refused(tmp_path):
+    for name, unit in (("train.csv", "mm"), ("test.csv", "cm")):
+        (tmp_path / name).write_text("length,label\n" + "".join(f"{k}.5 {unit},{'ab'[k % 2]}\n" for k in range(20)))
+    opening = Opening(tmp_path / "train.csv", (mllab.method("knn"),), test=tmp_path / "test.csv")
+    assert "'length' is in cm, but in training it is in mm" in opening.run(lambda share: None).problem

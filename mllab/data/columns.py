@@ -71,7 +71,7 @@ def choose_columns(
         if not tasks and not any(each.task == CLASSIFY or roles.is_named(each) for each in targets):
             targets = []
 
-    notes = []
+    notes: list[str] = []
     if features is None:
         inputs, notes = roles.features(targets[0].column if targets else None, most_features)
         if targets and not supervised and target is None and targets[0].column.values is not None:

@@ -1,6 +1,6 @@
 """Reading a test table as the training table was read: the same columns, with text coded in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
@@ -20,8 +20,8 @@ from mllab.data.table import Table
 from mllab.errors import InputError
 
 
-def matching_columns(table: Table, points: Points, names: Sequence[str] = ()) -> Dataset:
-    """Take the columns that the `points` have. `names` are all the columns of the table that those came from.
+def matching_columns(table: Table, points: Points, names: Sequence[str] = (), units: Mapping[str, str] = {}) -> Dataset:
+    """Take the columns that the `points` have. `names` and `units` are those of the table that they came from.
 
     Columns go by name, or by place where either table has no header. Rows with gaps are kept.
     """
@@ -32,7 +32,10 @@ def matching_columns(table: Table, points: Points, names: Sequence[str] = ()) ->
         table = with_features(table, [*points.feature_names, *points.spare])
 
     def column_named(name: str) -> Column:
-        return replace(find_column(table, names.index(name) + 1 if by_place and name in names else name), name=name)
+        column = find_column(table, names.index(name) + 1 if by_place and name in names else name)
+        if column.unit and units.get(name, column.unit) != column.unit:
+            raise InputError(f"Column '{name}' is in {column.unit}, but in training it is in {units[name]}.")
+        return replace(column, name=name)
 
     def coded(name: str) -> Coded:
         column = column_named(name)
@@ -90,4 +93,4 @@ def _as_classes(labels: list[Label], points: Points) -> tuple[Ints, tuple[Label,
         theirs = listed(sorted(f"'{label}'" for label in spellings))
         ours = listed([f"'{label}'" for label in points.classes])
         raise InputError(f"None of its labels occurs in training. It has {theirs} The training table has {ours}")
-    return encode([spellings.get(label) for label in labels], points.classes)
+    return encode(np.array([spellings.get(label) for label in labels], dtype=object), points.classes)
