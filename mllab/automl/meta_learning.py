@@ -43,7 +43,10 @@ class Experience:
         usable = np.array(self.kinds) != unseen_kind
         known = self.descriptions[usable]
         distances = np.abs((known - description) / np.maximum(known.std(axis=0), 0.05)).sum(axis=1)
-        return np.asarray(self.regrets[usable][np.argsort(distances, kind="stable")[:_NEIGHBOURS]].mean(axis=0))
+        ranks = distances.argsort(kind="stable").argsort()
+        # A problem's weight fades with its rank, since a sharp cut makes the order hang on a few noisy problems.
+        weights = np.exp(-ranks / _NEIGHBOURS)
+        return np.asarray(np.average(self.regrets[usable], axis=0, weights=weights))
 
     def score(self, picks: int) -> dict[str, float]:
         """The mean regret of the best among the first few picks, on kinds of problem that were left out of learning."""

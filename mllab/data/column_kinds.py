@@ -67,7 +67,7 @@ def is_mostly_gaps(column: Column) -> bool:
 
 def is_mixed_code(column: Column) -> bool:
     """Tickets such as 5037 and K/300 have too many letters among the numbers for those to be slips."""
-    if column.values is None:
+    if column.values is None or np.any(_numbers(column) % 1):
         return False
     strays = int(np.sum(np.isnan(column.values) & ~column.gaps))
     return strays > max(2, column.gaps.size / 20)

@@ -72,7 +72,9 @@ class Roles:
     def targets(self, tasks: Sequence[str], features: Sequence[Column] = ()) -> list[Target]:
         """List the likeliest target for one of the `tasks`, and after it any rival that is about as likely."""
         columns = [column for column in self._of_objects if column not in features]
-        if not features and len(columns) < 2:
+        # Where the column that is meant for the answers is blank, no other takes its place.
+        blank = [Target(column, CLASSIFY) for column in self._table.columns if column.gaps.all()]
+        if any(map(self.is_plainly_named, blank)) or (not features and len(columns) < 2):
             return []
         possible = [Target(column, task) for column in columns if (task := self._task_if_target(column))]
         suited = [Target(column, task if task in tasks else REGRESS) for column, task in possible]
@@ -125,12 +127,12 @@ class Roles:
         is_last = target is among[-1]
         is_first = target.column is self._of_objects[0]
         # Files without a header, such as those of the UCI repository, often start with the class.
-        leading_classes = is_first and target.task == CLASSIFY and (self.is_named(target) or not self._table.has_header)
+        leads = is_first and (self.is_named(target) or (target.task == CLASSIFY and not self._table.has_header))
         return (
             target.column.role == "target",
             self.is_plainly_named(target),
             is_last and (target.task == CLASSIFY or self.is_named(target)),
-            leading_classes,
+            leads,
         )
 
     def _rivals(self, best: Target, possible: list[Target], tasks: Sequence[str]) -> list[Target]:

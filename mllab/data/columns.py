@@ -150,7 +150,7 @@ def _may_be_spare(column: Column) -> bool:
 
 def _note_on_rivals(target: str | None, rivals: Sequence[Rival]) -> list[str]:
     names = " or ".join(f"'{rival.name}'" for rival in rivals)
-    return [f"The target is guessed to be '{target}'. It could also be {names}."] if rivals else []
+    return [f"Guessed '{target}' as the target; it could also be {names}."] if rivals else []
 
 
 def _no_features(targets: list[Target]) -> InputError:

@@ -12,14 +12,19 @@ _STRAY_SHARE = 0.2
 
 def usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """Give each cell its label. `adelie` joins `Adelie`, but the genotypes AA, Aa and aa stay three."""
+    # An accent may be stored in several ways, and a letter may be full-width.
+    stored: dict[str, str] = {}
+    plain = {
+        cell: stored.setdefault(normalize("NFKC", cell), normalize("NFC", cell)) for cell, _ in counts.most_common()
+    }
     composed: Counter[str] = Counter()
     for cell, count in counts.items():
-        composed[normalize("NFC", cell)] += count
+        composed[plain[cell]] += count
     groups: dict[str, list[str]] = {}
     for spelling, _ in composed.most_common():
         groups.setdefault(folded(spelling), []).append(spelling)
     if len(groups) == 1 or any(_case_matters(group, composed) for group in groups.values()):
-        return {cell: normalize("NFC", cell) for cell in counts}
+        return plain
     return {cell: groups[folded(cell)][0] for cell in counts}
 
 

@@ -113,6 +113,9 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
     # Sniffers miss runs of white space.
     if 2 * sum(_is_spaced(line) for line in bare) > len(bare) and not _has_commas_throughout(head):
         return " "
+    # With a decimal comma in as many cells of each row, the sniffer would take that for the separator.
+    if len({line.count(";") for line in bare}) == 1 and ";" in bare[0]:
+        return ";"
     found = Detector().detect("\n".join(sample), delimiters=[",", ";", "\t", "|"])
     return found.delimiter if found is not None and found.delimiter else ","
 

@@ -164,3 +164,17 @@ def test_run_honours_the_task_that_a_table_was_loaded_for(load):
     assert "squared" in mllab.run("knn", load(columns, task="regress")).measure
     assert "squared" not in mllab.run("knn", load(columns)).measure
     assert "squared" not in mllab.run("knn", load(columns, task="regress"), task="classify").measure
+
+
+def test_a_blank_column_of_labels_leaves_the_table_without_a_target(load):
+    assert load({"a": measured(), "b": repeating(0, 1), "label": [""] * ROWS}, task="classify").y is None
+
+
+def test_a_first_column_that_is_named_like_an_answer_beats_a_last_measurement(load):
+    assert load({"Price": measured(), "a": measured(), "b": measured()}).target_name == "Price"
+
+
+def test_decimal_commas_in_every_row_are_no_separator(save):
+    rows = "".join(f"{40 + k},5;gas;{k + 1}\xa0024,54\n" for k in range(24))
+    data = mllab.load(save("Area;Heating;Price\n" + rows))
+    assert (data.X[0].tolist(), data.y[0]) == ([40.5], 1024.54)

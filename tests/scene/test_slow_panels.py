@@ -41,7 +41,7 @@ def test_it_gives_way_to_a_newer_request(fits, monkeypatch):
 
 def test_it_waits_for_training_to_end(fits, monkeypatch):
     monkeypatch.setattr(fitting, "_LONGEST_HOLD_UP", -1)
-    endless = EXPERIMENT.with_method(replace(EXPERIMENT.method, epochs=5000))
+    endless = EXPERIMENT.with_method(replace(EXPERIMENT.method, epochs=500_000))
     replies = stage.Stage().serve(Request(endless, ASKING))
     panels = next(each for each in replies if isinstance(each, Panels))
     assert "waits for training" in panels.shown[0][1].caption
