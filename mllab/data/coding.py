@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from mllab.arrays import Array, Bools, Floats
-from mllab.data.column import Column
+from mllab.data.column import GAP_MARKS, Column
 from mllab.data.column_kinds import distinct_values
 from mllab.data.dataset import Dataset
 from mllab.data.labels import MOST_CLASSES, folded
@@ -64,7 +64,7 @@ def as_it_is(table: Table, column: Column) -> Coded:
 def as_labels(table: Table, column: Column) -> Coded:
     """Numbers stay numbers, unless that would merge labels such as 1.1 and 1.10, or lose a unit as in 10 mg."""
     if column.values is not None and not column.fault and (values := distinct_values(column)) <= MOST_CLASSES:
-        cells = set(compress(column.cells, (~column.gaps).tolist()))
+        cells = {cell for cell in set(column.cells) if cell.lower() not in GAP_MARKS}
         if column.unit or tell_numbers_apart(cells, values):
             return as_text(column)
     return as_it_is(table, column)

@@ -41,7 +41,10 @@ def holds_classes(column: Column) -> bool:
     if column.values is None:
         always_few = 10 if has_class_name(column) or column.role == "target" else 3
         return 0 < distinct_values(column) <= min(max(always_few, int(np.sum(~column.gaps)) / 2), MOST_CLASSES)
-    return not column.is_time and are_classes(_numbers(column), named_so=has_class_name(column))
+    # The first rows of a long column of measurements already tell, and spare sorting it all.
+    if column.is_time or np.unique(column.values[:1000]).size > MOST_CLASSES + 1:
+        return False
+    return are_classes(_numbers(column), named_so=has_class_name(column))
 
 
 def tells_when(column: Column) -> bool:
@@ -51,12 +54,12 @@ def tells_when(column: Column) -> bool:
 
 
 def are_years(numbers: Floats) -> bool:
-    return bool(np.all((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)))
+    return bool(np.all((numbers >= 1900) & (numbers <= 2100)) and not np.any(numbers % 1))
 
 
 def varies(column: Column) -> bool:
     if column.values is None:
-        return distinct_values(column) > 1
+        return len(set(islice(column.cells, 1000)) - {""}) > 1 or distinct_values(column) > 1
     numbers = _numbers(column)
     return bool(np.any(numbers != numbers[:1]))
 
@@ -67,7 +70,7 @@ def is_mostly_gaps(column: Column) -> bool:
 
 def is_mixed_code(column: Column) -> bool:
     """Tickets such as 5037 and K/300 have too many letters among the numbers for those to be slips."""
-    if column.values is None or np.any(_numbers(column) % 1):
+    if column.values is None or not column.fault or np.any(_numbers(column) % 1):
         return False
     strays = int(np.sum(np.isnan(column.values) & ~column.gaps))
     return strays > max(2, column.gaps.size / 20)
@@ -75,21 +78,19 @@ def is_mixed_code(column: Column) -> bool:
 
 def is_id(table: Table, column: Column) -> bool:
     """An id has whole numbers under a name such as `id`, or is a data frame's index, or is a long code."""
-    numbers = _numbers(column)
-    if column.role == "target" or np.any(numbers != np.rint(numbers)):
+    is_unnamed_index = table.has_header and column.name == "column 1"
+    if column.role == "target" or not (is_unnamed_index or ID_NAME.fullmatch(column.name)):
         return False
-    if ID_NAME.fullmatch(column.name):
-        return True
-    if table.has_header and column.name == "column 1":
-        return column.values is not None and np.unique(numbers).size == numbers.size
-    return False
+    numbers = _numbers(column)
+    if is_unnamed_index and (column.values is None or np.unique(numbers).size < numbers.size):
+        return False
+    return not np.any(numbers % 1)
 
 
 def is_long_code(table: Table, column: Column) -> bool:
     """Numbers of six digits or more that hardly repeat are codes, unless a heading says that they measure something."""
     may_be_code = _CODE_NAME.fullmatch(column.name) if table.has_header else column is table.columns[0]
-    numbers = _numbers(column)
-    if not may_be_code or numbers.size < 5 or np.any(numbers % 1):
+    if not may_be_code or (numbers := _numbers(column)).size < 5 or numbers.max() < 100_000 or np.any(numbers % 1):
         return False
     return bool(np.median(numbers) >= 100_000 and np.unique(numbers).size >= 0.8 * numbers.size)
 
@@ -135,4 +136,7 @@ def exported_results(table: Table) -> list[Column]:
 
 
 def _numbers(column: Column) -> Floats:
-    return np.empty(0) if column.values is None else column.values[np.isfinite(column.values)]
+    if column.values is None:
+        return np.empty(0)
+    finite = np.isfinite(column.values)
+    return column.values if finite.all() else column.values[finite]
