@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 import mllab
-from mllab.compiled import Loop
+from mllab.base.compiled import Loop
 
 IN_THE_WINDOW = ("defaults", "window", "crowd", "memory", "launch", "files")
 PARTS = ("peers", "maps", "sweeps", "limits", "panels", "tables", *IN_THE_WINDOW)
@@ -30,8 +30,8 @@ def main():
     for part in arguments.parts or PARTS:
         if part not in PARTS:
             parser.error(f"there is no part {part!r}")
-        wishes = ",".join(arguments.methods), ",".join(arguments.sizes), arguments.minutes
-        command = [sys.executable, "-m", f"benchmarks.{part}", *wishes]
+        options = ",".join(arguments.methods), ",".join(arguments.sizes), arguments.minutes
+        command = [sys.executable, "-m", f"benchmarks.{part}", *options]
         if screenless and part in IN_THE_WINDOW:
             if not shutil.which("xvfb-run"):
                 sys.exit("The window needs a display. On Debian, run: sudo apt-get install xvfb xauth")

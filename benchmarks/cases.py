@@ -7,7 +7,7 @@ from mllab.ui.examples import example
 
 import mllab
 from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
 
 from .report import chosen
 

@@ -16,7 +16,7 @@ def timed(name, size, start, then=lambda: None):
         before = perf_counter()
         action()
         stalls += [1000 * (perf_counter() - before), run_for(0.02)]
-        while any(errands.busy for errands in window.errands):
+        while any(jobs.busy for jobs in window.jobs):
             stalls.append(run_for(0.02))
     row(name, f"{size:,}", 1000 * (perf_counter() - started), max(stalls))
     settle()

@@ -3,7 +3,7 @@
 import numpy as np
 
 import mllab
-from mllab.contract.marks import xy
+from mllab.figures.marks import xy
 
 from .cases import chosen_methods, experiment_with, name_of
 from .report import chosen, row, start_table

@@ -9,11 +9,11 @@ import numpy as np
 from mllab.ui.examples import example
 
 from mllab.evaluation.run import Run
-from mllab.scene.messages import View
-from mllab.scene.moment import Memo, Moment
+from mllab.scene.context import Memo, RenderContext
+from mllab.scene.messages import ViewState
 from mllab.scene.panels.chooser import offered_panels
 from mllab.scene.plane import home_window
-from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
 
 from .cases import chosen_methods, experiment_with, name_of
 from .report import once, row, start_table
@@ -25,8 +25,8 @@ SLOW, LARGE = 20, itemgetter(-1)
 def panel_times(method, size):
     experiment = experiment_with(method, size)
     run = Run(experiment)
-    moment = Moment(experiment, View(home_window(experiment)), run, Memo(), run.model_at_step())
-    return {title: once(partial(panel, moment))[1] for title, panel in offered_panels(moment).items()}
+    context = RenderContext(experiment, ViewState(home_window(experiment)), run, Memo(), run.model_at_step())
+    return {title: once(partial(panel, context))[1] for title, panel in offered_panels(context).items()}
 
 
 def panels():
@@ -47,8 +47,8 @@ def panels():
 def study_time(name, size):
     experiment = example(STUDIES[name].tasks[0])
     experiment = experiment.generated(replace(experiment.recipe, size=size))
-    request = StudyRequest(experiment, View(home_window(experiment)), name)
-    (report,), time = once(partial(deque, Desk().serve(request), maxlen=1))
+    request = StudyRequest(experiment, ViewState(home_window(experiment)), name)
+    (report,), time = once(partial(deque, StudyService().serve(request), maxlen=1))
     return "refuses these points" if report.notice else time
 
 

@@ -7,8 +7,8 @@ from time import process_time
 
 import numpy as np
 
-from mllab.data.columns import choose_columns
-from mllab.data.table import read_table
+from mllab.tables.columns import choose_columns
+from mllab.tables.table import read_table
 
 from .report import row, start_table
 

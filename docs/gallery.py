@@ -9,8 +9,8 @@ from mllab.ui.export.job import CANVAS, Export
 from PIL import Image, ImageDraw, ImageFont
 
 import mllab
-from mllab.locations import RESOURCES
-from mllab.workspace import Workspace
+from mllab.base.locations import RESOURCES
+from mllab.files.workspace import Workspace
 
 WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
 

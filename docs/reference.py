@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import mllab
-from mllab.contract.parameters import Choice, MethodChoice, Number
-from mllab.registry import SCHOOLS
-from mllab.words import value_text
+from mllab.base.parameters import Choice, MethodChoice, Number
+from mllab.base.words import value_text
+from mllab.schools.registry import SCHOOLS
 
 
 def allowed(parameter):

@@ -1,14 +1,16 @@
 """mllab: a desktop laboratory for classical machine learning."""
 
-from mllab.contract.parameters import choice, real, switch, whole
-from mllab.data.columns import load
-from mllab.data.frames import dataset
-from mllab.ecosystem import as_estimator, as_method, show
-from mllab.errors import InputError
-from mllab.guests.student import load_method
-from mllab.registry import method, methods
-from mllab.scene.decision_map import decision_map
-from mllab.scripting import compare, generate, run, sweep
+from mllab.api import compare, run, sweep
+from mllab.base.errors import InputError
+from mllab.base.parameters import choice, real, switch, whole
+from mllab.evaluation.scripted import generate
+from mllab.external.choosing import as_method
+from mllab.external.ecosystem import as_estimator, show
+from mllab.external.student import load_method
+from mllab.model.decision_map import decision_map
+from mllab.schools.registry import method, methods
+from mllab.tables.columns import load
+from mllab.tables.frames import dataset
 
 __all__ = [
     "InputError",

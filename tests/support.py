@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 import mllab
-from mllab.contract.figures import Figure
-from mllab.contract.method import SUPERVISED
+from mllab.base.tasks import SUPERVISED
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
 from mllab.data.preparation import AS_GIVEN, STANDARDISED
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
-from mllab.experiment import Experiment
-from mllab.experiment_file import open_workspace, save_workspace
-from mllab.scene.messages import Panels, Picture, Request, View
+from mllab.figures.figure import Figure
+from mllab.files.experiment_file import open_workspace, save_workspace
+from mllab.files.workspace import Workspace
+from mllab.scene.messages import Panels, Picture, Request, ViewState
 from mllab.scene.plane import home_window
-from mllab.scene.stage import Stage
-from mllab.workspace import Workspace
+from mllab.scene.service import SceneService
 
 CLASSIFIERS = [kind.id for kind in mllab.methods() if "classify" in kind.tasks]
 REGRESSORS = [kind.id for kind in mllab.methods() if "regress" in kind.tasks]
@@ -61,13 +61,13 @@ def timeline_of(method, X, y):
 
 def served(experiment, stage=None, **view):
     """The last reply of each type."""
-    request = Request(experiment, View(**{"window": home_window(experiment), "pixels": (90, 70), **view}))
-    return {type(reply): reply for reply in (stage or Stage()).serve(request)}
+    request = Request(experiment, ViewState(**{"window": home_window(experiment), "pixels": (90, 70), **view}))
+    return {type(reply): reply for reply in (stage or SceneService()).serve(request)}
 
 
 def show_everything(experiment):
     """Draw the canvas, the probe and every panel, at the end, the start and the middle. Returns the last picture."""
-    stage, window = Stage(), home_window(experiment)
+    stage, window = SceneService(), home_window(experiment)
     first = served(experiment, stage, truth=True)
     offered, last = tuple(first[Panels].offered), first[Picture].last_step
     probe = tuple((window.low + window.high) / 2)

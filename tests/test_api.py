@@ -3,9 +3,9 @@ import pytest
 from support import generated
 
 import mllab
-from mllab.contract.model import Model
 from mllab.data.classics import CLASSICS
 from mllab.evaluation.timeline import Timeline
+from mllab.model.model import Model
 
 X, Y = generated("blobs", 40)
 

@@ -27,7 +27,7 @@ def imports(folder):
 
 def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
     # The optional wrapper derives from scikit-learn's base classes, and is loaded only when asked for.
-    wrapper = ROOT / "mllab" / "scikit.py"
+    wrapper = ROOT / "mllab" / "external" / "scikit.py"
     found = [each for each in imports("mllab") if each[0] != wrapper or not each[1].startswith("sklearn")]
     assert len(found) > 100
     assert not [
@@ -37,7 +37,7 @@ def test_the_core_imports_no_qt_no_window_and_no_scikit_learn():
 
 def test_the_commands_and_the_worker_load_no_qt():
     script = (
-        "import sys, mllab.worker; from mllab.ui.cli import main; main(['methods']);"
+        "import sys, mllab.worker.process; from mllab.ui.cli import main; main(['methods']);"
         "sys.exit(any(name.startswith(('PySide', 'pyqtgraph', 'sklearn')) for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True).returncode == 0
@@ -48,7 +48,8 @@ def test_the_window_names_no_method():
     assert not [
         (file, node.value) for file, node in nodes("ui") if isinstance(node, ast.Constant) and node.value in ids
     ]
-    assert not [each for each in imports("ui") if each[1].startswith("mllab.schools")]
+    lists = ("mllab.schools.registry.", "mllab.schools.names.")
+    assert not [name for _, name in imports("ui") if name.startswith("mllab.schools") and not name.startswith(lists)]
 
 
 def test_the_wheel_holds_every_file(tmp_path):

@@ -10,7 +10,7 @@ from support import experiment_of, generated, open_experiment, save_experiment, 
 
 import mllab
 from mllab.evaluation.run import Run
-from mllab.evaluation.sweeps import ladder
+from mllab.model.ladder import ladder
 
 X, Y = generated("moons", 40)
 

@@ -8,7 +8,7 @@ import pytest
 from support import EVERY_TASK, generated
 
 import mllab
-from mllab.compiled import Loop
+from mllab.base.compiled import Loop
 
 SHORT = {
     "mlp": {"epochs": 2},
@@ -35,7 +35,7 @@ def test_interpreted_loops_give_what_compiled_ones_do(id, task, monkeypatch):
 
 def test_the_cache_notices_a_change_in_a_helpers_file(tmp_path):
     (tmp_path / "loop.py").write_text(
-        "from helper import constant\nfrom mllab.compiled import compiled\n"
+        "from helper import constant\nfrom mllab.base.compiled import compiled\n"
         "@compiled('i8()')\ndef loop():\n    return constant()\nprint(loop())\n"
     )
     for value in ("1", "22"):

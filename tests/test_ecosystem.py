@@ -23,10 +23,10 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import example_for, experiment_of, generated, open_experiment, save_experiment, served, show_everything
 
 import mllab
-from mllab.ecosystem import Showing
+from mllab.external.ecosystem import Showing
+from mllab.files.workspace import Arrangement
 from mllab.scene.messages import Picture
-from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
-from mllab.workspace import Arrangement
+from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
 
 X, Y = generated("mixture", 90, noise=0.6)
 NAMES = np.array(["ant", "bee", "cat"])[Y]
@@ -122,7 +122,7 @@ def test_a_method_with_no_parameters_or_steps_meets_every_study(tmp_path):
     experiment = experiment_of(mllab.load_method(tmp_path / "mean.py"), X[:30], Y[:30] + X[:30, 0])
     assert show_everything(experiment).train_error == pytest.approx(experiment.points.y[experiment.training].var())
     for name in (name for name, study in STUDIES.items() if not study.on_demand and not study.compares):
-        *_, report = Desk().serve(StudyRequest(experiment, Arrangement().view(experiment), name))
+        *_, report = StudyService().serve(StudyRequest(experiment, Arrangement().view(experiment), name))
         assert report.notice or report.sheet.exhibits
 
 

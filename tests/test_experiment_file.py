@@ -21,12 +21,12 @@ from support import (
 )
 
 import mllab
-from mllab.contract.marks import Window
 from mllab.data.column_edits import on_principal_plane
 from mllab.data.preparation import Preparation
-from mllab.experiment import experiment_on
-from mllab.experiment_file import open_workspace
-from mllab.workspace import Arrangement, Source, Workspace
+from mllab.evaluation.experiment import experiment_on
+from mllab.figures.marks import Bounds
+from mllab.files.experiment_file import open_workspace
+from mllab.files.workspace import Arrangement, Source, Workspace
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.mllab"
 FORMAT_2 = FORMAT_1.with_stem("format-2")
@@ -115,7 +115,7 @@ def full_workspace():
     experiment = replace(
         experiment, points=points, preparation=Preparation(scale="rank", gaps="median"), share_labelled=0.8
     )
-    ghost, window = (((0.0, 1.0), (2.0, 3.0)),), Window(-2, 2, -1, 1)
+    ghost, window = (((0.0, 1.0), (2.0, 3.0)),), Bounds(-2, 2, -1, 1)
     arrangement = Arrangement(
         "Study", ("ROC", "", ""), 0, window, {"truth": True}, 2, (), (0.5, 0.5), "Validation", {"folds": "10"}, ghost
     )

@@ -13,12 +13,12 @@ from PIL import Image
 from support import finished, generated, open_experiment, save_experiment, served
 
 import mllab
-from mllab.contract.method import Change
 from mllab.data.extras import Extras
 from mllab.data.preparation import Preparation
+from mllab.evaluation.experiment import experiment_on
 from mllab.evaluation.threshold import Threshold
-from mllab.experiment import experiment_on
-from mllab.export.script import python_script
+from mllab.files.script import python_script
+from mllab.model.method import Change
 from mllab.scene.messages import Panels
 
 NASTY = ["<b>x</b>", "=1+1", '"); import os']

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import mllab
+from mllab.base.errors import InputError
 from mllab.data.column_edits import columns_of, showing
-from mllab.data.reading import Reading
-from mllab.errors import InputError
-from mllab.experiment_file import workspace_bytes, workspace_from
-from mllab.opening import Opening, with_test_table
+from mllab.files.experiment_file import workspace_bytes, workspace_from
+from mllab.files.opening import Opening, with_test_table
+from mllab.tables.reading import Reading
 
 TRAINING, TESTING = 20, 80
 

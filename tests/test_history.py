@@ -10,10 +10,10 @@ from mllab.ui import history
 from mllab.ui.document import Document
 
 import mllab
-from mllab.data.point_cells import with_cell
 from mllab.data.points import Points
-from mllab.experiment import Experiment
-from mllab.workspace import Workspace
+from mllab.evaluation.experiment import Experiment
+from mllab.files.workspace import Workspace
+from mllab.tables.point_cells import with_cell
 
 
 def document_of(rows):

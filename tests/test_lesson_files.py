@@ -11,9 +11,9 @@ from mllab.ui.cli import main
 from support import ODD_VALUES, damaged, places_in, served
 
 import mllab
-from mllab.experiment_file import workspace_bytes, workspace_from
+from mllab.files.experiment_file import workspace_bytes, workspace_from
 from mllab.lessons.changes import changed
-from mllab.lessons.conditions import Examiner
+from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import LESSONS, lessons, read_lesson
 from mllab.lessons.staging import Attempt, SetUp
 from mllab.lessons.writing import PutScene
@@ -91,12 +91,12 @@ def test_any_damage_gives_a_sentence_or_a_working_scene(tmp_path, memory_cap, pl
 def test_a_condition_is_never_run(condition, tmp_path):
     (witness := tmp_path / "witness.py").write_text("raise SystemExit")
     with pytest.raises(mllab.InputError):
-        Examiner(SMALL).holds(condition.format(witness))
+        ConditionEvaluator(SMALL).holds(condition.format(witness))
     assert witness.read_text() == "raise SystemExit"
 
 
 def test_conditions_mean_what_they_say():
-    examiner = Examiner(SMALL)
+    examiner = ConditionEvaluator(SMALL)
     error = mllab.run(mllab.method("knn", k=9), mllab.generate("moons", size=40)).train_error
     assert examiner.holds(f"train_error(k=9) == {error}")
     truths = [

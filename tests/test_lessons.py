@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from mllab.ui.lessons.scene_controls import parameters_for
 
-from mllab.export.exhibits import moment_of
+from mllab.files.figures import moment_of
 from mllab.lessons.changes import changed
-from mllab.lessons.conditions import Examiner
+from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import lessons
 from mllab.lessons.staging import FORMULA, Attempt, SetUp
-from mllab.registry import SCHOOLS
 from mllab.scene.panels.chooser import offered_panels
-from mllab.scene.studies.desk import STUDIES
+from mllab.scene.studies.service import STUDIES
+from mllab.schools.registry import SCHOOLS
 
 SCENES = {f"{lesson.id}-{place}": scene for lesson in lessons() for place, scene in enumerate(lesson.scenes, 1)}
 
@@ -23,7 +23,7 @@ def verdict(challenge, start, workspace):
 
 
 def check_claims(claims, workspace):
-    examiner = Examiner(workspace)
+    examiner = ConditionEvaluator(workspace)
     for claim in claims:
         assert examiner.holds(claim), f"{claim}: {examiner.measured}"
     if wanted := set(workspace.arrangement.panels) - {""}:

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 
 import mllab
-from mllab.names import SYNONYMS, VARIANTS, Found, search
+from mllab.schools.names import SYNONYMS, VARIANTS, Found, search
 
 EVERYTHING = search(mllab.methods(), "", "classify")
 

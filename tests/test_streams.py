@@ -38,7 +38,7 @@ def test_json_is_all_that_a_command_prints(tmp_path, words):
 
 def test_standard_output_comes_back_even_after_a_fault():
     script = (
-        "import os\nfrom mllab.streams import only_output\nprint('before')\n"
+        "import os\nfrom mllab.base.streams import only_output\nprint('before')\n"
         "try:\n    with only_output() as out:\n        print('half', file=out)\n        1 / 0\n"
         "except ZeroDivisionError:\n    os.system('echo after')"
     )

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 import mllab
+from mllab.figures import typesetting
+from mllab.figures.typesetting import typeset_within_limits
 from mllab.lessons.lesson import Scene
 from mllab.lessons.staging import SetUp
-from mllab.scene import typesetting
-from mllab.scene.typesetting import typeset_within_limits
 
 
 def nested(opening, closing, depth=22):

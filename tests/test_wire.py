@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import mllab
 from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
-from mllab.wire import RequestCoder
-from mllab.worker import Inbox
+from mllab.evaluation.experiment import Experiment
+from mllab.worker.process import Inbox
+from mllab.worker.wire import RequestCoder
 
 
 def test_points_are_sent_once_and_outlive_a_request_that_is_passed_over(monkeypatch):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 from .worker_client import WorkerClient
 
 if TYPE_CHECKING:
+    from mllab.files.workspace import Workspace
     from mllab.lessons.lesson import Lesson
-    from mllab.workspace import Workspace
 
     from .window import MainWindow
 

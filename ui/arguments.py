@@ -5,17 +5,18 @@ from argparse import Namespace
 from contextlib import suppress
 from dataclasses import fields, replace
 
-from mllab.contract.method import CLASSIFY, SUPERVISED, Method
+from mllab.base.errors import InputError
+from mllab.base.tasks import CLASSIFY, SUPERVISED
 from mllab.data.preparation import Preparation
-from mllab.data.reading import SEPARATORS, Reading
-from mllab.data.table import read_table
-from mllab.errors import InputError
-from mllab.experiment_file import is_experiment, open_workspace
-from mllab.guests.guest import successor
-from mllab.guests.student import load_method
-from mllab.opening import Opening, with_test_table
-from mllab.registry import method
-from mllab.workspace import Workspace
+from mllab.external.method import successor
+from mllab.external.student import load_method
+from mllab.files.experiment_file import is_experiment, open_workspace
+from mllab.files.opening import Opening, with_test_table
+from mllab.files.workspace import Workspace
+from mllab.model.method import Method
+from mllab.schools.registry import method
+from mllab.tables.reading import SEPARATORS, Reading
+from mllab.tables.table import read_table
 
 from .examples import TASKS, default_method, example
 

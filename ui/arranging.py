@@ -1,6 +1,6 @@
 """How the lab is arranged, as a file or a scene keeps it: read off the views, and put back."""
 
-from mllab.workspace import SWITCHES, Arrangement, Workspace
+from mllab.files.workspace import SWITCHES, Arrangement, Workspace
 
 from .lab import Lab
 

@@ -8,11 +8,11 @@ from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
+from mllab.base.errors import InputError
+from mllab.base.streams import only_output
 from mllab.data.preparation import SCALES, Preparation
-from mllab.data.reading import FORMATS
-from mllab.errors import InputError
 from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
-from mllab.streams import only_output
+from mllab.tables.reading import FORMATS
 
 from .arguments import described
 from .commands import compare, fit, list_lessons, list_methods, render, sweep

@@ -11,23 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLUSTER, Method
-from mllab.contract.parameters import Choice, MethodChoice, Number, Parameter
-from mllab.contract.unsupervised import Clustering
-from mllab.errors import InputError
-from mllab.evaluation.bench import Bench
+from mllab.base.errors import InputError
+from mllab.base.parameters import Choice, MethodChoice, Number, Parameter
+from mllab.base.tasks import CLUSTER
+from mllab.base.words import error_text, number, percent, value_text
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
-from mllab.evaluation.measures import SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, folds_from, sweep_on
-from mllab.experiment import Experiment
-from mllab.experiment_file import SUFFIX, is_experiment, save_workspace
-from mllab.export.safe_file import refuse_to_overwrite
+from mllab.files.experiment_file import SUFFIX, is_experiment, save_workspace
+from mllab.files.safe_file import refuse_to_overwrite
+from mllab.files.workspace import COMPARE, STUDY, Arrangement
 from mllab.lessons.lesson import lessons
-from mllab.registry import methods
-from mllab.scene.studies.desk import STUDIES
-from mllab.words import error_text, number, percent, value_text
-from mllab.workspace import COMPARE, STUDY, Arrangement
+from mllab.model.measures import SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
+from mllab.model.method import Method
+from mllab.model.unsupervised import Clustering
+from mllab.scene.studies.service import STUDIES
+from mllab.schools.registry import methods
 
 from .arguments import described
 from .export.job import PREDICTIONS, SCRIPT, WHOLE_LAB, Export
@@ -58,7 +59,7 @@ def _print_table(rows: list[list[str]]) -> None:
 def sweep(arguments: Namespace) -> int:
     _require_method(arguments)
     experiment, notes = _experiment(arguments)
-    found = sweep_on(Bench(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
+    found = sweep_on(CrossValidator(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
     points, notes = experiment.points, notes + found.notes
     if arguments.json:
         columns_taken = {"features": points.feature_names, "target": points.target_name}
@@ -81,12 +82,12 @@ def sweep(arguments: Namespace) -> int:
 
 def compare(arguments: Namespace) -> int:
     experiment, notes = _experiment(arguments)
-    bench = Bench(experiment, folds_from(arguments.folds))
-    standings = compare_on(bench, experiment.compared)
+    validator = CrossValidator(experiment, folds_from(arguments.folds))
+    standings = compare_on(validator, experiment.compared)
     if not experiment.points.supervised:
         notes.append(f"Ranked by {standings[0].measure}.")
     if experiment.method.task == CLUSTER:
-        notes += silhouette_notes(bench.sample)
+        notes += silhouette_notes(validator.sample)
     if arguments.json:
         print(json.dumps([asdict(each) for each in standings if not each.note]), file=arguments.out)
         notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]

@@ -7,13 +7,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from mllab.contract.marks import Window
-from mllab.contract.method import Method
-from mllab.experiment import Experiment
-from mllab.guests.guest import Guest, renewed
-from mllab.guests.student import StudentsMethod
-from mllab.scene.messages import View
-from mllab.workspace import Source, Workspace
+from mllab.evaluation.experiment import Experiment
+from mllab.external.method import ExternalMethod, renewed
+from mllab.external.student import StudentsMethod
+from mllab.figures.marks import Bounds
+from mllab.files.workspace import Source, Workspace
+from mllab.model.method import Method
+from mllab.scene.messages import ViewState
 
 from .history import History
 from .state import Home, State
@@ -32,12 +32,12 @@ class Document(QObject):
     def __init__(self, opened: Workspace) -> None:
         super().__init__()
         self.state = State(opened.experiment, Home.of(opened), opened.source)
-        self.view = View(Window(0, 1, 0, 1))
+        self.view = ViewState(Bounds(0, 1, 0, 1))
         self.history = History(self, lambda: self.state, partial(self.restore, by_history=True))
         self.shelf: dict[str, State] = {}
         """Where each task was left."""
         method = opened.experiment.method
-        self.guests: dict[str, type[Method]] = {method.id: type(method)} if isinstance(method, Guest) else {}
+        self.guests: dict[str, type[Method]] = {method.id: type(method)} if isinstance(method, ExternalMethod) else {}
         """The methods that came from outside, by id."""
         self.comparing = False
         self.drawing = False
@@ -56,8 +56,8 @@ class Document(QObject):
         """Those that the experiments of all tasks were read from or saved in, and the code of the user's methods."""
         homes = [state.home.path for state in self.states if state.home.path]
         tables = [path for state in self.states if state.source for path in state.source.paths]
-        blueprints = (kind.blueprint for kind in self.guests.values() if issubclass(kind, Guest))
-        scripts = [each.script.path for each in blueprints if isinstance(each, StudentsMethod)]
+        specs = (kind.method_spec for kind in self.guests.values() if issubclass(kind, ExternalMethod))
+        scripts = [each.script.path for each in specs if isinstance(each, StudentsMethod)]
         return [*homes, *tables, *scripts]
 
     def state_of(self, task: str) -> State | None:

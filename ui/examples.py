@@ -2,12 +2,12 @@
 
 import json
 
-from mllab.contract.method import Method
+from mllab.base.errors import InputError
+from mllab.base.locations import RESOURCES
 from mllab.data.generators import Recipe
-from mllab.errors import InputError
-from mllab.experiment import Experiment
-from mllab.locations import RESOURCES
-from mllab.registry import method
+from mllab.evaluation.experiment import Experiment
+from mllab.model.method import Method
+from mllab.schools.registry import method
 
 _EXAMPLES = json.loads((RESOURCES / "examples.json").read_bytes())
 TASKS: tuple[str, ...] = tuple(_EXAMPLES)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from mllab.arrays import Array
+from mllab.base.arrays import Array
 from mllab.data.patches import Patch, arrays_of
 from mllab.data.points import own_fields
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
 
 from .state import State
 

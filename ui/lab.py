@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from mllab.files.workspace import COMPARE, DATA, LAB, STUDY
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
-from mllab.scene.studies.study import Sheet
-from mllab.workspace import COMPARE, DATA, LAB, STUDY
+from mllab.scene.studies.study import StudyResult
 
-from .canvas.compare_easel import CompareEasel
-from .canvas.easel import Easel
-from .canvas.single_easel import SingleEasel
+from .canvas.compare_easel import ComparePane
+from .canvas.easel import CanvasPane
+from .canvas.single_easel import SinglePane
 from .canvas.tools import Tools
-from .controls.brake import Brake
+from .controls.brake import StopButton
 from .controls.draw_section import DrawSection
 from .controls.method_column import MethodColumn
 from .controls.show_section import ShowSection
@@ -47,21 +47,21 @@ class Lab(QWidget):
         super().__init__()
         self.document, self.worker, self.mode = document, worker, LAB
         self.tools = Tools(document)
-        self.single = SingleEasel(document, self.tools)
+        self.single = SinglePane(document, self.tools)
         self.canvas = self.single.canvases[0]
         self.scoreboard, self.timeline = self.single.scoreboard, self.single.timeline
         self.draw_section, self.source_section = DrawSection(document, self.tools), SourceSection(document, files)
         self.show_section, self.method_column = ShowSection(document), MethodColumn(document, self.timeline.playing_at)
         self.panels = [Panel(document, place) for place in range(len(document.view.panels))]
         # These are built when first wanted, which keeps the launch quick.
-        self.compare: CompareEasel | None = None
+        self.compare: ComparePane | None = None
         self.strip: StudyStrip | None = None
         self.data: DataStrip | None = None
         self._study: tuple[str, Mapping[str, str]] = "", {}
         """Kept for the strip until that is built."""
         self._complain = files.complain
         self._lay_out()
-        self.brake = Brake(self._upper)
+        self.brake = StopButton(self._upper)
         self.loop = LiveLoop(self)
         for panel in self.panels:
             panel.enlarge.toggled.connect(self._arrange_panels)
@@ -71,7 +71,7 @@ class Lab(QWidget):
         document.changed.connect(self._show_lower)
 
     @property
-    def easel(self) -> Easel:
+    def easel(self) -> CanvasPane:
         return self.compare if self.compare and self.mode == COMPARE else self.single
 
     @property
@@ -87,13 +87,13 @@ class Lab(QWidget):
         return [exhibit.title for exhibit in self.strip.sheet.exhibits] if self.strip else []
 
     @property
-    def finished_sheet(self) -> Sheet | None:
+    def finished_sheet(self) -> StudyResult | None:
         return self.strip.finished_sheet if self.strip else None
 
     @property
     def study(self) -> tuple[str, Mapping[str, str]]:
         """Its name and its choices."""
-        return (self.strip.study.name, self.strip.wishes) if self.strip else self._study
+        return (self.strip.study.name, self.strip.options) if self.strip else self._study
 
     def set_study(self, name: str, choices: Mapping[str, str]) -> None:
         self._study = name, choices
@@ -190,7 +190,7 @@ class Lab(QWidget):
 
     def _build_views_of(self, mode: str) -> None:
         if mode == COMPARE and not self.compare:
-            self.compare = CompareEasel(self.document, self.tools)
+            self.compare = ComparePane(self.document, self.tools)
             self._upper.addWidget(self.compare)
             self.compare.canvases[0].moved.connect(self.brake.place)
         if mode == DATA and not self.data:

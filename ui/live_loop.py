@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from mllab.errors import InputError
-from mllab.experiment import Experiment
-from mllab.scene.gallery import Placed
+from mllab.base.errors import InputError
+from mllab.evaluation.experiment import Experiment
+from mllab.files.workspace import COMPARE, DATA, LAB
+from mllab.scene.compare_service import Placed
 from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Reply, Request, Statement
-from mllab.workspace import COMPARE, DATA, LAB
 
 if TYPE_CHECKING:
     from .lab import Lab

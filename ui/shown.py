@@ -5,12 +5,12 @@ import sys
 from dataclasses import replace
 from typing import BinaryIO
 
+from mllab.base.errors import InputError
+from mllab.base.streams import take_standard_input, take_standard_output
 from mllab.data.preparation import AS_GIVEN
-from mllab.ecosystem import Showing
-from mllab.errors import InputError
-from mllab.experiment import experiment_on
-from mllab.streams import take_standard_input, take_standard_output
-from mllab.workspace import Source, Workspace
+from mllab.evaluation.experiment import experiment_on
+from mllab.external.ecosystem import Showing
+from mllab.files.workspace import Source, Workspace
 
 from .examples import default_method
 from .system_libraries import why_no_window

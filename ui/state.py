@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mllab.experiment import Experiment
-from mllab.export.safe_file import Stamp, stamp_of
-from mllab.workspace import Source, Workspace
+from mllab.evaluation.experiment import Experiment
+from mllab.files.safe_file import Stamp, stamp_of
+from mllab.files.workspace import Source, Workspace
 
 
 @dataclass(eq=False)

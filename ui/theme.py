@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEng
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from mllab.arrays import Array
-from mllab.contract.marks import Ink
+from mllab.base.arrays import Array
+from mllab.base.locations import RESOURCES
 from mllab.data.labels import MOST_CLASSES
-from mllab.locations import RESOURCES
+from mllab.figures.marks import Ink
 from mllab.scene.messages import CLASS_SHADES, VALUE_SHADES
 
 from .look import Look, forget_cached, look, per_look, px, restyle_widgets

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from mllab.errors import InputError
-from mllab.guests.guest import Guest
-from mllab.guests.student import StudentsMethod
-from mllab.words import counted
-from mllab.workspace import Arrangement, Workspace
+from mllab.base.errors import InputError
+from mllab.base.words import counted
+from mllab.external.method import ExternalMethod
+from mllab.external.student import StudentsMethod
+from mllab.files.workspace import Arrangement, Workspace
 
 from .appearance import Appearance
 from .arranging import arrange, arrangement_of, workspace_of
@@ -22,8 +22,8 @@ from .document import Document
 from .examples import TASKS, example
 from .export.exporter import Exporter
 from .files.dialogs import finish_typing
-from .files.errands import Errands
 from .files.files import Files
+from .files.jobs import Jobs
 from .files.memory import remember_shares
 from .files.own_methods import OwnMethods
 from .files.recovery import Recovery
@@ -31,7 +31,7 @@ from .keyboard import Keyboard
 from .lab import GAP, MODES, Lab
 from .lessons.author import Author
 from .lessons.lesson_column import LessonColumn
-from .lessons.tutor import Tutor
+from .lessons.tutor import LessonController
 from .look import styled
 from .menus import Menus
 from .message import Message
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self.document, self.files, self)
         self.own_methods = OwnMethods(self.document, self.files, self)
         self.exporter = Exporter(self.files, self.lab)
-        self.tutor = Tutor(self.document, self.files, self.lab)
+        self.tutor = LessonController(self.document, self.files, self.lab)
         self.author = Author(self.files, self, partial(workspace_of, self.lab))
         self.lesson_column: LessonColumn | None = None
         self.message = Message(self.lab)
@@ -89,8 +89,10 @@ class MainWindow(QMainWindow):
         self.lab.take_focus()
         self._connect_parts()
         self._arrange(opened.arrangement)
-        if isinstance(method := opened.experiment.method, Guest) and isinstance(method.blueprint, StudentsMethod):
-            self.own_methods.watch(method.blueprint.script.path)
+        if isinstance(method := opened.experiment.method, ExternalMethod) and isinstance(
+            method.method_spec, StudentsMethod
+        ):
+            self.own_methods.watch(method.method_spec.script.path)
 
     def _connect_parts(self) -> None:
         self.files.said.connect(self.message.say)
@@ -111,8 +113,8 @@ class MainWindow(QMainWindow):
         self.message.say(f"To spare memory, the oldest edits were forgotten. Undo goes back {counted(steps, 'step')}.")
 
     @property
-    def errands(self) -> list[Errands]:
-        return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.errands]
+    def jobs(self) -> list[Jobs]:
+        return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.jobs]
 
     def _show_lesson(self) -> None:
         if self.tutor.lesson and not self.lesson_column:
@@ -237,6 +239,6 @@ class MainWindow(QMainWindow):
             remember_shares(self.lab.split.shares)
             self.lab.stop()
             self.tutor.stop()
-            for errands in self.errands:
-                errands.stop()
+            for jobs in self.jobs:
+                jobs.stop()
             self.recovery.close()

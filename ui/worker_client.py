@@ -4,8 +4,8 @@ import sys
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, Signal
 
-from mllab.loading import Loading
-from mllab.wire import GREETING, HEADER, RequestCoder, unpack_reply
+from mllab.worker.loading import Loading
+from mllab.worker.wire import GREETING, HEADER, RequestCoder, unpack_reply
 
 _STUCK_MILLISECONDS, _LOADING_MILLISECONDS = 2500, 120_000
 _MOST_DEATHS = 3

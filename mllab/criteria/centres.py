@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.marks import xy
+from mllab.base.arrays import Floats
+from mllab.base.blocks import evenly_chosen, in_blocks
+from mllab.base.words import subscript
 from mllab.criteria.features import FeatureMap
-from mllab.criteria.kernels import SMALLEST_FACTOR, factored_sums, gaussian, in_blocks, squared_distances
+from mllab.criteria.kernels import SMALLEST_FACTOR, factored_sums, gaussian, squared_distances
 from mllab.data.scaling import Scaler
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.words import subscript
+from mllab.figures.marks import xy
 
 _NEIGHBOURS, _MOST_MEASURED = 4, 2000
 

@@ -7,10 +7,10 @@ from itertools import combinations_with_replacement, islice, product
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.base.arrays import Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.words import power, subscript
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.words import power, subscript
 
 MOST_FEATURES = 1000
 

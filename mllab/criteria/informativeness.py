@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.base.arrays import Floats, Ints
 
 PRECISION, GAIN, GINI, FISHER, BOOSTING = range(5)
 

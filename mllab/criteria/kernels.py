@@ -1,6 +1,6 @@
 """Kernels: the windows of Parzen's method, and the inner products of the kernel trick."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from math import comb, lgamma, log, pi
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
+from mllab.base.blocks import blocks, in_blocks
 
 # Products of smaller factors would be subnormal numbers, on which processors crawl.
 SMALLEST_FACTOR = 1e-150
 # Beyond this share of a grid's pixels, redoing those that underflow is slower than having no fast path.
 MOST_UNDERFLOWED = 0.03
-_BLOCK = 250_000
 
 
 @dataclass(frozen=True)
@@ -65,25 +65,6 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
     from scipy.spatial.distance import cdist
 
     return np.asarray(cdist(A, B, "sqeuclidean"), dtype=np.float64)
-
-
-def blocks(count: int, cost: int) -> Iterator[slice]:
-    """Slices of `count` items, each few enough to stay in cache at `cost` numbers an item."""
-    size = max(1, _BLOCK // max(cost, 1))
-    return (slice(start, start + size) for start in range(0, max(count, 1), size))
-
-
-def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Floats:
-    """The function's rows for all of X. They are written into place, since they may be a whole Gram matrix."""
-    first, *rest = blocks(len(X), cost)
-    head = function(X[first])
-    if not rest:
-        return head
-    rows = np.empty_like(head, shape=(len(X), *head.shape[1:]))
-    rows[first] = head
-    for block in rest:
-        rows[block] = function(X[block])
-    return rows
 
 
 def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:

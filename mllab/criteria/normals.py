@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.marks import ball
-from mllab.criteria.kernels import blocks, gaussian
-from mllab.errors import InputError
-from mllab.evaluation.metrics import log_sum_exp
-from mllab.words import counted
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import blocks
+from mllab.base.errors import InputError
+from mllab.base.scores import log_sum_exp
+from mllab.base.words import counted
+from mllab.criteria.kernels import gaussian
+from mllab.figures.marks import ball
 
 # Objects that lie on a line still need some width: this share of the feature's standard deviation.
 LEAST_SPREAD = 1e-4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.base.arrays import Floats, Ints
 from mllab.criteria.losses import loss_term
 from mllab.criteria.risk import as_outputs, as_scores
 

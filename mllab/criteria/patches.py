@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
+from mllab.base.arrays import Bools, Floats, Ints
 
 # A term that is e⁴⁵ times smaller than another is lost in rounding, even if there are 100,000 such.
 NEGLIGIBLE_EXPONENT = 45.0

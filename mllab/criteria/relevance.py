@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.base.arrays import Array, Bools, Floats, Ints
 
 # Noise passes it about once in fifty times.
 _CRITICAL_VALUE = 1.9

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.compiled import compiled
+from mllab.base.arrays import Array, Floats
+from mllab.base.compiled import compiled
+from mllab.base.scores import log_loss, log_sum_exp, margins, own_scores
 from mllab.criteria.losses import LN2, LOGISTIC, loss_term
-from mllab.evaluation.metrics import log_loss, log_sum_exp, margins, own_scores
 
 RESIDUAL, BINARY, SOFTMAX, RIVAL_SUM, WORST_RIVAL = range(5)
 RISK_TYPE = "Tuple((i8, i8, f8))"

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
+from mllab.base.scores import softmax, winners_and_leads
 from mllab.criteria.activations import SIGMOID, activate
 from mllab.criteria.losses import HINGE, MESHALKIN, Loss, loss_term, square_of_excess
 from mllab.criteria.risk import as_scores, soft_maximum
-from mllab.evaluation.metrics import softmax, winners_and_leads
 
 BELL, HAT = range(2)
 UNLABELLED_LOSSES = {

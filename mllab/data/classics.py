@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mllab.contract.method import CLASSIFY, CLUSTER, REGRESS
-from mllab.locations import RESOURCES
+from mllab.base.locations import RESOURCES
+from mllab.base.tasks import CLASSIFY, CLUSTER, REGRESS
 
 _FOLDER = RESOURCES / "data"
 

@@ -5,16 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats
-from mllab.data.column_kinds import are_years
+from mllab.base.arrays import Array, Bools, Floats
+from mllab.base.errors import InputError
 from mllab.data.feature_search import Judge
-from mllab.data.labels import MOST_CLASSES, UNLABELLED, are_classes, as_numbers, encode, encode_classes, unused_name
-from mllab.data.lens import Lens
+from mllab.data.labels import (
+    MOST_CLASSES,
+    UNLABELLED,
+    are_classes,
+    are_years,
+    as_numbers,
+    encode,
+    encode_classes,
+    unused_name,
+)
 from mllab.data.points import Points
 from mllab.data.preparation import Preparation
+from mllab.data.projection import Projection
 from mllab.data.recodings import Components, Fill, typical_row
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
 
 
 def columns_of(points: Points) -> dict[str, Floats]:
@@ -30,7 +38,7 @@ def with_features(points: Points, names: Sequence[str], seed: int) -> Points:
     """The split stays, unless other rows now have gaps."""
     columns = columns_of(points)
     X = np.column_stack([columns.pop(name) for name in names])
-    changed = replace(points, X=X, feature_names=tuple(names), spare=columns, lens=Lens())
+    changed = replace(points, X=X, feature_names=tuple(names), spare=columns, lens=Projection())
     return changed if np.array_equal(changed.complete, points.complete) else changed.dealt(seed)
 
 
@@ -41,7 +49,7 @@ def showing(points: Points, axes: Sequence[str], seed: int) -> Points:
     if missing := [name for name in axes if name not in points.feature_names]:
         points = with_features(points, [*points.feature_names, *missing], seed)
     across, up = map(points.feature_names.index, axes)
-    return replace(points, lens=Lens((across, up)))
+    return replace(points, lens=Projection((across, up)))
 
 
 def on_principal_plane(points: Points, training: Bools, preparation: Preparation) -> Points:
@@ -132,7 +140,7 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     y, classes = _classes(column, texts) if classify else (column, ())
     X = np.column_stack([columns.pop(each) for each in features])
     target = name or unused_name("y", {*features, *columns})
-    lens = points.lens if tuple(features) == points.feature_names else Lens()
+    lens = points.lens if tuple(features) == points.feature_names else Projection()
     # The way back to the task that is left leads to its target again.
     former = points.target_name if not same_task and points.target_name in (*features, *columns) else ""
     return Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, lens, former).dealt(seed)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mllab.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats
 
 
 class Rival(NamedTuple):

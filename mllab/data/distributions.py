@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.evaluation.metrics import log_sum_exp
+from mllab.base.arrays import Floats
+from mllab.base.scores import log_sum_exp
 
 # Without noise a curve or a box's edge has no density, so densities are blurred at least this much.
 _LEAST_BLUR = 0.02

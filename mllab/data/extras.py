@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.parameters import Settings, whole
+from mllab.base.arrays import Floats
+from mllab.base.parameters import Settings, whole
 
 MOST_EXTRAS = 100
 _COPY_NOISE = 0.3

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
 from mllab.data.scaling import Scaler
 
 MOST_JUDGES, _NEIGHBOURS, _MOST_PAIRED = 1000, 10, 24

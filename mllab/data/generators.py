@@ -6,16 +6,16 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.marks import xy
-from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
-from mllab.contract.parameters import Settings, Unset, real, whole
+from mllab.base.arrays import Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import Settings, Unset, real, whole
+from mllab.base.scores import log_sum_exp, softmax
+from mllab.base.tasks import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve, Oval
 from mllab.data.points import Points
 from mllab.data.seeds import checked_seed
 from mllab.data.wide_generators import WIDE_GENERATORS, Wide
-from mllab.errors import InputError
-from mllab.evaluation.metrics import log_sum_exp, softmax
+from mllab.figures.marks import xy
 
 
 @dataclass(frozen=True)

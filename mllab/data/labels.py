@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.errors import InputError
-from mllab.words import subscript
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.words import subscript
 
 Label = str | int | float | bool
 UNLABELLED = -1
@@ -122,3 +122,7 @@ def default_feature_names(count: int) -> tuple[str, ...]:
 
 def unused_name(name: str, taken: set[str]) -> str:
     return unused_name(name + "′", taken) if name in taken else name
+
+
+def are_years(numbers: Floats) -> bool:
+    return bool(np.all((numbers >= 1900) & (numbers <= 2100)) and not np.any(numbers % 1))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Array, Ints
+from mllab.base.arrays import Array, Ints
 from mllab.data.points import Points, own_fields
 
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.marks import xy
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.errors import InputError
 from mllab.data.labels import UNLABELLED, Label, as_features, as_numbers, default_feature_names, encode, encode_classes
-from mllab.data.lens import Lens
 from mllab.data.preparation import AS_GIVEN, Levels, Preparation
+from mllab.data.projection import Projection
 from mllab.data.recodings import typical_row
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.data.split import is_given, next_tickets, stratified_tickets
-from mllab.errors import InputError
+from mllab.figures.marks import xy
 
 
 def own_fields(instance: Any) -> dict[str, object]:
@@ -51,7 +51,7 @@ class Points:
     """For each column of text, by name: the values that the numbers 0, 1, 2… stand for."""
     spare: Mapping[str, Floats] = field(default_factory=dict)
     """A table's other columns, by name, which follow every edit so that they can be chosen later."""
-    lens: Lens = field(default_factory=Lens)
+    lens: Projection = field(default_factory=Projection)
     former_target: str = ""
     """The spare column that held the answers, before the task became one without any."""
 

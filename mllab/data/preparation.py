@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
-from mllab.contract.parameters import Settings, choice, real, switch, whole
+from mllab.base.arrays import Bools, Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import Settings, choice, real, switch, whole
+from mllab.base.words import counted
 from mllab.data.feature_search import MOST_JUDGES, Judge
 from mllab.data.recodings import (
     Bins,
@@ -22,8 +24,6 @@ from mllab.data.recodings import (
 )
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.words import counted
 
 SCALES = {"none": "None", "standard": "Standard", "minmax": "Min–max", "rank": "Rank", "log": "Logarithm"}
 Levels = Mapping[str, tuple[str, ...]]

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.base.arrays import Floats, Ints
 from mllab.data.scaling import Scaler
 
 

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.marks import xy
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.words import number
 from mllab.data.recodings import Fill, Recoding
 from mllab.data.scaling import Scaler
 from mllab.data.split import stratified_tickets
-from mllab.errors import InputError
-from mllab.words import number
+from mllab.figures.marks import xy
 
 
 @dataclass(frozen=True, eq=False)

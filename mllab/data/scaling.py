@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from mllab.errors import InputError
+from mllab.base.errors import InputError
 
 
 def checked_seed(seed: object) -> int:

@@ -7,7 +7,7 @@ test table, the test points hold 0 and the others 1. No ticket that is dealt is 
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
+from mllab.base.arrays import Array, Bools, Floats, Ints
 
 # Keeps the split independent of whatever else the same seed draws.
 _OWN_STREAM = 7919

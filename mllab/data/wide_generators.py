@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.method import CLASSIFY
+from mllab.base.arrays import Floats, Ints
+from mllab.base.tasks import CLASSIFY
 
 DEPENDENCE_PARENTS = (0, 0, 1, 1, 2, 2, 5)
 """In `dependence_tree`, the parent of each feature after the first."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
-from mllab.errors import InputError
-from mllab.evaluation.bench import Bench
+from mllab.base.arrays import Bools, Floats
+from mllab.base.errors import InputError
+from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import fresh_points
-from mllab.evaluation.trained import Trained
+from mllab.model.trained import Trained
 
 STREAM_LENGTH, FEWEST_TESTED = 3000, 20
 _Z = 1.96
@@ -29,24 +29,24 @@ class Stream:
         return float(b.mean() - a.mean()), _Z * float(np.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b)))
 
 
-def hold_out_difference(bench: Bench, a: Trained, b: Trained) -> tuple[float, float]:
+def hold_out_difference(validator: CrossValidator, a: Trained, b: Trained) -> tuple[float, float]:
     """The same, on the test points, each of which both models answer."""
-    if bench.testing.sum() < FEWEST_TESTED:
+    if validator.testing.sum() < FEWEST_TESTED:
         raise InputError(f"An A/B test needs {FEWEST_TESTED} test points. Add points, or hold out more.")
-    X, y = bench.points.X[bench.testing], bench.points.y[bench.testing]
+    X, y = validator.points.X[validator.testing], validator.points.y[validator.testing]
     differences = b.errors(X, y) - a.errors(X, y)
     return float(differences.mean()), _Z * float(differences.std(ddof=1) / np.sqrt(len(y)))
 
 
-def drifting_stream(bench: Bench, a: Trained, b: Trained, drift: float) -> Stream:
+def drifting_stream(validator: CrossValidator, a: Trained, b: Trained, drift: float) -> Stream:
     """By its end, the first feature has slid by `drift` standard deviations, while the answers stay.
 
     The objects are fresh where the truth is known. Otherwise they are the test points, each once.
     """
-    rng = np.random.default_rng(bench.experiment.seed)
-    points = fresh_points(bench.experiment, STREAM_LENGTH, 0) if bench.experiment.truth else bench.points
-    rows = rng.permutation(np.flatnonzero(points.labelled if bench.experiment.truth else bench.testing))
+    rng = np.random.default_rng(validator.experiment.seed)
+    points = fresh_points(validator.experiment, STREAM_LENGTH, 0) if validator.experiment.truth else validator.points
+    rows = rng.permutation(np.flatnonzero(points.labelled if validator.experiment.truth else validator.testing))
     X, y = points.X[rows], points.y[rows]
-    X[:, 0] += np.linspace(0, drift * np.nanstd(bench.points.X[bench.training, 0]), len(rows))
+    X[:, 0] += np.linspace(0, drift * np.nanstd(validator.points.X[validator.training, 0]), len(rows))
     served_by_b = rng.random(len(rows)) < 0.5
     return Stream(served_by_b, np.where(served_by_b, b.errors(X, y), a.errors(X, y)))

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.method import Method
-from mllab.errors import InputError
-from mllab.evaluation.bench import Bench
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import Population, fresh_points
-from mllab.evaluation.trained import Trained
+from mllab.model.method import Method
+from mllab.model.trained import Trained
 
 _OBJECTS = 1500
 
@@ -31,50 +31,50 @@ class Decomposition:
     """The fits' mean squared error against the object's actual answer."""
 
 
-def resampled_fits(bench: Bench, method: Method, count: int) -> Iterator[tuple[Trained, Floats]]:
+def resampled_fits(validator: CrossValidator, method: Method, count: int) -> Iterator[tuple[Trained, Floats]]:
     """On fresh samples where the truth is known, or else on bootstrap samples.
 
     With each comes, for every training point, 1 if the fit did not see it. A sample of one class is passed over.
     """
-    points, rows, failure = bench.points, np.flatnonzero(bench.training), None
+    points, rows, failure = validator.points, np.flatnonzero(validator.training), None
     # Every fit has the same unlabelled objects.
     unlabelled = ~points.labelled
-    rng = np.random.default_rng(bench.experiment.seed)
+    rng = np.random.default_rng(validator.experiment.seed)
     for draw in range(1, count + 1):
         drawn = rng.integers(len(rows), size=len(rows))
-        if bench.experiment.truth:
-            sample = fresh_points(bench.experiment, len(rows), draw)
+        if validator.experiment.truth:
+            sample = fresh_points(validator.experiment, len(rows), draw)
         else:
             sample = replace(points, X=points.X[rows[drawn]], y=points.y[rows[drawn]], tickets=np.ones(len(rows)))
         sample = sample.extended(points.X[unlabelled], points.y[unlabelled], points.tickets[unlabelled])
         if points.classes and not method.takes_one_class and np.ptp(sample.y[sample.labelled]) == 0:
             continue
         try:
-            yield bench.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
+            yield validator.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
         except InputError as error:
             if failure and draw == 2:
                 raise
             failure = error
 
 
-def decompose(bench: Bench, fits: list[tuple[Trained, Floats]]) -> Decomposition:
+def decompose(validator: CrossValidator, fits: list[tuple[Trained, Floats]]) -> Decomposition:
     """Against the truth on fresh objects; or, by the bootstrap, on each training point by the fits that missed it."""
-    classes = len(bench.points.classes)
-    if bench.experiment.truth:
-        population = bench.kept("population", lambda: Population(bench.experiment, _OBJECTS))
+    classes = len(validator.points.classes)
+    if validator.experiment.truth:
+        population = validator.kept("population", lambda: Population(validator.experiment, _OBJECTS))
         X, y, weights = population.points.X, population.points.y, np.ones((len(fits), _OBJECTS))
     else:
         weights = np.array([unseen for _, unseen in fits])
         judged = weights.sum(axis=0) > 1
         if not judged.any():
             raise InputError("The bootstrap needs more training points. Add some.")
-        rows = np.flatnonzero(bench.training)[judged]
-        X, y, weights = bench.points.X[rows], bench.points.y[rows], weights[:, judged]
+        rows = np.flatnonzero(validator.training)[judged]
+        X, y, weights = validator.points.X[rows], validator.points.y[rows], weights[:, judged]
     actual = np.eye(classes)[y] if classes else y[:, None]
     estimates, shares = np.array([trained.estimates(X, classes) for trained, _ in fits]), weights / weights.sum(axis=0)
     mean = np.einsum("fi,fik->ik", shares, estimates)
     variance, measured = ((shares * ((estimates - centre) ** 2).sum(axis=2)).sum(axis=0) for centre in (mean, actual))
-    truth, noise = population.moments if bench.experiment.truth else (actual, None)
+    truth, noise = population.moments if validator.experiment.truth else (actual, None)
     # The mean of a few fits still varies, and that must not be taken for bias.
     wobble = variance / np.maximum(weights.sum(axis=0) - 1, 1)
     return Decomposition(X, ((mean - truth) ** 2).sum(axis=1) - wobble, variance + wobble, noise, measured)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.unsupervised import Clustering
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
+from mllab.model.unsupervised import Clustering
 
 MOST_PEERS = 1500
 _DISTANCES_AT_ONCE = 500_000

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.unsupervised import Clustering, Density, SingleGaussian
+from mllab.base.arrays import Floats
 from mllab.data.distributions import Oval
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
 from mllab.evaluation.clusters import adjusted_rand
-from mllab.evaluation.measures import measure_of
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.model.measures import measure_of
+from mllab.model.trained import Trained
+from mllab.model.unsupervised import Clustering, Density, SingleGaussian
 
 # Far from the seeds that Resample reaches.
 _FRESH_SEEDS = 1_000_000

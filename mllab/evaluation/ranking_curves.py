@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.marks import xy
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.figures.marks import xy
 
 
 @dataclass(frozen=True, eq=False)

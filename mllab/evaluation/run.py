@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats
-from mllab.contract.model import Model
-from mllab.contract.unsupervised import Density, Unsupervised
-from mllab.errors import InputError
-from mllab.evaluation.measures import Measure, errors_without_answers, measure_of
-from mllab.evaluation.metrics import margins
+from mllab.base.arrays import Array, Bools, Floats
+from mllab.base.errors import InputError
+from mllab.base.scores import margins
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
+from mllab.model.measures import Measure, errors_without_answers, measure_of
+from mllab.model.model import Model
+from mllab.model.trained import Trained
+from mllab.model.unsupervised import Density, Unsupervised
 
 
 @dataclass(frozen=True, eq=False)

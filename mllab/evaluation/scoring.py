@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.model import Model
+from mllab.base.arrays import Floats
+from mllab.model.model import Model
 
 _FIRST_PIECE, _LARGE_PIECE, _PIECES = 512, 4096, 32
 

@@ -6,13 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLUSTER, Method
-from mllab.errors import InputError
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, best_of, paired_difference, rankable, why_no_best
+from mllab.base.errors import InputError
+from mllab.base.tasks import CLUSTER
+from mllab.base.words import value_text
 from mllab.evaluation.clusters import silhouette_notes
-from mllab.evaluation.sweeps import ladder
-from mllab.registry import methods_for
-from mllab.words import value_text
+from mllab.evaluation.cross_validation import (
+    HOLD_OUT,
+    LEAVE_ONE_OUT,
+    CrossValidator,
+    best_of,
+    paired_difference,
+    rankable,
+    why_no_best,
+)
+from mllab.model.ladder import ladder
+from mllab.model.method import Method
+from mllab.schools.registry import methods_for
 
 _SCHEMES = {"loo": LEAVE_ONE_OUT, "holdout": HOLD_OUT}
 
@@ -66,17 +75,17 @@ def _known(value: float) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ()) -> Sweep:
-    method = bench.experiment.method
-    rungs = ladder(method, param, bench.sample, given=values)
-    trials = [bench.trial(each) for each in rungs.methods(method)]
+def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequence[Any] = ()) -> Sweep:
+    method = validator.experiment.method
+    rungs = ladder(method, param, validator.sample, given=values)
+    trials = [validator.trial(each) for each in rungs.methods(method)]
     best, tried = rungs.values[best_of(trials)], list(zip(rungs.values, trials, strict=True))
     worked, no_best = [trial.own or trial for trial in trials if not trial.trouble], why_no_best(trials)
     notes = [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble]
     if no_best:
         notes.insert(0, f"No value is called the best. {no_best}")
     if method.task == CLUSTER:
-        notes += silhouette_notes(bench.sample)
+        notes += silhouette_notes(validator.sample)
     assert worked[0].measure
     return Sweep(
         rungs.parameter,
@@ -92,13 +101,13 @@ def sweep_on(bench: Bench, param: str | None = None, values: Sequence[Any] = ())
     )
 
 
-def compare_on(bench: Bench, methods: Sequence[Method] = ()) -> list[Standing]:
+def compare_on(validator: CrossValidator, methods: Sequence[Method] = ()) -> list[Standing]:
     """Best first. By default, every method of the task at its defaults."""
-    task = bench.experiment.method.task
+    task = validator.experiment.method.task
     methods = methods or [kind(task=task) for kind in methods_for(task)]
     if any(method.task != task for method in methods):
         raise InputError(f"Every method compared must have the task {task}.")
-    trials = rankable([bench.trial(method) for method in methods])
+    trials = rankable([validator.trial(method) for method in methods])
     best, standings = trials[best_of(trials)], []
     assert best.measure
     for method, trial in zip(methods, trials, strict=True):

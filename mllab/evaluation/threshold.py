@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.model import Model
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.model.model import Model
 
 
 class Threshold(NamedTuple):
@@ -32,9 +32,6 @@ class _Shifted(Model):
 
     def confidence(self, lead: Array) -> Array:
         return self.original.confidence(lead)
-
-    def describe_step(self) -> str:
-        return self.original.describe_step()
 
 
 def with_threshold(model: Model, classes: Ints, threshold: Threshold | None) -> Model:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from mllab.contract.model import Model
-from mllab.contract.protocols import Rewindable
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.base.blocks import evenly_chosen
+from mllab.model.model import Model
+from mllab.model.protocols import Rewindable
 
 _MOST_KEPT = 512
 

@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, Change, Method
-from mllab.contract.parameters import Settings
+from mllab.base.errors import InputError
+from mllab.base.parameters import Settings
+from mllab.base.tasks import CLASSIFY
 from mllab.data.classics import CLASSICS
 from mllab.data.column_edits import on_principal_plane, showing, with_features
-from mllab.data.frames import dataset
 from mllab.data.generators import Recipe
 from mllab.data.labels import as_numbers
-from mllab.errors import InputError
+from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.scripted import experiment_from
 from mllab.evaluation.threshold import Threshold
-from mllab.experiment import Experiment
-from mllab.experiment_file import checked_arrangement
-from mllab.opening import classic_workspace
-from mllab.registry import method as method_named
-from mllab.scripting import experiment_from
-from mllab.workspace import SWITCHES, Arrangement, Workspace
+from mllab.files.experiment_file import checked_arrangement
+from mllab.files.opening import classic_workspace
+from mllab.files.workspace import SWITCHES, Arrangement, Workspace
+from mllab.model.method import Change, Method
+from mllab.schools.registry import method as method_named
+from mllab.tables.frames import dataset
 
 SHARES = ("held_out", "share_labelled")
 _VIEW = ("mode", "panels", "enlarged", "window", "picked", "selected", "probe", "study", "choices")

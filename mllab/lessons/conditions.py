@@ -7,10 +7,10 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.files.workspace import Workspace
 from mllab.lessons.changes import changed, value_of
 from mllab.lessons.measures import MEASURES, Subject
-from mllab.workspace import Workspace
 
 _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -29,7 +29,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
 }
 
 
-class Examiner:
+class ConditionEvaluator:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._subjects: dict[str, Subject] = {}

@@ -8,8 +8,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from mllab.errors import InputError
-from mllab.locations import RESOURCES
+from mllab.base.errors import InputError
+from mllab.base.locations import RESOURCES
 
 LESSON_SUFFIX, VERSION = ".mllesson", 1
 LESSONS = RESOURCES / "lessons"

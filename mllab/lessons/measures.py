@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.model import Model
-from mllab.contract.protocols import Parametric
-from mllab.errors import InputError
-from mllab.evaluation.bench import Bench
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import Population
 from mllab.evaluation.run import Assessment, Run
 from mllab.evaluation.threshold import with_threshold
-from mllab.evaluation.trained import Trained
-from mllab.export.exhibits import exhibit_named, sheet_of
-from mllab.export.tables import exhibit_columns
-from mllab.scene.studies.study import Exhibit, Sheet
-from mllab.workspace import Workspace
+from mllab.files.figures import exhibit_named, sheet_of
+from mllab.files.tables import exhibit_columns
+from mllab.files.workspace import Workspace
+from mllab.model.model import Model
+from mllab.model.protocols import Parametric
+from mllab.model.trained import Trained
+from mllab.model.view import model_view, weights_view
+from mllab.scene.studies.study import StudyResult, TitledFigure
 
 _NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?%?"
 
@@ -29,7 +30,7 @@ class Subject:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.experiment = workspace, workspace.experiment
-        self._exhibits: dict[str, Exhibit] = {}
+        self._exhibits: dict[str, TitledFigure] = {}
 
     @cached_property
     def run(self) -> Run:
@@ -44,7 +45,7 @@ class Subject:
         return self.run.assess(self.model, self.experiment.threshold)
 
     @cached_property
-    def _sheet(self) -> Sheet | None:
+    def _sheet(self) -> StudyResult | None:
         return sheet_of(self.workspace)
 
     @property
@@ -59,7 +60,7 @@ class Subject:
             raise InputError("The truth is known only for unedited, generated points.")
         return Population(self.experiment)
 
-    def exhibit(self, title: str) -> Exhibit:
+    def exhibit(self, title: str) -> TitledFigure:
         if title not in self._exhibits:
             self._exhibits[title] = exhibit_named(title, self.workspace, self._sheet, self.run)
         return self._exhibits[title]
@@ -78,7 +79,7 @@ class Subject:
     def words(self, title: str = "") -> str:
         """A figure's caption and legend; with no title, the step's sentence."""
         if not title:
-            return self.model.describe_step()
+            return model_view(self.model).describe_step()
         content = self.exhibit(title).content
         return " ".join([content.caption, *(name for name, _ in getattr(content, "legend", ()))])
 
@@ -139,7 +140,7 @@ def _where(choose: Callable[[Floats], Any]) -> Callable[..., Any]:
 MEASURES: dict[str, Callable[..., Any]] = {
     "train_error": lambda s: s.result.train_error,
     "test_error": _test_error,
-    "validation_error": lambda s: Bench(s.experiment).trial(s.experiment.method).validation_error,
+    "validation_error": lambda s: CrossValidator(s.experiment).trial(s.experiment.method).validation_error,
     "true_error": _true_error,
     "bayes_error": lambda s: s.population.bayes_error,
     "error_on": _error_on,
@@ -154,7 +155,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "criterion": lambda s: s.weighted.criterion(s.weighted.weights[None])[0],
     "weight": lambda s, place: s.weighted.weights[place],
     "weight_norm": _weight_norm,
-    "zero_weights": lambda s: np.sum(s.weighted.weights[s.weighted.free_weights] == 0),
+    "zero_weights": lambda s: np.sum(s.weighted.weights[weights_view(s.weighted).free_weights] == 0),
     "first": _summary(lambda column: column[0]),
     "last": _summary(lambda column: column[-1]),
     "least": _summary(np.nanmin),

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 
-from mllab.contract.method import REGRESS
-from mllab.errands import Errand, Progress
-from mllab.errors import InputError
-from mllab.experiment import Experiment
-from mllab.experiment_file import workspace_from
+from mllab.base.errors import InputError
+from mllab.base.jobs import Job, Progress
+from mllab.base.tasks import REGRESS
+from mllab.base.words import error_text
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.typesetting import typeset_within_limits
+from mllab.files.experiment_file import workspace_from
+from mllab.files.workspace import SWITCHES, Workspace
 from mllab.lessons.changes import SHARES, changed
-from mllab.lessons.conditions import Examiner
+from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
-from mllab.scene.typesetting import typeset_within_limits
-from mllab.words import error_text
-from mllab.workspace import SWITCHES, Workspace
 
 FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 
@@ -35,7 +35,7 @@ def workspace_of(scene: Scene) -> Workspace | None:
 
 
 @dataclass(frozen=True)
-class ReadLesson(Errand[Lesson]):
+class ReadLesson(Job[Lesson]):
     path: Path
 
     def run(self, progress: Progress) -> Lesson:
@@ -52,7 +52,7 @@ class Staged:
 
 
 @dataclass(frozen=True)
-class SetUp(Errand[Staged]):
+class SetUp(Job[Staged]):
     gives_way = True
     scene: Scene
 
@@ -78,7 +78,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Attempt(Errand[Verdict]):
+class Attempt(Job[Verdict]):
     challenge: Challenge
     start: Experiment
     workspace: Workspace
@@ -86,7 +86,7 @@ class Attempt(Errand[Verdict]):
     def run(self, progress: Progress) -> Verdict:
         if foul := self._foul():
             return Verdict(False, f"This challenge is for the scene's own {foul}. Undo, or restart the scene.")
-        examiner = Examiner(self.workspace)
+        examiner = ConditionEvaluator(self.workspace)
         try:
             met = [examiner.holds(condition) for condition in self.challenge.goal]
         except InputError as error:
@@ -125,13 +125,13 @@ class Attempt(Errand[Verdict]):
 
 
 @dataclass(frozen=True)
-class CheckScene(Errand[Scene]):
+class CheckScene(Job[Scene]):
     """Whether a new scene's challenge makes sense, and is not solved already."""
 
     scene: Scene
 
     def run(self, progress: Progress) -> Scene:
         challenge, workspace = self.scene.challenge, workspace_of(self.scene)
-        if challenge and workspace and all(map(Examiner(workspace).holds, challenge.goal)):
+        if challenge and workspace and all(map(ConditionEvaluator(workspace).holds, challenge.goal)):
             raise InputError("The goal is met already. Make it harder, or start the scene from worse settings.")
         return self.scene

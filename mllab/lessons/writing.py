@@ -10,9 +10,9 @@ import tomlkit
 from tomlkit.container import Container
 from tomlkit.items import AoT, Comment, InlineTable, Item, Null, Table
 
-from mllab.errands import Errand, Progress
-from mllab.errors import InputError
-from mllab.export.safe_file import write_safely
+from mllab.base.errors import InputError
+from mllab.base.jobs import Job, Progress
+from mllab.files.safe_file import write_safely
 from mllab.lessons.lesson import MOST_BYTES, VERSION, Lesson, Scene, lesson_from, lesson_text
 
 # Strings are matched too, so that a # in one is passed over.
@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"""(?s)'''.*?'{3,5}|"{3}(?:\\.|[^\\])*?"{3,5}|'[^']*+'|"(
 
 
 @dataclass(frozen=True)
-class PutScene(Errand[Lesson]):
+class PutScene(Job[Lesson]):
     path: Path
     title: str
     """The lesson's."""

@@ -7,11 +7,11 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.words import number
 from mllab.optimisers.gradient_loop import PLAIN, WEIGHTS, run_updates
 from mllab.optimisers.problem import Problem
-from mllab.words import number
 
 _WORK_IN_A_CHUNK = 4_000_000
 _MOST_CHECKPOINTS, _MOST_NUMBERS_KEPT = 3000, 240_000

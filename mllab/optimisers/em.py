@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats
 from mllab.criteria.kernels import gaussian
 
 Parameters = TypeVar("Parameters")

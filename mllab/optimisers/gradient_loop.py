@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.compiled import compiled
+from mllab.base.arrays import Floats, Ints
+from mllab.base.compiled import compiled
 from mllab.criteria.activations import activate, activation_slope
 from mllab.criteria.losses import square
 from mllab.criteria.regularisers import is_kinked, penalty_term, proximal

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Ints
+from mllab.base.arrays import Array, Bools, Ints
 
 # Were every feature offered at every step, each test would be the same.
 _SHARE_OFFERED = 0.3

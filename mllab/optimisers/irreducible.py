@@ -5,8 +5,8 @@ from math import comb
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Ints
-from mllab.criteria.kernels import blocks
+from mllab.base.arrays import Array, Bools, Ints
+from mllab.base.blocks import blocks
 
 
 def search_work(features: int, pairs: int, longest: int) -> int:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
 from mllab.criteria.activations import IDENTITY
 from mllab.criteria.unlabelled import UnlabelledRisk
 from mllab.optimisers.problem import ANSWERED, RESTORED, Layer, Problem, Term, stacked

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.criteria.kernels import in_blocks
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import in_blocks
 from mllab.criteria.losses import EXPONENTIAL, HINGE, LOGISTIC, QUADRATIC, SIGMOID, SQUARED
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk
 

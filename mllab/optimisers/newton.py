@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
-from mllab.criteria.kernels import blocks
+from mllab.base.arrays import Bools, Floats
+from mllab.base.blocks import blocks
+from mllab.base.errors import InputError
 from mllab.criteria.losses import ABSOLUTE, HINGE
 from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL, Risk
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import blocks, in_blocks
 from mllab.criteria.activations import IDENTITY, activate
-from mllab.criteria.kernels import blocks, in_blocks
 from mllab.criteria.regularisers import NONE, penalty_term
 from mllab.criteria.risk import Risk
 from mllab.criteria.unlabelled import UnlabelledRisk

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.compiled import compiled
+from mllab.base.arrays import Floats, Ints
+from mllab.base.compiled import compiled
 from mllab.criteria.kernels import KERNEL_TYPE, RADIAL, Kernel, kernel_value
 
 MOST_UPDATES = 1_000_000

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.compiled import compiled
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.compiled import compiled
 from mllab.data.sample import Sample
 
 LEAF = -1

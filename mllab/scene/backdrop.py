@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.contract.marks import Area, Ink, Line, Mark, Regions, Window, xy
-from mllab.contract.model import Model
-from mllab.contract.protocols import Banded
-from mllab.contract.unsupervised import Clustering, Reduction
-from mllab.evaluation.metrics import NO_ANSWER
-from mllab.scene.contours import boundary, level_lines, lines_by_level
-from mllab.scene.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
+from mllab.base.arrays import Array, Floats
+from mllab.base.scores import NO_ANSWER
+from mllab.figures.contours import level_lines, lines_by_level
+from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Regions, xy
+from mllab.model.boundaries import boundary
+from mllab.model.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
+from mllab.model.model import Model
+from mllab.model.unsupervised import Clustering, Reduction
+from mllab.model.view import model_view
 from mllab.scene.heat import finite, heat_of
-from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, View
+from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, ViewState
 from mllab.scene.plane import Plane
 
 _LIVE_PIXELS = 90_000
@@ -24,7 +25,7 @@ _LIVE_PIXELS = 90_000
 class Raster:
     """Pixel centres that fill a window."""
 
-    window: Window
+    window: Bounds
     columns: int
     rows: int
 
@@ -45,7 +46,7 @@ class Raster:
         return xs, ys
 
 
-def live_backdrop(plane: Plane, model: Model, view: View) -> Backdrop:
+def live_backdrop(plane: Plane, model: Model, view: ViewState) -> Backdrop:
     screen = Raster(view.window, *view.pixels)
     if plane.experiment.points.is_curve:
         return _curve(plane, model, screen, view.band)
@@ -54,7 +55,7 @@ def live_backdrop(plane: Plane, model: Model, view: View) -> Backdrop:
     return _map(plane, model, raster, answers, view.band, exact=answers.exact and raster == screen)
 
 
-def exact_backdrop(plane: Plane, model: Model, view: View) -> Iterator[Backdrop | None]:
+def exact_backdrop(plane: Plane, model: Model, view: ViewState) -> Iterator[Backdrop | None]:
     """At the screen's own resolution. Yields None now and then, so that the caller may give up."""
     raster, flat = Raster(view.window, *view.pixels), plane.flattened(model)
     axes = raster.axes(plane)
@@ -74,7 +75,7 @@ def backdrop_marks(backdrop: Backdrop) -> list[Mark]:
 
 
 def shows_margin_band(model: Model) -> bool:
-    return bool(model.sample.classes) and isinstance(model, Banded) and model.has_margin_band
+    return bool(model.sample.classes) and model_view(model).has_margin_band
 
 
 def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band: bool, exact: bool) -> Backdrop:
@@ -106,7 +107,7 @@ def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
         return xy(xs, np.clip(ys, window.bottom - 10 * window.size[1], window.top + 10 * window.size[1]))
 
     marks: list[Mark] = []
-    if band and isinstance(model, Banded) and (tube := model.tube(X)):
+    if band and (tube := model_view(model).tube(X)):
         lower, upper = line(values + tube.lower), line(values + tube.upper)
         marks += [Area(np.vstack([lower, upper[::-1]]), "second", 0.14)]
         marks += [Line(edge, "ink", 0.8, dashed=True) for edge in (lower, upper)]

@@ -1,38 +1,20 @@
 """What a drag in a figure, or a click on a row, does to the experiment."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.method import Method
-from mllab.evaluation.sweeps import Ladder
+from mllab.base.arrays import Floats
+from mllab.evaluation.experiment import MOST_PINNED, Experiment
 from mllab.evaluation.threshold import Threshold
-from mllab.experiment import MOST_PINNED, Experiment
-from mllab.optimisers.settings import DescentSettings
-
-
-class Handle(ABC):
-    name: ClassVar[str]
-    """Of the edit."""
-
-    @abstractmethod
-    def dragged(self, experiment: Experiment, place: Floats) -> Experiment:
-        """The figure may be a moment older than the experiment."""
-
-    def reset(self, experiment: Experiment) -> Experiment:
-        """As if it had never been used."""
-        return experiment
-
-    def pinned(self, experiment: Experiment) -> Experiment | None:
-        """With the present run kept for comparison; None if that means nothing here."""
-        return None
+from mllab.figures.handle import Handle
+from mllab.model.ladder import Ladder
+from mllab.model.method import Method
+from mllab.schools.common.descent_settings import DescentSettings
 
 
 @dataclass(frozen=True, eq=False)
-class StartHandle(Handle):
+class StartHandle(Handle[Experiment]):
     anchor: Floats
     axes: list[int]
     name = "Start"
@@ -55,7 +37,7 @@ class StartHandle(Handle):
 
 
 @dataclass(frozen=True, eq=False)
-class ThresholdHandle(Handle):
+class ThresholdHandle(Handle[Experiment]):
     label: int
     curve: Floats
     thresholds: Floats
@@ -70,7 +52,7 @@ class ThresholdHandle(Handle):
 
 
 @dataclass(frozen=True, eq=False)
-class ParameterHandle(Handle):
+class ParameterHandle(Handle[Experiment]):
     """A ladder along each axis that has one."""
 
     method: Method
@@ -87,7 +69,7 @@ class ParameterHandle(Handle):
 
 
 @dataclass(frozen=True, eq=False)
-class ExtrasHandle(Handle):
+class ExtrasHandle(Handle[Experiment]):
     counts: Ladder
     name = "Extra features"
 
@@ -98,7 +80,7 @@ class ExtrasHandle(Handle):
 
 
 @dataclass(frozen=True, eq=False)
-class MethodHandle(Handle):
+class MethodHandle(Handle[Experiment]):
     """A method for each row of a listing."""
 
     methods: list[Method]

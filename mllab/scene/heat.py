@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.contract.model import Model
-from mllab.contract.unsupervised import Density, Reduction
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.base.arrays import Array, Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.words import number
+from mllab.model.model import Model
+from mllab.model.unsupervised import Density, Reduction
 from mllab.scene.messages import ColourBar
 from mllab.scene.plane import Plane, value_range
-from mllab.words import number
 
 HELD_SHARES = (0.5, 0.8, 0.95)
 # Places on the colour scale of values. Points must stay clear on the deepest.

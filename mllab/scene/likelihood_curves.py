@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Ink
+from mllab.base.arrays import Floats, Ints
+from mllab.figures.figure import Figure, round_range
+from mllab.figures.marks import Ink
+from mllab.schools.common.drawings import curves
 
 
 def likelihood_curves(

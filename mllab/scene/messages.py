@@ -4,31 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.figures import Figure, Listing
-from mllab.contract.marks import Mark, Window
-from mllab.contract.protocols import Grip
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.data.scaling import Scaler
-from mllab.evaluation.measures import Measure
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Listing
+from mllab.figures.marks import Bounds, Mark
+from mllab.model.measures import Measure
+from mllab.model.view import Grip
 
 CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
+CODE = "Code"
 PREPARED_DATA = "Prepared data"
 Outlines = tuple[tuple[tuple[float, ...], ...], ...]
 """Lines through points, in the user's units."""
 
 
 @dataclass(frozen=True)
-class View:
+class ViewState:
     """What the user looks at. None of it affects training."""
 
-    window: Window
+    window: Bounds
     """Of the canvas, in the user's units."""
     pixels: tuple[int, int] = (512, 512)
     panels: tuple[str, ...] = ("", "", "")
     """The titles that the user chose. For one that is empty or not on offer, the scene chooses."""
     panel_aspect: float = 1.5
-    weight_window: Window | None = None
+    weight_window: Bounds | None = None
     """Holds weight space still while the start is dragged."""
     picked: int | None = None
     selected: tuple[int, ...] = ()
@@ -52,7 +53,7 @@ class View:
 @dataclass(frozen=True)
 class Request:
     experiment: Experiment
-    view: View
+    view: ViewState
     comparing: bool = False
 
 
@@ -80,7 +81,7 @@ class Memberships:
 class Backdrop:
     """The decision map or fitted curve. Once the user rests, an exact one may follow a `Picture`."""
 
-    window: Window
+    window: Bounds
     shades: Array | None
     """Rows from the bottom up. `UNANSWERED`; or 1 + class × `CLASS_SHADES` + confidence; or 1 + a value's shade."""
     of_values: bool

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Ints
-from mllab.contract.model import Model
-from mllab.contract.unsupervised import Clustering
+from mllab.base.arrays import Ints
+from mllab.base.blocks import evenly_chosen
 from mllab.evaluation.clusters import counterparts
-from mllab.evaluation.metrics import evenly_chosen
 from mllab.evaluation.run import Run
+from mllab.model.model import Model
+from mllab.model.unsupervised import Clustering
 
 _MOST_COMPARED = 500
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.marks import Dots
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.figures.marks import Dots
 
 # A pie needs more room than a plain dot, if its slices are to be seen.
 _LEAST_PIE, _MOST_GROWTH, _WIDEST = 1.25, 6.0, 30.0

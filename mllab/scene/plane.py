@@ -6,21 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.marks import Mark, Window
-from mllab.contract.model import Model
-from mllab.contract.unsupervised import Clustering, Reduction
-from mllab.data.lens import Lens
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.data.points import Points
+from mllab.data.projection import Projection
 from mllab.data.recodings import Fill, typical_row
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Bounds, Mark
+from mllab.model.model import Model
+from mllab.model.unsupervised import Clustering, Reduction
 
-_DRAWING_AREA = Window(-3, 3, -2.4, 2.4)
+_DRAWING_AREA = Bounds(-3, 3, -2.4, 2.4)
 
 
-def home_window(experiment: Experiment) -> Window:
+def home_window(experiment: Experiment) -> Bounds:
     """A window that holds every point."""
     # Column by column, which is many times faster.
     columns = np.ascontiguousarray(experiment.points.places.T)
@@ -29,11 +29,11 @@ def home_window(experiment: Experiment) -> Window:
     if experiment.recipe or not len(places):
         # Generated data keeps one frame while its sliders move.
         corners = np.array([_DRAWING_AREA.low, _DRAWING_AREA.high])
-        return Window.around(np.vstack([places, corners]), 0.03)
-    window = Window.around(places)
+        return Bounds.around(np.vstack([places, corners]), 0.03)
+    window = Bounds.around(places)
     # Each value of a text feature has a stripe of its own.
     room = np.array([0.5 * (ticks is not None) for ticks in text_ticks(experiment.points)])
-    return Window.between(
+    return Bounds.between(
         np.minimum(window.low, places.min(axis=0) - room), np.maximum(window.high, places.max(axis=0) + room)
     )
 
@@ -97,7 +97,7 @@ class Plane:
         self.through = through
         points = experiment.points
         shown = min(points.X.shape[1], 2)
-        all_shown = not (hidden_features(experiment) or points.coded) and points.lens == Lens()
+        all_shown = not (hidden_features(experiment) or points.coded) and points.lens == Projection()
         self._direct = sample.only_scaled and all_shown
         self._is_plane = self._direct and shown == 2
         self.is_whole = self._is_plane or (self._direct and sample.is_curve)
@@ -114,8 +114,8 @@ class Plane:
         fill = Fill(typical_row(points.X[self._sample.rows], points.coded, median))
         return replace(points, X=fill(points.X)).places
 
-    def window(self, window: Window) -> Window:
-        return Window.between(self.scaler.apply(window.low), self.scaler.apply(window.high))
+    def window(self, window: Bounds) -> Bounds:
+        return Bounds.between(self.scaler.apply(window.low), self.scaler.apply(window.high))
 
     def features(self, places: Floats) -> Floats:
         """From places in the units of `scaler` to all the model's features."""
@@ -154,6 +154,3 @@ class _Slice(Model):
 
     def confidence(self, lead: Array) -> Array:
         return self.whole.confidence(lead)
-
-    def describe_step(self) -> str:
-        return self.whole.describe_step()

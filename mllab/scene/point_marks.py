@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.marks import Dots, Ink
-from mllab.contract.method import CLUSTER, DENSITY
+from mllab.base.arrays import Floats, Ints
+from mllab.base.tasks import CLUSTER, DENSITY
 from mllab.data.points import Points
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Dots, Ink
 from mllab.scene.messages import Memberships
 from mllab.scene.plane import value_range
 

@@ -4,59 +4,59 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Bools
-from mllab.contract.figures import Figure, Spots
-from mllab.contract.marks import Dots, Mark, Window
+from mllab.base.arrays import Bools
+from mllab.base.words import counted, number
 from mllab.data.extras import Extras
-from mllab.data.lens import Lens
 from mllab.data.preparation import AS_GIVEN
+from mllab.data.projection import Projection
 from mllab.data.recodings import Subset
 from mllab.data.scaling import Scaler
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Spots
+from mllab.figures.marks import Bounds, Dots, Mark
 from mllab.scene.backdrop import backdrop_marks, live_backdrop
-from mllab.scene.messages import View
-from mllab.scene.moment import Moment
+from mllab.scene.context import RenderContext
+from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, hidden_features
 from mllab.scene.point_marks import point_marks
 from mllab.scene.without_answers import memberships
-from mllab.words import counted, number
 
 
-def _filled(moment: Moment) -> Bools:
-    experiment = moment.experiment
-    return experiment.usable & ~experiment.points.complete & bool(moment.run.sample.recodings)
+def _filled(context: RenderContext) -> Bools:
+    experiment = context.experiment
+    return experiment.usable & ~experiment.points.complete & bool(context.run.sample.recodings)
 
 
-def _outliers(moment: Moment) -> Bools:
-    removed = moment.run.training.copy()
-    removed[moment.run.sample.rows] = False
+def _outliers(context: RenderContext) -> Bools:
+    removed = context.run.training.copy()
+    removed[context.run.sample.rows] = False
     return removed
 
 
-def preparation_marks(moment: Moment) -> list[Mark]:
+def preparation_marks(context: RenderContext) -> list[Mark]:
     """The window cannot place a point that has a gap on an axis, so such points are drawn here."""
-    experiment, places = moment.experiment, moment.plane.places
+    experiment, places = context.experiment, context.plane.places
     marks: list[Mark] = []
-    if (filled := _filled(moment) & (moment.run.training | moment.view.test_points)).any():
+    if (filled := _filled(context) & (context.run.training | context.view.test_points)).any():
         unplaced = np.isnan(experiment.points.places).any(axis=1) & filled
         marks += point_marks(
             experiment,
-            moment.view.test_points,
+            context.view.test_points,
             places=np.where(unplaced[:, None], places, np.nan),
-            memberships=memberships(moment),
+            memberships=memberships(context),
         )
         marks.append(Dots(places[filled], "third", size=17, shape="square", filled=False))
-    if (outliers := _outliers(moment)).any():
+    if (outliers := _outliers(context)).any():
         marks.append(Dots(places[outliers], "truth", size=17, filled=False))
     return marks
 
 
-def preparation_words(moment: Moment) -> list[str]:
-    preparation, sample, words = moment.experiment.preparation, moment.run.sample, []
-    if filled := int(_filled(moment).sum()):
+def preparation_words(context: RenderContext) -> list[str]:
+    preparation, sample, words = context.experiment.preparation, context.run.sample, []
+    if filled := int(_filled(context).sum()):
         words.append(f"squares: {counted(filled, 'row')} filled in")
     if preparation.outliers:
-        words.append(f"red rings: {counted(int(_outliers(moment).sum()), 'outlier')} not trained on")
+        words.append(f"red rings: {counted(int(_outliers(context).sum()), 'outlier')} not trained on")
     if preparation.components:
         words.append(f"model sees: {counted(sample.features, 'principal component')}")
     elif any(isinstance(recoding, Subset) for recoding in sample.recodings):
@@ -64,8 +64,8 @@ def preparation_words(moment: Moment) -> list[str]:
     return words
 
 
-def slice_words(moment: Moment) -> list[str]:
-    experiment, through = moment.experiment, moment.plane.through
+def slice_words(context: RenderContext) -> list[str]:
+    experiment, through = context.experiment, context.plane.through
     if not hidden_features(experiment):
         return []
     if through is None:
@@ -90,28 +90,28 @@ def _typical_slice_words(experiment: Experiment) -> list[str]:
     return [*words, f"slice: {counted(len(hidden) + noise, 'more feature')} at the mean"]
 
 
-def prepared_data(moment: Moment) -> Figure:
+def prepared_data(context: RenderContext) -> Figure:
     """The points as the model sees them. If it sees a plane or a curve, its answers and working are drawn too."""
-    sample, model = moment.run.sample, moment.model
-    X, names = moment.run.X[:, :2], sample.feature_names[:2]
-    points = replace(moment.experiment.points, X=X, feature_names=names, levels={}, spare={}, lens=Lens())
-    seen = replace(moment.experiment, points=points, preparation=AS_GIVEN, extras=Extras())
-    objects = np.flatnonzero(moment.experiment.usable & ~np.isnan(points.places).any(axis=1))
+    sample = context.run.sample
+    X, names = context.run.X[:, :2], sample.feature_names[:2]
+    points = replace(context.experiment.points, X=X, feature_names=names, levels={}, spare={}, lens=Projection())
+    seen = replace(context.experiment, points=points, preparation=AS_GIVEN, extras=Extras())
+    objects = np.flatnonzero(context.experiment.usable & ~np.isnan(points.places).any(axis=1))
     places = np.full_like(points.places, np.nan)
     places[objects] = points.places[objects]
     square = sample.features > 1
-    window = Window.around(places[objects] if objects.size else np.zeros((1, 2)))
-    window = window.widened(moment.view.panel_aspect) if square else window
+    window = Bounds.around(places[objects] if objects.size else np.zeros((1, 2)))
+    window = window.widened(context.view.panel_aspect) if square else window
     marks: list[Mark] = []
     if sample.features <= 2:
         plain = replace(sample, scaler=Scaler.identity(sample.features), recodings=())
-        plane, wide = Plane(seen, plain, moment.plane.classes), window.zoomed(1.3) if square else window
-        marks += backdrop_marks(live_backdrop(plane, moment.decider, View(wide, (240, 180), band=False)))
-        marks += plane.to_canvas(model.marks(window) if plane.is_whole and moment.view.working else ())
-    marks += point_marks(seen, moment.view.test_points, size=6, places=places, memberships=memberships(moment))
+        plane, wide = Plane(seen, plain, context.plane.classes), window.zoomed(1.3) if square else window
+        marks += backdrop_marks(live_backdrop(plane, context.decider, ViewState(wide, (240, 180), band=False)))
+        marks += plane.to_canvas(context.model_view.marks(window) if plane.is_whole and context.view.working else ())
+    marks += point_marks(seen, context.view.test_points, size=6, places=places, memberships=memberships(context))
     x_label, y_label = points.axis_names
     rest = f"; the first 2 of {sample.features:,} features" if sample.features > 2 else ""
-    numbers = {"object": objects + 1} | dict(zip(sample.feature_names, moment.run.X[objects].T, strict=True))
+    numbers = {"object": objects + 1} | dict(zip(sample.feature_names, context.run.X[objects].T, strict=True))
     spots = Spots("object", places[objects], objects)
     caption = "As the model sees the points" + rest
     return Figure(marks, window, x_label, y_label, caption, ratio=1.0 if square else None, spots=spots, numbers=numbers)

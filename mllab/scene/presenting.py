@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.marks import Line
-from mllab.scene.messages import Backdrop, Outlines, Picture, Reply, View
+from mllab.figures.marks import Line
+from mllab.scene.messages import Backdrop, Outlines, Picture, Reply, ViewState
 
 
 def outlines_of(backdrop: Backdrop) -> Outlines:
@@ -17,7 +17,7 @@ def outlines_of(backdrop: Backdrop) -> Outlines:
     return tuple(tuple(map(tuple, piece.tolist())) for piece in drawn if len(piece) > 1)
 
 
-def presented(reply: Reply, view: View) -> Reply | None:
+def presented(reply: Reply, view: ViewState) -> Reply | None:
     if isinstance(reply, Backdrop) and not view.model:
         return None
     if isinstance(reply, Picture) and not view.model:

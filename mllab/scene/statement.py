@@ -1,14 +1,13 @@
 """A method's card, with its formulas typeset."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from mllab.contract.remarks import card_for
+from mllab.base.words import counted
 from mllab.data.sample import Sample
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.typesetting import typeset
 from mllab.scene.messages import Statement
-from mllab.words import counted
+from mllab.schools.common.remarks import card_for
 
 
 def statement(experiment: Experiment, sample: Sample | None = None) -> Statement:
@@ -25,14 +24,3 @@ def statement(experiment: Experiment, sample: Sample | None = None) -> Statement
     given = f"ℓ = {counted(len(y), 'object')}, {counted(features, 'feature')}, {answers}"
     card = card_for(experiment.method, max(int(classes), 2) if points.classes else 0, sample)
     return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
-
-
-@lru_cache(maxsize=256)
-def typeset(latex: str) -> bytes:
-    import ziamath
-
-    # Qt draws only the older SVG, which has no symbols.
-    ziamath.config.svg2 = False
-    svg: str = ziamath.Latex(latex, size=16, color="#1f2937").svg()
-    # Unless a stroke is named, Qt outlines each glyph in black when it writes SVG or PDF.
-    return svg.replace("<svg ", '<svg stroke="#fff" stroke-opacity="0" ', 1).encode()

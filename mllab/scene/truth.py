@@ -5,15 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.marks import Line, Window, xy
-from mllab.contract.method import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
-from mllab.contract.model import Model
+from mllab.base.arrays import Floats
+from mllab.base.tasks import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
 from mllab.data.distributions import NoisyCurve
 from mllab.data.generators import Recipe
+from mllab.figures.contours import level_lines
+from mllab.figures.marks import Bounds, Line, xy
+from mllab.model.boundaries import boundary
+from mllab.model.decision_map import answers_on_grid
+from mllab.model.model import Model
 from mllab.scene.backdrop import Raster
-from mllab.scene.contours import boundary, level_lines
-from mllab.scene.decision_map import answers_on_grid
 from mllab.scene.heat import holding_levels
 from mllab.scene.plane import value_range
 
@@ -34,12 +35,9 @@ class _Truth(Model):
     def scores(self, X: Floats) -> Floats:
         return self.recipe.truth(X)
 
-    def describe_step(self) -> str:
-        return "The truth is not trained."
-
 
 @lru_cache(maxsize=1)
-def truth_line(recipe: Recipe, window: Window, pixels: tuple[int, int]) -> Line:
+def truth_line(recipe: Recipe, window: Bounds, pixels: tuple[int, int]) -> Line:
     """The Bayes-optimal boundary, the true curve, or the level lines of the true function or density."""
     points, screen = recipe.points(), Raster(window, *pixels)
     raster = screen.at_most(_PIXELS)

@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.marks import Dots, Line, Mark, segments
-from mllab.contract.unsupervised import Clustering, Density, Reduction, Unsupervised
+from mllab.base.arrays import Floats, Ints
+from mllab.base.words import number, vector
+from mllab.figures.marks import Dots, Line, Mark, segments
+from mllab.model.unsupervised import Clustering, Density, Reduction, Unsupervised
+from mllab.scene.context import RenderContext
 from mllab.scene.heat import HELD_SHARES
 from mllab.scene.messages import Memberships
-from mllab.scene.moment import Moment
-from mllab.words import number, vector
 
 _MOST_RECONSTRUCTED = 5000
 
 
-def clusters_of(moment: Moment) -> Ints:
+def clusters_of(context: RenderContext) -> Ints:
     """Each point's cluster. Between two assignments, a training object stays with the one that it was last given."""
-    clusters, model = moment.assessment.answers.copy(), moment.model
+    clusters, model = context.assessment.answers.copy(), context.model
     assert isinstance(model, Clustering)
     clusters[model.sample.rows] = model.members
     return clusters
 
 
-def memberships(moment: Moment) -> Memberships | None:
-    if not isinstance(moment.model, Clustering):
+def memberships(context: RenderContext) -> Memberships | None:
+    if not isinstance(context.model, Clustering):
         return None
-    palette = moment.plane.inks(moment.model)
-    return Memberships(palette, palette[clusters_of(moment)], moment.experiment.points.tickets)
+    palette = context.plane.inks(context.model)
+    return Memberships(palette, palette[clusters_of(context)], context.experiment.points.tickets)
 
 
 def verdict(model: Unsupervised, spot: Floats) -> str:
@@ -42,26 +42,26 @@ def verdict(model: Unsupervised, spot: Floats) -> str:
     return f"{density}, so ln p = {number(scores[0])}" if scores[0] > -np.inf else density
 
 
-def _shows_reconstructions(moment: Moment) -> bool:
-    few = len(moment.experiment.points) <= _MOST_RECONSTRUCTED
-    return isinstance(moment.model, Reduction) and moment.view.errors and moment.run.sample.only_scaled and few
+def _shows_reconstructions(context: RenderContext) -> bool:
+    few = len(context.experiment.points) <= _MOST_RECONSTRUCTED
+    return isinstance(context.model, Reduction) and context.view.errors and context.run.sample.only_scaled and few
 
 
-def reconstruction_marks(moment: Moment) -> list[Mark]:
+def reconstruction_marks(context: RenderContext) -> list[Mark]:
     """A stick from each point to where it comes back from its code."""
-    model, run = moment.model, moment.run
-    if not (_shows_reconstructions(moment) and isinstance(model, Reduction)):
+    model, run = context.model, context.run
+    if not (_shows_reconstructions(context) and isinstance(model, Reduction)):
         return []
-    shown = run.training | (run.testing & moment.view.test_points)
-    feet = moment.plane.places_of(model.decode(moment.assessment.scores[shown]))
-    return [Line(segments(moment.plane.places[shown], feet), "accent", 0.4), Dots(feet, "accent", size=3)]
+    shown = run.training | (run.testing & context.view.test_points)
+    feet = context.plane.places_of(model.decode(context.assessment.scores[shown]))
+    return [Line(segments(context.plane.places[shown], feet), "accent", 0.4), Dots(feet, "accent", size=3)]
 
 
-def legend_words(moment: Moment) -> list[str]:
-    model = moment.model
+def legend_words(context: RenderContext) -> list[str]:
+    model = context.model
     if isinstance(model, Density) and model.has_density:
         shares = ", ".join(f"{100 * share:.0f}" for share in HELD_SHARES)
-        return [f"blue lines hold {shares}% of training points" if moment.plane.is_whole else "lines: equal density"]
-    if _shows_reconstructions(moment):
+        return [f"blue lines hold {shares}% of training points" if context.plane.is_whole else "lines: equal density"]
+    if _shows_reconstructions(context):
         return ["orange: reconstructions"]
-    return ["reconstructions are not drawn"] if isinstance(model, Reduction) and moment.view.errors else []
+    return ["reconstructions are not drawn"] if isinstance(model, Reduction) and context.view.errors else []

@@ -1,7 +1,7 @@
 """What the tests of every table format ask."""
 
-from mllab.data.reading import Reading
-from mllab.data.table import read_table
+from mllab.tables.reading import Reading
+from mllab.tables.table import read_table
 
 
 def contents(table):

@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from table_checks import assert_reading_reproduces
 
-from mllab.data.formula_guard import guard, unguard
-from mllab.data.reading import Reading
-from mllab.data.table import read_table
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.tables.formula_guard import guard, unguard
+from mllab.tables.reading import Reading
+from mllab.tables.table import read_table
 
 ROWS = [[70 + 5 * row, 3499.5 + 45 * row, "ab"[row % 2]] for row in range(12)]
 
@@ -36,8 +36,8 @@ def as_workbook(rows):
     return content.getvalue()
 
 
-def years(*moment):
-    return 2000 + (datetime.datetime(*moment) - datetime.datetime(2000, 1, 1)) / datetime.timedelta(days=365.25)
+def years(*when):
+    return 2000 + (datetime.datetime(*when) - datetime.datetime(2000, 1, 1)) / datetime.timedelta(days=365.25)
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_dates_are_years(column, spelling):
 
 
 @pytest.mark.parametrize(
-    ("cell", "moment"),
+    ("cell", "when"),
     [
         ("2024-01-25 13:30:15.5", (2024, 1, 25, 13, 30, 15, 500_000)),
         ("2024-01-25T13:30:15Z", (2024, 1, 25, 13, 30, 15)),
@@ -106,8 +106,8 @@ def test_dates_are_years(column, spelling):
         ("Sept 2024", (2024, 9, 1)),
     ],
 )
-def test_moments_and_months(column, cell, moment):
-    assert column([cell] * 2).values[0] == pytest.approx(years(*moment), rel=0, abs=1e-11)
+def test_moments_and_months(column, cell, when):
+    assert column([cell] * 2).values[0] == pytest.approx(years(*when), rel=0, abs=1e-11)
 
 
 @pytest.mark.parametrize(

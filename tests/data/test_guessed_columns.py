@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mllab
-from mllab.errors import InputError
+from mllab.base.errors import InputError
 
 ROWS = 60
 RANDOM = np.random.default_rng(0)

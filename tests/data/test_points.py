@@ -11,7 +11,7 @@ from support import finished
 import mllab
 from mllab.data.generators import GENERATORS, Recipe
 from mllab.data.preparation import STANDARDISED
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
 
 CLASSES = [name for name, each in GENERATORS.items() if each.task == "classify"]
 FUNCTIONS = [name for name, each in GENERATORS.items() if each.task == "regress"]

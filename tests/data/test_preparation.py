@@ -14,14 +14,14 @@ from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, MinMaxS
 from support import experiment_of, finished, generated, served, show_everything
 
 import mllab
-from mllab.contract.marks import Dots
 from mllab.data.classics import CLASSICS
 from mllab.data.column_edits import best_pair, columns_of, numeric_columns, on_principal_plane, showing, with_features
-from mllab.data.point_cells import cell_text, with_cell
 from mllab.data.preparation import Preparation
-from mllab.experiment import experiment_on
-from mllab.opening import classic_workspace
+from mllab.evaluation.experiment import experiment_on
+from mllab.figures.marks import Dots
+from mllab.files.opening import classic_workspace
 from mllab.scene.messages import CLASS_SHADES, Backdrop, Picture
+from mllab.tables.point_cells import cell_text, with_cell
 
 RNG, KNN = np.random.default_rng(0), mllab.method("knn")
 X = RNG.lognormal(size=(120, 4)) @ RNG.uniform(0.1, 1, (4, 4)) * [1, 10, 100, 0.1]

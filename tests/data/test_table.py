@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from table_checks import assert_reading_reproduces
 
-from mllab.data.columns import load
-from mllab.data.table import read_table
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.tables.columns import load
+from mllab.tables.table import read_table
 
 CLEAN = "width,height,kind\n1.5,20,oak\n-2.25,30,elm\n3.5,45,oak\n4.75,50,elm\n"
 X = [[1.5, 20], [-2.25, 30], [3.5, 45], [4.75, 50]]

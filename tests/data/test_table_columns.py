@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import mllab
+from mllab.base.errors import InputError
 from mllab.data.classics import CLASSICS
-from mllab.data.columns import choose_columns
-from mllab.data.table import read_table
-from mllab.errors import InputError
+from mllab.tables.columns import choose_columns
+from mllab.tables.table import read_table
 
 BIRDS = """id,species,site,rings,wing,mass,sex,year
 11,tit,north,1,6.5,18,f,2007
@@ -168,7 +168,7 @@ def test_spare_columns(choose, monkeypatch):
     np.testing.assert_array_equal(data.spare["sex"], [0, np.nan, 0, 1])
     assert data.levels == {"site": ("north", "south"), "sex": ("f", "m")}
     assert not choose(labelled(f"name{row}" for row in range(101)), ["size"], tasks=["cluster"], keep_spare=True).spare
-    monkeypatch.setattr("mllab.data.columns.MOST_CELLS_WITH_SPARE", 39)
+    monkeypatch.setattr("mllab.tables.columns.MOST_CELLS_WITH_SPARE", 39)
     data = choose(BIRDS, ["wing"], keep_spare=True)
     assert (data.spare, data.notes) == ({}, ("The table has over 39 cells, so only the chosen columns are kept.",))
 

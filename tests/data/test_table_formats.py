@@ -18,12 +18,12 @@ from sklearn.datasets import dump_svmlight_file
 from table_checks import assert_reading_reproduces
 
 import mllab
-from mllab.data.columns import choose_columns, load
-from mllab.data.reading import FORMATS, Reading
-from mllab.data.second_table import matching_columns
-from mllab.data.table import read_pasted, read_table
-from mllab.errors import InputError
-from mllab.experiment import experiment_on
+from mllab.base.errors import InputError
+from mllab.evaluation.experiment import experiment_on
+from mllab.tables.columns import choose_columns, load
+from mllab.tables.reading import FORMATS, Reading
+from mllab.tables.second_table import matching_columns
+from mllab.tables.table import read_pasted, read_table
 
 X = [[1.5, 20], [0, 30], [3.125, 0]]
 LABELS = ["red oak", "elm", "red oak"]

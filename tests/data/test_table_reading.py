@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from mllab.data.columns import choose_columns, load
-from mllab.data.reading import Reading
-from mllab.data.table import read_pasted, read_table
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.tables.columns import choose_columns, load
+from mllab.tables.reading import Reading
+from mllab.tables.table import read_pasted, read_table
 
 
 def test_the_guesses_are_told(save):

@@ -1,9 +1,9 @@
 import pytest
 
 import mllab
-from mllab.data.point_cells import with_cell
 from mllab.data.points import Points
-from mllab.data.typed_numbers import typed_number
+from mllab.tables.point_cells import with_cell
+from mllab.tables.typed_numbers import typed_number
 
 MEANT = {"1,5": 1.5, " −0,25 ": -0.25, "0,001": 0.001, ",5": 0.5, "2.": 2, "1e-3": 0.001, "1,5E2": 150}
 MEANT |= {"1,000,000": 1e6, "1,234.5": 1234.5, "1234,567": 1234.567, "1,0000": 1}

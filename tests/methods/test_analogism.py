@@ -8,6 +8,7 @@ from sklearn.svm import SVC, SVR
 from support import generated, timeline_of
 
 import mllab
+from mllab.model.view import method_view
 from mllab.optimisers import smo
 
 X, Y = generated("mixture", noise=0.5)
@@ -160,5 +161,5 @@ def test_kernel_descent_equals_linear_on_the_explicit_features(optimiser, task, 
 
 
 def test_the_card_of_a_hard_margin_promises_no_bound_support_vectors():
-    assert "α = C" in mllab.method("svm").card(2).note
-    assert "α = C" not in mllab.method("svm", margin="hard").card(2).note
+    assert "α = C" in method_view(mllab.method("svm")).card(2).note
+    assert "α = C" not in method_view(mllab.method("svm", margin="hard")).card(2).note

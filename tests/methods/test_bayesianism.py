@@ -8,7 +8,7 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from support import error, generated, timeline_of
 
 import mllab
-from mllab.contract.marks import Window
+from mllab.figures.marks import Bounds
 
 X, Y = generated("mixture", balance=0.7)
 FRESH = np.random.default_rng(0).uniform(-2, 2, (200, 2))
@@ -166,7 +166,7 @@ def test_a_generative_model_draws_from_its_own_density_and_flags_its_tail(id, se
         assert new.y is None
     else:
         assert np.allclose(np.bincount(new.y) / 5000, fitted.probabilities(new.X).mean(axis=0), atol=0.02)
-    window = Window(-4, 4, -3, 3)
+    window = Bounds(-4, 4, -3, 3)
     assert sum(len(mark.points) for mark in fitted.model.marks(window) if getattr(mark, "shape", "") == "star") == 20
     assert any(line.startswith("Atypical") for line in fitted.model.explain(np.array([9.0, 9]), window).lines)
 

@@ -11,7 +11,7 @@ from scipy.stats import multivariate_normal, norm
 from support import slopes
 
 import mllab
-from mllab.contract.remarks import card_for
+from mllab.schools.common.remarks import card_for
 
 RNG = np.random.default_rng(0)
 Y = np.repeat([0, 1, 2], [14, 10, 8])
@@ -46,10 +46,10 @@ def bins_of(values, count):
     return np.minimum((values - X.min(axis=0)) / np.ptp(X, axis=0) * count, count - 1).astype(int)
 
 
-@pytest.mark.parametrize("stakes", [{}, {"priors": "equal", "cost": 3}])
+@pytest.mark.parametrize("priors_and_costs", [{}, {"priors": "equal", "cost": 3}])
 @pytest.mark.parametrize("marginals", ["gaussian", "histogram", "parzen"])
-def test_naive_bayes(marginals, stakes):
-    model, card = fitted("naive_bayes", marginals=marginals, bins=4, smoothing=2, **stakes)
+def test_naive_bayes(marginals, priors_and_costs):
+    model, card = fitted("naive_bayes", marginals=marginals, bins=4, smoothing=2, **priors_and_costs)
 
     def densities(own):
         if "mean squared deviation" in card:

@@ -12,8 +12,9 @@ from scipy.special import expit, logsumexp, softmax
 from support import experiment_of, served, slopes
 
 import mllab
-from mllab.contract.remarks import card_for
+from mllab.model.view import method_view
 from mllab.scene.messages import Statement
+from mllab.schools.common.remarks import card_for
 from mllab.schools.connectionism.boltzmann import Machine
 
 RNG = np.random.default_rng(0)
@@ -363,7 +364,10 @@ def test_belief_net_in_fine_tuning(optimiser):
 
 @pytest.mark.parametrize("gibbs_steps", [1, 3])
 def test_belief_net_in_pretraining(gibbs_steps):
-    assert r"\Delta W\gets0.8\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)" in mllab.method("belief_net").card(2).criterion
+    assert (
+        r"\Delta W\gets0.8\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)"
+        in method_view(mllab.method("belief_net")).card(2).criterion
+    )
     machine, v = Machine(np.random.default_rng(0).normal(size=(3, 4)), gaussian=True), NEAR[:8]
     coins, move = np.random.default_rng(5), 0
     for epoch, trained in enumerate(machine.trained(v, 2, 0.1, gibbs_steps, np.random.default_rng(5))):

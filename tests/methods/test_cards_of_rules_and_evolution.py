@@ -12,10 +12,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from support import generated, timeline_of
 
 import mllab
-from mllab.contract.figures import Focus
-from mllab.contract.remarks import card_for
+from mllab.base.words import number
+from mllab.figures.figure import Focus
+from mllab.model.view import method_view
+from mllab.schools.common.remarks import card_for
 from mllab.schools.evolutionism import formula
-from mllab.words import number
 
 CRITERIA = ["boosting", "precision", "gain", "gini", "fisher"]
 X, Y = generated("mixture", 60, noise=0.9)
@@ -24,7 +25,7 @@ ANSWERS = {0: WAVES, 2: (X, Y % 2), 3: (X, Y)}
 
 
 def words_of(method, classes=3):
-    card = method.card(classes)
+    card = method_view(method).card(classes)
     return " ".join([card.find, *card.criterion, card.note])
 
 
@@ -151,7 +152,7 @@ def test_kora_says_when_it_leaves_features_out():
     search = model.searches[0]
     told = f"it stops at {search.terms} conditions. Each class tries only its {len(search.features)} most relevant"
     assert told in card_for(method, 3, model.sample).note
-    assert card_for(method, 3, method.fit(X, Y).model.sample) == method.card(3)
+    assert card_for(method, 3, method.fit(X, Y).model.sample) == method_view(method).card(3)
 
 
 @pytest.mark.parametrize(("classes", "criterion"), [(3, "gini"), (3, "entropy"), (0, "gini")])

@@ -18,9 +18,10 @@ from support import (
 )
 
 import mllab
-from mllab.contract.parameters import Choice, Number, Switch
-from mllab.contract.protocols import Staged
-from mllab.scene.statement import typeset
+from mllab.base.parameters import Choice, Number, Switch
+from mllab.figures.typesetting import typeset
+from mllab.model.protocols import Staged
+from mllab.model.view import method_view
 
 every_task = pytest.mark.parametrize(("id", "task"), EVERY_TASK)
 
@@ -143,7 +144,7 @@ def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
             advice = str(sentence)
             assert any(word in advice for word in ("Lower", "Use a", "Add")), advice
         for classes in (2, 3) if task == "classify" else (0,):
-            assert all(b"<path" in typeset(line) for line in method.card(classes).criterion)
+            assert all(b"<path" in typeset(line) for line in method_view(method).card(classes).criterion)
 
 
 @pytest.mark.parametrize("id", CLASSIFIERS)

@@ -9,15 +9,16 @@ from test_awkward_data import CENTRES, CLOUD, DOUBTFUL, EXTREME, LINE
 from test_common import variations
 
 import mllab
-from mllab.contract.figures import Figure, Focus
-from mllab.contract.marks import Window, xy
-from mllab.contract.method import SUPERVISED
-from mllab.contract.protocols import Gridded
-from mllab.contract.unsupervised import Clustering, Density, Reduction
+from mllab.base.tasks import SUPERVISED
 from mllab.data.scaling import Scaler
-from mllab.evaluation.sweeps import ladder
 from mllab.evaluation.timeline import Timeline
-from mllab.scene.statement import typeset
+from mllab.figures.figure import Figure, Focus
+from mllab.figures.marks import Bounds, xy
+from mllab.figures.typesetting import typeset
+from mllab.model.ladder import ladder
+from mllab.model.protocols import Gridded
+from mllab.model.unsupervised import Clustering, Density, Reduction
+from mllab.model.view import method_view
 
 EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task not in SUPERVISED]
 KINDS = {"cluster": Clustering, "density": Density, "reduce": Reduction}
@@ -35,7 +36,7 @@ def timeline_of(method, points):
 def show(model):
     """Everything that a model draws or says."""
     points = model.sample.X
-    window = Window.around(points) if points.shape[1] == 2 else None
+    window = Bounds.around(points) if points.shape[1] == 2 else None
     assert model.describe_step().endswith(".")
     explanation = model.explain(points[0] / 2, window)
     assert not any("nan" in line for line in [model.describe_step(), *explanation.lines])
@@ -110,7 +111,7 @@ def test_the_timeline_agrees_with_fit_and_every_step_can_be_shown(id, task):
 def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
     xs, ys = np.linspace(-4, 4, 13), np.linspace(-3, 3, 11)
     for method in variations(mllab.method(id, task=task)):
-        assert all(b"<path" in typeset(line) for line in method.card(0).criterion)
+        assert all(b"<path" in typeset(line) for line in method_view(method).card(0).criterion)
         try:
             model = method.fit(X[::2]).model
         except mllab.InputError as sentence:
@@ -119,7 +120,7 @@ def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
             continue
         assert np.isfinite(model.scores(X[::2])).all(), method
         assert model.describe_step().endswith(".")
-        model.marks(Window(-4, 4, -3, 3))
+        model.marks(Bounds(-4, 4, -3, 3))
         if isinstance(model, Gridded) and (fast := model.grid_scores(xs, ys)) is not None:
             assert np.allclose(fast.reshape(len(fast), -1).T, model.scores(xy(xs, ys[:, None]).reshape(-1, 2))), method
 

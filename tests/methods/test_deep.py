@@ -9,9 +9,9 @@ from scipy.stats import multivariate_normal
 from support import generated, show_everything, slopes, timeline_of
 
 import mllab
-from mllab.contract.method import Change
 from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
+from mllab.model.method import Change
 from mllab.schools.connectionism.boltzmann import Machine
 
 

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from support import error
 
 import mllab
-from mllab.contract.remarks import card_for
+from mllab.schools.common.remarks import card_for
 
 KINDS = [kind for kind in mllab.methods() if kind.school in ("bayesianism", "connectionism")]
 CLASSIFIERS, REGRESSORS = ([kind.id for kind in KINDS if task in kind.tasks] for task in ("classify", "regress"))

@@ -11,9 +11,9 @@ from sklearn.tree import DecisionTreeClassifier
 from support import error, generated, slopes, timeline_of
 
 import mllab
-from mllab.contract.marks import Window
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, SQUARED
 from mllab.criteria.risk import RESIDUAL, Risk
+from mllab.figures.marks import Bounds
 from mllab.optimisers.leaf_steps import Standing
 from mllab.optimisers.tree_grower import LEAF, TreeGrower, sum_on_grid
 from mllab.schools.compositionism.gradient_boosting import Supports
@@ -24,7 +24,7 @@ X, Y = generated("mixture", 150, noise=0.6)
 X = X.astype(np.float32).astype(float)
 VALUES = np.sin(X[:, 0]) + X[:, 1] + np.random.default_rng(0).normal(size=150) / 3
 FRESH = np.random.default_rng(1).uniform(-3, 3, (300, 2))
-WINDOW = Window(-3, 3, -3, 3)
+WINDOW = Bounds(-3, 3, -3, 3)
 ENSEMBLES = ["adaboost", "gradient_boosting", "bagging", "forest", "voting", "stacking", "experts"]
 
 

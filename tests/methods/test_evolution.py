@@ -8,12 +8,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from support import error, experiment_of, generated, served
 
 import mllab
-from mllab.contract.figures import Focus
 from mllab.data.wide_generators import WIDE_GENERATORS
 from mllab.evaluation.run import Run
-from mllab.optimisers.evolution import Species
+from mllab.figures.figure import Focus
 from mllab.scene.messages import Picture
 from mllab.schools.evolutionism import formula
+from mllab.schools.evolutionism.breeding import Species
 
 X = np.random.default_rng(0).uniform(-2, 2, (120, 2))
 
@@ -143,5 +143,5 @@ def test_slow_founders_answer_early_and_leave_no_stale_picture(monkeypatch):
     run.timeline.finish()
     expected = np.mean(run.timeline.at(0).scores(points).argmax(axis=1) != run.sample.y)
     assert expected != np.mean(first.scores(points).argmax(axis=1) != run.sample.y)
-    monkeypatch.setattr("mllab.scene.stage._CATCHING_UP", 0)
+    monkeypatch.setattr("mllab.scene.service._CATCHING_UP", 0)
     assert served(experiment)[Picture].train_error == pytest.approx(expected)

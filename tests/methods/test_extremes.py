@@ -15,11 +15,11 @@ from test_awkward_data import DOUBTFUL, SOLVABLE, X
 from test_common import variations
 
 import mllab
-from mllab.contract.method import SUPERVISED
-from mllab.contract.parameters import Number
-from mllab.scene.messages import Picture, Request, View
+from mllab.base.parameters import Number
+from mllab.base.tasks import SUPERVISED
+from mllab.scene.messages import Picture, Request, ViewState
 from mllab.scene.plane import home_window
-from mllab.scene.stage import Stage
+from mllab.scene.service import SceneService
 
 CASES = SOLVABLE | DOUBTFUL | {"a constant target": (X, np.full(len(X), 7))}
 EVERY_CASE = os.environ.get("MLLAB_EXTREMES") == "all"
@@ -44,12 +44,12 @@ def test_a_picture_or_a_sentence(id, task):
             features, y = CASES[name]
             experiment = experiment_of(method, features, y if task in SUPERVISED else None, held_out=0)
             view, started = (
-                View(home_window(experiment), (24, 18), panels=("", "", "") * EVERY_CASE, card=False),
+                ViewState(home_window(experiment), (24, 18), panels=("", "", "") * EVERY_CASE, card=False),
                 process_time(),
             )
             try:
                 # As if the user went on at once: a run of a million steps shows its first picture, and gives way.
-                replies = list(Stage().serve(Request(experiment, view), lambda seconds: True))
+                replies = list(SceneService().serve(Request(experiment, view), lambda seconds: True))
                 picture = next(reply for reply in replies if isinstance(reply, Picture))
                 assert picture.notice.endswith(".") or not np.isnan(picture.train_error), "there is no error to show"
                 assert not EVERY_CASE or process_time() - started < 5, "it is slow"

@@ -12,6 +12,7 @@ from support import generated, timeline_of
 
 import mllab
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.model.view import method_view
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 5)) + 1
@@ -131,7 +132,7 @@ def test_exact_finds_a_local_optimum_where_the_card_says_so(y, settings):
     nearby = model.weights + np.random.default_rng(1).normal(size=(200, 6)) * 1e-3
     assert model.criterion(nearby).min() > value(model)
     task = "regress" if y is VALUES else "classify"
-    assert "local" in mllab.method("linear", task=task, tau=TAU, **settings).card(2 * (y is LABELS)).note
+    assert "local" in method_view(mllab.method("linear", task=task, tau=TAU, **settings)).card(2 * (y is LABELS)).note
 
 
 @pytest.mark.parametrize("tau", [0.001, 0.05, 0.5, 10])

@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from support import error, experiment_of, generated, served, show_everything, slopes, timeline_of
 
 import mllab
-from mllab.contract.marks import Line, Text
 from mllab.criteria.centres import CentredFeatures
+from mllab.figures.marks import Line, Text
 from mllab.optimisers.descent import Descent
 from mllab.scene.messages import Picture
 

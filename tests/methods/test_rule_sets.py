@@ -5,12 +5,12 @@ import pytest
 from support import error, generated
 
 import mllab
-from mllab.contract.figures import Focus
-from mllab.contract.marks import Text, Window
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
+from mllab.figures.figure import Focus
+from mllab.figures.marks import Bounds, Text
 
 X, Y = generated("moons", 80, noise=0.5)
-WINDOW = Window(-4, 4, -3, 3)
+WINDOW = Bounds(-4, 4, -3, 3)
 BOX_METHODS = ["rules", "kora", "syndromes", "genetic_rules"]
 
 

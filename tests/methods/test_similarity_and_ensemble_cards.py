@@ -13,6 +13,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import mllab
+from mllab.model.view import method_view
 
 RNG = np.random.default_rng(3)
 # scikit-learn's trees work in single precision.
@@ -56,7 +57,7 @@ RESIDUAL_LOSSES = {
 def fitted(id, classes, *says, **settings):
     """The model of a method whose card says all these things."""
     method = mllab.method(id, **{"task": "classify" if classes else "regress"} | settings)
-    card = method.card(classes)
+    card = method_view(method).card(classes)
     for words in says:
         assert words in " ".join([card.find, *card.criterion, card.note])
     return method.fit(X, ANSWERS[classes]).model

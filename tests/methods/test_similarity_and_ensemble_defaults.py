@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from support import error
 
 import mllab
+from mllab.model.view import method_view
 
 METHODS = [kind for kind in mllab.methods() if kind.school in ("analogism", "compositionism")]
 CLASSIFIERS = [kind.id for kind in METHODS if "classify" in kind.tasks]
@@ -56,7 +57,7 @@ def test_no_classifier_is_ten_points_behind_the_tree(id, name):
 
 @pytest.mark.parametrize("id", CLASSIFIERS)
 def test_a_method_that_useless_features_mislead_says_so(id):
-    note = mllab.method(id).card(2).note
+    note = method_view(mllab.method(id)).card(2).note
     assert points_behind_the_tree(id, "needles") <= 10 or "useless features" in note or "overfits" in note
 
 

@@ -14,9 +14,9 @@ from sklearn.svm import OneClassSVM
 from support import generated
 
 import mllab
-from mllab.contract.figures import Focus
-from mllab.contract.marks import xy
 from mllab.criteria.kernels import WINDOW_KERNELS
+from mllab.figures.figure import Focus
+from mllab.figures.marks import xy
 
 X = generated("mixture", 150, noise=0.4)[0] @ [[1, 0.4], [0, 1]]
 WIDE = np.random.default_rng(1).normal(size=(80, 5)) @ np.random.default_rng(2).normal(size=(5, 5)) + 3

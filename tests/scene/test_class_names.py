@@ -7,9 +7,9 @@ import pytest
 from support import CLASSIFIERS, experiment_of, generated, served
 
 import mllab
-from mllab.contract.figures import Figure
+from mllab.base.words import class_name
+from mllab.figures.figure import Figure
 from mllab.scene.messages import Panels, Picture
-from mllab.words import class_name
 
 
 def test_only_a_word_stands_alone():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mllab.evaluation.trained import Trained
+from mllab.model.trained import Trained
 
 
 def test_an_answer_that_differs_only_by_rounding_has_no_error():

@@ -9,12 +9,12 @@ from support import open_experiment, save_experiment, served
 import mllab
 from mllab.data.generators import Recipe
 from mllab.data.wide_generators import WIDE_GENERATORS
-from mllab.evaluation.bench import Bench
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
-from mllab.experiment import Experiment
-from mllab.export.script import python_script
+from mllab.files.script import python_script
 from mllab.scene.messages import CLASS_SHADES, Picture
-from mllab.scene.stage import Stage
+from mllab.scene.service import SceneService
 
 
 def on(generator, share=1.0, id="knn", **settings):
@@ -39,8 +39,11 @@ def test_labels_go_in_nested_stratified_sets_and_test_points_keep_theirs():
 @pytest.mark.parametrize("generator", ["moons", "waves"])
 def test_hidden_labels_reach_no_fit_but_their_objects_do(generator):
     experiment = on(generator, 0.048)
-    hidden, bench = experiment.points.X[experiment.hidden], Bench(experiment)
-    run, fold = Run(experiment).sample, bench.fit(experiment.method, bench.training & ~bench.parts[0]).model.sample
+    hidden, validator = experiment.points.X[experiment.hidden], CrossValidator(experiment)
+    run, fold = (
+        Run(experiment).sample,
+        validator.fit(experiment.method, validator.training & ~validator.parts[0]).model.sample,
+    )
     assert (len(run), len(fold), len(hidden)) == (10, 8, 200)
     assert np.array_equal(run.unlabelled, hidden)
     assert np.array_equal(fold.unlabelled, hidden)
@@ -75,7 +78,7 @@ def test_gaps_of_wide_data_reach_a_method_that_takes_them():
 
 
 def test_the_map_is_the_members_while_the_pointer_is_on_it():
-    experiment, stage = on("moons", id="forest", size=80), Stage()
+    experiment, stage = on("moons", id="forest", size=80), SceneService()
     whole, alone, again = (served(experiment, stage, panels=(), part=part)[Picture] for part in (None, 2, None))
     window = alone.backdrop.window
     xs, ys = (window.low[j] + (np.arange(n) + 0.5) / n * window.size[j] for j, n in enumerate((90, 70)))

@@ -7,7 +7,7 @@ import pytest
 from support import experiment_of
 
 import mllab
-from mllab.contract.marks import Dots
+from mllab.figures.marks import Dots
 from mllab.scene.piles import Piles
 from mllab.scene.point_marks import point_marks
 

@@ -7,11 +7,11 @@ import pytest
 from support import experiment_of, finished, generated, served
 
 import mllab
-from mllab.contract.marks import Area, Dots, Line, Window
 from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
-from mllab.scene.messages import CLASS_SHADES, UNANSWERED, Backdrop, Panels, Picture, Request, View
-from mllab.scene.stage import Stage
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Area, Bounds, Dots, Line
+from mllab.scene.messages import CLASS_SHADES, UNANSWERED, Backdrop, Panels, Picture, Request, ViewState
+from mllab.scene.service import SceneService
 
 X, Y = generated("moons", noise=0.5)
 SGD = mllab.method("linear", optimiser="sgd", steps=200, tau=0.01)
@@ -48,7 +48,7 @@ def test_boundary_band_and_arrow_are_in_the_users_units():
 
 def test_at_rest_every_pixel_is_exact():
     experiment = experiment_of(mllab.method("knn", k=1), X, Y, held_out=0)
-    replies = served(experiment, window=Window(-3, 3, -2, 2), pixels=(600, 400))
+    replies = served(experiment, window=Bounds(-3, 3, -2, 2), pixels=(600, 400))
     assert not replies[Picture].backdrop.exact
     centres = np.stack(np.meshgrid(np.arange(600) - 299.5, np.arange(400) - 199.5), axis=-1).reshape(-1, 2) / 100
     expected = experiment.method.fit(X, Y).predict(centres).reshape(400, 600)
@@ -182,7 +182,9 @@ def test_a_curve_has_its_tube_and_residual_sticks():
 
 def test_a_long_run_shows_a_picture_before_it_gives_way():
     experiment = experiment_of(replace(SGD, steps=10**8), X, Y)
-    replies = list(Stage().serve(Request(experiment, View(Window(-3, 3, -3, 3))), superseded=lambda seconds: True))
+    replies = list(
+        SceneService().serve(Request(experiment, ViewState(Bounds(-3, 3, -3, 3))), superseded=lambda seconds: True)
+    )
     assert replies[0].training
     assert 0 < replies[0].step < 10**8
 

@@ -11,10 +11,10 @@ from scipy.special import logsumexp
 import mllab
 from mllab.criteria.kernels import WINDOW_KERNELS
 from mllab.data.generators import Recipe
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
-from mllab.experiment import Experiment
-from mllab.scene import stage
-from mllab.scene.messages import Panels, Picture, Request, View
+from mllab.scene import service as stage
+from mllab.scene.messages import Panels, Picture, Request, ViewState
 from mllab.scene.plane import home_window
 
 POINTS = Recipe(generator="moons", size=2500, noise=0.3).points()
@@ -51,14 +51,14 @@ def test_a_map_summed_in_groups_equals_the_scores(id, settings):
 def test_slow_errors_follow_the_map_and_give_way_to_a_newer_request(monkeypatch):
     monkeypatch.setattr(stage, "perf_counter", count().__next__)
     experiment = Experiment(POINTS, mllab.method("knn"))
-    request, run = Request(experiment, View(home_window(experiment), (60, 40), card=False)), Run(experiment)
-    first, last, panels, *_ = stage.Stage().serve(request)
+    request, run = Request(experiment, ViewState(home_window(experiment), (60, 40), card=False)), Run(experiment)
+    first, last, panels, *_ = stage.SceneService().serve(request)
     assert first.backdrop is last.backdrop
     assert first.train_error is None
     assert "still being counted" in first.legend[-1]
     assert last.test_error == run.assess(run.model_at_step()).test_error
     assert isinstance(panels, Panels)
-    assert [type(reply) for reply in stage.Stage().serve(request, lambda seconds: True)] == [Picture]
+    assert [type(reply) for reply in stage.SceneService().serve(request, lambda seconds: True)] == [Picture]
 
 
 @pytest.mark.parametrize("loss", ["logistic", "hinge"])

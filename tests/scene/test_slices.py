@@ -7,21 +7,21 @@ import pytest
 from support import experiment_of, finished, generated, served
 
 import mllab
-from mllab.contract.marks import Window
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
-from mllab.data.lens import Lens
 from mllab.data.preparation import Preparation
+from mllab.data.projection import Projection
 from mllab.data.recodings import Components
 from mllab.data.scaling import Scaler
-from mllab.experiment import Experiment
-from mllab.scene.messages import CLASS_SHADES, Picture, View
-from mllab.scene.stage import Stage
-from mllab.scene.studies.desk import Desk, StudyRequest
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Bounds
+from mllab.scene.messages import CLASS_SHADES, Picture, ViewState
+from mllab.scene.service import SceneService
+from mllab.scene.studies.service import StudyRequest, StudyService
 
 WIDE = np.random.default_rng(0).normal(size=(60, 5)) * [3, 3, 1, 1, 1]
 BY_HIDDEN = experiment_of(mllab.method("linear"), WIDE, WIDE[:, 4] > 0)
-PRINCIPAL = Lens().along(Components.of(WIDE, Scaler.identity(5), 2))
+PRINCIPAL = Projection().along(Components.of(WIDE, Scaler.identity(5), 2))
 
 
 @pytest.mark.parametrize(
@@ -33,13 +33,13 @@ PRINCIPAL = Lens().along(Components.of(WIDE, Scaler.identity(5), 2))
     ],
 )
 def test_a_picked_object_lies_on_its_own_answer(experiment):
-    run, stage, places = finished(experiment), Stage(), experiment.points.places
+    run, stage, places = finished(experiment), SceneService(), experiment.points.places
     answers = run.assess(run.timeline.last).answers
     placed = np.flatnonzero(~np.isnan(places).any(axis=1))
     chosen = [int(picked) for k in (0, 1) for picked in placed[answers[placed] == k][:3]]
     assert len(chosen) == 6
     for picked in chosen:
-        window = Window.around(places[picked, None]).zoomed(1e-6)
+        window = Bounds.around(places[picked, None]).zoomed(1e-6)
         picture = served(experiment, stage, picked=picked, window=window, pixels=(3, 3), panels=())[Picture]
         assert (picture.backdrop.shades[1, 1] - 1) // CLASS_SHADES == answers[picked]
         assert picture.legend[0].endswith(f"object {picked + 1}")
@@ -48,15 +48,17 @@ def test_a_picked_object_lies_on_its_own_answer(experiment):
 
 @pytest.mark.parametrize("width", [2, 5])
 def test_a_pick_redraws_the_map_only_where_features_are_hidden(width):
-    experiment, stage = experiment_of(mllab.method("linear"), WIDE[:, :width], WIDE[:, 4] > 0), Stage()
+    experiment, stage = experiment_of(mllab.method("linear"), WIDE[:, :width], WIDE[:, 4] > 0), SceneService()
     served(experiment, stage)
     before, after = (served(experiment, stage, picked=picked)[Picture] for picked in (None, 3))
     assert (before.backdrop is after.backdrop) == (width == 2)
     assert any("slice" in words for words in before.legend) == (width > 2)
 
 
-def validation(experiment, picked, **wishes):
-    *_, report = Desk().serve(StudyRequest(experiment, View(Window(-9, 9, -9, 9), picked=picked), "Validation", wishes))
+def validation(experiment, picked, **options):
+    *_, report = StudyService().serve(
+        StudyRequest(experiment, ViewState(Bounds(-9, 9, -9, 9), picked=picked), "Validation", options)
+    )
     return report.sheet
 
 

@@ -14,23 +14,23 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 from support import open_experiment, save_experiment, served, show_everything
 
 import mllab
-from mllab.contract.marks import Text
-from mllab.contract.method import SUPERVISED
+from mllab.base.tasks import SUPERVISED
 from mllab.data.classics import CLASSICS
 from mllab.data.column_edits import on_principal_plane
 from mllab.data.generators import GENERATORS, Recipe
 from mllab.data.preparation import AS_GIVEN, STANDARDISED
 from mllab.evaluation.clusters import adjusted_rand, silhouettes
+from mllab.evaluation.experiment import Experiment, experiment_on
 from mllab.evaluation.population import Population
 from mllab.evaluation.run import Run
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment, experiment_on
-from mllab.export.script import python_script
-from mllab.export.tables import delimited, prediction_columns
-from mllab.scene.messages import CLASS_SHADES, Panels, Picture, View
+from mllab.figures.marks import Text
+from mllab.files.script import python_script
+from mllab.files.tables import delimited, prediction_columns
+from mllab.model.trained import Trained
+from mllab.scene.messages import CLASS_SHADES, Panels, Picture, ViewState
 from mllab.scene.plane import home_window
-from mllab.scene.stage import Stage
-from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+from mllab.scene.service import SceneService
+from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
 
 TASKS = ("cluster", "density", "reduce")
 PAIRS = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task not in SUPERVISED]
@@ -90,7 +90,7 @@ def test_silhouettes_and_the_rand_index_are_scikit_learns():
 
 
 def test_a_point_has_the_colour_of_its_cell_and_keeps_it_through_edits():
-    experiment, stage, renumbered = on("five_groups", "kmeans", k=5, restarts=4), Stage(), False
+    experiment, stage, renumbered = on("five_groups", "kmeans", k=5, restarts=4), SceneService(), False
     first = served(experiment, stage, panels=())[Picture].memberships.inks
     for place in np.linspace((-2, 1), (-1.4, -1.2), 6):
         experiment = experiment.with_points(experiment.points.moved(3, place).added(place[None], np.nan))
@@ -163,11 +163,11 @@ def test_no_best_is_named_and_no_rank_given_where_the_losses_cannot_be_compared(
 @pytest.mark.parametrize("task", TASKS)
 def test_a_study_either_runs_or_says_that_it_has_no_meaning(task):
     experiment = on(example(task).recipe.generator, example(task).method.id, size=30)
-    experiment, desk = replace(experiment, compared=(experiment.method,)), Desk()
+    experiment, desk = replace(experiment, compared=(experiment.method,)), StudyService()
     for name, study in STUDIES.items():
         if not study.on_demand:
             suited = on("bell", "gaussian", size=30) if (name, task) == ("Estimator", "density") else experiment
-            *_, report = desk.serve(StudyRequest(suited, View(home_window(suited)), name, {"folds": "1"}))
+            *_, report = desk.serve(StudyRequest(suited, ViewState(home_window(suited)), name, {"folds": "1"}))
             assert bool(report.sheet.exhibits) == (task in study.tasks), (name, report.notice)
             assert ("no meaning" in report.notice) == (task not in study.tasks)
 

@@ -3,26 +3,26 @@ import pytest
 from support import CLASSIFIERS, experiment_of, generated
 
 import mllab
-from mllab.automl import halving
-from mllab.automl.halving import FINAL_RUNG, leaderboards
-from mllab.automl.meta_learning import experience, likely_order
-from mllab.evaluation.bench import Bench
+from mllab.evaluation.automl import halving
+from mllab.evaluation.automl.halving import FINAL_RUNG, leaderboards
+from mllab.evaluation.automl.meta_learning import experience, likely_order
+from mllab.evaluation.cross_validation import CrossValidator
 
 
 def bench_of(X, y, **settings):
-    return Bench(experiment_of(mllab.method("knn"), X, y, **settings))
+    return CrossValidator(experiment_of(mllab.method("knn"), X, y, **settings))
 
 
 @pytest.fixture
 def one_bracket(monkeypatch):
     """With time to spare, the search does not depend on the machine's speed."""
     monkeypatch.setattr(halving, "_MOST_BRACKETS", 1)
-    return lambda bench: list(leaderboards(bench, 600))[-1][1]
+    return lambda validator: list(leaderboards(validator, 600))[-1][1]
 
 
 def test_halving_keeps_a_third_and_finds_a_good_model(one_bracket):
-    bench = bench_of(*generated("spirals", 300))
-    entries = one_bracket(bench)
+    validator = bench_of(*generated("spirals", 300))
+    entries = one_bracket(validator)
     reached = [sum(entry.rung >= rung for entry in entries) for rung in range(3)]
     assert reached[1:] == [-(-count // 3) for count in reached[:2]]
     assert (entries[0].rung, entries[0].points) == (FINAL_RUNG, 210)
@@ -31,8 +31,8 @@ def test_halving_keeps_a_third_and_finds_a_good_model(one_bracket):
 
 def test_on_random_labels_the_test_error_is_at_chance(one_bracket):
     rng = np.random.default_rng(0)
-    bench = bench_of(rng.normal(size=(1000, 2)), rng.integers(2, size=1000), held_out=0.9)
-    winner = one_bracket(bench)[0].trial
+    validator = bench_of(rng.normal(size=(1000, 2)), rng.integers(2, size=1000), held_out=0.9)
+    winner = one_bracket(validator)[0].trial
     assert winner.test_error == pytest.approx(0.5, abs=3 * 0.5 / 900**0.5)
 
 

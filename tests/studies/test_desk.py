@@ -8,17 +8,17 @@ from sklearn.metrics import confusion_matrix
 from support import EVERY_TASK, experiment_of, finished, generated, served
 
 import mllab
-from mllab.contract.figures import Figure
-from mllab.contract.marks import Line, Text
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.data.preparation import STANDARDISED
-from mllab.evaluation.bench import Bench
-from mllab.experiment import Experiment
-from mllab.scene.messages import Panels, Picture, View
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Line, Text
+from mllab.scene.messages import Panels, Picture, ViewState
 from mllab.scene.plane import home_window
 from mllab.scene.studies import bias_and_variance
-from mllab.scene.studies.desk import STUDIES, Desk, StudyRequest
+from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
 from mllab.scene.studies.vc_bound import vc_term
 
 
@@ -27,8 +27,10 @@ def example(generator, id="knn", size=70, **settings):
     return Experiment(recipe.points(), mllab.method(id, task=recipe.task), recipe=recipe, **settings)
 
 
-def last_report(experiment, study, **wishes):
-    *_, report = Desk().serve(StudyRequest(experiment, View(home_window(experiment)), study, {"budget": "2", **wishes}))
+def last_report(experiment, study, **options):
+    *_, report = StudyService().serve(
+        StudyRequest(experiment, ViewState(home_window(experiment)), study, {"budget": "2", **options})
+    )
     assert report.done == 1
     assert bool(report.notice) != bool(report.sheet.exhibits)
     for _, content, _ in report.sheet.exhibits:
@@ -100,7 +102,7 @@ def test_the_learning_curve_closes_the_gap():
 
 def test_the_vc_bound_holds_and_counts_the_monomials():
     experiment = example("circles", "linear", size=3000)
-    sample = Bench(experiment).sample
+    sample = CrossValidator(experiment).sample
     assert [mllab.method("svm", kernel="poly", degree=d).vc_dimension(sample) for d in (1, 2, 3)] == [3, 6, 10]
     assert [mllab.method("linear", degree=d).vc_dimension(sample) for d in (1, 2, 3)] == [3, 6, 10]
     assert vc_term(3, 1000) == pytest.approx(np.sqrt((3 * (np.log(2000 / 3) + 1) + np.log(80)) / 1000))
@@ -110,13 +112,13 @@ def test_the_vc_bound_holds_and_counts_the_monomials():
 
 
 def test_interrupted_work_resumes_where_it_stopped(monkeypatch):
-    experiment, desk, fits, fit = example("moons"), Desk(), [], Bench.fit
-    monkeypatch.setattr(Bench, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
-    request = StudyRequest(experiment, View(home_window(experiment)), "Two parameters")
+    experiment, desk, fits, fit = example("moons"), StudyService(), [], CrossValidator.fit
+    monkeypatch.setattr(CrossValidator, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    request = StudyRequest(experiment, ViewState(home_window(experiment)), "Two parameters")
     assert list(desk.serve(request, superseded=lambda seconds: len(fits) > 100))[-1].done < 1
     assert list(desk.serve(request))[-1].done == 1
     resumed = len(fits)
-    list(Desk().serve(request))
+    list(StudyService().serve(request))
     assert resumed <= len(fits) - resumed + 6
 
 

@@ -5,12 +5,12 @@ import pytest
 from support import experiment_of
 
 import mllab
-from mllab.automl.halving import leaderboards
-from mllab.evaluation.bench import Bench
+from mllab.evaluation.automl.halving import leaderboards
 from mllab.evaluation.bias_variance import resampled_fits
-from mllab.scene.messages import View
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.scene.messages import ViewState
 from mllab.scene.plane import home_window
-from mllab.scene.studies.desk import Desk, StudyRequest
+from mllab.scene.studies.service import StudyRequest, StudyService
 
 
 def with_rare(count, id="knn", **settings):
@@ -19,7 +19,9 @@ def with_rare(count, id="knn", **settings):
 
 
 def report(experiment, study):
-    *_, last = Desk().serve(StudyRequest(experiment, View(home_window(experiment)), study, {"budget": "2"}))
+    *_, last = StudyService().serve(
+        StudyRequest(experiment, ViewState(home_window(experiment)), study, {"budget": "2"})
+    )
     return last
 
 
@@ -30,11 +32,14 @@ def test_the_learning_curve_is_whole_and_says_why_it_starts_late(count):
     assert np.isfinite(curve.numbers["validation"]).sum() == len(curve.numbers["validation"]) >= 10
     first = int(curve.numbers["training objects"][0])
     assert f"under {first} objects, a sample may hold only one class" in curve.caption
-    assert "All training points are of class usual" in Bench(experiment).trial(experiment.method, first - 1).trouble
+    assert (
+        "All training points are of class usual"
+        in CrossValidator(experiment).trial(experiment.method, first - 1).trouble
+    )
 
 
 def test_the_search_starts_on_enough_points_for_both_classes():
-    _, (entry,) = next(leaderboards(Bench(with_rare(2)), 60))
+    _, (entry,) = next(leaderboards(CrossValidator(with_rare(2)), 60))
     assert entry.rung == 0
     assert np.isfinite(entry.trial.validation_error)
 
@@ -47,4 +52,4 @@ def test_a_class_of_one_is_named_as_the_cause(study):
 def test_bootstrap_samples_that_miss_the_rare_class_are_passed_over():
     for seed in range(20):
         experiment = with_rare(1, seed=seed)
-        assert len(list(resampled_fits(Bench(experiment), experiment.method, 12))) > 2
+        assert len(list(resampled_fits(CrossValidator(experiment), experiment.method, 12))) > 2

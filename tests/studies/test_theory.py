@@ -10,23 +10,23 @@ from support import experiment_of
 import mllab
 from mllab.data.generators import Recipe
 from mllab.data.preparation import STANDARDISED
-from mllab.experiment import Experiment
-from mllab.scene.messages import View
+from mllab.evaluation.experiment import Experiment
+from mllab.scene.messages import ViewState
 from mllab.scene.plane import home_window
-from mllab.scene.studies.desk import Desk, StudyRequest
+from mllab.scene.studies.service import StudyRequest, StudyService
 
 LINE = mllab.method("svm", kernel="linear", margin="hard")
 SQUARE = [[0, 0], [1, 0], [1, 1], [0, 1]]
 
 
-def report_of(experiment, study, **wishes):
-    *_, report = Desk().serve(StudyRequest(experiment, View(home_window(experiment)), study, wishes))
+def report_of(experiment, study, **options):
+    *_, report = StudyService().serve(StudyRequest(experiment, ViewState(home_window(experiment)), study, options))
     assert report.done == 1
     return report
 
 
-def figures(experiment, study, **wishes):
-    report = report_of(experiment, study, **wishes)
+def figures(experiment, study, **options):
+    report = report_of(experiment, study, **options)
     assert not report.notice
     return {title: content for title, content, _ in report.sheet.exhibits}
 

@@ -11,20 +11,22 @@ import mllab
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
-from mllab.evaluation.bench import Bench
 from mllab.evaluation.bias_variance import decompose, resampled_fits
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.population import Population, fresh_points
-from mllab.experiment import Experiment
 from mllab.scene.messages import Picture
 
 
 def bench_on(generator, id="knn", settings=None, **recipe):
     recipe = Recipe(generator=generator, **recipe)
-    return Bench(Experiment(recipe.points(), mllab.method(id, task=recipe.task, **settings or {}), recipe=recipe))
+    return CrossValidator(
+        Experiment(recipe.points(), mllab.method(id, task=recipe.task, **settings or {}), recipe=recipe)
+    )
 
 
-def parts_of(bench, fits=40):
-    return decompose(bench, list(resampled_fits(bench, bench.experiment.method, fits)))
+def parts_of(validator, fits=40):
+    return decompose(validator, list(resampled_fits(validator, validator.experiment.method, fits)))
 
 
 def test_the_bayes_error_of_two_blobs():
@@ -37,9 +39,12 @@ def test_the_bayes_error_of_two_blobs():
     [("mixture", {"label_noise": 0.1, "balance": 0.7}), ("sine", {"outliers": 0.1, "uneven": 1})],
 )
 def test_the_true_error_is_the_error_on_a_huge_sample(generator, recipe):
-    bench = bench_on(generator, **recipe)
-    trained, huge = bench.fit(bench.experiment.method, bench.training), fresh_points(bench.experiment, 200_000, 5)
-    population = Population(bench.experiment)
+    validator = bench_on(generator, **recipe)
+    trained, huge = (
+        validator.fit(validator.experiment.method, validator.training),
+        fresh_points(validator.experiment, 200_000, 5),
+    )
+    population = Population(validator.experiment)
     assert population.true_error(trained) == pytest.approx(trained.errors(huge.X, huge.y).mean(), rel=0.04)
     assert population.true_error(trained) > population.bayes_error
 
@@ -65,29 +70,31 @@ def test_least_squares_on_a_line_has_no_bias_and_the_textbooks_variance():
 
 def test_without_the_truth_the_bootstrap_shows_bias_and_noise_as_one():
     known = bench_on("sine", size=400, noise=0.5)
-    parts = parts_of(Bench(replace(known.experiment, edited=True)))
+    parts = parts_of(CrossValidator(replace(known.experiment, edited=True)))
     assert parts.noise is None
     assert np.allclose(parts.bias + parts.variance, parts.measured)
     assert parts.bias.mean() == pytest.approx(0.25, rel=0.35)
 
 
 def test_the_ab_interval_covers_the_true_difference_and_drift_hurts():
-    bench = bench_on("moons", noise=0.4)
-    a, b = (bench.fit(mllab.method(id), bench.training) for id in ("linear", "knn"))
-    truth, covered = np.diff([Population(bench.experiment, 30_000).true_error(each) for each in (a, b)]).item(), 0
+    validator = bench_on("moons", noise=0.4)
+    a, b = (validator.fit(mllab.method(id), validator.training) for id in ("linear", "knn"))
+    truth, covered = np.diff([Population(validator.experiment, 30_000).true_error(each) for each in (a, b)]).item(), 0
     for seed in range(60):
-        other = Bench(replace(bench.experiment, seed=seed, recipe=replace(bench.experiment.recipe, seed=seed)))
+        other = CrossValidator(
+            replace(validator.experiment, seed=seed, recipe=replace(validator.experiment.recipe, seed=seed))
+        )
         difference, reach = drifting_stream(other, a, b, 0).difference(3000)
         covered += abs(difference - truth) < reach
     assert 53 <= covered <= 60
-    assert abs(hold_out_difference(bench, a, b)[0] - truth) < hold_out_difference(bench, a, b)[1]
-    drifted = drifting_stream(bench, a, b, 1).errors
+    assert abs(hold_out_difference(validator, a, b)[0] - truth) < hold_out_difference(validator, a, b)[1]
+    drifted = drifting_stream(validator, a, b, 1).errors
     assert drifted[-500:].mean() > 1.5 * drifted[:500].mean()
 
 
 def test_noise_features_ruin_neighbours_and_spare_l1_and_trees():
     experiment = bench_on("blobs", size=400, noise=0.3).experiment
-    plain, noisy = Bench(experiment), Bench(replace(experiment, extras=Extras(noise_features=100)))
+    plain, noisy = CrossValidator(experiment), CrossValidator(replace(experiment, extras=Extras(noise_features=100)))
     methods = mllab.method("knn"), mllab.method("tree", max_depth=2), mllab.method("linear", regulariser="l1", tau=0.04)
     knn, tree, lasso = (noisy.trial(each).validation_error - plain.trial(each).validation_error for each in methods)
     assert max(tree, lasso) < 0.03 < 0.1 < knn

@@ -15,38 +15,38 @@ from sklearn.preprocessing import StandardScaler
 from support import EVERY_TASK, example_for, experiment_of, generated
 
 import mllab
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, paired_difference
+from mllab.evaluation.cross_validation import HOLD_OUT, LEAVE_ONE_OUT, CrossValidator, paired_difference
 from mllab.evaluation.ranking_curves import Cuts, calibration
 from mllab.evaluation.selection import sweep_on
-from mllab.evaluation.sweeps import ladder, sweepable
+from mllab.model.ladder import ladder, sweepable
 
 X, Y = generated("mixture", 100, noise=0.6, balance=0.7)
 X = X * [1, 40]
 KNN = mllab.method("knn", k=3)
 
 
-def splits(bench):
-    return [(np.flatnonzero(bench.training & ~part), np.flatnonzero(part)) for part in bench.parts]
+def splits(validator):
+    return [(np.flatnonzero(validator.training & ~part), np.flatnonzero(part)) for part in validator.parts]
 
 
 @pytest.mark.parametrize(("folds", "count"), [(5, 5), (10, 10), (HOLD_OUT, 1), (LEAVE_ONE_OUT, 70)])
 def test_each_scheme_equals_scikit_learn_with_scaling_inside_the_folds(folds, count):
-    bench = Bench(experiment_of(KNN, X, Y, standardise=True), folds)
-    scores = cross_val_score(make_pipeline(StandardScaler(), KNeighborsClassifier(3)), X, Y, cv=splits(bench))
-    assert np.allclose(bench.trial(KNN).fold_errors, 1 - scores)
-    assert len(bench.parts) == count
-    assert not np.any(bench.parts, axis=0)[bench.testing].any()
+    validator = CrossValidator(experiment_of(KNN, X, Y, standardise=True), folds)
+    scores = cross_val_score(make_pipeline(StandardScaler(), KNeighborsClassifier(3)), X, Y, cv=splits(validator))
+    assert np.allclose(validator.trial(KNN).fold_errors, 1 - scores)
+    assert len(validator.parts) == count
+    assert not np.any(validator.parts, axis=0)[validator.testing].any()
     if count > 1:
-        assert np.array_equal(np.sum(bench.parts, axis=0), bench.training)
-        assert np.ptp([np.bincount(Y[part], minlength=3) for part in bench.parts], axis=0).max() <= 1
+        assert np.array_equal(np.sum(validator.parts, axis=0), validator.training)
+        assert np.ptp([np.bincount(Y[part], minlength=3) for part in validator.parts], axis=0).max() <= 1
 
 
 def test_a_sweep_equals_validation_curve():
     x, y = generated("collinear", 40)
-    bench = Bench(experiment_of(mllab.method("linear", task="regress"), x, y, held_out=0))
-    found = sweep_on(bench, "tau")
+    validator = CrossValidator(experiment_of(mllab.method("linear", task="regress"), x, y, held_out=0))
+    found = sweep_on(validator, "tau")
     settings = {"param_name": "alpha", "param_range": 32 * np.array(found.values), "scoring": "neg_mean_squared_error"}
-    scores = validation_curve(Ridge(), x, y, cv=splits(bench), **settings)[1]
+    scores = validation_curve(Ridge(), x, y, cv=splits(validator), **settings)[1]
     assert np.allclose(found.validation_error, -scores.mean(axis=1))
     assert np.allclose(found.validation_spread, stats.sem(scores, axis=1))
     assert found.best == found.values[scores.mean(axis=1).argmax()]
@@ -56,7 +56,7 @@ def test_nothing_is_chosen_on_the_test_set():
     experiment = experiment_of(KNN, X, Y, standardise=True)
     points, testing = experiment.points, experiment.testing
     spoiled = replace(points, X=np.where(testing[:, None], 1e3 * X, X), y=np.where(testing, (Y + 1) % 3, Y))
-    honest, other = (sweep_on(Bench(each)) for each in (experiment, replace(experiment, points=spoiled)))
+    honest, other = (sweep_on(CrossValidator(each)) for each in (experiment, replace(experiment, points=spoiled)))
     assert (honest.validation_error, honest.best) == (other.validation_error, other.best)
     assert honest.test_error != other.test_error
 
@@ -64,12 +64,14 @@ def test_nothing_is_chosen_on_the_test_set():
 @pytest.mark.parametrize(("id", "task"), EVERY_TASK)
 def test_every_capacity_reads_from_simple_to_complex(id, task):
     method, data = mllab.method(id, task=task), generated("moons" if task == "classify" else "sine", 60, noise=0.7)
-    bench = Bench(experiment_of(method, *data, held_out=0))
-    every = ladder(method, None, bench.sample, 4).methods(method)
-    errors = [trial.train_error for trial in (bench.trial(each, most_folds=1) for each in every) if not trial.trouble]
+    validator = CrossValidator(experiment_of(method, *data, held_out=0))
+    every = ladder(method, None, validator.sample, 4).methods(method)
+    errors = [
+        trial.train_error for trial in (validator.trial(each, most_folds=1) for each in every) if not trial.trouble
+    ]
     assert errors[0] > min(errors[-2:])
     for name in sweepable(method):
-        assert ladder(method, name, bench.sample).values
+        assert ladder(method, name, validator.sample).values
 
 
 def test_a_width_is_swept_in_the_datas_own_units():
@@ -89,8 +91,8 @@ def test_compare_has_every_school_best_first_with_a_corrected_interval():
     standings = mllab.compare(X, Y, standardise=True)
     assert len({each.school for each in standings}) == 6
     assert [each.validation_error for each in standings] == sorted(each.validation_error for each in standings)
-    bench = Bench(experiment_of(KNN, X, Y))
-    first, second = bench.trial(KNN), bench.trial(mllab.method("tree"))
+    validator = CrossValidator(experiment_of(KNN, X, Y))
+    first, second = validator.trial(KNN), validator.trial(mllab.method("tree"))
     low, high = stats.ttest_rel(first.fold_errors, second.fold_errors).confidence_interval()
     assert paired_difference(first, second) == pytest.approx(((low + high) / 2, (high - low) / 2 * np.sqrt(1 + 5 / 4)))
 

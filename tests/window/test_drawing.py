@@ -8,6 +8,7 @@ from support import CLASSIFIERS, REGRESSORS
 from user import NO_BUTTON, NO_KEYS
 
 from mllab.data.labels import MOST_CLASSES
+from mllab.model.view import method_view
 
 
 def is_blue(rgb):
@@ -45,7 +46,7 @@ def test_spray_two_classes_and_try_every_method(user):
         assert is_blue(user.colour_at((-0.9, 0.03))), id
         assert is_orange(user.colour_at((0.9, 0.03))), id
         assert all(picture.isValid() for picture in user.lab.method_column.card.formulas.pictures)
-        assert user.lab.method_column.card.shown.find == user.experiment.method.card(2).find
+        assert user.lab.method_column.card.shown.find == method_view(user.experiment.method).card(2).find
         assert len({panel.title.currentText() for panel in user.lab.panels}) == 3
 
 

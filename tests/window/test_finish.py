@@ -14,10 +14,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QLabel
 
 import mllab
+from mllab.base.locations import RESOURCES
 from mllab.data.classics import CLASSICS
 from mllab.lessons.lesson import lessons
-from mllab.locations import RESOURCES
-from mllab.registry import methods_for
+from mllab.schools.registry import methods_for
 
 Key = Qt.Key
 TWO_SCENES = """

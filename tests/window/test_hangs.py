@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from mllab.ui import worker_client
-from mllab.ui.files.errands import Errands
+from mllab.ui.files.jobs import Jobs
 from mllab.ui.worker_client import WorkerClient
 
-from mllab.errands import Errand
+from mllab.base.jobs import Job
 
 METHOD = """
 import os, sys
@@ -24,7 +24,7 @@ class Mine:
 
 
 @dataclass(frozen=True)
-class Execute(Errand):
+class Execute(Job):
     """Runs its code in the worker, and answers with the worker's number."""
 
     code: str = ""
@@ -34,7 +34,7 @@ class Execute(Errand):
         return os.getpid()
 
 
-class Endless(Errand):
+class Endless(Job):
     gives_way = True
 
     def run(self, progress):
@@ -80,7 +80,7 @@ def test_saving_a_helper_reloads_every_method_that_imports_it(user, tmp_path):
     assert user.picture.sentence == "one"
     save("WORD = ", lambda: "aid.py, line 1" in said[-1])
     save("WORD = 'two'", lambda: user.picture.sentence == "two")
-    assert user.window.document.guests["own:Other"].blueprint.script.helpers[0].text == "WORD = 'two'"
+    assert user.window.document.guests["own:Other"].method_spec.script.helpers[0].text == "WORD = 'two'"
 
 
 def test_a_slow_and_noisy_start_slow_imports_and_compiling_are_not_taken_for_being_stuck(qtbot, tmp_path, impatient):
@@ -89,7 +89,7 @@ def test_a_slow_and_noisy_start_slow_imports_and_compiling_are_not_taken_for_bei
         (tmp_path / f"slow{number}.py").write_text("import time; time.sleep(0.1)")
     slow = (
         "progress(0)\nfor number in range(12): __import__(f'slow{number}')\n"
-        "from mllab.compiled import Loop\nwith Loop.while_compiling(): time.sleep(1.2)"
+        "from mllab.base.compiled import Loop\nwith Loop.while_compiling(): time.sleep(1.2)"
     )
     worker, replies = WorkerClient(), []
     worker.replied.connect(lambda number, reply: replies.append(reply))
@@ -107,15 +107,15 @@ def test_a_slow_and_noisy_start_slow_imports_and_compiling_are_not_taken_for_bei
 
 
 def test_an_errand_that_gives_way_blocks_no_other(qtbot, impatient):
-    errands, outcomes = Errands(None), []
+    jobs, outcomes = Jobs(None), []
     try:
-        with qtbot.waitSignal(errands.progressed, timeout=60_000):
-            errands.do(Endless(), pytest.fail, pytest.fail)
-        with qtbot.waitSignal(errands.emptied, timeout=60_000):
-            errands.do(Execute(), outcomes.append, pytest.fail)
+        with qtbot.waitSignal(jobs.progressed, timeout=60_000):
+            jobs.do(Endless(), pytest.fail, pytest.fail)
+        with qtbot.waitSignal(jobs.emptied, timeout=60_000):
+            jobs.do(Execute(), outcomes.append, pytest.fail)
         assert len(outcomes) == 1
     finally:
-        errands.stop()
+        jobs.stop()
 
 
 def test_a_lesson_with_a_formula_that_blows_up_says_so(user, tmp_path):

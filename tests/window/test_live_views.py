@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from user import LEFT, NO_BUTTON
 
-from mllab.contract.marks import Area, Dots, Tile
+from mllab.figures.marks import Area, Dots, Tile
 
 
 def test_rewind_and_play_boosting(user):

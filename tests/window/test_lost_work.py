@@ -14,9 +14,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 from support import open_experiment
 
-from mllab.experiment_file import save_workspace
+from mllab.files.experiment_file import save_workspace
+from mllab.files.workspace import Workspace
 from mllab.lessons.lesson import read_lesson
-from mllab.workspace import Workspace
 
 LESSON = """# Week 3.
 title = "Mine"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 import mllab
 from mllab.data.classics import CLASSICS
 from mllab.data.generators import Recipe
-from mllab.experiment import Experiment
+from mllab.evaluation.experiment import Experiment
 
 
 def tick(user, name):

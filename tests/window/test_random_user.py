@@ -61,9 +61,9 @@ def do_a_chore(user, rng, folder):
         lambda: window.files.open(any_of([*CLASSICS.values()]).path),
         lambda: window.files.save_to(folder / f"{rng.integers(3)}.mllab"),
         lambda: window.files.open(folder / f"{rng.integers(3)}.mllab"),
-        lambda: (window.exporter.errands.cancel(), window.exporter.export("lab", suffix, folder / f"a{suffix}")),
+        lambda: (window.exporter.jobs.cancel(), window.exporter.export("lab", suffix, folder / f"a{suffix}")),
         lambda: window.tutor.begin(any_of(lessons())),
-        window.exporter.errands.cancel,
+        window.exporter.jobs.cancel,
         window.tutor.advance,
         *[window.document.history.undo] * 3,
         kill_the_worker,
@@ -93,7 +93,7 @@ def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user, tmp_path):
         else:
             touch_a_control(user, rng, window)
         user.qtbot.wait(int(rng.integers(1, 25)))
-    window.exporter.errands.cancel()
+    window.exporter.jobs.cancel()
     window.files.reader.cancel()
     while user.dialog:
         user.dialog.reject()

@@ -28,9 +28,9 @@ class User:
         return self.lab.method_column.form.controls
 
     def wait(self):
-        errands = self.window.errands
+        jobs = self.window.jobs
         self.qtbot.waitUntil(
-            lambda: not any(each.busy for each in errands) and self.lab.settled and self.window.tutor.settled,
+            lambda: not any(each.busy for each in jobs) and self.lab.settled and self.window.tutor.settled,
             timeout=30_000,
         )
 

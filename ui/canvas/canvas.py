@@ -7,10 +7,10 @@ from PySide6.QtCore import QMargins, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLabel
 
-from mllab.arrays import Floats
-from mllab.contract.marks import Dots, Mark, Window, ring
-from mllab.experiment import Experiment
-from mllab.scene.messages import Backdrop, Picture, View
+from mllab.base.arrays import Floats
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Bounds, Dots, Mark, ring
+from mllab.scene.messages import Backdrop, Picture, ViewState
 from mllab.scene.plane import home_window, text_ticks, true_ratio
 from mllab.scene.point_marks import point_marks
 
@@ -65,7 +65,7 @@ class Canvas(Plot):
     def follow(self, leader: "Canvas") -> None:
         self.look_at(leader.visible, self._ratio, reframe=False)
 
-    def steer(self, window: Window) -> None:
+    def steer(self, window: Bounds) -> None:
         self.look_at(window, self._ratio, reframe=False)
         self.steered.emit()
 
@@ -83,7 +83,7 @@ class Canvas(Plot):
     def start_pan(self, pixel: QPointF) -> None:
         self._grabbed = self.to_place(pixel)
 
-    def show_points(self, experiment: Experiment, view: View) -> None:
+    def show_points(self, experiment: Experiment, view: ViewState) -> None:
         places, picked, probe = experiment.points.places, view.picked, view.probe
         sizes, memberships = self.picture.sizes, self.picture.memberships
         marks = point_marks(experiment, view.test_points, sizes, 6 if self._small else 0, memberships=memberships)

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from mllab.evaluation.measures import usual_measure
-from mllab.experiment import MOST_COMPARED
+from mllab.evaluation.experiment import MOST_COMPARED
+from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture
 
 from ..controls.lines import Lines
@@ -15,13 +15,13 @@ from ..controls.widgets import button, column, describe, row
 from ..document import Document
 from ..look import px, styled
 from .canvas import Canvas
-from .easel import Easel
+from .easel import CanvasPane
 from .legend import Legend
 from .scoreboard import legend_entries
 from .tools import Tools
 
 
-class CompareEasel(Easel):
+class ComparePane(CanvasPane):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__(document, tools, [Canvas(small=True) for _ in range(MOST_COMPARED)])
         places = range(MOST_COMPARED)

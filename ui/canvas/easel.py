@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from mllab.contract.marks import Window
+from mllab.figures.marks import Bounds
 from mllab.scene.messages import Picture
 
 from ..controls.widgets import Card
@@ -12,12 +12,12 @@ from .canvas import Canvas
 from .tools import Tools
 
 
-class Easel(Card):
+class CanvasPane(Card):
     def __init__(self, document: Document, tools: Tools, canvases: Sequence[Canvas]) -> None:
         super().__init__()
         self.document, self.canvases = document, canvases
         self._batch: object = None
-        self.steered_to: Window | None = None
+        self.steered_to: Bounds | None = None
         """Where the user has zoomed or panned to."""
         for canvas in canvases:
             tools.attach(canvas)
@@ -26,7 +26,7 @@ class Easel(Card):
         document.edited.connect(self._frame_data)
         tools.finished.connect(self._frame_data)
 
-    def restore(self, window: Window | None) -> None:
+    def restore(self, window: Bounds | None) -> None:
         """As a saved file had it, even before the canvas is on view."""
         self._batch = self._framing()
         self.go_home()

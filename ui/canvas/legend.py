@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mllab.contract.marks import Ink
+from mllab.figures.marks import Ink
 from mllab.scene.messages import VALUE_SHADES
 
 from ..controls.lines import LineCount

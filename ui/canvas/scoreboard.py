@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from mllab.evaluation.measures import usual_measure
-from mllab.experiment import Experiment
-from mllab.scene.messages import Picture, View
+from mllab.base.words import number
+from mllab.evaluation.experiment import Experiment
+from mllab.model.measures import usual_measure
+from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import value_range
-from mllab.words import number
 
 from ..controls.widgets import label, row, tip
 from ..look import styled
@@ -29,7 +29,7 @@ class Scoreboard(QWidget):
             line.addWidget(figure)
         line.addWidget(self.legend)
 
-    def show_state(self, experiment: Experiment, view: View, picture: Picture, piled: bool = False) -> None:
+    def show_state(self, experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
         figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
         for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
@@ -41,7 +41,7 @@ class Scoreboard(QWidget):
         self.legend.show_entries(legend_entries(experiment, view, picture, piled))
 
 
-def legend_entries(experiment: Experiment, view: View, picture: Picture, piled: bool = False) -> list[Entry]:
+def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[Entry]:
     """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
     present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []

@@ -6,12 +6,12 @@ from ..controls.timeline_bar import TimelineBar
 from ..controls.widgets import column
 from ..document import Document
 from .canvas import Canvas
-from .easel import Easel
+from .easel import CanvasPane
 from .scoreboard import Scoreboard
 from .tools import Tools
 
 
-class SingleEasel(Easel):
+class SinglePane(CanvasPane):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__(document, tools, [canvas := Canvas()])
         self.scoreboard, self.timeline = Scoreboard(), TimelineBar(document)

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor, QPainter, QPen, QPixmap
 
-from mllab.arrays import Bools, Floats
-from mllab.contract.protocols import Grip
+from mllab.base.arrays import Bools, Floats
 from mllab.data.labels import UNLABELLED
 from mllab.data.points import Points
 from mllab.data.scaling import Scaler
+from mllab.model.view import Grip
 
 from ..document import Document
 from ..look import px

@@ -9,7 +9,7 @@ from .widgets import describe
 _LONG_MILLISECONDS, _TOP = 1500, 130
 
 
-class Brake(QPushButton):
+class StopButton(QPushButton):
     def __init__(self, over: QWidget) -> None:
         super().__init__("Stop", over)
         self._over = over

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QSpinBox
 
-from mllab.data.typed_numbers import typed_number
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.tables.typed_numbers import typed_number
 
 from ..message import Refusal
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from mllab.contract.parameters import Number, real, whole
+from mllab.base.parameters import Number, real, whole
 from mllab.data.labels import MOST_CLASSES, UNLABELLED
 from mllab.scene.plane import value_range
 

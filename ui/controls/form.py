@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mllab.contract.parameters import AUTO, Choice, MethodList, Number, Parameter, Settings, Sizes
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Choice, MethodList, Number, Parameter, Settings, Sizes
 
 from .methods_row import MethodsRow
 from .number_row import NumberRow

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mllab.contract.method import Method
-from mllab.contract.parameters import AUTO
-from mllab.guests.guest import GUEST_SCHOOL, successor
-from mllab.names import Found, search
-from mllab.registry import SCHOOLS, methods
+from mllab.base.parameters import AUTO
+from mllab.external.method import GUEST_SCHOOL, successor
+from mllab.model.method import Method
+from mllab.schools.names import Found, search
+from mllab.schools.registry import SCHOOLS, methods
 
 from ..document import Document
 from ..look import styled

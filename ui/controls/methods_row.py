@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from mllab.contract.parameters import MethodList
+from mllab.base.parameters import MethodList
 
 from .number_row import Changed
 from .widgets import Picker, button, column, label, row, tip

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mllab.contract.parameters import AUTO, Number
-from mllab.data.typed_numbers import typed_number
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Number
+from mllab.tables.typed_numbers import typed_number
 
 from ..look import styled
 from ..message import Refusal

@@ -6,11 +6,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from mllab.contract.parameters import Number, real
+from mllab.base.parameters import Number, real
 from mllab.data.extras import Extras
 from mllab.data.preparation import Preparation
 from mllab.data.split import is_given
-from mllab.experiment import MOST_HELD_OUT
+from mllab.evaluation.experiment import MOST_HELD_OUT
 
 from ..document import Document
 from .form import Form

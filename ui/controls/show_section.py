@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mllab.contract.method import REDUCE
+from mllab.base.tasks import REDUCE
 
 from ..document import Document
 from ..look import styled

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from mllab.contract.parameters import Sizes
-from mllab.words import counted
+from mllab.base.parameters import Sizes
+from mllab.base.words import counted
 
 from ..look import styled
 from .count_box import CountBox

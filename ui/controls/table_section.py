@@ -6,13 +6,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from mllab.contract.method import SUPERVISED
+from mllab.base.errors import InputError
+from mllab.base.tasks import SUPERVISED
 from mllab.data.column_edits import numeric_columns, on_principal_plane, showing, with_features
-from mllab.data.lens import Lens
 from mllab.data.points import Points
-from mllab.errands import FindPair
-from mllab.errors import InputError
-from mllab.experiment import Experiment
+from mllab.data.projection import Projection
+from mllab.evaluation.experiment import Experiment
+from mllab.files.jobs import FindPair
 
 from ..document import Document
 from ..files.files import Files
@@ -87,7 +87,7 @@ class TableSection(QWidget):
                 "PCA plane", lambda points, seed: on_principal_plane(points, now.training, now.preparation)
             )
         else:
-            self._change_points("Slice", lambda points, seed: replace(points, lens=Lens(points.lens.axes)))
+            self._change_points("Slice", lambda points, seed: replace(points, lens=Projection(points.lens.axes)))
 
     def _find_pair(self) -> None:
         asked = self._document.experiment

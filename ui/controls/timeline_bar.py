@@ -7,9 +7,9 @@ from time import perf_counter
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from mllab.data.typed_numbers import typed_number
-from mllab.errors import InputError
+from mllab.base.errors import InputError
 from mllab.scene.messages import Picture
+from mllab.tables.typed_numbers import typed_number
 
 from ..document import Document
 from ..look import styled

@@ -8,14 +8,14 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QDialog, QWidget
 
-from mllab.errors import InputError
-from mllab.export.safe_file import refuse_to_overwrite
+from mllab.base.errors import InputError
+from mllab.files.safe_file import refuse_to_overwrite
 
 from ..arranging import workspace_of
 from ..controls.widgets import Field, Picker, ProgressLine, button, column, row
 from ..files.dialogs import ask_where_to_save, finish_typing, open_once
-from ..files.errands import Errands
 from ..files.files import Files
+from ..files.jobs import Jobs
 from ..lab import Lab
 from ..look import styled
 from .job import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, Export, formats_for
@@ -25,7 +25,7 @@ class Exporter(QObject):
     def __init__(self, files: Files, lab: Lab) -> None:
         super().__init__(lab)
         self.files, self._lab = files, lab
-        self.errands = Errands(self)
+        self.jobs = Jobs(self)
         self.last_choice = WHOLE_LAB, ".png"
 
     def choose(self) -> None:
@@ -58,11 +58,11 @@ class Exporter(QObject):
             return
         finish_typing(self._lab.window())
         self.files.said.emit("Exporting…", False)
-        self.errands.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_sheet), done, failed)
+        self.jobs.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_sheet), done, failed)
 
     def copy(self, subject: str, suffix: str) -> None:
         """A newer copy makes the one under way pointless."""
-        self.errands.cancel()
+        self.jobs.cancel()
         self.export(subject, suffix, None)
 
 
@@ -94,7 +94,7 @@ class ExportDialog(QDialog):
         buttons = row(None, self.cancel, self.copy, self.save, spacing=6)
         column(*fields, self._progress, buttons, spacing=8, on=self, margins=(16, 14, 16, 12))
         styled(self.setMinimumWidth, 380)
-        exporter.errands.progressed.connect(self._progress.show_share)
+        exporter.jobs.progressed.connect(self._progress.show_share)
         self.rejected.connect(self._stop)
         self._show_formats(suffix)
 
@@ -116,6 +116,6 @@ class ExportDialog(QDialog):
         self._exporter.export(*self._exporter.last_choice, path, self.accept)
 
     def _stop(self) -> None:
-        if self._exporter.errands.busy:
-            self._exporter.errands.cancel()
+        if self._exporter.jobs.busy:
+            self._exporter.jobs.cancel()
             self._exporter.files.said.emit("The export was stopped.", False)

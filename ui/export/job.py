@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mllab.errands import Errand, Progress
-from mllab.errors import InputError
-from mllab.export.exhibits import exhibit_named
-from mllab.export.safe_file import write_safely
-from mllab.export.script import python_script
-from mllab.export.tables import delimited, exhibit_columns, point_columns, prediction_columns
-from mllab.scene.studies.study import Sheet
-from mllab.workspace import Arrangement, Workspace
+from mllab.base.errors import InputError
+from mllab.base.jobs import Job, Progress
+from mllab.files.figures import exhibit_named
+from mllab.files.safe_file import write_safely
+from mllab.files.script import python_script
+from mllab.files.tables import delimited, exhibit_columns, point_columns, prediction_columns
+from mllab.files.workspace import Arrangement, Workspace
+from mllab.scene.studies.study import StudyResult
 
 from ..system_libraries import advice, missing_libraries
 
@@ -26,13 +26,13 @@ def formats_for(subject: str) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Export(Errand[bytes]):
+class Export(Job[bytes]):
     workspace: Workspace
     subject: str
     suffix: str
     path: Path | None = None
     """Without one the content is the outcome, and a table has tabs, as the clipboard wants."""
-    sheet: Sheet | None = None
+    sheet: StudyResult | None = None
     """The study on view, which then need not be run again."""
 
     def run(self, progress: Progress) -> bytes:

@@ -11,11 +11,11 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from mllab.errands import Progress
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.scene.studies.study import Sheet
-from mllab.workspace import Workspace
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.jobs import Progress
+from mllab.files.workspace import Workspace
+from mllab.scene.studies.study import StudyResult
 
 from ..theme import apply_theme
 from .slide import Slide
@@ -25,7 +25,7 @@ _DOTS_AN_INCH, _MOST_FRAMES, _RUN_MILLISECONDS, _REST_MILLISECONDS = 96, 60, 600
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def picture_of(workspace: Workspace, subject: str, suffix: str, sheet: Sheet | None, progress: Progress) -> bytes:
+def picture_of(workspace: Workspace, subject: str, suffix: str, sheet: StudyResult | None, progress: Progress) -> bytes:
     if QApplication.instance() is None:
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
         apply_theme(QApplication(["mllab"]))

@@ -6,17 +6,17 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
-from mllab.contract.figures import Figure, Listing
-from mllab.errors import InputError
-from mllab.export.exhibits import exhibit_named, sheet_of
-from mllab.scene.gallery import Gallery, Placed
+from mllab.base.errors import InputError
+from mllab.figures.figure import Figure, Listing
+from mllab.files.figures import exhibit_named, sheet_of
+from mllab.files.workspace import COMPARE, DATA, LAB, Workspace
+from mllab.scene.compare_service import CompareService, Placed
 from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
-from mllab.scene.stage import Stage
-from mllab.scene.studies.study import Exhibit, Sheet
-from mllab.workspace import COMPARE, DATA, LAB, Workspace
+from mllab.scene.service import SceneService
+from mllab.scene.studies.study import StudyResult, TitledFigure
 
-from ..canvas.compare_easel import CompareEasel
-from ..canvas.single_easel import SingleEasel
+from ..canvas.compare_easel import ComparePane
+from ..canvas.single_easel import SinglePane
 from ..canvas.tools import Tools
 from ..controls.statement_card import StatementCard
 from ..controls.widgets import column, label, row
@@ -26,7 +26,7 @@ from .job import CANVAS, WHOLE_LAB
 
 
 class Slide(QWidget):
-    def __init__(self, workspace: Workspace, subject: str, sheet: Sheet | None) -> None:
+    def __init__(self, workspace: Workspace, subject: str, sheet: StudyResult | None) -> None:
         super().__init__()
         self.setObjectName("page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -36,8 +36,8 @@ class Slide(QWidget):
         document.view, document.comparing = arrangement.view(experiment), arrangement.mode == COMPARE
         self._with_canvas = subject in (WHOLE_LAB, CANVAS)
         self._comparing = document.comparing and self._with_canvas
-        self._server = Gallery() if self._comparing else Stage()
-        self._easel = (CompareEasel if self._comparing else SingleEasel)(document, Tools(document))
+        self._server = CompareService() if self._comparing else SceneService()
+        self._easel = (ComparePane if self._comparing else SinglePane)(document, Tools(document))
         self._card, self._sentence = StatementCard(), label("", "sentence", wrap=True)
         self.picture = Picture()
         sheet = sheet or (None if subject == CANVAS and self._comparing else sheet_of(workspace))
@@ -61,7 +61,9 @@ class Slide(QWidget):
         )
 
     @staticmethod
-    def _contents(workspace: Workspace, subject: str, sheet: Sheet | None) -> tuple[list[Exhibit], tuple[str, ...]]:
+    def _contents(
+        workspace: Workspace, subject: str, sheet: StudyResult | None
+    ) -> tuple[list[TitledFigure], tuple[str, ...]]:
         """The study's figures, which stay as they are, and the titles of the panels, which follow the step."""
         assert workspace.arrangement
         arrangement = workspace.arrangement

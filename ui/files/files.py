@@ -9,23 +9,23 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
-from mllab.contract.method import Method
+from mllab.base.locations import RESOURCES
 from mllab.data.classics import Classic
-from mllab.errands import OpenSaved, Save
-from mllab.experiment_file import SUFFIX, is_experiment
-from mllab.export.safe_file import stamp_of
+from mllab.files.experiment_file import SUFFIX, is_experiment
+from mllab.files.jobs import OpenSaved, Save
+from mllab.files.opening import OpenClassic, Opening
+from mllab.files.safe_file import stamp_of
+from mllab.files.workspace import Arrangement, Workspace
 from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
 from mllab.lessons.staging import ReadLesson
-from mllab.locations import RESOURCES
-from mllab.opening import OpenClassic, Opening
-from mllab.workspace import Arrangement, Workspace
+from mllab.model.method import Method
 
 from ..document import Document
 from ..examples import TASKS, default_method
 from ..state import Home, State
 from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once, when
-from .errands import Errands
 from .import_dialog import ImportDialog
+from .jobs import Jobs
 from .memory import remember_file
 
 _QUICK_NUMBERS = 20_000
@@ -43,7 +43,7 @@ class Files(QObject):
         super().__init__(window)
         self._document, self._window, self._arrangement = document, window, arrangement
         self.folder = Path.cwd()
-        self.reader, self.writer = Errands(self), Errands(self)
+        self.reader, self.writer = Jobs(self), Jobs(self)
         self._arrived: deque[Callable[[], object]] = deque()
         self._waiting = QTimer(self, singleShot=True, interval=50)
         self._waiting.timeout.connect(self._let_in)

@@ -8,16 +8,16 @@ from itertools import zip_longest
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
-from mllab.contract.figures import Listing
-from mllab.contract.method import SUPERVISED
-from mllab.data.columns import MOST_RIVALS
+from mllab.base.errors import InputError
+from mllab.base.tasks import SUPERVISED
+from mllab.base.words import counted
 from mllab.data.dataset import Rival
-from mllab.data.reading import DECIMALS, ENCODINGS, FORMATS, SEPARATORS, Reading
-from mllab.errors import InputError
-from mllab.opening import Opening, Preview
-from mllab.scene.messages import Picture, View
+from mllab.figures.figure import Listing
+from mllab.files.opening import Opening, Preview
+from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import home_window
-from mllab.words import counted
+from mllab.tables.columns import MOST_RIVALS
+from mllab.tables.reading import DECIMALS, ENCODINGS, FORMATS, SEPARATORS, Reading
 
 from ..canvas.canvas import Canvas
 from ..canvas.legend import Legend
@@ -26,7 +26,7 @@ from ..controls.count_box import CountBox
 from ..controls.widgets import Field, Picker, ProgressLine, button, column, describe, heading, label, row, tip
 from ..look import px, styled
 from ..panels.listing_view import ListingView
-from .errands import Errands
+from .jobs import Jobs
 
 _MENUS = {"format": FORMATS, "sheet": {}, "encoding": ENCODINGS, "separator": SEPARATORS, "decimal": DECIMALS}
 _NAMES = {"decimal": "Decimal mark", "header_row": "Header row", "first_row": "First data row"}
@@ -37,9 +37,9 @@ class ImportDialog(QDialog):
     chosen = Signal(object)
     """The workspace to open."""
 
-    def __init__(self, parent: QWidget, opening: Opening, errands: Errands) -> None:
+    def __init__(self, parent: QWidget, opening: Opening, jobs: Jobs) -> None:
         super().__init__(parent)
-        self._opening, self._errands = opening, errands
+        self._opening, self._errands = opening, jobs
         self.preview = Preview(opening.reading)
         self.setWindowTitle(f"Import {opening.name}")
         self.menus = {key: Picker(_name(key), partial(self._reread, key), "How the file is read.") for key in _MENUS}
@@ -64,8 +64,8 @@ class ImportDialog(QDialog):
         for each in (self.cancel, *self.rivals):
             each.setAutoDefault(False)
         self._lay_out()
-        errands.progressed.connect(self._progress.show_share)
-        self.rejected.connect(errands.cancel)
+        jobs.progressed.connect(self._progress.show_share)
+        self.rejected.connect(jobs.cancel)
         self._show(self.preview)
         self._ask(opening)
 
@@ -145,7 +145,7 @@ class ImportDialog(QDialog):
             each.setVisible(workspace is not None)
         if workspace and workspace.source:
             experiment = replace(workspace.experiment, held_out=0)
-            points, view = experiment.points, View(home_window(experiment))
+            points, view = experiment.points, ViewState(home_window(experiment))
             rows = counted(int(experiment.usable.sum()), "row")
             if points.classes and points.labelled.any():
                 rows += f" in {counted(len(points.classes), 'class', 'classes')}"

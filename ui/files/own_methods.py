@@ -6,17 +6,17 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from mllab.errands import LoadMethod
-from mllab.errors import InputError
-from mllab.export.safe_file import Stamp, stamp_of, write_safely
-from mllab.guests.guest import Blueprint, Guest, kind_of, successor
-from mllab.guests.helpers import helpers_of
-from mllab.locations import RESOURCES
+from mllab.base.errors import InputError
+from mllab.base.locations import RESOURCES
+from mllab.external.helpers import helpers_of
+from mllab.external.method import ExternalMethod, MethodSpec, kind_of, successor
+from mllab.files.jobs import LoadMethod
+from mllab.files.safe_file import Stamp, stamp_of, write_safely
 
 from ..document import Document
 from .dialogs import ask_for_file, ask_where_to_save
-from .errands import Errands
 from .files import Files
+from .jobs import Jobs
 
 EXAMPLE = RESOURCES / "nearest_centre.py"
 _SETTLING_MILLISECONDS, _MOST_SECONDS = 150, 15
@@ -30,7 +30,7 @@ class OwnMethods(QObject):
     def __init__(self, document: Document, files: Files, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._files, self._window = document, files, window
-        self.loader, self._watcher = Errands(self), QFileSystemWatcher(self)
+        self.loader, self._watcher = Jobs(self), QFileSystemWatcher(self)
         self._stamps: dict[Path, dict[Path, Stamp | None]] = {}
         """For each method's file, the stamps of it and of its helpers."""
         self._loading: dict[Path, bool] = {}
@@ -99,14 +99,14 @@ class OwnMethods(QObject):
         del self._loading[path]
         self._files.complain(reason)
 
-    def _take(self, path: Path, blueprint: Blueprint) -> None:
+    def _take(self, path: Path, spec: MethodSpec) -> None:
         again = self._loading.pop(path)
-        self._document.welcome(kind := kind_of(blueprint))
+        self._document.welcome(kind := kind_of(spec))
         now = self._document.experiment.method
         if now.task not in kind.tasks:
             self._files.said.emit(f"Loaded {kind.name}. To use it, choose the task {kind.tasks[0]}.", False)
             return
-        renamed = isinstance(now, Guest) and now.blueprint.origin == blueprint.origin
+        renamed = isinstance(now, ExternalMethod) and now.method_spec.origin == spec.origin
         if now.id != kind.id and (renamed or not again):
             self._document.set_method(successor(now, kind), kind.name)
-        self._files.said.emit(f"Loaded {kind.name}. It reloads when you save {blueprint.origin}.", False)
+        self._files.said.emit(f"Loaded {kind.name}. It reloads when you save {spec.origin}.", False)

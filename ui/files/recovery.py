@@ -11,10 +11,10 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from mllab.errands import OpenSaved
-from mllab.experiment import Experiment
-from mllab.experiment_file import SUFFIX
-from mllab.workspace import Workspace
+from mllab.evaluation.experiment import Experiment
+from mllab.files.experiment_file import SUFFIX
+from mllab.files.jobs import OpenSaved
+from mllab.files.workspace import Workspace
 
 from ..document import Document
 from ..state import Home, State

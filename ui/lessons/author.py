@@ -9,13 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from mllab.errors import InputError
-from mllab.experiment_file import workspace_bytes
+from mllab.base.errors import InputError
+from mllab.base.words import counted
+from mllab.files.experiment_file import workspace_bytes
+from mllab.files.workspace import Workspace
 from mllab.lessons.changes import SHARES
 from mllab.lessons.lesson import LESSON_SUFFIX, Challenge, Lesson, Question, Scene, read_lesson
 from mllab.lessons.staging import CheckScene
-from mllab.words import counted
-from mllab.workspace import Workspace
 
 from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
 from ..files.dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once

@@ -14,7 +14,7 @@ from ..look import px, styled
 from .board import Board
 from .passage import Passage
 from .scene_controls import SceneControls
-from .tutor import Tutor
+from .tutor import LessonController
 
 _MARGIN = 10
 
@@ -36,7 +36,7 @@ class _Option(QPushButton):
 
 
 class ScenePage(QWidget):
-    def __init__(self, document: Document, tutor: Tutor, scene: Scene) -> None:
+    def __init__(self, document: Document, tutor: LessonController, scene: Scene) -> None:
         super().__init__()
         self._tutor, self._scene = tutor, scene
         self.controls = SceneControls(
@@ -120,7 +120,7 @@ def _box(title: str, *parts: QWidget, aside: Sequence[QWidget] = ()) -> QFrame:
 class LessonColumn(Card):
     method_wanted = Signal()
 
-    def __init__(self, document: Document, tutor: Tutor) -> None:
+    def __init__(self, document: Document, tutor: LessonController) -> None:
         super().__init__()
         self._document, self._tutor = document, tutor
         self.page: ScenePage | None = None

@@ -7,11 +7,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from mllab.contract.parameters import Choice, Option, Parameter, Settings, always, declare
-from mllab.errors import InputError
-from mllab.experiment import Experiment
+from mllab.base.errors import InputError
+from mllab.base.parameters import Choice, Option, Parameter, Settings, always, declare
+from mllab.evaluation.experiment import Experiment
 from mllab.lessons.changes import SHARES, owner_of, value_of
-from mllab.registry import methods_for
+from mllab.schools.registry import methods_for
 
 from ..controls.form import Form
 from ..controls.method_column import MethodColumn

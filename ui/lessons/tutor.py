@@ -6,11 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.files.workspace import Workspace
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.staging import Attempt, SetUp, Staged, Verdict
-from mllab.workspace import Workspace
 
 from ..arranging import arrangement_of, workspace_of
 from ..document import Document
@@ -21,7 +21,7 @@ from ..worker_client import WorkerClient
 _LULL_MILLISECONDS = 250
 
 
-class Tutor(QObject):
+class LessonController(QObject):
     turned = Signal()
     """To another scene, or out of the lesson."""
     progressed = Signal()

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Figure, Listing
-from mllab.errors import InputError
-from mllab.experiment import Experiment
-from mllab.scene.handles import Handle
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Listing
+from mllab.figures.handle import Handle
 
 from ..canvas.legend import Entry, Legend
 from ..controls.lines import Lines
@@ -25,7 +25,7 @@ class ExhibitView(QWidget):
     def __init__(self, document: Document, title: QWidget, *buttons: QWidget) -> None:
         super().__init__()
         self._document, self._gesture = document, object()
-        self._handle: Handle | None = None
+        self._handle: Handle[Experiment] | None = None
         self.figure_view, self.listing_view = FigureView(), ListingView()
         self.legend, self.long_legend = Legend(1, 1, pixels=11), Legend(1, 3, pixels=11)
         self.caption = Lines("caption", 1, 2)
@@ -90,7 +90,9 @@ class ExhibitView(QWidget):
         self.long_legend.setVisible(crowded)
         self.long_legend.show_entries(entries if crowded else [])
 
-    def _edit(self, handle: Handle, change: Callable[[Experiment], Experiment | None], gesture: object = None) -> None:
+    def _edit(
+        self, handle: Handle[Experiment], change: Callable[[Experiment], Experiment | None], gesture: object = None
+    ) -> None:
         try:
             changed = change(self._document.experiment)
         except InputError:

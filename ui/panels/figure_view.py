@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QRubberBand
 
-from mllab.contract.figures import Figure, Spots
+from mllab.figures.figure import Figure, Spots
 
 from ..look import px
 from ..plot.plot import Plot

@@ -4,8 +4,8 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from mllab.contract.figures import Listing
-from mllab.export.tables import delimited, exhibit_columns
+from mllab.figures.figure import Listing
+from mllab.files.tables import delimited, exhibit_columns
 
 from ..controls.widgets import describe, tip
 from ..look import px, styled

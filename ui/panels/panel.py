@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QSizePolicy
 
-from mllab.contract.figures import Figure, Listing, nothing_to_show
+from mllab.figures.figure import Figure, Listing, nothing_to_show
 
 from ..controls.widgets import Card, Picker, button, column
 from ..document import Document

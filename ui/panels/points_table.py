@@ -5,8 +5,8 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelection, QItemSel
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from mllab.data.point_cells import cell_text, column_names, with_cell
-from mllab.errors import InputError
+from mllab.base.errors import InputError
+from mllab.tables.point_cells import cell_text, column_names, with_cell
 
 from ..controls.widgets import describe
 from ..document import Document

@@ -6,11 +6,11 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy
 
-from mllab.errors import InputError
-from mllab.experiment import Experiment
-from mllab.scene.messages import View
-from mllab.scene.studies.desk import STUDIES, Report, StudyRequest, studies_for
-from mllab.scene.studies.study import Sheet, Study
+from mllab.base.errors import InputError
+from mllab.evaluation.experiment import Experiment
+from mllab.scene.messages import ViewState
+from mllab.scene.studies.service import STUDIES, Report, StudyRequest, studies_for
+from mllab.scene.studies.study import Study, StudyResult
 
 from ..controls.widgets import Card, Picker, ProgressLine, button, column, describe, label, row
 from ..document import Document
@@ -67,7 +67,7 @@ class StudyStrip(Card):
         document.changed.connect(self.refresh)
         self.worker.replied.connect(self._receive)
         self.worker.failed.connect(lambda reason: self._receive(self.worker.asked, InputError(reason)))
-        self._show_sheet(Sheet([]), "")
+        self._show_sheet(StudyResult([]), "")
 
     @property
     def study(self) -> Study:
@@ -83,16 +83,16 @@ class StudyStrip(Card):
         return not self._asking.isActive() and self.worker.completed == self.worker.asked
 
     @property
-    def wishes(self) -> dict[str, str]:
+    def options(self) -> dict[str, str]:
         return dict(self._wishes)
 
     @property
-    def finished_sheet(self) -> Sheet | None:
+    def finished_sheet(self) -> StudyResult | None:
         """What is on view, unless more is on its way."""
         return self.sheet if self.isVisible() and self.sheet.exhibits and not self._running else None
 
-    def restore(self, name: str, wishes: Mapping[str, str]) -> None:
-        self._wishes = dict(wishes)
+    def restore(self, name: str, options: Mapping[str, str]) -> None:
+        self._wishes = dict(options)
         if name in STUDIES:
             self._names[STUDIES[name].compares] = name
         self.refresh()
@@ -104,7 +104,7 @@ class StudyStrip(Card):
         self._show_choices(request)
         if request == old:
             return
-        same_work = bool(old and (old.study, old.wishes) == (request.study, request.wishes))
+        same_work = bool(old and (old.study, old.options) == (request.study, request.options))
         same_data = bool(
             old and same_work and self.study.basis(old.experiment).splits_like(self.study.basis(request.experiment))
         )
@@ -117,7 +117,7 @@ class StudyStrip(Card):
         if not (old and same_data and old.experiment.method == request.experiment.method):
             self.overlaid.emit(())
         if not same_work:
-            self._show_sheet(Sheet([]), "Computing…")
+            self._show_sheet(StudyResult([]), "Computing…")
         self._set_running(True)
         self.progress.setValue(0)
         self._asking.start(0 if same_data else _QUIET_MILLISECONDS)
@@ -132,7 +132,7 @@ class StudyStrip(Card):
 
     def _request(self) -> StudyRequest:
         now: Experiment = replace(self._document.experiment.bare, step=None)
-        view = View(self._document.view.window, picked=self._document.view.picked)
+        view = ViewState(self._document.view.window, picked=self._document.view.picked)
         return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._wishes))
 
     def _ask(self) -> None:
@@ -147,7 +147,7 @@ class StudyStrip(Card):
             self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
         if notice is not None:
             self.progress.setValue(0)
-            self._show_sheet(Sheet([]), notice)
+            self._show_sheet(StudyResult([]), notice)
 
     def _toggle(self) -> None:
         if self._running:
@@ -180,7 +180,7 @@ class StudyStrip(Card):
             if place < len(menus):
                 name.setText(menus[place].label)
                 describe(picker, menus[place].label, f"{menus[place].label}: a choice for this study.")
-                picker.offer(menus[place].given(request.wishes), request.wishes[menus[place].key])
+                picker.offer(menus[place].given(request.options), request.options[menus[place].key])
         self._fit_pickers()
 
     def _fit_pickers(self) -> None:
@@ -192,13 +192,13 @@ class StudyStrip(Card):
     def _receive(self, number: int, reply: Report | InputError) -> None:
         if number != self.worker.asked or self._asking.isActive() or not self._running:
             return
-        report = Report(1.0, Sheet([]), str(reply)) if isinstance(reply, InputError) else reply
+        report = Report(1.0, StudyResult([]), str(reply)) if isinstance(reply, InputError) else reply
         self.progress.show_share(report.done)
         self._set_running(report.done < 1)
         if report.sheet:
             self._show_sheet(report.sheet, report.notice)
 
-    def _show_sheet(self, sheet: Sheet, notice: str) -> None:
+    def _show_sheet(self, sheet: StudyResult, notice: str) -> None:
         self.sheet = sheet
         self.notice.setText(notice)
         self.notice.setVisible(not sheet.exhibits)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QPainter, qGray
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from mllab.arrays import Bools, Floats
+from mllab.base.arrays import Bools, Floats
 from mllab.scene.piles import Piles
 
 from ..look import look

@@ -10,15 +10,15 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from mllab.arrays import Array, Floats
-from mllab.contract.marks import Dots, Ink, Window
+from mllab.base.arrays import Array, Floats
+from mllab.figures.marks import Bounds, Dots, Ink
 from mllab.scene.messages import VALUE_SHADES
 from mllab.scene.piles import Piles
 
 from ..look import look, per_look, px
 from ..theme import class_shape, colour, is_vector, tints, value_colours
 from .counts import Counts
-from .swarm import Swarm
+from .swarm import RasterScatter
 
 if TYPE_CHECKING:
     from .plot import Plot
@@ -141,7 +141,7 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
 class DotLayer:
     def __init__(self, plot: "Plot", depth: float) -> None:
         self._view_box, self._depth = plot.view_box, depth
-        self._swarm = Swarm(plot.area, plot.to_pixels)
+        self._swarm = RasterScatter(plot.area, plot.to_pixels)
         plot.scene().addItem(self._swarm)
         self._area, self._to_pixels = plot.area, plot.to_pixels
         self.counts = Counts(plot.area, plot.to_pixels)
@@ -150,7 +150,7 @@ class DotLayer:
         self._diameters: Floats = np.empty(0)
         self._drawn: Sequence[Dots] = ()
         self._items: list[_Scatter] = []
-        self._frame: Window | None = None
+        self._frame: Bounds | None = None
         self.shown: Sequence[Dots] = ()
 
     def restyle(self) -> None:
@@ -159,7 +159,7 @@ class DotLayer:
             self.show((), frame)
             self.show(groups, frame)
 
-    def show(self, groups: Sequence[Dots], frame: Window) -> None:
+    def show(self, groups: Sequence[Dots], frame: Bounds) -> None:
         before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
         changed = len(before) != len(self.shown) or not all(map(_alike, before, self.shown))
         groups = self._piled_up(changed)
@@ -207,7 +207,7 @@ class DotLayer:
         if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_SWARM:
             return False
         others = (item for item in self._swarm.scene().items() if item is not self._swarm)
-        return any(isinstance(item, Swarm) and item.in_use for item in others)
+        return any(isinstance(item, RasterScatter) and item.in_use for item in others)
 
 
 def _alike(new: Dots, old: Dots) -> bool:

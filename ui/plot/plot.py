@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
-from mllab.arrays import Floats
-from mllab.contract.marks import Dots, Line, Mark, Text, Window
+from mllab.base.arrays import Floats
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Text
 
 from ..look import px, styled
 from ..theme import colour
@@ -50,7 +50,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         for layer in (self.strokes, self.texts):
             self.scene().addItem(layer)
 
-        self.frame = self.visible = self.wanted = Window(0, 1, 0, 1)
+        self.frame = self.visible = self.wanted = Bounds(0, 1, 0, 1)
         self._ratio: float | None = None
         self._titles = ("", "")
         self._ticks: tuple[Ticks, Ticks] = (None, None)
@@ -92,7 +92,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """Takes effect with the next `look_at`. Without names there are no axes."""
         self._titles, self._ticks = (x, y), (x_ticks, y_ticks)
 
-    def look_at(self, window: Window, ratio: float | None, reframe: bool = True) -> None:
+    def look_at(self, window: Bounds, ratio: float | None, reframe: bool = True) -> None:
         """Show at least `window`, with `ratio` units up as long as one unit across if it is given."""
         self.wanted, self._ratio = window, ratio
         if reframe:

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from mllab.arrays import Floats
-from mllab.contract.marks import Area, Formula, Line, Mark, Regions, Text, Tile
+from mllab.base.arrays import Floats
+from mllab.figures.marks import Area, Formula, Line, Mark, Regions, Text, Tile
 
 from ..look import look
 from ..theme import backdrop_colours, colour, font, image_of, inked, value_colours

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from mllab.arrays import Array, Floats
-from mllab.contract.marks import Dots
+from mllab.base.arrays import Array, Floats
+from mllab.figures.marks import Dots
 from mllab.scene.messages import VALUE_SHADES
 
 from ..theme import colour, image_of, tints, value_colours
@@ -16,7 +16,7 @@ from ..theme import colour, image_of, tints, value_colours
 _HOLLOW_TINT = 0.5
 
 
-class Swarm(QGraphicsItem):
+class RasterScatter(QGraphicsItem):
     def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
         super().__init__()
         self._area, self._to_pixels = area, to_pixels

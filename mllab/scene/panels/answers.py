@@ -4,42 +4,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.figures import Figure, Spots, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, xy
-from mllab.contract.unsupervised import Clustering
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.scene.moment import Moment
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.figures.figure import Figure, Spots, round_range
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, xy
+from mllab.model.unsupervised import Clustering
+from mllab.scene.context import RenderContext
 
 _MOST_LABELLED_CLASSES, _MOST_BARS = 8, 600
 
 
-def shown_objects(moment: Moment) -> Ints:
+def shown_objects(context: RenderContext) -> Ints:
     """The numbers of the points that have a margin and are on view."""
-    return np.flatnonzero(moment.run.scored & (moment.run.training | moment.view.test_points))
+    return np.flatnonzero(context.run.scored & (context.run.training | context.view.test_points))
 
 
-def groups(moment: Moment, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
+def groups(context: RenderContext, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
     """Places in `objects`, by ink and by whether they train."""
-    points, training = moment.experiment.points, moment.run.training[objects]
+    points, training = context.experiment.points, context.run.training[objects]
     inks = points.y[objects] if points.classes else np.zeros(len(objects), dtype=np.int64)
-    if isinstance(moment.model, Clustering):
-        inks = moment.plane.inks(moment.model)[moment.assessment.answers[objects]]
+    if isinstance(context.model, Clustering):
+        inks = context.plane.inks(context.model)[context.assessment.answers[objects]]
     every = [(int(k), trains) for k in np.unique(inks) for trains in (False, True)]
     found = [(k, trains, np.flatnonzero((inks == k) & (training == trains))) for k, trains in every]
     return [(k, trains, places) for k, trains, places in found if places.size]
 
 
-def object_dots(moment: Moment, objects: Ints, places: Floats) -> list[Mark]:
+def object_dots(context: RenderContext, objects: Ints, places: Floats) -> list[Mark]:
     return [
         Dots(places[some], ink, size=7, shape="class", filled=trains, are_objects=True)
-        for ink, trains, some in groups(moment, objects)
+        for ink, trains, some in groups(context, objects)
     ]
 
 
-def by_object(moment: Moment, objects: Ints, columns: dict[str, Array]) -> dict[str, Array]:
+def by_object(context: RenderContext, objects: Ints, columns: dict[str, Array]) -> dict[str, Array]:
     """A figure's numbers, with a row for each of these objects."""
-    return {"object": objects + 1, "part": np.where(moment.run.training[objects], "train", "test"), **columns}
+    return {"object": objects + 1, "part": np.where(context.run.training[objects], "train", "test"), **columns}
 
 
 def robust_range(values: Floats) -> tuple[float, float]:
@@ -49,42 +49,44 @@ def robust_range(values: Floats) -> tuple[float, float]:
     return round_range(max(values.min(initial=0), -reach), min(values.max(initial=0), reach))
 
 
-def object_bars(moment: Moment, objects: Ints, name: str, values: Floats, limits: tuple[float, float]) -> Figure:
+def object_bars(
+    context: RenderContext, objects: Ints, name: str, values: Floats, limits: tuple[float, float]
+) -> Figure:
     """A bar for each object, in its class's colour; pale for a test object."""
     heights = np.clip(values, *limits)
     marks: list[Mark] = []
     # Bars far thinner than a pixel cannot be seen, so then one stands for its neighbours.
     drawn = evenly_chosen(len(objects), _MOST_BARS)
-    for ink, trains, places in groups(moment, objects[drawn]):
+    for ink, trains, places in groups(context, objects[drawn]):
         edges = (places[:, None] + [0, 0, 1, 1]) * len(objects) / len(drawn)
         outline = xy(edges, heights[drawn[places], None] * [0, 1, 1, 0]).reshape(-1, 2)
         marks.append(Area(outline, ink, 1.0 if trains else 0.45, crisp=True))
-    window = Window(-len(objects) / 40, len(objects) * 1.025, *limits)
+    window = Bounds(-len(objects) / 40, len(objects) * 1.025, *limits)
     marks.append(Line(xy([window.left, window.right], 0), "muted"))
     spots = Spots("object", xy(np.arange(len(objects)) + 0.5, heights), objects, upright=True)
     return Figure(
-        marks, window, "objects, sorted", name, spots=spots, numbers=by_object(moment, objects, {name: values})
+        marks, window, "objects, sorted", name, spots=spots, numbers=by_object(context, objects, {name: values})
     )
 
 
-def sorted_margins(moment: Moment) -> Figure:
-    objects, values = shown_objects(moment), moment.assessment.margins
+def sorted_margins(context: RenderContext) -> Figure:
+    objects, values = shown_objects(context), context.assessment.margins
     objects = objects[np.argsort(values[objects], kind="stable")]
     name, caption = (
-        ("margin", "Below 0 is an error") if moment.run.sample.classes else ("residual", "Answer less truth")
+        ("margin", "Below 0 is an error") if context.run.sample.classes else ("residual", "Answer less truth")
     )
-    figure = object_bars(moment, objects, name, values[objects], robust_range(values[objects]))
-    if moment.decider is not moment.model:
+    figure = object_bars(context, objects, name, values[objects], robust_range(values[objects]))
+    if context.decider is not context.model:
         caption = "Before the threshold was moved"
-    return replace(figure, caption=caption + "; test objects are pale" * bool(moment.run.testing[objects].any()))
+    return replace(figure, caption=caption + "; test objects are pale" * bool(context.run.testing[objects].any()))
 
 
-def confusion(moment: Moment) -> Figure:
-    points, run = moment.experiment.points, moment.run
+def confusion(context: RenderContext) -> Figure:
+    points, run = context.experiment.points, context.run
     chosen = run.testing if run.testing.any() else run.training
     present = np.unique(points.y[points.labelled])
     count = len(present)
-    true, answered = (np.searchsorted(present, each) for each in (points.y, moment.assessment.answers))
+    true, answered = (np.searchsorted(present, each) for each in (points.y, context.assessment.answers))
     counts = np.bincount(true[chosen] * count + answered[chosen], minlength=count**2).reshape(count, count)
     marks: list[Mark] = []
     for row, column in np.argwhere(counts if count > _MOST_LABELLED_CLASSES else counts >= 0):
@@ -98,7 +100,7 @@ def confusion(moment: Moment) -> Figure:
     objects = np.flatnonzero(chosen)
     return Figure(
         marks,
-        Window(-0.5, count - 0.5, 0.5 - count, 0.5),
+        Bounds(-0.5, count - 0.5, 0.5 - count, 0.5),
         "answer",
         "true class",
         "Test objects" if run.testing.any() else "Training objects",
@@ -110,12 +112,12 @@ def confusion(moment: Moment) -> Figure:
     )
 
 
-def predicted_against_true(moment: Moment) -> Figure:
-    objects = shown_objects(moment)
-    true = moment.experiment.points.y[objects]
+def predicted_against_true(context: RenderContext) -> Figure:
+    objects = shown_objects(context)
+    true = context.experiment.points.y[objects]
     low, high = round_range(true.min(), true.max())
-    places = xy(true, np.clip(moment.assessment.answers[objects], low, high))
-    marks = [Line(xy([low, high], [low, high]), "muted"), *object_dots(moment, objects, places)]
+    places = xy(true, np.clip(context.assessment.answers[objects], low, high))
+    marks = [Line(xy([low, high], [low, high]), "muted"), *object_dots(context, objects, places)]
     spots, caption = Spots("object", places, objects), "An exact answer lies on the line"
-    numbers = by_object(moment, objects, {"true value": true, "answer": moment.assessment.answers[objects]})
-    return Figure(marks, Window(low, high, low, high), "true value", "answer", caption, spots=spots, numbers=numbers)
+    numbers = by_object(context, objects, {"true value": true, "answer": context.assessment.answers[objects]})
+    return Figure(marks, Bounds(low, high, low, high), "true value", "answer", caption, spots=spots, numbers=numbers)

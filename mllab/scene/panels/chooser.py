@@ -6,17 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from mllab.contract.drawings import with_marks
-from mllab.contract.figures import Figure, Listing, nothing_to_show
-from mllab.contract.marks import ring
-from mllab.contract.protocols import Parametric, Surrogate
-from mllab.contract.unsupervised import Clustering, Reduction
-from mllab.errors import InputError
-from mllab.evaluation.measures import DISTORTION, LIKELIHOOD_LOSS
-from mllab.evaluation.trained import Trained
-from mllab.scene.messages import PREPARED_DATA, Panels
-from mllab.scene.moment import Moment
+from mllab.base.errors import InputError
+from mllab.figures.figure import Figure, Listing, nothing_to_show
+from mllab.figures.marks import ring
+from mllab.model.measures import DISTORTION, LIKELIHOOD_LOSS
+from mllab.model.protocols import Parametric
+from mllab.model.trained import Trained
+from mllab.model.unsupervised import Clustering, Reduction
+from mllab.model.view import weights_view
+from mllab.scene.context import RenderContext
+from mllab.scene.messages import CODE, PREPARED_DATA, Panels
 from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
+from mllab.scene.panels.code import code
 from mllab.scene.panels.errors import (
     calibration_curve,
     loss_distributions,
@@ -39,17 +40,18 @@ from mllab.scene.panels.weights import (
 )
 from mllab.scene.plane import in_users_classes
 from mllab.scene.prepared import prepared_data
+from mllab.schools.common.drawings import with_marks
 
-Panel = Callable[[Moment], Figure | Listing]
+Panel = Callable[[RenderContext], Figure | Listing]
 
 
-def offered_panels(moment: Moment) -> dict[str, Panel]:
+def offered_panels(context: RenderContext) -> dict[str, Panel]:
     """By title, the most telling first."""
-    model, timeline, classes = moment.model, moment.run.timeline, bool(moment.run.sample.classes)
-    own = [(title, partial(_own_panel, title), True) for title in model.panels()]
-    answered = moment.run.sample.supervised
-    values, measure = answered and not classes, moment.assessment.measure
-    refits = not answered and len(model.sample) <= MOST_REFITTED and bool(moment.experiment.method.capacity)
+    model, timeline, classes = context.model, context.run.timeline, bool(context.run.sample.classes)
+    own = [(title, partial(_own_panel, title), True) for title in context.model_view.panels()]
+    answered = context.run.sample.supervised
+    values, measure = answered and not classes, context.assessment.measure
+    refits = not answered and len(model.sample) <= MOST_REFITTED and bool(context.experiment.method.capacity)
     clusters, reduces = isinstance(model, Clustering), isinstance(model, Reduction)
     every: list[tuple[str, Panel, bool]] = [
         ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
@@ -61,8 +63,8 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Held-out likelihood", loss_by_capacity, refits and measure == LIKELIHOOD_LOSS),
         ("Codes", codes, reduces),
         ("Reconstruction error", loss_by_capacity, refits and reduces),
-        ("Weight space", weight_space, isinstance(model, Parametric) and model.weight_axes is not None),
-        ("Loss function", loss_function, isinstance(model, Surrogate) and model.loss_curve is not None),
+        ("Weight space", weight_space, isinstance(model, Parametric) and weights_view(model).weight_axes is not None),
+        ("Loss function", loss_function, context.model_view.loss_curve is not None),
         ("Weights", weight_bars, isinstance(model, Parametric)),
         ("Scaled weights", scaled_weight_bars, has_users_units(model)),
         ("Regularisation path", regularisation_path, has_regularisation_path(model)),
@@ -72,42 +74,43 @@ def offered_panels(moment: Moment) -> dict[str, Panel]:
         ("Loss distributions", loss_distributions, measure != LIKELIHOOD_LOSS),
         ("ROC", roc, classes),
         ("Precision–recall", precision_and_recall, classes),
-        ("Calibration", calibration_curve, Trained(model, moment.run.classes).has_probabilities),
+        ("Calibration", calibration_curve, Trained(model, context.run.classes).has_probabilities),
         ("Residual plot", residuals_against_answer, values),
         ("Predicted against true", predicted_against_true, values),
         (PREPARED_DATA, prepared_data, True),
+        (CODE, code, True),
     ]
     return {title: panel for title, panel, offered in every if offered}
 
 
-def draw_panels(moment: Moment) -> Panels:
-    offered, chosen = offered_panels(moment), moment.view.panels
+def draw_panels(context: RenderContext) -> Panels:
+    offered, chosen = offered_panels(context), context.view.panels
     # Where the user has made no choice that applies, the middle panel is the same for every model.
     middle = next((title for title in ("Margins", "Residuals", "Silhouette", "Codes") if title in offered), "")
-    usual = ("Elbow" if "Elbow" in offered else "Loss", middle, moment.model.featured_panel)
+    usual = ("Elbow" if "Elbow" in offered else "Loss", middle, context.model_view.featured_panel)
     defaults = ("" if title in chosen else title for title in usual)
     wanted = [own if own in offered else default for own, default in zip(chosen, defaults, strict=False)]
     spare = (title for title in offered if title not in wanted)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in wanted]
-    return Panels(list(offered), [(title, _drawn(offered[title], moment)) for title in titles])
+    return Panels(list(offered), [(title, _drawn(offered[title], context)) for title in titles])
 
 
-def _own_panel(title: str, moment: Moment) -> Figure | Listing:
-    drawn, inks = moment.model.panels()[title](moment.focus), moment.plane.classes
+def _own_panel(title: str, context: RenderContext) -> Figure | Listing:
+    drawn, inks = context.model_view.panels()[title](context.focus), context.plane.classes
     return replace(drawn, marks=in_users_classes(drawn.marks, inks)) if isinstance(drawn, Figure) else drawn
 
 
-def _drawn(panel: Panel, moment: Moment) -> Figure | Listing:
+def _drawn(panel: Panel, context: RenderContext) -> Figure | Listing:
     """With the picked and the selected objects ringed wherever they appear."""
     try:
-        drawn = panel(moment)
+        drawn = panel(context)
     except InputError as error:
         return replace(nothing_to_show("Not available"), caption=str(error))
-    chosen = [*moment.view.selected, *([] if moment.picked is None else [moment.picked])]
+    chosen = [*context.view.selected, *([] if context.picked is None else [context.picked])]
     if isinstance(drawn, Listing):
         rows = np.flatnonzero(np.isin(drawn.numbers, chosen)).tolist() if drawn.kind == "object" else []
         return replace(drawn, highlighted=rows or drawn.highlighted)
     if chosen and (spots := drawn.spots) and spots.kind == "object":
-        selected = ring(spots.points[np.isin(spots.numbers, moment.view.selected)], "fourth", 9)
-        return with_marks(drawn, selected, ring(spots.points[spots.numbers == moment.picked]))
+        selected = ring(spots.points[np.isin(spots.numbers, context.view.selected)], "fourth", 9)
+        return with_marks(drawn, selected, ring(spots.points[spots.numbers == context.picked]))
     return drawn

@@ -4,47 +4,48 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.figures import Figure, Spots, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
-from mllab.errors import InputError
-from mllab.evaluation.measures import LIKELIHOOD_LOSS
-from mllab.evaluation.metrics import evenly_chosen, margins
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.scores import margins
+from mllab.base.words import class_name
 from mllab.evaluation.ranking_curves import Cuts, calibration
-from mllab.evaluation.trained import Trained
+from mllab.figures.figure import Figure, Spots, round_range
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, xy
+from mllab.model.measures import LIKELIHOOD_LOSS
+from mllab.model.trained import Trained
+from mllab.scene.context import RenderContext
 from mllab.scene.handles import ThresholdHandle
-from mllab.scene.moment import Moment
 from mllab.scene.panels.answers import by_object, object_bars, object_dots, robust_range, shown_objects
-from mllab.words import class_name
 
-_UNIT_SQUARE, _MOST_POINTS = Window(-0.04, 1.04, -0.04, 1.04), 1000
+_UNIT_SQUARE, _MOST_POINTS = Bounds(-0.04, 1.04, -0.04, 1.04), 1000
 
 
-def _parts(moment: Moment, usable: Bools) -> list[tuple[str, Ink, Ints]]:
+def _parts(context: RenderContext, usable: Bools) -> list[tuple[str, Ink, Ints]]:
     """The test and the training objects; the training ones last, to be drawn on top."""
     every: list[tuple[str, Ink, Bools]] = [
-        ("test", "accent", moment.run.testing),
-        ("train", "ink", moment.run.training),
+        ("test", "accent", context.run.testing),
+        ("train", "ink", context.run.training),
     ]
     return [(name, ink, np.flatnonzero(part & usable)) for name, ink, part in every if (part & usable).any()]
 
 
-def ranked_by_loss(moment: Moment) -> Figure:
-    objects, losses = shown_objects(moment), moment.assessment.losses
+def ranked_by_loss(context: RenderContext) -> Figure:
+    objects, losses = shown_objects(context), context.assessment.losses
     objects = objects[np.argsort(-losses[objects], kind="stable")]
-    if moment.assessment.measure == LIKELIHOOD_LOSS:
+    if context.assessment.measure == LIKELIHOOD_LOSS:
         # Such losses may be negative or infinite, and so have no shares.
         limits = robust_range(np.append(losses[np.isfinite(losses)], 0))
-        return replace(object_bars(moment, objects, "loss", losses[objects], limits), caption="The least likely first")
+        return replace(object_bars(context, objects, "loss", losses[objects], limits), caption="The least likely first")
     share = losses[objects[: -(-len(objects) // 10)]].sum() / (losses[objects].sum() or np.inf)
-    figure = object_bars(moment, objects, "loss", losses[objects], round_range(0, losses[objects[0]]))
+    figure = object_bars(context, objects, "loss", losses[objects], round_range(0, losses[objects[0]]))
     return replace(figure, caption=f"The worst tenth has {share:.0%} of the loss")
 
 
-def loss_distributions(moment: Moment) -> Figure:
-    losses, marks, places, numbers = moment.assessment.losses, [], [], []
-    right = robust_range(losses[moment.run.scored])[1]
-    parts = _parts(moment, moment.run.scored)
+def loss_distributions(context: RenderContext) -> Figure:
+    losses, marks, places, numbers = context.assessment.losses, [], [], []
+    right = robust_range(losses[context.run.scored])[1]
+    parts = _parts(context, context.run.scored)
     for _, ink, objects in parts:
         ranked = objects[np.argsort(losses[objects], kind="stable")]
         tops = xy(np.minimum(losses[ranked], 2 * right), np.arange(1, len(ranked) + 1) / len(ranked))
@@ -54,31 +55,33 @@ def loss_distributions(moment: Moment) -> Figure:
         places.append(tops)
         numbers.append(ranked)
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
-    window, legend = Window(-right / 25, right, -0.04, 1.04), [(name, ink) for name, ink, _ in parts[::-1]]
-    columns = by_object(moment, spots.numbers, {"loss": losses[spots.numbers], "share at or below": spots.points[:, 1]})
-    caption = f"The {moment.model.loss_name}"
+    window, legend = Bounds(-right / 25, right, -0.04, 1.04), [(name, ink) for name, ink, _ in parts[::-1]]
+    columns = by_object(
+        context, spots.numbers, {"loss": losses[spots.numbers], "share at or below": spots.points[:, 1]}
+    )
+    caption = f"The {context.model.loss_name}"
     return Figure(marks, window, "loss", "share at or below", caption, legend, spots=spots, numbers=columns)
 
 
-def _class_in_focus(moment: Moment) -> int:
+def _class_in_focus(context: RenderContext) -> int:
     """As a number into the experiment's classes: that of a moved threshold, or of the picked object."""
-    classes, threshold, picked = moment.run.classes, moment.experiment.threshold, moment.picked
+    classes, threshold, picked = context.run.classes, context.experiment.threshold, context.picked
     if threshold and threshold.label in classes:
         return threshold.label
-    if len(classes) > 2 and picked is not None and moment.run.scored[picked]:
-        return int(moment.experiment.points.y[picked])
-    return int(classes[1 if len(classes) == 2 else moment.run.sample.prior.argmax()])
+    if len(classes) > 2 and picked is not None and context.run.scored[picked]:
+        return int(context.experiment.points.y[picked])
+    return int(classes[1 if len(classes) == 2 else context.run.sample.prior.argmax()])
 
 
-def _threshold_figure(moment: Moment, precision: bool) -> Figure:
+def _threshold_figure(context: RenderContext, precision: bool) -> Figure:
     """The threshold is dragged along the training curve, so that nothing is chosen on the test set."""
-    points, label, threshold = moment.experiment.points, _class_in_focus(moment), moment.experiment.threshold
-    leads = margins(moment.assessment.scores, np.full(len(points), np.searchsorted(moment.run.classes, label)))
+    points, label, threshold = context.experiment.points, _class_in_focus(context), context.experiment.threshold
+    leads = margins(context.assessment.scores, np.full(len(points), np.searchsorted(context.run.classes, label)))
     now = threshold.lead if threshold and threshold.label == label else 0.0
     marks: list[Mark] = [] if precision else [Line(xy([0, 1], [0, 1]), "faint")]
     legend: list[tuple[str, Ink]] = []
     places, numbers = [], []
-    for name, ink, objects in _parts(moment, points.labelled):
+    for name, ink, objects in _parts(context, points.labelled):
         if len(np.unique(positive := points.y[objects] == label)) < 2:
             continue
         cuts = Cuts.of(leads[objects], positive)
@@ -100,23 +103,23 @@ def _threshold_figure(moment: Moment, precision: bool) -> Figure:
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
     handle = ThresholdHandle(label, curve, cuts.thresholds)
     at_own_lead = {"lead": leads[spots.numbers], names[0]: spots.points[:, 0], names[1]: spots.points[:, 1]}
-    columns = by_object(moment, spots.numbers, at_own_lead)
+    columns = by_object(context, spots.numbers, at_own_lead)
     return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, handle=handle, numbers=columns)
 
 
-def roc(moment: Moment) -> Figure:
-    return _threshold_figure(moment, precision=False)
+def roc(context: RenderContext) -> Figure:
+    return _threshold_figure(context, precision=False)
 
 
-def precision_and_recall(moment: Moment) -> Figure:
-    return _threshold_figure(moment, precision=True)
+def precision_and_recall(context: RenderContext) -> Figure:
+    return _threshold_figure(context, precision=True)
 
 
-def calibration_curve(moment: Moment) -> Figure:
-    points, label = moment.experiment.seen_points, _class_in_focus(moment)
-    chances = Trained(moment.model, moment.run.classes).estimates(points.X, len(points.classes))[:, label]
+def calibration_curve(context: RenderContext) -> Figure:
+    points, label = context.experiment.seen_points, _class_in_focus(context)
+    chances = Trained(context.model, context.run.classes).estimates(points.X, len(points.classes))[:, label]
     marks: list[Mark] = [Line(xy([0, 1], [0, 1]), "faint")]
-    parts, places = _parts(moment, points.labelled), []
+    parts, places = _parts(context, points.labelled), []
     for _, ink, objects in parts:
         bins, own = calibration(chances[objects], points.y[objects] == label)
         marks += [Line(bins, ink, width=1.4), Dots(bins, ink, size=4 + 12 * np.sqrt(np.bincount(own) / len(own)))]
@@ -125,16 +128,16 @@ def calibration_curve(moment: Moment) -> Figure:
     names = f"probability of {class_name(points.classes[label])}", "actual share"
     legend = [(name, ink) for name, ink, _ in parts[::-1]]
     own_bin = {names[0]: chances[spots.numbers], "its bin's mean": spots.points[:, 0], names[1]: spots.points[:, 1]}
-    caption, columns = "A dot's size is its number of objects", by_object(moment, spots.numbers, own_bin)
+    caption, columns = "A dot's size is its number of objects", by_object(context, spots.numbers, own_bin)
     return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, numbers=columns)
 
 
-def residuals_against_answer(moment: Moment) -> Figure:
-    objects, result = shown_objects(moment), moment.assessment
-    true = moment.experiment.points.y[objects]
-    window = Window(*round_range(true.min(), true.max()), *robust_range(result.margins[objects]))
+def residuals_against_answer(context: RenderContext) -> Figure:
+    objects, result = shown_objects(context), context.assessment
+    true = context.experiment.points.y[objects]
+    window = Bounds(*round_range(true.min(), true.max()), *robust_range(result.margins[objects]))
     places: Floats = np.clip(xy(result.answers[objects], result.margins[objects]), window.low, window.high)
-    marks = [Line(xy([window.left, window.right], 0), "muted"), *object_dots(moment, objects, places)]
+    marks = [Line(xy([window.left, window.right], 0), "muted"), *object_dots(context, objects, places)]
     caption = "A pattern is what the model missed"
-    columns = by_object(moment, objects, {"answer": result.answers[objects], "residual": result.margins[objects]})
+    columns = by_object(context, objects, {"answer": result.answers[objects], "residual": result.margins[objects]})
     return Figure(marks, window, "answer", "residual", caption, spots=Spots("object", places, objects), numbers=columns)

@@ -2,25 +2,23 @@
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Figure, Spots, round_range
-from mllab.contract.marks import Line, Mark, Window, strokes, xy
-from mllab.contract.protocols import Surrogate
+from mllab.base.arrays import Floats
 from mllab.criteria.losses import EPSILON, MARGIN_LOSSES, QUANTILE, RESIDUAL_LOSSES, loss_term
-from mllab.scene.moment import Moment
+from mllab.figures.figure import Figure, Spots, round_range
+from mllab.figures.marks import Bounds, Line, Mark, strokes, xy
+from mllab.scene.context import RenderContext
 from mllab.scene.panels.answers import by_object, object_dots, robust_range
 
 _SHAPES = {QUANTILE: 0.75, EPSILON: 0.3}
 
 
-def loss_function(moment: Moment) -> Figure:
-    model, run = moment.model, moment.run
-    assert isinstance(model, Surrogate)
-    assert model.loss_curve
-    (code, shape), classes = model.loss_curve, len(run.sample.classes)
-    objects = np.flatnonzero(run.training | (run.scored & (np.arange(len(run.scored)) == moment.picked)))
+def loss_function(context: RenderContext) -> Figure:
+    model, run = context.model, context.run
+    assert context.model_view.loss_curve
+    (code, shape), classes = context.model_view.loss_curve, len(run.sample.classes)
+    objects = np.flatnonzero(run.training | (run.scored & (np.arange(len(run.scored)) == context.picked)))
     # The axes follow the end of the run, so that they hold still while the objects move.
-    final = moment.memo.get("final", run.timeline.last.step, lambda: run.assess(run.timeline.last))
+    final = context.memo.get("final", run.timeline.last.step, lambda: run.assess(run.timeline.last))
     low, high = robust_range(final.margins[run.training])
     if classes:
         left, right, top = min(max(low, -6), -3), max(min(high, 12), 3), 4.0
@@ -38,14 +36,14 @@ def loss_function(moment: Moment) -> Figure:
     if classes:
         marks.append(Line(xy([left, 0, 0, right], [1, 1, 0, 0]), "muted", dashed=True))
     marks.append(Line(curve(code, shape), "ink", width=2))
-    places = xy(moment.assessment.margins[objects], moment.assessment.losses[objects])
+    places = xy(context.assessment.margins[objects], context.assessment.losses[objects])
     inside = (places[:, 0] >= left) & (places[:, 0] <= right) & (places[:, 1] <= top)
-    marks += object_dots(moment, objects[inside], places[inside])
+    marks += object_dots(context, objects[inside], places[inside])
     caption = "Other rivals may add to it" if classes > 2 else "Others are faint"
     if not inside.all():
         caption += f"; {np.count_nonzero(~inside):,} off the plot"
     spots = Spots("object", places[inside], objects[inside])
-    window = Window(left, right, -top / 20, top)
+    window = Bounds(left, right, -top / 20, top)
     names = "margin M" if classes else "residual ε", model.loss_name
-    numbers = by_object(moment, objects, dict(zip(names, places.T, strict=True)))
+    numbers = by_object(context, objects, dict(zip(names, places.T, strict=True)))
     return Figure(marks, window, *names, caption, spots=spots, numbers=numbers)

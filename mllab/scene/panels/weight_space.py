@@ -6,21 +6,23 @@ from functools import cache
 import numpy as np
 from contourpy import FillType, contour_generator
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.figures import Figure, Spots, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Role, Text, Window, ring, xy
-from mllab.contract.method import Method
-from mllab.contract.protocols import Parametric
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.scores import margins
+from mllab.base.words import number, scaling_note
 from mllab.evaluation.run import Run
-from mllab.optimisers.settings import GRADIENT_OPTIMISERS, DescentSettings
-from mllab.optimisers.weighted_model import WeightedModel
-from mllab.scene.contours import level_lines
+from mllab.figures.contours import level_lines
+from mllab.figures.figure import Figure, Spots, round_range
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Role, Text, ring, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Parametric
+from mllab.model.view import weights_view
+from mllab.scene.context import RenderContext
 from mllab.scene.handles import StartHandle
-from mllab.scene.moment import Moment
 from mllab.scene.panels.weights import with_scaling_named
-from mllab.words import number, scaling_note
+from mllab.schools.common.descent_settings import GRADIENT_OPTIMISERS, DescentSettings
+from mllab.schools.common.weighted_model import WeightedModel
 
 PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
 _MOST_NUMBERED = 20
@@ -35,7 +37,7 @@ class Surface:
 
     anchor: Floats
     axes: list[int]
-    window: Window
+    window: Bounds
     bands: list[Mark]
     penalties: Floats | None
     """R(w) on a grid over the window."""
@@ -51,14 +53,14 @@ class Surface:
         return np.clip(np.atleast_2d(weights)[:, self.axes], self.window.low - reach, self.window.high + reach)
 
 
-def weight_space(moment: Moment) -> Figure:
-    model, last, view = moment.model, moment.run.timeline.last, moment.view
+def weight_space(context: RenderContext) -> Figure:
+    model, last, view = context.model, context.run.timeline.last, context.view
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    landmarks = moment.memo.get("landmarks", last.step, last.landmarks)
-    rivals = moment.memo.get("rivals", moment.experiment.pinned, lambda: _pinned_runs(moment))
-    key = (last.step, view.panel_aspect, view.weight_window, moment.experiment.pinned)
-    surface = moment.memo.get("surface", key, lambda: _surface(moment, last, [*landmarks.values()], rivals))
+    landmarks = context.memo.get("landmarks", last.step, weights_view(last).landmarks)
+    rivals = context.memo.get("rivals", context.experiment.pinned, lambda: _pinned_runs(context))
+    key = (last.step, view.panel_aspect, view.weight_window, context.experiment.pinned)
+    surface = context.memo.get("surface", key, lambda: _surface(context, last, [*landmarks.values()], rivals))
 
     steps, path = model.weight_path()
     marks = [*surface.bands, *_level_set(model, surface)]
@@ -70,48 +72,50 @@ def weight_space(moment: Moment) -> Figure:
         legend.append((name, ink))
     marks += _trajectory(surface, path, "ink", "accent")
     if rivals:
-        legend.append((_optimiser_name(moment.experiment.method), "ink"))
-    for name, weights in (model.landmarks() if model.landmarks_move else landmarks).items():
+        legend.append((_optimiser_name(context.experiment.method), "ink"))
+    for name, weights in (weights_view(model).landmarks() if weights_view(model).landmarks_move else landmarks).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
     marks += [] if rivals else _gradient_arrows(model, surface)
-    marks += _picked_line(moment, model, surface)
+    marks += _picked_line(context, model, surface)
     spots = _object_spots(model, surface, steps, path)
-    x_name, y_name = (model.weight_names[j] for j in surface.axes)
+    x_name, y_name = (weights_view(model).weight_names[j] for j in surface.axes)
     handle = StartHandle(surface.anchor, surface.axes)
     caption = _caption(model, surface, next(iter(landmarks), "the end"))
-    numbered = model.free_weights if len(model.free_weights) <= _MOST_NUMBERED else surface.axes
+    numbered = (
+        weights_view(model).free_weights if len(weights_view(model).free_weights) <= _MOST_NUMBERED else surface.axes
+    )
     figure = Figure(
         marks,
         surface.window.zoomed(1 / _OVERHANG),
-        x_name + scaling_note(model.feature_scaling),
+        x_name + scaling_note(weights_view(model).feature_scaling),
         y_name,
         caption,
         legend,
         ratio=1.0,
         spots=spots,
         handle=handle,
-        numbers={"step": steps} | {model.weight_names[j]: path[:, j] for j in numbered},
+        numbers={"step": steps} | {weights_view(model).weight_names[j]: path[:, j] for j in numbered},
     )
     # The axis names the scaling, since the caption has no room left.
     return replace(with_scaling_named(figure, model), caption=caption)
 
 
-def _pinned_runs(moment: Moment) -> list[tuple[str, Parametric]]:
+def _pinned_runs(context: RenderContext) -> list[tuple[str, Parametric]]:
     """Each pinned optimiser, run on the present criterion."""
-    method, runs = moment.experiment.method, []
-    for pinned in moment.experiment.pinned:
+    method, runs = context.experiment.method, []
+    for pinned in context.experiment.pinned:
         if not (isinstance(method, DescentSettings) and isinstance(pinned, type(method))):
             continue
         try:
-            timeline = Run(replace(moment.experiment, method=method.optimised_like(pinned))).timeline
+            timeline = Run(replace(context.experiment, method=method.optimised_like(pinned))).timeline
         except InputError:
             # It does not suit this criterion, as Newton's method does not suit a kink.
             continue
         while not timeline.finished:
-            moment.check_in()
+            context.check_in()
             timeline.advance()
         assert isinstance(timeline.last, Parametric)
         runs.append((_optimiser_name(pinned), timeline.last))
@@ -124,19 +128,19 @@ def _optimiser_name(method: Method) -> str:
 
 
 def _surface(
-    moment: Moment, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
+    context: RenderContext, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
 ) -> Surface:
-    axes = list(last.weight_axes or ())
+    axes = list(weights_view(last).weight_axes or ())
     paths = [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))]
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
-    window = moment.view.weight_window or _framing(
-        anchor[axes], [path[:, axes] for path in paths], moment.view.panel_aspect
+    window = context.view.weight_window or _framing(
+        anchor[axes], [path[:, axes] for path in paths], context.view.panel_aspect
     )
     window = window.zoomed(_OVERHANG)
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
-    cells = np.clip(3_000_000 / last.criterion_cost, 150, 900)
+    cells = np.clip(3_000_000 / weights_view(last).criterion_cost, 150, 900)
     columns, rows = (
-        max(int((cells * ratio) ** 0.5), 5) for ratio in (moment.view.panel_aspect, 1 / moment.view.panel_aspect)
+        max(int((cells * ratio) ** 0.5), 5) for ratio in (context.view.panel_aspect, 1 / context.view.panel_aspect)
     )
     plane = Surface(anchor, axes, window, [], None)
     coarse = plane.weights_at(_grid(window, columns, rows))
@@ -152,17 +156,17 @@ def _surface(
     return Surface(anchor, axes, window, _bands(fine, window), penalties)
 
 
-def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Window:
+def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Bounds:
     """Round limits that hold the paths, as far as they stay in the neighbourhood."""
     reach = 6 * max(np.abs(anchor).max(), *(np.abs(path[0]).max() for path in paths)) or np.inf
     near = np.vstack([anchor, *(path[np.abs(path).max(axis=1) <= reach] for path in paths)])
     travel = np.ptp(near, axis=0).max()
     room = travel / 5 if travel > 1e-9 * np.abs(near).max() else 1.0
     (left, right), (bottom, top) = (round_range(column.min() - room, column.max() + room) for column in near.T)
-    return Window(left, right, bottom, top).widened(aspect)
+    return Bounds(left, right, bottom, top).widened(aspect)
 
 
-def _grid(window: Window, columns: int, rows: int) -> Floats:
+def _grid(window: Bounds, columns: int, rows: int) -> Floats:
     xs, ys = np.linspace(window.left, window.right, columns), np.linspace(window.bottom, window.top, rows)
     return xy(xs, ys[:, None]).reshape(-1, 2)
 
@@ -179,7 +183,7 @@ def _interpolation(count: int) -> Floats:
     return matrix
 
 
-def _bands(values: Floats, window: Window) -> list[Mark]:
+def _bands(values: Floats, window: Bounds) -> list[Mark]:
     """Nested regions, the higher the darker. On a quadratic bowl their edges are evenly spaced."""
     lowest, high = values.min(), np.quantile(values, 0.9)
     if not high > lowest:
@@ -235,9 +239,9 @@ def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
     return marks
 
 
-def _picked_line(moment: Moment, model: Parametric, surface: Surface) -> list[Mark]:
+def _picked_line(context: RenderContext, model: Parametric, surface: Surface) -> list[Mark]:
     """The weights at which the picked object's margin, or residual, is zero; ringed nearest the present ones."""
-    run, picked, side = moment.run, moment.picked, 16
+    run, picked, side = context.run, context.picked, 16
     if picked is None or not run.scored[picked]:
         return []
     scores = model.scores_at(surface.weights_at(_grid(surface.window, side, side)), run.X[picked, None])
@@ -255,16 +259,16 @@ def _picked_line(moment: Moment, model: Parametric, surface: Surface) -> list[Ma
 
 def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats) -> Spots | None:
     """Where each object's own steps led."""
-    if not 0 < model.step <= 20_000 or (first := model.objects_used(1, 1)) is None or first.size > 1:
+    if not 0 < model.step <= 20_000 or (first := weights_view(model).objects_used(1, 1)) is None or first.size > 1:
         return None
-    used = model.objects_used(1, model.step)
+    used = weights_view(model).objects_used(1, model.step)
     assert used is not None
     return Spots("object", surface.seen(path[1:]), model.sample.rows[used[steps[1:] - 1, 0]])
 
 
 def _caption(model: Parametric, surface: Surface, through: str) -> str:
-    hidden = [j for j in model.free_weights if j not in surface.axes]
+    hidden = [j for j in weights_view(model).free_weights if j not in surface.axes]
     if not hidden:
         return "The whole space; click for a start"
-    fixed = f"{model.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
+    fixed = f"{weights_view(model).weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
     return f"Slice at {fixed if len(hidden) == 1 else through}; path projected"

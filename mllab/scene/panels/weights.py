@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure, Listing, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Role, Text, Window, rectangles, xy
-from mllab.contract.model import Model
-from mllab.contract.protocols import Parametric
+from mllab.base.arrays import Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.words import counted, number, scaling_note, weighted_sum
 from mllab.criteria.regularisers import NONE
-from mllab.errors import InputError
+from mllab.figures.figure import Figure, Listing, round_range
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Role, Text, rectangles, xy
+from mllab.model.model import Model
+from mllab.model.protocols import Parametric
+from mllab.model.view import weights_view
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import PENALISED, Problem
-from mllab.optimisers.weighted_model import WeightedModel
-from mllab.scene.moment import Moment
-from mllab.words import counted, number, scaling_note, weighted_sum
+from mllab.scene.context import RenderContext
+from mllab.schools.common.drawings import curves
+from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NAMED, _MOST_COLUMNS, _MOST_ON_A_PATH, _ROWS = 12, 10, 100, 30
 _MOST_WRITTEN, _MOST_IN_A_FORMULA = 6, 3
@@ -27,36 +28,40 @@ _INKS: tuple[Role, ...] = ("ink", "accent", "second", "third", "fourth", "fifth"
 
 def has_users_units(model: Model) -> bool:
     """Whether the features were scaled, and the weights can be told without that."""
-    return isinstance(model, Parametric) and bool(model.sample.scaler.name) and model.linear_weights() is not None
+    return (
+        isinstance(model, Parametric)
+        and bool(model.sample.scaler.name)
+        and weights_view(model).linear_weights() is not None
+    )
 
 
-def weight_bars(moment: Moment) -> Figure:
+def weight_bars(context: RenderContext) -> Figure:
     """In the user's units, where the model is linear in the features."""
-    model, last = moment.model, moment.run.timeline.last
+    model, last = context.model, context.run.timeline.last
     if not has_users_units(model):
-        return scaled_weight_bars(moment)
+        return scaled_weight_bars(context)
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
     matrix = _in_users_units(model)
     final = matrix if last.failure else _in_users_units(last)
     terms = ["intercept", *model.sample.feature_names]
-    figure = _bars(matrix.ravel(), final.ravel(), model.for_each_output(terms))
+    figure = _bars(matrix.ravel(), final.ravel(), weights_view(model).for_each_output(terms))
     if matrix.shape[1] > 1:
-        figure = _coloured_by_class(figure, matrix, terms, moment.run.classes)
+        figure = _coloured_by_class(figure, matrix, terms, context.run.classes)
     caption = f"{figure.caption}, in the features' own units"
     if not model.sample.classes and len(matrix) <= _MOST_IN_A_FORMULA:
-        name = moment.experiment.points.target_name or "a"
+        name = context.experiment.points.target_name or "a"
         formula = weighted_sum(matrix[:, 0], ["", *model.sample.feature_names])
         caption = f"{name} = {formula}, in the features' own units"
     return replace(figure, caption=caption)
 
 
-def scaled_weight_bars(moment: Moment) -> Figure:
+def scaled_weight_bars(context: RenderContext) -> Figure:
     """The weights as training sees them."""
-    model, last = moment.model, moment.run.timeline.last
+    model, last = context.model, context.run.timeline.last
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    free, terms = model.free_weights, model.weight_terms()
+    free, terms = weights_view(model).free_weights, weights_view(model).weight_terms()
     weights = model.weights[free]
     figure = _bars(weights, weights if last.failure else last.weights, [terms[j] for j in free])
     return with_scaling_named(figure, model)
@@ -64,15 +69,15 @@ def scaled_weight_bars(moment: Moment) -> Figure:
 
 def with_scaling_named(figure: Figure, model: Parametric) -> Figure:
     """In the caption, and in a last column of the exported numbers."""
-    if not (model.feature_scaling and figure.numbers):
+    if not (weights_view(model).feature_scaling and figure.numbers):
         return figure
     rows = len(next(iter(figure.numbers.values())))
-    numbers = {**figure.numbers, "scaling of features": np.full(rows, model.feature_scaling)}
-    return replace(figure, caption=figure.caption + scaling_note(model.feature_scaling), numbers=numbers)
+    numbers = {**figure.numbers, "scaling of features": np.full(rows, weights_view(model).feature_scaling)}
+    return replace(figure, caption=figure.caption + scaling_note(weights_view(model).feature_scaling), numbers=numbers)
 
 
 def _in_users_units(model: Parametric) -> Floats:
-    matrix, scaler = model.linear_weights(), model.sample.scaler
+    matrix, scaler = weights_view(model).linear_weights(), model.sample.scaler
     assert matrix is not None
     unscaled = scaler.unscaled_weights(matrix)
     # An intercept of zero comes out as a difference of large numbers, with only their rounding left.
@@ -99,7 +104,7 @@ def _bars(weights: Floats, final: Floats, terms: Sequence[str]) -> Figure:
     """The axis holds the `final` weights too, so that it stands still while training plays."""
     places, zero = np.arange(len(weights)), weights == 0
     extremes = np.append(weights, final)
-    window = Window(-0.7, len(weights) - 0.3, *round_range(extremes.min(initial=0), extremes.max(initial=0)))
+    window = Bounds(-0.7, len(weights) - 0.3, *round_range(extremes.min(initial=0), extremes.max(initial=0)))
     marks = [
         _bar_area(places, weights, "terrain"),
         Line(xy([window.left, window.right], 0), "muted"),
@@ -137,11 +142,11 @@ def optimal_path(problem: Problem, check_in: Callable[[], None]) -> tuple[Floats
     return taus[::-1], np.array(path[::-1])
 
 
-def regularisation_path(moment: Moment) -> Figure:
-    model = moment.model
+def regularisation_path(context: RenderContext) -> Figure:
+    model = context.model
     assert isinstance(model, WeightedModel)
-    problem, terms = model.problem, model.weight_terms()
-    taus, path = moment.memo.get("path", None, lambda: optimal_path(problem, moment.check_in))
+    problem, terms = model.problem, weights_view(model).weight_terms()
+    taus, path = context.memo.get("path", None, lambda: optimal_path(problem, context.check_in))
     shown = np.flatnonzero(problem.roles == PENALISED).tolist()
     named: list[tuple[str, Ink, Floats]] = [
         (terms[j] * (len(shown) <= 5), _INKS[t % len(_INKS)], path[:, j]) for t, j in enumerate(shown)
@@ -154,18 +159,21 @@ def regularisation_path(moment: Moment) -> Figure:
     return with_scaling_named(figure, model)
 
 
-def step_table(moment: Moment) -> Listing:
+def step_table(context: RenderContext) -> Listing:
     """The latest steps, each with all that is needed to check it by hand."""
-    model, sample = moment.model, moment.run.sample
+    model, sample = context.model, context.run.sample
     assert isinstance(model, Parametric)
-    timeline, names = moment.run.timeline, {j: model.weight_names[j] for j in model.free_weights[:_MOST_COLUMNS]}
+    timeline, names = (
+        context.run.timeline,
+        {j: weights_view(model).weight_names[j] for j in weights_view(model).free_weights[:_MOST_COLUMNS]},
+    )
     rows, objects = [], []
     for step in range(model.step, max(model.step - _ROWS, -1), -1):
         earlier = timeline.at(step)
         assert isinstance(earlier, Parametric)
-        batch = model.objects_used(step, step) if step else np.empty((1, 0), dtype=np.int64)
+        batch = weights_view(model).objects_used(step, step) if step else np.empty((1, 0), dtype=np.int64)
         single = batch.item() if batch is not None and batch.size == 1 else None
-        argument, gradient = model.step_details(step) if step else (None, None)
+        argument, gradient = weights_view(model).step_details(step) if step else (None, None)
         row = {"step": str(step)}
         if step:
             row["object"] = "all" if batch is None else ", ".join(map(str, sample.rows[batch[0, :4]] + 1))
@@ -183,6 +191,6 @@ def step_table(moment: Moment) -> Listing:
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[row.get(name, "") for name in header] for row in rows]
     caption = "Newest first; weights after the step" + scaling_note(model.sample.scaler.name)
-    if len(model.free_weights) > len(names):
-        caption += f"; the first {len(names)} of {len(model.free_weights):,}"
+    if len(weights_view(model).free_weights) > len(names):
+        caption += f"; the first {len(names)} of {len(weights_view(model).free_weights):,}"
     return Listing(header, cells, caption, kind="object", numbers=objects)

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.drawings import curves, with_marks
-from mllab.contract.marks import Line, xy
 from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
+from mllab.figures.marks import Line, xy
 from mllab.scene.studies.standings import chosen_pair, pair_menus
-from mllab.scene.studies.study import Curve, Exhibit, Menu, Progress, Setting, Sheet, Study, with_band
+from mllab.scene.studies.study import Curve, Menu, Progress, Setting, Study, StudyResult, TitledFigure, with_band
+from mllab.schools.common.drawings import curves, with_marks
 
 _DRIFTS = {"1": "1 σ", "0": "None", "0.3": "0.3 σ", "2": "2 σ"}
 
 
 def _ab_test(setting: Setting) -> Progress:
-    (a, b), bench = chosen_pair(setting), setting.bench
-    held, held_reach = hold_out_difference(bench, a, b)
-    stream = drifting_stream(bench, a, b, float(setting.choices["drift"]))
+    (a, b), validator = chosen_pair(setting), setting.validator
+    held, held_reach = hold_out_difference(validator, a, b)
+    stream = drifting_stream(validator, a, b, float(setting.choices["drift"]))
     count = len(stream.errors)
 
     periods = np.array_split(np.arange(count), max(min(count // 40, 10), 2))
@@ -48,10 +48,10 @@ def _ab_test(setting: Setting) -> Progress:
         f"Stream {text(difference[-1])} ± {text(reach[-1])}: {verdict}. Hold-out {text(held)} ± {text(held_reach)}"
     )
     exhibits = [
-        Exhibit("As the stream drifts", replace(errors, caption=f"{source}, sliding along the first feature")),
-        Exhibit("Difference, with 95% intervals", replace(figure, caption=caption), 3),
+        TitledFigure("As the stream drifts", replace(errors, caption=f"{source}, sliding along the first feature")),
+        TitledFigure("Difference, with 95% intervals", replace(figure, caption=caption), 3),
     ]
-    yield 1.0, lambda: Sheet(exhibits)
+    yield 1.0, lambda: StudyResult(exhibits)
 
 
 AB_TEST = Study("A/B test", _ab_test, lambda each: [*pair_menus(each), Menu("drift", "Drift", _DRIFTS)], compares=True)

@@ -5,24 +5,33 @@ from functools import partial
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Figure
-from mllab.contract.marks import Dots, Ink, Line, Tile, Window, rectangles, xy
-from mllab.contract.method import Method
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.words import number
 from mllab.data.recodings import Fill
-from mllab.errors import InputError
 from mllab.evaluation.bias_variance import Decomposition, decompose, resampled_fits
-from mllab.evaluation.trained import Trained
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Tile, rectangles, xy
+from mllab.model.method import Method
+from mllab.model.trained import Trained
 from mllab.scene.plane import home_window, true_ratio
 from mllab.scene.studies.outlines import estimates_over, outline, raster_for
-from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, Study, against_parameter, parameter_menu
-from mllab.words import number
+from mllab.scene.studies.study import (
+    Curve,
+    Progress,
+    Setting,
+    Study,
+    StudyResult,
+    TitledFigure,
+    against_parameter,
+    parameter_menu,
+)
 
 _FITS = 30
 _INKS: dict[str, Ink] = {"Bias²": "second", "Variance": "accent", "Noise": "muted"}
 
 
-def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposition) -> list[Exhibit]:
+def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposition) -> list[TitledFigure]:
     experiment, window = setting.experiment, home_window(setting.experiment)
     raster = raster_for(experiment, window, 48)
     estimates = np.array([estimates_over(experiment, raster, trained) for trained, _ in fits])
@@ -34,19 +43,19 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         bias = ((estimates.mean(axis=0) - truth.reshape(estimates.shape[1:])) ** 2).sum(axis=-1)
         fields, means["Noise"] = {"Bias²": bias, **fields, "Noise": noise.reshape(bias.shape)}, parts.noise.mean()
     # The maps share one scale, set where the objects are: far from them a model may be wild.
-    usual = min(float(np.quantile(parts.measured, 0.9)), setting.bench.sample.constant_error)
+    usual = min(float(np.quantile(parts.measured, 0.9)), setting.validator.sample.constant_error)
     top = 0.5 if experiment.points.classes else usual or 1.0
     exhibits = []
     for name, values in fields.items():
         if experiment.points.is_curve:
             line = Line(xy(xs, np.minimum(values[0], 3 * top)), _INKS[name], width=1.6)
-            limits = Window(window.left, window.right, -top / 25, top)
+            limits = Bounds(window.left, window.right, -top / 25, top)
             figure = Figure([line], limits, experiment.points.feature_names[0], name.lower())
         else:
             tile = Tile(np.array([window.low, window.high]), values=np.minimum(values / top, 1))
             marks = [tile, Line(rectangles(window.low[None], window.high[None]), "faint")]
             figure = Figure(marks, window.zoomed(1.02), ratio=true_ratio(experiment))
-        exhibits.append(Exhibit(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
+        exhibits.append(TitledFigure(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         real = Fill(experiment.typical)(parts.X[:, : experiment.points.X.shape[1]])
         places = experiment.points.lens.places(real) if real.shape[1] > 1 else xy(real[:, 0], parts.bias)
@@ -54,23 +63,23 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         caption = f"Mean {number(parts.bias.mean(), 2)}, by object"
         names = experiment.points.feature_names[0], "bias² + noise"
         x_name, y_name = names if experiment.points.X.shape[1] == 1 else ("", "")
-        figure = Figure([dots], Window.around(places), x_name, y_name, caption, ratio=true_ratio(experiment))
-        exhibits.insert(0, Exhibit("Bias² + noise", figure))
+        figure = Figure([dots], Bounds.around(places), x_name, y_name, caption, ratio=true_ratio(experiment))
+        exhibits.insert(0, TitledFigure("Bias² + noise", figure))
     return exhibits
 
 
 def _bias_and_variance(setting: Setting) -> Progress:
-    bench, experiment, rungs = setting.bench, setting.experiment, setting.ladder(10)
+    validator, experiment, rungs = setting.validator, setting.experiment, setting.ladder(10)
     methods, known = rungs.methods(setting.method), experiment.truth is not None
     means = np.full((4, len(methods)), np.nan)
-    fits = setting.memo.get("fits", setting.method, lambda: list(resampled_fits(bench, setting.method, _FITS)))
-    maps = setting.memo.get("maps", setting.method, lambda: _maps(setting, fits, decompose(bench, fits)))
+    fits = setting.memo.get("fits", setting.method, lambda: list(resampled_fits(validator, setting.method, _FITS)))
+    maps = setting.memo.get("maps", setting.method, lambda: _maps(setting, fits, decompose(validator, fits)))
     raster = raster_for(experiment, setting.view.window, 90)
     estimates = np.array([estimates_over(experiment, raster, trained, setting.picked) for trained, _ in fits])
     overlay = [Line(outline(experiment, raster, each), "fourth", 0.35) for each in estimates]
     overlay.append(Line(outline(experiment, raster, estimates.mean(axis=0)), "fourth", width=3))
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         bias, variance, noise, measured = means
         named: list[Curve] = [
             ("error", "ink", measured),
@@ -82,14 +91,17 @@ def _bias_and_variance(setting: Setting) -> Progress:
         caption = f"Purple: {len(fits)} {'fresh' if known else 'bootstrap'} fits and their mean"
         if experiment.points.classes:
             caption += "; errors of probabilities" if fits[0][0].has_probabilities else "; answers count as certain"
-        return Sheet(
-            [Exhibit("Decomposition" if known else "By the bootstrap", replace(figure, caption=caption), 5), *maps],
+        return StudyResult(
+            [
+                TitledFigure("Decomposition" if known else "By the bootstrap", replace(figure, caption=caption), 5),
+                *maps,
+            ],
             overlay,
         )
 
     def mean_parts(method: Method) -> list[float]:
         try:
-            parts = decompose(bench, list(resampled_fits(bench, method, _FITS)))
+            parts = decompose(validator, list(resampled_fits(validator, method, _FITS)))
         except InputError:
             return [np.nan] * 4
         return [
@@ -101,7 +113,7 @@ def _bias_and_variance(setting: Setting) -> Progress:
 
     yield 0.05, sheet
     for place, method in enumerate(methods):
-        means[:, place] = bench.kept(("decomposition", method), partial(mean_parts, method))
+        means[:, place] = validator.kept(("decomposition", method), partial(mean_parts, method))
         yield (place + 1) / len(methods), sheet
 
 

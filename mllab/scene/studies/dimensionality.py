@@ -4,16 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.marks import Role
-from mllab.contract.method import Method
 from mllab.data.extras import MOST_EXTRAS, Extras
 from mllab.data.sample import Sample
-from mllab.evaluation.bench import Bench, Trial, require_a_result
-from mllab.evaluation.sweeps import Ladder
-from mllab.experiment import Experiment
-from mllab.registry import method
+from mllab.evaluation.cross_validation import CrossValidator, Trial, require_a_result
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Role
+from mllab.model.ladder import Ladder
+from mllab.model.method import Method
 from mllab.scene.handles import ExtrasHandle
-from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, along_rungs, left_out
+from mllab.scene.studies.study import (
+    FOLDS_MENU,
+    Menu,
+    Progress,
+    Setting,
+    Study,
+    StudyResult,
+    TitledFigure,
+    along_rungs,
+    left_out,
+)
+from mllab.schools.registry import method
 
 _EXTRA_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, MOST_EXTRAS)
 _INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
@@ -31,11 +41,11 @@ def _yardsticks(sample: Sample, task: str) -> list[Method]:
 
 def _dimensionality(setting: Setting) -> Progress:
     counts, task = Ladder(setting.choices["extra"], _EXTRA_COUNTS), setting.method.task
-    methods = list(dict.fromkeys([setting.method, *_yardsticks(setting.bench.sample, task)]))
+    methods = list(dict.fromkeys([setting.method, *_yardsticks(setting.validator.sample, task)]))
     errors = np.full((len(methods), len(_EXTRA_COUNTS)), np.nan)
     trials: list[Trial] = []
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         named = [(each.summary(), ink, row) for each, ink, row in zip(methods, _INKS, errors, strict=False)]
         name, now = Extras.parameters()[counts.parameter].label, getattr(setting.experiment.extras, counts.parameter)
         figure = along_rungs(
@@ -43,14 +53,14 @@ def _dimensionality(setting: Setting) -> Progress:
         )
         caption = left_out(trials, "point") or "Drag to add that many to the experiment"
         figure = replace(figure, caption=caption, handle=ExtrasHandle(counts))
-        return Sheet([Exhibit("Useless features", figure)])
+        return StudyResult([TitledFigure("Useless features", figure)])
 
     for column, count in enumerate(_EXTRA_COUNTS):
-        wider = replace(setting.bench.experiment, extras=Extras(**{counts.parameter: count}))  # type: ignore[arg-type]
-        bench = setting.bench.kept(wider.extras, lambda: Bench(wider, setting.bench.folds))  # noqa: B023
-        bench.check_in = setting.bench.check_in
+        wider = replace(setting.validator.experiment, extras=Extras(**{counts.parameter: count}))  # type: ignore[arg-type]
+        validator = setting.validator.kept(wider.extras, lambda: CrossValidator(wider, setting.validator.folds))  # noqa: B023
+        validator.check_in = setting.validator.check_in
         for row, each in enumerate(methods):
-            trials.append(bench.trial(each))
+            trials.append(validator.trial(each))
             errors[row, column] = trials[-1].validation_error
             yield (column * len(methods) + row + 1) / errors.size, sheet
     require_a_result(trials)

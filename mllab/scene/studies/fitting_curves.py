@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.drawings import with_marks
-from mllab.contract.figures import Figure
-from mllab.contract.marks import ring, xy
-from mllab.evaluation.bench import Trial, best_of
 from mllab.evaluation.clusters import silhouette_notes
-from mllab.evaluation.measures import DISTORTION
-from mllab.evaluation.sweeps import Ladder
+from mllab.evaluation.cross_validation import Trial, best_of
+from mllab.figures.figure import Figure
+from mllab.figures.marks import ring, xy
+from mllab.model.ladder import Ladder
+from mllab.model.measures import DISTORTION
 from mllab.scene.studies.study import Curve, Setting, against_parameter, column_of
+from mllab.schools.common.drawings import with_marks
 
 
 def error_curves(trials: list[Trial], length: int) -> list[Curve]:
@@ -29,7 +29,7 @@ def silhouette_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with
         best = best_of(trials)
         figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
         caption = f"Highest at {rungs.texts()[best]}; drag to set the value"
-    return replace(figure, caption=". ".join([caption, *silhouette_notes(setting.bench.sample)]))
+    return replace(figure, caption=". ".join([caption, *silhouette_notes(setting.validator.sample)]))
 
 
 def own_loss_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.figures import Figure, Listing
-from mllab.contract.marks import Area, Dots, Line, Mark, Regions, Window, rectangles, xy
-from mllab.contract.method import CLASSIFY
-from mllab.errors import InputError
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
-from mllab.registry import method
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.tasks import CLASSIFY
+from mllab.base.words import class_name, counted, percent
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Listing
+from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Regions, rectangles, xy
+from mllab.model.trained import Trained
 from mllab.scene.backdrop import live_backdrop
-from mllab.scene.messages import View
+from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, true_ratio
-from mllab.scene.studies.study import Exhibit, Progress, Setting, Sheet, Study
-from mllab.words import class_name, counted, percent
+from mllab.scene.studies.study import Progress, Setting, Study, StudyResult, TitledFigure
+from mllab.schools.registry import method
 
 _MOST_POINTS, _PIXELS, _SIDE = 7, (48, 48), 0.88
 
@@ -40,9 +40,9 @@ def _labellings(classes: Ints, count: int) -> Ints:
     return np.array(list(product(classes, repeat=count)))
 
 
-def _frame(experiment: Experiment, places: Floats) -> Window:
+def _frame(experiment: Experiment, places: Floats) -> Bounds:
     """It holds the places, and looks square to the model."""
-    return Window.around(places, 0).widened(1 / (true_ratio(experiment) or 1)).zoomed(1.5)
+    return Bounds.around(places, 0).widened(1 / (true_ratio(experiment) or 1)).zoomed(1.5)
 
 
 def _places(experiment: Experiment, chosen: Bools) -> Floats:
@@ -51,9 +51,9 @@ def _places(experiment: Experiment, chosen: Bools) -> Floats:
     return places
 
 
-def _small_map(experiment: Experiment, trained: Trained, frame: Window) -> list[Mark]:
+def _small_map(experiment: Experiment, trained: Trained, frame: Bounds) -> list[Mark]:
     plane = Plane(experiment, trained.model.sample, trained.classes)
-    backdrop = live_backdrop(plane, trained.model, View(frame, _PIXELS, band=False))
+    backdrop = live_backdrop(plane, trained.model, ViewState(frame, _PIXELS, band=False))
     assert backdrop.shades is not None
     lines = [Line((mark.points - frame.low) / frame.size, width=1.1) for mark in backdrop.marks]
     return [Regions(xy([0, 1], [0, 1]), shades=backdrop.shades), *lines]
@@ -79,7 +79,7 @@ def _gallery(cells: Sequence[Cell], spots: Floats, aspect: float, filled: bool) 
     for k in np.unique(labels).tolist():
         marks.append(Dots(places[np.array(labels) == k], k, size=size, shape="class", filled=filled))
     marks.append(Dots(places[np.array(wrong)], size=size, shape="cross"))
-    return Figure(marks, Window(0, columns, 0, rows), ratio=1.0)
+    return Figure(marks, Bounds(0, columns, 0, rows), ratio=1.0)
 
 
 def _spelled(experiment: Experiment, labellings: Ints) -> Array:
@@ -87,8 +87,8 @@ def _spelled(experiment: Experiment, labellings: Ints) -> Array:
 
 
 def _shattering(setting: Setting) -> Progress:
-    bench, experiment = setting.bench, setting.experiment
-    everyone, count = np.ones(len(bench.points), dtype=bool), len(bench.points)
+    validator, experiment = setting.validator, setting.experiment
+    everyone, count = np.ones(len(validator.points), dtype=bool), len(validator.points)
     if count > _MOST_POINTS:
         raise InputError(
             f"Every labelling is fitted, so this study takes up to {_MOST_POINTS} points, and there are {count:,}. "
@@ -106,11 +106,11 @@ def _shattering(setting: Setting) -> Progress:
             # No method trains on one class. The constant answer stands for it.
             everywhere = Area(rectangles(np.zeros((1, 2)), np.ones((1, 2))), int(labels[0]), 0.25)
             return Cell(labels, [everywhere], ~everyone, False)
-        trained = bench.fit(setting.method, everyone, replace(bench.points, y=labels))
-        wrong = trained.answers(bench.points.X) != labels
+        trained = validator.fit(setting.method, everyone, replace(validator.points, y=labels))
+        wrong = trained.answers(validator.points.X) != labels
         return Cell(labels, _small_map(experiment, trained, frame), wrong, bool(wrong.any()))
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         fits = np.array([not cell.framed for cell in cells])
         caption = f"{fits.sum()} of {len(labellings)} labellings are fitted"
         if len(cells) < len(labellings):
@@ -121,11 +121,11 @@ def _shattering(setting: Setting) -> Progress:
             caption += f". In {len(troubles)}, no model was found"
         numbers = {"labelling": _spelled(experiment, labellings[: len(cells)]), "fitted": 1 * fits}
         figure = _gallery(cells, (places - frame.low) / frame.size, 4.6, filled=True)
-        return Sheet([Exhibit("Labellings", replace(figure, caption=caption, numbers=numbers))])
+        return StudyResult([TitledFigure("Labellings", replace(figure, caption=caption, numbers=numbers))])
 
     for labels in labellings:
         try:
-            cells.append(bench.kept(("labelling", setting.method, labels.tobytes()), partial(fitted_to, labels)))
+            cells.append(validator.kept(("labelling", setting.method, labels.tobytes()), partial(fitted_to, labels)))
         except InputError as error:
             troubles.append(str(error))
             cells.append(Cell(labels, [], ~everyone, True))
@@ -135,19 +135,19 @@ def _shattering(setting: Setting) -> Progress:
 
 
 def _no_free_lunch(setting: Setting) -> Progress:
-    bench, experiment = setting.bench, setting.experiment
-    count, X = int(bench.testing.sum()), bench.points.X[bench.testing]
+    validator, experiment = setting.validator, setting.experiment
+    count, X = int(validator.testing.sum()), validator.points.X[validator.testing]
     if not 0 < count <= _MOST_POINTS:
         raise InputError(
             f"The held-out points take every labelling, so this study needs from 1 to {_MOST_POINTS} of them, and "
             f"there are {count:,}. Change the number of points, or the share held out."
         )
-    if len(bench.sample.classes) != 2:
+    if len(validator.sample.classes) != 2:
         raise InputError("This study is for two classes. Relabel or erase the points of the others.")
-    trained, places = setting.fitted(setting.method), _places(experiment, bench.testing)
+    trained, places = setting.fitted(setting.method), _places(experiment, validator.testing)
     frame, labellings = _frame(experiment, places), _labellings(trained.classes, count)
     small_map, wrong = _small_map(experiment, trained, frame), labellings != trained.answers(X)
-    actual = bench.points.y[bench.testing]
+    actual = validator.points.y[validator.testing]
     cells = [
         Cell(labels, small_map, errs, bool((labels == actual).all()))
         for labels, errs in zip(labellings, wrong, strict=True)
@@ -161,13 +161,13 @@ def _no_free_lunch(setting: Setting) -> Progress:
     for rival in (method("knn", k=1), method("linear"), method("tree")):
         with suppress(InputError):
             answers.setdefault(rival.name, setting.fitted(rival).answers(X))
-    answers[f"Always {class_name(bench.sample.classes[0])}"] = np.full(count, trained.classes[0])
+    answers[f"Always {class_name(validator.sample.classes[0])}"] = np.full(count, trained.classes[0])
     rows = [
         (name, percent((given != actual).mean()), percent((given != labellings).mean()))
         for name, given in answers.items()
     ]
     listing = Listing(("method", "actual", "mean"), rows, "On the actual labelling, and over all", highlighted=[0])
-    yield 1.0, lambda: Sheet([Exhibit("Labellings", figure, 5), Exhibit("Held-out error", listing, 3)])
+    yield 1.0, lambda: StudyResult([TitledFigure("Labellings", figure, 5), TitledFigure("Held-out error", listing, 3)])
 
 
 SHATTERING = Study("Shattering", _shattering, lambda experiment: [], tasks=(CLASSIFY,))

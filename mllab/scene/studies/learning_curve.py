@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.method import DENSITY, REDUCE, SUPERVISED
-from mllab.evaluation.bench import Trial, require_a_result
+from mllab.base.tasks import DENSITY, REDUCE, SUPERVISED
+from mllab.evaluation.cross_validation import Trial, require_a_result
 from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
     Curve,
-    Exhibit,
     Progress,
     Setting,
-    Sheet,
     Study,
+    StudyResult,
+    TitledFigure,
     against_parameter,
     along_rungs,
     column_of,
@@ -30,9 +30,9 @@ def _gap(trials: list[Trial], length: int) -> list[Curve]:
 
 
 def _learning(setting: Setting) -> Progress:
-    bench, rungs = setting.bench, setting.ladder(12)
-    largest = len(bench.sample) - max(int(part.sum()) for part in bench.parts)
-    usual, least = 5 * bench.sample.outputs, bench.least_size
+    validator, rungs = setting.validator, setting.ladder(12)
+    largest = len(validator.sample) - max(int(part.sum()) for part in validator.parts)
+    usual, least = 5 * validator.sample.outputs, validator.least_size
     smallest = min(max(usual, least), largest)
     sizes = np.unique(np.geomspace(smallest, largest, 12).round().astype(int)).tolist()
     texts, methods = [str(size) for size in sizes], rungs.methods(setting.method)
@@ -42,7 +42,7 @@ def _learning(setting: Setting) -> Progress:
     by_size: list[Trial] = []
     by_capacity: list[Trial] = []
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         named = error_curves(by_size, len(sizes))
         curve = along_rungs(setting, texts, named, "training objects", setting.error_name)
         curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
@@ -51,20 +51,20 @@ def _learning(setting: Setting) -> Progress:
         gaps = left_out(by_size, "size")
         caption = gaps or "How far the training error is from the others"
         capacity_caption = left_out(by_capacity, "value") or "Drag to set the value"
-        return Sheet(
+        return StudyResult(
             [
-                Exhibit("Learning curve", replace(curve, caption=gaps or means), 3),
-                Exhibit("Gap by size", replace(size_gap, caption=caption)),
-                Exhibit("Gap by capacity", replace(capacity_gap, caption=capacity_caption)),
+                TitledFigure("Learning curve", replace(curve, caption=gaps or means), 3),
+                TitledFigure("Gap by size", replace(size_gap, caption=caption)),
+                TitledFigure("Gap by capacity", replace(capacity_gap, caption=capacity_caption)),
             ]
         )
 
     for size in sizes:
-        by_size.append(bench.trial(setting.method, size))
+        by_size.append(validator.trial(setting.method, size))
         yield len(by_size) / (len(sizes) + len(methods)), sheet
     require_a_result(by_size)
     for each in methods:
-        by_capacity.append(bench.trial(each))
+        by_capacity.append(validator.trial(each))
         yield (len(sizes) + len(by_capacity)) / (len(sizes) + len(methods)), sheet
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.marks import Window, xy
-from mllab.evaluation.metrics import winners_and_leads
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
+from mllab.base.arrays import Floats
+from mllab.base.scores import winners_and_leads
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.contours import level_lines
+from mllab.figures.marks import Bounds, xy
+from mllab.model.boundaries import boundary
+from mllab.model.decision_map import GridAnswers
+from mllab.model.trained import Trained
 from mllab.scene.backdrop import Raster
-from mllab.scene.contours import boundary, level_lines
-from mllab.scene.decision_map import GridAnswers
 from mllab.scene.plane import slice_features, value_range
 
 
@@ -20,7 +21,7 @@ def estimates_over(experiment: Experiment, raster: Raster, trained: Trained, thr
     return trained.estimates(X, len(experiment.points.classes)).reshape(len(ys), len(xs), -1)
 
 
-def raster_for(experiment: Experiment, window: Window, columns: int) -> Raster:
+def raster_for(experiment: Experiment, window: Bounds, columns: int) -> Raster:
     return Raster(window, 2 * columns, 1) if experiment.points.is_curve else Raster(window, columns, columns * 2 // 3)
 
 

@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, xy
-from mllab.contract.method import DENSITY, REGRESS, Method
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.tasks import DENSITY, REGRESS
+from mllab.base.words import number, subscript
 from mllab.data.distributions import Oval
-from mllab.errors import InputError
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.population import fresh_points
-from mllab.experiment import Experiment
-from mllab.scene.studies.study import Exhibit, Menu, Progress, Setting, Sheet, Study
+from mllab.figures.figure import Figure, round_range
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, xy
+from mllab.model.method import Method
+from mllab.scene.studies.study import Menu, Progress, Setting, Study, StudyResult, TitledFigure
 from mllab.schools.bayesianism.gaussian import Gaussian
-from mllab.words import number, subscript
+from mllab.schools.common.drawings import curves
 
 _MOMENT_SIZES, _MOMENT_SAMPLES = (2, 3, 5, 10, 20, 50, 200), 2000
 _WEIGHT_SIZES, _WEIGHT_SAMPLES = (5, 10, 20, 50, 200), 100
@@ -46,7 +47,7 @@ def _moment(setting: Setting) -> Quantity:
         raise InputError(f"This study estimates a mean or a variance. Choose the method {Gaussian.name}.")
     if own.covariance == "spherical":
         raise InputError("A spherical Gaussian has no variance for one feature. Choose another covariance.")
-    if not (setting.bench.sample.only_scaled and setting.bench.sample.scaler.changes_nothing):
+    if not (setting.validator.sample.only_scaled and setting.validator.sample.scaler.changes_nothing):
         raise InputError("The truth is known for the features as they are. Turn their preparation off.")
     assert experiment.truth
     kind, feature = setting.choices["of"][:-1], int(setting.choices["of"][-1]) - 1
@@ -56,7 +57,7 @@ def _moment(setting: Setting) -> Quantity:
         # A generator lists its groups one after another.
         return np.random.default_rng(experiment.seed).permutation(pool).reshape(-1, _MOMENT_SAMPLES)
 
-    pool = setting.bench.kept(("samples", feature), drawn)
+    pool = setting.validator.kept(("samples", feature), drawn)
     first, *others = experiment.truth.distributions
     mean, variance = pool.mean(), pool.var()
     if isinstance(first, Oval) and not others:
@@ -90,7 +91,7 @@ def _weights_of(function: Callable[[Floats], Floats], X: Floats, complaint: str)
 
 
 def _weight(setting: Setting) -> Quantity:
-    experiment, bench, place = setting.experiment, setting.bench, int(setting.choices["of"][-1])
+    experiment, validator, place = setting.experiment, setting.validator, int(setting.choices["of"][-1])
     assert experiment.truth
     if experiment.extras.count:
         raise InputError("The true weights are those of the generator's own features. Remove the extra ones.")
@@ -98,12 +99,12 @@ def _weight(setting: Setting) -> Quantity:
     truth = _weights_of(experiment.truth.truth, X, "This truth has no weights. Generate a line or a plane.")
     complaint = "This model is not linear in the features. Choose a linear model of degree 1."
     _weights_of(setting.fitted(setting.method).scores, X, complaint)
-    pool = bench.kept("samples", lambda: fresh_points(experiment, _WEIGHT_SIZES[-1] * _WEIGHT_SAMPLES, 1))
+    pool = validator.kept("samples", lambda: fresh_points(experiment, _WEIGHT_SIZES[-1] * _WEIGHT_SAMPLES, 1))
 
     def estimates(method: Method, size: int) -> Floats:
         rows = np.arange(len(pool)).reshape(_WEIGHT_SAMPLES, -1)[:, :size]
         samples = (replace(pool, X=pool.X[some], y=pool.y[some], tickets=np.ones(size)) for some in rows)
-        fits = (bench.fit(method, sample.labelled, sample) for sample in samples)
+        fits = (validator.fit(method, sample.labelled, sample) for sample in samples)
         return np.array([_weights_of(fit.scores, X, complaint)[place] for fit in fits])
 
     estimator = Estimator("estimate", "ink", partial(estimates, setting.method))
@@ -141,7 +142,7 @@ def _histograms(quantity: Quantity, estimates: Floats) -> Figure:
     legend: list[tuple[str, Ink]] = [(name, ink), (f"truth {number(quantity.truth)}", "truth")]
     low, middle, high = np.quantile(estimates, [0.05, 0.5, 0.95], axis=1)
     columns = {"mean": means, "truth": np.full(len(means), quantity.truth), "5%": low, "median": middle, "95%": high}
-    figure = Figure(marks, Window(0, 1, bottom, top), y_label=quantity.name, legend=legend)
+    figure = Figure(marks, Bounds(0, 1, bottom, top), y_label=quantity.name, legend=legend)
     return _by_size(figure, quantity.sizes, f"{estimates.shape[1]:,} samples each", columns)
 
 
@@ -160,7 +161,7 @@ def _sampling_distribution(setting: Setting) -> Progress:
     quantity = _moment(setting) if setting.method.task == DENSITY else _weight(setting)
     found: list[list[Floats]] = []
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         estimates = np.array(found)
         misses = estimates - quantity.truth
         error = _summary(quantity, np.sqrt((misses**2).mean(axis=2)), "root mean square", "√(bias² + spread²)")
@@ -168,22 +169,22 @@ def _sampling_distribution(setting: Setting) -> Progress:
         # Chance alone moves an unbiased mean a little, and a tight axis would make that look large.
         reach = 0.5 * error.window.top
         window = bias.window._replace(bottom=min(bias.window.bottom, -reach), top=max(bias.window.top, reach / 2))
-        return Sheet(
+        return StudyResult(
             [
-                Exhibit("Estimates", _histograms(quantity, estimates[:, 0]), 4),
-                Exhibit("Bias", replace(bias, marks=[_level(0, quantity), *bias.marks], window=window), 3),
-                Exhibit(
+                TitledFigure("Estimates", _histograms(quantity, estimates[:, 0]), 4),
+                TitledFigure("Bias", replace(bias, marks=[_level(0, quantity), *bias.marks], window=window), 3),
+                TitledFigure(
                     "Spread",
                     _summary(quantity, estimates.std(axis=2), "standard deviation", "From sample to sample"),
                     3,
                 ),
-                Exhibit("Error", error, 3),
+                TitledFigure("Error", error, 3),
             ]
         )
 
     for size in quantity.sizes:
         key = ("estimates", setting.method, setting.choices["of"], size)
-        found.append([setting.bench.kept((key, name), partial(run, size)) for name, _, run in quantity.estimators])
+        found.append([setting.validator.kept((key, name), partial(run, size)) for name, _, run in quantity.estimators])
         yield len(found) / len(quantity.sizes), sheet
 
 

@@ -5,19 +5,28 @@ from functools import partial
 
 import numpy as np
 
-from mllab.contract.figures import Figure, Listing, nothing_to_show
-from mllab.contract.marks import Area, Line, Mark, Tile, rectangles, xy
-from mllab.contract.method import EVERY_TASK
-from mllab.errors import InputError
-from mllab.evaluation.bench import Trial, best_of, paired_difference, rankable
-from mllab.evaluation.measures import usual_measure
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
+from mllab.base.errors import InputError
+from mllab.base.tasks import EVERY_TASK
+from mllab.base.words import number, percent
+from mllab.evaluation.cross_validation import Trial, best_of, paired_difference, rankable
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Listing, nothing_to_show
+from mllab.figures.marks import Area, Line, Mark, Tile, rectangles, xy
+from mllab.model.measures import usual_measure
+from mllab.model.trained import Trained
 from mllab.scene.handles import MethodHandle
 from mllab.scene.plane import home_window, true_ratio, value_range
 from mllab.scene.studies.outlines import raster_for
-from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, small_points
-from mllab.words import number, percent
+from mllab.scene.studies.study import (
+    FOLDS_MENU,
+    Menu,
+    Progress,
+    Setting,
+    Study,
+    StudyResult,
+    TitledFigure,
+    small_points,
+)
 
 
 def pair_menus(experiment: Experiment) -> list[Menu]:
@@ -31,7 +40,7 @@ def chosen_pair(setting: Setting) -> list[Trained]:
 
 
 def _disagreement(setting: Setting) -> Figure:
-    experiment, points, window = setting.experiment, setting.bench.points, home_window(setting.experiment)
+    experiment, points, window = setting.experiment, setting.validator.points, home_window(setting.experiment)
     try:
         a, b = chosen_pair(setting)
     except InputError as error:
@@ -65,11 +74,11 @@ def _disagreement(setting: Setting) -> Figure:
 
 
 def _standings(setting: Setting) -> Progress:
-    methods, supervised = setting.experiment.contestants, setting.bench.points.supervised
-    disagreement = [Exhibit("Where the two models disagree", _disagreement(setting))] if supervised else []
+    methods, supervised = setting.experiment.contestants, setting.validator.points.supervised
+    disagreement = [TitledFigure("Where the two models disagree", _disagreement(setting))] if supervised else []
     tried: list[Trial] = []
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         trials = rankable(tried)
         order = np.argsort([trial.validation_error for trial in trials], kind="stable").tolist()
         measure = trials[order[0]].measure or usual_measure(setting.method.task)
@@ -89,10 +98,12 @@ def _standings(setting: Setting) -> Progress:
         caption = caption if supervised else f"By {measure.name}. {caption}"
         header = "Method", "Validation", "Behind the best", "Test", "Fit"
         handle = MethodHandle([methods[place] for place in order])
-        return Sheet([Exhibit("Cross-validation", Listing(header, rows, caption, handle=handle), 4), *disagreement])
+        return StudyResult(
+            [TitledFigure("Cross-validation", Listing(header, rows, caption, handle=handle), 4), *disagreement]
+        )
 
     for method in methods:
-        tried.append(setting.bench.trial(method))
+        tried.append(setting.validator.trial(method))
         yield len(tried) / len(methods), sheet
     best_of(rankable(tried))
 

@@ -6,25 +6,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure, Listing, nothing_to_show
-from mllab.contract.marks import Area, Ink, Mark, xy
-from mllab.contract.method import CLUSTER, SUPERVISED, Method
-from mllab.errors import InputError
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, Bench, Trial
-from mllab.evaluation.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
-from mllab.evaluation.sweeps import Ladder, ladder, sweepable
-from mllab.evaluation.trained import Trained
-from mllab.experiment import Experiment
+from mllab.base.arrays import Array, Floats
+from mllab.base.errors import InputError
+from mllab.base.tasks import CLUSTER, SUPERVISED
+from mllab.base.words import counted
+from mllab.evaluation.cross_validation import HOLD_OUT, LEAVE_ONE_OUT, CrossValidator, Trial
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, Listing, nothing_to_show
+from mllab.figures.marks import Area, Ink, Mark, xy
+from mllab.model.ladder import Ladder, ladder, sweepable
+from mllab.model.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
+from mllab.model.method import Method
+from mllab.model.trained import Trained
 from mllab.scene.backdrop import backdrop_marks, live_backdrop
+from mllab.scene.context import Memo
 from mllab.scene.handles import ParameterHandle
 from mllab.scene.likelihood_curves import likelihood_curves
-from mllab.scene.messages import View
-from mllab.scene.moment import Memo
+from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, home_window, true_ratio
 from mllab.scene.point_marks import point_marks
-from mllab.words import counted
+from mllab.schools.common.drawings import curves
 
 Curve = tuple[str, Ink, Floats]
 _MOST_IN_A_THUMBNAIL = 1500
@@ -43,15 +44,15 @@ class Menu:
         return dict(list(self.options.items())[: self.most(choices)])
 
 
-class Exhibit(NamedTuple):
+class TitledFigure(NamedTuple):
     title: str
     content: Figure | Listing
     width: int = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    exhibits: Sequence[Exhibit]
+class StudyResult:
+    exhibits: Sequence[TitledFigure]
     overlay: Sequence[Mark] = ()
     """For the canvas, in the user's units."""
 
@@ -61,9 +62,9 @@ class Setting:
     """All that a study works from."""
 
     experiment: Experiment
-    view: View
+    view: ViewState
     choices: Mapping[str, str]
-    bench: Bench
+    validator: CrossValidator
     memo: Memo
 
     @property
@@ -80,11 +81,11 @@ class Setting:
         task = self.method.task
         if task == CLUSTER:
             return SILHOUETTE_LOSS
-        return (task not in SUPERVISED and self.bench.trial(self.method).measure) or usual_measure(task)
+        return (task not in SUPERVISED and self.validator.trial(self.method).measure) or usual_measure(task)
 
     @property
     def error_name(self) -> str:
-        return self.measure.name if self.bench.points.supervised else self.measure.short
+        return self.measure.name if self.validator.points.supervised else self.measure.short
 
     def error_text(self, error: float) -> str:
         return self.measure.text(error)
@@ -92,18 +93,18 @@ class Setting:
     def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
         if not self.choices[key]:
             raise InputError(f"{self.method.name} has no parameter to vary.")
-        return ladder(self.method, self.choices[key], self.bench.sample, count)
+        return ladder(self.method, self.choices[key], self.validator.sample, count)
 
     def value_of(self, name: str) -> Any:
         """The parameter's present value, with a number's `AUTO` worked out."""
         automatic = self.method.parameters()[name].automatic
-        return self.method.settled(name, self.bench.sample) if automatic else getattr(self.method, name)
+        return self.method.settled(name, self.validator.sample) if automatic else getattr(self.method, name)
 
     def fitted(self, method: Method) -> Trained:
-        return self.bench.fit(method, self.bench.training)
+        return self.validator.fit(method, self.validator.training)
 
 
-Progress = Iterator[tuple[float, Callable[[], Sheet]]]
+Progress = Iterator[tuple[float, Callable[[], StudyResult]]]
 """The share that is done, and a way to draw the results so far."""
 
 
@@ -120,11 +121,11 @@ class Study:
     """The experiment without what the study itself varies, so that its results outlive a drag on its figure."""
     tasks: tuple[str, ...] = SUPERVISED
 
-    def chosen(self, experiment: Experiment, wishes: Mapping[str, str]) -> dict[str, str]:
+    def chosen(self, experiment: Experiment, options: Mapping[str, str]) -> dict[str, str]:
         choices: dict[str, str] = {}
         for menu in self.menus(experiment):
-            options = menu.given(choices)
-            choices[menu.key] = wishes[menu.key] if wishes.get(menu.key) in options else next(iter(options))
+            offered = menu.given(choices)
+            choices[menu.key] = options[menu.key] if options.get(menu.key) in offered else next(iter(offered))
         return choices
 
 
@@ -166,7 +167,7 @@ def along_rungs(
         return nothing_to_show("Nothing has been trained.")
     # Fits far worse than a constant run off the top, rather than flatten the rest.
     least = max(float(np.nanmin(ys)) for _, _, ys in named)
-    sample, places = setting.bench.sample, np.arange(len(texts))
+    sample, places = setting.validator.sample, np.arange(len(texts))
     ceiling = max(1.2 * sample.constant_error, 2 * least) if sample.supervised and not sample.classes else 0
     figure = curves(places, named, x_label, y_label, now, ceiling or np.inf)
     if y_label == LIKELIHOOD_LOSS.short:
@@ -205,5 +206,5 @@ def small_points(experiment: Experiment) -> Sequence[Mark]:
 
 def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
     window, plane = home_window(experiment), Plane(experiment, trained.model.sample, trained.classes)
-    marks = backdrop_marks(live_backdrop(plane, trained.model, View(window, (180, 150), band=False)))
+    marks = backdrop_marks(live_backdrop(plane, trained.model, ViewState(window, (180, 150), band=False)))
     return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=true_ratio(experiment))

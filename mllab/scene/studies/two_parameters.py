@@ -4,30 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Figure
-from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
-from mllab.contract.method import EVERY_TASK, Method
-from mllab.contract.parameters import Choice
-from mllab.errors import InputError
-from mllab.evaluation.bench import Trial, require_a_result, why_no_best
-from mllab.evaluation.measures import LIKELIHOOD_LOSS
-from mllab.evaluation.sweeps import Ladder
-from mllab.experiment import Experiment
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import Choice
+from mllab.base.tasks import EVERY_TASK
+from mllab.base.words import number
+from mllab.evaluation.cross_validation import Trial, require_a_result, why_no_best
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Area, Bounds, Line, Mark, Text, rectangles, xy
+from mllab.model.ladder import Ladder
+from mllab.model.measures import LIKELIHOOD_LOSS
+from mllab.model.method import Method
 from mllab.scene.handles import ParameterHandle
 from mllab.scene.studies.study import (
     FOLDS_MENU,
-    Exhibit,
     Menu,
     Progress,
     Setting,
-    Sheet,
     Study,
+    StudyResult,
+    TitledFigure,
     left_out,
     parameter_menu,
     ticks_for,
 )
-from mllab.words import number
 
 _CELLS = 8
 
@@ -55,10 +56,10 @@ def _heat_map(setting: Setting, ladders: tuple[Ladder, Ladder], errors: Floats, 
         cell = xy(now[0], now[1]).round()
         marks.append(Line(rectangles(cell - 0.5, cell + 0.5), "accent", width=2, dashed=(cell != now).any().item()))
     across, up = (setting.method.parameters()[rungs.parameter] for rungs in ladders)
-    name = "Per cent" if setting.bench.sample.classes else setting.measure.name.capitalize()
+    name = "Per cent" if setting.validator.sample.classes else setting.measure.name.capitalize()
     return Figure(
         marks,
-        Window(-0.55, errors.shape[1] - 0.45, -0.55, len(errors) - 0.45),
+        Bounds(-0.55, errors.shape[1] - 0.45, -0.55, len(errors) - 0.45),
         across.symbol or across.label,
         up.symbol or up.label,
         f"{name}; fainter is {'less, not always better' if unfair else 'better'}. Click to set both",
@@ -80,10 +81,10 @@ def _two_parameters(setting: Setting) -> Progress:
     errors = np.full((2, len(up.values), len(across.values)), np.nan)
     trials: list[Trial] = []
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         validation, training = (_heat_map(setting, ladders, each, bool(why_no_best(trials))) for each in errors)
         training = replace(training, caption=left_out(trials, "cell") or training.caption)
-        return Sheet([Exhibit("Validation error", validation), Exhibit("Training error", training)])
+        return StudyResult([TitledFigure("Validation error", validation), TitledFigure("Training error", training)])
 
     for done, (row, column) in enumerate(np.ndindex(errors.shape[1:]), start=1):
         try:
@@ -92,7 +93,7 @@ def _two_parameters(setting: Setting) -> Progress:
             # The two values make no sense together, so their cell stays empty.
             pass
         else:
-            trials.append(trial := setting.bench.trial(method))
+            trials.append(trial := setting.validator.trial(method))
             errors[:, row, column] = trial.validation_error, trial.train_error
         yield done / errors[0].size, sheet
     require_a_result(trials)

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.contract.figures import Figure, round_range
-from mllab.contract.marks import Area, Ink, Line, Mark, Text, Window, rectangles, ring, xy
-from mllab.contract.method import EVERY_TASK
-from mllab.evaluation.bench import HOLD_OUT, LEAVE_ONE_OUT, best_of
-from mllab.experiment import Experiment
+from mllab.base.tasks import EVERY_TASK
+from mllab.evaluation.cross_validation import HOLD_OUT, LEAVE_ONE_OUT, best_of
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, round_range
+from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, ring, xy
 from mllab.scene.studies.outlines import estimates_over, outline, raster_for
-from mllab.scene.studies.study import FOLDS_MENU, Exhibit, Menu, Progress, Setting, Sheet, Study, thumbnail
+from mllab.scene.studies.study import FOLDS_MENU, Menu, Progress, Setting, Study, StudyResult, TitledFigure, thumbnail
 
 _MOST_NUMBERED = 400
 
 
 def _validation(setting: Setting) -> Progress:
-    bench, experiment, method = setting.bench, setting.experiment, setting.method
-    trial, places, parts = bench.trial(method), experiment.points.places, bench.parts
+    validator, experiment, method = setting.validator, setting.experiment, setting.method
+    trial, places, parts = validator.trial(method), experiment.points.places, validator.parts
     best_of([trial])
     folds, rows = np.arange(len(parts)) + 1.0, [np.flatnonzero(part) for part in parts]
     folds_of_picked = (fold for fold, part in enumerate(parts) if setting.picked is not None and part[setting.picked])
@@ -25,7 +25,7 @@ def _validation(setting: Setting) -> Progress:
 
     heights = np.array([0, *trial.fold_errors, trial.test_error, trial.train_error])
     bottom, top = round_range(heights[np.isfinite(heights)].min(), heights[np.isfinite(heights)].max())
-    window = Window(0.3, len(parts) + 0.7, bottom if np.nanmin(heights) < 0 else -top / 25, top)
+    window = Bounds(0.3, len(parts) + 0.7, bottom if np.nanmin(heights) < 0 else -top / 25, top)
     bars = rectangles(xy(folds - 0.4, 0), xy(folds + 0.4, trial.fold_errors))
     levels: list[tuple[str, Ink, float]] = [
         ("train", "ink", trial.train_error),
@@ -47,7 +47,7 @@ def _validation(setting: Setting) -> Progress:
         x_ticks=[(fold, f"{fold:.0f}") for fold in folds] if len(parts) <= 10 else None,
         numbers={"fold": np.arange(len(parts)) + 1, setting.error_name: trial.fold_errors},
     )
-    trained = bench.fit(method, bench.training & ~parts[shown])
+    trained = validator.fit(method, validator.training & ~parts[shown])
     picture = thumbnail(
         experiment, trained, f"It errs by {setting.error_text(trial.fold_errors[shown])} on the ringed points"
     )
@@ -58,12 +58,15 @@ def _validation(setting: Setting) -> Progress:
     if experiment.points.supervised:
         line = outline(experiment, raster, estimates_over(experiment, raster, trained, setting.picked))
         overlay.insert(0, Line(line, "second", width=2, dashed=True))
-    if bench.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(bench.sample) <= _MOST_NUMBERED:
+    if validator.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(validator.sample) <= _MOST_NUMBERED:
         overlay += [
             Text(places[i, None], text=str(fold + 1), anchor="above") for fold, own in enumerate(rows) for i in own
         ]
-    exhibits = [Exhibit("Error of each fold", errors, 3), Exhibit(f"Trained without fold {shown + 1}", picture)]
-    yield 1.0, lambda: Sheet(exhibits, overlay)
+    exhibits = [
+        TitledFigure("Error of each fold", errors, 3),
+        TitledFigure(f"Trained without fold {shown + 1}", picture),
+    ]
+    yield 1.0, lambda: StudyResult(exhibits, overlay)
 
 
 def _validation_menus(experiment: Experiment) -> list[Menu]:

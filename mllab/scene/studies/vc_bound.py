@@ -4,13 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import with_marks
-from mllab.contract.marks import ring, xy
-from mllab.errors import InputError
-from mllab.evaluation.bench import Trial, require_a_result
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.evaluation.cross_validation import Trial, require_a_result
+from mllab.figures.marks import ring, xy
 from mllab.scene.studies.fitting_curves import error_curves
-from mllab.scene.studies.study import Curve, Exhibit, Progress, Setting, Sheet, Study, against_parameter, parameter_menu
+from mllab.scene.studies.study import (
+    Curve,
+    Progress,
+    Setting,
+    Study,
+    StudyResult,
+    TitledFigure,
+    against_parameter,
+    parameter_menu,
+)
+from mllab.schools.common.drawings import with_marks
 
 _DOUBT = 0.05
 
@@ -22,7 +31,7 @@ def vc_term(dimension: Floats, objects: int) -> Floats:
 
 
 def _vc_bound(setting: Setting) -> Progress:
-    sample, rungs = setting.bench.sample, setting.ladder(15)
+    sample, rungs = setting.validator.sample, setting.ladder(15)
     trials: list[Trial] = []
     dimensions: list[float] = []
     methods = rungs.methods(setting.method)
@@ -33,7 +42,7 @@ def _vc_bound(setting: Setting) -> Progress:
             "This family's VC dimension is infinite or unknown. Try a linear model, or a polynomial kernel."
         )
 
-    def sheet() -> Sheet:
+    def sheet() -> StudyResult:
         train, _, test = error_curves(trials, len(methods))
         sizes = np.array([*dimensions, *[np.nan] * (len(methods) - len(dimensions))])
         term = vc_term(sizes, len(sample))
@@ -44,12 +53,15 @@ def _vc_bound(setting: Setting) -> Progress:
             caption = f"Structural risk is least at {rungs.texts()[best]}: error below {bound[best]:.0%}, 95% sure"
             figure = with_marks(replace(figure, caption=caption), ring(xy(best, bound[best]), "third", 13))
         growth = against_parameter(setting, rungs, [("", "ink", sizes)], "VC dimension")
-        return Sheet(
-            [Exhibit("VC bound", figure, 3), Exhibit("Capacity", replace(growth, caption=f"ℓ = {len(sample):,}"))]
+        return StudyResult(
+            [
+                TitledFigure("VC bound", figure, 3),
+                TitledFigure("Capacity", replace(growth, caption=f"ℓ = {len(sample):,}")),
+            ]
         )
 
     for method in methods:
-        trials.append(setting.bench.trial(method))
+        trials.append(setting.validator.trial(method))
         dimensions.append(np.nan if trials[-1].trouble else method.vc_dimension(sample) or np.nan)
         yield len(trials) / len(methods), sheet
     require_a_result(trials)

@@ -6,23 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Explanation
-from mllab.contract.marks import Window, ring
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.parameters import switch
-from mllab.contract.protocols import Gridded, Weighting
-from mllab.criteria.kernel_settings import KernelSettings
-from mllab.criteria.kernels import Kernel, in_blocks
+from mllab.base.arrays import Floats
+from mllab.base.blocks import in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import switch
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, number, subscript
+from mllab.criteria.kernels import Kernel
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, ring
+from mllab.model.protocols import Gridded, Weighting
+from mllab.model.view import Card
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
-from mllab.optimisers.weighted_model import WeightedModel
+from mllab.schools.analogism.kernel_settings import KernelSettings
 from mllab.schools.analogism.notes import USELESS_FEATURES
-from mllab.words import class_name, number, subscript
+from mllab.schools.common.descent_settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
+from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_OBJECTS = 6000
 
@@ -122,7 +124,7 @@ class DualModel(WeightedModel, Gridded, Weighting):
     def weight_names(self) -> Sequence[str]:
         return self.for_each_output(["w₀", *(f"β{subscript(row + 1)}" for row in self.sample.rows.tolist())])
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         terms = self.matrix * np.append(1, self.inputs(x[None]))[:, None]
         k = int(terms.sum(axis=0).argmax())
         loudest = np.argsort(-np.abs(terms[1:, k]))[:3]

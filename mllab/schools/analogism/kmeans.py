@@ -6,19 +6,20 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import place_in_words
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Dots, Line, Mark, Window, segments
-from mllab.contract.method import CLUSTER, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.protocols import Gridded
-from mllab.contract.unsupervised import Clustering
-from mllab.criteria.kernels import blocks, squared_distances
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import blocks
+from mllab.base.tasks import CLUSTER
+from mllab.base.words import counted, number
+from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
-from mllab.optimisers.centres import CentredModel, CentreSettings
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Dots, Line, Mark, segments
+from mllab.model.protocols import Gridded
+from mllab.model.unsupervised import Clustering
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.em import Half, alternate
-from mllab.words import counted, number
+from mllab.schools.common.centres import CentredModel, CentreSettings
+from mllab.schools.common.drawings import place_in_words
 
 _MOST_SPOKES = 1500
 
@@ -136,7 +137,7 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
             sentence += f" No object is with {counted(empty, 'centre')}."
         return self.in_run(sentence, result)
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         X, marks = self.sample.X, list[Mark]()
         if self.half.step and len(X) <= _MOST_SPOKES:
             opacity = 0.18 if self.half.ended else 0.45
@@ -144,7 +145,7 @@ class KMeansModel(CentredModel[Floats], Clustering, Gridded):
         marks.append(Dots(X[self._switched], "ink", size=13, filled=False))
         return [*marks, *self.centre_marks(range(self.clusters))]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         distances = np.sqrt(-self.scores(x[None])[0])
         order = np.argsort(distances, kind="stable")[:3]
         lines = [f"Centre {j} lies {number(distances[j])} away." for j in order]

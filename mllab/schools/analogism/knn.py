@@ -1,4 +1,15 @@
-"""k nearest neighbours: an object is answered by the vote, or the mean, of those most like it."""
+"""k nearest neighbours: an object is answered by the vote, or the mean, of those most like it.
+
+    for classes:  a(x) = argmax_y Σᵢ wᵢ·[y⁽ⁱ⁾ = y]        i = 1…k, from the nearest neighbour on
+    for values:   a(x) = Σᵢ wᵢ·y⁽ⁱ⁾ / Σᵢ wᵢ
+
+Nothing is trained, so there is no update rule: the sample is remembered. The criterion, for choosing k, is the
+leave-one-out error, in which each object is answered by all the others. A k-d tree finds the neighbours.
+
+    wᵢ  weights      y⁽ⁱ⁾  answers      ρ(x, x⁽ⁱ⁾)  distances      each of shape (objects, k)
+
+The method is from Fix and Hodges (1951), and its bound on the error from Cover and Hart (1967).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,21 +18,51 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import by_class, curves
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Line, Mark, Window, ball, box, ring, segments
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Probabilistic
-from mllab.criteria.kernels import in_blocks
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.schools.analogism.notes import USELESS_FEATURES
-from mllab.words import counted, number, percent, vector
+from mllab.model.method import Method
+from mllab.model.protocols import Probabilistic
 
-_WEIGHT_FORMULAS = {"uniform": "", "rank": r"\frac{k+1-i}{k}", "distance": r"\frac{1}{\rho(x,x^{(i)})}"}
+
+def equal_weights(distances: Floats) -> Floats:
+    """Every neighbour counts alike: wᵢ = 1."""
+    return np.ones(distances.shape)
+
+
+def weights_by_rank(distances: Floats) -> Floats:
+    """The nearest neighbour weighs k, the next k − 1, and the last 1."""
+    k = distances.shape[1]
+    return np.broadcast_to(np.arange(k, 0, -1.0), distances.shape)
+
+
+def weights_by_distance(distances: Floats) -> Floats:
+    """The weights go as 1/ρ, with the nearest as 1. An object at the very spot decides alone."""
+    nearest = distances[:, :1]
+    at_the_spot = nearest == 0
+    return np.where(at_the_spot, distances == 0, nearest / np.where(at_the_spot, 1, distances))
+
+
+def vote(answers: Ints, weights: Floats, classes: int) -> Floats:
+    """Give each class its share of the neighbours' weight. The result is (objects, classes)."""
+    objects = len(answers)
+    # Each object has a ballot box for every class, and a neighbour puts its weight into one.
+    boxes = classes * np.arange(objects)[:, None] + answers
+    totals = np.bincount(boxes.ravel(), weights.ravel(), objects * classes)
+    return np.asarray(totals.reshape(objects, classes) / weights.sum(axis=1, keepdims=True))
+
+
+def weighted_mean(answers: Floats, weights: Floats) -> Floats:
+    """Average the neighbours' values. The result is (objects, 1)."""
+    total = (weights * answers).sum(axis=1, keepdims=True)
+    return np.asarray(total / weights.sum(axis=1, keepdims=True))
+
+
+WEIGHTINGS = {"uniform": equal_weights, "rank": weights_by_rank, "distance": weights_by_distance}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,18 +111,6 @@ class NearestNeighbours(Method):
     def exponent(self) -> float:
         return self.p if self.metric == "minkowski" else np.inf
 
-    def card(self, classes: int) -> Card:
-        weight = _WEIGHT_FORMULAS[self.weights]
-        if classes:
-            lines = [rf"a(x)=\arg\max_y\sum_{{i=1}}^k{weight}[y^{{(i)}}=y]"]
-        elif weight:
-            lines = [r"a(x)=\sum_{i=1}^k w_i\,y^{(i)}/\sum_{i=1}^k w_i,\quad w_i=" + weight]
-        else:
-            lines = [r"a(x)=\frac{1}{k}\sum_{i=1}^k y^{(i)}"]
-        distance = rf"(\sum_j|x_j-z_j|^{{{self.p:g}}})^{{1/{self.p:g}}}"
-        lines.append(r"\rho(x,z)=" + (distance if self.metric == "minkowski" else r"\max_j|x_j-z_j|"))
-        return Card("The k objects nearest to x. Nothing is trained.", tuple(lines), USELESS_FEATURES)
-
     def automatic(self, name: str, data: Sample) -> int:
         return next(self.train(data, np.random.default_rng(0))).k
 
@@ -103,83 +132,45 @@ class NearestNeighbours(Method):
 @dataclass(frozen=True, eq=False)
 class NeighboursModel(Probabilistic):
     method: NearestNeighbours
-    index: Any
+    kd_tree: Any
     k: int
 
-    works_locally = True
-
     def neighbours(self, X: Floats, k: int) -> tuple[Floats, Ints]:
-        """Distances and object numbers, each (objects, k), the nearest first."""
-        distances, nearest = self.index.query(X, k, p=self.method.exponent)
+        """Find each object's k nearest training objects: their distances and their numbers."""
+        distances, nearest = self.kd_tree.query(X, k, p=self.method.exponent)
         return distances.reshape(len(X), k), nearest.reshape(len(X), k)
 
+    def ask(self, distances: Floats, nearest: Ints) -> Floats:
+        """Ask the neighbours: they vote for a class, or their values are averaged."""
+        weights = WEIGHTINGS[self.method.weights](distances)
+        answers = self.sample.y[nearest]
+        if self.sample.classes:
+            return vote(answers, weights, len(self.sample.classes))
+        return weighted_mean(answers, weights)
+
     def scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda some: self._vote(*self.neighbours(some, self.k)), X, self.k)
+        return in_blocks(lambda some: self.ask(*self.neighbours(some, self.k)), X, self.k)
 
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)
 
-    def _weights(self, distances: Floats) -> Floats:
-        if self.method.weights == "distance":
-            # An object at the very spot decides alone.
-            exact = distances[:, :1] == 0
-            return np.where(exact, distances == 0, distances[:, :1] / np.where(exact, 1, distances))
-        k = distances.shape[1]
-        by_rank = np.arange(k, 0, -1.0) if self.method.weights == "rank" else np.ones(k)
-        return np.broadcast_to(by_rank, distances.shape)
-
-    def _vote(self, distances: Floats, nearest: Ints) -> Floats:
-        weights, outputs, answers = self._weights(distances), self.sample.outputs, self.sample.y[nearest]
-        if self.sample.classes:
-            ballots = (answers + outputs * np.arange(len(answers))[:, None]).ravel()
-            totals = np.bincount(ballots, weights.ravel(), len(answers) * outputs).reshape(-1, outputs)
-        else:
-            totals = (weights * answers).sum(axis=1, keepdims=True)
-        return np.asarray(totals / weights.sum(axis=1, keepdims=True), dtype=np.float64)
-
     @cached_property
     def leave_one_out(self) -> tuple[Ints, Floats]:
-        """Values of k, and the error at each when every object is answered by the others."""
-        count, y = len(self.sample), self.sample.y
+        """These are values of k, and the error at each when every object is answered by the others."""
+        count = len(self.sample)
+        y = self.sample.y
         most = min(max(30, self.k), count - 1)
         distances, nearest = self.neighbours(self.sample.X, most + 1)
         itself = nearest == np.arange(count)[:, None]
         # Among many equal points an object may miss its own list; then the last one goes.
         itself[~itself.any(axis=1), -1] = True
-        distances, nearest = distances[~itself].reshape(count, most), nearest[~itself].reshape(count, most)
+        distances = distances[~itself].reshape(count, most)
+        nearest = nearest[~itself].reshape(count, most)
+
         ks = np.union1d(np.geomspace(1, most, 32).round().astype(np.int64), [min(self.k, most)])
-        votes = (self._vote(distances[:, :k], nearest[:, :k]) for k in ks)
-        errors = [(vote.argmax(axis=1) != y if self.sample.classes else (vote[:, 0] - y) ** 2).mean() for vote in votes]
+        errors = []
+        for k in ks:
+            scores = self.ask(distances[:, :k], nearest[:, :k])
+            losses = scores.argmax(axis=1) != y if self.sample.classes else (scores[:, 0] - y) ** 2
+            errors.append(losses.mean())
         return ks, np.array(errors)
-
-    def describe_step(self) -> str:
-        asked = f"{counted(self.k, 'neighbour')}{', chosen by leave-one-out,' * (self.method.k == AUTO)}"
-        return f"There are no steps: the sample is remembered, and {asked} will be asked for each answer."
-
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
-        (distances,), (nearest,) = self.neighbours(x[None], self.k)
-        lines = [f"{counted(self.k, 'neighbour')} within a distance of {number(distances[-1])}."]
-        if self.sample.classes:
-            weights = self._weights(distances[None])[0]
-            votes = by_class(self.sample, np.bincount(self.sample.y[nearest], weights / weights[0]))
-            lines.append(f"Votes{', with the nearest as 1' * (self.method.weights == 'distance')}: {votes}")
-        else:
-            lines.append("Their values: " + vector(self.sample.y[nearest]))
-        if window is None:
-            return Explanation(lines)
-        marks: list[Mark] = [ring(self.sample.places[nearest], "ink", 14)]
-        if self.sample.is_curve:
-            marks.append(Line(box(x - distances[-1], x + distances[-1], window), "ink", dashed=True))
-        else:
-            marks.append(Line(ball(x, distances[-1], self.method.exponent), "ink", dashed=True))
-            marks.append(Line(segments(x, self.sample.X[nearest]), "ink", opacity=0.6))
-        return Explanation(lines, marks)
-
-    def panels(self) -> OwnPanels:
-        return {"Leave-one-out": self._error_by_k} if len(self.sample) > 1 else {}
-
-    def _error_by_k(self, focus: Focus) -> Figure:
-        ks, errors = self.leave_one_out
-        name, show = ("error", percent) if self.sample.classes else ("squared error", number)
-        figure = curves(ks, [("", "ink", errors)], "k", name, now=self.k)
-        return replace(figure, caption=f"Least at k = {ks[errors.argmin()]}: {show(errors.min())}")

@@ -9,31 +9,24 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.drawings import by_class
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.generative import GenerativeSettings
-from mllab.contract.marks import Window, ball, box, xy
-from mllab.contract.method import CLASSIFY, DENSITY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Gridded, Probabilistic
-from mllab.criteria.kernels import (
-    MOST_UNDERFLOWED,
-    SMALLEST_FACTOR,
-    WINDOW_KERNELS,
-    gaussian_grid,
-    in_blocks,
-    squared_distances,
-)
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen, in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.tasks import CLASSIFY, DENSITY, REGRESS
+from mllab.base.words import counted, number
+from mllab.criteria.kernels import MOST_UNDERFLOWED, SMALLEST_FACTOR, WINDOW_KERNELS, gaussian_grid, squared_distances
 from mllab.criteria.patches import NEGLIGIBLE_EXPONENT, by_patches
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, ball, box, xy
+from mllab.model.protocols import Gridded, Probabilistic
+from mllab.model.view import Card, OwnPanels
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.parzen_density import ParzenDensity, own_widths
 from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, window_marks
-from mllab.words import counted, number
+from mllab.schools.common.drawings import by_class
+from mllab.schools.common.generative import GenerativeSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,7 +216,7 @@ class ParzenModel(Probabilistic, Gridded):
         width = f"of width {number(self.h)}" if self.method.width == "fixed" else f"that holds {self.method.k} objects"
         return f"There are no steps: the sample is remembered, and a window {width} is laid over each new object."
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         (weights,), ((width,),) = self._window(x[None], self.sample.X)
         if weights.any():
             weights = weights / weights.max()

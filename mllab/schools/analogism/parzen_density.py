@@ -7,27 +7,27 @@ from math import log
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.drawings import curves, with_marks
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.generative import GenerativeModel
-from mllab.contract.marks import Line, Mark, Window, ball, strokes, xy
-from mllab.contract.model import OwnPanels
-from mllab.contract.protocols import Gridded
-from mllab.contract.unsupervised import Density
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import in_blocks
+from mllab.base.errors import InputError
+from mllab.base.words import counted, number, percent
 from mllab.criteria.kernels import (
     MOST_UNDERFLOWED,
     SMALLEST_FACTOR,
     WINDOW_KERNELS,
     WindowKernel,
     gaussian_grid,
-    in_blocks,
     squared_distances,
 )
 from mllab.criteria.patches import NEGLIGIBLE_EXPONENT, by_patches
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, Line, Mark, ball, strokes, xy
+from mllab.model.protocols import Gridded
+from mllab.model.unsupervised import Density
+from mllab.model.view import OwnPanels
 from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, spot_in_words, window_marks
-from mllab.words import counted, number, percent
+from mllab.schools.common.drawings import curves, with_marks
+from mllab.schools.common.generative import GenerativeModel
 
 _MOST_BUMPS = 30
 
@@ -159,10 +159,10 @@ class ParzenDensity(GenerativeModel, Density, Gridded):
         )
         return f"There are no steps: a bump {width} stands on each object, and the density is their mean."
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return self.generative_marks(window)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         weights = self._bumps(x[None])[0][0]
         loudest = int(weights.argmax())
         if weights.any():

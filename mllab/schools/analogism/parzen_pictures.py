@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves, with_marks
-from mllab.contract.figures import Figure, Focus
-from mllab.contract.marks import Dots, Line, Mark, xy
+from mllab.base.arrays import Floats
 from mllab.criteria.kernels import WINDOW_KERNELS, squared_distances
 from mllab.data.sample import Sample
+from mllab.figures.figure import Figure, Focus
+from mllab.figures.marks import Dots, Line, Mark, xy
+from mllab.schools.common.drawings import curves, with_marks
 
 
 def kernel_figure(sample: Sample, kernel_id: str, spot: Floats, width: float, focus: Focus) -> Figure:

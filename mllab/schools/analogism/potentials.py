@@ -7,22 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import by_class, curves
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Dots, Ink, Line, Mark, Window, ball, ring, segments, xy
-from mllab.contract.method import Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, switch, whole
-from mllab.contract.protocols import Gridded, Rewindable
-from mllab.criteria.kernels import RADIAL, WINDOW_KERNELS, Kernel, WindowKernel, in_blocks, squared_distances
-from mllab.criteria.scoring import ThresholdLoss
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import evenly_chosen, in_blocks
+from mllab.base.parameters import AUTO, Auto, choice, real, switch, whole
+from mllab.base.scores import margins
+from mllab.base.words import counted, number
+from mllab.criteria.kernels import RADIAL, WINDOW_KERNELS, Kernel, WindowKernel, squared_distances
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen, margins
-from mllab.scene.contours import level_lines
+from mllab.figures.contours import level_lines
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ball, ring, segments, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Gridded, Rewindable
+from mllab.model.view import Card, OwnPanels
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.parzen import voting_width
-from mllab.words import counted, number
+from mllab.schools.common.drawings import by_class, curves
+from mllab.schools.common.scoring import ThresholdLoss
 
 _KERNELS = {**WINDOW_KERNELS, "inverse": WindowKernel("Inverse square", r"\frac{1}{1+r^2}", lambda r2: 1 / (1 + r2))}
 # A weaker field than this counts as none.
@@ -152,7 +153,7 @@ class FieldModel(Rewindable, Gridded, ThresholdLoss):
         charge = self.charges[1][self.charges[0] == charged].item()
         return f"The field was wrong about {self.sample.name_of(charged)}, whose charge is now {charge}. {left}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         if not self.step:
             return ()
         xs, ys = np.linspace(window.low, window.high, _FIELD_PIXELS).T
@@ -170,7 +171,7 @@ class FieldModel(Rewindable, Gridded, ThresholdLoss):
             marks.append(Line(ball(self.sample.X[self.history[self.step - 1].charged], self.h), "accent", width=2))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         (objects, charges), (potentials,) = self.charges, self._potentials(x[None])
         terms = charges * potentials
         if terms.sum() < _FAINTEST:

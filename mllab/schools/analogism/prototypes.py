@@ -7,21 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
-from mllab.contract.marks import Dots, Line, Mark, Window, ring, segments, xy
-from mllab.contract.method import Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import real, whole
-from mllab.contract.protocols import Rewindable
-from mllab.criteria.kernels import in_blocks, squared_distances
-from mllab.criteria.scoring import ThresholdLoss
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import in_blocks
+from mllab.base.parameters import real, whole
+from mllab.base.scores import margins
+from mllab.base.words import counted, number, percent
+from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import margins
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, segments, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Rewindable
+from mllab.model.view import Card, OwnPanels
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.schools.analogism.notes import USELESS_FEATURES
-from mllab.words import counted, number, percent
+from mllab.schools.common.drawings import curves
+from mllab.schools.common.scoring import ThresholdLoss
 
 _MOST_LISTED = 200
 
@@ -167,13 +168,13 @@ class PrototypeModel(Rewindable, ThresholdLoss):
             left += " No more are allowed."
         return f"Prototype {self.step}, {self.sample.name_of(prototype)}, {why}. {left}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         X = self.sample.X
         noise = Dots(X[~self.kept], "ink", size=16 if len(X) < 1500 else 8, shape="square", filled=False)
         rings = [ring(X[self.prototypes], "ink", size) for size in (17, 20)]
         return [noise, *rings, ring(X[self.prototypes[-1:]], "accent", 28)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
             return Explanation(["There are no prototypes yet."])
         sample, distances = self.sample, np.sqrt(squared_distances(x[None], self.sample.X[self.prototypes])[0])
@@ -199,7 +200,7 @@ class PrototypeModel(Rewindable, ThresholdLoss):
     def _margin_figure(self, focus: Focus) -> Figure:
         sample, order = self.sample, np.argsort(self.typicality, kind="stable")
         places = xy(order.argsort() + 1, self.typicality)
-        window = Window(-len(sample) / 30, len(sample) * 1.04 + 1, -1.15, 1.15)
+        window = Bounds(-len(sample) / 30, len(sample) * 1.04 + 1, -1.15, 1.15)
         marks: list[Mark] = [Line(xy(window[:2], self.method.noise), "muted", dashed=True)]
         marks += [Dots(places[sample.y == k], k, size=5, shape="class") for k in range(sample.outputs)]
         marks.append(ring(places[self.prototypes], "ink", 10))

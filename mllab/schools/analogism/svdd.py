@@ -7,23 +7,23 @@ from typing import Self
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
-from mllab.contract.drawings import level_outline
-from mllab.contract.figures import Explanation, Figure, Focus, Spots, round_range
-from mllab.contract.marks import Dots, Line, Mark, Text, Window, ball, ring, xy
-from mllab.contract.method import DENSITY, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import OPTIMISER, real
-from mllab.contract.protocols import Gridded, Rewindable
-from mllab.contract.support_drawings import duality_figure, kkt_marks, support_marks
-from mllab.contract.unsupervised import Density, Flagging
-from mllab.criteria.kernel_settings import KernelSettings
+from mllab.base.arrays import Bools, Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.parameters import OPTIMISER, real
+from mllab.base.tasks import DENSITY
+from mllab.base.words import counted, number
 from mllab.criteria.kernels import LINEAR, RADIAL, Kernel, kernel_value
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Explanation, Figure, Focus, Spots, round_range
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ball, ring, xy
+from mllab.model.protocols import Gridded, Rewindable
+from mllab.model.unsupervised import Density, Flagging
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.smo import DUAL, INTERCEPT, MOST_UPDATES, VIOLATION, KernelRows, Smo, Updates
-from mllab.words import counted, number
+from mllab.schools.analogism.kernel_settings import KernelSettings
+from mllab.schools.analogism.support_drawings import duality_figure, kkt_marks, support_marks
+from mllab.schools.common.drawings import level_outline
 
 _MOST_WORK_TO_START = 250_000_000
 
@@ -173,7 +173,7 @@ class BallModel(Rewindable, Density, Flagging, Gridded):
             f"with {support} and {self._outliers}. {state}."
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         X, marks = self.sample.X, list[Mark]()
         if self.kernel.code == LINEAR:
             centre = self.alphas @ X
@@ -188,7 +188,7 @@ class BallModel(Rewindable, Density, Flagging, Gridded):
             marks.append(Line(X[self.updates.pairs[self.step]], "accent", width=2))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         depth, radius = self.scores(x[None]).item(), self.squared_radius**0.5
         terms = self.alphas * self.kernel.gram(x[None], self.sample.X)[0]
         loudest = np.argsort(-np.abs(terms))[: min(2, np.count_nonzero(self.alphas))]
@@ -211,7 +211,7 @@ class BallModel(Rewindable, Density, Flagging, Gridded):
         )
         return Figure(
             kkt_marks(xy([left, radius, radius, right], [0, 0, self.C, self.C]), places, broken),
-            Window(left, right, -top / 12, top * 1.1),
+            Bounds(left, right, -top / 12, top * 1.1),
             "distance from the centre",
             "α",
             f"{counted(int(broken.sum()), 'object')} off the line; r = {number(radius)}",

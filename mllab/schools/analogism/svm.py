@@ -7,24 +7,24 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.drawings import weight_arrow
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, round_range
-from mllab.contract.marks import Line, Mark, Window, ring, segments, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real
-from mllab.contract.protocols import Banded, Gridded, Rewindable, Staged, Surrogate, Tube
-from mllab.contract.support_drawings import duality_figure, kkt_marks, support_marks
-from mllab.criteria.kernel_settings import KernelSettings
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.parameters import AUTO, Auto, choice, real
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, counted, number, scaling_note
 from mllab.criteria.kernels import LINEAR, Kernel
 from mllab.criteria.losses import EPSILON, HINGE, loss_term
 from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, round_range
+from mllab.figures.marks import Bounds, Line, Mark, ring, segments, xy
+from mllab.model.protocols import Banded, Gridded, Rewindable, Staged, Surrogate
+from mllab.model.view import Card, OwnPanels, Tube
 from mllab.optimisers.smo import DUAL, INTERCEPT, MOST_UPDATES, VIOLATION, KernelRows, Smo, Updates
+from mllab.schools.analogism.kernel_settings import KernelSettings
 from mllab.schools.analogism.notes import USELESS_FEATURES
-from mllab.words import class_name, counted, number, scaling_note
+from mllab.schools.analogism.support_drawings import duality_figure, kkt_marks, support_marks
+from mllab.schools.common.drawings import weight_arrow
 
 # Classes that come closer than this share of the sample's size count as inseparable.
 _THINNEST_MARGIN = 1e-4
@@ -265,7 +265,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
             f"{number(self.dual_objective(self.step), 4)}, with {counted(support, 'support vector')}. {state}."
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         places, alphas = self.sample.places, np.abs(self.expansion[0]).max(axis=1)
         marks = support_marks(places, alphas, self.C)
         if self.kernel.code == LINEAR and self.sample.outputs == 2 and (w := self.expansion[0][:, 0] @ places).any():
@@ -283,7 +283,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         index = 0 if spot is None else int(self.scores(spot[None]).argmax())
         return index, f"{class_name(self.sample.classes[index])} against the rest: "
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         index, name = self._in_focus(x)
         machine = self.machine(index)
         terms = machine.coefficients * self.kernel.gram(x[None], self.sample.X)[0]
@@ -324,7 +324,7 @@ class SupportModel(Rewindable, Staged, Gridded, Banded, Surrogate):
         caption = f"{name}{counted(int(broken.sum()), 'object')} off the line"
         if classes and machine.squared_norm:
             caption += f"; width 2/‖w‖ = {number(2 / machine.squared_norm**0.5)}{scaling_note(self.sample.scaler.name)}"
-        window, spots = Window(left, right, -top / 12, top * 1.1), Spots("object", places, self.sample.rows)
+        window, spots = Bounds(left, right, -top / 12, top * 1.1), Spots("object", places, self.sample.rows)
         across = "margin M" if classes else "|residual|"
         numbers = {"object": self.sample.rows + 1, across: places[:, 0], "α": places[:, 1]}
         return Figure(marks, window, across, "α", caption, spots=spots, numbers=numbers)

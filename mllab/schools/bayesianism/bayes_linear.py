@@ -10,28 +10,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.boundaries import grid_boundary
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, ring, straight_line, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Banded, Rewindable, Staged, Tube, Weighting
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.scores import softmax
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, number, percent, scaling_note, subscript, weighted_sum
 from mllab.criteria.features import FeatureMap, feature_note, is_raw
-from mllab.criteria.kernels import in_blocks
 from mllab.criteria.normals import Normals
 from mllab.criteria.risk import as_scores
-from mllab.criteria.scoring import LogLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.evaluation.metrics import softmax
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, ring, straight_line, xy
+from mllab.model.boundaries import grid_boundary
+from mllab.model.protocols import Banded, Rewindable, Staged, Weighting
+from mllab.model.view import Card, OwnPanels, Tube
 from mllab.optimisers.newton import MOST_WEIGHTS
 from mllab.schools.bayesianism.posterior import Belief, Evidence
-from mllab.words import class_name, number, percent, scaling_note, subscript, weighted_sum
+from mllab.schools.common.drawings import curves
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.schools.common.scoring import LogLoss
 
 _PRIORS_TRIED = np.geomspace(0.03, 300, 17)
 # Each point of a curve is a belief of its own, whose cost grows as the cube of the weights.
@@ -248,14 +248,14 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
     def _sampled(self) -> Floats:
         return self.belief.mean + self.draws @ self.identified(self.belief.root).T
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = [ring(self.sample.places[self.order[max(self.step - 1, 0) : self.step]], "ink", 15)]
         if self.sample.is_curve or self.sample.classes:
             matrices = (weights.reshape(-1, self.evidence.outputs) for weights in self._sampled())
             marks += [Line(self._outline(matrix, window), "ink", 0.3) for matrix in matrices]
         return marks
 
-    def _outline(self, matrix: Floats, window: Window) -> Floats:
+    def _outline(self, matrix: Floats, window: Bounds) -> Floats:
         """The curve, or the boundary, of one set of weights."""
         if self.sample.is_curve:
             xs = np.linspace(window.left, window.right, 120)
@@ -266,7 +266,7 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         scores = self.features.on_grid(as_scores(matrix, self.sample.outputs), xs, ys)
         return grid_boundary(np.moveaxis(scores, 0, -1), window)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         (means,), (variance,) = self.marginal.moments(_design(self.features, x[None]))
         doubt, noise = (number(each * self.target_scaler.unit[0]) for each in (variance**0.5, self.noise))
         if not self.sample.classes:
@@ -311,7 +311,7 @@ class BeliefModel(Rewindable, Staged, Banded, LogLoss, Weighting):
         if outputs > 1:
             x_name, y_name = (f"{name} of {class_name(self.sample.classes[0])}" for name in (x_name, y_name))
         caption = ("Marginal posterior" if len(self.belief.mean) > 2 else "Posterior") + f", 1σ and 2σ{self._scaling}"
-        window = Window.around(np.vstack([outer, [0, 0]]), 0.15)
+        window = Bounds.around(np.vstack([outer, [0, 0]]), 0.15)
         return Figure(marks, window, x_name, y_name, caption, [("dashed: prior", "muted")], ratio=1.0)
 
     def likeliest(self) -> Floats | None:

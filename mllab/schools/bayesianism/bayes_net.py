@@ -13,19 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
-from mllab.contract.generative import GenerativeModel
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Composite, Rewindable
-from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.words import number
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, Text, segments, xy
+from mllab.model.protocols import Composite, Rewindable
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
 from mllab.schools.bayesianism.network_nodes import Chance, Gaussians, Nodes, Tables
-from mllab.words import number
+from mllab.schools.common.generative import GenerativeModel
 
 _MOST_FEATURES, _MOST_NAMED = 300, 12
 # The share of samples of independent features in which some edge may pass for a dependence.
@@ -111,7 +110,16 @@ class BayesianNetwork(BayesSettings):
         nodes = Tables(data, self.settled("bins", data), self.smoothing) if _of_tables(self) else Gaussians(data)
         # A constant feature says nothing, so it gets no node.
         outside = np.flatnonzero(np.ptp(data.X, axis=0)).tolist()
-        model = NetModel(data, 0, nodes, tuple(outside), [], {}, stakes=self.stakes(data), showing=self.showing(rng))
+        model = NetModel(
+            data,
+            0,
+            nodes,
+            tuple(outside),
+            [],
+            {},
+            priors_and_costs=self.priors_and_costs(data),
+            showing=self.showing(rng),
+        )
         yield model
         strongest, parents = np.full(data.features, -np.inf), np.zeros(data.features, dtype=np.int64)
         newest = outside.pop(0) if outside else 0
@@ -154,7 +162,7 @@ class NetModel(BayesClassifier, Rewindable, Composite):
         return sum(self._log_factors(X.T), np.zeros((self.sample.outputs, len(X)))).T
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        scores = sum(self._log_factors([xs[None], ys[:, None]]), self.stakes.log_factors[:, None, None])
+        scores = sum(self._log_factors([xs[None], ys[:, None]]), self.priors_and_costs.log_factors[:, None, None])
         return np.broadcast_to(scores, (len(scores), len(ys), len(xs)))
 
     def log_density(self, X: Floats) -> Floats:
@@ -170,7 +178,10 @@ class NetModel(BayesClassifier, Rewindable, Composite):
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         """Each feature is drawn after its parent."""
-        X, y = np.tile(self.sample.X[0], (count, 1)), rng.choice(self.sample.outputs, count, p=self.stakes.priors)
+        X, y = (
+            np.tile(self.sample.X[0], (count, 1)),
+            rng.choice(self.sample.outputs, count, p=self.priors_and_costs.priors),
+        )
         for j, parent in self.parents.items():
             X[:, j] = self.nodes.draw(j, y, parent, X[:, j if parent is None else parent], rng)
         return [X[y == k] for k in range(self.sample.outputs)]
@@ -208,7 +219,7 @@ class NetModel(BayesClassifier, Rewindable, Composite):
             f"{self._verdict(edge)}"
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = []
         if isinstance(self.nodes, Tables):
             xs, ys = self.nodes.edges
@@ -225,13 +236,13 @@ class NetModel(BayesClassifier, Rewindable, Composite):
                     marks.append(Dots(curve[np.isfinite(means)], "ink", size=6, shape="square"))
         return [*marks, *self.generative_marks(window)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         names, shown = self.sample.feature_names, list(self.parents.items())[:3]
         terms = [f"p({names[j]} | {'' if parent is None else names[parent] + ', '}y)" for j, parent in shown]
         factors, more = [np.exp(each[:, 0]) for each in self._log_factors(x[:, None])], len(self.parents) > 3
         return Explanation(self.reckoning(x, " × ".join(terms + ["…"] * more) or "1", factors[:3], more))
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part not in self.parents:
             return None
         name = self.sample.feature_names[part]
@@ -294,4 +305,4 @@ class NetModel(BayesClassifier, Rewindable, Composite):
         numbers["bits beyond chance"] = excesses
         caption = "The class is a parent of every feature" if excesses.all() else "Thin, pale edges may be chance"
         spots = Spots("part", points, np.array(list(places), dtype=np.int64))
-        return Figure(marks, Window(0, width, -0.86, 0.18), caption=caption, spots=spots, numbers=numbers)
+        return Figure(marks, Bounds(0, width, -0.86, 0.18), caption=caption, spots=spots, numbers=numbers)

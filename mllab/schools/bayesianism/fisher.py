@@ -6,16 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves, with_marks
-from mllab.contract.figures import Figure, Focus, Spots
-from mllab.contract.marks import Dots, Line, Mark, Text, Window, straight_line, xy
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.criteria.gaussian_classes import DiscriminantSettings, GaussianClasses
+from mllab.base.arrays import Floats
+from mllab.base.words import number
 from mllab.criteria.normals import Normals
 from mllab.data.sample import Sample
-from mllab.words import number
+from mllab.figures.figure import Figure, Focus, Spots
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, straight_line, xy
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.bayesianism.gaussian_classes import DiscriminantSettings, GaussianClasses
+from mllab.schools.common.drawings import curves, with_marks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +39,13 @@ class Fisher(DiscriminantSettings):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["FisherModel"]:
         normals = self.normals(data)
-        yield FisherModel(data, 0, normals, stakes=self.stakes(data), showing=self.showing(rng))
+        yield FisherModel(data, 0, normals, priors_and_costs=self.priors_and_costs(data), showing=self.showing(rng))
 
 
 class FisherModel(GaussianClasses):
     @cached_property
     def middle(self) -> Floats:
-        return self.stakes.priors @ self.normals.means
+        return self.priors_and_costs.priors @ self.normals.means
 
     @cached_property
     def direction(self) -> Floats:
@@ -56,7 +55,7 @@ class FisherModel(GaussianClasses):
         """
         whitener = self.normals.whiteners[0]
         means = (self.normals.means - self.middle) @ whitener.T
-        axis = np.linalg.svd(means * np.sqrt(self.stakes.priors)[:, None], full_matrices=False)[2][0]
+        axis = np.linalg.svd(means * np.sqrt(self.priors_and_costs.priors)[:, None], full_matrices=False)[2][0]
         return np.asarray(axis @ whitener * (-1 if (means[-1] - means[0]) @ axis < 0 else 1))
 
     def _projected(self, X: Floats) -> Floats:
@@ -65,7 +64,7 @@ class FisherModel(GaussianClasses):
     @property
     def separation(self) -> float:
         """Fisher's ratio: the variance between the classes over that within them, along w."""
-        return float(self.stakes.priors @ self._projected(self.normals.means) ** 2)
+        return float(self.priors_and_costs.priors @ self._projected(self.normals.means) ** 2)
 
     def describe_step(self) -> str:
         return (
@@ -73,7 +72,7 @@ class FisherModel(GaussianClasses):
             f"the classes is {number(self.separation)} times that within them."
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         along = self.direction / np.hypot(*self.direction)
         across, reach = np.array([-along[1], along[0]]), window.size.min() / 5
         return [
@@ -93,7 +92,7 @@ class FisherModel(GaussianClasses):
         # Classes that lie far apart would slip between evenly spaced places.
         along = np.unique(np.append(along, means[:, None] + np.linspace(-3, 3, 13)))
         bells = Normals.of(means[:, None], np.ones((len(means), 1, 1)), np.ones(1))
-        densities = np.exp(bells.log_densities(along[:, None])) * self.stakes.priors
+        densities = np.exp(bells.log_densities(along[:, None])) * self.priors_and_costs.priors
         now = None if focus.spot is None else float(self._projected(focus.spot))
         named = [(name, k, densities[:, k]) for k, name in enumerate(self.sample.classes)]
         figure = curves(along, named, "⟨w, x⟩", "density", now)

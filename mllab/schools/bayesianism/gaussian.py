@@ -6,16 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import curves, ellipse_marks, place_in_words
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.generative import GenerativeModel, GenerativeSettings, strength_field
-from mllab.contract.marks import Dots, Ink, Line, Mark, Window, ring, segments, strokes
-from mllab.contract.method import DENSITY, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import PENALTY, choice, real
-from mllab.contract.protocols import Gridded, Rewindable
-from mllab.contract.unsupervised import SingleGaussian
+from mllab.base.arrays import Floats, Ints
+from mllab.base.parameters import PENALTY, choice, real
+from mllab.base.tasks import DENSITY
+from mllab.base.words import counted, number, percent
 from mllab.criteria.normals import (
     SHAPES,
     SHAPES_HELP,
@@ -27,7 +21,13 @@ from mllab.criteria.normals import (
     shaped_formula,
 )
 from mllab.data.sample import Sample
-from mllab.words import counted, number, percent
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, segments, strokes
+from mllab.model.protocols import Gridded, Rewindable
+from mllab.model.unsupervised import SingleGaussian
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.common.drawings import curves, ellipse_marks, place_in_words
+from mllab.schools.common.generative import GenerativeModel, GenerativeSettings, strength_field
 
 _MOST_LISTED = 50
 
@@ -170,7 +170,7 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
         sequel = f", and the prior has {prior} of the weight" if self.method.estimate == "map" else ""
         return f"{newest} arrives; {self.seen:,} of {len(self.sample):,} are seen. The mean is {mean}{sequel}.{flat}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = [*ellipse_marks(self.normal, ["ink"]), Dots(self.normal.means, size=12, shape="cross")]
         if self.method.estimate == "map":
             marks.append(Line(strokes(self.at_step(0).normal.ellipses(1)), "third", width=2.2, dashed=True))
@@ -179,7 +179,7 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian, Gridded):
             marks += [Dots(seen, "accent", size=7 if self.seen < 1000 else 4), ring(seen[-1:])]
         return [*marks, *self.generative_marks(window)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         from scipy.special import chdtrc
 
         square = float(self.normal.squared_distances(x[None])[0, 0])

@@ -7,16 +7,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots
-from mllab.contract.generative import GenerativeModel, GenerativeSettings, strength_field
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Window, segments, xy
-from mllab.contract.method import CLUSTER, DENSITY, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import OPTIMISER, PENALTY, choice, real
-from mllab.contract.protocols import Gridded
-from mllab.contract.unsupervised import Clustering, Density
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.parameters import OPTIMISER, PENALTY, choice, real
+from mllab.base.tasks import CLUSTER, DENSITY
+from mllab.base.words import counted, number, percent
 from mllab.criteria.kernels import squared_distances
 from mllab.criteria.normals import (
     SHAPES,
@@ -29,13 +25,17 @@ from mllab.criteria.normals import (
     require_spread,
     shaped_formula,
 )
-from mllab.criteria.scoring import LogOdds
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.optimisers.centres import CentredModel, CentreSettings
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, segments, xy
+from mllab.model.protocols import Gridded
+from mllab.model.unsupervised import Clustering, Density
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.em import Half, alternate, responsibilities
-from mllab.words import counted, number, percent
+from mllab.schools.common.centres import CentredModel, CentreSettings
+from mllab.schools.common.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
+from mllab.schools.common.generative import GenerativeModel, GenerativeSettings, strength_field
+from mllab.schools.common.scoring import LogOdds
 
 _LEAST_WEIGHT = 1e-100
 _MOST_BARS, _MOST_WORK_FOR_BIC = 400, 1_000_000
@@ -216,14 +216,14 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
             sentence += f" No object is with {counted(int(empty.sum()), 'component')}."
         return self.in_run(sentence, result)
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         inks: list[Ink] = [j if isinstance(self, Clustering) else "ink" for j in range(self.method.k)]
         marks = ellipse_marks(self.mixture.normals, inks)
         if self.half.after_e_step and not self.half.ended and len(self.sample) <= 2000:
             marks.append(Dots(self.sample.X[in_doubt(self.shares)], "ink", 0.6, size=12, filled=False))
         return [*marks, *self.centre_marks(inks), *self.generative_marks(window)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         shares = responsibilities(self.mixture.log_joint(x[None]))[0][0]
         with np.errstate(over="ignore"):
             densities = np.exp(self.mixture.normals.log_densities(x[None])[0])
@@ -262,7 +262,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
         spots = Spots("object", xy(np.arange(count) + 0.5, 0.5), self.sample.rows[order], upright=True)
         numbers = {"object": self.sample.rows + 1} | {f"component {j}": self.shares[:, j] for j in range(k)}
         caption = "Each object's shares" if count <= _MOST_BARS else f"Of {_MOST_BARS} evenly chosen objects"
-        window = Window(0, count, 0, 1)
+        window = Bounds(0, count, 0, 1)
         return Figure(marks, window, "objects, by component", "share", caption, spots=spots, numbers=numbers)
 
     def _bic_figure(self, focus: Focus) -> Figure:

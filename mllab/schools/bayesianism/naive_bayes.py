@@ -7,19 +7,18 @@ from typing import Protocol
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Area, Line, Mark, Window, xy
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import choice, real, whole
-from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
-from mllab.criteria.kernels import in_blocks
+from mllab.base.arrays import Bools, Floats
+from mllab.base.blocks import in_blocks
+from mllab.base.parameters import choice, real, whole
+from mllab.base.scores import log_sum_exp
+from mllab.base.words import counted
 from mllab.criteria.normals import LEAST_SPREAD
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import log_sum_exp
-from mllab.words import counted
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Area, Bounds, Line, Mark, xy
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
+from mllab.schools.common.drawings import curves
 
 
 class Marginal(Protocol):
@@ -29,7 +28,7 @@ class Marginal(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Bells:
+class GaussianKDE:
     """Equal Gaussian bells: one for a Gaussian marginal, or one on each object for Parzen's."""
 
     centres: Floats
@@ -127,7 +126,9 @@ class NaiveBayes(BayesSettings):
             for j, column in enumerate(np.ascontiguousarray(data.X.T))
             if np.ptp(column)
         }
-        yield NaiveBayesModel(data, 0, marginals, stakes=self.stakes(data), showing=self.showing(rng))
+        yield NaiveBayesModel(
+            data, 0, marginals, priors_and_costs=self.priors_and_costs(data), showing=self.showing(rng)
+        )
 
     def _estimate(self, own: Floats, column: Floats) -> Marginal:
         if self.marginals == "histogram":
@@ -140,8 +141,8 @@ class NaiveBayes(BayesSettings):
             gap = np.abs(column[column != own[0]] - own[0]).min()
             spread = max(spread, float(gap / np.sqrt(12)))
         if self.marginals == "gaussian":
-            return Bells(own.mean(keepdims=True), spread)
-        return Bells(own, self.smoothing * 1.06 * spread * len(own) ** -0.2)
+            return GaussianKDE(own.mean(keepdims=True), spread)
+        return GaussianKDE(own, self.smoothing * 1.06 * spread * len(own) ** -0.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,11 +160,11 @@ class NaiveBayesModel(BayesClassifier):
         return np.asarray(sum(self._log_densities(j, column) for j, column in enumerate(X.T))).T
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        across = self._log_densities(0, xs) + self.stakes.log_factors[:, None]
+        across = self._log_densities(0, xs) + self.priors_and_costs.log_factors[:, None]
         return np.asarray(across[:, None, :] + self._log_densities(1, ys)[:, :, None])
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        invented = [np.tile(self.sample.X[0], (own, 1)) for own in rng.multinomial(count, self.stakes.priors)]
+        invented = [np.tile(self.sample.X[0], (own, 1)) for own in rng.multinomial(count, self.priors_and_costs.priors)]
         for j, estimates in self.marginals.items():
             for objects, marginal in zip(invented, estimates, strict=True):
                 objects[:, j] = marginal.draw(len(objects), rng)
@@ -190,9 +191,9 @@ class NaiveBayesModel(BayesClassifier):
     def _shown_densities(self, feature: int, values: Floats) -> Floats:
         """Times the priors, so that the highest curve is the answer of this feature alone."""
         densities = np.exp(self._log_densities(feature, values)) * self._inside(feature, values)
-        return np.asarray(densities * self.stakes.priors[:, None])
+        return np.asarray(densities * self.priors_and_costs.priors[:, None])
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = self.generative_marks(window)
         for j in self.marginals:
             along = np.linspace(window.low[j], window.high[j], 200)
@@ -204,7 +205,7 @@ class NaiveBayesModel(BayesClassifier):
                 marks += [Area(outline, k, 0.3), Line(outline[1:-1], k)]
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         densities = [np.exp(self._log_densities(j, x[j : j + 1])[:, 0]) for j in list(self.marginals)[:4]]
         lines = self.reckoning(x, "each feature's density", densities, more=len(self.marginals) > 4)
         if window is None:

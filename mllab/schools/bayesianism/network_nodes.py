@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
+from mllab.base.arrays import Floats, Ints
 from mllab.criteria.losses import LN2
 from mllab.criteria.normals import LEAST_SPREAD
 from mllab.data.sample import Sample

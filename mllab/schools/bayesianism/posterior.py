@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats
 from mllab.criteria.losses import LN2
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.contract.method import Card
-from mllab.criteria.gaussian_classes import DiscriminantSettings, GaussianClasses
+from mllab.base.words import counted
 from mllab.data.sample import Sample
-from mllab.words import counted
+from mllab.model.view import Card
+from mllab.schools.bayesianism.gaussian_classes import DiscriminantSettings, GaussianClasses
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class QuadraticDiscriminant(DiscriminantSettings):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["QuadraticModel"]:
         normals = self.normals(data)
-        yield QuadraticModel(data, 0, normals, stakes=self.stakes(data), showing=self.showing(rng))
+        yield QuadraticModel(data, 0, normals, priors_and_costs=self.priors_and_costs(data), showing=self.showing(rng))
 
 
 class QuadraticModel(GaussianClasses):

@@ -5,22 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import ellipse_marks, mean_marks, place_in_words, zoomed_curve
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Area, Dots, Line, Mark, Window, segments
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, OPTIMISER, PENALTY, Auto, choice, real, whole
-from mllab.contract.protocols import Composite, Rewindable
-from mllab.criteria.bayes_rule import BayesClassifier, BayesSettings
-from mllab.criteria.gaussian_classes import class_moments
+from mllab.base.arrays import Floats
+from mllab.base.parameters import AUTO, OPTIMISER, PENALTY, Auto, choice, real, whole
+from mllab.base.words import class_name, counted, number, percent
 from mllab.criteria.normals import SHAPES, SHAPES_HELP, Mixture, feature_units, require_room
 from mllab.data.sample import Sample
-from mllab.optimisers.centres import seed_centres
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, segments
+from mllab.model.protocols import Composite, Rewindable
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.em import Half, responsibilities
+from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
+from mllab.schools.bayesianism.gaussian_classes import class_moments
 from mllab.schools.bayesianism.mixture import MixtureFit, em_formulas, in_doubt
-from mllab.words import class_name, counted, number, percent
+from mllab.schools.common.centres import seed_centres
+from mllab.schools.common.drawings import ellipse_marks, mean_marks, place_in_words, zoomed_curve
 
 _MOST_ROWS = 300
 
@@ -89,7 +88,9 @@ class RbfNetwork(BayesSettings):
             fit = MixtureFit(own, self.covariance, units, self.settled("strength", data), prior)
             runs.append(fit.run(seed_centres(own, self.k, rng), self.tolerance, self.iterations))
         log = [[next(run) for run in runs]]
-        model = NetworkModel(data, 0, self, log, stakes=self.stakes(data), showing=self.showing(rng))
+        model = NetworkModel(
+            data, 0, self, log, priors_and_costs=self.priors_and_costs(data), showing=self.showing(rng)
+        )
         yield model
         # The classes take their steps together, and one that has finished waits.
         while not all(half.ended for half in log[-1]):
@@ -117,11 +118,11 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         scores = np.array([mixture.log_density_on_grid(xs, ys) for mixture in self.mixtures])
-        scores += self.stakes.log_factors[:, None, None]
+        scores += self.priors_and_costs.log_factors[:, None, None]
         return scores
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        counts = rng.multinomial(count, self.stakes.priors)
+        counts = rng.multinomial(count, self.priors_and_costs.priors)
         return [np.concatenate(mixture.draw(own, rng)) for mixture, own in zip(self.mixtures, counts, strict=True)]
 
     def objective(self, step: int) -> float:
@@ -160,7 +161,7 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
             return f"E step: objects are shared among their class's components, leaving {doubtful} in doubt."
         return f"M step: each component is fitted to its shares of the objects; {result}."
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = []
         for k, mixture in enumerate(self.mixtures):
             inks = [k] * len(mixture.weights)
@@ -169,8 +170,8 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
             marks.append(Dots(self._doubtful(), "ink", 0.6, size=12, filled=False))
         return [*marks, *self.generative_marks(window)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
-        priors = np.log(self.stakes.priors)
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        priors = np.log(self.priors_and_costs.priors)
         joint = np.hstack(
             [mixture.log_joint(x[None]) + prior for mixture, prior in zip(self.mixtures, priors, strict=True)]
         )
@@ -187,7 +188,7 @@ class NetworkModel(Rewindable, BayesClassifier, Composite):
             lines, [Line(segments(x, means[k][j, None]), width=1 + 3 * shares[n]) for n, k, j in loudest]
         )
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part >= len(self._neurons):
             return None
         k, j = self._neurons[part]

@@ -6,18 +6,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import by_class, curves, tree_cuts
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Line, Mark, Window
-from mllab.contract.method import Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, real, whole
-from mllab.contract.protocols import Boxed, Staged, Surrogate, Weighting
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.parameters import AUTO, Auto, real, whole
+from mllab.base.scores import margins, own_scores
+from mllab.base.words import class_name, number, percent
 from mllab.criteria.losses import EXPONENTIAL
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import margins, own_scores
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Line, Mark
+from mllab.model.method import Method
+from mllab.model.protocols import Boxed, Staged, Surrogate, Weighting
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.tree_grower import Tree, TreeGrower
+from mllab.schools.common.drawings import by_class, curves, tree_cuts
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
 from mllab.schools.compositionism.members import (
     Member,
@@ -29,7 +30,6 @@ from mllab.schools.compositionism.members import (
     train_member,
 )
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import class_name, number, percent
 
 # A member without errors would get an infinite vote.
 _LEAST_ERROR = 1e-10
@@ -190,10 +190,10 @@ class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
             f"the vote {number(member.vote)}. {sequel}{ending}"
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return [Line(outline(member.model, window), "accent", width=2, dashed=True) for member in self.members[-1:]]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
             return NO_MEMBERS
         answers = [member.model.scores(x[None]).argmax() for member in self.members]
@@ -248,5 +248,5 @@ class BoostedTrees(BoostedModel, Boxed):
         threshold = self.sample.in_users_units(tree.feature[0], tree.threshold[0])
         return f"{names[1]} if {self.sample.feature_names[tree.feature[0]]} ≤ {threshold}, else {names[2]}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return [Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True) for member in self.members[-1:]]

@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import by_class, curves
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show
-from mllab.contract.marks import Dots, Line, Mark, Window, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import always, real, switch, whole
-from mllab.contract.protocols import Gridded, Probabilistic, Staged, Weighting
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import always, real, switch, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted, error_text, number
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show
+from mllab.figures.marks import Bounds, Dots, Line, Mark, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Gridded, Probabilistic, Staged, Weighting
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
+from mllab.schools.common.drawings import by_class, curves
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
 from mllab.schools.compositionism.members import (
     Member,
@@ -29,7 +31,6 @@ from mllab.schools.compositionism.members import (
     train_member,
 )
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import counted, error_text, number
 
 _MOST_DRAWS, _OUTLINED = 20_000_000, 6
 LEAF_NOTE = "b(y | x) is the class's share of the draws in the leaf of x."
@@ -212,7 +213,7 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
         check = f"On the {counted(int(left_out), 'object')} it did not draw, its error is {self._error_text(error)}."
         return [f"Member {part + 1}: {self._name(part)}", check if left_out else "It drew every object."]
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         # The cuts of several trees over a heat map would hide it.
         shown = self.bags[-_OUTLINED if self.sample.classes or self.sample.is_curve else -1 :]
         outlines = [outline(bag.member, window) for bag in shown]
@@ -221,7 +222,7 @@ class BaggedModel(Ensemble, Staged, Gridded, Probabilistic, Weighting):
             *(Line(each, "accent", 0.8) for each in outlines[-1:]),
         ]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
             return NO_MEMBERS
         scores = np.concatenate([bag.member.scores(x[None]) for bag in self.bags])

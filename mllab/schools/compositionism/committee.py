@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
-from mllab.contract.marks import Area, Line, Mark, Text, Window, rectangles, xy
-from mllab.contract.method import Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import whole
-from mllab.contract.protocols import Probabilistic
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import whole
+from mllab.base.words import error_text, number
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
+from mllab.figures.marks import Area, Bounds, Line, Mark, Text, rectangles, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Probabilistic
+from mllab.model.view import OwnPanels
 from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
 from mllab.schools.compositionism.members import Meanwhile, Member, train_member
 from mllab.schools.compositionism.pictures import ink_of, named_outlines, opinion, weight_maps
-from mllab.words import error_text, number
 
 
 def folds_field(when: Any) -> Any:
@@ -122,10 +122,10 @@ class Committee(Ensemble, Probabilistic):
         weight = f"{'mean ' * self._varies}weight {number(self._mean_weights[part], 2)}"
         return [f"Member {part + 1}: {self._names[part]}", f"Its {self._error_name} is {self._error(part)}; {weight}."]
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return named_outlines([self.member(part) for part in range(self.step)], self._names, window)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
             return NO_MEMBERS
         opinions = [opinion(self.sample, self.member(part).scores(x[None])[0]) for part in range(self.step)]
@@ -141,7 +141,7 @@ class Committee(Ensemble, Probabilistic):
         if self._varies:
             return weight_maps(self.sample, self.weights_at, self._names, focus)
         weights, parts = self._mean_weights, np.arange(self.step)
-        window = Window(*round_range(min(weights.min(), 0), max(weights.max(), 1)), 0.6 - self.step, 0.6)
+        window = Bounds(*round_range(min(weights.min(), 0), max(weights.max(), 1)), 0.6 - self.step, 0.6)
         marks: list[Mark] = [Line(xy(0, window[2:]), "muted")]
         for part, (weight, name) in enumerate(zip(weights, self._names, strict=True)):
             marks.append(Area(rectangles(xy(0, -part - 0.3), xy(weight, -part)), ink_of(part), crisp=True))

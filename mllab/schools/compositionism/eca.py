@@ -8,17 +8,17 @@ from math import comb
 
 import numpy as np
 
-from mllab.arrays import Bools, Floats, Ints
-from mllab.contract.method import Card, Method
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.criteria.kernels import blocks
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import blocks, evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.words import counted
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.model.method import Method
+from mllab.model.view import Card
 from mllab.optimisers.greedy_tests import greedy_tests
 from mllab.optimisers.irreducible import irreducible_tests, one_irreducible_test, search_work
 from mllab.schools.compositionism.eca_model import EstimatesModel, Patterns, Support
-from mllab.words import counted
 
 _MOST_COMPARISONS = 72_000_000
 _USUAL_WORK, _MOST_WORK = 2_000_000, 30_000_000

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.drawings import by_class
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
-from mllab.contract.marks import Area, Ink, Line, Mark, Window, box, rectangles, ring, xy
-from mllab.contract.model import OwnPanels
-from mllab.contract.protocols import Composite, Gridded, Rewindable, Staged, Weighting
-from mllab.criteria.kernels import blocks, factored_sums, in_blocks
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.words import counted
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import blocks, evenly_chosen, in_blocks
+from mllab.base.words import counted
+from mllab.criteria.kernels import factored_sums
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
+from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, box, rectangles, ring, xy
+from mllab.model.protocols import Composite, Gridded, Rewindable, Staged, Weighting
+from mllab.model.view import OwnPanels
+from mllab.schools.common.drawings import by_class
 
 _MOST_BOXES_DRAWN = 10
 
@@ -149,12 +149,12 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
         voters, pairs = counted(len(support.voters), "voter"), counted(support.p, "pair")
         return f"{newest}. It has {voters}, and leaves {pairs} of classmates alike."
 
-    def _box(self, x: Floats, support: Support, window: Window) -> Floats:
+    def _box(self, x: Floats, support: Support, window: Bounds) -> Floats:
         """Everything that is alike to x on the subset."""
         reach = np.where(np.isin([0, 1], support.features) & ~np.isnan(x), self.reach, np.inf)
         return box(np.nan_to_num(x) - reach, np.nan_to_num(x) + reach, window)
 
-    def _voters_boxes(self, support: Support, window: Window, opacity: float) -> list[Mark]:
+    def _voters_boxes(self, support: Support, window: Bounds, opacity: float) -> list[Mark]:
         marks: list[Mark] = []
         for label in np.unique(self.sample.y[support.voters]).tolist():
             own = support.voters[self.sample.y[support.voters] == label]
@@ -164,11 +164,11 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
             )
         return marks
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         """The ε-boxes of some of the newest subset's voters."""
         return self._voters_boxes(self.supports[-1], window, 0.9) if self.step else ()
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         *_, (votes,) = self._growing_votes(x[None])
         if not votes.any():
             lines = ["No object is alike to this one on any subset."]
@@ -185,7 +185,7 @@ class EstimatesModel(Rewindable, Staged, Gridded, Composite, Weighting):
         boxes = [mark for each in outlines for mark in (Area(each, "ink", 0.15), Line(each, width=1.6, dashed=True))]
         return Explanation(lines, [*boxes, ring(self.sample.X[votes > 0], "ink", 14)])
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part >= self.step:
             return None
         support = self.supports[part]
@@ -230,6 +230,6 @@ def _bars(places: Array, heights: Floats, groups: Sequence[tuple[Ink, Bools]], x
         Area(rectangles(xy(places - half, 0)[chosen], xy(places + half, heights)[chosen]), ink)
         for ink, chosen in groups
     ]
-    window = Window(0.3, len(places) + 0.7, 0, round_range(0, heights.max())[1])
+    window = Bounds(0.3, len(places) + 0.7, 0, round_range(0, heights.max())[1])
     ticks = [(place, str(int(place))) for place in places] if len(places) < 8 else None
     return Figure(marks, window, x_label, y_label, x_ticks=ticks, numbers={x_label: places, y_label: heights})

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.figures import Explanation, Listing
-from mllab.contract.marks import Line, Window
-from mllab.contract.protocols import Composite, Rewindable
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.words import counted
+from mllab.figures.figure import Explanation, Listing
+from mllab.figures.marks import Bounds, Line
+from mllab.model.protocols import Composite, Rewindable
 from mllab.schools.compositionism.members import Member
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import counted
 
 _MOST_LISTED = 200
 NO_MEMBERS = Explanation(["There are no members yet."])
@@ -29,7 +29,7 @@ class Ensemble(Rewindable, Composite):
     def alone(self, part: int) -> Member | None:
         return self.member(part) if 0 <= part < self.step else None
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if (member := self.alone(part)) is None:
             return None
         return Explanation(self.about(part), [Line(outline(member, window), "accent", width=2.5)] if window else ())

@@ -7,22 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.contract.boundaries import score_boundary
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Dots, Line, Mark, Text, Window, segments, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.model import Model, OwnPanels
-from mllab.contract.parameters import AUTO, Auto, real, whole
-from mllab.contract.protocols import Composite, Probabilistic, Rewindable
-from mllab.criteria.kernels import blocks, in_blocks, squared_distances
+from mllab.base.arrays import Array, Floats
+from mllab.base.blocks import blocks, in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, real, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted, number, percent
+from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, segments, xy
+from mllab.model.boundaries import score_boundary
+from mllab.model.method import Method
+from mllab.model.model import Model
+from mllab.model.protocols import Composite, Probabilistic, Rewindable
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.em import alternate, responsibilities
+from mllab.schools.common.drawings import curves
 from mllab.schools.compositionism.pictures import ink_of, opinion, outline, weight_maps
-from mllab.words import counted, number, percent
 
 # Of the standardised answers. An expert that fits a few objects exactly would have an infinite likelihood.
 _LEAST_VARIANCE = 1e-3
@@ -250,7 +253,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
         experts = self.mixture.experts
         return Expert(self.sample, self.step, self.problem, experts[part]) if 0 <= part < len(experts) else None
 
-    def _regions(self, window: Window) -> Line:
+    def _regions(self, window: Bounds) -> Line:
         """Where the most competent expert changes."""
         if self.sample.is_curve:
             xs = np.linspace(window.left, window.right, 800)
@@ -260,7 +263,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
             points = score_boundary(self.competences, window, _GRID) if len(self._names) > 1 else np.empty((0, 2))
         return Line(points, "ink", 0.7, width=1.2, dashed=True)
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         sample, leaders = self.sample, self.competences(self.sample.X).argmax(axis=1)
         marks: list[Mark] = [self._regions(window)]
         labels: list[Mark] = []
@@ -278,7 +281,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
                 labels.append(Text(middle, ink_of(part), text=name, boxed=True))
         return marks + labels
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         (competences,) = self.competences(x[None])
         answers = self.problem.answers(self.mixture.experts, self.problem.inputs(x[None]))[..., 0]
         heard = [part for part in np.argsort(-competences, kind="stable")[:_MOST_LINES] if competences[part] >= 0.001]
@@ -286,7 +289,7 @@ class ExpertsModel(Rewindable, Probabilistic, Composite):
             [f"Expert {t + 1}, competence {percent(competences[t])}: {opinion(self.sample, answers[t])}" for t in heard]
         )
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if (expert := self.alone(part)) is None:
             return None
         shares = self.shares[:, part]

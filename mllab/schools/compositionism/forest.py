@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.parameters import AUTO, Auto, whole
+from mllab.base.parameters import AUTO, Auto, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
+from mllab.model.method import Method
+from mllab.model.view import Card
 from mllab.optimisers.tree_grower import TreeGrower
 from mllab.schools.compositionism.bagging import (
     LEAF_NOTE,

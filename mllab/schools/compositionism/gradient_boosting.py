@@ -10,20 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.drawings import tree_cuts
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
-from mllab.contract.marks import Dots, Ink, Line, Mark, Window, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import real, switch, whole
-from mllab.contract.protocols import Gridded, Staged, Weighting
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import real, switch, whole
+from mllab.base.scores import own_scores
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, counted, number
 from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk, as_outputs, as_scores, output_count
-from mllab.criteria.scoring import ChosenLoss
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.evaluation.metrics import own_scores
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, xy
+from mllab.model.protocols import Gridded, Staged, Weighting
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.leaf_steps import (
     LONGEST_NEWTON_STEP,
     LONGEST_SEARCH,
@@ -32,13 +31,14 @@ from mllab.optimisers.leaf_steps import (
     takes_newtons_steps,
     takes_plain_steps,
 )
-from mllab.optimisers.settings import LossSettings
 from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
+from mllab.schools.common.descent_settings import LossSettings
+from mllab.schools.common.drawings import tree_cuts
+from mllab.schools.common.scoring import ChosenLoss
 from mllab.schools.compositionism.ensemble import Ensemble
 from mllab.schools.compositionism.increments import Increment, MethodIncrement, TreeIncrement
 from mllab.schools.compositionism.members import base_field, base_method, complexity_field, of_trees, train_member
 from mllab.schools.compositionism.pictures import outline
-from mllab.words import class_name, counted, number
 
 _MOST_KEPT = 50_000_000
 
@@ -281,13 +281,13 @@ class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
         shown = "It pushes towards these classes" if self.sample.classes else "It is drawn on top of the start"
         return [f"Member {part + 1}: {self._name(part)}", f"{shown}; {self.method.shrinkage:g} of its step is taken."]
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         newest = self.members[-1] if self.step else None
         if isinstance(newest, TreeIncrement):
             return [Line(tree_cuts(newest.tree, window), "accent", width=1.5, dashed=True)]
         return [Line(outline(newest, window), "accent", width=1.5, dashed=True)] if newest else []
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         terms = np.array([self.start, *(self.method.shrinkage * member.outputs(x[None])[0] for member in self.members)])
         what, amounts = "The value", terms[:, 0]
         if self.sample.classes:
@@ -320,7 +320,7 @@ class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
         heights = round_range(
             np.minimum(residuals, fitted).min(initial=0), np.maximum(residuals, fitted).max(initial=0)
         )
-        window = Window(*Window.around(places, 0.03)[:2], *heights)
+        window = Bounds(*Bounds.around(places, 0.03)[:2], *heights)
         marks: list[Mark] = [Line(xy(window[:2], 0), "muted")]
         for k in range(sample.outputs):
             own = sample.y == k if sample.classes else True

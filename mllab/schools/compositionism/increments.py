@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats
 from mllab.criteria.risk import as_scores
 from mllab.schools.compositionism.members import Member, TreeMember
 

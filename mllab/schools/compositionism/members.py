@@ -7,19 +7,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.method import CLASSIFY, REGRESS, Method
-from mllab.contract.model import Model
-from mllab.contract.parameters import MethodChoice, MethodList, Option, always, declare, whole
-from mllab.contract.protocols import Boxed
+from mllab.base.arrays import Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import MethodChoice, MethodList, Option, always, declare, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.evaluation.sweeps import ladder, sweepable
-from mllab.evaluation.trained import Trained
+from mllab.model.ladder import ladder, sweepable
+from mllab.model.method import Method
+from mllab.model.model import Model
+from mllab.model.protocols import Boxed
+from mllab.model.trained import Trained
 from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
-from mllab.registry import method, methods_for
-from mllab.words import counted
+from mllab.schools.registry import method, methods_for
 
 TREE, _NOTCHES = "tree", 3
 Meanwhile = TypeVar("Meanwhile")

@@ -6,16 +6,16 @@ from textwrap import shorten
 
 import numpy as np
 
-from mllab.arrays import Array, Floats
-from mllab.contract.boundaries import model_boundary
-from mllab.contract.drawings import answer_of, by_class, curves, tree_cuts
-from mllab.contract.figures import Figure, Focus, Spots
-from mllab.contract.marks import Dots, Line, Mark, Role, Text, Tile, Window, rectangles, segments, xy
-from mllab.contract.model import Model
+from mllab.base.arrays import Array, Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.words import number
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Figure, Focus, Spots
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Role, Text, Tile, rectangles, segments, xy
+from mllab.model.boundaries import model_boundary
+from mllab.model.model import Model
+from mllab.schools.common.drawings import answer_of, by_class, curves, tree_cuts
 from mllab.schools.compositionism.members import MethodMember, TreeMember
-from mllab.words import number
 
 _INKS: tuple[Role, ...] = ("accent", "third", "fourth", "terrain", "fifth", "truth")
 _PIXELS, _MOST_CUTS, _TILE_PIXELS, _MOST_DOTS = 193, 300, 24, 150
@@ -31,7 +31,7 @@ def opinion(sample: Sample, scores: Floats) -> str:
     return by_class(sample, scores.round(2), 2) if sample.classes and scores.max() < 1 else answer_of(sample, scores)
 
 
-def outline(member: Model, window: Window) -> Floats:
+def outline(member: Model, window: Bounds) -> Floats:
     """Its boundary between classes, its curve, or else the cuts of its tree."""
     sample = member.sample
     if sample.is_curve:
@@ -47,7 +47,7 @@ def outline(member: Model, window: Window) -> Floats:
     return model_boundary(member, window, _PIXELS)
 
 
-def _tree_boundary(member: TreeMember, window: Window) -> Floats:
+def _tree_boundary(member: TreeMember, window: Bounds) -> Floats:
     """Exactly on its cuts, unless they are about as dense as pixels."""
     edges = []
     for j, (low, high) in enumerate(zip(window.low, window.high, strict=True)):
@@ -68,7 +68,7 @@ def _walls(answers: Array, xs: Floats, ys: Floats) -> Floats:
     return segments(ends[::2], ends[1::2])
 
 
-def named_outlines(members: Sequence[Model], names: Sequence[str], window: Window) -> list[Mark]:
+def named_outlines(members: Sequence[Model], names: Sequence[str], window: Bounds) -> list[Mark]:
     """Each in its own ink, with its name somewhere clear of the others' names."""
     lines: list[Mark] = []
     labels: list[Mark] = []
@@ -88,7 +88,7 @@ def named_outlines(members: Sequence[Model], names: Sequence[str], window: Windo
 def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequence[str], focus: Focus) -> Figure:
     """Each member's weight across the data. Features past the second stay at their means."""
     if sample.features == 1:
-        xs = np.linspace(*Window.around(xy(sample.X[:, 0], 0), 0.03)[:2], 120)
+        xs = np.linspace(*Bounds.around(xy(sample.X[:, 0], 0), 0.03)[:2], 120)
         heights = weights(xs[:, None]).T
         named = [(name, ink_of(part), heights[part]) for part, name in enumerate(names)]
         figure = curves(sample.scaler.undo(xs[:, None])[:, 0], named, sample.feature_names[0], "weight")
@@ -96,7 +96,7 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
         spots = Spots("part", places, np.arange(len(names)).repeat(len(xs)))
         return replace(figure, legend=(), caption="In the colours of the canvas", spots=spots)
 
-    around = Window.around(sample.X[:, :2], 0.03)
+    around = Bounds.around(sample.X[:, :2], 0.03)
     xs, ys = (around.low[j] + (np.arange(_TILE_PIXELS) + 0.5) / _TILE_PIXELS * around.size[j] for j in (0, 1))
     grid = np.tile(sample.X.mean(axis=0), (_TILE_PIXELS**2, 1))
     grid[:, :2] = xy(xs, ys[:, None]).reshape(-1, 2)
@@ -125,4 +125,4 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
         caption += ", blue below 0"
     if sample.features > 2:
         caption += "; a slice"
-    return Figure(marks, Window(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)
+    return Figure(marks, Bounds(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)

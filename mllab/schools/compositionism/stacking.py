@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.parameters import choice, real, switch
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import choice, real, switch
+from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.model.method import Method
+from mllab.model.view import Card
 from mllab.schools.compositionism.committee import Committee, Seat, folds_field, meta_features, out_of_fold
 from mllab.schools.compositionism.members import base_method, complexity_field, errors_of, members_field, train_member
 

@@ -6,27 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import place_in_words
-from mllab.contract.figures import Explanation, Figure, Focus, Spots
-from mllab.contract.marks import Dots, Line, Mark, Window, ring, xy
-from mllab.contract.method import CLASSIFY, REDUCE, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import LOSS, Auto, real, whole
-from mllab.contract.protocols import Composite, Rewindable
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
-from mllab.contract.unsupervised import Reduction
+from mllab.base.arrays import Floats
+from mllab.base.blocks import in_blocks
+from mllab.base.parameters import LOSS, Auto, real, whole
+from mllab.base.tasks import CLASSIFY, REDUCE
+from mllab.base.words import vector
 from mllab.criteria.activations import ACTIVATIONS
-from mllab.criteria.kernels import in_blocks
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
+from mllab.figures.figure import Explanation, Figure, Focus, Spots
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, xy
+from mllab.model.protocols import Composite, Rewindable
+from mllab.model.unsupervised import Reduction
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import CodingProblem
-from mllab.optimisers.partly_labelled import every_object, unlabelled_hint
 from mllab.optimisers.problem import ANSWERED, RESTORED, Layer, Term
-from mllab.optimisers.settings import (
+from mllab.schools.common.descent_settings import (
     GRADIENT_OPTIMISERS,
     DescentSettings,
     batch_field,
@@ -36,6 +34,8 @@ from mllab.optimisers.settings import (
     schedule_field,
     tau_field,
 )
+from mllab.schools.common.drawings import place_in_words
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, width_remark
 from mllab.schools.connectionism.network import (
     NetworkModel,
     activation_field,
@@ -47,8 +47,8 @@ from mllab.schools.connectionism.network import (
     reconstruction_marks,
 )
 from mllab.schools.connectionism.network_diagram import NetworkDiagram
+from mllab.schools.connectionism.partly_labelled import every_object, unlabelled_hint
 from mllab.schools.connectionism.terms_figure import terms_figure
-from mllab.words import vector
 
 # From larger weights a curve is often learned in pieces; from smaller ones it stays too stiff.
 _START_SCALE = 0.75
@@ -168,7 +168,7 @@ class CodeModel(Reduction, Rewindable, Composite):
             return f"The start: {len(self.weights):,} small random weights."
         return f"Epoch {self.step:,}: {epoch_result(self.trail, self.step)}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         """The curve that a code of one number traces. The canvas adds the reconstructions by itself."""
         if (codes := self.scores(every_object(self.sample))).shape[1] > 1:
             return []
@@ -177,7 +177,7 @@ class CodeModel(Reduction, Rewindable, Composite):
     def reconstruct(self, X: Floats) -> Floats:
         return self.decode(self.scores(X))
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         back = self.reconstruct(x[None])
         arrow = [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else []
         return Explanation([f"It comes back as {place_in_words(self.sample, back[0])}."], arrow)
@@ -186,7 +186,7 @@ class CodeModel(Reduction, Rewindable, Composite):
     def diagram(self) -> NetworkDiagram:
         return NetworkDiagram(self.sample, self.scaler, self.problem, self.weights, self.problem.restoring_route)
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         return self.diagram.explain_part(part, window)
 
     def panels(self) -> OwnPanels:
@@ -211,7 +211,7 @@ class CodeModel(Reduction, Rewindable, Composite):
         caption = "The predictor is linear in the code" if sample.classes else "Each object at its code"
         return Figure(
             marks,
-            Window.around(places),
+            Bounds.around(places),
             "code z₁",
             y_label,
             caption if self.problem.encoder[-1].width < 3 else "The code's first two numbers",
@@ -231,10 +231,10 @@ class PredictingModel(NetworkModel):
     def describe_step(self) -> str:
         return self.coder.describe_step() + unlabelled_hint(self.sample)
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return [*reconstruction_marks(every_object(self.sample), self.coder.reconstruct), *self.coder.marks(window)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         coded = self.coder.explain(x, window)
         code, output = vector(self.coder.scores(x[None])[0]), super().explain(x, window).lines[-1]
         return replace(coded, lines=[f"Its code is {code}. {output}.", *coded.lines])

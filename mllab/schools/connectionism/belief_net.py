@@ -6,23 +6,20 @@ from itertools import islice
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves, level_outline
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Ink, Line, Mark, Text, Window, xy
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import OPTIMISER, Auto, real, whole
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import OPTIMISER, Auto, real, whole
+from mllab.base.words import counted, number
 from mllab.criteria.activations import SIGMOID
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, Ink, Line, Mark, Text, xy
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.descent import Trail
-from mllab.optimisers.partly_labelled import every_object, unlabelled_hint
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import (
+from mllab.schools.common.descent_settings import (
     GRADIENT_OPTIMISERS,
     DescentSettings,
     batch_field,
@@ -31,6 +28,8 @@ from mllab.optimisers.settings import (
     rate_field,
     tau_field,
 )
+from mllab.schools.common.drawings import curves, level_outline
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, width_remark
 from mllab.schools.connectionism.boltzmann import MOMENTUM, Machine
 from mllab.schools.connectionism.network import (
     NetworkModel,
@@ -40,7 +39,7 @@ from mllab.schools.connectionism.network import (
     random_weights,
     reconstruction_marks,
 )
-from mllab.words import counted, number
+from mllab.schools.connectionism.partly_labelled import every_object, unlabelled_hint
 
 _INKS: tuple[Ink, ...] = ("ink", "accent", "second", "third")
 _BINARY_PACE, _DENSITY_PIXELS, _MOST_NUMBERS_KEPT = 10, 70, 5_000_000
@@ -201,14 +200,14 @@ class BeliefModel(NetworkModel):
         epoch, result = self.step - len(self.lessons), epoch_result(self.trail, self.step)
         return f"Fine tuning, epoch {epoch:,}: {result}{unlabelled_hint(self.sample)}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         if not (lesson := self.lesson):
             return []
         X = every_object(self.sample)
         marks = reconstruction_marks(X, lambda some: self.scaler.undo(lesson.reconstruct(self.inputs(some))))
         return [*self._density_lines(lesson.machines[0], window), *marks] if len(lesson.machines) == 1 else marks
 
-    def _density_lines(self, machine: Machine, window: Window) -> list[Mark]:
+    def _density_lines(self, machine: Machine, window: Bounds) -> list[Mark]:
         """Lines of equal density, around a quarter, a half, three quarters and nearly all of the objects."""
 
         def energies(xs: Floats, ys: Floats) -> Floats:
@@ -221,7 +220,7 @@ class BeliefModel(NetworkModel):
             marks.append(Text(outer[None, np.nanargmin(outer[:, 1])], "third", text="machine 1's density", boxed=True))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         *hidden, output = super().explain(x, window).lines
         if not (lesson := self.lesson):
             return Explanation([*hidden, output] if self.step else hidden)

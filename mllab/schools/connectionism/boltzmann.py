@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
 from mllab.criteria.activations import SIGMOID, activate
-from mllab.errors import InputError
 
 _MOST_BATCHES, _SMALLEST_BATCH, MOMENTUM, _LARGEST_WEIGHT = 16, 8, 0.8, 1e4
 

@@ -7,21 +7,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.boundaries import model_boundary
-from mllab.contract.drawings import answer_of
-from mllab.contract.figures import Explanation
-from mllab.contract.marks import Dots, Ink, Line, Mark, Text, Window, segments, xy
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.scores import winners_and_leads
+from mllab.base.words import class_name, number
 from mllab.criteria.centres import CentredFeatures
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.kernels import squared_distances
 from mllab.criteria.losses import HINGE
-from mllab.evaluation.metrics import evenly_chosen, winners_and_leads
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, Text, segments, xy
+from mllab.model.boundaries import model_boundary
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
-from mllab.optimisers.partly_labelled import every_object
+from mllab.schools.common.drawings import answer_of
 from mllab.schools.connectionism.linear import LinearModel
-from mllab.words import class_name, number
+from mllab.schools.connectionism.partly_labelled import every_object
 
 PLAIN_INK: Ink = "fourth"
 _BOUNDARY_PIXELS = 140
@@ -73,7 +74,7 @@ class ComparedModel(LinearModel):
         assert self.trail.descent
         return [self.order[part] for part in self.trail.descent.by_term(self.step)]
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         if not (self.plain and self.step):
             return []
         own, plain = (model_boundary(model, window, _BOUNDARY_PIXELS) for model in (self, self.plain))
@@ -88,7 +89,7 @@ class ComparedModel(LinearModel):
         corner = xy(window.right, window.top)
         return [*marks, Text(corner, PLAIN_INK, text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         named = [(self.own_name, self), (self.plain_name, self.plain)] if self.plain else [("here", self)]
         lines, marks = list[str](), list[Mark]()
         for name, model in named:
@@ -103,7 +104,7 @@ class ComparedModel(LinearModel):
         return Explanation(lines, marks)
 
 
-def _clear_place(line: Floats, other: Floats, objects: Floats, window: Window, taken: Floats | None = None) -> Floats:
+def _clear_place(line: Floats, other: Floats, objects: Floats, window: Bounds, taken: Floats | None = None) -> Floats:
     """For the line's name: its point with most room from the other line, objects, edges and a name already placed."""
     if not len(line := line[~np.isnan(line[:, 0])]):
         return xy(np.nan, np.nan)

@@ -6,23 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import weight_arrow
-from mllab.contract.figures import Explanation
-from mllab.contract.marks import Dots, Mark, Window
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.parameters import PENALTY, choice, real, switch, whole
-from mllab.contract.protocols import Gridded, Tube
-from mllab.contract.remarks import Remarking, is_wide, sentences, sign_remark, width_remark
+from mllab.base.arrays import Floats
+from mllab.base.parameters import PENALTY, choice, real, switch, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, number, subscript, weighted_sum
 from mllab.criteria.features import FeatureMap, feature_note, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.criteria.risk import WORST_RIVAL, as_scores, output_count
 from mllab.data.sample import Sample
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, Dots, Mark
+from mllab.model.protocols import Gridded
+from mllab.model.view import Card, Tube
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.newton import Newton, bends_sharply
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import (
+from mllab.schools.common.descent_settings import (
     GRADIENT_OPTIMISERS,
     DescentSettings,
     LossSettings,
@@ -30,8 +30,9 @@ from mllab.optimisers.settings import (
     steps_field,
     tau_field,
 )
-from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import class_name, number, subscript, weighted_sum
+from mllab.schools.common.drawings import weight_arrow
+from mllab.schools.common.remarks import Remarking, is_wide, sentences, sign_remark, width_remark
+from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NEWTON_STEPS = 50
 # Short formulas share a line, which leaves room for the controls below the card.
@@ -228,7 +229,7 @@ class LinearModel(WeightedModel, Gridded):
             0 * self.weights
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = [*super().marks(window)]
         if self.features.kind == "raw" and len(self.sample.classes) == 2:
             marks += weight_arrow(self.weights[0], self.weights[1:], window)
@@ -236,7 +237,7 @@ class LinearModel(WeightedModel, Gridded):
             marks.append(Dots(self.features.centres, "muted", size=7, shape="square", filled=False))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         values = np.append(1, self.inputs(x[None])[0])
         outputs = values @ self.matrix
         names = [class_name(name) for name in self.sample.classes]

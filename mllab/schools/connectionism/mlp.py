@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.marks import Dots, Mark, Window
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.parameters import OPTIMISER, Auto, whole
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.base.arrays import Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import OPTIMISER, Auto, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.criteria.activations import ACTIVATIONS
 from mllab.criteria.losses import MESHALKIN, QUANTILE
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import Risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
+from mllab.figures.marks import Bounds, Dots, Mark
+from mllab.model.view import Card
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import WEIGHTS
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import (
+from mllab.schools.common.descent_settings import (
     GRADIENT_OPTIMISERS,
     DescentSettings,
     LossSettings,
@@ -30,6 +30,7 @@ from mllab.optimisers.settings import (
     rate_field,
     tau_field,
 )
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
 from mllab.schools.connectionism.network import (
     NetworkModel,
     activation_field,
@@ -157,6 +158,6 @@ class MultilayerModel(NetworkModel):
             return f"The start: {len(self.weights):,} small random weights."
         return f"Epoch {-(-self.step // self.epoch):,}. {super().describe_step()}"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         aside = np.delete(self.sample.places, self.trained_on, axis=0)
         return [*super().marks(window), Dots(aside, "ink", 0.45, size=13, shape="square", filled=False)]

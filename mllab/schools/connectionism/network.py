@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Explanation
-from mllab.contract.marks import Dots, Line, Mark, Window, segments
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import Sizes, choice, declare
-from mllab.contract.protocols import Composite
+from mllab.base.arrays import Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.parameters import Sizes, choice, declare
+from mllab.base.words import counted, number, subscript, vector
 from mllab.criteria.activations import RELU
 from mllab.data.scaling import Scaler
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, Dots, Line, Mark, segments
+from mllab.model.protocols import Composite
+from mllab.model.view import OwnPanels
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.weighted_model import WeightedModel
+from mllab.schools.common.weighted_model import WeightedModel
 from mllab.schools.connectionism.network_diagram import NetworkDiagram
-from mllab.words import counted, number, subscript, vector
 
 _MOST_RESTORED = 1500
 _HIDDEN_HELP = "One number for each hidden layer: 3 is one layer of three neurons, and 8, 8 is two layers of eight."
@@ -97,7 +97,7 @@ class NetworkModel(WeightedModel, Composite):
         width = self.problem.sizes[1]
         return (width, 2 * width) if self.sample.features > 1 else (0, width)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         *hidden, outputs = (values[0] for values in self.problem.layers(self.weights, self.inputs(x[None])))
         lines = [f"Layer {layer}: {vector(values, 2, most=8)}" for layer, values in enumerate(hidden, start=1)]
         shown = outputs if self.sample.classes else self.scores(x[None])[0]
@@ -107,7 +107,7 @@ class NetworkModel(WeightedModel, Composite):
     def diagram(self) -> NetworkDiagram:
         return NetworkDiagram(self.sample, self.scaler, self.problem, self.weights, self.problem.route)
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         return self.diagram.explain_part(part, window)
 
     def panels(self) -> OwnPanels:

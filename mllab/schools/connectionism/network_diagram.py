@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.figures import Explanation, Figure, Focus, Spots
-from mllab.contract.marks import Ink, Line, Mark, Tile, Window, rectangles, segments, xy
+from mllab.base.arrays import Floats
+from mllab.base.words import number, scaling_note, vector
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
+from mllab.figures.figure import Explanation, Figure, Focus, Spots
+from mllab.figures.marks import Bounds, Ink, Line, Mark, Tile, rectangles, segments, xy
 from mllab.optimisers.problem import Layer, Problem
-from mllab.words import number, scaling_note, vector
 
 _MOST_DRAWN, _TILE_PIXELS = 16, 14
 
@@ -30,7 +30,7 @@ class NetworkDiagram:
     def sizes(self) -> list[int]:
         return [self.route[0].inputs, *(layer.width for layer in self.route)]
 
-    def _maps(self, window: Window, pixels: int) -> list[Floats]:
+    def _maps(self, window: Bounds, pixels: int) -> list[Floats]:
         """Each layer's values over the window, (neurons, rows, columns). Other features are at their means."""
         xs = np.linspace(window.left, window.right, pixels)
         ys = np.linspace(window.bottom, window.top, pixels if self.sample.features > 1 else 1)
@@ -40,7 +40,7 @@ class NetworkDiagram:
         layers = [inputs, *self.problem.layers(self.weights, inputs, self.route)]
         return [values.T.reshape(-1, len(ys), len(xs)) for values in layers]
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         layer, k = divmod(part, _MOST_DRAWN)
         if not 0 < layer < len(self.sizes) or k >= self.sizes[layer]:
             return None
@@ -74,7 +74,7 @@ class NetworkDiagram:
                 marks.append(
                     Line(segments(left[sources] + (half, 0), right[targets] - (half, 0)), ink, 0.3 * abs(strength))
                 )
-        around = Window.around(
+        around = Bounds.around(
             self.sample.places[:, :2] if self.sample.places.shape[1] > 1 else xy(self.sample.X[:, 0], 0)
         )
         for centres, maps in zip(places, self._maps(around, _TILE_PIXELS), strict=True):
@@ -87,7 +87,7 @@ class NetworkDiagram:
         marks.append(Line(rectangles(every[parts == focus.part] - half, every[parts == focus.part] + half), width=2))
         cut = max(self.sizes) > _MOST_DRAWN
         caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
-        return Figure(marks, Window(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
+        return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
 
 
 def _shades(values: Floats) -> Floats:

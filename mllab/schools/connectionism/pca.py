@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import place_in_words
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, rectangles, segments, straight_line, xy
-from mllab.contract.method import REDUCE, Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import switch, whole
-from mllab.contract.remarks import sentences
-from mllab.contract.unsupervised import Reduction
+from mllab.base.arrays import Floats
+from mllab.base.errors import InputError
+from mllab.base.parameters import switch, whole
+from mllab.base.tasks import REDUCE
+from mllab.base.words import counted, number, percent, scaling_note, subscript, weighted_sum
 from mllab.criteria.normals import require_spread
 from mllab.data.sample import Sample
-from mllab.errors import InputError
-from mllab.words import counted, number, percent, scaling_note, subscript, weighted_sum
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, segments, straight_line, xy
+from mllab.model.method import Method
+from mllab.model.unsupervised import Reduction
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.common.drawings import place_in_words
+from mllab.schools.common.remarks import sentences
 
 _MOST_LISTED, _MOST_TERMS = 50, 4
 
@@ -102,7 +103,7 @@ class PrincipalModel(Reduction):
         axes = counted(len(self.kept), "axis keeps", "axes keep")
         return f"There are no steps: one SVD gives every axis. {axes} {kept} of the {self._whole}."
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = []
         if len(self.kept) == 1:
             marks.append(Line(straight_line(-float(self._normal @ self.origin), self._normal, window), "ink", 0.6))
@@ -120,7 +121,7 @@ class PrincipalModel(Reduction):
     def _normal(self) -> Floats:
         return np.array([-self.axes[0, 1], self.axes[0, 0]])
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         code = self.scores(x[None])
         foot, residual = self.decode(code), self.costs(x[None])[0] ** 0.5
         lines = [f"It comes back as {place_in_words(self.sample, foot[0])}, with a residual of {number(residual)}."]
@@ -141,7 +142,7 @@ class PrincipalModel(Reduction):
         ]
         return Figure(
             marks,
-            Window(0.4, len(shares) + 0.6, 0, 1.08),
+            Bounds(0.4, len(shares) + 0.6, 0, 1.08),
             "axis",
             "share",
             f"{percent(total[kept - 1])} of the {self._whole} is kept",

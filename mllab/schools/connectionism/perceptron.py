@@ -6,24 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.compiled import compiled
-from mllab.contract.drawings import weight_arrow
-from mllab.contract.figures import Explanation
-from mllab.contract.marks import Line, Mark, Window, ring, straight_line, strokes
-from mllab.contract.method import Card
-from mllab.contract.parameters import AUTO, Auto, real, whole
-from mllab.contract.protocols import Gridded, Parametric, Rewindable, Staged
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import evenly_chosen, in_blocks
+from mllab.base.compiled import compiled
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, real, whole
+from mllab.base.scores import margins, winners_and_leads
+from mllab.base.words import class_name, counted, number, scaling_note, subscript, vector, weighted_sum
 from mllab.criteria.features import FeatureMap
-from mllab.criteria.kernels import in_blocks
 from mllab.criteria.risk import as_scores, output_count
-from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, winners_and_leads
-from mllab.words import class_name, counted, number, scaling_note, subscript, vector, weighted_sum
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, Line, Mark, ring, straight_line, strokes
+from mllab.model.protocols import Gridded, Parametric, Rewindable, Staged
+from mllab.model.view import Card
+from mllab.schools.common.drawings import weight_arrow
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
+from mllab.schools.common.scoring import ThresholdLoss
 
 _WORK_IN_A_CHUNK, _MOST_NUMBERS_KEPT = 10_000_000, 20_000_000
 
@@ -278,7 +278,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
             f"w = {weights} makes {counted(left, 'error')}. {pocket}"
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = []
         if self.units.size:
             lines = np.array([straight_line(unit[0], unit[1:], window) for unit in self.units.T])
@@ -293,7 +293,7 @@ class PerceptronModel(Parametric, Rewindable, Staged, Gridded, ThresholdLoss):
             marks.append(ring(self.sample.X[self.corrected[self.step]], "ink", 15))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         inputs, matrix = _inputs(x[None], self.scaler, self.units)[0], self.path[self.pocket]
         k = int((inputs @ matrix).argmax())
         name = f"g of {class_name(self.sample.classes[k])}" if matrix.shape[1] > 1 else "g"

@@ -5,20 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure, Focus
-from mllab.contract.marks import Dots, Ink, Mark, Window
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, LOSS, Auto, choice, real
-from mllab.contract.remarks import sentences
+from mllab.base.arrays import Floats
+from mllab.base.parameters import AUTO, LOSS, Auto, choice, real
+from mllab.base.words import class_name, counted, number, percent
 from mllab.data.sample import Sample
-from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, centres_field, every_object
+from mllab.figures.figure import Figure, Focus
+from mllab.figures.marks import Bounds, Dots, Ink, Mark
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.problem import ANSWERED, Term
-from mllab.optimisers.settings import batch_field, rate_field, schedule_field, steps_field
+from mllab.schools.common.descent_settings import batch_field, rate_field, schedule_field, steps_field
+from mllab.schools.common.drawings import curves
+from mllab.schools.common.remarks import sentences
 from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
-from mllab.words import class_name, counted, number, percent
+from mllab.schools.connectionism.partly_labelled import (
+    HOW_TO_UNLABEL,
+    PartlyLabelledSettings,
+    centres_field,
+    every_object,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +147,7 @@ class PositiveUnlabelledModel(ComparedModel):
             f"move w. Now {found} of the unlabelled come out positive."
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         """With a ring of the negative class's colour on each object that was sampled as one."""
         if not (self.step and self._samples_negatives):
             return super().marks(window)

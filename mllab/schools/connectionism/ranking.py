@@ -6,28 +6,28 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import curves, weight_arrow
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Line, Mark, Window, segments
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import LOSS, choice, whole
-from mllab.contract.protocols import Gridded
-from mllab.contract.remarks import Remarking, scaling_remark, sentences, width_remark
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.parameters import LOSS, choice, whole
+from mllab.base.scores import margins, softmax
+from mllab.base.words import class_name, percent, subscript, weighted_sum
 from mllab.criteria.features import FeatureMap, feature_note
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import BINARY, Risk, as_outputs, as_scores, output_count
-from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, margins, softmax
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, Line, Mark, segments
+from mllab.model.protocols import Gridded
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.problem import Problem
-from mllab.optimisers.settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
-from mllab.optimisers.weighted_model import WeightedModel
-from mllab.words import class_name, percent, subscript, weighted_sum
+from mllab.schools.common.descent_settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
+from mllab.schools.common.drawings import curves, weight_arrow
+from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, width_remark
+from mllab.schools.common.scoring import ThresholdLoss
+from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NUMBERS = 30_000_000
 
@@ -173,7 +173,7 @@ class RankingModel(ThresholdLoss, WeightedModel, Gridded):
         lower, upper = self.sample.rows[self.pairs[batch[0]]] + 1
         return f"The pair of objects {lower} and {upper} is drawn"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = [*super().marks(window)]
         if self.step and (used := self.objects_used(self.step, self.step)) is not None:
             marks.append(Line(segments(self.sample.X[used[0, ::2]], self.sample.X[used[0, 1::2]]), "accent", width=1.6))
@@ -188,7 +188,7 @@ class RankingModel(ThresholdLoss, WeightedModel, Gridded):
         k = 1 if self.sample.outputs == 2 else 0 if spot is None else int(scores[-1].argmax())
         return k, margins(scores, np.full(len(scores), k))
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         k, leads = self._ranks(x)
         below = leads[:-1] < leads[-1]
         own = self.sample.y == k

@@ -5,24 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Explanation, Figure, Focus
-from mllab.contract.marks import Ink, Window
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import LOSS, OPTIMISER, Auto, choice, real
-from mllab.contract.remarks import sentences
+from mllab.base.arrays import Floats
+from mllab.base.parameters import LOSS, OPTIMISER, Auto, choice, real
+from mllab.base.scores import winners_and_leads
+from mllab.base.words import counted, number, percent
 from mllab.criteria.risk import as_outputs, output_count
 from mllab.criteria.unlabelled import UNLABELLED_LOSSES, UnlabelledRisk
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import winners_and_leads
-from mllab.optimisers.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, every_object
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, Ink
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.problem import ANSWERED, UNLABELLED, Term
-from mllab.optimisers.settings import batch_field, rate_field, steps_field
+from mllab.schools.common.descent_settings import batch_field, rate_field, steps_field
+from mllab.schools.common.drawings import curves
+from mllab.schools.common.remarks import sentences
 from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
+from mllab.schools.connectionism.partly_labelled import HOW_TO_UNLABEL, PartlyLabelledSettings, every_object
 from mllab.schools.connectionism.terms_figure import terms_figure
-from mllab.words import counted, number, percent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +129,7 @@ class SemiSupervisedModel(ComparedModel):
         taken = f"{pulling:,} labelled objects pull on w, and {push}"
         return f"{taken} (λ = {number(weight)}). Their losses are {labelled} and {unlabelled}."
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         own, cost = super().explain(x, window), self.problem.unlabelled.losses(as_outputs(self.scores(x[None])))[0]
         return replace(own, lines=[*own.lines, f"An unlabelled object here would cost {number(cost)}."])
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from mllab.contract.drawings import curves
-from mllab.contract.figures import Figure
-from mllab.contract.marks import Ink
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Ink
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
+from mllab.schools.common.drawings import curves
 
 _INKS: tuple[Ink, Ink] = ("ink", "second")
 

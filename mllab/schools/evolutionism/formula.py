@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.words import number, subscript
+from mllab.base.arrays import Floats
+from mllab.base.words import number, subscript
 
 Tree = tuple[Any, ...]
 """(FEATURE, its number), (CONSTANT, its value), or an operation's name followed by its arguments."""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.optimisers.evolution import Species
 from mllab.schools.evolutionism import formula
+from mllab.schools.evolutionism.breeding import Species
 from mllab.schools.evolutionism.formula import CONSTANT, FEATURE, Tree
 
 _NUMBERS_KEPT, _LARGEST_VALUE, _LARGEST_WEIGHT = 4_000_000, 1e30, 8

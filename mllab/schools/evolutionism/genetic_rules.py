@@ -7,19 +7,18 @@ from math import ceil, log2
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.method import Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import whole
-from mllab.contract.remarks import Remarking
-from mllab.criteria.kernels import in_blocks
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import in_blocks
+from mllab.base.parameters import whole
+from mllab.base.words import counted, percent
 from mllab.criteria.relevance import Relevance, drawn_features
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.optimisers.evolution import EvolutionSettings, Species, price_field
-from mllab.optimisers.evolved_model import EvolvedModel
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.common.remarks import Remarking
+from mllab.schools.evolutionism.breeding import EvolutionSettings, Species, price_field
+from mllab.schools.evolutionism.evolved_model import EvolvedModel
 from mllab.schools.symbolism.rule_set import Rule, RuleSet
-from mllab.words import counted, percent
 
 _CLASSMATES = 24
 _MANY_FEATURES = 10

@@ -8,19 +8,25 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.contract.figures import Explanation, Figure, Focus, Spots
-from mllab.contract.marks import Area, Dots, Ink, Mark, Window, rectangles, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.model import Model, OwnPanels
-from mllab.contract.parameters import choice, whole
-from mllab.contract.protocols import Probabilistic
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
+from mllab.base.parameters import choice, whole
+from mllab.base.scores import softmax
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted, number, value_text
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.evaluation.metrics import evenly_chosen, softmax
-from mllab.optimisers.evolution import (
+from mllab.figures.figure import Explanation, Figure, Focus, Spots
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Mark, rectangles, xy
+from mllab.model.method import Method
+from mllab.model.model import Model
+from mllab.model.protocols import Probabilistic
+from mllab.model.view import Card, OwnPanels, model_view
+from mllab.schools.analogism.knn import NearestNeighbours
+from mllab.schools.connectionism.mlp import MultilayerNetwork
+from mllab.schools.evolutionism.breeding import (
     EvolutionSettings,
     Species,
     generations_field,
@@ -28,10 +34,7 @@ from mllab.optimisers.evolution import (
     population_field,
     price_field,
 )
-from mllab.optimisers.evolved_model import EvolvedModel
-from mllab.schools.analogism.knn import NearestNeighbours
-from mllab.schools.connectionism.mlp import MultilayerNetwork
-from mllab.words import counted, number, value_text
+from mllab.schools.evolutionism.evolved_model import EvolvedModel
 
 _FEWEST_OBJECTS, _MOST_OBJECTS, _FEW_FEATURES = 6, 10_000, 4
 _MANY_FEATURES = 20
@@ -271,15 +274,17 @@ class SearchModel(EvolvedModel, Probabilistic):
     def describe_fittest(self) -> str:
         return f"{self._words(0)} (a constant has 1), which flatters the winner"
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return [Dots(self.sample.places[self.species.control], "ink", 0.45, size=13, shape="square", filled=False)]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         used = self.species.features(self.structure)
-        inner = self.species.refitted(self.structure).explain(x[used], window if len(used) == len(x) else None)
+        inner = model_view(self.species.refitted(self.structure)).explain(
+            x[used], window if len(used) == len(x) else None
+        )
         return replace(inner, lines=[f"The fittest {self.species.words(self.structure)}.", *inner.lines])
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part >= len(self.generation.costs) or np.isinf(self.generation.costs[part]):
             return None
         return Explanation([f"Individual {part + 1} {self._words(part)}."])
@@ -305,7 +310,7 @@ class SearchModel(EvolvedModel, Probabilistic):
         caption = "A row is a genome; " + ("filled means used" if largest == 1 else f"a full bar is {largest} neurons")
         return Figure(
             marks,
-            Window(0.4, genes + 0.6, 0.3, count + 0.7),
+            Bounds(0.4, genes + 0.6, 0.3, count + 0.7),
             gene,
             "rank",
             caption,

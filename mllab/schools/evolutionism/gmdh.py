@@ -13,24 +13,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats
-from mllab.contract.drawings import curves, with_marks
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, nothing_to_show
-from mllab.contract.marks import Dots, Line, Mark, Text, Window, ring, segments, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import choice, real, whole
-from mllab.contract.protocols import Banded, Rewindable
-from mllab.contract.remarks import Remarking
+from mllab.base.arrays import Array, Bools, Floats
+from mllab.base.blocks import blocks, in_blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import choice, real, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, counted, number, scaling_note, subscript, weighted_sum
 from mllab.criteria.features import FeatureMap
-from mllab.criteria.kernels import blocks, in_blocks
 from mllab.criteria.losses import QUADRATIC
 from mllab.criteria.one_against_rest import rest_losses, rest_scores, signs
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.errors import InputError
-from mllab.words import class_name, counted, number, scaling_note, subscript, weighted_sum
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, nothing_to_show
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ring, segments, xy
+from mllab.model.protocols import Banded, Rewindable
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.common.drawings import curves, with_marks
+from mllab.schools.common.remarks import Remarking
 
 _FEWEST_OBJECTS = 6
 _LARGEST_POOL = {"multilayer": 100, "combinatorial": 14}
@@ -325,7 +325,7 @@ class GroupModel(Rewindable, Banded):
             f"{number(outer)}{averaged}. {verdict}"
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         return [Dots(self.sample.places[self.control], "ink", 0.45, size=13, shape="square", filled=False)]
 
     def _in_focus(self, spot: Floats | None) -> tuple[int, dict[int, str], str]:
@@ -347,7 +347,7 @@ class GroupModel(Rewindable, Banded):
             terms += [f"{terms[1]}·{terms[2]}", *(f"({name})²" if len(name) > 2 else f"{name}²" for name in terms[1:])]
         return weighted_sum(np.where(np.abs(neuron.coefficients) > 1e-7, neuron.coefficients, 0), terms)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
             return Explanation(["There is no layer yet."])
         output, names, meaning = self._in_focus(x)
@@ -401,4 +401,4 @@ class GroupModel(Rewindable, Banded):
             for node, place in places.items()
         ]
         last = max(columns)
-        return Figure(marks, Window(-last / 8, last * 1.1, -0.03, 1.03), caption=f"The surviving neurons; {meaning}")
+        return Figure(marks, Bounds(-last / 8, last * 1.1, -0.03, 1.03), caption=f"The surviving neurons; {meaning}")

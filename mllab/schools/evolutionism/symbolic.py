@@ -11,27 +11,27 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.arrays import Floats
-from mllab.contract.boundaries import score_boundary
-from mllab.contract.figures import Explanation, Figure, Focus, Listing
-from mllab.contract.marks import Formula, Line, Mark, Window, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import choice, whole
-from mllab.criteria.scoring import LogLoss
+from mllab.base.arrays import Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.parameters import choice, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import class_name, counted, number, subscript, weighted_sum
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.optimisers.evolution import (
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Formula, Line, Mark, xy
+from mllab.model.boundaries import score_boundary
+from mllab.model.view import Card, OwnPanels
+from mllab.schools.common.scoring import LogLoss
+from mllab.schools.evolutionism import formula
+from mllab.schools.evolutionism.breeding import (
     EvolutionSettings,
     generations_field,
     patience_field,
     population_field,
     price_field,
 )
-from mllab.optimisers.evolved_model import EvolvedModel
-from mllab.schools.evolutionism import formula
+from mllab.schools.evolutionism.evolved_model import EvolvedModel
 from mllab.schools.evolutionism.formula_species import Formulas, Sum
-from mllab.words import class_name, counted, number, subscript, weighted_sum
 
 _POLYNOMIAL = ("add", "subtract", "multiply", "multiply", "square")
 _FUNCTIONS = {
@@ -131,7 +131,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
         size, error = counted(int(self.generation.sizes[0]), "node"), number(self.generation.errors[0])
         return f"has {size} and the relative training error {error}"
 
-    def _drawing(self, place: int, window: Window) -> Floats:
+    def _drawing(self, place: int, window: Bounds) -> Floats:
         """An individual's curve or its boundary; nothing for values over a plane."""
         individual, xs = self._individual(place), np.linspace(window.left, window.right, 240)
         if self.sample.is_curve:
@@ -140,14 +140,14 @@ class SymbolicModel(EvolvedModel, LogLoss):
             return np.empty((0, 2))
         return score_boundary(lambda X: individual.scores(self.species.columns(X)), window, _GRID)
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         rivals = self.distinct()[1:]
         return [
             Line(self._drawing(place, window), "muted", 0.45)
             for place in rivals[evenly_chosen(len(rivals), _RIVALS_DRAWN)]
         ]
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         weights, meaning = self._shown(self.fittest, x)
         parts = weights * self.fittest.terms(self.species.columns(x[None]))[:, 0]
         lines = [
@@ -161,7 +161,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
             lines = [*lines[:6], "…"]
         return Explanation([*lines, total])
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         now = self.generation
         if part >= len(now.costs):
             return None
@@ -179,7 +179,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
         }
 
     def _typeset(self, focus: Focus) -> Figure:
-        from mllab.scene.statement import typeset
+        from mllab.figures.typesetting import typeset
 
         weights, caption = self._shown(self.fittest, focus.spot)
         pieces: list[str] = []
@@ -196,7 +196,7 @@ class SymbolicModel(EvolvedModel, LogLoss):
             caption += ". " + ", ".join(map(self._meaning_of_u, range(min(self.sample.features, 8))))
         mark = Formula(xy([0, 1], [0, 1]), pieces=tuple(map(typeset, pieces)))
         numbers = {"term": np.array(["1", *self._names(self.fittest)[1:]]), "coefficient": weights}
-        return Figure([mark], Window(0, 1, 0, 1), caption=caption, numbers=numbers)
+        return Figure([mark], Bounds(0, 1, 0, 1), caption=caption, numbers=numbers)
 
     def _meaning_of_u(self, j: int) -> str:
         own, name = self.species.scaler, self.sample.feature_names[j]

@@ -8,16 +8,17 @@ from math import comb
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.method import Card
-from mllab.contract.parameters import AUTO, Auto, real, whole
-from mllab.contract.remarks import Remarking
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import blocks
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Auto, real, whole
+from mllab.base.words import counted, number
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
-from mllab.criteria.kernels import blocks
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
-from mllab.errors import InputError
+from mllab.model.view import Card
 from mllab.optimisers.tree_grower import cut_between
+from mllab.schools.common.remarks import Remarking
 from mllab.schools.symbolism.rule_set import (
     RULES_FOR_A_CLASS,
     GrowingRuleSet,
@@ -29,7 +30,6 @@ from mllab.schools.symbolism.rule_set import (
     vote_formulas,
     with_letters,
 )
-from mllab.words import counted, number
 
 _USUAL_CONJUNCTIONS, _MOST_CONJUNCTIONS = 500_000, 4_000_000
 _USUAL_THRESHOLDS = 16

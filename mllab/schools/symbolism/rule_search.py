@@ -6,12 +6,12 @@ from functools import reduce
 
 import numpy as np
 
-from mllab.arrays import Array, Floats, Ints
-from mllab.compiled import compiled
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.compiled import compiled
+from mllab.base.scores import own_scores
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness
 from mllab.criteria.relevance import Relevance, drawn_features
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import own_scores
 from mllab.optimisers.tree_grower import cut_between
 from mllab.schools.symbolism.rule_set import GrowingRuleSet, Rule, failed_conditions, vote_for
 

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mllab.arrays import Array, Bools, Floats, Ints
-from mllab.contract.drawings import by_class, conditions
-from mllab.contract.figures import Explanation, Figure, Focus, Listing, nothing_to_show, round_range
-from mllab.contract.marks import Area, Dots, Ink, Line, Mark, Text, Window, box, rectangles, ring, xy
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, choice, whole
-from mllab.contract.protocols import Adjustable, Boxed, Composite, Grip, Rewindable, Staged
+from mllab.base.arrays import Array, Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.parameters import AUTO, choice, whole
+from mllab.base.words import class_name, counted, number
 from mllab.criteria.informativeness import INFORMATIVENESS, LETTERS, informativeness, pareto_front
-from mllab.criteria.scoring import ThresholdLoss
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen
-from mllab.words import class_name, counted, number
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, nothing_to_show, round_range
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, box, rectangles, ring, xy
+from mllab.model.protocols import Adjustable, Boxed, Composite, Rewindable, Staged
+from mllab.model.view import Grip, OwnPanels
+from mllab.schools.common.drawings import by_class, conditions
+from mllab.schools.common.scoring import ThresholdLoss
 
 RULES_FOR_A_CLASS = 6
 _USERS_INK: Ink = "fourth"
@@ -98,7 +98,7 @@ class Rule(NamedTuple):
         parts = (conditions(sample, np.where(j, self.low, -np.inf), np.where(j, self.high, np.inf)) for j in alone)
         return f"{name} if at least {needed} of: {'; '.join(parts)}"
 
-    def outline(self, window: Window) -> Floats:
+    def outline(self, window: Bounds) -> Floats:
         """Of its region, for a rule of two features."""
         if not self.misses:
             return box(self.low, self.high, window)
@@ -188,7 +188,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
         corners = [Grip(start[[i, j]], start, pick[:, [i, j]]) for i, j in product((0, 2), (1, 3))]
         return [*corners, Grip((start[:2] + start[2:]) / 2, start, np.tile(np.eye(2), (2, 1)))]
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks: list[Mark] = []
         for label in {rule.label for rule in self.rules}:
             outlines = [rule.outline(window) for rule in self.rules if rule.label == label]
@@ -197,7 +197,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
             marks.append(Line(self.rules[self.rule_in_view].outline(window), "accent", width=2.5))
         return [*marks, *self._users_marks(window)]
 
-    def _users_marks(self, window: Window) -> list[Mark]:
+    def _users_marks(self, window: Bounds) -> list[Mark]:
         if (rule := self.users_rule) is None:
             return []
         outline = rectangles(rule.low[None], rule.high[None])
@@ -218,7 +218,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
         firing = [t for t, rule in enumerate(self.rules) if rule.covers(x[None])[0]]
         return firing[:1] if self.is_list else sorted(firing, key=lambda t: -self.rules[t].vote)
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not (firing := self._firing(x)):
             return Explanation(["No rule fires here."])
         parts = [self.explain_part(t, window) for t in firing]
@@ -227,7 +227,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
             lines.append(f"Votes of {counted(len(firing), 'rule')}: {by_class(self.sample, self.scores(x[None])[0])}")
         return Explanation(lines, [mark for part in parts if part for mark in part.marks])
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part >= len(self.rules):
             return None
         rule = self.rules[part]
@@ -279,7 +279,7 @@ class RuleSet(Boxed, Composite, Adjustable, ThresholdLoss):
             marks += [Dots(layers["yours"], ink, size=size, shape="square") for ink, size in _USERS_POINT]
             legend = [("yours", _USERS_INK)]
         # The axes stand still while the user's point moves.
-        window = Window(*_with_room(P), *_with_room(N if users else rivals[:, 1].max()))
+        window = Bounds(*_with_room(P), *_with_room(N if users else rivals[:, 1].max()))
         p, n = np.concatenate(list(layers.values())).T
         numbers = {"kind": np.repeat(list(layers), [len(each) for each in layers.values()]), "p": p, "n": n}
         across = f"p, covered of {class_name(self.sample.classes[label])}"

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.method import Card, Method
-from mllab.contract.parameters import Auto, choice, whole
+from mllab.base.arrays import Floats, Ints
+from mllab.base.parameters import Auto, choice, whole
+from mllab.base.words import counted
 from mllab.criteria.informativeness import INFORMATIVENESS
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
+from mllab.model.method import Method
+from mllab.model.view import Card
 from mllab.schools.symbolism.rule_search import REWEIGHTING, SearchedRules, add_rules, boxes_around
 from mllab.schools.symbolism.rule_set import (
     RULES_FOR_A_CLASS,
@@ -20,7 +22,6 @@ from mllab.schools.symbolism.rule_set import (
     vote_formulas,
     with_letters,
 )
-from mllab.words import counted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from mllab.arrays import Floats, Ints
-from mllab.contract.drawings import answer_of, by_class, conditions, tree_cuts
-from mllab.contract.figures import Explanation, Figure, Focus, Spots
-from mllab.contract.marks import Area, Dots, Line, Mark, Text, Window, box, ring, segments, xy
-from mllab.contract.method import CLASSIFY, REGRESS, Card, Method
-from mllab.contract.model import OwnPanels
-from mllab.contract.parameters import AUTO, Auto, choice, real, whole
-from mllab.contract.protocols import Boxed, Composite, Probabilistic, Rewindable, Staged
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.parameters import AUTO, Auto, choice, real, whole
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import counted, number
 from mllab.data.sample import Sample
-from mllab.evaluation.metrics import evenly_chosen
+from mllab.figures.figure import Explanation, Figure, Focus, Spots
+from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, box, ring, segments, xy
+from mllab.model.method import Method
+from mllab.model.protocols import Boxed, Composite, Probabilistic, Rewindable, Staged
+from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.tree_grower import LEAF, Tree, TreeGrower
-from mllab.words import counted, number
+from mllab.schools.common.drawings import answer_of, by_class, conditions, tree_cuts
 
 
 def impurity_field(rare: bool = False) -> Any:
@@ -147,14 +148,14 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
             f"{sizes[0]:,} and {sizes[1]:,}. The mean impurity falls by {number(self.tree.gain[node])}."
         )
 
-    def marks(self, window: Window) -> Sequence[Mark]:
+    def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = [Line(tree_cuts(self.tree, window), "ink", 0.35)]
         if 0 < self.step <= self._splits:
             newest = self.history[self.step - 1 : self.step]
             marks.append(Line(tree_cuts(self.tree, window, newest), "accent", width=2.5))
         return marks
 
-    def explain(self, x: Floats, window: Window | None) -> Explanation:
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         path = self.tree.path(x)
         answers = [
             f"{self._question(node)}? {'Yes' if child == self.tree.left[node] else 'No'}."
@@ -163,7 +164,7 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         leaf = self.explain_part(path[-1], window) or Explanation(())
         return Explanation([" ".join(answers), *leaf.lines[1:]], leaf.marks)
 
-    def explain_part(self, part: int, window: Window | None) -> Explanation | None:
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         if part not in np.concatenate(self.tree.levels()):
             return None
         low, high = (corner[part] for corner in self.tree.cells(self.sample.features))
@@ -209,6 +210,6 @@ class TreeModel(Probabilistic, Rewindable, Staged, Boxed, Composite):
         if focus.spot is not None:
             path = places[tree.path(focus.spot)]
             marks += [Line(path, "accent", width=2), ring(path[-1])]
-        window = Window.around(xy([0, 1], [1 - len(levels), 0.13 * len(levels)]), 0.07)
+        window = Bounds.around(xy([0, 1], [1 - len(levels), 0.13 * len(levels)]), 0.07)
         caption = f"{counted(len(ends), 'leaf', 'leaves')}; yes goes left. Point at a node for its cell."
         return Figure(marks, window, caption=caption, spots=Spots("part", places[nodes], nodes))

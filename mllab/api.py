@@ -1,0 +1,128 @@
+"""The lab's whole procedure from Python: split, prepare, train and measure, with the numbers that the window shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mllab.base.arrays import Array, Bools, Floats
+from mllab.base.errors import InputError
+from mllab.base.tasks import REDUCE
+from mllab.data.dataset import Dataset
+from mllab.data.labels import as_features, label_array
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.run import Run
+from mllab.evaluation.scripted import experiment_from
+from mllab.evaluation.selection import Standing, Sweep, compare_on, first_method, folds_from, sweep_on
+from mllab.evaluation.threshold import with_threshold
+from mllab.external.choosing import as_method, likely_task, method_for
+from mllab.model.method import Method
+from mllab.model.trained import Trained
+from mllab.tables.frames import dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    train_error: float
+    test_error: float | None
+    predictions: Array
+    """Labels, values, cluster numbers, log-densities or codes. None or NaN for a row that was left out for a gap."""
+    margins: Floats
+    """Or residuals. NaN for a row that has none."""
+    training: Bools
+    testing: Bools
+    measure: str
+    """What the two errors are."""
+    _experiment: Experiment
+    _trained: Trained
+
+    def predict(self, X: Any) -> Array:
+        """For features in the user's units. A data frame's go by name; in an array, text goes by its `levels`."""
+        points = self._experiment.points
+        if hasattr(X, "columns") or isinstance(X, Mapping):
+            X = dataset(X, None, points.feature_names, points.levels).X
+        experiment, features = self._experiment, as_features(X, self._experiment.preparation.gaps != "drop")
+        if features.shape[1] != experiment.points.X.shape[1]:
+            raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
+        scores = self._trained.scores(experiment.extras.appended(features, np.zeros(features.shape[1]), None))
+        return _in_users_terms(experiment, self._trained.answers_from(scores), scores)
+
+
+def _in_users_terms(experiment: Experiment, answers: Array, scores: Floats) -> Array:
+    if experiment.method.task == REDUCE:
+        return scores
+    return label_array(experiment.points.classes)[answers] if experiment.points.classes else answers
+
+
+def run(method: Any, X: Any, y: Any = None, *, task: str = "", **options: Any) -> Result:
+    """Do what the window does, but on unscaled features unless `scale` is given. docs/python.md has the options."""
+    data = dataset(X, y)
+    return result_of(experiment_from(method_for(data, method, task), data, **options))
+
+
+def result_of(experiment: Experiment) -> Result:
+    finished = Run(experiment)
+    model = finished.model_at_step()
+    result = finished.assess(model, experiment.threshold)
+    predictions = _in_users_terms(experiment, result.answers, result.scores)
+    if not experiment.answerable.all():
+        predictions = predictions.astype(object if experiment.points.classes else np.float64)
+        predictions[~experiment.answerable] = None
+    return Result(
+        result.train_error,
+        result.test_error,
+        predictions,
+        result.margins,
+        finished.training,
+        finished.testing,
+        result.measure.name,
+        experiment,
+        Trained(with_threshold(model, finished.classes, experiment.threshold), finished.classes),
+    )
+
+
+def _bench(
+    method: Method, data: Dataset, folds: int | str, standardise: bool, test: float, seed: int
+) -> CrossValidator:
+    experiment = experiment_from(method, data, test=test, seed=seed, scale="standard" if standardise else "none")
+    if not experiment.answerable.all():
+        raise InputError("X has gaps (NaN). Fill them, or leave those rows out.")
+    return CrossValidator(experiment, folds_from(folds))
+
+
+def sweep(
+    method: Any,
+    X: Any,
+    y: Any = None,
+    param: str | None = None,
+    values: Sequence[Any] = (),
+    *,
+    task: str = "",
+    folds: int | str = 5,
+    standardise: bool = True,
+    test: float = 0.3,
+    seed: int = 0,
+) -> Sweep:
+    """Measure the errors along a parameter, by default the method's capacity, as `mllab sweep` does."""
+    data = dataset(X, y)
+    return sweep_on(_bench(method_for(data, method, task), data, folds, standardise, test, seed), param, values)
+
+
+def compare(
+    X: Any,
+    y: Any = None,
+    methods: Sequence[Any] = (),
+    *,
+    task: str = "",
+    folds: int | str = 5,
+    standardise: bool = True,
+    test: float = 0.3,
+    seed: int = 0,
+) -> list[Standing]:
+    """Rank methods, by default all those of the task, by their error on the same folds, as `mllab compare` does."""
+    data = dataset(X, y)
+    task = task or next((each.task for each in methods if isinstance(each, Method)), likely_task(data))
+    chosen = [as_method(each, task) for each in methods]
+    return compare_on(_bench(chosen[0] if chosen else first_method(task), data, folds, standardise, test, seed), chosen)

@@ -1,0 +1,1 @@
+"""What every layer uses: arrays, errors, words, tasks, parameters and compiled loops."""

@@ -1,0 +1,33 @@
+"""Work on many objects in blocks, or on an even choice of them, so that memory and time stay bounded."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mllab.base.arrays import Floats, Ints
+
+_BLOCK = 250_000
+
+
+def blocks(count: int, cost: int) -> Iterator[slice]:
+    """Slices of `count` items, each few enough to stay in cache at `cost` numbers an item."""
+    size = max(1, _BLOCK // max(cost, 1))
+    return (slice(start, start + size) for start in range(0, max(count, 1), size))
+
+
+def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Floats:
+    """The function's rows for all of X. They are written into place, since they may be a whole Gram matrix."""
+    first, *rest = blocks(len(X), cost)
+    head = function(X[first])
+    if not rest:
+        return head
+    rows = np.empty_like(head, shape=(len(X), *head.shape[1:]))
+    rows[first] = head
+    for block in rest:
+        rows[block] = function(X[block])
+    return rows
+
+
+def evenly_chosen(count: int, most: int) -> Ints:
+    """At most `most` of the numbers below `count`, with both ends."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

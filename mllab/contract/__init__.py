@@ -1,1 +1,0 @@
-"""What a method must provide, and what more a model may offer."""

@@ -1,0 +1,222 @@
+"""Many fits on one experiment's training points, each result remembered. Nothing here is chosen on test points."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.errors import InputError
+from mllab.base.tasks import CLUSTER
+from mllab.data.points import Points
+from mllab.data.split import stratified_tickets
+from mllab.evaluation.clusters import silhouettes
+from mllab.evaluation.experiment import Experiment
+from mllab.model.measures import SILHOUETTE_LOSS, Measure, measure_of
+from mllab.model.method import Method
+from mllab.model.trained import Trained
+from mllab.model.unsupervised import Clustering
+
+LEAVE_ONE_OUT, HOLD_OUT = 0, 1
+_HOLD_OUT_PARTS, _MOST_LEFT_OUT = 4, 2000
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One method's errors. They are NaN if it could not be trained, and `trouble` says why."""
+
+    fold_errors: Floats
+    train_error: float = np.nan
+    test_error: float = np.nan
+    seconds: float = np.nan
+    """The median time of one fit."""
+    trouble: str = ""
+    measure: Measure | None = None
+    own: "Trial | None" = None
+    """A clustering is judged by its silhouette. This is the same trial by the loss that the method minimises."""
+
+    @property
+    def validation_error(self) -> float:
+        return float(self.fold_errors.mean())
+
+    @property
+    def spread(self) -> float:
+        """The standard error of the mean over the folds."""
+        folds = len(self.fold_errors)
+        return float(self.fold_errors.std(ddof=1) / np.sqrt(folds)) if folds > 1 else 0.0
+
+
+class CrossValidator:
+    def __init__(self, experiment: Experiment, folds: int = 5) -> None:
+        """`folds` is their number, `LEAVE_ONE_OUT`, or `HOLD_OUT` for one validation part of a quarter."""
+        self.experiment, self.folds = experiment, folds
+        self.points, self.training, self.testing = experiment.seen_points, experiment.training, experiment.testing
+        self.check_in: Callable[[], None] = lambda: None
+        """Called every few milliseconds of training. It may raise, to stop the work."""
+        self._kept: dict[Hashable, Any] = {}
+        self.sample = self.points.sample(
+            self.training, experiment.preparation, one_class=experiment.method.takes_one_class
+        )[0]
+
+    def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self._kept:
+            self._kept[key] = compute()
+        value: Value = self._kept[key]
+        return value
+
+    @cached_property
+    def parts(self) -> list[Bools]:
+        """Each fold's validation points. Classes are dealt out in turn, so every fold has its share of each."""
+        rows = np.flatnonzero(self.training)
+        if self.folds == LEAVE_ONE_OUT and len(rows) > _MOST_LEFT_OUT:
+            raise InputError(f"Leave-one-out takes up to {_MOST_LEFT_OUT:,} training points. Use folds.")
+        count = {LEAVE_ONE_OUT: len(rows), HOLD_OUT: _HOLD_OUT_PARTS}.get(self.folds, self.folds)
+        if len(rows) < max(count, 2):
+            raise InputError(f"{count} folds need as many training points, and there are {len(rows)}. Add points.")
+        groups = self.points.y[rows] if self.points.classes else np.zeros(len(rows))
+        fold_of = np.full(len(self.points), -1)
+        fold_of[rows[np.lexsort((self.points.tickets[rows], groups))]] = np.arange(len(rows)) % count
+        return [fold_of == fold for fold in range(1 if self.folds == HOLD_OUT else count)]
+
+    def fit(self, method: Method, chosen: Bools, points: Points | None = None) -> Trained:
+        """The preparation is fitted on the chosen points too."""
+        source = self.points if points is None else points
+        sample, classes = method.sample_of(source, chosen, self.experiment.preparation)
+        for model in method.train(sample, np.random.default_rng(self.experiment.seed)):  # noqa: B007
+            self.check_in()
+        if model.failure:
+            raise InputError(model.failure)
+        return Trained(model, classes)
+
+    def error(self, trained: Trained, chosen: Bools) -> float:
+        """What models are chosen by. A clustering's own loss will not do, since more clusters lower it."""
+        if not (isinstance(model := trained.model, Clustering) and chosen.any()):
+            return self.loss(trained, chosen)
+        X = model.sample.prepare(self.points.X[chosen])
+        return 1 - float(silhouettes(model, X, np.flatnonzero(chosen), self.check_in).mean())
+
+    def loss(self, trained: Trained, chosen: Bools) -> float:
+        """As on the scoreboard."""
+        return float(trained.errors(self.points.X[chosen], self.points.y[chosen]).mean()) if chosen.any() else np.nan
+
+    def thinned(self, chosen: Bools, size: int) -> Bools:
+        """`size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
+        kept = np.zeros(len(chosen), dtype=bool)
+        kept[self._in_thinning_order(chosen)[:size]] = True
+        return kept
+
+    @cached_property
+    def least_size(self) -> int:
+        """The fewest points to which every fold can be thinned and still have two classes to learn from."""
+        if not self.points.classes:
+            return 1
+        labels = (self.points.y[self._in_thinning_order(self.training & ~part)] for part in self.parts)
+        return max(int(np.argmax(each != each[0])) + 1 for each in labels)
+
+    def _in_thinning_order(self, chosen: Bools) -> Ints:
+        rows = np.flatnonzero(chosen)
+        return rows[np.argsort(self._thinning_order[rows], kind="stable")]
+
+    @cached_property
+    def _thinning_order(self) -> Floats:
+        groups: Ints = np.where(self.training, self.points.y if self.points.classes else 0, -1)
+        return stratified_tickets(groups, self.experiment.seed + 1)
+
+    def trial(self, method: Method, size: int | None = None, most_folds: int | None = None) -> Trial:
+        """With a `size`, every fit takes only so many points, and all three errors are means over the folds."""
+        parts = self.parts[:most_folds]
+        return self.kept(("trial", method, size, len(parts)), lambda: self._trial(method, size, parts))
+
+    def _require_two_classes_without(self, part: Bools, method: Method) -> None:
+        if not self.points.classes or method.takes_one_class:
+            return
+        left = np.bincount(self.points.y[self.training & ~part], minlength=len(self.points.classes))
+        if np.count_nonzero(left) < 2:
+            lost = next(label for label in self.points.y[part] if not left[label])
+            raise InputError(
+                f"Class {self.points.classes[lost]} has only one training point, so the fold that validates on it has "
+                "one class left to learn from. Add points of that class, or hold out fewer."
+            )
+
+    def _trial(self, method: Method, size: int | None, parts: list[Bools]) -> Trial:
+        judges = (self.error, self.loss) if method.task == CLUSTER else (self.error,)
+
+        def judged(trained: Trained, *sets: Bools) -> list[list[float]]:
+            return [[judge(trained, chosen) for chosen in sets] for judge in judges]
+
+        errors, others, times = [], [], []
+        try:
+            for part in parts:
+                self._require_two_classes_without(part, method)
+                chosen = self.training & ~part if size is None else self.thinned(self.training & ~part, size)
+                started = perf_counter()
+                trained = self.fit(method, chosen)
+                times.append(perf_counter() - started)
+                errors.append(judged(trained, part))
+                if size is not None:
+                    others.append(judged(trained, chosen, self.testing))
+            if size is None:
+                trained = self.fit(method, self.training)
+                others.append(judged(trained, self.training, self.testing))
+            if not self.points.supervised and np.isinf(errors).any():
+                raise InputError("A validation point has a density of 0, so its loss is infinite. Smooth it more.")
+        except InputError as error:
+            return Trial(np.full(len(parts), np.nan), trouble=str(error))
+        seconds, measure = float(np.median(times)), measure_of(trained.model)
+        first, *own = (
+            Trial(folds, train_error, test_error, seconds, measure=measure)
+            for folds, (train_error, test_error) in zip(
+                np.hstack(errors), np.mean(others, axis=0).tolist(), strict=True
+            )
+        )
+        return replace(first, measure=SILHOUETTE_LOSS, own=own[0]) if own else first
+
+
+def why_no_best(trials: list[Trial]) -> str:
+    """Empty if the least validation error does mark the best of them."""
+    measures = {trial.measure for trial in trials if trial.measure}
+    if caveats := [measure.caveat for measure in measures if measure.caveat]:
+        return caveats[0]
+    return "A longer code loses less, even on new objects." if len(measures) > 1 else ""
+
+
+def rankable(trials: list[Trial]) -> list[Trial]:
+    """Those that the first fair measure among them does not judge are left without errors, and say why."""
+    fair = [trial for trial in trials if trial.measure and not trial.measure.caveat][:1]
+    reasons = (why_no_best([*fair, trial]) for trial in trials)
+    return [
+        Trial(np.full_like(trial.fold_errors, np.nan), trouble=f"Not ranked. {reason}") if reason else trial
+        for trial, reason in zip(trials, reasons, strict=True)
+    ]
+
+
+def require_a_result(trials: list[Trial]) -> None:
+    """Raises the first one's trouble if none of them could be trained."""
+    if trials and np.isnan([trial.validation_error for trial in trials]).all():
+        raise InputError(trials[0].trouble)
+
+
+def best_of(trials: list[Trial]) -> int:
+    """The first with the least validation error."""
+    require_a_result(trials)
+    errors = np.array([trial.validation_error for trial in trials])
+    return int(np.nanargmin(errors.round(12)))
+
+
+def paired_difference(first: Trial, second: Trial) -> tuple[float, float]:
+    """The mean difference over the same folds, and the half-width of its 95% interval.
+
+    Folds share training points, so the variance has Nadeau and Bengio's correction.
+    """
+    from scipy.special import stdtrit
+
+    differences = first.fold_errors - second.fold_errors
+    folds = len(differences)
+    if folds < 2:
+        return float(differences.mean()), np.nan
+    variance = differences.var(ddof=1) * (1 / folds + 1 / (folds - 1))
+    return float(differences.mean()), float(stdtrit(folds - 1, 0.975) * np.sqrt(variance))

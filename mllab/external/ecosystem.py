@@ -1,0 +1,61 @@
+"""The ways in from other programs: the window on a script's data, and methods as scikit-learn estimators."""
+
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from mllab.base.errors import InputError
+from mllab.data.dataset import Dataset
+from mllab.external.choosing import likely_task, method_for
+from mllab.model.method import Method
+from mllab.schools.registry import method as method_named
+from mllab.tables.frames import dataset
+
+
+@dataclass(frozen=True)
+class Showing:
+    data: Dataset
+    task: str
+    method: Method | None
+
+
+def show(
+    X: Any, y: Any = None, method: Any = None, *, task: str = "", block: bool | None = None
+) -> "subprocess.Popen[bytes]":
+    """Open the lab on arrays or a data frame, in a process of its own, which is returned.
+
+    A script waits until the window is closed, and a prompt or a notebook does not, unless `block` says otherwise.
+    """
+    data = dataset(X, y)
+    chosen = None if method is None else method_for(data, method, task)
+    showing = Showing(data, chosen.task if chosen else task or likely_task(data), chosen)
+    # A session of its own keeps Ctrl+C at a prompt from ending the window.
+    command, pipe = [sys.executable, "-P", "-m", "mllab.ui.shown"], subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+    assert process.stdin
+    assert process.stdout
+    with process.stdin:
+        pickle.dump(showing, process.stdin)
+    with process.stdout:
+        answer = process.stdout.readline()
+    if answer.strip() != b"open":
+        process.wait()
+        raise InputError(answer.decode("unicode_escape").strip() or "The window could not be opened.")
+    interactive = hasattr(sys, "ps1") or sys.flags.interactive or "ipykernel" in sys.modules
+    if block or (block is None and not interactive):
+        process.wait()
+    return process
+
+
+def as_estimator(method: Method | str, /, *, seed: int = 0, **settings: Any) -> Any:
+    """A scikit-learn estimator of the method, or of the id with these settings and `task`."""
+    if not find_spec("sklearn"):
+        raise InputError('This needs scikit-learn. Install it, or mllab with the extra: pip install ".[sklearn]".')
+    from mllab.external.scikit import WRAPPERS
+
+    if isinstance(method, str):
+        return as_estimator(method_named(method, **settings), seed=seed)
+    return WRAPPERS[method.task](method, seed).set_params(**settings)

@@ -1,0 +1,1 @@
+"""Marks and figures, as plain geometry."""

@@ -1,0 +1,36 @@
+"""Lines of equal value on a grid, thinned so that they are quick to draw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from contourpy import LineType, contour_generator
+
+from mllab.base.arrays import Array, Floats
+
+_NOTHING = np.empty((0, 2))
+
+
+def level_lines(values: Array, level: float) -> Floats:
+    """As (column, row) positions, with the pen lifted between lines."""
+    return lines_by_level(values, [level])[0]
+
+
+def lines_by_level(values: Array, levels: Sequence[float]) -> list[Floats]:
+    if min(values.shape) < 2 or not levels:
+        return [_NOTHING] * len(levels)
+    contours = contour_generator(z=values, line_type=LineType.ChunkCombinedNan)
+    found = (contours.lines(level)[0][0] for level in levels)
+    return [_NOTHING if points is None else _thinned(np.asarray(points)) for points in found]
+
+
+def _thinned(points: Floats) -> Floats:
+    """Keeps ends and corners, a point for every few degrees of turn, and every twelfth."""
+    if len(points) < 3:
+        return points
+    steps = np.diff(points, axis=0)
+    turns = np.abs((np.diff(np.arctan2(steps[:, 1], steps[:, 0])) + np.pi) % (2 * np.pi) - np.pi)
+    turned = np.floor(np.nan_to_num(turns, nan=1.0).cumsum() / 0.06)
+    keep = np.ones(len(points), dtype=bool)
+    keep[1:-1] = np.diff(turned, prepend=0) > 0
+    keep[::12] = True
+    return points[keep]

@@ -1,0 +1,97 @@
+"""What a panel shows: a plot made of marks, or a table of text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.figures.handle import Handle
+from mllab.figures.marks import Bounds, Ink, Mark, Text, xy
+
+
+@dataclass(frozen=True, eq=False)
+class Spots:
+    """Places in a figure that stand for objects, which a click picks, or for a model's parts."""
+
+    kind: Literal["object", "part"]
+    points: Floats
+    numbers: Ints
+    upright: bool = False
+    """Whether each is a bar, so that only the pointer's x matters."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    marks: Sequence[Mark]
+    window: Bounds
+    x_label: str = ""
+    y_label: str = ""
+    """A figure without labels is a diagram, and has no axes."""
+    caption: str = ""
+    legend: Sequence[tuple[str, Ink]] = ()
+    ratio: float | None = None
+    """How many units up are drawn as long as one across, if that matters."""
+    spots: Spots | None = None
+    x_ticks: Sequence[tuple[float, str]] | None = None
+    y_ticks: Sequence[tuple[float, str]] | None = None
+    """Places and texts, in place of numbers."""
+    handle: Handle[Any] | None = None
+    numbers: Mapping[str, Array] | None = None
+    """Named columns of equal length, for export. Without them the marks are exported, as they are drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    highlighted: Sequence[int] = ()
+    kind: Literal["object", "part"] = "part"
+    numbers: Sequence[int] = ()
+    """The object or part that each row stands for."""
+    handle: Handle[Any] | None = None
+
+
+Syntax = Literal["title", "formula", "plain", "keyword", "function", "comment", "literal"]
+
+
+class Span(NamedTuple):
+    text: str
+    syntax: Syntax
+
+
+@dataclass(frozen=True, eq=False)
+class Code(Listing):
+    """Source code is a listing of one column. Each of its `lines` is also cut into spans, to be coloured."""
+
+    lines: Sequence[Sequence[Span]] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """What the user is attending to."""
+
+    spot: Floats | None = None
+    """The probe's place or the picked object, as the model sees it."""
+    part: int | None = None
+    aspect: float = 1.5
+    """A panel's width over its height."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    lines: Sequence[str]
+    marks: Sequence[Mark] = ()
+
+
+def nothing_to_show(reason: str) -> Figure:
+    return Figure([Text(xy(0.5, 0.5), "muted", text=reason)], Bounds(0, 1, 0, 1))
+
+
+def round_range(low: float, high: float) -> tuple[float, float]:
+    """A range that holds both ends with some room, on round numbers so that axes seldom move."""
+    span = high - low if high - low > 1e-13 * abs(high) + 1e-200 else abs(high) or 1.0
+    unit = 2.0 ** np.floor(np.log2(span / 4))
+    return float(np.floor(low / unit - 0.1) * unit), float(np.ceil(high / unit + 0.1) * unit)

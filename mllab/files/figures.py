@@ -1,0 +1,50 @@
+"""The panels and study figures of a workspace, without a window."""
+
+from dataclasses import replace
+
+from mllab.base.errors import InputError
+from mllab.evaluation.run import Run
+from mllab.files.workspace import COMPARE, STUDY, Arrangement, Workspace
+from mllab.scene.context import Memo, RenderContext
+from mllab.scene.panels.chooser import draw_panels, offered_panels
+from mllab.scene.studies.service import StudyRequest, StudyService, studies_for
+from mllab.scene.studies.study import StudyResult, TitledFigure
+
+
+def sheet_of(workspace: Workspace) -> StudyResult | None:
+    """The finished study, in a mode that has one."""
+    arrangement, experiment = workspace.arrangement or Arrangement(), replace(workspace.experiment, step=None)
+    if arrangement.mode not in (STUDY, COMPARE):
+        return None
+    names = studies_for(experiment.method.task, arrangement.mode == COMPARE)
+    name = arrangement.study if arrangement.study in names else names[0]
+    *_, report = StudyService().serve(StudyRequest(experiment, arrangement.view(experiment), name, arrangement.choices))
+    if report.notice:
+        raise InputError(report.notice)
+    return report.sheet
+
+
+def exhibit_named(
+    title: str, workspace: Workspace, sheet: StudyResult | None = None, run: Run | None = None
+) -> TitledFigure:
+    """A figure of the study, or else a panel; in any letter case."""
+    sheet = sheet or sheet_of(workspace)
+    studied = {each.title.casefold(): each for each in (sheet.exhibits if sheet else ())}
+    if title.casefold() in studied:
+        return studied[title.casefold()]
+    context = moment_of(workspace, run)
+    offered = {each.casefold(): each for each in offered_panels(context)}
+    if title.casefold() not in offered:
+        titles = [*(each.title for each in studied.values()), *offered.values()]
+        raise InputError(f"There is no view {title!r} here. The panels are: {', '.join(titles)}.")
+    view = replace(context.view, panels=(offered[title.casefold()],))
+    return TitledFigure(*draw_panels(replace(context, view=view)).shown[0])
+
+
+def moment_of(workspace: Workspace, run: Run | None = None) -> RenderContext:
+    """At the experiment's step of the finished run."""
+    experiment = workspace.experiment
+    run = run or Run(experiment)
+    run.timeline.finish()
+    view = (workspace.arrangement or Arrangement()).view(experiment)
+    return RenderContext(experiment, view, run, Memo(), run.timeline.at(experiment.step))

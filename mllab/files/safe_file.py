@@ -1,0 +1,51 @@
+"""Writing a file so that a failure harms nothing."""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from mllab.base.errors import InputError
+
+Stamp = tuple[int, int]
+
+
+def write_safely(path: Path, content: bytes) -> None:
+    """Write beside the file and then replace it, so that a failure leaves the old one whole."""
+    target = path.resolve()
+    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        # Renaming would pass over the file's own protection.
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise OSError(errno.EACCES, "it is read-only, or not a plain file")
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Could not save {path}: {error.strerror}. Nothing was changed; try another place.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def refuse_to_overwrite(path: Path, inputs: Iterable[Path]) -> None:
+    """What is made from some files must not take the place of one of them, by whatever name or link it is reached."""
+    for each in inputs:
+        with suppress(OSError):
+            if each.samefile(path):
+                raise InputError(f"{path.name} is a file that is read, and would be lost. Write to another.")
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """It changes when the file does. A file that cannot be found has none."""
+    try:
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except OSError:
+        return None

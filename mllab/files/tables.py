@@ -1,0 +1,109 @@
+"""Points, predictions and a panel's numbers as delimited text that a spreadsheet reads as it is meant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from mllab.base.arrays import Array, Floats
+from mllab.data.column_edits import columns_of
+from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.run import Run
+from mllab.figures.figure import Figure, Listing
+from mllab.figures.marks import Area, Dots, Line, Text
+from mllab.model.model import Model
+from mllab.model.unsupervised import Clustering, Density, Reduction
+from mllab.tables.column import Heading
+from mllab.tables.formula_guard import guard
+from mllab.tables.table_building import uniquely_named
+
+Columns = Sequence[tuple[str, Array | Sequence[object]]]
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def delimited(columns: Columns, separator: str = ",") -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\r\n" if separator == "," else "\n")
+    writer.writerow(_as_text(heading.name) for heading in uniquely_named(Heading(name) for name, _ in columns))
+    writer.writerows(zip(*(_cells(column) for _, column in columns), strict=True))
+    return text.getvalue()
+
+
+def _cells(column: Array | Sequence[object]) -> Iterable[object]:
+    cells = column.tolist() if isinstance(column, np.ndarray) else column
+    texts: dict[object, object] = {cell: _as_text(cell) for cell in set(cells) if isinstance(cell, str)}
+    return (texts.get(cell, cell) if cell == cell else None for cell in cells)
+
+
+def _as_text(cell: str) -> str:
+    """A leading sign would make a formula of the text, so an apostrophe goes before it."""
+    if _NUMBER.fullmatch(plain := cell.replace("−", "-")):
+        return plain
+    return guard(cell)
+
+
+def _named(codes: Array, names: Sequence[object]) -> Array:
+    """A gap, and the number −1, become None."""
+    return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+
+
+def point_columns(experiment: Experiment) -> Columns:
+    """Every column in the user's units, the target, and each row's part in the split."""
+    points = experiment.points
+    columns = [
+        (name, _named(values, points.levels[name]) if name in points.levels else values)
+        for name, values in columns_of(points).items()
+    ]
+    if points.supervised:
+        columns.append((points.target_name, _named(points.y, points.classes) if points.classes else points.y))
+    return [*columns, ("part", experiment.parts)]
+
+
+def prediction_columns(experiment: Experiment) -> Columns:
+    """The points, each with the model's answer, margin, loss and scores. A row left out for a gap has none."""
+    run, points = Run(experiment), experiment.points
+    model, answered = run.model_at_step(), experiment.answerable
+    result = run.assess(model, experiment.threshold)
+    answers = np.where(answered, result.answers, np.nan)
+    scores = np.where(answered[:, None], result.scores, np.nan).T
+    if not points.supervised:
+        return [*point_columns(experiment), *_findings(model, answers, scores), ("loss", result.losses)]
+    return [
+        *point_columns(experiment),
+        ("prediction", _named(answers, points.classes) if points.classes else answers),
+        ("margin" if points.classes else "residual", result.margins),
+        ("loss", result.losses),
+        *((f"score of {name}", column) for name, column in zip(run.sample.classes, scores, strict=False)),
+    ]
+
+
+def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
+    """Of a model without answers. `scores` has a column for each object."""
+    if isinstance(model, Clustering):
+        return [("cluster", _named(answers, range(model.clusters)))]
+    if not isinstance(model, Reduction):
+        return [("log density" if isinstance(model, Density) and model.has_density else "score", answers)]
+    sample, code = model.sample, [(f"code {j}", column) for j, column in enumerate(scores, 1)]
+    decoded = np.where(np.isnan(answers)[:, None], np.nan, sample.scaler.undo(model.decode(np.nan_to_num(scores.T))))
+    return code + [(f"{name} reconstructed", each) for name, each in zip(sample.feature_names, decoded.T, strict=True)]
+
+
+def exhibit_columns(content: Figure | Listing) -> Columns:
+    if isinstance(content, Listing):
+        return [(name, [row[place] for row in content.rows]) for place, name in enumerate(content.header)]
+    return list((content.numbers or _marks_as_drawn(content)).items())
+
+
+def _marks_as_drawn(figure: Figure) -> Mapping[str, Array]:
+    names = {ink: name for name, ink in figure.legend}
+    rows = [
+        (number, type(mark).__name__.lower(), mark.text if isinstance(mark, Text) else names.get(mark.ink, ""), x, y)
+        for number, mark in enumerate(figure.marks, 1)
+        if isinstance(mark, Line | Area | Dots | Text)
+        for x, y in mark.points.tolist()
+        if x == x
+    ]
+    header = "mark", "kind", "name", figure.x_label or "x", figure.y_label or "y"
+    return dict(zip(header, np.array(rows, dtype=object).reshape(-1, 5).T, strict=True))

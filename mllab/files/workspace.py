@@ -1,0 +1,68 @@
+"""All that a file restores: the experiment, where its points came from, and how the lab was arranged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Bounds
+from mllab.scene.messages import Outlines, ViewState
+from mllab.scene.plane import home_window
+from mllab.tables.reading import Reading
+
+LAB, DATA, STUDY, COMPARE = MODES = ("Lab", "Data", "Study", "Compare")
+SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The table that the points came from. Its paths and reading are not saved."""
+
+    name: str
+    notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """In the file's order."""
+    path: Path | None = None
+    reading: Reading = field(default_factory=Reading)
+    """What the user chose, without the guesses."""
+    test: Path | None = None
+    """The table of test rows, if the split was given."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Of the columns whose cells were written with one, such as mm."""
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.path, self.test) if path]
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    mode: str = LAB
+    panels: tuple[str, ...] = ("", "", "")
+    enlarged: int | None = None
+    window: Bounds | None = None
+    """Where the user zoomed or panned to."""
+    switches: Mapping[str, bool] = field(default_factory=dict)
+    picked: int | None = None
+    selected: tuple[int, ...] = ()
+    probe: tuple[float, float] | None = None
+    study: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """In the study's menus."""
+    ghost: Outlines = ()
+
+    def view(self, experiment: Experiment) -> ViewState:
+        window = self.window or home_window(experiment)
+        view = ViewState(
+            window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe, ghost=self.ghost
+        )
+        return replace(view, **{"working": self.mode in (LAB, DATA), **self.switches})  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    experiment: Experiment
+    source: Source | None = None
+    arrangement: Arrangement | None = None
+    path: Path | None = None
+    """Of the file that it was saved in."""

@@ -1,0 +1,75 @@
+"""What a model's error is a mean of. Errors by different measures cannot be compared."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.base.arrays import Floats
+from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import error_text
+from mllab.model.model import Model
+from mllab.model.unsupervised import Clustering, Density, Generative, Reduction, Unsupervised
+
+
+class Measure(NamedTuple):
+    name: str
+    short: str
+    help: str = ""
+    is_share: bool = False
+    caveat: str = ""
+    """Why the least error does not mark the best model, if it does not."""
+    code_length: int = 0
+    """A longer code is bound to lose less, so each length is a measure of its own."""
+
+    def text(self, error: float | None) -> str:
+        return "∞" if error == np.inf else error_text(error, self.is_share)
+
+
+WRONG_SHARE = Measure("error", "error", "The share of wrong answers.", is_share=True)
+SQUARED_ERROR = Measure("squared error", "MSE", "The mean squared error.")
+LIKELIHOOD_LOSS = Measure("negative log-likelihood", "−ln p", "The mean of −ln p(x), for the prepared features.")
+SILHOUETTE_LOSS = Measure("1 − silhouette", "1 − silhouette")
+DISTORTION = Measure(
+    "distortion",
+    "distortion",
+    "The mean squared distance to the nearest centre, in the prepared features. It falls as clusters are added.",
+)
+SHARE_OUTSIDE = Measure(
+    "share outside",
+    "outside",
+    "The share of objects outside the region that the model takes to be typical.",
+    is_share=True,
+    caveat="It has no density to judge.",
+)
+RECONSTRUCTION = Measure(
+    "reconstruction error",
+    "recon. error",
+    "The mean squared distance from an object to its reconstruction, in the prepared features.",
+)
+
+
+def usual_measure(task: str) -> Measure:
+    """As far as it is known without a model."""
+    return {CLASSIFY: WRONG_SHARE, REGRESS: SQUARED_ERROR}.get(task, Measure("loss", "loss"))
+
+
+def _only_flags(model: Model) -> bool:
+    return isinstance(model, Density) and not model.has_density
+
+
+def measure_of(model: Model) -> Measure:
+    if not isinstance(model, Unsupervised):
+        return WRONG_SHARE if model.sample.classes else SQUARED_ERROR
+    if isinstance(model, Reduction):
+        return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
+    if isinstance(model, Clustering) and not isinstance(model, Generative):
+        return DISTORTION
+    return SHARE_OUTSIDE if _only_flags(model) else LIKELIHOOD_LOSS
+
+
+def errors_without_answers(model: Unsupervised, X: Floats, scores: Floats | None = None) -> Floats:
+    """Each object's error, by the model's measure. A density's follows from its `scores`, if they are at hand."""
+    if not isinstance(model, Density):
+        return model.costs(X)
+    scores = model.scores(X) if scores is None else scores
+    return model.costs_of(scores) if model.has_density else (scores[:, 0] < 0).astype(np.float64)

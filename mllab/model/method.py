@@ -1,0 +1,147 @@
+"""A method: frozen hyperparameters, and a training loop that yields models."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mllab.base.arrays import Bools, Ints
+from mllab.base.errors import InputError
+from mllab.base.parameters import AUTO, Settings
+from mllab.base.tasks import CLASSIFY, SUPERVISED
+from mllab.base.words import value_text
+from mllab.data.labels import as_features, as_numbers, default_feature_names
+from mllab.data.points import Points
+from mllab.data.preparation import AS_GIVEN, Preparation
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.model.fitted import Fitted
+from mllab.model.model import Model
+
+
+class Change(NamedTuple):
+    """From `step` updates on, a live parameter has another value."""
+
+    step: int
+    parameter: str
+    value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Settings, ABC):
+    id: ClassVar[str]
+    name: ClassVar[str]
+    idea: ClassVar[str]
+    """One line for the picker."""
+    school: ClassVar[str]
+    place: ClassVar[int] = 100
+    """Its place in the school's list."""
+    tasks: ClassVar[tuple[str, ...]] = (CLASSIFY,)
+    """The first is the default."""
+    takes_gaps: ClassVar[bool] = False
+    """Whether features may be NaN, so that gaps are passed on and not filled."""
+    uses_unlabelled: ClassVar[bool] = False
+    """Whether it learns from the sample's unlabelled objects too."""
+    takes_one_class: ClassVar[bool] = False
+    """Whether one labelled class and unlabelled objects are enough. The sample then names a second, empty class."""
+    showcase: ClassVar[str] = ""
+    """A generator of wide data that shows the method's point."""
+
+    start: tuple[float, ...] = ()
+    """The weights to start from. They apply while the model has that many weights."""
+    changes: tuple[Change, ...] = ()
+
+    def __post_init__(self) -> None:
+        task = self.task or self.tasks[0]
+        if task not in self.tasks:
+            raise InputError(f"{self.id} can {' and '.join(self.tasks)}; it has no task {task!r}.")
+        object.__setattr__(self, "task", task)
+        super().__post_init__()
+        object.__setattr__(self, "start", tuple(as_numbers(self.start, "start").ravel().tolist()))
+        object.__setattr__(self, "changes", tuple(sorted(map(self._checked_change, self.changes))))
+        if reason := self.conflict():
+            raise InputError(reason)
+
+    def _checked_change(self, change: Change) -> Change:
+        step, name, value = change
+        parameter = self.parameters().get(name)
+        if parameter is None or not parameter.live or not isinstance(step, int) or step < 0:
+            raise InputError(f"{self.id} cannot change {name!r} at step {step!r} of a run.")
+        return Change(step, name, parameter.checked(name, value, self.task))
+
+    def conflict(self) -> str:
+        """Why the settings make no sense together; empty if they do. The window disables such choices."""
+        return ""
+
+    @property
+    def capacity(self) -> str:
+        """The parameter that leads from underfitting to overfitting, with these settings."""
+        return next(iter(self.parameters()), "")
+
+    def vc_dimension(self, data: Sample) -> int | None:
+        """Of the family of two-class models that these settings search, where it is known and finite."""
+        return None
+
+    def summary(self) -> str:
+        """The name, with the settings that differ from the defaults and have an effect."""
+        usual = type(self)(task=self.task).settings()
+        changed = (
+            name for name, each in self.parameters().items() if each.when(self) and getattr(self, name) != usual[name]
+        )
+        return ", ".join([self.name, *(f"{name} {value_text(getattr(self, name))}" for name in changed)])
+
+    def automatic(self, name: str, data: Sample) -> float:
+        """The value that `AUTO` stands for in this parameter, on this sample."""
+        raise NotImplementedError
+
+    def settled(self, name: str, data: Sample) -> Any:
+        """The parameter's value, with `AUTO` worked out."""
+        value = getattr(self, name)
+        return self.automatic(name, data) if value == AUTO else value
+
+    def value_at(self, name: str, step: int | None) -> Any:
+        """The parameter's value for the update after `step`, or at the end."""
+        made = (c.value for c in self.changes if c.parameter == name and (step is None or c.step <= step))
+        return [getattr(self, name), *made][-1]
+
+    def changed(self, name: str, value: object, step: int | None = None) -> Self:
+        """With another value for the whole run or, for a live parameter, from `step` on."""
+        earlier = tuple(c for c in self.changes if c.parameter != name or (step is not None and c.step < step))
+        if step is None:
+            return replace(self, **{name: value, "changes": earlier})  # type: ignore[arg-type]
+        return replace(self, changes=(*earlier, Change(step, name, value)))  # type: ignore[arg-type]
+
+    @abstractmethod
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Model]:
+        """Yield models as training goes. One that skips steps must be `Rewindable`."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, *, seed: int = 0) -> Fitted:
+        """Train on the arrays as given, unscaled. Objects whose y is None or NaN are unlabelled."""
+        if self.task not in SUPERVISED:
+            features = as_features(X)
+            count, width = features.shape
+            if not count:
+                raise InputError("There are no points yet. Add some to learn from.")
+            names, scaler = default_feature_names(width), Scaler.identity(width)
+            sample = Sample(features, np.full(count, np.nan), (), names, scaler, np.arange(count), supervised=False)
+            return Fitted(self._trained(sample, seed), ())
+        if y is None:
+            raise InputError(f"{self.id} needs y, the answers to learn from.")
+        points = Points.unsplit(X, y, classify=self.task == CLASSIFY, gaps=self.takes_gaps)
+        if self.takes_one_class and len(points.classes) == 1:
+            points = replace(points, classes=(*points.classes, "other"))
+        sample, classes = self.sample_of(points, points.labelled, AS_GIVEN)
+        return Fitted(self._trained(sample, seed), tuple(points.classes[k] for k in classes), self.takes_gaps)
+
+    def sample_of(self, points: Points, chosen: Bools, preparation: Preparation) -> tuple[Sample, Ints]:
+        return points.sample(chosen, preparation, one_class=self.takes_one_class, keep_gaps=self.takes_gaps)
+
+    def _trained(self, sample: Sample, seed: int) -> Model:
+        model = deque(self.train(sample, np.random.default_rng(seed)), maxlen=1).pop()
+        if model.failure:
+            raise InputError(model.failure)
+        return model

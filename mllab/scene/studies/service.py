@@ -1,0 +1,84 @@
+"""Answers requests for studies. Results are kept while the data stays, so interrupted work resumes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from mllab.base.errors import InputError
+from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.experiment import Experiment
+from mllab.scene.context import Memo
+from mllab.scene.messages import ViewState
+from mllab.scene.service import Superseded, SupersededError
+from mllab.scene.studies.ab_test import AB_TEST
+from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
+from mllab.scene.studies.complexity import COMPLEXITY
+from mllab.scene.studies.dimensionality import DIMENSIONALITY
+from mllab.scene.studies.labellings import NO_FREE_LUNCH, SHATTERING
+from mllab.scene.studies.learning_curve import LEARNING
+from mllab.scene.studies.sampling_distribution import SAMPLING_DISTRIBUTION
+from mllab.scene.studies.search import SEARCH
+from mllab.scene.studies.standings import STANDINGS
+from mllab.scene.studies.study import Setting, StudyResult
+from mllab.scene.studies.two_parameters import TWO_PARAMETERS
+from mllab.scene.studies.validation import VALIDATION
+from mllab.scene.studies.vc_bound import VC_BOUND
+
+_EVERY = COMPLEXITY, TWO_PARAMETERS, LEARNING, VC_BOUND, BIAS_AND_VARIANCE, VALIDATION, DIMENSIONALITY, SEARCH
+_OF_THEORY = SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION
+STUDIES = {study.name: study for study in (*_EVERY, *_OF_THEORY, STANDINGS, AB_TEST)}
+_BETWEEN_REPORTS = 0.1
+
+
+def studies_for(task: str, compares: bool) -> list[str]:
+    return [name for name, study in STUDIES.items() if study.compares == compares and task in study.tasks]
+
+
+@dataclass(frozen=True)
+class StudyRequest:
+    experiment: Experiment
+    view: ViewState
+    study: str = ""
+    """With no name, the request only ends the one before it."""
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    done: float
+    sheet: StudyResult | None = None
+    """None leaves the last one as it is."""
+    notice: str = ""
+
+
+class StudyService:
+    def __init__(self) -> None:
+        self._bench: CrossValidator | None = None
+        self._memo = Memo()
+
+    def serve(self, request: StudyRequest, superseded: Superseded = lambda seconds: False) -> Iterator[Report]:
+        def check_in() -> None:
+            if superseded(0):
+                raise SupersededError
+
+        if not request.study:
+            return
+        yield Report(0.0)
+        study, experiment = STUDIES[request.study], request.experiment
+        choices = study.chosen(experiment, request.options)
+        basis, folds = study.basis(experiment), int(choices.get("folds", 5))
+        try:
+            if (task := experiment.method.task) not in study.tasks:
+                raise InputError(f"The study {study.name} has no meaning for the task {task}. Choose another.")
+            if not (self._bench and self._bench.folds == folds and self._bench.experiment.splits_like(basis)):
+                self._bench, self._memo = CrossValidator(basis, folds), Memo()
+            self._bench.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS
+            for done, draw in study.run(Setting(experiment, request.view, choices, self._bench, self._memo)):
+                if done >= 1 or perf_counter() > due:
+                    yield Report(done, draw())
+                    due = perf_counter() + _BETWEEN_REPORTS
+                check_in()
+        except InputError as error:
+            yield Report(1.0, StudyResult([]), str(error))
+        except SupersededError:
+            return

@@ -1,0 +1,34 @@
+"""Marks and figures that the support vector methods draw alike."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.words import number
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Dots, Ink, Line, Mark
+from mllab.schools.common.drawings import curves
+
+
+def support_marks(places: Floats, alphas: Floats, C: float) -> list[Mark]:
+    """Rings on the free support vectors, and squares on the bound ones."""
+    # The more support vectors, the lighter their marks, or they would hide the points.
+    strength = float(np.clip(60 / (np.count_nonzero(alphas) or 1), 0.12, 1))
+    free, bound = places[(alphas > 0) & (alphas < C)], places[alphas >= C]
+    return [
+        Dots(free, "ink", round(strength**0.5, 1), size=10 + 6 * strength, filled=False),
+        Dots(bound, "ink", round(0.55 * strength + 0.05, 1), size=8 + 6 * strength, shape="square", filled=False),
+    ]
+
+
+def kkt_marks(line: Floats, places: Floats, broken: Bools) -> list[Mark]:
+    """The line on which the KKT conditions hold, and the objects on and off it."""
+    return [Line(line, "muted"), Dots(places[~broken], "ink", 0.7, size=5), Dots(places[broken], "accent", size=6)]
+
+
+def duality_figure(steps: Ints, primal: Floats, dual: Floats) -> Figure:
+    named: list[tuple[str, Ink, Floats]] = [("primal", "accent", primal), ("dual", "ink", dual)]
+    figure = curves(steps, named, "step", "objective", ceiling=max(4 * dual[-1], 1.2 * primal.min()))
+    gap = number(max(primal[-1] - dual[-1], 0)) if np.isfinite(primal[-1]) else "infinite until w separates"
+    return replace(figure, caption=f"The gap is {gap}")

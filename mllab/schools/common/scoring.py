@@ -1,0 +1,70 @@
+"""What a model's scores mean: the losses and probabilities that several schools share."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from mllab.base.arrays import Array, Floats
+from mllab.base.scores import log_loss, softmax, threshold_losses
+from mllab.criteria.losses import LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs
+from mllab.model.model import Model
+from mllab.model.protocols import Probabilistic, Surrogate
+
+_LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
+
+
+class ThresholdLoss(Model):
+    """Its scores only choose a class, so errors are counted."""
+
+    @property
+    def loss_name(self) -> str:
+        return "threshold loss"
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return threshold_losses(scores, y)
+
+
+class LogOdds(Probabilistic):
+    """Its scores are the logarithms of probabilities, up to a term that they all share."""
+
+    def probabilities(self, X: Floats) -> Floats:
+        return softmax(self.scores(X))
+
+    def confidence(self, lead: Array) -> Array:
+        """Of the best two alone, by how much the first is the more probable."""
+        return np.asarray(np.tanh(lead / 2))
+
+
+class LogLoss(LogOdds):
+    """Is judged by the log loss, or in regression by the squared error."""
+
+    @property
+    def loss_name(self) -> str:
+        return "log loss" if self.sample.classes else super().loss_name
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return log_loss(scores, y) if self.sample.classes else super().losses(scores, y)
+
+
+class ChosenLoss(LogOdds, Surrogate):
+    """Minimises a loss of the workbench. Only the logistic one makes its scores log odds."""
+
+    @property
+    @abstractmethod
+    def risk(self) -> Risk: ...
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.risk.loss == LOGISTIC and self.risk.form in (BINARY, SOFTMAX)
+
+    @property
+    def loss_name(self) -> str:
+        return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
+
+    @property
+    def loss_curve(self) -> tuple[int, float] | None:
+        return self.risk.loss, self.risk.shape
+
+    def losses(self, scores: Floats, y: Array) -> Floats:
+        return self.risk.losses(as_outputs(scores), y)

@@ -1,0 +1,156 @@
+"""The names that textbooks give to methods, and the search among them.
+
+Many a name means a method at certain settings: the lasso is the linear model with squared errors and an L1 penalty.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from mllab.base.parameters import AUTO, Choice
+from mllab.base.tasks import CLASSIFY, DENSITY, REGRESS
+from mllab.base.words import value_text
+from mllab.model.method import Method
+
+SYNONYMS = {
+    "kora": ("Bongard",),
+    "tree": ("CART",),
+    "symbolic": ("genetic programming",),
+    "knn": ("k-NN", "nearest neighbor"),
+    "prototypes": ("STOLP",),
+    "svm": ("SMO",),
+    "svdd": ("anomaly detection", "outlier detection"),
+    "kmeans": ("Lloyd", "centroids"),
+    "mixture": ("GMM", "EM"),
+    "gaussian": ("normal distribution",),
+    "ranking": ("AUC",),
+    "mlp": ("neural network", "multilayer perceptron", "backpropagation", "deep learning"),
+    "belief_net": ("DBN", "RBM", "neural network"),
+    "autoencoder": ("neural network",),
+    "adaboost": ("boosting", "SAMME"),
+    "gradient_boosting": ("GBM", "XGBoost"),
+    "eca": ("Zhuravlev",),
+}
+"""Words that lead to a method whatever its settings, by its id."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A method at the settings that a name stands for. The settings that it leaves out are the defaults."""
+
+    names: tuple[str, ...]
+    """The first is the one shown."""
+    task: str
+    """Empty, if the name serves all the method's tasks."""
+    settings: Mapping[str, object]
+
+
+def _variant(names: str, task: str = "", **settings: object) -> Variant:
+    return Variant(tuple(names.split(", ")), task, settings)
+
+
+VARIANTS = {
+    "rules": (_variant("Decision list", form="list"),),
+    "tree": (_variant("Decision stump", max_depth=1),),
+    "parzen": (
+        _variant("Kernel density estimation, KDE", DENSITY),
+        _variant("Nadaraya-Watson regression, kernel smoothing", REGRESS),
+    ),
+    "svm": (
+        _variant("Support vector classifier, SVC", CLASSIFY),
+        _variant("Support vector regression, SVR", REGRESS),
+        _variant("Linear SVM", kernel="linear"),
+    ),
+    "kmeans": (_variant("k-means++", seeding="plus_plus"),),
+    "naive_bayes": (_variant("Gaussian naive Bayes", marginals="gaussian"),),
+    "fisher": (_variant("Linear discriminant analysis, LDA", shrinkage=0),),
+    "quadratic": (_variant("Quadratic discriminant analysis, QDA", shrinkage=0),),
+    "bayes_net": (_variant("Tree-augmented naive Bayes, TAN, Chow-Liu", edges=AUTO),),
+    "gaussian": (
+        _variant("Maximum likelihood estimate, MLE", estimate="mle"),
+        _variant("Maximum a posteriori estimate, MAP", estimate="map"),
+    ),
+    "linear": (
+        _variant("Logistic regression", CLASSIFY, loss="logistic"),
+        _variant("Softmax regression", CLASSIFY, loss="logistic", multiclass="softmax"),
+        _variant("Linear regression, ordinary least squares, OLS", REGRESS, loss="quadratic", regulariser="none"),
+        _variant("Polynomial regression", REGRESS, degree=3, loss="quadratic", regulariser="none"),
+        _variant("Quantile regression", REGRESS, loss="quantile"),
+        _variant("Huber regression, robust regression", REGRESS, loss="huber"),
+        # A penalty of weight zero is no penalty, so these name a weight whose effect can be seen.
+        _variant("Ridge regression", REGRESS, loss="quadratic", regulariser="l2", tau=0.05),
+        _variant("Ridge penalty", CLASSIFY, loss="logistic", regulariser="l2", tau=0.02),
+        _variant("Lasso regression", REGRESS, loss="quadratic", regulariser="l1", tau=0.05),
+        _variant("Lasso penalty", CLASSIFY, loss="logistic", regulariser="l1", tau=0.02),
+        _variant("Elastic net", regulariser="elastic_net", tau=0.02),
+        _variant("Gradient descent, GD", optimiser="gd"),
+        _variant("Stochastic gradient descent, SGD", optimiser="sgd"),
+        _variant("Momentum", optimiser="momentum"),
+        _variant("Adam", optimiser="adam"),
+        _variant("Newton's method, IRLS", optimiser="newton"),
+    ),
+    "gradient_boosting": (_variant("Boosting as in CatBoost, CatBoost", oblivious=True, ordered=True),),
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    """One result of a search: a method as such, or one of its variants."""
+
+    kind: type[Method]
+    variant: Variant | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The first is the one shown."""
+        if self.variant:
+            return self.variant.names
+        return (self.kind.name, self.kind.id, *SYNONYMS.get(self.kind.id, ()))
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return (self.variant.task,) if self.variant and self.variant.task else self.kind.tasks
+
+    @property
+    def idea(self) -> str:
+        """For a variant, this is the method's own name with the settings that will be made."""
+        if not self.variant:
+            return self.kind.idea
+        settings = ", ".join(self._setting_text(name, value) for name, value in self.variant.settings.items())
+        return f"{self.kind.name}. {settings or self.kind.idea}"
+
+    def _setting_text(self, name: str, value: object) -> str:
+        parameter = self.kind.parameters()[name]
+        if value is True:
+            return parameter.label
+        text = parameter.options[str(value)].label if isinstance(parameter, Choice) else value_text(value)
+        return f"{parameter.symbol or parameter.label}: {text}"
+
+    def method(self, task: str) -> Method:
+        return self.kind.configured(task=task, **(self.variant.settings if self.variant else {}))
+
+
+def search(kinds: Iterable[type[Method]], text: str, task: str) -> list[Found]:
+    """Finds the methods and variants in which every word of the text begins one of their own words.
+
+    First come those with exactly that name, then those with the words in their names, and of these, those of the task.
+    """
+    words = _words(text)
+
+    def holds(*texts: str) -> bool:
+        own = _words(" ".join(texts))
+        return all(any(each.startswith(word) for each in own) for word in words)
+
+    def rank(found: Found) -> tuple[bool, ...]:
+        is_exact = words in map(_words, found.names)
+        return not is_exact, not holds(*found.names), task not in found.tasks, found.variant is not None
+
+    everything = [Found(kind, variant) for kind in kinds for variant in (None, *VARIANTS.get(kind.id, ()))]
+    return sorted(
+        (each for each in everything if holds(*each.names, each.idea, each.kind.school, *each.tasks)), key=rank
+    )
+
+
+def _words(text: str) -> list[str]:
+    """Dashes of any kind part words as spaces do. Plus signs count, for the sake of k-means++."""
+    return re.findall(r"(?:[^\W_]|\+)+", text.casefold())

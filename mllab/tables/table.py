@@ -1,0 +1,80 @@
+"""Reading a file, or pasted cells, as a table of named columns."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from mllab.base.errors import InputError
+from mllab.tables.formats import arff, arrays, libsvm, orange, unread, workbook
+from mllab.tables.reading import ENCODINGS, FORMATS, GUESS_ALL, Reading
+from mllab.tables.table_building import Progress, Source, Table
+from mllab.tables.table_layout import laid_out
+from mllab.tables.table_limits import check_bytes
+from mllab.tables.table_text import decode, guess_dialect, may_be_one_column, split_lines, split_rows
+
+__all__ = ["Table", "read_pasted", "read_table"]
+
+_BINARY = {"numpy": arrays, "workbook": workbook}
+_DECLARED = {"arff": arff, "libsvm": libsvm, "orange": orange}
+
+
+def _unwatched(share: float) -> None:
+    pass
+
+
+def read_table(path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progress: Progress = _unwatched) -> Table:
+    """Read a table in any of the `FORMATS`. A bad cell is an error only once its column is chosen.
+
+    `progress` is told the share of the work that is done. Options that do not apply to the format are ignored.
+    """
+    file = Path(path)
+    progress(0.0)
+    try:
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Choose a file.")
+        check_bytes(file.name, file.stat().st_size)
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+    kind = reading.format or next(
+        (kind for kind, each in _BINARY.items() if each.recognises(content, file.suffix.lower())), None
+    )
+    if kind in _BINARY:
+        table: Table = _BINARY[kind].read(Source(file.name, replace(reading, format=kind), progress), content)
+    else:
+        unread.refuse_binary(file.name, content)
+        text, encoding = decode(file.name, content, reading.encoding)
+        lines = split_lines(file.name, text)
+        del content, text
+        table = _from_lines(Source(file.name, replace(reading, encoding=encoding), progress), lines)
+        if encoding != "utf-8":
+            table = replace(table, notes=(f"Read the text as {ENCODINGS.get(encoding, encoding)}.", *table.notes))
+    progress(1.0)
+    return table
+
+
+def read_pasted(text: str, reading: Reading = GUESS_ALL) -> Table:
+    """Read cells that were copied from a spreadsheet, or the text of a file."""
+    name = "The pasted text"
+    if reading.format in _BINARY:
+        raise InputError(f"{name} cannot be read as {FORMATS[reading.format]}. Choose another format.")
+    check_bytes(name, len(text))
+    lines = split_lines(name, text)
+    # A spreadsheet sets its cells apart by tabs, so its commas are decimal.
+    if reading.separator is None and reading.decimal != "." and may_be_one_column(lines[:1000]):
+        reading = replace(reading, separator="\t")
+    return _from_lines(Source(name, replace(reading, encoding=None), _unwatched), lines)
+
+
+def _from_lines(source: Source, lines: list[str]) -> Table:
+    head = [line[:20_000] for line in lines[:1000]]
+    kind = source.reading.format or next((kind for kind, each in _DECLARED.items() if each.recognises(head)), "text")
+    if not source.reading.format and kind == "text":
+        unread.refuse_markup(source.name, "\n".join(head))
+    reading = replace(source.reading, format=kind, sheet=None)
+    if kind in _DECLARED:
+        table: Table = _DECLARED[kind].read(source._replace(reading=reading), lines)
+        return table
+    dialect = guess_dialect(lines, reading)
+    rows = split_rows(lines, dialect, reading.header_row or reading.first_row or 1)
+    return laid_out(source._replace(reading=replace(reading, separator=dialect.separator)), rows, len(lines))

@@ -1,0 +1,1 @@
+"""The process that computes for the window, and its messages."""

@@ -1,0 +1,140 @@
+"""The process that computes for the window: `python -m mllab.worker`.
+
+It reads requests on standard input, and serves the newest. After a request's last reply it sends None.
+Its replies go to standard output, and whatever else is printed goes to standard error.
+It ends as soon as its input closes, so it never outlives the window.
+"""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Any, BinaryIO
+
+from mllab.base.compiled import Loop
+from mllab.base.errors import InputError
+from mllab.base.jobs import Done, Job
+from mllab.base.streams import take_standard_input, take_standard_output
+from mllab.scene.compare_service import CompareService
+from mllab.scene.messages import Request
+from mllab.scene.service import SceneService, Superseded
+from mllab.scene.studies.service import StudyRequest, StudyService
+from mllab.schools.registry import methods
+from mllab.worker.loading import Herald
+from mllab.worker.wire import GREETING, RequestCoder, pack_reply, read_frame, widen
+
+_REST = 0.1
+Asked = Request | StudyRequest | Job[Any]
+
+
+class Inbox:
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._arrivals: queue.SimpleQueue[tuple[bytes, bytes]] = queue.SimpleQueue()
+        self._coder = RequestCoder()
+        self._points = self._newest = b""
+        widen(pipe)
+        threading.Thread(target=self._listen, args=(pipe,), daemon=True).start()
+
+    def _listen(self, pipe: BinaryIO) -> None:
+        while (points := read_frame(pipe)) is not None and (rest := read_frame(pipe)) is not None:
+            self._arrivals.put((points, rest))
+        os._exit(0)
+
+    def has_request(self, seconds: float | None) -> bool:
+        """Waits for one, for ever if `seconds` is None."""
+        try:
+            while True:
+                points, self._newest = self._arrivals.get(block=not self._newest, timeout=seconds)
+                # A request that is passed over may have brought the points for those after it.
+                self._points = points or self._points
+        except queue.Empty:
+            return bool(self._newest)
+
+    def take(self) -> tuple[int, Asked]:
+        self.has_request(None)
+        frames, self._points, self._newest = (self._points, self._newest), b"", b""
+        return self._coder.unpack(*frames)
+
+
+class Compiler:
+    """Fills Numba's cache in a process of its own: a thread would starve the pictures of the interpreter's lock."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        command = [sys.executable, "-P", "-m", "mllab.worker.precompile"]
+        self._process = self._process or subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+
+    def is_done(self) -> bool:
+        return self._process is not None and self._process.poll() == 0
+
+    def warm_up(self) -> Iterator[None]:
+        """Slow loading, in small pieces, for moments when nothing is asked."""
+        methods()
+        yield
+        import scipy.spatial  # noqa: F401
+
+        while self._process and self._process.poll() is None:
+            yield
+        for loop in Loop.every if self.is_done() else ():
+            loop.compile()
+            yield
+
+
+class Services:
+    def __init__(self) -> None:
+        self._stage, self._gallery, self._desk = SceneService(), CompareService(), StudyService()
+
+    def replies(self, request: Asked, superseded: Superseded, send: Callable[[object], None]) -> Iterator[object]:
+        try:
+            if isinstance(request, Job):
+                yield request.run(lambda share: send(Done(share)))
+            elif isinstance(request, StudyRequest):
+                yield from self._desk.serve(request, superseded)
+            else:
+                yield from (self._gallery if request.comparing else self._stage).serve(request, superseded)
+        except InputError as error:
+            yield error
+        except Exception as error:
+            traceback.print_exc()
+            self._stage, self._gallery, self._desk = SceneService(), CompareService(), StudyService()
+            yield InputError(f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo.")
+
+
+def main() -> None:
+    # Ctrl+C in a terminal is for the window to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    outbox = take_standard_output()
+    widen(outbox)
+    inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
+
+    def send(number: int, reply: object) -> None:
+        outbox.writelines(pack_reply(number, reply))
+        outbox.flush()
+
+    outbox.write(GREETING)
+    outbox.flush()
+    herald = Herald(partial(send, 0))
+    sys.meta_path.insert(0, herald)
+    Loop.while_compiling = herald.compiling
+    chores = compiler.warm_up()
+    while True:
+        number, request = inbox.take()
+        # Only the canvas is too urgent to wait for the compiler.
+        Loop.may_compile = compiler.is_done if isinstance(request, Request) else lambda: True
+        for reply in chain(services.replies(request, inbox.has_request, partial(send, number)), [None]):
+            send(number, reply)
+            if isinstance(request, Request):
+                compiler.start()
+        # A gap between two events of a drag is no time for chores.
+        if isinstance(request, Request) and not inbox.has_request(_REST):
+            for _ in chores:
+                if inbox.has_request(0.01):
+                    break
