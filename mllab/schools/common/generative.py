@@ -35,7 +35,9 @@ def strength_field(default: float, slider: tuple[float, float], help: str) -> An
     )
 
 
-class Showing(NamedTuple):
+class Sampling(NamedTuple):
+    """A model keeps these settings for drawing new objects and for flagging atypical ones."""
+
     samples: int
     flag: bool
     rarity: float
@@ -75,13 +77,20 @@ class GenerativeSettings(Method):
         """In the present task."""
         return True
 
-    def showing(self, rng: np.random.Generator) -> Showing:
-        return Showing(self.samples, self.flag, self.rarity, deepcopy(rng))
+    def sampling(self, rng: np.random.Generator) -> Sampling:
+        return Sampling(self.samples, self.flag, self.rarity, deepcopy(rng))
+
+    showing = sampling  # UNPORTED
 
 
 @dataclass(frozen=True, eq=False)
 class GenerativeModel(Generative):
-    showing: Showing = field(kw_only=True)
+    sampling: Sampling = field(kw_only=True, default=None)  # UNPORTED
+    showing: Sampling = field(kw_only=True, default=None)  # UNPORTED
+
+    def __post_init__(self) -> None:  # UNPORTED
+        for name in ("sampling", "showing"):
+            object.__setattr__(self, name, self.sampling or self.showing)
 
     @cached_property
     def invented(self) -> list[Floats]:
