@@ -4,7 +4,7 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from mllab.ui.examples import example
+from mllab.ui.document.examples import example
 from mllab.ui.export.job import CANVAS, Export
 from PIL import Image, ImageDraw, ImageFont
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mllab.ui.app import open_window
+from mllab.ui.shell.app import open_window
 from PySide6.QtTest import QTest
 
 app, window = open_window()

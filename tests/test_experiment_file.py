@@ -25,7 +25,7 @@ from mllab.data.column_edits import on_principal_plane
 from mllab.data.preparation import Preparation
 from mllab.evaluation.experiment import experiment_on
 from mllab.figures.marks import Bounds
-from mllab.files.experiment_file import open_workspace
+from mllab.files.experiment_file import open_workspace, workspace_bytes, workspace_from
 from mllab.files.workspace import Arrangement, Source, Workspace
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.mllab"
@@ -92,7 +92,7 @@ def test_a_read_only_file_or_folder_is_left_alone(tmp_path, monkeypatch):
         (lambda text: "[1, 2]", "not an experiment"),
         (lambda text: text.replace('"version": 1', '"version": 99'), "newer mllab"),
         (lambda text: text.replace('"linear"', '"os.system"'), "no method 'os.system'"),
-        (lambda text: text.replace('"tickets"', '"other"'), "'tickets' is missing"),
+        (lambda text: text.replace('"tickets"', '"other"'), "missing required field `tickets`"),
     ],
 )
 def test_a_bad_file_gets_a_sentence(change, message, tmp_path):
@@ -153,3 +153,8 @@ def test_any_damage_gives_a_sentence_or_a_working_experiment(tmp_path, memory_ca
     )
     save_experiment(experiment, tmp_path / "b.mllab")
     assert open_experiment(tmp_path / "b.mllab") == experiment
+
+
+def test_a_table_whose_name_is_not_valid_unicode_comes_back():
+    workspace = replace(full_workspace(), source=Source("caf\udce9.csv"))
+    assert workspace_from(workspace_bytes(workspace), "a.mllab").source == workspace.source

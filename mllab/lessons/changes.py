@@ -74,7 +74,7 @@ def _changed(workspace: Workspace | None, rest: dict[str, Any]) -> Workspace:
         settings = replace(getattr(experiment, part), **{own: value})
         experiment = _generated(experiment, settings) if part == "recipe" else replace(experiment, **{part: settings})
     experiment = _with_run(_with_columns(_with_edits(experiment, late), late), late)
-    arrangement = checked_arrangement(vars(arrangement), len(experiment.points))
+    arrangement = checked_arrangement(arrangement, len(experiment.points))
     return replace(workspace, experiment=experiment, arrangement=arrangement)
 
 

@@ -1,27 +1,31 @@
 """A lesson and its file, which is TOML. The format is in docs/lessons.md."""
 
+import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any
+
+from msgspec import Meta, convert
 
 from mllab.base.errors import InputError
 from mllab.base.locations import RESOURCES
 
-LESSON_SUFFIX, VERSION = ".mllesson", 1
+LESSON_SUFFIX = ".mllesson"
+VERSION = 1
 LESSONS = RESOURCES / "lessons"
 MOST_BYTES = 20_000_000
-_MOST_SCENES, _MOST_LETTERS, _MOST_ITEMS = 100, 5000, 40
+Text = Annotated[str, Meta(max_length=5000)]
+Texts = Annotated[tuple[Text, ...], Meta(max_length=40)]
 Changes = Mapping[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    ask: str
-    options: tuple[str, ...] = ()
+    ask: Text
+    options: Texts = ()
     answer: int = 0
     """The right option, from 1."""
     hide: bool = False
@@ -30,42 +34,42 @@ class Question:
     play: bool = False
     ghost: bool = True
     """Whether the old boundary stays, if the reveal changes the model and neither hides nor plays it."""
-    explanation: str = ""
-    claims: tuple[str, ...] = ()
+    explanation: Text = ""
+    claims: Texts = ()
     """On the scene after the reveal."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Challenge:
-    ask: str
-    goal: tuple[str, ...]
-    free: tuple[str, ...] = ()
+    ask: Text
+    goal: Texts
+    free: Texts = ()
     """Which of `points`, `split` and `method` may be changed."""
-    hint: str = ""
-    praise: str = ""
+    hint: Text = ""
+    praise: Text = ""
     solution: Changes = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scene:
-    title: str
-    text: str = ""
+    title: Text
+    text: Text = ""
     setup: Changes = field(default_factory=dict)
-    saved: str = ""
+    saved: Annotated[str, Meta(max_length=MOST_BYTES)] = ""
     """An experiment's whole file, for `setup` to start from. With neither, the scene is text alone."""
-    controls: tuple[str, ...] = ()
-    claims: tuple[str, ...] = ()
+    controls: Texts = ()
+    claims: Texts = ()
     question: Question | None = None
     challenge: Challenge | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
-    title: str
-    id: str = ""
-    summary: str = ""
-    schools: tuple[str, ...] = ()
-    scenes: tuple[Scene, ...] = ()
+    title: Text
+    id: Text = ""
+    summary: Text = ""
+    schools: Texts = ()
+    scenes: Annotated[tuple[Scene, ...], Meta(max_length=100)] = ()
     cover: int = 1
     """The scene that the thumbnail shows."""
     version: int = VERSION
@@ -99,7 +103,8 @@ def lesson_from(text: str, name: str, purpose: str = "open") -> Lesson:
         written = tomllib.loads(text)
         if isinstance(version := written.get("version"), int) and version > VERSION:
             raise InputError(f"it is in format {version}, from a newer mllab. Update mllab to open it.")
-        lesson: Lesson = _built(Lesson, written, "the lesson")
+        lesson = convert(written, Lesson)
+        _refuse_unknown_keys(written, lesson)
         if not lesson.scenes:
             raise InputError("it has no scenes.")
         for question in (scene.question for scene in lesson.scenes if scene.question):
@@ -107,30 +112,29 @@ def lesson_from(text: str, name: str, purpose: str = "open") -> Lesson:
                 raise InputError(f"the answer to '{question.ask:.40}' must be the number of an option, from 1.")
         return lesson
     except (ValueError, RecursionError) as error:
-        raise InputError(f"Could not {purpose} {name}: {str(error).rstrip('.')}.") from None
+        raise InputError(f"Could not {purpose} {name}: {_in_authors_words(str(error)).rstrip('.')}.") from None
 
 
-def _built(kind: Any, written: Any, name: str) -> Any:
-    """Checks what was written against the type that it should have."""
-    if isinstance(kind, UnionType):
-        return _built(get_args(kind)[0], written, name)
-    if is_dataclass(kind):
-        given, known = _built(Changes, written, name), {each.name: each for each in fields(kind)}
-        for key in given.keys() - known.keys():
-            raise InputError(f"{name} has no key {key!r}. Its keys are {', '.join(known)}.")
-        for key in (key for key, each in known.items() if each.default is each.default_factory is MISSING):
-            if key not in given:
-                raise InputError(f"{name} needs {key!r}.")
-        return kind(**{key: _built(known[key].type, value, key) for key, value in given.items()})  # type: ignore[operator]
-    plain = {tuple: list, Mapping: dict}.get(get_origin(kind), kind)
-    if type(written) is not plain:
-        raise InputError(f"{name} must be of type {plain.__name__}.")
-    most = {"saved": MOST_BYTES, "scenes": _MOST_SCENES}.get(name, _MOST_LETTERS if plain is str else _MOST_ITEMS)
-    if plain in (str, list) and len(written) > most:
-        raise InputError(f"{name} is longer than the limit of {most:,}.")
-    if plain is list:
-        return tuple(_built(get_args(kind)[0], each, f"one of the {name}") for each in written)
-    return written
+def _in_authors_words(message: str) -> str:
+    """An author counts scenes from 1, where msgspec says `$.scenes[0].text`."""
+    message = re.sub(r"Expected `\w+` of length <= (\d+)", r"something is longer than the limit of \1", message)
+    message = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", message)
+    return message.replace(" - at `$.scenes", ", in `scene").replace(" - at `$.", ", in `")
+
+
+def _refuse_unknown_keys(written: Any, part: Any) -> None:
+    """A misspelt key would be passed over in silence, and its part of the lesson with it."""
+    if isinstance(part, tuple):
+        for written_item, item in zip(written, part, strict=True):
+            _refuse_unknown_keys(written_item, item)
+    elif is_dataclass(part):
+        known = [each.name for each in fields(part)]
+        for key, value in written.items():
+            if key not in known:
+                raise InputError(
+                    f"a {type(part).__name__.lower()} has no key {key!r}. Its keys are {', '.join(known)}."
+                )
+            _refuse_unknown_keys(value, getattr(part, key))
 
 
 @cache

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from mllab.evaluation.experiment import MOST_COMPARED
 from mllab.scene.messages import Backdrop, Picture, Request, Statement
-from mllab.scene.service import SceneService, Superseded
+from mllab.scene.scheduler import Superseded
+from mllab.scene.service import SceneService
 from mllab.scene.statement import statement
 
 

@@ -1,13 +1,12 @@
-"""Answers requests: trains as far as needed, and sends what can be drawn as soon as it can be."""
+"""Answering a request: train as far as needed, and send what can be drawn as soon as it can be."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from math import inf
-from time import perf_counter
 
 from mllab.base.errors import InputError
 from mllab.data.sample import Sample
+from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
 from mllab.model.unsupervised import Clustering
 from mllab.scene.backdrop import exact_backdrop, live_backdrop
@@ -17,24 +16,19 @@ from mllab.scene.palette import Palette
 from mllab.scene.panels.chooser import draw_panels
 from mllab.scene.picture import picture
 from mllab.scene.presenting import presented
+from mllab.scene.scheduler import Scheduler, Superseded, SupersededError
 from mllab.scene.statement import statement
-
-_FIRST_PICTURE, _BETWEEN_PICTURES, _CATCHING_UP, _REST = 0.02, 0.02, 0.6, 0.15
-_EARLY, _SLOW_PANEL, _ERRORS, _BETWEEN_EVENTS, _PANELS_IN_DRAG = 0.1, 0.04, 0.015, 0.025, 0.08
-
-Superseded = Callable[[float], bool]
-"""Whether a newer request has come, or comes within so many seconds."""
-
-
-class SupersededError(Exception):
-    """Ends long work that a newer request has made pointless."""
 
 
 class SceneService:
+    """The service keeps the run between requests, so that moving along the timeline trains nothing again."""
+
     def __init__(self) -> None:
         self._run: Run | None = None
-        self._memo, self._lasting, self._palette = Memo(), Memo(), Palette()
-        self._panels_due, self._in_time = 0.0, True
+        self._memo = Memo()
+        self._lasting = Memo()
+        self._palette = Palette()
+        self._scheduler = Scheduler()
 
     @property
     def sample(self) -> Sample | None:
@@ -42,101 +36,98 @@ class SceneService:
 
     def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Reply]:
         """There is always a `Picture` before this gives way, so that a drag never starves the canvas."""
+        experiment = request.experiment
+        is_edit = not (self._run and self._run.experiment.trains_like(experiment))
+        self._scheduler.begin(superseded, is_edit, seeks_step=experiment.step is not None)
         try:
-            yield from filter(None, (presented(reply, request.view) for reply in self._replies(request, superseded)))
+            run = self._run if self._run and not is_edit else self._new_run(experiment)
+            yield from filter(None, (presented(reply, request.view) for reply in self._replies(request, run)))
         except InputError as error:
             # A run that raised an error cannot go on.
             self._run = None
-            yield from (Picture(notice=str(error)), Panels())
+            yield Picture(notice=str(error))
+            yield Panels()
             if request.view.card:
-                yield statement(request.experiment)
+                yield statement(experiment)
 
-    def _replies(self, request: Request, superseded: Superseded) -> Iterator[Reply]:
-        experiment, started = request.experiment, perf_counter()
-        lull = 0.0
-        if not (self._run and self._run.experiment.trains_like(experiment)):
-            # An edit may be one event of a drag, whose next comes in a moment.
-            lull = _BETWEEN_EVENTS
-            if not (self._run and self._run.experiment.splits_like(experiment)):
-                self._lasting = Memo()
-            self._run, self._memo = Run(experiment), Memo()
-        run, timeline, step = self._run, self._run.timeline, experiment.step
-        # Showing earlier steps on the way to the one asked for would make the picture jump back.
-        due = started + (_FIRST_PICTURE if step is None else _CATCHING_UP)
-        reached = pictured = False
+    def _new_run(self, experiment: Experiment) -> Run:
+        if not (self._run and self._run.experiment.splits_like(experiment)):
+            self._lasting = Memo()
+        self._memo = Memo()
+        self._run = Run(experiment)
+        return self._run
+
+    def _replies(self, request: Request, run: Run) -> Iterator[Reply]:
+        """The replies come in order of urgency: the canvas, the card, the panels, and at last the exact map."""
+        scheduler = self._scheduler
+        is_first = True
         while True:
-            while not timeline.finished:
-                began, before = perf_counter(), timeline.last
-                timeline.advance()
-                if timeline.last.step == 0 and timeline.last is not before:
-                    # A slow start may improve on itself, and the memo tells models apart only by their steps.
-                    self._memo = Memo()
-                if step is not None and not reached and timeline.last.step >= step:
-                    reached, due = True, min(due, started + _BETWEEN_PICTURES / 2)
-                # It stops at the model that is nearest to being due, and not at the one after.
-                if (now := perf_counter()) + (now - began) / 2 > due:
-                    break
-            drawing = perf_counter()
-            model = timeline.at(step)
-            palette = self._palette.inks(run, model)
-            context = RenderContext(
-                experiment, request.view, run, self._memo, model, lasting=self._lasting, palette=palette
-            )
+            self._train_for_a_turn(run, request.experiment.step)
+            context = self._context(request, run)
             backdrop = self._backdrop(context)
-            assessed = context.scoring.proceed(lambda: superseded(0)) if pictured else self._assessed_in_time(context)
-            if pictured and not assessed:
+            has_errors = self._count_errors(context, is_first)
+            if not (has_errors or is_first):
                 return
-            yield picture(context, backdrop, assessed)
-            pictured = True
+            yield picture(context, backdrop, has_errors)
+            is_first = False
             if request.view.card:
-                yield statement(experiment, run.sample)
-            # Early in a run, or while requests crowd in, the panels would only hold up the pictures.
-            early = not timeline.finished and step is None and perf_counter() < started + _EARLY
-            crowded = perf_counter() < self._panels_due and (not timeline.finished or superseded(lull))
-            if request.view.panels and assessed and not (early or crowded):
-                # Painting three panels costs the window more than the canvas does, which a drag would feel.
-                yield from self._panels(context, superseded, _PANELS_IN_DRAG if lull else 0.0)
-            if (timeline.finished and assessed) or superseded(0):
+                yield statement(request.experiment, run.sample)
+            if request.view.panels and has_errors and scheduler.panels_are_due(not run.timeline.finished):
+                yield from self._panels(context)
+            if (run.timeline.finished and has_errors) or scheduler.is_superseded():
                 break
-            now = perf_counter()
-            due = now + max(_BETWEEN_PICTURES, 2 * (now - drawing))
-        if not (backdrop.exact or superseded(_REST)):
-            yield from self._exact_backdrop(context, superseded)
+            scheduler.begin_next_turn()
+        if not backdrop.exact and scheduler.user_rests():
+            yield from self._exact_backdrop(context)
 
-    def _assessed_in_time(self, context: RenderContext) -> bool:
-        """A request's first picture waits only so long for the errors. A clustering's colours it cannot do without."""
-        # After one miss it waits less, or errors that take just this long would blink throughout a drag.
-        wait = inf if isinstance(context.model, Clustering) else _ERRORS / (1 if self._in_time else 3)
-        due = perf_counter() + wait
-        self._in_time = context.scoring.proceed(lambda: perf_counter() > due)
-        return self._in_time
-
-    def _exact_backdrop(self, context: RenderContext, superseded: Superseded) -> Iterator[Backdrop]:
-        for exact in exact_backdrop(context.plane, context.mapped, context.view):
-            if superseded(0):
+    def _train_for_a_turn(self, run: Run, wanted_step: int | None) -> None:
+        timeline = run.timeline
+        while not timeline.finished:
+            before = timeline.last
+            timeline.advance()
+            if timeline.last.step == 0 and timeline.last is not before:
+                # A slow start may improve on itself, and the memo tells models apart only by their steps.
+                self._memo = Memo()
+            if self._scheduler.turn_is_over(wanted_step is not None and timeline.last.step >= wanted_step):
                 return
-            if exact:
-                self._memo.put("backdrop", _backdrop_key(context), exact)
-                yield exact
+
+    def _context(self, request: Request, run: Run) -> RenderContext:
+        model = run.timeline.at(request.experiment.step)
+        inks = self._palette.inks(run, model)
+        return RenderContext(
+            request.experiment, request.view, run, self._memo, model, lasting=self._lasting, palette=inks
+        )
+
+    def _count_errors(self, context: RenderContext, is_first: bool) -> bool:
+        """Score all the points, and tell whether there was time for that."""
+        if not is_first:
+            return context.scoring.proceed(self._scheduler.is_superseded)
+        if isinstance(context.model, Clustering):
+            # The points take their colours from the scores, so this picture cannot do without them.
+            return context.scoring.proceed(lambda: False)
+        return self._scheduler.count_errors(context.scoring.proceed)
 
     def _backdrop(self, context: RenderContext) -> Backdrop:
         return self._memo.get(
             "backdrop", _backdrop_key(context), lambda: live_backdrop(context.plane, context.mapped, context.view)
         )
 
-    def _panels(self, context: RenderContext, superseded: Superseded, interval: float) -> Iterator[Panels]:
-        started = perf_counter()
+    def _exact_backdrop(self, context: RenderContext) -> Iterator[Backdrop]:
+        for exact in exact_backdrop(context.plane, context.mapped, context.view):
+            if self._scheduler.is_superseded():
+                return
+            if exact:
+                self._memo.put("backdrop", _backdrop_key(context), exact)
+                yield exact
 
-        def check_in() -> None:
-            if perf_counter() > started + _SLOW_PANEL and superseded(0):
-                raise SupersededError
-
+    def _panels(self, context: RenderContext) -> Iterator[Panels]:
+        self._scheduler.begin_panels()
         with suppress(SupersededError):
-            yield draw_panels(replace(context, check_in=check_in))
-        # While requests crowd in, the panels get a quarter of the time at most.
-        self._panels_due = started + max(interval, 4 * (perf_counter() - started))
+            yield draw_panels(replace(context, check_in=self._scheduler.check_in))
+        self._scheduler.end_panels()
 
 
 def _backdrop_key(context: RenderContext) -> Hashable:
-    view, member = context.view, context.view.part if context.member else None
+    view = context.view
+    member = view.part if context.member else None
     return context.model.step, context.plane, member, view.window, view.pixels, view.band, context.experiment.threshold

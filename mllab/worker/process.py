@@ -23,7 +23,8 @@ from mllab.base.jobs import Done, Job
 from mllab.base.streams import take_standard_input, take_standard_output
 from mllab.scene.compare_service import CompareService
 from mllab.scene.messages import Request
-from mllab.scene.service import SceneService, Superseded
+from mllab.scene.scheduler import Superseded
+from mllab.scene.service import SceneService
 from mllab.scene.studies.service import StudyRequest, StudyService
 from mllab.schools.registry import methods
 from mllab.worker.loading import Herald

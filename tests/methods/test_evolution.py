@@ -143,5 +143,5 @@ def test_slow_founders_answer_early_and_leave_no_stale_picture(monkeypatch):
     run.timeline.finish()
     expected = np.mean(run.timeline.at(0).scores(points).argmax(axis=1) != run.sample.y)
     assert expected != np.mean(first.scores(points).argmax(axis=1) != run.sample.y)
-    monkeypatch.setattr("mllab.scene.service._CATCHING_UP", 0)
+    monkeypatch.setattr("mllab.scene.scheduler.CATCHING_UP", 0)
     assert served(experiment)[Picture].train_error == pytest.approx(expected)

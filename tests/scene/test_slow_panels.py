@@ -8,7 +8,7 @@ import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
-from mllab.scene import service
+from mllab.scene import scheduler, service
 from mllab.scene.messages import Panels, Picture, Request, ViewState
 from mllab.scene.panels import fitting
 from mllab.scene.plane import home_window
@@ -33,7 +33,7 @@ def test_it_is_offered_but_not_shown_unasked(fits):
 
 
 def test_it_gives_way_to_a_newer_request(fits, monkeypatch):
-    monkeypatch.setattr(service, "_SLOW_PANEL", 0)
+    monkeypatch.setattr(scheduler, "GLANCE", 0)
     replies = list(service.SceneService().serve(Request(EXPERIMENT, ASKING), superseded=lambda seconds: len(fits) >= 3))
     assert len(fits) == 3
     assert not any(isinstance(each, Panels) for each in replies)

@@ -39,7 +39,8 @@ def _spans_by_line(source: str) -> list[list[Span]]:
     lines: list[list[Span]] = [[]]
     for token, text in PythonLexer(ensurenl=False).get_tokens(source):
         # A token's kind is that of the nearest of its ancestors that has one.
-        syntax = next((kinds[each] for each in reversed(token.split()) if each in kinds), "plain")
+        known = [kinds[each] for each in token.split() if each in kinds]
+        syntax: Syntax = known[-1] if known else "plain"
         first, *others = text.split("\n")
         lines[-1].append(Span(first, syntax))
         lines += [[Span(other, syntax)] for other in others]

@@ -9,7 +9,7 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
 from mllab.scene.context import Memo
 from mllab.scene.messages import ViewState
-from mllab.scene.service import Superseded, SupersededError
+from mllab.scene.scheduler import Superseded, SupersededError
 from mllab.scene.studies.ab_test import AB_TEST
 from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
 from mllab.scene.studies.complexity import COMPLEXITY
