@@ -1,7 +1,8 @@
-"""The parameters that every method trained by gradient shares: its loss and its optimiser."""
+"""Every method that is trained by gradient shares these parameters: its loss and its optimiser."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +15,8 @@ from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVA
 from mllab.data.sample import Sample
 from mllab.model.method import Method
 from mllab.optimisers.descent import Descent, Trail
-from mllab.optimisers.gradient_loop import ADAM, MOMENTUM, PLAIN
 from mllab.optimisers.problem import FROZEN, Problem
-from mllab.schools.common.remarks import sentences
+from mllab.optimisers.update_rules import ADAM, MOMENTUM, PLAIN
 
 GRADIENT_OPTIMISERS = {"gd": "GD", "sgd": "SGD", "momentum": "Momentum", "adam": "Adam"}
 _FORMS = {"softmax": SOFTMAX, "rival_sum": RIVAL_SUM, "worst_rival": WORST_RIVAL}
@@ -70,33 +70,16 @@ class LossSettings(Method):
 
     def risk(self, classes: int) -> Risk:
         loss = self.chosen_loss
-        suited = SOFTMAX if self.loss == "logistic" else RIVAL_SUM
-        form = _FORMS.get(self.multiclass, suited) if classes > 2 else BINARY if classes else RESIDUAL
+        if classes > 2:
+            suited = SOFTMAX if self.loss == "logistic" else RIVAL_SUM
+            form = _FORMS.get(self.multiclass, suited)
+        else:
+            form = BINARY if classes else RESIDUAL
         return Risk(loss.code, form, getattr(self, loss.shape) if loss.shape else 0.0)
-
-    def risk_formula(self, classes: int) -> tuple[str, str]:
-        """The mean loss in LaTeX, and the definition of its argument."""
-        term, definition = self.loss_formula(classes)
-        return r"\frac{1}{\ell}\sum_{i=1}^{\ell}" + term, definition
-
-    def loss_formula(self, classes: int) -> tuple[str, str]:
-        """The same for one object."""
-        loss = self.chosen_loss
-        return {
-            RESIDUAL: (loss.of(r"\varepsilon_i"), r"\varepsilon_i=a(x_i)-y_i"),
-            BINARY: (loss.of("M_i"), r"M_i=y_i\,g(x_i)"),
-            SOFTMAX: (r"\log_2\sum_y e^{-M_{iy}}", r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
-            RIVAL_SUM: (r"\sum_{y\ne y_i}" + loss.of("M_{iy}"), r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
-            WORST_RIVAL: (loss.of("M_i"), r"M_i=g_{y_i}(x_i)-\max_{y\ne y_i}g_y(x_i)"),
-        }[self.risk(classes).form]
 
 
 def _descends(method: "DescentSettings") -> bool:
     return method.optimiser in GRADIENT_OPTIMISERS
-
-
-def _draws_batches(method: "DescentSettings") -> bool:
-    return _descends(method) and method.optimiser != "gd"
 
 
 def optimiser_field(default: str, options: dict[str, str]) -> Any:
@@ -130,7 +113,7 @@ def batch_field(default: object, what: str = "Objects drawn at random for each s
         most=1_000_000,
         or_auto=True,
         part=OPTIMISER,
-        when=_draws_batches,
+        when=lambda method: method.draws_batches,
     )
 
 
@@ -193,42 +176,22 @@ class DescentSettings(Method):
     def automatic(self, name: str, data: Sample) -> float:
         return (1 if self.optimiser == "sgd" else 32) if name == "batch" else super().automatic(name, data)
 
-    def step_formula(self, proximal: bool = False) -> str:
-        """One update, in LaTeX. A penalty with a kink takes a `proximal` step."""
-        rate = {"constant": r"h\,", "inverse_sqrt": r"\frac{h}{\sqrt{1+t/100}}", "inverse": r"\frac{h}{1+t/100}"}[
-            self.schedule
-        ]
-        gradient = r"\nabla Q_{\mathrm{batch}}" if _draws_batches(self) else r"\nabla Q"
-        direction = {
-            "momentum": rf"{gradient}+\gamma\,\Delta w",
-            "adam": rf"\,\overline{{{gradient}}}/\sqrt{{\overline{{({gradient})^2}}}}",
-        }.get(self.optimiser, gradient)
-        moved = f"w-{rate}{direction}"
-        return rf"w\gets\mathrm{{prox}}({moved})" if proximal else rf"w\gets {moved}"
-
-    def step_note(self, proximal: bool = False) -> str:
-        """What the symbols of `step_formula` mean."""
-        return sentences(
-            "Δw is the last move." if self.optimiser == "momentum" else "",
-            "The bars are means over updates, fading by γ and by 0.999." if self.optimiser == "adam" else "",
-            "t counts updates from 0." if self.schedule != "constant" else "",
-            "∇Q leaves the penalty to prox(u): the w with the least ½(w − u)² + penalty × the factor of ∇Q."
-            if proximal
-            else "",
-        )
+    @property
+    def draws_batches(self) -> bool:
+        return _descends(self) and self.optimiser != "gd"
 
     def batch_size(self, data: Sample, objects: int) -> int:
-        """0 where every step takes all the objects."""
+        """The size is 0 where every step takes all the objects."""
         size: int = self.settled("batch", data)
-        return size if _draws_batches(self) and size < objects else 0
+        return size if self.draws_batches and size < objects else 0
 
     def optimised_like(self, other: "DescentSettings") -> Self:
-        """The same criterion, minimised as `other` minimises its own."""
+        """Keep the criterion, and minimise it as `other` minimises its own."""
         shared = [*DescentSettings.parameters(), "start", "changes"]
         return replace(self, **{name: getattr(other, name) for name in shared})
 
     def starting_weights(self, problem: Problem, otherwise: Floats | None = None) -> Floats:
-        """The chosen start, if it fits. By default all are zero, but for a regression's intercept: the mean."""
+        """Take the chosen start, if it fits. By default all are zero, but a regression's intercept is the mean."""
         if otherwise is None:
             otherwise = np.zeros(len(problem.roles))
             otherwise[0] = problem.y.mean() if problem.risk.form == RESIDUAL else 0.0
@@ -252,5 +215,5 @@ class DescentSettings(Method):
         )
 
     def epoch_length(self, data: Sample, problem: Problem) -> int:
-        """The updates that draw as many objects as there are."""
-        return -(-problem.objects // (self.batch_size(data, problem.objects) or problem.objects))
+        """Count the updates that draw as many objects as there are."""
+        return ceil(problem.objects / (self.batch_size(data, problem.objects) or problem.objects))

@@ -1,4 +1,4 @@
-"""What a model's scores mean: the losses and probabilities that several schools share."""
+"""These bases say what a model's scores mean: its loss, and whether they give probabilities."""
 
 from abc import abstractmethod
 
@@ -9,7 +9,7 @@ from mllab.base.scores import log_loss, softmax, threshold_losses
 from mllab.criteria.losses import LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs
 from mllab.model.model import Model
-from mllab.model.protocols import Probabilistic, Surrogate
+from mllab.model.protocols import Probabilistic
 
 _LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
 
@@ -32,12 +32,12 @@ class LogOdds(Probabilistic):
         return softmax(self.scores(X))
 
     def confidence(self, lead: Array) -> Array:
-        """Of the best two alone, by how much the first is the more probable."""
+        """Between the best two classes alone, the first is the more probable by this much."""
         return np.asarray(np.tanh(lead / 2))
 
 
 class LogLoss(LogOdds):
-    """Is judged by the log loss, or in regression by the squared error."""
+    """It is measured by the log loss, or in regression by the squared error."""
 
     @property
     def loss_name(self) -> str:
@@ -47,8 +47,8 @@ class LogLoss(LogOdds):
         return log_loss(scores, y) if self.sample.classes else super().losses(scores, y)
 
 
-class ChosenLoss(LogOdds, Surrogate):
-    """Minimises a loss of the workbench. Only the logistic one makes its scores log odds."""
+class ChosenLoss(LogOdds):
+    """It minimises the loss that the user chose. Only the logistic one makes its scores log odds."""
 
     @property
     @abstractmethod
@@ -61,10 +61,6 @@ class ChosenLoss(LogOdds, Surrogate):
     @property
     def loss_name(self) -> str:
         return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
-
-    @property
-    def loss_curve(self) -> tuple[int, float] | None:
-        return self.risk.loss, self.risk.shape
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         return self.risk.losses(as_outputs(scores), y)

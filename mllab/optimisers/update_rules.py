@@ -1,0 +1,59 @@
+"""The update rules of gradient descent. Each moves the weights w in place, given the gradient g and the rate h.
+
+    plain:      w ← w − h·g
+    momentum:   w ← w − h·g + γ·Δw                  Δw is the last move
+    Adam:       w ← w − h·m / √v                    m and v are fading means of g and g²
+    proximal:   w ← argmin_u ½(u − w)² + h·τ·R(u)   after any of those, if the penalty has a kink
+
+A new rule needs a function here, a code, and a branch in `update`.
+
+Momentum is from Polyak (1964), Adam from Kingma and Ba (2015), and the proximal operator from Moreau (1962).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mllab.base.arrays import Floats
+
+PLAIN = 0
+MOMENTUM = 1
+ADAM = 2
+_BETA = 0.999  # Adam's mean of the squares fades by this factor.
+
+
+class Memory(NamedTuple):
+    """An optimiser remembers these numbers, one for each weight, from one update to the next."""
+
+    velocity: Floats
+    """This is the last move, or Adam's mean of the gradients."""
+    squares: Floats
+    """This is the mean of the squared gradients."""
+    scales: Floats
+    """An adaptive rule divides each weight's rate by its scale. Other rules leave it at 1."""
+
+
+def gradient_step(w: Floats, gradient: Floats, rate: float) -> None:
+    """Move against the gradient: w ← w − h·g."""
+    for j in range(len(w)):
+        w[j] -= rate * gradient[j]
+
+
+def momentum_step(w: Floats, gradient: Floats, rate: float, gamma: float, last_move: Floats) -> None:
+    """Move against the gradient, and repeat a share γ of the last move."""
+    for j in range(len(w)):
+        moved = w[j] - rate * gradient[j] + gamma * last_move[j]
+        last_move[j] = moved - w[j]
+        w[j] = moved
+
+
+def adam_step(w: Floats, g: Floats, rate: float, gamma: float, memory: Memory, t: int) -> None:
+    """Move against the mean of the gradient g, over its root mean square."""
+    m, v, scales = memory
+    m_bias = 1 - gamma**t  # Both means start from zero, so at first they are too small.
+    v_bias = 1 - _BETA**t
+    for j in range(len(w)):
+        m[j] += (1 - gamma) * (g[j] - m[j])
+        v[j] += (1 - _BETA) * (g[j] ** 2 - v[j])
+        scales[j] = np.sqrt(v[j] / v_bias) + 1e-8
+        w[j] -= rate / scales[j] * (m[j] / m_bias)

@@ -1,0 +1,60 @@
+"""How the shared settings are shown: the formulas of the loss and of the update, and the update's code."""
+
+from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL
+from mllab.model.view import Functions
+from mllab.optimisers.update_rules import adam_step, gradient_step, momentum_step
+from mllab.schools.common.descent_settings import DescentSettings, LossSettings
+from mllab.schools.common.remarks import sentences
+
+_RATE_FORMULAS = {"constant": r"h\,", "inverse_sqrt": r"\frac{h}{\sqrt{1+t/100}}", "inverse": r"\frac{h}{1+t/100}"}
+_UPDATE_RULES: dict[str, Functions] = {
+    "gd": [gradient_step],
+    "sgd": [gradient_step],
+    "momentum": [momentum_step],
+    "adam": [adam_step],
+}
+
+
+def loss_formula(method: LossSettings, classes: int) -> tuple[str, str]:
+    """Write one object's loss in LaTeX, and the definition of its argument."""
+    loss = method.chosen_loss
+    return {
+        RESIDUAL: (loss.of(r"\varepsilon_i"), r"\varepsilon_i=a(x_i)-y_i"),
+        BINARY: (loss.of("M_i"), r"M_i=y_i\,g(x_i)"),
+        SOFTMAX: (r"\log_2\sum_y e^{-M_{iy}}", r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
+        RIVAL_SUM: (r"\sum_{y\ne y_i}" + loss.of("M_{iy}"), r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
+        WORST_RIVAL: (loss.of("M_i"), r"M_i=g_{y_i}(x_i)-\max_{y\ne y_i}g_y(x_i)"),
+    }[method.risk(classes).form]
+
+
+def risk_formula(method: LossSettings, classes: int) -> tuple[str, str]:
+    """Write the mean loss in LaTeX, and the definition of its argument."""
+    term, definition = loss_formula(method, classes)
+    return r"\frac{1}{\ell}\sum_{i=1}^{\ell}" + term, definition
+
+
+def step_formula(method: DescentSettings, proximal: bool = False) -> str:
+    """Write one update in LaTeX. A penalty with a kink takes a `proximal` step."""
+    gradient = r"\nabla Q_{\mathrm{batch}}" if method.draws_batches else r"\nabla Q"
+    direction = {
+        "momentum": rf"{gradient}+\gamma\,\Delta w",
+        "adam": rf"\,\overline{{{gradient}}}/\sqrt{{\overline{{({gradient})^2}}}}",
+    }.get(method.optimiser, gradient)
+    moved = f"w-{_RATE_FORMULAS[method.schedule]}{direction}"
+    return rf"w\gets\mathrm{{prox}}({moved})" if proximal else rf"w\gets {moved}"
+
+
+def step_note(method: DescentSettings, proximal: bool = False) -> str:
+    """Say what the symbols of `step_formula` mean."""
+    prox = "∇Q leaves the penalty to prox(u): the w with the least ½(w − u)² + penalty × the factor of ∇Q."
+    return sentences(
+        "Δw is the last move." if method.optimiser == "momentum" else "",
+        "The bars are means over updates, fading by γ and by 0.999." if method.optimiser == "adam" else "",
+        "t counts updates from 0." if method.schedule != "constant" else "",
+        prox if proximal else "",
+    )
+
+
+def update_functions(method: DescentSettings) -> Functions:
+    """List the functions that move the weights, for the Code panel."""
+    return _UPDATE_RULES[method.optimiser]
