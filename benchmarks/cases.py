@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from mllab.ui.examples import example
+from mllab.ui.document.examples import example
 
 import mllab
 from mllab.data.generators import Recipe

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from time import perf_counter
 
-from mllab.ui.examples import default_method
+from mllab.ui.document.examples import default_method
 
 from .cases import chosen_methods, experiment_with, name_of
 from .report import chosen, row, start_table

@@ -16,7 +16,7 @@ from .report import row, start_table
 LAUNCH = """
 import time
 from mllab.ui.cli import main
-import mllab.ui.app as app
+import mllab.ui.shell.app as app
 opened = app.open_window
 def watched(*arguments):
     application, window = opened(*arguments)

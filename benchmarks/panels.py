@@ -6,7 +6,7 @@ from functools import partial
 from operator import itemgetter
 
 import numpy as np
-from mllab.ui.examples import example
+from mllab.ui.document.examples import example
 
 from mllab.evaluation.run import Run
 from mllab.scene.context import Memo, RenderContext

@@ -4,7 +4,7 @@ from itertools import count, cycle
 from time import perf_counter
 
 import numpy as np
-from mllab.ui.app import open_window
+from mllab.ui.shell.app import open_window
 from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 

@@ -28,7 +28,7 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def themed(qapp):
-    from mllab.ui.theme import apply_theme
+    from mllab.ui.style.theme import apply_theme
 
     apply_theme(qapp)
 

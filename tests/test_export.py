@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from mllab.ui.cli import main
-from mllab.ui.examples import example
+from mllab.ui.document.examples import example
 from PIL import Image
 from support import finished, generated, open_experiment, save_experiment, served
 

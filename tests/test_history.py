@@ -6,8 +6,8 @@ import weakref
 from dataclasses import replace
 
 import numpy as np
-from mllab.ui import history
-from mllab.ui.document import Document
+from mllab.ui.document import history
+from mllab.ui.document.document import Document
 
 import mllab
 from mllab.data.points import Points

@@ -12,7 +12,7 @@ from mllab.evaluation.experiment import experiment_on
 from mllab.external.ecosystem import Showing
 from mllab.files.workspace import Source, Workspace
 
-from .examples import default_method
+from .document.examples import default_method
 from .system_libraries import why_no_window
 
 
@@ -39,7 +39,7 @@ def main() -> int:
     except InputError as error:
         _answer(script, str(error))
         return 2
-    from .app import run
+    from .shell.app import run
 
     _answer(script, "open")
     return run(workspace)

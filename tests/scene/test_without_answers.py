@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from mllab.ui.cli import main
-from mllab.ui.examples import example
+from mllab.ui.document.examples import example
 from scipy.stats import multivariate_normal
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 from support import open_experiment, save_experiment, served, show_everything

@@ -1,6 +1,6 @@
 import pytest
-from mllab.ui.window import MainWindow
-from mllab.ui.worker_client import WorkerClient
+from mllab.ui.document.worker_client import WorkerClient
+from mllab.ui.shell.window import MainWindow
 from user import User
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from mllab.ui.theme import class_shape, colour
+from mllab.ui.style.theme import class_shape, colour
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel

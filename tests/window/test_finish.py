@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from inspection import controls_in, faults_in
 from mllab.ui.lessons.passage import Passage
-from mllab.ui.look import Look, look
-from mllab.ui.theme import change_look, colour
-from mllab.ui.window import MainWindow
+from mllab.ui.shell.window import MainWindow
+from mllab.ui.style.look import Look, look
+from mllab.ui.style.theme import change_look, colour
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QLabel

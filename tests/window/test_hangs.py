@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from mllab.ui import worker_client
-from mllab.ui.files.jobs import Jobs
-from mllab.ui.worker_client import WorkerClient
+from mllab.ui.document import worker_client
+from mllab.ui.document.jobs import Jobs
+from mllab.ui.document.worker_client import WorkerClient
 
 from mllab.base.jobs import Job
 

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from mllab.ui.arranging import arrangement_of
 from mllab.ui.files.own_methods import EXAMPLE
-from mllab.ui.window import MainWindow
+from mllab.ui.lab.arranging import arrangement_of
+from mllab.ui.shell.window import MainWindow
 from PySide6.QtWidgets import QApplication
 from support import open_experiment
 
@@ -17,7 +17,7 @@ import os, sys
 from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
-from mllab.ui.app import open_window
+from mllab.ui.shell.app import open_window
 app, window = open_window()
 window.files.save_to(Path(sys.argv[1]))
 now = window.document.experiment

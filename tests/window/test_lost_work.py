@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from mllab.ui.controls.count_box import CountBox
 from mllab.ui.files import files as files_module
 from mllab.ui.files.own_methods import EXAMPLE
-from mllab.ui.message import Message
+from mllab.ui.widgets.count_box import CountBox
+from mllab.ui.widgets.message import Message
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 from support import open_experiment

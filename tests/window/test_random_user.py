@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from mllab.ui.controls.widgets import Picker, Slider
 from mllab.ui.plot.plot import Plot
+from mllab.ui.widgets.basic import Picker, Slider
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QAbstractButton, QFileDialog
 from support import served

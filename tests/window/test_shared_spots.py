@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from mllab.ui.theme import colour
+from mllab.ui.style.theme import colour
 from support import experiment_of
 
 import mllab

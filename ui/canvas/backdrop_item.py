@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.scene.messages import UNANSWERED, Backdrop
 
-from ..look import px
 from ..plot.plot import Plot
-from ..theme import backdrop_colours, colour, image_of
+from ..style.look import px
+from ..style.theme import backdrop_colours, colour, image_of
 
 
 class BackdropItem(QGraphicsItem):

@@ -14,9 +14,9 @@ from mllab.scene.messages import Backdrop, Picture, ViewState
 from mllab.scene.plane import home_window, text_ticks, true_ratio
 from mllab.scene.point_marks import point_marks
 
-from ..controls.widgets import label
-from ..look import px, styled
 from ..plot.plot import Plot
+from ..style.look import px, styled
+from ..widgets.basic import label
 from .backdrop_item import BackdropItem
 
 _MOST_ZOOM, _LEAST_ZOOM, _FADED, _INSET = 1e4, 0.02, 0.25, 8

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mllab.figures.marks import Ink
 from mllab.scene.messages import VALUE_SHADES
 
-from ..controls.lines import LineCount
-from ..controls.widgets import describe
-from ..look import look, px, styled
 from ..plot.dots import paint_dot
-from ..theme import colour, font, image_of, value_colours
+from ..style.look import look, px, styled
+from ..style.theme import colour, font, image_of, value_colours
+from ..widgets.basic import describe
+from ..widgets.lines import LineCount
 
 _LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 170
 

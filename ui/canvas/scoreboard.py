@@ -10,8 +10,8 @@ from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import value_range
 
-from ..controls.widgets import label, row, tip
-from ..look import styled
+from ..style.look import styled
+from ..widgets.basic import label, row, tip
 from .legend import Entry, Legend
 
 

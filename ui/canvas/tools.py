@@ -12,9 +12,9 @@ from mllab.data.points import Points
 from mllab.data.scaling import Scaler
 from mllab.model.view import Grip
 
-from ..document import Document
-from ..look import px
-from ..theme import colour
+from ..document.document import Document
+from ..style.look import px
+from ..style.theme import colour
 from .canvas import Canvas
 
 # Name, key and what it does.

@@ -10,11 +10,11 @@ from mllab.data.labels import MOST_CLASSES, UNLABELLED
 from mllab.scene.plane import value_range
 
 from ..canvas.tools import BRUSHES, TOOLS, Tools
-from ..document import Document
-from ..look import styled
+from ..document.document import Document
 from ..plot.dots import class_icon
-from .number_row import NumberRow
-from .widgets import button, column, heading, row, tip
+from ..style.look import styled
+from ..widgets.basic import button, column, heading, row, tip
+from ..widgets.number_row import NumberRow
 
 _BRUSH: Number = whole("Brush size", 24, (4, 60), "The brush's radius, in pixels.").metadata["parameter"]
 _VALUE: Number = real("Value", 1, (-3, 3), "The value that new points get.", limits=(-1e99, 1e99)).metadata["parameter"]

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Choice, MethodList, Number, Parameter, Settings, Sizes
 
+from ..widgets.basic import Field, Picker, button, column, switch, tip
+from ..widgets.number_row import NumberRow
 from .methods_row import MethodsRow
-from .number_row import NumberRow
 from .sizes_row import SizesRow
-from .widgets import Field, Picker, button, column, switch, tip
 
 
 class Form(QWidget):

@@ -12,12 +12,12 @@ from mllab.model.method import Method
 from mllab.schools.names import Found, search
 from mllab.schools.registry import SCHOOLS, methods
 
-from ..document import Document
-from ..look import styled
+from ..document.document import Document
+from ..style.look import styled
+from ..widgets.basic import Card, Picker, button, column, heading, row, scrolling, tip
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
-from .widgets import Card, Picker, button, column, heading, row, scrolling, tip
 
 
 class MethodColumn(Card):

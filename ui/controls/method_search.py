@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QStyle, QStyledItemDelegate
 
 from mllab.schools.names import Found
 
-from ..look import px
-from ..theme import colour, font
-from .widgets import tip
+from ..style.look import px
+from ..style.theme import colour, font
+from ..widgets.basic import tip
 
 IDEA, LIST_WIDTH = Qt.ItemDataRole.UserRole + 1, 470
 _FOUND = Qt.ItemDataRole.UserRole

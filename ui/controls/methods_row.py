@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.base.parameters import MethodList
 
-from .number_row import Changed
-from .widgets import Picker, button, column, label, row, tip
+from ..widgets.basic import Picker, button, column, label, row, tip
+from ..widgets.number_row import Changed
 
 
 class MethodsRow(QWidget):

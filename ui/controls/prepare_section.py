@@ -12,10 +12,10 @@ from mllab.data.preparation import Preparation
 from mllab.data.split import is_given
 from mllab.evaluation.experiment import MOST_HELD_OUT
 
-from ..document import Document
+from ..document.document import Document
+from ..widgets.basic import column
+from ..widgets.number_row import NumberRow
 from .form import Form
-from .number_row import NumberRow
-from .widgets import column
 
 _HELD_OUT: Number = real(
     "Held out for test",

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.base.tasks import REDUCE
 
-from ..document import Document
-from ..look import styled
-from .widgets import column, heading, switch
+from ..document.document import Document
+from ..style.look import styled
+from ..widgets.basic import column, heading, switch
 
 # The view's field, the switch's name and its help.
 _SWITCHES = {

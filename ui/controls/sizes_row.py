@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 from mllab.base.parameters import Sizes
 from mllab.base.words import counted
 
-from ..look import styled
-from .count_box import CountBox
-from .number_row import Changed
-from .widgets import button, column, describe, label, row, tip
+from ..style.look import styled
+from ..widgets.basic import button, column, describe, label, row, tip
+from ..widgets.count_box import CountBox
+from ..widgets.number_row import Changed
 
 
 class SizesRow(QWidget):

@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from mllab.data.classics import CLASSICS
 from mllab.data.generators import GENERATORS, Recipe
 
-from ..document import Document
+from ..document.document import Document
 from ..files.files import Files
-from ..look import look, px, styled
-from ..theme import colour, value_colours
+from ..style.look import look, px, styled
+from ..style.theme import colour, value_colours
+from ..widgets.basic import Picker, button, column, heading, row
 from .form import Form
 from .prepare_section import PrepareSection
 from .table_section import TableSection
-from .widgets import Picker, button, column, heading, row
 
 _THUMBNAIL = 30
 

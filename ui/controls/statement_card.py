@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.scene.messages import Statement
 
-from ..look import look, px, styled
-from ..theme import inked
-from .widgets import column, heading, label
+from ..style.look import look, px, styled
+from ..style.theme import inked
+from ..widgets.basic import column, heading, label
 
 _GAP = 4
 

@@ -14,9 +14,9 @@ from mllab.data.projection import Projection
 from mllab.evaluation.experiment import Experiment
 from mllab.files.jobs import FindPair
 
-from ..document import Document
+from ..document.document import Document
 from ..files.files import Files
-from .widgets import Field, Picker, button, column, label, row
+from ..widgets.basic import Field, Picker, button, column, label, row
 
 _NO_COLUMN, _NAME_WIDTH = "", 56
 SHOWN, NUMERIC, ALL, CHOSEN = "shown", "numeric", "all", "chosen"

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QDialog, QWidget
 from mllab.base.errors import InputError
 from mllab.files.safe_file import refuse_to_overwrite
 
-from ..arranging import workspace_of
-from ..controls.widgets import Field, Picker, ProgressLine, button, column, row
+from ..document.jobs import Jobs
 from ..files.dialogs import ask_where_to_save, finish_typing, open_once
 from ..files.files import Files
-from ..files.jobs import Jobs
-from ..lab import Lab
-from ..look import styled
+from ..lab.arranging import workspace_of
+from ..lab.lab import Lab
+from ..style.look import styled
+from ..widgets.basic import Field, Picker, ProgressLine, button, column, row
 from .job import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, Export, formats_for
 
 

@@ -17,7 +17,7 @@ from mllab.base.jobs import Progress
 from mllab.files.workspace import Workspace
 from mllab.scene.studies.study import StudyResult
 
-from ..theme import apply_theme
+from ..style.theme import apply_theme
 from .slide import Slide
 
 _DOTS_AN_INCH, _MOST_FRAMES, _RUN_MILLISECONDS, _REST_MILLISECONDS = 96, 60, 6000, 2000

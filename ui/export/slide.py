@@ -15,13 +15,13 @@ from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Reque
 from mllab.scene.service import SceneService
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
-from ..canvas.compare_easel import ComparePane
-from ..canvas.single_easel import SinglePane
+from ..canvas.compare_pane import ComparePane
+from ..canvas.single_pane import SinglePane
 from ..canvas.tools import Tools
 from ..controls.statement_card import StatementCard
-from ..controls.widgets import column, label, row
-from ..document import Document
-from ..panels.exhibit_view import ExhibitView
+from ..document.document import Document
+from ..panels.titled_view import ExhibitView
+from ..widgets.basic import column, label, row
 from .job import CANVAS, WHOLE_LAB
 
 

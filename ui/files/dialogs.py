@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
 
-from ..controls.tab_order import order_tabs
+from ..widgets.tab_order import order_tabs
 
 Button = QMessageBox.StandardButton
 

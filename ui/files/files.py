@@ -20,13 +20,13 @@ from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
 from mllab.lessons.staging import ReadLesson
 from mllab.model.method import Method
 
-from ..document import Document
-from ..examples import TASKS, default_method
-from ..state import Home, State
+from ..document.document import Document
+from ..document.examples import TASKS, default_method
+from ..document.jobs import Jobs
+from ..document.memory import remember_file
+from ..document.state import Home, State
 from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once, when
 from .import_dialog import ImportDialog
-from .jobs import Jobs
-from .memory import remember_file
 
 _QUICK_NUMBERS = 20_000
 

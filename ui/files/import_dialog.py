@@ -22,11 +22,11 @@ from mllab.tables.reading import DECIMALS, ENCODINGS, FORMATS, SEPARATORS, Readi
 from ..canvas.canvas import Canvas
 from ..canvas.legend import Legend
 from ..canvas.scoreboard import legend_entries
-from ..controls.count_box import CountBox
-from ..controls.widgets import Field, Picker, ProgressLine, button, column, describe, heading, label, row, tip
-from ..look import px, styled
+from ..document.jobs import Jobs
 from ..panels.listing_view import ListingView
-from .jobs import Jobs
+from ..style.look import px, styled
+from ..widgets.basic import Field, Picker, ProgressLine, button, column, describe, heading, label, row, tip
+from ..widgets.count_box import CountBox
 
 _MENUS = {"format": FORMATS, "sheet": {}, "encoding": ENCODINGS, "separator": SEPARATORS, "decimal": DECIMALS}
 _NAMES = {"decimal": "Decimal mark", "header_row": "Header row", "first_row": "First data row"}

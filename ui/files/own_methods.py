@@ -13,10 +13,10 @@ from mllab.external.method import ExternalMethod, MethodSpec, kind_of, successor
 from mllab.files.jobs import LoadMethod
 from mllab.files.safe_file import Stamp, stamp_of, write_safely
 
-from ..document import Document
+from ..document.document import Document
+from ..document.jobs import Jobs
 from .dialogs import ask_for_file, ask_where_to_save
 from .files import Files
-from .jobs import Jobs
 
 EXAMPLE = RESOURCES / "nearest_centre.py"
 _SETTLING_MILLISECONDS, _MOST_SECONDS = 150, 15

@@ -16,11 +16,11 @@ from mllab.files.experiment_file import SUFFIX
 from mllab.files.jobs import OpenSaved
 from mllab.files.workspace import Workspace
 
-from ..document import Document
-from ..state import Home, State
+from ..document.document import Document
+from ..document.memory import own_folder
+from ..document.state import Home, State
 from .dialogs import Button, ask, when
 from .files import Files
-from .memory import own_folder
 
 _EVERY_MILLISECONDS = 2000
 

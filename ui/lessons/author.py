@@ -17,10 +17,10 @@ from mllab.lessons.changes import SHARES
 from mllab.lessons.lesson import LESSON_SUFFIX, Challenge, Lesson, Question, Scene, read_lesson
 from mllab.lessons.staging import CheckScene
 
-from ..controls.widgets import Field, Picker, button, column, heading, label, row, tip
 from ..files.dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once
 from ..files.files import Files
-from ..look import px, styled
+from ..style.look import px, styled
+from ..widgets.basic import Field, Picker, button, column, heading, label, row, tip
 from .scene_controls import parameters_for
 
 _END, _MOST_NUMBERS = "end", 200_000

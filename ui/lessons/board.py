@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.lessons.lesson import Scene
 
-from ..controls.widgets import Card, column, discard, label, row, scrolling
-from ..look import styled
+from ..style.look import styled
+from ..widgets.basic import Card, column, discard, label, row, scrolling
 from .passage import Passage
 
 _WIDEST, _FORMULA_ZOOM = 720, 1.45

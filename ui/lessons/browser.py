@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton
 
 from mllab.lessons.lesson import LESSONS, Lesson, lessons
 
-from ..controls.widgets import button, column, describe, heading, label, row, tip
-from ..look import look, px, styled
-from ..theme import toned
+from ..style.look import look, px, styled
+from ..style.theme import toned
+from ..widgets.basic import button, column, describe, heading, label, row, tip
 
 _THUMBNAIL, _CELL = QSize(176, 99), QSize(190, 156)
 

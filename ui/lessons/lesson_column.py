@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from mllab.lessons.lesson import Challenge, Question, Scene
 
-from ..controls.widgets import Card, button, column, discard, heading, label, row, scrolling
-from ..document import Document
-from ..look import px, styled
+from ..document.document import Document
+from ..style.look import px, styled
+from ..widgets.basic import Card, button, column, discard, heading, label, row, scrolling
 from .board import Board
+from .controller import LessonController
 from .passage import Passage
 from .scene_controls import SceneControls
-from .tutor import LessonController
 
 _MARGIN = 10
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from mllab.lessons.staging import FORMULA
 
 from ..controls.statement_card import Formulas
-from ..controls.widgets import column
-from ..look import look, styled
+from ..style.look import look, styled
+from ..widgets.basic import column
 
 # What is drawn in black ink is white in the dark theme, and the text must say what the student sees.
 _IN_THE_DARK = {"black": "white", "Black": "White", "dark": "light", "Dark": "Light"}

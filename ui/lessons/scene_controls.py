@@ -16,8 +16,8 @@ from mllab.schools.registry import methods_for
 from ..controls.form import Form
 from ..controls.method_column import MethodColumn
 from ..controls.prepare_section import SHARE_PARAMETERS
-from ..controls.widgets import column, discard
-from ..document import Document
+from ..document.document import Document
+from ..widgets.basic import column, discard
 
 
 def parameters_for(controls: Sequence[str], experiment: Experiment) -> dict[str, Parameter]:

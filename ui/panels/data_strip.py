@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.scene.messages import PREPARED_DATA
 
-from ..controls.widgets import Card, column, label, row
-from ..document import Document
-from .exhibit_view import ExhibitView
+from ..document.document import Document
+from ..widgets.basic import Card, column, label, row
 from .points_table import PointsTable
+from .titled_view import ExhibitView
 
 
 class DataStrip(QWidget):

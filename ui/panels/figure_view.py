@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QRubberBand
 
 from mllab.figures.figure import Figure, Spots
 
-from ..look import px
 from ..plot.plot import Plot
+from ..style.look import px
 
 _REACH, _LEAST_DRAG = 12, 5
 

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from mllab.figures.figure import Listing
 from mllab.files.tables import delimited, exhibit_columns
 
-from ..controls.widgets import describe, tip
-from ..look import px, styled
-from ..theme import colour
+from ..style.look import px, styled
+from ..style.theme import colour
+from ..widgets.basic import describe, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

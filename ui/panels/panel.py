@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QSizePolicy
 
 from mllab.figures.figure import Figure, Listing, nothing_to_show
 
-from ..controls.widgets import Card, Picker, button, column
-from ..document import Document
-from ..look import styled
-from .exhibit_view import ExhibitView
+from ..document.document import Document
+from ..style.look import styled
+from ..widgets.basic import Card, Picker, button, column
+from .titled_view import ExhibitView
 
 NO_MODEL = nothing_to_show("There is no model yet.")
 

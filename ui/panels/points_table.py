@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from mllab.base.errors import InputError
 from mllab.tables.point_cells import cell_text, column_names, with_cell
 
-from ..controls.widgets import describe
-from ..document import Document
-from ..look import px, styled
+from ..document.document import Document
 from ..plot.dots import class_icon
-from ..theme import colour
+from ..style.look import px, styled
+from ..style.theme import colour
+from ..widgets.basic import describe
 from .listing_view import ROOT, Index
 
 Role = Qt.ItemDataRole

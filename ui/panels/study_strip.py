@@ -12,11 +12,11 @@ from mllab.scene.messages import ViewState
 from mllab.scene.studies.service import STUDIES, Report, StudyRequest, studies_for
 from mllab.scene.studies.study import Study, StudyResult
 
-from ..controls.widgets import Card, Picker, ProgressLine, button, column, describe, label, row
-from ..document import Document
-from ..look import styled
-from ..worker_client import WorkerClient
-from .exhibit_view import ExhibitView
+from ..document.document import Document
+from ..document.worker_client import WorkerClient
+from ..style.look import styled
+from ..widgets.basic import Card, Picker, ProgressLine, button, column, describe, label, row
+from .titled_view import ExhibitView
 
 _MOST_MENUS, _MOST_EXHIBITS, _QUIET_MILLISECONDS = 3, 4, 80
 

@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from ..look import look, px
-from ..theme import colour, font
+from ..style.look import look, px
+from ..style.theme import colour, font
 
 TickLabel = tuple[QRectF, Any, str]
 _NAME_ROOM, _SHORTEST_NAME = 15, 24

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from mllab.base.arrays import Bools, Floats
 from mllab.scene.piles import Piles
 
-from ..look import look
-from ..theme import colour, font
+from ..style.look import look
+from ..style.theme import colour, font
 
 _MOST_WRITTEN, _TEXT_HEIGHT, _DIGIT_WIDTH = 200, 9, 6
 _LEAST_WITH_A_DIGIT = 9

@@ -15,10 +15,10 @@ from mllab.figures.marks import Bounds, Dots, Ink
 from mllab.scene.messages import VALUE_SHADES
 from mllab.scene.piles import Piles
 
-from ..look import look, per_look, px
-from ..theme import class_shape, colour, is_vector, tints, value_colours
+from ..style.look import look, per_look, px
+from ..style.theme import class_shape, colour, is_vector, tints, value_colours
 from .counts import Counts
-from .swarm import RasterScatter
+from .raster_scatter import RasterScatter
 
 if TYPE_CHECKING:
     from .plot import Plot

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsView
 
-from ..look import px, styled
+from ..style.look import px, styled
 
 PLOT_KEYS = {
     "Move the pointer": "Arrows",

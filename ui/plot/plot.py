@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text
 
-from ..look import px, styled
-from ..theme import colour
+from ..style.look import px, styled
+from ..style.theme import colour
 from .axis import Axis
 from .dots import DotLayer
 from .key_pointer import KeyPointer

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Formula, Line, Mark, Regions, Text, Tile
 
-from ..look import look
-from ..theme import backdrop_colours, colour, font, image_of, inked, value_colours
+from ..style.look import look
+from ..style.theme import backdrop_colours, colour, font, image_of, inked, value_colours
 
 _FORMULA_GAP = 4
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
-from ..files.memory import remembered_share
+from ..document.memory import remembered_share
 
 _USUAL_SHARES = {"panels": 0.7, "enlarged": 0.54, "strip": 0.61}
 

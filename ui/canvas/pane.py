@@ -6,8 +6,8 @@ from functools import partial
 from mllab.figures.marks import Bounds
 from mllab.scene.messages import Picture
 
-from ..controls.widgets import Card
-from ..document import Document
+from ..document.document import Document
+from ..widgets.basic import Card
 from .canvas import Canvas
 from .tools import Tools
 

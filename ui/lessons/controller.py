@@ -12,11 +12,11 @@ from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.staging import Attempt, SetUp, Staged, Verdict
 
-from ..arranging import arrangement_of, workspace_of
-from ..document import Document
+from ..document.document import Document
+from ..document.worker_client import WorkerClient
 from ..files.files import Files
-from ..lab import Lab
-from ..worker_client import WorkerClient
+from ..lab.arranging import arrangement_of, workspace_of
+from ..lab.lab import Lab
 
 _LULL_MILLISECONDS = 250
 

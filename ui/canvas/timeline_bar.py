@@ -11,12 +11,12 @@ from mllab.base.errors import InputError
 from mllab.scene.messages import Picture
 from mllab.tables.typed_numbers import typed_number
 
-from ..document import Document
-from ..look import styled
-from ..theme import icon
-from .lines import Lines
-from .number_row import NumberBox
-from .widgets import Picker, Slider, button, column, row
+from ..document.document import Document
+from ..style.look import styled
+from ..style.theme import icon
+from ..widgets.basic import Picker, Slider, button, column, row
+from ..widgets.lines import Lines
+from ..widgets.number_row import NumberBox
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
 _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5

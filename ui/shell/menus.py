@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from ..canvas.tools import TOOLS
+from ..document.memory import recent_files
+from ..export.job import CANVAS, SCRIPT, WHOLE_LAB
+from ..files.dialogs import open_once
+from ..lab.lab import MODES
+from ..lessons.browser import LessonBrowser
+from ..style.look import styled
+from ..style.theme import icon
 from .appearance import THEMES
-from .canvas.tools import TOOLS
-from .export.job import CANVAS, SCRIPT, WHOLE_LAB
-from .files.dialogs import open_once
-from .files.memory import recent_files
 from .help_dialogs import About, ShortcutSheet
-from .lab import MODES
-from .lessons.browser import LessonBrowser
-from .look import styled
-from .theme import icon
 
 if TYPE_CHECKING:
     from .window import MainWindow

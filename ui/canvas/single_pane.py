@@ -2,12 +2,12 @@
 
 from mllab.scene.messages import Picture
 
-from ..controls.timeline_bar import TimelineBar
-from ..controls.widgets import column
-from ..document import Document
+from ..document.document import Document
+from ..widgets.basic import column
 from .canvas import Canvas
-from .easel import CanvasPane
+from .pane import CanvasPane
 from .scoreboard import Scoreboard
+from .timeline_bar import TimelineBar
 from .tools import Tools
 
 

@@ -10,13 +10,13 @@ from mllab.evaluation.experiment import MOST_COMPARED
 from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture
 
-from ..controls.lines import Lines
-from ..controls.widgets import button, column, describe, row
-from ..document import Document
-from ..look import px, styled
+from ..document.document import Document
+from ..style.look import px, styled
+from ..widgets.basic import button, column, describe, row
+from ..widgets.lines import Lines
 from .canvas import Canvas
-from .easel import CanvasPane
 from .legend import Legend
+from .pane import CanvasPane
 from .scoreboard import legend_entries
 from .tools import Tools
 

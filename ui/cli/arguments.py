@@ -18,7 +18,7 @@ from mllab.schools.registry import method
 from mllab.tables.reading import SEPARATORS, Reading
 from mllab.tables.table import read_table
 
-from .examples import TASKS, default_method, example
+from ..document.examples import TASKS, default_method, example
 
 
 def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace, list[str]]:

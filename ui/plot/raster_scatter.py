@@ -11,7 +11,7 @@ from mllab.base.arrays import Array, Floats
 from mllab.figures.marks import Dots
 from mllab.scene.messages import VALUE_SHADES
 
-from ..theme import colour, image_of, tints, value_colours
+from ..style.theme import colour, image_of, tints, value_colours
 
 _HOLLOW_TINT = 0.5
 

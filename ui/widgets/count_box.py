@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSpinBox
 from mllab.base.errors import InputError
 from mllab.tables.typed_numbers import typed_number
 
-from ..message import Refusal
+from .message import Refusal
 
 
 class CountBox(QSpinBox):

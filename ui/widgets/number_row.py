@@ -11,9 +11,9 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Number
 from mllab.tables.typed_numbers import typed_number
 
-from ..look import styled
-from ..message import Refusal
-from .widgets import Slider, button, column, describe, label, row, tip
+from ..style.look import styled
+from .basic import Slider, button, column, describe, label, row, tip
+from .message import Refusal
 
 Changed = Callable[[object, object], object]
 """Takes the new value, and the gesture that it belongs to."""

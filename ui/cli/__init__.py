@@ -14,10 +14,10 @@ from mllab.data.preparation import SCALES, Preparation
 from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
 from mllab.tables.reading import FORMATS
 
+from ..document.examples import TASKS
+from ..system_libraries import why_no_window
 from .arguments import described
 from .commands import compare, fit, list_lessons, list_methods, render, sweep
-from .examples import TASKS
-from .system_libraries import why_no_window
 
 _COMMANDS = ("fit", "sweep", "compare", "render", "methods", "lessons")
 
@@ -120,7 +120,7 @@ def _open_window(arguments: argparse.Namespace) -> int:
     if reason := why_no_window():
         print(f"mllab: {reason}", file=sys.stderr)
         return 1
-    from .app import run
+    from ..shell.app import run
 
     return run(opened, lesson)
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from ..look import styled
-from .widgets import tip
+from ..style.look import styled
+from .basic import tip
 
 _REST_SECONDS = 0.5
 

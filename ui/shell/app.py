@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
-from .worker_client import WorkerClient
+from ..document.worker_client import WorkerClient
 
 if TYPE_CHECKING:
     from mllab.files.workspace import Workspace
@@ -20,7 +20,7 @@ def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainW
     worker = WorkerClient()
     worker.start()
 
-    from .theme import apply_theme
+    from ..style.theme import apply_theme
     from .window import MainWindow
 
     apply_theme(app)

@@ -13,31 +13,31 @@ from mllab.external.method import ExternalMethod
 from mllab.external.student import StudentsMethod
 from mllab.files.workspace import Arrangement, Workspace
 
+from ..document.document import Document
+from ..document.examples import TASKS, example
+from ..document.jobs import Jobs
+from ..document.memory import remember_shares
+from ..document.state import State
+from ..document.worker_client import WorkerClient
+from ..export.exporter import Exporter
+from ..files.dialogs import finish_typing
+from ..files.files import Files
+from ..files.own_methods import OwnMethods
+from ..files.recovery import Recovery
+from ..lab.arranging import arrange, arrangement_of, workspace_of
+from ..lab.lab import GAP, MODES, Lab
+from ..lessons.author import Author
+from ..lessons.controller import LessonController
+from ..lessons.lesson_column import LessonColumn
+from ..style.look import styled
+from ..widgets.basic import button, column, row
+from ..widgets.message import Message
+from ..widgets.tab_order import order_tabs
 from .appearance import Appearance
-from .arranging import arrange, arrangement_of, workspace_of
 from .bars import Rail, TopBar
-from .controls.tab_order import order_tabs
-from .controls.widgets import button, column, row
-from .document import Document
-from .examples import TASKS, example
-from .export.exporter import Exporter
-from .files.dialogs import finish_typing
-from .files.files import Files
-from .files.jobs import Jobs
-from .files.memory import remember_shares
-from .files.own_methods import OwnMethods
-from .files.recovery import Recovery
 from .keyboard import Keyboard
-from .lab import GAP, MODES, Lab
-from .lessons.author import Author
-from .lessons.lesson_column import LessonColumn
-from .lessons.tutor import LessonController
-from .look import styled
 from .menus import Menus
-from .message import Message
 from .presenter import Presenter
-from .state import State
-from .worker_client import WorkerClient
 
 _TASK_HELP = {
     "classify": "Learn a class for each point.",

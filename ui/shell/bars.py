@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from .canvas.tools import TOOLS
-from .controls.widgets import Card, action_button, button, column, row
-from .lab import Lab
-from .look import styled
+from ..canvas.tools import TOOLS
+from ..lab.lab import Lab
+from ..style.look import styled
+from ..widgets.basic import Card, action_button, button, column, row
 from .menus import GHOST, HIDE
 
 _GROUPS = (

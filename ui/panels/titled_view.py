@@ -13,10 +13,10 @@ from mllab.figures.figure import Figure, Listing
 from mllab.figures.handle import Handle
 
 from ..canvas.legend import Entry, Legend
-from ..controls.lines import Lines
-from ..controls.widgets import button, column, label, row
-from ..document import Document
-from ..look import px, styled
+from ..document.document import Document
+from ..style.look import px, styled
+from ..widgets.basic import button, column, label, row
+from ..widgets.lines import Lines
 from .figure_view import FigureView
 from .listing_view import ListingView
 

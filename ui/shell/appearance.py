@@ -4,9 +4,9 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from .files.memory import settings
-from .look import Look
-from .theme import change_look
+from ..document.memory import settings
+from ..style.look import Look
+from ..style.theme import change_look
 
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
 _LARGEST_AT_FIRST, _FRAME = QSize(1440, 900), 40

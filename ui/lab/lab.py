@@ -10,25 +10,25 @@ from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
 from mllab.scene.studies.study import StudyResult
 
-from .canvas.compare_easel import ComparePane
-from .canvas.easel import CanvasPane
-from .canvas.single_easel import SinglePane
-from .canvas.tools import Tools
-from .controls.brake import StopButton
-from .controls.draw_section import DrawSection
-from .controls.method_column import MethodColumn
-from .controls.show_section import ShowSection
-from .controls.source_section import SourceSection
-from .controls.split import Split
-from .controls.widgets import Card, column, label, row, scrolling
-from .document import Document
-from .files.files import Files
+from ..canvas.compare_pane import ComparePane
+from ..canvas.pane import CanvasPane
+from ..canvas.single_pane import SinglePane
+from ..canvas.tools import Tools
+from ..controls.draw_section import DrawSection
+from ..controls.method_column import MethodColumn
+from ..controls.show_section import ShowSection
+from ..controls.source_section import SourceSection
+from ..document.document import Document
+from ..document.worker_client import WorkerClient
+from ..files.files import Files
+from ..panels.data_strip import DataStrip
+from ..panels.panel import NO_MODEL, Panel
+from ..panels.study_strip import StudyStrip
+from ..style.look import styled
+from ..widgets.basic import Card, column, label, row, scrolling
 from .live_loop import LiveLoop
-from .look import styled
-from .panels.data_strip import DataStrip
-from .panels.panel import NO_MODEL, Panel
-from .panels.study_strip import StudyStrip
-from .worker_client import WorkerClient
+from .split import Split
+from .stop_button import StopButton
 
 GAP, _METHOD_WIDTH = 5, 292
 MODES = {

@@ -27,8 +27,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..look import px, styled
-from ..theme import icon
+from ..style.look import px, styled
+from ..style.theme import icon
 
 Part = QWidget | QLayout | None
 """None stands for a stretch."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
 
-from .controls.widgets import button, column, heading, keys_of, label, row
-from .look import px
-from .plot.key_pointer import PLOT_KEYS
+from ..plot.key_pointer import PLOT_KEYS
+from ..style.look import px
+from ..widgets.basic import button, column, heading, keys_of, label, row
 
 _COLUMNS = 4
 

@@ -30,8 +30,8 @@ from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import methods
 
+from ..export.job import PREDICTIONS, SCRIPT, WHOLE_LAB, Export
 from .arguments import described
-from .export.job import PREDICTIONS, SCRIPT, WHOLE_LAB, Export
 
 
 def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:

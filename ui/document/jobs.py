@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from mllab.base.errors import InputError
 from mllab.base.jobs import Done, Job, Outcome
 
-from ..worker_client import WorkerClient
+from .worker_client import WorkerClient
 
 
 class _Waiting(NamedTuple):

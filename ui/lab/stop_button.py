@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from ..look import px
-from .widgets import describe
+from ..style.look import px
+from ..widgets.basic import describe
 
 _LONG_MILLISECONDS, _TOP = 1500, 130
 

@@ -1,0 +1,1 @@
+"""The shell is the main window round the lab: menus, bars, keys and presenting."""

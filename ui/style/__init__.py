@@ -1,0 +1,1 @@
+"""This package holds the theme, the fonts and the size of everything."""

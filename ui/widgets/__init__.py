@@ -1,0 +1,1 @@
+"""These small widgets know nothing of experiments."""
