@@ -8,14 +8,17 @@ from mllab.base.arrays import Bools, Floats, Ints
 
 # A term that is e⁴⁵ times smaller than another is lost in rounding, even if there are 100,000 such.
 NEGLIGIBLE_EXPONENT = 45.0
-_FEW_CENTRES, _FEW_OBJECTS = 1000, 48
+_FEW_CENTRES = 1000
+_FEW_OBJECTS = 48
 
-Matter = Callable[[Ints, Floats, Floats], Bools]
-"""Which of these centres may count somewhere in a box, given their least and greatest squared distances from it."""
+ReachTest = Callable[[Ints, Floats, Floats], Bools]
+"""It tells which centres may count somewhere in a box, from their least and greatest squared distances to it."""
 
 
-def by_patches(function: Callable[[Floats, Ints], Floats], X: Floats, centres: Floats, matter: Matter) -> Floats:
-    """The function of some objects and the centres that count for them, for all of X.
+def by_patches(
+    function: Callable[[Floats, Ints], Floats], X: Floats, centres: Floats, within_reach: ReachTest
+) -> Floats:
+    """Work out, for all of X, a function of some objects and the centres that count for them.
 
     The objects are halved again and again, and each half keeps fewer centres.
     """
@@ -24,12 +27,14 @@ def by_patches(function: Callable[[Floats, Ints], Floats], X: Floats, centres: F
         if len(near) <= _FEW_CENTRES or len(patch) <= _FEW_OBJECTS:
             return function(patch, near)
         order = np.argsort(patch[:, np.ptp(patch, axis=0).argmax()], kind="stable")
-        columns, parts = np.ascontiguousarray(centres.take(near, axis=0).T), []
+        columns = np.ascontiguousarray(centres.take(near, axis=0).T)
+        parts = []
         for half in np.array_split(patch[order], 2):
-            below, above = half.min(axis=0)[:, None] - columns, columns - half.max(axis=0)[:, None]
+            below = half.min(axis=0)[:, None] - columns
+            above = columns - half.max(axis=0)[:, None]
             least = (np.maximum(below, above).clip(0, np.inf) ** 2).sum(axis=0)
             greatest = (np.minimum(below, above) ** 2).sum(axis=0)
-            parts.append(evaluate(half, near[matter(near, least, greatest)]))
+            parts.append(evaluate(half, near[within_reach(near, least, greatest)]))
         return np.concatenate(parts)[order.argsort()]
 
     return evaluate(X, np.arange(len(centres)))

@@ -13,18 +13,16 @@ Parameters = TypeVar("Parameters")
 
 
 @dataclass(frozen=True, eq=False)
-class Half(Generic[Parameters]):
-    """A run after `step` half-iterations: 0 is the start, an odd step is an E step, and an even one an M step."""
+class EmState(Generic[Parameters]):
+    """A run stands so after a step. Step 0 is the start, an odd step is an E step, and an even one an M step."""
 
     step: int
     parameters: Parameters
-    hidden: Array | None
-    """What the latest E step found; None at the start. After an M step, it is what the parameters were fitted to."""
     objectives: tuple[float, ...]
-    """At the start and after each M step so far. The last belongs to `parameters`."""
+    """There is one for the start, and one for each M step so far. The last belongs to `parameters`."""
     converged: bool = False
     exhausted: bool = False
-    """Whether the run ends here for want of iterations."""
+    """An exhausted run ends here for want of iterations."""
 
     @property
     def after_e_step(self) -> bool:
@@ -32,7 +30,7 @@ class Half(Generic[Parameters]):
 
     @property
     def iteration(self) -> int:
-        """How many M steps were made."""
+        """So many M steps were made."""
         return self.step // 2
 
     @property
@@ -40,41 +38,43 @@ class Half(Generic[Parameters]):
         return self.converged or self.exhausted
 
 
-def alternate(
+def run_em(
     start: Parameters,
-    expect: Callable[[Parameters], tuple[Array, float]],
-    maximise: Callable[[Parameters, Array], Parameters],
+    e_step: Callable[[Parameters], tuple[Array, float]],
+    m_step: Callable[[Parameters, Array], Parameters],
     tolerance: float,
     most_iterations: int,
-) -> Iterator[Half[Parameters]]:
-    """Yield the start, and the run after each half. It ends on an E step.
+) -> Iterator[EmState[Parameters]]:
+    """Yield the start, and the state after each E step and each M step. The run ends on an E step.
 
-    `expect` gives the hidden variables, and the objective that EM raises, such as the mean log-likelihood.
-    `maximise` gives better parameters; it gets the present ones too, to start from or to keep in part.
+    `e_step` gives the hidden variables, and the objective that EM raises, such as the mean log-likelihood.
+    `m_step` gives better parameters; it gets the present ones too, to start from or to keep in part.
     The run has converged once an iteration gains no more than `tolerance`, or leaves the hidden variables as they were.
+    The states do not keep the hidden variables, which would fill the memory, and follow from the parameters.
     """
-    hidden, objective = expect(start)
-    half, converged = Half(0, start, None, (objective,)), False
-    while True:
-        yield half
-        exhausted = not converged and half.iteration >= most_iterations
-        half = Half(half.step + 1, half.parameters, hidden, half.objectives, converged, exhausted)
-        yield half
-        if half.ended:
+    parameters = start
+    hidden, objective = e_step(parameters)
+    objectives: tuple[float, ...] = (objective,)
+    converged = False
+    for iteration in range(most_iterations + 1):
+        yield EmState(2 * iteration, parameters, objectives)
+        exhausted = not converged and iteration == most_iterations
+        yield EmState(2 * iteration + 1, parameters, objectives, converged, exhausted)
+        if converged or exhausted:
             return
-        parameters = maximise(half.parameters, hidden)
+        parameters = m_step(parameters, hidden)
         # The next E step is worked out at once, since it also tells what the new parameters are worth.
-        fitted_to, (hidden, objective) = hidden, expect(parameters)
-        converged = not objective - half.objectives[-1] > tolerance or np.array_equal(hidden, fitted_to)
-        half = Half(half.step + 1, parameters, fitted_to, (*half.objectives, objective))
+        hidden_before = hidden
+        hidden, objective = e_step(parameters)
+        has_gained = objective - objectives[-1] > tolerance
+        converged = not has_gained or np.array_equal(hidden, hidden_before)
+        objectives = (*objectives, objective)
 
 
 def responsibilities(log_joint: Floats) -> tuple[Floats, float]:
-    """A mixture's E step, from ln(wⱼ pⱼ(xᵢ)) of shape (objects, components).
-
-    Gives each component's share of each object, and the mean log-likelihood.
-    """
+    """Apply Bayes' rule to ln(wⱼ·pⱼ(xᵢ)). Give the shares gᵢⱼ, and the mean log-likelihood."""
     top = log_joint.max(axis=1, keepdims=True)
-    shares = gaussian(top - log_joint)
-    totals = shares.sum(axis=1, keepdims=True)
-    return shares / totals, float((top + np.log(totals)).mean())
+    joint = gaussian(top - log_joint)  # This is exp(log_joint − top), which cannot overflow.
+    totals = joint.sum(axis=1, keepdims=True)
+    log_likelihood = (top + np.log(totals)).mean()
+    return joint / totals, float(log_likelihood)

@@ -5,6 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from support import error, generated, timeline_of
 
 import mllab
+from mllab.model.view import model_view
 
 X, Y = generated("mixture", 120, noise=0.6)
 FRESH = np.random.default_rng(1).uniform(-3, 3, (300, 2))
@@ -26,7 +27,7 @@ def test_potentials_equal_a_plain_loop_over_the_objects(kernel, potential):
 def test_a_narrow_potential_ends_with_no_errors():
     fitted = mllab.method("potentials", h=0.1, corrections=5000).fit(X, Y)
     assert error(fitted, X, Y) == 0
-    assert "No error is left" in fitted.model.describe_step()
+    assert "No error is left" in model_view(fitted.model).describe_step()
 
 
 def test_an_unsettled_run_ends_on_its_best_charges():
@@ -67,5 +68,6 @@ def test_each_new_prototype_was_the_worst_served_until_all_but_the_noise_are_rig
 def test_selection_ends_at_its_tolerance_or_its_limit_or_when_nothing_helps():
     errors = [each.error for each in mllab.method("prototypes", tolerance=0.1).fit(X, Y).model.history]
     assert errors[-1] <= 0.1 < min(errors[:-1])
-    assert "No more are allowed" in mllab.method("prototypes", prototypes=4).fit(X, Y).model.describe_step()
+    cut_short = mllab.method("prototypes", prototypes=4).fit(X, Y).model
+    assert "No more are allowed" in model_view(cut_short).describe_step()
     assert mllab.method("prototypes", noise=-1).fit(np.ones((12, 2)), [0, 1] * 6).model.step == 2

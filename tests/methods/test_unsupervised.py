@@ -17,6 +17,7 @@ import mllab
 from mllab.criteria.kernels import WINDOW_KERNELS
 from mllab.figures.figure import Focus
 from mllab.figures.marks import xy
+from mllab.model.view import model_view
 
 X = generated("mixture", 150, noise=0.4)[0] @ [[1, 0.4], [0, 1]]
 WIDE = np.random.default_rng(1).normal(size=(80, 5)) @ np.random.default_rng(2).normal(size=(5, 5)) + 3
@@ -51,13 +52,13 @@ def test_old_faithful_at_the_default_stopping_rule(shared_data, task):
     for seed in range(5):
         fitted = mllab.method("mixture", task=task, k=2).fit(points, seed=seed)
         assert fitted.log_density(points).sum() == pytest.approx(-1130.264, abs=5e-4)
-    assert "Least at k = 2" in fitted.model.panels()["BIC"](Focus()).caption
+    assert "Least at k = 2" in model_view(fitted.model).panels()["BIC"](Focus()).caption
 
 
 @pytest.mark.parametrize("id", ["kmeans", "mixture"])
 def test_restarts_keep_the_best_run(id):
     model = mllab.method(id, k=4, restarts=5, seeding="random", iterations=15).fit(X).model
-    ends = [each.costs(X).mean() for each in every_step(model)[:-1] if each.half.ended]
+    ends = [each.costs(X).mean() for each in every_step(model)[:-1] if each.state.ended]
     assert len(ends) == 5
     assert model.costs(X).mean() == min(ends) < max(ends)
 
@@ -66,7 +67,8 @@ def test_restarts_keep_the_best_run(id):
 def test_a_dragged_centre_starts_where_it_is_dropped(id):
     method = mllab.method(id, restarts=3, iterations=15)
     model = method.fit(X).model
-    grip, shift = model.grips()[1], np.array([0.5, -1])
+    grip = model_view(model).grips()[1]
+    shift = np.array([0.5, -1])
     dragged = replace(method, start=grip.start + grip.follows @ shift).fit(X).model
     assert np.allclose(dragged.at_step(0).centres, model.centres + np.outer([0, 1, 0], shift))
     assert {entry.run for entry in dragged.log} == {0}
@@ -77,7 +79,7 @@ def test_a_centre_dragged_far_away_stays_there_without_objects(id):
     fitted = mllab.method(id, start=(-1, 0, 1, 0, 1e4, 1e4), iterations=15).fit(X)
     assert set(fitted.predict(X)) == {0, 1}
     assert fitted.model.centres[2].tolist() == [1e4, 1e4]
-    assert "No object is with 1 " in fitted.model.describe_step()
+    assert "No object is with 1 " in model_view(fitted.model).describe_step()
 
 
 @pytest.mark.parametrize("id", ["kmeans", "mixture"])
@@ -126,8 +128,8 @@ def test_em_never_lowers_its_objective_even_in_a_collapse(shape, estimate):
                 objective += 2 * (np.log(weight) - spread / 2)
         objectives.append(objective)
     assert (np.diff(objectives) >= -1e-7).all()
-    assert np.allclose(objectives, np.array(model.half.objectives) * len(points))
-    assert ("collapsed" in model.describe_step()) == (estimate == "mle")
+    assert np.allclose(objectives, np.array(model.state.objectives) * len(points))
+    assert ("collapsed" in model_view(model).describe_step()) == (estimate == "mle")
 
 
 @pytest.mark.parametrize("whiten", [False, True])

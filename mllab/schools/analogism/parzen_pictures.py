@@ -17,7 +17,8 @@ def kernel_figure(sample: Sample, kernel_id: str, spot: Floats, width: float, fo
     reach = np.linspace(0, 3 if kernel_id == "gaussian" else 1.5, 121)
     figure = curves(reach * width, [("", "muted", kernel(reach**2))], "distance", "weight", now=width)
     near = np.sqrt(squared_distances(spot[None], sample.X)[0]) / width
-    points, seen = xy(near * width, kernel(near**2)), near < reach[-1]
+    points = xy(near * width, kernel(near**2))
+    seen = near < reach[-1]
     if sample.classes:
         dots = [Dots(points[seen & (sample.y == k)], k, shape="class") for k in range(sample.outputs)]
     else:
@@ -34,7 +35,7 @@ def spot_in_words(focus: Focus) -> str:
 
 
 def window_marks(outline: Floats, places: Floats, weights: Floats) -> list[Mark]:
-    """The window, and on each object a ring that grows with its weight, of which the largest is 1."""
-    heard = weights > 0.02
-    rings = Dots(places[heard], "ink", 0.6, size=8 + 16 * np.sqrt(weights[heard]), filled=False)
+    """Draw the window, and on each object a ring that grows with its weight, of which the largest is 1."""
+    weighty = weights > 0.02
+    rings = Dots(places[weighty], "ink", 0.6, size=8 + 16 * np.sqrt(weights[weighty]), filled=False)
     return [Line(outline, "ink", dashed=True), rings]

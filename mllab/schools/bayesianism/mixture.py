@@ -1,18 +1,30 @@
-"""A mixture of Gaussians by EM: share each object among the components, then fit each component to its shares."""
+"""A mixture of Gaussians by EM: share each object among the components, then refit them.
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+    p(x) = Σⱼ wⱼ·N(x; μⱼ, Cⱼ),      Σᵢ ln p(xᵢ) → max
+    E step:  gᵢⱼ = wⱼ·N(xᵢ; μⱼ, Cⱼ) / p(xᵢ)
+    M step:  Nⱼ = Σᵢ gᵢⱼ,   wⱼ ∝ Nⱼ + κ,   μⱼ = Σᵢ gᵢⱼ·xᵢ / Nⱼ,
+             Cⱼ = (Σᵢ gᵢⱼ·(xᵢ − μⱼ)(xᵢ − μⱼ)ᵀ + κV) / (Nⱼ + κ)      κ = 0 without a prior
+
+The E step makes a lower bound touch the likelihood, and the M step raises that bound, so the likelihood never falls.
+It has no maximum, though: a component may collapse onto a few objects. With `estimate="map"` each component also holds
+κ imagined objects around its own mean, whose variances V are the n features' divided by k^(2/n). That is a Dirichlet
+prior on the weights, and an inverse Wishart kernel on the covariances.
+
+    w  weights, (k,)      μ  means, (k, n)      C  covariances, (k, n, n)      g  shares, (objects, k)
+    N  counts, (k,)       κ  strength           V  prior_covariance, (n, n)
+
+EM is from Dempster, Laird and Rubin (1977), and for mixtures from Schlesinger (1968).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from mllab.base.arrays import Bools, Floats, Ints
-from mllab.base.blocks import evenly_chosen
-from mllab.base.errors import InputError
+from mllab.base.arrays import Floats, Ints
 from mllab.base.parameters import OPTIMISER, PENALTY, choice, real
 from mllab.base.tasks import CLUSTER, DENSITY
-from mllab.base.words import counted, number, percent
 from mllab.criteria.kernels import squared_distances
 from mllab.criteria.normals import (
     SHAPES,
@@ -23,30 +35,20 @@ from mllab.criteria.normals import (
     moments,
     require_room,
     require_spread,
-    shaped_formula,
 )
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, segments, xy
-from mllab.model.protocols import Gridded
 from mllab.model.unsupervised import Clustering, Density
-from mllab.model.view import Card, OwnPanels
-from mllab.optimisers.em import Half, alternate, responsibilities
+from mllab.optimisers.em import EmState, responsibilities, run_em
 from mllab.schools.common.centres import CentredModel, CentreSettings
-from mllab.schools.common.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.schools.common.generative import GenerativeModel, GenerativeSettings, strength_field
 from mllab.schools.common.scoring import LogOdds
 
-_LEAST_WEIGHT = 1e-100
-_MOST_BARS, _MOST_WORK_FOR_BIC = 400, 1_000_000
+LEAST_COUNT = 1e-100
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureFit:
-    """The E and M steps on one sample.
-
-    For MAP, each component also holds `strength` imagined objects, which lie around its mean with `prior_covariance`.
-    """
+class MixtureProblem:
+    """The problem holds one sample and the prior, and makes the E and M steps on them."""
 
     X: Floats
     shape: str
@@ -54,48 +56,43 @@ class MixtureFit:
     strength: float
     prior_covariance: Floats
 
-    def run(self, centres: Floats, tolerance: float, iterations: int) -> Iterator[Half[Mixture]]:
-        """Start with equal weights, and all as wide as the objects lie around their nearest centres."""
-        offsets = self.X - centres[squared_distances(centres, self.X).argmin(axis=0)]
-        variances = (offsets**2).mean(axis=0)
-        covariances = np.tile(np.diag(variances), (len(centres), 1, 1))
-        start = Mixture(
-            np.full(len(centres), 1 / len(centres)), Normals.of(centres, covariances, self.units, self.shape)
-        )
-        return alternate(start, self.expect, self.maximise, tolerance, iterations)
+    def e_step(self, mixture: Mixture) -> tuple[Floats, float]:
+        """Share each object among the components. Also give the objective, for one object."""
+        log_joint = np.log(mixture.weights) + mixture.normals.log_densities(self.X)
+        shares, log_likelihood = responsibilities(log_joint)
+        return shares, log_likelihood + self.log_prior(mixture) / len(self.X)
 
-    def expect(self, mixture: Mixture) -> tuple[Floats, float]:
-        """The responsibilities, and the log-likelihood or log-posterior for one object."""
-        shares, objective = responsibilities(mixture.log_joint(self.X))
-        if self.strength:
-            imagined = np.log(mixture.weights) + mixture.normals.expected_log_densities(self.prior_covariance)
-            objective += self.strength * imagined.sum() / len(self.X)
-        return shares, objective
+    def m_step(self, mixture: Mixture, shares: Floats) -> Mixture:
+        """Fit each component to its shares. One that no object wants stays where it is."""
+        counts, means, scatters = moments(self.X, shares)  # Σ g,  Σ g·x / Σ g,  Σ g·(x − μ)(x − μ)ᵀ
+        means[counts == 0] = mixture.normals.means[counts == 0]
+        counts = np.maximum(counts + self.strength, LEAST_COUNT)
+        weights = counts / counts.sum()
+        covariances = (scatters + self.strength * self.prior_covariance) / counts[:, None, None]
+        return Mixture(weights, Normals.of(means, covariances, self.units, self.shape))
 
-    def maximise(self, mixture: Mixture, shares: Floats) -> Mixture:
-        totals, means, scatters = moments(self.X, shares)
-        # A component that no object wants stays where it is.
-        means[totals == 0] = mixture.normals.means[totals == 0]
-        totals = np.maximum(totals + self.strength, _LEAST_WEIGHT)
-        covariances = (scatters + self.strength * self.prior_covariance) / totals[:, None, None]
-        return Mixture(totals / totals.sum(), Normals.of(means, covariances, self.units, self.shape))
+    def log_prior(self, mixture: Mixture) -> float:
+        """Give the log-likelihood of the imagined objects."""
+        if not self.strength:
+            return 0.0
+        imagined = np.log(mixture.weights) + mixture.normals.expected_log_densities(self.prior_covariance)
+        return self.strength * float(imagined.sum())
 
+    def start(self, centres: Floats) -> Mixture:
+        """Give the components equal weights, and make all as wide as the objects lie around their nearest centres."""
+        k = len(centres)
+        nearest = squared_distances(centres, self.X).argmin(axis=0)
+        variances = ((self.X - centres[nearest]) ** 2).mean(axis=0)
+        covariances = np.tile(np.diag(variances), (k, 1, 1))
+        return Mixture(np.full(k, 1 / k), Normals.of(centres, covariances, self.units, self.shape))
 
-def em_formulas(shape: str, with_prior: bool) -> tuple[str, ...]:
-    """The E step and the M step, in LaTeX."""
-    count = r"\sum_ig_{ij}" + r"+\kappa" * with_prior
-    scatter = r"\sum_ig_{ij}(x_i-\mu_j)(x_i-\mu_j)^T" + r"+\kappa V" * with_prior
-    covariance = r"\Sigma_j" if shape == "full" else rf"\Sigma_j={shaped_formula(shape, 'S')},\;S"
-    return (
-        r"\mathrm{E}:\;g_{ij}\propto w_j\mathcal{N}(x_i;\mu_j,\Sigma_j),\;\sum_jg_{ij}=1",
-        rf"\mathrm{{M}}:\;w_j\propto N_j={count},\;\mu_j=\frac{{\sum_ig_{{ij}}x_i}}{{\sum_ig_{{ij}}}}",
-        rf"{covariance}=\frac{{1}}{{N_j}}({scatter})",
-    )
+    def run(self, centres: Floats, tolerance: float, iterations: int) -> Iterator[EmState[Mixture]]:
+        return run_em(self.start(centres), self.e_step, self.m_step, tolerance, iterations)
 
 
-def in_doubt(shares: Floats) -> Bools:
-    """The objects that give no component as much as 90%."""
-    return np.asarray(shares.max(axis=1) < 0.9)
+def merit_of_run(end: EmState[Mixture]) -> tuple[int, float]:
+    """A collapse can make the likelihood as large as one likes, so a run with one loses to any without."""
+    return -int(end.parameters.normals.flat.sum()), end.objectives[-1]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,34 +128,26 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         part=OPTIMISER,
     )
 
-    def card(self, classes: int) -> Card:
-        with_prior = self.estimate == "map"
-        likelihood = r"\sum_{i=1}^{\ell}\ln\sum_{j=1}^{k}w_j\mathcal{N}(x_i;\mu_j,\Sigma_j)"
-        criterion = likelihood + r"+\ln p(w,\Sigma\mid\kappa)" * with_prior + r"\to\max"
-        note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
-        if with_prior:
-            note += " V is diagonal: the n features' variances, over k^(2/n)."
-        lines = (criterion, *em_formulas(self.covariance, with_prior))
-        return Card("Weights wⱼ, means μⱼ and covariances Σⱼ.", lines, note)
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MixtureModel"]:
         require_room(self.k, data.features)
         require_spread(data.X)
-        units, strength = feature_units(data.X), self.strength * (self.estimate == "map")
-        fit = MixtureFit(data.X, self.covariance, units, strength, np.diag(units**2) / self.k ** (2 / data.features))
-        run = partial(fit.run, tolerance=self.tolerance, iterations=self.iterations)
+        units = feature_units(data.X)
+        strength = self.strength if self.estimate == "map" else 0.0
+        prior_covariance = np.diag(units**2) / self.k ** (2 / data.features)
+        problem = MixtureProblem(data.X, self.covariance, units, strength, prior_covariance)
+        run = partial(problem.run, tolerance=self.tolerance, iterations=self.iterations)
         kind = MixtureClustering if self.task == CLUSTER else MixtureDensity
-        showing, criteria = self.showing(rng), dict[int, float]()
-        # A collapse can make the likelihood as large as one likes, so it counts against a run.
-        for log in self.runs(data, rng, run, lambda end: (-end.parameters.normals.flat.sum(), end.objectives[-1])):
-            yield kind(data, len(log) - 1, self, log, criteria, showing=showing)
+        sampling = self.sampling(rng)
+        other_bics: dict[int, float] = {}
+        for log in self.runs(data, rng, run, merit_of_run):
+            yield kind(data, len(log) - 1, self, log, other_bics, sampling=sampling)
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
+class MixtureModel(CentredModel[Mixture], GenerativeModel):
     method: GaussianMixture
     other_bics: dict[int, float]
-    """By k. Worked out when first shown, and shared by the whole training."""
+    """The BIC panel keeps its trials of other k here, so that all steps of the training share them."""
 
     loss_name = "negative log-likelihood"
 
@@ -167,7 +156,7 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
 
     @property
     def mixture(self) -> Mixture:
-        return self.half.parameters
+        return self.state.parameters
 
     def log_density(self, X: Floats) -> Floats:
         return self.mixture.log_density(X)
@@ -180,8 +169,8 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
 
     @cached_property
     def shares(self) -> Floats:
-        """The responsibilities for the training objects, as the latest E step left them."""
-        return responsibilities(self.assigner.log_joint(self.sample.X))[0]
+        """These are the responsibilities for the training objects, as the latest E step left them."""
+        return responsibilities(self.e_step_parameters.log_joint(self.sample.X))[0]
 
     @cached_property
     def log_likelihood(self) -> float:
@@ -189,112 +178,10 @@ class MixtureModel(CentredModel[Mixture], GenerativeModel, Gridded):
 
     @property
     def bic(self) -> float:
-        """−2 ln L + (free parameters) · ln ℓ. The less, the better."""
+        """The Bayesian information criterion is −2 ln L + (free parameters) · ln ℓ. The less, the better."""
         k, n = self.centres.shape
         spreads = {"full": n * (n + 1) // 2, "diagonal": n, "spherical": 1}[self.method.covariance]
         return float(-2 * self.log_likelihood + (k * (1 + n + spreads) - 1) * np.log(len(self.sample)))
-
-    @property
-    def _objective_name(self) -> str:
-        return "log-posterior" if self.method.estimate == "map" else "log-likelihood"
-
-    def describe_step(self) -> str:
-        result = f"the {self._objective_name} is {number(self.half.objectives[-1] * len(self.sample), 6)}"
-        if self.half.converged:
-            sentence = f"E step: nothing more is gained, so EM has converged; {result}."
-        elif self.half.after_e_step:
-            doubtful = counted(int(in_doubt(self.shares).sum()), "object")
-            sentence = (
-                f"E step: objects are shared among the components, leaving {doubtful} in doubt (no share of 90%)."
-            )
-        else:
-            sentence = f"M step: each component is fitted to its shares of the objects; {result}."
-        empty = self.mixture.weights <= _LEAST_WEIGHT
-        if collapsed := int(np.count_nonzero(self.mixture.normals.flat[~empty])):
-            sentence += f" {counted(collapsed, 'component has', 'components have')} collapsed; a prior prevents that."
-        if empty.any():
-            sentence += f" No object is with {counted(int(empty.sum()), 'component')}."
-        return self.in_run(sentence, result)
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        inks: list[Ink] = [j if isinstance(self, Clustering) else "ink" for j in range(self.method.k)]
-        marks = ellipse_marks(self.mixture.normals, inks)
-        if self.half.after_e_step and not self.half.ended and len(self.sample) <= 2000:
-            marks.append(Dots(self.sample.X[in_doubt(self.shares)], "ink", 0.6, size=12, filled=False))
-        return [*marks, *self.centre_marks(inks), *self.generative_marks(window)]
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        shares = responsibilities(self.mixture.log_joint(x[None]))[0][0]
-        with np.errstate(over="ignore"):
-            densities = np.exp(self.mixture.normals.log_densities(x[None])[0])
-        order = np.argsort(-shares, kind="stable")[:3]
-        lines = ["Weight × density → responsibility"]
-        lines += [
-            f"Component {j}: {number(self.mixture.weights[j])} × {number(densities[j])} → {percent(shares[j])}"
-            for j in order
-        ]
-        links = [
-            Line(segments(x, self.centres[j, None]), width=1 + 3 * shares[j])
-            for j in order
-            if window and shares[j] > 0.01
-        ]
-        return Explanation([*lines, *self.typicality(x)], links)
-
-    def panels(self) -> OwnPanels:
-        return {
-            "Likelihood": self._likelihood_figure,
-            "Responsibilities": self._shares_figure,
-            "BIC": self._bic_figure,
-            "Components": self._listing,
-        }
-
-    def _likelihood_figure(self, focus: Focus) -> Figure:
-        return self.objective_figure(self._objective_name, len(self.sample), "Within a run, EM never lowers it")
-
-    def _shares_figure(self, focus: Focus) -> Figure:
-        """A bar for each object, with those of one component together."""
-        count, k = self.shares.shape
-        order = np.lexsort((self.shares @ np.arange(k), self.shares.argmax(axis=1)))
-        shown: Ints = evenly_chosen(count, _MOST_BARS)
-        edges = np.append(shown, count).repeat(2)[1:-1]
-        tops = np.column_stack([np.zeros(len(shown)), self.shares[order[shown]].cumsum(axis=1)]).repeat(2, axis=0)
-        marks = [Area(np.vstack([xy(edges, tops[:, j]), xy(edges, tops[:, j + 1])[::-1]]), j, 0.85) for j in range(k)]
-        spots = Spots("object", xy(np.arange(count) + 0.5, 0.5), self.sample.rows[order], upright=True)
-        numbers = {"object": self.sample.rows + 1} | {f"component {j}": self.shares[:, j] for j in range(k)}
-        caption = "Each object's shares" if count <= _MOST_BARS else f"Of {_MOST_BARS} evenly chosen objects"
-        window = Bounds(0, count, 0, 1)
-        return Figure(marks, window, "objects, by component", "share", caption, spots=spots, numbers=numbers)
-
-    def _bic_figure(self, focus: Focus) -> Figure:
-        own = self.method.k
-        ks = range(max(own - 5, 1), min(max(own + 2, 7), len(np.unique(self.sample.X, axis=0))) + 1)
-        if self.sample.X.size * sum(ks) > _MOST_WORK_FOR_BIC:
-            raise InputError(f"BIC is {number(self.bic, 6)}. The sample is too large to try other k here; sweep k.")
-        for k in set(ks) - {own} - self.other_bics.keys():
-            self.other_bics[k] = self._bic_with(k)
-        values = {k: self.bic if k == own else self.other_bics[k] for k in ks}
-        tried = np.array([k for k in ks if k == own or np.isfinite(values[k])])
-        figure = zoomed_curve(tried, np.array([values[k] for k in tried]), "k", "BIC", int(np.sum(tried < own)))
-        best = min(tried, key=values.__getitem__)
-        return replace(figure, caption=f"Least at k = {best}, by short trial runs")
-
-    def _bic_with(self, k: int) -> float:
-        """NaN where the run is refused, or collapses further than this model has."""
-        try:
-            method = replace(self.method, k=k, start=(), restarts=1, tolerance=1e-4, iterations=60)
-            model = deque(method.train(self.sample, np.random.default_rng(0)), maxlen=1).pop()
-        except InputError:
-            return np.nan
-        return np.nan if model.mixture.normals.flat.max() > self.mixture.normals.flat.max() else model.bic
-
-    def _listing(self, focus: Focus) -> Listing:
-        rows = [
-            (str(j), percent(weight), place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
-            for j, (weight, mean, covariance) in enumerate(
-                zip(self.mixture.weights, self.centres, self.mixture.normals.covariances, strict=True)
-            )
-        ]
-        return Listing(("j", "weight", "mean", "deviations"), rows, f"BIC is {number(self.bic, 6)}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -305,7 +192,7 @@ class MixtureClustering(MixtureModel, Clustering, LogOdds):
 
     @property
     def members(self) -> Ints:
-        """Each training object's cluster, as the latest E step left it."""
+        """This is each training object's cluster, as the latest E step left it."""
         return np.asarray(self.shares.argmax(axis=1))
 
     def scores(self, X: Floats) -> Floats:

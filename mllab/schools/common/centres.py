@@ -1,57 +1,71 @@
-"""Runs of EM that begin from k centres: seeding, dragging, restarts and trails."""
+"""Runs of EM that begin from k centres: their seeding, and their restarts.
+
+The first centres are objects, or else those that the user dragged (`start`, centre by centre). Every restart is on the
+timeline, and a last step returns to the best. Dragged centres make one run.
+"""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.parameters import OPTIMISER, choice, whole
-from mllab.base.words import counted
 from mllab.criteria.kernels import squared_distances
 from mllab.data.labels import MOST_CLASSES
 from mllab.data.sample import Sample
-from mllab.figures.figure import Figure
-from mllab.figures.marks import Dots, Ink, Line, Mark, strokes
 from mllab.model.method import Method
-from mllab.model.protocols import Adjustable, Rewindable
-from mllab.model.view import Grip
-from mllab.optimisers.em import Half, Parameters
-from mllab.schools.common.drawings import mean_marks, zoomed_curve
+from mllab.model.protocols import Rewindable
+from mllab.optimisers.em import EmState, Parameters
 
 
-def seed_centres(X: Floats, k: int, rng: np.random.Generator, far_apart: bool = True) -> Floats:
-    """k distinct objects, or all that there are, from left to right.
+def plus_plus_seed(X: Floats, squares: Floats, k: int, rng: Generator) -> tuple[int, Floats]:
+    """Seed a centre by greedy k-means++. `squares` are those to the nearest centre so far."""
+    candidates = draw_in_proportion(squares, 2 + int(np.log(k)), rng)
+    squares_with_each = np.minimum(squared_distances(X[candidates], X), squares)
+    best = squares_with_each.sum(axis=1).argmin()
+    return candidates[best], squares_with_each[best]
 
-    k-means++ draws each with a chance that grows as its squared distance from those before. This is its greedy
-    form, which draws a few and keeps the one that lowers the sum of squares most.
-    """
+
+def random_seed(X: Floats, squares: Floats, k: int, rng: Generator) -> tuple[int, Floats]:
+    """Seed a centre on any object where there is none. `squares` are those to the nearest."""
+    (chosen,) = draw_in_proportion(np.sign(squares), 1, rng)
+    return chosen, np.minimum(squared_distances(X[None, chosen], X)[0], squares)
+
+
+SEEDINGS = {"plus_plus": plus_plus_seed, "random": random_seed}
+
+
+def draw_in_proportion(weights: Floats, count: int, rng: Generator) -> Ints:
+    """Draw so many objects, with chances in proportion to their weights."""
+    running_totals = np.cumsum(weights)
+    return np.searchsorted(running_totals, (1 - rng.random(count)) * running_totals[-1])
+
+
+def seed_centres(X: Floats, k: int, rng: Generator, seeding: str = "plus_plus") -> Floats:
+    """Choose k distinct objects, or all that there are. They come in order from left to right."""
     chosen = [int(rng.random() * len(X))]
-    nearest = squared_distances(X[chosen], X)[0]
-    while len(chosen) < k and nearest.any():
-        chances = np.cumsum(nearest if far_apart else nearest > 0)
-        drawn = np.searchsorted(chances, (1 - rng.random(2 + int(np.log(k)) if far_apart else 1)) * chances[-1])
-        trials = np.minimum(squared_distances(X[drawn], X), nearest)
-        best = trials.sum(axis=1).argmin()
-        chosen.append(drawn[best])
-        nearest = trials[best]
+    squares = squared_distances(X[chosen], X)[0]
+    while len(chosen) < k and squares.any():
+        seed, squares = SEEDINGS[seeding](X, squares, k, rng)
+        chosen.append(seed)
     # In a fixed order, clusters tend to keep their colours while the points are edited.
     return X[chosen][np.argsort(X[chosen, 0], kind="stable")]
 
 
-class Entry(NamedTuple, Generic[Parameters]):
-    """One step of the timeline."""
+class RunStep(NamedTuple, Generic[Parameters]):
+    """A step of the timeline belongs to one of the restarts."""
 
     run: int
     began: int
-    """The timeline's step at which that run started."""
-    half: Half[Parameters]
-    """Without its hidden variables, which would fill the memory, and follow from the parameters."""
+    """That run started at this step of the timeline."""
+    state: EmState[Parameters]
     chosen: bool = False
-    """Whether this is the last step, which goes back to the best of several runs."""
+    """The last step goes back to the best of several runs, and is marked so."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,37 +95,42 @@ class CentreSettings(Method):
     def is_dragged(self, data: Sample) -> bool:
         return len(self.start) == self.k * data.features
 
+    def first_centres(self, data: Sample, rng: Generator) -> Floats:
+        centres = seed_centres(data.X, self.k, rng, self.seeding)
+        if len(centres) < self.k:
+            raise InputError(
+                f"k = {self.k} needs as many distinct training points, and the sample has {len(centres)}. "
+                "Lower k, or add points."
+            )
+        return np.reshape(self.start, centres.shape) if self.is_dragged(data) else centres
+
     def runs(
         self,
         data: Sample,
-        rng: np.random.Generator,
-        run_from: Callable[[Floats], Iterator[Half[Parameters]]],
-        merit: Callable[[Half[Parameters]], Any] = lambda half: half.objectives[-1],
-    ) -> Iterator[list[Entry[Parameters]]]:
+        rng: Generator,
+        run_from: Callable[[Floats], Iterator[EmState[Parameters]]],
+        merit: Callable[[EmState[Parameters]], Any] = lambda state: state.objectives[-1],
+    ) -> Iterator[list[RunStep[Parameters]]]:
         """Yield the log of all the runs, one list that grows by a step each time."""
-        log: list[Entry[Parameters]] = []
+        log: list[RunStep[Parameters]] = []
         ends = []
         for run in range(1 if self.is_dragged(data) else self.restarts):
-            centres, began = seed_centres(data.X, self.k, rng, self.seeding == "plus_plus"), len(log)
-            if len(centres) < self.k:
-                raise InputError(
-                    f"k = {self.k} needs as many distinct training points, and the sample has {len(centres)}. "
-                    "Lower k, or add points."
-                )
-            for half in run_from(np.reshape(self.start, centres.shape) if self.is_dragged(data) else centres):
-                log.append(Entry(run, began, replace(half, hidden=None)))
+            began = len(log)
+            for state in run_from(self.first_centres(data, rng)):
+                log.append(RunStep(run, began, state))
                 yield log
             ends.append(log[-1])
         if len(ends) > 1:
-            log.append(max(ends, key=lambda end: merit(end.half))._replace(chosen=True))
+            best = max(ends, key=lambda end: merit(end.state))
+            log.append(best._replace(chosen=True))
             yield log
 
 
 @dataclass(frozen=True, eq=False)
-class CentredModel(Rewindable, Adjustable, Generic[Parameters]):
+class CentredModel(Rewindable, Generic[Parameters]):
     method: CentreSettings
-    log: list[Entry[Parameters]]
-    """Shared by the whole training, so it may reach beyond this step."""
+    log: list[RunStep[Parameters]]
+    """The whole training shares this list, so it may reach beyond this step."""
 
     continuous = True
 
@@ -119,61 +138,20 @@ class CentredModel(Rewindable, Adjustable, Generic[Parameters]):
     def centres_of(self, parameters: Parameters) -> Floats: ...
 
     @property
-    def half(self) -> Half[Parameters]:
-        return self.log[self.step].half
+    def state(self) -> EmState[Parameters]:
+        return self.log[self.step].state
 
     @property
     def centres(self) -> Floats:
-        return self.centres_of(self.half.parameters)
+        return self.centres_of(self.state.parameters)
 
     @property
     def path(self) -> list[Parameters]:
-        """This run's parameters at its start, and after each M step so far."""
+        """These are this run's parameters at its start, and after each M step so far."""
         began = self.log[self.step].began
-        return [entry.half.parameters for entry in self.log[began : began + self.half.step + 1 : 2]]
+        return [each.state.parameters for each in self.log[began : began + self.state.step + 1 : 2]]
 
     @property
-    def assigner(self) -> Parameters:
-        """The parameters that the latest E step used."""
-        return self.half.parameters if self.half.after_e_step else self.path[-2:][0]
-
-    def grips(self) -> Sequence[Grip]:
-        """A centre can be taken where it is now, or where it started."""
-        if self.sample.features != 2:
-            return []
-        moves = np.eye(self.centres.size)
-        return [
-            Grip(place, centres.ravel(), moves[:, 2 * j : 2 * j + 2])
-            for centres in (self.centres, self.centres_of(self.path[0]))
-            for j, place in enumerate(centres)
-        ]
-
-    def centre_marks(self, inks: Sequence[Ink]) -> list[Mark]:
-        trails = np.stack([self.centres_of(parameters) for parameters in self.path], axis=1)
-        return [
-            Line(strokes(trails), "accent", width=2),
-            Dots(trails[:, 1:-1].reshape(-1, 2), "accent", size=5),
-            Dots(trails[:, 0], "accent", size=12, shape="square", filled=False),
-            *mean_marks(self.centres, inks),
-        ]
-
-    def in_run(self, sentence: str, result: str) -> str:
-        """The step's sentence, with the run's number if there are several. `result` says how good the model is."""
-        entry, runs = self.log[self.step], self.method.restarts
-        if entry.chosen:
-            return f"Run {entry.run + 1} is the best of {runs}, and is kept: {result}."
-        if not self.half.step:
-            seeded = "k-means++" if self.method.seeding == "plus_plus" else "chance"
-            how = "where they were dragged" if self.method.is_dragged(self.sample) else f"on objects chosen by {seeded}"
-            sentence = f"The start: {counted(self.method.k, 'centre')} {how}; {result}."
-        if self.half.exhausted:
-            sentence += f" The limit of {counted(self.method.iterations, 'iteration')} ends the run early."
-        return sentence if runs == 1 or self.method.is_dragged(self.sample) else f"Run {entry.run + 1}. {sentence}"
-
-    def objective_figure(self, name: str, factor: float, caption: str) -> Figure:
-        """The objective times `factor` at every step, with the pen lifted between runs."""
-        steps = np.arange(len(self.log))
-        values = factor * np.array([entry.half.objectives[-1] for entry in self.log])
-        starts = [step for step, entry in enumerate(self.log) if entry.began == step or entry.chosen][1:]
-        figure = zoomed_curve(steps, values, "step", name, self.step, breaks=starts)
-        return replace(figure, caption=caption)
+    def e_step_parameters(self) -> Parameters:
+        """The latest E step used these parameters."""
+        return self.state.parameters if self.state.after_e_step else self.path[-2:][0]

@@ -1,0 +1,92 @@
+"""How k-means is shown: spokes from each centre to its objects, and the sum of squares."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from mllab.base.arrays import Floats, Ints
+from mllab.base.words import counted, number
+from mllab.data.sample import Sample
+from mllab.figures.figure import Explanation, Figure, Focus, Listing
+from mllab.figures.marks import Bounds, Dots, Line, Mark, segments
+from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
+from mllab.schools.analogism.kmeans import KMeans, KMeansModel, assign, move_centres
+from mllab.schools.common.centres import SEEDINGS
+from mllab.schools.common.centres_view import CentresView
+from mllab.schools.common.drawings import place_in_words
+
+_MOST_SPOKES = 1500
+
+
+@shows(KMeans)
+class KMeansView(MethodView[KMeans]):
+    def card(self, classes: int) -> Card:
+        criterion = r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min"
+        steps = r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i"
+        note = "It finds a local minimum. Squares mark where the centres started; drag either."
+        return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion, steps), note)
+
+    def code(self, data: Sample) -> Functions:
+        if self.method.is_dragged(data) or self.method.k == 1:
+            return assign, move_centres
+        return assign, move_centres, SEEDINGS[self.method.seeding]
+
+
+@shows(KMeansModel)
+class KMeansModelView(CentresView[KMeansModel]):
+    @cached_property
+    def _switched(self) -> Ints:
+        """This step gave these objects to another centre."""
+        if not (self.model.state.after_e_step and self.model.state.iteration):
+            return np.empty(0, dtype=np.int64)
+        return np.flatnonzero(self.model.members != assign(self.sample.X, self.model.path[-2])[0])
+
+    def describe_step(self) -> str:
+        result = f"the sum of squares is {number(self.model.criterion, 5)}"
+        if not self.model.state.after_e_step:
+            sentence = f"Move: each centre goes to the mean of its objects; {result}."
+        elif self.model.state.converged:
+            sentence = f"Assign: no object finds a nearer centre, so the run has converged; {result}."
+        elif self.model.state.iteration:
+            sentence = f"Assign: a nearer centre takes {counted(len(self._switched), 'object')}; {result}."
+        else:
+            sentence = f"Assign: every object goes to its nearest centre; {result}."
+        if empty := self.model.clusters - int(np.count_nonzero(np.bincount(self.model.members))):
+            sentence += f" No object is with {counted(empty, 'centre')}."
+        return self.in_run(sentence, result)
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        X = self.sample.X
+        marks: list[Mark] = []
+        if self.model.state.step and len(X) <= _MOST_SPOKES:
+            opacity = 0.18 if self.model.state.ended else 0.45
+            for j, centre in enumerate(self.model.centres):
+                marks.append(Line(segments(X[self.model.members == j], centre), j, opacity))
+        marks.append(Dots(X[self._switched], "ink", size=13, filled=False))
+        return [*marks, *self.centre_marks(range(self.model.clusters))]
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        distances = np.sqrt(-self.model.scores(x[None])[0])
+        order = np.argsort(distances, kind="stable")[:3]
+        lines = [f"Centre {j} lies {number(distances[j])} away." for j in order]
+        if window is None:
+            return Explanation(lines)
+        nearest = segments(x, self.model.centres[order[:1]])
+        others = segments(x, self.model.centres[order[1:]])
+        return Explanation(lines, [Line(others, "ink", 0.7, dashed=True), Line(nearest, width=2, arrow=True)])
+
+    def panels(self) -> OwnPanels:
+        return {"Criterion": self._criterion_figure, "Clusters": self._listing}
+
+    def _criterion_figure(self, focus: Focus) -> Figure:
+        return self.objective_figure("sum of squares", -1, "To each object's nearest centre")
+
+    def _listing(self, focus: Focus) -> Listing:
+        counts = np.bincount(self.model.members, minlength=self.model.clusters)
+        sums = np.bincount(self.model.members, self.model.squares, self.model.clusters)
+        rows = [
+            (str(j), f"{counts[j]:,}", number(sums[j]), place_in_words(self.sample, centre))
+            for j, centre in enumerate(self.model.centres)
+        ]
+        return Listing(("j", "size", "squares", "centre"), rows, f"The squares add up to {number(sums.sum(), 5)}")
