@@ -16,9 +16,8 @@ from mllab.figures.figure import Figure, Focus
 from mllab.figures.marks import Bounds, xy
 from mllab.figures.typesetting import typeset
 from mllab.model.ladder import ladder
-from mllab.model.protocols import Gridded
 from mllab.model.unsupervised import Clustering, Density, Reduction
-from mllab.model.view import method_view
+from mllab.model.view import method_view, model_view
 
 EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task not in SUPERVISED]
 KINDS = {"cluster": Clustering, "density": Density, "reduce": Reduction}
@@ -35,15 +34,16 @@ def timeline_of(method, points):
 
 def show(model):
     """Everything that a model draws or says."""
+    view = model_view(model)
     points = model.sample.X
     window = Bounds.around(points) if points.shape[1] == 2 else None
-    assert model.describe_step().endswith(".")
-    explanation = model.explain(points[0] / 2, window)
-    assert not any("nan" in line for line in [model.describe_step(), *explanation.lines])
-    for mark in [*explanation.marks, *(model.marks(window) if window else ())]:
+    assert view.describe_step().endswith(".")
+    explanation = view.explain(points[0] / 2, window)
+    assert not any("nan" in line for line in [view.describe_step(), *explanation.lines])
+    for mark in [*explanation.marks, *(view.marks(window) if window else ())]:
         assert mark.points.shape[1:] == (2,)
         assert not np.isinf(mark.points).any()
-    for title, panel in model.panels().items():
+    for title, panel in view.panels().items():
         if isinstance(drawn := panel(Focus(points[0])), Figure):
             assert np.isfinite(drawn.window).all(), title
             assert (drawn.window.size > 0).all(), title
@@ -119,9 +119,9 @@ def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
             assert any(word in advice for word in ("Lower", "Use a", "Add")), advice
             continue
         assert np.isfinite(model.scores(X[::2])).all(), method
-        assert model.describe_step().endswith(".")
-        model.marks(Bounds(-4, 4, -3, 3))
-        if isinstance(model, Gridded) and (fast := model.grid_scores(xs, ys)) is not None:
+        assert model_view(model).describe_step().endswith(".")
+        model_view(model).marks(Bounds(-4, 4, -3, 3))
+        if (fast := model.grid_scores(xs, ys)) is not None:
             assert np.allclose(fast.reshape(len(fast), -1).T, model.scores(xy(xs, ys[:, None]).reshape(-1, 2))), method
 
 

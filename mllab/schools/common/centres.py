@@ -43,7 +43,8 @@ SEEDINGS = {"plus_plus": plus_plus_seed, "random": random_seed}
 def draw_in_proportion(weights: Floats, count: int, rng: Generator) -> Ints:
     """Draw so many objects, with chances in proportion to their weights."""
     running_totals = np.cumsum(weights)
-    return np.searchsorted(running_totals, (1 - rng.random(count)) * running_totals[-1])
+    draws = (1 - rng.random(count)) * running_totals[-1]
+    return np.asarray(np.searchsorted(running_totals, draws))
 
 
 def seed_centres(X: Floats, k: int, rng: Generator, seeding: str = "plus_plus") -> Floats:
