@@ -27,6 +27,7 @@ from mllab.evaluation.experiment import experiment_on
 from mllab.figures.marks import Bounds
 from mllab.files.experiment_file import open_workspace, workspace_bytes, workspace_from
 from mllab.files.workspace import Arrangement, Source, Workspace
+from mllab.scene.messages import Panels
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.mllab"
 FORMAT_2 = FORMAT_1.with_stem("format-2")
@@ -158,3 +159,12 @@ def test_any_damage_gives_a_sentence_or_a_working_experiment(tmp_path, memory_ca
 def test_a_table_whose_name_is_not_valid_unicode_comes_back():
     workspace = replace(full_workspace(), source=Source("caf\udce9.csv"))
     assert workspace_from(workspace_bytes(workspace), "a.mllab").source == workspace.source
+
+
+@pytest.mark.parametrize(("version", "title"), [(2, "Code space"), (3, "Code")])
+def test_format_2_keeps_the_autoencoders_picture_of_its_codes(version, title):
+    X, y = example_for("classify")
+    experiment = experiment_of(mllab.method("autoencoder", task="classify", epochs=2), X, y)
+    keys = json.loads(workspace_bytes(Workspace(experiment, arrangement=Arrangement(panels=("Code", "", "")))))
+    opened = workspace_from(json.dumps(keys | {"version": version}).encode(), "a.mllab")
+    assert served(opened.experiment, panels=opened.arrangement.panels)[Panels].shown[0][0] == title

@@ -118,7 +118,7 @@ def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     (scene,) = read_lesson(path).scenes
     PutScene(path, "T", scene, new_file=True).run(print)
     assert read_lesson(path).scenes == (scene,)
-    path.write_text("version = 2\n" + FULL)
+    path.write_text("version = 3\n" + FULL)
     assert main([str(path)]) == main(["--lesson", "none"]) == 2
     assert "newer mllab" in capsys.readouterr().err
     assert all((LESSONS / f"{each.id}.png").exists() for each in lessons() if not each.is_card)
@@ -128,3 +128,12 @@ def test_a_scene_without_answers_can_be_saved_after_adding_points():
     scene = changed(None, {"method": "kmeans", "generator": "three_groups", "size": 20, "add": [[0, 0]]})
     assert len(scene.experiment.points) == 21
     assert workspace_from(workspace_bytes(scene), "scene").experiment == scene.experiment
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"), [("", "Code space"), ("version = 1", "Code space"), ("version = 2", "Code")]
+)
+def test_format_1_keeps_the_autoencoders_picture_of_its_codes(tmp_path, heading, title):
+    setup = 'setup = { generator = "bow", method = "autoencoder", panels = ["Code", "", ""] }'
+    (tmp_path / "a.mllesson").write_text(f'{heading}\ntitle = "T"\n[[scenes]]\ntitle = "S"\n{setup}')
+    assert read_lesson(tmp_path / "a.mllesson").scenes[0].setup["panels"] == [title, "", ""]

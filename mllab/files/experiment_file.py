@@ -35,6 +35,7 @@ from mllab.files.experiment_format import (
     SavedSource,
     SavedThreshold,
     upgraded_from_format_1,
+    upgraded_from_format_2,
 )
 from mllab.files.safe_file import write_safely
 from mllab.files.workspace import MODES, SWITCHES, Arrangement, Source, Workspace
@@ -79,7 +80,7 @@ def workspace_from(content: bytes, name: str) -> Workspace:
         return Workspace(experiment, source, arrangement)
     except InputError as error:
         raise InputError(f"Could not open {name}: {error}") from None
-    except (msgspec.ValidationError, ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not an experiment: {error}.") from None
 
 
@@ -91,7 +92,8 @@ def _decoded(content: bytes) -> SavedExperiment:
         raise ValueError("its format is unknown")
     if heading.version > VERSION:
         raise InputError(f"it is in format {heading.version}, from a newer mllab. Update mllab to open it.")
-    return msgspec.convert(upgraded_from_format_1(keys) if heading.version < 2 else keys, SavedExperiment)
+    saved = msgspec.convert(upgraded_from_format_1(keys) if heading.version < 2 else keys, SavedExperiment)
+    return upgraded_from_format_2(saved) if heading.version < 3 else saved
 
 
 def _saved_experiment(workspace: Workspace) -> SavedExperiment:

@@ -1,11 +1,12 @@
 """The keys of a saved experiment and their types, which msgspec checks. docs/experiments.md explains them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct, convert, field
 
 FORMAT = "mllab experiment"
-VERSION = 2
+VERSION = 3
 Settings = dict[str, Any]
 Numbers = list[float | None]
 """None stands for a gap."""
@@ -118,3 +119,16 @@ def upgraded_from_format_1(keys: dict[str, Any]) -> dict[str, Any]:
         "arrangement": None,
         "points": old.points | {"levels": {}, "spare": {}, "lens": plain_axes, "former_target": ""},
     }
+
+
+def upgraded_from_format_2(saved: SavedExperiment) -> SavedExperiment:
+    """Format 2 had the same keys, but another title for one panel."""
+    if saved.arrangement:
+        first, second, third = retitled(saved.arrangement.panels, saved.method.id)
+        saved.arrangement.panels = (first, second, third)
+    return saved
+
+
+def retitled(panels: Iterable[str], method_id: str) -> list[str]:
+    """Before every method had a Code panel, that was the title of the autoencoder's picture of its codes."""
+    return ["Code space" if (method_id, title) == ("autoencoder", "Code") else title for title in panels]

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,9 +12,10 @@ from msgspec import Meta, convert
 
 from mllab.base.errors import InputError
 from mllab.base.locations import RESOURCES
+from mllab.files.experiment_format import retitled
 
 LESSON_SUFFIX = ".mllesson"
-VERSION = 1
+VERSION = 2
 LESSONS = RESOURCES / "lessons"
 MOST_BYTES = 20_000_000
 Text = Annotated[str, Meta(max_length=5000)]
@@ -72,7 +73,7 @@ class Lesson:
     scenes: Annotated[tuple[Scene, ...], Meta(max_length=100)] = ()
     cover: int = 1
     """The scene that the thumbnail shows."""
-    version: int = VERSION
+    version: int = 1
 
     @property
     def is_card(self) -> bool:
@@ -110,9 +111,27 @@ def lesson_from(text: str, name: str, purpose: str = "open") -> Lesson:
         for question in (scene.question for scene in lesson.scenes if scene.question):
             if question.options and not 1 <= question.answer <= len(question.options):
                 raise InputError(f"the answer to '{question.ask:.40}' must be the number of an option, from 1.")
-        return lesson
+        return _upgraded_from_format_1(lesson) if lesson.version < 2 else lesson
     except (ValueError, RecursionError) as error:
         raise InputError(f"Could not {purpose} {name}: {_in_authors_words(str(error)).rstrip('.')}.") from None
+
+
+def _upgraded_from_format_1(lesson: Lesson) -> Lesson:
+    """Format 1 had the same keys, but another title for one panel."""
+
+    def upgraded(changes: Changes, method_id: str) -> Changes:
+        panels = changes.get("panels")
+        if not isinstance(panels, list):
+            return changes
+        return {**changes, "panels": retitled(panels, changes.get("method", method_id))}
+
+    scenes = []
+    for scene in lesson.scenes:
+        question = scene.question
+        if question:
+            question = replace(question, then=upgraded(question.then, scene.setup.get("method", "")))
+        scenes.append(replace(scene, setup=upgraded(scene.setup, ""), question=question))
+    return replace(lesson, scenes=tuple(scenes))
 
 
 def _in_authors_words(message: str) -> str:

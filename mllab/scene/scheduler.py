@@ -3,7 +3,8 @@
 Training goes in turns, and a picture follows each. The first turn lasts one frame. Every later one lasts twice as
 long as the picture before it took, so that drawing never has more than a third of the time. The panels are the
 costliest to paint, so while the picture keeps changing they come only once a glance, and have a quarter of the time at
-most. A newer request ends the work, but not before one picture has gone out. Once the user rests, the exact map follows.
+most. A newer request ends the work, but not before one picture has gone out. Once the user rests, the exact map
+follows.
 """
 
 from collections.abc import Callable
