@@ -1,1 +1,1 @@
-"""Speed beside scikit-learn, and in the real window: `python3 run.py benchmark`."""
+"""The benchmark measures speed beside scikit-learn, and in the real window: `python3 run.py benchmark`."""

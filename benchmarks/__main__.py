@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks.md."""
+"""Print the tables of docs/benchmarks.md."""
 
 import argparse
 import os

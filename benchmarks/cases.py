@@ -1,4 +1,4 @@
-"""The data and the methods that the parts measure."""
+"""These are the data and the methods that the parts measure."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ def moons(size, seed=7):
 
 
 def experiment_with(method, size):
-    """On noisy moons, or for another task on its opening example."""
+    """Set the method up on noisy moons, or for another task on its opening example."""
     recipe = moons(size) if method.task == "classify" else replace(example(method.task).recipe, size=size)
     return Experiment(recipe.points(), method, recipe=recipe)
 
@@ -28,9 +28,9 @@ def write_table(size, path):
 
 
 def name_of(method):
-    return f"`{method.id}`" + f", {method.task}" * (method.task != method.tasks[0])
+    return f"`{method.id}`" if method.task == method.tasks[0] else f"`{method.id}`, {method.task}"
 
 
 def chosen_methods():
-    """At their defaults, once for each of their tasks."""
+    """Give the methods at their defaults, once for each of their tasks."""
     return [kind(task=task) for kind in mllab.methods() if kind.id in chosen()[0] for task in kind.tasks]

@@ -1,4 +1,4 @@
-"""100,000 points in the real window: drawn on, panned and zoomed."""
+"""Draw on, pan and zoom 100,000 points in the real window."""
 
 from itertools import cycle
 
@@ -11,7 +11,8 @@ from .cases import experiment_with, name_of
 from .report import row, start_table
 from .stand import circling, highest_point, lab, paints, run_for, send, settle, show, warm_up, window
 
-SIZE, SECONDS = 100_000, 1
+SIZE = 100_000
+SECONDS = 1
 
 
 def frames(tick):

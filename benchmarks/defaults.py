@@ -1,4 +1,4 @@
-"""Every method and task at its defaults, in the real window: from choosing it to its first picture, and to its last."""
+"""Time every method and task at its defaults, in the real window, from its choice to its first and last pictures."""
 
 from dataclasses import replace
 from time import perf_counter
@@ -16,7 +16,8 @@ def timed(experiment):
     """The points are on view already, and the worker is idle."""
     show(replace(experiment, method=default_method(experiment.method.task), seed=1))
     paints.log.clear()
-    started, asked = perf_counter(), lab.worker.asked
+    started = perf_counter()
+    asked = lab.worker.asked
     window.document.edit(experiment, "Method")
     while not any(number > asked for number, _ in paints.log):
         run_for(0.005)

@@ -1,4 +1,4 @@
-"""Files through the window: opening, saving and exporting, with the longest stall meanwhile."""
+"""Time opening, saving and exporting through the window, and the longest stall meanwhile."""
 
 import tempfile
 from functools import partial
@@ -11,7 +11,8 @@ from .stand import app, run_for, settle, warm_up, window
 
 
 def timed(name, size, start, then=lambda: None):
-    started, stalls = perf_counter(), []
+    started = perf_counter()
+    stalls = []
     for action in (start, then):
         before = perf_counter()
         action()
@@ -23,7 +24,8 @@ def timed(name, size, start, then=lambda: None):
 
 
 def measure(size, folder):
-    table, saved = folder / "table.csv", folder / "saved.mllab"
+    table = folder / "table.csv"
+    saved = folder / "saved.mllab"
     write_table(size, table)
     timed(
         "Open a table, until its points are painted",

@@ -1,4 +1,4 @@
-"""From starting the command to the first painted picture, and the command line's own times."""
+"""Time the command from its start to the first painted picture, and the commands that need no window."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Two spirals against the clock, and the SVM's memory on a large sample."""
+"""Time the learning of two spirals, and measure the SVM's memory on a large sample."""
 
 import sys
 from time import perf_counter
@@ -13,10 +13,12 @@ from .report import row, start_table
 
 def timed(name, method, train, test):
     method.fit(train.X[::50], train.y[::50])
-    started, axis = perf_counter(), np.linspace(-3.5, 3.5, 512)
+    started = perf_counter()
+    axis = np.linspace(-3.5, 3.5, 512)
     model = method.fit(train.X, train.y)
     mllab.decision_map(model, axis, axis)
-    elapsed, peak = 1000 * (perf_counter() - started), "not measured"
+    elapsed = 1000 * (perf_counter() - started)
+    peak = "not measured"
     if sys.platform != "win32":
         import resource
 

@@ -1,4 +1,4 @@
-"""The live map beside `predict`, pixel by pixel, for every method that divides the plane."""
+"""Compare the live map with `predict`, pixel by pixel, for every method that divides the plane."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ AXIS = np.linspace(-3.5, 3.5, 300)
 
 
 def compared(method, size):
-    """The share of equal pixels, and the islands missed: pixels that hold a training point and differ."""
+    """Return the share of equal pixels, and the islands missed: pixels that hold a training point and differ."""
     points = experiment_with(method, size).points
     model = method.fit(points.X, points.y)
     exact = model.predict(xy(AXIS, AXIS[:, None]).reshape(-1, 2)).reshape(len(AXIS), -1)

@@ -1,4 +1,4 @@
-"""The memory of the window and all its workers: with each method at 5,000 points, then over a long play."""
+"""Measure the memory of the window and its workers: with each method at 5,000 points, then over a long play."""
 
 import os
 import sys
@@ -10,11 +10,12 @@ from .cases import chosen_methods, experiment_with, name_of
 from .report import minutes, row, start_table
 from .stand import play, run_for, settle, show, warm_up, window
 
-SIZE, READINGS = 5000, 5
+SIZE = 5000
+READINGS = 5
 
 
 def megabytes(process):
-    """With its descendants. Pages that processes share are divided among them."""
+    """Measure a process with its descendants. Pages that processes share are divided among them."""
     folder = Path(f"/proc/{process}")
     try:
         own = int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0]) / 1000

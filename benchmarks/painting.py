@@ -1,4 +1,4 @@
-"""Tells when pictures reach the screen."""
+"""This module tells when pictures reach the screen."""
 
 from time import perf_counter
 
@@ -13,7 +13,9 @@ class Paints(QObject):
 
     def __init__(self, window):
         super().__init__()
-        self.log, self.repaints, self._given = [], 0, None
+        self.log = []
+        self.repaints = 0
+        self._given = None
         window.lab.pictured.connect(self._note)
         window.installEventFilter(self)
 
@@ -24,7 +26,8 @@ class Paints(QObject):
         self.repaints += event.type() == QEvent.Type.UpdateRequest
         if event.type() != QEvent.Type.UpdateRequest or self._given is None:
             return False
-        number, self._given = self._given, None
+        number = self._given
+        self._given = None
         window.event(event)
         self.log.append((number, perf_counter()))
         return True

@@ -1,4 +1,4 @@
-"""Every panel of every method, and every study, at the usual size and at ten times it: CPU time to the last figure."""
+"""Measure the CPU time of every panel of every method, and of every study, at the usual size and at ten times it."""
 
 from collections import defaultdict, deque
 from dataclasses import replace
@@ -19,7 +19,8 @@ from .cases import chosen_methods, experiment_with, name_of
 from .report import once, row, start_table
 
 SIZES = 300, 3000
-SLOW, LARGE = 20, itemgetter(-1)
+SLOW = 20
+LARGE = itemgetter(-1)
 
 
 def panel_times(method, size):

@@ -1,4 +1,4 @@
-"""Fit plus a 512×512 map, beside scikit-learn at equal settings."""
+"""Time a fit and a 512×512 map, beside scikit-learn at equal settings."""
 
 import warnings
 from functools import partial
@@ -27,7 +27,7 @@ LN2 = np.log(2)
 
 
 def pairings(size):
-    """Our settings and the peer, for the methods that scikit-learn has in the same form."""
+    """Pair our settings with a peer, for the methods that scikit-learn has in the same form."""
     network = MLPClassifier((8, 8), "tanh", batch_size=16, learning_rate_init=0.02, alpha=32e-4 * LN2, random_state=0)
     return {
         "tree": ({"max_depth": 6}, DecisionTreeClassifier(max_depth=6, random_state=0)),
@@ -54,7 +54,7 @@ def theirs(peer, X, y):
 
 
 def quality(model, peer, test):
-    """Of both, on fresh points: the distortion, the mean of −ln p, or the share of errors."""
+    """Score both on fresh points, by the distortion, the mean of −ln p, or the share of errors."""
     if isinstance(peer, KMeans):
         return f"{model.model.costs(test.X).mean():.3f} / {-peer.score(test.X) / len(test):.3f}"
     if isinstance(peer, GaussianMixture):
@@ -66,7 +66,8 @@ def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
     # Until a large array has been freed, glibc maps fresh pages for every small one, on both sides alike.
     np.ones(3_500_000)
-    (ids, sizes), ratios = chosen(), []
+    ids, sizes = chosen()
+    ratios = []
     start_table("Method", "Points", "mllab, ms", "scikit-learn, ms", "Ratio", "Test error, ours / theirs")
     for size in sizes:
         train, test = moons(size).points(), moons(4000, seed=8).points()

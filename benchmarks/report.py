@@ -1,4 +1,4 @@
-"""What the benchmark's parts share."""
+"""The benchmark's parts share these helpers."""
 
 import sys
 from time import perf_counter, process_time
@@ -7,7 +7,7 @@ import numpy as np
 
 
 def chosen():
-    """The methods and sizes given on the command line."""
+    """Read the methods and sizes from the command line."""
     return sys.argv[1].split(","), [int(size) for size in sys.argv[2].split(",")]
 
 
@@ -16,9 +16,10 @@ def minutes():
 
 
 def milliseconds(work, budget=0.25):
-    """The median time of as many calls as fit the budget, after one to warm up."""
+    """Return the median time of as many calls as fit the budget, after one to warm up."""
     work()
-    times, started = [], perf_counter()
+    times = []
+    started = perf_counter()
     while len(times) < 1 or (perf_counter() - started < budget and len(times) < 50):
         before = perf_counter()
         work()
@@ -27,7 +28,7 @@ def milliseconds(work, budget=0.25):
 
 
 def once(work):
-    """What it gives, and its CPU time in ms."""
+    """Return what the call gives, and its CPU time in ms."""
     started = process_time()
     return work(), 1000 * (process_time() - started)
 

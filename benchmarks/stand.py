@@ -1,4 +1,4 @@
-"""The real window, on a test stand."""
+"""The test stand opens the real window and works it."""
 
 from itertools import count, cycle
 from time import perf_counter
@@ -12,12 +12,14 @@ from .painting import Paints
 
 LEFT = Qt.MouseButton.LeftButton
 app, window = open_window()
-lab, paints = window.lab, Paints(window)
+lab = window.lab
+paints = Paints(window)
 
 
 def run_for(seconds, tick=None):
-    """Calls `tick` every 16 ms. Returns the longest wait for a turn of the event loop, in ms."""
-    loop, turns = QEventLoop(), [perf_counter()]
+    """Call `tick` every 16 ms, and return the longest wait for a turn of the event loop, in ms."""
+    loop = QEventLoop()
+    turns = [perf_counter()]
     timers = [QTimer(interval=interval, timerType=Qt.TimerType.PreciseTimer) for interval in (16, 2)]
     for timer, call in zip(timers, (tick or (lambda: None), lambda: turns.append(perf_counter())), strict=True):
         timer.timeout.connect(call)
@@ -32,7 +34,7 @@ def run_for(seconds, tick=None):
 
 
 def settle(patience=np.inf):
-    """Whether all is final within so many seconds."""
+    """Tell whether all is final within so many seconds."""
     end = perf_counter() + patience
     run_for(0.02)
     while not lab.settled and perf_counter() < end:
@@ -52,25 +54,26 @@ def warm_up():
 
 
 def send(kind, pixel):
-    point, button = QPointF(*pixel), Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
+    point = QPointF(*pixel)
+    button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
     event = QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier)
-    app.sendEvent(lab.easel.canvases[0].viewport(), event)
+    app.sendEvent(lab.pane.canvases[0].viewport(), event)
 
 
 def circling(start):
-    """The places of a mouse that never rests."""
+    """Give the places of a mouse that never rests."""
     return (start + 60 * np.array([np.sin(turn / 20), 1 - np.cos(turn / 20)]) for turn in count(1))
 
 
 def highest_point():
-    """The pixel of a training point that is easy to take hold of."""
+    """Find the pixel of a training point that is easy to take hold of."""
     experiment = window.document.experiment
     places = experiment.points.places[experiment.training]
-    return lab.easel.canvases[0].to_pixels(places[places[:, 1].argmax()])
+    return lab.pane.canvases[0].to_pixels(places[places[:, 1].argmax()])
 
 
 def play(seconds):
-    """The second half of the run, again and again, a step for every frame. Returns the frames a second."""
+    """Play the second half of the run again and again, a step for every frame, and return the frames a second."""
     last = lab.canvas.picture.last_step
     steps = cycle(range(last // 2, last + 1))
     paints.log.clear()

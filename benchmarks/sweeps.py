@@ -1,4 +1,4 @@
-"""A 20-value, 5-fold sweep beside scikit-learn's `validation_curve`, on the same values."""
+"""Time a 20-value, 5-fold sweep beside scikit-learn's `validation_curve`, on the same values."""
 
 from functools import partial
 

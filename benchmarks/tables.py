@@ -1,4 +1,4 @@
-"""Reading large tables: the CPU time, and the longest wait between two reports of progress."""
+"""Measure the CPU time of reading large tables, and the longest wait between two reports of progress."""
 
 import tempfile
 from itertools import pairwise
@@ -26,7 +26,9 @@ def texts():
     def numbers(count, form="{:.6f}"):
         return list(map(form.format, rng.normal(size=count).tolist()))
 
-    u, v, words = numbers(ROWS), numbers(ROWS), rng.choice(["oak", "elm", "birch"], ROWS).tolist()
+    u = numbers(ROWS)
+    v = numbers(ROWS)
+    words = rng.choice(["oak", "elm", "birch"], ROWS).tolist()
     digits = rng.choice(list("012"), ROWS).tolist()
     yield "1,000,000 × 3, text labels", joined([u, v, words])
     yield "the same, integer labels", joined([u, v, digits])

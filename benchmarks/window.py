@@ -1,4 +1,4 @@
-"""Mouse event to painted picture while a point is dragged, and frames a second while the timeline plays."""
+"""Time a drag from mouse event to painted picture, and count the frames a second while the timeline plays."""
 
 from time import perf_counter
 
@@ -9,12 +9,15 @@ from .cases import chosen_methods, experiment_with, name_of
 from .report import chosen, row, start_table
 from .stand import circling, highest_point, lab, paints, play, run_for, send, show, warm_up, window
 
-DRAG_SECONDS, PLAY_SECONDS, PATIENCE = 0.7, 0.5, 0.3
+DRAG_SECONDS = 0.7
+PLAY_SECONDS = 0.5
+PATIENCE = 0.3
 
 
 def drag():
     """The mouse moves on whether or not the picture keeps up. Each event waits for the first picture that has it."""
-    start, events = highest_point(), []
+    start = highest_point()
+    events = []
     path = circling(start)
 
     def move():

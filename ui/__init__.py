@@ -1,1 +1,1 @@
-"""The window and the command line. They draw scenes and edit the experiment."""
+"""The window and the command line draw scenes and edit the experiment."""

@@ -1,4 +1,4 @@
-"""The process that `mllab.show` starts. It answers on standard output with "open", or with what is wrong."""
+"""`mllab.show` starts this process. It answers on standard output with "open", or with what is wrong."""
 
 import pickle
 import sys

@@ -1,4 +1,4 @@
-"""The libraries that Qt needs from Linux. Without them it would abort, so they are checked first.
+"""Qt needs some libraries from Linux. Without them it would abort, so they are checked first.
 
 This file uses the standard library alone, since run.py reads it before anything is installed.
 """
@@ -37,7 +37,7 @@ _FOR_X11 = {
 
 
 def missing_libraries(x11: bool) -> dict[str, str]:
-    """Those that cannot be loaded, each with its Debian package."""
+    """List the libraries that cannot be loaded, each with its Debian package."""
     missing = {}
     for library, package in (_ALWAYS | _FOR_X11 if x11 else _ALWAYS).items() if sys.platform == "linux" else ():
         try:
@@ -56,8 +56,9 @@ def advice(missing: dict[str, str]) -> str:
 
 
 def why_no_window() -> str:
-    """What stands in the way of opening a window; empty if nothing does."""
-    platform, wayland = os.environ.get("QT_QPA_PLATFORM", ""), os.environ.get("WAYLAND_DISPLAY")
+    """Say what stands in the way of opening a window. The text is empty if nothing does."""
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    wayland = os.environ.get("WAYLAND_DISPLAY")
     x11 = platform == "xcb" or not (platform or wayland)
     if missing := missing_libraries(x11):
         return advice(missing)

@@ -47,8 +47,9 @@ def faults_in(window):
             isinstance(widget, (*CONTROLS, QLabel, Legend))
             and widget.isVisible()
             and widget.window() is window.window()
+            and (_overflows(widget) or _sticks_out(widget))
         ):
-            faults += [f"cut off: {_called(widget)}"] * (_overflows(widget) or _sticks_out(widget))
+            faults.append(f"cut off: {_called(widget)}")
     return faults
 
 

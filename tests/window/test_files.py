@@ -65,7 +65,7 @@ def test_users_text_stays_text(user, tmp_path):
     X, y = generated("blobs")
     user.drop(write_table(tmp_path / "marked.csv", X, np.array(["<b>x</b>", "=1+1"])[y], "<h1>a,b&c,kind"))
     panel = user.choose_panel("Steps")
-    user.click(panel.exhibit.copy)
+    user.click(panel.view.copy)
     assert "\t'=1+1" in QApplication.clipboard().text()
     user.choose_method("rules")
     assert "<h1>a" in "".join(row[2] for row in panel.listing_view.listing.rows)

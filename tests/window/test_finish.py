@@ -71,7 +71,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_no_text_is_cut_off(user):
     # A slow neighbour must not fade a canvas that has had its last picture.
     user.lab.loop._ageing.timeout.emit()
     assert [canvas.notice.text() for canvas in user.lab.compare.canvases[:2]] == ["", ""]
-    window.tutor.begin(next(each for each in lessons() if each.id == "knn-k"))
+    window.lesson_controller.begin(next(each for each in lessons() if each.id == "knn-k"))
     user.wait()
     for _ in range(2):
         assert faults_in(window) == []
@@ -115,7 +115,7 @@ def test_a_clicker_works_wherever_the_focus_is(user, tmp_path):
     user.drop(tmp_path / "two.mllesson")
     for key, place, shown in ((Key.Key_Right, 0, True), (Key.Key_Right, 1, True), (Key.Key_PageUp, 0, False)):
         press(user, key)
-        assert (window.tutor.place, view().model) == (place, shown)
+        assert (window.lesson_controller.place, view().model) == (place, shown)
     press(user, Key.Key_Escape)
     window.resize(1280, 720)
     user.qtbot.waitUntil(lambda: look == Look())

@@ -80,7 +80,7 @@ def test_saving_a_helper_reloads_every_method_that_imports_it(user, tmp_path):
     assert user.picture.sentence == "one"
     save("WORD = ", lambda: "aid.py, line 1" in said[-1])
     save("WORD = 'two'", lambda: user.picture.sentence == "two")
-    assert user.window.document.guests["own:Other"].method_spec.script.helpers[0].text == "WORD = 'two'"
+    assert user.window.document.external_methods["own:Other"].method_spec.script.helpers[0].text == "WORD = 'two'"
 
 
 def test_a_slow_and_noisy_start_slow_imports_and_compiling_are_not_taken_for_being_stuck(qtbot, tmp_path, impatient):
@@ -106,7 +106,7 @@ def test_a_slow_and_noisy_start_slow_imports_and_compiling_are_not_taken_for_bei
         worker.stop()
 
 
-def test_an_errand_that_gives_way_blocks_no_other(qtbot, impatient):
+def test_a_job_that_gives_way_blocks_no_other(qtbot, impatient):
     jobs, outcomes = Jobs(None), []
     try:
         with qtbot.waitSignal(jobs.progressed, timeout=60_000):
@@ -124,5 +124,5 @@ def test_a_lesson_with_a_formula_that_blows_up_says_so(user, tmp_path):
     formula = r"\frac{1}{" * 22 + "x" + "}" * 22
     (path := tmp_path / "deep.mllesson").write_text(f"title='a'\n[[scenes]]\ntitle='s'\ntext='$${formula}$$'")
     user.drop(path)
-    assert user.window.tutor.scene.title == "s"
+    assert user.window.lesson_controller.scene.title == "s"
     assert "too deeply nested" in said[-1]

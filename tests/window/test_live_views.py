@@ -102,9 +102,9 @@ def test_drag_the_start_and_race_pinned_runs(user):
     user.release((1.5, 0.5), space)
     assert np.allclose(user.experiment.method.start[1:], (1.5, 0.5))
     for optimiser in ("gd", "momentum", "adam"):
-        user.click(panel.exhibit.pin)
+        user.click(panel.view.pin)
         user.pick(user.controls["optimiser"], optimiser)
-    assert [entry.text for entry in panel.exhibit.legend.entries or panel.exhibit.long_legend.entries] == [
+    assert [entry.text for entry in panel.view.legend.entries or panel.view.long_legend.entries] == [
         "SGD",
         "GD",
         "Momentum",
@@ -112,7 +112,7 @@ def test_drag_the_start_and_race_pinned_runs(user):
     ]
     starts = [dots.points for dots in space.figure.marks if isinstance(dots, Dots) and not dots.filled]
     assert np.allclose(starts, [[(1.5, 0.5)]] * 4)
-    user.click(panel.exhibit.reset)
+    user.click(panel.view.reset)
     assert user.experiment.pinned == user.experiment.method.start == ()
 
 
@@ -135,7 +135,7 @@ def test_the_table_of_steps_picks_objects_and_is_copied(user):
     user.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(1, 0)).center())
     user.wait()
     assert user.window.document.view.picked == int(table.listing.rows[1][1]) - 1
-    user.click(panel.exhibit.copy)
+    user.click(panel.view.copy)
     header, newest, *_ = (line.split("\t") for line in QApplication.clipboard().text().splitlines())
     assert (header[:3], newest[0]) == (["step", "object", "margin"], "600")
     assert float(newest[header.index("w₂")]) < 0

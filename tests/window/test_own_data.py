@@ -113,7 +113,7 @@ def test_a_wide_table_is_turned_prepared_and_edited(user):
     user.pick(steps.controls["gaps"], "median")
     user.type(steps.controls["components"], 2)
     assert {"squares: 2 rows filled in", "model sees: 2 principal components"} <= set(user.picture.legend)
-    assert user.lab.data.exhibit.figure_view.figure.y_label == "PC 2"
+    assert user.lab.data.view.figure_view.figure.y_label == "PC 2"
     grid = user.lab.data.table
     user.stroke(user.experiment.points.places[0])
     assert [index.row() for index in grid.selectionModel().selectedRows()] == [0]

@@ -22,7 +22,7 @@ question = { ask = "Where?", hide = true }
 
 
 def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
-    window, tutor = user.window, user.window.tutor
+    window, lesson_controller = user.window, user.window.lesson_controller
     (tmp_path / "a.mllesson").write_text(LESSON)
     user.drop(tmp_path / "a.mllesson")
     page = window.lesson_column.page
@@ -32,7 +32,7 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     assert (user.experiment.method.k, user.picture.train_error) == (1, 0)
     assert window.document.view.ghost
     assert page.verdict.text().startswith("Not yet")
-    tutor.judge.failed.emit("It keeps stopping.")
+    lesson_controller.judge.failed.emit("It keeps stopping.")
     assert page.verdict.text() == "It keeps stopping."
     user.type(page.controls.form.controls["k"], 9)
     assert page.verdict.text().startswith("Solved")
@@ -49,7 +49,7 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     user.choose_tool("point")
     user.stroke((2, 2))
     user.command("Reveal, or next scene")
-    assert (tutor.place, user.dialog, window.document.view.ghost) == (1, None, ())
+    assert (lesson_controller.place, user.dialog, window.document.view.ghost) == (1, None, ())
     assert (user.canvas.backdrop.shown, user.picture.train_error, user.lab.panels[0].isVisible()) == (None, None, False)
     user.command("Reveal, or next scene")
     assert user.canvas.backdrop.shown is not None
@@ -59,11 +59,11 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
 
 def test_a_scene_of_text_alone_covers_the_lab_until_that_is_used(user):
     window = user.window
-    window.tutor.begin(next(each for each in lessons() if each.id == "lp-duality"))
+    window.lesson_controller.begin(next(each for each in lessons() if each.id == "lp-duality"))
     user.wait()
     board = window.lesson_column.board
     assert (board.isVisible(), user.canvas.isVisible(), faults_in(window)) == (True, False, [])
-    assert window.tutor.scene.title in [each.text() for each in board.findChildren(QLabel)]
+    assert window.lesson_controller.scene.title in [each.text() for each in board.findChildren(QLabel)]
     assert window.focusWidget().isAncestorOf(board)
     for use in (window.lesson_column.all_controls, window.tasks["regress"], window.modes["Data"]):
         user.click(use)
@@ -96,12 +96,12 @@ def test_a_lecturer_makes_a_lesson_and_browses_the_others(user, tmp_path):
     user.drop(tmp_path / "mine.mllesson")
     user.answer("Discard")
     assert user.experiment == first
-    assert user.window.tutor.verdict.words.startswith("Not yet: train error")
+    assert user.window.lesson_controller.verdict.words.startswith("Not yet: train error")
 
     user.command("Browse lessons")
     user.click(user.dialog.schools["analogism"])
     user.click(user.dialog.start)
-    assert user.window.tutor.lesson == next(each for each in lessons() if "analogism" in each.schools)
+    assert user.window.lesson_controller.lesson == next(each for each in lessons() if "analogism" in each.schools)
 
 
 def test_a_ghost_stays_and_a_search_finds_a_method_of_another_task(user):

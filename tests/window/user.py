@@ -30,7 +30,7 @@ class User:
     def wait(self):
         jobs = self.window.jobs
         self.qtbot.waitUntil(
-            lambda: not any(each.busy for each in jobs) and self.lab.settled and self.window.tutor.settled,
+            lambda: not any(each.busy for each in jobs) and self.lab.settled and self.window.lesson_controller.settled,
             timeout=30_000,
         )
 

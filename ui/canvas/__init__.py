@@ -1,1 +1,1 @@
-"""The plane with the points and the decision map, and the tools that act on it."""
+"""The canvas shows the points and the decision map, and its tools act on them."""

@@ -1,4 +1,4 @@
-"""The decision map, as an image under everything else."""
+"""The decision map is painted as an image under everything else."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,17 +13,19 @@ from ..style.theme import backdrop_colours, colour, image_of
 
 
 class BackdropItem(QGraphicsItem):
-    """Not pyqtgraph's ImageItem: a table of ready pixels is faster than its levels, and allows hatching."""
+    """This replaces pyqtgraph's ImageItem: a table of ready pixels is faster than its levels, and allows hatching."""
 
     def __init__(self, plot: Plot) -> None:
         super().__init__()
-        self._area, self._to_pixels = plot.area, plot.to_pixels
+        self._area = plot.area
+        self._to_pixels = plot.to_pixels
         self.shown: Backdrop | None = None
         self._image: QImage | None = None
         self._hatched = False
 
     def display(self, backdrop: Backdrop | None) -> None:
-        self.shown, self._image = backdrop, None
+        self.shown = backdrop
+        self._image = None
         if backdrop and backdrop.shades is not None:
             self._pixels = backdrop_colours(backdrop.of_values).take(backdrop.shades[::-1])
             self._hatched = bool(backdrop.shades.min() == UNANSWERED)

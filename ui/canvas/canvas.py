@@ -1,4 +1,4 @@
-"""The plane: the points, the model's picture, and zoom and pan. Gestures of the left button go to the tools."""
+"""The canvas shows the points and the model's picture, and zooms and pans. The left button goes to the tools."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,20 @@ from ..style.look import px, styled
 from ..widgets.basic import label
 from .backdrop_item import BackdropItem
 
-_MOST_ZOOM, _LEAST_ZOOM, _FADED, _INSET = 1e4, 0.02, 0.25, 8
+_MOST_ZOOM = 1e4
+_LEAST_ZOOM = 0.02
+_FADED = 0.25
+_INSET = 8
 
 
 class Canvas(Plot):
-    pressed, dragged, released = Signal(QPointF), Signal(QPointF), Signal()
+    pressed = Signal(QPointF)
+    dragged = Signal(QPointF)
+    released = Signal()
     steered = Signal()
     """The user has zoomed or panned."""
-    pictured, restyled = Signal(), Signal()
+    pictured = Signal()
+    restyled = Signal()
 
     def __init__(self, small: bool = False) -> None:
         super().__init__()
@@ -36,7 +42,8 @@ class Canvas(Plot):
         self.setAccessibleDescription("The arrow keys move a pointer. Enter clicks, and Shift drags.")
         self.backdrop = BackdropItem(self)
         self.scene().addItem(self.backdrop)
-        self.points, self.rings = self.dot_layer(depth=10), self.dot_layer(depth=30)
+        self.points = self.dot_layer(depth=10)
+        self.rings = self.dot_layer(depth=30)
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = self.dot_layer(depth=5)
         self.picture = Picture()
@@ -84,8 +91,11 @@ class Canvas(Plot):
         self._grabbed = self.to_place(pixel)
 
     def show_points(self, experiment: Experiment, view: ViewState) -> None:
-        places, picked, probe = experiment.points.places, view.picked, view.probe
-        sizes, memberships = self.picture.sizes, self.picture.memberships
+        places = experiment.points.places
+        picked = view.picked
+        probe = view.probe
+        sizes = self.picture.sizes
+        memberships = self.picture.memberships
         marks = point_marks(experiment, view.test_points, sizes, 6 if self._small else 0, memberships=memberships)
         self.points.show(marks, self.frame)
         if self.points.piles and self.crosses.shown:
@@ -119,7 +129,7 @@ class Canvas(Plot):
         self.crosses.show(self.points.reaching_out(self._cross_marks()), self.frame)
 
     def show_overlay(self, marks: Sequence[Mark]) -> None:
-        """A study's marks, over the model's own."""
+        """Show a study's marks over the model's own."""
         if marks or self.overlay:
             self.overlay = marks
             self.show_backdrop(self.backdrop.shown)
@@ -174,7 +184,8 @@ class Canvas(Plot):
         if self._grabbed is not None:
             self.steer(self.visible.shifted(self._grabbed - self.to_place(event.position())))
         elif self.in_use:
-            area, pixel = self.area(), event.position()
+            area = self.area()
+            pixel = event.position()
             x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])
             self.dragged.emit(QPointF(x, y))
 

@@ -1,4 +1,4 @@
-"""Up to six canvases on the same points, each with a method of its own."""
+"""Up to six canvases show the same points, each with a method of its own."""
 
 from dataclasses import replace
 from functools import partial
@@ -32,7 +32,9 @@ class ComparePane(CanvasPane):
         ]
         self.errors = [Lines("caption", 1, 2) for _ in places]
         self.add = button("Add a canvas", "With a copy of the chosen method.", self._add, picture="plus", style="quiet")
-        self.legend, self._grid, self._cells = Legend(1, 2), QGridLayout(), [QWidget() for _ in places]
+        self.legend = Legend(1, 2)
+        self._grid = QGridLayout()
+        self._cells = [QWidget() for _ in places]
         styled(self._grid.setSpacing, 4)
         for place, cell in enumerate(self._cells):
             self.titles[place].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -75,7 +77,8 @@ class ComparePane(CanvasPane):
             return
         methods = now.contestants
         if len(methods) != self._count:
-            self._count, columns = len(methods), 2 if len(methods) == 4 else 3
+            self._count = len(methods)
+            columns = 2 if len(methods) == 4 else 3
             for place, cell in enumerate(self._cells):
                 self._grid.removeWidget(cell)
                 self._grid.addWidget(cell, *divmod(place if place < len(methods) else 0, columns))
@@ -84,7 +87,8 @@ class ComparePane(CanvasPane):
             self.add.setEnabled(len(methods) < MOST_COMPARED)
         chosen = methods.index(now.method) if now.method in methods else None
         for place, method in enumerate(methods):
-            title, text = self.titles[place], f"{place + 1}. {method.summary()}"
+            title = self.titles[place]
+            text = f"{place + 1}. {method.summary()}"
             title.setText(
                 title.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, max(title.width() - px(12), 40))
             )

@@ -1,4 +1,4 @@
-"""The legend: a dot and a name for each class, then what the other marks mean."""
+"""The legend has a dot and a name for each class, and then says what the other marks mean."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,34 +17,40 @@ from ..style.theme import colour, font, image_of, value_colours
 from ..widgets.basic import describe
 from ..widgets.lines import LineCount
 
-_LINE, _DOT, _BAR, _GAP, _WIDEST = 15, 13, 56, 10, 170
+_LINE = 15
+_DOT = 13
+_BAR = 56
+_GAP = 10
+_WIDEST = 170
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     text: str
     ink: Ink = "muted"
     shape: str = ""
-    """A dot's shape; `scale` for the colour bar of values; or nothing."""
+    """This is a dot's shape, or `scale` for the colour bar of values, or nothing."""
     filled: bool = True
     span: tuple[float, float] = (0.0, 1.0)
-    """The part of the colour scale that a bar shows."""
+    """A bar shows this part of the colour scale."""
 
 
 class Legend(QWidget):
-    """Flows from the right, over as many lines as it needs. What does not fit is counted, and in the tooltip."""
+    """It flows from the right, over as many lines as it needs. What does not fit is counted, and in the tooltip."""
 
     resized = Signal()
 
     def __init__(self, lines: int, most_lines: int, pixels: int = 12) -> None:
         super().__init__()
-        self.entries: Sequence[Entry] = ()
-        self._font, self._count = font(pixels, scaled=False), LineCount(lines, most_lines)
+        self.entries: Sequence[LegendEntry] = ()
+        self._font = font(pixels, scaled=False)
+        self._count = LineCount(lines, most_lines)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         styled(self._fit_height)
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[LegendEntry]) -> None:
         if entries != self.entries:
-            self.entries, words = entries, " · ".join(entry.text for entry in entries)
+            self.entries = entries
+            words = " · ".join(entry.text for entry in entries)
             describe(self, "Legend", words)
             self._fit_height(afresh=False)
             self.update()
@@ -54,7 +60,7 @@ class Legend(QWidget):
 
     @property
     def _width(self) -> int:
-        """Before scaling, as it is laid out."""
+        """Measure the width before scaling, as it is laid out."""
         return int(self.width() / look.scale)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -74,25 +80,25 @@ class Legend(QWidget):
                     _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
                     x += width
 
-    def holds(self, entries: Sequence[Entry]) -> bool:
+    def holds(self, entries: Sequence[LegendEntry]) -> bool:
         return [entry for line in self._lines(entries) for entry, _ in line] == list(entries)
 
-    def _lines(self, entries: Sequence[Entry]) -> list[list[tuple[Entry, int]]]:
+    def _lines(self, entries: Sequence[LegendEntry]) -> list[list[tuple[LegendEntry, int]]]:
         metrics = QFontMetrics(self._font)
 
-        def measured(entry: Entry, spare: int = 0) -> tuple[Entry, int]:
+        def measured(entry: LegendEntry, spare: int = 0) -> tuple[LegendEntry, int]:
             widest = _WIDEST if entry.shape else self._width - spare
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, widest)
             sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
-        lines: list[list[tuple[Entry, int]]] = [[]]
+        lines: list[list[tuple[LegendEntry, int]]] = [[]]
         for done, (entry, width) in enumerate(map(measured, entries)):
             if lines[-1] and sum(used for _, used in lines[-1]) + width > self._width + _GAP:
                 if len(lines) == self._count.most:
                     # The count takes the last entry's place, unless that has the whole line and can be shortened.
                     alone = len(lines[-1]) == 1 and not lines[-1][0][0].shape
-                    count = measured(Entry(f"+{len(entries) - done + (not alone)}"))
+                    count = measured(LegendEntry(f"+{len(entries) - done + (not alone)}"))
                     lines[-1] = [*([measured(lines[-1][0][0], count[1])] if alone else lines[-1][:-1]), count]
                     break
                 lines.append([])
@@ -100,7 +106,7 @@ class Legend(QWidget):
         return lines
 
 
-def _paint_entry(painter: QPainter, entry: Entry, room: QRectF) -> None:
+def _paint_entry(painter: QPainter, entry: LegendEntry, room: QRectF) -> None:
     if entry.shape == "scale":
         bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
         pixels = value_colours(1.0)[(np.linspace(*entry.span, _BAR) * (VALUE_SHADES - 1)).astype(int)]

@@ -1,4 +1,4 @@
-"""What the single canvas and the compared ones share: framing the data, and showing the points at once."""
+"""A pane holds one canvas or several. It frames the data, and shows the points at once."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,18 +7,19 @@ from mllab.figures.marks import Bounds
 from mllab.scene.messages import Picture
 
 from ..document.document import Document
-from ..widgets.basic import Card
+from ..widgets.basic import Paper
 from .canvas import Canvas
 from .tools import Tools
 
 
-class CanvasPane(Card):
+class CanvasPane(Paper):
     def __init__(self, document: Document, tools: Tools, canvases: Sequence[Canvas]) -> None:
         super().__init__()
-        self.document, self.canvases = document, canvases
+        self.document = document
+        self.canvases = canvases
         self._batch: object = None
         self.steered_to: Bounds | None = None
-        """Where the user has zoomed or panned to."""
+        """The user has zoomed or panned to these bounds."""
         for canvas in canvases:
             tools.attach(canvas)
             canvas.steered.connect(partial(self._follow, canvas))
@@ -27,14 +28,14 @@ class CanvasPane(Card):
         tools.finished.connect(self._frame_data)
 
     def restore(self, window: Bounds | None) -> None:
-        """As a saved file had it, even before the canvas is on view."""
+        """Frame the data as a saved file had it, even before the canvas is on view."""
         self._batch = self._framing()
         self.go_home()
         if window:
             self.canvases[0].steer(window)
 
     def hide_controls(self) -> None:
-        """For a slide."""
+        """Hide what a slide has no use for."""
 
     def _framing(self) -> object:
         state = self.document.state

@@ -1,4 +1,4 @@
-"""The line above the canvas: the two errors, and the legend."""
+"""The line above the canvas shows the two errors and the legend."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,14 +12,15 @@ from mllab.scene.plane import value_range
 
 from ..style.look import styled
 from ..widgets.basic import label, row, tip
-from .legend import Entry, Legend
+from .legend import Legend, LegendEntry
 
 
 class Scoreboard(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._names = [label("", "muted"), label("", "muted")]
-        self.train_error, self.test_error = label("", "figure"), label("", "figure")
+        self.train_error = label("", "figure")
+        self.test_error = label("", "figure")
         self.legend = Legend(2, 5)
         line = row(spacing=5, on=self, margins=(0, 0, 8, 0))
         for name, figure in zip(self._names, (self.train_error, self.test_error), strict=True):
@@ -41,20 +42,20 @@ class Scoreboard(QWidget):
         self.legend.show_entries(legend_entries(experiment, view, picture, piled))
 
 
-def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[Entry]:
+def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[LegendEntry]:
     """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
     present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
-    entries = [Entry(str(points.classes[k]), k, "class") for k in present]
+    entries = [LegendEntry(str(points.classes[k]), k, "class") for k in present]
     if picture.memberships:
-        entries += [Entry(str(k), ink, "class") for k, ink in enumerate(picture.memberships.palette.tolist())]
+        entries += [LegendEntry(str(k), ink, "class") for k, ink in enumerate(picture.memberships.palette.tolist())]
     if picture.backdrop and (bar := picture.backdrop.bar):
-        entries.append(Entry(bar.text, shape="scale", span=(bar.left, bar.right)))
+        entries.append(LegendEntry(bar.text, shape="scale", span=(bar.left, bar.right)))
     heat_map = points.supervised and not points.classes and not points.is_curve
     if heat_map:
-        entries.append(Entry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
+        entries.append(LegendEntry("{} to {}".format(*map(number, value_range(points))), shape="scale"))
     if view.test_points and experiment.testing.any():
-        entries.append(Entry("test", "ink", "square" if heat_map else "class", filled=False))
+        entries.append(LegendEntry("test", "ink", "square" if heat_map else "class", filled=False))
     gapped = points.eligible & ~experiment.answerable & ~np.isnan(points.places[:, 0] + points.places[:, 1])
     grey = []
     if not points.eligible.all() or experiment.hidden.any():
@@ -62,9 +63,9 @@ def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, pi
     if gapped.any():
         grey.append("has a gap")
     if grey:
-        entries.append(Entry(", or ".join(grey), "muted", "dot"))
+        entries.append(LegendEntry(", or ".join(grey), "muted", "dot"))
     if view.errors and points.classes and picture.backdrop:
-        entries.append(Entry("error", "ink", "cross"))
+        entries.append(LegendEntry("error", "ink", "cross"))
     if piled:
-        entries.append(Entry("number: objects at one spot"))
-    return [*entries, *map(Entry, picture.legend)]
+        entries.append(LegendEntry("number: objects at one spot"))
+    return [*entries, *map(LegendEntry, picture.legend)]

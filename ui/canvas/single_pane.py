@@ -1,4 +1,4 @@
-"""The lab's one canvas, with its errors above and its timeline below."""
+"""The lab's one canvas has its errors above and its timeline below."""
 
 from mllab.scene.messages import Picture
 
@@ -14,8 +14,18 @@ from .tools import Tools
 class SinglePane(CanvasPane):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__(document, tools, [canvas := Canvas()])
-        self.scoreboard, self.timeline = Scoreboard(), TimelineBar(document)
-        column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 6, 8, 4))
+        self.scoreboard = Scoreboard()
+        self.timeline = TimelineBar(document)
+        self._rows = column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 6, 8, 4))
+
+    def lend_timeline(self) -> TimelineBar:
+        """Give the timeline's controls to a view that takes the canvas's place. They fit in one line."""
+        self.timeline.sentence.hide()
+        return self.timeline
+
+    def take_timeline_back(self) -> None:
+        self._rows.addWidget(self.timeline)
+        self.timeline.sentence.show()
 
     def mark_stale(self, place: int) -> None:
         super().mark_stale(place)

@@ -19,7 +19,8 @@ from ..widgets.lines import Lines
 from ..widgets.number_row import NumberBox
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
-_SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND = 8, 1.5
+_SECONDS_FOR_A_RUN = 8
+_SLOWEST_STEPS_A_SECOND = 1.5
 
 
 def _step_in(text: str) -> int:
@@ -34,7 +35,8 @@ def _step_in(text: str) -> int:
 class TimelineBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._picture = document, Picture()
+        self._document = document
+        self._picture = Picture()
         self._position = self._ticked = 0.0
         self._clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
@@ -69,12 +71,13 @@ class TimelineBar(QWidget):
 
     @property
     def _step(self) -> int:
-        """Where the user has put the timeline, which the picture may not have reached yet."""
-        step, last = self._document.experiment.step, self._picture.last_step
+        """Tell where the user has put the timeline, which the picture may not have reached yet."""
+        step = self._document.experiment.step
+        last = self._picture.last_step
         return last if step is None else step if self._picture.training else min(step, last)
 
     def set_spare(self, spare: bool) -> None:
-        """Whether the controls give their room to the canvas for a model that has no steps."""
+        """Set whether the controls give their room to the canvas for a model that has no steps."""
         self._spare = spare
         self._controls.show()
         self.show_picture(self._picture)
@@ -138,7 +141,8 @@ class TimelineBar(QWidget):
         styled(self.play.setIcon, partial(icon, "pause" if self.playing else "play", on_ink=True))
 
     def _tick(self) -> None:
-        elapsed, self._ticked = perf_counter() - self._ticked, perf_counter()
+        elapsed = perf_counter() - self._ticked
+        self._ticked = perf_counter()
         # Slow at first, where each step changes most.
         pace = 3 + self._position
         if not self._picture.training:

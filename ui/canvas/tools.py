@@ -1,4 +1,4 @@
-"""The drawing tools: each turns a gesture on the canvas into one undoable edit."""
+"""Each drawing tool turns a gesture on the canvas into one undoable edit."""
 
 from dataclasses import replace
 
@@ -32,11 +32,15 @@ TOOLS = {
     "box": ("Box", "B", "Drag from corner to corner to draw a rule's box."),
 }
 BRUSHES = ("spray", "erase", "relabel")
-_REACH, _SPRAY_SPACING, _SPRAY_MILLISECONDS, _LEAST_SIDE = 10, 7, 70, 3
+_REACH = 10
+_SPRAY_SPACING = 7
+_SPRAY_MILLISECONDS = 70
+_LEAST_SIDE = 3
 
 
 class Tools(QObject):
-    changed, finished = Signal(), Signal()
+    changed = Signal()
+    finished = Signal()
     offer_changed = Signal()
     """The model has begun or ceased to have grips, or to take a box."""
 
@@ -44,9 +48,11 @@ class Tools(QObject):
         super().__init__(document)
         self._document = document
         self._canvases: list[Canvas] = []
-        self.tool, self.radius = "move", 24
-        self.chosen_class, self.value = 0, 1.0
-        """The class is `UNLABELLED` for the grey swatch, which serves regression too."""
+        self.tool = "move"
+        self.radius = 24
+        self.chosen_class = 0
+        """This is `UNLABELLED` for the grey swatch, which serves regression too."""
+        self.value = 1.0
         self.has_grips = self.takes_a_box = False
         self._taken: Grip | None = None
         self._box_units: Scaler | None = None
@@ -54,7 +60,8 @@ class Tools(QObject):
         self._rng = np.random.default_rng(0)
         self._gesture = object()
         self._held: int | None = None
-        self._pixel, self._grip = np.zeros(2), np.zeros(2)
+        self._pixel = np.zeros(2)
+        self._grip = np.zeros(2)
         self._travelled = 0.0
         self._hiss = QTimer(self, interval=_SPRAY_MILLISECONDS)
         self._hiss.timeout.connect(lambda: self._spray(self._pixel[None]))
@@ -97,7 +104,8 @@ class Tools(QObject):
     def _show_cursor(self) -> None:
         cursor = QCursor(Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor)
         if self.tool in BRUSHES:
-            scale, middle = self._canvas.devicePixelRatioF(), px(self.radius) + 2
+            scale = self._canvas.devicePixelRatioF()
+            middle = px(self.radius) + 2
             outline = QPixmap(round(2 * middle * scale), round(2 * middle * scale))
             outline.setDevicePixelRatio(scale)
             outline.fill(Qt.GlobalColor.transparent)
@@ -130,10 +138,13 @@ class Tools(QObject):
 
     def _press(self, canvas: Canvas, position: QPointF) -> None:
         self._canvas = canvas
-        self._gesture, self._pixel = object(), np.array([position.x(), position.y()])
-        self._document.drawing, self._origin = True, canvas.to_place(self._pixel)
+        self._gesture = object()
+        self._pixel = np.array([position.x(), position.y()])
+        self._document.drawing = True
+        self._origin = canvas.to_place(self._pixel)
         if self.tool == "point":
-            self._held, self._grip = len(self._points), np.zeros(2)
+            self._held = len(self._points)
+            self._grip = np.zeros(2)
             self._edit(self._points.added(self._canvas.to_place(self._pixel[None]), self._answer))
         elif self.tool == "spray":
             self._spray(np.tile(self._pixel, (3, 1)))
@@ -155,7 +166,8 @@ class Tools(QObject):
             self._drag(position)
 
     def _drag(self, position: QPointF) -> None:
-        start, self._pixel = self._pixel, np.array([position.x(), position.y()])
+        start = self._pixel
+        self._pixel = np.array([position.x(), position.y()])
         place = self._canvas.to_place(self._pixel)
         if self._taken:
             self._set_start(self._taken.start + self._taken.follows @ (place - self._origin))
@@ -200,8 +212,9 @@ class Tools(QObject):
         self._edit(self._points.added(self._canvas.to_place(centres + offsets * px(self.radius)), self._answer))
 
     def _distances(self, start: Floats) -> Floats:
-        """In pixels, from each visible point to the stroke that ends at the pointer."""
-        offsets, stroke = self._canvas.to_pixels(self._points.places) - start, self._pixel - start
+        """Measure the pixels from each visible point to the stroke that ends at the pointer."""
+        offsets = self._canvas.to_pixels(self._points.places) - start
+        stroke = self._pixel - start
         along = np.clip(offsets @ stroke / (stroke @ stroke or 1), 0, 1)
         distances: Floats = np.hypot(*(offsets - np.outer(along, stroke)).T)
         hidden = self._document.experiment.testing & (not self._document.view.test_points)

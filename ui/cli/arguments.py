@@ -1,4 +1,4 @@
-"""From a command's arguments to the workspace that they describe."""
+"""Turn a command's arguments into the workspace that they describe."""
 
 import sys
 from argparse import Namespace
@@ -22,7 +22,7 @@ from ..document.examples import TASKS, default_method, example
 
 
 def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace, list[str]]:
-    """With notes on what was left out, or had no effect. For the canvas, two features are guessed, and else all."""
+    """Build the workspace, with notes on what was left out or had no effect. A canvas gets two features, not all."""
     if (arguments.seed or 0) < 0:
         raise InputError("The seed cannot be negative.")
     if arguments.file is None:
@@ -34,7 +34,8 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
         workspace = _from_table(arguments, for_canvas)
     if arguments.test:
         workspace = with_test_table(workspace, arguments.test, _reading(arguments))
-    experiment, source = workspace.experiment, workspace.source
+    experiment = workspace.experiment
+    source = workspace.source
     steps = _assignments(arguments.prepare, "--prepare") | ({"scale": arguments.scale} if arguments.scale else {})
     experiment = replace(experiment, preparation=Preparation.configured(**experiment.preparation.settings() | steps))
     notes = [*experiment.gap_notes(), *(source.notes if source else ())]
@@ -83,7 +84,8 @@ def _with_settings(chosen: Method, arguments: Namespace) -> Method:
 
 def _methods_on_offer(arguments: Namespace) -> tuple[Method, ...]:
     """Give the method once for each task that the table may choose. A setting such as a hinge loss rules some out."""
-    name, task = arguments.method, arguments.task or ""
+    name = arguments.method
+    task = arguments.task or ""
     if name:
         first = load_method(name, task=task) if name.lower().endswith(".py") else method(name, task=task)
         others = [] if task else [each for each in first.tasks if each != first.task and each in SUPERVISED]
@@ -102,7 +104,8 @@ def _saved(arguments: Namespace) -> Workspace:
     if arguments.features or arguments.target or (_reading(arguments) != Reading() and not arguments.test):
         raise InputError("An experiment has its own columns. Leave out --features, --target and the reading options.")
     workspace = open_workspace(arguments.file.absolute())
-    saved, chosen = workspace.experiment, _method(arguments, workspace.experiment.method)
+    saved = workspace.experiment
+    chosen = _method(arguments, workspace.experiment.method)
     seed = saved.seed if arguments.seed is None else arguments.seed
     same = (chosen.id, chosen.settings()) == (saved.method.id, saved.method.settings())
     experiment = replace(saved.with_method(chosen), seed=seed, step=saved.step if same else None)
@@ -115,7 +118,8 @@ def _show_progress(share: float) -> None:
 
 
 def _from_table(arguments: Namespace, for_canvas: bool) -> Workspace:
-    path, reading = arguments.file.absolute(), _reading(arguments)
+    path = arguments.file.absolute()
+    reading = _reading(arguments)
     opening = Opening(
         path,
         _methods_on_offer(arguments),

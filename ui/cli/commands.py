@@ -1,4 +1,4 @@
-"""The commands that need no window."""
+"""These commands need no window."""
 
 import json
 import sys
@@ -30,7 +30,8 @@ from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import methods
 
-from ..export.job import PREDICTIONS, SCRIPT, WHOLE_LAB, Export
+from ..export.job import Export
+from ..export.subjects import PREDICTIONS, SCRIPT, WHOLE_LAB
 from .arguments import described
 
 
@@ -60,7 +61,8 @@ def sweep(arguments: Namespace) -> int:
     _require_method(arguments)
     experiment, notes = _experiment(arguments)
     found = sweep_on(CrossValidator(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
-    points, notes = experiment.points, notes + found.notes
+    points = experiment.points
+    notes = notes + found.notes
     if arguments.json:
         columns_taken = {"features": points.feature_names, "target": points.target_name}
         print(json.dumps(asdict(found) | columns_taken | {"notes": notes}), file=arguments.out)
@@ -115,9 +117,11 @@ def fit(arguments: Namespace) -> int:
         raise InputError(f"The name after --save must end in {SUFFIX}.")
     workspace, notes = described(arguments)
     experiment = workspace.experiment
-    chosen, run = experiment.method, Run(experiment)
+    chosen = experiment.method
+    run = Run(experiment)
     model = run.model_at_step()
-    result, points = run.assess(model, experiment.threshold), experiment.points
+    result = run.assess(model, experiment.threshold)
+    points = experiment.points
     report: dict[str, Any] = {
         "method": chosen.id,
         "task": chosen.task,

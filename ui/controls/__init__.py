@@ -1,1 +1,1 @@
-"""The bars and side columns around the canvas."""
+"""The controls fill the columns on both sides of the canvas."""

@@ -1,4 +1,4 @@
-"""The choice of tool, of class or value, and of brush size."""
+"""This section chooses the tool, the class or value, and the size of the brush."""
 
 from dataclasses import replace
 from functools import partial
@@ -24,14 +24,16 @@ _IN_A_ROW = 6
 class DrawSection(QWidget):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__()
-        self._document, self._tools = document, tools
+        self._document = document
+        self._tools = tools
         self.tool_buttons = {
             key: button(
                 name, f"{help} ({shortcut})", partial(tools.choose, key), picture=key, style="tool", checkable=True
             )
             for key, (name, shortcut, help) in TOOLS.items()
         }
-        tool_grid, self._class_grid = QGridLayout(), QGridLayout()
+        tool_grid = QGridLayout()
+        self._class_grid = QGridLayout()
         styled(tool_grid.setSpacing, 4)
         styled(self._class_grid.setSpacing, 4)
         *usual, box = self.tool_buttons.values()
@@ -51,7 +53,8 @@ class DrawSection(QWidget):
         self.no_label = button("", "No label.", self._toggle_no_label, style="swatch", checkable=True)
         styled(self.no_label.setIcon, partial(class_icon, "muted"))
         self._shown: object = None
-        self.brush, self.value = NumberRow(_BRUSH, self._set_radius), NumberRow(_VALUE, self._set_value)
+        self.brush = NumberRow(_BRUSH, self._set_radius)
+        self.value = NumberRow(_VALUE, self._set_value)
         column(
             heading("Draw"),
             tool_grid,
@@ -85,7 +88,8 @@ class DrawSection(QWidget):
             self.choose_class(UNLABELLED)
 
     def _show_offer(self) -> None:
-        tools, box = self._tools, self.tool_buttons["box"]
+        tools = self._tools
+        box = self.tool_buttons["box"]
         box.setVisible(tools.takes_a_box)
         box.setEnabled(tools.takes_a_box)
         self.reset_start.setVisible(tools.has_grips or tools.takes_a_box)
@@ -105,7 +109,8 @@ class DrawSection(QWidget):
 
     def _set_value(self, value: object, gesture: object) -> None:
         assert isinstance(value, int | float)
-        self._tools.value, self._tools.chosen_class = value, 0
+        self._tools.value = value
+        self._tools.chosen_class = 0
         self._show_choices()
 
     def _fit_value_range(self) -> None:
@@ -118,7 +123,8 @@ class DrawSection(QWidget):
 
     def _show_classes(self) -> None:
         points = self._document.experiment.points
-        classes, paints = points.classes, points.supervised and not points.is_curve
+        classes = points.classes
+        paints = points.supervised and not points.is_curve
         if (classes, paints) == self._shown:
             return
         self._shown = classes, paints

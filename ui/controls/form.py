@@ -1,4 +1,4 @@
-"""Controls generated from declared parameters."""
+"""A form generates its controls from declared parameters."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -19,11 +19,12 @@ from .sizes_row import SizesRow
 
 
 class Form(QWidget):
-    """For any settings of one class. Parameters that have no effect are hidden."""
+    """It serves any settings of one class. Parameters that have no effect are hidden."""
 
     def __init__(self, settings: Settings, changed: Callable[[str, object, object], object]) -> None:
         super().__init__()
-        self._settings, self._changed = settings, changed
+        self._settings = settings
+        self._changed = changed
         self._current: Mapping[str, float] | None = None
         self._unfolded = False
         self.controls = {name: self._control(name, each) for name, each in settings.parameters().items()}
@@ -40,7 +41,8 @@ class Form(QWidget):
         column(*common, self.more, *rare, spacing=3, on=self)
 
     def _reset_action(self, name: str) -> QAction:
-        parameter, place = self._settings.parameters()[name], self._rows[name]
+        parameter = self._settings.parameters()[name]
+        place = self._rows[name]
         action = QAction("Reset to default", place)
         action.triggered.connect(lambda: self._changed(name, parameter.default_for(self._settings.task), None))
         for each in {place, self.controls[name]}:
@@ -72,14 +74,17 @@ class Form(QWidget):
         """`current` has the values that differ from those set: what `AUTO` came to, or a change in mid-run."""
         if (settings, current or {}) != (self._settings, self._current):
             renewed = self._current is None or settings != self._settings
-            self._settings, self._current = settings, current or {}
+            self._settings = settings
+            self._current = current or {}
             self._refresh(renewed)
 
     def _refresh(self, renewed: bool) -> None:
-        settings, current = self._settings, self._current or {}
+        settings = self._settings
+        current = self._current or {}
         relevant = {name: each for name, each in settings.parameters().items() if each.when(settings)}
         for name, control in self.controls.items():
-            parameter, value = settings.parameters()[name], getattr(settings, name)
+            parameter = settings.parameters()[name]
+            value = getattr(settings, name)
             default = parameter.default_for(settings.task)
             resettable = value != default and not self._conflict(name, default)
             self.resets[name].setEnabled(resettable)

@@ -1,4 +1,4 @@
-"""The right column: the school and method, its card and its controls."""
+"""The right column chooses the school and the method, and shows its card and its controls."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -14,20 +14,22 @@ from mllab.schools.registry import SCHOOLS, methods
 
 from ..document.document import Document
 from ..style.look import styled
-from ..widgets.basic import Card, Picker, button, column, heading, row, scrolling, tip
+from ..widgets.basic import Paper, Picker, button, column, heading, row, scrolling, tip
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
 
 
-class MethodColumn(Card):
-    task_wanted, showcase_wanted = Signal(str), Signal(str)
+class MethodColumn(Paper):
+    task_wanted = Signal(str)
+    showcase_wanted = Signal(str)
     automatic_changed = Signal()
 
     def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
         """`playing_at` gives the step on view while the timeline plays."""
         super().__init__()
-        self._document, self._playing_at = document, playing_at
+        self._document = document
+        self._playing_at = playing_at
         # The settings last used for each method and task, the most recent last.
         self._used: dict[tuple[str, str], Method] = {}
         self._automatic: Mapping[str, float] = {}
@@ -43,7 +45,8 @@ class MethodColumn(Card):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker = Picker("Method", self._choose_method)
-        self.card, self._form_place = StatementCard(), column()
+        self.card = StatementCard()
+        self._form_place = column()
         self.picker.setItemDelegate(IdeaDelegate(self.picker))
         self.search = MethodSearch(
             lambda text: search(self._kinds().values(), text, document.experiment.method.task), self._go_to
@@ -67,7 +70,7 @@ class MethodColumn(Card):
         column(self.scroller, foot, on=self, margins=(0, 4, 0, 3))
         self.to_lesson.hide()
         document.changed.connect(self._show_state)
-        document.welcomed.connect(lambda: self._switch_to(document.experiment.method))
+        document.method_loaded.connect(lambda: self._switch_to(document.experiment.method))
         self._show_state()
 
     @property
@@ -87,7 +90,7 @@ class MethodColumn(Card):
 
     @property
     def automatic(self) -> dict[str, float]:
-        """What each of the method's settings that is on auto came to, once that is known."""
+        """Tell what each of the method's settings that is on auto came to, once that is known."""
         method = self._document.experiment.method
         return {name: value for name, value in self._automatic.items() if getattr(method, name, None) == AUTO}
 
@@ -97,7 +100,7 @@ class MethodColumn(Card):
 
     def _kinds(self) -> dict[str, type[Method]]:
         own = type(self._document.experiment.method)
-        return {kind.id: kind for kind in (*methods(), own)} | self._document.guests
+        return {kind.id: kind for kind in (*methods(), own)} | self._document.external_methods
 
     def _choose_school(self, school: str) -> None:
         task = self._document.experiment.method.task
@@ -107,12 +110,13 @@ class MethodColumn(Card):
         self.schools[school].setChecked(True)
 
     def _choose_method(self, id: str) -> None:
-        task, kind = self._document.experiment.method.task, self._kinds()[id]
+        task = self._document.experiment.method.task
+        kind = self._kinds()[id]
         used = self._used.get((id, task)) or kind(task=task)
         self._document.set_method(used if type(used) is kind else successor(used, kind), kind.name)
 
     def _go_to(self, found: Found) -> None:
-        """To its first task, if it lacks the present one. The data may refuse that task, and then nothing changes."""
+        """Choose the method, in its first task if it lacks this one. If the data refuse that, nothing changes."""
         if self._document.experiment.method.task not in found.tasks:
             self.task_wanted.emit(found.tasks[0])
         task = self._document.experiment.method.task
@@ -130,7 +134,8 @@ class MethodColumn(Card):
         self._document.set_method(method.changed(name, value, step), parameter.label, gesture)
 
     def _show_state(self) -> None:
-        method, step = self._document.experiment.method, self._document.experiment.step
+        method = self._document.experiment.method
+        step = self._document.experiment.step
         if not self._method or (type(method), method.task) != (type(self._method), self._method.task):
             self._switch_to(method)
         if method is not self._method:

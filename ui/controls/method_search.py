@@ -1,4 +1,4 @@
-"""Finding a method among forty: lists that give each one's idea, and a search over all schools and tasks."""
+"""Lists give each method's idea, and a search finds a method among all schools and tasks."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,13 @@ from ..style.look import px
 from ..style.theme import colour, font
 from ..widgets.basic import tip
 
-IDEA, LIST_WIDTH = Qt.ItemDataRole.UserRole + 1, 470
+IDEA = Qt.ItemDataRole.UserRole + 1
+LIST_WIDTH = 470
 _FOUND = Qt.ItemDataRole.UserRole
 
 
 class IdeaDelegate(QStyledItemDelegate):
-    """A name, with the text of its `IDEA` role under it."""
+    """It paints a name, with the text of its `IDEA` role under it."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         return QSize(px(LIST_WIDTH), px(38))
@@ -42,7 +43,8 @@ class IdeaDelegate(QStyledItemDelegate):
 class MethodSearch(QLineEdit):
     def __init__(self, find: Callable[[str], list[Found]], chosen: Callable[[Found], object]) -> None:
         super().__init__(placeholderText="Find a method")
-        self._find, self._chosen = find, chosen
+        self._find = find
+        self._chosen = chosen
         self.setObjectName("search")
         self.setAccessibleName("Find a method")
         self.setToolTip(tip("By its name, idea, school or task (Ctrl+F)."))

@@ -1,4 +1,4 @@
-"""A short list of methods, such as the members of an ensemble: a picker for each."""
+"""This row has a picker for each of a few methods, such as the members of an ensemble."""
 
 from functools import partial
 
@@ -13,7 +13,8 @@ from ..widgets.number_row import Changed
 class MethodsRow(QWidget):
     def __init__(self, parameter: MethodList, changed: Changed) -> None:
         super().__init__()
-        self._parameter, self._changed = parameter, changed
+        self._parameter = parameter
+        self._changed = changed
         self._ids: tuple[str, ...] = ()
         self._task = ""
         places = range(parameter.most_items)
@@ -32,7 +33,8 @@ class MethodsRow(QWidget):
         self.setToolTip(tip(parameter.help))
 
     def show_value(self, ids: tuple[str, ...], task: str) -> None:
-        self._ids, self._task = ids, task
+        self._ids = ids
+        self._task = task
         names = {id: option.label for id, option in self._parameter.allowed(task).items()}
         for picker, remover, id in zip(self.pickers, self.removers, ids, strict=False):
             picker.offer(names, id)
@@ -42,7 +44,7 @@ class MethodsRow(QWidget):
         self.more.setEnabled(len(ids) < len(self._lines))
 
     def _put(self, place: int, *ids: str) -> None:
-        """In place of the method that is there."""
+        """Put a method in place of the one that is there."""
         self._changed((*self._ids[:place], *ids, *self._ids[place + 1 :]), None)
 
     def _add(self) -> None:

@@ -1,4 +1,4 @@
-"""How the points are split, and what is done to their features."""
+"""This section sets how the points are split, and what is done to their features."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,7 +37,7 @@ SHARE_PARAMETERS = {"held_out": _HELD_OUT, "share_labelled": _LABELLED}
 
 @dataclass(frozen=True, kw_only=True)
 class _Steps(Extras, Preparation):
-    """Both in one form, so that they fold away together."""
+    """Both are in one form, so that they fold away together."""
 
 
 class PrepareSection(QWidget):
@@ -56,7 +56,8 @@ class PrepareSection(QWidget):
         self._document.edit(replace(self._document.experiment, **{field: share}), text, gesture)
 
     def _change_step(self, name: str, value: Any, gesture: object) -> None:
-        now, change = self._document.experiment, {name: value}
+        now = self._document.experiment
+        change = {name: value}
         if name in Extras.parameters():
             changed = replace(now, extras=replace(now.extras, **change))
         else:

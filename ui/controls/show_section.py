@@ -1,4 +1,4 @@
-"""Switches for what the canvas shows."""
+"""These switches set what the canvas shows."""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -25,7 +25,8 @@ _SWITCHES = {
 class ShowSection(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, grid = document, QGridLayout()
+        self._document = document
+        grid = QGridLayout()
         styled(grid.setSpacing, 0)
         self.switches = {}
         for index, (field, (name, help)) in enumerate(_SWITCHES.items()):

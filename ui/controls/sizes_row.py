@@ -1,4 +1,4 @@
-"""The layers of a network: how many there are, and a counter of the neurons in each."""
+"""This row sets how many layers a network has, and counts the neurons in each."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget

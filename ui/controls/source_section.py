@@ -1,4 +1,4 @@
-"""Where the points come from: a generator, real data or a table."""
+"""This section chooses where the points come from: a generator, real data or a table."""
 
 from dataclasses import replace
 from functools import partial
@@ -25,7 +25,8 @@ _THUMBNAIL = 30
 
 
 def _thumbnail(generator: str) -> QIcon:
-    points, side = Recipe(generator=generator, size=170, noise=0.14).points(), px(2 * _THUMBNAIL)
+    points = Recipe(generator=generator, size=170, noise=0.14).points()
+    side = px(2 * _THUMBNAIL)
     if not points.supervised:
         colours = [colour("terrain")] * len(points)
     elif points.classes or points.is_curve:
@@ -48,14 +49,16 @@ def _thumbnail(generator: str) -> QIcon:
 class SourceSection(QWidget):
     def __init__(self, document: Document, files: Files) -> None:
         super().__init__()
-        self._document, self._files = document, files
+        self._document = document
+        self._files = files
         self._shown: object = None
         self._grid = QGridLayout()
         styled(self._grid.setSpacing, 4)
         self.thumbnails: dict[str, QPushButton] = {}
         self.recipe_form = Form(Recipe(generator=next(iter(GENERATORS))), self._change_recipe)
 
-        self.table, self.prepare = TableSection(document, files), PrepareSection(document)
+        self.table = TableSection(document, files)
+        self.prepare = PrepareSection(document)
         self.resample = button("Resample", "Draw new points from the same distribution.", self._resample)
         self.clear = button("Clear", "Remove all points, to draw your own.", self.clear_points)
         self.classics = Picker("Real data", self._open_classic, "Classic data sets that come with mllab.")
@@ -83,7 +86,8 @@ class SourceSection(QWidget):
 
     def generate(self, key: str) -> None:
         """The sliders stay as they are, except to and from wide data, which has a size of its own."""
-        now, recipe = self._document.experiment, Recipe(generator=key)
+        now = self._document.experiment
+        recipe = Recipe(generator=key)
         if recipe.task != now.method.task:
             self._files.complain(f"That example is for the task {recipe.task.capitalize()}. Choose that task first.")
         elif now.recipe and now.recipe.has_truth and recipe.has_truth:
@@ -93,7 +97,8 @@ class SourceSection(QWidget):
 
     def _replace_points(self, recipe: Recipe, text: str) -> None:
         """A drawing or an edited table is asked about; generated points that were only moved are not."""
-        state, now = self._document.state, self._document.experiment
+        state = self._document.state
+        now = self._document.experiment
         if now.edited and state.has_unsaved_work and not (now.recipe and now.recipe.size == len(now.points)):
             self._files.ask_to_save(state, "replacing its points", partial(self._start_from, recipe, text))
         else:

@@ -1,4 +1,4 @@
-"""A method's card: Given, Find, Criterion."""
+"""A method's card states its problem: Given, Find, Criterion."""
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -13,8 +13,8 @@ from ..widgets.basic import column, heading, label
 _GAP = 4
 
 
-class Formulas(QWidget):
-    """Typeset lines, each made smaller if it is too wide."""
+class FormulaView(QWidget):
+    """It shows typeset lines, and makes each smaller if it is too wide."""
 
     def __init__(self, zoom: float = 1) -> None:
         super().__init__()
@@ -26,7 +26,8 @@ class Formulas(QWidget):
         self.show_pictures(self._sources)
 
     def show_pictures(self, pictures: tuple[bytes, ...]) -> None:
-        self._sources, self.pictures = pictures, [inked(picture) for picture in pictures]
+        self._sources = pictures
+        self.pictures = [inked(picture) for picture in pictures]
         self._fit_height()
         self.update()
 
@@ -52,8 +53,10 @@ class Formulas(QWidget):
 class StatementCard(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.given, self.sought, self.note = label(wrap=True), label(wrap=True), label("", "caption", wrap=True)
-        self.formulas = Formulas()
+        self.given = label(wrap=True)
+        self.sought = label(wrap=True)
+        self.note = label("", "caption", wrap=True)
+        self.formulas = FormulaView()
         self.shown: Statement | None = None
         parts = heading("Given"), self.given, heading("Find"), self.sought, heading("Criterion")
         column(*parts, self.formulas, self.note, spacing=1, on=self, margins=(0, 0, 0, 4))

@@ -1,4 +1,4 @@
-"""A table's columns: which lie on the axes, which the model sees, and which is the target."""
+"""This section chooses which of a table's columns lie on the axes, which the model sees, and which is the target."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,16 +18,23 @@ from ..document.document import Document
 from ..files.files import Files
 from ..widgets.basic import Field, Picker, button, column, label, row
 
-_NO_COLUMN, _NAME_WIDTH = "", 56
-SHOWN, NUMERIC, ALL, CHOSEN = "shown", "numeric", "all", "chosen"
-SLICE, PRINCIPAL = "slice", "principal"
+_NO_COLUMN = ""
+_NAME_WIDTH = 56
+SHOWN = "shown"
+NUMERIC = "numeric"
+ALL = "all"
+CHOSEN = "chosen"
+SLICE = "slice"
+PRINCIPAL = "principal"
 
 
 class TableSection(QWidget):
     def __init__(self, document: Document, files: Files) -> None:
         super().__init__()
-        self._document, self._files = document, files
-        self._name, self.notes = label("", "strong", wrap=True), label("", "caption", wrap=True)
+        self._document = document
+        self._files = files
+        self._name = label("", "strong", wrap=True)
+        self.notes = label("", "caption", wrap=True)
         self.axes = [
             Picker(name, partial(self._choose_axis, place), f"The column on the {direction} axis.")
             for place, (name, direction) in enumerate((("Across", "horizontal"), ("Up", "vertical")))
@@ -74,7 +81,8 @@ class TableSection(QWidget):
 
     def _choose_inputs(self, key: str) -> None:
         points = self._document.experiment.points
-        names, axes = self._input_sets(points)[key], [name for name in _axes(points) if name]
+        names = self._input_sets(points)[key]
+        axes = [name for name in _axes(points) if name]
         names = list(dict.fromkeys([*names, *axes]))
         if len(axes) < 2:
             axes = list(dict.fromkeys([*axes, *names]))[:2]
@@ -114,7 +122,8 @@ class TableSection(QWidget):
         }
 
     def _show_state(self) -> None:
-        now, source = self._document.experiment, self._document.state.source
+        now = self._document.experiment
+        source = self._document.state.source
         points = now.points
         self.setVisible(source is not None or len(points.feature_names) > 2)
         if self.isHidden():
@@ -124,7 +133,8 @@ class TableSection(QWidget):
         self.notes.setText(" ".join([*now.gap_notes(), *(source.notes if source else ())]))
         self.notes.setVisible(bool(self.notes.text()))
         self.options.setVisible(bool(source and source.path))
-        sets, supervised = self._input_sets(points), now.method.task in SUPERVISED
+        sets = self._input_sets(points)
+        supervised = now.method.task in SUPERVISED
         names = {name: name for name in sets[ALL]}
         alone = {_NO_COLUMN: "(the target)" if supervised and not points.classes else "(one feature)"}
         for picker, options, name in zip(self.axes, (names, names | alone), _axes(points), strict=True):

@@ -1,4 +1,4 @@
-"""The open experiment with its history, and the user's view of it."""
+"""The document holds the open experiment with its history, and the user's view of it."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,8 +26,8 @@ class Document(QObject):
     """The experiment itself has changed; `changed` follows."""
     replaced = Signal()
     """The points are others, or are numbered anew; `edited` follows."""
-    welcomed = Signal()
-    """There is a new guest."""
+    method_loaded = Signal()
+    """A method has come from outside, or its code has changed."""
 
     def __init__(self, opened: Workspace) -> None:
         super().__init__()
@@ -35,13 +35,15 @@ class Document(QObject):
         self.view = ViewState(Bounds(0, 1, 0, 1))
         self.history = History(self, lambda: self.state, partial(self.restore, by_history=True))
         self.shelf: dict[str, State] = {}
-        """Where each task was left."""
+        """The shelf keeps each task as it was left."""
         method = opened.experiment.method
-        self.guests: dict[str, type[Method]] = {method.id: type(method)} if isinstance(method, ExternalMethod) else {}
-        """The methods that came from outside, by id."""
+        self.external_methods: dict[str, type[Method]] = (
+            {method.id: type(method)} if isinstance(method, ExternalMethod) else {}
+        )
+        """These methods came from outside. The keys are their ids."""
         self.comparing = False
         self.drawing = False
-        """Whether a tool's button is down."""
+        """This is true while a tool's button is down."""
 
     @property
     def experiment(self) -> Experiment:
@@ -53,21 +55,21 @@ class Document(QObject):
 
     @property
     def open_files(self) -> list[Path]:
-        """Those that the experiments of all tasks were read from or saved in, and the code of the user's methods."""
+        """List the files that any task's experiment was read from or saved in, and the code of the user's methods."""
         homes = [state.home.path for state in self.states if state.home.path]
         tables = [path for state in self.states if state.source for path in state.source.paths]
-        specs = (kind.method_spec for kind in self.guests.values() if issubclass(kind, ExternalMethod))
+        specs = (kind.method_spec for kind in self.external_methods.values() if issubclass(kind, ExternalMethod))
         scripts = [each.script.path for each in specs if isinstance(each, StudentsMethod)]
         return [*homes, *tables, *scripts]
 
     def state_of(self, task: str) -> State | None:
         return next((state for state in self.states if state.experiment.method.task == task), None)
 
-    def welcome(self, kind: type[Method]) -> None:
+    def add_external_method(self, kind: type[Method]) -> None:
         """New code is no edit: it takes the old code's place everywhere, and Undo does not bring that back."""
-        self.guests[kind.id] = kind
+        self.external_methods[kind.id] = kind
         self.restore(self.state, by_history=False)
-        self.welcomed.emit()
+        self.method_loaded.emit()
 
     def edit(self, experiment: Experiment, text: str, gesture: object = None) -> None:
         """Edits of one `gesture` are undone together."""
@@ -83,7 +85,7 @@ class Document(QObject):
     def start_over(
         self, experiment: Experiment, text: str, gesture: object = None, source: Source | None = None
     ) -> None:
-        """With other points altogether. Each task has a file of its own."""
+        """Go on with other points altogether. Each task has a file of its own."""
         home = self.state.home if experiment.method.task == self.experiment.method.task else Home()
         self._push(State(experiment, home, source), text, gesture)
 
@@ -91,19 +93,19 @@ class Document(QObject):
         self._push(State(opened.experiment, home, opened.source), "Open", None)
 
     def turn_table(self, turned: Experiment) -> None:
-        """To another task. Its edits go with it, so only a task that has a file of its own keeps a copy."""
+        """Turn the table to another task. Its edits go with it, so only a task with a file of its own keeps a copy."""
         left = self.state
         self.start_over(turned, turned.method.task.capitalize(), source=left.source)
         if not left.home.path:
             del self.shelf[left.experiment.method.task]
 
     def holds_work_for(self, task: str) -> bool:
-        """Whether the task was left with a file or a drawing."""
+        """Tell whether the task was left with a file or a drawing."""
         left = self.shelf.get(task)
         return left is not None and (left.home.path is not None or left.has_unsaved_work)
 
     def switch_task(self, example: Experiment) -> None:
-        """To where the example's task was left, or else to the example."""
+        """Go to where the example's task was left, or else to the example."""
         task = example.method.task
         self._push(self.shelf.get(task) or State(example, Home(saved=example)), task.capitalize(), None)
 
@@ -134,10 +136,11 @@ class Document(QObject):
         self.restore(state, by_history=False)
 
     def restore(self, state: State, by_history: bool) -> None:
-        if self.guests:
-            state = replace(state, experiment=renewed(state.experiment, self.guests))
-            state.home.saved = state.home.saved and renewed(state.home.saved, self.guests)
-        before, self.state = self.state, state
+        if self.external_methods:
+            state = replace(state, experiment=renewed(state.experiment, self.external_methods))
+            state.home.saved = state.home.saved and renewed(state.home.saved, self.external_methods)
+        before = self.state
+        self.state = state
         if before.experiment.method.task != state.experiment.method.task:
             self.shelf[before.experiment.method.task] = before
         self.shelf.pop(state.experiment.method.task, None)

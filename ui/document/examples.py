@@ -1,4 +1,4 @@
-"""The experiment that each task opens on."""
+"""Each task opens on an example experiment."""
 
 import json
 
@@ -20,7 +20,7 @@ def example(task: str = TASKS[0]) -> Experiment:
 
 
 def default_method(task: str) -> Method:
-    """For the user's own data: the example's method, at its defaults."""
+    """Choose a method for the user's own data: the example's, at its defaults."""
     if task not in TASKS:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
     return method(_EXAMPLES[task]["method"], task=task)

@@ -1,4 +1,4 @@
-"""Undo and redo. A step keeps only what it changed in the points, and all the steps together have a limit."""
+"""The history undoes and redoes. A step keeps only what it changed in the points, and their total has a limit."""
 
 from collections import Counter, deque
 from collections.abc import Callable
@@ -17,14 +17,14 @@ MOST_BYTES = 500_000_000
 
 
 class _Buried(NamedTuple):
-    """A state as it differs from the one above it in a pile."""
+    """It holds a state as that differs from the one above it in a pile."""
 
     state: dict[str, Any]
     experiment: dict[str, Any]
     points: Patch | None
-    """None if they are the very same."""
+    """This is None if the points are the very same."""
     held: list[Array]
-    """The arrays that it keeps in memory."""
+    """List the arrays that it keeps in memory."""
 
     @staticmethod
     def under(above: State, state: State) -> "_Buried":
@@ -47,7 +47,7 @@ class _Buried(NamedTuple):
 
 
 class _Pile:
-    """A stack of states, of which only the top one is whole."""
+    """A pile is a stack of states, of which only the top one is whole."""
 
     def __init__(self) -> None:
         self.top: State | None = None
@@ -75,7 +75,7 @@ class _Pile:
         return state
 
     def trim(self, most_bytes: int) -> bool:
-        """Drops the oldest states until the rest fit, and tells whether it dropped any."""
+        """Drop the oldest states until the rest fit, and tell whether any were dropped."""
         too_large = self._size > most_bytes
         while self._size > most_bytes:
             self._release(self._buried.popleft())
@@ -104,8 +104,10 @@ class History(QObject):
 
     def __init__(self, parent: QObject, present: Callable[[], State], restore: Callable[[State], object]) -> None:
         super().__init__(parent)
-        self._present, self._restore = present, restore
-        self._past, self._future = _Pile(), _Pile()
+        self._present = present
+        self._restore = restore
+        self._past = _Pile()
+        self._future = _Pile()
         self._gesture: object = None
 
     def record(self, gesture: object) -> None:

@@ -1,4 +1,4 @@
-"""A queue of errands for a worker of its own. Unlike the canvas's requests, one waits for its turn."""
+"""Jobs queue for a worker of their own. Unlike the canvas's requests, each waits for its turn."""
 
 from collections import deque
 from collections.abc import Callable
@@ -60,7 +60,7 @@ class Jobs(QObject):
             self._worker.ask(job)
 
     def cancel(self) -> None:
-        """Ends the worker too, if it is at work."""
+        """Drop every job, and end the worker too if it is at work."""
         if self._queue:
             self.stop()
 

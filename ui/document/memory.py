@@ -1,4 +1,4 @@
-"""What the lab remembers between runs, in the user's own folder."""
+"""The lab remembers a few things between runs, in the user's own folder."""
 
 import os
 from pathlib import Path

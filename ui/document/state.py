@@ -1,4 +1,4 @@
-"""An experiment as the window holds it: with the file that it belongs to, and the table that it came from."""
+"""The window holds an experiment with the file that it belongs to, and the table that it came from."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,12 +10,12 @@ from mllab.files.workspace import Source, Workspace
 
 @dataclass(eq=False)
 class Home:
-    """The file that a line of edits belongs to. Undoing an Open returns to the earlier file too."""
+    """A home is the file that a line of edits belongs to. Undoing an Open returns to the earlier file too."""
 
     path: Path | None = None
     saved: Experiment | None = None
     stamp: Stamp | None = None
-    """The file's, when it was last read or written here."""
+    """The file had this stamp when it was last read or written here."""
 
     @staticmethod
     def of(opened: Workspace) -> "Home":
@@ -23,7 +23,7 @@ class Home:
 
     @property
     def changed_elsewhere(self) -> float | None:
-        """When the file was written, in seconds, if it is no longer the one that was read or written here."""
+        """Tell when the file was written, in seconds, if it is no longer the one that was read or written here."""
         stamp = stamp_of(self.path) if self.path else None
         return stamp[0] / 1e9 if stamp and stamp != self.stamp else None
 
@@ -34,11 +34,11 @@ class State:
     home: Home
     source: Source | None = None
     batch: object = field(default_factory=object)
-    """Differs between states whose points have nothing to do with each other."""
+    """This differs between states whose points have nothing to do with each other."""
 
     @property
     def is_changed(self) -> bool:
-        """Since it was opened or saved."""
+        """Tell whether the experiment has changed since it was opened or saved."""
         saved = self.home.saved
         return saved is None or replace(saved, step=self.experiment.step) != self.experiment
 

@@ -1,4 +1,4 @@
-"""The window's end of a worker process: the newest request wins, and a stuck or dead worker is replaced."""
+"""This is the window's end of a worker process. The newest request wins, and a stuck or dead worker is replaced."""
 
 import sys
 
@@ -7,14 +7,15 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, S
 from mllab.worker.loading import Loading
 from mllab.worker.wire import GREETING, HEADER, RequestCoder, unpack_reply
 
-_STUCK_MILLISECONDS, _LOADING_MILLISECONDS = 2500, 120_000
+_STUCK_MILLISECONDS = 2500
+_LOADING_MILLISECONDS = 120_000
 _MOST_DEATHS = 3
 _KEPT_BYTES = 2**25
 
 
 class WorkerClient(QObject):
     replied = Signal(int, object)
-    """A request's number and one reply to it."""
+    """It carries a request's number and one reply to it."""
     failed = Signal(str)
     finished = Signal()
     """The newest request has had its last reply."""
@@ -24,13 +25,14 @@ class WorkerClient(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.asked = self.completed = 0
-        """The numbers of the newest request, and of the newest that has had its last reply."""
+        """These are the numbers of the newest request, and of the newest that has had its last reply."""
         self._request: object = None
-        self._coder, self._sent = RequestCoder(), 0
+        self._coder = RequestCoder()
+        self._sent = 0
         self._deaths = 0
         self._has_greeted = False
         self.is_loading = False
-        """Whether the worker is starting or compiling, which on a cold machine takes long."""
+        """This is true while the worker is starting or compiling, which on a cold machine takes long."""
         self._unread = bytearray()
         self._process: QProcess | None = None
         self._patience = QTimer(self, singleShot=True)
@@ -42,7 +44,8 @@ class WorkerClient(QObject):
 
     def start(self) -> None:
         self._process = process = QProcess(self)
-        self._coder, self._sent = RequestCoder(), self.completed
+        self._coder = RequestCoder()
+        self._sent = self.completed
         self._has_greeted = False
         self._note_loading(True)
         environment = QProcessEnvironment.systemEnvironment()
@@ -80,7 +83,9 @@ class WorkerClient(QObject):
         if self.completed < self.asked and not self._patience.isActive():
             # It is still busy with an older one, and may be stuck in it.
             self._patience.start()
-        self._request, self.asked, self._deaths = request, self.asked + 1, 0
+        self._request = request
+        self.asked = self.asked + 1
+        self._deaths = 0
         self._start_and_send()
 
     def _start_and_send(self) -> None:

@@ -1,1 +1,1 @@
-"""Pictures, tables and scripts from an experiment, for the window and for `mllab render` alike."""
+"""This package makes pictures, tables and scripts from an experiment, for the window and `mllab render` alike."""

@@ -1,4 +1,4 @@
-"""Export from the window: the dialog, and the way to a file or the clipboard. A worker does the drawing."""
+"""The window exports through a dialog, to a file or the clipboard. A worker does the drawing."""
 
 import re
 from collections.abc import Callable
@@ -18,13 +18,15 @@ from ..lab.arranging import workspace_of
 from ..lab.lab import Lab
 from ..style.look import styled
 from ..widgets.basic import Field, Picker, ProgressLine, button, column, row
-from .job import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, Export, formats_for
+from .job import Export
+from .subjects import CANVAS, POINTS, PREDICTIONS, SCRIPT, WHOLE_LAB, formats_for
 
 
 class Exporter(QObject):
     def __init__(self, files: Files, lab: Lab) -> None:
         super().__init__(lab)
-        self.files, self._lab = files, lab
+        self.files = files
+        self._lab = lab
         self.jobs = Jobs(self)
         self.last_choice = WHOLE_LAB, ".png"
 
@@ -38,7 +40,7 @@ class Exporter(QObject):
         open_once(ExportDialog(self._lab.window(), self, subjects))
 
     def export(self, subject: str, suffix: str, path: Path | None, then: Callable[[], object] = lambda: None) -> None:
-        """With no path, to the clipboard."""
+        """Export to the path, or to the clipboard if there is none."""
 
         def done(content: bytes) -> None:
             if path is None:
@@ -58,7 +60,7 @@ class Exporter(QObject):
             return
         finish_typing(self._lab.window())
         self.files.said.emit("Exporting…", False)
-        self.jobs.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_sheet), done, failed)
+        self.jobs.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_result), done, failed)
 
     def copy(self, subject: str, suffix: str) -> None:
         """A newer copy makes the one under way pointless."""
@@ -81,7 +83,8 @@ class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, exporter: Exporter, subjects: dict[str, str]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._exporter, (subject, suffix) = exporter, exporter.last_choice
+        self._exporter = exporter
+        subject, suffix = exporter.last_choice
         self.subject = Picker("What", lambda key: self._show_formats(self.format.currentData()), "What is exported.")
         self.format = Picker("Format", self._show_formats, "Pictures are laid out for a 16:9 slide.")
         self.subject.offer(subjects, subject if subject in subjects else WHOLE_LAB)
@@ -98,9 +101,9 @@ class ExportDialog(QDialog):
         self.rejected.connect(self._stop)
         self._show_formats(suffix)
 
-    def _show_formats(self, wished: str) -> None:
+    def _show_formats(self, wanted: str) -> None:
         formats = formats_for(self.subject.currentData())
-        self.format.offer(formats, wished if wished in formats else next(iter(formats)))
+        self.format.offer(formats, wanted if wanted in formats else next(iter(formats)))
         self.copy.setEnabled(self.format.currentData() not in (".pdf", ".gif"))
 
     def _ask_for_name(self) -> None:

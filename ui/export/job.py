@@ -1,4 +1,4 @@
-"""What is to be exported. Qt is loaded only if it is a picture, and needs no display."""
+"""This job exports one thing. Qt is loaded only if that is a picture, and needs no display."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,16 +13,7 @@ from mllab.files.workspace import Arrangement, Workspace
 from mllab.scene.studies.study import StudyResult
 
 from ..system_libraries import advice, missing_libraries
-
-WHOLE_LAB, CANVAS, POINTS, PREDICTIONS, SCRIPT = "lab", "canvas", "points", "predictions", "script"
-PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF", ".gif": "GIF of the timeline"}
-TABLE, PYTHON = {".csv": "CSV"}, {".py": "Python"}
-
-
-def formats_for(subject: str) -> dict[str, str]:
-    """By suffix. Any other subject is a panel's title."""
-    own = {WHOLE_LAB: PICTURES, CANVAS: PICTURES, POINTS: TABLE, PREDICTIONS: TABLE, SCRIPT: PYTHON}
-    return own.get(subject, PICTURES | TABLE)
+from .subjects import PICTURES, POINTS, PREDICTIONS, PYTHON, formats_for
 
 
 @dataclass(frozen=True)
@@ -32,8 +23,8 @@ class Export(Job[bytes]):
     suffix: str
     path: Path | None = None
     """Without one the content is the outcome, and a table has tabs, as the clipboard wants."""
-    sheet: StudyResult | None = None
-    """The study on view, which then need not be run again."""
+    result: StudyResult | None = None
+    """This study is on view, and so need not be run again."""
 
     def run(self, progress: Progress) -> bytes:
         if self.suffix not in (formats := formats_for(self.subject)):
@@ -54,7 +45,7 @@ class Export(Job[bytes]):
         if self.subject in (POINTS, PREDICTIONS):
             columns = (point_columns if self.subject == POINTS else prediction_columns)(workspace.experiment)
         else:
-            columns = exhibit_columns(exhibit_named(self.subject, workspace, self.sheet).content)
+            columns = exhibit_columns(exhibit_named(self.subject, workspace, self.result).content)
         # Excel takes a file without the mark for its own local encoding.
         return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()
 
@@ -63,4 +54,4 @@ class Export(Job[bytes]):
             raise InputError(advice(missing))
         from .pictures import picture_of
 
-        return picture_of(workspace, self.subject, self.suffix, self.sheet, progress)
+        return picture_of(workspace, self.subject, self.suffix, self.result, progress)

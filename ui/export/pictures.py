@@ -1,4 +1,4 @@
-"""A slide as PNG, SVG, PDF or an animated GIF."""
+"""Write a slide as PNG, SVG, PDF or an animated GIF."""
 
 import io
 import os
@@ -20,16 +20,21 @@ from mllab.scene.studies.study import StudyResult
 from ..style.theme import apply_theme
 from .slide import Slide
 
-_DOTS_AN_INCH, _MOST_FRAMES, _RUN_MILLISECONDS, _REST_MILLISECONDS = 96, 60, 6000, 2000
+_DOTS_AN_INCH = 96
+_MOST_FRAMES = 60
+_RUN_MILLISECONDS = 6000
+_REST_MILLISECONDS = 2000
 # XML has no way to write these characters, and Qt passes them on from the user's text.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def picture_of(workspace: Workspace, subject: str, suffix: str, sheet: StudyResult | None, progress: Progress) -> bytes:
+def picture_of(
+    workspace: Workspace, subject: str, suffix: str, result: StudyResult | None, progress: Progress
+) -> bytes:
     if QApplication.instance() is None:
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
         apply_theme(QApplication(["mllab"]))
-    slide = Slide(workspace, subject, sheet)
+    slide = Slide(workspace, subject, result)
     try:
         if suffix == ".gif":
             return _animation(slide, progress)
@@ -47,7 +52,8 @@ def _still(slide: Slide, suffix: str) -> bytes:
         slide.grab().save(buffer, "PNG")
     else:
         # Drawn straight into SVG, each widget's clipping would lose its offset.
-        record, device = QPicture(), (_svg if suffix == ".svg" else _pdf)(slide, buffer)
+        record = QPicture()
+        device = (_svg if suffix == ".svg" else _pdf)(slide, buffer)
         with QPainter(record) as painter:
             slide.render(painter, QPoint())
         with QPainter(device) as painter:
@@ -82,14 +88,14 @@ def _pdf(slide: Slide, buffer: QBuffer) -> QPaintDevice:
 
 
 def frame_steps(first: int, last: int) -> list[int]:
-    """All of a short run. Of a long one, every early step, where most changes, and then ever fewer."""
+    """Choose all steps of a short run. Of a long one, choose every early step, where most changes, then ever fewer."""
     count = min(last - first + 1, _MOST_FRAMES)
     spaced = np.maximum((np.linspace(0, 1, count) ** 2 * (last - first)).round(), np.arange(count))
     return [first + int(step) for step in spaced]
 
 
 def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
-    """Then what stands still neither flickers nor is stored again."""
+    """Give the frames one palette, so that what stands still neither flickers nor is stored again."""
     some = np.vstack([frames[place] for place in evenly_chosen(len(frames), 5)])
     palette = Image.fromarray(some).quantize(255, Image.Quantize.MEDIANCUT)
     # Pillow matches colours to six bits, and would take the nearly white for the paper.
@@ -103,7 +109,8 @@ def _animation(slide: Slide, progress: Progress) -> bytes:
     slide.draw(None, exact=False)
     if not slide.has_timeline:
         raise InputError("This view has no timeline to animate. Choose a method that has steps, or another format.")
-    steps, frames = frame_steps(slide.picture.first_step, slide.picture.last_step), []
+    steps = frame_steps(slide.picture.first_step, slide.picture.last_step)
+    frames = []
     for done, step in enumerate(steps):
         progress(done / len(steps))
         slide.draw(step, exact=step == steps[-1])

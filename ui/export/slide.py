@@ -1,4 +1,4 @@
-"""The lab's own views, laid out for a slide with none of the controls."""
+"""A slide lays out the lab's own views, with none of the controls."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from mllab.figures.figure import Figure, Listing
 from mllab.files.figures import exhibit_named, sheet_of
 from mllab.files.workspace import COMPARE, DATA, LAB, Workspace
 from mllab.scene.compare_service import CompareService, Placed
-from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
+from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
 from mllab.scene.service import SceneService
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
@@ -20,90 +20,106 @@ from ..canvas.single_pane import SinglePane
 from ..canvas.tools import Tools
 from ..controls.statement_card import StatementCard
 from ..document.document import Document
-from ..panels.titled_view import ExhibitView
+from ..panels.titled_view import TitledView
 from ..widgets.basic import column, label, row
-from .job import CANVAS, WHOLE_LAB
+from .subjects import CANVAS, WHOLE_LAB
 
 
 class Slide(QWidget):
-    def __init__(self, workspace: Workspace, subject: str, sheet: StudyResult | None) -> None:
+    def __init__(self, workspace: Workspace, subject: str, result: StudyResult | None) -> None:
         super().__init__()
         self.setObjectName("page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         assert workspace.arrangement
-        arrangement, experiment = workspace.arrangement, workspace.experiment
+        arrangement = workspace.arrangement
+        experiment = workspace.experiment
         self._document = document = Document(workspace)
-        document.view, document.comparing = arrangement.view(experiment), arrangement.mode == COMPARE
+        document.view = arrangement.view(experiment)
+        document.comparing = arrangement.mode == COMPARE
+        # Enlarged code takes the canvas's place, as it does in the window.
+        enlarged = None if arrangement.enlarged is None else arrangement.panels[arrangement.enlarged]
+        if subject == WHOLE_LAB and arrangement.mode == LAB and enlarged == CODE:
+            subject = CODE
         self._with_canvas = subject in (WHOLE_LAB, CANVAS)
         self._comparing = document.comparing and self._with_canvas
         self._server = CompareService() if self._comparing else SceneService()
-        self._easel = (ComparePane if self._comparing else SinglePane)(document, Tools(document))
-        self._card, self._sentence = StatementCard(), label("", "sentence", wrap=True)
+        self._pane = (ComparePane if self._comparing else SinglePane)(document, Tools(document))
+        self._card = StatementCard()
+        self._sentence = label("", "sentence", wrap=True)
         self.picture = Picture()
-        sheet = sheet or (None if subject == CANVAS and self._comparing else sheet_of(workspace))
-        studied, self._panels = self._contents(workspace, subject, sheet)
+        result = result or (None if subject == CANVAS and self._comparing else sheet_of(workspace))
+        studied, self._panels = self._contents(workspace, subject, result)
+        self._is_code = self._panels == (CODE,)
         self._titles = [label("", "strong") for _ in (*studied, *self._panels)]
-        self._exhibits = [ExhibitView(document, title) for title in self._titles]
+        self._views = [TitledView(document, title) for title in self._titles]
         self._lay_out(subject, [each.width for each in studied])
         self.show()
         self.setFocus()
-        self._easel.restore(arrangement.window)
-        if sheet and not self._comparing:
-            self._easel.canvases[0].show_overlay(sheet.overlay)
-        self._show_exhibits([(each.title, each.content) for each in studied])
+        self._pane.restore(arrangement.window)
+        if result and not self._comparing:
+            self._pane.canvases[0].show_overlay(result.overlay)
+        self._show_figures([(each.title, each.content) for each in studied])
 
     @property
     def has_timeline(self) -> bool:
         return (
-            not self._comparing
+            not (self._comparing or self._is_code)
             and (self._with_canvas or bool(self._panels))
             and self.picture.last_step > self.picture.first_step
         )
 
     @staticmethod
     def _contents(
-        workspace: Workspace, subject: str, sheet: StudyResult | None
+        workspace: Workspace, subject: str, result: StudyResult | None
     ) -> tuple[list[TitledFigure], tuple[str, ...]]:
-        """The study's figures, which stay as they are, and the titles of the panels, which follow the step."""
+        """Return the study's figures, which stay as they are, and the titles of the panels, which follow the step."""
         assert workspace.arrangement
         arrangement = workspace.arrangement
-        mode, panels, enlarged = arrangement.mode, arrangement.panels, arrangement.enlarged
+        mode = arrangement.mode
+        panels = arrangement.panels
+        enlarged = arrangement.enlarged
         if subject == CANVAS:
             return [], ()
         if subject != WHOLE_LAB:
-            exhibit = exhibit_named(subject, workspace, sheet)
-            if sheet and any(exhibit is each for each in sheet.exhibits):
-                return [exhibit], ()
-            return [], (exhibit.title,)
+            figure = exhibit_named(subject, workspace, result)
+            if result and any(figure is each for each in result.exhibits):
+                return [figure], ()
+            return [], (figure.title,)
         if mode == LAB:
             return [], panels if enlarged is None or not panels[enlarged] else (panels[enlarged],)
-        return list(sheet.exhibits if sheet else ()), (PREPARED_DATA,) if mode == DATA else ()
+        return list(result.exhibits if result else ()), (PREPARED_DATA,) if mode == DATA else ()
 
     def _lay_out(self, subject: str, widths: list[int]) -> None:
-        lower, side = row(*self._exhibits, spacing=14), QWidget()
-        for place, view in enumerate(self._exhibits):
+        lower = row(*self._views, spacing=14)
+        side = QWidget()
+        for place, view in enumerate(self._views):
             lower.setStretch(place, widths[place] if widths else 1)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         side.setFixedWidth(280)
         column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
         side.setContentsMargins(0, 8, 0, 0)
-        whole = column(row(column(self._easel, self._sentence), side, spacing=18), lower, on=self)
+        whole = column(row(column(self._pane, self._sentence), side, spacing=18), lower, on=self)
         whole.setContentsMargins(10, 8, 14, 8)
-        whole.setStretch(0, 2 * self._with_canvas)
-        whole.setStretch(1, bool(self._exhibits))
+        whole.setStretch(0, 2 if self._with_canvas else 0)
+        whole.setStretch(1, 1 if self._views else 0)
         side.setVisible(subject == WHOLE_LAB and not self._comparing)
-        self._easel.setVisible(self._with_canvas)
-        self._easel.hide_controls()
+        self._pane.setVisible(self._with_canvas)
+        self._pane.hide_controls()
         self._sentence.setMinimumHeight(31)
         self._sentence.setIndent(12)
         self._sentence.setVisible(self._with_canvas and not self._comparing)
-        self.setFixedSize(*{WHOLE_LAB: (1280, 720), CANVAS: (960, 540)}.get(subject, (800, 450)))
+        if subject == WHOLE_LAB or self._is_code:
+            self.setFixedSize(1280, 720)
+        elif subject == CANVAS:
+            self.setFixedSize(960, 540)
+        else:
+            self.setFixedSize(800, 450)
 
     def draw(self, step: int | None, exact: bool = True) -> None:
         """Without `exact`, the map is the live one."""
         _settle_layout()
         document = self._document
-        aspect = self._exhibits[0].figure_aspect() if self._exhibits else 1.5
+        aspect = self._views[0].figure_aspect() if self._views else 1.5
         view = replace(document.view, panels=self._panels, panel_aspect=aspect)
         view = view if self._with_canvas else replace(view, pixels=(2, 2))
         request = Request(replace(document.experiment, step=step), view, self._comparing)
@@ -111,11 +127,11 @@ class Slide(QWidget):
             place, content = (reply.place, reply.reply) if isinstance(reply, Placed) else (0, reply)
             if isinstance(content, Picture):
                 self.picture = content
-                self._easel.show_picture(place, content)
+                self._pane.show_picture(place, content)
             elif isinstance(content, Backdrop):
-                self._easel.canvases[place].show_backdrop(content)
+                self._pane.canvases[place].show_backdrop(content)
             elif isinstance(content, Panels):
-                self._show_exhibits(content.shown)
+                self._show_figures(content.shown)
             elif isinstance(content, Statement):
                 self._card.show_statement(content)
         failed = self.picture.notice and not self.picture.backdrop
@@ -124,9 +140,13 @@ class Slide(QWidget):
         steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " if self.has_timeline else ""
         self._sentence.setText(steps + self.picture.sentence)
         _settle_layout()
+        if self._is_code:
+            # A picture cannot be scrolled, so it grows to hold long code.
+            self.setFixedSize(self.size() + self._views[0].code_view.overflow())
+            _settle_layout()
 
-    def _show_exhibits(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
-        for name, view, (title, content) in zip(self._titles, self._exhibits, shown, strict=False):
+    def _show_figures(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
+        for name, view, (title, content) in zip(self._titles, self._views, shown, strict=False):
             name.setText(title)
             view.show_content(content)
             for control in view.findChildren(QPushButton):

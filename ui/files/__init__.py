@@ -1,1 +1,1 @@
-"""Files on their way in and out: opening, importing, saving, recovery and loaded methods."""
+"""This package opens, imports, saves and recovers files, and loads the user's methods."""

@@ -1,4 +1,4 @@
-"""Questions that leave the event loop running."""
+"""These dialogs ask their questions and leave the event loop running."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -60,7 +60,7 @@ def ask(parent: QWidget, question: str, answers: Mapping[Button, Callable[[], ob
 
 
 def when(seconds: float) -> str:
-    """A file's time, as it is told in a question."""
+    """Word a file's time for a question."""
     time = datetime.fromtimestamp(seconds)
     return f"on {time.day} {time:%B %Y} at {time:%H:%M}"
 

@@ -1,4 +1,4 @@
-"""Opening and saving, with a question before unsaved work is displaced."""
+"""Open and save files, and ask before unsaved work is displaced."""
 
 from collections import deque
 from collections.abc import Callable
@@ -33,7 +33,7 @@ _QUICK_NUMBERS = 20_000
 
 class Files(QObject):
     said = Signal(str, bool)
-    """A message for the user, and whether it tells of a fault."""
+    """It carries a message for the user, and whether that tells of a fault."""
     saved = Signal()
     arranged = Signal(object)
     """A file has been opened that tells how the lab was arranged."""
@@ -41,9 +41,12 @@ class Files(QObject):
 
     def __init__(self, document: Document, window: QWidget, arrangement: Callable[[], Arrangement]) -> None:
         super().__init__(window)
-        self._document, self._window, self._arrangement = document, window, arrangement
+        self._document = document
+        self._window = window
+        self._arrangement = arrangement
         self.folder = Path.cwd()
-        self.reader, self.writer = Jobs(self), Jobs(self)
+        self.reader = Jobs(self)
+        self.writer = Jobs(self)
         self._arrived: deque[Callable[[], object]] = deque()
         self._waiting = QTimer(self, singleShot=True, interval=50)
         self._waiting.timeout.connect(self._let_in)
@@ -61,7 +64,8 @@ class Files(QObject):
         )
 
     def open(self, path: Path) -> None:
-        self.folder, path = path.absolute().parent, path.absolute()
+        self.folder = path.absolute().parent
+        path = path.absolute()
         if path.suffix.lower() == ".py":
             self.complain(f"{path.name} is code, which opening never runs. To use it, choose File → Load a method.")
         elif is_lesson(path):
@@ -83,7 +87,8 @@ class Files(QObject):
         if (source := self._document.state.source) and source.path:
             points = self._document.experiment.points
             target = points.target_name if points.target_name in source.columns else None
-            task, features = self._document.experiment.method.task, points.feature_names
+            task = self._document.experiment.method.task
+            features = points.feature_names
             self._import(
                 Opening(source.path, self._methods(), source.reading, features, target, task=task, test=source.test)
             )
@@ -174,14 +179,16 @@ class Files(QObject):
             hold.finished.connect(waiting.clear)
 
         def release() -> bool:
-            """Whether the user still wants what was to follow."""
+            """Tell whether the user still wants what was to follow."""
             wanted = not hold or bool(waiting)
             if waiting:
                 waiting[0].done(0)
             return wanted
 
         def done(path: Path) -> None:
-            state.home.path, state.home.saved, self.folder = path, state.experiment, path.parent
+            state.home.path = path
+            state.home.saved = state.experiment
+            self.folder = path.parent
             state.home.stamp = stamp_of(path)
             remember_file(path.absolute())
             self.said.emit(f"Saved {path.name}.", False)

@@ -1,4 +1,4 @@
-"""The import preview: the table, a scatter plot, and every guess, each of which can be changed."""
+"""The import preview shows the table, a scatter plot, and every guess, each of which can be changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,11 +35,12 @@ _GUESS = ""
 
 class ImportDialog(QDialog):
     chosen = Signal(object)
-    """The workspace to open."""
+    """It carries the workspace to open."""
 
     def __init__(self, parent: QWidget, opening: Opening, jobs: Jobs) -> None:
         super().__init__(parent)
-        self._opening, self._errands = opening, jobs
+        self._opening = opening
+        self._jobs = jobs
         self.preview = Preview(opening.reading)
         self.setWindowTitle(f"Import {opening.name}")
         self.menus = {key: Picker(_name(key), partial(self._reread, key), "How the file is read.") for key in _MENUS}
@@ -55,8 +56,11 @@ class ImportDialog(QDialog):
         self.features.setToolTip(tip("The columns to train on. The canvas shows the first two."))
         self.features.setAccessibleName("Features")
         self.features.itemChanged.connect(self._choose_features)
-        self.table, self.scatter, self._legend = ListingView(), Canvas(), Legend(1, 2)
-        self.summary, self.problem = label("", wrap=True), label("", "problem", wrap=True)
+        self.table = ListingView()
+        self.scatter = Canvas()
+        self._legend = Legend(1, 2)
+        self.summary = label("", wrap=True)
+        self.problem = label("", "problem", wrap=True)
         self._progress = ProgressLine()
         self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
@@ -97,14 +101,14 @@ class ImportDialog(QDialog):
         self.confirm.setEnabled(False)
         self.summary.setText(f"Reading {opening.name}…")
         self._progress.show_share(0.02)
-        self._errands.cancel()
-        self._errands.do(opening, self._show, lambda reason: self._show(Preview(opening.reading, problem=reason)))
+        self._jobs.cancel()
+        self._jobs.do(opening, self._show, lambda reason: self._show(Preview(opening.reading, problem=reason)))
 
     def _reread(self, key: str, value: object) -> None:
         changes = {key: None if value == _GUESS else value}
         # Lines and marks that suited one format or sheet say nothing of another.
-        wished = self._opening.reading
-        kept = Reading(format=wished.format) if key in ("format", "sheet") else wished
+        wanted = self._opening.reading
+        kept = Reading(format=wanted.format) if key in ("format", "sheet") else wanted
         try:
             reading = replace(kept, **changes)  # type: ignore[arg-type]
         except InputError as error:
@@ -133,7 +137,8 @@ class ImportDialog(QDialog):
         self._ask(replace(self._opening, task=self.task.currentData(), features=features, target=target))
 
     def _show(self, preview: Preview) -> None:
-        self.preview, workspace = preview, preview.workspace
+        self.preview = preview
+        workspace = preview.workspace
         self._progress.show_share(0)
         self._show_reading(preview)
         self._show_columns(preview)
@@ -145,7 +150,8 @@ class ImportDialog(QDialog):
             each.setVisible(workspace is not None)
         if workspace and workspace.source:
             experiment = replace(workspace.experiment, held_out=0)
-            points, view = experiment.points, ViewState(home_window(experiment))
+            points = experiment.points
+            view = ViewState(home_window(experiment))
             rows = counted(int(experiment.usable.sum()), "row")
             if points.classes and points.labelled.any():
                 rows += f" in {counted(len(points.classes), 'class', 'classes')}"
@@ -155,12 +161,13 @@ class ImportDialog(QDialog):
             self._legend.show_entries(legend_entries(experiment, view, Picture()))
 
     def _show_reading(self, preview: Preview) -> None:
-        """Of a table that was read, only what applies to it; otherwise all that might help."""
+        """Show only the choices that apply to a table that was read, and otherwise all that might help."""
         for key, menu in self.menus.items():
             options = {name: name for name in preview.sheets} if key == "sheet" else _MENUS[key]
-            used, wished = getattr(preview.reading, key), getattr(self._opening.reading, key)
-            guess = f"{options.get(used, used)} (guessed)" if used and not wished else "Guess"
-            menu.offer({_GUESS: guess} | options, wished or _GUESS)
+            used = getattr(preview.reading, key)
+            wanted = getattr(self._opening.reading, key)
+            guess = f"{options.get(used, used)} (guessed)" if used and not wanted else "Guess"
+            menu.offer({_GUESS: guess} | options, wanted or _GUESS)
             has_marks = key == "decimal" and preview.reading.format in ("text", "orange", "workbook")
             self._fields[key].setVisible(bool(options) and (used is not None or has_marks or not preview.names))
         for key, box in self.lines.items():
@@ -172,10 +179,12 @@ class ImportDialog(QDialog):
     def _show_columns(self, preview: Preview) -> None:
         if preview.workspace:
             experiment = preview.workspace.experiment
-            task, features = experiment.method.task, experiment.points.feature_names
+            task = experiment.method.task
+            features = experiment.points.feature_names
             target = experiment.points.target_name if experiment.points.target_name in preview.names else _GUESS
         else:
-            task, features = self._opening.task or self._opening.methods[0].task, self._opening.features or ()
+            task = self._opening.task or self._opening.methods[0].task
+            features = self._opening.features or ()
             target = self._opening.target or _GUESS
         self.task.offer({each.task: each.task.capitalize() for each in self._opening.methods}, task)
         guess = "None found" if preview.workspace and not target else "Guess"
@@ -191,7 +200,7 @@ class ImportDialog(QDialog):
         self.features.blockSignals(False)
         self.features.doItemsLayout()
         self.features.verticalScrollBar().setValue(scrolled)
-        roles = [name + " · target" * (name == target) + " · feature" * (name in features) for name in preview.names]
+        roles = [_with_roles(name, target, features) for name in preview.names]
         rows = [[str(line), *cells] for line, cells in zip(preview.lines, preview.rows, strict=True)]
         self.table.show_listing(Listing(["line", *(roles or ["text"])], rows))
 
@@ -213,3 +222,12 @@ class ImportDialog(QDialog):
 
 def _name(key: str) -> str:
     return _NAMES.get(key, key.capitalize())
+
+
+def _with_roles(name: str, target: str | None, features: Sequence[str]) -> str:
+    words = [name]
+    if name == target:
+        words.append("target")
+    if name in features:
+        words.append("feature")
+    return " · ".join(words)

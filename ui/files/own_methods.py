@@ -1,4 +1,4 @@
-"""Loading a student's method, and loading it again whenever its file or one of its helpers is saved."""
+"""Load a student's method, and load it again whenever its file or one of its helpers is saved."""
 
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,8 @@ from .dialogs import ask_for_file, ask_where_to_save
 from .files import Files
 
 EXAMPLE = RESOURCES / "nearest_centre.py"
-_SETTLING_MILLISECONDS, _MOST_SECONDS = 150, 15
+_SETTLING_MILLISECONDS = 150
+_MOST_SECONDS = 15
 
 
 def _stamps_of(path: Path) -> dict[Path, Stamp | None]:
@@ -29,12 +30,15 @@ def _stamps_of(path: Path) -> dict[Path, Stamp | None]:
 class OwnMethods(QObject):
     def __init__(self, document: Document, files: Files, window: QWidget) -> None:
         super().__init__(window)
-        self._document, self._files, self._window = document, files, window
-        self.loader, self._watcher = Jobs(self), QFileSystemWatcher(self)
+        self._document = document
+        self._files = files
+        self._window = window
+        self.loader = Jobs(self)
+        self._watcher = QFileSystemWatcher(self)
         self._stamps: dict[Path, dict[Path, Stamp | None]] = {}
-        """For each method's file, the stamps of it and of its helpers."""
+        """Each method's file has its own stamp here, and those of its helpers."""
         self._loading: dict[Path, bool] = {}
-        """The files that are being loaded, and whether each was loaded before."""
+        """These files are being loaded. Each value tells whether the file was loaded before."""
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self.patience = QTimer(self, singleShot=True, interval=1000 * _MOST_SECONDS)
         # Many editors save by renaming, which only the folder hears of.
@@ -101,7 +105,7 @@ class OwnMethods(QObject):
 
     def _take(self, path: Path, spec: MethodSpec) -> None:
         again = self._loading.pop(path)
-        self._document.welcome(kind := kind_of(spec))
+        self._document.add_external_method(kind := kind_of(spec))
         now = self._document.experiment.method
         if now.task not in kind.tasks:
             self._files.said.emit(f"Loaded {kind.name}. To use it, choose the task {kind.tasks[0]}.", False)

@@ -1,4 +1,4 @@
-"""Autosave. Each window keeps copies of its changed experiments in a locked folder, which a clean exit removes."""
+"""Each window autosaves its changed experiments in a locked folder, which a clean exit removes."""
 
 import json
 import shutil
@@ -33,7 +33,7 @@ def _lock_of(folder: Path) -> QLockFile:
 
 
 def _note_on(state: State) -> str:
-    """What a copy cannot say of itself: which file it is of, and which version of that file it grew from."""
+    """Note what a copy cannot say of itself: which file it is of, and which version of that file it grew from."""
     home = state.home
     table = state.source.name if state.source else ""
     return json.dumps({"path": home.path and str(home.path.absolute()), "stamp": home.stamp, "table": table})
@@ -44,7 +44,7 @@ def _note_of(copy: Path) -> Path:
 
 
 def _origin_of(copy: Path) -> tuple[Home, str]:
-    """Its file, and its table's name. Without a note it belongs to no file, and so can replace none."""
+    """Find a copy's file and its table's name. Without a note it belongs to no file, and so can replace none."""
     try:
         note = json.loads(_note_of(copy).read_bytes())
         path = Path(note["path"]) if note["path"] else None
@@ -72,7 +72,9 @@ def _copies_in(folder: Path) -> list[Path]:
 class Recovery(QObject):
     def __init__(self, document: Document, files: Files, window: QWidget) -> None:
         super().__init__(window)
-        self._document, self._files, self._window = document, files, window
+        self._document = document
+        self._files = files
+        self._window = window
         self._folder = own_folder() / "recovery" / uuid.uuid4().hex
         self._lock = _lock_of(self._folder)
         self._kept: dict[str, tuple[Experiment, str]] = {}
@@ -100,7 +102,8 @@ class Recovery(QObject):
             self._warn(f"{error.strerror}.")
 
     def _keep(self, state: State) -> None:
-        task, note = state.experiment.method.task, _note_on(state)
+        task = state.experiment.method.task
+        note = _note_on(state)
         copy = self._folder / (task + SUFFIX)
         kept_experiment, kept_note = self._kept.get(task, (None, ""))
         if not state.is_changed:
@@ -131,7 +134,7 @@ class Recovery(QObject):
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _abandoned(self) -> Iterator[Path]:
-        """The folders of windows that were killed, the newest first."""
+        """List the folders of windows that were killed, the newest first."""
         with suppress(OSError):
             for folder in sorted(self._folder.parent.iterdir(), key=lambda each: -each.stat().st_mtime):
                 if folder != self._folder and _lock_of(folder).tryLock(0):

@@ -1,4 +1,4 @@
-"""How the lab is arranged, as a file or a scene keeps it: read off the views, and put back."""
+"""Read the lab's arrangement off the views, as a file or a scene keeps it, and put it back."""
 
 from mllab.files.workspace import SWITCHES, Arrangement, Workspace
 
@@ -22,7 +22,7 @@ def arrangement_of(lab: Lab) -> Arrangement:
         mode=lab.mode,
         panels=panels,
         enlarged=enlarged,
-        window=lab.easel.steered_to,
+        window=lab.pane.steered_to,
         switches={name: getattr(view, name) for name in SWITCHES},
         picked=view.picked,
         selected=view.selected,
@@ -51,4 +51,4 @@ def arrange(lab: Lab, arrangement: Arrangement) -> None:
         probe=arrangement.probe,
         ghost=arrangement.ghost,
     )
-    lab.easel.restore(arrangement.window)
+    lab.pane.restore(arrangement.window)

@@ -1,4 +1,4 @@
-"""The divider under the canvas, which keeps a place for each kind of thing that lies below it."""
+"""The divider under the canvas keeps a place for each kind of thing that lies below it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
@@ -12,7 +12,7 @@ class Split(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.shares = {kind: remembered_share(kind, usual) for kind, usual in _USUAL_SHARES.items()}
-        """The canvas's share of the height, by what lies under it."""
+        """The canvas has these shares of the height, by what lies under it."""
         self._kind = "panels"
         self.splitterMoved.connect(self._keep)
 

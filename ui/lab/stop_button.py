@@ -1,4 +1,4 @@
-"""The button that appears over the canvas while a computation lasts."""
+"""This button appears over the canvas while a computation lasts."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from ..style.look import px
 from ..widgets.basic import describe
 
-_LONG_MILLISECONDS, _TOP = 1500, 130
+_LONG_MILLISECONDS = 1500
+_TOP = 130
 
 
 class StopButton(QPushButton):

@@ -1,1 +1,1 @@
-"""The lesson browser, the column that a lesson runs in, and the making of lessons."""
+"""This package browses lessons, runs them in a column, and makes new ones."""

@@ -1,4 +1,4 @@
-"""Making a lesson in the app: the lab as it stands becomes a scene of a lesson file, which is saved each time."""
+"""The author turns the lab as it stands into a scene of a lesson file, and saves the file each time."""
 
 import re
 from collections.abc import Callable
@@ -23,13 +23,14 @@ from ..style.look import px, styled
 from ..widgets.basic import Field, Picker, button, column, heading, label, row, tip
 from .scene_controls import parameters_for
 
-_END, _MOST_NUMBERS = "end", 200_000
+_END = "end"
+_MOST_NUMBERS = 200_000
 _CONDITION = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;])+""")
 _BLANK = Scene(title="")
 
 
 def _words_of(scene: Scene) -> dict[str, str]:
-    """What the dialog's fields hold for it."""
+    """Return what the dialog's fields hold for the scene."""
     question = scene.question or Question(ask="")
     challenge = scene.challenge or Challenge(ask="", goal=())
     return {
@@ -45,7 +46,9 @@ def _words_of(scene: Scene) -> dict[str, str]:
 class Author(QObject):
     def __init__(self, files: Files, window: QWidget, workspace: Callable[[], Workspace]) -> None:
         super().__init__(window)
-        self.files, self._window, self._workspace = files, window, workspace
+        self.files = files
+        self._window = window
+        self._workspace = workspace
         self.path: Path | None = None
 
     def add_scene(self) -> None:
@@ -61,7 +64,8 @@ class Author(QObject):
 class SceneDialog(QDialog):
     def __init__(self, parent: QWidget, author: Author, workspace: Workspace) -> None:
         super().__init__(parent)
-        self._author, self._workspace = author, workspace
+        self._author = author
+        self._workspace = workspace
         self.setWindowTitle("Add this as a scene")
         lines = {
             "lesson": ("Lesson", "The lesson's title."),
@@ -74,7 +78,8 @@ class SceneDialog(QDialog):
         self.lines = {key: QLineEdit(placeholderText=help) for key, (_, help) in lines.items()}
         self.text = QPlainTextEdit(placeholderText="The text, with **bold** words and $$LaTeX$$ formulas.")
         self.text.setTabChangesFocus(True)
-        self.controls, self.problem = QListWidget(), label("", "problem", wrap=True)
+        self.controls = QListWidget()
+        self.problem = label("", "problem", wrap=True)
         self.place = Picker("Place", lambda key: self._show_place(), "Where in the lesson the scene goes.")
         named = [
             *((self.lines[key], *each) for key, each in lines.items()),
@@ -85,9 +90,10 @@ class SceneDialog(QDialog):
             widget.setObjectName("entry")
             widget.setAccessibleName(name)
             widget.setToolTip(tip(help))
-        self._lesson, self._old = Lesson(title=""), _BLANK
+        self._lesson = Lesson(title="")
+        self._old = _BLANK
         self._offered = self._typed()
-        """What the fields held before the user's own typing."""
+        """The fields held this before the user's own typing."""
         self._list_controls()
         self._file = label("", "muted")
         self.add = button("Add and save", "Add the scene, and write the lesson's file.", self._check, style="primary")
@@ -97,7 +103,7 @@ class SceneDialog(QDialog):
         self.lines["title" if author.path else "lesson"].setFocus()
 
     def _list_controls(self) -> None:
-        """A replaced scene's come first, as they were written, even those that the lab has no use for just now."""
+        """List a replaced scene's controls first, as they were written, even those that the lab has no use for now."""
         experiment = self._workspace.experiment
         own = [
             *experiment.method.parameters(),
@@ -138,7 +144,8 @@ class SceneDialog(QDialog):
             self._use(None)
             self.problem.setText(str(error))
             return
-        self._path, self._lesson = path, lesson
+        self._path = path
+        self._lesson = lesson
         self._file.setText(f"{path.name}, {counted(len(lesson.scenes), 'scene')}" if path else "A new lesson")
         self.lines["lesson"].setText(lesson.title)
         self._offer_places()
@@ -153,7 +160,7 @@ class SceneDialog(QDialog):
         self.place.offer({_END: "At the end"} | places, _END)
 
     def _chosen_place(self) -> tuple[tuple[int, Scene] | None, bool]:
-        """The place with the scene that is there now, and whether that is to be replaced."""
+        """Return the place with the scene that is there now, and whether that is to be replaced."""
         if self.place.currentData() == _END:
             return None, False
         place, span = map(int, self.place.currentData().split(":"))
@@ -164,7 +171,7 @@ class SceneDialog(QDialog):
         return lines | {"text": self.text.toPlainText()}
 
     def _own_words(self) -> dict[str, str]:
-        """The fields that the user has changed."""
+        """Return the fields that the user has changed."""
         return {key: text for key, text in self._typed().items() if text != self._offered[key]}
 
     def _fill(self, words: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""A scene of text alone, in large type, where the lab would be."""
+"""The board shows a scene of text alone, in large type, where the lab would be."""
 
 from collections.abc import Mapping
 
@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QWidget
 from mllab.lessons.lesson import Scene
 
 from ..style.look import styled
-from ..widgets.basic import Card, column, discard, label, row, scrolling
+from ..widgets.basic import Paper, column, discard, label, row, scrolling
 from .passage import Passage
 
-_WIDEST, _FORMULA_ZOOM = 720, 1.45
+_WIDEST = 720
+_FORMULA_ZOOM = 1.45
 
 
-class Board(Card):
+class Board(Paper):
     def __init__(self) -> None:
         super().__init__()
         self._page: QWidget | None = None

@@ -1,4 +1,4 @@
-"""The lesson browser: a map of the six schools, and a thumbnail for each lesson."""
+"""The lesson browser shows a map of the six schools, and a thumbnail for each lesson."""
 
 import tomllib
 from collections.abc import Callable
@@ -14,7 +14,8 @@ from ..style.look import look, px, styled
 from ..style.theme import toned
 from ..widgets.basic import button, column, describe, heading, label, row, tip
 
-_THUMBNAIL, _CELL = QSize(176, 99), QSize(190, 156)
+_THUMBNAIL = QSize(176, 99)
+_CELL = QSize(190, 156)
 
 
 def _thumbnail(lesson: Lesson) -> QIcon:
@@ -34,7 +35,8 @@ class LessonBrowser(QDialog):
         self.setWindowTitle("Lessons")
         described = tomllib.loads((LESSONS / "schools.toml").read_text("utf-8"))
         self.schools = {school: self._school_card(school, **facts) for school, facts in described.items()}
-        self.list, self._summary = QListWidget(), label("", "muted", wrap=True)
+        self.list = QListWidget()
+        self._summary = label("", "muted", wrap=True)
         describe(self.list, "Lessons", "Double-click a lesson to start it.")
         self.list.setObjectName("shelf")
         self.list.setViewMode(QListWidget.ViewMode.IconMode)

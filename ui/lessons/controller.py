@@ -1,4 +1,4 @@
-"""Runs a lesson: which scene is on, whether its question is answered, and how its challenge stands."""
+"""The controller knows which scene is on, whether its question is answered, and how its challenge stands."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,20 +23,24 @@ _LULL_MILLISECONDS = 250
 
 class LessonController(QObject):
     turned = Signal()
-    """To another scene, or out of the lesson."""
+    """The user has turned to another scene, or has left the lesson."""
     progressed = Signal()
-    """Within the scene."""
+    """The user has got further within the scene."""
 
     def __init__(self, document: Document, files: Files, lab: Lab) -> None:
         super().__init__(lab)
-        self._document, self._files, self._lab = document, files, lab
+        self._document = document
+        self._files = files
+        self._lab = lab
         self.method_column = lab.method_column
         self.lesson: Lesson | None = None
-        self.place, self.staged = 0, Staged(None, {})
+        self.place = 0
+        self.staged = Staged(None, {})
         self.guess: int | None = None
-        """The option chosen, from 1; 0 for a reveal without one; None before the reveal."""
+        """This is the option chosen, from 1. It is 0 for a reveal without one, and None before the reveal."""
         self.verdict = Verdict(False, "")
-        self._start, self._home = document.experiment, document.state.home
+        self._start = document.experiment
+        self._home = document.state.home
         self.judge = WorkerClient()
         self.judge.replied.connect(self._hear)
         self.judge.failed.connect(lambda reason: self._hear(self.judge.asked, InputError(reason)))
@@ -54,7 +58,7 @@ class LessonController(QObject):
 
     @property
     def is_text_alone(self) -> bool:
-        """Whether the scene has no use for the lab."""
+        """Tell whether the scene has no use for the lab."""
         scene = self.scene
         if not scene or self.staged.workspace or scene.controls or scene.challenge:
             return False
@@ -73,9 +77,13 @@ class LessonController(QObject):
 
     def _offer(self, lesson: Lesson, place: int, staged: Staged) -> None:
         def enter() -> None:
-            self.lesson, self.place, self.staged = lesson, place, staged
-            self.guess, self.verdict = None, Verdict(False, "")
-            self._start, self._home = self._document.experiment, self._document.state.home
+            self.lesson = lesson
+            self.place = place
+            self.staged = staged
+            self.guess = None
+            self.verdict = Verdict(False, "")
+            self._start = self._document.experiment
+            self._home = self._document.state.home
             question = lesson.scenes[place].question
             self._document.conceal(bool(question and question.hide))
             self.turned.emit()
@@ -103,7 +111,7 @@ class LessonController(QObject):
             self.begin(self.lesson, self.place + by)
 
     def advance(self) -> None:
-        """As a clicker does: first the reveal, then the next scene."""
+        """Go on as a clicker does: first to the reveal, then to the next scene."""
         if self.is_asking:
             self.reveal(0)
         else:
@@ -114,7 +122,8 @@ class LessonController(QObject):
         assert self.scene.question
         self.guess = guess
         question = self.scene.question
-        before, ghost = self._document.experiment, self._document.view.ghost
+        before = self._document.experiment
+        ghost = self._document.view.ghost
         if question.then and question.ghost and not question.hide and not question.play:
             self._lab.pin_boundary()
         self._document.conceal(False)

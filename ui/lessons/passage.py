@@ -1,4 +1,4 @@
-"""A lesson's text: paragraphs with **bold** and *italic* words, and $$formulas$$. No other markup is read."""
+"""A lesson's text has paragraphs with **bold** and *italic* words, and $$formulas$$. No other markup is read."""
 
 import html
 import re
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from mllab.lessons.staging import FORMULA
 
-from ..controls.statement_card import Formulas
+from ..controls.statement_card import FormulaView
 from ..style.look import look, styled
 from ..widgets.basic import column
 
@@ -27,7 +27,7 @@ class Passage(QWidget):
         layout = column(spacing=round(7 * formula_zoom), on=self)
         for place, piece in enumerate(FORMULA.split(text)):
             if place % 2 and piece in formulas:
-                layout.addWidget(pictures := Formulas(formula_zoom))
+                layout.addWidget(pictures := FormulaView(formula_zoom))
                 pictures.show_pictures((formulas[piece],))
                 continue
             for paragraph in filter(str.strip, re.split(r"\n\s*\n", piece)):

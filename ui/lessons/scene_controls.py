@@ -1,4 +1,4 @@
-"""The two or three controls that matter in a scene, wherever their settings live."""
+"""A scene shows the two or three controls that matter in it, wherever their settings live."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ from ..widgets.basic import column, discard
 
 
 def parameters_for(controls: Sequence[str], experiment: Experiment) -> dict[str, Parameter]:
-    """Those that apply now. `name=a,b` offers only some options, and `method=a,b` a choice of methods."""
+    """Return the parameters that apply now. `name=a,b` offers only some options, and `method=a,b` some methods."""
     found: dict[str, Parameter] = {}
     for name, _, listed in (control.partition("=") for control in controls):
         with suppress(InputError):
@@ -59,7 +59,9 @@ class SceneControls(QWidget):
         change: Callable[[str, object, object], object],
     ) -> None:
         super().__init__()
-        self._document, self._controls, self._change = document, controls, change
+        self._document = document
+        self._controls = controls
+        self._change = change
         self._method_column = method_column
         self._layout = column(on=self)
         self._shape: object = None

@@ -1,1 +1,1 @@
-"""The three panels under the canvas."""
+"""Panels show figures, tables and code under the canvas."""

@@ -1,4 +1,4 @@
-"""Draws a figure, and reports what the pointer does in it."""
+"""This view draws a figure, and reports what the pointer does in it."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt, Signal
@@ -10,15 +10,17 @@ from mllab.figures.figure import Figure, Spots
 from ..plot.plot import Plot
 from ..style.look import px
 
-_REACH, _LEAST_DRAG = 12, 5
+_REACH = 12
+_LEAST_DRAG = 5
 
 
 class FigureView(Plot):
     chosen = Signal(object)
-    """The numbers of the objects that were clicked or boxed."""
+    """It carries the numbers of the objects that were clicked or boxed."""
     pointed = Signal(object)
-    """A part's number, or None."""
-    handle_dragged, handle_released = Signal(object, object), Signal()
+    """It carries a part's number, or None."""
+    handle_dragged = Signal(object, object)
+    handle_released = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +47,7 @@ class FigureView(Plot):
         return spots if spots and spots.kind == kind and len(spots.numbers) else None
 
     def _nearest(self, spots: Spots, pixel: QPointF) -> list[int]:
-        """All that share the nearest spot, as the objects of one cell do."""
+        """Find all that share the nearest spot, as the objects of one cell do."""
         offsets = self.to_pixels(spots.points) - np.array([pixel.x(), pixel.y()])
         distances = np.abs(offsets[:, 0]) if spots.upright else np.hypot(*offsets.T)
         same = (spots.points == spots.points[distances.argmin()]).all(axis=1)

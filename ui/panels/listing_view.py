@@ -1,4 +1,4 @@
-"""Shows a listing as a table, which can be copied."""
+"""This view shows a listing as a table, which can be copied."""
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
@@ -15,7 +15,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 
 
-class _Cells(QAbstractTableModel):
+class _ListingCells(QAbstractTableModel):
     listing = Listing((), ())
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -37,11 +37,13 @@ class _Cells(QAbstractTableModel):
 
 
 class ListingView(QTableView):
-    chosen, pointed, row_clicked = Signal(object), Signal(object), Signal(int)
+    chosen = Signal(object)
+    pointed = Signal(object)
+    row_clicked = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
-        self._cells = _Cells(self)
+        self._cells = _ListingCells(self)
         self.setModel(self._cells)
         describe(self, "Table", "Click a row, or press Enter on it, to choose what it stands for.")
         self.setTabKeyNavigation(False)
@@ -80,7 +82,7 @@ class ListingView(QTableView):
             self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + px(14))
 
     def copy(self) -> None:
-        """As tab-separated text, which a spreadsheet reads as numbers and plain words."""
+        """Copy the table as tab-separated text, which a spreadsheet reads as numbers and plain words."""
         QGuiApplication.clipboard().setText(delimited(exhibit_columns(self.listing), "\t"))
 
     def _number(self, index: QModelIndex, kind: str) -> int | None:

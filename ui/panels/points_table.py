@@ -1,4 +1,4 @@
-"""The points as a table to type into. Its chosen rows are the canvas's chosen points."""
+"""This table lets the user type into the points. Its chosen rows are the canvas's chosen points."""
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelection, QItemSelectionModel, QSize, Qt, Signal
@@ -16,24 +16,28 @@ from ..widgets.basic import describe
 from .listing_view import ROOT, Index
 
 Role = Qt.ItemDataRole
-_PART, _DIGITS_SHOWN = "part", 8
+_PART = "part"
+_DIGITS_SHOWN = 8
 
 
-class _Cells(QAbstractTableModel):
+class _PointCells(QAbstractTableModel):
     refused = Signal(str)
 
     def __init__(self, document: Document, parent: QTableView) -> None:
         super().__init__(parent)
-        self._document, self.shown = document, document.experiment
+        self._document = document
+        self.shown = document.experiment
         self.names = column_names(self.shown.points)
 
     def refresh(self) -> bool:
-        """Whether the columns are others."""
-        now, before = self._document.experiment, self.names
+        """Take the points anew, and tell whether the columns have changed."""
+        now = self._document.experiment
+        before = self.names
         same_shape = (len(now.points), column_names(now.points)) == (len(self.shown.points), before)
         if not same_shape:
             self.beginResetModel()
-        self.shown, self.names = now, column_names(now.points)
+        self.shown = now
+        self.names = column_names(now.points)
         if not same_shape:
             self.endResetModel()
         return self.names != before
@@ -53,7 +57,8 @@ class _Cells(QAbstractTableModel):
         return (_PART, *self.names)[section] if orientation == Qt.Orientation.Horizontal else section + 1
 
     def data(self, index: Index, role: int = 0) -> object:
-        points, row = self.shown.points, index.row()
+        points = self.shown.points
+        row = index.row()
         name = self.names[index.column() - 1] if index.column() else None
         if role == Role.ForegroundRole:
             return colour("muted" if name is None or name in points.spare else "ink")
@@ -68,7 +73,8 @@ class _Cells(QAbstractTableModel):
         return cell_text(points, row, name, _DIGITS_SHOWN) if role == Role.DisplayRole else None
 
     def setData(self, index: Index, value: object, role: int = 0) -> bool:
-        now, name = self._document.experiment, self.names[index.column() - 1]
+        now = self._document.experiment
+        name = self.names[index.column() - 1]
         if value == cell_text(now.points, index.row(), name):
             return False
         try:
@@ -82,7 +88,8 @@ class _Cells(QAbstractTableModel):
 class PointsTable(QTableView):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.cells = document, _Cells(document, self)
+        self._document = document
+        self.cells = _PointCells(document, self)
         self._following = False
         self.setModel(self.cells)
         describe(self, "Points", "Choose rows to ring their points. Double-click a cell, or type, to edit it.")
@@ -118,7 +125,8 @@ class PointsTable(QTableView):
     def _follow(self) -> None:
         if not self.isVisible():
             return
-        self._following, view = True, self._document.view
+        self._following = True
+        view = self._document.view
         if self.cells.refresh():
             self._fit_columns()
         chosen = sorted(view.selected) if view.picked is None else [view.picked]

@@ -1,4 +1,4 @@
-"""The strip that runs a study on a worker of its own, with its choices, its progress and its figures."""
+"""This strip runs a study on a worker of its own, and shows its choices, its progress and its figures."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,21 +15,24 @@ from mllab.scene.studies.study import Study, StudyResult
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
 from ..style.look import styled
-from ..widgets.basic import Card, Picker, ProgressLine, button, column, describe, label, row
-from .titled_view import ExhibitView
+from ..widgets.basic import Paper, Picker, ProgressLine, button, column, describe, label, row
+from .titled_view import TitledView
 
-_MOST_MENUS, _MOST_EXHIBITS, _QUIET_MILLISECONDS = 3, 4, 80
+_MOST_MENUS = 3
+_MOST_FIGURES = 4
+_QUIET_MILLISECONDS = 80
 
 
-class StudyStrip(Card):
+class StudyStrip(Paper):
     overlaid = Signal(object)
-    """Marks for the canvas."""
+    """It carries marks for the canvas."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.worker = document, WorkerClient()
+        self._document = document
+        self.worker = WorkerClient()
         self._names: dict[bool, str] = {}
-        self._wishes: dict[str, str] = {}
+        self._options: dict[str, str] = {}
         self._asked: StudyRequest | None = None
         self._running = False
         self.picker = Picker("Study", self._choose, "What is studied.")
@@ -44,9 +47,9 @@ class StudyStrip(Card):
         self.switch.setSizePolicy(policy)
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._titles = [label("", "strong") for _ in range(_MOST_EXHIBITS)]
-        self.exhibits = [ExhibitView(document, title) for title in self._titles]
-        self._body = row(self.notice, *self.exhibits, spacing=10)
+        self._titles = [label("", "strong") for _ in range(_MOST_FIGURES)]
+        self.views = [TitledView(document, title) for title in self._titles]
+        self._body = row(self.notice, *self.views, spacing=10)
         self._top = row(
             self.picker,
             *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
@@ -67,11 +70,12 @@ class StudyStrip(Card):
         document.changed.connect(self.refresh)
         self.worker.replied.connect(self._receive)
         self.worker.failed.connect(lambda reason: self._receive(self.worker.asked, InputError(reason)))
-        self._show_sheet(StudyResult([]), "")
+        self._show_result(StudyResult([]), "")
 
     @property
     def study(self) -> Study:
-        name, offered = self._names.get(self._document.comparing, ""), self._offered
+        name = self._names.get(self._document.comparing, "")
+        offered = self._offered
         return STUDIES[name if name in offered else offered[0]]
 
     @property
@@ -84,15 +88,15 @@ class StudyStrip(Card):
 
     @property
     def options(self) -> dict[str, str]:
-        return dict(self._wishes)
+        return dict(self._options)
 
     @property
-    def finished_sheet(self) -> StudyResult | None:
-        """What is on view, unless more is on its way."""
-        return self.sheet if self.isVisible() and self.sheet.exhibits and not self._running else None
+    def finished_result(self) -> StudyResult | None:
+        """Return what is on view, unless more is on its way."""
+        return self.result if self.isVisible() and self.result.exhibits and not self._running else None
 
     def restore(self, name: str, options: Mapping[str, str]) -> None:
-        self._wishes = dict(options)
+        self._options = dict(options)
         if name in STUDIES:
             self._names[STUDIES[name].compares] = name
         self.refresh()
@@ -100,7 +104,8 @@ class StudyStrip(Card):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        request, old = self._request(), self._asked
+        request = self._request()
+        old = self._asked
         self._show_choices(request)
         if request == old:
             return
@@ -117,7 +122,7 @@ class StudyStrip(Card):
         if not (old and same_data and old.experiment.method == request.experiment.method):
             self.overlaid.emit(())
         if not same_work:
-            self._show_sheet(StudyResult([]), "Computing…")
+            self._show_result(StudyResult([]), "Computing…")
         self._set_running(True)
         self.progress.setValue(0)
         self._asking.start(0 if same_data else _QUIET_MILLISECONDS)
@@ -133,7 +138,7 @@ class StudyStrip(Card):
     def _request(self) -> StudyRequest:
         now: Experiment = replace(self._document.experiment.bare, step=None)
         view = ViewState(self._document.view.window, picked=self._document.view.picked)
-        return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._wishes))
+        return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._options))
 
     def _ask(self) -> None:
         self._asked = self._request()
@@ -147,7 +152,7 @@ class StudyStrip(Card):
             self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
         if notice is not None:
             self.progress.setValue(0)
-            self._show_sheet(StudyResult([]), notice)
+            self._show_result(StudyResult([]), notice)
 
     def _toggle(self) -> None:
         if self._running:
@@ -168,7 +173,7 @@ class StudyStrip(Card):
     def _read_menus(self) -> None:
         for menu, picker in zip(self.study.menus(self._document.experiment), self.menus, strict=False):
             # A choice left at its default follows the default, as when another method has another capacity.
-            self._wishes[menu.key] = picker.currentData() if picker.currentIndex() > 0 else ""
+            self._options[menu.key] = picker.currentData() if picker.currentIndex() > 0 else ""
         self.refresh()
 
     def _show_choices(self, request: StudyRequest) -> None:
@@ -196,16 +201,16 @@ class StudyStrip(Card):
         self.progress.show_share(report.done)
         self._set_running(report.done < 1)
         if report.sheet:
-            self._show_sheet(report.sheet, report.notice)
+            self._show_result(report.sheet, report.notice)
 
-    def _show_sheet(self, sheet: StudyResult, notice: str) -> None:
-        self.sheet = sheet
+    def _show_result(self, result: StudyResult, notice: str) -> None:
+        self.result = result
         self.notice.setText(notice)
-        self.notice.setVisible(not sheet.exhibits)
-        for place, view in enumerate(self.exhibits):
-            view.setVisible(place < len(sheet.exhibits))
-            if place < len(sheet.exhibits):
-                self._titles[place].setText(sheet.exhibits[place].title)
-                self._body.setStretchFactor(view, sheet.exhibits[place].width)
-                view.show_content(sheet.exhibits[place].content)
-        self.overlaid.emit(sheet.overlay)
+        self.notice.setVisible(not result.exhibits)
+        for place, view in enumerate(self.views):
+            view.setVisible(place < len(result.exhibits))
+            if place < len(result.exhibits):
+                self._titles[place].setText(result.exhibits[place].title)
+                self._body.setStretchFactor(view, result.exhibits[place].width)
+                view.show_content(result.exhibits[place].content)
+        self.overlaid.emit(result.overlay)

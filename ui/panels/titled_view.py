@@ -1,4 +1,4 @@
-"""A figure or a table, with its title, legend, buttons and caption, and what the pointer does there."""
+"""This view shows a figure, a table or code with its title, legend, buttons and caption, and obeys the pointer."""
 
 from collections.abc import Callable
 
@@ -9,32 +9,38 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.figure import Figure, Listing
+from mllab.figures.figure import Code, Figure, Listing
 from mllab.figures.handle import Handle
 
-from ..canvas.legend import Entry, Legend
+from ..canvas.legend import Legend, LegendEntry
 from ..document.document import Document
 from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
 from ..widgets.lines import Lines
+from .code_view import CodeView
 from .figure_view import FigureView
 from .listing_view import ListingView
 
 
-class ExhibitView(QWidget):
+class TitledView(QWidget):
     def __init__(self, document: Document, title: QWidget, *buttons: QWidget) -> None:
         super().__init__()
-        self._document, self._gesture = document, object()
+        self._document = document
+        self._gesture = object()
         self._handle: Handle[Experiment] | None = None
-        self.figure_view, self.listing_view = FigureView(), ListingView()
-        self.legend, self.long_legend = Legend(1, 1, pixels=11), Legend(1, 3, pixels=11)
+        self.figure_view = FigureView()
+        self.listing_view = ListingView()
+        self.code_view = CodeView()
+        self.legend = Legend(1, 1, pixels=11)
+        self.long_legend = Legend(1, 3, pixels=11)
         self.caption = Lines("caption", 1, 2)
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
-        self.copy = button("", "Copy the table.", self.listing_view.copy, picture="copy", style="quiet")
-        self._pages, self._veil = QStackedLayout(), label("Computing…", "veil", parent=self)
+        self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
+        self._pages = QStackedLayout()
+        self._veil = label("Computing…", "veil", parent=self)
         self._veil.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._veil.hide()
@@ -42,6 +48,7 @@ class ExhibitView(QWidget):
             self._pages.addWidget(view)
             view.chosen.connect(document.choose)
             view.pointed.connect(lambda part: document.look(part=part))
+        self._pages.addWidget(self.code_view)
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.listing_view.row_clicked.connect(self._take_row)
@@ -53,7 +60,8 @@ class ExhibitView(QWidget):
         self.legend.resized.connect(self._place_legend)
 
     def show_content(self, content: Figure | Listing) -> None:
-        self._handle, now = content.handle, self._document.experiment
+        self._handle = content.handle
+        now = self._document.experiment
         self._veil.hide()
         self.caption.say(content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
@@ -62,17 +70,20 @@ class ExhibitView(QWidget):
         if isinstance(content, Figure):
             self._pages.setCurrentWidget(self.figure_view)
             self.figure_view.show_figure(content)
+        elif isinstance(content, Code):
+            self._pages.setCurrentWidget(self.code_view)
+            self.code_view.show_code(content)
         else:
             self._pages.setCurrentWidget(self.listing_view)
             self.listing_view.show_listing(content)
         self._place_legend()
 
     def figure_aspect(self) -> float:
-        """Of the area inside ordinary axes."""
+        """Return the width over the height of the area inside ordinary axes."""
         return round(max(self.width() - px(61), 20) / max(self.height() - px(76), 20), 2)
 
     def mark_stale(self) -> None:
-        """Fades what is shown, so that it is not taken for the present model's."""
+        """Fade what is shown, so that it is not taken for the present model's."""
         self._veil.setGeometry(0, self._pages.geometry().top(), self.width(), self.height())
         self._veil.raise_()
         self._veil.show()
@@ -83,7 +94,7 @@ class ExhibitView(QWidget):
     def _place_legend(self) -> None:
         figure = self.figure_view.figure
         shown = figure if self._pages.currentWidget() is self.figure_view else None
-        entries = [Entry(text, ink) for text, ink in shown.legend] if shown else []
+        entries = [LegendEntry(text, ink) for text, ink in shown.legend] if shown else []
         # A legend too long for the title's line gets one of its own.
         crowded = not self.legend.holds(entries)
         self.legend.show_entries([] if crowded else entries)
@@ -113,6 +124,12 @@ class ExhibitView(QWidget):
     def _take_row(self, index: int) -> None:
         if handle := self._handle:
             self._edit(handle, lambda now: handle.dragged(now, np.array([0.0, index])))
+
+    def _copy(self) -> None:
+        if self._pages.currentWidget() is self.code_view:
+            self.code_view.copy()
+        else:
+            self.listing_view.copy()
 
     def _pin(self) -> None:
         if self._handle:

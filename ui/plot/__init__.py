@@ -1,1 +1,1 @@
-"""Drawing the core's plain geometry."""
+"""This package draws the core's plain geometry."""

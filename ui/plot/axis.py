@@ -1,4 +1,4 @@
-"""An axis in the user's units, however large or small they are."""
+"""An axis is marked in the user's units, however large or small they are."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from ..style.look import look, px
 from ..style.theme import colour, font
 
 TickLabel = tuple[QRectF, Any, str]
-_NAME_ROOM, _SHORTEST_NAME = 15, 24
+_NAME_ROOM = 15
+_SHORTEST_NAME = 24
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -22,7 +23,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(hideOverlappingLabels=False, autoExpandTextSpace=False)
         self._upright = side == "left"
         self._state: object = None
-        self.title, self._named = "", False
+        self.title = ""
+        self._named = False
 
     def restyle(self) -> None:
         self._state = None
@@ -35,7 +37,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     ) -> None:
         if (state := (low, high, title, ticks, shown)) == self._state:
             return
-        self._state, self.title, self._named = state, title, ticks is not None
+        self._state = state
+        self.title = title
+        self._named = ticks is not None
         self.setRange(low, high)
         self.setTicks(None if ticks is None else [list(ticks)])
         self.setOpacity(float(shown))
@@ -72,7 +76,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def _kept_apart(self, labels: list[TickLabel]) -> list[TickLabel]:
         """Names are shortened to the room between ticks. A shortened number would mislead, so some are left out."""
-        metrics, kept, before = QFontMetrics(font(11)), list[TickLabel](), QRectF()
+        metrics = QFontMetrics(font(11))
+        kept = list[TickLabel]()
+        before = QRectF()
         centres = sorted(box.center().x() for box, _, _ in labels)
         room = math.inf if self._upright else min((b - a for a, b in pairwise(centres)), default=math.inf) - px(3)
         for box, flags, text in labels:

@@ -1,4 +1,4 @@
-"""The number of objects in each pile, written where there is room."""
+"""The number of objects in each pile is written where there is room."""
 
 from collections.abc import Callable
 
@@ -13,35 +13,40 @@ from mllab.scene.piles import Piles
 from ..style.look import look
 from ..style.theme import colour, font
 
-_MOST_WRITTEN, _TEXT_HEIGHT, _DIGIT_WIDTH = 200, 9, 6
+_MOST_WRITTEN = 200
+_TEXT_HEIGHT = 9
+_DIGIT_WIDTH = 6
 _LEAST_WITH_A_DIGIT = 9
 
 
 class Counts(QGraphicsItem):
     def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
         super().__init__()
-        self._area, self._to_pixels = area, to_pixels
+        self._area = area
+        self._to_pixels = to_pixels
         self._piles: Piles | None = None
         self._diameters: Floats = np.empty(0)
         self.setZValue(2.5)
 
     def display(self, piles: Piles | None, diameters: Floats) -> None:
         if piles or self._piles:
-            self._piles, self._diameters = piles, diameters
+            self._piles = piles
+            self._diameters = diameters
             self.update()
 
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e5, 1e5)
 
     def written(self) -> list[tuple[QPointF, str, bool]]:
-        """Each number's start before scaling, its text, and whether it lies on a dark ground.
+        """Give each number's start before scaling, its text, and whether it lies on a dark ground.
 
         One digit goes on the pile, since among close points it could not be told whose it is. A longer number goes
         under it. Of two that would overlap, the larger is kept.
         """
         if self._piles is None:
             return []
-        area, totals = self._area(), self._piles.totals
+        area = self._area()
+        totals = self._piles.totals
         x, y = self._to_pixels(self._piles.places).T
         seen = np.flatnonzero((area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom()))
         if len(seen) > _MOST_WRITTEN:
@@ -78,8 +83,9 @@ class Counts(QGraphicsItem):
 
 
 def _is_dark(piles: Piles) -> Bools:
-    """Whether each pile is nearer in tone to the ink than to the paper."""
+    """Tell whether each pile is nearer in tone to the ink than to the paper."""
     solid = [dots.ink if dots.filled and dots.shades is None else "paper" for dots in piles.groups]
     tones = np.array([qGray(colour(each).rgb()) for each in solid]) @ piles.shares
-    ink, paper = qGray(colour("ink").rgb()), qGray(colour("paper").rgb())
+    ink = qGray(colour("ink").rgb())
+    paper = qGray(colour("paper").rgb())
     return np.asarray(np.abs(tones - ink) < np.abs(tones - paper))

@@ -1,8 +1,8 @@
-"""Dots, drawn by a pool of pyqtgraph's scatter items."""
+"""Dots are drawn by a pool of pyqtgraph's scatter items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -20,12 +20,12 @@ from ..style.theme import class_shape, colour, is_vector, tints, value_colours
 from .counts import Counts
 from .raster_scatter import RasterScatter
 
-if TYPE_CHECKING:
-    from .plot import Plot
-
-MOST_SYMBOLS, _MOST_CROSSES_ON_A_SWARM = 20_000, 500
-_MOST_SPOTS_OF_A_SWARM, _LEAST_NUMBERED_SIZE = 1000, 3.3
-_PIE_STEPS, _TEST_TINT = 60, 0.3
+MOST_SYMBOLS = 20_000
+_MOST_CROSSES_ON_A_RASTER = 500
+_MOST_SPOTS_OF_A_RASTER = 1000
+_LEAST_NUMBERED_SIZE = 3.3
+_PIE_STEPS = 60
+_TEST_TINT = 0.3
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -71,11 +71,12 @@ def _slice_style(ink: Ink, filled: bool, density: float) -> tuple[QPen, QBrush]:
 
 @per_look
 def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 1.0) -> tuple[Any, QPen, QBrush]:
-    """Cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush.
+    """This is cached, since pyqtgraph knows a symbol that it has drawn by the identity of its pen and brush.
 
     Its pens are measured in the screen's own pixels, of which there are `density` to a logical one.
     """
-    paint, clear = colour(ink, opacity), QBrush(Qt.BrushStyle.NoBrush)
+    paint = colour(ink, opacity)
+    clear = QBrush(Qt.BrushStyle.NoBrush)
     if shape == "cross":
         return _cross(), pg.mkPen(paint, width=1.2 * density), clear
     own = class_shape(ink) if isinstance(ink, int) else "o"
@@ -98,7 +99,7 @@ def _value_brushes() -> list[QBrush]:
 
 class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
     looks: Array = np.empty(0)
-    """A number for each dot, equal for those that look the same."""
+    """Each dot has a number, which is equal for those that look the same."""
 
     def updateSpots(self, dataSet: Array | None = None) -> None:
         """pyqtgraph would look up each dot's picture in a Python loop, where one dot of each look will do."""
@@ -109,7 +110,7 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
         super().updateSpots(dataSet)
 
     def _maskAt(self, view: QRectF) -> Array:
-        """The dots worth painting. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
+        """Choose the dots to paint. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
         centre = view.center()
         across, down = np.abs(self.data["x"] - centre.x()), np.abs(self.data["y"] - centre.y())
         return np.asarray((across < view.width()) & (down < view.height()))
@@ -125,7 +126,8 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
         if not is_vector(painter):
             super().paint(painter, *others)
             return
-        to_scene, visible = self.sceneTransform(), self.getViewBox().sceneBoundingRect().adjusted(-20, -20, 20, 20)
+        to_scene = self.sceneTransform()
+        visible = self.getViewBox().sceneBoundingRect().adjusted(-20, -20, 20, 20)
         painter.setTransform(to_scene.inverted()[0], combine=True)
         for spot in self.points():
             if visible.contains(centre := to_scene.map(spot.pos())):
@@ -139,13 +141,17 @@ class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
 
 
 class DotLayer:
-    def __init__(self, plot: "Plot", depth: float) -> None:
-        self._view_box, self._depth = plot.view_box, depth
-        self._swarm = RasterScatter(plot.area, plot.to_pixels)
-        plot.scene().addItem(self._swarm)
-        self._area, self._to_pixels = plot.area, plot.to_pixels
-        self.counts = Counts(plot.area, plot.to_pixels)
-        plot.scene().addItem(self.counts)
+    def __init__(
+        self, view_box: pg.ViewBox, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float
+    ) -> None:
+        self._view_box = view_box
+        self._area = area
+        self._to_pixels = to_pixels
+        self._depth = depth
+        self._raster = RasterScatter(area, to_pixels)
+        self.counts = Counts(area, to_pixels)
+        view_box.scene().addItem(self._raster)
+        view_box.scene().addItem(self.counts)
         self.piles: Piles | None = None
         self._diameters: Floats = np.empty(0)
         self._drawn: Sequence[Dots] = ()
@@ -154,18 +160,20 @@ class DotLayer:
         self.shown: Sequence[Dots] = ()
 
     def restyle(self) -> None:
-        groups, frame = self.shown, self._frame
+        groups = self.shown
+        frame = self._frame
         if frame:
             self.show((), frame)
             self.show(groups, frame)
 
     def show(self, groups: Sequence[Dots], frame: Bounds) -> None:
-        before, self.shown = self.shown, [dots for dots in groups if len(dots.points)]
+        before = self.shown
+        self.shown = [dots for dots in groups if len(dots.points)]
         changed = len(before) != len(self.shown) or not all(map(_alike, before, self.shown))
         groups = self._piled_up(changed)
-        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_swarm()
-        if changed or not (crowded and self._swarm.in_use):
-            self._swarm.display(self.shown if crowded else ())
+        crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_raster()
+        if changed or not (crowded and self._raster.in_use):
+            self._raster.display(self.shown if crowded else ())
         groups = () if crowded else groups
         while len(self._items) < len(groups):
             item = _Scatter()
@@ -178,14 +186,15 @@ class DotLayer:
         for item in self._items[len(groups) : len(self._drawn)]:
             item.clear()
             item.update()
-        self._drawn, self._frame = groups, frame
+        self._drawn = groups
+        self._frame = frame
 
     def _piled_up(self, changed: bool) -> Sequence[Dots]:
-        """The dots to draw, with a pile in place of the objects at each shared spot."""
+        """Return the dots to draw, with a pile in place of the objects at each shared spot."""
         if changed:
             objects = [dots for dots in self.shown if dots.are_objects]
             too_many = sum(len(dots.points) for dots in objects) > MOST_SYMBOLS
-            self.piles = Piles.among(objects, _MOST_SPOTS_OF_A_SWARM if too_many else MOST_SYMBOLS)
+            self.piles = Piles.among(objects, _MOST_SPOTS_OF_A_RASTER if too_many else MOST_SYMBOLS)
         if self.piles is None:
             self.counts.display(None, self._diameters)
             return self.shown
@@ -199,14 +208,14 @@ class DotLayer:
         return [dots for dots in every if len(dots.points)]
 
     def reaching_out(self, crosses: Sequence[Dots]) -> Sequence[Dots]:
-        """Crosses that lie under this layer, made large enough to show from under its piles."""
+        """Make the crosses that lie under this layer large enough to show from under its piles."""
         return [self.piles.reaching_out(dots, self._diameters) for dots in crosses] if self.piles else crosses
 
-    def _would_bury_a_swarm(self) -> bool:
+    def _would_bury_a_raster(self) -> bool:
         """Thousands of crosses, drawn one by one, make a black blot on points that are counted into pixels."""
-        if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_SWARM:
+        if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_RASTER:
             return False
-        others = (item for item in self._swarm.scene().items() if item is not self._swarm)
+        others = (item for item in self._raster.scene().items() if item is not self._raster)
         return any(isinstance(item, RasterScatter) and item.in_use for item in others)
 
 
@@ -243,7 +252,7 @@ def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
 def paint_dot(
     painter: QPainter, centre: QPointF, ink: Ink, size: float, shape: str = "class", filled: bool = True
 ) -> None:
-    """One dot outside a plot, as in a legend."""
+    """Paint one dot outside a plot, as in a legend."""
     symbol, pen, brush = _style(ink, shape, filled, 1.0)
     scale = size * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0)
     _paint_symbol(painter, centre, scale, symbol, pen, brush)

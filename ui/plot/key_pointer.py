@@ -1,4 +1,4 @@
-"""A pointer for the keyboard, so that whatever the mouse does in a plot can be done without one."""
+"""The keyboard has a pointer, so that whatever the mouse does in a plot can be done without one."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -14,7 +14,8 @@ PLOT_KEYS = {
     "Pan the canvas": "Alt+Arrows",
 }
 _WAYS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
-_STRIDE, _SIDE = 10, 18
+_STRIDE = 10
+_SIDE = 18
 Button = Qt.MouseButton
 Modifier = Qt.KeyboardModifier
 
@@ -22,7 +23,8 @@ Modifier = Qt.KeyboardModifier
 class KeyPointer(QFrame):
     def __init__(self, plot: QGraphicsView) -> None:
         super().__init__(plot)
-        self._viewport, self._held = plot.viewport(), Button.NoButton
+        self._viewport = plot.viewport()
+        self._held = Button.NoButton
         self.place = QPointF()
         self.setObjectName("pointer")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -40,15 +42,17 @@ class KeyPointer(QFrame):
         self.hide()
 
     def obey(self, event: QKeyEvent) -> bool:
-        """Whether the key was one of its own."""
-        key, modifiers = Qt.Key(event.key()), event.modifiers()
+        """Act on the key, and tell whether it was one of the pointer's own."""
+        key = Qt.Key(event.key())
+        modifiers = event.modifiers()
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.appear()
             self.hold(Button.LeftButton)
             self.hold(Button.NoButton)
         elif key in _WAYS:
             self.appear()
-            dragging, panning = modifiers & Modifier.ShiftModifier, modifiers & Modifier.AltModifier
+            dragging = modifiers & Modifier.ShiftModifier
+            panning = modifiers & Modifier.AltModifier
             self.hold(Button.LeftButton if dragging else Button.RightButton if panning else Button.NoButton)
             self._shift(QPointF(*_WAYS[key]) * (1 if modifiers & Modifier.ControlModifier else px(_STRIDE)))
             self._send(QEvent.Type.MouseMove, Button.NoButton)
@@ -59,7 +63,8 @@ class KeyPointer(QFrame):
     def hold(self, button: Button) -> None:
         if button == self._held:
             return
-        before, self._held = self._held, Button.NoButton
+        before = self._held
+        self._held = Button.NoButton
         if before != Button.NoButton:
             self._send(QEvent.Type.MouseButtonRelease, before)
         self._held = button
@@ -67,7 +72,8 @@ class KeyPointer(QFrame):
             self._send(QEvent.Type.MouseButtonPress, button)
 
     def _shift(self, by: QPointF) -> None:
-        moved, (width, height) = self.place + by, self._viewport.size().toTuple()
+        moved = self.place + by
+        width, height = self._viewport.size().toTuple()
         self.place = QPointF(min(max(moved.x(), 1), width - 1), min(max(moved.y(), 1), height - 1))
         self.move(self.place.toPoint() - self.rect().center())
 

@@ -1,4 +1,4 @@
-"""A pair of axes that draws the core's marks."""
+"""A plot is a pair of axes that draws the core's marks."""
 
 from collections.abc import Sequence
 
@@ -37,7 +37,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.view_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.view_box.disableAutoRange()
         self.view_box.setZValue(2)
-        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
+        self.x_axis = Axis("bottom")
+        self.y_axis = Axis("left")
         self._grid = pg.GraphicsLayout()
         self._grid.setSpacing(0)
         for item, row, column in ((self.y_axis, 0, 0), (self.view_box, 0, 1), (self.x_axis, 1, 1)):
@@ -46,7 +47,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._grid.setZValue(2)
         self.strokes = StrokeLayer(self.area, self.to_pixels, depth=1)
         self.texts = StrokeLayer(self.area, self.to_pixels, depth=3)
-        self.dots = DotLayer(self, depth=20)
+        self.dots = DotLayer(self.view_box, self.area, self.to_pixels, depth=20)
         for layer in (self.strokes, self.texts):
             self.scene().addItem(layer)
 
@@ -70,11 +71,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._arrange()
 
     def dot_layer(self, depth: float) -> DotLayer:
-        self._dot_layers.append(DotLayer(self, depth))
+        self._dot_layers.append(DotLayer(self.view_box, self.area, self.to_pixels, depth))
         return self._dot_layers[-1]
 
     def area(self) -> QRectF:
-        """The rectangle inside the axes, in pixels."""
+        """Return the rectangle inside the axes, in pixels."""
         return QRectF(self.view_box.geometry())
 
     def to_pixels(self, points: Floats) -> Floats:
@@ -89,12 +90,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return np.asarray(self.visible.low + shares * self.visible.size)
 
     def name_axes(self, x: str, y: str, x_ticks: Ticks = None, y_ticks: Ticks = None) -> None:
-        """Takes effect with the next `look_at`. Without names there are no axes."""
-        self._titles, self._ticks = (x, y), (x_ticks, y_ticks)
+        """The names take effect with the next `look_at`. Without names there are no axes."""
+        self._titles = (x, y)
+        self._ticks = (x_ticks, y_ticks)
 
     def look_at(self, window: Bounds, ratio: float | None, reframe: bool = True) -> None:
         """Show at least `window`, with `ratio` units up as long as one unit across if it is given."""
-        self.wanted, self._ratio = window, ratio
+        self.wanted = window
+        self._ratio = ratio
         if reframe:
             self.frame = window
         self._arrange()

@@ -1,4 +1,4 @@
-"""Dots too many to draw one by one. They are counted into pixels, so every one of them shows."""
+"""Dots that are too many to draw one by one are counted into pixels, so every one of them shows."""
 
 from collections.abc import Callable, Sequence
 
@@ -19,7 +19,8 @@ _HOLLOW_TINT = 0.5
 class RasterScatter(QGraphicsItem):
     def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
         super().__init__()
-        self._area, self._to_pixels = area, to_pixels
+        self._area = area
+        self._to_pixels = to_pixels
         self._groups: Sequence[Dots] = ()
         self._drawn_for: object = None
 
@@ -29,7 +30,8 @@ class RasterScatter(QGraphicsItem):
 
     def display(self, groups: Sequence[Dots]) -> None:
         if groups or self._groups:
-            self._groups, self._drawn_for = groups, None
+            self._groups = groups
+            self._drawn_for = None
             # Crosses that are counted into pixels would vanish under their points, so they darken them from above.
             crosses = all(dots.shape == "cross" for dots in groups)
             self.setZValue(1.9 if crosses else 1.5)
@@ -44,12 +46,14 @@ class RasterScatter(QGraphicsItem):
             return
         area = self._area().toRect()
         if (view := (area, self._to_pixels(np.eye(2)).tobytes())) != self._drawn_for:
-            self._drawn_for, self._pixels = view, self._counted(area.left(), area.top(), area.width(), area.height())
+            self._drawn_for = view
+            self._pixels = self._counted(area.left(), area.top(), area.width(), area.height())
         painter.drawImage(area.topLeft(), image_of(self._pixels, clear_parts=True))
 
     def _counted(self, left: int, top: int, width: int, height: int) -> Array:
         """Each pixel takes the mean colour of the dots that cover it, so that no class hides another."""
-        cells, paints = [], []
+        cells = []
+        paints = []
         for dots in self._groups:
             # NumPy is many times faster down a column whose values are adjacent.
             x, y = self._to_pixels(np.asfortranarray(dots.points)).T
@@ -59,7 +63,8 @@ class RasterScatter(QGraphicsItem):
                 paints.append(np.full(len(cells[-1]), _paint_of(dots), dtype=np.uint32))
             else:
                 paints.append(value_colours(1.0)[(dots.shades[inside] * (VALUE_SHADES - 1)).astype(np.intp)])
-        cell, paint = np.concatenate(cells), np.concatenate(paints)
+        cell = np.concatenate(cells)
+        paint = np.concatenate(paints)
 
         def covering(weights: Array | None) -> Array:
             sums = np.bincount(cell, weights, (width + 2) * (height + 2)).astype(np.float32).reshape(height + 2, -1)

@@ -1,4 +1,4 @@
-"""Lines, areas and text, painted in pixels so that their widths and sizes never depend on the zoom."""
+"""Lines, areas and text are painted in pixels, so that their widths and sizes never depend on the zoom."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -22,7 +22,8 @@ _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1)
 class StrokeLayer(QGraphicsItem):
     def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float) -> None:
         super().__init__()
-        self._area, self._to_pixels = area, to_pixels
+        self._area = area
+        self._to_pixels = to_pixels
         self.shown: Sequence[Mark] = ()
         self.setZValue(depth)
 
@@ -84,14 +85,15 @@ def _paint_formula(painter: QPainter, formula: Formula, area: QRectF) -> None:
 
 
 def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:
-    """Boxes set like words, on common baselines, in lines of this width."""
+    """Set boxes like words, on common baselines, in lines of this width."""
     lines: list[list[QRectF]] = []
     for box in boxes:
         if not lines or lines[-1][-1].right() + _FORMULA_GAP + box.width() > width:
             lines.append([box])
         else:
             lines[-1].append(box.translated(lines[-1][-1].right() + _FORMULA_GAP, 0))
-    placed, bottom = [], 0.0
+    placed = []
+    bottom = 0.0
     for line in lines:
         whole = reduce(QRectF.united, line)
         placed += [box.translated(0, bottom - whole.top()) for box in line]
@@ -105,7 +107,8 @@ def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
     if line.arrow:
-        tip, along = pixels[-1], pixels[-1] - pixels[-2]
+        tip = pixels[-1]
+        along = pixels[-1] - pixels[-2]
         length = float(np.hypot(*along))
         back = along / max(length, 1e-9) * min(9, length)
         wing = np.array([-back[1], back[0]]) * 0.45

@@ -1,4 +1,4 @@
-"""Starting the window. The worker is started first, so that the two load side by side."""
+"""Start the window. The worker is started first, so that the two load side by side."""
 
 import gc
 import signal
@@ -37,5 +37,5 @@ def run(opened: "Workspace | None", lesson: "Lesson | None" = None) -> int:
     app, window = open_window(opened)
     window.recovery.offer()
     if lesson:
-        window.tutor.begin(lesson)
+        window.lesson_controller.begin(lesson)
     return app.exec()

@@ -1,4 +1,4 @@
-"""Chooses the theme and the size of everything for a window, and remembers how the window was left."""
+"""Choose the theme and the size of everything for a window, and remember how the window was left."""
 
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -9,16 +9,21 @@ from ..style.look import Look
 from ..style.theme import change_look
 
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
-_LARGEST_AT_FIRST, _FRAME = QSize(1440, 900), 40
+_LARGEST_AT_FIRST = QSize(1440, 900)
+_FRAME = 40
 # The lab grows with the window so as to be laid out in about this much room.
-_DESK, _HALL = QSize(1700, 880), QSize(1024, 576)
-_STEPS, _HALL_WEIGHT, _SETTLING_MILLISECONDS = 8, 1.25, 120
+_ROOM_AT_A_DESK = QSize(1700, 880)
+_ROOM_IN_A_HALL = QSize(1024, 576)
+_STEPS = 8
+_HALL_WEIGHT = 1.25
+_SETTLING_MILLISECONDS = 120
 
 
 class Appearance(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window, self.large = window, False
+        self._window = window
+        self.large = False
         self._hints = QGuiApplication.styleHints()
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self.adapt)
@@ -42,13 +47,15 @@ class Appearance(QObject):
     def adapt(self) -> None:
         self._settling.stop()
         dark = self.theme == "Dark" or (self.theme == "System" and self._hints.colorScheme() == Qt.ColorScheme.Dark)
-        room, size = _HALL if self.large else _DESK, self._window.size()
+        room = _ROOM_IN_A_HALL if self.large else _ROOM_AT_A_DESK
+        size = self._window.size()
         scale = max(int(_STEPS * min(size.width() / room.width(), size.height() / room.height())) / _STEPS, 1)
         change_look(Look(dark, scale, _HALL_WEIGHT if self.large else 1))
 
     def show_as_left(self) -> None:
         """Qt brings a remembered window back onto a screen that is there."""
-        window, left = self._window, settings().value("geometry")
+        window = self._window
+        left = settings().value("geometry")
         if not (isinstance(left, QByteArray) and window.restoreGeometry(left)):
             screen = window.screen().availableSize()
             window.resize(_LARGEST_AT_FIRST.boundedTo(screen).expandedTo(screen * 0.8))

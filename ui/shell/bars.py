@@ -1,4 +1,4 @@
-"""The buttons over the lab, and the few that take their place while presenting."""
+"""A bar of buttons lies over the lab, and a rail with a few takes its place while presenting."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ..canvas.tools import TOOLS
 from ..lab.lab import Lab
 from ..style.look import styled
-from ..widgets.basic import Card, action_button, button, column, row
+from ..widgets.basic import Paper, action_button, button, column, row
 from .menus import GHOST, HIDE
 
 _GROUPS = (
@@ -19,7 +19,7 @@ _GROUPS = (
 )
 
 
-class TopBar(Card):
+class TopBar(Paper):
     def __init__(self, tasks: Iterable[QWidget], modes: Iterable[QWidget], commands: Mapping[str, QAction]) -> None:
         super().__init__()
         groups = [[action_button(commands[name], text, picture) for name, text, picture in each] for each in _GROUPS]
@@ -39,13 +39,14 @@ class TopBar(Card):
                 each.setText("")
 
 
-class Rail(Card):
-    """Upright, since a slide has more width than height to spare."""
+class Rail(Paper):
+    """It stands upright, since a slide has more width than height to spare."""
 
     def __init__(self, lab: Lab, commands: Mapping[str, QAction]) -> None:
         super().__init__()
         self.leave = action_button(commands["Leave"], "", "reset")
-        self.hider, self.ghost = action_button(commands[HIDE], "", "hide"), action_button(commands[GHOST], "", "ghost")
+        self.hider = action_button(commands[HIDE], "", "hide")
+        self.ghost = action_button(commands[GHOST], "", "ghost")
         tools = [action_button(commands[name], "", key) for key, (name, _, _) in TOOLS.items()]
         foldable: dict[str, tuple[str, str, QWidget]] = {
             "data": ("the column of tools and data, in place of the other", "column", lab.left),

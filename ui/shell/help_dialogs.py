@@ -1,4 +1,4 @@
-"""The sheet of shortcuts, which is read off the commands, and the About box."""
+"""These dialogs list the shortcuts, which are read off the commands, and tell about the program."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -27,7 +27,7 @@ def _as_on_this_system(keys: str) -> str:
     return native.removesuffix("A") + "Arrows" if keys.endswith("Arrows") else native
 
 
-class ShortcutSheet(QDialog):
+class ShortcutList(QDialog):
     def __init__(self, parent: QWidget, groups: Mapping[str, Iterable[QAction]]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Shortcuts")

@@ -1,4 +1,4 @@
-"""Who gets a key that both the control in focus and a command would like."""
+"""Decide who gets a key that both the control in focus and a command would like."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,9 @@ class Keyboard(QObject):
 
     def __init__(self, window: QWidget, clicker: Sequence[QAction]) -> None:
         super().__init__(window)
-        self._window, self._clicker, self._presenting = window, clicker, False
+        self._window = window
+        self._clicker = clicker
+        self._presenting = False
         self._watched: QWidget | None = None
         app = QApplication.instance()
         assert isinstance(app, QApplication)

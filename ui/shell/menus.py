@@ -1,34 +1,62 @@
-"""The menu bar, with every command and its shortcut."""
+"""The menu bar declares every command and its shortcut."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from ..canvas.tools import TOOLS
 from ..document.memory import recent_files
-from ..export.job import CANVAS, SCRIPT, WHOLE_LAB
+from ..export.exporter import Exporter
+from ..export.subjects import CANVAS, SCRIPT, WHOLE_LAB
 from ..files.dialogs import open_once
-from ..lab.lab import MODES
+from ..files.files import Files
+from ..files.own_methods import OwnMethods
+from ..lab.lab import MODES, Lab
+from ..lessons.author import Author
 from ..lessons.browser import LessonBrowser
+from ..lessons.controller import LessonController
 from ..style.look import styled
 from ..style.theme import icon
-from .appearance import THEMES
-from .help_dialogs import About, ShortcutSheet
-
-if TYPE_CHECKING:
-    from .window import MainWindow
+from .appearance import THEMES, Appearance
+from .help_dialogs import About, ShortcutList
+from .presenter import Presenter
 
 Keys = QKeySequence.StandardKey
 Role = QAction.MenuRole
-HIDE, GHOST = "Hide or reveal the model", "Pin or drop a ghost of the boundary"
+HIDE = "Hide or reveal the model"
+GHOST = "Pin or drop a ghost of the boundary"
 
 
-class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+class Menus(QObject):
+    mode_chosen = Signal(str)
+    search_wanted = Signal()
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        *,
+        lab: Lab,
+        files: Files,
+        own_methods: OwnMethods,
+        exporter: Exporter,
+        lesson_controller: LessonController,
+        author: Author,
+        presenter: Presenter,
+        appearance: Appearance,
+    ) -> None:
+        super().__init__(window)
         self._window = window
+        self._lab = lab
+        self._files = files
+        self._own_methods = own_methods
+        self._exporter = exporter
+        self._lesson_controller = lesson_controller
+        self._author = author
+        self._presenter = presenter
+        self._appearance = appearance
         self.commands: dict[str, QAction] = {}
         self._groups: dict[str, QMenu] = {}
         builders = {
@@ -45,13 +73,13 @@ class Menus:
         # Shortcuts must work while the bar is hidden.
         window.addActions(list(self.commands.values()))
         self._menu = self._groups["While presenting"] = QMenu(window)
-        self._add("On", "Right; Down", partial(window.presenter.step, 1))
-        self._add("Back", "Left; Up", partial(window.presenter.step, -1))
-        self._add("Blank the screen", "B; .", window.presenter.toggle_blank)
-        self._add("Leave", "Esc", window.presenter.toggle)
+        self._add("On", "Right; Down", partial(self._presenter.step, 1))
+        self._add("Back", "Left; Up", partial(self._presenter.step, -1))
+        self._add("Blank the screen", "B; .", self._presenter.toggle_blank)
+        self._add("Leave", "Esc", self._presenter.toggle)
         self.clicker = self._menu.actions()
-        """Commands that take their keys from all others while presenting."""
-        for signal in (window.document.changed, window.lab.tools.changed, window.lab.tools.offer_changed):
+        """These commands take their keys from all others while presenting."""
+        for signal in (lab.document.changed, lab.tools.changed, lab.tools.offer_changed):
             signal.connect(self._show_state)
         self._show_state()
 
@@ -78,31 +106,32 @@ class Menus:
         return action
 
     def _file(self) -> None:
-        window, files = self._window, self._window.files
+        files = self._files
         self._add("Open…", Keys.Open, files.choose, "open")
         self.recent = self._menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self._add("Save", Keys.Save, files.save, "save")
         self._add("Save as…", "Ctrl+Shift+S", files.save_as)
-        self._add("Export…", "Ctrl+E", window.exporter.choose, "export")
+        self._add("Export…", "Ctrl+E", self._exporter.choose, "export")
         self._menu.addSeparator()
-        self._add("Load a method…", "", window.own_methods.choose, "code")
-        self._add("Start a method from the example…", "", window.own_methods.start_from_example)
+        self._add("Load a method…", "", self._own_methods.choose, "code")
+        self._add("Start a method from the example…", "", self._own_methods.start_from_example)
         self._menu.addSeparator()
-        self._add("Quit", "Ctrl+Q", window.close, role=Role.QuitRole)
+        self._add("Quit", "Ctrl+Q", self._window.close, role=Role.QuitRole)
 
     def _edit(self) -> None:
-        window, lab, history = self._window, self._window.lab, self._window.document.history
+        lab = self._lab
+        history = lab.document.history
         undo = self._add("Undo", Keys.Undo, history.undo, "undo")
         redo = self._add("Redo", "Ctrl+Shift+Z; Ctrl+Y", history.redo, "redo")
         for action, possible in ((undo, history.undo_possible), (redo, history.redo_possible)):
             action.setEnabled(False)
             possible.connect(action.setEnabled)
         self._menu.addSeparator()
-        self._add("Copy the canvas", "Ctrl+Shift+C", partial(window.exporter.copy, CANVAS, ".png"), "copy")
-        self._add("Copy the whole lab", "", partial(window.exporter.copy, WHOLE_LAB, ".png"))
-        self._add("Copy as Python", "", partial(window.exporter.copy, SCRIPT, ".py"), "code")
-        self._add("Paste a table…", Keys.Paste, window.files.paste, "paste")
+        self._add("Copy the canvas", "Ctrl+Shift+C", partial(self._exporter.copy, CANVAS, ".png"), "copy")
+        self._add("Copy the whole lab", "", partial(self._exporter.copy, WHOLE_LAB, ".png"))
+        self._add("Copy as Python", "", partial(self._exporter.copy, SCRIPT, ".py"), "code")
+        self._add("Paste a table…", Keys.Paste, self._files.paste, "paste")
         self._add("Clear points", "Ctrl+Backspace", lab.source_section.clear_points, "reset")
         self._menu.addSeparator()
         for key, (name, shortcut, _) in TOOLS.items():
@@ -112,31 +141,33 @@ class Menus:
             self._add(f"Class {number}", str(number), partial(lab.draw_section.choose_class, number - 1), menu=classes)
 
     def _view(self) -> None:
-        window, lab, document = self._window, self._window.lab, self._window.document
+        lab = self._lab
+        document = lab.document
         for number, mode in enumerate(MODES, start=1):
-            self._add(mode, f"Ctrl+{number}", partial(window.choose_mode, mode))
+            self._add(mode, f"Ctrl+{number}", partial(self.mode_chosen.emit, mode))
         self._menu.addSeparator()
-        self._add("Zoom in", "Ctrl++; Ctrl+=", lambda: lab.easel.canvases[0].zoom(0.8), "plus")
-        self._add("Zoom out", "Ctrl+-", lambda: lab.easel.canvases[0].zoom(1.25), "minus")
-        self._add("Fit all points", "Ctrl+0", lambda: lab.easel.go_home(), "fit")
-        self._add("Go to the canvas", "C", lambda: lab.easel.canvases[0].take_keyboard())
+        self._add("Zoom in", "Ctrl++; Ctrl+=", lambda: lab.pane.canvases[0].zoom(0.8), "plus")
+        self._add("Zoom out", "Ctrl+-", lambda: lab.pane.canvases[0].zoom(1.25), "minus")
+        self._add("Fit all points", "Ctrl+0", lambda: lab.pane.go_home(), "fit")
+        self._add("Go to the canvas", "C", lambda: lab.pane.canvases[0].take_keyboard())
         self._menu.addSeparator()
         self._add(HIDE, "H", lambda: document.conceal(document.view.model), "hide", checkable=True)
         self._add(GHOST, "G", lab.toggle_ghost, "ghost", checkable=True)
         self._add("Drop the pick and the probe", "Esc", lambda: document.choose([]))
         self._menu.addSeparator()
-        self._add("Present", "F5; F11; Shift+F5", window.presenter.toggle, "present").setAutoRepeat(False)
+        self._add("Present", "F5; F11; Shift+F5", self._presenter.toggle, "present").setAutoRepeat(False)
         themes = self._menu.addMenu("Theme")
         styled(themes.setIcon, partial(icon, "theme"))
         group = QActionGroup(themes)
         for name in THEMES:
-            choose = partial(window.appearance.choose_theme, name)
+            choose = partial(self._appearance.choose_theme, name)
             group.addAction(self._add(name, "", choose, checkable=True, menu=themes))
-        self.commands[window.appearance.theme].setChecked(True)
+        self.commands[self._appearance.theme].setChecked(True)
 
     def _training(self) -> None:
-        methods, timeline = self._window.lab.method_column, self._window.lab.timeline
-        self._add("Find a method", Keys.Find, self._window.find_method, "find")
+        methods = self._lab.method_column
+        timeline = self._lab.timeline
+        self._add("Find a method", Keys.Find, self.search_wanted.emit, "find")
         self._add("Reset the method's settings", "Ctrl+R", methods.reset, "default")
         self._menu.addSeparator()
         self._add("Play or pause", "Space", timeline.toggle, "play")
@@ -146,33 +177,33 @@ class Menus:
         self._add("To the end", "End", timeline.to_end, "last")
 
     def _lessons(self) -> None:
-        window = self._window
         self._add("Browse lessons…", "Ctrl+L", self._browse, "lessons")
-        self._add("Reveal, or next scene", "PgDown", partial(window.presenter.step, 1), "forward")
-        self._add("The scene before", "PgUp", partial(window.presenter.step, -1), "back")
+        self._add("Reveal, or next scene", "PgDown", partial(self._presenter.step, 1), "forward")
+        self._add("The scene before", "PgUp", partial(self._presenter.step, -1), "back")
         self._menu.addSeparator()
-        self._add("Add this as a scene…", "Ctrl+Shift+L", window.author.add_scene, "plus")
+        self._add("Add this as a scene…", "Ctrl+Shift+L", self._author.add_scene, "plus")
 
     def _help(self) -> None:
         self._add("Shortcuts", "F1; Ctrl+/", self._show_shortcuts, "keys")
         self._add("About mllab", "", lambda: open_once(About(self._window)), "about", role=Role.AboutRole)
 
     def _browse(self) -> None:
-        open_once(LessonBrowser(self._window, self._window.tutor.begin, self._window.files.choose))
+        open_once(LessonBrowser(self._window, self._lesson_controller.begin, self._files.choose))
 
     def _show_shortcuts(self) -> None:
-        open_once(ShortcutSheet(self._window, {title: menu.actions() for title, menu in self._groups.items()}))
+        open_once(ShortcutList(self._window, {title: menu.actions() for title, menu in self._groups.items()}))
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
             action = self.recent.addAction(f"{path.name} – {path.parent}".replace("&", "&&"))
-            action.triggered.connect(lambda checked=False, path=path: self._window.files.open(path))
+            action.triggered.connect(lambda checked=False, path=path: self._files.open(path))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
     def _show_state(self) -> None:
-        lab, view = self._window.lab, self._window.document.view
+        lab = self._lab
+        view = self._lab.document.view
         self.commands[HIDE].setChecked(not view.model)
         self.commands[GHOST].setChecked(bool(view.ghost))
         for key, (name, _, _) in TOOLS.items():

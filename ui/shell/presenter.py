@@ -1,13 +1,12 @@
-"""Presenting: the full screen with large type, and what a clicker's keys do."""
-
-from typing import TYPE_CHECKING
+"""The presenter fills the screen with large type, and obeys a clicker's keys."""
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-if TYPE_CHECKING:
-    from .window import MainWindow
+from ..lab.lab import Lab
+from ..lessons.controller import LessonController
+from .appearance import Appearance
 
 
 class _Blank(QFrame):
@@ -23,12 +22,19 @@ class _Blank(QFrame):
 
 class Presenter(QObject):
     switched = Signal(bool)
+    advance_wanted = Signal()
+    """The lesson should go on, to the rest of its text or to what comes after that."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QWidget, lab: Lab, lesson_controller: LessonController, appearance: Appearance) -> None:
         super().__init__(window)
-        self._window, self.blank = window, _Blank(window)
+        self._window = window
+        self._lab = lab
+        self._lesson_controller = lesson_controller
+        self._appearance = appearance
+        self.blank = _Blank(window)
         self.on = False
-        self._geometry, self._state = QByteArray(), window.windowState()
+        self._geometry = QByteArray()
+        self._state = window.windowState()
 
     @property
     def usual_geometry(self) -> QByteArray:
@@ -37,13 +43,14 @@ class Presenter(QObject):
     def toggle(self) -> None:
         window = self._window
         if not self.on:
-            self._geometry, self._state = window.saveGeometry(), window.windowState()
-        self.on = window.appearance.large = not self.on
+            self._geometry = window.saveGeometry()
+            self._state = window.windowState()
+        self.on = self._appearance.large = not self.on
         self.blank.hide()
         self.switched.emit(self.on)
         window.setWindowState(Qt.WindowState.WindowFullScreen if self.on else self._state)
-        window.lab.take_focus()
-        window.appearance.adapt_soon()
+        self._lab.take_focus()
+        self._appearance.adapt_soon()
 
     def toggle_blank(self) -> None:
         self.blank.resize(self._window.screen().size().expandedTo(self._window.size()))
@@ -51,23 +58,22 @@ class Presenter(QObject):
         self.blank.setVisible(self.blank.isHidden())
 
     def step(self, by: int) -> None:
-        """Through a lesson's scenes, or else along the timeline."""
-        window = self._window
+        """Step through a lesson's scenes, or else along the timeline."""
+        document = self._lab.document
         if self.blank.isVisible():
             self.blank.hide()
-        elif window.tutor.lesson:
+        elif self._lesson_controller.lesson:
             self._step_in_lesson(by)
-        elif by > 0 and not window.document.view.model:
-            window.document.conceal(False)
-        elif by > 0 and window.document.experiment.step is None:
+        elif by > 0 and not document.view.model:
+            document.conceal(False)
+        elif by > 0 and document.experiment.step is None:
             # A clicker has no other way to the start.
-            window.lab.timeline.to_start()
+            self._lab.timeline.to_start()
         else:
-            window.lab.timeline.step_by(by)
+            self._lab.timeline.step_by(by)
 
     def _step_in_lesson(self, by: int) -> None:
-        tutor, column = self._window.tutor, self._window.lesson_column
         if by < 0:
-            tutor.turn(by)
-        elif not (self.on and column and column.read_on()):
-            tutor.advance()
+            self._lesson_controller.turn(by)
+        else:
+            self.advance_wanted.emit()

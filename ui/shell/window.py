@@ -1,4 +1,4 @@
-"""The main window: its parts put together, dropped files, and closing."""
+"""The main window puts its parts together, takes dropped files, and asks before it closes."""
 
 from functools import partial
 from pathlib import Path
@@ -46,7 +46,8 @@ _TASK_HELP = {
     "density": "Learn where points are likely, and where they are anomalies.",
     "reduce": "Describe each point by fewer numbers.",
 }
-_SMALLEST, _LESSON_WIDTH = QSize(1000, 540), 350
+_SMALLEST = QSize(1000, 540)
+_LESSON_WIDTH = 350
 
 
 class MainWindow(QMainWindow):
@@ -60,7 +61,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self.document, self.files, self)
         self.own_methods = OwnMethods(self.document, self.files, self)
         self.exporter = Exporter(self.files, self.lab)
-        self.tutor = LessonController(self.document, self.files, self.lab)
+        self.lesson_controller = LessonController(self.document, self.files, self.lab)
         self.author = Author(self.files, self, partial(workspace_of, self.lab))
         self.lesson_column: LessonColumn | None = None
         self.message = Message(self.lab)
@@ -72,13 +73,25 @@ class MainWindow(QMainWindow):
         self.modes = {
             mode: button(mode, help, partial(self.choose_mode, mode), checkable=True) for mode, help in MODES.items()
         }
-        self.presenter = Presenter(self)
-        self._menus = Menus(self)
-        self.commands, self.recent = self._menus.commands, self._menus.recent
+        self.presenter = Presenter(self, self.lab, self.lesson_controller, self.appearance)
+        self._menus = Menus(
+            self,
+            lab=self.lab,
+            files=self.files,
+            own_methods=self.own_methods,
+            exporter=self.exporter,
+            lesson_controller=self.lesson_controller,
+            author=self.author,
+            presenter=self.presenter,
+            appearance=self.appearance,
+        )
+        self.commands = self._menus.commands
+        self.recent = self._menus.recent
         self._keyboard = Keyboard(self, self._menus.clicker)
         self.top_bar = TopBar(self.tasks.values(), self.modes.values(), self.commands)
         self.rail: Rail | None = None
-        self._backdrop, self._body = QWidget(), row(self.lab, spacing=GAP)
+        self._backdrop = QWidget()
+        self._body = row(self.lab, spacing=GAP)
         self._backdrop.setObjectName("backdrop")
         self._body.setStretch(0, 1)
         column(self.top_bar, self._body, spacing=GAP, on=self._backdrop, margins=(GAP, 0, GAP, GAP))
@@ -97,13 +110,16 @@ class MainWindow(QMainWindow):
     def _connect_parts(self) -> None:
         self.files.said.connect(self.message.say)
         self.presenter.switched.connect(self._show_presenting)
+        self.presenter.advance_wanted.connect(self._advance_lesson)
+        self._menus.mode_chosen.connect(self.choose_mode)
+        self._menus.search_wanted.connect(self.find_method)
         self.files.saved.connect(self._show_state)
         self.lab.canvas.moved.connect(self.message.place)
         self.lab.method_column.task_wanted.connect(self._choose_task)
         self.lab.method_column.showcase_wanted.connect(self.lab.source_section.generate)
         self.lab.method_column.to_lesson.clicked.connect(self._show_lesson)
-        self.files.lesson_opened.connect(self.tutor.begin)
-        self.tutor.turned.connect(self._show_lesson)
+        self.files.lesson_opened.connect(self.lesson_controller.begin)
+        self.lesson_controller.turned.connect(self._show_lesson)
         self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
         self.document.edited.connect(self._uncover_lab)
@@ -117,15 +133,20 @@ class MainWindow(QMainWindow):
         return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.jobs]
 
     def _show_lesson(self) -> None:
-        if self.tutor.lesson and not self.lesson_column:
-            self.lesson_column = LessonColumn(self.document, self.tutor)
+        if self.lesson_controller.lesson and not self.lesson_column:
+            self.lesson_column = LessonColumn(self.document, self.lesson_controller)
             self.lesson_column.method_wanted.connect(self._show_method)
-        if self.tutor.lesson and self.lesson_column:
+        if self.lesson_controller.lesson and self.lesson_column:
             self.lab.show_at_side(self.lesson_column, _LESSON_WIDTH)
-            self.lab.cover(self.lesson_column.board if self.tutor.is_text_alone else None)
+            self.lab.cover(self.lesson_column.board if self.lesson_controller.is_text_alone else None)
         else:
             self._show_method()
-        self.lab.method_column.to_lesson.setVisible(self.tutor.lesson is not None)
+        self.lab.method_column.to_lesson.setVisible(self.lesson_controller.lesson is not None)
+
+    def _advance_lesson(self) -> None:
+        """While presenting, a text that is too long for the screen is first scrolled to its end."""
+        if not (self.presenter.on and self.lesson_column and self.lesson_column.read_on()):
+            self.lesson_controller.advance()
 
     def _show_method(self) -> None:
         self.lab.show_at_side(self.lab.method_column)
@@ -238,7 +259,7 @@ class MainWindow(QMainWindow):
             self.appearance.remember(self.presenter.usual_geometry)
             remember_shares(self.lab.split.shares)
             self.lab.stop()
-            self.tutor.stop()
+            self.lesson_controller.stop()
             for jobs in self.jobs:
                 jobs.stop()
             self.recovery.close()

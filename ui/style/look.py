@@ -1,4 +1,4 @@
-"""The present theme and size of everything, and the means for widgets and caches to follow a change of them."""
+"""The look is the present theme and size of everything. Widgets and caches follow a change of it from here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from shiboken6 import isValid
 class Look:
     dark: bool = False
     scale: float = 1.0
-    """Of type, of points and of every length."""
+    """This multiplies the size of type, of points and of every length."""
     weight: float = 1.0
-    """Of lines, on top of the scale."""
+    """This multiplies the width of lines, on top of the scale."""
 
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,14 +29,14 @@ def px(length: float) -> int:
 
 
 def per_look(function: Function) -> Function:
-    """A cache that lasts until the look changes."""
+    """Cache a function's results until the look changes."""
     cached = cache(function)
     _forgetters.append(cached.cache_clear)
     return cast(Function, cached)
 
 
 def styled(method: Any, *values: float | Callable[[], object]) -> None:
-    """Calls a widget's method now and at each change of look, with lengths scaled and functions called anew."""
+    """Call a widget's method now and at each change of look, with lengths scaled and functions called anew."""
     _calls.setdefault(method.__self__, {})[method.__name__] = values
     _call(method, values)
 

@@ -1,4 +1,4 @@
-"""Colours, shapes, the font and the style sheet."""
+"""The theme sets the colours, the shapes, the fonts and the style sheet."""
 
 import re
 from string import Template
@@ -58,13 +58,14 @@ _LIT_CLASS_COLOURS = (
     *("#d1477f", "#66ccbb", "#a0a0a0", "#c95cd1", "#4caf50", "#f0e060", "#ff8f9c", "#b58a60"),
 )
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "+", "t2", "h", "t3", "star")
-_LEAST_TINT, _MOST_TINT = 0.05, 0.3
+_LEAST_TINT = 0.05
+_MOST_TINT = 0.3
 _ICONS = RESOURCES / "icons"
 
 
 def apply_theme(app: QApplication) -> None:
-    """Light and at the usual size, as exports are, until `change_look`."""
-    for file in RESOURCES.glob("fonts/*.otf"):
+    """Make the application light and of the usual size, as exports are, until `change_look`."""
+    for file in RESOURCES.glob("fonts/*.[ot]tf"):
         QFontDatabase.addApplicationFont(str(file))
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(_ICONS / "app.svg")))
@@ -108,6 +109,15 @@ def font(pixels: int, scaled: bool = True) -> QFont:
     return chosen
 
 
+def code_font(pixels: int, title: bool = False) -> QFont:
+    """It is not hinted, so that a line's width is in proportion to the size of its type."""
+    chosen = QFont(["Inter", "DejaVu Sans Mono"] if title else ["DejaVu Sans Mono", "Inter"])
+    chosen.setWeight(QFont.Weight.DemiBold if title else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    chosen.setPixelSize(pixels)
+    return chosen
+
+
 def _named(name: str) -> QColor:
     return QColor(_COLOURS[name][look.dark])
 
@@ -125,19 +135,20 @@ def colour(ink: Ink, opacity: float = 1.0) -> QColor:
 
 
 def inked(picture: bytes) -> QSvgRenderer:
-    """An SVG picture that was drawn in the light theme's ink, in the present one."""
+    """Redraw in the present theme's ink an SVG picture that was drawn in the light one's."""
     return QSvgRenderer(picture.replace(_COLOURS["ink"][0].encode(), colour("ink").name().encode()))
 
 
 def class_shape(number: int) -> str:
-    """The name of a pyqtgraph symbol."""
+    """Return the name of a pyqtgraph symbol."""
     return _CLASS_SHAPES[number % len(_CLASS_SHAPES)]
 
 
 @per_look
 def icon(name: str, on_ink: bool = False, in_menu: bool = False) -> QIcon:
     """It takes the paper's colour on a button filled with ink, as a checked one is."""
-    shape, result = QPixmap(px(48), px(48)), QIcon()
+    shape = QPixmap(px(48), px(48))
+    result = QIcon()
     shape.fill(Qt.GlobalColor.transparent)
     with QPainter(shape) as painter:
         QSvgRenderer(str(_ICONS / f"{name}.svg")).render(painter)
@@ -155,7 +166,7 @@ def icon(name: str, on_ink: bool = False, in_menu: bool = False) -> QIcon:
 
 
 def toned(picture: QImage) -> QImage:
-    """A picture that was made in the light theme. In the dark it keeps its hues, with its lightness reversed."""
+    """Adapt a picture that was made in the light theme. In the dark it keeps its hues, with its lightness reversed."""
     if not look.dark or picture.isNull():
         return picture
     picture = picture.convertToFormat(QImage.Format.Format_RGBA8888)
@@ -168,7 +179,7 @@ def toned(picture: QImage) -> QImage:
 
 
 def is_vector(painter: QPainter) -> bool:
-    """Whether it records the drawing, for SVG or PDF."""
+    """Tell whether the painter records the drawing, for SVG or PDF."""
     return painter.paintEngine().type() == QPaintEngine.Type.Picture
 
 
@@ -183,7 +194,7 @@ def _channels(paint: QColor) -> Array:
 
 
 def tints(base: QColor, strengths: Array) -> Array:
-    """Opaque pixels, as 0xAARRGGBB, from the paper towards a colour."""
+    """Mix opaque pixels, as 0xAARRGGBB, from the paper towards a colour."""
     paper = _channels(colour("paper"))
     channels = paper + np.outer(strengths, _channels(base) - paper)
     return np.asarray(0xFF000000 + channels.round().astype(np.int64) @ [65536, 256, 1], dtype=np.uint32)
@@ -191,14 +202,14 @@ def tints(base: QColor, strengths: Array) -> Array:
 
 @per_look
 def value_colours(strength: float) -> Array:
-    """The scale of values: blue, through the paper's colour, to orange."""
+    """The scale of values runs from blue, through the paper's colour, to orange."""
     ramp = np.linspace(0, strength, VALUE_SHADES // 2)
     return np.concatenate([tints(_named("low"), ramp[::-1]), tints(_named("high"), ramp)])
 
 
 @per_look
 def backdrop_colours(of_values: bool) -> Array:
-    """A pixel for each shade of a backdrop. The first, for no answer, is clear."""
+    """Give a pixel for each shade of a backdrop. The first, for no answer, is clear."""
     strengths = np.linspace(_LEAST_TINT, _MOST_TINT, CLASS_SHADES)
     scales = [value_colours(1.0)] if of_values else [tints(colour(k), strengths) for k in range(MOST_CLASSES)]
     return np.concatenate([np.zeros(1, dtype=np.uint32), *scales])

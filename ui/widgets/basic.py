@@ -1,4 +1,4 @@
-"""Small widgets and makers that keep the look uniform, and the user's text plain."""
+"""These small widgets and their makers keep the look uniform, and the user's text plain."""
 
 import html
 from collections.abc import Callable, Iterable
@@ -33,16 +33,17 @@ from ..style.theme import icon
 Part = QWidget | QLayout | None
 """None stands for a stretch."""
 Margins = tuple[int, int, int, int]
-_HANDLE, _NO_MARGINS = 14, (0, 0, 0, 0)
+_HANDLE = 14
+_NO_MARGINS = (0, 0, 0, 0)
 
 
 def tip(text: str) -> str:
-    """A tooltip that wraps, and shows its text as it is."""
+    """Make a tooltip that wraps, and shows its text as it is."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def describe(control: QWidget, name: str, help: str) -> None:
-    """For the pointer, and for a screen reader."""
+    """Describe a control for the pointer, and for a screen reader."""
     control.setAccessibleName(name)
     control.setAccessibleDescription(help)
     control.setToolTip(tip(help))
@@ -143,8 +144,8 @@ def scrolling(*parts: Part) -> QScrollArea:
     return area
 
 
-class Card(QFrame):
-    """A rounded rectangle of paper."""
+class Paper(QFrame):
+    """This is the rounded rectangle that a part of the window lies on."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -161,7 +162,7 @@ class ProgressLine(QProgressBar):
 
 
 class Slider(QSlider):
-    """Jumps to a click, and leaves the wheel to the column that it stands in."""
+    """It jumps to a click, and leaves the wheel to the column that it stands in."""
 
     def __init__(self, name: str, help: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -209,7 +210,7 @@ class Slider(QSlider):
 
 
 class Picker(QComboBox):
-    """A drop-down list of texts, each with a string key."""
+    """A picker is a drop-down list of texts, each with a string key."""
 
     def __init__(self, name: str, chosen: Callable[[str], object], help: str = "") -> None:
         super().__init__()
@@ -230,7 +231,7 @@ class Picker(QComboBox):
         self.setCurrentIndex(self.findData(current))
 
     def needed_width(self) -> int:
-        """For the text on view."""
+        """Return the width that the text on view needs."""
         self.ensurePolished()
         return self.fontMetrics().horizontalAdvance(self.currentText()) + px(32)
 
@@ -258,7 +259,7 @@ class Picker(QComboBox):
 
 
 class Field(QWidget):
-    """A control with its name to the left."""
+    """A field is a control with its name to the left."""
 
     def __init__(self, name: str, control: QWidget, width: int = 96) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A whole number with arrows to step it."""
+"""This box holds a whole number, and has arrows to step it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QValidator

@@ -1,4 +1,4 @@
-"""Text above or below a plot, which takes the lines that it needs without making the plot jump about."""
+"""Text above or below a plot takes the lines that it needs, without making the plot jump about."""
 
 from time import perf_counter
 
@@ -16,11 +16,14 @@ class LineCount:
     """It grows at once, but does not shrink during a drag or while training plays."""
 
     def __init__(self, least: int, most: int) -> None:
-        self.least, self.most, self.now = least, most, least
+        self.least = least
+        self.most = most
+        self.now = least
         self._asked = 0.0
 
     def fit(self, needed: int, afresh: bool) -> int:
-        rested, self._asked = perf_counter() - self._asked > _REST_SECONDS, perf_counter()
+        rested = perf_counter() - self._asked > _REST_SECONDS
+        self._asked = perf_counter()
         self.now = min(max(needed, self.least if rested or afresh else self.now), self.most)
         return self.now
 
@@ -32,7 +35,8 @@ class Lines(QLabel):
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setObjectName(style)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._count, self._whole = LineCount(least, most), ""
+        self._count = LineCount(least, most)
+        self._whole = ""
         styled(self._fit)
 
     def say(self, text: str) -> None:
@@ -50,7 +54,8 @@ class Lines(QLabel):
 
     def _fit(self, afresh: bool = True) -> None:
         self.ensurePolished()
-        metrics, text = self.fontMetrics(), self._whole
+        metrics = self.fontMetrics()
+        text = self._whole
 
         def needed() -> int:
             box = metrics.boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, text)

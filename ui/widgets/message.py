@@ -1,4 +1,4 @@
-"""What the window has to say to the user."""
+"""The window speaks to the user through these messages."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QMouseEvent
@@ -8,12 +8,13 @@ from ..style.look import px
 
 
 class Message(QLabel):
-    """A line over the top of the lab. News goes by itself; a fault stays until it is clicked."""
+    """A message is a line over the top of the lab. News goes by itself; a fault stays until it is clicked."""
 
     def __init__(self, lab: QWidget) -> None:
         super().__init__(lab, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setObjectName("message")
-        self._lab, self._timer = lab, QTimer(self, singleShot=True)
+        self._lab = lab
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
@@ -39,10 +40,11 @@ class Message(QLabel):
 
 
 class Refusal:
-    """Tells why a control's entry was not taken, until a better one is. A tooltip would go as the focus moves."""
+    """It tells why a control's entry was not taken, until a better one is. A tooltip would go as the focus moves."""
 
     def __init__(self, control: QWidget) -> None:
-        self._control, self._reason = control, ""
+        self._control = control
+        self._reason = ""
 
     def _message(self) -> Message:
         window = self._control.window()

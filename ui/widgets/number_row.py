@@ -1,4 +1,4 @@
-"""A slider with its name, and a value that can be typed."""
+"""This row has a slider with its name, and a value that can be typed."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from .basic import Slider, button, column, describe, label, row, tip
 from .message import Refusal
 
 Changed = Callable[[object, object], object]
-"""Takes the new value, and the gesture that it belongs to."""
+"""Such a function takes the new value, and the gesture that it belongs to."""
 
 
 class NumberBox(QLineEdit):
@@ -40,7 +40,8 @@ class NumberBox(QLineEdit):
 class NumberRow(QWidget):
     def __init__(self, parameter: Number, changed: Changed) -> None:
         super().__init__()
-        self._changed, self._gesture = changed, object()
+        self._changed = changed
+        self._gesture = object()
         self._value: float = parameter.low
         self._shown_text = ""
         self.slider = Slider(parameter.label, parameter.help)
@@ -66,7 +67,8 @@ class NumberRow(QWidget):
         self.box.returnPressed.connect(self.slider.setFocus)
 
     def set_parameter(self, parameter: Number) -> None:
-        self._parameter, self._stops = parameter, _stops(parameter)
+        self._parameter = parameter
+        self._stops = _stops(parameter)
         self.slider.set_quietly(0, 0, len(self._stops) - 1)
 
     def show_value(self, value: float | str, automatic: float | None = None, default: object = None) -> None:
@@ -115,7 +117,7 @@ class NumberRow(QWidget):
 
 
 def _stops(parameter: Number) -> list[float]:
-    """The round values that the slider steps through. A logarithmic one starts at zero if that is allowed."""
+    """List the round values that the slider steps through. A logarithmic one starts at zero if that is allowed."""
     low, high = parameter.low, parameter.high
     if parameter.log:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

@@ -1,0 +1,142 @@
+"""The `mllab` command reads its arguments here. Qt is imported only to open a window."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from importlib.metadata import version
+from pathlib import Path
+
+from mllab.base.errors import InputError
+from mllab.base.streams import only_output
+from mllab.data.preparation import SCALES, Preparation
+from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
+from mllab.tables.reading import FORMATS
+
+from ..document.examples import TASKS
+from ..system_libraries import why_no_window
+from .arguments import described
+from .commands import compare, fit, list_lessons, list_methods, render, sweep
+
+_COMMANDS = ("fit", "sweep", "compare", "render", "methods", "lessons")
+
+
+def _window_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mllab",
+        parents=[_data_options(file_needed=False), _method_options()],
+        description="A desktop laboratory for classical machine learning.",
+        epilog=f"Without a window: mllab {', mllab '.join(_COMMANDS)}. Each has its own --help.",
+    )
+    parser.add_argument("--lesson", metavar="ID", help="see `mllab lessons`; a lesson's file can be given as FILE")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.set_defaults(run=_open_window)
+    return parser
+
+
+def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(add_help=False)
+    add = options.add_argument
+    add("file", nargs=None if file_needed else "?", type=Path, help="a table, or a saved .mllab experiment")
+    add("--task", help=f"{', '.join(TASKS)}; by default the target's values tell, or else the method")
+    add(
+        "--features",
+        nargs="+",
+        metavar="COLUMN",
+        help="by name or number; by default all numeric ones, or two for a picture",
+    )
+    add("--target", metavar="COLUMN", help="by default one that is named so, or else the last")
+    add("--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first")
+    add("--scale", choices=SCALES, help="standard by default, for a table")
+    steps = ", ".join(name for name in Preparation.parameters() if name != "scale")
+    add("--prepare", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help=f"further steps: {steps}")
+    add("--seed", type=int, metavar="N", help="of the split and of training; 0 by default")
+    add = options.add_argument_group("reading a table", "Whatever is not given is guessed.").add_argument
+    add("--format", choices=FORMATS)
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--encoding", help="such as utf-8 or cp1251")
+    add("--separator", help="one character, or comma, semicolon, tab, bar or spaces")
+    add("--decimal", metavar="MARK", help="point or comma")
+    add("--header-row", type=int, metavar="LINE", help="that of the column names; 0 for none")
+    add("--first-row", type=int, metavar="LINE", help="that of the first row of data")
+    return options
+
+
+def _method_options() -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(add_help=False)
+    add = options.add_argument
+    add("--method", metavar="ID", help="see `mllab methods`; or a .py file of your own, which is run")
+    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="the method's parameters")
+    return options
+
+
+def _command_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="mllab")
+    data = [_data_options()]
+    commands = parser.add_subparsers(required=True)
+    both = [*data, _method_options()]
+    fitting = commands.add_parser("fit", parents=both, description="Train a method, and print its errors.")
+    sweeping = commands.add_parser("sweep", parents=both, description="Cross-validate a method along a parameter.")
+    comparing = commands.add_parser("compare", parents=data, description="Cross-validate every method, best first.")
+    rendering = commands.add_parser("render", parents=both, description="Export a view. It needs no display.")
+    add = rendering.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ending in .png, .svg, .pdf, .gif, .csv or .py")
+    add("--view", metavar="NAME", help="lab, canvas, points, predictions, or the title of a panel or a study's figure")
+    add("--study", metavar="NAME", help="show this study in place of the panels")
+    add("--step", type=int, metavar="N", help="of the timeline; by default as saved")
+    rendering.set_defaults(run=render)
+    for command in (sweeping, comparing):
+        command.add_argument("--folds", default="5", help="their number, loo or holdout; 5 by default")
+    fitting.add_argument("--save", type=Path, metavar="OUT.mllab", help="write the experiment")
+    sweeping.add_argument("--param", metavar="NAME", help="by default the method's capacity")
+    sweeping.add_argument("--values", nargs="+", metavar="VALUE", help="by default up to 20, from simple to complex")
+    fitting.set_defaults(run=fit)
+    sweeping.set_defaults(run=sweep)
+    comparing.set_defaults(run=compare, method=None, set=[])
+    listing = commands.add_parser("methods", description="List the methods and their parameters.")
+    listing.set_defaults(run=list_methods)
+    course = commands.add_parser("lessons", description="List the lessons. `mllab --lesson ID` opens one.")
+    course.set_defaults(run=list_lessons)
+    for command in (fitting, sweeping, comparing, listing, course):
+        command.add_argument("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def _lesson(arguments: argparse.Namespace) -> Lesson | None:
+    if arguments.file and is_lesson(arguments.file):
+        return read_lesson(arguments.file)
+    lesson = next((each for each in lessons() if each.id == arguments.lesson), None) if arguments.lesson else None
+    if arguments.lesson and not lesson:
+        raise InputError(f"There is no lesson {arguments.lesson!r}. `mllab lessons` lists them.")
+    return lesson
+
+
+def _open_window(arguments: argparse.Namespace) -> int:
+    if arguments.version:
+        print(version("mllab"))
+        return 0
+    lesson = _lesson(arguments)
+    opened = None if lesson else described(arguments, for_canvas=True)[0]
+    if reason := why_no_window():
+        print(f"mllab: {reason}", file=sys.stderr)
+        return 1
+    from ..shell.app import run
+
+    return run(opened, lesson)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows pipe has no Greek letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = (_command_parser() if words and words[0] in _COMMANDS else _window_parser()).parse_args(words)
+    try:
+        # What a student's method prints must not land in the JSON.
+        with only_output() if getattr(arguments, "json", False) else nullcontext(sys.stdout) as arguments.out:
+            status: int = arguments.run(arguments)
+    except InputError as error:
+        print(f"mllab: {error}", file=sys.stderr)
+        return 2
+    return status
