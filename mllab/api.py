@@ -43,7 +43,8 @@ class Result:
         points = self._experiment.points
         if hasattr(X, "columns") or isinstance(X, Mapping):
             X = dataset(X, None, points.feature_names, points.levels).X
-        experiment, features = self._experiment, as_features(X, self._experiment.preparation.gaps != "drop")
+        experiment = self._experiment
+        features = as_features(X, self._experiment.preparation.gaps != "drop")
         if features.shape[1] != experiment.points.X.shape[1]:
             raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
         scores = self._trained.scores(experiment.extras.appended(features, np.zeros(features.shape[1]), None))

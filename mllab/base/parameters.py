@@ -210,7 +210,8 @@ def real(
     **details: Unpack[_Details],
 ) -> Any:
     """A numeric field. Its `limits` are those of the `slider` unless given."""
-    (low, high), (least, most) = slider, limits or slider
+    (low, high) = slider
+    (least, most) = limits or slider
     return declare(
         Number(
             label=label,

@@ -25,7 +25,8 @@ def winners_and_leads(scores: Floats) -> tuple[Array, Floats]:
                 np.maximum(best, scores[..., k], out=best)
     unanswered = np.isnan(lead)
     if unanswered.any():
-        winner[unanswered], lead[unanswered] = NO_ANSWER, 0.0
+        winner[unanswered] = NO_ANSWER
+        lead[unanswered] = 0.0
     return winner, lead
 
 

@@ -11,7 +11,9 @@ from contextlib import contextmanager, redirect_stdout
 from io import StringIO
 from typing import BinaryIO
 
-_INPUT, _OUTPUT, _ERRORS = 0, 1, 2
+_INPUT = 0
+_OUTPUT = 1
+_ERRORS = 2
 
 
 def take_standard_input() -> BinaryIO:
@@ -34,7 +36,8 @@ def take_standard_output() -> BinaryIO:
 @contextmanager
 def only_output() -> Iterator[StringIO]:
     """Standard output gets only what is written to the given stream. All else goes to standard error meanwhile."""
-    wanted, kept = StringIO(), _divert_output()
+    wanted = StringIO()
+    kept = _divert_output()
     try:
         with redirect_stdout(sys.stderr):
             yield wanted

@@ -1,5 +1,9 @@
 """The five tasks."""
 
-CLASSIFY, REGRESS, CLUSTER, DENSITY, REDUCE = "classify", "regress", "cluster", "density", "reduce"
+CLASSIFY = "classify"
+REGRESS = "regress"
+CLUSTER = "cluster"
+DENSITY = "density"
+REDUCE = "reduce"
 SUPERVISED = (CLASSIFY, REGRESS)
 EVERY_TASK = (*SUPERVISED, CLUSTER, DENSITY, REDUCE)

@@ -59,16 +59,21 @@ def on_principal_plane(points: Points, training: Bools, preparation: Preparation
     X = Fill(typical_row(points.X[training], points.coded))(points.X[training])
     numeric = np.delete(np.arange(X.shape[1]), points.coded)
     found = Components.of(X[:, numeric], preparation.proportions(X[:, numeric]), 2)
-    origin, unit, directions = X.mean(axis=0), np.ones(X.shape[1]), np.zeros((2, X.shape[1]))
-    unit[numeric], directions[:, numeric] = found.scaler.unit, found.directions
+    origin = X.mean(axis=0)
+    unit = np.ones(X.shape[1])
+    directions = np.zeros((2, X.shape[1]))
+    unit[numeric] = found.scaler.unit
+    directions[:, numeric] = found.directions
     return replace(points, lens=points.lens.along(Components(Scaler(origin, unit), directions, found.shares)))
 
 
 def best_pair(points: Points, training: Bools) -> list[str]:
-    names, columns = numeric_columns(points), columns_of(points)
+    names = numeric_columns(points)
+    columns = columns_of(points)
     if len(names) < 2 or training.sum() < 4:
         raise InputError("Choosing a pair needs two numeric columns, and some labelled training rows.")
-    X, y = np.column_stack([columns[name][training] for name in names]), points.y[training]
+    X = np.column_stack([columns[name][training] for name in names])
+    y = points.y[training]
     judge = Judge(Fill(typical_row(X, []))(X), np.eye(len(points.classes))[y] if points.classes else y[:, None])
     return [names[j] for j in judge.best_pair()]
 
@@ -105,21 +110,24 @@ def without_answers(points: Points, seed: int) -> Points:
 
 def with_spare_answers(points: Points, name: str, answers: Array) -> Points:
     """With answers that the task has no use for as a spare column, unless they are too varied a text to keep."""
-    name, cells = unused_name(name, set(columns_of(points))), answers.tolist()
+    name = unused_name(name, set(columns_of(points)))
+    cells = answers.tolist()
     if not any(isinstance(cell, str) for cell in cells):
         column = as_numbers(answers, "y", gaps_allowed=True)
         return replace(points, spare={**points.spare, name: column}, former_target=name)
     if len(set(cells)) > MOST_CLASSES:
         return points
     y, classes = encode(answers)
-    spare, levels = {name: np.where(y == UNLABELLED, np.nan, y)}, {name: tuple(map(str, classes))}
+    spare = {name: np.where(y == UNLABELLED, np.nan, y)}
+    levels = {name: tuple(map(str, classes))}
     return replace(points, spare={**points.spare, **spare}, levels={**points.levels, **levels}, former_target=name)
 
 
 def with_target(points: Points, name: str | None, classify: bool, seed: int) -> Points:
     """The old target becomes a spare column. With no name, no point has an answer."""
     pool = _without_target(points)
-    columns, levels = columns_of(pool), dict(pool.levels)
+    columns = columns_of(pool)
+    levels = dict(pool.levels)
     column = columns.pop(name) if name else np.full(len(points), np.nan)
     texts = levels.pop(name or "", None)
     if texts and not classify:
@@ -156,7 +164,8 @@ def _classes(column: Floats, texts: tuple[str, ...] | None) -> tuple[Array, tupl
 
 def _without_target(points: Points) -> Points:
     """With the target among the spare columns."""
-    name, levels = unused_name(points.target_name, {*points.feature_names, *points.spare}), dict(points.levels)
+    name = unused_name(points.target_name, {*points.feature_names, *points.spare})
+    levels = dict(points.levels)
     if not points.labelled.any():
         return points
     column = points.y.astype(np.float64)

@@ -37,7 +37,8 @@ class Gaussians:
 
 
 def _rotation(angle: float) -> Floats:
-    cos, sin = np.cos(angle), np.sin(angle)
+    cos = np.cos(angle)
+    sin = np.sin(angle)
     return np.array([[cos, sin], [-sin, cos]])
 
 
@@ -100,6 +101,7 @@ class NoisyBoxes:
 
         blur = max(self.noise, _LEAST_BLUR)
         offsets = np.abs((X @ _rotation(self.angle).T)[:, None] - self.centres)
-        near, far = log_ndtr((self.half_size - offsets) / blur), log_ndtr((-self.half_size - offsets) / blur)
+        near = log_ndtr((self.half_size - offsets) / blur)
+        far = log_ndtr((-self.half_size - offsets) / blur)
         along_axes = near + np.log1p(-np.exp(far - near)) - np.log(2 * self.half_size)
         return log_sum_exp(along_axes.sum(axis=2)) - float(np.log(len(self.centres)))

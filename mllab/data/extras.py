@@ -39,5 +39,6 @@ class Extras(Settings):
         if seed is not None:
             for column, stream in enumerate(streams):
                 noise[:, column] = np.random.default_rng([seed, stream]).normal(size=len(X))
-        pure, blur = noise[:, : self.noise_features], noise[:, self.noise_features :]
+        pure = noise[:, : self.noise_features]
+        blur = noise[:, self.noise_features :]
         return np.hstack([X, pure * (spreads.mean() or 1), X[:, originals] + blur * _COPY_NOISE * spreads[originals]])

@@ -7,7 +7,9 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.data.scaling import Scaler
 
-MOST_JUDGES, _NEIGHBOURS, _MOST_PAIRED = 1000, 10, 24
+MOST_JUDGES = 1000
+_NEIGHBOURS = 10
+_MOST_PAIRED = 24
 
 
 class Judge:

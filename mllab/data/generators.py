@@ -210,7 +210,8 @@ class Recipe(Settings):
         return not isinstance(self.source, Wide)
 
     def points(self) -> Points:
-        generator, rng = self.source, np.random.default_rng(self.seed)
+        generator = self.source
+        rng = np.random.default_rng(self.seed)
         if isinstance(generator, Function):
             return Points.from_arrays(*self._values(generator, rng), classify=False, seed=self.seed)
         X, y = generator.make(rng, self.size, self.noise) if isinstance(generator, Wide) else self.grouped()
@@ -251,7 +252,8 @@ class Recipe(Settings):
             return truth, 1 - (truth**2).sum(axis=1)
         # An outlier is thrown by a uniform distance.
         near, far = _THROW
-        shift, square = self.outliers * (near + far) / 2, self.outliers * (near**2 + near * far + far**2) / 3
+        shift = self.outliers * (near + far) / 2
+        square = self.outliers * (near**2 + near * far + far**2) / 3
         return truth + shift, self._spread(X) ** 2 + square - shift**2
 
     def _spread(self, X: Floats) -> Floats:
@@ -259,7 +261,8 @@ class Recipe(Settings):
 
     @property
     def _shares(self) -> Floats:
-        generator, groups = self.source, len(self.distributions)
+        generator = self.source
+        groups = len(self.distributions)
         odds = np.array([self.balance] + [1 - self.balance] * (groups - 1))
         if isinstance(generator, Cloud):
             odds = np.array(generator.odds or [1.0] * groups)
@@ -267,7 +270,8 @@ class Recipe(Settings):
 
     def grouped(self) -> tuple[Floats, Ints]:
         """The points, and the class or group of each."""
-        distributions, rng = self.distributions, np.random.default_rng(self.seed)
+        distributions = self.distributions
+        rng = np.random.default_rng(self.seed)
         classes = len(distributions)
         counts = np.diff(np.round(np.cumsum(self._shares) * self.size), prepend=0).astype(np.int64)
         # A stream for each class keeps its points in place while a slider changes their number.

@@ -66,7 +66,8 @@ class Points:
     def unsplit(X: ArrayLike, y: ArrayLike | None, *, classify: bool, gaps: bool) -> "Points":
         """None of them is ever held out."""
         features = as_features(X, gaps)
-        names, tickets = default_feature_names(features.shape[1]), np.ones(len(features))
+        names = default_feature_names(features.shape[1])
+        tickets = np.ones(len(features))
         if y is None:
             return Points(features, np.full(len(features), np.nan), tickets, (), names, "")
         answers, classes = encode_classes(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
@@ -79,7 +80,8 @@ class Points:
         """With a fresh split, unless it was given. Rows with gaps are dealt apart, so as not to change the others'."""
         if is_given(self.tickets):
             return self
-        groups, tickets = self.y if self.classes else np.zeros(len(self)), np.empty(len(self))
+        groups = self.y if self.classes else np.zeros(len(self))
+        tickets = np.empty(len(self))
         whole = self.eligible & self.complete
         for part in (whole, ~whole):
             tickets[part] = stratified_tickets(groups[part], seed)
@@ -177,7 +179,9 @@ class Points:
     ) -> tuple[Sample, Ints]:
         """The chosen points as a training sample, and which of `classes` occur in it."""
         rows = np.flatnonzero(chosen)
-        X, y, present = self.X.take(rows, axis=0), self.y[rows], np.arange(0)
+        X = self.X.take(rows, axis=0)
+        y = self.y[rows]
+        present = np.arange(0)
         if not len(rows):
             raise InputError(self._why_nothing_to_learn())
         if self.classes:
@@ -187,7 +191,8 @@ class Points:
             if len(present) < 2:
                 present = np.array([0, max(present[0], 1)])
             y = np.searchsorted(present, y)
-        names, scaler = tuple(str(self.classes[k]) for k in present), Scaler.identity(X.shape[1])
+        names = tuple(str(self.classes[k]) for k in present)
+        scaler = Scaler.identity(X.shape[1])
         unlabelled = self.X[~self.eligible & (self.complete | (preparation.gaps != "drop"))]
         raw = Sample(X, y, names, self.feature_names, scaler, rows, unlabelled, self.supervised)
         return preparation.prepared(raw, self.levels, keep_gaps), present
@@ -230,7 +235,8 @@ class Points:
         return replace(self, X=self.X[~erased], y=self.y[~erased], tickets=self.tickets[~erased], spare=spare)
 
     def moved(self, index: int, place: Floats) -> "Points":
-        X, y = self.X.copy(), self.y.copy()
+        X = self.X.copy()
+        y = self.y.copy()
         X[index] = self.placed(X[None, index], place[None])[0]
         if self.is_curve:
             y[index] = place[1]

@@ -82,7 +82,8 @@ class Preparation(Settings):
 
     def prepared(self, raw: Sample, levels: Levels, keep_gaps: bool) -> Sample:
         """From a sample in the user's units. Gaps can be kept only where the features are merely scaled."""
-        sample, has_gaps = raw, bool(np.isnan(raw.X).any())
+        sample = raw
+        has_gaps = bool(np.isnan(raw.X).any())
         coded = [j for j, name in enumerate(raw.feature_names) if name in levels]
         numeric = [j for j, name in enumerate(raw.feature_names) if name not in levels]
         if self.outliers:
@@ -169,7 +170,9 @@ def _recoded(sample: Sample, recoding: Recoding, names: list[str] | None = None)
 
 def _one_hot(sample: Sample, levels: Levels) -> tuple[Sample, Bools]:
     """A value that no training row has gets no feature."""
-    sources, values, names = [], [], []
+    sources = []
+    values = []
+    names = []
     for j, name in enumerate(sample.feature_names):
         for code in np.unique(sample.X[:, j]).tolist() if name in levels else [np.nan]:
             sources.append(j)
@@ -178,4 +181,5 @@ def _one_hot(sample: Sample, levels: Levels) -> tuple[Sample, Bools]:
     return _recoded(sample, OneHot(np.array(sources), np.array(values)), names), ~np.isnan(values)
 
 
-AS_GIVEN, STANDARDISED = Preparation(), Preparation(scale="standard")
+AS_GIVEN = Preparation()
+STANDARDISED = Preparation(scale="standard")

@@ -81,7 +81,8 @@ class Bins:
     def __init__(self, x: Floats, count: int) -> None:
         edges = np.unique(np.quantile(x, np.arange(1, count) / count))
         occupied, own = np.unique(np.searchsorted(edges, x, "right"), return_inverse=True)
-        self._edges, self._means = edges[occupied[1:] - 1], np.bincount(own, x) / np.bincount(own)
+        self._edges = edges[occupied[1:] - 1]
+        self._means = np.bincount(own, x) / np.bincount(own)
 
     def __call__(self, x: Floats) -> Floats:
         return np.asarray(self._means[np.searchsorted(self._edges, x, "right")], dtype=np.float64)

@@ -92,7 +92,8 @@ class Sample:
         return f"object {self.rows[index] + 1}"
 
     def in_users_units(self, feature: int, value: float) -> str:
-        origin, unit = self.scaler.origin[feature], self.scaler.unit[feature]
+        origin = self.scaler.origin[feature]
+        unit = self.scaler.unit[feature]
         shown = value * unit + origin
         # A large offset needs more digits to tell values apart.
         spread = self._spreads[feature] * unit
@@ -107,7 +108,8 @@ class Sample:
 
     def require_moderate_scale(self) -> None:
         """For methods whose step sizes and penalties presume features of about unit size."""
-        spread, size = self._spreads.max(), np.abs(self.X).max()
+        spread = self._spreads.max()
+        size = np.abs(self.X).max()
         if size > 1e6 or 0 < spread < max(1e-4, size * 1e-5):
             raise InputError(
                 f"The features reach {number(size)} and vary by about {number(spread)}, which is too far "

@@ -26,7 +26,8 @@ class Wide:
 
 def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
     """A feature follows its parent in one class and opposes it in the other, so alone it says nothing."""
-    y, X = np.arange(size) % 2, rng.normal(size=(size, 1 + len(DEPENDENCE_PARENTS)))
+    y = np.arange(size) % 2
+    X = rng.normal(size=(size, 1 + len(DEPENDENCE_PARENTS)))
     correlation = 0.9 - 0.6 * noise
     for child, parent in enumerate(DEPENDENCE_PARENTS, start=1):
         X[:, child] = (1 - 2 * y) * correlation * X[:, parent] + np.sqrt(1 - correlation**2) * X[:, child]
@@ -35,7 +36,8 @@ def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple
 
 def _needles(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
     """XOR of the first two features among 14 useless ones. Neither says anything alone, so greedy selection fails."""
-    y, X = np.arange(size) % 2, rng.uniform(-2, 2, (size, 16))
+    y = np.arange(size) % 2
+    X = rng.uniform(-2, 2, (size, 16))
     X[:, 1] = np.abs(X[:, 1]) * np.sign(X[:, 0]) * (1 - 2 * y)
     return X + noise / 2 * rng.normal(size=X.shape), y
 

@@ -33,7 +33,8 @@ def show(
     chosen = None if method is None else method_for(data, method, task)
     showing = Showing(data, chosen.task if chosen else task or likely_task(data), chosen)
     # A session of its own keeps Ctrl+C at a prompt from ending the window.
-    command, pipe = [sys.executable, "-P", "-m", "mllab.ui.shown"], subprocess.PIPE
+    command = [sys.executable, "-P", "-m", "mllab.ui.shown"]
+    pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
     assert process.stdin
     assert process.stdout

@@ -67,7 +67,8 @@ class Estimator(MethodSpec):
 
     def _scores(self, estimator: Any, data: Sample, features: Floats) -> Floats:
         with self._blamed():
-            X, classes = self._input(data, features), len(data.classes)
+            X = self._input(data, features)
+            classes = len(data.classes)
             answers = np.asarray(estimator.predict(X))
             if not classes:
                 return answers.astype(np.float64)
@@ -83,7 +84,8 @@ class Estimator(MethodSpec):
 
 
 def _control(name: str, value: object) -> Parameter | None:
-    label, help = name.rpartition("__")[2], f"The estimator's {name}."
+    label = name.rpartition("__")[2]
+    help = f"The estimator's {name}."
     if label.startswith(_NO_EFFECT) or name in RESERVED_NAMES or not name.isidentifier():
         return None
     if isinstance(value, bool):

@@ -21,7 +21,8 @@ class Helper:
 
 def helpers_of(script: Path) -> tuple[Helper, ...]:
     """Those that it imports anywhere in its text, and those that they import. Nothing is run."""
-    folder, waiting = script.parent, [script]
+    folder = script.parent
+    waiting = [script]
     texts: dict[Path, str] = {}
     while waiting:
         path = waiting.pop()

@@ -82,7 +82,9 @@ class StudentsMethod(MethodSpec):
     script: Script
 
     def train(self, settings: Mapping[str, Any], data: Sample, rng: np.random.Generator) -> Iterator[Model]:
-        kind, X, y = _class_in(self.script), data.X.copy(), data.y.copy()
+        kind = _class_in(self.script)
+        X = data.X.copy()
+        y = data.y.copy()
         step = -1
         with self.script.blamed():
             learner = kind()

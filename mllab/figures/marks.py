@@ -133,7 +133,8 @@ class Regions(Mark):
 def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
     """Points from their coordinates, either of which may be a single number."""
     points = np.empty((*np.broadcast_shapes(np.shape(xs), np.shape(ys), (1,)), 2))
-    points[..., 0], points[..., 1] = xs, ys
+    points[..., 0] = xs
+    points[..., 1] = ys
     return points
 
 
@@ -171,7 +172,9 @@ def ball(centre: Floats, radius: float | Floats, exponent: float = 2.0) -> Float
 
 def straight_line(offset: float, normal: Floats, window: Bounds) -> Floats:
     """The line offset + ⟨normal, x⟩ = 0 across the window; nothing if it passes far from it."""
-    length, centre, reach = np.hypot(*normal), window.centre, np.hypot(*window.size)
+    length = np.hypot(*normal)
+    centre = window.centre
+    reach = np.hypot(*window.size)
     if not abs(offset + normal @ centre) < reach * length:
         return np.full((2, 2), np.nan)
     foot = centre - (offset + normal @ centre) / length * normal / length

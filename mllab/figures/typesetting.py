@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 
 from mllab.base.errors import InputError
 
-_MOST_CALLS, _MOST_PIXELS = 6_000_000, 100_000
+_MOST_CALLS = 6_000_000
+_MOST_PIXELS = 100_000
 
 
 class _OutOfCalls(BaseException):

@@ -13,7 +13,8 @@ from mllab.scene.studies.study import StudyResult, TitledFigure
 
 def sheet_of(workspace: Workspace) -> StudyResult | None:
     """The finished study, in a mode that has one."""
-    arrangement, experiment = workspace.arrangement or Arrangement(), replace(workspace.experiment, step=None)
+    arrangement = workspace.arrangement or Arrangement()
+    experiment = replace(workspace.experiment, step=None)
     if arrangement.mode not in (STUDY, COMPARE):
         return None
     names = studies_for(experiment.method.task, arrangement.mode == COMPARE)

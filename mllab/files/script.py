@@ -90,7 +90,8 @@ def _method_code(method: Method) -> str:
 
 def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]:
     """The shortest first."""
-    points, share = experiment.points, {"test": experiment.held_out}
+    points = experiment.points
+    share = {"test": experiment.held_out}
     if (recipe := experiment.recipe) and not experiment.edited:
         settings: dict[str, Any] = changed_settings(recipe) | {"seed": recipe.seed}
         settings |= {} if recipe.has_truth else {"size": recipe.size}
@@ -116,7 +117,8 @@ def _written_out(experiment: Experiment) -> _Origin:
         [cell if cell == cell else None for cell in np.asarray(column).tolist()]
         for _, column in point_columns(replace(experiment, points=points.bare))
     ]
-    X, y = dict(zip(points.feature_names, listed, strict=False)), listed[len(points.feature_names)]
+    X = dict(zip(points.feature_names, listed, strict=False))
+    y = listed[len(points.feature_names)]
     levels = {name: points.levels[name] for name in X if name in points.levels}
     settings: dict[str, Any] = {"y": y} if points.target_name else {}
     settings |= {"features": list(X), "levels": levels} if levels else {}

@@ -63,8 +63,10 @@ def point_columns(experiment: Experiment) -> Columns:
 
 def prediction_columns(experiment: Experiment) -> Columns:
     """The points, each with the model's answer, margin, loss and scores. A row left out for a gap has none."""
-    run, points = Run(experiment), experiment.points
-    model, answered = run.model_at_step(), experiment.answerable
+    run = Run(experiment)
+    points = experiment.points
+    model = run.model_at_step()
+    answered = experiment.answerable
     result = run.assess(model, experiment.threshold)
     answers = np.where(answered, result.answers, np.nan)
     scores = np.where(answered[:, None], result.scores, np.nan).T
@@ -85,7 +87,8 @@ def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
         return [("cluster", _named(answers, range(model.clusters)))]
     if not isinstance(model, Reduction):
         return [("log density" if isinstance(model, Density) and model.has_density else "score", answers)]
-    sample, code = model.sample, [(f"code {j}", column) for j, column in enumerate(scores, 1)]
+    sample = model.sample
+    code = [(f"code {j}", column) for j, column in enumerate(scores, 1)]
     decoded = np.where(np.isnan(answers)[:, None], np.nan, sample.scaler.undo(model.decode(np.nan_to_num(scores.T))))
     return code + [(f"{name} reconstructed", each) for name, each in zip(sample.feature_names, decoded.T, strict=True)]
 

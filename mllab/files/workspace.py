@@ -10,7 +10,10 @@ from mllab.scene.messages import Outlines, ViewState
 from mllab.scene.plane import home_window
 from mllab.tables.reading import Reading
 
-LAB, DATA, STUDY, COMPARE = MODES = ("Lab", "Data", "Study", "Compare")
+LAB = "Lab"
+DATA = "Data"
+STUDY = "Study"
+COMPARE = "Compare"
 SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 

@@ -29,7 +29,8 @@ class Subject:
     """A workspace under measurement. What is costly is done once."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.experiment = workspace, workspace.experiment
+        self.workspace = workspace
+        self.experiment = workspace.experiment
         self._exhibits: dict[str, TitledFigure] = {}
 
     @cached_property

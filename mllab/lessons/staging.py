@@ -96,7 +96,9 @@ class Attempt(Job[Verdict]):
         return Verdict(all(met), f"{outcome}: {figures}." if figures else f"{outcome}.")
 
     def _foul(self) -> str:
-        start, now, free = self.start, self.workspace.experiment, self.challenge.free
+        start = self.start
+        now = self.workspace.experiment
+        free = self.challenge.free
         kept = {
             "task": start.method.task == now.method.task,
             "method": start.method.id == now.method.id,
@@ -112,7 +114,8 @@ class Attempt(Job[Verdict]):
         call = ast.parse(measure, mode="eval").body
         if not isinstance(value, Real) or isinstance(value, bool) or (isinstance(call, ast.Call) and call.keywords):
             return ""
-        name, arguments = measure.partition("(")[0], [ast.literal_eval(each) for each in getattr(call, "args", ())]
+        name = measure.partition("(")[0]
+        arguments = [ast.literal_eval(each) for each in getattr(call, "args", ())]
         is_error = name.endswith("_error") or name == "error_on"
         text = error_text(float(value), is_error and bool(self.start.points.classes))
         if name == "said":
@@ -131,7 +134,8 @@ class CheckScene(Job[Scene]):
     scene: Scene
 
     def run(self, progress: Progress) -> Scene:
-        challenge, workspace = self.scene.challenge, workspace_of(self.scene)
+        challenge = self.scene.challenge
+        workspace = workspace_of(self.scene)
         if challenge and workspace and all(map(ConditionEvaluator(workspace).holds, challenge.goal)):
             raise InputError("The goal is met already. Make it harder, or start the scene from worse settings.")
         return self.scene

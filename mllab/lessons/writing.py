@@ -86,7 +86,8 @@ def _update(table: Any, old: Any, new: Any) -> None:
     """Only the keys whose values differ are touched."""
     stated = _stated(new)
     for name in (each.name for each in fields(new)):
-        before, after = getattr(old, name), getattr(new, name)
+        before = getattr(old, name)
+        after = getattr(new, name)
         if before == after:
             continue
         if name not in stated:

@@ -71,7 +71,8 @@ def _answers(y: Any, columns: dict[str, Array]) -> tuple[Array | None, str | Non
         return columns.pop(y), y
     if len(getattr(y, "columns", ())) == 1:
         y = y[y.columns[0]]
-    answers, name = _cells(y), str(getattr(y, "name", None) or "y")
+    answers = _cells(y)
+    name = str(getattr(y, "name", None) or "y")
     if name in columns and list(map(str, columns[name])) == list(map(str, answers)):
         del columns[name]
     return answers, unused_name(name, {*columns})

@@ -43,7 +43,9 @@ def with_cell(points: Points, row: int, name: str, text: str) -> Points:
         points = replace(points, classes=classes)
     else:
         value = _number(text)
-    X, y, spare = points.X, points.y, dict(points.spare)
+    X = points.X
+    y = points.y
+    spare = dict(points.spare)
     if name in spare:
         spare[name] = spare[name].copy()
         spare[name][row] = value

@@ -108,7 +108,8 @@ def build_table(
         for found, each in zip(amounts, bare, strict=True)
     ]
     in_file = {given} if given else set().union(*proved, marks or ())
-    done, blocks = count(1), sum(len(column.blocks) for column in cells)
+    done = count(1)
+    blocks = sum(len(column.blocks) for column in cells)
 
     def on_block() -> None:
         source.progress(_SHARE_OF_SPLITTING + (1 - _SHARE_OF_SPLITTING) * next(done) / blocks)

@@ -39,7 +39,8 @@ def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str
     reading = source.reading
     top, above = _top(source, rows)
     if reading.separator == "\t" and _has_doubled_tabs(top[above:]):
-        top, rows = list(map(_undoubled, top)), map(_undoubled, map(_stripped, rows))
+        top = list(map(_undoubled, top))
+        rows = map(_undoubled, map(_stripped, rows))
     given = reading.first_row or reading.header_row
     header_at, start, width = _given_layout(top, above, reading) if given else _guess_layout(top, reading)
     header = () if header_at is None else _names(top[header_at][1], width)
@@ -258,7 +259,8 @@ def _are_tiers(upper: Row, lower: Row) -> bool:
 
 def _joined(groups: Sequence[str], names: Sequence[str]) -> list[str]:
     """The names of a header in two tiers. One that is missing or repeated takes that of its group."""
-    joined, group = [], ""
+    joined = []
+    group = ""
     for above, name in zip(groups, names, strict=False):
         group = above or group
         joined.append(f"{group} {name}" if name and names.count(name) > 1 else name or above)

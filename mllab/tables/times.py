@@ -24,8 +24,11 @@ _MOST_SHORT_YEARS = 80
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, None)}
 
-_YEAR, _NAME, _DAY = r"(?P<year>[12]\d{3})", r"(?P<month>[A-Za-z]{3,9})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_ANY_YEAR, _MONTH = r"(?P<year>[12]\d{3}|\d\d)", r"(?P<month>\d\d?)"
+_YEAR = r"(?P<year>[12]\d{3})"
+_NAME = r"(?P<month>[A-Za-z]{3,9})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_ANY_YEAR = r"(?P<year>[12]\d{3}|\d\d)"
+_MONTH = r"(?P<month>\d\d?)"
 _UNMISTAKABLE = (
     rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
     rf"{_YEAR}[-/](?P<month>\d\d)",
@@ -95,7 +98,8 @@ def _read_clocks(cells: list[str]) -> tuple[Floats, Fault | None]:
 
 
 def _read_dates(cells: list[str]) -> tuple[Floats, Fault | None]:
-    days, fault = _iso_days(cells), None
+    days = _iso_days(cells)
+    fault = None
     if days is None:
         days, fault = _spelled_days(cells)
     years = _FIRST_YEAR + days / _DAYS_IN_A_YEAR

@@ -60,7 +60,8 @@ class RequestCoder:
     def pack(self, number: int, request: object) -> list[bytes]:
         pickler = _WithoutPoints(rest := BytesIO(), protocol=5)
         pickler.dump((number, request))
-        known, self._points = self._points, pickler.points
+        known = self._points
+        self._points = pickler.points
         points = b"" if self._points is known else pickle.dumps(self._points, protocol=5)
         return [*_framed(points), *_framed(rest.getvalue())]
 

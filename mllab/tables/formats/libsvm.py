@@ -45,7 +45,8 @@ def read(source: Source, lines: list[str]) -> Table:
     labels, counts, indices, values = (np.concatenate(part) for part in zip(*parts, strict=True))
     numbers = np.array([number for number, _ in filled], np.int64)
     rows = np.repeat(np.arange(len(filled)), counts)
-    lowest, highest = int(indices.min(initial=1)), int(indices.max(initial=0))
+    lowest = int(indices.min(initial=1))
+    highest = int(indices.max(initial=0))
     check_shape(source.name, columns=highest - lowest + 2)
     places = np.sort(rows * (highest + 1) + indices, kind="stable")
     if (twice := places[1:][np.diff(places) == 0]).size:

@@ -43,7 +43,9 @@ def from_rows(source: Source, rows: Iterator[Row], last_line: int, marks: set[st
     top = {line: [cell.strip() for cell in cells] for line, cells in head}
     if 1 not in top:
         raise InputError(f"The first line of {source.name} is blank, but an Orange table has its names there.")
-    names, types, flags = top[1], top.get(2, []), top.get(3, [])
+    names = top[1]
+    types = top.get(2, [])
+    flags = top.get(3, [])
     while not names[-1]:
         names.pop()
     check_shape(source.name, columns=len(names))

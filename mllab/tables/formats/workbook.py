@@ -134,9 +134,11 @@ def _ods_extent(content: bytes) -> tuple[int, int]:
         if tag[1] == b"-cell":
             column += step
             if b"value-type" in tag[2]:
-                rows, columns = max(rows, row), max(columns, column)
+                rows = max(rows, row)
+                columns = max(columns, column)
         elif tag[1] == b"-row":
-            row, column = row + step, 0
+            row = row + step
+            column = 0
         else:
             row = column = 0
     return rows, columns
