@@ -1,20 +1,24 @@
 """The Code panel can be projected, scrolled, copied and exported."""
 
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from inspection import faults_in
 from mllab.ui.cli import main
+from mllab.ui.document.examples import example
+from mllab.ui.export.slide import Slide
 from mllab.ui.lab.arranging import workspace_of
 from mllab.ui.panels.code_view import CodeView
+from mllab.ui.shell.window import MainWindow
 from mllab.ui.style.theme import code_font, colour
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage, QTextLayout
+from user import User
 
 from mllab.data.classics import CLASSICS
 from mllab.figures.figure import Code, Span
 from mllab.files.experiment_file import save_workspace
+from mllab.files.workspace import Arrangement, Workspace
 
 
 def code_of(*lines):
@@ -89,6 +93,30 @@ def test_the_canvas_returns_for_another_panel_another_mode_or_a_hidden_model(use
     assert all(each.isVisible() for each in (user.canvas, *user.lab.panels))
 
 
+def test_folding_the_panels_away_while_presenting_shows_the_canvas(user, panel):
+    user.command("Present")
+    user.click(user.window.rail.folds["panels"])
+    assert user.canvas.isVisible()
+    user.click(user.window.rail.folds["panels"])
+    assert panel.code_view.isVisible()
+    assert not user.canvas.isVisible()
+
+
+def test_a_window_can_start_on_code_and_then_show_its_points(user, panel, qtbot):
+    window = MainWindow(workspace_of(user.lab))
+    qtbot.addWidget(window, before_close_func=MainWindow.close_without_asking)
+    window.show()
+    other = User(window, qtbot)
+    other.wait()
+    assert other.lab.panels[2].code_view.isVisible()
+    assert not other.canvas.isVisible()
+    other.click(other.lab.panels[2].enlarge)
+    places = np.vstack([dots.points for dots in other.canvas.points.shown])
+    assert len(places) == len(other.experiment.points)
+    assert ((other.canvas.visible.low < places) & (places < other.canvas.visible.high)).all()
+    assert window.document.view.window == other.canvas.visible
+
+
 def test_a_saved_file_opens_on_its_code(user, panel, tmp_path):
     save_workspace(workspace_of(user.lab), tmp_path / "a.mllab")
     user.choose_panel("Prepared data")
@@ -160,9 +188,20 @@ def test_it_is_rendered_to_fill_a_slide(themed, tmp_path):
     table = str(next(iter(CLASSICS.values())).path)
     for name in ("a.png", "a.svg", "a.pdf"):
         assert main(["render", table, "--method", "knn", "--view", "code", "-o", str(tmp_path / name)]) == 0
-    inked = pixels_in(QImage(str(tmp_path / "a.png")), "ink")
-    rows, columns = np.nonzero(inked)
-    assert rows.max() > 0.8 * inked.shape[0]
-    assert columns.max() > 0.6 * inked.shape[1]
-    assert "vote" in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
+    for name in ("a.png", "a.svg"):
+        inked = pixels_in(QImage(str(tmp_path / name)), "ink")
+        rows, columns = np.nonzero(inked)
+        assert rows.max() > 0.8 * inked.shape[0]
+        assert columns.max() > 0.6 * inked.shape[1]
+    assert b"DejaVu" not in (tmp_path / "a.svg").read_bytes()
     assert b"DejaVuSansMono" in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_a_picture_grows_to_hold_long_code(themed, qtbot, monkeypatch):
+    monkeypatch.setattr("mllab.scene.panels.code.highlighted", lambda excerpt: code_of(*["x" * 250] * 120))
+    slide = Slide(Workspace(example(), arrangement=Arrangement(panels=("Code", None, None), enlarged=0)), "lab", None)
+    qtbot.addWidget(slide)
+    slide.draw(None)
+    view = slide.findChild(CodeView)
+    assert len(view.lines) == 120
+    assert not scrolls(view)

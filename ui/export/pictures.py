@@ -48,6 +48,8 @@ def picture_of(
 def _still(slide: Slide, suffix: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".svg":
+        slide.outline_code()
     if suffix == ".png":
         slide.grab().save(buffer, "PNG")
     else:

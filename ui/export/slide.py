@@ -145,6 +145,11 @@ class Slide(QWidget):
             self.setFixedSize(self.size() + self._views[0].code_view.overflow())
             _settle_layout()
 
+    def outline_code(self) -> None:
+        """An SVG file carries no font, and code would fall out of its columns in any other."""
+        for view in self._views:
+            view.code_view.in_outlines = True
+
     def _show_figures(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
         for name, view, (title, content) in zip(self._titles, self._views, shown, strict=False):
             name.setText(title)

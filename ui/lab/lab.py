@@ -229,6 +229,11 @@ class Lab(QWidget):
             self.below.addWidget(self.strip)
             self.strip.restore(*self._study)
 
+    def set_lower_visible(self, visible: bool) -> None:
+        """Fold or unfold what lies under the canvas."""
+        self.below.setVisible(visible)
+        self._make_room_for_code()
+
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
         own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
@@ -237,8 +242,8 @@ class Lab(QWidget):
 
     def _make_room_for_code(self) -> None:
         """Enlarged code takes the canvas's place too, and the timeline moves to its title."""
-        panels = self.panels if self.below.currentWidget() is self._panel_row else []
-        wanted = next((panel for panel in panels if panel.shows_large_code), None)
+        on_view = self.below.isVisibleTo(self.split) and self.below.currentWidget() is self._panel_row
+        wanted = next((panel for panel in self.panels if on_view and panel.shows_large_code), None)
         if wanted is self._code_panel:
             return
         self._code_panel = wanted

@@ -5,10 +5,20 @@ from math import ceil
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from mllab.figures.figure import Code, Span, Syntax
+from mllab.figures.marks import Ink
 
 from ..style.look import px, styled
 from ..style.theme import code_font, colour
@@ -26,7 +36,7 @@ _LOOSE_LEADING = 1.4
 
 _BLANK_LINE = 0.5
 _MARGIN = 3
-_INKS: dict[Syntax, str] = {
+_INKS: dict[Syntax, Ink] = {
     "title": "ink",
     "formula": "ink",
     "plain": "ink",
@@ -54,6 +64,8 @@ class CodeView(QAbstractScrollArea):
         self.setAccessibleName("Code")
         self.code = Code((), ())
         self.type_size = SMALLEST_TYPE
+        self.in_outlines = False
+        """If this is true, letters are painted as shapes, which need no font where they are shown."""
         self.lines: list[_Line] = []
         self._line_height = 0.0
         # The width is in sizes of the type, and the heights are in lines.
@@ -130,10 +142,13 @@ class CodeView(QAbstractScrollArea):
         left = _MARGIN - self.horizontalScrollBar().value()
         top = _MARGIN - self.verticalScrollBar().value()
         with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.in_outlines)
             painter.fillRect(event.rect(), colour("paper"))
             if self._heading_height:
                 height = self._heading_height * self._line_height + 2 * _MARGIN
-                painter.fillRect(QRectF(0, top - _MARGIN, self.viewport().width(), height), colour("control"))
+                painter.fillRect(
+                    QRectF(0, top - _MARGIN, self.viewport().width(), height), self.palette().alternateBase()
+                )
             for line in self.lines:
                 middle = top + (line.top + line.bottom) / 2 * self._line_height
                 if -self._line_height < middle < self.height() + self._line_height:
@@ -142,9 +157,18 @@ class CodeView(QAbstractScrollArea):
     def _paint_line(self, painter: QPainter, line: _Line, left: float, middle: float) -> None:
         baseline = round(middle + 0.33 * self.type_size)
         for offset, span in line.spans:
-            painter.setFont(_font(span.syntax, self.type_size))
-            painter.setPen(colour(_INKS[span.syntax]))
-            painter.drawText(QPointF(left + offset * self.type_size, baseline), span.text)
+            start = QPointF(left + offset * self.type_size, baseline)
+            font = _font(span.syntax, self.type_size)
+            ink = colour(_INKS[span.syntax])
+            if self.in_outlines:
+                outline = QPainterPath()
+                outline.setFillRule(Qt.FillRule.WindingFill)
+                outline.addText(start, font, span.text)
+                painter.fillPath(outline, ink)
+            else:
+                painter.setFont(font)
+                painter.setPen(ink)
+                painter.drawText(start, span.text)
 
 
 def _font(syntax: Syntax, pixels: int) -> QFont:

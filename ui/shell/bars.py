@@ -1,6 +1,6 @@
 """A bar of buttons lies over the lab, and a rail with a few takes its place while presenting."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -48,16 +48,16 @@ class Rail(Paper):
         self.hider = action_button(commands[HIDE], "", "hide")
         self.ghost = action_button(commands[GHOST], "", "ghost")
         tools = [action_button(commands[name], "", key) for key, (name, _, _) in TOOLS.items()]
-        foldable: dict[str, tuple[str, str, QWidget]] = {
-            "data": ("the column of tools and data, in place of the other", "column", lab.left),
-            "panels": ("the panels under the canvas", "panels", lab.below),
-            "schools": ("the schools and the search for a method", "school", lab.method_column.school_part),
+        foldable: dict[str, tuple[str, str, Callable[[bool], None]]] = {
+            "data": ("the column of tools and data, in place of the other", "column", lab.left.setVisible),
+            "panels": ("the panels under the canvas", "panels", lab.set_lower_visible),
+            "schools": ("the schools and the search for a method", "school", lab.method_column.school_part.setVisible),
         }
         self.folds = {}
-        for key, (name, picture, part) in foldable.items():
+        for key, (name, picture, set_visible) in foldable.items():
             self.folds[key] = fold = button("", f"Show or hide {name}.", lambda: None, picture=picture, checkable=True)
             fold.setChecked(True)
-            fold.toggled.connect(part.setVisible)
+            fold.toggled.connect(set_visible)
         self._side = lab.side
         self.folds["data"].toggled.connect(self._make_room)
         undo = action_button(commands["Undo"], "", "undo")
