@@ -1,4 +1,4 @@
-"""Neurons' activation functions. Each takes a number or an array."""
+"""A neuron's activation function takes a number or an array."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ ACTIVATIONS = {"tanh": TANH, "relu": RELU, "sigmoid": SIGMOID, "identity": IDENT
 
 def activate(code: int, z: Any) -> Any:
     if code == TANH:
-        # Several times faster than tanh itself in a compiled loop.
+        # This is several times faster than tanh itself in a compiled loop.
         return 1 - 2 / (1 + np.exp(np.minimum(2 * z, 500.0)))
     if code == RELU:
         return np.maximum(z, 0.0)
@@ -18,7 +18,7 @@ def activate(code: int, z: Any) -> Any:
 
 
 def activation_slope(code: int, output: float) -> float:
-    """The derivative, from the neuron's output."""
+    """Give the derivative, from the neuron's output."""
     if code == TANH:
         return 1 - output * output
     if code == RELU:

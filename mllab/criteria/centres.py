@@ -1,4 +1,4 @@
-"""Radial features centred on objects. Unlike a lattice of centres, they follow the data in any number of dimensions."""
+"""Radial features that are centred on objects follow the data in any number of dimensions, as a lattice cannot."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,8 @@ from mllab.criteria.kernels import SMALLEST_FACTOR, factored_sums, gaussian, squ
 from mllab.data.scaling import Scaler
 from mllab.figures.marks import xy
 
-_NEIGHBOURS, _MOST_MEASURED = 4, 2000
+_NEIGHBOURS = 4
+_MOST_MEASURED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,10 @@ class CentredFeatures(FeatureMap):
 
         With an `overlap` of 1, a typical object's fourth nearest centre counts e times less than its nearest.
         """
-        columns, squares = np.ascontiguousarray(X.T), np.full(len(X), np.inf)
-        chosen, farthest = list[int](), squared_distances(X, X.mean(axis=0, keepdims=True)).argmax()
+        columns = np.ascontiguousarray(X.T)
+        squares = np.full(len(X), np.inf)
+        chosen: list[int] = []
+        farthest = squared_distances(X, X.mean(axis=0, keepdims=True)).argmax()
         while len(chosen) < most and squares[farthest]:
             chosen.append(int(farthest))
             np.minimum(squares, ((columns - X[farthest, :, None]) ** 2).sum(axis=0), out=squares)
@@ -50,7 +53,8 @@ class CentredFeatures(FeatureMap):
             for axis, column in zip((xs, ys), self.places.T, strict=True)
         )
         # The features sum to one, so the intercept may be added to every weight.
-        sums, total = factored_sums(across, down, weights[1:] + weights[0]), down @ across.T
+        sums = factored_sums(across, down, weights[1:] + weights[0])
+        total = down @ across.T
         rows, columns = np.nonzero(total < SMALLEST_FACTOR * 1e15)
         sums /= np.maximum(total, SMALLEST_FACTOR, out=total)
         redone = in_blocks(lambda some: self._shares(some) @ weights[1:], xy(xs[columns], ys[rows]), len(self.places))
@@ -70,5 +74,5 @@ class CentredFeatures(FeatureMap):
         return np.asarray(bumps / bumps.sum(axis=1, keepdims=True))
 
     def _bumps(self, squares: Floats) -> Floats:
-        """With the nearest centre's as 1, so that some are always above zero."""
+        """The nearest centre's bump is 1, so that some are always above zero."""
         return gaussian((squares - squares.min(axis=1, keepdims=True)) / (2 * self.width**2))

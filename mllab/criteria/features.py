@@ -1,4 +1,4 @@
-"""Feature maps. Each new feature is a product of functions of single features, so a grid factors by axis."""
+"""In a feature map each new feature is a product of functions of single features, so a grid factors by axis."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -18,12 +18,12 @@ MOST_FEATURES = 1000
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
     kind: str
-    """raw, polynomial, chebyshev, radial or sine."""
+    """It is raw, polynomial, chebyshev, radial or sine."""
     degree: int
     scaler: Scaler
-    """Brings the inputs to −1…1. Raw powers would lose most of their digits."""
+    """It brings the inputs to −1…1. Raw powers would lose most of their digits."""
     terms: Ints
-    """Shape (new features, inputs): which function of each input goes into the product."""
+    """This tells which function of each input goes into the product, as (new features, inputs)."""
 
     @staticmethod
     def fitted(kind: str, degree: int, X: Floats) -> "FeatureMap":
@@ -47,7 +47,7 @@ class FeatureMap:
         return FeatureMap(kind, degree, Scaler.unit_box(X), np.array(terms, dtype=np.int64))
 
     def near_origin(self, X: Floats) -> "FeatureMap":
-        """The same, but raw features that lie far from the origin, or from unit size, are brought there."""
+        """Bring raw features to the origin and to unit size, if they are far from either."""
         scaler = Scaler.near_origin(X)
         return self if self.kind != "raw" or scaler.changes_nothing else replace(self, kind="polynomial", scaler=scaler)
 
@@ -60,7 +60,7 @@ class FeatureMap:
         return features
 
     def on_grid(self, weights: Floats, xs: Floats, ys: Floats) -> Floats:
-        """w₀ + Σ wⱼ fⱼ for weights (1 + features, outputs): shape (outputs, len(ys), len(xs))."""
+        """Give w₀ + Σ wⱼ fⱼ for weights (1 + features, outputs), as (outputs, len(ys), len(xs))."""
         across = np.vstack([np.ones(len(xs)), self._factors(0, xs).T])
         down = np.column_stack([np.ones(len(ys)), self._factors(1, ys)])
         values: Floats = (down * weights.T[:, None]) @ across
@@ -70,7 +70,7 @@ class FeatureMap:
     def names(self) -> list[str]:
         inputs = self.terms.shape[1]
         letter = "x" if self.kind == "raw" else "u"
-        symbols = [letter + subscript(j + 1) * (inputs > 1) for j in range(inputs)]
+        symbols = [letter + subscript(j + 1) if inputs > 1 else letter for j in range(inputs)]
         if self.kind == "radial":
             return [f"φ{subscript(j + 1)}" for j in range(len(self.terms))]
         name = {"sine": _wave_name, "chebyshev": _chebyshev_name}.get(self.kind, power)
@@ -78,7 +78,7 @@ class FeatureMap:
 
     @cached_property
     def centres(self) -> Floats:
-        """Of the radial features."""
+        """Radial features have these centres."""
         return self.scaler.undo(2.0 * self.terms / self.degree - 1)
 
     def _factors(self, feature: int, values: Floats) -> Floats:
@@ -100,7 +100,7 @@ def is_raw(kind: str, degree: int) -> bool:
 
 
 def feature_note(kind: str, degree: int) -> str:
-    """For a card: what the features f(u) are."""
+    """Say what the features f(u) are."""
     if is_raw(kind, degree):
         return ""
     features = {

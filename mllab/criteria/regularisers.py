@@ -1,9 +1,9 @@
-"""Penalties R(w) = Σ r(wⱼ), with their derivatives and proximal steps. The style is that of losses.py."""
+"""Penalties R(w) = Σ r(wⱼ) have derivatives and proximal steps. The style is that of losses.py."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from mllab.criteria.losses import log_of_square, magnitude, square, square_of_excess
+from mllab.criteria.losses import VALUE, log_of_square, magnitude, square, square_of_excess
 
 NONE, L2, RFM, L1, L0, ELASTIC_NET, SFM = range(7)
 
@@ -16,7 +16,7 @@ class Regulariser:
     prior: str
     convex: bool = True
     selective: bool = False
-    """Whether it has the selectivity parameter μ."""
+    """Some penalties have the selectivity parameter μ."""
 
     @property
     def kinked(self) -> bool:
@@ -52,11 +52,11 @@ def penalty_term(code: int, w: Any, order: int, mu: float, blur: float) -> Any:
         return mu * magnitude(w, order, blur) + square(w, order)
     if code == SFM:
         return 2 * mu * magnitude(w, order, blur) + square_of_excess(w, order, mu)
-    return 1.0 * (w != 0) if code == L0 and order == 0 else 0 * w
+    return 1.0 * (w != 0) if code == L0 and order == VALUE else 0 * w
 
 
 def proximal(code: int, w: float, amount: float, mu: float) -> float:
-    """The v that minimises (v − w)²/2 + amount · r(v), for a kinked r."""
+    """Find the v that minimises (v − w)²/2 + amount · r(v), for a kinked r."""
     size = abs(w)
     if code == L1:
         size -= amount
@@ -64,6 +64,8 @@ def proximal(code: int, w: float, amount: float, mu: float) -> float:
         size = (size - amount * mu) / (1 + 2 * amount)
     elif code == SFM:
         size = min(size - 2 * amount * mu, size / (1 + 2 * amount))
-    elif size * size <= 2 * amount:
+    elif size * size <= 2 * amount:  # L0 either keeps a weight whole or drops it.
         size = 0.0
-    return 0.0 if size <= 0 else size if w > 0 else -size
+    if size <= 0:
+        return 0.0
+    return size if w > 0 else -size

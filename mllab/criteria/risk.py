@@ -1,4 +1,4 @@
-"""An object's loss as a function of a model's outputs: one output for a value or two classes, else many."""
+"""An object's loss is a function of a model's outputs: one output for a value or two classes, else many."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.compiled import compiled
 from mllab.base.scores import log_loss, log_sum_exp, margins, own_scores
-from mllab.criteria.losses import LN2, LOGISTIC, loss_term
+from mllab.criteria.losses import CURVATURE, LN2, LOGISTIC, SLOPE, VALUE, loss_term
 
 RESIDUAL, BINARY, SOFTMAX, RIVAL_SUM, WORST_RIVAL = range(5)
 RISK_TYPE = "Tuple((i8, i8, f8))"
@@ -19,19 +19,19 @@ class Risk(NamedTuple):
     shape: float = 0.0
 
     def losses(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
-        """Each object's loss, from outputs of shape (..., objects, outputs)."""
+        """Give each object's loss, from outputs of shape (..., objects, outputs)."""
         losses: Floats
         if self.form == SOFTMAX:
             return log_loss(outputs, y)
         if self.form == RIVAL_SUM:
-            each = loss_term(self.loss, own_scores(outputs, y)[..., None] - outputs, 0, self.shape, blur)
+            each = loss_term(self.loss, own_scores(outputs, y)[..., None] - outputs, VALUE, self.shape, blur)
             losses = each.sum(axis=-1) - own_scores(each, y)
         else:
-            losses = loss_term(self.loss, self.arguments(outputs, y, blur), 0, self.shape, blur)
+            losses = loss_term(self.loss, self.arguments(outputs, y, blur), VALUE, self.shape, blur)
         return np.asarray(losses)
 
     def arguments(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
-        """Each object's residual or margin."""
+        """Give each object's residual or margin."""
         if self.form == RESIDUAL:
             return outputs[..., 0] - y.astype(np.float64)
         if self.form == BINARY:
@@ -42,23 +42,26 @@ class Risk(NamedTuple):
         return own_scores(outputs, y) - blur * log_sum_exp(rivals / blur)
 
     def derivatives(self, outputs: Floats, y: Array, blur: float = 0.0) -> tuple[Floats, Floats]:
-        """Each object's gradient (objects, outputs) and Hessian (objects, outputs, outputs)."""
+        """Give each object's gradient (objects, outputs) and Hessian (objects, outputs, outputs)."""
         if self.form <= BINARY:
-            arguments, signs = self.arguments(outputs, y), 2.0 * y - 1 if self.form == BINARY else 1.0
-            slope, curvature = (loss_term(self.loss, arguments, order, self.shape, blur) for order in (1, 2))
+            arguments = self.arguments(outputs, y)
+            signs = 2.0 * y - 1 if self.form == BINARY else 1.0
+            slope = loss_term(self.loss, arguments, SLOPE, self.shape, blur)
+            curvature = loss_term(self.loss, arguments, CURVATURE, self.shape, blur)
             return (signs * slope)[:, None], curvature[:, None, None]
-        slopes, curvatures = np.zeros_like(outputs), np.zeros((*outputs.shape, outputs.shape[1]))
+        slopes = np.zeros_like(outputs)
+        curvatures = np.zeros((*outputs.shape, outputs.shape[1]))
         _derivatives_among_classes((*self,), outputs, y.astype(np.float64), blur, slopes, curvatures)
         return slopes, curvatures
 
 
 def logistic_risk(classes: int) -> Risk:
-    """−log₂ of the own class's probability."""
+    """The loss is −log₂ of the own class's probability."""
     return Risk(LOGISTIC, SOFTMAX if classes > 2 else BINARY)
 
 
 def output_count(classes: int) -> int:
-    """How many outputs carry weights: one serves two classes, and regression."""
+    """Count the outputs that carry weights. One serves two classes, and regression."""
     return classes if classes > 2 else 1
 
 
@@ -76,29 +79,41 @@ def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur:
     loss, form, shape = risk
     own = int(y)
     if form == RESIDUAL:
-        slopes[0] = loss_term(loss, outputs[0] - y, 1, shape, blur)
+        slopes[0] = loss_term(loss, outputs[0] - y, SLOPE, shape, blur)
     elif form == BINARY:
-        slopes[0] = (2 * y - 1) * loss_term(loss, (2 * y - 1) * outputs[0], 1, shape, blur)
+        sign = 2 * y - 1
+        slopes[0] = sign * loss_term(loss, sign * outputs[0], SLOPE, shape, blur)
     elif form == RIVAL_SUM:
         slopes[own] = 0.0
         for k in range(len(outputs)):
             if k != own:
-                slopes[k] = -loss_term(loss, outputs[own] - outputs[k], 1, shape, blur)
+                slopes[k] = -loss_term(loss, outputs[own] - outputs[k], SLOPE, shape, blur)
                 slopes[own] -= slopes[k]
+    elif form == SOFTMAX:
+        softmax_slopes(outputs, own, slopes)
     else:
-        top = soft_maximum(outputs, -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, slopes)
+        rival = soft_maximum(outputs, own, blur, slopes)
         slopes[own] -= 1
-        factor = 1 / LN2 if form == SOFTMAX else -loss_term(loss, outputs[own] - top, 1, shape, blur)
+        slope = loss_term(loss, outputs[own] - rival, SLOPE, shape, blur)
         for k in range(len(outputs)):
-            slopes[k] *= factor
+            slopes[k] *= -slope
+
+
+def softmax_slopes(outputs: Floats, own: int, slopes: Floats) -> None:
+    """L = −log₂ p(own class), so its slope by output k is (pₖ − [k = own]) / ln 2."""
+    soft_maximum(outputs, -1, 1.0, slopes)  # This fills `slopes` with the probabilities pₖ.
+    slopes[own] -= 1
+    for k in range(len(outputs)):
+        slopes[k] *= 1 / LN2
 
 
 def soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> float:
-    """blur · ln Σ exp(output / blur), or the maximum when blur is 0. Fills `shares` with its gradient."""
-    top, total = -np.inf, 0.0
+    """Give blur · ln Σ exp(output / blur), or the maximum when blur is 0. Fill `shares` with its gradient."""
+    top = -np.inf
     for k in range(len(outputs)):
         if k != skipped:
             top = max(top, outputs[k])
+    total = 0.0
     for k in range(len(outputs)):
         shares[k] = 0.0 if k == skipped else np.exp((outputs[k] - top) / max(blur, 1e-100))
         total += shares[k]
@@ -116,20 +131,22 @@ def _derivatives_among_classes(
     shares = np.empty(count)
     for i in range(len(y)):
         object_slopes(risk, outputs[i], y[i], blur, slopes[i])
-        own, hessian = int(y[i]), curvatures[i]
+        own = int(y[i])
+        hessian = curvatures[i]
         if form == RIVAL_SUM:
             for k in range(count):
                 if k != own:
-                    hessian[k, k] = loss_term(loss, outputs[i, own] - outputs[i, k], 2, shape, blur)
+                    hessian[k, k] = loss_term(loss, outputs[i, own] - outputs[i, k], CURVATURE, shape, blur)
                     hessian[k, own] = hessian[own, k] = -hessian[k, k]
                     hessian[own, own] += hessian[k, k]
         else:
             # The soft maximum bends, and under the worst rival so does the loss of it.
-            inner, outer = 1 / LN2, 0.0
+            inner = 1 / LN2
+            outer = 0.0
             top = soft_maximum(outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares)
             if form == WORST_RIVAL:
-                inner = -loss_term(loss, outputs[i, own] - top, 1, shape, blur) / blur if blur else 0.0
-                outer = loss_term(loss, outputs[i, own] - top, 2, shape, blur)
+                inner = -loss_term(loss, outputs[i, own] - top, SLOPE, shape, blur) / blur if blur else 0.0
+                outer = loss_term(loss, outputs[i, own] - top, CURVATURE, shape, blur)
             for j in range(count):
                 for k in range(count):
                     hessian[j, k] = inner * shares[j] * ((j == k) - shares[k])

@@ -1,4 +1,4 @@
-"""Gradient descent as a replayable run: which objects and rate each step takes, and a trail of checkpoints."""
+"""A run of gradient descent can be replayed: each step's objects and rate are fixed, and checkpoints are kept."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,28 +10,39 @@ import numpy as np
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
-from mllab.optimisers.gradient_loop import PLAIN, WEIGHTS, run_updates
-from mllab.optimisers.problem import Problem
+from mllab.optimisers.gradient_loop import (
+    WEIGHTS,
+    Checkpoints,
+    Objective,
+    Schedule,
+    Workspace,
+    run_updates,
+    workspace_for,
+)
+from mllab.optimisers.problem import Layer, Problem
+from mllab.optimisers.update_rules import PLAIN, Optimiser, Penalty
 
 _WORK_IN_A_CHUNK = 4_000_000
-_MOST_CHECKPOINTS, _MOST_NUMBERS_KEPT = 3000, 240_000
+_MOST_CHECKPOINTS = 3000
+_MOST_NUMBERS_KEPT = 240_000
 _DECAY_STEPS = 100
+_NO_CHECKPOINTS = Checkpoints(np.arange(0), np.empty((0, 0, 0)))
 
 
 @dataclass(frozen=True, eq=False)
 class Trail:
-    """A run so far. Steps between its checkpoints are replayed."""
+    """A trail is a run so far. Steps between its checkpoints are replayed."""
 
     steps: Ints
     states: Floats
-    """Shape (checkpoints, rows, weights): the weights, then what the optimiser remembers."""
+    """The shape is (checkpoints, rows, weights): the weights, then what the optimiser remembers."""
     last_step: int
     descent: "Descent | None" = None
     diverged: bool = False
 
     @staticmethod
     def growing(start: Floats, iterates: Iterable[Floats]) -> Iterator["Trail"]:
-        """The trails of a short run that keeps every step."""
+        """Yield the trails of a short run that keeps every step."""
         path = []
         for weights in chain([start], iterates):
             path.append(weights)
@@ -49,7 +60,7 @@ class Trail:
         return np.array([self.weights_at(min(step, self.last_step)) for step in steps])
 
     def sketch(self) -> tuple[Ints, Floats]:
-        """A few checkpoints over the whole run, and the weights at each. A costly criterion gets fewer."""
+        """Give a few checkpoints over the whole run, and the weights at each. A costly criterion gets fewer."""
         problem = self.descent.problem if self.descent else None
         costly = problem and problem.objects * len(problem.roles) > _WORK_IN_A_CHUNK / 10
         chosen = evenly_chosen(len(self.steps), 12 if costly else 50)
@@ -61,12 +72,12 @@ class Trail:
         return np.append(self.steps[:earlier], step), weights
 
     def after(self, earlier: "Trail") -> "Trail":
-        """Joined to a run that kept every step, and ended where this one starts."""
+        """Join this to a run that kept every step, and ended where this one starts."""
         states = np.concatenate([earlier.states[:-1].repeat(self.states.shape[1], axis=1), self.states])
         return replace(self, steps=np.append(earlier.steps[:-1], self.steps), states=states)
 
     def failure(self, step: int, criterion: Callable[[Floats], Floats]) -> str:
-        """Why the descent is of no use, if this is its last step and something is wrong."""
+        """Say why the descent is of no use, if this is its last step and something is wrong."""
         if step < self.last_step or not self.descent:
             return ""
         advice = "Lower the learning rate, or standardise the features."
@@ -86,53 +97,57 @@ class Descent:
     rule: int = PLAIN
     memory: float = 0.0
     batch: int = 0
-    """Objects drawn at random, with replacement, for each update and term; 0, or too few to draw from, takes all."""
+    """So many objects are drawn, with replacement, for each update and term. With 0, or too few, all are taken."""
     rate_from: Sequence[tuple[int, float]] = ((0, 0.0),)
-    """Steps in order, each with the learning rate that holds after it."""
+    """These are steps in order, each with the learning rate that holds after it."""
     decay: float = 0.0
     """The rate is divided by (1 + t/100) to this power."""
     seed: int = 0
     stride: int = 1
-    """The updates in one step: more than one where a step is an epoch."""
+    """One step has this many updates, which is more than one where a step is an epoch."""
     first_step: int = 0
-    """The steps that some other training took before."""
+    """Some other training took this many steps before."""
 
     def trails(self, start: Floats, steps: int) -> Iterator[Trail]:
-        """The run from `start`, longer by a few milliseconds' work each time."""
+        """Yield the run from `start`, longer by a few milliseconds' work each time."""
         count = min(max(_MOST_NUMBERS_KEPT // (3 * len(start)), 20), _MOST_CHECKPOINTS)
         # Denser at the start, where the weights move most.
         spread = np.arange(steps + 1) if steps <= count else np.linspace(0, 1, count) ** 1.5 * steps
         kept = self.first_step + np.unique(spread.round().astype(np.int64))
         states = np.zeros((len(kept), 3, len(start)))
         states[0, WEIGHTS] = start
-        state, done = states[0].copy(), self.first_step
+        state = states[0].copy()
+        done = self.first_step
         cost = self.stride * (sum(self._counts) * (len(start) + 10) + 4 * len(start))
         while done < kept[-1]:
             stop = min(done + 1 + run_updates.affordable(_WORK_IN_A_CHUNK) // cost, int(kept[-1]))
             first = np.searchsorted(kept, done, side="right")
-            done += self.advance(state, done, stop, kept[first:], states[first:])[0]
+            done += self.advance(
+                state, done, stop, Checkpoints((kept[first:] - self.first_step) * self.stride, states[first:])
+            )
             reached = np.searchsorted(kept, done, side="right")
             yield Trail(kept[:reached], states[:reached], done, self, diverged=done < stop)
             if done < stop:
                 return
 
     def rates(self, start: int, stop: int) -> Floats:
-        """The learning rate of each update after the step `start`, up to `stop`."""
+        """Give the learning rate of each update after the step `start`, up to `stop`."""
         updates = np.arange(self._updates_by(start), self._updates_by(stop))
         firsts, rates = np.array(self.rate_from).T
         current: Floats = rates[np.searchsorted((firsts - self.first_step) * self.stride, updates, side="right") - 1]
         return current / (1 + updates / _DECAY_STEPS) ** self.decay
 
     def term_weights(self, start: int, stop: int) -> Floats:
-        """A row for each update, until they stop changing."""
+        """Give a row for each update, until they stop changing."""
         weights, warm_ups = np.array([(term.weight, max(term.warm_up, 1)) for term in self.problem.terms]).T
         first = self._updates_by(start)
         updates = 1 + np.arange(first, max(min(self._updates_by(stop), warm_ups.max()), first + 1))
         return np.ascontiguousarray(weights * np.minimum(updates[:, None] / warm_ups, 1))
 
     def batches(self, start: int, stop: int) -> Ints:
-        """A row for each update, with each term's objects in turn."""
-        terms, counts = self.problem.terms, self._counts
+        """Give a row for each update, with each term's objects in turn."""
+        terms = self.problem.terms
+        counts = self._counts
         if not self.batch:
             return np.concatenate([np.arange(term.first, term.stop) for term in terms])[None]
         # The generator jumps straight to any step, so a replay draws what the run drew.
@@ -149,7 +164,7 @@ class Descent:
         return batches
 
     def by_term(self, step: int) -> list[Ints]:
-        """Each term's objects in the first update of this step."""
+        """List each term's objects in the first update of this step."""
         return self._split(self.batches(step - 1, step)[0])
 
     @property
@@ -157,54 +172,39 @@ class Descent:
         return self.batch > 0 and self.stride == 1
 
     def batch_of(self, step: int) -> Ints | None:
-        """None where every step takes all the objects, or is an epoch."""
+        """There is no batch where every step takes all the objects, or is an epoch."""
         return self.batches(step - 1, step)[0] if self.steps_are_batches and step > self.first_step else None
 
-    def advance(
-        self,
-        state: Floats,
-        start: int,
-        stop: int,
-        record_steps: Ints | None = None,
-        records: Floats | None = None,
-        batches: Ints | None = None,
-    ) -> tuple[int, Floats]:
-        """Update `state` in place. Returns the number of finite steps, and the last update's gradient."""
-        problem, gradient = self.problem, np.zeros(state.shape[1])
-        batches = self.batches(start, stop) if batches is None else batches
-        layers = np.array(problem.route + problem.restoring_route, dtype=np.int64)
-        kinds = np.array([term.kind for term in problem.terms], dtype=np.int64)
-        bounds = np.array([*accumulate(self._counts[:-1], initial=0), batches.shape[1]], dtype=np.int64)
-        made = run_updates(
-            problem.X,
-            problem.y.astype(np.float64),
-            (layers, len(problem.route), problem.dual, problem.roles),
-            (*problem.risk,),
-            (*problem.unlabelled,),
-            (kinds, bounds, self.term_weights(start, stop)),
-            (problem.regulariser, problem.tau, problem.mu),
-            (self.rule, self.memory, self._largest_weight),
-            self._updates_by(start),
-            self.rates(start, stop),
-            batches,
-            state,
-            gradient,
-            np.arange(0) if record_steps is None else (record_steps - self.first_step) * self.stride,
-            np.empty((0, 0, 0)) if records is None else records,
-        )
-        return made // self.stride, gradient
+    def advance(self, state: Floats, start: int, stop: int, checkpoints: Checkpoints = _NO_CHECKPOINTS) -> int:
+        """Update `state` in place, and return the number of steps made before any diverged."""
+        schedule = self._schedule(start, stop, self.batches(start, stop))
+        return self._run(schedule, state, workspace_for(self.problem), checkpoints) // self.stride
 
     def gradient(self, weights: Floats, objects: Ints | None = None, step: int | None = None) -> Floats:
-        """Of the criterion on a batch, or on all objects. A kinked penalty has its own step, and is left out.
+        """Find the criterion's gradient on a batch, or on all objects. A kinked penalty is left out.
 
         Terms that warm up have the weight of that `step`, or else their full one.
         """
         state = np.zeros((3, len(weights)))
         state[WEIGHTS] = weights
-        batches = None if objects is None else objects[None]
         step = step or max(1, *(term.warm_up for term in self.problem.terms))
         still = Descent(self.problem, batch=0 if objects is None else self.batch)
-        return still.advance(state, step - 1, step, batches=batches)[1]
+        batches = still.batches(step - 1, step) if objects is None else objects[None]
+        workspace = workspace_for(self.problem)
+        still._run(still._schedule(step - 1, step, batches), state, workspace, _NO_CHECKPOINTS)
+        return workspace.gradient
+
+    def _run(self, schedule: Schedule, state: Floats, workspace: Workspace, checkpoints: Checkpoints) -> int:
+        optimiser = Optimiser(self.rule, self.memory)
+        return run_updates(
+            tuple(self._objective), tuple(schedule), tuple(optimiser), state, tuple(workspace), tuple(checkpoints)
+        )
+
+    def _schedule(self, start: int, stop: int, batches: Ints) -> Schedule:
+        kinds = np.array([term.kind for term in self.problem.terms], dtype=np.int64)
+        bounds = np.array([*accumulate(self._counts[:-1], initial=0), batches.shape[1]], dtype=np.int64)
+        rates = self.rates(start, stop)
+        return Schedule(self._updates_by(start), rates, batches, kinds, bounds, self.term_weights(start, stop))
 
     def _split(self, batches: Ints) -> list[Ints]:
         return [batches[..., first:stop] for first, stop in pairwise(accumulate(self._counts, initial=0))]
@@ -214,9 +214,20 @@ class Descent:
 
     @cached_property
     def _counts(self) -> list[int]:
-        """How many objects each term has in a batch."""
+        """Each term has this many objects in a batch."""
         return [min(term.stop - term.first, self.batch or self.problem.objects) for term in self.problem.terms]
 
     @cached_property
-    def _largest_weight(self) -> float:
-        return 1e12 * (1 + float(np.abs(self.problem.y).max()))
+    def _objective(self) -> Objective:
+        problem = self.problem
+        return Objective(
+            problem.X,
+            problem.y.astype(np.float64),
+            np.array(problem.route, dtype=np.int64),
+            np.array(problem.restoring_route, dtype=np.int64).reshape(-1, len(Layer._fields)),
+            problem.dual,
+            (*problem.risk,),
+            (*problem.unlabelled,),
+            (*Penalty(problem.roles, problem.regulariser, problem.tau, problem.mu),),
+            largest_weight=1e12 * (1 + float(np.abs(problem.y).max())),
+        )

@@ -1,165 +1,264 @@
-"""The one gradient loop: backpropagation over a batch, then an update. It serves every layered model."""
+"""The one gradient loop serves every layered model: find the gradient on a batch, and update the weights.
+
+    Q(w) = Σ over the terms of λ · mean loss + τ·R(w)
+    g    = ∇Q, with each mean taken over the batch alone
+
+Most criteria have one term, the loss of the answers. Others add one for unlabelled objects or for reconstructions.
+The gradient is in backpropagation.py, and the updates are in update_rules.py.
+
+Stochastic gradient descent is from Robbins and Monro (1951).
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.compiled import compiled
-from mllab.criteria.activations import activate, activation_slope
-from mllab.criteria.losses import square
-from mllab.criteria.regularisers import is_kinked, penalty_term, proximal
+from mllab.criteria.losses import SLOPE, square
+from mllab.criteria.regularisers import is_kinked, penalty_term
 from mllab.criteria.risk import RISK_TYPE, object_slopes
-from mllab.criteria.unlabelled import UNLABELLED_RISK_TYPE, fill_chances, unlabelled_slopes
-from mllab.optimisers.problem import FROZEN, PENALISED, RESTORED, UNLABELLED
+from mllab.criteria.unlabelled import UNLABELLED_RISK_TYPE, fill_probabilities, unlabelled_slopes
+from mllab.optimisers.backpropagation import backward, bias, forward, layer_at, link
+from mllab.optimisers.problem import FROZEN, PENALISED, RESTORED, UNLABELLED, Problem
+from mllab.optimisers.update_rules import MOMENTUM, Memory, Optimiser, Penalty, proximal_step, update
 
-PLAIN, MOMENTUM, ADAM = range(3)
 WEIGHTS, VELOCITY, SQUARES = range(3)
-_START, _INPUTS, _WIDTH, _ACTIVATION = range(4)
-_ADAM_MEMORY, _ADAM_FLOOR = 0.999, 1e-8
 
 
-@compiled(
-    f"i8(f8[:, ::1], f8[::1], Tuple((i8[:, ::1], i8, b1, i8[::1])), {RISK_TYPE},"
-    f"{UNLABELLED_RISK_TYPE}, Tuple((i8[::1], i8[::1], f8[:, ::1])), Tuple((i8, f8, f8)),"
-    "Tuple((i8, f8, f8)), i8, f8[::1], i8[:, ::1], f8[:, ::1], f8[::1], i8[::1], f8[:, :, ::1])"
+class Objective(NamedTuple):
+    """This is a `Problem` in the arrays and numbers that compiled code takes."""
+
+    X: Floats
+    y: Floats
+    route: Ints
+    restoring_route: Ints
+    """In both routes, a row is a `Layer`."""
+    dual: bool
+    risk: tuple[int, int, float]
+    unlabelled_risk: tuple[int, float, Floats, Floats]
+    penalty: tuple[Ints, int, float, float]
+    largest_weight: float
+    """A run has diverged once a weight is this large."""
+
+
+class Schedule(NamedTuple):
+    """A schedule has a row for each update to make."""
+
+    updates_before: int
+    rates: Floats
+    batches: Ints
+    """A row has each term's objects in turn. A single row serves every update."""
+    kinds: Ints
+    bounds: Ints
+    """Term number n is of kinds[n], and has the places from bounds[n] up to bounds[n + 1] in a batch."""
+    term_weights: Floats
+    """The last row also holds for any later updates."""
+
+
+class Checkpoints(NamedTuple):
+    """The state after each of these updates is to be kept."""
+
+    updates: Ints
+    states: Floats
+
+
+class Workspace(NamedTuple):
+    """The loop makes no arrays of its own, and works in these."""
+
+    gradient: Floats
+    """It is left as the last update found it."""
+    scales: Floats
+    neurons: Floats
+    """These are three tables of shape (1 + layers, neurons): z, δ, and one to spare."""
+
+
+def workspace_for(problem: Problem) -> Workspace:
+    weights = len(problem.roles)
+    depth = max(len(problem.route), len(problem.restoring_route))
+    return Workspace(np.zeros(weights), np.ones(weights), np.empty((3, 1 + depth, max(problem.sizes))))
+
+
+class Network(NamedTuple):
+    """These arrays are what backpropagation works on."""
+
+    layers: Ints
+    w: Floats
+    z: Floats
+    delta: Floats
+    gradient: Floats
+    outputs: Floats
+    slopes: Floats
+    """These two are the last layer's rows of z and delta."""
+    probabilities: Floats
+    shares: Floats
+    """These two have room for each class's probability, and for its mean over a batch of unlabelled objects."""
+
+
+Risk = tuple[int, int, float]
+Packed = tuple[Any, ...]
+_OBJECTIVE_TYPE = (
+    f"Tuple((f8[:, ::1], f8[::1], i8[:, ::1], i8[:, ::1], b1, {RISK_TYPE}, {UNLABELLED_RISK_TYPE},"
+    "Tuple((i8[::1], i8, f8, f8)), f8))"
 )
+_SCHEDULE_TYPE = "Tuple((i8, f8[::1], i8[:, ::1], i8[::1], i8[::1], f8[:, ::1]))"
+_CHECKPOINTS_TYPE = "Tuple((i8[::1], f8[:, :, ::1]))"
+_WORKSPACE_TYPE = "Tuple((f8[::1], f8[::1], f8[:, :, ::1]))"
+_SIGNATURE = (
+    f"i8({_OBJECTIVE_TYPE}, {_SCHEDULE_TYPE}, Tuple((i8, f8)), f8[:, ::1], {_WORKSPACE_TYPE}, {_CHECKPOINTS_TYPE})"
+)
+
+
+def add_loss_gradient(net: Network, risk: Risk, X: Floats, y: Floats, batch: Ints, weight: float) -> None:
+    """Add to the gradient that of each object's loss."""
+    for i in batch:
+        answer(net, X, i)
+        object_slopes(risk, net.outputs, y[i], 0.0, net.slopes)  # This is ∂L/∂output.
+        add_gradient(net, weight)
+
+
+def add_dual_gradient(net: Network, risk: Risk, K: Floats, y: Floats, batch: Ints, weight: float) -> None:
+    """Since w = Σ βᵢφ(xᵢ), a step along φ(xᵢ) changes only βᵢ and the intercept."""
+    layer = layer_at(net.layers, 0)
+    for i in batch:
+        answer(net, K, i)  # The output is w₀ + Σⱼ βⱼ·K(xⱼ, xᵢ).
+        object_slopes(risk, net.outputs, y[i], 0.0, net.slopes)
+        for k in range(layer.width):
+            net.gradient[bias(layer, k)] += weight * net.slopes[k]
+            net.gradient[link(layer, i, k)] += weight * net.slopes[k]
+
+
+def add_reconstruction_gradient(net: Network, X: Floats, batch: Ints, weight: float) -> None:
+    """Add the gradient of each object's squared distance from its reconstruction."""
+    for i in batch:
+        answer(net, X, i)
+        for k in range(len(net.outputs)):
+            net.slopes[k] = square(net.outputs[k] - X[i, k], SLOPE)
+        add_gradient(net, weight)
+
+
+def add_unlabelled_gradient(net: Network, risk: Packed, X: Floats, batch: Ints, weight: float) -> None:
+    """Find each class's share of the batch, and then push the boundary from each object."""
+    net.shares[:] = 0.0
+    for i in batch:
+        answer(net, X, i)
+        fill_probabilities(net.outputs, net.probabilities)
+        for k in range(len(net.shares)):
+            net.shares[k] += net.probabilities[k] / len(batch)
+    for i in batch:
+        answer(net, X, i)
+        fill_probabilities(net.outputs, net.probabilities)
+        unlabelled_slopes(risk, net.outputs, net.probabilities, net.shares, net.slopes)
+        add_gradient(net, weight)
+
+
+def answer(net: Network, X: Floats, i: int) -> None:
+    """Compute the outputs for object i."""
+    for j in range(X.shape[1]):
+        net.z[0, j] = X[i, j]
+    forward(net.layers, net.w, net.z)
+
+
+def add_gradient(net: Network, weight: float) -> None:
+    """Add the gradient of the object last answered, given the slopes of its loss."""
+    for k in range(len(net.slopes)):
+        net.slopes[k] *= weight
+    backward(net.layers, net.w, net.z, net.delta, net.gradient)
+
+
+def average_and_penalise(gradient: Floats, objects: int, w: Floats, penalty: Penalty) -> None:
+    """Turn the sum over the objects into a mean, and add τ·R′(w) unless R has a kink."""
+    roles, regulariser, tau, mu = penalty
+    for j in range(len(w)):
+        gradient[j] = 0.0 if roles[j] == FROZEN else gradient[j] / objects
+        if roles[j] == PENALISED and not is_kinked(regulariser):
+            gradient[j] += tau * penalty_term(regulariser, w[j], SLOPE, mu, 0.0)
+
+
+@compiled(_SIGNATURE)
 def run_updates(
-    X: Floats,
-    y: Floats,
-    network: tuple[Ints, int, bool, Ints],
-    risk: tuple[int, int, float],
-    unlabelled_risk: tuple[int, float, Floats, Floats],
-    terms: tuple[Ints, Ints, Floats],
-    penalty: tuple[int, float, float],
-    optimiser: tuple[int, float, float],
-    first_step: int,
-    rates: Floats,
-    batches: Ints,
-    state: Floats,
-    gradient: Floats,
-    record_steps: Ints,
-    records: Floats,
+    an_objective: Packed, a_schedule: Packed, an_optimiser: Packed, state: Floats, a_workspace: Packed, kept: Packed
 ) -> int:
-    """Make an update of `state` for each rate, and return how many were made before any diverged.
+    """Update `state` as scheduled, and return how many updates were made before any diverged.
 
-    The layers are those of the route to the outputs, then those of any route to a reconstruction.
-    The batches repeat if there are fewer than rates. The terms have a kind, a run of places in the batch, and
-    a weight at each update, of which the last stays. The state after each of `record_steps` is copied
-    to `records`, and `gradient` is left as the last update found it.
+    A Numba signature has only plain tuples, so they are named here.
     """
-    layers, answering_depth, dual, roles = network
-    kinds, bounds, term_weights = terms
-    regulariser, tau, mu = penalty
-    rule, memory, largest = optimiser
-    weights, recorded, widest = state[WEIGHTS], 0, layers[:, _WIDTH].max()
-    values, errors = np.empty((2, len(layers), widest))
-    chances, mean_chances = np.empty((2, widest))
-    updated = np.empty(len(weights))
+    objective = Objective(*an_objective)
+    schedule = Schedule(*a_schedule)
+    optimiser = Optimiser(*an_optimiser)
+    checkpoints = Checkpoints(*kept)
+    work = Workspace(*a_workspace)
+    penalty = Penalty(*objective.penalty)
+    w = state[WEIGHTS]
+    gradient = work.gradient
+    memory = Memory(state[VELOCITY], state[SQUARES], work.scales)
+    predictor = _network(objective.route, w, gradient, work.neurons)
+    restorer = _network(objective.restoring_route, w, gradient, work.neurons)
+    X, y = objective.X, objective.y
+    batch_size = schedule.batches.shape[1]
+    recorded = 0
 
-    for t in range(len(rates)):
-        for j in range(len(weights)):
+    for row in range(len(schedule.rates)):
+        for j in range(len(w)):
             gradient[j] = 0.0
-        batch = t % len(batches)
-        for term in range(len(kinds)):
-            kind, count = kinds[term], bounds[term + 1] - bounds[term]
-            first, last = (answering_depth, len(layers) - 1) if kind == RESTORED else (0, answering_depth - 1)
-            share = term_weights[min(t, len(term_weights) - 1), term] * batches.shape[1] / count
-            outputs, slopes = values[last, : layers[last, _WIDTH]], errors[last]
-            for k in range(len(outputs)):
-                mean_chances[k] = 0.0
-            # Unlabelled objects are gone through twice: at first only to find each class's share of them.
-            for turn in range(-count if kind == UNLABELLED else 0, count):
-                i = batches[batch, bounds[term] + (turn + count if turn < 0 else turn)]
-                _forward(X, i, weights, layers, first, last, values)
-                if kind == UNLABELLED:
-                    fill_chances(outputs, chances)
-                    if turn < 0:
-                        for k in range(len(outputs)):
-                            mean_chances[k] += chances[k] / count
-                        continue
-                    unlabelled_slopes(unlabelled_risk, outputs, chances, mean_chances, slopes)
-                elif kind == RESTORED:
-                    for k in range(len(outputs)):
-                        slopes[k] = square(outputs[k] - X[i, k], 1)
-                else:
-                    object_slopes(risk, outputs, y[i], 0.0, slopes)
-                for k in range(len(outputs)):
-                    slopes[k] *= share
-                if dual:
-                    # w = Σ βᵢ φ(xᵢ), so a step along φ(xᵢ) changes βᵢ alone.
-                    for k in range(len(outputs)):
-                        gradient[k] += slopes[k]
-                        gradient[(1 + i) * len(outputs) + k] += slopes[k]
-                else:
-                    _backward(X, i, weights, layers, first, last, values, errors, gradient)
+        objects = schedule.batches[min(row, len(schedule.batches) - 1)]
+        term_weights = schedule.term_weights[min(row, len(schedule.term_weights) - 1)]
+        for term in range(len(schedule.kinds)):
+            batch = objects[schedule.bounds[term] : schedule.bounds[term + 1]]
+            weight = term_weights[term] * batch_size / len(batch)
+            if schedule.kinds[term] == UNLABELLED:
+                add_unlabelled_gradient(predictor, objective.unlabelled_risk, X, batch, weight)
+            elif schedule.kinds[term] == RESTORED:
+                add_reconstruction_gradient(restorer, X, batch, weight)
+            elif objective.dual:
+                add_dual_gradient(predictor, objective.risk, X, y, batch, weight)
+            else:
+                add_loss_gradient(predictor, objective.risk, X, y, batch, weight)
+        average_and_penalise(gradient, batch_size, w, penalty)
 
-        step = first_step + t + 1
-        mean_bias, square_bias = (1 - memory**step, 1 - _ADAM_MEMORY**step) if rule == ADAM else (1.0, 1.0)
-        for j in range(len(weights)):
-            gradient[j] = 0.0 if roles[j] == FROZEN else gradient[j] / batches.shape[1]
-            if roles[j] == PENALISED and not is_kinked(regulariser):
-                gradient[j] += tau * penalty_term(regulariser, weights[j], 1, mu, 0.0)
-            rate, direction = rates[t], gradient[j]
-            if rule == ADAM:
-                state[VELOCITY, j] += (1 - memory) * (gradient[j] - state[VELOCITY, j])
-                state[SQUARES, j] += (1 - _ADAM_MEMORY) * (gradient[j] ** 2 - state[SQUARES, j])
-                rate /= np.sqrt(state[SQUARES, j] / square_bias) + _ADAM_FLOOR
-                direction = state[VELOCITY, j] / mean_bias
-            updated[j] = weights[j] - rate * direction
-            if rule == MOMENTUM:
-                updated[j] += memory * state[VELOCITY, j]
-            if roles[j] == PENALISED and is_kinked(regulariser):
-                updated[j] = proximal(regulariser, updated[j], rate * tau, mu)
-            if rule == MOMENTUM:
-                state[VELOCITY, j] = updated[j] - weights[j]
-            if not abs(updated[j]) < largest:
-                return t
-        for j in range(len(weights)):
-            weights[j] = updated[j]
-
-        if recorded < len(record_steps) and record_steps[recorded] == step:
-            for row in range(len(state)):
-                for j in range(len(weights)):
-                    records[recorded, row, j] = state[row, j]
+        t = schedule.updates_before + row + 1
+        update(optimiser, w, gradient, schedule.rates[row], memory, t)
+        if is_kinked(penalty.regulariser):
+            _shrink(optimiser, w, penalty, schedule.rates[row], memory)
+        if _has_diverged(w, objective.largest_weight):
+            return row
+        if recorded < len(checkpoints.updates) and checkpoints.updates[recorded] == t:
+            _record(state, checkpoints.states, recorded)
             recorded += 1
-    return len(rates)
+    return len(schedule.rates)
 
 
-def _forward(X: Floats, i: int, weights: Floats, layers: Ints, first: int, last: int, values: Floats) -> None:
-    """Fill the rows of `values` for the layers from `first` to `last`. A row of `layers` is a `Layer`.
-
-    Rows are indexed in place, since Numba counts the references to a view, at more cost than a linear model's step.
-    """
-    for depth in range(first, last + 1):
-        at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        activation = layers[depth, _ACTIVATION]
-        for k in range(width):
-            total = weights[at + k]
-            for j in range(inputs):
-                total += weights[at + (1 + j) * width + k] * (X[i, j] if depth == first else values[depth - 1, j])
-            values[depth, k] = activate(activation, total)
+def _network(layers: Ints, w: Floats, gradient: Floats, neurons: Floats) -> Network:
+    z = neurons[0]
+    delta = neurons[1]
+    spare = neurons[2]
+    last = len(layers)
+    width = layer_at(layers, last - 1).width if last else 0
+    return Network(
+        layers, w, z, delta, gradient, z[last, :width], delta[last, :width], spare[0, :width], spare[1, :width]
+    )
 
 
-def _backward(
-    X: Floats,
-    i: int,
-    weights: Floats,
-    layers: Ints,
-    first: int,
-    last: int,
-    values: Floats,
-    errors: Floats,
-    gradient: Floats,
-) -> None:
-    """Carry the last layer's `errors` back through the others, adding to `gradient`."""
-    for depth in range(last, first - 1, -1):
-        at, inputs, width = layers[depth, _START], layers[depth, _INPUTS], layers[depth, _WIDTH]
-        activation = layers[depth - 1, _ACTIVATION]
-        for k in range(width):
-            gradient[at + k] += errors[depth, k]
-        for j in range(inputs):
-            row, carried, below = at + (1 + j) * width, 0.0, X[i, j] if depth == first else values[depth - 1, j]
-            for k in range(width):
-                gradient[row + k] += errors[depth, k] * below
-                carried += errors[depth, k] * weights[row + k]
-            if depth > first:
-                errors[depth - 1, j] = carried * activation_slope(activation, below)
+def _shrink(optimiser: Optimiser, w: Floats, penalty: Penalty, rate: float, memory: Memory) -> None:
+    """Take the proximal step, which momentum counts as part of the last move."""
+    if optimiser.rule == MOMENTUM:
+        for j in range(len(w)):
+            memory.velocity[j] -= w[j]
+    proximal_step(w, penalty, rate, memory.scales)
+    if optimiser.rule == MOMENTUM:
+        for j in range(len(w)):
+            memory.velocity[j] += w[j]
+
+
+def _has_diverged(w: Floats, largest: float) -> bool:
+    """A weight that is NaN counts as too large."""
+    diverged = False
+    for j in range(len(w)):
+        diverged |= not abs(w[j]) < largest
+    return diverged
+
+
+def _record(state: Floats, states: Floats, place: int) -> None:
+    for row in range(len(state)):
+        for j in range(state.shape[1]):
+            states[place, row, j] = state[row, j]

@@ -1,4 +1,4 @@
-"""Criteria of several terms that share their weights, such as a loss on labelled objects and another on the rest."""
+"""Several terms of a criterion may share their weights, such as a loss on labelled objects and one on the rest."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,7 +27,7 @@ class JointProblem(Problem):
         return self.unlabelled_risk
 
     def term_loss(self, term: Term, weights: Floats, blur: float = 0.0) -> Floats:
-        """Its mean loss, without its weight."""
+        """Give the term's mean loss, without its weight."""
         X, y = self.X[term.first : term.stop], self.y[term.first : term.stop]
         if term.kind == ANSWERED:
             return np.asarray(self.risk.losses(self.outputs(weights, X), y, blur).mean(axis=-1))
@@ -44,7 +44,7 @@ class CodingProblem(JointProblem):
     """The first layers of `sizes` are an encoder, and any others a predictor. The decoder's weights come last."""
 
     code_layer: int
-    """The code's place in `sizes`. Its neurons are linear."""
+    """This is the code's place in `sizes`. Its neurons are linear."""
 
     @cached_property
     def route(self) -> tuple[Layer, ...]:

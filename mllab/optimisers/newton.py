@@ -1,8 +1,17 @@
-"""Newton's method for linear models, and with it the exact solution of any criterion of the workbench."""
+"""Newton's method fits a parabola to the criterion of a linear model, and moves to its bottom.
 
-from collections.abc import Iterator
+    w ← w − H⁻¹g        g = ∇Q and H = ∇²Q; the move is halved until Q falls enough
+
+With it, any criterion of `linear` is solved exactly. Kinks are rounded off, ever more finely. On a criterion that is
+not convex the optimum is local. For L0, weights are added one by one and, if there are few, also eliminated.
+
+The test of whether Q falls enough is from Armijo (1966).
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -10,18 +19,56 @@ import numpy as np
 from mllab.base.arrays import Bools, Floats
 from mllab.base.blocks import blocks
 from mllab.base.errors import InputError
-from mllab.criteria.losses import ABSOLUTE, HINGE
+from mllab.criteria.losses import ABSOLUTE, CURVATURE, HINGE, SLOPE
 from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL, Risk
 from mllab.data.scaling import Scaler
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
-_MANY_WEIGHTS, MOST_WEIGHTS = 100, 1500
-_MOST_ELIMINATED, _L0_PATIENCE = 30, 4
+_MANY_WEIGHTS = 100
+MOST_WEIGHTS = 1500
+_MOST_ELIMINATED = 30
+_L0_PATIENCE = 4
 _BLURS = 10.0 ** -np.arange(11)
 # On separable classes the optimum is at infinity, so a loss this small counts as reached.
 _VANISHED_LOSS = 1e-10
+
+
+def newton_direction(gradient: Floats, hessian: Floats) -> Floats:
+    """Give −H⁻¹g, turned downhill where Q is concave, and plain −g where Q is flat."""
+    curvatures, axes = np.linalg.eigh(hessian)
+    curvatures = np.abs(curvatures)
+    curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0
+    return np.asarray(-(axes @ (axes.T @ gradient / curvatures)))
+
+
+def newton_step(
+    Q: Callable[[Floats], float], w: Floats, value: float, gradient: Floats, direction: Floats
+) -> tuple[Floats, float] | None:
+    """Go to the bottom of the parabola, or halve the move until Q falls enough from `value`."""
+    promised = -gradient @ direction
+    for length in 0.5 ** np.arange(60):
+        moved = w + length * direction
+        lower = Q(moved)
+        if lower < value - 1e-4 * length * promised:
+            return moved, lower
+    return None
+
+
+def _balanced_direction(gradient: Floats, hessian: Floats) -> Floats:
+    """Find Newton's direction in units where H has ones on its diagonal, which keeps more digits."""
+    scale = np.sqrt(np.abs(np.diag(hessian)))
+    scale[scale < 1e-100] = 1.0
+    balanced = hessian / scale / scale[:, None]
+    if len(gradient) > _MANY_WEIGHTS:
+        # Cholesky's factor is many times faster than the eigenvectors, but exists only where Q is convex.
+        from scipy.linalg import cho_factor, cho_solve
+
+        with suppress(np.linalg.LinAlgError):
+            factor = cho_factor(balanced + 1e-11 * np.eye(len(gradient)), lower=True, check_finite=False)
+            return np.asarray(-cho_solve(factor, gradient / scale, check_finite=False) / scale)
+    return newton_direction(gradient / scale, balanced) / scale
 
 
 def _is_sparse(problem: Problem) -> bool:
@@ -33,12 +80,12 @@ def bends_sharply(risk: Risk) -> bool:
 
 
 def needs_rounding(problem: Problem) -> bool:
-    """Whether the criterion has kinks, or bends so sharply that it is best approached through a rounder one."""
+    """Tell whether the criterion has kinks, or bends so sharply that it is best approached through a rounder one."""
     return bends_sharply(problem.risk) or _is_sparse(problem)
 
 
 class Newton:
-    """Works on centred features, which changes only the intercepts and keeps the Hessian well conditioned."""
+    """It works on centred features, which changes only the intercepts and keeps the Hessian well conditioned."""
 
     def __init__(self, problem: Problem) -> None:
         if isinstance(problem, JointProblem):
@@ -57,13 +104,14 @@ class Newton:
         self._weight_unit = self._unit / (float(self._problem.X.std(axis=0).max()) or 1.0)
 
     def steps(self, start: Floats, most: int) -> Iterator[Floats]:
-        """Plain Newton steps, until they stop helping. The criterion must be smooth."""
+        """Take plain Newton steps, until they stop helping. The criterion must be smooth."""
         for weights in self._iterates(self._shifted(start, 1), self._moving, 0.0, most):
             yield self._shifted(weights, -1)
 
     def solve(self, start: Floats) -> Iterator[Floats]:
-        """Ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
-        problem, weights = self._problem, self._shifted(start, 1)
+        """Yield ever better weights, of which the last are the optimum: a local one, unless Q is convex."""
+        problem = self._problem
+        weights = self._shifted(start, 1)
         wide = problem.sizes[0] > problem.objects and len(start) > _MANY_WEIGHTS
         if wide and problem.regulariser == L2 and problem.tau and not start.any():
             yield from (self._shifted(better, -1) for better in self._solve_in_span())
@@ -71,7 +119,8 @@ class Newton:
         if problem.regulariser != L0 or not problem.tau:
             yield from (self._shifted(better, -1) for better in self._refinements(weights, self._moving))
             return
-        best, few = self._value(weights, 0.0), len(weights) <= _MOST_ELIMINATED
+        best = self._value(weights, 0.0)
+        few = len(weights) <= _MOST_ELIMINATED
         for subset in chain(self._additions(), self._eliminations(weights) if few else ()):
             if (value := self._value(subset, 0.0)) < best:
                 best = value
@@ -81,7 +130,7 @@ class Newton:
         return [start, *self.solve(start)][-1]
 
     def hessian(self, weights: Floats) -> Floats:
-        """Of a smooth criterion without an intercept."""
+        """Give the Hessian of a smooth criterion without an intercept."""
         return self._derivatives(weights, 0.0)[1]
 
     def _solve_in_span(self) -> Iterator[Floats]:
@@ -101,9 +150,10 @@ class Newton:
         # Kinks are rounded off, and sharpened tenfold each time. The optimum moves nearly in proportion.
         previous = weights
         for stage, blur in enumerate(_BLURS):
-            guess = weights + (weights - previous) / 10 * (stage > 1)
+            guess = weights + (weights - previous) / 10 if stage > 1 else weights
             guess = min(weights, guess, key=lambda candidate: self._value(candidate, blur))
-            previous, weights = weights, [guess, *self._iterates(guess, moving, blur, 100)][-1]
+            previous = weights
+            weights = [guess, *self._iterates(guess, moving, blur, 100)][-1]
             if _is_sparse(problem) and stage == len(_BLURS) - 1:
                 # A weight that still shrinks with the blur is on its way to exactly zero.
                 vanishing = (problem.roles == PENALISED) & (np.abs(weights) <= np.abs(previous) / 2)
@@ -116,14 +166,19 @@ class Newton:
     def _additions(self) -> Iterator[Floats]:
         """For L0: from no weights, add the one that would gain most, until several in a row have not paid."""
         moving = self._moving & (self._problem.roles != PENALISED)
-        weights, best, fruitless = np.zeros(len(moving)), np.inf, 0
+        weights = np.zeros(len(moving))
+        best = np.inf
+        fruitless = 0
         while fruitless < _L0_PATIENCE:
-            yield (weights := self._refitted(weights, moving))
+            weights = self._refitted(weights, moving)
+            yield weights
             value = self._value(weights, 0.0)
-            best, fruitless = min(best, value), (fruitless + 1) * (value >= best)
-            if not (absent := self._moving & ~moving).any():
+            fruitless = fruitless + 1 if value >= best else 0
+            best = min(best, value)
+            absent = self._moving & ~moving
+            if not absent.any():
                 return
-            # The gain on a quadratic criterion, once the weights that are in have adapted.
+            # This is the gain on a quadratic criterion, once the weights that are in have adapted.
             gradient, hessian = self._derivatives(weights, _BLURS[1])
             links = hessian[np.ix_(moving, absent)]
             explained = (links * (np.linalg.pinv(hessian[np.ix_(moving, moving)], hermitian=True) @ links)).sum(axis=0)
@@ -134,7 +189,8 @@ class Newton:
         """For L0: from all the weights, drop the one that is missed least, again and again."""
         moving = self._moving.copy()
         while (candidates := np.flatnonzero(moving & (self._problem.roles == PENALISED))).size:
-            yield (weights := self._refitted(weights, moving))
+            weights = self._refitted(weights, moving)
+            yield weights
             hessian = self._derivatives(weights, _BLURS[2])[1][np.ix_(moving, moving)]
             variances = np.zeros(len(weights))
             variances[moving] = np.diag(np.linalg.pinv(hessian, hermitian=True))
@@ -146,18 +202,15 @@ class Newton:
         for _ in range(most if moving.any() else 0):
             gradient, hessian = self._derivatives(weights, blur)
             direction = np.zeros(len(weights))
-            direction[moving] = _newton_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+            direction[moving] = _balanced_direction(gradient[moving], hessian[np.ix_(moving, moving)])
             promised = -gradient @ direction
             vanished = self._problem.risk.form != RESIDUAL and value < _VANISHED_LOSS
             if vanished or promised <= max(1e-14, blur * 1e-4) * value:
                 return
-            for length in 0.5 ** np.arange(60):
-                trial = self._value(weights + length * direction, blur)
-                if trial < value - 1e-4 * length * promised:
-                    break
-            else:
+            reached = newton_step(partial(self._value, blur=blur), weights, value, gradient, direction)
+            if reached is None:
                 return
-            weights, value = weights + length * direction, trial
+            weights, value = reached
             yield weights
 
     def _value(self, weights: Floats, blur: float) -> float:
@@ -169,7 +222,8 @@ class Newton:
     def _derivatives(self, weights: Floats, blur: float) -> tuple[Floats, Floats]:
         problem = self._problem
         rows, outputs = 1 + problem.sizes[0], problem.sizes[1]
-        gradient, hessian = np.zeros((rows, outputs)), np.zeros((rows, outputs, rows, outputs))
+        gradient = np.zeros((rows, outputs))
+        hessian = np.zeros((rows, outputs, rows, outputs))
         for block in blocks(problem.objects, outputs * max(rows, outputs)):
             design = self._design[block]
             values = design @ weights.reshape(rows, outputs)
@@ -181,32 +235,13 @@ class Newton:
         strength = problem.tau * (problem.roles == PENALISED)
         slope, curvature = (
             strength * penalty_term(problem.regulariser, weights, order, problem.mu, blur * self._weight_unit)
-            for order in (1, 2)
+            for order in (SLOPE, CURVATURE)
         )
         square = hessian.reshape(len(weights), len(weights))
         return gradient.ravel() / problem.objects + slope, square / problem.objects + np.diag(curvature)
 
     def _shifted(self, weights: Floats, sign: int) -> Floats:
-        """To the weights of centred features, or with sign −1 back."""
+        """Convert to the weights of centred features, or with sign −1 back."""
         matrix = weights.reshape(1 + len(self._centre), -1).copy()
         matrix[0] += sign * self._centre @ matrix[1:]
         return matrix.ravel()
-
-
-def _newton_direction(gradient: Floats, hessian: Floats) -> Floats:
-    """−H⁻¹g, turned downhill where Q is concave, and plain −g along directions where it is flat."""
-    scale = np.sqrt(np.abs(np.diag(hessian)))
-    scale[scale < 1e-100] = 1.0
-    balanced = hessian / scale / scale[:, None]
-    if len(gradient) > _MANY_WEIGHTS:
-        # Many times faster than the eigenvectors. Cholesky's factor exists only where Q is convex.
-        from scipy.linalg import cho_factor, cho_solve
-
-        with suppress(np.linalg.LinAlgError):
-            factor = cho_factor(balanced + 1e-11 * np.eye(len(gradient)), lower=True, check_finite=False)
-            return np.asarray(-cho_solve(factor, gradient / scale, check_finite=False) / scale)
-    curvatures, axes = np.linalg.eigh(balanced)
-    curvatures = np.abs(curvatures)
-    curvatures[curvatures <= 1e-14 * curvatures.max()] = 1.0
-    direction: Floats = -(axes @ (axes.T @ (gradient / scale) / curvatures)) / scale
-    return direction

@@ -1,4 +1,4 @@
-"""The criterion Q(w) = mean loss + τ·R(w) of a layered model. A linear model has no hidden layer."""
+"""A layered model has the criterion Q(w) = mean loss + τ·R(w). A linear model has no hidden layer."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import blocks, in_blocks
 from mllab.criteria.activations import IDENTITY, activate
+from mllab.criteria.losses import VALUE
 from mllab.criteria.regularisers import NONE, penalty_term
 from mllab.criteria.risk import Risk
 from mllab.criteria.unlabelled import UnlabelledRisk
@@ -21,7 +22,7 @@ ANSWERED, UNLABELLED, RESTORED = range(3)
 
 
 class Term(NamedTuple):
-    """A mean loss over the objects from `first` up to `stop`: of their answers, leads or reconstructions."""
+    """A term is a mean loss over the objects from `first` up to `stop`: of their answers, leads or reconstructions."""
 
     kind: int
     first: int
@@ -33,7 +34,7 @@ class Term(NamedTuple):
 
 class Layer(NamedTuple):
     start: int
-    """Where its matrix lies among the weights."""
+    """Its matrix starts here among the weights."""
     inputs: int
     width: int
     activation: int
@@ -44,7 +45,7 @@ class Layer(NamedTuple):
 
 
 def stacked(sizes: Sequence[int], activation: int, start: int = 0) -> tuple[Layer, ...]:
-    """Layers whose matrices follow one another. The last is linear."""
+    """Make layers whose matrices follow one another. The last is linear."""
     layers = []
     for depth, (inputs, width) in enumerate(pairwise(sizes), start=2):
         layers.append(Layer(start, inputs, width, activation if depth < len(sizes) else IDENTITY))
@@ -60,7 +61,7 @@ class Problem:
     y: Array
     risk: Risk
     sizes: tuple[int, ...]
-    """The numbers of inputs, of each hidden layer's neurons, and of outputs."""
+    """These are the numbers of inputs, of each hidden layer's neurons, and of outputs."""
     regulariser: int = NONE
     tau: float = 0.0
     mu: float = 0.0
@@ -83,12 +84,12 @@ class Problem:
 
     @cached_property
     def route(self) -> tuple[Layer, ...]:
-        """The layers from an object to its outputs."""
+        """These layers lead from an object to its outputs."""
         return stacked(self.sizes, self.activation)
 
     @property
     def restoring_route(self) -> tuple[Layer, ...]:
-        """The layers from an object to its reconstruction, if there is one."""
+        """These layers lead from an object to its reconstruction, if there is one."""
         return ()
 
     @property
@@ -97,18 +98,18 @@ class Problem:
 
     @cached_property
     def roles(self) -> Ints:
-        """For each weight: `FROZEN` at zero, `FREE`, or `PENALISED`. An intercept is never penalised."""
+        """Each weight is `FROZEN` at zero, `FREE`, or `PENALISED`. An intercept is never penalised."""
         first = FREE if self.intercept else FROZEN
         layers = [np.repeat([first, PENALISED], [m, n * m]) for _, n, m, _ in self.every_layer]
         return np.concatenate(layers).astype(np.int64)
 
     def matrices(self, weights: Floats, route: Sequence[Layer] = ()) -> Iterator[Floats]:
-        """Each layer's matrix, from weights of shape (..., weights). By default along the `route` to the outputs."""
+        """Yield the matrices of a route, by default that to the outputs, from weights of shape (..., weights)."""
         for layer in route or self.route:
             yield weights[..., layer.start : layer.stop].reshape(*weights.shape[:-1], 1 + layer.inputs, layer.width)
 
     def layers(self, weights: Floats, X: Floats, route: Sequence[Layer] = ()) -> Iterator[Floats]:
-        """Each layer's values in turn, of shape (..., objects, neurons)."""
+        """Yield each layer's values in turn, of shape (..., objects, neurons)."""
         values = X.T
         for layer, matrix in zip(route or self.route, self.matrices(weights, route), strict=True):
             transposed = matrix.swapaxes(-1, -2)
@@ -125,12 +126,12 @@ class Problem:
         return np.asarray(self.risk.losses(self.outputs(weights, self.X), self.y, blur).mean(axis=-1))
 
     def penalty(self, weights: Floats, blur: float = 0.0) -> Floats:
-        """R(w), without τ, of a problem that is not dual."""
+        """Give R(w), without τ, of a problem that is not dual."""
         penalised = weights[..., self.roles == PENALISED]
-        return np.asarray(penalty_term(self.regulariser, penalised, 0, self.mu, blur).sum(axis=-1))
+        return np.asarray(penalty_term(self.regulariser, penalised, VALUE, self.mu, blur).sum(axis=-1))
 
     def criterion(self, weights: Floats) -> Floats:
-        """Q at each row of `weights`."""
+        """Give Q at each row of `weights`."""
         cost = self.objects * max(self.sizes[1:]) * 8
         if self.dual:
             return in_blocks(self._dual_criterion, weights, cost)

@@ -14,12 +14,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Floats, Ints
+from mllab.criteria.regularisers import proximal
+from mllab.optimisers.problem import PENALISED
 
 PLAIN = 0
 MOMENTUM = 1
 ADAM = 2
 _BETA = 0.999  # Adam's mean of the squares fades by this factor.
+
+
+class Optimiser(NamedTuple):
+    rule: int
+    gamma: float
+    """A step keeps this share of its past direction."""
+
+
+class Penalty(NamedTuple):
+    """The penalty is τ·R(w), over the weights whose role is `PENALISED`."""
+
+    roles: Ints
+    regulariser: int
+    tau: float
+    mu: float
 
 
 class Memory(NamedTuple):
@@ -57,3 +74,21 @@ def adam_step(w: Floats, g: Floats, rate: float, gamma: float, memory: Memory, t
         v[j] += (1 - _BETA) * (g[j] ** 2 - v[j])
         scales[j] = np.sqrt(v[j] / v_bias) + 1e-8
         w[j] -= rate / scales[j] * (m[j] / m_bias)
+
+
+def proximal_step(w: Floats, penalty: Penalty, rate: float, scales: Floats) -> None:
+    """Shrink each weight towards zero by the penalty. A small one lands exactly on zero."""
+    for j in range(len(w)):
+        if penalty.roles[j] == PENALISED:
+            amount = rate / scales[j] * penalty.tau
+            w[j] = proximal(penalty.regulariser, w[j], amount, penalty.mu)
+
+
+def update(optimiser: Optimiser, w: Floats, gradient: Floats, rate: float, memory: Memory, t: int) -> None:
+    """Make update number t, counted from 1, by the optimiser's rule."""
+    if optimiser.rule == MOMENTUM:
+        momentum_step(w, gradient, rate, optimiser.gamma, memory.velocity)
+    elif optimiser.rule == ADAM:
+        adam_step(w, gradient, rate, optimiser.gamma, memory, t)
+    else:
+        gradient_step(w, gradient, rate)

@@ -1,4 +1,4 @@
-"""The criterion over two of the weights, with the path that training took."""
+"""This panel shows the criterion over two of the weights, with the path that training took."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +17,7 @@ from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Role, Text, ring, xy
 from mllab.model.method import Method
 from mllab.model.protocols import Parametric
-from mllab.model.view import weights_view
+from mllab.model.view import WeightsView, weights_view
 from mllab.scene.context import RenderContext
 from mllab.scene.handles import StartHandle
 from mllab.scene.panels.weights import with_scaling_named
@@ -28,19 +28,21 @@ PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
 _MOST_NUMBERED = 20
 # The surface reaches past the figure, whose shape is known only roughly.
 _OVERHANG = 1.12
-_LEVELS, _FINER, _MOST_PATH_POINTS = 10, 4, 3000
+_LEVELS = 10
+_FINER = 4
+_MOST_PATH_POINTS = 3000
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """A plane of weight space: two weights vary, and the others are those of `anchor`."""
+    """In this plane of weight space two weights vary, and the others are those of `anchor`."""
 
     anchor: Floats
     axes: list[int]
     window: Bounds
     bands: list[Mark]
     penalties: Floats | None
-    """R(w) on a grid over the window."""
+    """This is R(w) on a grid over the window."""
 
     def weights_at(self, places: Floats) -> Floats:
         weights = np.tile(self.anchor, (len(places), 1))
@@ -48,19 +50,22 @@ class Surface:
         return weights
 
     def seen(self, weights: Floats) -> Floats:
-        """Projected, with what lies far outside brought nearer."""
+        """Project the weights, and bring nearer what lies far outside."""
         reach = 100 * self.window.size
         return np.clip(np.atleast_2d(weights)[:, self.axes], self.window.low - reach, self.window.high + reach)
 
 
 def weight_space(context: RenderContext) -> Figure:
-    model, last, view = context.model, context.run.timeline.last, context.view
+    model = context.model
+    last = context.run.timeline.last
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    landmarks = context.memo.get("landmarks", last.step, weights_view(last).landmarks)
+    view = weights_view(model)
+    last_view = weights_view(last)
+    landmarks = context.memo.get("landmarks", last.step, last_view.landmarks)
     rivals = context.memo.get("rivals", context.experiment.pinned, lambda: _pinned_runs(context))
-    key = (last.step, view.panel_aspect, view.weight_window, context.experiment.pinned)
-    surface = context.memo.get("surface", key, lambda: _surface(context, last, [*landmarks.values()], rivals))
+    key = (last.step, context.view.panel_aspect, context.view.weight_window, context.experiment.pinned)
+    surface = context.memo.get("surface", key, lambda: _surface(context, last_view, [*landmarks.values()], rivals))
 
     steps, path = model.weight_path()
     marks = [*surface.bands, *_level_set(model, surface)]
@@ -73,39 +78,38 @@ def weight_space(context: RenderContext) -> Figure:
     marks += _trajectory(surface, path, "ink", "accent")
     if rivals:
         legend.append((_optimiser_name(context.experiment.method), "ink"))
-    for name, weights in (weights_view(model).landmarks() if weights_view(model).landmarks_move else landmarks).items():
+    for name, weights in (view.landmarks() if view.landmarks_move else landmarks).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
     marks += [] if rivals else _gradient_arrows(model, surface)
     marks += _picked_line(context, model, surface)
-    spots = _object_spots(model, surface, steps, path)
-    x_name, y_name = (weights_view(model).weight_names[j] for j in surface.axes)
+    spots = _object_spots(view, surface, steps, path)
+    x_name, y_name = (view.weight_names[j] for j in surface.axes)
     handle = StartHandle(surface.anchor, surface.axes)
-    caption = _caption(model, surface, next(iter(landmarks), "the end"))
-    numbered = (
-        weights_view(model).free_weights if len(weights_view(model).free_weights) <= _MOST_NUMBERED else surface.axes
-    )
+    caption = _caption(view, surface, next(iter(landmarks), "the end"))
+    numbered = view.free_weights if len(view.free_weights) <= _MOST_NUMBERED else surface.axes
     figure = Figure(
         marks,
         surface.window.zoomed(1 / _OVERHANG),
-        x_name + scaling_note(weights_view(model).feature_scaling),
+        x_name + scaling_note(view.feature_scaling),
         y_name,
         caption,
         legend,
         ratio=1.0,
         spots=spots,
         handle=handle,
-        numbers={"step": steps} | {weights_view(model).weight_names[j]: path[:, j] for j in numbered},
+        numbers={"step": steps} | {view.weight_names[j]: path[:, j] for j in numbered},
     )
     # The axis names the scaling, since the caption has no room left.
-    return replace(with_scaling_named(figure, model), caption=caption)
+    return replace(with_scaling_named(figure, view.feature_scaling), caption=caption)
 
 
 def _pinned_runs(context: RenderContext) -> list[tuple[str, Parametric]]:
-    """Each pinned optimiser, run on the present criterion."""
-    method, runs = context.experiment.method, []
+    """Run each pinned optimiser on the present criterion."""
+    method = context.experiment.method
+    runs = []
     for pinned in context.experiment.pinned:
         if not (isinstance(method, DescentSettings) and isinstance(pinned, type(method))):
             continue
@@ -128,9 +132,13 @@ def _optimiser_name(method: Method) -> str:
 
 
 def _surface(
-    context: RenderContext, last: Parametric, landmarks: list[Floats], rivals: list[tuple[str, Parametric]]
+    context: RenderContext,
+    last_view: WeightsView[Parametric],
+    landmarks: list[Floats],
+    rivals: list[tuple[str, Parametric]],
 ) -> Surface:
-    axes = list(weights_view(last).weight_axes or ())
+    last = last_view.model
+    axes = list(last_view.weight_axes or ())
     paths = [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))]
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
     window = context.view.weight_window or _framing(
@@ -138,13 +146,14 @@ def _surface(
     )
     window = window.zoomed(_OVERHANG)
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
-    cells = np.clip(3_000_000 / weights_view(last).criterion_cost, 150, 900)
+    cells = np.clip(3_000_000 / last_view.criterion_cost, 150, 900)
     columns, rows = (
         max(int((cells * ratio) ** 0.5), 5) for ratio in (context.view.panel_aspect, 1 / context.view.panel_aspect)
     )
     plane = Surface(anchor, axes, window, [], None)
     coarse = plane.weights_at(_grid(window, columns, rows))
-    values, penalties = last.criterion(coarse), None
+    values = last.criterion(coarse)
+    penalties = None
     if isinstance(last, WeightedModel) and len(anchor) <= 100 and last.problem.tau:
         values = values - last.problem.tau * last.problem.penalty(coarse)
         shape = ((rows - 1) * _FINER + 1, (columns - 1) * _FINER + 1)
@@ -157,7 +166,7 @@ def _surface(
 
 
 def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Bounds:
-    """Round limits that hold the paths, as far as they stay in the neighbourhood."""
+    """Choose round limits that hold the paths, as far as they stay in the neighbourhood."""
     reach = 6 * max(np.abs(anchor).max(), *(np.abs(path[0]).max() for path in paths)) or np.inf
     near = np.vstack([anchor, *(path[np.abs(path).max(axis=1) <= reach] for path in paths)])
     travel = np.ptp(near, axis=0).max()
@@ -173,7 +182,7 @@ def _grid(window: Bounds, columns: int, rows: int) -> Floats:
 
 @cache
 def _interpolation(count: int) -> Floats:
-    """The matrix of cubic interpolation to a finer grid. It is exact for a quadratic criterion."""
+    """Make the matrix of cubic interpolation to a finer grid. It is exact for a quadratic criterion."""
     fine = np.arange((count - 1) * _FINER + 1) / _FINER
     first = np.clip(fine.astype(np.int64) - 1, 0, count - 4)
     matrix = np.zeros((len(fine), count))
@@ -184,7 +193,7 @@ def _interpolation(count: int) -> Floats:
 
 
 def _bands(values: Floats, window: Bounds) -> list[Mark]:
-    """Nested regions, the higher the darker. On a quadratic bowl their edges are evenly spaced."""
+    """Draw nested regions, the higher the darker. On a quadratic bowl their edges are evenly spaced."""
     lowest, high = values.min(), np.quantile(values, 0.9)
     if not high > lowest:
         return []
@@ -200,7 +209,7 @@ def _bands(values: Floats, window: Bounds) -> list[Mark]:
 
 
 def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
-    """Where the regulariser is as large as at the anchor."""
+    """Draw the line where the regulariser is as large as at the anchor."""
     if surface.penalties is None or not isinstance(model, WeightedModel):
         return []
     cell = surface.window.size / (np.array(surface.penalties.shape[::-1]) - 1)
@@ -222,12 +231,13 @@ def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mar
 
 
 def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
-    """Downhill by all the objects, and by the next step's batch, at one scale."""
+    """Point downhill by all the objects, and by the next step's batch, at one scale."""
     if not isinstance(model, WeightedModel) or not (descent := model.trail.descent):
         return []
     batch = descent.batch_of(model.step + 1)
     slopes = np.array([descent.gradient(model.weights, each) for each in (None, *([] if batch is None else [batch]))])
-    longest, here = np.hypot(*slopes[:, surface.axes].T).max(), surface.seen(model.weights)[0]
+    longest = np.hypot(*slopes[:, surface.axes].T).max()
+    here = surface.seen(model.weights)[0]
     if not 0 < longest < np.inf or model.step == model.trail.last_step:
         return []
     moves = -slopes[:, surface.axes] / longest * surface.window.size.min() / 3.5
@@ -240,8 +250,10 @@ def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
 
 
 def _picked_line(context: RenderContext, model: Parametric, surface: Surface) -> list[Mark]:
-    """The weights at which the picked object's margin, or residual, is zero; ringed nearest the present ones."""
-    run, picked, side = context.run, context.picked, 16
+    """Draw where the picked object's margin, or residual, is zero. Ring the point nearest the present weights."""
+    run = context.run
+    picked = context.picked
+    side = 16
     if picked is None or not run.scored[picked]:
         return []
     scores = model.scores_at(surface.weights_at(_grid(surface.window, side, side)), run.X[picked, None])
@@ -257,18 +269,18 @@ def _picked_line(context: RenderContext, model: Parametric, surface: Surface) ->
     ]
 
 
-def _object_spots(model: Parametric, surface: Surface, steps: Ints, path: Floats) -> Spots | None:
-    """Where each object's own steps led."""
-    if not 0 < model.step <= 20_000 or (first := weights_view(model).objects_used(1, 1)) is None or first.size > 1:
+def _object_spots(view: WeightsView[Parametric], surface: Surface, steps: Ints, path: Floats) -> Spots | None:
+    """Tell where each object's own steps led."""
+    if not 0 < view.step <= 20_000 or (first := view.objects_used(1, 1)) is None or first.size > 1:
         return None
-    used = weights_view(model).objects_used(1, model.step)
+    used = view.objects_used(1, view.step)
     assert used is not None
-    return Spots("object", surface.seen(path[1:]), model.sample.rows[used[steps[1:] - 1, 0]])
+    return Spots("object", surface.seen(path[1:]), view.sample.rows[used[steps[1:] - 1, 0]])
 
 
-def _caption(model: Parametric, surface: Surface, through: str) -> str:
-    hidden = [j for j in weights_view(model).free_weights if j not in surface.axes]
+def _caption(view: WeightsView[Parametric], surface: Surface, through: str) -> str:
+    hidden = [j for j in view.free_weights if j not in surface.axes]
     if not hidden:
         return "The whole space; click for a start"
-    fixed = f"{weights_view(model).weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
+    fixed = f"{view.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
     return f"Slice at {fixed if len(hidden) == 1 else through}; path projected"

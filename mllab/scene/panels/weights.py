@@ -1,4 +1,4 @@
-"""The weights as bars, along the regularisation path, and as a table of steps."""
+"""These panels show the weights as bars, along the regularisation path, and as a table of steps."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from mllab.figures.figure import Figure, Listing, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Role, Text, rectangles, xy
 from mllab.model.model import Model
 from mllab.model.protocols import Parametric
-from mllab.model.view import weights_view
+from mllab.model.view import WeightsView, weights_view
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.newton import Newton
 from mllab.optimisers.problem import PENALISED, Problem
@@ -21,13 +21,17 @@ from mllab.scene.context import RenderContext
 from mllab.schools.common.drawings import curves
 from mllab.schools.common.weighted_model import WeightedModel
 
-_MOST_NAMED, _MOST_COLUMNS, _MOST_ON_A_PATH, _ROWS = 12, 10, 100, 30
-_MOST_WRITTEN, _MOST_IN_A_FORMULA = 6, 3
+_MOST_NAMED = 12
+_MOST_COLUMNS = 10
+_MOST_ON_A_PATH = 100
+_ROWS = 30
+_MOST_WRITTEN = 6
+_MOST_IN_A_FORMULA = 3
 _INKS: tuple[Role, ...] = ("ink", "accent", "second", "third", "fourth", "fifth", "muted")
 
 
 def has_users_units(model: Model) -> bool:
-    """Whether the features were scaled, and the weights can be told without that."""
+    """Tell whether the features were scaled, and the weights can be told without that."""
     return (
         isinstance(model, Parametric)
         and bool(model.sample.scaler.name)
@@ -36,16 +40,18 @@ def has_users_units(model: Model) -> bool:
 
 
 def weight_bars(context: RenderContext) -> Figure:
-    """In the user's units, where the model is linear in the features."""
-    model, last = context.model, context.run.timeline.last
+    """Draw the weights in the user's units, where the model is linear in the features."""
+    model = context.model
+    last = context.run.timeline.last
     if not has_users_units(model):
         return scaled_weight_bars(context)
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    matrix = _in_users_units(model)
-    final = matrix if last.failure else _in_users_units(last)
+    view = weights_view(model)
+    matrix = _in_users_units(view)
+    final = matrix if last.failure else _in_users_units(weights_view(last))
     terms = ["intercept", *model.sample.feature_names]
-    figure = _bars(matrix.ravel(), final.ravel(), weights_view(model).for_each_output(terms))
+    figure = _bars(matrix.ravel(), final.ravel(), view.for_each_output(terms))
     if matrix.shape[1] > 1:
         figure = _coloured_by_class(figure, matrix, terms, context.run.classes)
     caption = f"{figure.caption}, in the features' own units"
@@ -57,29 +63,32 @@ def weight_bars(context: RenderContext) -> Figure:
 
 
 def scaled_weight_bars(context: RenderContext) -> Figure:
-    """The weights as training sees them."""
-    model, last = context.model, context.run.timeline.last
+    """Draw the weights as training sees them."""
+    model = context.model
+    last = context.run.timeline.last
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
-    free, terms = weights_view(model).free_weights, weights_view(model).weight_terms()
+    view = weights_view(model)
+    free = view.free_weights
+    terms = view.weight_terms()
     weights = model.weights[free]
     figure = _bars(weights, weights if last.failure else last.weights, [terms[j] for j in free])
-    return with_scaling_named(figure, model)
+    return with_scaling_named(figure, view.feature_scaling)
 
 
-def with_scaling_named(figure: Figure, model: Parametric) -> Figure:
-    """In the caption, and in a last column of the exported numbers."""
-    if not (weights_view(model).feature_scaling and figure.numbers):
+def with_scaling_named(figure: Figure, scaling: str) -> Figure:
+    """Name the scaling in the caption, and in a last column of the exported numbers."""
+    if not (scaling and figure.numbers):
         return figure
     rows = len(next(iter(figure.numbers.values())))
-    numbers = {**figure.numbers, "scaling of features": np.full(rows, weights_view(model).feature_scaling)}
-    return replace(figure, caption=figure.caption + scaling_note(weights_view(model).feature_scaling), numbers=numbers)
+    numbers = {**figure.numbers, "scaling of features": np.full(rows, scaling)}
+    return replace(figure, caption=figure.caption + scaling_note(scaling), numbers=numbers)
 
 
-def _in_users_units(model: Parametric) -> Floats:
-    matrix, scaler = weights_view(model).linear_weights(), model.sample.scaler
+def _in_users_units(view: WeightsView[Parametric]) -> Floats:
+    matrix = view.linear_weights()
     assert matrix is not None
-    unscaled = scaler.unscaled_weights(matrix)
+    unscaled = view.sample.scaler.unscaled_weights(matrix)
     # An intercept of zero comes out as a difference of large numbers, with only their rounding left.
     unscaled[0, np.abs(unscaled[0]) < 1e-12 * np.abs(matrix[0])] = 0
     return unscaled
@@ -102,7 +111,8 @@ def _bar_area(places: Ints, weights: Floats, ink: Ink) -> Area:
 
 def _bars(weights: Floats, final: Floats, terms: Sequence[str]) -> Figure:
     """The axis holds the `final` weights too, so that it stands still while training plays."""
-    places, zero = np.arange(len(weights)), weights == 0
+    places = np.arange(len(weights))
+    zero = weights == 0
     extremes = np.append(weights, final)
     window = Bounds(-0.7, len(weights) - 0.3, *round_range(extremes.min(initial=0), extremes.max(initial=0)))
     marks = [
@@ -117,7 +127,9 @@ def _bars(weights: Floats, final: Floats, terms: Sequence[str]) -> Figure:
         headroom = extremes.max(initial=0) + 0.25 * window.size[1]
         window = window._replace(top=round_range(window.bottom, headroom)[1])
     ticks = list(enumerate(terms)) if len(weights) <= _MOST_NAMED else None
-    caption = counted(len(weights), "weight") + f", {zero.sum()} of them exactly zero" * bool(zero.any())
+    caption = counted(len(weights), "weight")
+    if zero.any():
+        caption += f", {zero.sum()} of them exactly zero"
     numbers = {"feature": np.array(terms), "weight": weights}
     x_label = "feature" if ticks else "weight's number"
     return Figure(marks, window, x_label, "weight", caption, x_ticks=ticks, numbers=numbers)
@@ -130,11 +142,12 @@ def has_regularisation_path(model: Model) -> bool:
 
 
 def optimal_path(problem: Problem, check_in: Callable[[], None]) -> tuple[Floats, Floats]:
-    """Values of τ, and the optimal weights at each."""
+    """Give values of τ, and the optimal weights at each."""
     if len(problem.roles) > _MOST_ON_A_PATH:
         raise InputError(f"The path is drawn for up to {_MOST_ON_A_PATH} weights.")
     taus = np.geomspace(10, 1e-5, 31)
-    weights, path = np.zeros(len(problem.roles)), []
+    weights = np.zeros(len(problem.roles))
+    path = []
     for tau in taus:
         check_in()
         weights = Newton(replace(problem, tau=float(tau))).optimum(weights)
@@ -145,39 +158,43 @@ def optimal_path(problem: Problem, check_in: Callable[[], None]) -> tuple[Floats
 def regularisation_path(context: RenderContext) -> Figure:
     model = context.model
     assert isinstance(model, WeightedModel)
-    problem, terms = model.problem, weights_view(model).weight_terms()
+    view = weights_view(model)
+    problem = model.problem
+    terms = view.weight_terms()
     taus, path = context.memo.get("path", None, lambda: optimal_path(problem, context.check_in))
     shown = np.flatnonzero(problem.roles == PENALISED).tolist()
     named: list[tuple[str, Ink, Floats]] = [
-        (terms[j] * (len(shown) <= 5), _INKS[t % len(_INKS)], path[:, j]) for t, j in enumerate(shown)
+        (terms[j] if len(shown) <= 5 else "", _INKS[t % len(_INKS)], path[:, j]) for t, j in enumerate(shown)
     ]
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
     ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
     numbers = {"τ": taus} | {f"weight of {terms[j]}": path[:, j] for j in shown}
     figure = replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks, numbers=numbers)
-    return with_scaling_named(figure, model)
+    return with_scaling_named(figure, view.feature_scaling)
 
 
 def step_table(context: RenderContext) -> Listing:
-    """The latest steps, each with all that is needed to check it by hand."""
-    model, sample = context.model, context.run.sample
+    """List the latest steps, each with all that is needed to check it by hand."""
+    model = context.model
+    sample = context.run.sample
     assert isinstance(model, Parametric)
-    timeline, names = (
-        context.run.timeline,
-        {j: weights_view(model).weight_names[j] for j in weights_view(model).free_weights[:_MOST_COLUMNS]},
-    )
-    rows, objects = [], []
+    view = weights_view(model)
+    free = view.free_weights
+    names = {j: view.weight_names[j] for j in free[:_MOST_COLUMNS]}
+    rows = []
+    objects = []
     for step in range(model.step, max(model.step - _ROWS, -1), -1):
-        earlier = timeline.at(step)
+        earlier = context.run.timeline.at(step)
         assert isinstance(earlier, Parametric)
-        batch = weights_view(model).objects_used(step, step) if step else np.empty((1, 0), dtype=np.int64)
+        batch = view.objects_used(step, step) if step else np.empty((1, 0), dtype=np.int64)
         single = batch.item() if batch is not None and batch.size == 1 else None
-        argument, gradient = weights_view(model).step_details(step) if step else (None, None)
+        argument, gradient = view.step_details(step) if step else (None, None)
         row = {"step": str(step)}
         if step:
             row["object"] = "all" if batch is None else ", ".join(map(str, sample.rows[batch[0, :4]] + 1))
-            row["object"] += ", …" * (batch is not None and batch.size > 4)
+            if batch is not None and batch.size > 4:
+                row["object"] += ", …"
         if argument is not None:
             row["margin" if sample.classes else "residual"] = number(argument, 5)
         row |= {name: number(earlier.weights[j], 5) for j, name in names.items()}
@@ -191,6 +208,6 @@ def step_table(context: RenderContext) -> Listing:
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[row.get(name, "") for name in header] for row in rows]
     caption = "Newest first; weights after the step" + scaling_note(model.sample.scaler.name)
-    if len(weights_view(model).free_weights) > len(names):
-        caption += f"; the first {len(names)} of {len(weights_view(model).free_weights):,}"
+    if len(free) > len(names):
+        caption += f"; the first {len(names)} of {len(free):,}"
     return Listing(header, cells, caption, kind="object", numbers=objects)

@@ -1,8 +1,21 @@
-"""The kernel trick: gradient descent on w = Σ βᵢ φ(xᵢ), which needs only K(x, z) = ⟨φ(x), φ(z)⟩."""
+"""Kernel gradient descent: train a linear model on features φ(x) that are never built.
 
-from collections.abc import Iterator, Sequence
+    w = Σᵢ βᵢ·φ(xᵢ),   so that   g(x) = w₀ + Σᵢ βᵢ·K(xᵢ, x)   with   K(x, z) = ⟨φ(x), φ(z)⟩
+    Q = (1/ℓ)·Σᵢ Lᵢ + τ‖w‖² → min
+    βᵢ ← (1 − 2hτ)·βᵢ − h·∂Lᵢ/∂g        the last term is only for an object that was drawn
+
+The gradient of an object's loss by w is a multiple of φ(xᵢ). So from zero, w stays a sum of objects, and only the
+inner products K are needed. These are the very steps that `linear` takes on the kernel's explicit features. The
+whole Gram matrix is kept, which limits the sample's size.
+
+    w₀, β  matrix, (1 + objects, outputs)      K(xᵢ, xⱼ)  problem.X, (objects, objects)      τ  tau      h  rate
+
+The kernel trick is from Aizerman, Braverman and Rozonoer (1964), and this use from Kivinen, Smola and
+Williamson (2004).
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,18 +24,12 @@ from mllab.base.blocks import in_blocks
 from mllab.base.errors import InputError
 from mllab.base.parameters import switch
 from mllab.base.tasks import CLASSIFY, REGRESS
-from mllab.base.words import class_name, number, subscript
 from mllab.criteria.kernels import Kernel
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation
-from mllab.figures.marks import Bounds, ring
-from mllab.model.protocols import Gridded, Weighting
-from mllab.model.view import Card
 from mllab.optimisers.problem import Problem
 from mllab.schools.analogism.kernel_settings import KernelSettings
-from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.common.descent_settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
 from mllab.schools.common.weighted_model import WeightedModel
 
@@ -52,21 +59,6 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
     def capacity(self) -> str:
         return "tau" if self.kernel == "linear" else super().capacity
 
-    def card(self, classes: int) -> Card:
-        mean_loss, definition = self.risk_formula(classes)
-        g = "g" if classes else "a"
-        find = f"Coefficients β of {g}(x) = {'w₀ + ' * self.intercept}Σ βᵢK(xᵢ, x)"
-        share = r"\frac{h}{\ell}" if self.optimiser == "gd" else r"h\,s_i"
-        step = rf"\beta_i\leftarrow(1-2h\tau)\beta_i-{share}\,\partial L_i/\partial {g}"
-        if self.optimiser == "momentum":
-            step += rf"+{self.momentum:g}\,\Delta\beta_i"
-        notes = ["The gradient is by w = Σ βᵢφ(xᵢ), as in a linear model on the features φ(x)."]
-        if self.optimiser != "gd":
-            notes.append("sᵢ is the object's share of the batch.")
-        notes += ["A point's area is |β|.", USELESS_FEATURES]
-        lines = (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", definition, self.kernel_formula, step)
-        return Card(find, lines, " ".join(notes))
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["DualModel"]:
         if len(data) > _MOST_OBJECTS:
             raise InputError(
@@ -90,14 +82,12 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class DualModel(WeightedModel, Gridded, Weighting):
+class DualModel(WeightedModel):
     kernel: Kernel
-
-    weight_axes = None
 
     @property
     def matrix(self) -> Floats:
-        """Shape (1 + objects, outputs), the intercepts first."""
+        """The shape is (1 + objects, outputs), with the intercepts first."""
         return self.weights.reshape(-1, self.problem.sizes[1])
 
     def inputs(self, X: Floats) -> Floats:
@@ -116,23 +106,3 @@ class DualModel(WeightedModel, Gridded, Weighting):
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         outputs = self.kernel.on_grid(self.sample.X, self.matrix[1:], xs, ys) + self.matrix[0, :, None, None]
         return np.moveaxis(as_scores(np.moveaxis(outputs, 0, -1), len(self.sample.classes)), -1, 0)
-
-    def object_weights(self) -> Floats:
-        return np.asarray(np.abs(self.matrix[1:]).max(axis=1))
-
-    @cached_property
-    def weight_names(self) -> Sequence[str]:
-        return self.for_each_output(["w₀", *(f"β{subscript(row + 1)}" for row in self.sample.rows.tolist())])
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        terms = self.matrix * np.append(1, self.inputs(x[None]))[:, None]
-        k = int(terms.sum(axis=0).argmax())
-        loudest = np.argsort(-np.abs(terms[1:, k]))[:3]
-        name = (
-            f"g of {class_name(self.sample.classes[k])}" if terms.shape[1] > 1 else "g" if self.sample.classes else "a"
-        )
-        lines = [
-            f"{name} = {number(terms[:, k].sum())}, of which w₀ gives {number(terms[0, k])}.",
-            "Loudest: " + ", ".join(f"{self.sample.name_of(i)} with {number(terms[1 + i, k])}" for i in loudest),
-        ]
-        return Explanation(lines, [ring(self.sample.places[loudest], size=22)] if window else ())

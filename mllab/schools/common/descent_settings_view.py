@@ -1,6 +1,9 @@
 """How the shared settings are shown: the formulas of the loss and of the update, and the update's code."""
 
-from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL
+from collections.abc import Callable
+from typing import Any
+
+from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, softmax_slopes
 from mllab.model.view import Functions
 from mllab.optimisers.update_rules import adam_step, gradient_step, momentum_step
 from mllab.schools.common.descent_settings import DescentSettings, LossSettings
@@ -58,3 +61,8 @@ def step_note(method: DescentSettings, proximal: bool = False) -> str:
 def update_functions(method: DescentSettings) -> Functions:
     """List the functions that move the weights, for the Code panel."""
     return _UPDATE_RULES[method.optimiser]
+
+
+def loss_function(method: LossSettings, classes: int) -> Callable[..., Any]:
+    """Give the function that differentiates one object's loss, for the Code panel."""
+    return softmax_slopes if method.risk(classes).form == SOFTMAX else method.chosen_loss.function

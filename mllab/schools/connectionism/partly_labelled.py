@@ -1,4 +1,8 @@
-"""The parameters that `semi_supervised` and `pu` share, and their run beside a plain one."""
+"""`semi_supervised` and `pu` share these parameters, and each runs beside a plain criterion for comparison.
+
+A step draws `batch` objects for each term of the criterion. The plain run has the same settings, and is shown at the
+same step as a dashed boundary. With unlabelled objects, neither method gives probabilities.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,11 +14,10 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.parameters import Auto, choice, real, whole
 from mllab.criteria.centres import CentredFeatures
-from mllab.criteria.features import MOST_FEATURES, FeatureMap, feature_note
+from mllab.criteria.features import MOST_FEATURES, FeatureMap
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import output_count
 from mllab.data.sample import Sample
-from mllab.data.scaling import Scaler
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import Term
@@ -25,33 +28,31 @@ from mllab.schools.common.descent_settings import (
     optimiser_field,
     tau_field,
 )
-from mllab.schools.common.remarks import Remarking, scaling_remark, sign_remark, width_remark
 
-HOW_TO_UNLABEL = "Draw some with the unlabelled brush, or lower the share labelled."
 _MOST_NUMBERS = 30_000_000
-
-
-def _is_radial(method: "PartlyLabelledSettings") -> bool:
-    return method.features == "radial"
 
 
 def centres_field(default: object) -> Any:
     help = "How many objects carry a radial feature. More make each narrower. Auto is 12 for each class."
-    return whole("Centres", default, (2, 200), help, log=True, most=MOST_FEATURES, or_auto=True, when=_is_radial)
-
-
-def unlabelled_hint(data: Sample) -> str:
-    """To end a sentence with, where unlabelled objects are welcome but not the point."""
-    return "" if len(data.unlabelled) else f" There are no unlabelled objects. {HOW_TO_UNLABEL}"
+    return whole(
+        "Centres",
+        default,
+        (2, 200),
+        help,
+        log=True,
+        most=MOST_FEATURES,
+        or_auto=True,
+        when=lambda method: method.is_radial,
+    )
 
 
 def every_object(data: Sample) -> Floats:
-    """The labelled objects, then the unlabelled."""
+    """Stack the labelled objects, then the unlabelled."""
     return np.vstack([data.X, data.unlabelled.reshape(-1, data.features)])
 
 
 @dataclass(frozen=True, kw_only=True)
-class PartlyLabelledSettings(LossSettings, DescentSettings, Remarking):
+class PartlyLabelledSettings(LossSettings, DescentSettings):
     school = "connectionism"
     uses_unlabelled = True
 
@@ -69,40 +70,29 @@ class PartlyLabelledSettings(LossSettings, DescentSettings, Remarking):
         "A bump's width, against the spacing of the centres.",
         log=True,
         simplifies=True,
-        when=_is_radial,
+        when=lambda method: method.is_radial,
         rare=True,
     )
     degree: int = whole(
-        "Degree", 1, (1, 8), "Degree 1 gives a straight boundary.", most=30, when=lambda method: not _is_radial(method)
+        "Degree", 1, (1, 8), "Degree 1 gives a straight boundary.", most=30, when=lambda method: not method.is_radial
     )
     tau: float = tau_field(1e-3)
     optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
 
     @property
+    def is_radial(self) -> bool:
+        return self.features == "radial"
+
+    @property
     def capacity(self) -> str:
-        return "centres" if _is_radial(self) else "degree"
+        return "centres" if self.is_radial else "degree"
 
     def automatic(self, name: str, data: Sample) -> float:
         return 12 * data.outputs if name == "centres" else super().automatic(name, data)
 
-    def find(self, classes: int) -> str:
-        form = "g = ⟨w, φ(x)⟩" if _is_radial(self) else f"g = w₀ + ⟨w, {'f(u)' if self.degree > 1 else 'x'}⟩"
-        return f"Weights of {form}" + " for each class" * (classes > 2)
-
-    @property
-    def feature_note(self) -> str:
-        if _is_radial(self):
-            return "φ holds Gaussian bumps on objects, labelled or not, divided by their sum."
-        return feature_note("polynomial", self.degree)
-
-    def remarks(self, data: Sample) -> list[str]:
-        is_straight = not _is_radial(self) and self.degree == 1
-        scaling = scaling_remark("x", Scaler.near_origin(every_object(data))) if is_straight else ""
-        return [sign_remark(data), scaling, width_remark(data)]
-
     def feature_map(self, data: Sample, X: Floats) -> FeatureMap:
         """Its centres, width and scaling come from the objects X alone."""
-        if _is_radial(self):
+        if self.is_radial:
             features: FeatureMap = CentredFeatures.covering(X, self.settled("centres", data), self.overlap)
         else:
             features = FeatureMap.fitted("polynomial", self.degree, X).near_origin(X)
@@ -112,13 +102,14 @@ class PartlyLabelledSettings(LossSettings, DescentSettings, Remarking):
 
     def problem(self, inputs: Floats, y: Ints, classes: int, *terms: Term) -> JointProblem:
         # Radial features sum to one. An intercept would add nothing, but would hand unlabelled regions to one class.
-        sizes, intercept = (inputs.shape[1], output_count(classes)), not _is_radial(self)
+        intercept = not self.is_radial
+        sizes = (inputs.shape[1], output_count(classes))
         return JointProblem(inputs, y, self.risk(classes), sizes, L2, self.tau, intercept=intercept, parts=terms)
 
     def side_by_side(
         self, data: Sample, problem: JointProblem, plain: JointProblem, steps: int, rng: np.random.Generator
     ) -> Iterator[tuple[Trail, Trail | None]]:
-        """The run, and the same on the plain criterion, if that differs. The plain one is never behind."""
+        """Yield the run, and the same on the plain criterion, if that differs. The plain one is never behind."""
         descent = self.descent(data, problem, rng)
         plain_descent = replace(descent, problem=plain, batch=self.batch_size(data, plain.objects))
         differs = plain.terms != problem.terms

@@ -1,28 +1,45 @@
-"""Learning from positive and unlabelled objects: the unlabelled count as negative, but known positives weigh more."""
+"""Positive and unlabelled objects: the unlabelled count as negative, but positives weigh more.
 
-from collections.abc import Iterator, Sequence
+    Q = (C₊·Σ Lᵢ over the known positives P + Σ Lᵢ over all others) / C + τ‖w‖² → min
+    C₊ = 1 + 2·π·|U| / |P|        if a share π of the unlabelled objects U is positive
+    w ← w − h·∇Q                  on a batch of positives and as many others
+
+Some of the unlabelled objects are hidden positives, and they drag the boundary towards the known ones. If a share c
+of all positives is known, the weight C₊ = (2 − c) / c puts it back where P(positive | x) = ½. The data cannot tell π,
+so it is the user's guess. The known positives must be a random sample of all. C is the total weight.
+
+The negative class is the one without labels or, if all have some, that chosen by `negative`; all others are positive.
+C₊ and C₋ = 1 weigh single objects, as in the biased SVM, whereas the lecture divides each by its group's size.
+
+    C₊  positive_weight      π  hidden_share      |P|  known      U  data.unlabelled, (|U|, features)
+
+The unequal weights are from Liu and others (2003), and the part played by c from Elkan and Noto (2008).
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.base.arrays import Floats
 from mllab.base.parameters import AUTO, LOSS, Auto, choice, real
-from mllab.base.words import class_name, counted, number, percent
 from mllab.data.sample import Sample
-from mllab.figures.figure import Figure, Focus
-from mllab.figures.marks import Bounds, Dots, Ink, Mark
-from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.problem import ANSWERED, Term
 from mllab.schools.common.descent_settings import batch_field, rate_field, schedule_field, steps_field
-from mllab.schools.common.drawings import curves
-from mllab.schools.common.remarks import sentences
-from mllab.schools.connectionism.compared_model import PLAIN_INK, ComparedModel
-from mllab.schools.connectionism.partly_labelled import (
-    HOW_TO_UNLABEL,
-    PartlyLabelledSettings,
-    centres_field,
-    every_object,
-)
+from mllab.schools.connectionism.compared_model import ComparedModel
+from mllab.schools.connectionism.partly_labelled import PartlyLabelledSettings, centres_field, every_object
+
+
+def balancing_weight(known: int, hidden: float) -> float:
+    """The known positives cancel the hidden ones among the negatives, and then stand for them."""
+    return 1 + 2 * hidden / known
+
+
+def weighted_terms(known: int, objects: int, positive_weight: float) -> tuple[Term, Term]:
+    """Split Q into two mean losses, each with its share of the total weight."""
+    share = positive_weight * known / (positive_weight * known + objects - known)
+    positives = Term(ANSWERED, first=0, stop=known, weight=share)
+    others = Term(ANSWERED, first=known, stop=objects, weight=1 - share)
+    return positives, others
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,33 +91,20 @@ class PositiveUnlabelled(PartlyLabelledSettings):
     def automatic(self, name: str, data: Sample) -> float:
         if name != "positive_weight":
             return super().automatic(name, data)
-        # If a share c of the positives is known, the boundary P(positive | x) = ½ needs C₊ = (2 − c) / c.
-        known, hidden = np.count_nonzero(data.y != self.negative_class(data)), self.hidden_share * len(data.unlabelled)
-        return float(1 + 2 * hidden / known)
-
-    def card(self, classes: int) -> Card:
-        total = r"Q=\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
-        loss, definition = self.loss_formula(classes)
-        note = "P is the known positives. All others count as negative, with C₋ = 1. C is the total weight."
-        if classes > 2:
-            note += f" Every class but the {self.negative} is positive."
-        lines = (total, rf"L_i={loss},\;{definition}", self.step_formula())
-        return Card(self.find(classes), lines, sentences(note, self.feature_note, self.step_note()))
+        known = int(np.count_nonzero(data.y != self.negative_class(data)))
+        return balancing_weight(known, self.hidden_share * len(data.unlabelled))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["PositiveUnlabelledModel"]:
         X = every_object(data)
         features = self.feature_map(data, X)
         negative = self.negative_class(data)
         y = np.pad(data.y, (0, len(data.unlabelled)), constant_values=negative)
-        order, known = np.argsort(y == negative, kind="stable"), int(np.count_nonzero(y != negative))
-
-        def terms(positive_weight: float) -> tuple[Term, Term]:
-            share = positive_weight * known / (positive_weight * known + len(y) - known)
-            return Term(ANSWERED, 0, known, share), Term(ANSWERED, known, len(y), 1 - share)
-
+        order = np.argsort(y == negative, kind="stable")  # The known positives come first.
+        known = int(np.count_nonzero(y != negative))
         weight = self.settled("positive_weight", data)
-        problem = self.problem(features.apply(X[order]), y[order], data.outputs, *terms(weight))
-        for trail, plain in self.side_by_side(data, problem, replace(problem, parts=terms(1.0)), self.steps, rng):
+        problem = self.problem(features.apply(X[order]), y[order], data.outputs, *weighted_terms(known, len(y), weight))
+        unweighted = replace(problem, parts=weighted_terms(known, len(y), 1.0))
+        for trail, plain in self.side_by_side(data, problem, unweighted, self.steps, rng):
             yield PositiveUnlabelledModel(
                 data, trail.last_step, problem, trail, features, plain, features, order, negative, weight
             )
@@ -111,59 +115,6 @@ class PositiveUnlabelledModel(ComparedModel):
     negative: int
     positive_weight: float
 
-    own_name, plain_name = "weighted", "unweighted"
-
     @property
     def has_probabilities(self) -> bool:
         return not len(self.sample.unlabelled) and super().has_probabilities
-
-    def _shares_found(self, weights: Floats, inputs: Floats) -> Floats:
-        """The share of these objects that each row of weights calls positive."""
-        return np.asarray((self.scores_of(weights, inputs).argmax(axis=-1) != self.negative).mean(axis=-1))
-
-    @property
-    def _unlabelled_inputs(self) -> Floats:
-        return self.problem.X[self.problem.objects - len(self.sample.unlabelled) :]
-
-    @property
-    def _samples_negatives(self) -> bool:
-        term = self.problem.terms[1]
-        return len(self.drawn()[1]) < term.stop - term.first
-
-    def describe_step(self) -> str:
-        if not len(self.sample.unlabelled):
-            return f"There are no unlabelled objects, so every negative is a known one. {HOW_TO_UNLABEL}"
-        negative = class_name(self.sample.classes[self.negative])
-        weight = number(self.positive_weight)
-        if not self.step:
-            return (
-                f"The start: every unlabelled object counts as {negative}, and each known positive as {weight} objects."
-            )
-        positives, others = map(len, self.drawn())
-        taken = counted(others, "ringed object" if self._samples_negatives else "object")
-        found = percent(float(self._shares_found(self.weights, self._unlabelled_inputs)))
-        return (
-            f"{counted(positives, 'positive')} (C₊ = {weight}) and {taken} taken as {negative} "
-            f"move w. Now {found} of the unlabelled come out positive."
-        )
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        """With a ring of the negative class's colour on each object that was sampled as one."""
-        if not (self.step and self._samples_negatives):
-            return super().marks(window)
-        sampled = every_object(self.sample)[self.drawn()[1]]
-        return [Dots(sampled, self.negative, size=14, filled=False), *super().marks(window)]
-
-    def panels(self) -> OwnPanels:
-        return {"Positives found": self._found_figure} if len(self.sample.unlabelled) else {}
-
-    def _found_figure(self, focus: Focus) -> Figure:
-        steps, path = self.trail.sketch()
-        unlabelled = self._unlabelled_inputs
-        named: list[tuple[str, Ink, Floats]] = [(self.own_name, "ink", self._shares_found(path, unlabelled))]
-        if self.plain_trail:
-            plain = self._shares_found(self.plain_trail.weights_along(steps), unlabelled)
-            named.append((self.plain_name, PLAIN_INK, plain))
-        known = self._shares_found(self.weights, self.problem.X[: self.problem.terms[0].stop])
-        figure = curves(steps, named, "step", "positive", self.step)
-        return replace(figure, caption=f"Of the unlabelled; of the known, {percent(float(known))}")

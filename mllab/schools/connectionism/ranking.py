@@ -1,39 +1,67 @@
-"""Learning to rank: a linear score that puts pairs of objects in the right order, and so maximises AUC."""
+"""Pairwise ranking: a linear score puts pairs of objects in the right order.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+    Mᵢⱼ  = ⟨w, xⱼ − xᵢ⟩                          for each pair in which j has the later class
+    Q(w) = (1/N)·Σ L(Mᵢⱼ) + τ‖w‖² → min          w ← w − h·∇Q
+
+AUC is the share of pairs with a positive margin, so a loss that bounds the pairs' errors raises it. A pair is just an
+object of a linear classifier, whose features are a difference and whose answer is always +1. Of more than `pairs`
+pairs, that many are drawn at random.
+
+An order needs no intercepts. They are set afterwards, so that on average the softmax of the scores gives each class
+its share. Raw features that are far from the origin, or from unit size, are first brought there by one common scale.
+
+    x  F, (objects, features)      i, j  pairs, (N, 2)      xⱼ − xᵢ  differences, (N, features)
+
+The hinge loss of pairs is from Herbrich, Graepel and Obermayer (2000), and the logistic from Burges and others (2005).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
-from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.parameters import LOSS, choice, whole
-from mllab.base.scores import margins, softmax
-from mllab.base.words import class_name, percent, subscript, weighted_sum
-from mllab.criteria.features import FeatureMap, feature_note
+from mllab.base.scores import softmax
+from mllab.criteria.features import FeatureMap
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import BINARY, Risk, as_outputs, as_scores, output_count
+from mllab.criteria.risk import BINARY, Risk, as_scores, output_count
 from mllab.data.sample import Sample
-from mllab.data.scaling import Scaler
-from mllab.figures.figure import Explanation, Figure, Focus
-from mllab.figures.marks import Bounds, Line, Mark, segments
-from mllab.model.protocols import Gridded
-from mllab.model.view import Card, OwnPanels
 from mllab.optimisers.problem import Problem
 from mllab.schools.common.descent_settings import DescentSettings, rate_field, schedule_field, steps_field, tau_field
-from mllab.schools.common.drawings import curves, weight_arrow
-from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, width_remark
 from mllab.schools.common.scoring import ThresholdLoss
 from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NUMBERS = 30_000_000
 
 
+def unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """List the pairs of objects of which the second has the later class, or `most` of them."""
+    order = np.argsort(y, kind="stable")
+    # In that order, each object makes a pair with all those of earlier classes. The pairs are numbered in turn.
+    earlier = np.searchsorted(y[order], y[order])
+    ends = earlier.cumsum()
+    chosen = np.arange(ends[-1]) if ends[-1] <= most else rng.choice(ends[-1], most, replace=False)
+    upper = np.searchsorted(ends, chosen, side="right")
+    lower = chosen - (ends - earlier)[upper]
+    return np.column_stack([order[lower], order[upper]])
+
+
+def pair_differences(F: Floats, pairs: Ints) -> Floats:
+    """Make each pair one object, xⱼ − xᵢ, whose right answer is +1."""
+    lower, upper = pairs.T
+    return np.asarray(F[upper] - F[lower])
+
+
+def _for_every_class(differences: Floats, signs: Floats) -> Floats:
+    """A pair's margin is linear in all the classes' weights: + for the later class's, and − for the earlier's."""
+    return (differences[:, :, None] * signs[:, None, :]).reshape(len(differences), -1)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Ranking(DescentSettings, Remarking):
+class Ranking(DescentSettings):
     id = "ranking"
     name = "Pairwise ranking"
     idea = "Score objects so that pairs of unlike classes fall in the right order."
@@ -65,76 +93,39 @@ class Ranking(DescentSettings, Remarking):
     def vc_dimension(self, data: Sample) -> int:
         return 1 + len(FeatureMap.fitted("polynomial", self.degree, data.X).terms)
 
-    def card(self, classes: int) -> Card:
-        total = rf"Q=\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[self.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
-        weights = "w_{y_j}-w_{y_i}" if classes > 2 else "w"
-        x, difference = ("f(u)", "f(u_j)-f(u_i)") if self.degree > 1 else ("x", "x_j-x_i")
-        note = sentences(
-            f"The N pairs are all in which j has the later class, or {self.pairs:,} of them at random.",
-            "Order needs no threshold; one is set to give each class its share.",
-            feature_note("polynomial", self.degree),
-            self.step_note(),
-        )
-        lines = (total, f"M_{{ij}}=⟨{weights},{difference}⟩", self.step_formula())
-        return Card(f"Weights of the score ⟨w, {x}⟩" + " for each class" * (classes > 2), lines, note)
-
-    def remarks(self, data: Sample) -> list[str]:
-        return ["" if self.degree > 1 else scaling_remark("x", Scaler.near_origin(data.X)), width_remark(data)]
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RankingModel"]:
         features = FeatureMap.fitted("polynomial", self.degree, data.X).near_origin(data.X)
-        F, pairs = features.apply(data.X), _unlike_pairs(data.y, self.pairs, rng)
-        lower, upper = pairs.T
-        differences, outputs = F[upper] - F[lower], output_count(data.outputs)
-        if differences.size * outputs > _MOST_NUMBERS:
+        F = features.apply(data.X)
+        pairs = unlike_pairs(data.y, self.pairs, rng)
+        if len(pairs) * F.shape[1] * output_count(data.outputs) > _MOST_NUMBERS:
             raise InputError("So many pairs, features and classes do not fit in memory. Lower the most pairs.")
-        if outputs > 1:
-            # A pair's margin is linear in all the classes' weights together.
-            owners = data.targets[upper] - data.targets[lower]
-            differences = (differences[:, :, None] * owners[:, None, :]).reshape(len(pairs), -1)
-        risk, ones = Risk(MARGIN_LOSSES[self.loss].code, BINARY), np.ones(len(pairs), dtype=np.int64)
+        differences = pair_differences(F, pairs)
+        if data.outputs > 2:
+            differences = _for_every_class(differences, pair_differences(data.targets, pairs))
+        risk = Risk(MARGIN_LOSSES[self.loss].code, BINARY)
+        ones = np.ones(len(pairs), dtype=np.int64)
         problem = Problem(differences, ones, risk, (differences.shape[1], 1), L2, self.tau, intercept=False)
         start = self.starting_weights(problem)
         for trail in self.descend(data, problem, start, self.steps, rng):
             yield RankingModel(data, trail.last_step, problem, trail, features, pairs, F)
 
 
-def _unlike_pairs(y: Ints, most: int, rng: np.random.Generator) -> Ints:
-    """Shape (pairs, 2): objects of which the second has the later class."""
-    order = np.argsort(y, kind="stable")
-    earlier = np.searchsorted(y[order], y[order])
-    ends = earlier.cumsum()
-    chosen = np.arange(ends[-1]) if ends[-1] <= most else rng.choice(ends[-1], most, replace=False)
-    upper = np.searchsorted(ends, chosen, side="right")
-    return np.column_stack([order[chosen - (ends - earlier)[upper]], order[upper]])
-
-
 @dataclass(frozen=True, eq=False)
-class RankingModel(ThresholdLoss, WeightedModel, Gridded):
+class RankingModel(ThresholdLoss, WeightedModel):
     features: FeatureMap
     pairs: Ints
     training_features: Floats
 
-    loss_curve = None
-    has_margin_band = has_probabilities = False
-    featured_panel = "ROC"
-
-    @property
-    def feature_scaling(self) -> str:
-        return self.features.scaler.name or self.sample.scaler.name
-
-    def linear_weights(self) -> Floats | None:
-        if self.features.kind != "raw":
-            return None
-        return as_outputs(self.score_weights(self.weights))
+    has_probabilities = False
 
     def inputs(self, X: Floats) -> Floats:
         return self.features.apply(X)
 
     def score_weights(self, weights: Floats) -> Floats:
-        """Shape (..., 1 + features, classes). The intercepts give each class its share of the softmax on average."""
+        """Add intercepts that give each class its share on average. The result is (..., 1 + features, classes)."""
         matrices = weights[..., 1:].reshape(*weights.shape[:-1], len(self.features.terms), -1)
-        slopes, prior = as_scores(matrices, self.sample.outputs), self.sample.prior
+        slopes = as_scores(matrices, self.sample.outputs)
+        prior = self.sample.prior
         # Fisher's intercepts, between each class's mean and the whole sample's, are a close first guess.
         means = self.sample.targets.T @ self.training_features / np.bincount(self.sample.y)[:, None]
         intercepts = np.log(prior) - (slopes * (means + prior @ means).T / 2).sum(axis=-2)
@@ -153,57 +144,3 @@ class RankingModel(ThresholdLoss, WeightedModel, Gridded):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         return self.features.on_grid(self.score_weights(self.weights), xs, ys)
-
-    @cached_property
-    def weight_names(self) -> Sequence[str]:
-        return ["w₀", *self.for_each_output([f"w{subscript(j + 1)}" for j in range(len(self.features.terms))])]
-
-    @property
-    def weight_axes(self) -> tuple[int, int] | None:
-        outputs = (len(self.weights) - 1) // len(self.features.terms)
-        return (1, 1 + outputs) if len(self.features.terms) > 1 else None
-
-    def objects_used(self, first: int, last: int) -> Ints | None:
-        batches = super().objects_used(first, last)
-        return None if batches is None else self.pairs[batches].reshape(len(batches), -1)
-
-    def name_batch(self, batch: Ints | None) -> str:
-        if batch is None or batch.size > 1:
-            return f"All {len(self.pairs):,} pairs are taken" if batch is None else f"{batch.size:,} pairs are drawn"
-        lower, upper = self.sample.rows[self.pairs[batch[0]]] + 1
-        return f"The pair of objects {lower} and {upper} is drawn"
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        marks = [*super().marks(window)]
-        if self.step and (used := self.objects_used(self.step, self.step)) is not None:
-            marks.append(Line(segments(self.sample.X[used[0, ::2]], self.sample.X[used[0, 1::2]]), "accent", width=1.6))
-        if self.features.kind == "raw" and self.sample.outputs == 2:
-            first, second = self.score_weights(self.weights).T
-            marks += weight_arrow(second[0] - first[0], (second - first)[1:], window)
-        return marks
-
-    def _ranks(self, spot: Floats | None) -> tuple[int, Floats]:
-        """The class in focus, and its lead over the best rival for each training object and then the spot."""
-        scores = self.scores(self.sample.X if spot is None else np.vstack([self.sample.X, spot]))
-        k = 1 if self.sample.outputs == 2 else 0 if spot is None else int(scores[-1].argmax())
-        return k, margins(scores, np.full(len(scores), k))
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        k, leads = self._ranks(x)
-        below = leads[:-1] < leads[-1]
-        own = self.sample.y == k
-        name = class_name(self.sample.classes[k])
-        peers, others = (percent(below[part].mean()) for part in (own, ~own))
-        lines = [f"As {name} it outranks {peers} of {name}, and {others} of the rest."]
-        if self.sample.outputs == 2 and len(self.weights) <= 7:
-            lines.append(f"The score is {weighted_sum(self.weights[1:], self.features.names)}.")
-        return Explanation(lines)
-
-    def panels(self) -> OwnPanels:
-        return {"Pair loss": self._pair_loss_figure}
-
-    def _pair_loss_figure(self, focus: Focus) -> Figure:
-        steps, path = self.weight_path()
-        chosen = evenly_chosen(len(steps), 30)
-        figure = curves(steps[chosen], [("", "ink", self.criterion(path[chosen]))], "step", "Q")
-        return replace(figure, caption=f"The criterion, over {len(self.pairs):,} pairs")

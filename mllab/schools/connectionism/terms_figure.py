@@ -1,4 +1,4 @@
-"""The two terms of a joint criterion, step by step."""
+"""This figure shows the two terms of a joint criterion, step by step."""
 
 from dataclasses import replace
 

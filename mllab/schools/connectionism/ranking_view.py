@@ -1,0 +1,123 @@
+"""How ranking is shown: the pair that was drawn, and how many objects a place outranks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mllab.base.arrays import Floats, Ints
+from mllab.base.blocks import evenly_chosen
+from mllab.base.scores import margins
+from mllab.base.words import class_name, percent, subscript, weighted_sum
+from mllab.criteria.features import feature_note
+from mllab.criteria.losses import MARGIN_LOSSES
+from mllab.criteria.risk import as_outputs
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.marks import Bounds, Line, Mark, segments
+from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
+from mllab.optimisers.gradient_loop import add_loss_gradient
+from mllab.schools.common.descent_settings_view import step_formula, step_note, update_functions
+from mllab.schools.common.drawings import curves, weight_arrow
+from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
+from mllab.schools.common.weighted_model_view import WeightedModelView
+from mllab.schools.connectionism.ranking import Ranking, RankingModel, pair_differences
+
+
+@shows(Ranking)
+class RankingView(MethodView[Ranking]):
+    def card(self, classes: int) -> Card:
+        method = self.method
+        total = rf"Q=\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[method.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
+        weights = "w_{y_j}-w_{y_i}" if classes > 2 else "w"
+        x, difference = ("f(u)", "f(u_j)-f(u_i)") if method.degree > 1 else ("x", "x_j-x_i")
+        note = sentences(
+            f"The N pairs are all in which j has the later class, or {method.pairs:,} of them at random.",
+            "Order needs no threshold; one is set to give each class its share.",
+            feature_note("polynomial", method.degree),
+            step_note(method),
+        )
+        lines = (total, f"M_{{ij}}=⟨{weights},{difference}⟩", step_formula(method))
+        owner = " for each class" if classes > 2 else ""
+        return Card(f"Weights of the score ⟨w, {x}⟩{owner}", lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        return ["" if self.method.degree > 1 else scaling_remark("x", Scaler.near_origin(data.X)), width_remark(data)]
+
+    def code(self, data: Sample) -> Functions:
+        loss = MARGIN_LOSSES[self.method.loss].function
+        return pair_differences, add_loss_gradient, loss, *update_functions(self.method)
+
+
+@shows(RankingModel)
+class RankingModelView(WeightedModelView[RankingModel]):
+    loss_curve = None
+    has_margin_band = False
+    featured_panel = "ROC"
+
+    @property
+    def feature_scaling(self) -> str:
+        return self.model.features.scaler.name or self.sample.scaler.name
+
+    def linear_weights(self) -> Floats | None:
+        if self.model.features.kind != "raw":
+            return None
+        return as_outputs(self.model.score_weights(self.model.weights))
+
+    @cached_property
+    def weight_names(self) -> Sequence[str]:
+        return ["w₀", *self.for_each_output([f"w{subscript(j + 1)}" for j in range(len(self.model.features.terms))])]
+
+    @property
+    def weight_axes(self) -> tuple[int, int] | None:
+        outputs = (len(self.model.weights) - 1) // len(self.model.features.terms)
+        return (1, 1 + outputs) if len(self.model.features.terms) > 1 else None
+
+    def objects_used(self, first: int, last: int) -> Ints | None:
+        batches = super().objects_used(first, last)
+        return None if batches is None else self.model.pairs[batches].reshape(len(batches), -1)
+
+    def name_batch(self, batch: Ints | None) -> str:
+        if batch is None or batch.size > 1:
+            return (
+                f"All {len(self.model.pairs):,} pairs are taken" if batch is None else f"{batch.size:,} pairs are drawn"
+            )
+        lower, upper = self.sample.rows[self.model.pairs[batch[0]]] + 1
+        return f"The pair of objects {lower} and {upper} is drawn"
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        marks = [*super().marks(window)]
+        if self.step and (used := self.objects_used(self.step, self.step)) is not None:
+            marks.append(Line(segments(self.sample.X[used[0, ::2]], self.sample.X[used[0, 1::2]]), "accent", width=1.6))
+        if self.model.features.kind == "raw" and self.sample.outputs == 2:
+            first, second = self.model.score_weights(self.model.weights).T
+            marks += weight_arrow(second[0] - first[0], (second - first)[1:], window)
+        return marks
+
+    def _ranks(self, spot: Floats | None) -> tuple[int, Floats]:
+        """Give the class in focus, and its lead over the best rival for each training object and then the spot."""
+        scores = self.model.scores(self.sample.X if spot is None else np.vstack([self.sample.X, spot]))
+        k = 1 if self.sample.outputs == 2 else 0 if spot is None else int(scores[-1].argmax())
+        return k, margins(scores, np.full(len(scores), k))
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        k, leads = self._ranks(x)
+        below = leads[:-1] < leads[-1]
+        own = self.sample.y == k
+        name = class_name(self.sample.classes[k])
+        peers, others = (percent(below[part].mean()) for part in (own, ~own))
+        lines = [f"As {name} it outranks {peers} of {name}, and {others} of the rest."]
+        if self.sample.outputs == 2 and len(self.model.weights) <= 7:
+            lines.append(f"The score is {weighted_sum(self.model.weights[1:], self.model.features.names)}.")
+        return Explanation(lines)
+
+    def panels(self) -> OwnPanels:
+        return {"Pair loss": self._pair_loss_figure}
+
+    def _pair_loss_figure(self, focus: Focus) -> Figure:
+        steps, path = self.model.weight_path()
+        chosen = evenly_chosen(len(steps), 30)
+        figure = curves(steps[chosen], [("", "ink", self.model.criterion(path[chosen]))], "step", "Q")
+        return replace(figure, caption=f"The criterion, over {len(self.model.pairs):,} pairs")
