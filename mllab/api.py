@@ -28,26 +28,30 @@ class Result:
     train_error: float
     test_error: float | None
     predictions: Array
-    """Labels, values, cluster numbers, log-densities or codes. None or NaN for a row that was left out for a gap."""
+    """These are labels, values, cluster numbers, log-densities or codes. A row left out for a gap has None or NaN."""
     margins: Floats
-    """Or residuals. NaN for a row that has none."""
+    """In regression these are the residuals. A row that has none has NaN."""
     training: Bools
     testing: Bools
     measure: str
-    """What the two errors are."""
+    """This names what the two errors measure."""
     _experiment: Experiment
     _trained: Trained
 
     def predict(self, X: Any) -> Array:
-        """For features in the user's units. A data frame's go by name; in an array, text goes by its `levels`."""
-        points = self._experiment.points
+        """Predict from features in the user's units.
+
+        A data frame's columns go by name. In an array, text is given as its place in the column's `levels`.
+        """
+        experiment = self._experiment
+        points = experiment.points
         if hasattr(X, "columns") or isinstance(X, Mapping):
             X = dataset(X, None, points.feature_names, points.levels).X
-        experiment = self._experiment
-        features = as_features(X, self._experiment.preparation.gaps != "drop")
-        if features.shape[1] != experiment.points.X.shape[1]:
-            raise InputError(f"X must have the features {', '.join(experiment.points.feature_names)}.")
-        scores = self._trained.scores(experiment.extras.appended(features, np.zeros(features.shape[1]), None))
+        features = as_features(X, gaps_allowed=experiment.preparation.gaps != "drop")
+        if features.shape[1] != points.X.shape[1]:
+            raise InputError(f"X must have the features {', '.join(points.feature_names)}.")
+        with_extras = experiment.extras.appended(features, spreads=np.zeros(features.shape[1]), seed=None)
+        scores = self._trained.scores(with_extras)
         return _in_users_terms(experiment, self._trained.answers_from(scores), scores)
 
 
@@ -84,7 +88,7 @@ def result_of(experiment: Experiment) -> Result:
     )
 
 
-def _bench(
+def _cross_validator(
     method: Method, data: Dataset, folds: int | str, standardise: bool, test: float, seed: int
 ) -> CrossValidator:
     experiment = experiment_from(method, data, test=test, seed=seed, scale="standard" if standardise else "none")
@@ -108,7 +112,8 @@ def sweep(
 ) -> Sweep:
     """Measure the errors along a parameter, by default the method's capacity, as `mllab sweep` does."""
     data = dataset(X, y)
-    return sweep_on(_bench(method_for(data, method, task), data, folds, standardise, test, seed), param, values)
+    validator = _cross_validator(method_for(data, method, task), data, folds, standardise, test, seed)
+    return sweep_on(validator, param, values)
 
 
 def compare(
@@ -126,4 +131,6 @@ def compare(
     data = dataset(X, y)
     task = task or next((each.task for each in methods if isinstance(each, Method)), likely_task(data))
     chosen = [as_method(each, task) for each in methods]
-    return compare_on(_bench(chosen[0] if chosen else first_method(task), data, folds, standardise, test, seed), chosen)
+    first = chosen[0] if chosen else first_method(task)
+    validator = _cross_validator(first, data, folds, standardise, test, seed)
+    return compare_on(validator, chosen)

@@ -23,7 +23,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import example_for, experiment_of, generated, open_experiment, save_experiment, served, show_everything
 
 import mllab
-from mllab.external.ecosystem import Showing
+from mllab.external.ecosystem import ShowRequest
 from mllab.files.workspace import Arrangement
 from mllab.scene.messages import Picture
 from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
@@ -146,7 +146,7 @@ def test_a_saved_experiment_names_an_own_method_and_never_runs_it(tmp_path, caps
 def test_a_data_frame_keeps_its_names_text_and_gaps():
     frame = pd.DataFrame({"a": X[:, 0], "b": pd.array([None, *range(89)], "Int64"), "tag": NAMES[::-1], "kind": NAMES})
     frame.loc[1, "kind"] = None
-    points = workspace_of(Showing(mllab.dataset(frame, "kind"), "classify", None)).experiment.points
+    points = workspace_of(ShowRequest(mllab.dataset(frame, "kind"), "classify", None)).experiment.points
     assert (points.feature_names, points.target_name, points.classes) == (("a", "b"), "kind", ("ant", "bee", "cat"))
     assert (np.flatnonzero(~points.complete).tolist(), np.flatnonzero(~points.labelled).tolist()) == ([0], [1])
     assert [points.levels["tag"][int(code)] for code in points.spare["tag"]] == NAMES[::-1].tolist()

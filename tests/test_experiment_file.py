@@ -127,8 +127,10 @@ def test_format_2_holds_everything():
     opened, expected = open_workspace(FORMAT_2), full_workspace()
     assert (opened.source, opened.arrangement) == (expected.source, expected.arrangement)
     assert np.allclose(opened.experiment.points.places, expected.experiment.points.places)
-    lens = opened.experiment.points.lens
-    assert opened.experiment == replace(expected.experiment, points=replace(expected.experiment.points, lens=lens))
+    projection = opened.experiment.points.projection
+    assert opened.experiment == replace(
+        expected.experiment, points=replace(expected.experiment.points, projection=projection)
+    )
 
 
 @settings(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mllab.ui.lessons.scene_controls import parameters_for
 
-from mllab.files.figures import moment_of
+from mllab.files.figures import render_context_of
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import lessons
@@ -27,7 +27,7 @@ def check_claims(claims, workspace):
     for claim in claims:
         assert examiner.holds(claim), f"{claim}: {examiner.measured}"
     if wanted := set(workspace.arrangement.panels) - {""}:
-        assert wanted <= set(offered_panels(moment_of(workspace)))
+        assert wanted <= set(offered_panels(render_context_of(workspace)))
     assert workspace.arrangement.study in ("", *STUDIES)
 
 

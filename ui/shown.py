@@ -9,14 +9,14 @@ from mllab.base.errors import InputError
 from mllab.base.streams import take_standard_input, take_standard_output
 from mllab.data.preparation import AS_GIVEN
 from mllab.evaluation.experiment import experiment_on
-from mllab.external.ecosystem import Showing
+from mllab.external.ecosystem import ShowRequest
 from mllab.files.workspace import Source, Workspace
 
 from .document.examples import default_method
 from .system_libraries import why_no_window
 
 
-def workspace_of(showing: Showing) -> Workspace:
+def workspace_of(showing: ShowRequest) -> Workspace:
     """The features are as the script gave them, unless the lab chooses the method."""
     data = showing.data
     experiment = experiment_on(data, showing.method or default_method(showing.task))

@@ -10,13 +10,13 @@ _BLOCK = 250_000
 
 
 def blocks(count: int, cost: int) -> Iterator[slice]:
-    """Slices of `count` items, each few enough to stay in cache at `cost` numbers an item."""
+    """Cut `count` items into slices that are small enough to stay in the cache, at `cost` numbers an item."""
     size = max(1, _BLOCK // max(cost, 1))
     return (slice(start, start + size) for start in range(0, max(count, 1), size))
 
 
 def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Floats:
-    """The function's rows for all of X. They are written into place, since they may be a whole Gram matrix."""
+    """Apply the function to X block by block. Results are written in place, as they may be a whole Gram matrix."""
     first, *rest = blocks(len(X), cost)
     head = function(X[first])
     if not rest:
@@ -29,5 +29,5 @@ def in_blocks(function: Callable[[Floats], Floats], X: Floats, cost: int) -> Flo
 
 
 def evenly_chosen(count: int, most: int) -> Ints:
-    """At most `most` of the numbers below `count`, with both ends."""
+    """Choose at most `most` evenly spaced numbers from 0 to `count` − 1, starting and ending with those two."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

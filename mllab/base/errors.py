@@ -2,4 +2,4 @@
 
 
 class InputError(ValueError):
-    """A fault of the input. The message is a plain sentence that says what to change."""
+    """The input is at fault. The message is a plain sentence that says what to change."""

@@ -7,20 +7,20 @@ from typing import ClassVar, Generic, TypeVar
 
 Outcome = TypeVar("Outcome")
 Progress = Callable[[float], None]
-"""Is told the share that is done."""
+"""A job calls this with the share of its work that is done."""
 
 
 class Job(ABC, Generic[Outcome]):
     gives_way: ClassVar[bool] = False
-    """Whether a later errand in its queue does away with it."""
+    """If this is true, a later job in the same queue cancels this one."""
 
     @abstractmethod
     def run(self, progress: Progress) -> Outcome:
-        """The outcome is never None."""
+        """Do the work and return its outcome, which is never None."""
 
 
 @dataclass(frozen=True)
 class Done:
-    """A reply on the way: the share of an errand that is done."""
+    """A worker sends this while a job runs, to tell what share of it is done."""
 
     share: float

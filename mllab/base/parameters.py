@@ -19,7 +19,7 @@ MODEL, LOSS, PENALTY, OPTIMISER = range(4)
 class Option:
     label: str
     task: str = ""
-    """The only task that the option serves, if there is just one."""
+    """This names the only task that the option serves. It is empty if the option serves all."""
 
 
 def always(settings: Any) -> bool:
@@ -31,28 +31,28 @@ class Parameter:
     label: str
     help: str
     default: Any
-    """A value, or a mapping from each task to its value."""
+    """The default is one value, or a mapping from each task to its value."""
     symbol: str = ""
     when: Callable[[Any], bool] = always
-    """Whether the parameter has any effect, given the method's other settings."""
+    """This tells whether the parameter has any effect, given the method's other settings."""
     live: bool = False
-    """Whether it may change in the middle of a run."""
+    """A live parameter may change in the middle of a run."""
     rare: bool = False
-    """Whether its control is folded away at first."""
+    """A rare parameter's control is folded away at first."""
     simplifies: bool = False
-    """Whether a larger value makes a simpler model."""
+    """This is true if a larger value makes a simpler model."""
     automatic: bool = False
-    """Whether `AUTO` is allowed: the method then chooses the value from the data."""
+    """An automatic parameter may be `AUTO`, and the method then chooses its value from the data."""
     in_data_units: bool = False
-    """Whether good values scale with the data, as its `AUTO` does."""
+    """This is true if good values scale with the data, as the value chosen by `AUTO` does."""
     part: int = MODEL
-    """What it shapes. Controls come in this order."""
+    """The parameter shapes the model, the loss, the penalty or the optimiser. Controls come in that order."""
 
     def default_for(self, task: str) -> Any:
         return self.default[task] if isinstance(self.default, Mapping) else self.default
 
     def checked(self, name: str, value: object, task: str) -> Any:
-        """The value in its proper type. Text, as typed on a command line, is understood."""
+        """Check the value and return it in its proper type. Text, as typed on a command line, is understood."""
         raise NotImplementedError
 
 
@@ -88,7 +88,7 @@ class Choice(Parameter):
         return {key: option for key, option in self.options.items() if option.task in ("", task)}
 
     def allowed(self, task: str) -> dict[str, Option]:
-        """All that the user may choose."""
+        """Return all the options that the user may choose."""
         return self.options_for(task)
 
     def checked(self, name: str, value: object, task: str) -> Any:
@@ -100,10 +100,10 @@ class Choice(Parameter):
 
 @dataclass(frozen=True, kw_only=True)
 class MethodChoice(Choice):
-    """Another method, by its id. Its `options` are only the few quick ones that sweeps and searches try."""
+    """The value is another method's id. The `options` are only the few quick ones that sweeps and searches try."""
 
     suitable: Callable[[str], dict[str, Option]]
-    """Every method that will do for a task. It is asked late, as the registry is not full while methods load."""
+    """This lists every method that suits a task. It is a function, as the registry is not full while methods load."""
 
     def allowed(self, task: str) -> dict[str, Option]:
         return self.suitable(task)
@@ -111,7 +111,7 @@ class MethodChoice(Choice):
 
 @dataclass(frozen=True, kw_only=True)
 class MethodList(MethodChoice):
-    """A short list of other methods, by their ids."""
+    """The value is a short list of other methods' ids."""
 
     most_items: int
 
@@ -133,7 +133,7 @@ class Switch(Parameter):
 
 @dataclass(frozen=True, kw_only=True)
 class Sizes(Parameter):
-    """A short list of counts, such as the neurons in each layer."""
+    """The value is a short list of counts, such as the neurons in each layer."""
 
     most_items: int
     largest: int
@@ -160,12 +160,12 @@ class _Details(TypedDict, total=False):
 
 
 class Unset:
-    """Stands for a default until the task is known."""
+    """This stands for a default until the task is known."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A frozen dataclass whose declared fields are given their defaults and checked."""
+    """Settings are a frozen dataclass whose declared fields are given their defaults and checked."""
 
     task: str = ""
 
@@ -183,7 +183,7 @@ class Settings:
 
     @classmethod
     def configured(cls, **settings: Any) -> Self:
-        """With a sentence, in place of a `TypeError`, for a name that is no parameter."""
+        """Make the settings. A name that is no parameter gets a clear message in place of a `TypeError`."""
         for name in settings.keys() - {each.name for each in fields(cls)}:
             owner = getattr(cls, "id", f"The {cls.__name__.lower()}")
             raise InputError(f"{owner} has no parameter {name!r}. It has {', '.join(cls.parameters()) or 'none'}.")
@@ -209,9 +209,9 @@ def real(
     or_auto: bool = False,
     **details: Unpack[_Details],
 ) -> Any:
-    """A numeric field. Its `limits` are those of the `slider` unless given."""
-    (low, high) = slider
-    (least, most) = limits or slider
+    """Declare a numeric parameter. Its `limits` are those of the `slider` unless they are given."""
+    low, high = slider
+    least, most = limits or slider
     return declare(
         Number(
             label=label,
@@ -256,6 +256,6 @@ def switch(label: str, default: bool, help: str, **details: Unpack[_Details]) ->
 
 
 def changed_settings(settings: Settings) -> dict[str, Any]:
-    """These differ from the defaults of their task."""
+    """Return the settings that differ from the defaults of their task."""
     usual = {name: each.default_for(settings.task) for name, each in settings.parameters().items()}
     return {name: value for name, value in settings.settings().items() if value != usual[name]}

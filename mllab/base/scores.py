@@ -11,7 +11,10 @@ NO_ANSWER = -1
 
 
 def winners_and_leads(scores: Floats) -> tuple[Array, Floats]:
-    """The class with the largest score, or `NO_ANSWER`; and its lead over the next. The first wins a tie."""
+    """Return the class with the largest score, and its lead over the next.
+
+    The first class wins a tie. An object whose scores are NaN gets `NO_ANSWER`.
+    """
     lead = scores[..., 1] - scores[..., 0]
     winner = (lead > 0).astype(np.int8)
     np.abs(lead, out=lead)
@@ -36,7 +39,7 @@ def own_scores(scores: Floats, y: Ints) -> Floats:
 
 
 def margins(scores: Floats, y: Ints) -> Floats:
-    """The own class's score less the best rival's."""
+    """An object's margin is its own class's score less the best score of any other class."""
     if scores.shape[-1] == 2:
         return (scores[..., 1] - scores[..., 0]) * (2.0 * y - 1)
     rival = np.full(scores.shape[:-1], -np.inf)
@@ -46,12 +49,12 @@ def margins(scores: Floats, y: Ints) -> Floats:
 
 
 def threshold_losses(scores: Floats, y: Ints) -> Floats:
-    """1 where the margin is not positive, so that a tie counts as an error."""
+    """The loss is 1 where the margin is not positive, so that a tie counts as an error."""
     return (margins(scores, y) <= 0).astype(np.float64)
 
 
 def log_sum_exp(scores: Floats) -> Floats:
-    """ln Σ exp over the last axis, without overflow."""
+    """Compute ln Σ exp over the last axis, without overflow."""
     top = scores.max(axis=-1)
     total: Floats = top + np.log(np.exp(scores - top[..., None]).sum(axis=-1))
     return total
@@ -62,5 +65,5 @@ def softmax(scores: Floats) -> Floats:
 
 
 def log_loss(scores: Floats, y: Ints) -> Floats:
-    """−log₂ of the own class's softmax probability."""
+    """The loss is −log₂ of the softmax probability of the object's own class."""
     return (log_sum_exp(scores) - own_scores(scores, y)) / float(np.log(2))

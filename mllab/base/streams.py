@@ -1,4 +1,4 @@
-"""Keeping a guest's code away from the standard streams, where they carry the lab's own messages.
+"""Keeping an external method's code away from the standard streams, where they carry the lab's own messages.
 
 Replacing `sys.stdout` is not enough: C libraries and child processes write to the file descriptor.
 """
@@ -17,7 +17,7 @@ _ERRORS = 2
 
 
 def take_standard_input() -> BinaryIO:
-    """The pipe from the parent. Whatever else reads standard input finds it empty.
+    """Take over the pipe from the parent process. Whatever else reads standard input finds it empty.
 
     On Windows, loading some libraries also hangs while another thread waits on standard input.
     """
@@ -27,7 +27,7 @@ def take_standard_input() -> BinaryIO:
 
 
 def take_standard_output() -> BinaryIO:
-    """The pipe to the parent. Whatever else is written to standard output goes to standard error."""
+    """Take over the pipe to the parent process. Whatever else is written to standard output goes to standard error."""
     pipe = os.fdopen(_divert_output(), "wb")
     sys.stdout = sys.stderr
     return pipe
@@ -49,7 +49,7 @@ def only_output() -> Iterator[StringIO]:
 
 
 def _divert_output() -> int:
-    """Returns a descriptor of where standard output led before."""
+    """Send standard output to standard error, and return a descriptor of where it led before."""
     _flush()
     if sys.__stderr__ is None:
         # A program that was started without a terminal may have no standard error.

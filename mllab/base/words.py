@@ -7,7 +7,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Rounded to significant digits, with a true minus sign; no exponent for everyday sizes."""
+    """Write a number to so many significant digits, with a true minus sign and no exponent for everyday sizes."""
     whole = 10 ** (digits - 1) <= abs(value) < 1e6
     return (f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
 
@@ -18,7 +18,7 @@ def vector(values: Iterable[float], digits: int = 3, most: int = 6) -> str:
 
 
 def weighted_sum(weights: Iterable[float], terms: Iterable[str]) -> str:
-    """Such as `0.5 − 2 x₁ + 3 x₂`. The constant's term is the empty string."""
+    """Write a sum such as `0.5 − 2 x₁ + 3 x₂`. The constant's term is the empty string."""
     parts = [
         f"{'−' if weight < 0 else '+'} {number(abs(weight))} {term}".strip()
         for weight, term in zip(weights, terms, strict=True)
@@ -36,14 +36,14 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def class_name(label: object) -> str:
-    """A class as a sentence names it. A bare `1`, `2-5` or `g` would be read as a quantity or a symbol."""
+    """Name a class for a sentence, where a bare `1`, `2-5` or `g` would be read as a quantity or a symbol."""
     name = str(label)
     is_a_word = sum(map(str.isalpha, name)) > 1
     return name if is_a_word else f"class {name}"
 
 
 def scaling_note(scaling: str) -> str:
-    """Follows weights in a sentence or a caption, so that they are not taken to be in the user's units."""
+    """Write the note that follows scaled weights, so that they are not taken to be in the user's units."""
     return f" (features {scaling})" if scaling else ""
 
 
@@ -52,18 +52,20 @@ def subscript(index: int) -> str:
 
 
 def power(name: str, exponent: int) -> str:
-    return name + str(exponent).translate(_SUPERSCRIPTS) if exponent > 1 else name * exponent
+    if exponent > 1:
+        return name + str(exponent).translate(_SUPERSCRIPTS)
+    return name if exponent == 1 else ""
 
 
 def value_text(value: object) -> str:
-    """A parameter's value as it would be typed."""
+    """Write a parameter's value as it would be typed."""
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def error_text(error: float | None, of_classes: bool) -> str:
-    """A share of wrong answers, or a mean squared error."""
+    """Write a share of wrong answers as a percentage, or a mean squared error as a number."""
     if error is None or error != error:
         return "–"
     return percent(error) if of_classes else number(error)

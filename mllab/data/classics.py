@@ -14,9 +14,9 @@ class Classic:
     name: str
     path: Path
     task: str
-    """The one that it suits best."""
+    """The data set suits this task best."""
     features: tuple[str, str]
-    """The best two."""
+    """These two features show the data best."""
     target: str | None
     credit: str
     licence: str

@@ -7,7 +7,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.errors import InputError
-from mllab.data.feature_search import Judge
+from mllab.data.feature_search import FeatureSearch
 from mllab.data.labels import (
     MOST_CLASSES,
     UNLABELLED,
@@ -26,7 +26,7 @@ from mllab.data.scaling import Scaler
 
 
 def columns_of(points: Points) -> dict[str, Floats]:
-    """The features, and then the spare columns."""
+    """Return the features and then the spare columns, by name."""
     return dict(zip(points.feature_names, points.X.T, strict=True)) | dict(points.spare)
 
 
@@ -35,25 +35,28 @@ def numeric_columns(points: Points) -> list[str]:
 
 
 def with_features(points: Points, names: Sequence[str], seed: int) -> Points:
-    """The split stays, unless other rows now have gaps."""
+    """Make the named columns the features. The split stays, unless other rows now have gaps."""
     columns = columns_of(points)
     X = np.column_stack([columns.pop(name) for name in names])
-    changed = replace(points, X=X, feature_names=tuple(names), spare=columns, lens=Projection())
+    changed = replace(points, X=X, feature_names=tuple(names), spare=columns, projection=Projection())
     return changed if np.array_equal(changed.complete, points.complete) else changed.dealt(seed)
 
 
 def showing(points: Points, axes: Sequence[str], seed: int) -> Points:
-    """A model of the canvas's own features takes the new ones. A wider model stays, and is seen from another side."""
+    """Put the named columns on the canvas's axes.
+
+    With up to two features, they become the features. A wider model keeps its own, and is seen from another side.
+    """
     if len(points.feature_names) <= 2 or len(axes) < 2:
         return with_features(points, axes, seed)
     if missing := [name for name in axes if name not in points.feature_names]:
         points = with_features(points, [*points.feature_names, *missing], seed)
     across, up = map(points.feature_names.index, axes)
-    return replace(points, lens=Projection((across, up)))
+    return replace(points, projection=Projection((across, up)))
 
 
 def on_principal_plane(points: Points, training: Bools, preparation: Preparation) -> Points:
-    """That of the training rows' numeric features, scaled as the model's are."""
+    """Project the points on the PCA plane of the training rows' numeric features, scaled as the model's are."""
     if len(points.feature_names) - len(points.coded) < 2 or not training.any():
         raise InputError("The PCA plane needs training rows with at least two numeric features.")
     X = Fill(typical_row(points.X[training], points.coded))(points.X[training])
@@ -64,7 +67,9 @@ def on_principal_plane(points: Points, training: Bools, preparation: Preparation
     directions = np.zeros((2, X.shape[1]))
     unit[numeric] = found.scaler.unit
     directions[:, numeric] = found.directions
-    return replace(points, lens=points.lens.along(Components(Scaler(origin, unit), directions, found.shares)))
+    return replace(
+        points, projection=points.projection.along(Components(Scaler(origin, unit), directions, found.shares))
+    )
 
 
 def best_pair(points: Points, training: Bools) -> list[str]:
@@ -74,8 +79,9 @@ def best_pair(points: Points, training: Bools) -> list[str]:
         raise InputError("Choosing a pair needs two numeric columns, and some labelled training rows.")
     X = np.column_stack([columns[name][training] for name in names])
     y = points.y[training]
-    judge = Judge(Fill(typical_row(X, []))(X), np.eye(len(points.classes))[y] if points.classes else y[:, None])
-    return [names[j] for j in judge.best_pair()]
+    filled = Fill(typical_row(X, []))(X)
+    targets = np.eye(len(points.classes))[y] if points.classes else y[:, None]
+    return [names[j] for j in FeatureSearch(filled, targets).best_pair()]
 
 
 def likely_target(points: Points, classify: bool) -> str | None:
@@ -109,7 +115,7 @@ def without_answers(points: Points, seed: int) -> Points:
 
 
 def with_spare_answers(points: Points, name: str, answers: Array) -> Points:
-    """With answers that the task has no use for as a spare column, unless they are too varied a text to keep."""
+    """Keep answers that the task has no use for as a spare column, unless they are text of too many values."""
     name = unused_name(name, set(columns_of(points)))
     cells = answers.tolist()
     if not any(isinstance(cell, str) for cell in cells):
@@ -124,7 +130,7 @@ def with_spare_answers(points: Points, name: str, answers: Array) -> Points:
 
 
 def with_target(points: Points, name: str | None, classify: bool, seed: int) -> Points:
-    """The old target becomes a spare column. With no name, no point has an answer."""
+    """Make the named column the target, and the old target a spare column. With no name, no point has an answer."""
     pool = _without_target(points)
     columns = columns_of(pool)
     levels = dict(pool.levels)
@@ -135,7 +141,9 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     features = [each for each in points.feature_names if each != name]
     back_to_curve = not classify and name == points.former_target and name in points.feature_names
     same_task = classify == bool(points.classes)
-    fewest = min(len(points.feature_names), 1 if back_to_curve else 2) if same_task else 2
+    fewest = 2
+    if same_task:
+        fewest = min(len(points.feature_names), 1 if back_to_curve else 2)
     if len(features) < fewest:
         # Another column takes the place of the feature that became the target.
         others = [each for each in reversed(columns) if each not in features and each not in levels]
@@ -148,22 +156,29 @@ def with_target(points: Points, name: str | None, classify: bool, seed: int) -> 
     y, classes = _classes(column, texts) if classify else (column, ())
     X = np.column_stack([columns.pop(each) for each in features])
     target = name or unused_name("y", {*features, *columns})
-    lens = points.lens if tuple(features) == points.feature_names else Projection()
+    projection = points.projection if tuple(features) == points.feature_names else Projection()
     # The way back to the task that is left leads to its target again.
     former = points.target_name if not same_task and points.target_name in (*features, *columns) else ""
-    return Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, lens, former).dealt(seed)
+    changed = Points(X, y, points.tickets, classes, tuple(features), target, levels, columns, projection, former)
+    return changed.dealt(seed)
 
 
 def _classes(column: Floats, texts: tuple[str, ...] | None) -> tuple[Array, tuple[str | int | float, ...]]:
     known = ~np.isnan(column)
-    values = column[known] if (column[known] % 1).any() or (np.abs(column) > 2**53).any() else column[known].astype(int)
+    values = column[known]
+    are_whole = not (values % 1).any() and not (np.abs(values) > 2**53).any()
+    if are_whole:
+        values = values.astype(int)
     y = np.full(len(column), UNLABELLED)
-    y[known], classes = (values, texts) if texts else encode_classes(values)
+    if texts:
+        y[known] = values
+        return y, texts
+    y[known], classes = encode_classes(values)
     return y, classes or ("A", "B")
 
 
 def _without_target(points: Points) -> Points:
-    """With the target among the spare columns."""
+    """Copy the target into the spare columns, so that it can be given another role."""
     name = unused_name(points.target_name, {*points.feature_names, *points.spare})
     levels = dict(points.levels)
     if not points.labelled.any():

@@ -8,7 +8,7 @@ from mllab.base.arrays import Array, Floats
 
 
 class Rival(NamedTuple):
-    """A column that is about as likely to be the target as the one that was guessed."""
+    """A rival is a column that is about as likely to be the target as the one that was guessed."""
 
     name: str
     task: str
@@ -16,7 +16,7 @@ class Rival(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The chosen columns of a table.
+    """A data set holds the chosen columns of a table.
 
     `X` has shape (objects, features). `y` holds the user's own labels or values: integers, floats or
     strings. It is None where no column is the target. `notes` are sentences on rows that were left out.
@@ -30,10 +30,10 @@ class Dataset:
     left_out: int = 0
     notes: tuple[str, ...] = ()
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each column of text, by name: its values, whose places from 0 stand for them in `X` and `spare`."""
+    """Each column of text has its values here, by name. In `X` and `spare`, a value is its place here, from 0."""
     spare: Mapping[str, Floats] = field(default_factory=dict)
-    """The table's other columns, by name."""
+    """These are the table's other columns, by name."""
     task: str = ""
-    """The task that the columns were chosen for. It is empty if nothing tells."""
+    """The columns were chosen for this task. It is empty if the task is not known."""
     task_is_guessed: bool = True
     rivals: tuple[Rival, ...] = ()

@@ -20,8 +20,8 @@ class Distribution(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussians:
-    """An equal mixture of round Gaussians."""
+class RoundGaussians:
+    """This is a mixture of round Gaussians with equal weights."""
 
     centres: Floats
     spread: float
@@ -44,7 +44,7 @@ def _rotation(angle: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Oval:
-    """One Gaussian, with a standard deviation along each of its axes, turned by an angle."""
+    """This is one Gaussian, with a standard deviation along each of its axes, turned by an angle."""
 
     mean: Floats
     spreads: tuple[float, float]
@@ -68,7 +68,7 @@ class Oval:
 
 @dataclass(frozen=True, eq=False)
 class NoisyCurve:
-    """A point of `curve` at a uniform t from 0 to 1, plus Gaussian noise."""
+    """A point is drawn on the `curve` at a uniform t from 0 to 1, and Gaussian noise is added."""
 
     curve: Callable[[Floats], Floats]
     noise: float
@@ -80,12 +80,12 @@ class NoisyCurve:
         # The midpoint rule, with nodes closer together than the noise is wide.
         longest_stride = np.linalg.norm(np.diff(self.curve(np.linspace(0, 1, 201)), axis=0), axis=1).max()
         nodes = int(200 * longest_stride / max(self.noise, _LEAST_BLUR)) + 32
-        return Gaussians(self.curve((np.arange(nodes) + 0.5) / nodes), self.noise).log_density(X)
+        return RoundGaussians(self.curve((np.arange(nodes) + 0.5) / nodes), self.noise).log_density(X)
 
 
 @dataclass(frozen=True, eq=False)
 class NoisyBoxes:
-    """A uniform point in one of several equal boxes, plus Gaussian noise, all turned by an angle."""
+    """A point is drawn uniformly in one of several equal boxes, gets Gaussian noise, and is turned by an angle."""
 
     centres: Floats
     half_size: Floats
@@ -94,7 +94,7 @@ class NoisyBoxes:
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         inside = rng.spawn(1)[0].uniform(-1, 1, (count, 2)) * self.half_size
-        return (Gaussians(self.centres, self.noise).draw(count, rng) + inside) @ _rotation(self.angle)
+        return (RoundGaussians(self.centres, self.noise).draw(count, rng) + inside) @ _rotation(self.angle)
 
     def log_density(self, X: Floats) -> Floats:
         from scipy.special import log_ndtr

@@ -29,7 +29,7 @@ class Extras(Settings):
         return (*real, *noise, *(f"copy {j + 1} of {real[j % len(real)]}" for j in range(self.copies)))
 
     def appended(self, X: Floats, spreads: Floats, seed: int | None) -> Floats:
-        """With no seed, the added features take their expected values."""
+        """Append the extra features to X. With no seed, they take their expected values."""
         if not self.count:
             return X
         originals = np.arange(self.copies) % X.shape[1]
@@ -41,4 +41,6 @@ class Extras(Settings):
                 noise[:, column] = np.random.default_rng([seed, stream]).normal(size=len(X))
         pure = noise[:, : self.noise_features]
         blur = noise[:, self.noise_features :]
-        return np.hstack([X, pure * (spreads.mean() or 1), X[:, originals] + blur * _COPY_NOISE * spreads[originals]])
+        noise_features = pure * (spreads.mean() or 1)
+        copies = X[:, originals] + blur * _COPY_NOISE * spreads[originals]
+        return np.hstack([X, noise_features, copies])

@@ -11,7 +11,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import Settings, Unset, real, whole
 from mllab.base.scores import log_sum_exp, softmax
 from mllab.base.tasks import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS
-from mllab.data.distributions import Distribution, Gaussians, NoisyBoxes, NoisyCurve, Oval
+from mllab.data.distributions import Distribution, NoisyBoxes, NoisyCurve, Oval, RoundGaussians
 from mllab.data.points import Points
 from mllab.data.seeds import checked_seed
 from mllab.data.wide_generators import WIDE_GENERATORS, Wide
@@ -20,7 +20,7 @@ from mllab.figures.marks import xy
 
 @dataclass(frozen=True)
 class Classes:
-    """Classes, each with its own distribution, given the amount of noise."""
+    """Each class is drawn from its own distribution, which depends on the amount of noise."""
 
     name: str
     distributions: Callable[[float], Sequence[Distribution]]
@@ -29,7 +29,7 @@ class Classes:
 
 @dataclass(frozen=True)
 class Function:
-    """A true function of features that are uniform on −3 to 3."""
+    """The target is a known function of features that are uniform on −3 to 3."""
 
     name: str
     function: Callable[[Floats], Floats]
@@ -40,13 +40,13 @@ class Function:
 
 @dataclass(frozen=True)
 class Cloud:
-    """Points without answers, from groups that each have a distribution, given the amount of noise."""
+    """The points have no answers. Each group is drawn from its own distribution, which depends on the noise."""
 
     name: str
     task: str
     distributions: Callable[[float], Sequence[Distribution]]
     odds: tuple[float, ...] = ()
-    """How the points are shared among the groups; equally, if not given."""
+    """The groups share the points in these proportions, or equally if none are given."""
 
 
 def _manifold(name: str, curve: Callable[[Floats], Floats]) -> Cloud:
@@ -121,13 +121,13 @@ _MIXTURE_CENTRES = np.array(
 )
 
 GENERATORS: dict[str, Classes | Function | Cloud] = {
-    "blobs": Classes("Blobs", lambda s: [Gaussians(xy(1.2 * k, 0.6 * k), 0.25 + 1.6 * s) for k in (-1, 1)]),
+    "blobs": Classes("Blobs", lambda s: [RoundGaussians(xy(1.2 * k, 0.6 * k), 0.25 + 1.6 * s) for k in (-1, 1)]),
     "moons": Classes("Moons", _moons),
     "circles": Classes("Circles", lambda s: [NoisyCurve(_arc(radius, 1), s) for radius in (1.9, 0.8)]),
     "xor": Classes("XOR", lambda s: _board(2, s / 2)),
     "spirals": Classes("Spirals", lambda s: [NoisyCurve(_spiral(side), s / 2) for side in (1, -1)]),
     "checkerboard": Classes("Checkerboard", lambda s: _board(3, s / 4)),
-    "mixture": Classes("Gaussian mixture", lambda s: [Gaussians(c, 0.15 + s) for c in _MIXTURE_CENTRES]),
+    "mixture": Classes("Gaussian mixture", lambda s: [RoundGaussians(c, 0.15 + s) for c in _MIXTURE_CENTRES]),
     "separable": Classes("Separable", _separable),
     "line": Function("Line", lambda X: 0.6 * X[:, 0] + 0.3),
     "sine": Function("Sine", lambda X: 1.5 * np.sin(1.5 * X[:, 0])),
@@ -169,7 +169,7 @@ def _regresses(recipe: "Recipe") -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(Settings):
-    """A generator and its settings: all that is needed to make the same points again."""
+    """A recipe is a generator with its settings, which is all that is needed to make the same points again."""
 
     generator: str
     seed: int = 0
@@ -220,23 +220,28 @@ class Recipe(Settings):
         points = Points.from_arrays(X, y, classify=self.task == CLASSIFY, seed=self.seed, gaps=True)
         if not points.classes:
             return points
-        return replace(points, y=y, classes=tuple(ascii_uppercase[: len(self.distributions) or y.max() + 1]))
+        classes = len(self.distributions) or y.max() + 1
+        return replace(points, y=y, classes=tuple(ascii_uppercase[:classes]))
 
     @property
     def distributions(self) -> Sequence[Distribution]:
-        """Of the classes or groups."""
+        """Return the distribution of each class or group."""
         generator = self.source
         return generator.distributions(self.noise) if isinstance(generator, Classes | Cloud) else ()
 
     def log_density(self, X: Floats) -> Floats:
-        """The true ln p(x), over all classes or groups together."""
+        """Compute the true ln p(x), over all classes or groups together."""
         return log_sum_exp(self._log_joint(X))
 
     def _log_joint(self, X: Floats) -> Floats:
-        return np.asarray(np.array([each.log_density(X) for each in self.distributions]).T + np.log(self._shares))
+        log_densities = np.array([each.log_density(X) for each in self.distributions]).T
+        return np.asarray(log_densities + np.log(self._shares))
 
     def truth(self, X: Floats) -> Floats:
-        """Each class's or group's true probability at X, (objects, classes); or the true function, (objects, 1)."""
+        """Compute each class's or group's true probability at X, in the shape (objects, classes).
+
+        In regression, compute the true function, in the shape (objects, 1).
+        """
         generator = self.source
         if isinstance(generator, Function):
             return generator.function(X)[:, None]
@@ -246,7 +251,7 @@ class Recipe(Settings):
         return np.asarray((1 - self.label_noise) * clean + self.label_noise * (1 - clean) / (clean.shape[1] - 1))
 
     def moments(self, X: Floats) -> tuple[Floats, Floats]:
-        """The expected answer at X, shaped as `truth`, and the expected squared distance of an answer from it."""
+        """Return the expected answer at X, shaped as `truth`, and an answer's expected squared distance from it."""
         truth = self.truth(X)
         if self.task == CLASSIFY:
             return truth, 1 - (truth**2).sum(axis=1)
@@ -269,11 +274,12 @@ class Recipe(Settings):
         return np.asarray(odds / float(odds.sum()))
 
     def grouped(self) -> tuple[Floats, Ints]:
-        """The points, and the class or group of each."""
+        """Draw the points, and return them with the class or group of each."""
         distributions = self.distributions
         rng = np.random.default_rng(self.seed)
         classes = len(distributions)
-        counts = np.diff(np.round(np.cumsum(self._shares) * self.size), prepend=0).astype(np.int64)
+        ends = np.round(np.cumsum(self._shares) * self.size)
+        counts = np.diff(ends, prepend=0).astype(np.int64)
         # A stream for each class keeps its points in place while a slider changes their number.
         streams = zip(distributions, counts, rng.spawn(classes), strict=True)
         X = np.concatenate([each.draw(count, stream) for each, count, stream in streams])

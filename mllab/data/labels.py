@@ -40,7 +40,7 @@ def as_features(X: ArrayLike, gaps_allowed: bool = False) -> Floats:
 
 
 def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label, ...]]:
-    """Class numbers and the classes they stand for: the `known` ones, then the others in order.
+    """Return class numbers, and the classes that they stand for: the `known` ones, then the others in order.
 
     None and NaN become `UNLABELLED`.
     """
@@ -66,7 +66,7 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
 
 
 def is_continuous(numbers: Floats) -> bool:
-    """Whether answers are measurements, which must never be taken for classes."""
+    """Tell whether answers are measurements, which must never be taken for classes."""
     values, counts = np.unique(numbers, return_counts=True)
     repeat = len(numbers) >= 2 * len(values)
     if len(values) <= 2:
@@ -106,12 +106,12 @@ def encode_classes(y: ArrayLike) -> tuple[Ints, tuple[Label, ...]]:
 
 
 def folded(label: Label) -> str:
-    """The same for spellings that differ in letter case, or in how an accent is stored."""
+    """Give the same text for spellings that differ only in letter case, or in how an accent is stored."""
     return unicodedata.normalize("NFKC", str(label)).casefold()
 
 
 def label_array(classes: Sequence[Label]) -> Array:
-    """The classes as an array that keeps each label's own type."""
+    """Make an array of the classes that keeps each label's own type."""
     mixed = len({isinstance(label, str) for label in classes}) > 1
     return np.array(classes, dtype=object if mixed else None)
 

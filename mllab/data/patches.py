@@ -13,10 +13,10 @@ from mllab.data.points import Points, own_fields
 @dataclass(frozen=True)
 class _ArrayPatch:
     shared_rows: int
-    """How many of the other array's first rows it starts from."""
+    """The patched array starts from so many of the other array's first rows."""
     places: Ints
     values: Array
-    """What stands in those rows at the `places`, which are counted cell by cell."""
+    """These values go into the shared rows at the `places`, which are counted cell by cell."""
     further_rows: Array
 
     @staticmethod
@@ -66,7 +66,7 @@ class Patch:
 
     @property
     def held(self) -> list[Array]:
-        """The arrays that it keeps in memory."""
+        """List the arrays that the patch keeps in memory."""
         return [array for patch in (*self.arrays.values(), *self.spare.values()) for array in patch.held]
 
     def applied(self, other: Points) -> Points:

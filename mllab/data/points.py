@@ -22,12 +22,12 @@ from mllab.figures.marks import xy
 
 
 def own_fields(instance: Any) -> dict[str, object]:
-    """Without what is cached, which would double the cost of sending it to a worker."""
+    """Return a dataclass's fields without its cached values, which would double the cost of sending it to a worker."""
     return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
 def _same(a: Array, b: Array) -> bool:
-    """Gaps count as equal. NumPy's own `equal_nan` is ten times slower."""
+    """Compare two arrays, counting gaps as equal. NumPy's own `equal_nan` is ten times slower."""
     if a.shape != b.shape:
         return False
     differ = a != b
@@ -37,47 +37,58 @@ def _same(a: Array, b: Array) -> bool:
 @dataclass(frozen=True, eq=False)
 class Points:
     X: Floats
-    """Shape (objects, features), in the user's units. A gap is NaN."""
+    """The shape is (objects, features), and the units are the user's. A gap is NaN."""
     y: Array
-    """Numbers into `classes`, or `UNLABELLED`; in regression, values or NaN; in a task without answers, NaN."""
+    """The answers are places in `classes` or `UNLABELLED`, or in regression values or NaN.
+
+    In a task without answers, all are NaN.
+    """
     tickets: Floats
     """A point is held out for testing when its ticket is below the held-out share."""
     classes: tuple[Label, ...]
-    """Some may have no points. Regression has none."""
+    """Some classes may have no points. Regression has no classes."""
     feature_names: tuple[str, ...]
     target_name: str = "y"
-    """Empty in a task without answers."""
+    """The name is empty in a task without answers."""
     levels: Levels = field(default_factory=dict)
-    """For each column of text, by name: the values that the numbers 0, 1, 2… stand for."""
+    """Each column of text has here, by name, the values that the numbers 0, 1, 2… stand for."""
     spare: Mapping[str, Floats] = field(default_factory=dict)
-    """A table's other columns, by name, which follow every edit so that they can be chosen later."""
-    lens: Projection = field(default_factory=Projection)
+    """These are a table's other columns, by name. They follow every edit, so that they can be chosen later."""
+    projection: Projection = field(default_factory=Projection)
     former_target: str = ""
-    """The spare column that held the answers, before the task became one without any."""
+    """This column held the answers before the task was changed."""
 
     @staticmethod
     def from_arrays(
         X: ArrayLike, y: ArrayLike | None, *, classify: bool, seed: int = 0, gaps: bool = False
     ) -> "Points":
-        """With None for `y`, they are the points of a task without answers."""
+        """Make points with a fresh split. If `y` is None, they are for a task without answers."""
         return Points.unsplit(X, y, classify=classify, gaps=gaps).dealt(seed)
 
     @staticmethod
     def unsplit(X: ArrayLike, y: ArrayLike | None, *, classify: bool, gaps: bool) -> "Points":
-        """None of them is ever held out."""
+        """Make points of which none is ever held out."""
         features = as_features(X, gaps)
         names = default_feature_names(features.shape[1])
         tickets = np.ones(len(features))
         if y is None:
             return Points(features, np.full(len(features), np.nan), tickets, (), names, "")
-        answers, classes = encode_classes(y) if classify else (as_numbers(y, "y", gaps_allowed=True), ())
+        answers: Array
+        if classify:
+            answers, classes = encode_classes(y)
+            classes = classes or ("A", "B")
+        else:
+            answers = as_numbers(y, "y", gaps_allowed=True)
+            classes = ()
         if answers.shape != (len(features),):
             raise InputError(f"X has {len(features)} objects, but y has shape {answers.shape}.")
-        classes = classes or (("A", "B") if classify else ())
         return Points(features, answers, tickets, classes, names)
 
     def dealt(self, seed: int) -> "Points":
-        """With a fresh split, unless it was given. Rows with gaps are dealt apart, so as not to change the others'."""
+        """Split the points afresh, unless the user gave the split.
+
+        Rows with gaps are split on their own, so that they do not change the split of the others.
+        """
         if is_given(self.tickets):
             return self
         groups = self.y if self.classes else np.zeros(len(self))
@@ -103,7 +114,7 @@ class Points:
                 each.target_name,
                 each.former_target,
                 each.levels,
-                each.lens,
+                each.projection,
                 [*each.spare],
             )
             for each in (self, other)
@@ -118,12 +129,12 @@ class Points:
 
     @property
     def coded(self) -> list[int]:
-        """The features that stand for text."""
+        """List the features whose numbers stand for text."""
         return [j for j, name in enumerate(self.feature_names) if name in self.levels]
 
     @property
     def bare(self) -> "Points":
-        """Without the spare columns, which no method needs."""
+        """Return the points without the spare columns, which no method needs."""
         # Points that cached themselves would outlive their use, until the garbage collector came by.
         return self._without_spare if self.spare else self
 
@@ -142,34 +153,36 @@ class Points:
 
     @property
     def eligible(self) -> Bools:
-        """Those that have all the answer that the task asks for."""
+        """Mark the points that have an answer, or all of them if the task needs none."""
         return self.labelled | (not self.supervised)
 
     @property
     def no_label(self) -> float:
-        """What `y` holds for a point without an answer."""
+        """`y` holds this value for a point without an answer."""
         return UNLABELLED if self.classes else np.nan
 
     @property
     def is_curve(self) -> bool:
-        """Whether the canvas shows y against one feature."""
+        """Tell whether the canvas shows y against one feature."""
         return self.supervised and self.X.shape[1] == 1 and not self.classes
 
     @cached_property
     def places(self) -> Floats:
-        """Where the points lie on the canvas. One with a gap on an axis has NaN there."""
+        """Find where the points lie on the canvas. A point with a gap on an axis has NaN there."""
         if self.X.shape[1] > 1:
-            return self.lens.places(self.X)
+            return self.projection.places(self.X)
         return xy(self.X[:, 0], self.y if self.is_curve else 0.0)
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        first, second, *_ = (*self.lens.names(self.feature_names), self.target_name if self.is_curve else "")
-        return first, second
+        names = self.projection.names(self.feature_names)
+        if len(names) > 1:
+            return names[0], names[1]
+        return names[0], self.target_name if self.is_curve else ""
 
     def placed(self, X: Floats, places: Floats) -> Floats:
-        """Objects moved to places on the canvas. Text takes the nearest of its values."""
-        moved = self.lens.placed(X, places)
+        """Move the objects X to these places on the canvas. A feature of text takes the nearest of its values."""
+        moved = self.projection.placed(X, places)
         for j in self.coded:
             moved[:, j] = np.clip(moved[:, j].round(), 0, len(self.levels[self.feature_names[j]]) - 1)
         return moved
@@ -177,7 +190,7 @@ class Points:
     def sample(
         self, chosen: Bools, preparation: Preparation = AS_GIVEN, *, one_class: bool = False, keep_gaps: bool = False
     ) -> tuple[Sample, Ints]:
-        """The chosen points as a training sample, and which of `classes` occur in it."""
+        """Return the chosen points as a training sample, and the numbers of the `classes` that occur in it."""
         rows = np.flatnonzero(chosen)
         X = self.X.take(rows, axis=0)
         y = self.y[rows]
@@ -213,7 +226,10 @@ class Points:
         return f"All training points are of class {self.classes[only]}. {advice}"
 
     def added(self, places: Floats, answer: float) -> "Points":
-        """With new points on the canvas. Features that it does not show take their mean, and spare columns a gap."""
+        """Add points at these places.
+
+        Features that the canvas does not show take their mean, and spare columns a gap.
+        """
         X = self.placed(np.tile(typical_row(self.X, self.coded), (len(places), 1)), places)
         y = places[:, 1] if self.is_curve else np.full(len(places), answer, dtype=self.y.dtype)
         peers = np.count_nonzero(self.y == answer) if self.classes else len(self)

@@ -9,7 +9,7 @@ from mllab.base.arrays import Bools, Floats
 from mllab.base.errors import InputError
 from mllab.base.parameters import Settings, choice, real, switch, whole
 from mllab.base.words import counted
-from mllab.data.feature_search import MOST_JUDGES, Judge
+from mllab.data.feature_search import SEARCH_ROWS, FeatureSearch
 from mllab.data.recodings import (
     Bins,
     Components,
@@ -72,7 +72,7 @@ class Preparation(Settings):
         "Select features",
         0,
         (0, 10),
-        f"Add features one by one, each time the best for ten neighbours on up to {MOST_JUDGES:,} rows. 0 is off.",
+        f"Add features one by one, each time the best for ten neighbours on up to {SEARCH_ROWS:,} rows. 0 is off.",
         most=50,
         rare=True,
     )
@@ -81,7 +81,7 @@ class Preparation(Settings):
     )
 
     def prepared(self, raw: Sample, levels: Levels, keep_gaps: bool) -> Sample:
-        """From a sample in the user's units. Gaps can be kept only where the features are merely scaled."""
+        """Prepare a sample that is in the user's units. Gaps can be kept only where the features are merely scaled."""
         sample = raw
         has_gaps = bool(np.isnan(raw.X).any())
         coded = [j for j, name in enumerate(raw.feature_names) if name in levels]
@@ -127,26 +127,33 @@ class Preparation(Settings):
         curves = {j: (Ranks if self.scale == "rank" else Logarithm)(sample.X[:, j]) for j in numeric}
         names = list(sample.feature_names)
         for j, curve in curves.items():
-            form = "rank of {}" if isinstance(curve, Ranks) else "ln(1 + {} − min)" if curve.shifted else "ln {}"
-            names[j] = form.format(names[j])
+            if isinstance(curve, Ranks):
+                names[j] = f"rank of {names[j]}"
+            elif curve.shifted:
+                names[j] = f"ln(1 + {names[j]} − min)"
+            else:
+                names[j] = f"ln {names[j]}"
         return _recoded(sample, EachFeature(dict(curves)), names)
 
     def _selected(self, sample: Sample, indicators: Bools) -> tuple[Sample, Bools]:
         if not sample.supervised:
             raise InputError("Selecting features needs a target. Set Select features to 0.")
-        chosen = sorted(Judge(sample.X, sample.targets).greedy(self.select))
+        chosen = sorted(FeatureSearch(sample.X, sample.targets).greedy(self.select))
         return _recoded(sample, Subset(chosen), [sample.feature_names[j] for j in chosen]), indicators[chosen]
 
     def _scaler(self, X: Floats, indicators: Bools) -> Scaler:
         if self.scale in ("none", "rank"):
             return Scaler.identity(X.shape[1])
         scaler = self.proportions(X)
-        return Scaler(np.where(indicators, 0.0, scaler.origin), np.where(indicators, 1.0, scaler.unit), scaler.name)
+        origin = np.where(indicators, 0.0, scaler.origin)
+        unit = np.where(indicators, 1.0, scaler.unit)
+        return Scaler(origin, unit, scaler.name)
 
     def proportions(self, X: Floats) -> Scaler:
-        """The scaling itself if it is linear, and else the nearest linear one."""
+        """Return the chosen scaling if it is linear, and otherwise the nearest linear one."""
         if self.scale == "minmax":
-            return Scaler(X.min(axis=0), np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1.0), "scaled to 0…1")
+            ranges = np.ptp(X, axis=0)
+            return Scaler(X.min(axis=0), np.where(ranges > 0, ranges, 1.0), "scaled to 0…1")
         return Scaler.identity(X.shape[1]) if self.scale == "none" else Scaler.standard(X)
 
     def _principal(self, sample: Sample, scaler: Scaler) -> Sample:
@@ -169,7 +176,7 @@ def _recoded(sample: Sample, recoding: Recoding, names: list[str] | None = None)
 
 
 def _one_hot(sample: Sample, levels: Levels) -> tuple[Sample, Bools]:
-    """A value that no training row has gets no feature."""
+    """Give each value of a text feature its own 0-or-1 feature. A value that no training row has gets none."""
     sources = []
     values = []
     names = []

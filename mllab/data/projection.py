@@ -12,7 +12,10 @@ Numbers = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Projection:
-    """Along two features; or, if it has `directions`, along those. They stay as they are while points are edited."""
+    """The canvas looks along two features, or along the `directions` if there are any.
+
+    The directions stay as they are while points are edited.
+    """
 
     axes: tuple[int, int] = (0, 1)
     directions: tuple[Numbers, ...] = ()
@@ -21,9 +24,13 @@ class Projection:
     shares: Numbers = ()
 
     def along(self, components: Components) -> "Projection":
-        parts = components.scaler.origin, components.scaler.unit, components.shares
-        origin, unit, shares = (tuple(part.tolist()) for part in parts)
-        return Projection(self.axes, tuple(map(tuple, components.directions.tolist())), origin, unit, shares)
+        return Projection(
+            axes=self.axes,
+            directions=tuple(map(tuple, components.directions.tolist())),
+            origin=tuple(components.scaler.origin.tolist()),
+            unit=tuple(components.scaler.unit.tolist()),
+            shares=tuple(components.shares.tolist()),
+        )
 
     def places(self, X: Floats) -> Floats:
         if self.directions:
@@ -31,7 +38,7 @@ class Projection:
         return X[:, :2] if self.axes == (0, 1) else X[:, self.axes]
 
     def placed(self, X: Floats, places: Floats) -> Floats:
-        """The objects, moved within the plane to these places."""
+        """Move the objects X within the plane to these places."""
         if self.directions:
             return np.asarray(X + (places - self.places(X)) @ np.array(self.directions) * self.unit)
         moved = X.copy()

@@ -14,10 +14,11 @@ class Recoding(Protocol):
 
 
 def typical_row(X: Floats, coded: list[int], median: bool = False) -> Floats:
-    """Each feature's mean or median, or the commonest value if it is `coded` text; 0 where nothing is known."""
+    """Take each feature's mean or median, or its commonest value if it is `coded` text. An empty one gives 0."""
     typical = np.zeros(X.shape[1])
     for j, column in enumerate(X.T):
-        if (known := column[~np.isnan(column)]).size and j in coded:
+        known = column[~np.isnan(column)]
+        if known.size and j in coded:
             typical[j] = np.bincount(known.astype(np.int64)).argmax()
         elif known.size:
             typical[j] = np.median(known) if median else known.mean()
@@ -34,7 +35,7 @@ class Fill:
 
 
 class Curve(Protocol):
-    """An increasing function of one feature."""
+    """A curve is an increasing function of one feature."""
 
     def __call__(self, x: Floats) -> Floats: ...
 
@@ -51,7 +52,7 @@ class EachFeature:
 
 
 class Ranks:
-    """From 0 for the least training value to 1 for the greatest. Equal values share their mean rank."""
+    """Ranks run from 0 for the least training value to 1 for the greatest. Equal values share their mean rank."""
 
     def __init__(self, x: Floats) -> None:
         self._values, counts = np.unique(x, return_counts=True)
@@ -62,12 +63,13 @@ class Ranks:
 
 
 class Logarithm:
-    """ln x for a positive feature, and ln(1 + x − min) for any other."""
+    """A positive feature becomes ln x, and any other becomes ln(1 + x − min)."""
 
     def __init__(self, x: Floats) -> None:
         least = float(x.min())
         self.shifted = least <= 0
-        self._origin, self._offset = (least, 1.0) if self.shifted else (0.0, 0.0)
+        self._origin = least if self.shifted else 0.0
+        self._offset = 1.0 if self.shifted else 0.0
         # New objects may lie where there is no logarithm.
         self._floor = (1.0 if self.shifted else least) / 1000
 
@@ -76,7 +78,7 @@ class Logarithm:
 
 
 class Bins:
-    """Of equal counts. A value becomes its bin's mean, and so keeps its units."""
+    """The bins hold equal counts. A value becomes its bin's mean, and so keeps its units."""
 
     def __init__(self, x: Floats, count: int) -> None:
         edges = np.unique(np.quantile(x, np.arange(1, count) / count))
@@ -92,7 +94,7 @@ class Bins:
 class OneHot:
     sources: Ints
     values: Floats
-    """For each new feature, the code that it marks; NaN where the source is passed on."""
+    """Each new feature marks this code of its source. NaN means that the source is passed on unchanged."""
 
     def __call__(self, X: Floats) -> Floats:
         taken = X.take(self.sources, axis=1)
@@ -111,9 +113,9 @@ class Subset:
 class Components:
     scaler: Scaler
     directions: Floats
-    """Shape (components, features)."""
+    """The shape is (components, features)."""
     shares: Floats
-    """Of the variance."""
+    """Each component explains this share of the variance."""
 
     @staticmethod
     def of(X: Floats, scaler: Scaler, count: int) -> "Components":
@@ -122,8 +124,10 @@ class Components:
         variances, vectors = np.linalg.eigh(centred.T @ centred)
         directions = vectors.T[::-1][:count]
         # A fixed sign keeps the picture from flipping while a point is dragged.
-        signs = np.sign(directions[np.arange(len(directions)), (np.abs(directions) > 1e-6).argmax(axis=1)])
-        return Components(centring, directions * signs[:, None], variances[::-1][:count] / (variances.sum() or 1))
+        first_nonzero = (np.abs(directions) > 1e-6).argmax(axis=1)
+        signs = np.sign(directions[np.arange(len(directions)), first_nonzero])
+        shares = variances[::-1][:count] / (variances.sum() or 1)
+        return Components(centring, directions * signs[:, None], shares)
 
     def __call__(self, X: Floats) -> Floats:
         return self.scaler.apply(X) @ self.directions.T

@@ -17,34 +17,34 @@ from mllab.figures.marks import xy
 @dataclass(frozen=True, eq=False)
 class Sample:
     X: Floats
-    """Shape (objects, features), after preparation."""
+    """These are the prepared features, in the shape (objects, features)."""
     y: Array
-    """Class numbers from 0; values, in regression; or NaN, in a task without answers."""
+    """The answers are class numbers from 0, or values in regression, or NaN in a task without answers."""
     classes: tuple[str, ...]
-    """Their names. Each occurs, unless the method `takes_one_class`. Other tasks have none."""
+    """These are the classes' names. Each occurs, unless the method `takes_one_class`. Other tasks have none."""
     feature_names: tuple[str, ...]
     scaler: Scaler
-    """Leads back to the user's units, for sentences."""
+    """The scaler leads back to the user's units, for sentences."""
     rows: Ints
-    """Each object's number among all the user's points."""
+    """Each object has this number among all the user's points."""
     unlabelled: Floats = field(default_factory=lambda: np.empty((0, 0)))
-    """Further objects, whose answers are unknown."""
+    """These further objects have no known answers."""
     supervised: bool = True
     recodings: tuple[Recoding, ...] = ()
-    """What was done to the user's features before the scaler."""
+    """These changes were made to the user's features before the scaler."""
 
     def __len__(self) -> int:
         return len(self.X)
 
     def prepare(self, X: Floats) -> Floats:
-        """From the user's features to the model's."""
+        """Turn the user's features into the model's."""
         for recoding in self.recodings:
             X = recoding(X)
         return self.scaler.apply(X)
 
     @property
     def only_scaled(self) -> bool:
-        """Whether each feature is one of the user's, perhaps in other units."""
+        """Tell whether each feature is one of the user's, perhaps in other units."""
         return all(isinstance(recoding, Fill) for recoding in self.recodings)
 
     @property
@@ -53,36 +53,36 @@ class Sample:
 
     @property
     def outputs(self) -> int:
-        """How many scores a model gives for one object."""
+        """A model gives so many scores for one object."""
         return len(self.classes) or 1
 
     @cached_property
     def targets(self) -> Floats:
-        """Shape (objects, outputs): ones that mark the class, or the value."""
+        """Return the answers in the shape (objects, outputs): a 1 in the column of the class, or else the value."""
         return np.eye(self.outputs)[self.y] if self.classes else np.array(self.y[:, None])
 
     @cached_property
     def prior(self) -> Floats:
-        """The scores of a model that ignores the features: class shares, or the mean value."""
+        """Return the scores of a model that ignores the features: the class shares, or the mean value."""
         return np.bincount(self.y, minlength=self.outputs) / len(self) if self.classes else np.array([self.y.mean()])
 
     @property
     def constant_error(self) -> float:
-        """The error of that model."""
+        """Return the error of a model that ignores the features."""
         return float(1 - self.prior.max() if self.classes else self.y.var())
 
     @property
     def is_curve(self) -> bool:
-        """Whether the canvas shows y against one feature."""
+        """Tell whether the canvas shows y against one feature."""
         return self.supervised and self.features == 1 and not self.classes
 
     @cached_property
     def places(self) -> Floats:
-        """Where the objects lie on the canvas."""
+        """Find where the objects lie on the canvas."""
         return xy(self.X[:, 0], self.y) if self.is_curve else self.X
 
     def set_aside(self, share: float, rng: np.random.Generator) -> Bools:
-        """A random share of the objects, spread evenly over the classes or the range of values."""
+        """Mark a random share of the objects, spread evenly over the classes or the range of values."""
         if self.classes:
             return stratified_tickets(self.y, int(rng.integers(2**62))) < share
         ranks = self.y.argsort(kind="stable").argsort()
@@ -107,7 +107,7 @@ class Sample:
         return spreads
 
     def require_moderate_scale(self) -> None:
-        """For methods whose step sizes and penalties presume features of about unit size."""
+        """Refuse features far from unit size, which some methods' step sizes and penalties presume."""
         spread = self._spreads.max()
         size = np.abs(self.X).max()
         if size > 1e6 or 0 < spread < max(1e-4, size * 1e-5):

@@ -12,7 +12,7 @@ class Scaler:
     origin: Floats
     unit: Floats
     name: str = "scaled"
-    """What it does to the features, as a caption would say it."""
+    """This tells what is done to the features, as a caption would say it."""
 
     @staticmethod
     def identity(features: int) -> "Scaler":
@@ -20,15 +20,17 @@ class Scaler:
 
     @staticmethod
     def standard(X: Floats) -> "Scaler":
-        """Zero mean and unit variance. A constant feature becomes exactly zero."""
+        """Give each feature zero mean and unit variance. A constant feature becomes exactly zero."""
         # NumPy is many times faster down a column whose values are adjacent.
         X = np.asfortranarray(X)
         varies = X.max(axis=0) > X.min(axis=0)
-        return Scaler(np.where(varies, X.mean(axis=0), X[0]), np.where(varies, X.std(axis=0), 1.0), "standardised")
+        origin = np.where(varies, X.mean(axis=0), X[0])
+        unit = np.where(varies, X.std(axis=0), 1.0)
+        return Scaler(origin, unit, "standardised")
 
     @staticmethod
     def near_origin(X: Floats) -> "Scaler":
-        """No change for points of about unit size near the origin; others are brought there, keeping their shape."""
+        """Bring points to about unit size near the origin, keeping their shape. Those that are there already stay."""
         standard = Scaler.standard(X)
         spread = float(np.sqrt(X.var(axis=0).mean())) if np.ptp(X, axis=0).any() else 1.0
         if 0.1 < spread < 3 and np.abs(standard.origin).max() < 3.5:
@@ -37,7 +39,7 @@ class Scaler:
 
     @staticmethod
     def unit_box(X: Floats) -> "Scaler":
-        """Every feature from −1 to 1."""
+        """Scale every feature to the range from −1 to 1."""
         low, high = X.min(axis=0), X.max(axis=0)
         return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0), "scaled to −1…1")
 
@@ -52,7 +54,7 @@ class Scaler:
         return X * self.unit + self.origin
 
     def unscaled_weights(self, weights: Floats) -> Floats:
-        """From weights of scaled features to those that give the same scores before scaling.
+        """Turn weights of scaled features into those that give the same scores before scaling.
 
         Both have the shape (1 + features, outputs), with the intercepts first.
         """

@@ -15,13 +15,13 @@ _GOLDEN_SECTION = (5**0.5 - 1) / 2
 
 
 def _ranks_and_sizes(sorted_groups: Array) -> tuple[Ints, Ints]:
-    """Each member's place in its group, and that group's size."""
+    """Return each member's place in its group, and that group's size."""
     _, firsts, sizes = np.unique(sorted_groups, return_index=True, return_counts=True)
     return np.arange(len(sorted_groups)) - np.repeat(firsts, sizes), np.repeat(sizes, sizes)
 
 
 def stratified_tickets(groups: Array, seed: int) -> Floats:
-    """Tickets evenly spaced within each group, dealt at random. A group of one gets ½."""
+    """Space tickets evenly within each group, and deal them at random. A group of one gets ½."""
     shuffled = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(groups))
     order = shuffled[np.argsort(groups[shuffled], kind="stable")]
     ranks, sizes = _ranks_and_sizes(groups[order])
@@ -35,7 +35,7 @@ def is_given(tickets: Floats) -> bool:
 
 
 def next_tickets(peers: int, count: int) -> Floats:
-    """Tickets for points that join `peers` others of their class.
+    """Make tickets for points that join `peers` others of their class.
 
     Golden-section steps cover the range evenly at any length, and a class's first two points train.
     """
@@ -43,7 +43,7 @@ def next_tickets(peers: int, count: int) -> Floats:
 
 
 def keeping_labels(groups: Array, tickets: Floats, share: float) -> Bools:
-    """Which training points keep their labels: that share of each group, and one of it at least.
+    """Mark the training points that keep their labels: that share of each group, and at least one of each.
 
     The highest tickets are the last to lose theirs, so a smaller set lies within a larger.
     """

@@ -9,19 +9,19 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.tasks import CLASSIFY
 
 DEPENDENCE_PARENTS = (0, 0, 1, 1, 2, 2, 5)
-"""In `dependence_tree`, the parent of each feature after the first."""
+"""In `dependence_tree`, these are the parents of the features after the first."""
 TELLING_SIGNS = (6, 17, 28, 41, 59, 72, 83, 94)
-"""In `deposits`, the yes-or-no features that go with the class."""
+"""In `deposits`, these yes-or-no features go with the class."""
 
 
 @dataclass(frozen=True)
 class Wide:
     name: str
     size: int
-    """Its natural number of points."""
+    """The generator makes so many points by default."""
     task: str
     make: Callable[[np.random.Generator, int, float], tuple[Floats, Ints]]
-    """From a generator, a size and noise from 0 to 1, to the objects and their class numbers."""
+    """This takes a random generator, a size and noise from 0 to 1, and returns the objects and their class numbers."""
 
 
 def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
@@ -35,7 +35,10 @@ def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple
 
 
 def _needles(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
-    """XOR of the first two features among 14 useless ones. Neither says anything alone, so greedy selection fails."""
+    """The class is the XOR of the first two features, and 14 more are useless.
+
+    Neither of the two says anything alone, so greedy selection fails.
+    """
     y = np.arange(size) % 2
     X = rng.uniform(-2, 2, (size, 16))
     X[:, 1] = np.abs(X[:, 1]) * np.sign(X[:, 0]) * (1 - 2 * y)
@@ -43,7 +46,7 @@ def _needles(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats,
 
 
 def _deposits(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
-    """After Zhuravlev's problem: 7 deposits and 11 barren sites, with two measurements and 98 yes-or-no signs."""
+    """This follows Zhuravlev's problem: 7 deposits and 11 barren sites, with 2 measurements and 98 yes-or-no signs."""
     y = (np.arange(size) >= round(size * 7 / 18)).astype(np.int64)
     X = rng.integers(2, size=(size, 100)).astype(np.float64)
     X[:, :2] = np.outer(1 - 2 * y, [0.8, 0.5]) + (0.5 + noise) * rng.normal(size=(size, 2))

@@ -13,7 +13,7 @@ from mllab.schools.registry import method as method_named
 
 
 def as_method(given: Any, task: str = "") -> Method:
-    """From a method, its id, or a scikit-learn classifier or regressor."""
+    """Make a method of the lab from a method, its id, or a scikit-learn classifier or regressor."""
     method = method_named(given, task=task) if isinstance(given, str) else given
     method = method if isinstance(method, Method) else method_of(given)
     if task not in ("", method.task):
@@ -22,7 +22,7 @@ def as_method(given: Any, task: str = "") -> Method:
 
 
 def likely_task(data: Dataset) -> str:
-    """It is the task that the data was loaded for, or else the one that its answers suggest."""
+    """Return the task that the data was loaded for, or else the one that its answers suggest."""
     if data.task or data.y is None:
         return data.task or CLUSTER
     known = [value for value in data.y.tolist() if value is not None and value == value]
@@ -35,7 +35,10 @@ def likely_task(data: Dataset) -> str:
 
 
 def method_for(data: Dataset, given: Any, task: str = "") -> Method:
-    """Unless the `task` is given, an id takes the data's. So does a method, if the table was loaded for another."""
+    """Make the method, and choose its task.
+
+    Unless `task` is given, an id takes the data's task. So does a method, if the table was loaded for another.
+    """
     method = as_method(given, task)
     wanted = likely_task(data)
     # A method that is on its first task may never have been given one.

@@ -16,7 +16,7 @@ from mllab.tables.frames import dataset
 
 
 @dataclass(frozen=True)
-class Showing:
+class ShowRequest:
     data: Dataset
     task: str
     method: Method | None
@@ -31,7 +31,7 @@ def show(
     """
     data = dataset(X, y)
     chosen = None if method is None else method_for(data, method, task)
-    showing = Showing(data, chosen.task if chosen else task or likely_task(data), chosen)
+    request = ShowRequest(data, chosen.task if chosen else task or likely_task(data), chosen)
     # A session of its own keeps Ctrl+C at a prompt from ending the window.
     command = [sys.executable, "-P", "-m", "mllab.ui.shown"]
     pipe = subprocess.PIPE
@@ -39,7 +39,7 @@ def show(
     assert process.stdin
     assert process.stdout
     with process.stdin:
-        pickle.dump(showing, process.stdin)
+        pickle.dump(request, process.stdin)
     with process.stdout:
         answer = process.stdout.readline()
     if answer.strip() != b"open":
@@ -52,7 +52,7 @@ def show(
 
 
 def as_estimator(method: Method | str, /, *, seed: int = 0, **settings: Any) -> Any:
-    """A scikit-learn estimator of the method, or of the id with these settings and `task`."""
+    """Wrap a method, or the id of one with these settings and `task`, as a scikit-learn estimator."""
     if not find_spec("sklearn"):
         raise InputError('This needs scikit-learn. Install it, or mllab with the extra: pip install ".[sklearn]".')
     from mllab.external.scikit import WRAPPERS

@@ -26,12 +26,12 @@ _NO_EFFECT = ("verbose", "n_jobs", "cache_size", "copy", "warm_start", "leaf_siz
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Estimator(MethodSpec):
+class EstimatorSpec(MethodSpec):
     pickled: bytes
-    """It only ever passes from the user's script to the lab's own processes, and is never saved."""
+    """The pickle only ever passes from the user's script to the lab's own processes, and is never saved."""
     search_path: tuple[str, ...]
     names_columns: bool
-    """Whether it holds a ColumnTransformer, which may pick a data frame's columns by name."""
+    """This is true if the estimator holds a ColumnTransformer, which may pick a data frame's columns by name."""
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -58,7 +58,8 @@ class Estimator(MethodSpec):
                 for name, value in estimator.get_params().items()
                 if name.endswith("class_weight") and isinstance(value, dict)
             }
-            estimator.set_params(**settings, **seeds, **weights).fit(self._input(data, data.X.copy()), data.y.copy())
+            configured = estimator.set_params(**settings, **seeds, **weights)
+            configured.fit(self._input(data, data.X.copy()), data.y.copy())
         sentence = f"There are no steps: {self.origin} does the whole fit."
         yield ExternalModel(data, 0, partial(self._scores, estimator, data), sentence)
 
@@ -101,7 +102,7 @@ def _control(name: str, value: object) -> Parameter | None:
 
 
 def method_of(estimator: Any) -> Method:
-    """The estimator is copied, and refitted by the lab. Its switches and positive numbers get controls."""
+    """Make a method of a copy of the estimator, which the lab refits. Switches and positive numbers get controls."""
     import cloudpickle
 
     if isinstance(estimator, type):
@@ -118,7 +119,7 @@ def method_of(estimator: Any) -> Method:
         pickled = cloudpickle.dumps(estimator)
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"The estimator cannot be copied to the lab: {error}.") from error
-    spec = Estimator(
+    spec = EstimatorSpec(
         name=type(estimator).__name__,
         origin=type(estimator).__module__.partition(".")[0].replace("__main__", "your script"),
         tasks=(task,),

@@ -20,7 +20,7 @@ class Helper:
 
 
 def helpers_of(script: Path) -> tuple[Helper, ...]:
-    """Those that it imports anywhere in its text, and those that they import. Nothing is run."""
+    """Read the modules beside the script that it imports anywhere, and those that they import. Nothing is run."""
     folder = script.parent
     waiting = [script]
     texts: dict[Path, str] = {}
@@ -41,7 +41,7 @@ def helpers_of(script: Path) -> tuple[Helper, ...]:
 
 @lru_cache(maxsize=64)
 def _imports(text: str) -> list[tuple[int, str]]:
-    """Each name that may be a module's, with the number of dots before it."""
+    """List each imported name that may be a module's, with the number of dots before it."""
     names: list[tuple[int, str]] = []
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         for node in ast.walk(ast.parse(text)):
@@ -56,7 +56,7 @@ def _imports(text: str) -> list[tuple[int, str]]:
 
 
 def _files_of(name: str, folder: Path) -> Iterator[Path]:
-    """Where the module, and the packages that hold it, would be."""
+    """List the paths where the module, and the packages that hold it, would be."""
     for part in name.split("."):
         yield folder / f"{part}.py"
         folder /= part
@@ -64,7 +64,10 @@ def _files_of(name: str, folder: Path) -> Iterator[Path]:
 
 
 class _AsRead(SourceFileLoader):
-    """Python's own cache of a module would miss an edit that keeps the size and comes within the same second."""
+    """This loader runs a helper's text as it was read.
+
+    Python's own cache would miss an edit that keeps the size and comes within the same second.
+    """
 
     def __init__(self, name: str, helper: Helper) -> None:
         super().__init__(name, str(helper.path))
@@ -75,7 +78,7 @@ class _AsRead(SourceFileLoader):
 
 
 class _Finder:
-    """Makes `import` give the helpers of one script at a time, since two may have helpers of the same name."""
+    """The finder serves the helpers of one script at a time, since two scripts may have helpers of the same name."""
 
     def __init__(self) -> None:
         self._script: object = None

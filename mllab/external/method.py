@@ -17,20 +17,20 @@ from mllab.evaluation.experiment import Experiment
 from mllab.model.method import Method
 from mllab.model.model import Model
 
-GUEST_SCHOOL = "yours"
+EXTERNAL_SCHOOL = "yours"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class MethodSpec(ABC):
     name: str
     origin: str
-    """The name of its file or its library."""
+    """This names the file or the library that the method comes from."""
     tasks: tuple[str, ...]
     idea: str = ""
     criterion: tuple[str, ...] = ()
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """Stays the same in every process."""
+    """The token identifies the method, and stays the same in every process."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MethodSpec) and self.token == other.token
@@ -44,7 +44,7 @@ class MethodSpec(ABC):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class MissingMethod(MethodSpec):
-    """What a saved experiment tells of a guest: its name and settings, and none of its code."""
+    """A saved experiment keeps an external method's name and settings, and none of its code."""
 
     settings: Mapping[str, Any]
 
@@ -59,7 +59,7 @@ class MissingMethod(MethodSpec):
 
 @dataclass(frozen=True, kw_only=True)
 class ExternalMethod(Method):
-    school = GUEST_SCHOOL
+    school = EXTERNAL_SCHOOL
     method_spec: ClassVar[MethodSpec]
 
     def settings(self) -> dict[str, Any]:
@@ -88,7 +88,7 @@ def _rebuilt(spec: MethodSpec, values: dict[str, Any]) -> ExternalMethod:
 
 
 def successor(old: Method, kind: type[Method]) -> Method:
-    """The method of a file that was loaded anew, with those of the old one's settings that the user had changed."""
+    """Make the method of a file that was loaded anew, keeping the settings that the user had changed in the old one."""
     method = kind(task=old.task if old.task in kind.tasks else "")
     if old.id != kind.id:
         return method
@@ -102,7 +102,7 @@ def successor(old: Method, kind: type[Method]) -> Method:
 
 
 def renewed(experiment: Experiment, kinds: Mapping[str, type[Method]]) -> Experiment:
-    """With each guest that has been loaded anew in its newest form."""
+    """Replace each of the experiment's external methods that has been loaded anew with its newest form."""
 
     def newest(method: Method) -> Method:
         kind = kinds.get(method.id, type(method))

@@ -1,4 +1,4 @@
-"""A guest's answers, checked and put in the form that the lab expects."""
+"""An external method's answers, checked and put in the form that the lab expects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,9 @@ class ExternalModel(Model):
 
     @cached_property
     def _usual_lead(self) -> float:
-        ranked = np.sort(np.nan_to_num(self.scores(self.sample.X[:: 1 + len(self.sample) // 500])), axis=1)
+        stride = 1 + len(self.sample) // 500
+        scores = self.scores(self.sample.X[::stride])
+        ranked = np.sort(np.nan_to_num(scores), axis=1)
         return float(np.median(ranked[:, -1] - ranked[:, -2])) or 1.0
 
     def confidence(self, lead: Array) -> Array:

@@ -32,7 +32,7 @@ _MOST_BYTES = 1_000_000
 
 @dataclass(frozen=True)
 class Script:
-    """A file as it was when loaded, so that every worker runs the same code."""
+    """A script is a file as it was when loaded, so that every worker runs the same code."""
 
     path: Path
     text: str
@@ -44,7 +44,7 @@ class Script:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """For running its code. Turns an exception into a message with the student's line that led to it."""
+        """Run the script's code within this, so that an exception becomes a message that quotes the student's line."""
         self.take_turn()
         try:
             yield
@@ -67,7 +67,8 @@ class Script:
 @lru_cache(maxsize=4)
 def _class_in(script: Script) -> Any:
     # Dataclasses look their module up.
-    module = sys.modules["mllab_own_method"] = ModuleType("mllab_own_method")
+    module = ModuleType("mllab_own_method")
+    sys.modules[module.__name__] = module
     module.__file__ = str(script.path)
     with script.blamed():
         exec(compile(script.text, script.path, "exec"), vars(module))
@@ -108,7 +109,7 @@ class StudentsMethod(MethodSpec):
 
 
 def spec_in(path: Path) -> StudentsMethod:
-    """Runs the file."""
+    """Run the file, and describe the method that it defines."""
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path.name} is larger than the limit of 1 MB for a method.")
@@ -153,5 +154,5 @@ def spec_in(path: Path) -> StudentsMethod:
 
 
 def load_method(path: str | os.PathLike[str], /, **settings: Any) -> Method:
-    """The method in a .py file, with its parameters and `task` as given. This runs the file."""
+    """Load the method in a .py file, with its parameters and `task` as given. This runs the file."""
     return kind_of(spec_in(Path(path).absolute())).configured(**settings)

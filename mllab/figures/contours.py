@@ -11,7 +11,7 @@ _NOTHING = np.empty((0, 2))
 
 
 def level_lines(values: Array, level: float) -> Floats:
-    """As (column, row) positions, with the pen lifted between lines."""
+    """Trace the lines at one level as (column, row) positions, with a row of NaN between lines."""
     return lines_by_level(values, [level])[0]
 
 
@@ -24,11 +24,12 @@ def lines_by_level(values: Array, levels: Sequence[float]) -> list[Floats]:
 
 
 def _thinned(points: Floats) -> Floats:
-    """Keeps ends and corners, a point for every few degrees of turn, and every twelfth."""
+    """Keep the ends and corners, a point for every few degrees of turn, and every twelfth point."""
     if len(points) < 3:
         return points
     steps = np.diff(points, axis=0)
-    turns = np.abs((np.diff(np.arctan2(steps[:, 1], steps[:, 0])) + np.pi) % (2 * np.pi) - np.pi)
+    angles = np.arctan2(steps[:, 1], steps[:, 0])
+    turns = np.abs((np.diff(angles) + np.pi) % (2 * np.pi) - np.pi)
     turned = np.floor(np.nan_to_num(turns, nan=1.0).cumsum() / 0.06)
     keep = np.ones(len(points), dtype=bool)
     keep[1:-1] = np.diff(turned, prepend=0) > 0

@@ -13,13 +13,13 @@ from mllab.figures.marks import Bounds, Ink, Mark, Text, xy
 
 @dataclass(frozen=True, eq=False)
 class Spots:
-    """Places in a figure that stand for objects, which a click picks, or for a model's parts."""
+    """Spots are places in a figure that stand for objects, which a click picks, or for a model's parts."""
 
     kind: Literal["object", "part"]
     points: Floats
     numbers: Ints
     upright: bool = False
-    """Whether each is a bar, so that only the pointer's x matters."""
+    """Upright spots are bars, so only the pointer's x matters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,14 @@ class Figure:
     caption: str = ""
     legend: Sequence[tuple[str, Ink]] = ()
     ratio: float | None = None
-    """How many units up are drawn as long as one across, if that matters."""
+    """So many units up are drawn as long as one unit across. None leaves the two scales free."""
     spots: Spots | None = None
     x_ticks: Sequence[tuple[float, str]] | None = None
     y_ticks: Sequence[tuple[float, str]] | None = None
-    """Places and texts, in place of numbers."""
+    """Each tick is a place and a text, which is shown in place of a number."""
     handle: Handle[Any] | None = None
     numbers: Mapping[str, Array] | None = None
-    """Named columns of equal length, for export. Without them the marks are exported, as they are drawn."""
+    """These named columns of equal length are exported. Without them the marks are exported, as they are drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Listing:
     highlighted: Sequence[int] = ()
     kind: Literal["object", "part"] = "part"
     numbers: Sequence[int] = ()
-    """The object or part that each row stands for."""
+    """Each row stands for the object or part with this number."""
     handle: Handle[Any] | None = None
 
 
@@ -71,13 +71,13 @@ class Code(Listing):
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    """What the user is attending to."""
+    """The focus is what the user is attending to."""
 
     spot: Floats | None = None
-    """The probe's place or the picked object, as the model sees it."""
+    """This is the probe's place or the picked object, as the model sees it."""
     part: int | None = None
     aspect: float = 1.5
-    """A panel's width over its height."""
+    """The aspect is the panel's width over its height."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def nothing_to_show(reason: str) -> Figure:
 
 
 def round_range(low: float, high: float) -> tuple[float, float]:
-    """A range that holds both ends with some room, on round numbers so that axes seldom move."""
+    """Widen a range a little, to round numbers, so that axes seldom move."""
     span = high - low if high - low > 1e-13 * abs(high) + 1e-200 else abs(high) or 1.0
     unit = 2.0 ** np.floor(np.log2(span / 4))
     return float(np.floor(low / unit - 0.1) * unit), float(np.ceil(high / unit + 0.1) * unit)

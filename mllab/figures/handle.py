@@ -10,16 +10,16 @@ Document = TypeVar("Document")
 
 class Handle(ABC, Generic[Document]):
     name: ClassVar[str]
-    """Of the edit."""
+    """The edit goes by this name."""
 
     @abstractmethod
     def dragged(self, document: Document, place: Floats) -> Document:
-        """The figure may be a moment older than the document."""
+        """Return the document after a drag to this place. The figure may be slightly older than the document."""
 
     def reset(self, document: Document) -> Document:
-        """As if it had never been used."""
+        """Return the document as if the handle had never been used."""
         return document
 
     def pinned(self, document: Document) -> Document | None:
-        """With the present run kept for comparison; None if that means nothing here."""
+        """Return the document with the present run kept for comparison, or None if that means nothing here."""
         return None

@@ -10,11 +10,11 @@ from mllab.base.arrays import Array, Floats
 
 Role = Literal["ink", "muted", "faint", "paper", "accent", "second", "third", "fourth", "fifth", "terrain", "truth"]
 Ink = int | Role
-"""A class's number, or a role. The theme turns it into a colour."""
+"""An ink is a class's number or a role. The theme turns it into a colour."""
 
 
 class Bounds(NamedTuple):
-    """The visible part of a plane."""
+    """The bounds enclose the visible part of a plane."""
 
     left: float
     right: float
@@ -55,7 +55,7 @@ class Bounds(NamedTuple):
         return Bounds.between(self.low + by, self.high + by)
 
     def widened(self, aspect: float) -> "Bounds":
-        """Grown about its centre until width over height is `aspect`."""
+        """Grow the bounds about their centre until width over height is `aspect`."""
         width, height = self.size
         half = np.array([max(width, height * aspect), max(height, width / aspect)]) / 2
         return Bounds.between(self.centre - half, self.centre + half)
@@ -64,7 +64,7 @@ class Bounds(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Mark:
     points: Floats
-    """Shape (n, 2). In a line or an area, a row of NaN lifts the pen."""
+    """The shape is (n, 2). In a line or an area, a row of NaN lifts the pen."""
     ink: Ink = "ink"
     opacity: float = 1.0
 
@@ -78,60 +78,60 @@ class Line(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
-    """A filled outline. An outline inside another makes a hole."""
+    """An area is a filled outline. An outline inside another makes a hole."""
 
     crisp: bool = False
-    """Drawn on whole pixels, as bars should be."""
+    """A crisp area is drawn on whole pixels, as bars should be."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dots(Mark):
     size: float | Floats = 7.0
-    """In pixels."""
+    """The size is in pixels."""
     shape: Literal["dot", "class", "cross", "square", "star"] = "dot"
     filled: bool = True
     shades: Floats | None = None
-    """Each dot's place from 0 to 1 on the colour scale of values, in place of `ink`."""
+    """Each dot may have a place from 0 to 1 on the colour scale of values, which then replaces `ink`."""
     are_objects: bool = False
-    """Whether each dot is one object. Those that coincide are then drawn as a pile, with their count."""
+    """This is true if each dot is one object. Those that coincide are then drawn as a pile, with their count."""
     sweeps: Floats | None = None
-    """Makes each dot a slice of a pie: this share of the circle, clockwise from the top."""
+    """These make each dot a slice of a pie: this share of the circle, clockwise from the top."""
 
 
 @dataclass(frozen=True, eq=False)
 class Text(Mark):
     text: str = ""
     anchor: Literal["centre", "left", "right", "above", "below"] = "centre"
-    """Where the text lies, seen from its point."""
+    """The text lies on this side of its point."""
     boxed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Formula(Mark):
-    """Typeset mathematics between two corners. It breaks between its pieces, and shrinks, until it fits."""
+    """A formula is typeset between two corners. It breaks between its pieces, and shrinks, until it fits."""
 
     pieces: tuple[bytes, ...] = field(kw_only=True)
-    """SVG pictures, each with its baseline at y = 0."""
+    """The pieces are SVG pictures, each with its baseline at y = 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tile(Mark):
-    """A small heat map, between a lower left and an upper right point."""
+    """A tile is a small heat map, between a lower left and an upper right point."""
 
     values: Floats = field(kw_only=True)
-    """From −1 to 1, with rows from the bottom up."""
+    """The values run from −1 to 1, and the rows from the bottom up."""
 
 
 @dataclass(frozen=True, eq=False)
 class Regions(Mark):
-    """A small decision map between two corners, coded as the canvas's is."""
+    """This is a small decision map between two corners, coded as the canvas's is."""
 
     shades: Array = field(kw_only=True)
     of_values: bool = False
 
 
 def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
-    """Points from their coordinates, either of which may be a single number."""
+    """Make points from their coordinates, either of which may be a single number."""
     points = np.empty((*np.broadcast_shapes(np.shape(xs), np.shape(ys), (1,)), 2))
     points[..., 0] = xs
     points[..., 1] = ys
@@ -139,7 +139,7 @@ def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
 
 
 def strokes(shapes: Floats) -> Floats:
-    """Many shapes of equal length, (shapes, points, 2), as one array with the pen lifted between them."""
+    """Join shapes of equal length, (shapes, points, 2), into one array with the pen lifted between them."""
     return np.concatenate([shapes, np.full((len(shapes), 1, 2), np.nan)], axis=1).reshape(-1, 2)
 
 
@@ -148,13 +148,13 @@ def segments(starts: Floats, ends: Floats) -> Floats:
 
 
 def rectangles(low: Floats, high: Floats) -> Floats:
-    """Closed outlines from opposite corners, each (n, 2)."""
+    """Make closed outlines from opposite corners, each in the shape (n, 2)."""
     corners = [low, xy(high[:, 0], low[:, 1]), high, xy(low[:, 0], high[:, 1]), low]
     return strokes(np.stack(corners, axis=1))
 
 
 def box(low: Floats, high: Floats, window: Bounds) -> Floats:
-    """A box whose open sides lie just outside the window. Bounds on x alone make an upright band."""
+    """Outline a box whose open sides lie just outside the window. Bounds on x alone make an upright band."""
     if len(low) == 1:
         low, high = np.append(low, -np.inf), np.append(high, np.inf)
     beyond = window.size / 20
@@ -163,7 +163,7 @@ def box(low: Floats, high: Floats, window: Bounds) -> Floats:
 
 
 def ball(centre: Floats, radius: float | Floats, exponent: float = 2.0) -> Floats:
-    """The outline of a Minkowski ball; unequal radii make an ellipse."""
+    """Outline a Minkowski ball. Unequal radii make an ellipse."""
     angles = np.linspace(0, 2 * np.pi, 97)
     directions = xy(np.cos(angles), np.sin(angles))
     lengths: Floats = np.linalg.norm(directions, ord=exponent, axis=1, keepdims=True)
@@ -171,7 +171,7 @@ def ball(centre: Floats, radius: float | Floats, exponent: float = 2.0) -> Float
 
 
 def straight_line(offset: float, normal: Floats, window: Bounds) -> Floats:
-    """The line offset + ⟨normal, x⟩ = 0 across the window; nothing if it passes far from it."""
+    """Draw the line offset + ⟨normal, x⟩ = 0 across the window. A line that passes far from it is all NaN."""
     length = np.hypot(*normal)
     centre = window.centre
     reach = np.hypot(*window.size)

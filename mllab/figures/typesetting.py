@@ -13,7 +13,7 @@ _MOST_PIXELS = 100_000
 
 
 class _OutOfCalls(BaseException):
-    """It is no Exception, so that the typesetter cannot catch it."""
+    """The typesetter has made too many calls. This is no `Exception`, so that the typesetter cannot catch it."""
 
 
 def _is_typesetters(frame: FrameType) -> bool:
@@ -21,7 +21,7 @@ def _is_typesetters(frame: FrameType) -> bool:
 
 
 def typeset_within_limits(latex: str) -> bytes:
-    """The work doubles with each level of nesting, and a macro may expand without end.
+    """Typeset a formula, or refuse it: the work doubles with each level of nesting, and a macro may never end.
 
     The limit is on the calls that the typesetter makes, so that a slow machine takes the formulas that a fast one does.
     """

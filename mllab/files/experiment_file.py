@@ -194,7 +194,7 @@ def _saved_points(points: Points) -> SavedPoints:
         former_target=points.former_target,
         classes=points.classes,
         levels=dict(points.levels),
-        projection=SavedProjection(**asdict(points.lens)),
+        projection=SavedProjection(**asdict(points.projection)),
         X=_listed(points.X, np.isnan(points.X)),
         y=_listed(points.y, ~points.labelled),
         tickets=points.tickets.tolist(),

@@ -11,29 +11,30 @@ from mllab.scene.studies.service import StudyRequest, StudyService, studies_for
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
 
-def sheet_of(workspace: Workspace) -> StudyResult | None:
-    """The finished study, in a mode that has one."""
+def study_result_of(workspace: Workspace) -> StudyResult | None:
+    """Run the workspace's study to its end. In a mode without a study, return None."""
     arrangement = workspace.arrangement or Arrangement()
     experiment = replace(workspace.experiment, step=None)
     if arrangement.mode not in (STUDY, COMPARE):
         return None
     names = studies_for(experiment.method.task, arrangement.mode == COMPARE)
     name = arrangement.study if arrangement.study in names else names[0]
-    *_, report = StudyService().serve(StudyRequest(experiment, arrangement.view(experiment), name, arrangement.choices))
+    request = StudyRequest(experiment, arrangement.view(experiment), name, arrangement.choices)
+    *_, report = StudyService().serve(request)
     if report.notice:
         raise InputError(report.notice)
     return report.sheet
 
 
-def exhibit_named(
-    title: str, workspace: Workspace, sheet: StudyResult | None = None, run: Run | None = None
+def figure_named(
+    title: str, workspace: Workspace, result: StudyResult | None = None, run: Run | None = None
 ) -> TitledFigure:
-    """A figure of the study, or else a panel; in any letter case."""
-    sheet = sheet or sheet_of(workspace)
-    studied = {each.title.casefold(): each for each in (sheet.exhibits if sheet else ())}
+    """Find the study's figure with this title, in any letter case, or else draw the panel that has it."""
+    result = result or study_result_of(workspace)
+    studied = {each.title.casefold(): each for each in (result.exhibits if result else ())}
     if title.casefold() in studied:
         return studied[title.casefold()]
-    context = moment_of(workspace, run)
+    context = render_context_of(workspace, run)
     offered = {each.casefold(): each for each in offered_panels(context)}
     if title.casefold() not in offered:
         titles = [*(each.title for each in studied.values()), *offered.values()]
@@ -42,8 +43,8 @@ def exhibit_named(
     return TitledFigure(*draw_panels(replace(context, view=view)).shown[0])
 
 
-def moment_of(workspace: Workspace, run: Run | None = None) -> RenderContext:
-    """At the experiment's step of the finished run."""
+def render_context_of(workspace: Workspace, run: Run | None = None) -> RenderContext:
+    """Finish the run, and gather what is needed to draw it at the experiment's step."""
     experiment = workspace.experiment
     run = run or Run(experiment)
     run.timeline.finish()

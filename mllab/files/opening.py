@@ -26,7 +26,10 @@ _ROWS_SHOWN = 100
 
 @dataclass(frozen=True)
 class Preview:
-    """How a table was read. If it was not, `rows` has the file's first lines; `problem` says what stopped it."""
+    """A preview shows how a table was read.
+
+    If it could not be, `rows` has the file's first lines. `problem` says what stopped it from being opened.
+    """
 
     reading: Reading
     sheets: Sequence[str] = ()
@@ -41,17 +44,17 @@ class Preview:
 @dataclass(frozen=True)
 class Opening(Job[Preview]):
     origin: Path | str
-    """A file, or pasted text."""
+    """The origin is a file, or pasted text."""
     methods: tuple[Method, ...]
-    """One for each task on offer. If the first is supervised, the table chooses among those that are."""
+    """Each task on offer has one method. If the first is supervised, the table chooses among those that are."""
     reading: Reading = GUESS_ALL
     features: tuple[str, ...] | None = None
     target: str | None = None
     seed: int = 0
     task: str = ""
-    """It overrules the guess."""
+    """A task that is given overrules the guess."""
     test: Path | None = None
-    """A table of test rows."""
+    """This table holds the test rows."""
     most_features: int | None = 2
 
     _last_read: ClassVar[dict[object, Table]] = {}
@@ -76,7 +79,7 @@ class Opening(Job[Preview]):
         return replace(preview, workspace=workspace, rivals=rivals)
 
     def _table(self, progress: Progress) -> Table:
-        """It is kept, so that choosing other columns need not read it again."""
+        """Read the table and keep it, so that choosing other columns need not read it again."""
         if isinstance(self.origin, str):
             return read_pasted(self.origin, self.reading)
         key = self.origin, self.reading, stamp_of(self.origin)

@@ -36,7 +36,7 @@ def write_safely(path: Path, content: bytes) -> None:
 
 
 def refuse_to_overwrite(path: Path, inputs: Iterable[Path]) -> None:
-    """What is made from some files must not take the place of one of them, by whatever name or link it is reached."""
+    """Refuse a path that is one of the inputs, by whatever name or link it is reached."""
     for each in inputs:
         with suppress(OSError):
             if each.samefile(path):
@@ -44,7 +44,7 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """It changes when the file does. A file that cannot be found has none."""
+    """Return a stamp that changes when the file does. A file that cannot be found has none."""
     try:
         return path.stat().st_mtime_ns, path.stat().st_size
     except OSError:

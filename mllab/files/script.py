@@ -27,7 +27,7 @@ MOST_WRITTEN_OUT = 100_000
 
 
 class _Origin(NamedTuple):
-    """A way to get the points: its code, what that gives, and the options of `run` that go with it."""
+    """An origin is a way to get the points: its code, the data that it gives, and the options of `run` for them."""
 
     code: str
     data: Dataset
@@ -41,9 +41,12 @@ def python_script(experiment: Experiment, source: Source | None = None) -> str:
         | changed_settings(experiment.preparation)
         | changed_settings(experiment.extras)
     )
-    options |= {"seed": experiment.seed} if experiment.seed else {}
-    options |= {} if experiment.step is None else {"step": experiment.step}
-    options |= {"share_labelled": experiment.share_labelled} if experiment.hidden.any() else {}
+    if experiment.seed:
+        options["seed"] = experiment.seed
+    if experiment.step is not None:
+        options["step"] = experiment.step
+    if experiment.hidden.any():
+        options["share_labelled"] = experiment.share_labelled
     if threshold := experiment.threshold:
         options["threshold"] = (experiment.points.classes[threshold.label], threshold.lead)
     origin = next(each for each in _origins(experiment, source) if _reproduces(each, experiment, options))
@@ -78,9 +81,14 @@ def _call(function: str, arguments: list[Any], options: Mapping[str, Any], *name
 
 
 def _method_code(method: Method) -> str:
-    settings = ({} if method.task == method.tasks[0] else {"task": method.task}) | changed_settings(method)
-    settings |= {"start": method.start} if method.start else {}
-    settings |= {"changes": [tuple(change) for change in method.changes]} if method.changes else {}
+    settings: dict[str, Any] = {}
+    if method.task != method.tasks[0]:
+        settings["task"] = method.task
+    settings |= changed_settings(method)
+    if method.start:
+        settings["start"] = method.start
+    if method.changes:
+        settings["changes"] = [tuple(change) for change in method.changes]
     if not isinstance(method, ExternalMethod):
         return _call("method", [method.id], settings)
     if isinstance(method.method_spec, StudentsMethod):
@@ -89,12 +97,13 @@ def _method_code(method: Method) -> str:
 
 
 def _origins(experiment: Experiment, source: Source | None) -> Iterator[_Origin]:
-    """The shortest first."""
+    """Yield the ways to get the points, with the shortest first."""
     points = experiment.points
     share = {"test": experiment.held_out}
     if (recipe := experiment.recipe) and not experiment.edited:
         settings: dict[str, Any] = changed_settings(recipe) | {"seed": recipe.seed}
-        settings |= {} if recipe.has_truth else {"size": recipe.size}
+        if not recipe.has_truth:
+            settings["size"] = recipe.size
         split = {"split_seed": recipe.seed} if recipe.seed != experiment.seed else {}
         yield _Origin(
             _call("generate", [recipe.generator], settings), generate(recipe.generator, **settings), share | split
@@ -121,9 +130,11 @@ def _written_out(experiment: Experiment) -> _Origin:
     y = listed[len(points.feature_names)]
     levels = {name: points.levels[name] for name in X if name in points.levels}
     settings: dict[str, Any] = {"y": y} if points.target_name else {}
-    settings |= {"features": list(X), "levels": levels} if levels else {}
+    if levels:
+        settings |= {"features": list(X), "levels": levels}
     options: dict[str, Any] = {"test": np.flatnonzero(experiment.testing).tolist()}
-    options |= {"classes": list(points.classes)} if points.classes else {}
+    if points.classes:
+        options["classes"] = list(points.classes)
     return _Origin(_call("dataset", [X], settings), dataset(X, **settings), options)
 
 

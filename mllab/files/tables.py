@@ -15,7 +15,7 @@ from mllab.figures.figure import Figure, Listing
 from mllab.figures.marks import Area, Dots, Line, Text
 from mllab.model.model import Model
 from mllab.model.unsupervised import Clustering, Density, Reduction
-from mllab.tables.column import Heading
+from mllab.tables.column import ColumnHeading
 from mllab.tables.formula_guard import guard
 from mllab.tables.table_building import uniquely_named
 
@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 def delimited(columns: Columns, separator: str = ",") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\r\n" if separator == "," else "\n")
-    writer.writerow(_as_text(heading.name) for heading in uniquely_named(Heading(name) for name, _ in columns))
+    writer.writerow(_as_text(heading.name) for heading in uniquely_named(ColumnHeading(name) for name, _ in columns))
     writer.writerows(zip(*(_cells(column) for _, column in columns), strict=True))
     return text.getvalue()
 
@@ -45,12 +45,12 @@ def _as_text(cell: str) -> str:
 
 
 def _named(codes: Array, names: Sequence[object]) -> Array:
-    """A gap, and the number −1, become None."""
+    """Replace each code with its name. A gap, and the number −1, become None."""
     return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
 
 def point_columns(experiment: Experiment) -> Columns:
-    """Every column in the user's units, the target, and each row's part in the split."""
+    """List every column in the user's units, the target, and each row's part in the split."""
     points = experiment.points
     columns = [
         (name, _named(values, points.levels[name]) if name in points.levels else values)
@@ -62,7 +62,7 @@ def point_columns(experiment: Experiment) -> Columns:
 
 
 def prediction_columns(experiment: Experiment) -> Columns:
-    """The points, each with the model's answer, margin, loss and scores. A row left out for a gap has none."""
+    """List the points with the model's answer, margin, loss and scores. A row left out for a gap has none."""
     run = Run(experiment)
     points = experiment.points
     model = run.model_at_step()
@@ -82,18 +82,19 @@ def prediction_columns(experiment: Experiment) -> Columns:
 
 
 def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
-    """Of a model without answers. `scores` has a column for each object."""
+    """List what a model found in a task without answers. `scores` has a column for each object."""
     if isinstance(model, Clustering):
         return [("cluster", _named(answers, range(model.clusters)))]
     if not isinstance(model, Reduction):
         return [("log density" if isinstance(model, Density) and model.has_density else "score", answers)]
     sample = model.sample
     code = [(f"code {j}", column) for j, column in enumerate(scores, 1)]
-    decoded = np.where(np.isnan(answers)[:, None], np.nan, sample.scaler.undo(model.decode(np.nan_to_num(scores.T))))
+    decoded = sample.scaler.undo(model.decode(np.nan_to_num(scores.T)))
+    decoded = np.where(np.isnan(answers)[:, None], np.nan, decoded)
     return code + [(f"{name} reconstructed", each) for name, each in zip(sample.feature_names, decoded.T, strict=True)]
 
 
-def exhibit_columns(content: Figure | Listing) -> Columns:
+def figure_columns(content: Figure | Listing) -> Columns:
     if isinstance(content, Listing):
         return [(name, [row[place] for row in content.rows]) for place, name in enumerate(content.header)]
     return list((content.numbers or _marks_as_drawn(content)).items())

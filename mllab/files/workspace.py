@@ -14,24 +14,25 @@ LAB = "Lab"
 DATA = "Data"
 STUDY = "Study"
 COMPARE = "Compare"
+MODES = (LAB, DATA, STUDY, COMPARE)
 SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 
 @dataclass(frozen=True)
 class Source:
-    """The table that the points came from. Its paths and reading are not saved."""
+    """The source is the table that the points came from. Its paths and reading are not saved."""
 
     name: str
     notes: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
-    """In the file's order."""
+    """The columns are in the file's order."""
     path: Path | None = None
     reading: Reading = field(default_factory=Reading)
-    """What the user chose, without the guesses."""
+    """This holds what the user chose, without the guesses."""
     test: Path | None = None
-    """The table of test rows, if the split was given."""
+    """This table holds the test rows, if the split was given."""
     units: Mapping[str, str] = field(default_factory=dict)
-    """Of the columns whose cells were written with one, such as mm."""
+    """A column whose cells were written with a unit, such as mm, has it here."""
 
     @property
     def paths(self) -> list[Path]:
@@ -44,14 +45,14 @@ class Arrangement:
     panels: tuple[str, ...] = ("", "", "")
     enlarged: int | None = None
     window: Bounds | None = None
-    """Where the user zoomed or panned to."""
+    """The user zoomed or panned to these bounds."""
     switches: Mapping[str, bool] = field(default_factory=dict)
     picked: int | None = None
     selected: tuple[int, ...] = ()
     probe: tuple[float, float] | None = None
     study: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
-    """In the study's menus."""
+    """These were chosen in the study's menus."""
     ghost: Outlines = ()
 
     def view(self, experiment: Experiment) -> ViewState:
@@ -68,4 +69,4 @@ class Workspace:
     source: Source | None = None
     arrangement: Arrangement | None = None
     path: Path | None = None
-    """Of the file that it was saved in."""
+    """The workspace was saved in this file."""

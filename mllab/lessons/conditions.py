@@ -10,7 +10,7 @@ from typing import Any
 from mllab.base.errors import InputError
 from mllab.files.workspace import Workspace
 from mllab.lessons.changes import changed, value_of
-from mllab.lessons.measures import MEASURES, Subject
+from mllab.lessons.measures import MEASURES, Measurements
 
 _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -32,9 +32,9 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
 class ConditionEvaluator:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._subjects: dict[str, Subject] = {}
+        self._measurements: dict[str, Measurements] = {}
         self.measured: dict[str, Any] = {}
-        """The value of each measure met so far, by its text."""
+        """Each measure met so far has its value here, under its text."""
 
     def holds(self, condition: str) -> bool:
         self._text = condition.strip()
@@ -64,17 +64,19 @@ class ConditionEvaluator:
                 return abs(self._value(operand) - self._value(figure)) <= 0.5001 * 10.0 ** int(last_digit)
             case ast.Call(ast.Name(name), arguments, options) if name in MEASURES:
                 changes = {str(option.arg): ast.literal_eval(option.value) for option in options}
-                return self._noted(node, MEASURES[name](self._subject(changes), *map(ast.literal_eval, arguments)))
+                value = MEASURES[name](self._measurements_under(changes), *map(ast.literal_eval, arguments))
+                return self._noted(node, value)
             case ast.Name(name) if name in MEASURES:
-                return self._noted(node, MEASURES[name](self._subject({})))
+                return self._noted(node, MEASURES[name](self._measurements_under({})))
             case ast.Name(name):
                 return self._noted(node, value_of(self._workspace.experiment, name))
         return ast.literal_eval(node)
 
-    def _subject(self, changes: dict[str, Any]) -> Subject:
-        if (key := repr(changes)) not in self._subjects:
-            self._subjects[key] = Subject(changed(self._workspace, changes) if changes else self._workspace)
-        return self._subjects[key]
+    def _measurements_under(self, changes: dict[str, Any]) -> Measurements:
+        if (key := repr(changes)) not in self._measurements:
+            workspace = changed(self._workspace, changes) if changes else self._workspace
+            self._measurements[key] = Measurements(workspace)
+        return self._measurements[key]
 
     def _noted(self, node: ast.expr, value: Any) -> Any:
         self.measured[ast.unparse(node)] = value

@@ -13,8 +13,8 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import Population
 from mllab.evaluation.run import Assessment, Run
 from mllab.evaluation.threshold import with_threshold
-from mllab.files.figures import exhibit_named, sheet_of
-from mllab.files.tables import exhibit_columns
+from mllab.files.figures import figure_named, study_result_of
+from mllab.files.tables import figure_columns
 from mllab.files.workspace import Workspace
 from mllab.model.model import Model
 from mllab.model.protocols import Parametric
@@ -25,13 +25,13 @@ from mllab.scene.studies.study import StudyResult, TitledFigure
 _NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?%?"
 
 
-class Subject:
-    """A workspace under measurement. What is costly is done once."""
+class Measurements:
+    """This holds what the measures need of one workspace, so that what is costly is done once."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.experiment = workspace.experiment
-        self._exhibits: dict[str, TitledFigure] = {}
+        self._figures: dict[str, TitledFigure] = {}
 
     @cached_property
     def run(self) -> Run:
@@ -46,8 +46,8 @@ class Subject:
         return self.run.assess(self.model, self.experiment.threshold)
 
     @cached_property
-    def _sheet(self) -> StudyResult | None:
-        return sheet_of(self.workspace)
+    def _study_result(self) -> StudyResult | None:
+        return study_result_of(self.workspace)
 
     @property
     def weighted(self) -> Parametric:
@@ -61,13 +61,13 @@ class Subject:
             raise InputError("The truth is known only for unedited, generated points.")
         return Population(self.experiment)
 
-    def exhibit(self, title: str) -> TitledFigure:
-        if title not in self._exhibits:
-            self._exhibits[title] = exhibit_named(title, self.workspace, self._sheet, self.run)
-        return self._exhibits[title]
+    def figure(self, title: str) -> TitledFigure:
+        if title not in self._figures:
+            self._figures[title] = figure_named(title, self.workspace, self._study_result, self.run)
+        return self._figures[title]
 
     def cells(self, title: str, name: str) -> list[Any]:
-        columns = dict(exhibit_columns(self.exhibit(title).content))
+        columns = dict(figure_columns(self.figure(title).content))
         if name not in columns:
             raise InputError(f"{title} has no column {name!r}. It has {', '.join(map(repr, columns))}.")
         return list(columns[name])
@@ -78,10 +78,10 @@ class Subject:
         )
 
     def words(self, title: str = "") -> str:
-        """A figure's caption and legend; with no title, the step's sentence."""
+        """Return a figure's caption and legend. With no title, return the step's sentence."""
         if not title:
             return model_view(self.model).describe_step()
-        content = self.exhibit(title).content
+        content = self.figure(title).content
         return " ".join([content.caption, *(name for name, _ in getattr(content, "legend", ()))])
 
 
@@ -93,70 +93,71 @@ def _leading_number(text: str) -> float:
     return value / 100 if found[0].endswith("%") else value
 
 
-def _said(subject: Subject, phrase: str, title: str = "") -> float:
-    """The number that stands where the phrase has a #."""
+def _said(measured: Measurements, phrase: str, title: str = "") -> float:
+    """Read the number that stands where the phrase has a #."""
     before, _, after = map(re.escape, phrase.replace("−", "-").partition("#"))
-    if found := re.search(f"{before}({_NUMBER}){after}", subject.words(title).replace("−", "-")):
+    if found := re.search(f"{before}({_NUMBER}){after}", measured.words(title).replace("−", "-")):
         return _leading_number(found[1])
-    raise InputError(f"'{phrase}' is not in '{subject.words(title)}'")
+    raise InputError(f"'{phrase}' is not in '{measured.words(title)}'")
 
 
-def _fails(subject: Subject) -> bool:
+def _fails(measured: Measurements) -> bool:
     try:
-        return bool(subject.model.failure)
+        return bool(measured.model.failure)
     except InputError:
         return True
 
 
-def _test_error(subject: Subject) -> float:
-    if subject.result.test_error is None:
+def _test_error(measured: Measurements) -> float:
+    if measured.result.test_error is None:
         raise InputError("No points are held out.")
-    return subject.result.test_error
+    return measured.result.test_error
 
 
-def _error_on(subject: Subject, label: Any) -> float:
-    points = subject.experiment.points
-    return float(subject.result.wrong[subject.run.testing & (points.y == points.classes.index(label))].mean())
+def _error_on(measured: Measurements, label: Any) -> float:
+    points = measured.experiment.points
+    of_class = points.y == points.classes.index(label)
+    return float(measured.result.wrong[measured.run.testing & of_class].mean())
 
 
-def _true_error(subject: Subject) -> float:
-    decider = with_threshold(subject.model, subject.run.classes, subject.experiment.threshold)
-    return subject.population.true_error(Trained(decider, subject.run.classes))
+def _true_error(measured: Measurements) -> float:
+    decider = with_threshold(measured.model, measured.run.classes, measured.experiment.threshold)
+    return measured.population.true_error(Trained(decider, measured.run.classes))
 
 
-def _weight_norm(subject: Subject) -> float:
-    """Without the intercepts, which come first: one, or one a class where there are more than two."""
-    outputs = subject.run.sample.outputs
-    return float(np.linalg.norm(subject.weighted.weights[outputs if outputs > 2 else 1 :]))
+def _weight_norm(measured: Measurements) -> float:
+    """Take the norm without the intercepts. They come first: one, or one a class where there are more than two."""
+    outputs = measured.run.sample.outputs
+    return float(np.linalg.norm(measured.weighted.weights[outputs if outputs > 2 else 1 :]))
 
 
 def _summary(function: Callable[[Floats], Any]) -> Callable[..., Any]:
-    return lambda subject, title, name: function(subject.column(title, name))
+    return lambda measured, title, name: function(measured.column(title, name))
 
 
 def _where(choose: Callable[[Floats], Any]) -> Callable[..., Any]:
-    return lambda subject, title, name, other: subject.column(title, other)[choose(subject.column(title, name))]
+    return lambda measured, title, name, other: measured.column(title, other)[choose(measured.column(title, name))]
 
 
 MEASURES: dict[str, Callable[..., Any]] = {
-    "train_error": lambda s: s.result.train_error,
+    "train_error": lambda m: m.result.train_error,
     "test_error": _test_error,
-    "validation_error": lambda s: CrossValidator(s.experiment).trial(s.experiment.method).validation_error,
+    "validation_error": lambda m: CrossValidator(m.experiment).trial(m.experiment.method).validation_error,
     "true_error": _true_error,
-    "bayes_error": lambda s: s.population.bayes_error,
+    "bayes_error": lambda m: m.population.bayes_error,
     "error_on": _error_on,
-    "train_loss": lambda s: np.nanmean(s.result.losses[s.run.training]),
-    "test_loss": lambda s: np.nanmean(s.result.losses[s.run.testing]),
-    "least_margin": lambda s: np.nanmin(s.result.margins[s.run.training]),
-    "share_below": lambda s, level: np.mean(s.result.margins[s.run.training] < level),
-    "points": lambda s: len(s.experiment.points),
-    "training_points": lambda s: s.experiment.training.sum(),
-    "updates": lambda s: s.model.step,
+    "train_loss": lambda m: np.nanmean(m.result.losses[m.run.training]),
+    "test_loss": lambda m: np.nanmean(m.result.losses[m.run.testing]),
+    "least_margin": lambda m: np.nanmin(m.result.margins[m.run.training]),
+    "share_below": lambda m, level: np.mean(m.result.margins[m.run.training] < level),
+    "points": lambda m: len(m.experiment.points),
+    "training_points": lambda m: m.experiment.training.sum(),
+    "updates": lambda m: m.model.step,
     "fails": _fails,
-    "criterion": lambda s: s.weighted.criterion(s.weighted.weights[None])[0],
-    "weight": lambda s, place: s.weighted.weights[place],
+    "criterion": lambda m: m.weighted.criterion(m.weighted.weights[None])[0],
+    "weight": lambda m, place: m.weighted.weights[place],
     "weight_norm": _weight_norm,
-    "zero_weights": lambda s: np.sum(s.weighted.weights[weights_view(s.weighted).free_weights] == 0),
+    "zero_weights": lambda m: np.sum(m.weighted.weights[weights_view(m.weighted).free_weights] == 0),
     "first": _summary(lambda column: column[0]),
     "last": _summary(lambda column: column[-1]),
     "least": _summary(np.nanmin),
@@ -165,8 +166,8 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "count": _summary(len),
     "where_least": _where(np.nanargmin),
     "where_most": _where(np.nanargmax),
-    "cell": lambda s, title, name, row: s.column(title, name)[row],
-    "text_of": lambda s, title, name, row: str(s.cells(title, name)[row]),
+    "cell": lambda m, title, name, row: m.column(title, name)[row],
+    "text_of": lambda m, title, name, row: str(m.cells(title, name)[row]),
     "said": _said,
-    "says": lambda s, phrase, title="": phrase in s.words(title),
+    "says": lambda m, phrase, title="": phrase in m.words(title),
 }

@@ -43,20 +43,20 @@ class ReadLesson(Job[Lesson]):
 
 
 @dataclass(frozen=True)
-class Staged:
+class PreparedScene:
     workspace: Workspace | None
     formulas: Mapping[str, bytes]
-    """SVG pictures, by their LaTeX. One that cannot be typeset is absent, and is shown as it was written."""
+    """These are SVG pictures, by their LaTeX. One that cannot be typeset is absent, and is shown as it was written."""
     refusal: str = ""
-    """Why a formula is absent, if that is for its size."""
+    """This says why a formula is absent, if it was refused for its size."""
 
 
 @dataclass(frozen=True)
-class SetUp(Job[Staged]):
+class SetUp(Job[PreparedScene]):
     gives_way = True
     scene: Scene
 
-    def run(self, progress: Progress) -> Staged:
+    def run(self, progress: Progress) -> PreparedScene:
         scene = self.scene
         formulas = {}
         refusal = ""
@@ -68,7 +68,7 @@ class SetUp(Job[Staged]):
                 break
             except Exception:
                 continue
-        return Staged(workspace_of(scene), formulas, refusal)
+        return PreparedScene(workspace_of(scene), formulas, refusal)
 
 
 @dataclass(frozen=True)
@@ -84,18 +84,18 @@ class Attempt(Job[Verdict]):
     workspace: Workspace
 
     def run(self, progress: Progress) -> Verdict:
-        if foul := self._foul():
-            return Verdict(False, f"This challenge is for the scene's own {foul}. Undo, or restart the scene.")
-        examiner = ConditionEvaluator(self.workspace)
+        if changed_part := self._forbidden_change():
+            return Verdict(False, f"This challenge is for the scene's own {changed_part}. Undo, or restart the scene.")
+        evaluator = ConditionEvaluator(self.workspace)
         try:
-            met = [examiner.holds(condition) for condition in self.challenge.goal]
+            met = [evaluator.holds(condition) for condition in self.challenge.goal]
         except InputError as error:
             return Verdict(False, f"Not yet. {error}")
-        figures = ", ".join(filter(None, (self._figure(*each) for each in examiner.measured.items())))
+        figures = ", ".join(filter(None, (self._figure(*each) for each in evaluator.measured.items())))
         outcome = "Solved" if all(met) else "Not yet"
         return Verdict(all(met), f"{outcome}: {figures}." if figures else f"{outcome}.")
 
-    def _foul(self) -> str:
+    def _forbidden_change(self) -> str:
         start = self.start
         now = self.workspace.experiment
         free = self.challenge.free
@@ -110,7 +110,7 @@ class Attempt(Job[Verdict]):
         return next((name for name, same in kept.items() if not same and name not in free), "")
 
     def _figure(self, measure: str, value: object) -> str:
-        """In words, for a number of the lab as it stands. One measured under other settings is left out."""
+        """Put a measure and its value in words. One that was measured under other settings is left out."""
         call = ast.parse(measure, mode="eval").body
         if not isinstance(value, Real) or isinstance(value, bool) or (isinstance(call, ast.Call) and call.keywords):
             return ""
@@ -129,7 +129,7 @@ class Attempt(Job[Verdict]):
 
 @dataclass(frozen=True)
 class CheckScene(Job[Scene]):
-    """Whether a new scene's challenge makes sense, and is not solved already."""
+    """This job checks that a new scene's challenge makes sense, and is not solved already."""
 
     scene: Scene
 

@@ -23,11 +23,11 @@ _COMMENT = re.compile(r"""(?s)'''.*?'{3,5}|"{3}(?:\\.|[^\\])*?"{3,5}|'[^']*+'|"(
 class PutScene(Job[Lesson]):
     path: Path
     title: str
-    """The lesson's."""
+    """This is the lesson's title."""
     scene: Scene
     new_file: bool = False
     at: tuple[int, Scene] | None = None
-    """The place, from 0, with the scene that is expected there. None is the end."""
+    """This is the place, from 0, with the scene that is expected there. None stands for the end."""
     replacing: bool = False
 
     def run(self, progress: Progress) -> Lesson:
@@ -103,7 +103,7 @@ def _update(table: Any, old: Any, new: Any) -> None:
 
 
 def _stated(part: Any) -> dict[str, Any]:
-    """The fields that are not at their defaults."""
+    """Return the fields that are not at their defaults."""
     defaults = {
         each.name: each.default if each.default_factory is MISSING else each.default_factory() for each in fields(part)
     }
@@ -127,7 +127,7 @@ def _written(value: Any, inline: bool) -> Any:
 
 
 def _last_part(table: Table) -> Container:
-    """Where the table's last lines are: in itself, or in the last table within it."""
+    """Find where the table's last lines are: in itself, or in the last table within it."""
     inner = [item for _, item in table.value.body if isinstance(item, Table | AoT)]
     last = inner[-1] if inner else None
     if isinstance(last, AoT):
@@ -136,7 +136,7 @@ def _last_part(table: Table) -> Container:
 
 
 def _take_closing_comments(part: Container) -> list[Item]:
-    """Those that stand just above the next scene, and so are about it, though TOML counts them to this part."""
+    """Take out the comments just above the next scene. They are about it, though TOML counts them to this part."""
     taken: list[Item] = []
     for place, (_, item) in reversed(list(enumerate(part.body))):
         if isinstance(item, Comment):

@@ -43,7 +43,7 @@ def true_ratio(experiment: Experiment) -> float | None:
     points = experiment.points
     if points.X.shape[1] < 2 or any(name in points.levels for name in points.axis_names):
         return None
-    if experiment.preparation.scale == "none" or points.lens.directions:
+    if experiment.preparation.scale == "none" or points.projection.directions:
         return 1.0
     places = points.places[experiment.training & ~np.isnan(points.places.sum(axis=1))]
     across, up = experiment.preparation.proportions(places).unit if len(places) else (1, 1)
@@ -97,7 +97,7 @@ class Plane:
         self.through = through
         points = experiment.points
         shown = min(points.X.shape[1], 2)
-        all_shown = not (hidden_features(experiment) or points.coded) and points.lens == Projection()
+        all_shown = not (hidden_features(experiment) or points.coded) and points.projection == Projection()
         self._direct = sample.only_scaled and all_shown
         self._is_plane = self._direct and shown == 2
         self.is_whole = self._is_plane or (self._direct and sample.is_curve)

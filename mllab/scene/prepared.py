@@ -70,7 +70,7 @@ def slice_words(context: RenderContext) -> list[str]:
         return []
     if through is None:
         return [*_typical_slice_words(experiment), "pick an object to slice through it"]
-    if experiment.points.lens.directions:
+    if experiment.points.projection.directions:
         return [f"slice: the PCA plane, moved to pass through object {through + 1}"]
     return [f"slice: {counted(hidden_features(experiment), 'more feature')} as in object {through + 1}"]
 
@@ -78,10 +78,10 @@ def slice_words(context: RenderContext) -> list[str]:
 def _typical_slice_words(experiment: Experiment) -> list[str]:
     points, copies, noise = experiment.points, experiment.extras.copies, experiment.extras.noise_features
     words = [f"slice: {counted(copies, 'copy', 'copies')} equal to the originals"] if copies else []
-    hidden = [j for j in range(points.X.shape[1]) if j not in points.lens.axes]
+    hidden = [j for j in range(points.X.shape[1]) if j not in points.projection.axes]
     if not (hidden or noise):
         return words
-    if points.lens.directions:
+    if points.projection.directions:
         return [*words, f"slice: the PCA plane of {counted(len(hidden) + 2 + noise, 'feature')}"]
     if len(hidden) <= 3 and not noise:
         named = ((points.feature_names[j], experiment.typical[j]) for j in hidden)
@@ -94,7 +94,7 @@ def prepared_data(context: RenderContext) -> Figure:
     """The points as the model sees them. If it sees a plane or a curve, its answers and working are drawn too."""
     sample = context.run.sample
     X, names = context.run.X[:, :2], sample.feature_names[:2]
-    points = replace(context.experiment.points, X=X, feature_names=names, levels={}, spare={}, lens=Projection())
+    points = replace(context.experiment.points, X=X, feature_names=names, levels={}, spare={}, projection=Projection())
     seen = replace(context.experiment, points=points, preparation=AS_GIVEN, extras=Extras())
     objects = np.flatnonzero(context.experiment.usable & ~np.isnan(points.places).any(axis=1))
     places = np.full_like(points.places, np.nan)

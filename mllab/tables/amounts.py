@@ -20,20 +20,20 @@ _BEFORE = re.compile(rf"([-+−]?)((?:[A-Z]{{1,2}})?{_CURRENCY})\s?({_NUMBER})")
 
 
 class Amounts(NamedTuple):
-    """A column's `numbers` without their commonest `unit`. The `fault` is the first cell in another one."""
+    """These are a column's `numbers` without their commonest `unit`. The `fault` is the first cell in another unit."""
 
     numbers: Cells
     unit: str
     fault: Fault | None
 
     def unproved_marks(self) -> set[str]:
-        """The decimal marks to go by where the file proves none: $1,234 is in thousands, but €1.234 may be too."""
+        """Guess the decimal marks where the file proves none: $1,234 is in thousands, but €1.234 may be too."""
         if self.unit in ("$", "£", "¥", "₹", "₩"):
             return {"."}
         return {".", ","} if re.search(_CURRENCY, self.unit) else set()
 
     def restored(self, column: Column, written: Cells) -> Column:
-        """The column that was read from the `numbers`, with its unit and its cells as they were written."""
+        """Give the column that was read from the `numbers` its unit, and its cells as they were written."""
         fault = min(filter(None, (self.fault, column.fault)), default=None)
         note = None if fault else f"Read '{column.name}' as numbers, in {self.unit.removesuffix('.')}."
         return replace(column, cells=written, fault=fault, note=note, unit=self.unit)
@@ -44,7 +44,7 @@ def is_amount(cell: str) -> bool:
 
 
 def find_amounts(cells: Cells) -> Amounts | None:
-    """None unless most cells have a unit."""
+    """Part a column's numbers from their unit. Return None unless most cells have a unit."""
     sample = list(islice((cell for cell in cells if cell.lower() not in GAP_MARKS and cell != "0"), SAMPLE_CELLS))
     units = Counter(unit for _, unit in map(_split, sample) if unit)
     if 2 * units.total() <= len(sample):
@@ -74,7 +74,7 @@ def _is_text(number: str, own: str) -> bool:
 
 
 def _split(cell: str) -> tuple[str, str]:
-    """The number and its unit; or else the cell and nothing."""
+    """Split a cell into its number and its unit. Any other cell comes back whole, with an empty unit."""
     if match := _AFTER.fullmatch(cell):
         return match[1], match[2] or match[3]
     # Accountants put a loss in brackets.

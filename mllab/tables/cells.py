@@ -40,7 +40,7 @@ class Cells(_LazyCells):
         self._starts.append(len(self) + len(cells))
 
     def changed(self, change: Callable[[str], str], sign: str = "") -> "Cells":
-        """These cells after the `change`, which can affect only those with the `sign` in them."""
+        """Apply the `change` to the cells. It must affect only those with the `sign` in them."""
         cells = Cells()
         cells._starts = self._starts.copy()
         for block in self.blocks:
@@ -61,7 +61,7 @@ class Cells(_LazyCells):
 
 
 class NumberCells(_LazyCells):
-    """For a format that stores numbers as such."""
+    """These cells come from a format that stores numbers, and become text only when they are asked for."""
 
     def __init__(self, values: Floats) -> None:
         self._values = values

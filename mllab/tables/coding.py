@@ -20,7 +20,7 @@ from mllab.tables.table_building import list_lines
 
 
 class Coded(NamedTuple):
-    """A column as numbers, with NaN at gaps. The numbers of a text are places in `levels`."""
+    """This is a column as numbers, with NaN at gaps. The numbers of a text are places in `levels`."""
 
     name: str
     values: Floats
@@ -89,7 +89,7 @@ def check_named_once(features: Sequence[str], target: str | None) -> None:
 def assemble(
     table: Table, features: list[Coded], target: Coded | None, spare: list[Coded], *, regress: bool, keep_gaps: bool
 ) -> Dataset:
-    """Only a gap in a feature or the target drops a row."""
+    """Build a data set from coded columns. Only a gap in a feature or the target drops a row."""
     names = tuple(column.name for column in features)
     target_name = target.name if target else None
     check_named_once(names, target_name)

@@ -36,8 +36,8 @@ Role = Literal["target", "ignored"] | None
 Fault = tuple[int, str]
 
 
-class Heading(NamedTuple):
-    """What a file declares of a column. `levels` is None unless the column is nominal, and may be empty."""
+class ColumnHeading(NamedTuple):
+    """A heading is what a file declares of a column. `levels` is None unless that is nominal, and may be empty."""
 
     name: str
     role: Role = None
@@ -69,7 +69,7 @@ def is_number(cell: str) -> bool:
 
 
 def numbers_among(cells: Sequence[str]) -> list[float]:
-    """The cells that are numbers, as read with the decimal mark that they prove."""
+    """Return the cells that are numbers, as read with the decimal mark that they prove."""
     mark = "," if decimal_marks(cells) == {","} else "."
     return [number for cell in cells if math.isfinite(number := _number(cell, mark))]
 
@@ -79,28 +79,28 @@ def is_word(cell: str) -> bool:
 
 
 def is_ambiguous(cell: str) -> bool:
-    """Whether the mark in the cell may be decimal or set off thousands."""
+    """Tell whether the mark in the cell could either be decimal or set off thousands."""
     return bool(_AMBIGUOUS.fullmatch(cell))
 
 
 def decimal_marks(blocks: Sequence[str]) -> set[str]:
-    """The marks that some cell proves to be decimal: 1,5 does, while 1,234 may be in thousands."""
+    """Find the marks that some cell proves to be decimal: 1,5 does, while 1,234 may be in thousands."""
     return {mark for mark in ".," if _first_match(blocks, _FRACTION[mark], mark)}
 
 
 def first_ambiguous(cells: Cells, marks: Iterable[str]) -> Fault | None:
-    """The row and the text of the first cell in which one of the `marks` may mean either thing."""
+    """Find the row and the text of the first cell in which one of the `marks` may be decimal or set off thousands."""
     return min(filter(None, (_first_match(cells.blocks, _DOUBTFUL[mark], mark) for mark in marks)), default=None)
 
 
-def number_column(heading: Heading, values: Floats) -> Column:
+def number_column(heading: ColumnHeading, values: Floats) -> Column:
     gaps = np.isnan(values)
     numbers = None if gaps.all() else values
     return Column(heading.name, NumberCells(values), gaps, numbers, _infinite(values), heading.role)
 
 
 def parse_column(
-    heading: Heading, cells: Cells, marks: set[str], on_block: Callable[[], None] = lambda: None
+    heading: ColumnHeading, cells: Cells, marks: set[str], on_block: Callable[[], None] = lambda: None
 ) -> Column:
     """Read the cells, given the decimal `marks` that are known to be in use."""
     parts = []
@@ -124,7 +124,7 @@ def parse_column(
 
 
 def against_mark(cells: Cells, mark: str) -> Fault | None:
-    """The first number that has the other decimal mark than the one that was asked for."""
+    """Find the first number whose decimal mark is not the one that was asked for."""
     other = "," if mark == "." else "."
     found = _first_match(cells.blocks, _FRACTION[other], other)
     why = f"has a decimal {_MARK_NAMES[other]}, but the decimal mark is set to a {_MARK_NAMES[mark]}"
@@ -148,7 +148,7 @@ def _infinite(values: Floats) -> Fault | None:
 
 
 def _first_match(blocks: Sequence[str], pattern: re.Pattern[str], sign: str = "") -> Fault | None:
-    """The row and the text of the first cell that matches. Only one with the `sign` in it can."""
+    """Find the row and the text of the first cell that matches. Only one with the `sign` in it can."""
     for at, block in enumerate(blocks):
         if sign in block and (match := pattern.search(block.replace(BETWEEN, "\n"))):
             above = sum(each.count(BETWEEN) + 1 for each in blocks[:at])
@@ -163,7 +163,7 @@ def _among(cells: Cells, wanted: Collection[str]) -> Bools:
 
 
 def _numbers(block: str, mark: str) -> Floats:
-    """NaN where a cell is no number."""
+    """Read a block's cells as numbers. A cell that is no number gives NaN."""
     if not _MAY_HOLD_NUMBERS.search(BETWEEN + block + BETWEEN):
         return np.full(block.count(BETWEEN) + 1, np.nan)
     # Python reads plain numbers several times faster. Its own 1_000 is not one.
@@ -193,7 +193,7 @@ def _number(cell: str, mark: str) -> float:
 
 
 def _is_text(strays: dict[str, int], numbers: Floats) -> bool:
-    """Whether the cells that are not numbers are the column's content, rather than slips."""
+    """Tell whether the cells that are not numbers are the column's content, rather than slips."""
     words = {cell: count for cell, count in strays.items() if not _AMOUNT.fullmatch(cell)}
     if not words:
         return not strays and numbers.size == 0

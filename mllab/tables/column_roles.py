@@ -40,11 +40,11 @@ class Target(NamedTuple):
 class Features(NamedTuple):
     columns: list[Column]
     notes: list[str]
-    """They tell of the columns of numbers that were passed over."""
+    """The notes tell of the columns of numbers that were passed over."""
 
 
 class Roles:
-    """The guesses about one table's columns."""
+    """This guesses the roles of one table's columns."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -119,7 +119,7 @@ class Roles:
         return bool(_PLAIN_NAME.fullmatch(column.name)) and not is_coordinate
 
     def is_named(self, target: Target) -> bool:
-        """Its name is at least a hint that it holds the answers."""
+        """Tell whether the column's name is at least a hint that it holds the answers."""
         return self.is_plainly_named(target) or bool(_LIKELY_NAME.fullmatch(target.column.name))
 
     def _claim(self, target: Target, among: list[Target]) -> tuple[bool, ...]:

@@ -58,8 +58,8 @@ def choose_columns(
     In a task without answers, the column that is or would be the labels is merely kept out of the features.
     """
     roles = Roles(table)
-    keys = [] if features is None else [features] if isinstance(features, str | int) else features
-    inputs = [find_column(table, key) for key in keys]
+    keys = [features] if isinstance(features, str | int) else features
+    inputs = [] if keys is None else [find_column(table, key) for key in keys]
     supervised = not tasks or tasks[0] in SUPERVISED
     if target is not None:
         column = find_column(table, target)

@@ -8,10 +8,10 @@ _NEEDS_A_GUARD = re.compile(r"'*+\s*[=+\-@].|'.*'\Z", re.DOTALL)
 
 
 def guard(text: str) -> str:
-    """The text as it is to be written. A lone sign is no formula."""
+    """Put an apostrophe before text that a spreadsheet would misread. A lone sign is no formula."""
     return "'" + text if _NEEDS_A_GUARD.match(text) else text
 
 
 def unguard(text: str) -> str:
-    """The text as it was before `guard`."""
+    """Return the text as it was before `guard`."""
     return text[1:] if text.startswith("'") and _NEEDS_A_GUARD.match(text, 1) else text

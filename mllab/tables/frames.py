@@ -30,7 +30,9 @@ def dataset(
     else:
         array = as_features(X, gaps_allowed=True)
         columns = dict(zip(default_feature_names(array.shape[1]), array.T, strict=True))
-    features = [] if features is None else [features] if isinstance(features, str) else list(map(str, features))
+    if isinstance(features, str):
+        features = [features]
+    features = [] if features is None else list(map(str, features))
     for name in [*features, y] if isinstance(y, str) else features:
         if name not in columns:
             raise InputError(f"There is no column {name!r}. The columns are {', '.join(columns)}.")
@@ -64,7 +66,7 @@ def dataset(
 
 
 def _answers(y: Any, columns: dict[str, Array]) -> tuple[Array | None, str | None]:
-    """With their name. If they are one of the columns, that is taken out, so that it cannot be a feature too."""
+    """Return the answers and their name. If they are one of the columns, take it out, so that it is no feature."""
     if y is None:
         return None, None
     if isinstance(y, str):
@@ -95,7 +97,7 @@ def _mended(name: str, cells: Array) -> Array:
 
 
 def _cells(column: Any) -> Array:
-    """Numbers as they are; anything else as objects, with None at gaps."""
+    """Keep a column of numbers as it is. Turn any other into objects, with None at gaps."""
     cells = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
     cells = cells[:, 0] if cells.shape[1:] == (1,) else cells
     if cells.ndim != 1:

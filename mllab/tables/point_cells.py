@@ -17,7 +17,7 @@ def column_names(points: Points) -> list[str]:
 
 
 def cell_text(points: Points, row: int, name: str, digits: int = 17) -> str:
-    """A gap is empty. With all its digits, a number is in its shortest exact form."""
+    """Write one cell as text. A gap is empty. With all its digits, a number is in its shortest exact form."""
     if name in points.spare:
         value = float(points.spare[name][row])
     elif name in points.feature_names:
@@ -32,7 +32,7 @@ def cell_text(points: Points, row: int, name: str, digits: int = 17) -> str:
 
 
 def with_cell(points: Points, row: int, name: str, text: str) -> Points:
-    """An empty text makes a gap. A new label makes a new class, or a new value of a text column."""
+    """Set one cell. An empty text makes a gap. A new label makes a new class, or a new value of a text column."""
     text = text.strip()
     if name in points.levels:
         code, values = _place_among(text, points.levels[name])

@@ -40,15 +40,15 @@ class Reading:
 
     format: str | None = None
     encoding: str | None = None
-    """One of `ENCODINGS`, or any other that Python knows."""
+    """The encoding is one of `ENCODINGS`, or any other that Python knows."""
     separator: str | None = None
-    """One character. A space stands for any run of white space."""
+    """The separator is one character. A space stands for any run of white space."""
     decimal: str | None = None
-    """A table's own is None also where its numbers do not settle on one mark."""
+    """A table that has been read has None here too if its numbers do not settle on one mark."""
     header_row: int | None = None
-    """The line of the column names, from 1; or 0 for none."""
+    """The column names are on this line, counted from 1. With 0, there are none."""
     first_row: int | None = None
-    """The line of the first row of data."""
+    """The first row of data is on this line."""
     sheet: str | None = None
 
     def __post_init__(self) -> None:

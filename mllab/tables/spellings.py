@@ -29,7 +29,7 @@ def usual_spellings(counts: Counter[str]) -> dict[str, str]:
 
 
 def _case_matters(group: list[str], counts: Counter[str]) -> bool:
-    """It does if a second spelling is common, and is more than a word typed in capitals or without them."""
+    """Letter case matters if a second spelling is common, and is more than a word typed with or without capitals."""
     common = [spelling for spelling in group if counts[spelling] > _STRAY_SHARE * counts[group[0]]]
     word = group[0].lower()
     is_word = len(set(word)) >= 3 or word == "no"
@@ -38,7 +38,7 @@ def _case_matters(group: list[str], counts: Counter[str]) -> bool:
 
 
 def tell_numbers_apart(cells: Iterable[str], values: int) -> bool:
-    """Whether cells that stand for so many `values` are more labels than that, as the releases 1.1 and 1.10 are."""
+    """Tell whether the cells spell more labels than the count of their `values`, as the releases 1.1 and 1.10 do."""
     labels = {re.sub(r"^\+|[.,]0*$", "", cell).replace(",", ".").replace("−", "-") for cell in cells}
     return len(labels) > values
 

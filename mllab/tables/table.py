@@ -7,7 +7,7 @@ from pathlib import Path
 from mllab.base.errors import InputError
 from mllab.tables.formats import arff, arrays, libsvm, orange, unread, workbook
 from mllab.tables.reading import ENCODINGS, FORMATS, GUESS_ALL, Reading
-from mllab.tables.table_building import Progress, Source, Table
+from mllab.tables.table_building import Progress, ReadingContext, Table
 from mllab.tables.table_layout import laid_out
 from mllab.tables.table_limits import check_bytes
 from mllab.tables.table_text import decode, guess_dialect, may_be_one_column, split_lines, split_rows
@@ -40,13 +40,13 @@ def read_table(path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progr
         (kind for kind, each in _BINARY.items() if each.recognises(content, file.suffix.lower())), None
     )
     if kind in _BINARY:
-        table: Table = _BINARY[kind].read(Source(file.name, replace(reading, format=kind), progress), content)
+        table: Table = _BINARY[kind].read(ReadingContext(file.name, replace(reading, format=kind), progress), content)
     else:
         unread.refuse_binary(file.name, content)
         text, encoding = decode(file.name, content, reading.encoding)
         lines = split_lines(file.name, text)
         del content, text
-        table = _from_lines(Source(file.name, replace(reading, encoding=encoding), progress), lines)
+        table = _from_lines(ReadingContext(file.name, replace(reading, encoding=encoding), progress), lines)
         if encoding != "utf-8":
             table = replace(table, notes=(f"Read the text as {ENCODINGS.get(encoding, encoding)}.", *table.notes))
     progress(1.0)
@@ -63,18 +63,18 @@ def read_pasted(text: str, reading: Reading = GUESS_ALL) -> Table:
     # A spreadsheet sets its cells apart by tabs, so its commas are decimal.
     if reading.separator is None and reading.decimal != "." and may_be_one_column(lines[:1000]):
         reading = replace(reading, separator="\t")
-    return _from_lines(Source(name, replace(reading, encoding=None), _unwatched), lines)
+    return _from_lines(ReadingContext(name, replace(reading, encoding=None), _unwatched), lines)
 
 
-def _from_lines(source: Source, lines: list[str]) -> Table:
+def _from_lines(context: ReadingContext, lines: list[str]) -> Table:
     head = [line[:20_000] for line in lines[:1000]]
-    kind = source.reading.format or next((kind for kind, each in _DECLARED.items() if each.recognises(head)), "text")
-    if not source.reading.format and kind == "text":
-        unread.refuse_markup(source.name, "\n".join(head))
-    reading = replace(source.reading, format=kind, sheet=None)
+    kind = context.reading.format or next((kind for kind, each in _DECLARED.items() if each.recognises(head)), "text")
+    if not context.reading.format and kind == "text":
+        unread.refuse_markup(context.name, "\n".join(head))
+    reading = replace(context.reading, format=kind, sheet=None)
     if kind in _DECLARED:
-        table: Table = _DECLARED[kind].read(source._replace(reading=reading), lines)
+        table: Table = _DECLARED[kind].read(context._replace(reading=reading), lines)
         return table
     dialect = guess_dialect(lines, reading)
     rows = split_rows(lines, dialect, reading.header_row or reading.first_row or 1)
-    return laid_out(source._replace(reading=replace(reading, separator=dialect.separator)), rows, len(lines))
+    return laid_out(context._replace(reading=replace(reading, separator=dialect.separator)), rows, len(lines))

@@ -14,7 +14,7 @@ from mllab.base.errors import InputError
 from mllab.base.words import counted
 from mllab.tables.amounts import find_amounts
 from mllab.tables.cells import Cells
-from mllab.tables.column import Column, Heading, against_mark, decimal_marks, first_ambiguous, parse_column
+from mllab.tables.column import Column, ColumnHeading, against_mark, decimal_marks, first_ambiguous, parse_column
 from mllab.tables.reading import GUESS_ALL, Reading
 from mllab.tables.table_limits import check_shape
 from mllab.tables.times import with_times
@@ -29,7 +29,7 @@ _SHARE_OF_SPLITTING = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every column of a file. `lines` has each row's line in the file; `notes` tell of what was skipped.
+    """A table holds every column of a file. `lines` has each row's line in the file; `notes` tell what was skipped.
 
     `reading` has the guesses that were used, and `sheets` the choices for its `sheet`.
     """
@@ -50,8 +50,8 @@ class Table:
         return tuple(column.name for column in self.columns if column.values is not None)
 
 
-class Source(NamedTuple):
-    """What every format's reader is told. `name` is for messages."""
+class ReadingContext(NamedTuple):
+    """Every format's reader is given this. The `name` is for messages."""
 
     name: str
     reading: Reading
@@ -65,7 +65,7 @@ def batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Rows are many and form no cycles, and searching them for some would double the time."""
+    """Pause the garbage collector. Rows are many and form no cycles, and searching them would double the time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -76,8 +76,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def gather(source: Source, body: Iterable[list[Row]], width: int, last_line: int) -> tuple[Ints, list[Cells]]:
-    """Each row's line, and each column's cells. All rows have the same `width`."""
+def gather(context: ReadingContext, body: Iterable[list[Row]], width: int, last_line: int) -> tuple[Ints, list[Cells]]:
+    """Collect each row's line, and each column's cells. All rows have the same `width`."""
     columns = [Cells() for _ in range(width)]
     lines = []
     for batch in filter(None, body):
@@ -85,19 +85,23 @@ def gather(source: Source, body: Iterable[list[Row]], width: int, last_line: int
         lines.append(np.array(numbers, np.int64))
         for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
             column.extend(cells)
-        check_shape(source.name, rows=len(columns[0]))
-        source.progress(_SHARE_OF_SPLITTING * numbers[-1] / last_line)
+        check_shape(context.name, rows=len(columns[0]))
+        context.progress(_SHARE_OF_SPLITTING * numbers[-1] / last_line)
     if not lines:
-        raise InputError(f"{source.name} has no rows below its header.")
+        raise InputError(f"{context.name} has no rows below its header.")
     return np.concatenate(lines), columns
 
 
 def build_table(
-    source: Source, headings: Sequence[Heading], cells: Sequence[Cells], lines: Ints, marks: set[str] | None = None
+    context: ReadingContext,
+    headings: Sequence[ColumnHeading],
+    cells: Sequence[Cells],
+    lines: Ints,
+    marks: set[str] | None = None,
 ) -> Table:
     """Tell numbers from text. The decimal `marks` in use are found from the cells, unless the format knows them."""
-    check_shape(source.name, len(lines), len(cells))
-    given = source.reading.decimal
+    check_shape(context.name, len(lines), len(cells))
+    given = context.reading.decimal
     headings = uniquely_named(headings)
     amounts = [
         find_amounts(each) if heading.levels is None else None for heading, each in zip(headings, cells, strict=True)
@@ -112,7 +116,7 @@ def build_table(
     blocks = sum(len(column.blocks) for column in cells)
 
     def on_block() -> None:
-        source.progress(_SHARE_OF_SPLITTING + (1 - _SHARE_OF_SPLITTING) * next(done) / blocks)
+        context.progress(_SHARE_OF_SPLITTING + (1 - _SHARE_OF_SPLITTING) * next(done) / blocks)
 
     columns = []
     for heading, written, texts, found, own in zip(headings, cells, bare, amounts, proved, strict=True):
@@ -123,27 +127,30 @@ def build_table(
         if found:
             column = found.restored(column, written)
         columns.append(column if heading.levels is not None else with_times(column))
-    settled = min(in_file) if len(in_file) == 1 else None
-    decimal, notes = (settled, ()) if in_file else _unproved_mark(source, columns, bare, lines)
-    return Table(tuple(columns), lines, True, notes, replace(source.reading, decimal=decimal))
+    notes: tuple[str, ...] = ()
+    if in_file:
+        decimal = min(in_file) if len(in_file) == 1 else None
+    else:
+        decimal, notes = _unproved_mark(context, columns, bare, lines)
+    return Table(tuple(columns), lines, True, notes, replace(context.reading, decimal=decimal))
 
 
 def _unproved_mark(
-    source: Source, columns: list[Column], cells: Sequence[Cells], lines: Ints
+    context: ReadingContext, columns: list[Column], cells: Sequence[Cells], lines: Ints
 ) -> tuple[str | None, tuple[str, ...]]:
-    """The decimal mark of a file in which no cell proves one; and a note where a point may set off thousands."""
+    """Choose the decimal mark where no cell proves one, with a note if a point may set off thousands."""
     for column, texts in zip(columns, cells, strict=True):
         if column.values is not None and (found := first_ambiguous(texts, ".," if column.fault else ".")):
             if column.fault:
                 return None, ()
-            if source.reading.separator in (";", "\t"):
+            if context.reading.separator in (";", "\t"):
                 where = f"'{found[1]}' (line {lines[found[0]]}, column '{column.name}')"
                 return None, (f"Read {where} as a fraction. If points set off thousands, set a decimal comma.",)
     return ".", ()
 
 
-def uniquely_named(headings: Iterable[Heading]) -> list[Heading]:
-    named: dict[str, Heading] = {}
+def uniquely_named(headings: Iterable[ColumnHeading]) -> list[ColumnHeading]:
+    named: dict[str, ColumnHeading] = {}
     for heading in headings:
         name = stem = " ".join(heading.name.split()) or f"column {len(named) + 1}"
         copy = 1
@@ -161,7 +168,7 @@ def list_lines(lines: Sequence[int]) -> str:
 
 
 def declared_width(row: Row, width: int) -> Row:
-    """The row of a format whose header says how many cells there are."""
+    """Check a row against the number of cells that the header declares, and drop empty cells beyond them."""
     line, cells = row
     if len(cells) < width or "".join(cells[width:]).strip():
         raise InputError(

@@ -12,10 +12,19 @@ from mllab.base.errors import InputError
 from mllab.base.words import counted
 from mllab.tables.amounts import is_amount
 from mllab.tables.cells import Cells
-from mllab.tables.column import Heading, is_number, is_word, numbers_among
+from mllab.tables.column import ColumnHeading, is_number, is_word, numbers_among
 from mllab.tables.formula_guard import unguard
 from mllab.tables.reading import Reading
-from mllab.tables.table_building import MOST_LISTED_LINES, Row, Source, Table, batches, build_table, gather, list_lines
+from mllab.tables.table_building import (
+    MOST_LISTED_LINES,
+    ReadingContext,
+    Row,
+    Table,
+    batches,
+    build_table,
+    gather,
+    list_lines,
+)
 from mllab.tables.table_limits import check_shape
 from mllab.tables.times import is_time
 
@@ -27,17 +36,17 @@ _HINT = "If the table starts further down, name its first data row."
 
 
 class _Layout(NamedTuple):
-    """The places of the header and of the first row of data among the rows at the top, and the cells in a row."""
+    """The layout places the header and the first row of data among the top rows, and counts the cells in a row."""
 
     header_at: int | None
     start: int
     width: int
 
 
-def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str] | None = None) -> Table:
-    """The table among rows that are not blank. `marks` are as for `build_table`."""
-    reading = source.reading
-    top, above = _top(source, rows)
+def laid_out(context: ReadingContext, rows: Iterator[Row], last_line: int, marks: set[str] | None = None) -> Table:
+    """Find the table among rows that are not blank. `marks` are as for `build_table`."""
+    reading = context.reading
+    top, above = _top(context, rows)
     if reading.separator == "\t" and _has_doubled_tabs(top[above:]):
         top = list(map(_undoubled, top))
         rows = map(_undoubled, map(_stripped, rows))
@@ -50,34 +59,37 @@ def laid_out(source: Source, rows: Iterator[Row], last_line: int, marks: set[str
         header_rows.add(header_at - 1)
     skipped = [line for at, (line, _) in enumerate(top[:start]) if at not in header_rows]
     body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
-    lines, cells = gather(source, body, width, last_line)
+    lines, cells = gather(context, body, width, last_line)
     cells = [column.changed(unguard, "'") for column in cells]
-    table = build_table(source, *_named_columns(list(map(unguard, header)), cells), lines, marks)
+    headings, cells = _named_columns(list(map(unguard, header)), cells)
+    table = build_table(context, headings, cells, lines, marks)
     count = f" ({len(skipped):,} in all)" if len(skipped) > MOST_LISTED_LINES else ""
     notes = (f"Skipped as a title or footer: {list_lines(skipped)}{count}.",) if skipped else ()
     used = replace(table.reading, header_row=0 if header_at is None else top[header_at][0], first_row=int(lines[0]))
     return replace(table, has_header=bool(header), notes=notes + table.notes, reading=used)
 
 
-def _top(source: Source, rows: Iterator[Row]) -> tuple[list[Row], int]:
-    """The rows down to a sample of the data, and how many of them are known to be above the data."""
-    first_line = source.reading.first_row or (source.reading.header_row or 0) + 1
+def _top(context: ReadingContext, rows: Iterator[Row]) -> tuple[list[Row], int]:
+    """Take the rows down to a sample of the data, and count those that are known to be above the data."""
+    first_line = context.reading.first_row or (context.reading.header_row or 0) + 1
     top: list[Row] = []
     above = 0
     for row in rows:
         top.append(_stripped(row))
-        above += row[0] < first_line
-        check_shape(source.name, columns=len(_filled(top[-1][1])) - 1)  # early; one may hold row names
+        if row[0] < first_line:
+            above += 1
+        check_shape(context.name, columns=len(_filled(top[-1][1])) - 1)  # early; one may hold row names
         if len(top) == above + SAMPLE_ROWS:
             break
     if len(top) == above:
-        raise InputError(f"{source.name} has no rows from line {first_line} on." if top else f"{source.name} is empty.")
-    check_shape(source.name, columns=len(top[-1][1]) // 20)  # with room for the empty columns of a spreadsheet
+        problem = f"has no rows from line {first_line} on" if top else "is empty"
+        raise InputError(f"{context.name} {problem}.")
+    check_shape(context.name, columns=len(top[-1][1]) // 20)  # with room for the empty columns of a spreadsheet
     return top, above
 
 
 def _shape(rows: list[Row]) -> tuple[int, list[int]]:
-    """How many cells most rows have, and which of them are numbers."""
+    """Find how many cells most rows have, and which of them are numbers."""
     width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     full = [cells for _, cells in rows if len(cells) == width]
     return width, [at for at, cells in enumerate(zip(*full[len(full) // 2 :], strict=True)) if _is_numeric(cells)]
@@ -124,7 +136,7 @@ def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
 
 
 def _body(top: list[Row], rest: Iterator[Row], width: int, tabs: bool, skipped: list[int]) -> Iterator[list[Row]]:
-    """Batches of rows of the same width. The lines of a footer are added to `skipped`."""
+    """Yield batches of rows of the same width. The lines of a footer are added to `skipped`."""
     held = list(top)
     for batch in batches(rest, width):
         held += batch
@@ -158,13 +170,13 @@ def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
 
 
 def _spaced_numbers(cell: str) -> list[str]:
-    """The cell, or its numbers if spaces were typed between them in place of a tab."""
+    """Split a cell into its numbers, if spaces were typed between them in place of a tab."""
     words = cell.split()
     return words if words and all(map(is_number, words)) and not is_number(cell) else [cell]
 
 
-def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[Heading], list[Cells]]:
-    """The columns, less the empty ones that stray separators make."""
+def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[ColumnHeading], list[Cells]]:
+    """Give the columns their headings, and drop the empty ones that stray separators make."""
     if len(header) > len(cells):
         raise _header_mismatch(len(header), len(cells))
     if header and any(chain(*cells[len(header) :])):
@@ -182,7 +194,7 @@ def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[Head
         for name, column in zip(chain(header, [""] * len(cells)), cells, strict=False)
         if name or any(column)
     ]
-    return [Heading(name) for name, _ in kept], [column for _, column in kept]
+    return [ColumnHeading(name) for name, _ in kept], [column for _, column in kept]
 
 
 def _stripped(row: Row) -> Row:
@@ -228,13 +240,16 @@ def _is_numbered_header(sample: list[Sequence[str]]) -> bool:
 
 
 def _starts_without_names(rows: list[Row]) -> bool:
-    """Whether a column starts with two times or amounts, so that the first is no name."""
+    """Tell whether a column starts with two times or amounts, so that the first is no name."""
     columns = zip(*(cells for _, cells in rows[:2]), strict=False)
     return len(rows) > 1 and any(all(is_time(cell) or is_amount(cell) for cell in column) for column in columns)
 
 
 def _numbers_the_columns(sample: list[Sequence[str]]) -> bool:
-    """Whether the first row is 1, 2, 3… as in printed tables. It is data unless it is out of place in two columns."""
+    """Tell whether the first row is 1, 2, 3… as in printed tables.
+
+    It is taken for data unless it is out of place in two columns.
+    """
     if len(sample) < 6 or list(sample[0]) != [str(place) for place in range(1, max(3, len(sample[0])) + 1)]:
         return False
     out_of_place = 0
@@ -242,14 +257,15 @@ def _numbers_the_columns(sample: list[Sequence[str]]) -> bool:
         numbers = numbers_among(cells)
         if numbers:
             margin = (max(numbers) - min(numbers)) / 4
-            out_of_place += not min(numbers) - margin <= place <= max(numbers) + margin
-        else:
-            out_of_place += 2 * any(cells)  # a number among words is proof enough
+            if not min(numbers) - margin <= place <= max(numbers) + margin:
+                out_of_place += 1
+        elif any(cells):
+            out_of_place += 2  # a number among words is proof enough
     return out_of_place >= 2
 
 
 def _are_tiers(upper: Row, lower: Row) -> bool:
-    """Whether two rows are one header, in which a merged cell spans several names below it."""
+    """Tell whether two rows are one header, in which a merged cell spans several names below it."""
     if upper[0] + 1 != lower[0] or len(upper[1]) != len(lower[1]) or any(map(is_number, lower[1])):
         return False
     pairs = list(zip(upper[1], lower[1], strict=True))
@@ -258,7 +274,7 @@ def _are_tiers(upper: Row, lower: Row) -> bool:
 
 
 def _joined(groups: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The names of a header in two tiers. One that is missing or repeated takes that of its group."""
+    """Join the names of a header in two tiers. One that is missing or repeated takes that of its group."""
     joined = []
     group = ""
     for above, name in zip(groups, names, strict=False):
@@ -268,7 +284,7 @@ def _joined(groups: Sequence[str], names: Sequence[str]) -> list[str]:
 
 
 def _header_at(rows: list[Row], width: int, numeric: list[int], separator: str | None) -> int | None:
-    """Of these rows above the data, the one that names the most columns."""
+    """Among these rows above the data, find the one that names the most columns."""
     counts = {}
     # Split at spaces, a title may by chance be as wide as the table; so there the lower row wins a tie.
     for at in reversed(range(len(rows))) if separator == " " else range(len(rows)):
@@ -301,7 +317,7 @@ def _names(cells: Sequence[str], width: int) -> Sequence[str]:
 
 
 def _is_remark(rows: list[Row], at: int) -> bool:
-    """A comment, a row of totals or a lone phrase. One that recurs is a class label instead."""
+    """Tell whether a row is a comment, totals or a lone phrase. A phrase that recurs is a class label instead."""
     first, *others = _filled(rows[at][1])
     if first in ("#", "%") or first.startswith(("# ", "% ")):
         return True

@@ -20,6 +20,6 @@ def check_bytes(name: str, size: int, state: str = "") -> None:
 
 
 def check_unpacked(name: str, size: int = 0, cells: int = 0) -> None:
-    """For formats in which a small file can stand for a huge table. A cell takes eight bytes."""
+    """Check the true size in a format where a small file can stand for a huge table. A cell takes eight bytes."""
     check_bytes(name, size, " when unpacked")
     check_bytes(name, 8 * cells, f" when unpacked: it has over {MOST_STORED_CELLS:,} cells, counting empty ones")

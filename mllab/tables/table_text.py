@@ -23,7 +23,7 @@ _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
 class Dialect(NamedTuple):
-    """How cells are set apart. A space as `separator` stands for any run of white space."""
+    """A dialect says how cells are set apart. A space as `separator` stands for any run of white space."""
 
     separator: str
     quote: str = '"'
@@ -33,7 +33,7 @@ class Dialect(NamedTuple):
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the encoding that it was in."""
+    """Return the text, and the encoding that it was in."""
     encoding = encoding or _guess_encoding(name, content)
     try:
         text = content.decode(encoding)
@@ -48,16 +48,15 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
 def _guess_encoding(name: str, content: bytes) -> str:
     import chardet
 
-    found = chardet.detect(_telling(content), encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False)[
-        "encoding"
-    ]
+    guess = chardet.detect(_telling(content), encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False)
+    found = guess["encoding"]
     if found is None:
         raise InputError(f"{name} is not text in a known encoding. Save the table as CSV in UTF-8.")
     return _SAME_ENCODINGS.get(found, found)
 
 
 def _telling(content: bytes) -> bytes:
-    """The cells that are not plain ASCII. The detector reads only the start of a file, and digits mislead it."""
+    """Pick the cells that are not plain ASCII. The detector reads only the start of a file, and digits mislead it."""
     if b"\0" in content:
         return content  # UTF-16 cannot be cut at single bytes
     lines = islice(filterfalse(bytes.isascii, io.BytesIO(content.replace(b"\r", b"\n"))), _TELLING_LINES)
@@ -70,7 +69,9 @@ def split_lines(name: str, text: str) -> list[str]:
     # Early, with room for blank lines and for the longest of headers.
     check_shape(name, rows=text.count("\n") // 3)
     lines = text.split("\n")
-    check_shape(name, columns=max(map(max(lines, key=len).count, _FILLING)) // 100)  # with room for padding
+    longest = max(lines, key=len)
+    separators = max(map(longest.count, _FILLING))
+    check_shape(name, columns=separators // 100)  # with room for padding
     filled = map(str.strip, lines, repeat(_FILLING))
     if len(lines) > MOST_ROWS:
         check_shape(name, rows=sum(map(bool, filled)) - 2 * MOST_COLUMNS)
@@ -121,13 +122,13 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
 
 
 def may_be_one_column(lines: list[str]) -> bool:
-    """Whether all the commas may be decimal ones, in a single column."""
+    """Tell whether all the commas may be decimal ones, in a single column."""
     with_commas = [line.strip() for line in lines if "," in line]
     return bool(with_commas) and all(map(_DECIMAL_COMMA.fullmatch, with_commas))
 
 
 def _has_commas_throughout(lines: list[str]) -> bool:
-    """Whether the names have commas between them, and every row as many. Then 5 May 2024,10 is two cells."""
+    """Tell whether the names have commas between them, and every row as many. Then 5 May 2024,10 is two cells."""
     names = lines[0]
     return "," in names and not _is_spaced(names) and all(line.count(",") == names.count(",") for line in lines)
 
@@ -140,7 +141,7 @@ def _is_spaced(line: str) -> bool:
 
 
 def split_rows(lines: list[str], dialect: Dialect, first_line: int = 1) -> Iterator[Row]:
-    """The rows that are not blank. Above the `first_line`, a stray quote does no harm."""
+    """Yield the rows that are not blank. Above the `first_line`, a stray quote does no harm."""
     if dialect.separator == " ":
         lines = list(map(" ".join, map(str.split, lines)))
     for number, line in enumerate(lines[: first_line - 1], 1):
@@ -168,7 +169,7 @@ def _records(lines: list[str], dialect: Dialect, first_line: int) -> Iterator[Ro
 
 
 def _starts(records: list[list[str]], lines: list[str], dialect: Dialect, first_line: int) -> Iterator[int]:
-    """The first line of each record, where some span several."""
+    """Yield the first line of each record, where some records span several lines."""
     at = 0
     for record in records:
         span = lines[at : at + 1 + "".join(record).count("\n")]

@@ -62,7 +62,7 @@ _CURE = "Write the dates as year-month-day, such as 2024-01-31"
 
 
 def with_times(column: Column) -> Column:
-    """A column of text as numbers, if most of its cells are dates or times. Any other comes back as it is."""
+    """Read a column of text as numbers, if most of its cells are dates or times. Any other comes back as it is."""
     if column.values is not None:
         return column
     sample = list(islice(compress(column.cells, ~column.gaps), SAMPLE_CELLS))
@@ -74,7 +74,8 @@ def with_times(column: Column) -> Column:
     numbers, fault = _read_clocks(cells) if are_clocks else _read_dates(cells)
     values = np.full(len(column.gaps), np.nan)
     values[rows] = numbers
-    kind, unit = ("times", "hours") if are_clocks else ("dates", "years")
+    kind = "times" if are_clocks else "dates"
+    unit = "hours" if are_clocks else "years"
     note = f"Read '{column.name}' as {kind}, in decimal {unit}: {cells[0]} is {round(float(numbers[0]), 4):.10g}."
     if fault:
         return replace(column, values=values, fault=(int(rows[fault[0]]), fault[1]), is_time=True, unit=unit)
@@ -120,7 +121,7 @@ def _iso_days(cells: list[str]) -> Floats | None:
 
 
 def _spelled_days(cells: list[str]) -> tuple[Floats, Fault | None]:
-    """The days in the order of day and month that reads the most cells."""
+    """Count the days to each date, in the order of day and month that reads the most cells."""
     pieces = [_CLOCK_IN_A_DATE.split(cell, 1) for cell in cells]
     dates = [each[0] for each in pieces]
     hours = _each(_universal_hours, [each[1] if len(each) > 1 else "0:00" for each in pieces])
@@ -140,7 +141,7 @@ def _each(read: Callable[[str], float], cells: Sequence[str]) -> Floats:
 
 
 def _days(spellings: list[re.Pattern[str]], cell: str) -> float:
-    """Since the start of the first year; NaN for what is no date. A month alone stands for its first day."""
+    """Count the days since the start of the first year, or return NaN. A month alone stands for its first day."""
     match = next(filter(None, (spelling.fullmatch(cell) for spelling in spellings)), None)
     if match is None:
         return math.nan
@@ -156,7 +157,7 @@ def _days(spellings: list[re.Pattern[str]], cell: str) -> float:
 
 
 def _hours(cell: str) -> float:
-    """NaN for what is no time."""
+    """Read a time as hours. A cell that is no time gives NaN."""
     match = _CLOCK.fullmatch(cell)
     if match is None:
         return math.nan
@@ -173,7 +174,7 @@ def _hours(cell: str) -> float:
 
 
 def _universal_hours(clock: str) -> float:
-    """The time of day, taken to UTC if it names a zone."""
+    """Read the time of day as hours, taken to UTC if it names a zone."""
     zone = _ZONE.search(clock)
     if zone is None:
         return _hours(clock)

@@ -10,7 +10,7 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 def typed_number(text: str, count: bool = False) -> float | None:
-    """None if it is no number. A decimal comma is understood, and so are commas between thousands.
+    """Read a typed number, or return None. A decimal comma is understood, and so are commas between thousands.
 
     Where it could be either, as in 1,000, only a `count` settles the matter. There 1.000 is the doubtful one.
     """

@@ -1,4 +1,4 @@
-"""A worker's word that it is loading code, so that the window does not take it for stuck."""
+"""A worker reports that it is loading code, so that the window does not take it for stuck."""
 
 import os
 import threading
@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Loading:
-    """A reply that belongs to no request. The window's wait begins anew."""
+    """This reply belongs to no request. It makes the window's wait begin anew."""
 
     is_long: bool
-    """Whether the next such word may be long in coming."""
+    """This is true if the next reply may be long in coming."""
 
 
-class Herald:
-    """Tells of each new module and each compilation. It stands in `sys.meta_path`, and finds nothing."""
+class LoadingReporter:
+    """The reporter tells of each new module and each compilation. It stands in `sys.meta_path`, and finds nothing."""
 
     def __init__(self, send: Callable[[Loading], None]) -> None:
         self._send = send
@@ -40,6 +40,6 @@ class Herald:
             self._tell()
 
     def _tell(self) -> None:
-        # A guest's own thread or process would write into the middle of a reply.
+        # An external method's own thread or process would write into the middle of a reply.
         if (os.getpid(), threading.get_ident()) == self._sender:
             self._send(Loading(self._is_compiling))

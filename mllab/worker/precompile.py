@@ -1,4 +1,4 @@
-"""Fills Numba's cache for the worker that started it, and ends early if that worker does."""
+"""This process fills Numba's cache for the worker that started it, and ends early if that worker does."""
 
 import os
 import sys

@@ -27,7 +27,7 @@ from mllab.scene.scheduler import Superseded
 from mllab.scene.service import SceneService
 from mllab.scene.studies.service import StudyRequest, StudyService
 from mllab.schools.registry import methods
-from mllab.worker.loading import Herald
+from mllab.worker.loading import LoadingReporter
 from mllab.worker.wire import GREETING, RequestCoder, pack_reply, read_frame, widen
 
 _REST = 0.1
@@ -122,9 +122,9 @@ def main() -> None:
 
     outbox.write(GREETING)
     outbox.flush()
-    herald = Herald(partial(send, 0))
-    sys.meta_path.insert(0, herald)
-    Loop.while_compiling = herald.compiling
+    reporter = LoadingReporter(partial(send, 0))
+    sys.meta_path.insert(0, reporter)
+    Loop.while_compiling = reporter.compiling
     chores = compiler.warm_up()
     while True:
         number, request = inbox.take()

@@ -11,7 +11,7 @@ from mllab.data.points import Points
 
 HEADER = struct.Struct("<Q")
 GREETING = b"\0mllab is ready\0"
-"""Comes before a worker's first reply, and after whatever was printed as Python started."""
+"""The greeting comes before a worker's first reply, and after whatever was printed as Python started."""
 _PIPE_BYTES = 2**20
 
 
@@ -20,7 +20,7 @@ def _framed(body: bytes) -> list[bytes]:
 
 
 def read_frame(pipe: BinaryIO) -> bytes | None:
-    """None once the pipe has closed."""
+    """Read one frame. Return None once the pipe has closed."""
     header = pipe.read(HEADER.size)
     return pipe.read(HEADER.unpack(header)[0]) if len(header) == HEADER.size else None
 
@@ -58,7 +58,8 @@ class RequestCoder:
         self._points: Points | None = None
 
     def pack(self, number: int, request: object) -> list[bytes]:
-        pickler = _WithoutPoints(rest := BytesIO(), protocol=5)
+        rest = BytesIO()
+        pickler = _WithoutPoints(rest, protocol=5)
         pickler.dump((number, request))
         known = self._points
         self._points = pickler.points
@@ -67,13 +68,15 @@ class RequestCoder:
 
     def unpack(self, points: bytes, rest: bytes) -> tuple[int, Any]:
         unpickler = _WithPoints(BytesIO(rest))
-        unpickler.points = self._points = pickle.loads(points) if points else self._points
+        if points:
+            self._points = pickle.loads(points)
+        unpickler.points = self._points
         number, request = unpickler.load()
         return number, request
 
 
 def widen(pipe: BinaryIO) -> None:
-    """The window moves one pipeful at each turn of its event loop, and Linux's usual pipe holds only 64 KB."""
+    """Enlarge the pipe. The window moves one pipeful at each turn of its event loop, and Linux's holds only 64 KB."""
     if sys.platform == "linux":
         import fcntl
 

@@ -142,7 +142,7 @@ def test_the_canvas_shows_the_whole_models_answers_on_its_plane(view):
     cells = np.stack(np.meshgrid(np.arange(90), np.arange(70)), axis=-1).reshape(-1, 2)
     places = backdrop.window.low + (cells + 0.5) / (90, 70) * backdrop.window.size
     objects = points.placed(np.tile(experiment.typical, (len(places), 1)), places)
-    assert np.allclose(points.lens.places(objects), places, atol=1 if view == "text axis" else 1e-9)
+    assert np.allclose(points.projection.places(objects), places, atol=1 if view == "text axis" else 1e-9)
     answers = run.timeline.last.scores(run.sample.prepare(objects)).argmax(axis=1)
     assert np.array_equal((backdrop.shades.ravel() - 1) // CLASS_SHADES, answers)
 

@@ -28,7 +28,7 @@ PRINCIPAL = Projection().along(Components.of(WIDE, Scaler.identity(5), 2))
     "experiment",
     [
         Experiment(Recipe(generator="deposits").points(), mllab.method("eca"), preparation=Preparation(gaps="mean")),
-        replace(BY_HIDDEN, points=replace(BY_HIDDEN.points, lens=PRINCIPAL)),
+        replace(BY_HIDDEN, points=replace(BY_HIDDEN.points, projection=PRINCIPAL)),
         experiment_of(mllab.method("knn", k=1), *generated("moons"), extras=Extras(noise_features=20, copies=3)),
     ],
 )

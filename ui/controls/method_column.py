@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.base.parameters import AUTO
-from mllab.external.method import GUEST_SCHOOL, successor
+from mllab.external.method import EXTERNAL_SCHOOL, successor
 from mllab.model.method import Method
 from mllab.schools.names import Found, search
 from mllab.schools.registry import SCHOOLS, methods
@@ -37,7 +37,7 @@ class MethodColumn(Paper):
         self._forms: dict[type[Method], Form] = {}
         self.schools = {
             school: button(school.capitalize(), "", partial(self._choose_school, school), checkable=True)
-            for school in (*SCHOOLS, GUEST_SCHOOL)
+            for school in (*SCHOOLS, EXTERNAL_SCHOOL)
         }
         grid = QGridLayout()
         styled(grid.setSpacing, 3)
@@ -160,7 +160,7 @@ class MethodColumn(Paper):
         self.picker.setToolTip(tip(method.idea))
         for index, kind in enumerate(self._offered(method.school)):
             self.picker.setItemData(index, kind.idea, IDEA)
-        self.schools[GUEST_SCHOOL].setVisible(bool(self._offered(GUEST_SCHOOL)))
+        self.schools[EXTERNAL_SCHOOL].setVisible(bool(self._offered(EXTERNAL_SCHOOL)))
         if type(method) not in self._forms:
             self._forms[type(method)] = Form(method, self._change)
             self._form_place.addWidget(self.form)

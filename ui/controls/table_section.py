@@ -95,7 +95,9 @@ class TableSection(QWidget):
                 "PCA plane", lambda points, seed: on_principal_plane(points, now.training, now.preparation)
             )
         else:
-            self._change_points("Slice", lambda points, seed: replace(points, lens=Projection(points.lens.axes)))
+            self._change_points(
+                "Slice", lambda points, seed: replace(points, projection=Projection(points.projection.axes))
+            )
 
     def _find_pair(self) -> None:
         asked = self._document.experiment
@@ -139,7 +141,7 @@ class TableSection(QWidget):
         alone = {_NO_COLUMN: "(the target)" if supervised and not points.classes else "(one feature)"}
         for picker, options, name in zip(self.axes, (names, names | alone), _axes(points), strict=True):
             picker.offer(options, name)
-            self._fields[picker].setVisible(not points.lens.directions)
+            self._fields[picker].setVisible(not points.projection.directions)
         targets = self._in_order([*sets[ALL if points.classes else NUMERIC], points.target_name])
         self.target.offer({name: name for name in targets}, points.target_name)
         self._fields[self.target].setVisible(supervised and source is not None)
@@ -150,9 +152,11 @@ class TableSection(QWidget):
         offered = {key: f"{words[key]} ({len(sets[key])})" for key in sets if key in distinct.values()}
         self.inputs.offer(offered, distinct[frozenset(points.feature_names)])
         self._fields[self.inputs].setVisible(len(offered) > 1)
-        self.plane.offer({SLICE: "A slice", PRINCIPAL: "The PCA plane"}, PRINCIPAL if points.lens.directions else SLICE)
-        self._fields[self.plane].setVisible(len(points.feature_names) > 2 or bool(points.lens.directions))
+        self.plane.offer(
+            {SLICE: "A slice", PRINCIPAL: "The PCA plane"}, PRINCIPAL if points.projection.directions else SLICE
+        )
+        self._fields[self.plane].setVisible(len(points.feature_names) > 2 or bool(points.projection.directions))
 
 
 def _axes(points: Points) -> list[str]:
-    return [(*points.feature_names, _NO_COLUMN)[axis] for axis in points.lens.axes]
+    return [(*points.feature_names, _NO_COLUMN)[axis] for axis in points.projection.axes]

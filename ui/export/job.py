@@ -5,10 +5,10 @@ from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
-from mllab.files.figures import exhibit_named
+from mllab.files.figures import figure_named
 from mllab.files.safe_file import write_safely
 from mllab.files.script import python_script
-from mllab.files.tables import delimited, exhibit_columns, point_columns, prediction_columns
+from mllab.files.tables import delimited, figure_columns, point_columns, prediction_columns
 from mllab.files.workspace import Arrangement, Workspace
 from mllab.scene.studies.study import StudyResult
 
@@ -45,7 +45,7 @@ class Export(Job[bytes]):
         if self.subject in (POINTS, PREDICTIONS):
             columns = (point_columns if self.subject == POINTS else prediction_columns)(workspace.experiment)
         else:
-            columns = exhibit_columns(exhibit_named(self.subject, workspace, self.result).content)
+            columns = figure_columns(figure_named(self.subject, workspace, self.result).content)
         # Excel takes a file without the mark for its own local encoding.
         return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()
 

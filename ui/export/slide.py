@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing
-from mllab.files.figures import exhibit_named, sheet_of
+from mllab.files.figures import figure_named, study_result_of
 from mllab.files.workspace import COMPARE, DATA, LAB, Workspace
 from mllab.scene.compare_service import CompareService, Placed
 from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
@@ -47,7 +47,7 @@ class Slide(QWidget):
         self._card = StatementCard()
         self._sentence = label("", "sentence", wrap=True)
         self.picture = Picture()
-        result = result or (None if subject == CANVAS and self._comparing else sheet_of(workspace))
+        result = result or (None if subject == CANVAS and self._comparing else study_result_of(workspace))
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
         self._titles = [label("", "strong") for _ in (*studied, *self._panels)]
@@ -81,7 +81,7 @@ class Slide(QWidget):
         if subject == CANVAS:
             return [], ()
         if subject != WHOLE_LAB:
-            figure = exhibit_named(subject, workspace, result)
+            figure = figure_named(subject, workspace, result)
             if result and any(figure is each for each in result.exhibits):
                 return [figure], ()
             return [], (figure.title,)

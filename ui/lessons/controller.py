@@ -10,7 +10,7 @@ from mllab.base.errors import InputError
 from mllab.files.workspace import Workspace
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Lesson, Scene
-from mllab.lessons.staging import Attempt, SetUp, Staged, Verdict
+from mllab.lessons.staging import Attempt, PreparedScene, SetUp, Verdict
 
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
@@ -35,7 +35,7 @@ class LessonController(QObject):
         self.method_column = lab.method_column
         self.lesson: Lesson | None = None
         self.place = 0
-        self.staged = Staged(None, {})
+        self.staged = PreparedScene(None, {})
         self.guess: int | None = None
         """This is the option chosen, from 1. It is 0 for a reveal without one, and None before the reveal."""
         self.verdict = Verdict(False, "")
@@ -75,7 +75,7 @@ class LessonController(QObject):
                 SetUp(lesson.scenes[place]), lambda staged: self._offer(lesson, place, staged), self._files.complain
             )
 
-    def _offer(self, lesson: Lesson, place: int, staged: Staged) -> None:
+    def _offer(self, lesson: Lesson, place: int, staged: PreparedScene) -> None:
         def enter() -> None:
             self.lesson = lesson
             self.place = place

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mllab.figures.figure import Listing
-from mllab.files.tables import delimited, exhibit_columns
+from mllab.files.tables import delimited, figure_columns
 
 from ..style.look import px, styled
 from ..style.theme import colour
@@ -83,7 +83,7 @@ class ListingView(QTableView):
 
     def copy(self) -> None:
         """Copy the table as tab-separated text, which a spreadsheet reads as numbers and plain words."""
-        QGuiApplication.clipboard().setText(delimited(exhibit_columns(self.listing), "\t"))
+        QGuiApplication.clipboard().setText(delimited(figure_columns(self.listing), "\t"))
 
     def _number(self, index: QModelIndex, kind: str) -> int | None:
         numbers = self.listing.numbers if self.listing.kind == kind else ()

@@ -58,7 +58,7 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         exhibits.append(TitledFigure(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         real = Fill(experiment.typical)(parts.X[:, : experiment.points.X.shape[1]])
-        places = experiment.points.lens.places(real) if real.shape[1] > 1 else xy(real[:, 0], parts.bias)
+        places = experiment.points.projection.places(real) if real.shape[1] > 1 else xy(real[:, 0], parts.bias)
         dots = Dots(places, "accent", 0.6, size=2 + 9 * np.sqrt(np.clip(parts.bias / (2 * top), 0, 1)))
         caption = f"Mean {number(parts.bias.mean(), 2)}, by object"
         names = experiment.points.feature_names[0], "bias² + noise"

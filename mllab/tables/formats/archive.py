@@ -12,7 +12,7 @@ ZIP = b"PK\x03\x04"
 
 
 def member_names(content: bytes) -> list[str]:
-    """Empty unless this is a sound archive."""
+    """List the files in an archive. The list is empty unless the archive is sound."""
     try:
         with damage_reported("", ""):
             return zipfile.ZipFile(io.BytesIO(content)).namelist() if content.startswith(ZIP) else []

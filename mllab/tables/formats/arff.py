@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mllab.base.errors import InputError
-from mllab.tables.column import Heading, Role
+from mllab.tables.column import ColumnHeading, Role
 from mllab.tables.reading import Reading
-from mllab.tables.table_building import Row, Source, Table, batches, build_table, declared_width, gather
+from mllab.tables.table_building import ReadingContext, Row, Table, batches, build_table, declared_width, gather
 from mllab.tables.table_limits import check_shape, check_unpacked
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -21,18 +21,19 @@ def recognises(head: list[str]) -> bool:
     return any(re.match(r"(?i)\s*@(relation|attribute)\s", line) for line in head)
 
 
-def read(source: Source, lines: list[str]) -> Table:
+def read(context: ReadingContext, lines: list[str]) -> Table:
     numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
     filled = ((number, line) for number, line in numbered if line and line[0] != "%")
-    headings = _header(source.name, filled)
-    check_unpacked(source.name, cells=len(headings) * sum("{" in line for line in lines))  # sparse rows
-    numbers, cells = gather(source, batches(_rows(filled, headings), len(headings)), len(headings), len(lines))
-    reading = Reading(format="arff", encoding=source.reading.encoding)
-    return replace(build_table(source._replace(reading=reading), headings, cells, numbers, {"."}), reading=reading)
+    headings = _header(context.name, filled)
+    check_unpacked(context.name, cells=len(headings) * sum("{" in line for line in lines))  # sparse rows
+    numbers, cells = gather(context, batches(_rows(filled, headings), len(headings)), len(headings), len(lines))
+    reading = Reading(format="arff", encoding=context.reading.encoding)
+    table = build_table(context._replace(reading=reading), headings, cells, numbers, {"."})
+    return replace(table, reading=reading)
 
 
-def _header(name: str, lines: Iterator[tuple[int, str]]) -> list[Heading]:
-    headings: list[Heading] = []
+def _header(name: str, lines: Iterator[tuple[int, str]]) -> list[ColumnHeading]:
+    headings: list[ColumnHeading] = []
     listed: dict[str, list[str]] = {}
     for number, line in lines:
         keyword, rest = [*line.split(None, 1), ""][:2]
@@ -42,7 +43,7 @@ def _header(name: str, lines: Iterator[tuple[int, str]]) -> list[Heading]:
         if keyword == "@attribute" and (match := _ATTRIBUTE.match(rest)):
             nominal = () if (match[3] or "").lower() == "string" else None
             levels = nominal if match[2] is None else tuple(map(_unquoted, _values(match[2])))
-            headings.append(Heading(_unquoted(match[1]), levels=levels))
+            headings.append(ColumnHeading(_unquoted(match[1]), levels=levels))
             check_shape(name, columns=len(headings))
         elif keyword in ("@input", "@output"):
             listed[keyword] = list(map(_unquoted, _values(rest)))
@@ -56,7 +57,9 @@ def _header(name: str, lines: Iterator[tuple[int, str]]) -> list[Heading]:
     raise InputError(f"{name} has no @data line, which an ARFF file needs.")
 
 
-def _with_roles(headings: list[Heading], inputs: list[str] | None, outputs: list[str] | None) -> list[Heading]:
+def _with_roles(
+    headings: list[ColumnHeading], inputs: list[str] | None, outputs: list[str] | None
+) -> list[ColumnHeading]:
     if outputs is None and inputs is not None:
         outputs = [heading.name for heading in headings if heading.name not in inputs]
     elif outputs is None:
@@ -72,8 +75,8 @@ def _with_roles(headings: list[Heading], inputs: list[str] | None, outputs: list
     return [heading._replace(role=role(heading.name)) for heading in headings]
 
 
-def _rows(lines: Iterator[tuple[int, str]], headings: list[Heading]) -> Iterator[Row]:
-    omitted = [heading.levels[0] if heading.levels else "0" if heading.levels is None else "" for heading in headings]
+def _rows(lines: Iterator[tuple[int, str]], headings: list[ColumnHeading]) -> Iterator[Row]:
+    omitted = [_omitted_value(heading) for heading in headings]
     for number, line in lines:
         line = line.replace("<null>", "?")  # KEEL's gap
         if line[0] == "{":
@@ -84,6 +87,13 @@ def _rows(lines: Iterator[tuple[int, str]], headings: list[Heading]) -> Iterator
         else:
             cells = line.split("," if "," in line else None)
         yield (number, cells) if len(cells) == len(headings) else declared_width((number, cells), len(headings))
+
+
+def _omitted_value(heading: ColumnHeading) -> str:
+    """A sparse row leaves out a number that is 0, and the first value of a nominal column."""
+    if heading.levels is None:
+        return "0"
+    return heading.levels[0] if heading.levels else ""
 
 
 def _sparse(number: int, line: str, omitted: list[str]) -> list[str]:

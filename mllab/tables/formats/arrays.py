@@ -13,10 +13,10 @@ from numpy.lib import format as npy
 from mllab.base.arrays import Array
 from mllab.base.errors import InputError
 from mllab.tables.cells import Cells
-from mllab.tables.column import Column, Heading, number_column, parse_column
+from mllab.tables.column import Column, ColumnHeading, number_column, parse_column
 from mllab.tables.formats.archive import ZIP, damage_reported, member_names, open_archive
 from mllab.tables.reading import Reading
-from mllab.tables.table_building import Source, Table, uniquely_named
+from mllab.tables.table_building import ReadingContext, Table, uniquely_named
 from mllab.tables.table_limits import check_shape, check_unpacked
 from mllab.tables.times import with_times
 
@@ -27,7 +27,7 @@ _ROWS_IN_A_BLOCK = 10_000
 
 
 class _Stored(NamedTuple):
-    """An array as its header describes it."""
+    """This is an array as its header describes it."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -43,26 +43,26 @@ def recognises(content: bytes, suffix: str) -> bool:
     return content.startswith(npy.MAGIC_PREFIX) or zipped or (suffix == ".npz" and content.startswith(ZIP))
 
 
-def read(source: Source, content: bytes) -> Table:
-    with damage_reported(source.name, _KIND):
+def read(context: ReadingContext, content: bytes) -> Table:
+    with damage_reported(context.name, _KIND):
         if content.startswith(ZIP):
-            archive = open_archive(source.name, content)
+            archive = open_archive(context.name, content)
             members = [member for member in archive.namelist() if member.endswith(".npy")]
             stored = {member[:-4]: _described(partial(archive.open, member)) for member in members}
         else:
             stored = {"": _described(partial(io.BytesIO, content))}
     sheets = tuple(key for key, array in stored.items() if array.shape)
     if not sheets:
-        raise InputError(f"{source.name} has no array with rows. Save one of shape (objects, features).")
-    main = _main(source, stored, sheets)
-    keys, target = _companions(source.name, stored, main)
-    parts = [part for key in keys for part in _split(source.name, key, stored[key])]
-    check_shape(source.name, columns=len(parts))
-    headings = uniquely_named(Heading(name, "target" if name == target else None) for name, _ in parts)
+        raise InputError(f"{context.name} has no array with rows. Save one of shape (objects, features).")
+    main = _main(context, stored, sheets)
+    keys, target = _companions(context.name, stored, main)
+    parts = [part for key in keys for part in _split(context.name, key, stored[key])]
+    check_shape(context.name, columns=len(parts))
+    headings = uniquely_named(ColumnHeading(name, "target" if name == target else None) for name, _ in parts)
     columns = []
     for heading, (_, values) in zip(headings, parts, strict=True):
-        columns.append(_column(source.name, heading, values))
-        source.progress(len(columns) / len(parts))
+        columns.append(_column(context.name, heading, values))
+        context.progress(len(columns) / len(parts))
     unread = ", ".join(f"'{key}'" for key in stored if key not in keys)
     notes = (f"Arrays that were not read: {unread}.",) if unread else ()
     reading = Reading(format="numpy", sheet=main or None)
@@ -77,17 +77,17 @@ def _described(opener: Callable[[], IO[bytes]]) -> _Stored:
     return _Stored(shape, dtype, opener)
 
 
-def _main(source: Source, stored: dict[str, _Stored], sheets: tuple[str, ...]) -> str:
-    """The array of features."""
-    if source.reading.sheet is None or "" in stored:
+def _main(context: ReadingContext, stored: dict[str, _Stored], sheets: tuple[str, ...]) -> str:
+    """Choose the array that holds the features."""
+    if context.reading.sheet is None or "" in stored:
         return max(sheets, key=lambda key: (bool(_FEATURES.fullmatch(key)), not stored[key].is_column))
-    if source.reading.sheet not in sheets:
-        raise InputError(f"{source.name} has no array '{source.reading.sheet}'. Its arrays are: {', '.join(sheets)}.")
-    return source.reading.sheet
+    if context.reading.sheet not in sheets:
+        raise InputError(f"{context.name} has no array '{context.reading.sheet}'. Its arrays are: {', '.join(sheets)}.")
+    return context.reading.sheet
 
 
 def _companions(name: str, stored: dict[str, _Stored], main: str) -> tuple[list[str], str | None]:
-    """The arrays that make up the table, and the one of them that is the target."""
+    """Name the arrays that make up the table, and the one of them that is the target."""
     rows = stored[main].shape[0]
     alike = [key for key, array in stored.items() if key != main and array.is_column and array.shape[0] == rows]
     # X_train goes with y_train.
@@ -104,7 +104,7 @@ def _companions(name: str, stored: dict[str, _Stored], main: str) -> tuple[list[
 
 
 def _split(name: str, key: str, stored: _Stored) -> list[tuple[str, Array]]:
-    """The array's columns and their names, which may be empty."""
+    """Split an array into its columns, each with a name that may be empty."""
     shape, dtype, _ = stored
     if dtype.hasobject:
         raise InputError(f"{name} holds Python objects, which are unsafe to load. Save arrays of numbers or strings.")
@@ -124,7 +124,7 @@ def _split(name: str, key: str, stored: _Stored) -> list[tuple[str, Array]]:
     return parts
 
 
-def _column(name: str, heading: Heading, values: Array) -> Column:
+def _column(name: str, heading: ColumnHeading, values: Array) -> Column:
     if values.dtype.kind in "biuf":
         with np.errstate(over="ignore", invalid="ignore"):
             return number_column(heading, values.astype(np.float64))

@@ -8,9 +8,9 @@ import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
-from mllab.tables.column import Heading, number_column
+from mllab.tables.column import ColumnHeading, number_column
 from mllab.tables.reading import Reading
-from mllab.tables.table_building import Source, Table
+from mllab.tables.table_building import ReadingContext, Table
 from mllab.tables.table_limits import check_shape, check_unpacked
 
 _NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++|(?i:nan))(?:[eE][-+]?+\d++)?+"
@@ -33,36 +33,38 @@ def recognises(head: list[str]) -> bool:
     )
 
 
-def read(source: Source, lines: list[str]) -> Table:
+def read(context: ReadingContext, lines: list[str]) -> Table:
     filled = [(number, bare) for number, line in enumerate(lines, 1) if (bare := _bare(line))]
     if not filled:
-        raise InputError(f"{source.name} has no rows.")
-    check_shape(source.name, rows=len(filled))
+        raise InputError(f"{context.name} has no rows.")
+    check_shape(context.name, rows=len(filled))
     parts = []
     for start in range(0, len(filled), _LINES_IN_A_BATCH):
-        parts.append(_parse(source.name, filled[start : start + _LINES_IN_A_BATCH], len(filled)))
-        source.progress(0.9 * start / len(filled))
+        parts.append(_parse(context.name, filled[start : start + _LINES_IN_A_BATCH], len(filled)))
+        context.progress(0.9 * start / len(filled))
     labels, counts, indices, values = (np.concatenate(part) for part in zip(*parts, strict=True))
     numbers = np.array([number for number, _ in filled], np.int64)
     rows = np.repeat(np.arange(len(filled)), counts)
     lowest = int(indices.min(initial=1))
     highest = int(indices.max(initial=0))
-    check_shape(source.name, columns=highest - lowest + 2)
+    check_shape(context.name, columns=highest - lowest + 2)
     places = np.sort(rows * (highest + 1) + indices, kind="stable")
     if (twice := places[1:][np.diff(places) == 0]).size:
         row, index = divmod(twice[0], highest + 1)
         raise InputError(f"Line {numbers[row]} gives feature {index} twice. Remove one of the values.")
     features = np.zeros((highest + 1, len(filled)))
     features[indices, rows] = values
-    columns = [number_column(Heading(f"feature {index}"), features[index]) for index in range(lowest, highest + 1)]
-    columns.append(number_column(Heading("label", "target"), labels))
-    return Table(tuple(columns), numbers, True, reading=Reading(format="libsvm", encoding=source.reading.encoding))
+    columns = [
+        number_column(ColumnHeading(f"feature {index}"), features[index]) for index in range(lowest, highest + 1)
+    ]
+    columns.append(number_column(ColumnHeading("label", "target"), labels))
+    return Table(tuple(columns), numbers, True, reading=Reading(format="libsvm", encoding=context.reading.encoding))
 
 
 def with_features(table: Table, names: Sequence[str]) -> Table:
     """A feature that is 0 throughout leaves no trace in a file, but another table may have it."""
     absent = [name for name in names if re.fullmatch(r"feature \d+", name) and name not in table.names]
-    zeros = (number_column(Heading(name), np.zeros(len(table.lines))) for name in absent)
+    zeros = (number_column(ColumnHeading(name), np.zeros(len(table.lines))) for name in absent)
     return replace(table, columns=(*table.columns, *zeros))
 
 
@@ -71,7 +73,7 @@ def _bare(line: str) -> str:
 
 
 def _parse(name: str, lines: list[tuple[int, str]], all_rows: int) -> tuple[Floats, Ints, Ints, Floats]:
-    """The labels, how many pairs each line has, and the pairs' indices and values."""
+    """Return the labels, the number of pairs in each line, and the pairs' indices and values."""
     for number, line in lines:
         if not _LINE.fullmatch(line):
             raise InputError(f"Line {number}: '{line:.60}' is not a label and index:value pairs, as in 1 1:0.5 3:2.")

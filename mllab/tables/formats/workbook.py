@@ -12,7 +12,7 @@ from mllab.tables.cells import number_text
 from mllab.tables.column import decimal_marks, is_ambiguous, is_number
 from mllab.tables.formats import orange
 from mllab.tables.formats.archive import ZIP, damage_reported, member_names, open_archive
-from mllab.tables.table_building import Source, Table
+from mllab.tables.table_building import ReadingContext, Table
 from mllab.tables.table_layout import SAMPLE_ROWS, laid_out
 from mllab.tables.table_limits import MOST_STORED_CELLS, check_shape, check_unpacked
 
@@ -33,32 +33,32 @@ def recognises(content: bytes, suffix: str) -> bool:
     return content.startswith(_OLD_EXCEL) or zipped or (suffix in _SUFFIXES and content.startswith(ZIP))
 
 
-def read(source: Source, content: bytes) -> Table:
+def read(context: ReadingContext, content: bytes) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-    with damage_reported(source.name, "a workbook"):
+    with damage_reported(context.name, "a workbook"):
         if content.startswith(ZIP):
-            _check_extent(source.name, open_archive(source.name, content))
+            _check_extent(context.name, open_archive(context.name, content))
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             sheets = tuple(each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
-            sheet = _choose_sheet(source, book, sheets)
+            sheet = _choose_sheet(context, book, sheets)
         except PasswordError:
-            raise InputError(f"{source.name} is locked by a password. Save a copy without one.") from None
+            raise InputError(f"{context.name} is locked by a password. Save a copy without one.") from None
         except CalamineError as error:
             if "limit exceeded" in str(error):
-                check_unpacked(source.name, cells=MOST_STORED_CELLS + 1)
+                check_unpacked(context.name, cells=MOST_STORED_CELLS + 1)
             raise
-        check_shape(source.name, sheet.height - SAMPLE_ROWS, sheet.width)
+        check_shape(context.name, sheet.height - SAMPLE_ROWS, sheet.width)
         grid: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
     # Only numbers that are stored as text have a decimal mark.
     texts = list({cell.strip() for row in grid for cell in row if type(cell) is str})
     marks = decimal_marks(texts)
-    reading = replace(source.reading, encoding=None, separator=None, sheet=sheet.name)
+    reading = replace(context.reading, encoding=None, separator=None, sheet=sheet.name)
     first = (sheet.start or (0, 0))[0] + 1
     rows = ([_text(cell) for cell in row] for row in grid)
     filled = ((line, cells) for line, cells in enumerate(rows, first) if "".join(cells).strip())
-    named = source._replace(name=f"Sheet '{sheet.name}' of {source.name}", reading=reading)
+    named = context._replace(name=f"Sheet '{sheet.name}' of {context.name}", reading=reading)
     by_hand = reading.header_row is not None or reading.first_row is not None
     is_orange = first == 1 and not by_hand and orange.is_header([list(map(_text, row)) for row in grid[:3]])
     table = (orange.from_rows if is_orange else laid_out)(named, filled, first + len(grid), marks)
@@ -67,13 +67,13 @@ def read(source: Source, content: bytes) -> Table:
     return replace(table, notes=notes + table.notes, reading=used, sheets=sheets)
 
 
-def _choose_sheet(source: Source, book: "CalamineWorkbook", sheets: tuple[str, ...]) -> "CalamineSheet":
-    """The one asked for, or else the first visible one with a few rows of numbers: a cover sheet has none."""
+def _choose_sheet(context: ReadingContext, book: "CalamineWorkbook", sheets: tuple[str, ...]) -> "CalamineSheet":
+    """Take the sheet asked for, or else the first visible one with a few rows of numbers: a cover sheet has none."""
     from python_calamine import SheetVisibleEnum
 
-    if (wanted := source.reading.sheet) is not None:
+    if (wanted := context.reading.sheet) is not None:
         if wanted not in sheets:
-            raise InputError(f"{source.name} has no sheet '{wanted}'. Its sheets are: {', '.join(sheets)}.")
+            raise InputError(f"{context.name} has no sheet '{wanted}'. Its sheets are: {', '.join(sheets)}.")
         return book.get_sheet_by_name(wanted, load_merged_cells=False)
     hidden = {each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible}
     ranked = []
@@ -126,7 +126,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _ods_extent(content: bytes) -> tuple[int, int]:
-    """How far down and to the right any sheet has a value."""
+    """Find how far down and to the right any sheet has a value."""
     row = column = rows = columns = 0
     for tag in _ODS_TAG.finditer(content):
         repeat = _ODS_REPEAT.search(tag[2])
@@ -137,7 +137,7 @@ def _ods_extent(content: bytes) -> tuple[int, int]:
                 rows = max(rows, row)
                 columns = max(columns, column)
         elif tag[1] == b"-row":
-            row = row + step
+            row += step
             column = 0
         else:
             row = column = 0
