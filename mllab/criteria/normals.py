@@ -1,4 +1,10 @@
-"""Gaussian distributions: their estimates, densities, ellipses and draws."""
+"""Gaussian distributions are estimated, evaluated and drawn from here.
+
+    N(x; μ, Σ) = exp(−½ (x − μ)ᵀΣ⁻¹(x − μ)) / √|2πΣ|
+
+No Gaussian is thinner than `LEAST_SPREAD`. Its small eigenvalues are raised, and nothing is added to the others, so an
+ordinary estimate is exact.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +17,6 @@ from mllab.base.errors import InputError
 from mllab.base.scores import log_sum_exp
 from mllab.base.words import counted
 from mllab.criteria.kernels import gaussian
-from mllab.figures.marks import ball
 
 # Objects that lie on a line still need some width: this share of the feature's standard deviation.
 LEAST_SPREAD = 1e-4
@@ -21,7 +26,7 @@ _MOST_ENTRIES = 1_000_000
 
 
 def feature_units(X: Floats) -> Floats:
-    """Each feature's standard deviation. A constant feature borrows the largest."""
+    """Find each feature's standard deviation. A constant feature borrows the largest."""
     spreads = np.subtract(X.T, X[0, :, None], order="C").std(axis=1)
     return np.where(spreads > 1e-140, spreads, spreads.max() if spreads.max() > 1e-140 else 1.0)
 
@@ -39,11 +44,21 @@ def require_spread(X: Floats) -> None:
         raise InputError("All the points lie at one place, so they have no spread. Add points elsewhere.")
 
 
-def moments(X: Floats, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
-    """For each column of weights: their sum (k,), the mean (k, n), and the scatter Σ w (x − μ)(x − μ)ᵀ (k, n, n)."""
-    rows = np.ones((1, len(X))) if weights is None else weights.T
+def mean_and_scatter(X: Floats) -> tuple[Floats, Floats]:
+    """Find the objects' mean μ, and their scatter Σᵢ (xᵢ − μ)(xᵢ − μ)ᵀ."""
     # Counting from one of the objects keeps a constant feature exactly constant.
-    columns, totals = np.subtract(X.T, X[0, :, None], order="C"), rows.sum(axis=1)
+    shifted = np.subtract(X, X[0], order="F")
+    centre = shifted.mean(axis=0)
+    offsets = shifted - centre
+    return X[0] + centre, offsets.T @ offsets
+
+
+def moments(X: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each column of weights has a sum (k,), a mean (k, n), and a scatter Σ w (x − μ)(x − μ)ᵀ (k, n, n)."""
+    rows = weights.T
+    # Counting from one of the objects keeps a constant feature exactly constant.
+    columns = np.subtract(X.T, X[0, :, None], order="C")
+    totals = rows.sum(axis=1)
     means = rows @ columns.T / np.maximum(totals, 1e-300)[:, None]
     scatters = []
     for some in blocks(len(rows), X.size):
@@ -54,20 +69,20 @@ def moments(X: Floats, weights: Floats | None = None) -> tuple[Floats, Floats, F
 
 @dataclass(frozen=True, eq=False)
 class Normals:
-    """k Gaussians in n dimensions."""
+    """These are k Gaussians in n dimensions."""
 
     means: Floats
-    """Shape (k, n)."""
+    """The shape is (k, n)."""
     whiteners: Floats
-    """Shape (k, n, n). Each takes x − μ to a standard normal vector, so Σ⁻¹ = WᵀW."""
+    """The shape is (k, n, n). Each takes x − μ to a standard normal vector, so Σ⁻¹ = WᵀW."""
     log_peaks: Floats
-    """The log-density at the mean: −½ ln |2πΣ|."""
+    """The log-density at the mean is −½ ln |2πΣ|."""
     flat: Ints
-    """In how many directions each was too thin, and was given the least spread."""
+    """Each was too thin in so many directions, and was given the least spread there."""
 
     @staticmethod
     def of(means: Floats, covariances: Floats, units: Floats, shape: str = "full") -> "Normals":
-        """The likeliest of this shape, for objects with these moments, that are nowhere thinner than the least spread.
+        """Find the likeliest of this shape, for objects with these moments, that are nowhere too thin.
 
         Raising the small eigenvalues solves that constrained problem exactly, so EM still never loses likelihood.
         """
@@ -77,7 +92,8 @@ class Normals:
         if shape == "full":
             variances, axes = np.linalg.eigh(scaled)
         else:
-            variances, axes = scaled.diagonal(axis1=1, axis2=2), np.eye(len(units))[None]
+            variances = scaled.diagonal(axis1=1, axis2=2)
+            axes = np.eye(len(units))[None]
             if shape == "spherical":
                 variances = variances.mean(axis=1, keepdims=True).repeat(len(units), axis=1)
         spreads = np.sqrt(np.maximum(variances, LEAST_SPREAD**2))
@@ -90,7 +106,7 @@ class Normals:
 
     @cached_property
     def roots(self) -> Floats:
-        """Σ = root · rootᵀ."""
+        """Each covariance is root · rootᵀ."""
         return np.asarray(np.linalg.inv(self.whiteners), dtype=np.float64)
 
     @property
@@ -98,8 +114,9 @@ class Normals:
         return self.roots @ self.roots.swapaxes(1, 2)
 
     def squared_distances(self, X: Floats) -> Floats:
-        """Mahalanobis's, of shape (objects, k)."""
-        columns, squares = np.ascontiguousarray(X.T), np.empty((len(self), len(X)))
+        """Compute Mahalanobis's (x − μ)ᵀΣ⁻¹(x − μ). The result is (objects, k)."""
+        columns = np.ascontiguousarray(X.T)
+        squares = np.empty((len(self), len(X)))
         for some in blocks(len(self), X.size):
             standard = self.whiteners[some] @ (columns - self.means[some, :, None])
             np.einsum("kni,kni->ki", standard, standard, out=squares[some])
@@ -107,25 +124,25 @@ class Normals:
         return squares.T
 
     def log_densities(self, X: Floats) -> Floats:
-        """Shape (objects, k)."""
+        """Compute ln N(x; μ, Σ) = −½ ln |2πΣ| − ½ (x − μ)ᵀΣ⁻¹(x − μ), as (objects, k)."""
         return self.log_peaks - self.squared_distances(X) / 2
 
     def on_grid(self, xs: Floats, ys: Floats, log_factors: Floats | float = 0.0) -> Floats:
-        """ln(factor · density), of shape (k, len(ys), len(xs)). A quadratic form on a grid is a matrix product."""
-        (a, b), (_, c) = np.moveaxis(self.whiteners.swapaxes(1, 2) @ self.whiteners, 0, -1)[..., None]
-        across, down = xs - self.means[:, :1], ys - self.means[:, 1:]
+        """Compute ln(factor · density), as (k, len(ys), len(xs)). A quadratic form on a grid is a matrix product."""
+        precisions = self.whiteners.swapaxes(1, 2) @ self.whiteners
+        (a, b), (_, c) = np.moveaxis(precisions, 0, -1)[..., None]
+        across = xs - self.means[:, :1]
+        down = ys - self.means[:, 1:]
         heights = (self.log_peaks + log_factors)[:, None] - c / 2 * down**2
         of_rows = np.stack([heights, down, np.ones_like(down)], axis=2)
-        return np.asarray(of_rows @ np.stack([np.ones_like(across), -b * across, -a / 2 * across**2], axis=1))
+        of_columns = np.stack([np.ones_like(across), -b * across, -a / 2 * across**2], axis=1)
+        return np.asarray(of_rows @ of_columns)
 
     def expected_log_densities(self, covariance: Floats, mean: Floats | None = None) -> Floats:
-        """The mean log-density, under each, of objects with these moments; by default they lie around its own mean."""
+        """Find the mean log-density, under each, of objects with these moments. By default they share its mean."""
         traces = ((self.whiteners @ covariance) * self.whiteners).sum(axis=(1, 2))
-        return np.asarray((self.log_peaks if mean is None else self.log_densities(mean[None])[0]) - traces / 2)
-
-    def ellipses(self, sigmas: float) -> Floats:
-        """Shape (k, points, 2): the places so many standard deviations from each mean."""
-        return self.means[:, None] + ball(np.zeros(2), sigmas) @ self.roots.swapaxes(1, 2)
+        at_mean = self.log_peaks if mean is None else self.log_densities(mean[None])[0]
+        return np.asarray(at_mean - traces / 2)
 
     def draw(self, counts: Ints, rng: np.random.Generator) -> list[Floats]:
         standard = np.split(rng.normal(size=(counts.sum(), self.means.shape[1])), counts.cumsum()[:-1])
@@ -138,7 +155,7 @@ class Mixture:
     normals: Normals
 
     def log_joint(self, X: Floats) -> Floats:
-        """ln(wⱼ pⱼ(x)), of shape (objects, components)."""
+        """Compute ln(wⱼ pⱼ(x)). The result is (objects, components)."""
         return self.normals.log_densities(X) + np.log(self.weights)
 
     def log_density(self, X: Floats) -> Floats:
@@ -157,9 +174,3 @@ class Mixture:
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         return self.normals.draw(rng.multinomial(count, self.weights), rng)
-
-
-def shaped_formula(shape: str, matrix: str) -> str:
-    """In LaTeX, the likeliest covariance of this shape for objects whose own is `matrix`."""
-    forms = {"diagonal": rf"\mathrm{{diag}}\,{matrix}", "spherical": rf"\frac{{\mathrm{{tr}}\,{matrix}}}{{n}}I"}
-    return forms.get(shape, matrix)

@@ -9,6 +9,7 @@ from support import error, generated, timeline_of
 
 import mllab
 from mllab.figures.marks import Bounds
+from mllab.model.view import model_view
 
 X, Y = generated("mixture", balance=0.7)
 FRESH = np.random.default_rng(0).uniform(-2, 2, (200, 2))
@@ -48,7 +49,7 @@ def test_costs_move_the_answer_and_not_the_probabilities():
 @pytest.mark.parametrize("marginals", ["gaussian", "histogram", "parzen"])
 def test_new_objects_resemble_their_class(marginals):
     points, y = generated("blobs", 4000)
-    invented = mllab.method("naive_bayes", marginals=marginals, samples=500).fit(points, y).model.invented
+    invented = model_view(mllab.method("naive_bayes", marginals=marginals, samples=500).fit(points, y).model).invented
     for k, objects in enumerate(invented):
         assert np.allclose(objects.mean(axis=0), points[y == k].mean(axis=0), atol=0.15)
         assert np.allclose(objects.std(axis=0), points[y == k].std(axis=0), atol=0.15)
@@ -61,11 +62,11 @@ def test_one_object_at_a_time_equals_the_batch_posterior():
     for step, i in enumerate(timeline.last.order, start=1):
         gain = covariance @ design[i] / (0.16 + design[i] @ covariance @ design[i])
         mean, covariance = mean + gain * (y[i] - design[i] @ mean), covariance - np.outer(gain, design[i] @ covariance)
-        belief = timeline.at(step).belief
-        assert np.allclose(belief.mean, mean)
-        assert np.allclose(belief.root @ belief.root.T, covariance)
+        posterior = timeline.at(step).posterior
+        assert np.allclose(posterior.mean, mean)
+        assert np.allclose(posterior.root @ posterior.root.T, covariance)
     assert np.allclose(covariance, np.linalg.inv(design.T @ design / 0.16 + np.eye(3) / 4))
-    assert belief.log_evidence == pytest.approx(
+    assert posterior.log_evidence == pytest.approx(
         multivariate_normal.logpdf(y, cov=4 * design @ design.T + 0.16 * np.eye(30))
     )
 
@@ -76,28 +77,30 @@ def test_auto_maximises_the_evidence_and_the_band_holds_95_percent():
     model = fitted.model
     for prior, noise in ((1.3, 1), (0.7, 1), (1, 1.1), (1, 0.9)):
         assert (
-            model.evidence.belief(300, model.prior * prior, model.noise * noise).log_evidence
-            < model.belief.log_evidence
+            model.observations.posterior(300, model.prior * prior, model.noise * noise).log_evidence
+            < model.posterior.log_evidence
         )
-    assert np.mean(np.abs(fitted.predict(fresh) - y) < model.tube(fresh).upper) == pytest.approx(0.95, abs=0.025)
+    assert np.mean(np.abs(fitted.predict(fresh) - y) < model_view(model).tube(fresh).upper) == pytest.approx(
+        0.95, abs=0.025
+    )
 
 
 def test_laplaces_approximation_against_scikit_learn_and_quadrature():
     points, y = generated("moons", 150, noise=0.9)
     x, design = points[:, 1:], np.column_stack([np.ones(150), points[:, 1]])
     fitted = mllab.method("bayes_linear", prior=2).fit(x, y)
-    belief = fitted.model.belief
-    assert np.allclose(belief.mean, LogisticRegression(C=4, fit_intercept=False, tol=1e-10).fit(design, y).coef_[0])
+    posterior = fitted.model.posterior
+    assert np.allclose(posterior.mean, LogisticRegression(C=4, fit_intercept=False, tol=1e-10).fit(design, y).coef_[0])
     grid = np.stack(np.meshgrid(*[np.linspace(-4, 4, 161)] * 2), axis=-1).reshape(-1, 2)
     joint = expit((grid @ design.T) * (2 * y - 1)).prod(axis=1) * multivariate_normal.pdf(grid, cov=4 * np.eye(2))
-    assert belief.log_evidence == pytest.approx(np.log(joint.sum() * 0.05**2), abs=0.03)
-    assert np.allclose(belief.root @ belief.root.T, np.cov(grid.T, aweights=joint, ddof=0), atol=0.003)
+    assert posterior.log_evidence == pytest.approx(np.log(joint.sum() * 0.05**2), abs=0.03)
+    assert np.allclose(posterior.root @ posterior.root.T, np.cov(grid.T, aweights=joint, ddof=0), atol=0.003)
     assert np.allclose(fitted.probabilities(x)[:, 1], expit(design @ grid.T) @ joint / joint.sum(), atol=0.015)
 
 
 def test_with_many_classes_the_posterior_that_is_shown_narrows():
     timeline = timeline_of(mllab.method("bayes_linear"), X, Y)
-    early, late = (np.linalg.norm(model.identified(model.belief.root)) for model in (timeline.at(15), timeline.last))
+    early, late = (np.linalg.norm(model.identified(model.posterior.root)) for model in (timeline.at(15), timeline.last))
     assert late < early / 2
 
 
@@ -167,8 +170,9 @@ def test_a_generative_model_draws_from_its_own_density_and_flags_its_tail(id, se
     else:
         assert np.allclose(np.bincount(new.y) / 5000, fitted.probabilities(new.X).mean(axis=0), atol=0.02)
     window = Bounds(-4, 4, -3, 3)
-    assert sum(len(mark.points) for mark in fitted.model.marks(window) if getattr(mark, "shape", "") == "star") == 20
-    assert any(line.startswith("Atypical") for line in fitted.model.explain(np.array([9.0, 9]), window).lines)
+    view = model_view(fitted.model)
+    assert sum(len(mark.points) for mark in view.marks(window) if getattr(mark, "shape", "") == "star") == 20
+    assert any(line.startswith("Atypical") for line in view.explain(np.array([9.0, 9]), window).lines)
 
 
 def test_new_objects_bear_the_users_labels_and_bad_requests_get_a_sentence():
@@ -186,7 +190,7 @@ def test_new_objects_bear_the_users_labels_and_bad_requests_get_a_sentence():
 def test_a_posterior_of_many_weights_is_the_same_by_either_factorisation(monkeypatch):
     def fitted():
         model = timeline_of(mllab.method("bayes_linear", degree=3), X, Y).last
-        return model.scores(FRESH), model.belief.root @ model.belief.root.T, model.belief.log_evidence
+        return model.scores(FRESH), model.posterior.root @ model.posterior.root.T, model.posterior.log_evidence
 
     by_eigenvectors = fitted()
     monkeypatch.setattr("mllab.schools.bayesianism.posterior._MANY_WEIGHTS", 0)
@@ -200,7 +204,7 @@ def test_a_posterior_of_very_many_weights_spares_its_curves():
     assert (len(steps), steps[0], steps[-1]) == (4, 0, 30)
     assert np.allclose(staged[-1], model.scores(FRESH))
     with pytest.raises(mllab.InputError, match="up to 800 weights"):
-        model.panels()["Evidence"](None)
+        model_view(model).panels()["Evidence"](None)
 
 
 def test_too_many_weights_are_refused_at_once_with_advice_that_can_be_followed():

@@ -11,6 +11,8 @@ from scipy.stats import multivariate_normal, norm
 from support import slopes
 
 import mllab
+from mllab.model.view import model_view
+from mllab.schools.bayesianism.chance_information import beyond_chance, chance_between
 from mllab.schools.common.remarks import card_for
 
 RNG = np.random.default_rng(0)
@@ -120,8 +122,8 @@ def test_independent_features_share_nothing(nodes, objects, features, classes):
     model, _ = fitted(
         "bayes_net", np.random.default_rng(0).normal(size=(objects, features)) + y[:, None], y, nodes=nodes
     )
-    assert all("may be independent" in model.at_step(step).describe_step() for step in range(1, features))
-    assert {row[1] for row in model.panels()["Edges"](None).rows} == {"0"}
+    assert all("may be independent" in model_view(model.at_step(step)).describe_step() for step in range(1, features))
+    assert {row[1] for row in model_view(model).panels()["Edges"](None).rows} == {"0"}
 
 
 @pytest.mark.parametrize("nodes", ["tables", "gaussian"])
@@ -129,7 +131,7 @@ def test_only_the_dependent_pair_shares_bits(nodes):
     points = np.random.default_rng(0).normal(size=(2000, 4))
     points[:, 2] += points[:, 1]
     model, _ = fitted("bayes_net", points, np.arange(2000) % 2, nodes=nodes)
-    shared = {tuple(sorted(edge[:2])): model.beyond_chance(edge) for edge in model.edges if model.beyond_chance(edge)}
+    shared = {tuple(sorted(edge[:2])): beyond_chance(model, edge) for edge in model.edges if beyond_chance(model, edge)}
     assert shared == {(1, 2): pytest.approx(0.5, abs=0.1)}
 
 
@@ -141,7 +143,7 @@ def test_chance_is_the_mean_information_of_independent_features(nodes, objects):
         points = np.column_stack([rng.permuted(first.reshape(-1, 2), axis=0).ravel() for _ in range(40)])
     estimates = fitted("bayes_net", points, y, nodes=nodes, bins=5, edges=0)[0].nodes
     bits = np.array([estimates.information(j) for j in range(40)])
-    assert estimates.chance(0, 1).mean == pytest.approx(
+    assert chance_between(estimates, 0, 1).mean == pytest.approx(
         np.mean([bits[pair] for pair in combinations(range(40), 2)]), rel=0.1
     )
 

@@ -1,7 +1,14 @@
-"""Bayes' rule, which every generative classifier shares: answer the class with the largest cost × prior × density."""
+"""Every generative classifier answers by Bayes' rule.
+
+    a(x) = argmax_y λ_y·P_y·p(x | y)          P(y | x) = P_y·p(x | y) / p(x)          p(x) = Σ_y P_y·p(x | y)
+
+If the densities are the true ones, no other rule has a smaller expected cost. The methods differ only in how they
+estimate p(x | y). The costs λ move the answer, and leave the probabilities alone.
+
+    P_y  priors (classes,)      ln λ_y  log_costs (classes,)      ln p(x | y)  class_log_densities (objects, classes)
+"""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,29 +17,25 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.parameters import LOSS, choice, real
 from mllab.base.scores import log_loss, log_sum_exp, softmax
-from mllab.base.words import class_name, number, percent
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation
-from mllab.figures.marks import Bounds
-from mllab.model.protocols import Gridded
 from mllab.schools.common.generative import GenerativeModel, GenerativeSettings
-from mllab.schools.common.remarks import Remarking, width_remark
 from mllab.schools.common.scoring import LogOdds
 
 
 class PriorsAndCosts(NamedTuple):
-    """For each class."""
+    """Each class has a prior P, and a cost λ of missing it."""
 
     priors: Floats
     log_costs: Floats
 
     @property
     def log_factors(self) -> Floats:
+        """This is ln λ_y P_y."""
         return np.log(self.priors) + self.log_costs
 
 
 @dataclass(frozen=True, kw_only=True)
-class BayesSettings(GenerativeSettings, Remarking):
+class BayesSettings(GenerativeSettings):
     priors: str = choice(
         "Priors",
         "sample",
@@ -53,19 +56,13 @@ class BayesSettings(GenerativeSettings, Remarking):
 
     def priors_and_costs(self, data: Sample) -> PriorsAndCosts:
         priors = data.prior if self.priors == "sample" else np.full(data.outputs, 1 / data.outputs)
-        return PriorsAndCosts(priors, np.log([self.cost if k == 0 else 1.0 for k in range(data.outputs)]))
-
-    def remarks(self, data: Sample) -> list[str]:
-        costs = f"λ is {number(self.cost)} for {class_name(data.classes[0])}, else 1." if self.cost != 1 else ""
-        return [costs, width_remark(data)]
-
-    def rule_formula(self, density: str) -> str:
-        factors = r"\lambda_y " * (self.cost != 1) + "P_y" * (self.priors == "sample")
-        return rf"a(x)=\arg\max_y {factors}{density}"
+        costs = np.ones(data.outputs)
+        costs[0] = self.cost
+        return PriorsAndCosts(priors, np.log(costs))
 
 
 @dataclass(frozen=True, eq=False)
-class BayesClassifier(GenerativeModel, LogOdds, Gridded):
+class BayesClassifier(GenerativeModel, LogOdds):
     priors_and_costs: PriorsAndCosts = field(kw_only=True)
 
     continuous = True
@@ -73,9 +70,10 @@ class BayesClassifier(GenerativeModel, LogOdds, Gridded):
 
     @abstractmethod
     def class_log_densities(self, X: Floats) -> Floats:
-        """ln p(x | y), of shape (objects, classes)."""
+        """Compute ln p(x | y). The result is (objects, classes)."""
 
     def scores(self, X: Floats) -> Floats:
+        """By Bayes' rule, the class with the largest ln p(x | y) + ln λ_y P_y is the answer."""
         return self.class_log_densities(X) + self.priors_and_costs.log_factors
 
     def probabilities(self, X: Floats) -> Floats:
@@ -91,22 +89,3 @@ class BayesClassifier(GenerativeModel, LogOdds, Gridded):
 
     def losses(self, scores: Floats, y: Array) -> Floats:
         return log_loss(scores - self.priors_and_costs.log_costs, y)
-
-    def reckoning(self, x: Floats, heading: str, densities: Sequence[Floats], more: bool = False) -> list[str]:
-        """Bayes' formula at x for the likeliest classes. Each of `densities` has a factor for every class."""
-        chances, (priors, log_costs), classes = (
-            self.probabilities(x[None])[0],
-            self.priors_and_costs,
-            self.sample.classes,
-        )
-        lines = [f"Prior × {heading} → probability"]
-        for k in np.argsort(-chances)[:3]:
-            factors = " × ".join(map(number, [priors[k], *(row[k] for row in densities)]))
-            lines.append(f"{class_name(classes[k])}: {factors}{' × …' * more} → {percent(chances[k])}")
-        if log_costs.any():
-            lines.append(f"The cost of {class_name(classes[0])}, {number(np.exp(log_costs[0]))}, then weighs it.")
-        return [*lines, *self.typicality(x)]
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        with np.errstate(over="ignore"):
-            return Explanation(self.reckoning(x, "the class's density", [*np.exp(self.class_log_densities(x[None]))]))

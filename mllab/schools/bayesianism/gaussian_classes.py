@@ -1,27 +1,30 @@
-"""Classes that are one Gaussian each: what the linear and the quadratic discriminant share."""
+"""The linear and the quadratic discriminant both take each class to be one Gaussian."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.parameters import AUTO, Auto, real
-from mllab.base.words import class_name, number
-from mllab.criteria.normals import Normals, feature_units, moments, require_room
+from mllab.criteria.normals import Normals, feature_units, mean_and_scatter, require_room
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Focus, Listing
-from mllab.figures.marks import Bounds, Line, Mark
-from mllab.model.view import OwnPanels
 from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
-from mllab.schools.common.drawings import ellipse_marks, mean_marks, place_in_words, spreads_in_words
 
 
 def class_moments(data: Sample) -> tuple[Floats, Floats, Floats]:
-    """Each class's count, mean and scatter."""
-    counts, means, scatters = zip(*(moments(data.X[data.y == k]) for k in range(data.outputs)), strict=True)
-    return np.concatenate(counts), np.concatenate(means), np.concatenate(scatters)
+    """Find each class's count (classes,), mean (classes, n) and scatter (classes, n, n)."""
+    classes = [data.X[data.y == k] for k in range(data.outputs)]
+    counts = [float(len(own)) for own in classes]
+    means, scatters = zip(*map(mean_and_scatter, classes), strict=True)
+    return np.array(counts), np.array(means), np.array(scatters)
+
+
+def shrink(covariances: Floats, tau: float, units: Floats) -> Floats:
+    """Move each Σ the share τ of the way to (tr Σ / n)·I, which is round in these units."""
+    variances = covariances.diagonal(axis1=1, axis2=2) / units**2
+    round_ones = variances.mean(axis=1)[:, None, None] * np.diag(units**2)
+    return np.asarray(covariances + tau * (round_ones - covariances))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,40 +41,30 @@ class DiscriminantSettings(BayesSettings):
         simplifies=True,
     )
 
-    shared: ClassVar[bool]
-    """Whether all classes have one covariance."""
+    @abstractmethod
+    def maximum_likelihood(self, data: Sample) -> tuple[Floats, Floats]:
+        """Estimate the classes' means (classes, n) and covariances (classes, n, n)."""
+
+    @abstractmethod
+    def objects_per_covariance(self, data: Sample) -> int:
+        """Count the fewest objects from which a covariance is estimated."""
 
     def automatic(self, name: str, data: Sample) -> float:
         """With under two objects for each feature, the thinnest directions of a covariance are mostly chance."""
-        objects = len(data) if self.shared else int(np.bincount(data.y).min())
         # On a plane, a thin ellipse is there to be seen, and an exercise of a few points must come out as by hand.
-        return round(max(1 - objects / (2 * data.features), 0.0), 2) if data.features > 2 else 0.0
-
-    def remarks(self, data: Sample) -> list[str]:
-        if self.shrinkage != AUTO or not (shrinkage := self.automatic("shrinkage", data)):
-            return super().remarks(data)
-        shrunk = f"Objects are few, so in standardised units Σ becomes (1 − τ)Σ + τ(tr Σ/n)I, with τ = {shrinkage}."
-        return [shrunk, *super().remarks(data)]
+        if data.features <= 2:
+            return 0.0
+        return round(max(1 - self.objects_per_covariance(data) / (2 * data.features), 0.0), 2)
 
     def normals(self, data: Sample) -> Normals:
-        """The likeliest Gaussians, with one covariance for all classes or one for each, then shrunk."""
+        """Fit the likeliest Gaussians to the classes, and shrink their covariances."""
         require_room(data.outputs, data.features)
-        counts, means, scatters = class_moments(data)
-        if self.shared:
-            counts, scatters = np.full_like(counts, len(data)), np.broadcast_to(scatters.sum(axis=0), scatters.shape)
-        covariances = scatters / counts[:, None, None]
+        means, covariances = self.maximum_likelihood(data)
         units = feature_units(data.X)
         # Nobody asked for the automatic shrinkage, so it must not let a feature in large units swamp the others.
-        squares = units**2 if self.shrinkage == AUTO else np.ones(data.features)
-        sizes = (covariances.diagonal(axis1=1, axis2=2) / squares).mean(axis=1)
-        round_ones = sizes[:, None, None] * np.diag(squares)
-        shrunk = covariances + self.settled("shrinkage", data) * (round_ones - covariances)
+        round_in = units if self.shrinkage == AUTO else np.ones(data.features)
+        shrunk = shrink(covariances, self.settled("shrinkage", data), round_in)
         return Normals.of(means, shrunk, units)
-
-    def shrinkage_formula(self, name: str) -> tuple[str, ...]:
-        if self.shrinkage in (0, AUTO):
-            return ()
-        return (rf"{name}\leftarrow(1-\tau){name}+\tau\frac{{\mathrm{{tr}}\,{name}}}{{n}}I",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,28 +79,3 @@ class GaussianClasses(BayesClassifier):
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         return self.normals.draw(rng.multinomial(count, self.priors_and_costs.priors), rng)
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        ellipses = ellipse_marks(self.normals, range(len(self.normals)))
-        return [*ellipses, *mean_marks(self.normals.means, range(len(self.normals))), *self.generative_marks(window)]
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        distances, likeliest = np.sqrt(self.normals.squared_distances(x[None])[0]), np.argsort(-self.scores(x[None])[0])
-        listed = ", ".join(f"{number(distances[k])} from {class_name(self.sample.classes[k])}" for k in likeliest[:2])
-        lines = [*super().explain(x, window).lines, f"Mahalanobis: {listed}"]
-        if window is None:
-            return Explanation(lines)
-        through = [Line(self.normals.ellipses(distances[k])[k], k, dashed=True) for k in likeliest[:2].tolist()]
-        return Explanation(lines, through)
-
-    def panels(self) -> OwnPanels:
-        return {"Class Gaussians": self._listing}
-
-    def _listing(self, focus: Focus) -> Listing:
-        rows = [
-            (name, place_in_words(self.sample, mean), spreads_in_words(self.sample, covariance))
-            for name, mean, covariance in zip(
-                self.sample.classes, self.normals.means, self.normals.covariances, strict=True
-            )
-        ]
-        return Listing(("class", "mean", "deviations"), rows, "As estimated from the sample")

@@ -1,4 +1,7 @@
-"""What every generative method shares: new objects drawn from the model, and flags on atypical ones."""
+"""Every generative method can draw new objects from its model, and flag the atypical ones.
+
+An object is atypical where the density is so low that only the share `rarity` of the model's own objects fall there.
+"""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -9,18 +12,15 @@ import numpy as np
 
 from mllab.base.arrays import Bools, Floats
 from mllab.base.parameters import OPTIMISER, PENALTY, real, switch, whole
-from mllab.base.words import counted, number
-from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ring, xy
 from mllab.model.method import Method
-from mllab.model.unsupervised import Density, Generative
-from mllab.schools.common.drawings import level_outline
+from mllab.model.unsupervised import Generative
 
 # Controls that change only what is shown come after all the others.
 _SHOWN = OPTIMISER + 1
 
 
 def strength_field(default: float, slider: tuple[float, float], help: str) -> Any:
-    """For a method whose `estimate` may be "map"."""
+    """Declare the prior's strength, for a method whose `estimate` may be "map"."""
     return real(
         "Prior's strength",
         default,
@@ -42,7 +42,7 @@ class Sampling(NamedTuple):
     flag: bool
     rarity: float
     rng: np.random.Generator
-    """Only copies of it are drawn from."""
+    """Only copies of it are drawn from, so the new objects stay the same."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,27 +74,16 @@ class GenerativeSettings(Method):
 
     @property
     def generates(self) -> bool:
-        """In the present task."""
+        """A method may model the objects in only some of its tasks."""
         return True
 
     def sampling(self, rng: np.random.Generator) -> Sampling:
         return Sampling(self.samples, self.flag, self.rarity, deepcopy(rng))
 
-    showing = sampling  # UNPORTED
-
 
 @dataclass(frozen=True, eq=False)
 class GenerativeModel(Generative):
-    sampling: Sampling = field(kw_only=True, default=None)  # UNPORTED
-    showing: Sampling = field(kw_only=True, default=None)  # UNPORTED
-
-    def __post_init__(self) -> None:  # UNPORTED
-        for name in ("sampling", "showing"):
-            object.__setattr__(self, name, self.sampling or self.showing)
-
-    @cached_property
-    def invented(self) -> list[Floats]:
-        return self.draw(self.showing.samples, deepcopy(self.showing.rng))
+    sampling: Sampling = field(kw_only=True)
 
     @property
     def _draws_for_level(self) -> int:
@@ -102,36 +91,14 @@ class GenerativeModel(Generative):
 
     @cached_property
     def typical_level(self) -> float:
-        """The log-density below which the share `rarity` of the model's own objects fall, estimated by drawing them."""
+        """The share `rarity` of the model's own objects fall below this log-density. Drawing them estimates it."""
         own = np.concatenate(self.draw(self._draws_for_level, np.random.default_rng(0)))
-        return float(np.quantile(self.log_density(own), self.showing.rarity, method="lower"))
+        return float(np.quantile(self.log_density(own), self.sampling.rarity, method="lower"))
 
     def atypical(self, X: Floats) -> Bools:
         return self.log_density(X) < self.typical_level
 
     def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
-        return self.log_density(xy(xs, ys[:, None]).reshape(-1, 2)).reshape(len(ys), len(xs))
-
-    @cached_property
-    def _flagged(self) -> Floats:
-        return self.sample.X[self.atypical(self.sample.X)]
-
-    def generative_marks(self, window: Bounds) -> list[Mark]:
-        marks: list[Mark] = []
-        if self.showing.samples:
-            for k, new in enumerate(self.invented):
-                # A density has no colours for its components.
-                marks.append(Dots(new, "fifth" if isinstance(self, Density) else k, 0.8, size=9, shape="star"))
-        if self.showing.flag:
-            outline = level_outline(self.log_density_on_grid, self.typical_level, window, 160)
-            count = counted(len(self._flagged), "atypical object")
-            marks += [Line(outline, "fourth", width=2, dashed=True), ring(self._flagged, "fourth", 14)]
-            marks.append(Text(xy(window.right, window.top), "fourth", text=count, boxed=True))
-        return marks
-
-    def typicality(self, x: Floats) -> list[str]:
-        """A line for the probe, if atypical objects are flagged."""
-        if not self.showing.flag:
-            return []
-        verdict = "Atypical: ln p(x) = {} is below {}." if self.atypical(x[None])[0] else "Typical: ln p(x) = {} ≥ {}."
-        return [verdict.format(number(self.log_density(x[None])[0]), number(self.typical_level))]
+        """Compute ln p(x) on a grid of two features. The result is (len(ys), len(xs))."""
+        places = np.stack(np.broadcast_arrays(xs, ys[:, None]), axis=-1)
+        return self.log_density(places.reshape(-1, 2)).reshape(len(ys), len(xs))
