@@ -95,7 +95,6 @@ class Network(NamedTuple):
     """These two have room for each class's probability, and for its mean over a batch of unlabelled objects."""
 
 
-Risk = tuple[int, int, float]
 Packed = tuple[Any, ...]
 _OBJECTIVE_TYPE = (
     f"Tuple((f8[:, ::1], f8[::1], i8[:, ::1], i8[:, ::1], b1, {RISK_TYPE}, {UNLABELLED_RISK_TYPE},"
@@ -109,47 +108,47 @@ _SIGNATURE = (
 )
 
 
-def add_loss_gradient(net: Network, risk: Risk, X: Floats, y: Floats, batch: Ints, weight: float) -> None:
-    """Add to the gradient that of each object's loss."""
+def add_loss_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
+    """Add up the gradients of the losses of the objects in the batch."""
     for i in batch:
-        answer(net, X, i)
-        object_slopes(risk, net.outputs, y[i], 0.0, net.slopes)  # This is ∂L/∂output.
-        add_gradient(net, weight)
+        answer(net, Q.X, i)
+        object_slopes(Q.risk, net.outputs, Q.y[i], 0.0, net.slopes)  # These are ∂L/∂output.
+        backpropagate(net, weight)  # In a linear model, this adds ∂L/∂output · xᵢ.
 
 
-def add_dual_gradient(net: Network, risk: Risk, K: Floats, y: Floats, batch: Ints, weight: float) -> None:
+def add_dual_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
     """Since w = Σ βᵢφ(xᵢ), a step along φ(xᵢ) changes only βᵢ and the intercept."""
     layer = layer_at(net.layers, 0)
     for i in batch:
-        answer(net, K, i)  # The output is w₀ + Σⱼ βⱼ·K(xⱼ, xᵢ).
-        object_slopes(risk, net.outputs, y[i], 0.0, net.slopes)
+        answer(net, Q.X, i)  # X is the Gram matrix, so the output is w₀ + Σⱼ βⱼ·K(xⱼ, xᵢ).
+        object_slopes(Q.risk, net.outputs, Q.y[i], 0.0, net.slopes)
         for k in range(layer.width):
             net.gradient[bias(layer, k)] += weight * net.slopes[k]
             net.gradient[link(layer, i, k)] += weight * net.slopes[k]
 
 
-def add_reconstruction_gradient(net: Network, X: Floats, batch: Ints, weight: float) -> None:
+def add_reconstruction_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
     """Add the gradient of each object's squared distance from its reconstruction."""
     for i in batch:
-        answer(net, X, i)
+        answer(net, Q.X, i)
         for k in range(len(net.outputs)):
-            net.slopes[k] = square(net.outputs[k] - X[i, k], SLOPE)
-        add_gradient(net, weight)
+            net.slopes[k] = square(net.outputs[k] - Q.X[i, k], SLOPE)
+        backpropagate(net, weight)
 
 
-def add_unlabelled_gradient(net: Network, risk: Packed, X: Floats, batch: Ints, weight: float) -> None:
+def add_unlabelled_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
     """Find each class's share of the batch, and then push the boundary from each object."""
     net.shares[:] = 0.0
     for i in batch:
-        answer(net, X, i)
+        answer(net, Q.X, i)
         fill_probabilities(net.outputs, net.probabilities)
         for k in range(len(net.shares)):
             net.shares[k] += net.probabilities[k] / len(batch)
     for i in batch:
-        answer(net, X, i)
+        answer(net, Q.X, i)
         fill_probabilities(net.outputs, net.probabilities)
-        unlabelled_slopes(risk, net.outputs, net.probabilities, net.shares, net.slopes)
-        add_gradient(net, weight)
+        unlabelled_slopes(Q.unlabelled_risk, net.outputs, net.probabilities, net.shares, net.slopes)
+        backpropagate(net, weight)
 
 
 def answer(net: Network, X: Floats, i: int) -> None:
@@ -159,7 +158,7 @@ def answer(net: Network, X: Floats, i: int) -> None:
     forward(net.layers, net.w, net.z)
 
 
-def add_gradient(net: Network, weight: float) -> None:
+def backpropagate(net: Network, weight: float) -> None:
     """Add the gradient of the object last answered, given the slopes of its loss."""
     for k in range(len(net.slopes)):
         net.slopes[k] *= weight
@@ -194,7 +193,6 @@ def run_updates(
     memory = Memory(state[VELOCITY], state[SQUARES], work.scales)
     predictor = _network(objective.route, w, gradient, work.neurons)
     restorer = _network(objective.restoring_route, w, gradient, work.neurons)
-    X, y = objective.X, objective.y
     batch_size = schedule.batches.shape[1]
     recorded = 0
 
@@ -207,13 +205,13 @@ def run_updates(
             batch = objects[schedule.bounds[term] : schedule.bounds[term + 1]]
             weight = term_weights[term] * batch_size / len(batch)
             if schedule.kinds[term] == UNLABELLED:
-                add_unlabelled_gradient(predictor, objective.unlabelled_risk, X, batch, weight)
+                add_unlabelled_gradient(predictor, objective, batch, weight)
             elif schedule.kinds[term] == RESTORED:
-                add_reconstruction_gradient(restorer, X, batch, weight)
+                add_reconstruction_gradient(restorer, objective, batch, weight)
             elif objective.dual:
-                add_dual_gradient(predictor, objective.risk, X, y, batch, weight)
+                add_dual_gradient(predictor, objective, batch, weight)
             else:
-                add_loss_gradient(predictor, objective.risk, X, y, batch, weight)
+                add_loss_gradient(predictor, objective, batch, weight)
         average_and_penalise(gradient, batch_size, w, penalty)
 
         t = schedule.updates_before + row + 1

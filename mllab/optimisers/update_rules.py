@@ -5,7 +5,7 @@
     Adam:       w ← w − h·m / √v                    m and v are fading means of g and g²
     proximal:   w ← argmin_u ½(u − w)² + h·τ·R(u)   after any of those, if the penalty has a kink
 
-A new rule needs a function here, a code, and a branch in `update`.
+A new rule needs a function here, a code, and a branch in `update`. descent_settings.py offers it to the user.
 
 Momentum is from Polyak (1964), Adam from Kingma and Ba (2015), and the proximal operator from Moreau (1962).
 """
@@ -50,16 +50,16 @@ class Memory(NamedTuple):
     """An adaptive rule divides each weight's rate by its scale. Other rules leave it at 1."""
 
 
-def gradient_step(w: Floats, gradient: Floats, rate: float) -> None:
-    """Move against the gradient: w ← w − h·g."""
+def gradient_step(w: Floats, g: Floats, rate: float) -> None:
+    """Move against the gradient g: w ← w − h·g."""
     for j in range(len(w)):
-        w[j] -= rate * gradient[j]
+        w[j] -= rate * g[j]
 
 
-def momentum_step(w: Floats, gradient: Floats, rate: float, gamma: float, last_move: Floats) -> None:
-    """Move against the gradient, and repeat a share γ of the last move."""
+def momentum_step(w: Floats, g: Floats, rate: float, gamma: float, last_move: Floats) -> None:
+    """Move against the gradient g, and repeat a share γ of the last move."""
     for j in range(len(w)):
-        moved = w[j] - rate * gradient[j] + gamma * last_move[j]
+        moved = w[j] - rate * g[j] + gamma * last_move[j]
         last_move[j] = moved - w[j]
         w[j] = moved
 

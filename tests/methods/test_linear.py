@@ -12,7 +12,7 @@ from support import generated, timeline_of
 
 import mllab
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES
-from mllab.model.view import method_view
+from mllab.model.view import method_view, weights_view
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 5)) + 1
@@ -168,7 +168,7 @@ def test_steps_equal_the_textbooks(optimiser):
     design, signs = np.column_stack([np.ones(60), X]), 2 * LABELS - 1
     w, mean, square = np.full(6, 0.5), np.zeros(6), np.zeros(6)
     for t in range(1, 26):
-        batch = np.arange(60) if optimiser == "gd" else timeline.last.objects_used(t, t)[0]
+        batch = np.arange(60) if optimiser == "gd" else weights_view(timeline.last).objects_used(t, t)[0]
         chance = 1 / (1 + np.exp(signs[batch] * (design[batch] @ w)))
         gradient = -(chance * signs[batch]) @ design[batch] / len(batch) / np.log(2) + 2 * TAU * np.append(0, w[1:])
         rate = 0.1 if t <= 10 else 0.3
@@ -178,8 +178,30 @@ def test_steps_equal_the_textbooks(optimiser):
         else:
             mean = 0.9 * mean * (optimiser == "momentum") - rate * gradient
             w = w + mean
-        assert np.allclose(timeline.last.step_details(t)[1], gradient)
+        assert np.allclose(weights_view(timeline.last).step_details(t)[1], gradient)
         assert np.allclose(timeline.at(t).weights, w)
+
+
+@pytest.mark.parametrize("optimiser", ["sgd", "momentum", "adam"])
+def test_a_proximal_step_follows_each_rule_at_that_rules_own_rate(optimiser):
+    method = mllab.method("linear", optimiser=optimiser, regulariser="l1", tau=0.2, batch=60, steps=40)
+    timeline = timeline_of(method, X, LABELS)
+    design = np.column_stack([np.ones(60), X])
+    signs = 2 * LABELS - 1
+    w, mean, square, last_move = np.zeros((4, 6))
+    for t in range(1, 41):
+        gradient = -(signs / (1 + np.exp(signs * (design @ w)))) @ design / 60 / np.log(2)
+        mean = 0.9 * mean + 0.1 * gradient
+        square = 0.999 * square + 0.001 * gradient**2
+        rate = 0.1 / (np.sqrt(square / (1 - 0.999**t)) + 1e-8) if optimiser == "adam" else 0.1
+        moved = w - rate * (mean / (1 - 0.9**t) if optimiser == "adam" else gradient)
+        if optimiser == "momentum":
+            moved += 0.9 * last_move
+        shrunk = np.sign(moved) * np.maximum(np.abs(moved) - rate * 0.2 * (np.arange(6) > 0), 0)
+        last_move = shrunk - w
+        w = shrunk
+        assert np.allclose(timeline.at(t).weights, w)
+    assert 0 < np.count_nonzero(timeline.last.weights[1:]) < 5
 
 
 @pytest.mark.parametrize("optimiser", ["sgd", "adam"])

@@ -10,6 +10,7 @@ from support import error, experiment_of, generated, served, show_everything, sl
 import mllab
 from mllab.criteria.centres import CentredFeatures
 from mllab.figures.marks import Line, Text
+from mllab.model.view import model_view
 from mllab.optimisers.descent import Descent
 from mllab.scene.messages import Picture
 
@@ -77,7 +78,7 @@ def test_the_labels_only_boundary_is_that_of_the_labelled_objects_alone(settings
 def test_weightless_unlabelled_objects_are_not_said_to_push():
     X, y = generated("moons")
     model = mllab.method("semi_supervised", unlabelled_weight=0).fit(X, few_labels(y, 5)).model
-    assert "do not push" in model.describe_step()
+    assert "do not push" in model_view(model).describe_step()
 
 
 def test_the_balance_keeps_a_line_from_leaving_the_data():
@@ -92,10 +93,10 @@ def test_each_step_follows_the_gradient_of_its_own_batch_and_weight():
     method = mllab.method("semi_supervised", optimiser="sgd", batch=4, centres=8, steps=4000)
     last = timeline_of(method, X, few_labels(y, 5)).last
     for step in (1, 1234, 3999):
-        labelled, unlabelled = last.at_step(step).drawn()
+        labelled, unlabelled = model_view(last.at_step(step)).drawn()
         assert labelled.max() < 10 <= unlabelled.min()
         move = last.at_step(step).weights - last.at_step(step - 1).weights
-        assert np.allclose(move, -method.rate * last.step_details(step)[1], rtol=0, atol=1e-12)
+        assert np.allclose(move, -method.rate * model_view(last).step_details(step)[1], rtol=0, atol=1e-12)
 
 
 def test_pu_is_weighted_logistic_regression():
