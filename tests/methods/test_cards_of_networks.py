@@ -12,10 +12,10 @@ from scipy.special import expit, logsumexp, softmax
 from support import experiment_of, served, slopes
 
 import mllab
-from mllab.model.view import method_view
+from mllab.model.view import method_view, weights_view
 from mllab.scene.messages import Statement
 from mllab.schools.common.remarks import card_for
-from mllab.schools.connectionism.boltzmann import Machine
+from mllab.schools.connectionism.boltzmann import BoltzmannMachine
 
 RNG = np.random.default_rng(0)
 NEAR = RNG.normal(size=(12, 2))
@@ -231,7 +231,7 @@ def test_perceptron(X, y, hidden):
     student = Student("perceptron", X, y, hidden=hidden, rate=0.5, corrections=3)
     model = student.model
     F = np.sign(affine(model.units, X)) if "random units' outputs, ±1" in student.card else student.scaled("x", X)
-    before, i = model.at_step(1).weights, model.objects_used(2, 2).item()
+    before, i = model.at_step(1).weights, weights_view(model).objects_used(2, 2).item()
     g = affine(before, F)[i]
     if r"(w_0,w)\gets(w_0,w)+h\,y_i(1," in student.card:
         signs = np.array([2 * y[i] - 1])
@@ -368,7 +368,7 @@ def test_belief_net_in_pretraining(gibbs_steps):
         r"\Delta W\gets0.8\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)"
         in method_view(mllab.method("belief_net")).card(2).criterion
     )
-    machine, v = Machine(np.random.default_rng(0).normal(size=(3, 4)), gaussian=True), NEAR[:8]
+    machine, v = BoltzmannMachine(np.random.default_rng(0).normal(size=(3, 4)), gaussian=True), NEAR[:8]
     coins, move = np.random.default_rng(5), 0
     for epoch, trained in enumerate(machine.trained(v, 2, 0.1, gibbs_steps, np.random.default_rng(5))):
         b, W = machine.table[1:, 0], machine.table[1:, 1:]

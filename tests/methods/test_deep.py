@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
-from support import generated, show_everything, slopes, timeline_of
+from support import generated, served, show_everything, slopes, timeline_of
 
 import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Code, Figure, Focus
 from mllab.model.method import Change
-from mllab.schools.connectionism.boltzmann import Machine
+from mllab.model.view import model_view
+from mllab.scene.messages import Panels
+from mllab.schools.connectionism.boltzmann import BoltzmannMachine
 
 
 def states(units):
@@ -33,7 +36,7 @@ def log_likelihoods(table, gaussian, visible):
 @pytest.mark.parametrize("gaussian", [True, False])
 def test_a_long_chain_gives_the_gradient_of_the_exact_likelihood(gaussian):
     rng = np.random.default_rng(0)
-    machine = Machine(0.6 * rng.normal(size=(4, 3)), gaussian)
+    machine = BoltzmannMachine(0.6 * rng.normal(size=(4, 3)), gaussian)
     visible = rng.normal(size=(5, 3)) if gaussian else states(3)[[1, 1, 3, 5, 7]]
     assert np.ptp(machine.free_energy(visible) + log_likelihoods(machine.table, gaussian, visible)) < 1e-12
     exact = slopes(lambda flat: log_likelihoods(flat.reshape(4, 3), gaussian, visible).mean(), machine.table.ravel())
@@ -44,11 +47,11 @@ def test_a_long_chain_gives_the_gradient_of_the_exact_likelihood(gaussian):
 def test_pretraining_raises_each_machines_likelihood_and_sets_the_layers():
     X, y = generated("mixture", 300)
     last = mllab.method("belief_net", hidden=(8, 5), epochs=1).fit(X, y).model
-    visible, machines = last.inputs(X), last.lessons[-1].machines
+    visible, machines = last.inputs(X), last.pretraining[-1].machines
     one_gaussian = multivariate_normal(visible.mean(axis=0), np.cov(visible.T)).logpdf(visible).mean()
     assert log_likelihoods(machines[0].table, True, visible).mean() > one_gaussian
     codes = 1.0 * (np.random.default_rng(0).random((300, 8)) < machines[0].up(visible))
-    early, late = (log_likelihoods(last.lessons[t].machines[1].table, False, codes).mean() for t in (20, 39))
+    early, late = (log_likelihoods(last.pretraining[t].machines[1].table, False, codes).mean() for t in (20, 39))
     assert late > early + 0.2
     layers = list(last.problem.layers(last.at_step(40).weights, visible))
     assert np.allclose(layers[1], machines[1].up(machines[0].up(visible)))
@@ -126,3 +129,16 @@ def test_every_view_of_a_code_can_be_drawn(components):
     assert show_everything(Experiment(Recipe(generator="bow", size=50).points(), method)).sentence.startswith(
         "Epoch 20"
     )
+
+
+@pytest.mark.parametrize("task", ["reduce", "classify"])
+def test_the_objects_at_their_codes_and_the_source_code_are_two_panels(task):
+    method = mllab.method("autoencoder", task=task, components=2, epochs=2)
+    X, y = generated("moons", 40)
+    model = method.fit(X, y if task == "classify" else None).model
+    coder = model.coder if task == "classify" else model
+    assert np.allclose(model_view(model).panels()["Code space"](Focus()).spots.points, coder.scores(X))
+    experiment = Experiment(Recipe(generator="moons", size=40).points(), method)
+    shown = dict(served(experiment, panels=("Code space", "Code"))[Panels].shown)
+    assert isinstance(shown["Code space"], Figure)
+    assert isinstance(shown["Code"], Code)

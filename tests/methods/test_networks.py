@@ -7,6 +7,7 @@ from sklearn.neural_network import MLPClassifier
 from support import error, generated, timeline_of
 
 import mllab
+from mllab.model.view import weights_view
 
 
 @pytest.mark.parametrize("generator", ["moons", "mixture"])
@@ -95,4 +96,4 @@ def test_early_stopping_ends_at_the_least_validation_loss():
     assert len(aside) == 16
     assert last.step < 2000
     assert steps[last.losses(scores, y[aside]).mean(axis=1).argmin()] == last.step
-    assert not np.isin(last.objects_used(1, last.step), aside).any()
+    assert not np.isin(weights_view(last).objects_used(1, last.step), aside).any()

@@ -1,22 +1,36 @@
-"""A deep belief net: Boltzmann machines learn the layers one by one without labels, and backpropagation tunes them."""
+"""A deep belief net learns each layer without labels, as a Boltzmann machine, and is then tuned.
 
-from collections.abc import Iterator, Sequence
+    pretraining:  p(v, z) ∝ exp(−E),    E = ½‖v − b‖² − ⟨c, z⟩ − vᵀWz,    Σᵢ ln p(vᵢ) → max
+                  ΔW ← 0.8·ΔW + η·(⟨v·zᵀ⟩₀ − ⟨v·zᵀ⟩ₖ),    and then z is the next machine's v
+    fine tuning:  Q(w) = −(1/ℓ) Σᵢ log₂ P(yᵢ | xᵢ) + τ‖W‖² → min,    w ← w − h·∇Q
+
+The chance that a machine's hidden unit is on is the output of a sigmoid neuron, so a stack of machines is a network.
+Each learns the density of the layer below, from labelled and unlabelled objects alike. The first has Gaussian visible
+units of a fixed spread; the later ones have binary units, for which E starts with −⟨b, v⟩. Backpropagation then starts
+from features that describe the data. There is no wake–sleep phase, and no answer until fine tuning begins.
+
+The features are centred and given one common scale, and Q is in those units.
+
+    v  visible, (objects, inputs)      z  hidden, (objects, units)      W, b, c  a machine's table
+    k  gibbs_steps      η  pretraining_rate      h  rate      τ  tau
+
+The method is from Hinton, Osindero and Teh (2006). See boltzmann.py for one machine, and mlp.py for backpropagation.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
+from numpy.random import Generator
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
 from mllab.base.parameters import OPTIMISER, Auto, real, whole
-from mllab.base.words import counted, number
 from mllab.criteria.activations import SIGMOID
 from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import logistic_risk, output_count
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus
-from mllab.figures.marks import Bounds, Ink, Line, Mark, Text, xy
-from mllab.model.view import Card, OwnPanels
+from mllab.data.scaling import Scaler
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.problem import Problem
 from mllab.schools.common.descent_settings import (
@@ -28,25 +42,45 @@ from mllab.schools.common.descent_settings import (
     rate_field,
     tau_field,
 )
-from mllab.schools.common.drawings import curves, level_outline
-from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, width_remark
-from mllab.schools.connectionism.boltzmann import MOMENTUM, Machine
-from mllab.schools.connectionism.network import (
-    NetworkModel,
-    centring,
-    epoch_result,
-    hidden_field,
-    random_weights,
-    reconstruction_marks,
-)
-from mllab.schools.connectionism.partly_labelled import every_object, unlabelled_hint
+from mllab.schools.common.weighted_model import WeightedModel
+from mllab.schools.connectionism.boltzmann import BoltzmannMachine
+from mllab.schools.connectionism.network import centring, hidden_field, random_weights
+from mllab.schools.connectionism.partly_labelled import every_object
 
-_INKS: tuple[Ink, ...] = ("ink", "accent", "second", "third")
-_BINARY_PACE, _DENSITY_PIXELS, _MOST_NUMBERS_KEPT = 10, 70, 5_000_000
+BINARY_RATE_FACTOR = 10
+_MOST_NUMBERS_KEPT = 5_000_000
+
+Stack = tuple[BoltzmannMachine, ...]
+
+
+def reconstruction_error(machine: BoltzmannMachine, visible: Floats) -> float:
+    """Measure the share of its inputs' variance that a machine loses on the way up and down."""
+    restored = machine.down(machine.up(visible))
+    variance = visible.var(axis=0).mean() or 1.0
+    return float(((restored - visible) ** 2).mean() / variance)
+
+
+@dataclass(frozen=True, eq=False)
+class PretrainingEpoch:
+    machines: Stack
+    """The last is the one in training."""
+    error: float
+    """This is the last machine's `reconstruction_error`."""
+
+    @property
+    def depth(self) -> int:
+        return len(self.machines)
+
+    def reconstruct(self, values: Floats) -> Floats:
+        for machine in self.machines:
+            values = machine.up(values)
+        for machine in reversed(self.machines):
+            values = machine.down(values)
+        return values
 
 
 @dataclass(frozen=True, kw_only=True)
-class BeliefNet(DescentSettings, Remarking):
+class BeliefNet(DescentSettings):
     id = "belief_net"
     name = "Deep belief net"
     idea = "Learn each layer without labels, as a Boltzmann machine; then fine-tune."
@@ -55,7 +89,7 @@ class BeliefNet(DescentSettings, Remarking):
     place = 7
     uses_unlabelled = True
 
-    hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=len(_INKS))
+    hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=4)
     noise: float = real(
         "Visible noise",
         0.45,
@@ -94,27 +128,7 @@ class BeliefNet(DescentSettings, Remarking):
     batch: int | Auto = batch_field(16, "Objects drawn at random for each update of fine tuning.")
     epochs: int = epochs_field(100, "Fine tuning")
 
-    def card(self, classes: int) -> Card:
-        tuning = (r"Q=-\frac{1}{\ell}\sum_{i=1}^{\ell}\log_2P(y_i|x_i)+\tau{‖W‖}^2\to\min_w", self.step_formula())
-        note = sentences("A step is an epoch of updates, and the optimum found is local.", self.step_note())
-        if not self.pretraining:
-            return Card("The weights of sigmoid layers and a logistic output P", tuning, note)
-        pretraining = (
-            r"\sum_i\ln\frac{1}{Z}\sum_z e^{-E(v_i,z)}\to\max",
-            rf"\Delta W\gets{MOMENTUM}\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)",
-        )
-        machines = (
-            "E is the energy of inputs v, Gaussian in layer 1, and binary units z. ⟨ ⟩ averages their centred values "
-            "and chances over a batch, labelled or not, after 0 or k Gibbs steps. "
-            f"η falls evenly, and is {_BINARY_PACE} times larger above layer 1."
-        )
-        find = "Sigmoid layers, first each as a Boltzmann machine, then all under a logistic output P"
-        return Card(find, (*pretraining, *tuning), sentences(machines, note))
-
-    def remarks(self, data: Sample) -> list[str]:
-        return [scaling_remark("x", centring(every_object(data), self.noise)), width_remark(data)]
-
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BeliefModel"]:
+    def train(self, data: Sample, rng: Generator) -> Iterator["DeepBeliefModel"]:
         X = every_object(data)
         # In units of the noise, the visible units have variance 1.
         scaler = centring(X, self.noise)
@@ -126,116 +140,55 @@ class BeliefNet(DescentSettings, Remarking):
         weights[problem.route[-1].start :] = 0.0
         start = self.starting_weights(problem, weights)
 
-        lessons: list[Lesson] = []
-        pretraining = self._pretrain(problem, start, scaler.apply(X), lessons, rng)
-        for pretrained in Trail.growing(start, pretraining):
-            yield BeliefModel(data, pretrained.last_step, problem, pretrained, scaler, tuple(lessons))
+        history: list[PretrainingEpoch] = []
+        path = self._pretraining_path(problem, start, scaler.apply(X), history, rng)
+        for pretrained in Trail.growing(start, path):
+            yield DeepBeliefModel(data, pretrained.last_step, problem, pretrained, scaler, tuple(history))
 
-        epoch, done = self.epoch_length(data, problem), pretrained.last_step
-        tuning = replace(self.descent(data, problem, rng), stride=epoch, first_step=done)
+        done = pretrained.last_step
+        tuning = replace(self.descent(data, problem, rng), stride=self.epoch_length(data, problem), first_step=done)
         for trail in tuning.trails(pretrained.weights_at(done), self.epochs):
-            yield BeliefModel(data, trail.last_step, problem, trail.after(pretrained), scaler, tuple(lessons))
+            yield DeepBeliefModel(data, trail.last_step, problem, trail.after(pretrained), scaler, tuple(history))
 
-    def _pretrain(
-        self, problem: Problem, start: Floats, visible: Floats, lessons: list["Lesson"], rng: np.random.Generator
-    ) -> Iterator[Floats]:
-        """The network's weights after each epoch. Each machine's hidden units are the next one's data."""
-        weights = start.copy()
-        below: tuple[Machine, ...] = ()
-        for matrix in islice(problem.matrices(weights), len(self.hidden) * (self.pretraining > 0)):
-            fresh = Machine(np.column_stack([np.zeros(len(matrix)), matrix]), gaussian=not below)
-            rate = self.pretraining_rate * (1 if fresh.gaussian else _BINARY_PACE)
+    def pretrain(self, untrained: Stack, visible: Floats, rng: Generator) -> Iterator[PretrainingEpoch]:
+        """Train the machines one by one. The hidden units of each are the next one's data."""
+        below: Stack = ()
+        for fresh in untrained:
+            rate = self.pretraining_rate * (1 if fresh.gaussian else BINARY_RATE_FACTOR)
             for machine in fresh.trained(visible, self.pretraining, rate, self.gibbs_steps, rng):
-                matrix[:] = machine.layer
-                error = ((machine.down(machine.up(visible)) - visible) ** 2).mean() / (visible.var(axis=0).mean() or 1)
-                lessons.append(Lesson((*below, machine), float(error)))
-                yield weights.copy()
-            visible, below = machine.up(visible), (*below, machine)
+                yield PretrainingEpoch((*below, machine), reconstruction_error(machine, visible))
+            below = (*below, machine)
+            visible = machine.up(visible)
+
+    def _pretraining_path(
+        self, problem: Problem, start: Floats, X: Floats, history: list[PretrainingEpoch], rng: Generator
+    ) -> Iterator[Floats]:
+        """Yield the network's weights after each epoch of pretraining, and add that epoch to the history."""
+        if not self.pretraining:
+            return
+        weights = start.copy()
+        *hidden_layers, _ = problem.matrices(weights)
+        untrained = tuple(
+            BoltzmannMachine(np.column_stack([np.zeros(len(matrix)), matrix]), gaussian=depth == 0)
+            for depth, matrix in enumerate(hidden_layers)
+        )
+        for epoch in self.pretrain(untrained, X, rng):
+            hidden_layers[epoch.depth - 1][:] = epoch.machines[-1].layer
+            history.append(epoch)
+            yield weights.copy()
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """An epoch of pretraining."""
+class DeepBeliefModel(WeightedModel):
+    scaler: Scaler
+    pretraining: tuple[PretrainingEpoch, ...]
 
-    machines: tuple[Machine, ...]
-    """The last is the one in training."""
-    error: float
-    """Its squared error in reconstructing its own inputs, over their variance."""
-
-    def reconstruct(self, values: Floats) -> Floats:
-        for machine in self.machines:
-            values = machine.up(values)
-        for machine in reversed(self.machines):
-            values = machine.down(values)
-        return values
-
-
-@dataclass(frozen=True, eq=False)
-class BeliefModel(NetworkModel):
-    lessons: tuple[Lesson, ...]
-
-    @property
-    def lesson(self) -> Lesson | None:
-        """That of this step, during pretraining."""
-        return self.lessons[self.step - 1] if 0 < self.step <= len(self.lessons) else None
+    def inputs(self, X: Floats) -> Floats:
+        return self.scaler.apply(X)
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         """There is no answer until fine tuning has given the output layer weights."""
         scores = super().scores_of(weights, inputs)
-        scores[~weights[..., self.problem.route[-1].start :].any(axis=-1)] = np.nan
+        output_weights = weights[..., self.problem.route[-1].start :]
+        scores[~output_weights.any(axis=-1)] = np.nan
         return scores
-
-    def describe_step(self) -> str:
-        objects = len(self.sample) + len(self.sample.unlabelled)
-        if not self.step:
-            return f"The start: small random weights.{unlabelled_hint(self.sample)}"
-        if lesson := self.lesson:
-            depth = len(lesson.machines)
-            epoch = sum(len(each.machines) == depth for each in self.lessons[: self.step])
-            source = counted(objects, "object") if depth == 1 else f"layer {depth - 1}'s outputs"
-            return (
-                f"Pretraining, epoch {epoch}: machine {depth} learns {source} without labels. "
-                f"Its reconstructions miss {number(100 * lesson.error, 2)}% of the variance."
-            )
-        epoch, result = self.step - len(self.lessons), epoch_result(self.trail, self.step)
-        return f"Fine tuning, epoch {epoch:,}: {result}{unlabelled_hint(self.sample)}"
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        if not (lesson := self.lesson):
-            return []
-        X = every_object(self.sample)
-        marks = reconstruction_marks(X, lambda some: self.scaler.undo(lesson.reconstruct(self.inputs(some))))
-        return [*self._density_lines(lesson.machines[0], window), *marks] if len(lesson.machines) == 1 else marks
-
-    def _density_lines(self, machine: Machine, window: Bounds) -> list[Mark]:
-        """Lines of equal density, around a quarter, a half, three quarters and nearly all of the objects."""
-
-        def energies(xs: Floats, ys: Floats) -> Floats:
-            return machine.free_energy(self.inputs(xy(xs, ys[:, None]).reshape(-1, 2))).reshape(len(ys), len(xs))
-
-        levels = np.quantile(machine.free_energy(self.inputs(every_object(self.sample))), [0.25, 0.5, 0.75, 0.98])
-        lines = [level_outline(energies, level, window, _DENSITY_PIXELS) for level in levels]
-        marks: list[Mark] = [Line(line, "third", width=1.6) for line in lines]
-        if len(outer := lines[-1]):
-            marks.append(Text(outer[None, np.nanargmin(outer[:, 1])], "third", text="machine 1's density", boxed=True))
-        return marks
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        *hidden, output = super().explain(x, window).lines
-        if not (lesson := self.lesson):
-            return Explanation([*hidden, output] if self.step else hidden)
-        back = self.scaler.undo(lesson.reconstruct(self.inputs(x[None])))
-        lines = [*hidden[: len(lesson.machines)], f"It comes back {number(float(np.linalg.norm(back - x)))} away."]
-        return Explanation(lines, [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else [])
-
-    def panels(self) -> OwnPanels:
-        return {**super().panels(), **({"Pretraining": self._pretraining_figure} if self.lessons else {})}
-
-    def _pretraining_figure(self, focus: Focus) -> Figure:
-        depths, errors = np.array([(len(lesson.machines), lesson.error) for lesson in self.lessons]).T
-        named = [
-            (f"machine {depth}", ink, np.where(depths == depth, errors, np.nan))
-            for depth, ink in zip(range(1, int(depths[-1]) + 1), _INKS, strict=False)
-        ]
-        figure = curves(1 + np.arange(len(errors)), named, "step", "error", self.step if self.lesson else None, 2.0)
-        return replace(figure, caption="Share of the variance not restored")

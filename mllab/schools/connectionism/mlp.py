@@ -1,6 +1,27 @@
-"""A multilayer network, trained by backpropagation."""
+"""A multilayer network: backpropagation carries the slope of the loss back through the layers.
 
-from collections.abc import Iterator, Sequence
+    Q(w) = (1/ℓ) Σᵢ L(outputs at xᵢ, yᵢ) + τ‖W‖² → min,    w ← w − h·∇Q on a batch
+    forward:   zₖ = σ(bₖ + Σⱼ wⱼₖ·zⱼ)                   j is a neuron of the layer below k
+    backward:  δⱼ = σ′ⱼ · Σₖ wⱼₖ·δₖ,    ∂L/∂wⱼₖ = zⱼ·δₖ,    ∂L/∂bₖ = δₖ
+
+Write sₖ = bₖ + Σⱼ wⱼₖ·zⱼ for a neuron's weighted sum, and δₖ = ∂L/∂sₖ. The last layer is linear: its sums are the
+outputs, so its δ is the slope of the loss. The weight wⱼₖ changes L only through sₖ, which grows by zⱼ for each unit of
+that weight, so ∂L/∂wⱼₖ = zⱼ·δₖ. The value zⱼ changes L through every sum of the next layer, so ∂L/∂zⱼ = Σₖ wⱼₖ·δₖ.
+Since zⱼ = σ(sⱼ), the chain rule gives δⱼ = σ′(sⱼ)·Σₖ wⱼₖ·δₖ. One pass back thus finds the slope of every weight, for
+about the cost of two passes forward. Q is not convex, so the optimum found is local.
+
+The two passes are `forward` and `backward` in optimisers/backpropagation.py, and the updates are beside them in
+update_rules.py. They are there because every layered model shares them: a linear one is a network of one layer.
+This file states the problem. Features, or a target, that lie far from the origin or are far from unit size are first
+centred and given one common scale, so that shapes are kept.
+
+    w = (W, b)  weights, flat: each layer's (1 + inputs, neurons) matrix in turn, with b as its first row
+    z, δ  z and delta, (1 + layers, neurons)      σ  activation      τ  tau      h  rate
+
+The method is from Galushkin (1974), Werbos (1974), and Rumelhart, Hinton and Williams (1986).
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,8 +36,6 @@ from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import Risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.figures.marks import Bounds, Dots, Mark
-from mllab.model.view import Card
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.gradient_loop import WEIGHTS
 from mllab.optimisers.problem import Problem
@@ -30,20 +49,14 @@ from mllab.schools.common.descent_settings import (
     rate_field,
     tau_field,
 )
-from mllab.schools.common.remarks import Remarking, scaling_remark, sentences, sign_remark, width_remark
-from mllab.schools.connectionism.network import (
-    NetworkModel,
-    activation_field,
-    hidden_field,
-    layer_formula,
-    random_weights,
-)
+from mllab.schools.common.weighted_model import WeightedModel
+from mllab.schools.connectionism.network import activation_field, hidden_field, random_weights
 
 _VALIDATION_SHARE = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultilayerNetwork(LossSettings, DescentSettings, Remarking):
+class MultilayerNetwork(LossSettings, DescentSettings):
     id = "mlp"
     name = "Multilayer network"
     idea = "Let hidden neurons learn the features, by backpropagation."
@@ -70,39 +83,19 @@ class MultilayerNetwork(LossSettings, DescentSettings, Remarking):
         rare=True,
     )
 
-    def card(self, classes: int) -> Card:
-        mean_loss, definition = self.risk_formula(classes)
-        lines = (
-            rf"Q={mean_loss}+\tau{{‖W‖}}^2\to\min_w",
-            rf"{definition},\;{layer_formula(self.activation)}",
-            self.step_formula(),
-        )
-        note = sentences(
-            "The last layer is linear. The optimum found is local.",
-            self.step_note(),
-            "Hollow squares mark the objects set aside." if self.patience else "",
-        )
-        return Card("The weights w = (W, b) of every layer", lines, note)
-
-    def remarks(self, data: Sample) -> list[str]:
-        answers = sign_remark(data) if data.classes else scaling_remark("y", Scaler.near_origin(data.targets))
-        if answers and self.chosen_loss.shape not in ("", "quantile"):
-            answers += " The loss keeps its shape in the units of y."
-        return [scaling_remark("x", Scaler.near_origin(data.X)), answers, width_remark(data)]
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MultilayerModel"]:
         scaler = Scaler.near_origin(data.X)
         target_scaler = Scaler.identity(1) if data.classes else Scaler.near_origin(data.targets)
-        X, y = scaler.apply(data.X), data.y if data.classes else target_scaler.apply(data.y)
-        aside = data.set_aside(_VALIDATION_SHARE * (self.patience > 0), rng)
+        X = scaler.apply(data.X)
+        y = data.y if data.classes else target_scaler.apply(data.y)
+        aside = data.set_aside(_VALIDATION_SHARE if self.patience else 0.0, rng)
         if self.patience and not aside.any():
             raise InputError("Early stopping needs objects to set aside. Add points, or turn it off.")
         risk = self.risk(len(data.classes))
-        shape_unit = 1.0 if risk.loss == QUANTILE else target_scaler.unit[0] ** (1 + (risk.loss == MESHALKIN))
         problem = Problem(
             X[~aside],
             y[~aside],
-            risk._replace(shape=risk.shape / shape_unit),
+            _in_units(risk, target_scaler.unit[0]),
             sizes=(data.features, *self.hidden, output_count(data.outputs)),
             regulariser=L2,
             tau=self.tau,
@@ -112,52 +105,58 @@ class MultilayerNetwork(LossSettings, DescentSettings, Remarking):
         start = self.starting_weights(problem, random_weights(problem, rng))
         trails = self.descend(data, problem, start, self.epochs * epoch, rng)
         if self.patience:
-            trails = _stopped_early(trails, replace(problem, X=X[aside], y=y[aside], tau=0.0), self.patience * epoch)
+            validation = replace(problem, X=X[aside], y=y[aside], tau=0.0)
+            trails = stop_early(trails, validation, self.patience * epoch)
+        trained_on = np.flatnonzero(~aside)
         for trail in trails:
-            yield MultilayerModel(
-                data, trail.last_step, problem, trail, scaler, target_scaler, risk, np.flatnonzero(~aside), epoch
-            )
+            yield MultilayerModel(data, trail.last_step, problem, trail, scaler, target_scaler, risk, trained_on, epoch)
 
 
-def _stopped_early(trails: Iterator[Trail], validation: Problem, patience: int) -> Iterator[Trail]:
-    """The same run, cut back at its end to the checkpoint with the least validation loss."""
+def stop_early(trails: Iterator[Trail], validation: Problem, patience: int) -> Iterator[Trail]:
+    """End the run once `patience` steps have not lowered the validation loss, and go back to its best checkpoint."""
     losses = np.empty(0)
     for trail in trails:
-        losses = np.append(losses, validation.criterion(trail.states[len(losses) :, WEIGHTS]))
-        best_so_far = np.maximum.accumulate(np.arange(len(losses)) * (losses == np.minimum.accumulate(losses)))
-        weary = np.flatnonzero(trail.steps - trail.steps[best_so_far] >= patience)
-        if weary.size:
+        new_weights = trail.states[len(losses) :, WEIGHTS]
+        losses = np.append(losses, validation.criterion(new_weights))
+        best_so_far = _best_so_far(losses)
+        waited = trail.steps - trail.steps[best_so_far]
+        out_of_patience = np.flatnonzero(waited >= patience)
+        if out_of_patience.size:
             break
         yield trail
-    best = best_so_far[weary[0] if weary.size else -1]
+    best = best_so_far[out_of_patience[0] if out_of_patience.size else -1]
     yield Trail(trail.steps[: best + 1], trail.states[: best + 1], int(trail.steps[best]), trail.descent)
 
 
+def _best_so_far(losses: Floats) -> Ints:
+    """For each checkpoint, find the latest one up to it that has the least loss."""
+    is_record = losses == np.minimum.accumulate(losses)
+    return np.maximum.accumulate(np.where(is_record, np.arange(len(losses)), 0))
+
+
+def _in_units(risk: Risk, unit: float) -> Risk:
+    """Keep the loss's shape when the target is divided by `unit`. A quantile has no units, and Meshalkin's b has y²."""
+    power = {QUANTILE: 0, MESHALKIN: 2}.get(risk.loss, 1)
+    return risk._replace(shape=risk.shape / unit**power)
+
+
 @dataclass(frozen=True, eq=False)
-class MultilayerModel(NetworkModel):
+class MultilayerModel(WeightedModel):
+    scaler: Scaler
     target_scaler: Scaler
     own_risk: Risk
-    """In the target's own units."""
+    """This one is in the target's own units."""
     trained_on: Ints
     epoch: int
+    """An epoch has this many steps."""
 
     @property
     def risk(self) -> Risk:
         return self.own_risk
 
+    def inputs(self, X: Floats) -> Floats:
+        return self.scaler.apply(X)
+
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
         scores = super().scores_of(weights, inputs)
         return scores if self.sample.classes else self.target_scaler.undo(scores)
-
-    def objects_used(self, first: int, last: int) -> Ints | None:
-        batches = super().objects_used(first, last)
-        return None if batches is None else self.trained_on[batches]
-
-    def describe_step(self) -> str:
-        if not self.step:
-            return f"The start: {len(self.weights):,} small random weights."
-        return f"Epoch {-(-self.step // self.epoch):,}. {super().describe_step()}"
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        aside = np.delete(self.sample.places, self.trained_on, axis=0)
-        return [*super().marks(window), Dots(aside, "ink", 0.45, size=13, shape="square", filled=False)]

@@ -1,4 +1,4 @@
-"""A layered network as it is shown: its links, and each neuron's map of the plane."""
+"""The diagram of a layered network shows its links, and each neuron's map of the plane."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,14 +14,15 @@ from mllab.figures.figure import Explanation, Figure, Focus, Spots
 from mllab.figures.marks import Bounds, Ink, Line, Mark, Tile, rectangles, segments, xy
 from mllab.optimisers.problem import Layer, Problem
 
-_MOST_DRAWN, _TILE_PIXELS = 16, 14
+_MOST_DRAWN = 16
+_TILE_PIXELS = 14
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkDiagram:
     sample: Sample
     scaler: Scaler
-    """From the sample's features to the network's inputs."""
+    """It turns the sample's features into the network's inputs."""
     problem: Problem
     weights: Floats
     route: Sequence[Layer]
@@ -31,7 +32,7 @@ class NetworkDiagram:
         return [self.route[0].inputs, *(layer.width for layer in self.route)]
 
     def _maps(self, window: Bounds, pixels: int) -> list[Floats]:
-        """Each layer's values over the window, (neurons, rows, columns). Other features are at their means."""
+        """Give each layer's values over the window, (neurons, rows, columns). Other features are at their means."""
         xs = np.linspace(window.left, window.right, pixels)
         ys = np.linspace(window.bottom, window.top, pixels if self.sample.features > 1 else 1)
         X = np.tile(self.sample.X.mean(axis=0), (len(xs) * len(ys), 1))
@@ -59,35 +60,46 @@ class NetworkDiagram:
 
     def figure(self, focus: Focus) -> Figure:
         counts = [min(size, _MOST_DRAWN) for size in self.sizes]
-        width, half = focus.aspect * 1.1, min(0.45 / max(counts), 0.09, focus.aspect / (3.2 * len(counts)))
+        width = focus.aspect * 1.1
+        half = min(0.45 / max(counts), 0.09, focus.aspect / (3.2 * len(counts)))
         columns = np.linspace(half + 0.08, width - half - 0.02, len(counts))
         places = [xy(x, 0.5 - (np.arange(n) - (n - 1) / 2) / max(n, 4)) for x, n in zip(columns, counts, strict=True)]
+        every = np.concatenate(places)
+        parts = np.concatenate([layer * _MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
+        pointed_at = every[parts == focus.part]
+        marks = [
+            *self._links(places, half),
+            *self._tiles(places, half),
+            Line(rectangles(every - half, every + half), "muted"),
+            Line(rectangles(pointed_at - half, pointed_at + half), width=2),
+        ]
+        cut = max(self.sizes) > _MOST_DRAWN
+        caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
+        return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
+
+    def _links(self, places: list[Floats], half: float) -> list[Mark]:
+        """Draw the weights in three strengths of each sign, between neurons whose squares are 2·half wide."""
         marks: list[Mark] = []
-        for matrix, (left, right) in zip(
-            self.problem.matrices(self.weights, self.route), pairwise(places), strict=True
-        ):
+        matrices = self.problem.matrices(self.weights, self.route)
+        for matrix, (left, right) in zip(matrices, pairwise(places), strict=True):
             links = matrix[1 : 1 + len(left), : len(right)]
             strengths = np.rint(3 * links / (np.abs(links).max() or 1))
             for strength in (-1, 1, -2, 2, -3, 3):
                 sources, targets = np.nonzero(strengths == strength)
                 ink: Ink = "accent" if strength > 0 else "second"
-                marks.append(
-                    Line(segments(left[sources] + (half, 0), right[targets] - (half, 0)), ink, 0.3 * abs(strength))
-                )
-        around = Bounds.around(
-            self.sample.places[:, :2] if self.sample.places.shape[1] > 1 else xy(self.sample.X[:, 0], 0)
-        )
-        for centres, maps in zip(places, self._maps(around, _TILE_PIXELS), strict=True):
-            marks += [
-                Tile(np.array([c - half, c + half]), values=_shades(m)) for c, m in zip(centres, maps, strict=False)
-            ]
-        every = np.concatenate(places)
-        marks.append(Line(rectangles(every - half, every + half), "muted"))
-        parts = np.concatenate([layer * _MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
-        marks.append(Line(rectangles(every[parts == focus.part] - half, every[parts == focus.part] + half), width=2))
-        cut = max(self.sizes) > _MOST_DRAWN
-        caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
-        return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
+                lines = segments(left[sources] + (half, 0), right[targets] - (half, 0))
+                marks.append(Line(lines, ink, 0.3 * abs(strength)))
+        return marks
+
+    def _tiles(self, places: list[Floats], half: float) -> list[Mark]:
+        """Fill each neuron's square with its values around the objects."""
+        sample = self.sample
+        around = Bounds.around(sample.places[:, :2] if sample.places.shape[1] > 1 else xy(sample.X[:, 0], 0))
+        return [
+            Tile(np.array([centre - half, centre + half]), values=_shades(values))
+            for centres, maps in zip(places, self._maps(around, _TILE_PIXELS), strict=True)
+            for centre, values in zip(centres, maps, strict=False)
+        ]
 
 
 def _shades(values: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
     a(x) = sign⟨w, x⟩,    Q(w) = (1/ℓ) Σᵢ max(0, −Mᵢ) → min,    with margins Mᵢ = yᵢ⟨w, xᵢ⟩
     while some Mᵢ ≤ 0:    w ← w + h·yᵢ·xᵢ
-    with more classes:    a(x) = argmax_y ⟨w_y, x⟩;  xᵢ's class gains h·xᵢ, its best rival loses it
+    with k > 2 classes:   a(x) = argmax_y ⟨w_y, x⟩;  xᵢ's class gains h·xᵢ, its best rival loses it
 
 Each correction raises that object's margin by h‖xᵢ‖². On separable data, from a start at zero, there are at most
 (R/δ)² of them, where R bounds ‖x‖ and δ is the widest margin. Otherwise they never end, so the weights with the
@@ -52,7 +52,7 @@ def correct(weights: Floats, x: Floats, sign: int, rate: float) -> None:
         weights[j] += rate * sign * x[j]
 
 
-def binary_step(weights: Floats, X: Floats, y: Ints, rate: float, start: int) -> tuple[int, int]:
+def two_class_step(weights: Floats, X: Floats, y: Ints, rate: float, start: int) -> tuple[int, int]:
     """Correct the first error from `start` on. Return how many there were, and that one."""
     errors, i = find_errors(margin(weights, X, y), start)
     if errors > 0:
@@ -69,9 +69,9 @@ def best_rival(scores: Floats, own: int) -> int:
     return rival
 
 
-def multiclass_step(weights: Floats, X: Floats, y: Ints, rate: float, start: int) -> tuple[int, int]:
+def k_class_step(weights: Floats, X: Floats, y: Ints, rate: float, start: int) -> tuple[int, int]:
     """Correct the first error from `start` on. Return how many there were, and that one."""
-    errors, i = find_errors(lead_over_rivals(weights, X, y), start)
+    errors, i = find_errors(k_class_margin(weights, X, y), start)
     if errors > 0:
         rival = best_rival(dot(X[i], weights), y[i])
         correct(weights[y[i]], X[i], +1, rate)
@@ -84,7 +84,7 @@ def pocket_step(errors: Ints) -> int:
     return int(errors.argmin())
 
 
-def lead_over_rivals(weights: Floats, X: Floats, y: Ints) -> Floats:
+def k_class_margin(weights: Floats, X: Floats, y: Ints) -> Floats:
     """Give every object's margin among many classes: its own class's score less the best rival's."""
     own = np.empty(len(X))
     rival = np.full(len(X), -np.inf)
@@ -143,9 +143,9 @@ def _run_steps(
             for j in range(weights.shape[1]):
                 path[step, j, k] = weights[k, j]
         if len(weights) == 1:
-            errors[step], i = binary_step(weights[0], X, signs, rate, starts[step])
+            errors[step], i = two_class_step(weights[0], X, signs, rate, starts[step])
         else:
-            errors[step], i = multiclass_step(weights, X, y, rate, starts[step])
+            errors[step], i = k_class_step(weights, X, y, rate, starts[step])
         if step == last or errors[step] == 0:
             break
         corrected[step + 1] = i

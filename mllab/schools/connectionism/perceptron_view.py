@@ -18,11 +18,11 @@ from mllab.schools.connectionism.perceptron import (
     Perceptron,
     PerceptronModel,
     best_rival,
-    binary_step,
     correct,
+    k_class_step,
     margin,
-    multiclass_step,
     pocket_step,
+    two_class_step,
 )
 
 
@@ -52,8 +52,8 @@ class PerceptronView(MethodView[Perceptron]):
 
     def code(self, data: Sample) -> Functions:
         if len(data.classes) > 2:
-            return best_rival, correct, multiclass_step, pocket_step
-        return margin, correct, binary_step, pocket_step
+            return best_rival, correct, k_class_step, pocket_step
+        return margin, correct, two_class_step, pocket_step
 
 
 @shows(PerceptronModel)

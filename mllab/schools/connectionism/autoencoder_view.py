@@ -1,0 +1,145 @@
+"""How the autoencoder is shown: the curve that it has learned, the reconstructions, and the objects at their codes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mllab.base.arrays import Floats
+from mllab.base.words import vector
+from mllab.data.sample import Sample
+from mllab.figures.figure import Explanation, Figure, Focus, Spots
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, xy
+from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
+from mllab.optimisers.backpropagation import forward
+from mllab.optimisers.gradient_loop import add_reconstruction_gradient
+from mllab.schools.common.descent_settings_view import step_formula, step_note, update_functions
+from mllab.schools.common.drawings import place_in_words
+from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
+from mllab.schools.connectionism.autoencoder import Autoencoder, CodeModel, PredictingModel
+from mllab.schools.connectionism.network import centring
+from mllab.schools.connectionism.network_diagram import NetworkDiagram
+from mllab.schools.connectionism.network_view import NetworkView, epoch_result, layer_formula, reconstruction_marks
+from mllab.schools.connectionism.partly_labelled import every_object
+from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint
+from mllab.schools.connectionism.terms_figure import terms_figure
+
+CODE_SPACE = "Code space"
+
+
+@shows(Autoencoder)
+class AutoencoderView(MethodView[Autoencoder]):
+    def card(self, classes: int) -> Card:
+        restoring = r"Q=\frac{1}{\ell}\sum_{i=1}^{\ell}{‖g(f(x_i))-x_i‖}^2"
+        penalty = r"+\tau{‖W‖}^2\to\min_w"
+        working = (layer_formula(self.method.activation), step_formula(self.method))
+        linear = "With linear neurons, the best code spans the principal components."
+        note = sentences(
+            "The last layers of f and g are linear.",
+            linear if self.method.activation == "identity" and not classes else "The optimum found is local.",
+            "A step is an epoch of updates.",
+            step_note(self.method),
+        )
+        if not classes:
+            return Card("An encoder f and a decoder g", (restoring + penalty, *working), note)
+        predicting = r"-\frac{\lambda}{L}\sum_{i=1}^{L}\log_2P(y_i|f(x_i))" + penalty
+        return Card(
+            "An encoder f, a decoder g, and a logistic predictor P on the code",
+            (restoring, predicting, *working),
+            f"Here ℓ counts unlabelled objects too, and L only the labelled. {note}",
+        )
+
+    def remarks(self, data: Sample) -> list[str]:
+        remarks = [scaling_remark("x", centring(every_object(data)))]
+        if len(data.classes) > 2 * self.method.components and data.features > self.method.components:
+            remarks.append("So many classes crowd so short a code. Try a longer one.")
+        return [*remarks, width_remark(data) if data.classes else ""]
+
+    def code(self, data: Sample) -> Functions:
+        network = (Autoencoder.encoder_sizes, Autoencoder.loss_terms)
+        return *network, forward, add_reconstruction_gradient, *update_functions(self.method)
+
+
+@shows(CodeModel)
+class CodeModelView(ModelView[CodeModel]):
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: {len(self.model.weights):,} small random weights."
+        return f"Epoch {self.step:,}: {epoch_result(self.model.trail, self.step)}"
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        """Draw the curve that a code of one number traces, over the training codes. The canvas adds the rest."""
+        codes = self.model.scores(every_object(self.sample))
+        if codes.shape[1] > 1:
+            return []
+        return [Line(self.model.decode(np.linspace(codes.min(), codes.max(), 300)[:, None]), "accent", width=2.2)]
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        back = self.model.reconstruct(x[None])
+        arrow = [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else []
+        return Explanation([f"It comes back as {place_in_words(self.sample, back[0])}."], arrow)
+
+    @property
+    def diagram(self) -> NetworkDiagram:
+        model = self.model
+        return NetworkDiagram(self.sample, model.scaler, model.problem, model.weights, model.problem.restoring_route)
+
+    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
+        return self.diagram.explain_part(part, window)
+
+    def panels(self) -> OwnPanels:
+        return {"Network": self.diagram.figure, CODE_SPACE: self.code_figure}
+
+    def code_figure(self, focus: Focus) -> Figure:
+        """Show where the encoder puts the objects. A code of one number is drawn against the error."""
+        sample = self.sample
+        flat = self.model.problem.encoder[-1].width == 1
+
+        def places_of(objects: Floats) -> Floats:
+            codes = self.model.scores(objects)
+            return xy(codes[:, 0], self.model.costs(objects) if flat else codes[:, 1])
+
+        places = places_of(every_object(sample))
+        own, unlabelled = np.split(places, [len(sample)])
+        marks: list[Mark] = [Dots(unlabelled, "muted", 0.6, size=4)]
+        by_class = [Dots(own[sample.y == k], k, size=6, shape="class") for k in range(len(sample.classes))]
+        marks += by_class or [Dots(own, "muted", size=5)]
+        if focus.spot is not None:
+            marks.append(ring(places_of(focus.spot[None])))
+        y_label = "squared error" if flat else "z₂"
+        caption = "The predictor is linear in the code" if sample.classes else "Each object at its code"
+        return Figure(
+            marks,
+            Bounds.around(places),
+            "code z₁",
+            y_label,
+            caption if self.model.problem.encoder[-1].width < 3 else "The code's first two numbers",
+            spots=Spots("object", own, sample.rows),
+            numbers={"z₁": places[:, 0], y_label: places[:, 1]},
+        )
+
+
+@shows(PredictingModel)
+class PredictingModelView(NetworkView[PredictingModel]):
+    @property
+    def coder_view(self) -> CodeModelView:
+        return CodeModelView(self.model.coder)
+
+    def describe_step(self) -> str:
+        return self.coder_view.describe_step() + unlabelled_hint(self.sample)
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        reconstructions = reconstruction_marks(every_object(self.sample), self.model.coder.reconstruct)
+        return [*reconstructions, *self.coder_view.marks(window)]
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        coded = self.coder_view.explain(x, window)
+        code = vector(self.model.coder.scores(x[None])[0])
+        output = super().explain(x, window).lines[-1]
+        return replace(coded, lines=[f"Its code is {code}. {output}.", *coded.lines])
+
+    def panels(self) -> OwnPanels:
+        return {CODE_SPACE: self.coder_view.code_figure, **super().panels(), "Two losses": self._terms_figure}
+
+    def _terms_figure(self, focus: Focus) -> Figure:
+        return terms_figure(self.model.problem, self.model.trail, self.step, ("prediction", "reconstruction"))

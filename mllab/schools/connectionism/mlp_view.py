@@ -1,0 +1,59 @@
+"""How the multilayer network is shown: its epochs, and the objects that are set aside for early stopping."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from mllab.base.arrays import Ints
+from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
+from mllab.figures.marks import Bounds, Dots, Mark
+from mllab.model.view import Card, Functions, MethodView, shows
+from mllab.optimisers.backpropagation import backward, forward
+from mllab.schools.common.descent_settings_view import risk_formula, step_formula, step_note, update_functions
+from mllab.schools.common.remarks import scaling_remark, sentences, sign_remark, width_remark
+from mllab.schools.connectionism.mlp import MultilayerModel, MultilayerNetwork
+from mllab.schools.connectionism.network_view import NetworkView, layer_formula
+
+
+@shows(MultilayerNetwork)
+class MultilayerNetworkView(MethodView[MultilayerNetwork]):
+    def card(self, classes: int) -> Card:
+        mean_loss, definition = risk_formula(self.method, classes)
+        lines = (
+            rf"Q={mean_loss}+\tau{{‖W‖}}^2\to\min_w",
+            rf"{definition},\;{layer_formula(self.method.activation)}",
+            step_formula(self.method),
+        )
+        note = sentences(
+            "The last layer is linear. The optimum found is local.",
+            step_note(self.method),
+            "Hollow squares mark the objects set aside." if self.method.patience else "",
+        )
+        return Card("The weights w = (W, b) of every layer", lines, note)
+
+    def remarks(self, data: Sample) -> list[str]:
+        answers = sign_remark(data) if data.classes else scaling_remark("y", Scaler.near_origin(data.targets))
+        if answers and self.method.chosen_loss.shape not in ("", "quantile"):
+            answers += " The loss keeps its shape in the units of y."
+        return [scaling_remark("x", Scaler.near_origin(data.X)), answers, width_remark(data)]
+
+    def code(self, data: Sample) -> Functions:
+        return forward, backward, *update_functions(self.method)
+
+
+@shows(MultilayerModel)
+class MultilayerModelView(NetworkView[MultilayerModel]):
+    def objects_used(self, first: int, last: int) -> Ints | None:
+        batches = super().objects_used(first, last)
+        return None if batches is None else self.model.trained_on[batches]
+
+    def describe_step(self) -> str:
+        if not self.step:
+            return f"The start: {len(self.model.weights):,} small random weights."
+        return f"Epoch {ceil(self.step / self.model.epoch):,}. {super().describe_step()}"
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        aside = np.delete(self.sample.places, self.model.trained_on, axis=0)
+        return [*super().marks(window), Dots(aside, "ink", 0.45, size=13, shape="square", filled=False)]
