@@ -11,6 +11,7 @@ from support import experiment_of, generated, open_experiment, save_experiment, 
 import mllab
 from mllab.evaluation.run import Run
 from mllab.model.ladder import ladder
+from mllab.schools.compositionism.members_view import member_name
 
 X, Y = generated("moons", 40)
 
@@ -41,7 +42,7 @@ def test_ensembles_and_methods_of_other_tasks_are_refused(id, settings):
 def test_complexity_moves_each_member_along_its_own_ladder():
     data = generated("moons", 120)
     names = [
-        [mllab.method("voting", members="knn,tree", complexity=each).fit(*data).model.alone(t).name for t in (0, 1)]
+        list(map(member_name, mllab.method("voting", members="knn,tree", complexity=each).fit(*data).model.members))
         for each in (-3, 0, 3)
     ]
     assert names == [

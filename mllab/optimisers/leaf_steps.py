@@ -1,5 +1,8 @@
 """How far a boosted model moves in each leaf of a new tree: by Newton's step, a line search or a plain step."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
@@ -7,74 +10,122 @@ from mllab.base.blocks import in_blocks
 from mllab.criteria.losses import EXPONENTIAL, HINGE, LOGISTIC, QUADRATIC, SIGMOID, SQUARED
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk
 
-# Where a loss falls for ever, a step of the outputs must end somewhere.
-LONGEST_NEWTON_STEP, LONGEST_SEARCH = 20.0, 4.0
+# Where a loss of margins falls for ever, a step of the outputs must end somewhere.
+LONGEST_NEWTON_STEP = 20.0
+LONGEST_SEARCH = 4.0
 PLAIN_STEP = 4.0
+# An empty leaf divides 0 by this, and so stays still.
+TINY = 1e-150
 _HALVINGS = np.append(0, 0.5 ** np.arange(20)[::-1])[:, None]
 _AROUND = np.array([-4, -3, -2, -1, 0, 1, 2, 3, 4])[:, None] / 4
 
 
-def takes_plain_steps(risk: Risk) -> bool:
-    """Whether a leaf moves by its mean residual, since the best step would stall boosting.
+class LocalLoss(NamedTuple):
+    """This is the loss near the objects' present outputs. The outputs and both derivatives are (objects, outputs)."""
 
-    It takes a leaf that is barely decided as far as a pure one, and never past a kink. So the residuals
-    would keep their proportions, and every round would grow the same tree.
+    risk: Risk
+    outputs: Floats
+    y: Array
+    residuals: Floats
+    curvatures: Floats
+
+
+class Leaves(NamedTuple):
+    """Each object is in one of `size` leaves, and has a weight: 1 if it was drawn, and 0 if not."""
+
+    of_objects: Ints
+    weights: Floats
+    size: int
+
+    @classmethod
+    def single(cls, weights: Floats) -> "Leaves":
+        """Put all the objects into one leaf."""
+        return cls(np.zeros(len(weights), np.int64), weights, 1)
+
+    def sums(self, values: Floats) -> Floats:
+        """Add up the weighted values in each leaf, from (objects, outputs) to (leaves, outputs)."""
+        columns = [np.bincount(self.of_objects, self.weights * column, self.size) for column in values.T]
+        return np.stack(columns, axis=1, dtype=np.float64)
+
+    def means(self, values: Floats) -> Floats:
+        """The mean in an empty leaf is 0."""
+        totals = np.maximum(np.bincount(self.of_objects, self.weights, self.size), TINY)
+        return np.asarray(self.sums(values) / totals[:, None])
+
+
+def pseudo_residuals(risk: Risk, outputs: Floats, y: Array) -> LocalLoss:
+    """Find each object's antigradient r = −∂L/∂g, and with it the curvature ∂²L/∂g²."""
+    gradients, hessians = risk.derivatives(outputs, y)
+    return LocalLoss(risk, outputs, y, residuals=-gradients, curvatures=hessians.diagonal(0, 1, 2))
+
+
+def newton_steps(loss: LocalLoss, leaves: Leaves) -> Floats:
+    """Each leaf takes Newton's step for its objects: Σ r / Σ ∂²L/∂g²."""
+    steps = leaves.sums(loss.residuals) / np.maximum(leaves.sums(loss.curvatures), TINY)
+    if loss.risk.form == SOFTMAX:
+        steps *= 1 - 1 / steps.shape[1]  # Friedman's factor allows for all outputs moving at once.
+    if loss.risk.form == RESIDUAL:
+        return steps
+    return steps.clip(-LONGEST_NEWTON_STEP, LONGEST_NEWTON_STEP)
+
+
+def plain_steps(loss: LocalLoss, leaves: Leaves) -> Floats:
+    """Each leaf moves by a fixed multiple of its mean pseudo-residual."""
+    rivals = loss.outputs.shape[1] - 1 if loss.risk.form == RIVAL_SUM else 1
+    return PLAIN_STEP / rivals * leaves.means(loss.residuals)
+
+
+def searched_steps(loss: LocalLoss, leaves: Leaves) -> Floats:
+    """Each leaf goes along the sum of its pseudo-residuals, as far as gives the least loss."""
+    sums = leaves.sums(loss.residuals)
+    directions = sums / np.maximum(np.abs(sums).max(axis=1, keepdims=True), 1e-300)
+    lengths = line_search(loss, directions[leaves.of_objects], leaves)
+    return np.asarray(directions * lengths[:, None])
+
+
+def step_rule(risk: Risk) -> Callable[[LocalLoss, Leaves], Floats]:
+    """Choose how the leaves move. A rule gives what to add in each, as (leaves, outputs)."""
+    # With these losses the best step takes a leaf that is barely decided as far as a pure one, and never past a kink.
+    # So the residuals would keep their proportions, and every round would grow the same tree.
+    if risk.loss in (HINGE, SIGMOID):
+        return plain_steps
+    # These losses bend everywhere, so a leaf can divide its slope by its curvature.
+    if risk.loss in (LOGISTIC, EXPONENTIAL, QUADRATIC, SQUARED) and risk.form in (RESIDUAL, BINARY, SOFTMAX):
+        return newton_steps
+    return searched_steps
+
+
+def leaf_steps(loss: LocalLoss, leaves: Leaves) -> Floats:
+    return step_rule(loss.risk)(loss, leaves)
+
+
+def line_search(loss: LocalLoss, directions: Floats, leaves: Leaves) -> Floats:
+    """Find, to about 1%, how far each leaf's objects should go along their directions, the largest of which is 1.
+
+    The search starts over all scales, since a loss that is not convex may dip several times.
     """
-    return risk.loss in (HINGE, SIGMOID)
+
+    def losses_at(lengths: Floats) -> Floats:
+        """Both the lengths and the sums of losses are (trials, leaves)."""
+        moved = loss.outputs + lengths.take(leaves.of_objects, axis=1)[..., None] * directions
+        losses = loss.risk.losses(moved, loss.y) * leaves.weights
+        cells = leaves.of_objects + leaves.size * np.arange(len(lengths))[:, None]
+        return np.bincount(cells.ravel(), losses.ravel(), lengths.size).reshape(lengths.shape).astype(np.float64)
+
+    def best_of(lengths: Floats) -> Floats:
+        best_trials = in_blocks(losses_at, lengths, loss.outputs.size).argmin(axis=0)
+        return np.asarray(lengths[best_trials, np.arange(leaves.size)])
+
+    reach = LONGEST_SEARCH
+    if loss.risk.form == RESIDUAL:
+        reach = 2 * np.abs(loss.risk.arguments(loss.outputs, loss.y)).max()
+    best = best_of(_HALVINGS * np.full(leaves.size, reach))
+    for width in (1, 1 / 4, 1 / 16):
+        best = best_of(np.minimum(best * (1 + width * _AROUND), reach))
+    return best
 
 
-def takes_newtons_steps(risk: Risk) -> bool:
-    """Whether the loss bends everywhere, so that a leaf can divide its slope by its curvature."""
-    return risk.loss in (LOGISTIC, EXPONENTIAL, QUADRATIC, SQUARED) and risk.form in (RESIDUAL, BINARY, SOFTMAX)
-
-
-class Standing:
-    """Objects with their present outputs, and the derivatives of their losses there."""
-
-    def __init__(self, risk: Risk, outputs: Floats, y: Array) -> None:
-        self._risk, self._outputs, self._y = risk, outputs, y
-        slopes, hessians = risk.derivatives(outputs, y)
-        self._curvatures = hessians.diagonal(axis1=1, axis2=2)
-        self.residuals: Floats = -slopes
-
-    def leaf_steps(self, weights: Floats, leaves: Ints, count: int) -> Floats:
-        """Shape (count, outputs): what to add in each leaf, to lower the weighted loss of its objects."""
-
-        def by_leaf(values: Floats) -> Floats:
-            return np.stack([np.bincount(leaves, weights * each, count) for each in values.T], axis=1, dtype=np.float64)
-
-        pull = by_leaf(self.residuals)
-        form = self._risk.form
-        if takes_plain_steps(self._risk):
-            rivals = pull.shape[1] - 1 if form == RIVAL_SUM else 1
-            sizes = np.maximum(np.bincount(leaves, weights, count), 1e-150)
-            return np.asarray(PLAIN_STEP / rivals * pull / sizes[:, None])
-        if not takes_newtons_steps(self._risk):
-            directions = pull / np.maximum(np.abs(pull).max(axis=1, keepdims=True), 1e-300)
-            return np.asarray(directions * self.best_lengths(directions[leaves], weights, leaves, count)[:, None])
-        steps = pull / np.maximum(by_leaf(self._curvatures), 1e-150)
-        if form == SOFTMAX:
-            # Friedman's factor: each output moves as though the others stood still.
-            steps *= 1 - 1 / steps.shape[1]
-        return steps if form == RESIDUAL else steps.clip(-LONGEST_NEWTON_STEP, LONGEST_NEWTON_STEP)
-
-    def best_lengths(self, directions: Floats, weights: Floats, leaves: Ints, count: int) -> Floats:
-        """For each leaf, how far its objects should go along their directions, the largest of which is 1.
-
-        The search starts over all scales, since a loss that is not convex may dip several times.
-        """
-        risk, outputs, y = self._risk, self._outputs, self._y
-
-        def losses(lengths: Floats) -> Floats:
-            each = risk.losses(outputs + lengths.take(leaves, axis=1)[..., None] * directions, y) * weights
-            cells = leaves + count * np.arange(len(lengths))[:, None]
-            return np.bincount(cells.ravel(), each.ravel(), lengths.size).reshape(lengths.shape).astype(np.float64)
-
-        def best_of(lengths: Floats) -> Floats:
-            return np.asarray(lengths[in_blocks(losses, lengths, outputs.size).argmin(axis=0), np.arange(count)])
-
-        reach = 2 * np.abs(risk.arguments(outputs, y)).max() if risk.form == RESIDUAL else LONGEST_SEARCH
-        best = best_of(_HALVINGS * np.full(count, reach))
-        for width in (1, 1 / 4, 1 / 16):
-            best = best_of(np.minimum(best * (1 + width * _AROUND), reach))
-        return best
+def best_length(loss: LocalLoss, direction: Floats, weights: Floats) -> float:
+    """Find the multiple of the direction, one for all objects, that gives the least loss."""
+    largest = float(np.abs(direction).max()) or 1.0
+    return float(line_search(loss, direction / largest, Leaves.single(weights)).item()) / largest

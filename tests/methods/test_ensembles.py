@@ -14,9 +14,10 @@ import mllab
 from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, SQUARED
 from mllab.criteria.risk import RESIDUAL, Risk
 from mllab.figures.marks import Bounds
-from mllab.optimisers.leaf_steps import Standing
+from mllab.model.view import model_view
+from mllab.optimisers.leaf_steps import Leaves, leaf_steps, pseudo_residuals
 from mllab.optimisers.tree_grower import LEAF, TreeGrower, sum_on_grid
-from mllab.schools.compositionism.gradient_boosting import Supports
+from mllab.schools.compositionism.ordered_boosting import SupportingModels
 from mllab.schools.compositionism.pictures import outline
 
 # scikit-learn's trees work in single precision.
@@ -54,9 +55,10 @@ def test_boosting_follows_the_antigradient_and_lowers_every_loss(y, loss):
     model = model_of("gradient_boosting", y, loss=loss, rounds=6)
     losses = model.losses(model.staged_scores(X, 7)[1], model.sample.y).mean(axis=1)
     assert (np.diff(losses) < 0).all()
-    before = model._outputs_before[:5]
+    view = model_view(model)
+    before = view.outputs_before[:5]
     expected = slopes(lambda at: model.risk.losses(at.reshape(5, -1), model.sample.y[:5]).sum(), before.ravel())
-    assert np.allclose(model.residuals[:5].ravel(), -expected, atol=1e-5)
+    assert np.allclose(view.residuals[:5].ravel(), -expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("loss", ["hinge", "sigmoid"])
@@ -68,7 +70,7 @@ def test_losses_with_flat_slopes_do_not_stall_on_one_tree(loss):
 @pytest.mark.parametrize("loss", ["absolute", "quantile", "huber", "cauchy"])
 def test_a_leaf_takes_the_step_with_the_least_loss(loss):
     risk, y = mllab.method("gradient_boosting", task="regress", loss=loss).risk(0), VALUES + 4 * Y
-    steps = Standing(risk, np.zeros((150, 1)), y).leaf_steps(np.ones(150), Y, 3)
+    steps = leaf_steps(pseudo_residuals(risk, np.zeros((150, 1)), y), Leaves(Y, np.ones(150), 3))
     for k, (step,) in enumerate(steps):
 
         def total(value, own=y[k == Y]):
@@ -78,7 +80,7 @@ def test_a_leaf_takes_the_step_with_the_least_loss(loss):
 
 
 def test_a_subsampled_member_sees_only_its_draw():
-    (member, drawn, _), *_ = model_of("gradient_boosting", VALUES, subsample=0.4, rounds=1).shared
+    (member, drawn, _), *_ = model_of("gradient_boosting", VALUES, subsample=0.4, rounds=1).rounds
     leaves = member.tree.leaves(X[drawn])
     assert drawn.sum() == member.tree.count[0] == 60
     for leaf in np.unique(leaves):
@@ -104,9 +106,9 @@ def test_each_level_of_an_oblivious_tree_asks_the_best_shared_question():
 def test_an_ordered_residual_comes_from_a_model_of_earlier_objects_alone():
     rng, y = np.random.default_rng(0), VALUES[:21]
     order, partitions = rng.permutation(21), rng.integers(3, size=(4, 21))
-    supports = Supports(Risk(SQUARED, RESIDUAL), y, np.zeros(1), order)
+    supports = SupportingModels(Risk(SQUARED, RESIDUAL), y, np.zeros(1), order)
     for leaves in partitions:
-        supports.follow(np.ones(21), leaves, 3, 0.5)
+        supports.follow(Leaves(leaves, np.ones(21), 3), 0.5)
     for place, i in enumerate(order):
         earlier, answers = order[: 2 ** (place.bit_length() - 1) if place else 0], np.zeros(21)
         for leaves in partitions:
@@ -117,7 +119,9 @@ def test_an_ordered_residual_comes_from_a_model_of_earlier_objects_alone():
 
 def test_on_pure_noise_plain_residuals_shrink_and_ordered_ones_do_not():
     noise = np.random.default_rng(2).normal(size=150)
-    plain, ordered = (model_of("gradient_boosting", noise, ordered=each).residuals for each in (False, True))
+    plain, ordered = (
+        model_view(model_of("gradient_boosting", noise, ordered=each)).residuals for each in (False, True)
+    )
     assert plain.std() < 1.2 < 2 * noise.std() < ordered.std()
 
 
@@ -139,7 +143,7 @@ def test_a_forests_map_keeps_its_ties():
 
 
 def test_a_bagged_tree_equals_scikit_learns_on_the_same_draw():
-    for member, counts, _ in model_of("bagging", trees=4, max_depth=2).bags:
+    for member, counts, _ in model_of("bagging", trees=4, max_depth=2).rounds:
         peer = DecisionTreeClassifier(max_depth=2, random_state=0).fit(X, Y, sample_weight=counts)
         assert counts.sum() == 150
         assert np.allclose(member.scores(FRESH), peer.predict_proba(FRESH))
@@ -149,26 +153,26 @@ def test_a_bagged_tree_equals_scikit_learns_on_the_same_draw():
 def test_out_of_bag_error_asks_only_members_that_never_saw_the_object(y):
     model = model_of("forest", y, trees=7)
     scores, unseen = (
-        np.array([bag.member.scores(X) for bag in model.bags]),
-        np.array([b.counts == 0 for b in model.bags]),
+        np.array([bag.member.scores(X) for bag in model.rounds]),
+        np.array([b.counts == 0 for b in model.rounds]),
     )
     known = np.flatnonzero(unseen.any(axis=0))
     means = np.array([scores[unseen[:, i], i].mean(axis=0) for i in known])
     errors = means.argmax(axis=1) != y[known] if y is Y else (means[:, 0] - y[known]) ** 2
-    assert model.shared.errors(7)[-1, 1] == pytest.approx(errors.mean())
+    assert model.out_of_bag.errors(7)[-1, 1] == pytest.approx(errors.mean())
     assert unseen.mean() == pytest.approx(1 / np.e, abs=0.03)
 
 
 @pytest.mark.parametrize("tried", [1, 2, 4])
 def test_a_split_finds_the_one_useful_feature_as_often_as_it_is_drawn(tried):
     wide = np.random.default_rng(0).normal(size=(60, 4))
-    bags = model_of("forest", wide[:, 2] > 0, wide, trees=300, max_depth=1, max_features=tried).bags
+    bags = model_of("forest", wide[:, 2] > 0, wide, trees=300, max_depth=1, max_features=tried).rounds
     assert np.mean([bag.member.tree.feature[0] == 2 for bag in bags]) == pytest.approx(tried / 4, abs=0.07)
 
 
 @pytest.mark.parametrize("base", ["tree", "knn"])
 def test_a_member_in_a_subspace_ignores_the_other_features(base):
-    bags = model_of("bagging", base=base, trees=6, subspace=0.5).bags
+    bags = model_of("bagging", base=base, trees=6, subspace=0.5).rounds
     assert {bag.features.item() for bag in bags} == {0, 1}
     for member, _, (seen,) in bags:
         assert np.array_equal(member.scores(FRESH), member.scores(FRESH * (np.arange(2) == seen)))
@@ -179,10 +183,10 @@ def test_a_member_in_a_subspace_ignores_the_other_features(base):
 def test_a_draw_may_miss_classes(base):
     points, y = np.vstack([X[:20], [[9, 9], [-9, 9]]]), np.array([1] * 20 + [0, 2])
     model = model_of("bagging", y, points, base=base, trees=12)
-    for member, counts, _ in model.bags:
+    for member, counts, _ in model.rounds:
         assert np.allclose(member.scores(points).sum(axis=1), 1)
         assert not member.scores(points)[:, [0, 2]][:, counts[20:] == 0].any()
-    assert {bool(bag.counts[20:].any()) for bag in model.bags} == {False, True}
+    assert {bool(bag.counts[20:].any()) for bag in model.rounds} == {False, True}
 
 
 @pytest.mark.parametrize(("ballots", "kind"), [("answers", "hard"), ("probabilities", "soft")])
@@ -230,7 +234,7 @@ def test_stacking_without_folds_trusts_the_member_that_memorises():
 def test_boosted_lines_enclose_a_circle():
     (points, y), fresh = generated("circles", 120), generated("circles", 300, seed=1)
     fitted = mllab.method("adaboost", base="linear", rounds=80).fit(points, y)
-    model, errors = fitted.model, np.array([member.error for member in fitted.model.members])
+    model, errors = fitted.model, np.array([voter.error for voter in fitted.model.rounds])
     assert model.losses(model.scores(points), y).mean() == pytest.approx(np.prod(2 * np.sqrt(errors * (1 - errors))))
     assert error(fitted, *fresh) < 0.15 < 0.35 < error(mllab.method("linear").fit(points, y), *fresh)
 
@@ -257,8 +261,8 @@ def test_experts_recover_two_planted_lines_and_their_regions():
     y = np.where(x[:, 0] < 0.5, 2 * x[:, 0] + 1, 5 - x[:, 0]) + rng.normal(size=200) / 10
     model, ends = model_of("experts", y, x, experts=2, tau=1e-6), np.array([[0.0], [1.0]])
     left, right = model.competences(ends).argmax(axis=1).tolist()
-    assert np.allclose(model.alone(left).scores(ends)[:, 0], [1, 3], atol=0.1)
-    assert np.allclose(model.alone(right).scores(ends)[:, 0], [5, 4], atol=0.1)
+    assert np.allclose(model_view(model).alone(left).scores(ends)[:, 0], [1, 3], atol=0.1)
+    assert np.allclose(model_view(model).alone(right).scores(ends)[:, 0], [5, 4], atol=0.1)
     assert model.competences(np.array([[0.4], [0.6]])).argmax(axis=1).tolist() == [left, right]
 
 
@@ -268,18 +272,18 @@ def test_a_member_alone_is_a_model_of_the_same_sample(id):
     for base in [{}, {"base": "knn"}][: 1 + has_base]:
         short = {name: 3 for name in ("rounds", "trees", "iterations") if name in mllab.method(id).parameters()}
         model = timeline_of(mllab.method(id, **base, **short), X, Y).last
-        member, axis = model.alone(1), np.linspace(-3, 3, 10)
+        member, axis = model_view(model).alone(1), np.linspace(-3, 3, 10)
         assert member.sample is model.sample
         assert member.scores(FRESH).shape == (300, 3)
-        assert member.describe_step().endswith(".")
+        assert model_view(member).describe_step().endswith(".")
         assert np.mean(member.scores(X).argmax(axis=1) == Y) > 0.34
         assert mllab.decision_map(replace(mllab.method("tree").fit(X, Y), model=member), axis, axis).answered.all()
-        assert model.explain_part(1, WINDOW).marks
-        assert model.alone(99) is model.explain_part(99, WINDOW) is None
+        assert model_view(model).explain_part(1, WINDOW).marks
+        assert model_view(model).alone(99) is model_view(model).explain_part(99, WINDOW) is None
 
 
 def test_a_trees_outline_runs_exactly_where_its_answer_changes():
-    member = model_of("forest", trees=1).alone(0)
+    member = model_of("forest", trees=1).members[0]
     ends = outline(member, WINDOW).reshape(-1, 3, 2)[:, :2]
     middles, across = ends[:, 0] + np.diff(ends, axis=1)[:, 0] * 0.4321, 1e-9 * (ends[:, 0] == ends[:, 1])
     assert (member.scores(middles - across).argmax(axis=1) != member.scores(middles + across).argmax(axis=1)).all()

@@ -235,13 +235,13 @@ def test_adaboost(classes, base, shrinkage):
     model = fitted("adaboost", classes, *says, base=base, shrinkage=shrinkage, rounds=2, max_depth=1)
     y, w = ANSWERS[classes], np.ones(30)
     assert len(model.members) == 2
-    for member in model.members:
-        answers = member.model.scores(X).argmax(axis=1)
+    for voter in model.rounds:
+        answers = voter.member.scores(X).argmax(axis=1)
         if base == "tree":
             assert (answers == DecisionTreeClassifier(max_depth=1).fit(X, y, w).predict(X)).all()
         error = w[answers != y].sum() / w.sum()
         vote = shrinkage / 2 * np.log((classes - 1) * (1 - error) / error)
-        assert member.vote == pytest.approx(vote)
+        assert voter.vote == pytest.approx(vote)
         w = w * np.exp(2 * vote * (answers != y))
 
 
@@ -260,7 +260,7 @@ def boosting_step(classes, loss, *says, multiclass="auto", **settings):
 
 def leaves_of(model, residuals=None):
     """Of the second tree. Given the residuals, no other stump fits them better by least squares."""
-    numbers = model.member(1).tree.leaves(X)
+    numbers = model.members[1].tree.leaves(X)
     leaves = [numbers == each for each in np.unique(numbers)]
     if residuals is not None:
         best = DecisionTreeRegressor(max_depth=1).fit(X, residuals).predict(X).reshape(residuals.shape)
@@ -280,7 +280,7 @@ def test_gradient_boosting_by_newtons_steps(classes, loss, settings):
     each_loss, before, member, model = boosting_step(classes, loss, *says, **settings)
     assert np.allclose(derivatives(each_loss, outputs_of(model.at_step(0)))[0].sum(axis=0), 0, atol=1e-5)
     slopes, curvatures = derivatives(each_loss, before)
-    drawn = model.shared[1].drawn if "subsample" in settings else True
+    drawn = model.rounds[1].drawn if "subsample" in settings else True
     by_chance = "subsample" in settings or "ordered" in settings
     for leaf in leaves_of(model, None if by_chance else -slopes):
         step = -slopes[leaf & drawn].sum(axis=0) / curvatures[leaf & drawn].sum(axis=0)
@@ -350,7 +350,7 @@ def test_gradient_boosting_of_another_method(classes, loss):
 def test_bagging_and_the_forest(id, classes, says, settings):
     model = fitted(id, classes, r"\frac{1}{T}\sum_{t=1}^{T}b_t(", says, trees=3, max_depth=1, **settings)
     answers = []
-    for _, counts, features in model.bags:
+    for _, counts, features in model.rounds:
         seen = slice(None) if features is None else features
         tree = (
             DecisionTreeClassifier(criterion=settings.get("criterion", "gini")) if classes else DecisionTreeRegressor()
@@ -362,7 +362,7 @@ def test_bagging_and_the_forest(id, classes, says, settings):
 
 def test_bagging_of_another_method():
     model = fitted("bagging", 0, "the base method's fit to a bootstrap sample", base="linear", trees=3)
-    answers = [LinearRegression().fit(X, VALUES, counts).predict(SPOT) for _, counts, _ in model.bags]
+    answers = [LinearRegression().fit(X, VALUES, counts).predict(SPOT) for _, counts, _ in model.rounds]
     assert np.allclose(model.scores(SPOT), np.mean(answers))
 
 

@@ -9,6 +9,7 @@ from support import error, generated, timeline_of
 
 import mllab
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness
+from mllab.model.view import model_view
 
 # scikit-learn's trees work in single precision.
 X, Y = generated("mixture", 300, noise=0.6)
@@ -49,21 +50,21 @@ def test_adaboost_equals_scikit_learn(y, depth, shrinkage):
         DecisionTreeClassifier(max_depth=depth), n_estimators=20, learning_rate=shrinkage, random_state=0
     )
     peer.fit(X, y)
-    assert np.allclose([2 * member.vote for member in ours.model.members], peer.estimator_weights_)
+    assert np.allclose([2 * voter.vote for voter in ours.model.rounds], peer.estimator_weights_)
     assert np.array_equal(ours.predict(FRESH), peer.predict(FRESH))
 
 
 def test_boostings_loss_is_the_product_of_its_normalisers_and_the_last_member_is_at_chance():
     y = (Y == 1).astype(int)
     model = mllab.method("adaboost", rounds=15).fit(X, y).model
-    errors, newest = np.array([member.error for member in model.members]), model.members[-1]
+    errors, newest = np.array([voter.error for voter in model.rounds]), model.members[-1]
     assert model.losses(model.scores(X), y).mean() == pytest.approx(np.prod(2 * np.sqrt(errors * (1 - errors))))
-    assert model.object_weights() @ (newest.answers[newest.tree.leaves(X)] != y) == pytest.approx(0.5)
+    assert model_view(model).object_weights() @ (newest.scores(X).argmax(axis=1) != y) == pytest.approx(0.5)
 
 
 def test_boosting_says_when_stumps_cannot_help():
     model = mllab.method("adaboost").fit([[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]).model
-    assert "No further tree beats chance" in model.describe_step()
+    assert "No further tree beats chance" in model_view(model).describe_step()
 
 
 def test_informativeness_equals_scipy():

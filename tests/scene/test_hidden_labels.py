@@ -82,7 +82,7 @@ def test_the_map_is_the_members_while_the_pointer_is_on_it():
     whole, alone, again = (served(experiment, stage, panels=(), part=part)[Picture] for part in (None, 2, None))
     window = alone.backdrop.window
     xs, ys = (window.low[j] + (np.arange(n) + 0.5) / n * window.size[j] for j, n in enumerate((90, 70)))
-    member = Run(experiment).model_at_step().alone(2)
+    member = Run(experiment).model_at_step().members[2]
     answers = member.scores(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).argmax(axis=1)
     assert np.array_equal((alone.backdrop.shades.ravel() - 1) // CLASS_SHADES, answers)
     assert "map: one member alone" in alone.legend

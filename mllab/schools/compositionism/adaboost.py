@@ -1,25 +1,34 @@
-"""AdaBoost, and for many classes SAMME: each new member attends to the objects that the others get wrong."""
+"""AdaBoost: each new member attends to the objects that those before it got wrong.
 
-from collections.abc import Iterator, Sequence
+    model:      a(x) = argmax_y Σₜ αₜ·[bₜ(x) = y]
+    criterion:  Σᵢ exp(−yᵢ·Σₜ αₜbₜ(xᵢ)) → min                    for two classes, y = ±1
+    update:     αₜ = ½·ln((1 − εₜ)/εₜ) + ½·ln(|Y| − 1),    wᵢ ← wᵢ·exp(2αₜ·[bₜ(xᵢ) ≠ yᵢ])
+
+An object's weight is its share of the exponential loss so far. So the member of least weighted error lowers that loss
+most, and α is the best step along it. After the update that member is no better than chance, and the next must differ.
+Shrinkage takes only a share ν of each α.
+
+This is SAMME with the votes halved, which for two classes is the classical algorithm. The members are stumps for two
+classes, and for more they are just deep enough to name them all.
+
+    wᵢ  weights  (objects,)      [bₜ(xᵢ) ≠ yᵢ]  wrong  (objects,)      εₜ  error      αₜ  alpha      |Y|  classes
+
+AdaBoost is from Freund and Schapire (1997), and SAMME from Zhu, Zou, Rosset and Hastie (2009).
+"""
+
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.parameters import AUTO, Auto, real, whole
-from mllab.base.scores import margins, own_scores
-from mllab.base.words import class_name, number, percent
-from mllab.criteria.losses import EXPONENTIAL
+from mllab.base.scores import own_scores
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus, Listing
-from mllab.figures.marks import Bounds, Line, Mark
 from mllab.model.method import Method
-from mllab.model.protocols import Boxed, Staged, Surrogate, Weighting
-from mllab.model.view import Card, OwnPanels
-from mllab.optimisers.tree_grower import Tree, TreeGrower
-from mllab.schools.common.drawings import by_class, curves, tree_cuts
-from mllab.schools.compositionism.ensemble import NO_MEMBERS, Ensemble
+from mllab.optimisers.tree_grower import TreeGrower
+from mllab.schools.compositionism.ensemble import Ensemble
 from mllab.schools.compositionism.members import (
     Member,
     TreeMember,
@@ -29,32 +38,34 @@ from mllab.schools.compositionism.members import (
     of_trees,
     train_member,
 )
-from mllab.schools.compositionism.pictures import outline
 
+MOST_DRAWS = 10
 # A member without errors would get an infinite vote.
-_LEAST_ERROR = 1e-10
-_MOST_DRAWS = 10
+LEAST_ERROR = 1e-10
+# A weight that fell to 0 could never grow again.
+LEAST_WEIGHT = 1e-100
 
 
-class Voter(NamedTuple):
-    model: Member
-    """Its scores mark its answer with a 1."""
-    vote: float
-    error: float
+def weighted_error(weights: Floats, wrong: Bools) -> float:
+    """The error ε is the weight of the objects that the member gets wrong."""
+    return float(weights @ wrong)
 
-    @property
-    def tree(self) -> Tree:
-        assert isinstance(self.model, TreeMember)
-        return self.model.tree
 
-    @property
-    def answers(self) -> Ints:
-        """The class of each node of its tree."""
-        return np.asarray(self.tree.value.argmax(axis=1))
+def vote(error: float, classes: int) -> float:
+    """The vote α is 0 for a member at chance, and grows as its error falls."""
+    odds = (classes - 1) * (1 - error) / max(error, LEAST_ERROR)
+    return float(np.log(odds)) / 2
 
-    def ballots(self, X: Floats) -> Floats:
-        """Shape (objects, classes): the member's vote, under the class that it answers."""
-        return self.vote * self.model.scores(X)
+
+def reweight(weights: Floats, wrong: Bools, alpha: float) -> Floats:
+    """Raise the weights of the member's errors, and make all weights add up to 1 again."""
+    weights = weights * np.where(wrong, np.exp(2 * alpha), 1.0)
+    return np.asarray(np.maximum(weights / weights.sum(), LEAST_WEIGHT))
+
+
+def beats_chance(error: float, classes: int) -> bool:
+    """A random guess is right on 1/|Y| of the weight."""
+    return error < 1 - 1 / classes - LEAST_ERROR
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,86 +89,88 @@ class AdaBoost(Method):
     )
     shrinkage: float = real("Shrinkage", 1.0, (0.05, 1), "Every vote is multiplied by this.", symbol="ν", rare=True)
 
-    def card(self, classes: int) -> Card:
-        factor = r"\frac{\nu}{2}" if self.shrinkage < 1 else r"\frac{1}{2}"
-        members = "Trees" if of_trees(self) else "Members"
-        if classes > 2:
-            find = f"{members} bₜ and votes αₜ; a class's score g is the sum of its votes. This is SAMME."
-            total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-2(g_{y_i}(x_i)-\bar{g}(x_i))}\to\min"
-            vote = rf"\alpha_t={factor}\ln\frac{{(|Y|-1)(1-\varepsilon_t)}}{{\varepsilon_t}}"
-        else:
-            find = f"{members} bₜ and votes αₜ of a(x) = sign Σ αₜbₜ(x)"
-            total = r"\frac{1}{\ell}\sum_{i=1}^{\ell}e^{-y_i\sum_t\alpha_t b_t(x_i)}\to\min"
-            vote = rf"\alpha_t={factor}\ln\frac{{1-\varepsilon_t}}{{\varepsilon_t}}"
-        reweighting = r"w_i\leftarrow w_i\,e^{2\alpha_t[b_t(x_i)\ne y_i]}"
-        fit = (
-            "A tree splits by the weighted Gini index." if of_trees(self) else "A member learns from a draw by weight."
-        )
-        note = f"{fit} ε is its errors' share of the weight. A point's area is its weight w."
-        return Card(find, (total, vote, reweighting), note)
-
     def automatic(self, name: str, data: Sample) -> int:
         return int(np.ceil(np.log2(data.outputs)))
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BoostedModel"]:
-        classes, kind = data.outputs, BoostedTrees if of_trees(self) else BoostedModel
-        grower, weights = TreeGrower(data, self.settled("max_depth", data)), np.full(len(data), 1 / len(data))
-        base = base_method(self.base, self.complexity, data)
-        members: list[Voter] = []
-        yield (model := kind(data, 0, members))
-        while len(members) < self.rounds:
-            for _ in range(1 if of_trees(self) else _MOST_DRAWS):
-                if of_trees(self):
-                    tree = grower.grow(weights)
-                    tree = replace(tree, value=np.eye(classes)[tree.value.argmax(axis=1)])
-                    member: Member = TreeMember(data, 0, tree)
-                else:
-                    # Other methods take no weights, so they learn from objects drawn with those chances.
-                    rows = rng.choice(len(data), len(data), p=weights)
-                    member = yield from train_member(base, data, rows, rng, model, sure=True)
-                wrong = own_scores(member.scores(data.X), data.y) == 0
-                if (error := float(weights @ wrong)) < 1 - 1 / classes - _LEAST_ERROR:
-                    break
-            else:
+        learner = WeakLearner(self, data, rng)
+        weights = np.full(len(data), 1 / len(data))
+        model = BoostedModel(data, 0, [], self)
+        yield model
+        for _ in range(self.rounds):
+            member, wrong = yield from learner.fit(weights, meanwhile=model)
+            error = weighted_error(weights, wrong)
+            if not beats_chance(error, data.outputs):
                 yield replace(model, stalled=True)
                 return
-            vote = self.shrinkage / 2 * float(np.log((classes - 1) * (1 - error) / max(error, _LEAST_ERROR)))
-            members.append(Voter(member, vote, error))
-            yield (model := kind(data, len(members), members))
-            if not error:
+            alpha = self.shrinkage * vote(error, data.outputs)
+            model = model.extended(Voter(member, alpha, error))
+            yield model
+            if error == 0:
                 return
-            weights = weights * np.where(wrong, np.exp(2 * vote), 1.0)
-            weights = np.maximum(weights / weights.sum(), 1e-100)
+            weights = reweight(weights, wrong, alpha)
+
+
+class WeakLearner:
+    """The weak learner fits a member to weighted objects."""
+
+    def __init__(self, method: AdaBoost, data: Sample, rng: np.random.Generator) -> None:
+        self._data = data
+        self._rng = rng
+        self._grower = TreeGrower(data, method.settled("max_depth", data)) if of_trees(method) else None
+        self._base = base_method(method.base, method.complexity, data)
+
+    def fit(self, weights: Floats, meanwhile: "BoostedModel") -> Generator["BoostedModel", None, tuple[Member, Bools]]:
+        """Give a member whose scores mark its answer with a 1, and say which objects it gets wrong."""
+        data = self._data
+        if self._grower:
+            tree = self._grower.grow(weights)
+            answers = np.eye(data.outputs)[tree.value.argmax(axis=1)]
+            member: Member = TreeMember(data, 0, replace(tree, value=answers))
+            return member, self._wrong(member)
+        # Other methods take no weights, so they learn from ℓ objects drawn with those chances. A draw may be unlucky.
+        for _ in range(MOST_DRAWS):
+            rows = self._rng.choice(len(data), len(data), p=weights)
+            member = yield from train_member(self._base, data, rows, self._rng, meanwhile, sure=True)
+            wrong = self._wrong(member)
+            if beats_chance(weighted_error(weights, wrong), data.outputs):
+                break
+        return member, wrong
+
+    def _wrong(self, member: Member) -> Bools:
+        return np.asarray(own_scores(member.scores(self._data.X), self._data.y) == 0)
+
+
+class Voter(NamedTuple):
+    """A voter is a member with its vote α and its weighted error ε."""
+
+    member: Member
+    vote: float
+    error: float
+
+    def ballots(self, X: Floats) -> Floats:
+        """Put the vote under the class that the member answers. The result is (objects, classes)."""
+        return self.vote * self.member.scores(X)
 
 
 @dataclass(frozen=True, eq=False)
-class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
-    shared: list[Voter]
-    """The whole run's members, of which this model has the first `step`."""
+class BoostedModel(Ensemble[Voter]):
+    method: AdaBoost
     stalled: bool = False
+    """Boosting has stalled if no further member beats chance."""
 
-    _stall = f" None of {_MOST_DRAWS} further draws beats chance, so boosting stops; another base method may."
     loss_name = "exponential loss"
-    loss_curve = (EXPONENTIAL, 0.0)
-
-    @property
-    def members(self) -> list[Voter]:
-        return self.shared[: self.step]
-
-    def member(self, part: int) -> Member:
-        return self.shared[part].model
 
     def scores(self, X: Floats) -> Floats:
-        total = np.full((len(X), self.sample.outputs), 0.0 if self.step else np.nan)
-        for member in self.members:
-            total += member.ballots(X)
+        if not self.step:
+            return self.no_answers(X)
+        total = np.zeros((len(X), self.sample.outputs))
+        for voter in self.rounds:
+            total += voter.ballots(X)
         return total
 
-    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
-        return self.running_sums((member.ballots(X) for member in self.members), (len(X), self.sample.outputs), most)
-
     def scores_or_prior(self, scores: Floats) -> Floats:
-        # Too small to count as a vote, and enough to choose the commonest class.
+        # This is too small to count as a vote, and enough to choose the commonest class.
         return scores if self.step else np.zeros_like(scores) + 1e-12 * self.sample.prior
 
     def losses(self, scores: Floats, y: Array) -> Floats:
@@ -170,83 +183,12 @@ class BoostedModel(Ensemble, Staged, Weighting, Surrogate):
     def at_step(self, step: int) -> Self:
         return replace(self, step=step, stalled=False)
 
-    def object_weights(self) -> Floats:
-        """What the next member would be trained with."""
-        own = own_scores(self.scores_or_prior(self.scores(self.sample.X)), self.sample.y)
-        weights = np.exp(-2 * (own - own.min()))
-        return np.asarray(weights / float(weights.sum()))
+    def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
+        return self.running_sums((voter.ballots(X) for voter in self.rounds), (len(X), self.sample.outputs), most)
 
-    def _rule(self, member: Voter) -> str:
-        return member.model.name
-
-    def describe_step(self) -> str:
-        ending = self._stall if self.stalled else ""
-        if not self.step:
-            return "The start: there are no members, and all objects weigh the same." + ending
-        member = self.members[-1]
-        sequel = "Its errors now weigh more." if member.error else "No error is left, so boosting stops."
-        return (
-            f"Member {self.step}, {self._rule(member)}, errs on {percent(member.error)} of the weight and gets "
-            f"the vote {number(member.vote)}. {sequel}{ending}"
+    def cuts(self, feature: int) -> Floats | None:
+        if not of_trees(self.method):
+            return None
+        return np.concatenate(
+            [[], *(member.cuts(feature) for member in self.members if isinstance(member, TreeMember))]
         )
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        return [Line(outline(member.model, window), "accent", width=2, dashed=True) for member in self.members[-1:]]
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        if not self.step:
-            return NO_MEMBERS
-        answers = [member.model.scores(x[None]).argmax() for member in self.members]
-        strongest = sorted(range(self.step), key=lambda t: -self.members[t].vote)[:3]
-        return Explanation(
-            [
-                f"Members for each class: {by_class(self.sample, np.bincount(answers).astype(np.float64))}",
-                f"Their votes add up to: {by_class(self.sample, self.scores(x[None])[0])}",
-                "Loudest: "
-                + "; ".join(
-                    f"member {t + 1} for {class_name(self.sample.classes[answers[t]])}, {number(self.members[t].vote)}"
-                    for t in strongest
-                ),
-            ]
-        )
-
-    def about(self, part: int) -> Sequence[str]:
-        member = self.members[part]
-        return [f"Member {part + 1}: {self._rule(member)}", f"Its vote is {number(member.vote)}."]
-
-    def panels(self) -> OwnPanels:
-        return {"Margin distribution": self._margin_distribution, "Members": self._member_list}
-
-    def _margin_distribution(self, focus: Focus) -> Figure:
-        votes = sum(member.vote for member in self.members) or 1.0
-        relative = np.sort(margins(self.scores_or_prior(self.scores(self.sample.X)), self.sample.y)) / votes
-        along = np.linspace(-1, 1, 201)
-        below = np.searchsorted(relative, along + 1e-9) / len(relative)
-        figure = curves(along, [("", "ink", below)], "margin / Σα", "share below", now=0)
-        return replace(figure, caption=f"The least relative margin is {number(relative[0])}")
-
-    def _member_list(self, focus: Focus) -> Listing:
-        def cells(part: int) -> tuple[str, str, str]:
-            member = self.shared[part]
-            return number(member.vote), percent(member.error), self._rule(member)
-
-        return self.listing(("α", "ε", "Member"), cells)
-
-
-class BoostedTrees(BoostedModel, Boxed):
-    _stall = " No further tree beats chance, so boosting stops; deeper members may."
-
-    def cuts(self, feature: int) -> Floats:
-        return np.concatenate([[], *(member.tree.cuts(feature) for member in self.members)])
-
-    def _rule(self, member: Voter) -> str:
-        tree, names = member.tree, [class_name(self.sample.classes[k]) for k in member.answers[:3]]
-        if len(tree.left) > 3:
-            return member.model.name
-        if len(set(names[1:])) < 2:
-            return f"{names[-1]} everywhere"
-        threshold = self.sample.in_users_units(tree.feature[0], tree.threshold[0])
-        return f"{names[1]} if {self.sample.feature_names[tree.feature[0]]} ≤ {threshold}, else {names[2]}"
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        return [Line(tree_cuts(member.tree, window), "accent", width=2, dashed=True) for member in self.members[-1:]]

@@ -1,53 +1,54 @@
-"""What the models of all ensembles share: a step adds a member, which can be listed, outlined and shown alone."""
+"""What the models of all ensembles share: a run is a list of rounds, and each round adds a member."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
-from mllab.base.words import counted
-from mllab.figures.figure import Explanation, Listing
-from mllab.figures.marks import Bounds, Line
-from mllab.model.protocols import Composite, Rewindable
+from mllab.model.protocols import Rewindable
 from mllab.schools.compositionism.members import Member
-from mllab.schools.compositionism.pictures import outline
-
-_MOST_LISTED = 200
-NO_MEMBERS = Explanation(["There are no members yet."])
 
 
-class Ensemble(Rewindable, Composite):
-    @abstractmethod
-    def member(self, part: int) -> Member: ...
+class Round(Protocol):
+    """A round holds its new member, and whatever else the method records about that."""
 
-    @abstractmethod
-    def about(self, part: int) -> Sequence[str]:
-        """Lines on one member."""
+    @property
+    def member(self) -> Member: ...
 
-    def alone(self, part: int) -> Member | None:
-        return self.member(part) if 0 <= part < self.step else None
 
-    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
-        if (member := self.alone(part)) is None:
-            return None
-        return Explanation(self.about(part), [Line(outline(member, window), "accent", width=2.5)] if window else ())
+AnyRound = TypeVar("AnyRound", bound=Round)
 
-    def listing(self, header: Sequence[str], cells: Callable[[int], Sequence[str]]) -> Listing:
-        """A row for each member, the newest first."""
-        shown = range(self.step)[::-1][:_MOST_LISTED]
-        caption = counted(self.step, "member")
-        if len(shown) < self.step:
-            caption = f"The latest {len(shown)} of {caption}"
-        if self.step:
-            caption += "; point at one to see it alone"
-        return Listing(("t", *header), [(str(t + 1), *cells(t)) for t in shown], caption, numbers=shown)
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Rewindable, Generic[AnyRound]):
+    all_rounds: list[AnyRound]
+    """All the models of a run share this list. Each has the first `step` of its rounds."""
+
+    @property
+    def rounds(self) -> list[AnyRound]:
+        return self.all_rounds[: self.step]
+
+    @property
+    def members(self) -> list[Member]:
+        return [each.member for each in self.rounds]
+
+    def extended(self, newest: AnyRound) -> Self:
+        """Add a round to the run, and give the model that ends with it."""
+        self.all_rounds.append(newest)
+        return replace(self, step=len(self.all_rounds))
+
+    def no_answers(self, X: Floats) -> Floats:
+        """Give the scores of an ensemble that has no members yet."""
+        return np.full((len(X), self.sample.outputs), np.nan)
 
     def running_sums(self, terms: Iterable[Floats], shape: tuple[int, int], most: int) -> tuple[Ints, Floats]:
-        """At most `most` steps, and at each the sum of its members' terms."""
+        """Choose at most `most` steps, and sum the terms of the members up to each."""
         steps = evenly_chosen(self.step + 1, most)
-        staged = np.zeros((len(steps), *shape))
-        for term, stage in zip(terms, np.searchsorted(steps, np.arange(self.step) + 1), strict=True):
-            staged[stage] += term
-        return steps, staged.cumsum(axis=0)
+        stages = np.searchsorted(steps, np.arange(self.step) + 1)
+        sums = np.zeros((len(steps), *shape))
+        for term, stage in zip(terms, stages, strict=True):
+            sums[stage] += term
+        return steps, sums.cumsum(axis=0)

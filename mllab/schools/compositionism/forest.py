@@ -1,4 +1,18 @@
-"""Breiman's random forest: bagged trees, each of whose splits may choose only among a few random features."""
+"""Random forest: bagged trees, each of whose splits may choose only among a few random features.
+
+    model:  a(x) is the mean of T trees' probabilities or values, each from a bootstrap sample
+    split:  ΔI(xⱼ ≤ θ) → max over θ and j ∈ J, where J is m features drawn anew at each node
+
+Bagged trees are still much alike, since all of them split first on the strongest features. Hiding most features from
+each split makes the trees less correlated, so more of their errors cancel in the mean.
+
+As in scikit-learn, m is √n for classes and all n features for values, and a leaf may hold one object. A feature that
+allows no split does not use up a try.
+
+    T  trees      m  tried      I  criterion      how often a tree drew each object  counts  (objects,)
+
+The method is from Breiman (2001).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,18 +23,13 @@ from mllab.base.parameters import AUTO, Auto, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
 from mllab.model.method import Method
-from mllab.model.view import Card
 from mllab.optimisers.tree_grower import TreeGrower
 from mllab.schools.compositionism.bagging import (
-    LEAF_NOTE,
-    MARKS_NOTE,
     Bag,
     BaggedModel,
-    Bags,
-    averaging,
+    bootstrap,
     count_field,
     depth_field,
-    draws,
     leaf_field,
     share_field,
 )
@@ -53,23 +62,17 @@ class RandomForest(Method):
     criterion: str = impurity_field(rare=True)
     share: float = share_field()
 
-    def card(self, classes: int) -> Card:
-        split = r"\max_{j\in J_v,\,\theta}\Delta I(x_j\leq\theta),\quad|J_v|=m"
-        find = "Trees bₜ from bootstrap samples. A node v asks about random features J."
-        impurity = {"gini": "Gini's index", "entropy": "the entropy"}[self.criterion] if classes else "the variance"
-        notes = [f"I is {impurity}.", *([LEAF_NOTE] if classes else []), MARKS_NOTE]
-        return Card(find, (averaging(classes), split), " ".join(notes))
-
     def automatic(self, name: str, data: Sample) -> int:
         # A value often hangs on a few features, which a split among only some of them would often miss.
         return int(data.features**0.5) if data.classes else data.features
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[BaggedModel]:
-        all_counts = draws(len(data), self.trees, self.share, True, rng)
+        model = BaggedModel.empty(data, room=self.trees)
         grower = TreeGrower(data, self.max_depth, self.min_leaf, self.criterion == "entropy")
-        tried, bags = self.settled("max_features", data), Bags(data)
-        yield BaggedModel(data, 0, bags)
-        for counts in all_counts:
+        tried = self.settled("max_features", data)
+        yield model
+        for _ in range(self.trees):
+            counts = bootstrap(len(data), self.share, replacement=True, rng=rng)
             tree = grower.grow(counts.astype(np.float64), tried=tried, rng=rng)
-            bags.drawn.append(Bag(TreeMember(data, 0, tree), counts))
-            yield BaggedModel(data, len(bags.drawn), bags)
+            model = model.extended(Bag(TreeMember(data, 0, tree), counts))
+            yield model

@@ -1,46 +1,129 @@
-"""Friedman's gradient boosting: each new member is fitted to the antigradient of the loss, the pseudo-residuals.
+"""Gradient boosting: each new member is fitted to the antigradient of the loss.
 
-As in CatBoost, the trees may be oblivious, and the residuals ordered.
+    model:      g(x) = g₀ + ν·Σₜ bₜ(x)
+    criterion:  Σᵢ L(g(xᵢ), yᵢ) → min
+    update:     rᵢ = −∂L/∂g at xᵢ;   bₜ fits r by least squares, and is scaled to lower L
+
+This is gradient descent on the outputs g(xᵢ) themselves. The pseudo-residuals r say where each output should move,
+and the member carries that move over to objects that it has not seen. Each leaf of a tree then finds its own length of
+step, and any other base gets one length for the whole member.
+
+With many classes a round adds one tree with an output for each, where scikit-learn adds a tree for each. As in
+CatBoost, the trees may be oblivious and the residuals ordered. An oblivious tree has no smallest leaf, and an empty
+leaf adds nothing.
+
+    g(xᵢ)  outputs  (objects, outputs)      rᵢ  residuals  (objects, outputs)      ν  shrinkage
+    g₀     start    (outputs,)              bₜ  steps      (leaves, outputs)
+
+The method is from Friedman (2001), and the random subsample from Friedman (2002).
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.parameters import real, switch, whole
-from mllab.base.scores import own_scores
 from mllab.base.tasks import CLASSIFY, REGRESS
-from mllab.base.words import class_name, counted, number
 from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
-from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, Risk, as_outputs, as_scores, output_count
+from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, output_count
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
-from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, xy
-from mllab.model.protocols import Gridded, Staged, Weighting
-from mllab.model.view import Card, OwnPanels
-from mllab.optimisers.leaf_steps import (
-    LONGEST_NEWTON_STEP,
-    LONGEST_SEARCH,
-    PLAIN_STEP,
-    Standing,
-    takes_newtons_steps,
-    takes_plain_steps,
-)
-from mllab.optimisers.tree_grower import TreeGrower, sum_on_grid
+from mllab.optimisers.leaf_steps import Leaves, best_length, leaf_steps, plain_steps, pseudo_residuals, step_rule
+from mllab.optimisers.tree_grower import Tree, TreeGrower, sum_on_grid
 from mllab.schools.common.descent_settings import LossSettings
-from mllab.schools.common.drawings import tree_cuts
 from mllab.schools.common.scoring import ChosenLoss
 from mllab.schools.compositionism.ensemble import Ensemble
 from mllab.schools.compositionism.increments import Increment, MethodIncrement, TreeIncrement
-from mllab.schools.compositionism.members import base_field, base_method, complexity_field, of_trees, train_member
-from mllab.schools.compositionism.pictures import outline
+from mllab.schools.compositionism.members import (
+    Member,
+    base_field,
+    base_method,
+    complexity_field,
+    of_trees,
+    train_member,
+)
+from mllab.schools.compositionism.ordered_boosting import SupportingModels
 
+# Ordered boosting and subsamples keep rounds × objects × outputs numbers.
 _MOST_KEPT = 50_000_000
+
+
+def boost_trees(model: "GradientModel", rng: np.random.Generator) -> Iterator["GradientModel"]:
+    """A tree groups the objects whose pseudo-residuals are alike, and each leaf takes a step."""
+    method = model.method
+    data = model.sample
+    grower = TreeGrower(data, method.max_depth, method.min_leaf)
+    supports = model.supporting_models(rng) if method.ordered else None
+    outputs = np.tile(model.start, (len(data), 1))
+    for _ in range(method.rounds):
+        weights = draw_subsample(len(data), method.subsample, rng)
+        loss = pseudo_residuals(model.risk, outputs, data.y)
+        residuals = supports.residuals() if supports else loss.residuals
+        tree = grower.grow(weights, residuals, oblivious=method.oblivious)
+        leaves = Leaves(tree.leaves(data.X), weights, len(tree.left))
+        steps = leaf_steps(loss, leaves)
+        outputs = outputs + method.shrinkage * steps.take(leaves.of_objects, axis=0)
+        if supports:
+            supports.follow(leaves, method.shrinkage)
+        model = model.with_tree(tree, steps, weights, residuals)
+        yield model
+
+
+def boost_method(model: "GradientModel", rng: np.random.Generator) -> Iterator["GradientModel"]:
+    """The base method fits the pseudo-residuals, and a line search finds how far to follow it."""
+    method = model.method
+    data = model.sample
+    outputs = np.tile(model.start, (len(data), 1))
+    for _ in range(method.rounds):
+        weights = draw_subsample(len(data), method.subsample, rng)
+        loss = pseudo_residuals(model.risk, outputs, data.y)
+        # The base method's defaults suit targets of about unit size.
+        unit = float(np.abs(loss.residuals).max()) or 1.0
+        fits = yield from _fit_each_output(model, loss.residuals / unit, weights, rng)
+        direction = np.hstack([fit.scores(data.X) for fit in fits])
+        length = best_length(loss, direction, weights)
+        outputs = outputs + method.shrinkage * (length * direction)
+        model = model.with_fits(fits, unit, length, weights)
+        yield model
+
+
+def draw_subsample(objects: int, share: float, rng: np.random.Generator) -> Floats:
+    """Give the weight 1 to a random share of the objects, and 0 to the rest."""
+    if share == 1:
+        return np.ones(objects)
+    drawn = rng.permutation(objects) < max(1, round(share * objects))
+    return drawn.astype(np.float64)
+
+
+def starting_constant(risk: Risk, data: Sample) -> Floats:
+    """Find the constant outputs of least loss. A loss that takes plain steps starts from 0."""
+    if risk.form == SOFTMAX or (risk.form == BINARY and risk.loss in (LOGISTIC, EXPONENTIAL)):
+        log_odds = as_outputs(np.log(data.prior))
+        return log_odds / 2 if risk.loss == EXPONENTIAL else log_odds
+    start = np.zeros(output_count(data.outputs)) if data.classes else data.prior
+    if step_rule(risk) is plain_steps:
+        return start
+    for _ in range(3):
+        loss = pseudo_residuals(risk, np.tile(start, (len(data), 1)), data.y)
+        start = start + leaf_steps(loss, Leaves.single(np.ones(len(data))))[0]
+    return start
+
+
+def _fit_each_output(
+    model: "GradientModel", targets: Floats, weights: Floats, rng: np.random.Generator
+) -> Generator["GradientModel", None, list[Member]]:
+    """Fit the base method, as a regression, to each column of the targets on the objects drawn."""
+    fits = []
+    for column in targets.T:
+        regression = replace(model.sample, y=column, classes=())
+        base = base_method(model.method.base, model.method.complexity, regression)
+        fit = yield from train_member(base, regression, np.flatnonzero(weights), rng, meanwhile=model)
+        fits.append(fit)
+    return fits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,259 +169,74 @@ class GradientBoosting(LossSettings):
         when=lambda method: of_trees(method) and not method.oblivious,
     )
 
-    def card(self, classes: int) -> Card:
-        mean_loss, definition = self.risk_formula(classes)
-        g = "g" if classes else "a"
-        residual = rf"{definition},\quad r_i=-\partial L_i/\partial {g}"
-        step, how = self._step_on_card(self.risk(classes), g)
-        notes = [how, f"{g}₀ is {'0' if takes_plain_steps(self.risk(classes)) else 'the best constant'}."]
-        if self.subsample < 1:
-            notes.append("Only the objects drawn count.")
-        if of_trees(self) and self.ordered:
-            notes.append("The questions alone are chosen by other r: of models of earlier objects, in a random order.")
-        if classes:
-            notes.append("A point's area is |r|.")
-        find = f"Members bₜ of {g}(x) = {g}₀ + ν Σ bₜ(x)"
-        return Card(find, (mean_loss + r"\to\min", residual, step), " ".join(notes))
-
-    def _step_on_card(self, risk: Risk, g: str) -> tuple[str, str]:
-        """A member's value in LaTeX, and in words."""
-        search = "the λ ≥ 0 of least loss, to about 1%"
-        if risk.form != RESIDUAL:
-            search += f" and up to |b| = {LONGEST_SEARCH:g}"
-        if not of_trees(self):
-            fit = r"b_t=\lambda f_t,\quad f_t(x_i)\approx r_i/\max|r|"
-            return fit, f"The base method fits f to the pseudo-residuals r, and a search finds {search}."
-        tree = "A tree fits the pseudo-residuals r by least squares. Then each leaf V takes"
-        mean = r"\frac{1}{|V|}\sum_{i\in V}r_i"
-        if takes_plain_steps(risk):
-            length = rf"\frac{{{PLAIN_STEP:g}}}{{|Y|-1}}" if risk.form == RIVAL_SUM else f"{PLAIN_STEP:g}"
-            return rf"b_t(V)={length}\cdot{mean}", f"{tree} a plain step."
-        if not takes_newtons_steps(risk):
-            return rf"b_t(V)=\lambda\cdot{mean}", f"{tree} {search}."
-        factor = r"\frac{|Y|-1}{|Y|}\cdot" if risk.form == SOFTMAX else ""
-        newton = rf"b_t(V)={factor}\frac{{\sum_{{i\in V}}r_i}}{{\sum_{{i\in V}}\partial^2L_i/\partial {g}^2}}"
-        limit = "" if risk.form == RESIDUAL else f", up to ±{LONGEST_NEWTON_STEP:g}"
-        return newton, f"{tree} Newton's step{limit}."
+    @property
+    def orders_residuals(self) -> bool:
+        return self.ordered and of_trees(self)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["GradientModel"]:
-        risk, count, ordered = self.risk(len(data.classes)), len(data), self.ordered and of_trees(self)
-        start, everyone = _starting_constant(risk, data), np.ones(count)
-        if (ordered or self.subsample < 1) and self.rounds > (most := _MOST_KEPT // (count * len(start))):
-            raise InputError(f"With these settings {count:,} objects leave room for {most:,} rounds. Lower the rounds.")
-        outputs, grower = np.tile(start, (count, 1)), TreeGrower(data, self.max_depth, self.min_leaf)
-        supports = Supports(risk, data.y, start, rng.permutation(count)) if ordered else None
-        rounds: list[Round] = []
-        yield (model := GradientModel(data, 0, self, start, rounds))
-        for _ in range(self.rounds):
-            drawn = rng.permutation(count) < max(1, round(self.subsample * count)) if self.subsample < 1 else None
-            weights, standing = everyone if drawn is None else everyone * drawn, Standing(risk, outputs, data.y)
-            residuals = supports.residuals() if supports else standing.residuals
-            if of_trees(self):
-                fit = grower.grow(weights, residuals, oblivious=self.oblivious)
-                leaves = fit.leaves(data.X)
-                steps = standing.leaf_steps(weights, leaves, len(fit.left))
-                member: Increment = TreeIncrement(data, 0, replace(fit, value=steps), start, fit.value)
-                outputs = outputs + self.shrinkage * steps.take(leaves, axis=0)
-                if supports:
-                    supports.follow(weights, leaves, len(fit.left), self.shrinkage)
-            else:
-                member, moves = yield from self._method_increment(model, standing, weights, rng)
-                outputs = outputs + self.shrinkage * moves
-            rounds.append(Round(member, drawn, residuals.astype(np.float32) if supports else None))
-            yield (model := GradientModel(data, len(rounds), self, start, rounds))
-
-    def _method_increment(
-        self, model: "GradientModel", standing: Standing, weights: Floats, rng: np.random.Generator
-    ) -> Generator["GradientModel", None, tuple["Increment", Floats]]:
-        """A fit of the base method for each output, one best length for all, and how that moves the objects."""
-        data, fits = model.sample, []
-        # The base method's defaults suit targets of about unit size.
-        unit = float(np.abs(standing.residuals).max()) or 1.0
-        for column in standing.residuals.T / unit:
-            targets = replace(data, y=column, classes=())
-            base = base_method(self.base, self.complexity, targets)
-            fits.append((yield from train_member(base, targets, np.flatnonzero(weights), rng, model)))
-        fitted = np.hstack([fit.scores(data.X) for fit in fits])
-        largest = float(np.abs(fitted).max()) or 1.0
-        length = standing.best_lengths(fitted / largest, weights, np.zeros(len(data), np.int64), 1).item() / largest
-        return MethodIncrement(data, 0, model.start, fits, unit, length), length * fitted
+        start = starting_constant(self.risk(len(data.classes)), data)
+        most = _MOST_KEPT // (len(data) * len(start))
+        if (self.orders_residuals or self.subsample < 1) and self.rounds > most:
+            raise InputError(
+                f"With these settings {len(data):,} objects leave room for {most:,} rounds. Lower the rounds."
+            )
+        model = GradientModel(data, 0, [], self, start)
+        yield model
+        boost = boost_trees if of_trees(self) else boost_method
+        yield from boost(model, rng)
 
 
-def _starting_constant(risk: Risk, data: Sample) -> Floats:
-    if risk.form == SOFTMAX or (risk.form == BINARY and risk.loss in (LOGISTIC, EXPONENTIAL)):
-        return as_outputs(np.log(data.prior)) / (2 if risk.loss == EXPONENTIAL else 1)
-    start = np.zeros(output_count(data.outputs)) if data.classes else data.prior
-    for _ in range(0 if takes_plain_steps(risk) else 3):
-        standing = Standing(risk, np.tile(start, (len(data), 1)), data.y)
-        start = start + standing.leaf_steps(np.ones(len(data)), np.zeros(len(data), np.int64), 1)[0]
-    return start
-
-
-class Supports:
-    """Ordered boosting's supporting models, of the first 0, 1, 2, 4, 8, … objects in a random order.
-
-    Each gives the residuals of the objects that the next one adds. All are held in one array, a stretch for each.
-    """
-
-    def __init__(self, risk: Risk, y: Array, start: Floats, order: Ints) -> None:
-        sizes = np.append(0, 2 ** np.arange((len(y) - 1).bit_length()))
-        ends = np.append(sizes[1:], len(y))
-        places = np.concatenate([np.arange(end) for end in ends])
-        self._objects, self._models = order[places], np.arange(len(sizes)).repeat(ends)
-        self._teaches = places < sizes[self._models]
-        self._answering = np.flatnonzero(~self._teaches)[order.argsort()]
-        self._risk, self._y, self._outputs = risk, y[self._objects], np.tile(start, (len(places), 1))
-        self._standing = Standing(risk, self._outputs, self._y)
-
-    def residuals(self) -> Floats:
-        return self._standing.residuals[self._answering]
-
-    def follow(self, weights: Floats, leaves: Ints, count: int, shrinkage: float) -> None:
-        """Each model takes the new tree's questions, with leaf values from its own objects."""
-        cells, own = self._models * count + leaves[self._objects], weights[self._objects] * self._teaches
-        steps = self._standing.leaf_steps(own, cells, count * (int(self._models[-1]) + 1))
-        self._outputs = self._outputs + shrinkage * steps[cells]
-        self._standing = Standing(self._risk, self._outputs, self._y)
-
-
-class Round(NamedTuple):
+class BoostingRound(NamedTuple):
     member: Increment
-    drawn: Array | None
-    """Whether it saw each object, unless it saw all."""
-    residuals: Array | None
-    """Kept only if ordered; plain ones follow from the members before."""
+    drawn: Bools | None
+    """This says whether the member saw each object, unless it saw all."""
+    residuals: Array | None = None
+    """Only ordered residuals are kept. Plain ones follow from the members before."""
 
 
 @dataclass(frozen=True, eq=False)
-class GradientModel(Ensemble, Staged, Gridded, ChosenLoss, Weighting):
+class GradientModel(Ensemble[BoostingRound], ChosenLoss):
     method: GradientBoosting
     start: Floats
-    shared: list[Round]
-    """The whole run's rounds, of which this model has the first `step`."""
 
     @cached_property
     def risk(self) -> Risk:
         return self.method.risk(len(self.sample.classes))
 
-    @property
-    def members(self) -> list[Increment]:
-        return [each.member for each in self.shared[: self.step]]
-
-    def member(self, part: int) -> Increment:
-        return self.shared[part].member
+    def scores(self, X: Floats) -> Floats:
+        sums = np.zeros((len(X), len(self.start)))
+        for each in self.rounds:
+            sums += each.member.outputs(X)
+        return self._scores_from(sums)
 
     def _scores_from(self, sums: Floats) -> Floats:
         return as_scores(self.start + self.method.shrinkage * sums, len(self.sample.classes))
 
-    def scores(self, X: Floats) -> Floats:
-        sums = np.zeros((len(X), len(self.start)))
-        for member in self.members:
-            sums += member.outputs(X)
-        return self._scores_from(sums)
+    def supporting_models(self, rng: np.random.Generator) -> SupportingModels:
+        return SupportingModels(self.risk, self.sample.y, self.start, order=rng.permutation(len(self.sample)))
+
+    def with_tree(self, tree: Tree, steps: Floats, weights: Floats, residuals: Floats) -> "GradientModel":
+        """Add a tree that was fitted to these residuals, with the steps in place of its own values."""
+        member = TreeIncrement(self.sample, 0, replace(tree, value=steps), self.start, mean_residuals=tree.value)
+        kept = residuals.astype(np.float32) if self.method.orders_residuals else None
+        return self.extended(BoostingRound(member, self._drawn(weights), kept))
+
+    def with_fits(self, fits: list[Member], unit: float, length: float, weights: Floats) -> "GradientModel":
+        """Add the base method's fits, one for each output, as one member."""
+        member = MethodIncrement(self.sample, 0, self.start, fits, unit, length)
+        return self.extended(BoostingRound(member, self._drawn(weights)))
+
+    def _drawn(self, weights: Floats) -> Bools | None:
+        return weights > 0 if self.method.subsample < 1 else None
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
-        steps, sums = self.running_sums((member.outputs(X) for member in self.members), (len(X), len(self.start)), most)
+        terms = (each.member.outputs(X) for each in self.rounds)
+        steps, sums = self.running_sums(terms, (len(X), len(self.start)), most)
         return steps, self._scores_from(sums)
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         trees = [member.tree for member in self.members if isinstance(member, TreeIncrement)]
         sums = sum_on_grid(trees, xs, ys) if trees else None
-        return None if sums is None else np.moveaxis(self._scores_from(np.moveaxis(sums, 0, -1)), -1, 0)
-
-    @cached_property
-    def _outputs_before(self) -> Floats:
-        return np.ascontiguousarray(as_outputs(self.at_step(self.step - 1).scores(self.sample.X)))
-
-    @cached_property
-    def residuals(self) -> Floats:
-        """The pseudo-residuals that the newest member was fitted to."""
-        if (kept := self.shared[self.step - 1].residuals) is not None:
-            return kept.astype(np.float64)
-        return Standing(self.risk, self._outputs_before, self.sample.y).residuals
-
-    def object_weights(self) -> Floats | None:
-        return np.abs(self.residuals).sum(axis=1) if self.step and self.sample.classes else None
-
-    def _name(self, part: int) -> str:
-        name = self.member(part).name
-        return name.replace("a tree", "an oblivious tree") if self.method.oblivious else name
-
-    def describe_step(self) -> str:
-        if not self.step:
-            best = f"the constant with the least {self.loss_name}"
-            return f"The start: {'all scores are 0' if takes_plain_steps(self.risk) else best}."
-        member, drawn, kept = self.shared[self.step - 1]
-        after = self._outputs_before + self.method.shrinkage * member.outputs(self.sample.X)
-        was, now = (self.risk.losses(each, self.sample.y).mean() for each in (self._outputs_before, after))
-        whose = "" if drawn is None else f" of {counted(int(drawn.sum()), 'random object')}"
-        return (
-            f"Member {self.step}, {self._name(self.step - 1)}, fits the {'ordered ' * (kept is not None)}"
-            f"pseudo-residuals{whose}. The mean loss goes from {number(was)} to {number(now)}."
-        )
-
-    def about(self, part: int) -> Sequence[str]:
-        shown = "It pushes towards these classes" if self.sample.classes else "It is drawn on top of the start"
-        return [f"Member {part + 1}: {self._name(part)}", f"{shown}; {self.method.shrinkage:g} of its step is taken."]
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        newest = self.members[-1] if self.step else None
-        if isinstance(newest, TreeIncrement):
-            return [Line(tree_cuts(newest.tree, window), "accent", width=1.5, dashed=True)]
-        return [Line(outline(newest, window), "accent", width=1.5, dashed=True)] if newest else []
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        terms = np.array([self.start, *(self.method.shrinkage * member.outputs(x[None])[0] for member in self.members)])
-        what, amounts = "The value", terms[:, 0]
-        if self.sample.classes:
-            scores = as_scores(terms, len(self.sample.classes))
-            best, rival = np.argsort(-scores.sum(axis=0), kind="stable")[:2]
-            what = f"The lead of {class_name(self.sample.classes[best])} over {class_name(self.sample.classes[rival])}"
-            amounts = scores[:, best] - scores[:, rival]
-        start, moves = amounts[0], amounts[1:]
-        lines = [f"{what} starts at {number(start)}, and the members add {number(moves.sum())}."]
-        if self.step:
-            largest = np.argsort(-np.abs(moves), kind="stable")[:2]
-            lines.append("Largest steps: " + "; ".join(f"{number(moves[t])} by member {t + 1}" for t in largest))
-        return Explanation(lines)
-
-    def panels(self) -> OwnPanels:
-        return {"Pseudo-residuals": self._residual_figure, "Members": self._member_list}
-
-    def _residual_figure(self, focus: Focus) -> Figure:
-        """Along the feature of the newest tree's first question. Of many outputs, each object shows its own."""
-        if not self.step:
-            return nothing_to_show("No member has been fitted yet.")
-        sample, (member, drawn, _) = self.sample, self.shared[self.step - 1]
-        j = int(member.tree.feature[0]) if isinstance(member, TreeIncrement) else 0
-        residuals, fitted = (
-            own_scores(each, sample.y) if each.shape[1] > 1 else each[:, 0]
-            for each in (self.residuals, member.fitted(sample.X))
-        )
-        xs = sample.scaler.undo(sample.X)[:, j]
-        places, seen = xy(xs, residuals), np.ones(len(xs), dtype=bool) if drawn is None else drawn
-        heights = round_range(
-            np.minimum(residuals, fitted).min(initial=0), np.maximum(residuals, fitted).max(initial=0)
-        )
-        window = Bounds(*Bounds.around(places, 0.03)[:2], *heights)
-        marks: list[Mark] = [Line(xy(window[:2], 0), "muted")]
-        for k in range(sample.outputs):
-            own = sample.y == k if sample.classes else True
-            ink: Ink = k if sample.classes else "second"
-            marks += [Dots(places[own & (seen == each)], ink, 0.8, 5, "class", each) for each in (False, True)]
-        if sample.is_curve:
-            along = np.linspace(sample.X.min(), sample.X.max(), 400)[:, None]
-            marks.append(Line(xy(sample.scaler.undo(along)[:, 0], member.fitted(along)[:, 0]), width=1.8))
-        else:
-            marks.append(Dots(xy(xs, fitted), size=3, shape="square"))
-        caption = "Black: the newest member's fit" if drawn is None else "Black: the fit; hollow: not drawn"
-        numbers = {sample.feature_names[j]: xs, "pseudo-residual": residuals, "fit": fitted}
-        spots = Spots("object", places, sample.rows)
-        return Figure(marks, window, sample.feature_names[j], "residual", caption, spots=spots, numbers=numbers)
-
-    def _member_list(self, focus: Focus) -> Listing:
-        def cells(part: int) -> tuple[str, str]:
-            moves = self.method.shrinkage * self.member(part).outputs(self.sample.X)
-            return number(np.abs(moves).mean()), self._name(part)
-
-        return self.listing(("Mean step", "Member"), cells)
+        if sums is None:
+            return None
+        return np.moveaxis(self._scores_from(np.moveaxis(sums, 0, -1)), -1, 0)

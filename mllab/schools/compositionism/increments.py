@@ -12,22 +12,23 @@ from mllab.schools.compositionism.members import Member, TreeMember
 
 
 class Increment(Member):
-    """A member's best step, before shrinkage. Alone, a step in values is shown on top of the starting constant."""
+    """An increment is a member's best step, before shrinkage. Alone, it adds its values to the starting constant."""
 
     start: Floats
 
     @abstractmethod
-    def outputs(self, X: Floats) -> Floats: ...
+    def outputs(self, X: Floats) -> Floats:
+        """Give the step of each output, as (objects, outputs)."""
 
     @abstractmethod
     def fitted(self, X: Floats) -> Floats:
-        """Its estimate of the pseudo-residuals."""
+        """Estimate the pseudo-residuals that it was fitted to."""
 
-    def shown(self, outputs: Floats) -> Floats:
+    def scores_alone(self, outputs: Floats) -> Floats:
         return as_scores(outputs, len(self.sample.classes)) if self.sample.classes else self.start + outputs
 
     def scores(self, X: Floats) -> Floats:
-        return self.shown(self.outputs(X))
+        return self.scores_alone(self.outputs(X))
 
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / 2))
@@ -40,7 +41,7 @@ class TreeIncrement(Increment, TreeMember):
 
     @property
     def scores_of_nodes(self) -> Floats:
-        return self.shown(self.tree.value)
+        return self.scores_alone(self.tree.value)
 
     def outputs(self, X: Floats) -> Floats:
         return self.tree.answers(X)
@@ -51,14 +52,12 @@ class TreeIncrement(Increment, TreeMember):
 
 @dataclass(frozen=True, eq=False)
 class MethodIncrement(Increment):
+    """The base method is fitted to each output's pseudo-residuals in this `unit`, and steps by `length` × its fit."""
+
     start: Floats
     fits: Sequence[Member]
     unit: float
     length: float
-
-    @property
-    def name(self) -> str:
-        return self.fits[0].name
 
     def outputs(self, X: Floats) -> Floats:
         return self.length * np.hstack([fit.scores(X) for fit in self.fits])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import ceil
 from textwrap import shorten
 
 import numpy as np
@@ -18,7 +19,11 @@ from mllab.schools.common.drawings import answer_of, by_class, curves, tree_cuts
 from mllab.schools.compositionism.members import MethodMember, TreeMember
 
 _INKS: tuple[Role, ...] = ("accent", "third", "fourth", "terrain", "fifth", "truth")
-_PIXELS, _MOST_CUTS, _TILE_PIXELS, _MOST_DOTS = 193, 300, 24, 150
+_PIXELS = 193
+_MOST_CUTS = 300
+_TILE_PIXELS = 24
+_TILE_SIZE = np.array([0.92, 0.72])
+_MOST_DOTS = 150
 _LETTERS_ACROSS = 40
 
 
@@ -27,15 +32,16 @@ def ink_of(part: int) -> Role:
 
 
 def opinion(sample: Sample, scores: Floats) -> str:
-    """A member's answer in words, with its probabilities if it is in doubt."""
+    """Put a member's answer in words, with its probabilities if it is in doubt."""
     return by_class(sample, scores.round(2), 2) if sample.classes and scores.max() < 1 else answer_of(sample, scores)
 
 
 def outline(member: Model, window: Bounds) -> Floats:
-    """Its boundary between classes, its curve, or else the cuts of its tree."""
+    """Trace the member's boundary between classes, its curve, or else the cuts of its tree."""
     sample = member.sample
     if sample.is_curve:
-        xs, beyond = np.linspace(window.left, window.right, 4 * _PIXELS), window.zoomed(10)
+        xs = np.linspace(window.left, window.right, 4 * _PIXELS)
+        beyond = window.zoomed(10)
         return xy(xs, np.clip(member.scores(xs[:, None])[:, 0], beyond.bottom, beyond.top))
     if isinstance(member, TreeMember):
         return _tree_boundary(member, window) if sample.classes else tree_cuts(member.tree, window)
@@ -48,7 +54,7 @@ def outline(member: Model, window: Bounds) -> Floats:
 
 
 def _tree_boundary(member: TreeMember, window: Bounds) -> Floats:
-    """Exactly on its cuts, unless they are about as dense as pixels."""
+    """The boundary lies exactly on the cuts, unless they are about as dense as pixels."""
     edges = []
     for j, (low, high) in enumerate(zip(window.low, window.high, strict=True)):
         own = np.unique(np.clip(np.append(member.cuts(j), [low, high]), low, high))
@@ -60,7 +66,7 @@ def _tree_boundary(member: TreeMember, window: Bounds) -> Floats:
 
 
 def _walls(answers: Array, xs: Floats, ys: Floats) -> Floats:
-    """The level lines between rows of cells that answer differently, each as long as it runs."""
+    """Give the level lines between rows of cells that answer differently, each as long as it runs."""
     differs = np.zeros((len(answers) - 1, len(xs) + 1), dtype=bool)
     differs[:, 1:-1] = answers[1:] != answers[:-1]
     rows, columns = np.divmod(np.flatnonzero(differs[:, 1:] != differs[:, :-1]), len(xs))
@@ -69,16 +75,18 @@ def _walls(answers: Array, xs: Floats, ys: Floats) -> Floats:
 
 
 def named_outlines(members: Sequence[Model], names: Sequence[str], window: Bounds) -> list[Mark]:
-    """Each in its own ink, with its name somewhere clear of the others' names."""
+    """Outline each member in its own ink, with its name somewhere clear of the others' names."""
     lines: list[Mark] = []
     labels: list[Mark] = []
-    inner, taken = window.zoomed(0.75), window.centre[None]
+    inner = window.zoomed(0.75)
+    taken = window.centre[None]
     for part, (member, name) in enumerate(zip(members, names, strict=True)):
         points = outline(member, window)
         lines.append(Line(points, ink_of(part), width=1.5, dashed=not member.sample.is_curve))
         # A long straight stretch has few points of its own.
         along = np.linspace(points[:-1], points[1:], 5).reshape(-1, 2)
-        if len(seen := along[((inner.low < along) & (along < inner.high)).all(axis=1)]):
+        seen = along[((inner.low < along) & (along < inner.high)).all(axis=1)]
+        if len(seen):
             room = np.abs((seen[:, None] - taken) / window.size * [0.5, 1]).max(axis=2).min(axis=1)
             taken = np.vstack([taken, seen[room.argmax()]])
             labels.append(Text(taken[-1:], ink_of(part), text=name, boxed=True))
@@ -86,38 +94,33 @@ def named_outlines(members: Sequence[Model], names: Sequence[str], window: Bound
 
 
 def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequence[str], focus: Focus) -> Figure:
-    """Each member's weight across the data. Features past the second stay at their means."""
+    """Map each member's weight across the data. Features past the second stay at their means."""
     if sample.features == 1:
-        xs = np.linspace(*Bounds.around(xy(sample.X[:, 0], 0), 0.03)[:2], 120)
-        heights = weights(xs[:, None]).T
-        named = [(name, ink_of(part), heights[part]) for part, name in enumerate(names)]
-        figure = curves(sample.scaler.undo(xs[:, None])[:, 0], named, sample.feature_names[0], "weight")
-        places = xy(sample.scaler.undo(xs[:, None])[:, 0], heights).reshape(-1, 2)
-        spots = Spots("part", places, np.arange(len(names)).repeat(len(xs)))
-        return replace(figure, legend=(), caption="In the colours of the canvas", spots=spots)
-
+        return _weight_curves(sample, weights, names)
     around = Bounds.around(sample.X[:, :2], 0.03)
     xs, ys = (around.low[j] + (np.arange(_TILE_PIXELS) + 0.5) / _TILE_PIXELS * around.size[j] for j in (0, 1))
     grid = np.tile(sample.X.mean(axis=0), (_TILE_PIXELS**2, 1))
     grid[:, :2] = xy(xs, ys[:, None]).reshape(-1, 2)
     maps = weights(grid).T
     strongest = max(float(np.abs(maps).max()), 1.0)
-    columns = max(range(1, len(names) + 1), key=lambda count: min(focus.aspect / count, 1 / -(-len(names) // count)))
-    rows, size = -(-len(names) // columns), np.array([0.92, 0.72])
-    corners = xy(np.arange(len(names)) % columns + 0.04, rows - 0.99 - np.arange(len(names)) // columns)
-    objects = (sample.X[evenly_chosen(len(sample), _MOST_DOTS), :2] - around.low) / around.size * size
+
+    rows, columns = _rows_and_columns(len(names), focus.aspect)
+    parts = np.arange(len(names))
+    corners = xy(parts % columns + 0.04, rows - 0.99 - parts // columns)
+    objects = (sample.X[evenly_chosen(len(sample), _MOST_DOTS), :2] - around.low) / around.size * _TILE_SIZE
     marks: list[Mark] = []
     for corner, values, name in zip(corners, maps / strongest, names, strict=True):
-        marks.append(Tile(np.array([corner, corner + size]), values=values.reshape(_TILE_PIXELS, -1)))
+        marks.append(Tile(np.array([corner, corner + _TILE_SIZE]), values=values.reshape(_TILE_PIXELS, -1)))
         title = shorten(name.partition(",")[0], _LETTERS_ACROSS // columns, placeholder="…")
-        marks.append(Text((corner + size * [0.5, 1])[None], text=title, anchor="above"))
+        marks.append(Text((corner + _TILE_SIZE * [0.5, 1])[None], text=title, anchor="above"))
     marks.append(Dots((corners[:, None] + objects).reshape(-1, 2), "ink", 0.35, size=2))
-    marks.append(Line(rectangles(corners, corners + size), "muted"))
+    marks.append(Line(rectangles(corners, corners + _TILE_SIZE), "muted"))
     if focus.part is not None and 0 <= focus.part < len(names):
-        marks.append(Line(rectangles(corners[None, focus.part], corners[None, focus.part] + size), width=2))
+        marks.append(Line(rectangles(corners[None, focus.part], corners[None, focus.part] + _TILE_SIZE), width=2))
+
     # Spots cover each map, so that the pointer finds it anywhere.
-    cover = xy(np.linspace(0.05, 0.95, 9), np.linspace(0.05, 0.95, 9)[:, None]).reshape(-1, 2) * size
-    spots = Spots("part", (corners[:, None] + cover).reshape(-1, 2), np.arange(len(names)).repeat(len(cover)))
+    cover = xy(np.linspace(0.05, 0.95, 9), np.linspace(0.05, 0.95, 9)[:, None]).reshape(-1, 2) * _TILE_SIZE
+    spots = Spots("part", (corners[:, None] + cover).reshape(-1, 2), parts.repeat(len(cover)))
     numbers = dict(zip(sample.feature_names[:2], sample.scaler.undo(grid).T, strict=False))
     numbers |= {f"weight {part + 1}": values for part, values in enumerate(maps)}
     caption = f"White 0, orange {number(strongest, 2)}"
@@ -126,3 +129,19 @@ def weight_maps(sample: Sample, weights: Callable[[Floats], Floats], names: Sequ
     if sample.features > 2:
         caption += "; a slice"
     return Figure(marks, Bounds(0, columns, 0, rows), caption=caption, spots=spots, numbers=numbers)
+
+
+def _rows_and_columns(tiles: int, aspect: float) -> tuple[int, int]:
+    """Choose the layout that makes the tiles largest in a panel of this shape."""
+    columns = max(range(1, tiles + 1), key=lambda count: min(aspect / count, 1 / ceil(tiles / count)))
+    return ceil(tiles / columns), columns
+
+
+def _weight_curves(sample: Sample, weights: Callable[[Floats], Floats], names: Sequence[str]) -> Figure:
+    X = np.linspace(*Bounds.around(xy(sample.X[:, 0], 0), 0.03)[:2], 120)[:, None]
+    xs = sample.scaler.undo(X)[:, 0]
+    heights = weights(X).T
+    named = [(name, ink_of(part), heights[part]) for part, name in enumerate(names)]
+    figure = curves(xs, named, sample.feature_names[0], "weight")
+    spots = Spots("part", xy(xs, heights).reshape(-1, 2), np.arange(len(names)).repeat(len(xs)))
+    return replace(figure, legend=(), caption="In the colours of the canvas", spots=spots)

@@ -1,4 +1,20 @@
-"""Stacking: a linear model learns how far to trust each member, from answers on objects that the member never saw."""
+"""Stacking: a linear model learns how far to trust each member, from answers on unseen objects.
+
+    model:      F(x) = ȳ + Σₜ αₜ(x)·(bₜ(x) − ȳ),    αₜ(x) = vₜ₀, or vₜ₀ + Σⱼ vₜⱼ·fⱼ(x)
+    criterion:  Σᵢ ‖F(xᵢ) − yᵢ‖² + τS·‖v − v⁰‖² → min,    v⁰ is the simple vote, S = Σᵢ ‖yᵢ − ȳ‖²
+    solution:   (ZᵀZ + τS·I)·v = Zᵀ(y − ȳ) + τS·v⁰,    Z holds each fⱼ(xᵢ)·(bₜ(xᵢ) − ȳ), f₀ = 1
+
+On its own training objects a member that has memorised them looks perfect, and would get all the weight. So the
+weights are fitted to answers out of fold. A step adds a member, and fits all the weights anew.
+
+The weights are free, so the scores are not probabilities. The features f are standardised. For classes, y and b are
+vectors with a place for each class, and all classes share the weights.
+
+    bₜ(xᵢ)  answers  (objects, outputs, members)      f   features     (objects, 1 or 1 + features)
+    v       weights  (1 or 1 + features, members)     v⁰  simple_vote
+
+Stacking is from Wolpert (1992) and Breiman (1996), and its feature-weighted form from Sill and others (2009).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +26,34 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import choice, real, switch
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
+from mllab.data.scaling import Scaler
 from mllab.model.method import Method
-from mllab.model.view import Card
-from mllab.schools.compositionism.committee import Committee, Seat, folds_field, meta_features, out_of_fold
+from mllab.schools.compositionism.committee import Committee, CommitteeRound, folds_field, out_of_fold, weighted_vote
 from mllab.schools.compositionism.members import base_method, complexity_field, errors_of, members_field, train_member
 
 _MOST_WEIGHTS = 1500
+
+
+def fit_weights(data: Sample, answers: Floats, features: Floats, tau: float) -> Floats:
+    """Regress y on the members' answers, with a ridge that draws v towards the simple vote."""
+    members = answers.shape[2]
+    simple_vote = np.zeros((features.shape[1], members))
+    simple_vote[0] = 1 / members
+    y = data.targets - data.prior
+    penalty = tau * (float((y**2).sum()) or 1.0)
+    gram = penalty * np.eye(simple_vote.size)
+    moments = penalty * simple_vote.ravel()
+    for k in range(data.outputs):
+        Z = (features[:, :, None] * (answers[:, None, k] - data.prior[k])).reshape(len(data), -1)
+        gram += Z.T @ Z
+        moments += Z.T @ y[:, k]
+    return np.linalg.solve(gram, moments).reshape(simple_vote.shape).astype(np.float64)
+
+
+def meta_features(sample: Sample, X: Floats, feature_weighted: bool) -> Floats:
+    """A weight is linear in these: the constant 1 and, if it varies with the place, the standardised features."""
+    constant = np.ones((len(X), 1))
+    return np.hstack([constant, Scaler.standard(sample.X).apply(X)]) if feature_weighted else constant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,51 +89,35 @@ class Stacking(Method):
         simplifies=True,
     )
 
-    def card(self, classes: int) -> Card:
-        plain = self.form == "plain"
-        weight, free = (r"\alpha_t", r"\alpha") if plain else (r"\alpha_t(x)", "v")
-        lines = [
-            rf"\sum_i\|F(x_i)-y_i\|^2+\tau S\|{free}-{free}^0\|^2\to\min",
-            rf"F(x)=\bar{{y}}+\sum_t{weight}(b_t(x)-\bar{{y}})",
-        ]
-        if not plain:
-            lines.append(r"\alpha_t(x)=v_{t0}+\sum_j v_{tj}f_j(x)")
-        notes = [f"{'α' if plain else 'v'}⁰ is the simple vote, ȳ the mean of y, and S = Σ ‖yᵢ − ȳ‖²."]
-        if not plain:
-            notes.append("The features f are standardised.")
-        if classes:
-            notes.append("y and b are vectors over classes.")
-        if self.out_of_fold:
-            notes.append("b(xᵢ) is out of fold.")
-        return Card("Members bₜ, then their weights αₜ.", tuple(lines), " ".join(notes))
-
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Committee]:
-        features = meta_features(data, data.X, 1 if self.form == "plain" else 1 + data.features)
-        if (count := features.shape[1] * len(self.members)) > _MOST_WEIGHTS:
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["StackedModel"]:
+        features = meta_features(data, data.X, self.form == "feature_weighted")
+        count = features.shape[1] * len(self.members)
+        if count > _MOST_WEIGHTS:
             raise InputError(f"Stacking takes up to {_MOST_WEIGHTS:,} weights, not {count:,}. Use a plain form.")
         seed = int(rng.integers(2**62))
-        seats: list[Seat] = []
         answers: list[Floats] = []
-        yield (model := Committee(data, 0, seats, self.out_of_fold, convex=False))
+        model = StackedModel(data, 0, [], validated=self.out_of_fold)
+        yield model
         for id in self.members:
             base = base_method(id, self.complexity, data)
             member = yield from train_member(base, data, np.arange(len(data)), rng, model)
             if self.out_of_fold:
-                answers.append((yield from out_of_fold(base, data, self.folds, seed, model)))
+                own_answers = yield from out_of_fold(base, data, self.folds, seed, model)
             else:
-                answers.append(member.scores(data.X))
-            weights = self._weights(data, features, np.stack(answers, axis=-1))
-            seats.append(Seat(member, errors_of(data, answers[-1]).mean(), weights))
-            yield (model := Committee(data, len(seats), seats, self.out_of_fold, convex=False))
+                own_answers = member.scores(data.X)
+            answers.append(own_answers)
+            weights = fit_weights(data, np.stack(answers, axis=-1), features, self.tau)
+            model = model.extended(CommitteeRound(member, errors_of(data, own_answers).mean(), weights))
+            yield model
 
-    def _weights(self, data: Sample, features: Floats, answers: Floats) -> Floats:
-        """Ridge regression on each product of a feature and a member's answer; `answers` is (ℓ, outputs, members)."""
-        simple = np.zeros((features.shape[1], answers.shape[2]))
-        simple[0] = 1 / answers.shape[2]
-        targets = data.targets - data.prior
-        penalty = self.tau * (float((targets**2).sum()) or 1.0)
-        gram, moments = penalty * np.eye(simple.size), penalty * simple.ravel()
-        for k in range(data.outputs):
-            design = (features[:, :, None] * (answers[:, None, k] - data.prior[k])).reshape(len(data), -1)
-            gram, moments = gram + design.T @ design, moments + design.T @ targets[:, k]
-        return np.linalg.solve(gram, moments).reshape(simple.shape).astype(np.float64)
+
+class StackedModel(Committee):
+    def weights_at(self, X: Floats) -> Floats:
+        return meta_features(self.sample, X, feature_weighted=len(self.weights) > 1) @ self.weights
+
+    def scores(self, X: Floats) -> Floats:
+        """The weights act on the members' departures from the mean answer ȳ."""
+        if not self.step:
+            return self.no_answers(X)
+        departures = (member.scores(X) - self.sample.prior for member in self.members)
+        return self.sample.prior + weighted_vote(departures, self.weights_at(X))

@@ -1,6 +1,18 @@
-"""Voting: different methods learn from the same sample, and their answers are counted or averaged."""
+"""Voting: different methods learn from the same sample, and their answers are counted or averaged.
 
-from collections.abc import Iterator
+    for classes:  a(x) = argmax_y Σₜ αₜ·[bₜ(x) = y]     αₜ = 1/T, or αₜ ∝ ln((|Y| − 1)(1 − εₜ)/εₜ)
+    for values:   a(x) = Σₜ αₜ·bₜ(x)                    αₜ = 1/T, or αₜ ∝ 1/εₜ
+
+Each member is trained alone, by its own criterion, and a step adds one. If the members beat chance and err
+independently, their errors tend to be outvoted. Weights give more say to those that err less. The error ε is measured
+out of fold, since the training error would favour a member that has memorised the sample.
+
+    bₜ(x)  answers  (objects, outputs)      αₜ  weights  (members,)      εₜ  errors  (members,)
+
+The argument for a majority is from Condorcet (1785), and the weights by log odds from Nitzan and Paroush (1982).
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +22,29 @@ from mllab.base.parameters import choice
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
 from mllab.model.method import Method
-from mllab.model.view import Card
-from mllab.schools.compositionism.committee import Committee, Seat, folds_field, out_of_fold
+from mllab.model.protocols import Probabilistic
+from mllab.schools.compositionism.committee import Committee, CommitteeRound, folds_field, out_of_fold, weighted_vote
 from mllab.schools.compositionism.members import base_method, complexity_field, errors_of, members_field, train_member
+
+
+def equal_weights(errors: Floats, data: Sample) -> Floats:
+    """Every member counts alike: αₜ = 1/T."""
+    return np.full(len(errors), 1 / len(errors))
+
+
+def weights_by_log_odds(errors: Floats, data: Sample) -> Floats:
+    """A member no better than chance gets no vote, unless all are so."""
+    half_an_error = 0.5 / len(data)  # This keeps a faultless member's weight finite.
+    errors = errors.clip(half_an_error, 1 - half_an_error)
+    log_odds = np.maximum(np.log((data.outputs - 1) * (1 - errors) / errors), 0)
+    return log_odds / log_odds.sum() if log_odds.any() else equal_weights(errors, data)
+
+
+def weights_by_precision(errors: Floats, data: Sample) -> Floats:
+    """The weights go as 1/ε, where ε is the mean squared error."""
+    least = 1e-12 * errors.max() or 1.0  # This keeps a faultless member's weight finite.
+    precisions = 1 / np.maximum(errors, least)
+    return np.asarray(precisions / precisions.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,37 +74,42 @@ class Voting(Method):
     )
     folds: int = folds_field(lambda method: method.weights == "error")
 
-    def card(self, classes: int) -> Card:
-        ballot = "b_t(x)" if not classes else "[b_t(x)=y]" if self.ballots == "answers" else r"b_t(y\mid x)"
-        answer = "a(x)=" + r"\arg\max_y" * bool(classes) + r"\sum_{t=1}^{T}\alpha_t\," + ballot
+    def weighting(self) -> Callable[[Floats, Sample], Floats]:
+        """Choose the rule that turns the members' errors into their weights."""
         if self.weights == "equal":
-            return Card("Members bₜ, each trained alone.", (answer, r"\alpha_t=1/T"))
-        odds = r"\left(\ln\frac{" + "(|Y|-1)" * (classes > 2) + r"(1-\varepsilon_t)}{\varepsilon_t}\right)_+"
-        weight = r"\alpha_t\propto" + (odds if classes else r"1/\varepsilon_t") + r",\quad\sum_t\alpha_t=1"
-        note = "ε is the out-of-fold " + ("error, and at least ½ an object." if classes else "mean squared error.")
-        return Card("Members bₜ, each trained alone, and their weights αₜ.", (answer, weight), note)
+            return equal_weights
+        return weights_by_log_odds if self.task == CLASSIFY else weights_by_precision
 
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator[Committee]:
-        weighted, sure, seed = self.weights == "error", self.ballots == "answers", int(rng.integers(2**62))
-        seats: list[Seat] = []
-        yield (model := Committee(data, 0, seats, weighted, convex=True))
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["VotingModel"]:
+        sure = self.ballots == "answers"
+        weigh = self.weighting()
+        seed = int(rng.integers(2**62))
+        errors: list[float] = []
+        model = VotingModel(data, 0, [], validated=self.weights == "error")
+        yield model
         for id in self.members:
             base = base_method(id, self.complexity, data)
             member = yield from train_member(base, data, np.arange(len(data)), rng, model, sure=sure)
-            if weighted:
-                scores = yield from out_of_fold(base, data, self.folds, seed, model, sure)
+            if model.validated:
+                answers = yield from out_of_fold(base, data, self.folds, seed, model, sure)
             else:
-                scores = member.scores(data.X)
-            errors = np.array([*(seat.error for seat in seats), errors_of(data, scores).mean()])
-            merits = _merits(errors, data) if weighted else np.ones(len(errors))
-            seats.append(Seat(member, errors[-1], merits[None] / merits.sum()))
-            yield (model := Committee(data, len(seats), seats, weighted, convex=True))
+                answers = member.scores(data.X)
+            errors.append(errors_of(data, answers).mean())
+            weights = weigh(np.array(errors), data)
+            model = model.extended(CommitteeRound(member, errors[-1], weights[None]))
+            yield model
 
 
-def _merits(errors: Floats, data: Sample) -> Floats:
-    if not data.classes:
-        return 1 / np.maximum(errors, 1e-12 * errors.max() or 1.0)
-    # Half an error keeps a faultless member's weight finite.
-    rates = errors.clip(0.5 / len(data), 1 - 0.5 / len(data))
-    odds = np.maximum(np.log((data.outputs - 1) * (1 - rates) / rates), 0)
-    return odds if odds.any() else np.ones(len(errors))
+class VotingModel(Committee, Probabilistic):
+    """The weights are shares of a whole, so the scores of classes are probabilities."""
+
+    def weights_at(self, X: Floats) -> Floats:
+        return self.weights.repeat(len(X), axis=0)
+
+    def scores(self, X: Floats) -> Floats:
+        if not self.step:
+            return self.no_answers(X)
+        return weighted_vote((member.scores(X) for member in self.members), self.weights_at(X))
+
+    def probabilities(self, X: Floats) -> Floats:
+        return self.scores(X)
