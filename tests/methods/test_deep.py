@@ -138,7 +138,7 @@ def test_the_objects_at_their_codes_and_the_source_code_are_two_panels(task):
     model = method.fit(X, y if task == "classify" else None).model
     coder = model.coder if task == "classify" else model
     assert np.allclose(model_view(model).panels()["Code space"](Focus()).spots.points, coder.scores(X))
-    experiment = Experiment(Recipe(generator="moons", size=40).points(), method)
+    experiment = Experiment(Recipe(generator="moons" if task == "classify" else "bow", size=40).points(), method)
     shown = dict(served(experiment, panels=("Code space", "Code"))[Panels].shown)
     assert isinstance(shown["Code space"], Figure)
     assert isinstance(shown["Code"], Code)
