@@ -23,19 +23,20 @@ class WindowKernel:
     name: str
     formula: str
     of_square: Callable[[Floats], Floats]
-    """K(r) from r², with K(0) = 1."""
+    """This gives K(r) from r², with K(0) = 1."""
     powers: tuple[int, int] | None = None
-    """The a and b of K(r) = (1 − rᵃ)₊ᵇ. The Gaussian has none."""
+    """These are the a and b of K(r) = (1 − rᵃ)₊ᵇ. The Gaussian has none."""
 
     def log_volume(self, features: int) -> float:
-        """ln ∫ K(‖x‖) dx."""
+        """Compute ln ∫ K(‖x‖) dx."""
         if self.powers is None:
             return features / 2 * log(2 * pi)
-        (a, b), unit_ball = self.powers, features / 2 * log(pi) - lgamma(features / 2 + 1)
+        a, b = self.powers
+        unit_ball = features / 2 * log(pi) - lgamma(features / 2 + 1)
         return unit_ball + lgamma(features / a + 1) + lgamma(b + 1) - lgamma(features / a + b + 1)
 
     def draw(self, count: int, features: int, rng: np.random.Generator) -> Floats:
-        """From the density that is proportional to K(‖x‖)."""
+        """Draw from the density that is proportional to K(‖x‖)."""
         normal = rng.normal(size=(count, features))
         if self.powers is None:
             return normal
@@ -45,7 +46,7 @@ class WindowKernel:
 
 
 def gaussian(exponent: Floats) -> Floats:
-    """exp(−exponent), with what is negligible made exactly zero."""
+    """Compute exp(−exponent), with what is negligible made exactly zero."""
     values = np.asarray(-exponent)
     np.exp(np.clip(values, np.log(SMALLEST_FACTOR) - 1, np.inf, out=values), out=values)
     values *= values > SMALLEST_FACTOR
@@ -68,7 +69,7 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
 
 
 def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
-    """Σᵢ cᵢ · down[row, i] · across[column, i] for each column of coefficients: (outputs, rows, columns).
+    """Compute Σᵢ cᵢ · down[row, i] · across[column, i] for each column of coefficients: (outputs, rows, columns).
 
     A Gaussian kernel factors by axis, which makes its sum over a grid one matrix product.
     """
@@ -82,11 +83,12 @@ def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
 def gaussian_grid(
     centres: Floats, widths: Floats, coefficients: Floats, xs: Floats, ys: Floats
 ) -> tuple[Floats, Floats]:
-    """Σᵢ cᵢ exp(−‖x − centreᵢ‖² / 2hᵢ²) as in `factored_sums`, up to a factor for each pixel; and its logarithm.
+    """Compute Σᵢ cᵢ exp(−‖x − centreᵢ‖² / 2hᵢ²) on a grid, up to a factor for each pixel, and that factor's log.
 
     Along each axis the nearest centre counts as 1, so that few pixels underflow.
     """
-    sums, groups = np.zeros((coefficients.shape[1], len(ys), len(xs))), list(blocks(len(centres), 500))
+    sums = np.zeros((coefficients.shape[1], len(ys), len(xs)))
+    groups = list(blocks(len(centres), 500))
 
     def exponents(axis: Floats, j: int, some: slice) -> Floats:
         return np.asarray(np.subtract.outer(axis, centres[some, j]) ** 2 * (0.5 / widths[some] ** 2))
@@ -105,7 +107,7 @@ KERNEL_TYPE = "Tuple((i8, f8, f8, i8))"
 
 
 class Kernel(NamedTuple):
-    """An inner product K(x, z) of features that are never built."""
+    """A kernel is an inner product K(x, z) of features that are never built."""
 
     code: int
     gamma: float = 1.0
@@ -117,21 +119,21 @@ class Kernel(NamedTuple):
         return np.asarray(kernel_value(self, measures))
 
     def diagonal(self, X: Floats) -> Floats:
-        """K(x, x) for each object."""
+        """Give K(x, x) for each object."""
         return np.asarray(kernel_value(self, np.zeros(len(X)) if self.code == RADIAL else (X * X).sum(axis=1)))
 
     def sums(self, X: Floats, centres: Floats, coefficients: Floats) -> Floats:
-        """Σᵢ cᵢ K(centreᵢ, x) for each column of coefficients: (objects, outputs)."""
+        """Compute Σᵢ cᵢ K(centreᵢ, x) for each column of coefficients: (objects, outputs)."""
         centres, coefficients = _in_use(centres, coefficients)
         if self.code == LINEAR:
             return X @ (centres.T @ coefficients)
         return in_blocks(lambda some: self.gram(some, centres) @ coefficients, X, 4 * len(centres))
 
     def on_grid(self, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats) -> Floats:
-        """Σᵢ cᵢ K(centreᵢ, (x, y)) for each column of coefficients: (outputs, len(ys), len(xs))."""
+        """Compute Σᵢ cᵢ K(centreᵢ, (x, y)) for each column of coefficients: (outputs, len(ys), len(xs))."""
         centres, coefficients = _in_use(centres, coefficients)
         if self.code == RADIAL:
-            # In groups, since a factor for every centre and pixel of an axis may not fit in memory.
+            # The centres go in groups, since a factor for every centre and pixel of an axis may not fit in memory.
             sums = (self._radial_grid(centres[some], coefficients[some], xs, ys) for some in blocks(len(centres), 250))
             return reduce(iadd, sums)
         # The kernel is a polynomial in x and y, whose coefficients come from the multinomial theorem.
@@ -153,8 +155,9 @@ def _in_use(centres: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
 
 
 def kernel_value(kernel: tuple[int, float, float, int], measure: Any) -> Any:
-    """From the squared distance, for the radial kernel, or else the inner product. Takes a number or an array."""
+    """Give K from a squared distance, for the radial kernel, or else from an inner product. Arrays will do too."""
     code, gamma, offset, degree = kernel
     if code == RADIAL:
         return np.exp(np.maximum(-gamma * measure, -300.0))
-    return (gamma * measure + offset) ** degree
+    # A negative power could raise an error, and Numba would then slow every caller by counting references.
+    return (gamma * measure + offset) ** max(degree, 0)

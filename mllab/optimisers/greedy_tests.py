@@ -1,25 +1,22 @@
-"""Irreducible tests that are too long for an exhaustive search, each built greedily from random features."""
+"""Irreducible tests that are too long for an exhaustive search are built greedily from random features."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from mllab.base.arrays import Array, Bools, Ints
+from mllab.optimisers.irreducible import as_bits
 
 # Were every feature offered at every step, each test would be the same.
 _SHARE_OFFERED = 0.3
 
 
 def greedy_tests(differs: Bools, rng: np.random.Generator) -> Iterator[Ints]:
-    """An endless run of tests, some of which may repeat, from which feature parts which pair.
+    """Yield tests without end, some of which may repeat. `differs` says which feature parts which pair.
 
     Some feature must part every pair.
     """
-    pairs, features = differs.shape
-    # A bit for each pair lets one machine word handle 64 of them.
-    padded = np.zeros((features, 64 * (1 + pairs // 64)), dtype=bool)
-    padded[:, :pairs] = differs.T
-    parts = np.packbits(padded, axis=1).view(np.uint64)
+    parts = as_bits(differs.T)
     every_pair = np.bitwise_or.reduce(parts)
     while True:
         yield _without_spares(_grown(parts, every_pair, rng), parts, every_pair)

@@ -40,7 +40,7 @@ def best_question(columns: Floats, order: Array, level: Level) -> tuple[int, flo
 
 def gain_at_cuts(objects: Array, level: Level) -> Floats:
     """Move the cut past one object after another. Each changes the gain in its own node alone."""
-    left_totals = np.zeros(level.totals.shape)
+    left_totals = np.zeros_like(level.totals)
     left_sizes = np.zeros(len(level.sizes))
     node_gains = np.zeros(len(level.sizes))
     gains = np.empty(len(objects) - 1)

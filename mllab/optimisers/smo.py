@@ -1,30 +1,173 @@
-"""The one SMO: maximise Σ tᵢβᵢ − ½ ΣΣ βᵢβⱼ K(xᵢ, xⱼ), with each β in its own interval and Σβ as at the start.
+"""Sequential minimal optimisation solves the dual problem of every support vector method, two variables at a time.
 
-Each update moves the pair of variables that gains most (the second-order choice of Fan, Chen and Lin).
-Variable v belongs to object v mod ℓ, so regression can give each object two.
+    D(β) = Σ tᵢβᵢ − ½ ΣΣ βᵢβⱼKᵢⱼ → max,   with lowᵢ ≤ βᵢ ≤ highᵢ, and Σβ as it was at the start
+
+No β can move alone without changing the sum, so a step raises one and lowers another by as much. Along that line D is
+a parabola, whose top has a formula. At the optimum no β that may rise has a larger slope than one that may fall: those
+are the KKT conditions. Variable v belongs to object v mod ℓ, so regression can give each object two.
+
+    t  targets      ∂D/∂β  slopes      Kᵢᵢ  diagonal      rows i and j of K  K_i, K_j      each of shape (variables,)
+
+The method is from Platt (1998), and the choice of the pair from Fan, Chen and Lin (2005).
 """
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.compiled import compiled
-from mllab.criteria.kernels import KERNEL_TYPE, RADIAL, Kernel, kernel_value
+from mllab.criteria.kernels import Kernel
+from mllab.optimisers.kernel_cache import CACHE_TYPE, KernelCache, fetch_row
 
 MOST_UPDATES = 1_000_000
-_WORK_IN_A_CHUNK, _NUMBERS_CACHED = 1_500_000, 25_000_000
+_WORK_IN_A_CHUNK = 1_500_000
 _FLATTEST = 1e-12
 NEW_I, NEW_J, INTERCEPT, VIOLATION, DUAL = range(5)
 
 
+class DualProblem(NamedTuple):
+    """A problem gives each variable its target t and its bounds."""
+
+    targets: Floats
+    low: Floats
+    high: Floats
+
+
+class Dual(NamedTuple):
+    """This is the state of the solution, with the work space of a step."""
+
+    beta: Floats
+    slopes: Floats
+    low: Floats
+    high: Floats
+    cannot_rise: Floats
+    """This is infinite where β is at its upper bound and 0 elsewhere, which spares the loops a branch."""
+    cannot_fall: Floats
+    diagonal: Floats
+    K_i: Floats
+    K_j: Floats
+    gains: Floats
+
+
+class Pair(NamedTuple):
+    """βᵢ is to rise, and βⱼ to fall."""
+
+    i: int
+    j: int
+    highest: float
+    """This is the highest slope among the β that may rise."""
+    lowest: float
+    """This is the lowest slope among the β that may fall."""
+
+
+def select_pair(dual: Dual, cache: KernelCache) -> Pair:
+    """Take the steepest βᵢ that may rise, and the βⱼ whose fall gains most together with it."""
+    i, highest, lowest = extreme_slopes(dual)  # KKT holds once highest ≤ lowest.
+    fetch_row(cache, i, dual.K_i)
+    for j in range(len(dual.beta)):
+        slope = max(highest - dual.slopes[j] - dual.cannot_fall[j], 0.0)
+        dual.gains[j] = slope**2 / curvature(dual.diagonal[i], dual.diagonal[j], dual.K_i[j])
+    return Pair(i, _argmax(dual.gains), highest, lowest)
+
+
+def curvature(K_ii: float, K_jj: float, K_ij: float) -> float:
+    """The dual bends by the two objects' squared distance in the kernel's space."""
+    return max(K_ii + K_jj - 2 * K_ij, _FLATTEST)
+
+
+def update_pair(dual: Dual, cache: KernelCache, i: int, j: int) -> float:
+    """Raise βᵢ and lower βⱼ, to the parabola's top or to a bound. Return the dual's gain."""
+    slope = dual.slopes[i] - dual.slopes[j]
+    bend = curvature(dual.diagonal[i], dual.diagonal[j], dual.K_i[j])
+    room_i = dual.high[i] - dual.beta[i]
+    room_j = dual.beta[j] - dual.low[j]
+    delta = min(slope / bend, room_i, room_j)
+    dual.beta[i] = dual.high[i] if delta == room_i else dual.beta[i] + delta
+    dual.beta[j] = dual.low[j] if delta == room_j else dual.beta[j] - delta
+    fetch_row(cache, j, dual.K_j)
+    for v in range(len(dual.beta)):
+        dual.slopes[v] -= delta * (dual.K_i[v] - dual.K_j[v])
+    return float(delta * (slope - delta * bend / 2))
+
+
+def extreme_slopes(dual: Dual) -> tuple[int, float, float]:
+    """Find the steepest β that may rise, its slope, and the lowest slope of any β that may fall."""
+    steepest = 0
+    highest = -np.inf
+    lowest = np.inf
+    for v in range(len(dual.beta)):
+        if dual.slopes[v] - dual.cannot_rise[v] > highest:
+            steepest = v
+            highest = dual.slopes[v]
+        if dual.slopes[v] + dual.cannot_fall[v] < lowest:
+            lowest = dual.slopes[v]
+    return steepest, highest, lowest
+
+
+def final_intercept(dual: Dual, estimate: float) -> float:
+    """At the optimum the slope of every free β is the intercept. Average those, if there are any."""
+    free = 0
+    total = 0.0
+    for v in range(len(dual.beta)):
+        if dual.low[v] < dual.beta[v] < dual.high[v]:
+            free += 1
+            total += dual.slopes[v]
+    return total / free if free else estimate
+
+
+def _argmax(gains: Floats) -> int:
+    """This is faster than Numba's own, which also looks for NaN."""
+    best = 0
+    largest = -1.0
+    for v in range(len(gains)):
+        if gains[v] > largest:
+            best = v
+            largest = gains[v]
+    return best
+
+
+def _note_bounds(dual: Dual, v: int) -> None:
+    dual.cannot_rise[v] = np.inf if dual.beta[v] == dual.high[v] else 0.0
+    dual.cannot_fall[v] = np.inf if dual.beta[v] == dual.low[v] else 0.0
+
+
+@compiled(f"i8(UniTuple(f8[::1], {len(Dual._fields)}), {CACHE_TYPE}, f8, i8, i8, i8[:, ::1], f8[:, ::1])")
+def _make_steps(
+    dual_fields: Any, cache_fields: Any, tolerance: float, step: int, stop: int, pairs: Ints, log: Floats
+) -> int:
+    """Go on from `step` to `stop`, or until the optimum. Return the step reached."""
+    dual = Dual(*dual_fields)
+    cache = KernelCache(*cache_fields)
+    for v in range(len(dual.beta)):
+        _note_bounds(dual, v)
+    while True:
+        i, j, highest, lowest = select_pair(dual, cache)
+        log[step, INTERCEPT] = (highest + lowest) / 2
+        log[step, VIOLATION] = max(highest - lowest, 0.0)
+        if not highest - lowest >= tolerance:
+            log[step, INTERCEPT] = final_intercept(dual, log[step, INTERCEPT])
+            return step
+        if step == stop:
+            return step
+
+        gain = update_pair(dual, cache, i, j)
+        _note_bounds(dual, i)
+        _note_bounds(dual, j)
+        step += 1
+        pairs[step, 0], pairs[step, 1] = i, j
+        log[step, NEW_I], log[step, NEW_J] = dual.beta[i], dual.beta[j]
+        log[step, DUAL] = log[step - 1, DUAL] + gain
+
+
 @dataclass(frozen=True, eq=False)
 class Updates:
-    """A run so far. Row t is the state after t updates."""
+    """This is a run so far. Row t is the state after t updates."""
 
     pairs: Ints
     log: Floats
-    """Columns `NEW_I` to `DUAL`."""
+    """The columns are `NEW_I` to `DUAL`."""
     start: Floats
 
     @property
@@ -38,40 +181,39 @@ class Updates:
         return beta
 
 
-class KernelRows:
-    """Rows of the Gram matrix, computed when needed. The oldest are dropped beyond 200 MB."""
-
-    def __init__(self, kernel: Kernel, X: Floats) -> None:
-        count = len(X)
-        self.kernel, self.columns = kernel, np.ascontiguousarray(X.T)
-        self.diagonal = kernel.diagonal(X)
-        self.rows = np.empty((max(min(count, _NUMBERS_CACHED // count), 3), count))
-        self.slot_of = np.full(count, -1, dtype=np.int64)
-        self.owners = np.full(len(self.rows) + 1, -1, dtype=np.int64)
-        """Each slot's object. The last entry is the slot that was filled last."""
-
-
 class Smo:
-    def __init__(
-        self,
-        rows: KernelRows,
-        targets: Floats,
-        low: Floats,
-        high: Floats,
-        tolerance: float,
-        start: Floats | None = None,
-    ) -> None:
+    """A solver makes its steps a chunk at a time, and logs them for the timeline."""
+
+    def __init__(self, problem: DualProblem, cache: KernelCache, tolerance: float, start: Floats | None = None) -> None:
         """Without a `start`, every β begins at zero. With one, each object must have just one variable."""
-        self._rows, self._tolerance = rows, tolerance
-        self._start = np.zeros(len(targets)) if start is None else start
+        variables = len(problem.targets)
+        self._cache = cache
+        self._tolerance = tolerance
+        self._start = np.zeros(variables) if start is None else start
+        self._count = 0
+        self._pairs = np.zeros((1, 2), dtype=np.int64)
+        self._log = np.zeros((1, 5))
+        self._log[0, VIOLATION] = np.inf
+
         self.beta = self._start.copy()
-        self._state = np.array([targets, low, high])
-        self._pairs, self._log = np.zeros((1, 2), dtype=np.int64), np.zeros((1, 5))
-        self._count, self._log[0, VIOLATION] = 0, np.inf
+        slopes = problem.targets.astype(np.float64)
         if start is not None:
-            pull = rows.kernel.sums(rows.columns.T, rows.columns.T, start[:, None])[:, 0]
-            self._state[0] -= pull
-            self._log[0, DUAL] = start @ (targets - pull / 2)
+            X = cache.columns.T
+            pull = Kernel(*cache.kernel).sums(X, X, start[:, None])[:, 0]
+            slopes -= pull
+            self._log[0, DUAL] = start @ (problem.targets - pull / 2)
+        self._dual = Dual(
+            self.beta,
+            slopes,
+            problem.low,
+            problem.high,
+            cannot_rise=np.empty(variables),
+            cannot_fall=np.empty(variables),
+            diagonal=np.resize(cache.diagonal, variables),
+            K_i=np.empty(variables),
+            K_j=np.empty(variables),
+            gains=np.empty(variables),
+        )
 
     @property
     def updates(self) -> Updates:
@@ -81,110 +223,23 @@ class Smo:
     def converged(self) -> bool:
         return not self._log[self._count, VIOLATION] >= self._tolerance
 
+    @property
+    def exhausted(self) -> bool:
+        return self._count == MOST_UPDATES and not self.converged
+
     def advance(self) -> None:
         """Make a few milliseconds' worth of updates."""
-        stop = min(self._count + 1 + _update_pairs.affordable(_WORK_IN_A_CHUNK) // len(self.beta), MOST_UPDATES)
+        steps = 1 + _make_steps.affordable(_WORK_IN_A_CHUNK) // len(self.beta)
+        stop = min(self._count + steps, MOST_UPDATES)
         if stop >= len(self._pairs):
-            pairs, log = np.empty((2 * stop, 2), dtype=np.int64), np.empty((2 * stop, self._log.shape[1]))
-            pairs[: self._count + 1], log[: self._count + 1] = self.updates.pairs, self.updates.log
-            self._pairs, self._log = pairs, log
-        rows = self._rows
-        cache = (rows.columns, rows.diagonal, rows.rows, rows.slot_of, rows.owners)
-        self._count = _update_pairs(
-            (*rows.kernel,), cache, self._state, self.beta, self._tolerance, self._count, stop, self._pairs, self._log
+            self._lengthen_log(2 * stop)
+        self._count = _make_steps(
+            tuple(self._dual), tuple(self._cache), self._tolerance, self._count, stop, self._pairs, self._log
         )
 
-
-Cache = tuple[Floats, Floats, Floats, Ints, Ints]
-
-
-def _row(kernel: tuple[int, float, float, int], cache: Cache, index: int, spared: int) -> Floats:
-    """The kernel between one object and all. The row of object `spared` stays in the cache."""
-    columns, _, rows, slot_of, owners = cache
-    if slot_of[index] < 0:
-        slot = (owners[-1] + 1) % len(rows)
-        slot = (slot + 1) % len(rows) if owners[slot] == spared else slot
-        if owners[slot] >= 0:
-            slot_of[owners[slot]] = -1
-        owners[-1], owners[slot], slot_of[index] = slot, index, slot
-        row = rows[slot]
-        row[:] = 0.0
-        for column in columns:
-            own = column[index]
-            for k in range(len(row)):
-                row[k] += (column[k] - own) ** 2 if kernel[0] == RADIAL else column[k] * own
-        for k in range(len(row)):
-            row[k] = kernel_value(kernel, row[k])
-    result: Floats = rows[slot_of[index]]
-    return result
-
-
-def _barred(value: float, bound: float) -> float:
-    return np.inf if value == bound else 0.0
-
-
-@compiled(
-    f"i8({KERNEL_TYPE}, Tuple((f8[:, ::1], f8[::1], f8[:, ::1], i8[::1], i8[::1])), f8[:, ::1], f8[::1], f8, i8, i8,"
-    "i8[:, ::1], f8[:, ::1])"
-)
-def _update_pairs(
-    kernel: tuple[int, float, float, int],
-    cache: Cache,
-    state: Floats,
-    beta: Floats,
-    tolerance: float,
-    step: int,
-    stop: int,
-    pairs: Ints,
-    log: Floats,
-) -> int:
-    """Go on from `step` to `stop`, or until the optimum. Returns the step reached."""
-    slopes, low, high, diagonal = state[0], state[1], state[2], cache[1]
-    count, gains = len(diagonal), np.empty(len(beta))
-    # Infinite where a variable is at its bound, which spares the loops below their branches.
-    cannot_rise, cannot_fall = np.empty(len(beta)), np.empty(len(beta))
-    for v in range(len(beta)):
-        cannot_rise[v], cannot_fall[v] = _barred(beta[v], high[v]), _barred(beta[v], low[v])
-    while True:
-        # At the optimum, no variable that may rise has a larger slope than one that may fall.
-        i, top, bottom = 0, -np.inf, np.inf
-        for v in range(len(beta)):
-            if slopes[v] - cannot_rise[v] > top:
-                i, top = v, slopes[v]
-            if slopes[v] + cannot_fall[v] < bottom:
-                bottom = slopes[v]
-        log[step, INTERCEPT], log[step, VIOLATION] = (top + bottom) / 2, max(top - bottom, 0.0)
-        if not top - bottom >= tolerance:
-            free, total = 0, 0.0
-            for v in range(len(beta)):
-                if low[v] < beta[v] < high[v]:
-                    free, total = free + 1, total + slopes[v]
-            log[step, INTERCEPT] = total / free if free else log[step, INTERCEPT]
-            return step
-        if step == stop:
-            return step
-
-        row_i, own = _row(kernel, cache, i % count, -2), diagonal[i % count]
-        for first in range(0, len(beta), count):
-            part, barred, gain = slopes[first:], cannot_fall[first:], gains[first:]
-            for k in range(count):
-                gain[k] = max(top - part[k] - barred[k], 0.0) ** 2 / max(own + diagonal[k] - 2 * row_i[k], _FLATTEST)
-        j, best = 0, -1.0
-        for v in range(len(beta)):
-            if gains[v] > best:
-                j, best = v, gains[v]
-        bend = max(own + diagonal[j % count] - 2 * row_i[j % count], _FLATTEST)
-        row_j, rise = _row(kernel, cache, j % count, i % count), top - slopes[j]
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        move = min(rise / bend, room_i, room_j)
-        beta[i] = high[i] if move == room_i else beta[i] + move
-        beta[j] = low[j] if move == room_j else beta[j] - move
-        for v in (i, j):
-            cannot_rise[v], cannot_fall[v] = _barred(beta[v], high[v]), _barred(beta[v], low[v])
-        for first in range(0, len(beta), count):
-            part = slopes[first : first + count]
-            for k in range(count):
-                part[k] -= move * (row_i[k] - row_j[k])
-        step += 1
-        pairs[step, 0], pairs[step, 1], log[step, NEW_I], log[step, NEW_J] = i, j, beta[i], beta[j]
-        log[step, DUAL] = log[step - 1, DUAL] + move * (rise - move * bend / 2)
+    def _lengthen_log(self, rows: int) -> None:
+        so_far = self.updates
+        self._pairs = np.empty((rows, 2), dtype=np.int64)
+        self._pairs[: self._count + 1] = so_far.pairs
+        self._log = np.empty((rows, so_far.log.shape[1]))
+        self._log[: self._count + 1] = so_far.log

@@ -8,8 +8,8 @@ from sklearn.svm import SVC, SVR
 from support import generated, timeline_of
 
 import mllab
-from mllab.model.view import method_view
-from mllab.optimisers import smo
+from mllab.model.view import method_view, model_view
+from mllab.optimisers import kernel_cache
 
 X, Y = generated("mixture", noise=0.5)
 MOONS = generated("moons", 200, noise=0.5)
@@ -109,12 +109,12 @@ def test_svm_agrees_with_libsvm(kernel, C):
     model = ours.model
     assert model.dual_objective(model.step) == pytest.approx(libsvm_dual(peer, np.sign(peer.dual_coef_[0])), rel=1e-4)
     assert np.mean(ours.predict(FRESH) == peer.predict(FRESH)) >= 0.995
-    _, primal, dual = model.objectives(20)
+    _, primal, dual = model_view(model).objectives(20)
     assert (np.diff(dual) > 0).all()
     assert (primal >= dual - 1e-9).all()
     assert primal[-1] - dual[-1] < 2e-3 * dual[-1]
-    assert not model.violations(model.machine(0)).any()
-    assert model.at_step(2).violations(model.at_step(2).machine(0)).any()
+    assert not model_view(model).violations(model.machine(0)).any()
+    assert model_view(model.at_step(2)).violations(model.at_step(2).machine(0)).any()
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -140,7 +140,7 @@ def test_a_hard_margin_is_half_the_distance_between_the_classes():
 
 def test_a_small_row_cache_changes_nothing(monkeypatch):
     expected = mllab.method("svm").fit(*MOONS).scores(FRESH)
-    monkeypatch.setattr(smo, "_NUMBERS_CACHED", 1)
+    monkeypatch.setattr(kernel_cache, "_NUMBERS_CACHED", 1)
     assert np.array_equal(mllab.method("svm").fit(*MOONS).scores(FRESH), expected)
 
 

@@ -6,6 +6,7 @@ from support import error, generated
 
 import mllab
 from mllab.data.wide_generators import TELLING_SIGNS, WIDE_GENERATORS
+from mllab.model.view import model_view
 from mllab.optimisers.irreducible import irreducible_tests
 
 
@@ -38,7 +39,7 @@ def test_the_tests_equal_an_exhaustive_search(seed):
     expected = least(8, lambda subset: not alike(X, X, X, subset)[separable].any())
     model = mllab.method("eca", system="tests", epsilon=1, sets=500).fit(X, y).model
     assert {support.features for support in model.supports} == expected
-    assert f"An exhaustive search finds {len(expected)} irreducible tests." in model.describe_step()
+    assert f"An exhaustive search finds {len(expected)} irreducible tests." in model_view(model).describe_step()
     for support in model.supports:
         assert support.p == np.triu(alike(X, X, X, support.features) & (y[:, None] == y), 1).sum()
 
@@ -73,12 +74,12 @@ def test_where_no_test_is_short_enough_longer_ones_are_found_and_said_to_be_so()
     found = [support.features for support in model.supports]
     assert len(set(found)) == len(found) > 1
     assert set(found) <= least(8, lambda subset: not alike(X, X, X, subset)[y[:, None] != y].any())
-    assert f"a greedy search finds {len(found)} longer ones" in model.describe_step()
+    assert f"a greedy search finds {len(found)} longer ones" in model_view(model).describe_step()
 
 
 def test_classes_that_nothing_tells_apart_are_said_to_be_so():
     model = mllab.method("eca").fit(np.ones((4, 3)), [0, 1, 0, 1]).model
-    assert "Nothing tells the classes apart" in model.describe_step()
+    assert "Nothing tells the classes apart" in model_view(model).describe_step()
 
 
 def test_a_rare_class_keeps_representative_sets_of_its_own():
@@ -98,7 +99,7 @@ def test_subsets_of_one_length_are_not_chosen_for_leaving_everything_alike():
 def test_pairs_that_nothing_parts_are_counted():
     X, y = generated("moons", 40, noise=0.6)
     close = np.count_nonzero(alike(X, X[y == 0], X[y == 1], (0, 1)))
-    assert f"leaves out {close} pairs" in mllab.method("eca", epsilon=1).fit(X, y).model.describe_step()
+    assert f"leaves out {close} pairs" in model_view(mllab.method("eca", epsilon=1).fit(X, y).model).describe_step()
 
 
 def test_the_deposits_are_told_by_their_telling_signs():
@@ -107,7 +108,7 @@ def test_the_deposits_are_told_by_their_telling_signs():
     assert (X.shape, np.bincount(y).tolist(), np.isnan(X).any()) == ((18, 100), [7, 11], True)
     fitted = mllab.method("eca").fit(X, y)
     uses = np.bincount([j for support in fitted.model.supports for j in support.features])
-    assert "exhaustive search up to length 3" in fitted.model.describe_step()
+    assert "exhaustive search up to length 3" in model_view(fitted.model).describe_step()
     assert set(np.argsort(-uses)[:3]) <= {0, 1, *TELLING_SIGNS}
     assert error(fitted, X, y) == 0
     assert error(fitted, *wide.make(np.random.default_rng(1), 300, 0.25)) < 0.1

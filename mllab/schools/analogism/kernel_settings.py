@@ -1,4 +1,4 @@
-"""The parameters that every method with the kernel trick shares."""
+"""Every method with the kernel trick shares these parameters."""
 
 from dataclasses import dataclass
 from math import comb
@@ -13,7 +13,7 @@ from mllab.model.method import Method
 @dataclass(frozen=True, kw_only=True)
 class KernelSettings(Method):
     usual_sharpness: ClassVar[float] = 4
-    """An automatic γ of the radial kernel, for up to two features of total variance 1."""
+    """This is the radial kernel's automatic γ for up to two features of total variance 1."""
 
     kernel: str = choice(
         "Kernel", "rbf", {"linear": "Linear", "poly": "Polynomial", "rbf": "Radial (RBF)"}, "The inner product K(x, z)."
@@ -60,7 +60,8 @@ class KernelSettings(Method):
             sharpness = min(self.usual_sharpness, max(1, 8 / data.features))
             size = data.X.var(axis=0).sum()
         else:
-            sharpness, size = 1, (data.X**2).mean(axis=0).sum()
+            sharpness = 1
+            size = (data.X**2).mean(axis=0).sum()
         return float(f"{sharpness / max(size, 1e-200):.2g}") if size else 1.0
 
     def kernel_for(self, data: Sample) -> Kernel:
@@ -70,8 +71,3 @@ class KernelSettings(Method):
         if self.kernel == "linear":
             return Kernel(LINEAR)
         return Kernel(POLYNOMIAL, self.settled("gamma", data), self.coef0, self.degree)
-
-    @property
-    def kernel_formula(self) -> str:
-        forms = {"linear": "⟨x,z⟩", "poly": rf"(\gamma⟨x,z⟩+r)^{{{self.degree}}}", "rbf": r"e^{-\gamma‖x-z‖^2}"}
-        return "K(x,z)=" + forms[self.kernel]

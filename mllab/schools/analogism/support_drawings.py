@@ -1,4 +1,4 @@
-"""Marks and figures that the support vector methods draw alike."""
+"""The views of the support vector methods share these marks, figures and words."""
 
 from dataclasses import replace
 
@@ -12,18 +12,23 @@ from mllab.schools.common.drawings import curves
 
 
 def support_marks(places: Floats, alphas: Floats, C: float) -> list[Mark]:
-    """Rings on the free support vectors, and squares on the bound ones."""
+    """Put rings on the free support vectors, and squares on the bound ones."""
     # The more support vectors, the lighter their marks, or they would hide the points.
     strength = float(np.clip(60 / (np.count_nonzero(alphas) or 1), 0.12, 1))
-    free, bound = places[(alphas > 0) & (alphas < C)], places[alphas >= C]
+    free = places[(alphas > 0) & (alphas < C)]
+    bound = places[alphas >= C]
     return [
         Dots(free, "ink", round(strength**0.5, 1), size=10 + 6 * strength, filled=False),
         Dots(bound, "ink", round(0.55 * strength + 0.05, 1), size=8 + 6 * strength, shape="square", filled=False),
     ]
 
 
+def kkt_sentence(violation: float, tolerance: float) -> str:
+    return f"KKT is off by up to {number(violation, 2)}." if violation >= tolerance else "KKT now holds."
+
+
 def kkt_marks(line: Floats, places: Floats, broken: Bools) -> list[Mark]:
-    """The line on which the KKT conditions hold, and the objects on and off it."""
+    """Draw the line on which the KKT conditions hold, and the objects on and off it."""
     return [Line(line, "muted"), Dots(places[~broken], "ink", 0.7, size=5), Dots(places[broken], "accent", size=6)]
 
 
