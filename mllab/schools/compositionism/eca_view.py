@@ -1,4 +1,4 @@
-"""The card and the code of estimate calculation."""
+"""This view states the problem of estimate calculation, and lists its code."""
 
 from mllab.base.parameters import AUTO
 from mllab.data.sample import Sample
