@@ -123,7 +123,7 @@ def test_a_method_with_no_parameters_or_steps_meets_every_study(tmp_path):
     assert show_everything(experiment).train_error == pytest.approx(experiment.points.y[experiment.training].var())
     for name in (name for name, study in STUDIES.items() if not study.on_demand and not study.compares):
         *_, report = StudyService().serve(StudyRequest(experiment, Arrangement().view(experiment), name))
-        assert report.notice or report.sheet.exhibits
+        assert report.notice or report.result.figures
 
 
 def test_a_saved_experiment_names_an_own_method_and_never_runs_it(tmp_path, capsys):

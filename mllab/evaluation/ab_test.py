@@ -10,19 +10,20 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import fresh_points
 from mllab.model.trained import Trained
 
-STREAM_LENGTH, FEWEST_TESTED = 3000, 20
+STREAM_LENGTH = 3000
+FEWEST_TESTED = 20
 _Z = 1.96
 
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """Objects in the order that they arrive. Each is served by one model alone, chosen by a coin."""
+    """A stream holds objects in the order that they arrive. A coin chooses the one model that serves each."""
 
     served_by_b: Bools
     errors: Floats
 
     def difference(self, seen: int) -> tuple[float, float]:
-        """B's error less A's over the first objects, and half the width of its 95% interval."""
+        """Return B's error less A's over the first `seen` objects, and half the width of its 95% interval."""
         a, b = (self.errors[:seen][self.served_by_b[:seen] == side] for side in (False, True))
         if min(len(a), len(b)) < 2:
             return np.nan, np.nan
@@ -30,23 +31,28 @@ class Stream:
 
 
 def hold_out_difference(validator: CrossValidator, a: Trained, b: Trained) -> tuple[float, float]:
-    """The same, on the test points, each of which both models answer."""
+    """Return B's error less A's on the test points, and half the width of its 95% interval.
+
+    Both models answer every test point, so the differences are paired.
+    """
     if validator.testing.sum() < FEWEST_TESTED:
         raise InputError(f"An A/B test needs {FEWEST_TESTED} test points. Add points, or hold out more.")
-    X, y = validator.points.X[validator.testing], validator.points.y[validator.testing]
+    X = validator.points.X[validator.testing]
+    y = validator.points.y[validator.testing]
     differences = b.errors(X, y) - a.errors(X, y)
     return float(differences.mean()), _Z * float(differences.std(ddof=1) / np.sqrt(len(y)))
 
 
 def drifting_stream(validator: CrossValidator, a: Trained, b: Trained, drift: float) -> Stream:
-    """By its end, the first feature has slid by `drift` standard deviations, while the answers stay.
+    """Serve a stream whose first feature slides by `drift` standard deviations, while the answers stay.
 
     The objects are fresh where the truth is known. Otherwise they are the test points, each once.
     """
     rng = np.random.default_rng(validator.experiment.seed)
     points = fresh_points(validator.experiment, STREAM_LENGTH, 0) if validator.experiment.truth else validator.points
     rows = rng.permutation(np.flatnonzero(points.labelled if validator.experiment.truth else validator.testing))
-    X, y = points.X[rows], points.y[rows]
+    X = points.X[rows]
+    y = points.y[rows]
     X[:, 0] += np.linspace(0, drift * np.nanstd(validator.points.X[validator.training, 0]), len(rows))
     served_by_b = rng.random(len(rows)) < 0.5
     return Stream(served_by_b, np.where(served_by_b, b.errors(X, y), a.errors(X, y)))

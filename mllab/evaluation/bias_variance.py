@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import Population, fresh_points
@@ -24,19 +24,21 @@ class Decomposition:
 
     X: Floats
     bias: Floats
-    """Squared; an estimate, which may fall below zero. Where the truth is unknown, the noise is in it."""
+    """The squared bias is an estimate, and may fall below zero. Where the truth is unknown, the noise is in it."""
     variance: Floats
     noise: Floats | None
     measured: Floats
-    """The fits' mean squared error against the object's actual answer."""
+    """This is the fits' mean squared error against the object's actual answer."""
 
 
 def resampled_fits(validator: CrossValidator, method: Method, count: int) -> Iterator[tuple[Trained, Floats]]:
-    """On fresh samples where the truth is known, or else on bootstrap samples.
+    """Fit the method to fresh samples where the truth is known, or else to bootstrap samples.
 
     With each comes, for every training point, 1 if the fit did not see it. A sample of one class is passed over.
     """
-    points, rows, failure = validator.points, np.flatnonzero(validator.training), None
+    points = validator.points
+    rows = np.flatnonzero(validator.training)
+    failure = None
     # Every fit has the same unlabelled objects.
     unlabelled = ~points.labelled
     rng = np.random.default_rng(validator.experiment.seed)
@@ -50,7 +52,8 @@ def resampled_fits(validator: CrossValidator, method: Method, count: int) -> Ite
         if points.classes and not method.takes_one_class and np.ptp(sample.y[sample.labelled]) == 0:
             continue
         try:
-            yield validator.fit(method, sample.labelled, sample), 1.0 * (np.bincount(drawn, minlength=len(rows)) == 0)
+            unseen = np.bincount(drawn, minlength=len(rows)) == 0
+            yield validator.fit(method, sample.labelled, sample), unseen.astype(np.float64)
         except InputError as error:
             if failure and draw == 2:
                 raise
@@ -58,23 +61,37 @@ def resampled_fits(validator: CrossValidator, method: Method, count: int) -> Ite
 
 
 def decompose(validator: CrossValidator, fits: list[tuple[Trained, Floats]]) -> Decomposition:
-    """Against the truth on fresh objects; or, by the bootstrap, on each training point by the fits that missed it."""
+    """Split the fits' error into its parts, on fresh objects where the truth is known.
+
+    Otherwise each training point is judged by the bootstrap fits that did not see it.
+    """
     classes = len(validator.points.classes)
     if validator.experiment.truth:
         population = validator.kept("population", lambda: Population(validator.experiment, _OBJECTS))
-        X, y, weights = population.points.X, population.points.y, np.ones((len(fits), _OBJECTS))
+        X = population.points.X
+        y = population.points.y
+        weights = np.ones((len(fits), _OBJECTS))
     else:
         weights = np.array([unseen for _, unseen in fits])
         judged = weights.sum(axis=0) > 1
         if not judged.any():
             raise InputError("The bootstrap needs more training points. Add some.")
         rows = np.flatnonzero(validator.training)[judged]
-        X, y, weights = validator.points.X[rows], validator.points.y[rows], weights[:, judged]
+        X = validator.points.X[rows]
+        y = validator.points.y[rows]
+        weights = weights[:, judged]
     actual = np.eye(classes)[y] if classes else y[:, None]
-    estimates, shares = np.array([trained.estimates(X, classes) for trained, _ in fits]), weights / weights.sum(axis=0)
+    estimates = np.array([trained.estimates(X, classes) for trained, _ in fits])
+    shares = weights / weights.sum(axis=0)
     mean = np.einsum("fi,fik->ik", shares, estimates)
-    variance, measured = ((shares * ((estimates - centre) ** 2).sum(axis=2)).sum(axis=0) for centre in (mean, actual))
+
+    def mean_squared_distance(centre: Array) -> Floats:
+        return np.asarray((shares * ((estimates - centre) ** 2).sum(axis=2)).sum(axis=0))
+
+    variance = mean_squared_distance(mean)
+    measured = mean_squared_distance(actual)
     truth, noise = population.moments if validator.experiment.truth else (actual, None)
     # The mean of a few fits still varies, and that must not be taken for bias.
-    wobble = variance / np.maximum(weights.sum(axis=0) - 1, 1)
-    return Decomposition(X, ((mean - truth) ** 2).sum(axis=1) - wobble, variance + wobble, noise, measured)
+    variance_of_mean = variance / np.maximum(weights.sum(axis=0) - 1, 1)
+    bias = ((mean - truth) ** 2).sum(axis=1) - variance_of_mean
+    return Decomposition(X, bias, variance + variance_of_mean, noise, measured)

@@ -14,7 +14,7 @@ _DISTANCES_AT_ONCE = 500_000
 
 
 def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[], None] = lambda: None) -> Floats:
-    """Rousseeuw's (b − a) / max(a, b) for objects with these numbers among the user's points.
+    """Return Rousseeuw's (b − a) / max(a, b) for the objects X, whose numbers among the user's points are `rows`.
 
     a is the mean distance to the other training objects of its cluster, and b to those of the next nearest cluster.
     It is 0 where either has none. Of a large sample, `MOST_PEERS` random objects stand for all.
@@ -24,14 +24,16 @@ def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[],
     peers = sample.X[chosen]
     membership = np.eye(model.clusters)[model.scores(peers).argmax(axis=1)]
     own = np.eye(model.clusters, dtype=bool)[model.scores(X).argmax(axis=1)]
-    sums, at_once = np.empty(own.shape), _DISTANCES_AT_ONCE // len(peers)
+    sums = np.empty(own.shape)
+    at_once = _DISTANCES_AT_ONCE // len(peers)
     for start in range(0, len(X), at_once):
         sums[start : start + at_once] = np.sqrt(squared_distances(X[start : start + at_once], peers)) @ membership
         check_in()
     counts = membership.sum(axis=0) - (own & np.isin(rows, sample.rows[chosen])[:, None])
     with np.errstate(invalid="ignore"):
         means = np.where(counts > 0, sums / np.maximum(counts, 1), np.inf)
-        a, b = means[own], np.where(own, np.inf, means).min(axis=1)
+        a = means[own]
+        b = np.where(own, np.inf, means).min(axis=1)
         return np.asarray(np.nan_to_num((b - a) / np.maximum(a, b)))
 
 
@@ -46,18 +48,21 @@ def _overlaps(first: Array, second: Array, size: int) -> Ints:
 
 
 def adjusted_rand(first: Array, second: Array) -> float:
-    """Hubert and Arabie's agreement on which pairs belong together: 1 is perfect, and 0 is that of chance."""
+    """Return Hubert and Arabie's agreement on which pairs belong together: 1 is perfect, and 0 is that of chance."""
     table = _overlaps(first, second, max(first.max(), second.max()) + 1).astype(np.float64)
     both, rows, columns, every = ((n * (n - 1)).sum() for n in (table, table.sum(1), table.sum(0), table.sum()))
-    chance, most = rows * columns / every, (rows + columns) / 2
+    chance = rows * columns / every
+    most = (rows + columns) / 2
     return float((both - chance) / (most - chance)) if most > chance else 1.0
 
 
 def counterparts(new: Array, old: Array, clusters: int) -> Ints:
-    """For each new cluster an old one of its own, the pairs that share most objects first."""
-    table, found = _overlaps(new, old, clusters), np.empty(clusters, dtype=np.int64)
+    """Match each new cluster with an old one of its own, starting with the pairs that share the most objects."""
+    table = _overlaps(new, old, clusters)
+    found = np.empty(clusters, dtype=np.int64)
     for _ in range(clusters):
         row, column = np.divmod(table.argmax(), clusters)
         found[row] = column
-        table[row], table[:, column] = -1, -1
+        table[row] = -1
+        table[:, column] = -1
     return found

@@ -1,4 +1,4 @@
-"""Many fits on one experiment's training points, each result remembered. Nothing here is chosen on test points."""
+"""Cross-validation fits many models to one experiment's training points. Nothing here is chosen on test points."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
@@ -20,20 +20,22 @@ from mllab.model.method import Method
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering
 
-LEAVE_ONE_OUT, HOLD_OUT = 0, 1
-_HOLD_OUT_PARTS, _MOST_LEFT_OUT = 4, 2000
+LEAVE_ONE_OUT = 0
+HOLD_OUT = 1
+_HOLD_OUT_PARTS = 4
+_MOST_LEFT_OUT = 2000
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One method's errors. They are NaN if it could not be trained, and `trouble` says why."""
+    """A trial holds one method's errors. They are NaN if it could not be trained, and `trouble` says why."""
 
     fold_errors: Floats
     train_error: float = np.nan
     test_error: float = np.nan
     seconds: float = np.nan
-    """The median time of one fit."""
+    """This is the median time of one fit."""
     trouble: str = ""
     measure: Measure | None = None
     own: "Trial | None" = None
@@ -45,18 +47,23 @@ class Trial:
 
     @property
     def spread(self) -> float:
-        """The standard error of the mean over the folds."""
+        """Return the standard error of the mean over the folds."""
         folds = len(self.fold_errors)
         return float(self.fold_errors.std(ddof=1) / np.sqrt(folds)) if folds > 1 else 0.0
 
 
 class CrossValidator:
+    """A cross-validator remembers every result, so that interrupted work can resume."""
+
     def __init__(self, experiment: Experiment, folds: int = 5) -> None:
         """`folds` is their number, `LEAVE_ONE_OUT`, or `HOLD_OUT` for one validation part of a quarter."""
-        self.experiment, self.folds = experiment, folds
-        self.points, self.training, self.testing = experiment.seen_points, experiment.training, experiment.testing
+        self.experiment = experiment
+        self.folds = folds
+        self.points = experiment.seen_points
+        self.training = experiment.training
+        self.testing = experiment.testing
         self.check_in: Callable[[], None] = lambda: None
-        """Called every few milliseconds of training. It may raise, to stop the work."""
+        """Training calls this every few milliseconds. It may raise, to stop the work."""
         self._kept: dict[Hashable, Any] = {}
         self.sample = self.points.sample(
             self.training, experiment.preparation, one_class=experiment.method.takes_one_class
@@ -70,7 +77,7 @@ class CrossValidator:
 
     @cached_property
     def parts(self) -> list[Bools]:
-        """Each fold's validation points. Classes are dealt out in turn, so every fold has its share of each."""
+        """Return each fold's validation points. Classes are dealt out in turn, so every fold has its share of each."""
         rows = np.flatnonzero(self.training)
         if self.folds == LEAVE_ONE_OUT and len(rows) > _MOST_LEFT_OUT:
             raise InputError(f"Leave-one-out takes up to {_MOST_LEFT_OUT:,} training points. Use folds.")
@@ -79,7 +86,8 @@ class CrossValidator:
             raise InputError(f"{count} folds need as many training points, and there are {len(rows)}. Add points.")
         groups = self.points.y[rows] if self.points.classes else np.zeros(len(rows))
         fold_of = np.full(len(self.points), -1)
-        fold_of[rows[np.lexsort((self.points.tickets[rows], groups))]] = np.arange(len(rows)) % count
+        dealing_order = np.lexsort((self.points.tickets[rows], groups))
+        fold_of[rows[dealing_order]] = np.arange(len(rows)) % count
         return [fold_of == fold for fold in range(1 if self.folds == HOLD_OUT else count)]
 
     def fit(self, method: Method, chosen: Bools, points: Points | None = None) -> Trained:
@@ -93,25 +101,29 @@ class CrossValidator:
         return Trained(model, classes)
 
     def error(self, trained: Trained, chosen: Bools) -> float:
-        """What models are chosen by. A clustering's own loss will not do, since more clusters lower it."""
-        if not (isinstance(model := trained.model, Clustering) and chosen.any()):
+        """Return the error that models are chosen by.
+
+        For a clustering it is 1 − silhouette, since more clusters always lower its own loss.
+        """
+        model = trained.model
+        if not (isinstance(model, Clustering) and chosen.any()):
             return self.loss(trained, chosen)
         X = model.sample.prepare(self.points.X[chosen])
         return 1 - float(silhouettes(model, X, np.flatnonzero(chosen), self.check_in).mean())
 
     def loss(self, trained: Trained, chosen: Bools) -> float:
-        """As on the scoreboard."""
+        """Return the mean error on the chosen points, by the measure that the scoreboard shows."""
         return float(trained.errors(self.points.X[chosen], self.points.y[chosen]).mean()) if chosen.any() else np.nan
 
     def thinned(self, chosen: Bools, size: int) -> Bools:
-        """`size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
+        """Keep `size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
         kept = np.zeros(len(chosen), dtype=bool)
         kept[self._in_thinning_order(chosen)[:size]] = True
         return kept
 
     @cached_property
     def least_size(self) -> int:
-        """The fewest points to which every fold can be thinned and still have two classes to learn from."""
+        """Return the fewest points to which every fold can be thinned and still have two classes to learn from."""
         if not self.points.classes:
             return 1
         labels = (self.points.y[self._in_thinning_order(self.training & ~part)] for part in self.parts)
@@ -148,7 +160,9 @@ class CrossValidator:
         def judged(trained: Trained, *sets: Bools) -> list[list[float]]:
             return [[judge(trained, chosen) for chosen in sets] for judge in judges]
 
-        errors, others, times = [], [], []
+        errors = []
+        others = []
+        times = []
         try:
             for part in parts:
                 self._require_two_classes_without(part, method)
@@ -166,18 +180,22 @@ class CrossValidator:
                 raise InputError("A validation point has a density of 0, so its loss is infinite. Smooth it more.")
         except InputError as error:
             return Trial(np.full(len(parts), np.nan), trouble=str(error))
-        seconds, measure = float(np.median(times)), measure_of(trained.model)
-        first, *own = (
+        seconds = float(np.median(times))
+        measure = measure_of(trained.model)
+        trials = [
             Trial(folds, train_error, test_error, seconds, measure=measure)
             for folds, (train_error, test_error) in zip(
                 np.hstack(errors), np.mean(others, axis=0).tolist(), strict=True
             )
-        )
-        return replace(first, measure=SILHOUETTE_LOSS, own=own[0]) if own else first
+        ]
+        if method.task == CLUSTER:
+            by_silhouette, by_own_loss = trials
+            return replace(by_silhouette, measure=SILHOUETTE_LOSS, own=by_own_loss)
+        return trials[0]
 
 
 def why_no_best(trials: list[Trial]) -> str:
-    """Empty if the least validation error does mark the best of them."""
+    """Say why the least validation error does not mark the best trial. The text is empty if it does."""
     measures = {trial.measure for trial in trials if trial.measure}
     if caveats := [measure.caveat for measure in measures if measure.caveat]:
         return caveats[0]
@@ -185,7 +203,7 @@ def why_no_best(trials: list[Trial]) -> str:
 
 
 def rankable(trials: list[Trial]) -> list[Trial]:
-    """Those that the first fair measure among them does not judge are left without errors, and say why."""
+    """Keep the trials that share the first fair measure among them. The others lose their errors, and say why."""
     fair = [trial for trial in trials if trial.measure and not trial.measure.caveat][:1]
     reasons = (why_no_best([*fair, trial]) for trial in trials)
     return [
@@ -195,20 +213,20 @@ def rankable(trials: list[Trial]) -> list[Trial]:
 
 
 def require_a_result(trials: list[Trial]) -> None:
-    """Raises the first one's trouble if none of them could be trained."""
+    """Raise the first trial's trouble if none of them could be trained."""
     if trials and np.isnan([trial.validation_error for trial in trials]).all():
         raise InputError(trials[0].trouble)
 
 
 def best_of(trials: list[Trial]) -> int:
-    """The first with the least validation error."""
+    """Return the index of the first trial with the least validation error."""
     require_a_result(trials)
     errors = np.array([trial.validation_error for trial in trials])
     return int(np.nanargmin(errors.round(12)))
 
 
 def paired_difference(first: Trial, second: Trial) -> tuple[float, float]:
-    """The mean difference over the same folds, and the half-width of its 95% interval.
+    """Return the mean difference over the same folds, and the half-width of its 95% interval.
 
     Folds share training points, so the variance has Nadeau and Bengio's correction.
     """

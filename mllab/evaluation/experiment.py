@@ -1,4 +1,4 @@
-"""The document. A run is a pure function of it."""
+"""An experiment is the document that the user edits. A run is a pure function of it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,7 +24,9 @@ from mllab.model.method import Method
 from mllab.schools.registry import SCHOOLS, methods_for
 from mllab.tables.second_table import joined
 
-MOST_HELD_OUT, MOST_PINNED, MOST_COMPARED = 0.9, 4, 6
+MOST_HELD_OUT = 0.9
+MOST_PINNED = 4
+MOST_COMPARED = 6
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,19 @@ class Experiment:
     preparation: Preparation = AS_GIVEN
     seed: int = 0
     step: int | None = None
-    """Where the timeline stands; None is its end, however long the run."""
+    """The timeline stands at this step. None means its end, however long the run."""
     recipe: Recipe | None = None
-    """The generator that the points came from."""
+    """The points came from this generator."""
     edited: bool = False
-    """Whether the points were changed by hand, after which the recipe's truth no longer describes them."""
+    """This is true once the points are changed by hand, after which the recipe's truth no longer describes them."""
     pinned: tuple[Method, ...] = ()
-    """Earlier settings of the method, whose optimisers race with the present one in weight space."""
+    """The optimisers of these earlier settings race with the present one in weight space."""
     compared: tuple[Method, ...] = ()
-    """The methods that stand side by side. Until the user chooses them, `contestants` has one a school, or all."""
+    """These methods stand side by side. Until the user chooses them, `contestants` has one a school, or all."""
     extras: Extras = field(default_factory=Extras)
     threshold: Threshold | None = None
     share_labelled: float = 1.0
-    """Of the training points. The labels of the others are hidden from the method."""
+    """This share of the training points keep their labels. The labels of the others are hidden from the method."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= MOST_HELD_OUT:
@@ -64,13 +66,14 @@ class Experiment:
 
     @cached_property
     def answerable(self) -> Bools:
-        """The points that no gap keeps from the method."""
+        """Mark the points that no gap keeps from the method."""
         return self.points.complete | (self.preparation.gaps != "drop")
 
     @cached_property
     def hidden(self) -> Bools:
-        """The points that would train, but whose labels are hidden."""
-        points, hidden = self.points, np.zeros(len(self.points), dtype=bool)
+        """Mark the points that would train, but whose labels are hidden."""
+        points = self.points
+        hidden = np.zeros(len(self.points), dtype=bool)
         if self.share_labelled < 1:
             rows = np.flatnonzero(points.labelled & self.answerable & (points.tickets >= self.held_out))
             groups = points.y[rows] if points.classes else np.zeros(len(rows))
@@ -79,7 +82,7 @@ class Experiment:
 
     @cached_property
     def usable(self) -> Bools:
-        """The points that train or test."""
+        """Mark the points that train or test."""
         return self.points.eligible & self.answerable & ~self.hidden
 
     @property
@@ -92,12 +95,12 @@ class Experiment:
 
     @cached_property
     def parts(self) -> Array:
-        """Each point's part in the split, in a word."""
+        """Name each point's part in the split, in one word."""
         return np.select([self.training, self.testing, self.hidden], ["train", "test", "hidden"], "unused")
 
     @cached_property
     def typical(self) -> Floats:
-        """The training points' mean, through which a slice passes."""
+        """Return the training points' mean, through which a slice passes."""
         return typical_row(self.points.X[self.training], self.points.coded)
 
     def __getstate__(self) -> dict[str, object]:
@@ -105,7 +108,7 @@ class Experiment:
 
     @property
     def bare(self) -> "Experiment":
-        """With only what training needs, to be sent to a worker."""
+        """Return the experiment with only what training needs, so that it is quick to send to a worker."""
         # An experiment that cached itself would outlive its use, until the garbage collector came by.
         return self._without_spare if self.points.spare else self
 
@@ -114,8 +117,9 @@ class Experiment:
         return replace(self, points=self.points.bare)
 
     def gap_notes(self) -> list[str]:
-        """On the rows that are not trained or tested on, or whose gaps are filled."""
-        points, notes = self.points, []
+        """Describe the rows that are not trained or tested on, or whose gaps are filled."""
+        points = self.points
+        notes = []
         if gapped := int((~points.complete).sum()):
             names = [f"'{points.feature_names[j]}'" for j in np.flatnonzero(np.isnan(points.X).any(axis=0))]
             where = ", ".join(names) if len(names) < 5 else counted(len(names), "feature")
@@ -134,12 +138,12 @@ class Experiment:
 
     @cached_property
     def seen_points(self) -> Points:
-        """As methods see them: with the extra features, and without the hidden labels."""
+        """Return the points as methods see them: with the extra features, and without the hidden labels."""
         return self.widened(self.censored, self.seed)
 
     @property
     def censored(self) -> Points:
-        """The points without the hidden labels."""
+        """Return the points without the hidden labels."""
         return self.points.relabelled(self.hidden, self.points.no_label) if self.hidden.any() else self.points
 
     def widened(self, points: Points, seed: int | None) -> Points:
@@ -151,7 +155,7 @@ class Experiment:
         return replace(points, X=X, feature_names=self.extras.names(points.feature_names))
 
     def features_at(self, places: Floats) -> Floats:
-        """All the features, for places on the canvas. Hidden ones are at their means, and copies follow theirs."""
+        """Return all the features at places on the canvas. Hidden ones are at their means, and copies follow theirs."""
         X = self.points.placed(np.tile(self.typical, (len(places), 1)), places)
         return self.extras.appended(X, np.zeros(X.shape[1]), None)
 
@@ -159,7 +163,8 @@ class Experiment:
     def contestants(self) -> tuple[Method, ...]:
         if self.compared:
             return self.compared
-        own, kinds = self.method, methods_for(self.method.task)
+        own = self.method
+        kinds = methods_for(self.method.task)
         if len(kinds) <= MOST_COMPARED:
             usual = [own if kind is type(own) else kind(task=own.task) for kind in kinds]
         else:
@@ -169,7 +174,10 @@ class Experiment:
         return tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
 
     def with_method(self, method: Method) -> "Experiment":
-        """It also takes the old one's place among those compared. A moved threshold was the old one's."""
+        """Put the method in the old one's place, also among those compared.
+
+        A moved threshold belonged to the old method, and is reset.
+        """
         if method == self.method:
             return self
         compared = list(self.compared)
@@ -179,11 +187,11 @@ class Experiment:
         return replace(now, method=method, compared=tuple(compared), threshold=None)
 
     def turned_to(self, method: Method) -> "Experiment":
-        """To another of the methods compared, which stay as they are."""
+        """Switch to another of the compared methods, and leave their list as it is."""
         return replace(self, method=method, step=None, threshold=None)
 
     def splits_like(self, other: "Experiment") -> bool:
-        """Whether a method would see the same points, and be tested on the same."""
+        """Tell whether a method would train and be tested on the same points in both experiments."""
         mine, theirs = (
             (e.points, e.held_out, e.share_labelled, e.preparation, e.seed, e.extras, e.truth) for e in (self, other)
         )
@@ -193,11 +201,14 @@ class Experiment:
         return self.method == other.method and self.splits_like(other)
 
     def with_points(self, points: Points) -> "Experiment":
-        """After an edit by hand."""
+        """Take points that were edited by hand."""
         return replace(self, points=points, edited=True)
 
     def with_columns(self, points: Points) -> "Experiment":
-        """The same rows, seen in other columns. A generator's truth is of all its features, in their order."""
+        """Take the same rows, seen in other columns.
+
+        That counts as an edit, since a generator's truth is a function of all its features, in their order.
+        """
         moved = points.feature_names != self.points.feature_names
         now = self._without_start() if moved else self
         return replace(now, points=points, edited=self.edited or (moved and self.recipe is not None))
@@ -210,7 +221,7 @@ class Experiment:
         return self.with_method(replace(self.method, start=()))
 
     def with_target(self, name: str | None, method: Method) -> "Experiment":
-        """On the same table, perhaps for another task. With no name, the likeliest column is taken."""
+        """Choose another target in the same table, perhaps for another task. With no name, take the likeliest."""
         classify = method.task == CLASSIFY
         if method.task in SUPERVISED:
             points = with_target(self.points, name or likely_target(self.points, classify), classify, self.seed)
@@ -221,7 +232,7 @@ class Experiment:
         return replace(self, points=points, method=method, threshold=None, step=None, pinned=(), compared=())
 
     def emptied(self) -> "Experiment":
-        """With no points, on a plain plane for drawing."""
+        """Remove all the points, and leave a plain plane to draw on."""
         X = np.empty((0, 1 if self.points.is_curve else 2))
         y = np.empty(0) if self.points.supervised else None
         points = Points.from_arrays(X, y, classify=bool(self.points.classes))
@@ -238,7 +249,7 @@ class Experiment:
         return replace(self, points=points, held_out=held_out, edited=False, threshold=None)
 
     def generated(self, recipe: Recipe) -> "Experiment":
-        """On generated points. They are not scaled unless the user asks, so that a step can be checked by hand."""
+        """Take a generator's points. They are not scaled unless the user asks, so a step can be checked by hand."""
         kept = self.preparation if self.recipe else AS_GIVEN
         points = recipe.points()
         if self.recipe is None or self.recipe.generator != recipe.generator:
@@ -248,9 +259,10 @@ class Experiment:
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:
-    """An experiment on a table's columns, standardised."""
+    """Build an experiment on a table's columns, which it standardises."""
     supervised = method.task in SUPERVISED
-    y, target = None, ""
+    y = None
+    target = ""
     if supervised:
         y = np.full(len(data.X), None) if data.y is None else data.y
         target = data.target_name or unused_name("y", {*data.feature_names, *data.spare})

@@ -25,14 +25,17 @@ def _fresh_recipe(experiment: Experiment, size: int, draw: int) -> Recipe:
 
 
 def fresh_points(experiment: Experiment, size: int, draw: int) -> Points:
-    """Independent of the experiment's own, with its extra features. Its truth must be known."""
+    """Draw points independent of the experiment's own, and add its extra features. Its truth must be known."""
     recipe = _fresh_recipe(experiment, size, draw)
     return experiment.widened(recipe.points(), recipe.seed)
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """A large fresh sample. Errors are averaged over the true answers at each object, not just the one drawn."""
+    """A population is a large fresh sample.
+
+    Errors are averaged over the true distribution of answers at each object, not just over the one drawn.
+    """
 
     experiment: Experiment
     size: int = 4000
@@ -48,14 +51,15 @@ class Population:
 
     @property
     def bayes_error(self) -> float:
-        """What no model can beat."""
+        """Return the error that no model can beat."""
         means, noise = self.moments
         return float((1 - means.max(axis=1) if self.points.classes else noise).mean())
 
     def true_error(self, trained: Trained) -> float:
         if not self.points.supervised:
             return float(trained.errors(self.points.X, self.points.y).mean())
-        (means, noise), answers = self.moments, trained.answers(self.points.X)
+        means, noise = self.moments
+        answers = trained.answers(self.points.X)
         if self.points.classes:
             return float(1 - means[np.arange(len(answers)), answers].mean())
         return float(((answers - means[:, 0]) ** 2 + noise).mean())
@@ -66,19 +70,27 @@ class Population:
         return -float(self.experiment.truth.log_density(self.points.X).mean())
 
     def divergence(self, trained: Trained) -> tuple[float, bool] | None:
-        """KL(truth ‖ model) in nats, and whether it is exact. None unless the model is a density of the same space."""
-        model, sample, truth = trained.model, trained.model.sample, self.experiment.truth
+        """Return KL(truth ‖ model) in nats, and whether it is exact.
+
+        The result is None unless the model is a density over the same space as the truth.
+        """
+        model = trained.model
+        sample = trained.model.sample
+        truth = self.experiment.truth
         comparable = sample.only_scaled and not self.experiment.extras.count
         if not (truth and comparable and isinstance(model, Density) and model.has_density):
             return None
-        (first, *others), unit = truth.distributions, sample.scaler.unit
+        first, *others = truth.distributions
+        unit = sample.scaler.unit
         if isinstance(model, SingleGaussian) and isinstance(first, Oval) and not others:
-            return model.divergence_from(sample.scaler.apply(first.mean), first.covariance / np.outer(unit, unit)), True
+            true_mean = sample.scaler.apply(first.mean)
+            true_covariance = first.covariance / np.outer(unit, unit)
+            return model.divergence_from(true_mean, true_covariance), True
         # Scaling the features scales the density too. Chance alone can take the estimate below zero.
         return max(self.true_error(trained) + float(np.log(unit).sum()) - self._entropy, 0.0), False
 
     def verdict(self, trained: Trained) -> str:
-        """How the model stands against the truth, in a line."""
+        """Say in one line how the model compares with the truth."""
         measure = measure_of(trained.model)
         if isinstance(trained.model, Clustering):
             groups = _fresh_recipe(self.experiment, self.size, 0).grouped()[1]

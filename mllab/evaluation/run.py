@@ -18,26 +18,27 @@ from mllab.model.unsupervised import Density, Unsupervised
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """One model's results. Each array has an entry for every point of the experiment."""
+    """An assessment holds one model's results. Each array has an entry for every point of the experiment."""
 
     scores: Floats
     answers: Array
-    """Numbers into the experiment's classes, cluster numbers, or values."""
+    """An answer is an index into the experiment's classes, a cluster number, or a value."""
     margins: Floats
-    """Or residuals a(x) − y, in regression. NaN where a point has none."""
+    """In regression these are the residuals a(x) − y. A point that has no margin gets NaN."""
     losses: Floats
     wrong: Bools
     train_error: float
     test_error: float | None
     measure: Measure
-    """Of the two errors."""
+    """The training and the test error are means of this measure."""
 
 
 class Run:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         points = experiment.seen_points
-        self.training, self.testing = experiment.training, experiment.testing
+        self.training = experiment.training
+        self.testing = experiment.testing
         sample, self.classes = experiment.method.sample_of(points, self.training, experiment.preparation)
         self.sample = sample
         self.X = sample.prepare(points.X)
@@ -48,7 +49,7 @@ class Run:
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))
 
     def model_at_step(self) -> Model:
-        """Trains to the end, and gives the model at the experiment's step."""
+        """Train to the end, and return the model at the experiment's step."""
         self.timeline.finish()
         model = self.timeline.at(self.experiment.step)
         if model.failure:
@@ -60,12 +61,17 @@ class Run:
 
         `own` are the model's scores for `X`, if they are at hand.
         """
-        points, decider = self.experiment.points, with_threshold(model, self.classes, threshold)
+        points = self.experiment.points
+        decider = with_threshold(model, self.classes, threshold)
         scores = model.scores_or_prior(model.scores(self.X) if own is None else own)
         trained = Trained(model, self.classes)
-        answers = trained.answers_from(scores if decider is model else decider.scores_or_prior(decider.scores(self.X)))
-        all_margins, losses = np.full((2, len(points)), np.nan)
-        scored, y, measure = scores[self.scored], self.scored_y, measure_of(model)
+        deciding_scores = scores if decider is model else decider.scores_or_prior(decider.scores(self.X))
+        answers = trained.answers_from(deciding_scores)
+        all_margins = np.full(len(points), np.nan)
+        losses = np.full(len(points), np.nan)
+        scored = scores[self.scored]
+        y = self.scored_y
+        measure = measure_of(model)
         if isinstance(model, Unsupervised):
             errors = errors_without_answers(model, self.X, scores)
             losses[self.scored] = model.costs_of(scored) if isinstance(model, Density) else errors[self.scored]

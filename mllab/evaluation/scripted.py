@@ -23,7 +23,7 @@ from mllab.model.method import Method
 
 
 def generate(generator: str, **settings: Any) -> Dataset:
-    """The points of one of the window's generators, given its `seed` and the settings of its sliders."""
+    """Return the points of one of the window's generators, given its `seed` and the settings of its sliders."""
     recipe = Recipe.configured(generator=generator, **settings)
     points = recipe.points()
     if not points.supervised:

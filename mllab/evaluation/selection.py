@@ -37,17 +37,23 @@ class Sweep:
     validation_spread: list[float]
     test_error: list[float | None]
     best: Any
-    """The simplest value with the least validation error, or the highest silhouette. None if neither is fair."""
+    """The best is the simplest value with the least validation error, or the highest silhouette.
+
+    It is None if neither is a fair judge.
+    """
     notes: list[str]
     measure: str
-    """What the errors are."""
+    """This names the measure of the errors."""
     silhouette: list[float] | None
-    """Of a clustering, on the validation points."""
+    """A clustering has a silhouette for each value, measured on the validation points."""
 
 
 @dataclass(frozen=True)
 class Standing:
-    """One method in a comparison. Its errors are None if it could not be trained or ranked, and `note` says why."""
+    """A standing is one method's result in a comparison.
+
+    Its errors are None if it could not be trained or ranked, and `note` says why.
+    """
 
     method: str
     school: str
@@ -55,17 +61,17 @@ class Standing:
     validation_spread: float | None
     behind_best: float | None
     interval: float | None
-    """Half the width of the 95% interval of `behind_best`."""
+    """This is half the width of the 95% interval of `behind_best`."""
     train_error: float | None
     test_error: float | None
     seconds: float | None
     note: str
     measure: str
-    """What the errors are."""
+    """This names the measure of the errors."""
 
 
 def folds_from(scheme: int | str) -> int:
-    """From a number of folds, `loo` or `holdout`."""
+    """Turn a number of folds, `loo` or `holdout` into the `folds` of a cross-validator."""
     if str(scheme) not in _SCHEMES and not (str(scheme).isdecimal() and int(scheme) >= 2):
         raise InputError(f"folds must be a whole number from 2, loo or holdout, not {scheme!r}.")
     return _SCHEMES[scheme] if scheme in _SCHEMES else int(scheme)
@@ -79,8 +85,10 @@ def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequen
     method = validator.experiment.method
     rungs = ladder(method, param, validator.sample, given=values)
     trials = [validator.trial(each) for each in rungs.methods(method)]
-    best, tried = rungs.values[best_of(trials)], list(zip(rungs.values, trials, strict=True))
-    worked, no_best = [trial.own or trial for trial in trials if not trial.trouble], why_no_best(trials)
+    best = rungs.values[best_of(trials)]
+    tried = list(zip(rungs.values, trials, strict=True))
+    worked = [trial.own or trial for trial in trials if not trial.trouble]
+    no_best = why_no_best(trials)
     notes = [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble]
     if no_best:
         notes.insert(0, f"No value is called the best. {no_best}")
@@ -88,34 +96,45 @@ def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequen
         notes += silhouette_notes(validator.sample)
     assert worked[0].measure
     return Sweep(
-        rungs.parameter,
-        [value for value, trial in tried if not trial.trouble],
-        [trial.train_error for trial in worked],
-        [trial.validation_error for trial in worked],
-        [trial.spread for trial in worked],
-        [_known(trial.test_error) for trial in worked],
-        None if no_best else best,
-        notes,
-        worked[0].measure.name,
-        [1 - trial.validation_error for trial in trials if trial.own] or None,
+        param=rungs.parameter,
+        values=[value for value, trial in tried if not trial.trouble],
+        train_error=[trial.train_error for trial in worked],
+        validation_error=[trial.validation_error for trial in worked],
+        validation_spread=[trial.spread for trial in worked],
+        test_error=[_known(trial.test_error) for trial in worked],
+        best=None if no_best else best,
+        notes=notes,
+        measure=worked[0].measure.name,
+        silhouette=[1 - trial.validation_error for trial in trials if trial.own] or None,
     )
 
 
 def compare_on(validator: CrossValidator, methods: Sequence[Method] = ()) -> list[Standing]:
-    """Best first. By default, every method of the task at its defaults."""
+    """Rank the methods, the best first. If none are given, compare every method of the task at its defaults."""
     task = validator.experiment.method.task
     methods = methods or [kind(task=task) for kind in methods_for(task)]
     if any(method.task != task for method in methods):
         raise InputError(f"Every method compared must have the task {task}.")
     trials = rankable([validator.trial(method) for method in methods])
-    best, standings = trials[best_of(trials)], []
+    best = trials[best_of(trials)]
+    standings = []
     assert best.measure
     for method, trial in zip(methods, trials, strict=True):
         behind, interval = paired_difference(trial, best)
-        figures = trial.validation_error, trial.spread, behind, interval, trial.train_error, trial.test_error
-        error, spread, gap, reach, train, test, seconds = map(_known, (*figures, trial.seconds))
-        words = trial.trouble, best.measure.name
-        standings.append(Standing(method.id, method.school, error, spread, gap, reach, train, test, seconds, *words))
+        standing = Standing(
+            method=method.id,
+            school=method.school,
+            validation_error=_known(trial.validation_error),
+            validation_spread=_known(trial.spread),
+            behind_best=_known(behind),
+            interval=_known(interval),
+            train_error=_known(trial.train_error),
+            test_error=_known(trial.test_error),
+            seconds=_known(trial.seconds),
+            note=trial.trouble,
+            measure=best.measure.name,
+        )
+        standings.append(standing)
     return sorted(standings, key=lambda each: np.inf if each.validation_error is None else each.validation_error)
 
 

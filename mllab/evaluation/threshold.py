@@ -11,7 +11,7 @@ from mllab.model.model import Model
 
 class Threshold(NamedTuple):
     label: int
-    """A number into the experiment's classes."""
+    """The label is an index into the experiment's classes."""
     lead: float
 
 

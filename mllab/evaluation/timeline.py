@@ -38,7 +38,7 @@ class Timeline:
             self.advance()
 
     def at(self, step: int | None) -> Model:
-        """The model after `step` updates, or the latest if there are not so many."""
+        """Return the model after `step` updates, or the latest if there are not so many."""
         if step is None or step >= self.last.step:
             return self.last
         if isinstance(self.last, Rewindable):
@@ -46,7 +46,7 @@ class Timeline:
         return self._kept.get(step) or next(model for model in self._train() if model.step >= step)
 
     def checkpoints(self, most: int) -> list[Model]:
-        """About `most` models at most, spread over the run."""
+        """Return up to about `most` models, spread over the run."""
         if isinstance(self.last, Rewindable):
             return [self.at(step) for step in evenly_chosen(self.last.step + 1, most).tolist()]
         kept = list({**self._kept, self.last.step: self.last}.values())

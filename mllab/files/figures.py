@@ -23,7 +23,7 @@ def study_result_of(workspace: Workspace) -> StudyResult | None:
     *_, report = StudyService().serve(request)
     if report.notice:
         raise InputError(report.notice)
-    return report.sheet
+    return report.result
 
 
 def figure_named(
@@ -31,7 +31,7 @@ def figure_named(
 ) -> TitledFigure:
     """Find the study's figure with this title, in any letter case, or else draw the panel that has it."""
     result = result or study_result_of(workspace)
-    studied = {each.title.casefold(): each for each in (result.exhibits if result else ())}
+    studied = {each.title.casefold(): each for each in (result.figures if result else ())}
     if title.casefold() in studied:
         return studied[title.casefold()]
     context = render_context_of(workspace, run)

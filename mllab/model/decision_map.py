@@ -22,14 +22,14 @@ _EXACT_BAND_WORK = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class GridAnswers:
-    """Arrays of shape (len(ys), len(xs))."""
+    """The arrays have the shape (len(ys), len(xs))."""
 
     winners: Array
-    """Class numbers, or `NO_ANSWER`. In regression 0 stands for any answer."""
+    """A winner is a class number, or `NO_ANSWER`. In regression 0 stands for any answer."""
     leads: Array
-    """The winning score's lead over the next; in regression, the value."""
+    """A lead is the winning score less the next one. In regression it is the value."""
     exact: bool
-    """If not, both were evaluated only near boundaries, and interpolated elsewhere."""
+    """If this is false, the model was evaluated only near its boundaries, and the rest was interpolated."""
 
 
 def answers_on_grid(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
@@ -41,7 +41,7 @@ def answers_on_grid(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
 
 
 def exact_answers(model: Model, xs: Floats, ys: Floats) -> Iterator[GridAnswers | None]:
-    """Every pixel in turn. Yields None after each band of rows, so that the caller may give up."""
+    """Evaluate every pixel in turn. Yield None after each band of rows, so that the caller may give up."""
     rows = max(1, _EXACT_BAND_WORK // (len(xs) * max(len(model.sample), 500)))
     bands = []
     for start in range(0, len(ys), rows):
@@ -76,10 +76,8 @@ def _by_fast_path(model: Model, xs: Floats, ys: Floats) -> GridAnswers | None:
 
 def _by_cells(model: Model, xs: Floats, ys: Floats, cuts: tuple[Floats, Floats]) -> GridAnswers:
     """One pixel answers for all those between the same cuts."""
-    (_, columns, across), (_, rows, down) = (
-        np.unique(np.searchsorted(np.sort(cuts[j]), axis), return_index=True, return_inverse=True)
-        for j, axis in enumerate((xs, ys))
-    )
+    _, columns, across = np.unique(np.searchsorted(np.sort(cuts[0]), xs), return_index=True, return_inverse=True)
+    _, rows, down = np.unique(np.searchsorted(np.sort(cuts[1]), ys), return_index=True, return_inverse=True)
     winners, leads = _evaluate(model, xy(xs[columns], ys[rows, None]))
     winners, leads = (each.take(across, axis=1).take(down, axis=0) for each in (winners, leads))
     return GridAnswers(winners, leads, exact=True)
@@ -107,7 +105,8 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
         hidden = corner[cells] != seed_winners
         mixed[cells[0][hidden], cells[1][hidden]] = True
         stride //= 2
-        winners, leads = winners.repeat(2, axis=0)[:-1].repeat(2, axis=1)[:, :-1], _doubled(leads)
+        winners = winners.repeat(2, axis=0)[:-1].repeat(2, axis=1)[:, :-1]
+        leads = _doubled(leads)
         wanted: Array = np.zeros(winners.shape, dtype=bool)
         rows, columns = (2 * index for index in np.divmod(np.flatnonzero(mixed), mixed.shape[1]))
         for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
@@ -124,18 +123,18 @@ def _with_neighbours(cells: Bools) -> Bools:
 
 
 def _seeds(model: Model, xs: Floats, ys: Floats) -> tuple[Ints, Ints, Array]:
-    """The row and column of each pixel that holds a training point, and its answer."""
-    columns, rows = (
-        np.searchsorted((axis[1:] + axis[:-1]) / 2, model.sample.X[:, j]) for j, axis in enumerate((xs, ys))
-    )
+    """Return the row and the column of each pixel that holds a training point, and the answer there."""
+    columns = np.searchsorted((xs[1:] + xs[:-1]) / 2, model.sample.X[:, 0])
+    rows = np.searchsorted((ys[1:] + ys[:-1]) / 2, model.sample.X[:, 1])
     rows, columns = np.divmod(np.unique(rows * len(xs) + columns), len(xs))
     return rows, columns, _evaluate(model, xy(xs[columns], ys[rows]))[0]
 
 
 def _doubled(coarse: Floats) -> Floats:
-    """With the mean of its neighbours between each pair of values."""
+    """Double the grid's resolution, by putting the mean of each two neighbours between them."""
     wide = np.empty((len(coarse), 2 * coarse.shape[1] - 1), dtype=coarse.dtype)
-    wide[:, ::2], wide[:, 1::2] = coarse, (coarse[:, 1:] + coarse[:, :-1]) / 2
+    wide[:, ::2] = coarse
+    wide[:, 1::2] = (coarse[:, 1:] + coarse[:, :-1]) / 2
     fine = np.empty((2 * len(coarse) - 1, wide.shape[1]), dtype=coarse.dtype)
     fine[::2] = wide
     np.add(wide[1:], wide[:-1], out=fine[1::2])
@@ -154,22 +153,23 @@ def confidence_of(model: Model, answers: GridAnswers) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class DecisionMap:
-    """Arrays of shape (len(ys), len(xs))."""
+    """The arrays have the shape (len(ys), len(xs))."""
 
     labels: Array
-    """What `predict` gives: the user's own labels, cluster numbers, or values."""
+    """These are what `predict` gives: the user's own labels, cluster numbers, or values."""
     confidence: Array | None
-    """From 0 to 1: the canvas's shading. Regression has none."""
+    """The confidence runs from 0 to 1, and shades the canvas. Regression has none."""
     answered: Array
-    """False where the model has no answer of its own."""
+    """This is false where the model has no answer of its own."""
 
 
 def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = False) -> DecisionMap:
-    """The answers of a model of two features at every (x, y), as the live canvas computes them.
+    """Return the answers of a model of two features at every (x, y), as the live canvas computes them.
 
     A model with no fast path is evaluated only near its boundaries, unless `exact` is set.
     """
-    inner, axes = model.model, [as_numbers(xs, "xs"), as_numbers(ys, "ys")]
+    inner = model.model
+    axes = [as_numbers(xs, "xs"), as_numbers(ys, "ys")]
     if inner.sample.features != 2:
         raise InputError(f"A decision map needs a model of two features, and this one has {inner.sample.features}.")
     if isinstance(inner, Reduction):

@@ -21,26 +21,31 @@ _MOST_NUMBERS_DRAWN = 100_000_000
 class NewObjects(NamedTuple):
     X: Floats
     y: Array | None
-    """The label or the cluster that each was drawn from. A density has none."""
+    """Each object was drawn from this class or cluster. A density has none."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     model: Model
     classes: tuple[Label, ...]
-    """The labels that occurred, in the order of the scores' columns. Other tasks have none."""
+    """These labels occurred in training, and are in the order of the scores' columns. Other tasks have none."""
     takes_gaps: bool = False
 
     def predict(self, X: ArrayLike) -> Array:
-        """Labels, values, cluster numbers or codes. With no answer: the commonest class, or the mean value."""
+        """Return labels, values, cluster numbers or codes.
+
+        Where the model has no answer, the commonest class or the mean value stands in.
+        """
         scores = self.scores(X)
-        if isinstance(self.model, Clustering | Reduction):
-            return scores.argmax(axis=1) if isinstance(self.model, Clustering) else scores
+        if isinstance(self.model, Reduction):
+            return scores
+        if isinstance(self.model, Clustering):
+            return np.asarray(scores.argmax(axis=1))
         answers: Array = label_array(self.classes)[scores.argmax(axis=1)] if self.classes else scores[:, 0]
         return answers
 
     def scores(self, X: ArrayLike) -> Floats:
-        """Shape (objects, classes). The largest is the answer."""
+        """Return scores of shape (objects, classes). The largest in a row gives the answer."""
         return self.model.scores_or_prior(self.model.scores(self._checked(X)))
 
     def probabilities(self, X: ArrayLike) -> Floats:
@@ -55,7 +60,7 @@ class Fitted:
         return self.model.log_density(self._checked(X))
 
     def sample(self, n: int, seed: int = 0) -> NewObjects:
-        """Independent draws from a generative model."""
+        """Draw `n` independent objects from a generative model."""
         if not isinstance(self.model, Generative):
             raise InputError("This model cannot draw new objects. Choose a generative method.")
         most = _MOST_NUMBERS_DRAWN // self.model.sample.features
@@ -64,25 +69,27 @@ class Fitted:
         if not (isinstance(seed, Integral) and seed >= 0):
             raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
         rng = np.random.default_rng(seed)
-        groups, order = self.model.draw(n, rng), rng.permutation(n)
+        groups = self.model.draw(n, rng)
+        order = rng.permutation(n)
         sources = np.repeat(np.arange(len(groups)), [len(group) for group in groups])[order]
         y = label_array(self.classes)[sources] if self.classes else sources
         return NewObjects(np.concatenate(groups)[order], None if isinstance(self.model, Density) else y)
 
     def atypical(self, X: ArrayLike) -> Bools:
-        """Which objects lie outside the region that the model takes to be typical."""
+        """Mark the objects that lie outside the region that the model takes to be typical."""
         if not isinstance(self.model, Flagging):
             raise InputError("This model cannot tell atypical objects. Choose a generative or a one-class method.")
         return self.model.atypical(self._checked(X))
 
     def reconstruct(self, X: ArrayLike) -> Floats:
-        """The objects as they come back from their codes."""
+        """Encode the objects, and return them as they come back from their codes."""
         if not isinstance(self.model, Reduction):
             raise InputError('This model has no code. Choose a method with task="reduce".')
         return self.model.decode(self.scores(X))
 
     def _checked(self, X: ArrayLike) -> Floats:
-        features, expected = as_features(X, self.takes_gaps), self.model.sample.features
+        features = as_features(X, self.takes_gaps)
+        expected = self.model.sample.features
         if features.shape[1] != expected:
             raise InputError(f"The model takes {counted(expected, 'feature')}, but X has {features.shape[1]}.")
         return features

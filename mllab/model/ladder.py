@@ -15,7 +15,7 @@ from mllab.model.method import Method
 
 @dataclass(frozen=True)
 class Ladder:
-    """One parameter's values. Those that conflict with the method's other settings are left out."""
+    """A ladder holds one parameter's values, except those that conflict with the method's other settings."""
 
     parameter: str
     values: tuple[Any, ...]
@@ -35,7 +35,7 @@ class Ladder:
         return self.values[int(np.clip(round(place), 0, len(self.values) - 1))]
 
     def place_of(self, value: Any) -> float | None:
-        """Where a value lies among the rungs, which are numbered from 0."""
+        """Return where a value lies among the rungs, which are numbered from 0."""
         if value in self.values:
             return self.values.index(value)
         if (
@@ -49,13 +49,13 @@ class Ladder:
 
 
 def sweepable(method: Method) -> list[str]:
-    """The parameters that have an effect, the capacity first."""
+    """List the parameters that have an effect, with the capacity first."""
     names = [name for name, parameter in method.parameters().items() if parameter.when(method)]
     return sorted(names, key=lambda name: name != method.capacity)
 
 
 def ladder(method: Method, name: str | None, sample: Sample, count: int = 20, given: Sequence[Any] = ()) -> Ladder:
-    """Of the named parameter, or else the capacity."""
+    """Build the ladder of the named parameter, or else of the method's capacity."""
     name = name or method.capacity
     if name not in sweepable(method):
         raise InputError(f"With these settings {method.id} can vary {', '.join(sweepable(method))}; not {name!r}.")
@@ -83,14 +83,17 @@ def _numbers(parameter: Number, typical: float | None, count: int) -> list[float
     if typical is not None and not 3 * low <= typical <= high / 3:
         # The slider's range suits data of about unit size; this data has another.
         factor = 10.0 ** round(np.log10(typical / (np.sqrt(low * high) or high / 10)))
-        low, high = max(low * factor, parameter.least), min(high * factor, parameter.most)
+        low = max(low * factor, parameter.least)
+        high = min(high * factor, parameter.most)
     spaced = np.geomspace(low, high, count) if parameter.log else np.linspace(low, high, count)
     if parameter.integer:
         # Small whole numbers would repeat, so each is at least one more than the last.
         steps = np.arange(count)
-        values = np.unique(np.minimum(np.maximum(spaced.round(), low + steps), high).astype(int)).tolist()
+        rising = np.maximum(spaced.round(), low + steps)
+        values = np.unique(np.minimum(rising, high).astype(int)).tolist()
     else:
-        values = sorted({min(max(float(f"{value:.2g}"), parameter.least), parameter.most) for value in spaced})
+        rounded = (float(f"{value:.2g}") for value in spaced)
+        values = sorted({min(max(value, parameter.least), parameter.most) for value in rounded})
     return values[::-1] if parameter.simplifies else values  # type: ignore[no-any-return]
 
 

@@ -1,4 +1,4 @@
-"""What a model's error is a mean of. Errors by different measures cannot be compared."""
+"""A measure says what a model's error is a mean of. Errors by different measures cannot be compared."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Measure(NamedTuple):
     help: str = ""
     is_share: bool = False
     caveat: str = ""
-    """Why the least error does not mark the best model, if it does not."""
+    """The caveat says why the least error does not mark the best model. It is empty if it does."""
     code_length: int = 0
     """A longer code is bound to lose less, so each length is a measure of its own."""
 
@@ -49,7 +49,7 @@ RECONSTRUCTION = Measure(
 
 
 def usual_measure(task: str) -> Measure:
-    """As far as it is known without a model."""
+    """Return the task's measure, as far as it is known without a model."""
     return {CLASSIFY: WRONG_SHARE, REGRESS: SQUARED_ERROR}.get(task, Measure("loss", "loss"))
 
 
@@ -68,7 +68,7 @@ def measure_of(model: Model) -> Measure:
 
 
 def errors_without_answers(model: Unsupervised, X: Floats, scores: Floats | None = None) -> Floats:
-    """Each object's error, by the model's measure. A density's follows from its `scores`, if they are at hand."""
+    """Return each object's error by the model's measure. A density's follows from its `scores`, if they are given."""
     if not isinstance(model, Density):
         return model.costs(X)
     scores = model.scores(X) if scores is None else scores

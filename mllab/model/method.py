@@ -36,23 +36,26 @@ class Method(Settings, ABC):
     id: ClassVar[str]
     name: ClassVar[str]
     idea: ClassVar[str]
-    """One line for the picker."""
+    """The picker shows this one line."""
     school: ClassVar[str]
     place: ClassVar[int] = 100
-    """Its place in the school's list."""
+    """The school lists its methods in the order of their places."""
     tasks: ClassVar[tuple[str, ...]] = (CLASSIFY,)
-    """The first is the default."""
+    """The first task is the default."""
     takes_gaps: ClassVar[bool] = False
-    """Whether features may be NaN, so that gaps are passed on and not filled."""
+    """If this is true, features may be NaN, so gaps are passed on and not filled."""
     uses_unlabelled: ClassVar[bool] = False
-    """Whether it learns from the sample's unlabelled objects too."""
+    """If this is true, the method learns from the sample's unlabelled objects too."""
     takes_one_class: ClassVar[bool] = False
-    """Whether one labelled class and unlabelled objects are enough. The sample then names a second, empty class."""
+    """If this is true, one labelled class and unlabelled objects are enough.
+
+    The sample then names a second, empty class.
+    """
     showcase: ClassVar[str] = ""
-    """A generator of wide data that shows the method's point."""
+    """This names a generator of wide data that shows the method's point."""
 
     start: tuple[float, ...] = ()
-    """The weights to start from. They apply while the model has that many weights."""
+    """Training starts from these weights. They apply while the model has that many weights."""
     changes: tuple[Change, ...] = ()
 
     def __post_init__(self) -> None:
@@ -74,20 +77,20 @@ class Method(Settings, ABC):
         return Change(step, name, parameter.checked(name, value, self.task))
 
     def conflict(self) -> str:
-        """Why the settings make no sense together; empty if they do. The window disables such choices."""
+        """Say why the settings make no sense together, or nothing if they do. The window disables such choices."""
         return ""
 
     @property
     def capacity(self) -> str:
-        """The parameter that leads from underfitting to overfitting, with these settings."""
+        """Name the parameter that leads from underfitting to overfitting, with these settings."""
         return next(iter(self.parameters()), "")
 
     def vc_dimension(self, data: Sample) -> int | None:
-        """Of the family of two-class models that these settings search, where it is known and finite."""
+        """Return the VC dimension of the two-class models that these settings search, if it is known and finite."""
         return None
 
     def summary(self) -> str:
-        """The name, with the settings that differ from the defaults and have an effect."""
+        """Return the name, with the settings that differ from the defaults and have an effect."""
         usual = type(self)(task=self.task).settings()
         changed = (
             name for name, each in self.parameters().items() if each.when(self) and getattr(self, name) != usual[name]
@@ -95,21 +98,21 @@ class Method(Settings, ABC):
         return ", ".join([self.name, *(f"{name} {value_text(getattr(self, name))}" for name in changed)])
 
     def automatic(self, name: str, data: Sample) -> float:
-        """The value that `AUTO` stands for in this parameter, on this sample."""
+        """Return the value that `AUTO` stands for in this parameter, on this sample."""
         raise NotImplementedError
 
     def settled(self, name: str, data: Sample) -> Any:
-        """The parameter's value, with `AUTO` worked out."""
+        """Return the parameter's value, with `AUTO` worked out."""
         value = getattr(self, name)
         return self.automatic(name, data) if value == AUTO else value
 
     def value_at(self, name: str, step: int | None) -> Any:
-        """The parameter's value for the update after `step`, or at the end."""
+        """Return the parameter's value for the update after `step`, or at the end if `step` is None."""
         made = (c.value for c in self.changes if c.parameter == name and (step is None or c.step <= step))
         return [getattr(self, name), *made][-1]
 
     def changed(self, name: str, value: object, step: int | None = None) -> Self:
-        """With another value for the whole run or, for a live parameter, from `step` on."""
+        """Return the method with another value for the whole run or, for a live parameter, from `step` on."""
         earlier = tuple(c for c in self.changes if c.parameter != name or (step is not None and c.step < step))
         if step is None:
             return replace(self, **{name: value, "changes": earlier})  # type: ignore[arg-type]
@@ -126,7 +129,8 @@ class Method(Settings, ABC):
             count, width = features.shape
             if not count:
                 raise InputError("There are no points yet. Add some to learn from.")
-            names, scaler = default_feature_names(width), Scaler.identity(width)
+            names = default_feature_names(width)
+            scaler = Scaler.identity(width)
             sample = Sample(features, np.full(count, np.nan), (), names, scaler, np.arange(count), supervised=False)
             return Fitted(self._trained(sample, seed), ())
         if y is None:

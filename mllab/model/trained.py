@@ -17,13 +17,16 @@ _ROUNDING = 1e-14
 class Trained:
     model: Model
     classes: Ints
-    """Which of the experiment's classes its scores stand for."""
+    """The model's scores stand for these classes of the experiment."""
 
     def scores(self, X: Floats) -> Floats:
         return self.model.scores_or_prior(self.model.scores(self.model.sample.prepare(X)))
 
     def answers_from(self, scores: Floats) -> Array:
-        """Numbers into the experiment's classes, cluster numbers, or values: of a code, its first."""
+        """Turn scores into indices of the experiment's classes, cluster numbers, or values.
+
+        A code gives its first number.
+        """
         if isinstance(self.model, Clustering):
             return np.asarray(scores.argmax(axis=1))
         return self.classes[scores.argmax(axis=1)] if self.classes.size else scores[:, 0]
@@ -32,7 +35,7 @@ class Trained:
         return self.answers_from(self.scores(X))
 
     def errors_of(self, answers: Array, y: Array) -> Floats:
-        """1 for a wrong class and 0 for the right one; or the squared residual."""
+        """Return 1 for a wrong class and 0 for the right one, or in regression the squared residual."""
         if self.classes.size:
             return np.asarray(answers != y, dtype=np.float64)
         residuals = answers - y
@@ -49,7 +52,7 @@ class Trained:
         return bool(self.classes.size) and isinstance(self.model, Probabilistic) and self.model.has_probabilities
 
     def estimates(self, X: Floats, classes: int) -> Floats:
-        """Probabilities of all the experiment's classes, or (objects, 1) values.
+        """Return the probabilities of all the experiment's classes, or in regression values of shape (objects, 1).
 
         A model without probabilities is taken to be sure of its answer.
         """

@@ -12,11 +12,11 @@ from mllab.model.model import Model
 class Unsupervised(Model):
     @abstractmethod
     def costs(self, X: Floats) -> Floats:
-        """Each object's loss, which `loss_name` names. Its mean is the model's error."""
+        """Return each object's loss, which `loss_name` names. Its mean is the model's error."""
 
 
 class Clustering(Unsupervised):
-    """Its scores have shape (objects, clusters), and the largest names the cluster."""
+    """A clustering's scores have the shape (objects, clusters), and the largest names the cluster."""
 
     @property
     @abstractmethod
@@ -24,16 +24,16 @@ class Clustering(Unsupervised):
 
     @property
     def members(self) -> Ints:
-        """Each training object's cluster. A method that works in turns gives the one that it last assigned."""
+        """Return each training object's cluster. A method that works in turns gives the one that it last assigned."""
         return np.asarray(self.scores(self.sample.X).argmax(axis=1))
 
 
 class Density(Unsupervised):
-    """Its one score is larger for a more typical object."""
+    """A density has one score, which is larger for a more typical object."""
 
     has_density: ClassVar[bool] = True
-    """If not, it only tells typical from atypical: `log_density` is an `InputError`, the score is positive inside
-    the typical region, and the costs are no likelihoods."""
+    """If this is false, the model only tells typical from atypical: `log_density` raises an `InputError`, the score
+    is positive inside the typical region, and the costs are no likelihoods."""
 
     @abstractmethod
     def log_density(self, X: Floats) -> Floats: ...
@@ -49,7 +49,7 @@ class Density(Unsupervised):
 
 
 class Reduction(Unsupervised):
-    """Its scores are the code: shape (objects, dimensions)."""
+    """A reduction's scores are the code, of shape (objects, dimensions)."""
 
     @abstractmethod
     def decode(self, codes: Floats) -> Floats: ...
@@ -60,7 +60,7 @@ class Reduction(Unsupervised):
 
 
 class SingleGaussian(Density):
-    """Is one Gaussian, so that its distance from a known Gaussian has a closed form. All is in the model's units."""
+    """The model is one Gaussian, so its divergence from another has a closed form. All is in the model's units."""
 
     @property
     @abstractmethod
@@ -72,23 +72,23 @@ class SingleGaussian(Density):
 
     @abstractmethod
     def divergence_from(self, mean: Floats, covariance: Floats) -> float:
-        """KL(truth ‖ model) in nats, where the truth is the Gaussian given."""
+        """Return KL(truth ‖ model) in nats, where the truth is the Gaussian given."""
 
 
 class Flagging(Model):
-    """Tells atypical objects from typical ones."""
+    """The model tells atypical objects from typical ones."""
 
     @abstractmethod
     def atypical(self, X: Floats) -> Bools: ...
 
 
 class Generative(Flagging):
-    """Models the objects themselves, in any task, and so can invent new ones."""
+    """The model describes the objects themselves, in any task, and so can invent new ones."""
 
     @abstractmethod
     def log_density(self, X: Floats) -> Floats:
-        """ln p(x), over all classes or clusters together."""
+        """Return ln p(x), over all classes or clusters together."""
 
     @abstractmethod
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        """New objects: an array for each class or component, `count` rows in all."""
+        """Draw `count` new objects in all, and return an array of them for each class or component."""

@@ -23,7 +23,7 @@ _LIVE_PIXELS = 90_000
 
 @dataclass(frozen=True)
 class Raster:
-    """Pixel centres that fill a window."""
+    """A raster is a grid of pixel centres that fills a window."""
 
     window: Bounds
     columns: int
@@ -34,15 +34,13 @@ class Raster:
         return Raster(self.window, max(2, round(self.columns / shrink)), max(2, round(self.rows / shrink)))
 
     def places(self, positions: Floats) -> Floats:
-        """From (column, row) to the window's units."""
+        """Convert positions (column, row) to the window's units."""
         return self.window.low + (positions + 0.5) / (self.columns, self.rows) * self.window.size
 
     def axes(self, plane: Plane | None = None) -> tuple[Floats, Floats]:
         seen = plane.window(self.window) if plane else self.window
-        xs, ys = (
-            seen.low[j] + (np.arange(count) + 0.5) / count * seen.size[j]
-            for j, count in enumerate((self.columns, self.rows))
-        )
+        xs = seen.low[0] + (np.arange(self.columns) + 0.5) / self.columns * seen.size[0]
+        ys = seen.low[1] + (np.arange(self.rows) + 0.5) / self.rows * seen.size[1]
         return xs, ys
 
 
@@ -56,8 +54,9 @@ def live_backdrop(plane: Plane, model: Model, view: ViewState) -> Backdrop:
 
 
 def exact_backdrop(plane: Plane, model: Model, view: ViewState) -> Iterator[Backdrop | None]:
-    """At the screen's own resolution. Yields None now and then, so that the caller may give up."""
-    raster, flat = Raster(view.window, *view.pixels), plane.flattened(model)
+    """Compute the backdrop at the screen's resolution. Yield None now and then, so that the caller may give up."""
+    raster = Raster(view.window, *view.pixels)
+    flat = plane.flattened(model)
     axes = raster.axes(plane)
     has_exact_path = answers_on_grid(flat, *raster.at_most(1000).axes(plane)).exact
     quick = answers_on_grid(flat, *axes) if has_exact_path else None
@@ -66,7 +65,7 @@ def exact_backdrop(plane: Plane, model: Model, view: ViewState) -> Iterator[Back
 
 
 def backdrop_marks(backdrop: Backdrop) -> list[Mark]:
-    """For a small figure, so with thin lines."""
+    """Turn a backdrop into marks with thin lines, for a small figure."""
     lines: list[Mark] = [replace(mark, width=1.3) for mark in backdrop.marks if isinstance(mark, Line)]
     if backdrop.shades is None:
         return lines
@@ -89,7 +88,8 @@ def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band:
             marks.append(Line(raster.places(level_lines(answers.leads, 1.0)), "ink", 0.8, dashed=True))
         marks.append(Line(raster.places(boundary(answers, model.continuous)), "ink", width=2))
         return Backdrop(raster.window, shades, False, marks, exact)
-    heat, values = heat_of(plane, model), answers.leads if model.sample.supervised else finite(answers.leads)
+    heat = heat_of(plane, model)
+    values = answers.leads if model.sample.supervised else finite(answers.leads)
     shades = (1 + heat.shade(np.nan_to_num(values)) * (VALUE_SHADES - 1)).astype(np.uint16)
     shades[answers.winners == NO_ANSWER] = UNANSWERED
     ink: Ink = "ink" if model.sample.supervised or isinstance(model, Reduction) else "second"
@@ -99,7 +99,8 @@ def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band:
 
 
 def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
-    xs, window = raster.axes()[0], raster.window
+    xs = raster.axes()[0]
+    window = raster.window
     X = plane.features(xy(raster.axes(plane)[0], 0))
     values = model.scores(X)[:, 0]
 
@@ -108,7 +109,8 @@ def _curve(plane: Plane, model: Model, raster: Raster, band: bool) -> Backdrop:
 
     marks: list[Mark] = []
     if band and (tube := model_view(model).tube(X)):
-        lower, upper = line(values + tube.lower), line(values + tube.upper)
+        lower = line(values + tube.lower)
+        upper = line(values + tube.upper)
         marks += [Area(np.vstack([lower, upper[::-1]]), "second", 0.14)]
         marks += [Line(edge, "ink", 0.8, dashed=True) for edge in (lower, upper)]
     marks.append(Line(line(values), "ink", width=2.2))

@@ -18,14 +18,14 @@ class Placed:
 
 class CompareService:
     def __init__(self) -> None:
-        self._stages = [SceneService() for _ in range(MOST_COMPARED)]
+        self._scene_services = [SceneService() for _ in range(MOST_COMPARED)]
 
     def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Placed | Statement]:
         """The canvases take turns, so that a slow method holds up the others by one picture at most."""
         experiment, view = request.experiment, replace(request.view, panels=(), card=False, part=None)
         turns = {
-            place: stage.serve(Request(experiment.turned_to(method), view), superseded)
-            for (place, method), stage in zip(enumerate(experiment.contestants), self._stages, strict=False)
+            place: service.serve(Request(experiment.turned_to(method), view), superseded)
+            for (place, method), service in zip(enumerate(experiment.contestants), self._scene_services, strict=False)
         }
         card_due = True
         while turns:
@@ -38,5 +38,5 @@ class CompareService:
                 elif isinstance(reply, Picture | Backdrop):
                     yield Placed(place, reply)
             if card_due:
-                yield statement(experiment, self._stages[0].sample)
+                yield statement(experiment, self._scene_services[0].sample)
             card_due = False

@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 
 class Memo:
-    """The latest result under each name, kept while its key stays the same."""
+    """A memo keeps the latest result under each name, for as long as its key stays the same."""
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[Hashable, Any]] = {}
@@ -43,14 +43,14 @@ class RenderContext:
     view: ViewState
     run: Run
     memo: Memo
-    """Lives as long as the run."""
+    """This memo lives as long as the run."""
     model: Model
     check_in: Callable[[], None] = lambda: None
-    """For slow panels to call now and then. It raises when they should give way."""
+    """Slow panels call this now and then. It raises when they should give way."""
     lasting: Memo = field(default_factory=Memo)
-    """Lives as long as the points and their split, whatever the method."""
+    """This memo lives as long as the points and their split, whatever the method."""
     palette: Ints | None = None
-    """The ink of each cluster, if not its number."""
+    """The palette gives each cluster's ink. Without one, a cluster's ink is its number."""
 
     @cached_property
     def plane(self) -> Plane:
@@ -72,24 +72,25 @@ class RenderContext:
 
     @cached_property
     def assessment(self) -> Assessment:
-        model, threshold = self.model, self.experiment.threshold
+        model = self.model
+        threshold = self.experiment.threshold
         return self.memo.get(
             "assessment", (model.step, threshold), lambda: self.run.assess(model, threshold, self.scoring.finish())
         )
 
     @cached_property
     def decider(self) -> Model:
-        """The model as it answers, which differs if its threshold was moved."""
+        """Return the model that gives the answers, which differs from the trained one if its threshold was moved."""
         return with_threshold(self.model, self.run.classes, self.experiment.threshold)
 
     @cached_property
     def member(self) -> Model | None:
-        """The member of an ensemble that the pointer is on."""
+        """Return the member of an ensemble that the pointer is on."""
         return None if self.view.part is None else self.model_view.alone(self.view.part)
 
     @property
     def mapped(self) -> Model:
-        """The model whose answers the canvas shows."""
+        """Return the model whose answers the canvas shows."""
         return self.member or self.decider
 
     @property

@@ -33,7 +33,8 @@ class StartHandle(Handle[Experiment]):
     def pinned(self, experiment: Experiment) -> Experiment | None:
         if not isinstance(experiment.method, DescentSettings):
             return None
-        return replace(experiment, pinned=tuple(dict.fromkeys([*experiment.pinned, experiment.method]))[-MOST_PINNED:])
+        pinned = tuple(dict.fromkeys([*experiment.pinned, experiment.method]))
+        return replace(experiment, pinned=pinned[-MOST_PINNED:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class ThresholdHandle(Handle[Experiment]):
 
 @dataclass(frozen=True, eq=False)
 class ParameterHandle(Handle[Experiment]):
-    """A ladder along each axis that has one."""
+    """A drag sets one parameter for each axis that has a ladder."""
 
     method: Method
     ladders: tuple[Ladder, ...]
@@ -74,14 +75,14 @@ class ExtrasHandle(Handle[Experiment]):
     name = "Extra features"
 
     def dragged(self, experiment: Experiment, place: Floats) -> Experiment:
-        return replace(
-            experiment, extras=replace(experiment.extras, **{self.counts.parameter: self.counts.nearest(place[0])})
-        )
+        count = self.counts.nearest(place[0])
+        extras = replace(experiment.extras, **{self.counts.parameter: count})
+        return replace(experiment, extras=extras)
 
 
 @dataclass(frozen=True, eq=False)
 class MethodHandle(Handle[Experiment]):
-    """A method for each row of a listing."""
+    """A click on a row of a listing chooses that row's method."""
 
     methods: list[Method]
     name = "Method"

@@ -15,14 +15,18 @@ from mllab.scene.plane import Plane, value_range
 
 HELD_SHARES = (0.5, 0.8, 0.95)
 # Places on the colour scale of values. Points must stay clear on the deepest.
-_PAPER, _DEEP_BLUE, _PALE_ORANGE, _CODE_TINT = 0.5, 0.17, 0.62, 0.2
-_MOST_CONSULTED, _LEAST_LOGARITHM = 1000, -1e100
+_PAPER = 0.5
+_DEEP_BLUE = 0.17
+_PALE_ORANGE = 0.62
+_CODE_TINT = 0.2
+_MOST_CONSULTED = 1000
+_LEAST_LOGARITHM = -1e100
 
 
 @dataclass(frozen=True, eq=False)
 class Heat:
     shade: Callable[[Array], Array]
-    """From values to places on the colour scale, from 0 to 1."""
+    """This function maps values to places on the colour scale, from 0 to 1."""
     levels: Sequence[float]
     bar: ColourBar | None = None
 
@@ -33,7 +37,7 @@ def finite(values: Array) -> Array:
 
 
 def holding_levels(log_densities: Floats) -> list[float]:
-    """The levels above which the `HELD_SHARES` of these objects lie."""
+    """Return the levels above which the `HELD_SHARES` of these objects lie."""
     return [float(np.quantile(finite(log_densities), 1 - share)) for share in HELD_SHARES]
 
 
@@ -61,15 +65,20 @@ def _of_density(seen: Floats) -> Heat:
     # A spike on a few objects must not bleach the rest.
     top = float(min(seen.max(), np.quantile(seen, 0.9) + 1))
     peak = number(np.exp(top), 2) if abs(top) < 600 else f"exp({number(top)})"
-    bar = ColourBar(f"density 0 to {peak}" + " and over" * bool(top < seen.max()), _PAPER, _DEEP_BLUE)
-    return Heat(
-        lambda values: _PAPER + (_DEEP_BLUE - _PAPER) * np.exp(np.minimum(values - top, 0)), holding_levels(seen), bar
-    )
+    text = f"density 0 to {peak}"
+    if top < seen.max():
+        text += " and over"
+
+    def shade(values: Array) -> Array:
+        return np.asarray(_PAPER + (_DEEP_BLUE - _PAPER) * np.exp(np.minimum(values - top, 0)))
+
+    return Heat(shade, holding_levels(seen), ColourBar(text, _PAPER, _DEEP_BLUE))
 
 
 def _of_region(seen: Floats) -> Heat:
     """Inside and outside differ at once, however little the score does."""
-    deepest, edge = float(np.abs(seen).max()) or 1.0, 0.06
+    deepest = float(np.abs(seen).max()) or 1.0
+    edge = 0.06
 
     def shade(values: Array) -> Array:
         inside = np.interp(values, (0, deepest), (_PAPER - edge, _DEEP_BLUE + edge))

@@ -16,7 +16,8 @@ def likelihood_curves(
 ) -> Figure:
     """Each curve's least value is on view. Far worse ones run off the top, rather than flatten the rest."""
     known = [ys[np.isfinite(ys)] for _, _, ys in named if np.isfinite(ys).any()] or [np.zeros(1)]
-    low, best = min(ys.min() for ys in known), max(ys.min() for ys in known)
+    low = min(ys.min() for ys in known)
+    best = max(ys.min() for ys in known)
     high = min(max(ys.max() for ys in known), best + max(1.5, best - low))
     bottom = round_range(low, max(high, low + 0.05))[0]
     # `curves` always shows zero, so they are drawn from the bottom up, and then lifted into place.

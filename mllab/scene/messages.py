@@ -12,7 +12,9 @@ from mllab.figures.marks import Bounds, Mark
 from mllab.model.measures import Measure
 from mllab.model.view import Grip
 
-CLASS_SHADES, VALUE_SHADES, UNANSWERED = 64, 256, 0
+CLASS_SHADES = 64
+VALUE_SHADES = 256
+UNANSWERED = 0
 CODE = "Code"
 PREPARED_DATA = "Prepared data"
 Outlines = tuple[tuple[tuple[float, ...], ...], ...]
@@ -21,19 +23,19 @@ Outlines = tuple[tuple[tuple[float, ...], ...], ...]
 
 @dataclass(frozen=True)
 class ViewState:
-    """What the user looks at. None of it affects training."""
+    """The view state says what the user looks at. None of it affects training."""
 
     window: Bounds
-    """Of the canvas, in the user's units."""
+    """The canvas shows this window, in the user's units."""
     pixels: tuple[int, int] = (512, 512)
     panels: tuple[str, ...] = ("", "", "")
-    """The titles that the user chose. For one that is empty or not on offer, the scene chooses."""
+    """The user chose these titles. For one that is empty or not on offer, the scene chooses."""
     panel_aspect: float = 1.5
     weight_window: Bounds | None = None
-    """Holds weight space still while the start is dragged."""
+    """This window holds weight space still while the start is dragged."""
     picked: int | None = None
     selected: tuple[int, ...] = ()
-    """Objects chosen together, as by a box in a panel."""
+    """These objects were chosen together, as by a box in a panel."""
     probe: tuple[float, float] | None = None
     part: int | None = None
     test_points: bool = True
@@ -46,7 +48,7 @@ class ViewState:
     card: bool = True
 
     def picked_among(self, count: int) -> int | None:
-        """The picked object, unless it is gone."""
+        """Return the picked object's number, or None if it is gone."""
         return self.picked if self.picked is not None and self.picked < count else None
 
 
@@ -58,7 +60,7 @@ class Request:
 
 
 class ColourBar(NamedTuple):
-    """What a heat map's shades mean. Its ends are places from 0 to 1 on the colour scale of values."""
+    """A colour bar says what a heat map's shades mean. Its ends are places from 0 to 1 on the scale of values."""
 
     text: str
     left: float = 0.0
@@ -67,23 +69,26 @@ class ColourBar(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Memberships:
-    """The colours of a clustering."""
+    """Memberships give a clustering its colours."""
 
     palette: Ints
-    """Each cluster's ink."""
+    """The palette has an ink for each cluster."""
     inks: Ints
-    """Each point's."""
+    """Each point has the ink of its cluster."""
     tickets: Floats
-    """The points' own, by which they can be found after some were erased."""
+    """The points are found by their tickets after some were erased."""
 
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    """The decision map or fitted curve. Once the user rests, an exact one may follow a `Picture`."""
+    """A backdrop is the decision map or the fitted curve. Once the user rests, an exact one may follow a `Picture`."""
 
     window: Bounds
     shades: Array | None
-    """Rows from the bottom up. `UNANSWERED`; or 1 + class × `CLASS_SHADES` + confidence; or 1 + a value's shade."""
+    """Rows run from the bottom up.
+
+    A pixel is `UNANSWERED`, or 1 + class × `CLASS_SHADES` + confidence, or 1 + a value's shade.
+    """
     of_values: bool
     marks: Sequence[Mark]
     exact: bool
@@ -92,31 +97,31 @@ class Backdrop:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """The canvas at one step. Without a backdrop there is no model, and `notice` says why."""
+    """A picture is the canvas at one step. Without a backdrop there is no model, and `notice` says why."""
 
     backdrop: Backdrop | None = None
     notice: str = ""
     marks: Sequence[Mark] = ()
     sizes: Floats | None = None
-    """A factor for each point's diameter."""
+    """Each point's diameter is multiplied by its size."""
     callout: Sequence[str] = ()
     legend: Sequence[str] = ()
-    """Words on what the lines and shades mean."""
+    """The legend says what the lines and shades mean."""
     train_error: float | None = None
     test_error: float | None = None
     measure: Measure | None = None
     memberships: Memberships | None = None
     grips: Sequence[Grip] = ()
-    """Their places and shifts are in the canvas's units."""
+    """The grips' places and shifts are in the canvas's units."""
     box_units: Scaler | None = None
-    """From the canvas's units to those of the method's `start`, if a box may be drawn."""
+    """If a box may be drawn, this converts the canvas's units to those of the method's `start`."""
     step: int = 0
     first_step: int = 0
     last_step: int = 0
     training: bool = False
     sentence: str = ""
     automatic: Mapping[str, float] = field(default_factory=dict)
-    """What each parameter on `AUTO` came to."""
+    """This gives the value that each parameter on `AUTO` came to."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,12 +132,12 @@ class Panels:
 
 @dataclass(frozen=True)
 class Statement:
-    """The method's card."""
+    """A statement is the method's card: what is given, what to find, and by which criterion."""
 
     given: str
     find: str
     formulas: tuple[bytes, ...]
-    """Each an SVG picture."""
+    """Each formula is an SVG picture."""
     note: str
 
 

@@ -23,10 +23,13 @@ class _Shown(NamedTuple):
 class Palette:
     def __init__(self) -> None:
         self._settled: _Shown | None = None
-        """The latest picture of a finished run."""
+        """This is the latest picture of a finished run."""
 
     def inks(self, run: Run, model: Model) -> Ints | None:
-        """For the model that is about to be shown. Once its run has finished, they stay the same at every step."""
+        """Choose the inks of the model that is about to be shown.
+
+        Once its run has finished, they stay the same at every step.
+        """
         if not isinstance(model, Clustering):
             self._settled = None
             return None
@@ -36,10 +39,12 @@ class Palette:
         return inks
 
     def _inherited(self, run: Run, model: Clustering) -> Ints:
-        before, experiment = self._settled, run.experiment
-        alike = before and (before.model.clusters, before.model.sample.features) == (
-            model.clusters,
-            model.sample.features,
+        before = self._settled
+        experiment = run.experiment
+        alike = (
+            before is not None
+            and before.model.clusters == model.clusters
+            and before.model.sample.features == model.sample.features
         )
         # An experiment that no hand has touched looks the same every time.
         if not (before and alike and (experiment.edited or experiment.method.start)):

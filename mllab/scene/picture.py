@@ -1,4 +1,4 @@
-"""The canvas at one moment: marks, figures and sentences over the backdrop."""
+"""The canvas at one step: marks, figures and sentences over the backdrop."""
 
 import numpy as np
 
@@ -26,16 +26,21 @@ _MOST_STICKS = 5000
 
 def picture(context: RenderContext, backdrop: Backdrop, assessed: bool = True) -> Picture:
     """Unless the points are `assessed`, their errors are left for a later picture."""
-    model, view, plane, timeline = context.model, context.view, context.plane, context.run.timeline
+    model = context.model
+    view = context.view
+    plane = context.plane
+    timeline = context.run.timeline
     window = plane.window(view.window) if plane.is_whole else None
     explanation = _explanation(context, window)
-    working = [
-        *(context.model_view.marks(window) if window and view.working and context.mapped is model else ()),
-        *explanation.marks,
-    ]
+    working: list[Mark] = []
+    if window and view.working and context.mapped is model:
+        working += context.model_view.marks(window)
+    working += explanation.marks
     marks = [*plane.to_canvas(working), *preparation_marks(context)]
-    marks += [*_error_marks(context), *_picked_label(context)] if assessed else []
-    marks += _truth_marks(context) if view.truth else []
+    if assessed:
+        marks += [*_error_marks(context), *_picked_label(context)]
+    if view.truth:
+        marks += _truth_marks(context)
     alone = ["The map shows it alone; the errors above are of all together."] if context.member else []
     boxable = context.model_view.takes_a_box and plane.is_whole and view.working
     return Picture(
@@ -71,7 +76,8 @@ def _grips(context: RenderContext) -> list[Grip]:
 
 
 def _truth_marks(context: RenderContext) -> list[Mark]:
-    experiment, window = context.experiment, context.view.window
+    experiment = context.experiment
+    window = context.view.window
     corner = xy(window.left, window.top)
     if not experiment.truth:
         known = experiment.recipe and experiment.recipe.has_truth
@@ -121,7 +127,8 @@ def _threshold_words(context: RenderContext) -> str:
 
 
 def _verdict(context: RenderContext, spot: Floats) -> str:
-    sample, scores = context.model.sample, context.decider.scores(spot[None])
+    sample = context.model.sample
+    scores = context.decider.scores(spot[None])
     place = vector(sample.scaler.undo(spot), 4)
     if not sample.only_scaled:
         place = f"the prepared features {vector(spot)}"
@@ -139,7 +146,8 @@ def _verdict(context: RenderContext, spot: Floats) -> str:
 
 
 def _error_marks(context: RenderContext) -> list[Mark]:
-    points, run = context.experiment.points, context.run
+    points = context.experiment.points
+    run = context.run
     shown = run.training | (run.testing & context.view.test_points)
     if not context.view.errors or context.member:
         return []
@@ -155,7 +163,9 @@ def _error_marks(context: RenderContext) -> list[Mark]:
 
 
 def _picked_label(context: RenderContext) -> list[Mark]:
-    picked, result, points = context.picked, context.assessment, context.experiment.points
+    picked = context.picked
+    result = context.assessment
+    points = context.experiment.points
     if picked is None or context.view.probe is not None:
         return []
     facts = [f"object {picked + 1}"]
@@ -175,14 +185,15 @@ def _sizes(context: RenderContext) -> Floats | None:
     if not context.view.working or (weights := context.model_view.object_weights()) is None:
         return None
     sizes = np.ones(len(context.experiment.points))
-    sizes[model.sample.rows] = np.clip(
-        np.sqrt(weights / (weights[weights > 0].mean() if weights.any() else 1)), 0.45, 3.5
-    )
+    mean_weight = weights[weights > 0].mean() if weights.any() else 1
+    sizes[model.sample.rows] = np.clip(np.sqrt(weights / mean_weight), 0.45, 3.5)
     return sizes
 
 
 def _legend(context: RenderContext, backdrop: Backdrop) -> list[str]:
-    model, view, sample = context.mapped, context.view, context.run.sample
+    model = context.mapped
+    view = context.view
+    sample = context.run.sample
     curve = context.experiment.points.is_curve
     words = [*slice_words(context), *preparation_words(context)]
     if sample.classes:

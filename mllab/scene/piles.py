@@ -14,14 +14,16 @@ from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.figures.marks import Dots
 
 # A pie needs more room than a plain dot, if its slices are to be seen.
-_LEAST_PIE, _MOST_GROWTH, _WIDEST = 1.25, 6.0, 30.0
+_LEAST_PIE = 1.25
+_MOST_GROWTH = 6.0
+_WIDEST = 30.0
 # Any wider, and the outermost piles would not fit in the margin round the data.
 _SHARE_OF_A_PLOT = 0.13
 _LARGE_ODD_NUMBER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _keys(points: Floats) -> Array:
-    """One whole number for each place, since those sort many times faster than pairs."""
+    """Give each place one whole number, since those sort many times faster than pairs."""
     # Adding zero turns −0 into 0.
     x, y = ((column + 0.0).view(np.uint64) for column in points.T)
     # Round values differ only in their high bits. Once those of x are scrambled, no y makes up for them.
@@ -34,20 +36,20 @@ def _keys(points: Floats) -> Array:
 @dataclass(frozen=True, eq=False)
 class Piles:
     groups: Sequence[Dots]
-    """The dots that were searched, in the order of a pie's slices."""
+    """These dots were searched. They are in the order of a pie's slices."""
     alone: Sequence[Dots]
-    """The same in their first order, without the dots that lie in piles."""
+    """These are the same groups in their first order, without the dots that lie in piles."""
     places: Floats
     counts: Ints
-    """Shape (groups, piles)."""
+    """The counts have the shape (groups, piles)."""
     dot_sizes: Floats
-    """Of each pile's largest dot."""
+    """Each pile has the size of its largest dot here."""
     shades: Floats
-    """Each pile's mean place on the colour scale, where the dots show values."""
+    """Where the dots show values, a pile's shade is their mean place on the colour scale."""
 
     @staticmethod
     def among(groups: Sequence[Dots], most_spots: int) -> "Piles | None":
-        """None if no two dots coincide, or if they lie at more than `most_spots` spots."""
+        """Find the piles. Return None if no two dots coincide, or if they lie at more than `most_spots` spots."""
         if not groups:
             return None
         keys = [_keys(dots.points) for dots in groups]
@@ -66,7 +68,8 @@ class Piles:
         for row, (dots, own_keys) in enumerate(zip(groups, keys, strict=True)):
             nearest = np.searchsorted(piled_keys[:-1], own_keys)
             is_piled = piled_keys[nearest] == own_keys
-            members, piles = np.flatnonzero(is_piled), nearest[is_piled]
+            members = np.flatnonzero(is_piled)
+            piles = nearest[is_piled]
             counts[row] = np.bincount(piles, minlength=len(places))
             present = counts[row] > 0
             one_member = np.zeros(len(places), dtype=np.int64)
@@ -86,23 +89,22 @@ class Piles:
 
     @cached_property
     def mixed(self) -> Bools:
-        """Whether each pile has more than one class."""
+        """Mark the piles that have more than one class."""
         inks = np.array([str(dots.ink) for dots in self.groups])
         classes_present = [self.counts[inks == ink].any(axis=0) for ink in np.unique(inks)]
         return np.asarray(np.sum(classes_present, axis=0) > 1)
 
     @cached_property
     def shares(self) -> Floats:
-        """How much of each pile every group paints. A pile of one class takes the look of its first group."""
+        """Return how much of each pile every group paints. A pile of one class takes the look of its first group."""
         first_present = np.arange(len(self.groups))[:, None] == (self.counts > 0).argmax(axis=0)
         return np.where(self.mixed, self.counts / self.totals, first_present)
 
     def diameters(self, pixels_a_unit: Floats, plot_size: float) -> Floats:
         """Areas are in proportion to the counts. Where there is no room for that, they grow more slowly."""
         gaps = [np.diff(np.unique(column)) for column in (self.places * pixels_a_unit).T]
-        room = min(
-            [_WIDEST, _SHARE_OF_A_PLOT * plot_size, *(0.8 * float(np.median(each)) for each in gaps if each.size)]
-        )
+        usual_gaps = [0.8 * float(np.median(each)) for each in gaps if each.size]
+        room = min([_WIDEST, _SHARE_OF_A_PLOT * plot_size, *usual_gaps])
         growth = np.clip(room / np.median(self.dot_sizes), _LEAST_PIE, _MOST_GROWTH)
         exponent = min(0.5, np.log(growth) / np.log(self.totals.max()))
         return np.asarray(self.dot_sizes * np.maximum(self.totals**exponent, _LEAST_PIE))
@@ -122,7 +124,7 @@ class Piles:
         return marks
 
     def reaching_out(self, crosses: Dots, diameters: Floats) -> Dots:
-        """One cross at each spot, large enough to show from under a pile."""
+        """Leave one cross at each spot, and make it large enough to show from under a pile."""
         keys, firsts = np.unique(_keys(crosses.points), return_index=True)
         own_keys = _keys(self.places)
         nearest = np.searchsorted(own_keys[:-1], keys)
@@ -131,7 +133,7 @@ class Piles:
 
 
 def _slice_order(dots: Dots) -> tuple[str, bool]:
-    """By class, and its training objects before its test ones, which are hollow or square."""
+    """Order the slices by class, with its training objects before its test ones, which are hollow or square."""
     return str(dots.ink), not dots.filled or dots.shape == "square"
 
 

@@ -21,7 +21,7 @@ _DRAWING_AREA = Bounds(-3, 3, -2.4, 2.4)
 
 
 def home_window(experiment: Experiment) -> Bounds:
-    """A window that holds every point."""
+    """Return a window that holds every point."""
     # Column by column, which is many times faster.
     columns = np.ascontiguousarray(experiment.points.places.T)
     placed = columns.compress(~np.isnan(columns).any(axis=0), axis=1)
@@ -39,7 +39,10 @@ def home_window(experiment: Experiment) -> Bounds:
 
 
 def true_ratio(experiment: Experiment) -> float | None:
-    """How many units up look as long to the model as one unit across; None where y is no feature, or one is text."""
+    """Return how many units up look as long to the model as one unit across.
+
+    The result is None where y is no feature, or where a feature on an axis is text.
+    """
     points = experiment.points
     if points.X.shape[1] < 2 or any(name in points.levels for name in points.axis_names):
         return None
@@ -51,13 +54,17 @@ def true_ratio(experiment: Experiment) -> float | None:
 
 
 def text_ticks(points: Points) -> list[list[tuple[float, str]] | None]:
-    """For each axis that shows a text feature, the places and names of its values."""
-    named = (points.levels.get(name, ()) for name in points.axis_names)
-    return [[(float(k), text[:12]) for k, text in enumerate(each)][:: 1 + len(each) // 12] or None for each in named]
+    """For each axis that shows a text feature, list the places and names of its values."""
+    ticks: list[list[tuple[float, str]] | None] = []
+    for name in points.axis_names:
+        every = [(float(k), text[:12]) for k, text in enumerate(points.levels.get(name, ()))]
+        stride = 1 + len(every) // 12
+        ticks.append(every[::stride] or None)
+    return ticks
 
 
 def value_range(points: Points) -> tuple[float, float]:
-    """The ends of the colour scale of values."""
+    """Return the ends of the colour scale of values."""
     known = points.y[points.labelled]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     return (low, high) if high > low else (low - 1 - abs(low) / 10, high + 1 + abs(low) / 10)
@@ -72,16 +79,18 @@ def in_users_classes(marks: Iterable[Mark], classes: Ints) -> list[Mark]:
 
 
 def hidden_features(experiment: Experiment) -> int:
-    """How many the canvas has no axis for."""
+    """Count the features that the canvas has no axis for."""
     return max(experiment.points.X.shape[1] - 2, 0) + experiment.extras.count
 
 
 def slice_features(experiment: Experiment, places: Floats, through: int | None) -> Floats:
-    """All the features, for places on the canvas. Hidden ones are those of the object `through`, or else typical."""
+    """Return all the features at places on the canvas. Hidden ones are those of the object `through`, or typical."""
     if through is None:
         return experiment.features_at(places)
-    points, own = experiment.points, experiment.seen_points.X[through]
-    real, no_spreads = own[None, : points.X.shape[1]], np.zeros(points.X.shape[1])
+    points = experiment.points
+    own = experiment.seen_points.X[through]
+    real = own[None, : points.X.shape[1]]
+    no_spreads = np.zeros(points.X.shape[1])
     # The object keeps the noise that its extra features have, while its copies follow their originals.
     noise = np.nan_to_num(own - experiment.extras.appended(real, no_spreads, None))
     moved = points.placed(real.repeat(len(places), axis=0), places)
@@ -93,7 +102,9 @@ class Plane:
 
     def __init__(self, experiment: Experiment, sample: Sample, classes: Ints, through: int | None = None) -> None:
         """`classes` has the ink of each of the model's classes or clusters. With none, a cluster's is its number."""
-        self.experiment, self.classes, self._sample = experiment, classes, sample
+        self.experiment = experiment
+        self.classes = classes
+        self._sample = sample
         self.through = through
         points = experiment.points
         shown = min(points.X.shape[1], 2)
@@ -101,14 +112,16 @@ class Plane:
         self._direct = sample.only_scaled and all_shown
         self._is_plane = self._direct and shown == 2
         self.is_whole = self._is_plane or (self._direct and sample.is_curve)
-        """Whether the canvas is the model's own space, so that its marks can be drawn."""
-        origin, unit = np.append(sample.scaler.origin[:shown], 0.0), np.append(sample.scaler.unit[:shown], 1.0)
+        """This is true if the canvas is the model's own space, so that its marks can be drawn."""
+        origin = np.append(sample.scaler.origin[:shown], 0.0)
+        unit = np.append(sample.scaler.unit[:shown], 1.0)
         self.scaler = Scaler(origin[:2], unit[:2]) if self._direct else Scaler.identity(2)
 
     @cached_property
     def places(self) -> Floats:
-        """Of all the points, with gaps filled."""
-        points, median = self.experiment.points, self.experiment.preparation.gaps == "median"
+        """Return the places of all the points, with their gaps filled."""
+        points = self.experiment.points
+        median = self.experiment.preparation.gaps == "median"
         if points.complete.all():
             return points.places
         fill = Fill(typical_row(points.X[self._sample.rows], points.coded, median))
@@ -118,24 +131,24 @@ class Plane:
         return Bounds.between(self.scaler.apply(window.low), self.scaler.apply(window.high))
 
     def features(self, places: Floats) -> Floats:
-        """From places in the units of `scaler` to all the model's features."""
+        """Convert places in the units of `scaler` to all the model's features."""
         if self._direct:
             return places[:, : self._sample.features]
         return self._sample.prepare(slice_features(self.experiment, places, self.through))
 
     def flattened(self, model: Model) -> Model:
-        """The model as a function of the canvas's two coordinates. Of a code, only the first number is left."""
+        """Return the model as a function of the canvas's two coordinates. A code keeps only its first number."""
         if self._is_plane and not isinstance(model, Reduction):
             return model
         places = self.scaler.apply(self.places[model.sample.rows])
         return _Slice(replace(model.sample, X=places), model.step, model, self)
 
     def inks(self, model: Model) -> Ints:
-        """Of its classes or clusters."""
+        """Return the ink of each of the model's classes or clusters."""
         return np.arange(model.clusters) if isinstance(model, Clustering) and not self.classes.size else self.classes
 
     def places_of(self, X: Floats) -> Floats:
-        """Where objects of the model's own space lie on the canvas. Its features must be `only_scaled`."""
+        """Return where objects of the model's own space lie on the canvas. Its features must be `only_scaled`."""
         points = self.experiment.points
         return replace(points, X=self._sample.scaler.undo(X)[:, : points.X.shape[1]]).places
 

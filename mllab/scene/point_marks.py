@@ -16,7 +16,7 @@ _NO_CLUSTER = -1
 
 
 def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
-    """The memberships may be a moment older than the points."""
+    """Return each point's ink. The memberships may date from before the latest edit of the points."""
     inks = np.arange(0) if memberships is None else memberships.inks
     if memberships and len(inks) > len(points):
         inks = inks[np.isin(memberships.tickets, points.tickets)]
@@ -32,14 +32,15 @@ def point_marks(
     memberships: Memberships | None = None,
 ) -> list[Dots]:
     """Training points are filled, test points hollow, and those left out grey. A place of NaN is not drawn."""
-    points, places = experiment.points, experiment.points.places if places is None else places
+    points = experiment.points
+    places = experiment.points.places if places is None else places
     placed = ~np.isnan(places[:, 0] + places[:, 1])
-    # A density is deepest where the points crowd, and large ones would hide it.
-    size = size or float(
-        np.clip((34 if experiment.method.task == DENSITY else 50) / max(len(points), 1) ** 0.29, 4, 11)
-    )
+    if not size:
+        # A density is deepest where the points crowd, and large ones would hide it.
+        scale = 34 if experiment.method.task == DENSITY else 50
+        size = float(np.clip(scale / max(len(points), 1) ** 0.29, 4, 11))
     if sizes is not None:
-        # The sizes may be a moment older than the points.
+        # The sizes may date from before the latest edit of the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size
     parts = [(experiment.testing & placed & with_test, False), (experiment.training & placed, True)]
     marks = [Dots(places.compress(~experiment.usable & placed, axis=0), "muted", size=size * 0.7, shape="class")]
@@ -58,6 +59,8 @@ def point_marks(
         for group in (np.flatnonzero(counts) + _NO_CLUSTER).tolist():
             own = chosen & (groups == group)
             ink: Ink = "terrain" if group == _NO_CLUSTER else group
-            diameter = sizes.compress(own) if trains and sizes is not None else size if trains else 0.85 * size
+            diameter: float | Floats = size if trains else 0.85 * size
+            if trains and sizes is not None:
+                diameter = sizes.compress(own)
             marks.append(Dots(places.compress(own, axis=0), ink, size=diameter, shape="class", filled=trains))
     return [replace(dots, are_objects=True) for dots in marks]

@@ -35,9 +35,11 @@ def _outliers(context: RenderContext) -> Bools:
 
 def preparation_marks(context: RenderContext) -> list[Mark]:
     """The window cannot place a point that has a gap on an axis, so such points are drawn here."""
-    experiment, places = context.experiment, context.plane.places
+    experiment = context.experiment
+    places = context.plane.places
     marks: list[Mark] = []
-    if (filled := _filled(context) & (context.run.training | context.view.test_points)).any():
+    filled = _filled(context) & (context.run.training | context.view.test_points)
+    if filled.any():
         unplaced = np.isnan(experiment.points.places).any(axis=1) & filled
         marks += point_marks(
             experiment,
@@ -52,7 +54,9 @@ def preparation_marks(context: RenderContext) -> list[Mark]:
 
 
 def preparation_words(context: RenderContext) -> list[str]:
-    preparation, sample, words = context.experiment.preparation, context.run.sample, []
+    preparation = context.experiment.preparation
+    sample = context.run.sample
+    words = []
     if filled := int(_filled(context).sum()):
         words.append(f"squares: {counted(filled, 'row')} filled in")
     if preparation.outliers:
@@ -65,7 +69,8 @@ def preparation_words(context: RenderContext) -> list[str]:
 
 
 def slice_words(context: RenderContext) -> list[str]:
-    experiment, through = context.experiment, context.plane.through
+    experiment = context.experiment
+    through = context.plane.through
     if not hidden_features(experiment):
         return []
     if through is None:
@@ -76,7 +81,9 @@ def slice_words(context: RenderContext) -> list[str]:
 
 
 def _typical_slice_words(experiment: Experiment) -> list[str]:
-    points, copies, noise = experiment.points, experiment.extras.copies, experiment.extras.noise_features
+    points = experiment.points
+    copies = experiment.extras.copies
+    noise = experiment.extras.noise_features
     words = [f"slice: {counted(copies, 'copy', 'copies')} equal to the originals"] if copies else []
     hidden = [j for j in range(points.X.shape[1]) if j not in points.projection.axes]
     if not (hidden or noise):
@@ -91,9 +98,10 @@ def _typical_slice_words(experiment: Experiment) -> list[str]:
 
 
 def prepared_data(context: RenderContext) -> Figure:
-    """The points as the model sees them. If it sees a plane or a curve, its answers and working are drawn too."""
+    """Draw the points as the model sees them. If it sees a plane or a curve, draw its answers and working too."""
     sample = context.run.sample
-    X, names = context.run.X[:, :2], sample.feature_names[:2]
+    X = context.run.X[:, :2]
+    names = sample.feature_names[:2]
     points = replace(context.experiment.points, X=X, feature_names=names, levels={}, spare={}, projection=Projection())
     seen = replace(context.experiment, points=points, preparation=AS_GIVEN, extras=Extras())
     objects = np.flatnonzero(context.experiment.usable & ~np.isnan(points.places).any(axis=1))
@@ -105,7 +113,8 @@ def prepared_data(context: RenderContext) -> Figure:
     marks: list[Mark] = []
     if sample.features <= 2:
         plain = replace(sample, scaler=Scaler.identity(sample.features), recodings=())
-        plane, wide = Plane(seen, plain, context.plane.classes), window.zoomed(1.3) if square else window
+        plane = Plane(seen, plain, context.plane.classes)
+        wide = window.zoomed(1.3) if square else window
         marks += backdrop_marks(live_backdrop(plane, context.decider, ViewState(wide, (240, 180), band=False)))
         marks += plane.to_canvas(context.model_view.marks(window) if plane.is_whole and context.view.working else ())
     marks += point_marks(seen, context.view.test_points, size=6, places=places, memberships=memberships(context))

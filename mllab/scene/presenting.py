@@ -9,7 +9,7 @@ from mllab.scene.messages import Backdrop, Outlines, Picture, Reply, ViewState
 
 
 def outlines_of(backdrop: Backdrop) -> Outlines:
-    """The boundary or the curve, which is the boldest line; or a map's level lines."""
+    """Return the backdrop's boldest lines: the boundary, the fitted curve, or a map's level lines."""
     lines = [mark for mark in backdrop.marks if isinstance(mark, Line) and not mark.dashed]
     bold = [line.points for line in lines if line.width == max(each.width for each in lines)]
     pieces = (piece for points in bold for piece in np.split(points, np.flatnonzero(np.isnan(points).any(axis=1))))
@@ -23,8 +23,8 @@ def presented(reply: Reply, view: ViewState) -> Reply | None:
     if isinstance(reply, Picture) and not view.model:
         reply = Picture(measure=reply.measure)
     if isinstance(reply, Picture) and view.ghost:
-        ghost = Line(
-            np.array([point for line in view.ghost for point in (*line, (np.nan, np.nan))]), "fourth", 0.65, width=3.5
-        )
+        gap = (np.nan, np.nan)
+        points = np.array([point for line in view.ghost for point in (*line, gap)])
+        ghost = Line(points, "fourth", 0.65, width=3.5)
         return replace(reply, marks=[ghost, *reply.marks], legend=["pink: the pinned model", *reply.legend])
     return reply

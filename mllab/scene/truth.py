@@ -38,8 +38,9 @@ class _Truth(Model):
 
 @lru_cache(maxsize=1)
 def truth_line(recipe: Recipe, window: Bounds, pixels: tuple[int, int]) -> Line:
-    """The Bayes-optimal boundary, the true curve, or the level lines of the true function or density."""
-    points, screen = recipe.points(), Raster(window, *pixels)
+    """Trace the Bayes-optimal boundary, the true curve, or the level lines of the true function or density."""
+    points = recipe.points()
+    screen = Raster(window, *pixels)
     raster = screen.at_most(_PIXELS)
     xs, ys = raster.axes()
     if points.is_curve:
@@ -60,5 +61,7 @@ def truth_line(recipe: Recipe, window: Bounds, pixels: tuple[int, int]) -> Line:
         levels = np.linspace(*value_range(points), 9)[1:-1].tolist()
         if recipe.task == DENSITY:
             levels = holding_levels(recipe.log_density(replace(recipe, size=4000).grouped()[0]))
-        line = raster.places(np.vstack([part for z in levels for part in (level_lines(values, z), xy(np.nan, np.nan))]))
+        gap = xy(np.nan, np.nan)
+        pieces = [part for level in levels for part in (level_lines(values, level), gap)]
+        line = raster.places(np.vstack(pieces))
     return Line(line, "truth", width=1.3 if recipe.task == DENSITY else 2)

@@ -14,8 +14,9 @@ _MOST_RECONSTRUCTED = 5000
 
 
 def clusters_of(context: RenderContext) -> Ints:
-    """Each point's cluster. Between two assignments, a training object stays with the one that it was last given."""
-    clusters, model = context.assessment.answers.copy(), context.model
+    """Return each point's cluster. Between two assignments, a training object stays in the one that it last got."""
+    clusters = context.assessment.answers.copy()
+    model = context.model
     assert isinstance(model, Clustering)
     clusters[model.sample.rows] = model.members
     return clusters
@@ -29,7 +30,7 @@ def memberships(context: RenderContext) -> Memberships | None:
 
 
 def verdict(model: Unsupervised, spot: Floats) -> str:
-    """The end of a sentence that begins with the place."""
+    """Return the end of a sentence that begins with the place, such as "the cluster is 2"."""
     scores = model.scores(spot[None])[0]
     if isinstance(model, Clustering):
         return f"the cluster is {scores.argmax()}"
@@ -48,8 +49,9 @@ def _shows_reconstructions(context: RenderContext) -> bool:
 
 
 def reconstruction_marks(context: RenderContext) -> list[Mark]:
-    """A stick from each point to where it comes back from its code."""
-    model, run = context.model, context.run
+    """Draw a stick from each point to where it comes back from its code."""
+    model = context.model
+    run = context.run
     if not (_shows_reconstructions(context) and isinstance(model, Reduction)):
         return []
     shown = run.training | (run.testing & context.view.test_points)

@@ -59,7 +59,7 @@ def validation(experiment, picked, **options):
     *_, report = StudyService().serve(
         StudyRequest(experiment, ViewState(Bounds(-9, 9, -9, 9), picked=picked), "Validation", options)
     )
-    return report.sheet
+    return report.result
 
 
 def test_a_studys_line_on_the_canvas_lies_in_the_same_slice():
@@ -72,4 +72,4 @@ def test_a_studys_line_on_the_canvas_lies_in_the_same_slice():
 
 def test_a_picked_object_in_no_fold_leaves_the_chosen_fold_on_view():
     for picked in (int(BY_HIDDEN.testing.argmax()), len(WIDE)):
-        assert validation(BY_HIDDEN, picked, fold="2").exhibits[1].title == "Trained without fold 3"
+        assert validation(BY_HIDDEN, picked, fold="2").figures[1].title == "Trained without fold 3"

@@ -168,7 +168,7 @@ def test_a_study_either_runs_or_says_that_it_has_no_meaning(task):
         if not study.on_demand:
             suited = on("bell", "gaussian", size=30) if (name, task) == ("Estimator", "density") else experiment
             *_, report = desk.serve(StudyRequest(suited, ViewState(home_window(suited)), name, {"folds": "1"}))
-            assert bool(report.sheet.exhibits) == (task in study.tasks), (name, report.notice)
+            assert bool(report.result.figures) == (task in study.tasks), (name, report.notice)
             assert ("no meaning" in report.notice) == (task not in study.tasks)
 
 

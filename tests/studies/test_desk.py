@@ -32,8 +32,8 @@ def last_report(experiment, study, **options):
         StudyRequest(experiment, ViewState(home_window(experiment)), study, {"budget": "2", **options})
     )
     assert report.done == 1
-    assert bool(report.notice) != bool(report.sheet.exhibits)
-    for _, content, _ in report.sheet.exhibits:
+    assert bool(report.notice) != bool(report.result.figures)
+    for _, content, _ in report.result.figures:
         if isinstance(content, Figure):
             assert np.isfinite(content.window).all()
             assert (content.window.size > 0).all()
@@ -76,7 +76,7 @@ def test_every_study_works_on_every_kind_of_data(study, experiment, monkeypatch)
 def test_too_few_points_give_a_sentence_or_a_figure(study, y):
     X = np.random.default_rng(0).normal(size=(len(y), 2))
     report = last_report(experiment_of(mllab.method("tree"), X, y), study)
-    assert report.notice.endswith(".") or report.sheet.exhibits
+    assert report.notice.endswith(".") or report.result.figures
 
 
 @pytest.mark.parametrize(("id", "task"), EVERY_TASK)
@@ -84,7 +84,7 @@ def test_the_complexity_curve_is_one_click_away_for_every_method(id, task):
     experiment = example("moons" if task == "classify" else "sine", id, size=30)
     short = {name: 20 for name in ("steps", "epochs", "corrections") if name in experiment.method.parameters()}
     experiment = experiment.with_method(replace(experiment.method, **short))
-    figure, *pictures = (each.content for each in last_report(experiment, "Complexity curve").sheet.exhibits)
+    figure, *pictures = (each.content for each in last_report(experiment, "Complexity curve").result.figures)
     assert "from simple to complex" in figure.x_label
     assert [name for name, _ in figure.legend] == ["train", "validation", "test"]
     assert len(pictures) == 3
@@ -94,7 +94,7 @@ def test_the_complexity_curve_is_one_click_away_for_every_method(id, task):
 
 def test_the_learning_curve_closes_the_gap():
     experiment = example("moons", "tree", size=1000)
-    figure, gap, _ = (each.content for each in last_report(experiment, "Learning curve").sheet.exhibits)
+    figure, gap, _ = (each.content for each in last_report(experiment, "Learning curve").result.figures)
     train, test = curve(figure, "train"), curve(figure, "test")
     assert train[0] == 0 < train[-1] < test[-1] < test[0]
     assert np.allclose(curve(gap, "to test"), np.abs(test - train))
@@ -106,7 +106,7 @@ def test_the_vc_bound_holds_and_counts_the_monomials():
     assert [mllab.method("svm", kernel="poly", degree=d).vc_dimension(sample) for d in (1, 2, 3)] == [3, 6, 10]
     assert [mllab.method("linear", degree=d).vc_dimension(sample) for d in (1, 2, 3)] == [3, 6, 10]
     assert vc_term(3, 1000) == pytest.approx(np.sqrt((3 * (np.log(2000 / 3) + 1) + np.log(80)) / 1000))
-    figure = last_report(example("circles", "linear", size=200), "VC bound").sheet.exhibits[0].content
+    figure = last_report(example("circles", "linear", size=200), "VC bound").result.figures[0].content
     assert (curve(figure, "bound") > curve(figure, "test")).all()
     assert "least at 2" in figure.caption
 

@@ -28,7 +28,7 @@ def report(experiment, study):
 @pytest.mark.parametrize("count", [2, 4])
 def test_the_learning_curve_is_whole_and_says_why_it_starts_late(count):
     experiment = with_rare(count)
-    curve = report(experiment, "Learning curve").sheet.exhibits[0].content
+    curve = report(experiment, "Learning curve").result.figures[0].content
     assert np.isfinite(curve.numbers["validation"]).sum() == len(curve.numbers["validation"]) >= 10
     first = int(curve.numbers["training objects"][0])
     assert f"under {first} objects, a sample may hold only one class" in curve.caption

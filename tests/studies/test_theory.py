@@ -28,7 +28,7 @@ def report_of(experiment, study, **options):
 def figures(experiment, study, **options):
     report = report_of(experiment, study, **options)
     assert not report.notice
-    return {title: content for title, content, _ in report.sheet.exhibits}
+    return {title: content for title, content, _ in report.result.figures}
 
 
 def drawn(method, X, **settings):

@@ -106,6 +106,8 @@ def test_threshold_curves_and_calibration_equal_scikit_learn():
     assert cuts.auc == pytest.approx(metrics.roc_auc_score(positive, scores))
     assert np.allclose(cuts.recall_and_precision[::-1, ::-1].T, metrics.precision_recall_curve(positive, scores)[:2])
     assert cuts.average_precision == pytest.approx(metrics.average_precision_score(positive, scores))
-    assert np.array_equal([(scores > each).sum() for each in cuts.thresholds], cuts.true + cuts.false)
+    assert np.array_equal(
+        [(scores > each).sum() for each in cuts.thresholds], cuts.true_positives + cuts.false_positives
+    )
     chances = 1 / (1 + np.exp(-scores))
     assert np.allclose(calibration(chances, positive)[0].T[::-1], calibration_curve(positive, chances, n_bins=10))

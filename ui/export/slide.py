@@ -82,12 +82,12 @@ class Slide(QWidget):
             return [], ()
         if subject != WHOLE_LAB:
             figure = figure_named(subject, workspace, result)
-            if result and any(figure is each for each in result.exhibits):
+            if result and any(figure is each for each in result.figures):
                 return [figure], ()
             return [], (figure.title,)
         if mode == LAB:
             return [], panels if enlarged is None or not panels[enlarged] else (panels[enlarged],)
-        return list(result.exhibits if result else ()), (PREPARED_DATA,) if mode == DATA else ()
+        return list(result.figures if result else ()), (PREPARED_DATA,) if mode == DATA else ()
 
     def _lay_out(self, subject: str, widths: list[int]) -> None:
         lower = row(*self._views, spacing=14)

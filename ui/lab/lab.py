@@ -98,7 +98,7 @@ class Lab(QWidget):
         """List the titles of the figures on view under the canvas."""
         if self.mode in (LAB, DATA):
             return [PREPARED_DATA] if self.mode == DATA else [panel.title.currentData() for panel in self.panels]
-        return [each.title for each in self.strip.result.exhibits] if self.strip else []
+        return [each.title for each in self.strip.result.figures] if self.strip else []
 
     @property
     def finished_result(self) -> StudyResult | None:

@@ -93,7 +93,7 @@ class StudyStrip(Paper):
     @property
     def finished_result(self) -> StudyResult | None:
         """Return what is on view, unless more is on its way."""
-        return self.result if self.isVisible() and self.result.exhibits and not self._running else None
+        return self.result if self.isVisible() and self.result.figures and not self._running else None
 
     def restore(self, name: str, options: Mapping[str, str]) -> None:
         self._options = dict(options)
@@ -200,17 +200,17 @@ class StudyStrip(Paper):
         report = Report(1.0, StudyResult([]), str(reply)) if isinstance(reply, InputError) else reply
         self.progress.show_share(report.done)
         self._set_running(report.done < 1)
-        if report.sheet:
-            self._show_result(report.sheet, report.notice)
+        if report.result:
+            self._show_result(report.result, report.notice)
 
     def _show_result(self, result: StudyResult, notice: str) -> None:
         self.result = result
         self.notice.setText(notice)
-        self.notice.setVisible(not result.exhibits)
+        self.notice.setVisible(not result.figures)
         for place, view in enumerate(self.views):
-            view.setVisible(place < len(result.exhibits))
-            if place < len(result.exhibits):
-                self._titles[place].setText(result.exhibits[place].title)
-                self._body.setStretchFactor(view, result.exhibits[place].width)
-                view.show_content(result.exhibits[place].content)
+            view.setVisible(place < len(result.figures))
+            if place < len(result.figures):
+                self._titles[place].setText(result.figures[place].title)
+                self._body.setStretchFactor(view, result.figures[place].width)
+                view.show_content(result.figures[place].content)
         self.overlaid.emit(result.overlay)

@@ -18,12 +18,17 @@ from mllab.schools.registry import methods_for
 
 # Each rung's share of the training points, its most folds, and the share of the time by which it must end.
 _RUNGS = ((0.3, 2, 0.35), (0.55, 3, 0.6), (1.0, None, 1.0))
-_CANDIDATES, _ONE_KEPT_IN, _FEWEST_POINTS, _MOST_BRACKETS = 54, 3, 40, 4
+_CANDIDATES = 54
+_ONE_KEPT_IN = 3
+_FEWEST_POINTS = 40
+_MOST_BRACKETS = 4
 FINAL_RUNG = len(_RUNGS) - 1
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Candidate:
+    """A candidate is a method with its trial on the highest rung that it has reached."""
+
     method: Method
     rung: int
     points: int
@@ -34,40 +39,49 @@ class _OutOfTimeError(Exception):
     pass
 
 
-def leaderboards(validator: CrossValidator, seconds: float) -> Iterator[tuple[float, list[Entry]]]:
-    """The share of the time that is spent, and the entries: those that got farthest first, then by error."""
+def leaderboards(validator: CrossValidator, seconds: float) -> Iterator[tuple[float, list[Candidate]]]:
+    """Yield the share of the time that is spent, and the candidates in order of their rung and then of their error."""
     started = perf_counter()
-    entries: dict[Method, Entry] = {}
-    task, rng = validator.experiment.method.task, np.random.default_rng(validator.experiment.seed)
+    reached: dict[Method, Candidate] = {}
+    task = validator.experiment.method.task
+    rng = np.random.default_rng(validator.experiment.seed)
     kinds = {kind.id: kind for kind in methods_for(task)}
-    candidates = _candidates([kinds[id](task=task) for id in likely_order(validator, list(kinds))], validator, rng)
+    defaults = [kinds[id](task=task) for id in likely_order(validator, list(kinds))]
+    methods = _methods_to_try(defaults, validator, rng)
     fewest = max(_FEWEST_POINTS, validator.least_size)
     for _ in range(_MOST_BRACKETS):
         begun = perf_counter()
-        left, field = started + seconds - begun, list(islice(candidates, _CANDIDATES))
+        left = started + seconds - begun
+        survivors = list(islice(methods, _CANDIDATES))
         for rung, (share, folds, by) in enumerate(_RUNGS):
             size = None if rung == FINAL_RUNG else max(round(share * len(validator.sample)), fewest)
-            done: list[Entry] = []
-            for method in field:
+            points = min(size or len(validator.sample), len(validator.sample))
+            done: list[Candidate] = []
+            for method in survivors:
                 # A slow candidate may not take all that is left, and the first of all may take what it needs.
-                now, ends = perf_counter(), begun + by * left
-                deadline = min(ends, now + max((ends - now) / 2, left / 20)) if entries else np.inf
-                if now < deadline and (trial := _timed(validator, method, size, folds, deadline)) and not trial.trouble:
-                    done.append(
-                        entry := Entry(method, rung, min(size or len(validator.sample), len(validator.sample)), trial)
-                    )
-                    entries[method] = max(entry, entries.get(method, entry), key=lambda each: each.rung)
-                    yield min((perf_counter() - started) / seconds, 1), sorted(entries.values(), key=_standing)
-            field = [each.method for each in sorted(done, key=_standing)[: math.ceil(len(done) / _ONE_KEPT_IN)]]
+                now = perf_counter()
+                ends = begun + by * left
+                deadline = min(ends, now + max((ends - now) / 2, left / 20)) if reached else np.inf
+                trial = _timed(validator, method, size, folds, deadline) if now < deadline else None
+                if trial is None or trial.trouble:
+                    continue
+                candidate = Candidate(method, rung, points, trial)
+                done.append(candidate)
+                if method not in reached or rung >= reached[method].rung:
+                    reached[method] = candidate
+                spent = min((perf_counter() - started) / seconds, 1)
+                yield spent, sorted(reached.values(), key=_standing)
+            done.sort(key=_standing)
+            survivors = [each.method for each in done[: math.ceil(len(done) / _ONE_KEPT_IN)]]
         if perf_counter() > started + 0.8 * seconds:
             break
-    if not entries:
+    if not reached:
         trouble = validator.trial(validator.experiment.method).trouble
         raise InputError(f"No method could be trained on every fold. {trouble or 'Add points.'}")
 
 
-def _standing(entry: Entry) -> tuple[int, float]:
-    return -entry.rung, round(entry.trial.validation_error, 12)
+def _standing(candidate: Candidate) -> tuple[int, float]:
+    return -candidate.rung, round(candidate.trial.validation_error, 12)
 
 
 def _timed(
@@ -89,10 +103,11 @@ def _timed(
         validator.check_in = outer
 
 
-def _candidates(defaults: list[Method], validator: CrossValidator, rng: np.random.Generator) -> Iterator[Method]:
-    """Every method at its defaults; then variations, the likelier methods' more often."""
+def _methods_to_try(defaults: list[Method], validator: CrossValidator, rng: np.random.Generator) -> Iterator[Method]:
+    """Yield every method at its defaults, and then random variations, more often of the likelier methods."""
     yield from defaults
-    seen, chances = set(defaults), 1 / (2 + np.arange(len(defaults)))
+    seen = set(defaults)
+    chances = 1 / (2 + np.arange(len(defaults)))
     for _ in range(2000):
         method = defaults[rng.choice(len(defaults), p=chances / chances.sum())]
         common = [name for name in sweepable(method) if not method.parameters()[name].rare]

@@ -1,4 +1,4 @@
-"""Solves generated problems with every method, saves the results, and scores meta-learning on them.
+"""This program solves generated problems with every method, saves the results, and scores meta-learning on them.
 
 Run `python -m mllab.evaluation.automl.learn` after adding a method or changing its defaults. It takes a few minutes.
 """
@@ -25,20 +25,23 @@ _PROBLEMS_OF_A_KIND = 40
 def _solved(kind: str, seed: int) -> list[Any]:
     rng = np.random.default_rng([seed, list(GENERATORS).index(kind)])
     spoilers = {name: rng.choice([0, 0, 0.1]) for name in ("label_noise", "outliers")}
-    size, noise = int(np.exp(rng.uniform(np.log(40), np.log(600)))), rng.uniform(0.1, 0.8)
+    size = int(np.exp(rng.uniform(np.log(40), np.log(600))))
+    noise = rng.uniform(0.1, 0.8)
     recipe = Recipe(generator=kind, seed=seed, size=size, noise=noise, **spoilers)
     extras = Extras(noise_features=rng.choice([0, 0, 0, 3, 12]), copies=rng.choice([0, 0, 0, 4]))
     experiment = Experiment(recipe.points(), first_method(recipe.task), held_out=0, recipe=recipe, extras=extras)
-    validator, population, errors = CrossValidator(experiment), Population(experiment, 1500), []
+    validator = CrossValidator(experiment)
+    population = Population(experiment, 1500)
+    errors = []
     constant = population.points.sample(population.points.labelled)[0].constant_error
     for each in methods_for(recipe.task):
         try:
-            errors.append(
-                min(population.true_error(validator.fit(each(task=recipe.task), validator.training)) / constant, 1)
-            )
+            trained = validator.fit(each(task=recipe.task), validator.training)
+            errors.append(min(population.true_error(trained) / constant, 1))
         except InputError:
             errors.append(1.0)
-    return [kind, describe_problem(validator).round(3).tolist(), (np.array(errors) - min(errors)).round(3).tolist()]
+    regrets = np.array(errors) - min(errors)
+    return [kind, describe_problem(validator).round(3).tolist(), regrets.round(3).tolist()]
 
 
 def main() -> None:

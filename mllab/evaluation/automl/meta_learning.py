@@ -1,4 +1,4 @@
-"""Which method is likely to win on a problem, judged by the solved problems that resemble it."""
+"""Meta-learning guesses which method will win on a problem, from the solved problems that resemble it."""
 
 import json
 from dataclasses import dataclass
@@ -12,14 +12,19 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.schools.registry import method
 
 SOLVED_PROBLEMS = Path(__file__).with_name("solved_problems.json")
-_NEIGHBOURS, _LANDMARK_SIZE = 25, 300
+_NEIGHBOURS = 25
+_LANDMARK_SIZE = 300
 # Quick methods whose errors tell what kind of problem this is.
 _LANDMARKS = (("knn", {"k": 1}), ("knn", {"k": 9}), ("tree", {"max_depth": 3}), ("linear", {"loss": "quadratic"}))
 
 
 def describe_problem(validator: CrossValidator) -> Floats:
-    """Size, width, number of classes and correlation; then the landmarks' errors, as shares of a constant's."""
-    sample, task = validator.sample, validator.experiment.method.task
+    """Return the problem's size, width, number of classes and largest correlation, and the landmarks' errors.
+
+    Each error is a share of a constant model's error.
+    """
+    sample = validator.sample
+    task = validator.experiment.method.task
     trials = (validator.trial(method(id, task=task, **settings), _LANDMARK_SIZE, 3) for id, settings in _LANDMARKS)
     shares = [trial.validation_error / (sample.constant_error or 1) for trial in trials]
     errors = np.nan_to_num(shares, nan=1.0).clip(0, 1.5)
@@ -31,13 +36,16 @@ def describe_problem(validator: CrossValidator) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Experience:
-    """Solved problems of one task."""
+    """The experience holds the solved problems of one task."""
 
     methods: list[str]
     kinds: list[str]
     descriptions: Floats
     regrets: Floats
-    """Shape (problems, methods): a method's error less the best one's, as a share of a constant model's."""
+    """A regret is a method's error less the best one's, as a share of a constant model's.
+
+    The shape is (problems, methods).
+    """
 
     def expected_regrets(self, description: Floats, unseen_kind: str = "") -> Floats:
         usable = np.array(self.kinds) != unseen_kind
@@ -49,8 +57,9 @@ class Experience:
         return np.asarray(np.average(self.regrets[usable], axis=0, weights=weights))
 
     def score(self, picks: int) -> dict[str, float]:
-        """The mean regret of the best among the first few picks, on kinds of problem that were left out of learning."""
-        rng, found = np.random.default_rng(0), []
+        """Return the mean regret of the best of the first few picks, on kinds of problem left out of learning."""
+        rng = np.random.default_rng(0)
+        found = []
         for kind, description, regrets in zip(self.kinds, self.descriptions, self.regrets, strict=True):
             usual = self.regrets[np.array(self.kinds) != kind].mean(axis=0)
             orders = self.expected_regrets(description, kind).argsort(), usual.argsort()
@@ -67,9 +76,9 @@ def experience(task: str) -> Experience:
 
 
 def likely_order(validator: CrossValidator, ids: list[str]) -> list[str]:
-    """The likeliest winner first. A method that the solved problems do not know goes in the middle.
+    """Sort the methods, the likeliest winner first. One that the solved problems do not know goes in the middle.
 
-    All of them have answers, so in other tasks the order stays as it is.
+    All the solved problems have answers, so in other tasks the order stays as it is.
     """
     if not validator.points.supervised:
         return ids

@@ -1,1 +1,1 @@
-"""The panels under the canvas. Each turns a moment into a figure or a listing."""
+"""The panels under the canvas. Each turns a render context into a figure or a listing."""

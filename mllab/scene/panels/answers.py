@@ -11,17 +11,19 @@ from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, recta
 from mllab.model.unsupervised import Clustering
 from mllab.scene.context import RenderContext
 
-_MOST_LABELLED_CLASSES, _MOST_BARS = 8, 600
+_MOST_LABELLED_CLASSES = 8
+_MOST_BARS = 600
 
 
 def shown_objects(context: RenderContext) -> Ints:
-    """The numbers of the points that have a margin and are on view."""
+    """Return the numbers of the points that have a margin and are on view."""
     return np.flatnonzero(context.run.scored & (context.run.training | context.view.test_points))
 
 
 def groups(context: RenderContext, objects: Ints) -> list[tuple[Ink, bool, Ints]]:
-    """Places in `objects`, by ink and by whether they train."""
-    points, training = context.experiment.points, context.run.training[objects]
+    """Group the positions in `objects` by their ink and by whether they train."""
+    points = context.experiment.points
+    training = context.run.training[objects]
     inks = points.y[objects] if points.classes else np.zeros(len(objects), dtype=np.int64)
     if isinstance(context.model, Clustering):
         inks = context.plane.inks(context.model)[context.assessment.answers[objects]]
@@ -38,12 +40,12 @@ def object_dots(context: RenderContext, objects: Ints, places: Floats) -> list[M
 
 
 def by_object(context: RenderContext, objects: Ints, columns: dict[str, Array]) -> dict[str, Array]:
-    """A figure's numbers, with a row for each of these objects."""
+    """Build a figure's table of numbers, with a row for each of these objects."""
     return {"object": objects + 1, "part": np.where(context.run.training[objects], "train", "test"), **columns}
 
 
 def robust_range(values: Floats) -> tuple[float, float]:
-    """Holds zero and all but the wildest values, which would flatten the rest."""
+    """Return a range that holds zero and all but the wildest values, which would flatten the rest."""
     low, high = np.quantile(values, [0.05, 0.95])
     reach = 3 * max(abs(low), abs(high)) or np.inf
     return round_range(max(values.min(initial=0), -reach), min(values.max(initial=0), reach))
@@ -52,7 +54,7 @@ def robust_range(values: Floats) -> tuple[float, float]:
 def object_bars(
     context: RenderContext, objects: Ints, name: str, values: Floats, limits: tuple[float, float]
 ) -> Figure:
-    """A bar for each object, in its class's colour; pale for a test object."""
+    """Draw a bar for each object in its class's colour. A test object's bar is pale."""
     heights = np.clip(values, *limits)
     marks: list[Mark] = []
     # Bars far thinner than a pixel cannot be seen, so then one stands for its neighbours.
@@ -70,19 +72,26 @@ def object_bars(
 
 
 def sorted_margins(context: RenderContext) -> Figure:
-    objects, values = shown_objects(context), context.assessment.margins
+    objects = shown_objects(context)
+    values = context.assessment.margins
     objects = objects[np.argsort(values[objects], kind="stable")]
-    name, caption = (
-        ("margin", "Below 0 is an error") if context.run.sample.classes else ("residual", "Answer less truth")
-    )
+    if context.run.sample.classes:
+        name = "margin"
+        caption = "Below 0 is an error"
+    else:
+        name = "residual"
+        caption = "Answer less truth"
     figure = object_bars(context, objects, name, values[objects], robust_range(values[objects]))
     if context.decider is not context.model:
         caption = "Before the threshold was moved"
-    return replace(figure, caption=caption + "; test objects are pale" * bool(context.run.testing[objects].any()))
+    if context.run.testing[objects].any():
+        caption += "; test objects are pale"
+    return replace(figure, caption=caption)
 
 
 def confusion(context: RenderContext) -> Figure:
-    points, run = context.experiment.points, context.run
+    points = context.experiment.points
+    run = context.run
     chosen = run.testing if run.testing.any() else run.training
     present = np.unique(points.y[points.labelled])
     count = len(present)
@@ -90,7 +99,8 @@ def confusion(context: RenderContext) -> Figure:
     counts = np.bincount(true[chosen] * count + answered[chosen], minlength=count**2).reshape(count, count)
     marks: list[Mark] = []
     for row, column in np.argwhere(counts if count > _MOST_LABELLED_CLASSES else counts >= 0):
-        centre, share = xy(column, -row), counts[row, column] / max(counts[row].sum(), 1)
+        centre = xy(column, -row)
+        share = counts[row, column] / max(counts[row].sum(), 1)
         cell = rectangles(centre - 0.48, centre + 0.48)
         marks.append(Area(cell, int(present[column]), 0.05 + 0.55 * share**0.5, crisp=True))
         if count <= _MOST_LABELLED_CLASSES:
@@ -118,6 +128,7 @@ def predicted_against_true(context: RenderContext) -> Figure:
     low, high = round_range(true.min(), true.max())
     places = xy(true, np.clip(context.assessment.answers[objects], low, high))
     marks = [Line(xy([low, high], [low, high]), "muted"), *object_dots(context, objects, places)]
-    spots, caption = Spots("object", places, objects), "An exact answer lies on the line"
+    spots = Spots("object", places, objects)
+    caption = "An exact answer lies on the line"
     numbers = by_object(context, objects, {"true value": true, "answer": context.assessment.answers[objects]})
     return Figure(marks, Bounds(low, high, low, high), "true value", "answer", caption, spots=spots, numbers=numbers)

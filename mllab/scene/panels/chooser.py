@@ -46,13 +46,17 @@ Panel = Callable[[RenderContext], Figure | Listing]
 
 
 def offered_panels(context: RenderContext) -> dict[str, Panel]:
-    """By title, the most telling first."""
-    model, timeline, classes = context.model, context.run.timeline, bool(context.run.sample.classes)
+    """Return the panels that suit the model, by title and with the most telling first."""
+    model = context.model
+    timeline = context.run.timeline
+    classes = bool(context.run.sample.classes)
     own = [(title, partial(_own_panel, title), True) for title in context.model_view.panels()]
     answered = context.run.sample.supervised
-    values, measure = answered and not classes, context.assessment.measure
+    values = answered and not classes
+    measure = context.assessment.measure
     refits = not answered and len(model.sample) <= MOST_REFITTED and bool(context.experiment.method.capacity)
-    clusters, reduces = isinstance(model, Clustering), isinstance(model, Reduction)
+    clusters = isinstance(model, Clustering)
+    reduces = isinstance(model, Reduction)
     every: list[tuple[str, Panel, bool]] = [
         ("Loss", loss_by_step, timeline.last.step > timeline.first_step),
         *own,
@@ -84,7 +88,8 @@ def offered_panels(context: RenderContext) -> dict[str, Panel]:
 
 
 def draw_panels(context: RenderContext) -> Panels:
-    offered, chosen = offered_panels(context), context.view.panels
+    offered = offered_panels(context)
+    chosen = context.view.panels
     # Where the user has made no choice that applies, the middle panel is the same for every model.
     middle = next((title for title in ("Margins", "Residuals", "Silhouette", "Codes") if title in offered), "")
     usual = ("Elbow" if "Elbow" in offered else "Loss", middle, context.model_view.featured_panel)
@@ -96,12 +101,13 @@ def draw_panels(context: RenderContext) -> Panels:
 
 
 def _own_panel(title: str, context: RenderContext) -> Figure | Listing:
-    drawn, inks = context.model_view.panels()[title](context.focus), context.plane.classes
+    drawn = context.model_view.panels()[title](context.focus)
+    inks = context.plane.classes
     return replace(drawn, marks=in_users_classes(drawn.marks, inks)) if isinstance(drawn, Figure) else drawn
 
 
 def _drawn(panel: Panel, context: RenderContext) -> Figure | Listing:
-    """With the picked and the selected objects ringed wherever they appear."""
+    """Draw the panel, and ring the picked and the selected objects wherever they appear."""
     try:
         drawn = panel(context)
     except InputError as error:
@@ -110,7 +116,8 @@ def _drawn(panel: Panel, context: RenderContext) -> Figure | Listing:
     if isinstance(drawn, Listing):
         rows = np.flatnonzero(np.isin(drawn.numbers, chosen)).tolist() if drawn.kind == "object" else []
         return replace(drawn, highlighted=rows or drawn.highlighted)
-    if chosen and (spots := drawn.spots) and spots.kind == "object":
+    spots = drawn.spots
+    if chosen and spots and spots.kind == "object":
         selected = ring(spots.points[np.isin(spots.numbers, context.view.selected)], "fourth", 9)
         return with_marks(drawn, selected, ring(spots.points[spots.numbers == context.picked]))
     return drawn

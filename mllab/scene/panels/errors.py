@@ -1,5 +1,6 @@
 """Error analysis: where the loss lies, and what a threshold trades."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -18,11 +19,12 @@ from mllab.scene.context import RenderContext
 from mllab.scene.handles import ThresholdHandle
 from mllab.scene.panels.answers import by_object, object_bars, object_dots, robust_range, shown_objects
 
-_UNIT_SQUARE, _MOST_POINTS = Bounds(-0.04, 1.04, -0.04, 1.04), 1000
+_UNIT_SQUARE = Bounds(-0.04, 1.04, -0.04, 1.04)
+_MOST_POINTS = 1000
 
 
 def _parts(context: RenderContext, usable: Bools) -> list[tuple[str, Ink, Ints]]:
-    """The test and the training objects; the training ones last, to be drawn on top."""
+    """List the test objects and then the training objects, so that the latter are drawn on top."""
     every: list[tuple[str, Ink, Bools]] = [
         ("test", "accent", context.run.testing),
         ("train", "ink", context.run.training),
@@ -31,19 +33,24 @@ def _parts(context: RenderContext, usable: Bools) -> list[tuple[str, Ink, Ints]]
 
 
 def ranked_by_loss(context: RenderContext) -> Figure:
-    objects, losses = shown_objects(context), context.assessment.losses
+    objects = shown_objects(context)
+    losses = context.assessment.losses
     objects = objects[np.argsort(-losses[objects], kind="stable")]
     if context.assessment.measure == LIKELIHOOD_LOSS:
         # Such losses may be negative or infinite, and so have no shares.
         limits = robust_range(np.append(losses[np.isfinite(losses)], 0))
         return replace(object_bars(context, objects, "loss", losses[objects], limits), caption="The least likely first")
-    share = losses[objects[: -(-len(objects) // 10)]].sum() / (losses[objects].sum() or np.inf)
+    worst_tenth = objects[: math.ceil(len(objects) / 10)]
+    share = losses[worst_tenth].sum() / (losses[objects].sum() or np.inf)
     figure = object_bars(context, objects, "loss", losses[objects], round_range(0, losses[objects[0]]))
     return replace(figure, caption=f"The worst tenth has {share:.0%} of the loss")
 
 
 def loss_distributions(context: RenderContext) -> Figure:
-    losses, marks, places, numbers = context.assessment.losses, [], [], []
+    losses = context.assessment.losses
+    marks = []
+    places = []
+    numbers = []
     right = robust_range(losses[context.run.scored])[1]
     parts = _parts(context, context.run.scored)
     for _, ink, objects in parts:
@@ -55,7 +62,8 @@ def loss_distributions(context: RenderContext) -> Figure:
         places.append(tops)
         numbers.append(ranked)
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
-    window, legend = Bounds(-right / 25, right, -0.04, 1.04), [(name, ink) for name, ink, _ in parts[::-1]]
+    window = Bounds(-right / 25, right, -0.04, 1.04)
+    legend = [(name, ink) for name, ink, _ in parts[::-1]]
     columns = by_object(
         context, spots.numbers, {"loss": losses[spots.numbers], "share at or below": spots.points[:, 1]}
     )
@@ -64,8 +72,14 @@ def loss_distributions(context: RenderContext) -> Figure:
 
 
 def _class_in_focus(context: RenderContext) -> int:
-    """As a number into the experiment's classes: that of a moved threshold, or of the picked object."""
-    classes, threshold, picked = context.run.classes, context.experiment.threshold, context.picked
+    """Return the index of the class whose curves are drawn.
+
+    It is the class of a moved threshold, or else of the picked object, or else the second of two or the commonest of
+    many.
+    """
+    classes = context.run.classes
+    threshold = context.experiment.threshold
+    picked = context.picked
     if threshold and threshold.label in classes:
         return threshold.label
     if len(classes) > 2 and picked is not None and context.run.scored[picked]:
@@ -75,17 +89,22 @@ def _class_in_focus(context: RenderContext) -> int:
 
 def _threshold_figure(context: RenderContext, precision: bool) -> Figure:
     """The threshold is dragged along the training curve, so that nothing is chosen on the test set."""
-    points, label, threshold = context.experiment.points, _class_in_focus(context), context.experiment.threshold
+    points = context.experiment.points
+    label = _class_in_focus(context)
+    threshold = context.experiment.threshold
     leads = margins(context.assessment.scores, np.full(len(points), np.searchsorted(context.run.classes, label)))
     now = threshold.lead if threshold and threshold.label == label else 0.0
     marks: list[Mark] = [] if precision else [Line(xy([0, 1], [0, 1]), "faint")]
     legend: list[tuple[str, Ink]] = []
-    places, numbers = [], []
+    places = []
+    numbers = []
     for name, ink, objects in _parts(context, points.labelled):
-        if len(np.unique(positive := points.y[objects] == label)) < 2:
+        positive = points.y[objects] == label
+        if len(np.unique(positive)) < 2:
             continue
         cuts = Cuts.of(leads[objects], positive)
-        curve, area = (cuts.recall_and_precision, cuts.average_precision) if precision else (cuts.roc, cuts.auc)
+        curve = cuts.recall_and_precision if precision else cuts.roc
+        area = cuts.average_precision if precision else cuts.auc
         # Between two cuts, the objects accepted are those of the stricter one.
         accepted = cuts.first_accepting[leads[objects] > now].max(initial=0)
         marks += [
@@ -116,10 +135,12 @@ def precision_and_recall(context: RenderContext) -> Figure:
 
 
 def calibration_curve(context: RenderContext) -> Figure:
-    points, label = context.experiment.seen_points, _class_in_focus(context)
+    points = context.experiment.seen_points
+    label = _class_in_focus(context)
     chances = Trained(context.model, context.run.classes).estimates(points.X, len(points.classes))[:, label]
     marks: list[Mark] = [Line(xy([0, 1], [0, 1]), "faint")]
-    parts, places = _parts(context, points.labelled), []
+    parts = _parts(context, points.labelled)
+    places = []
     for _, ink, objects in parts:
         bins, own = calibration(chances[objects], points.y[objects] == label)
         marks += [Line(bins, ink, width=1.4), Dots(bins, ink, size=4 + 12 * np.sqrt(np.bincount(own) / len(own)))]
@@ -128,12 +149,14 @@ def calibration_curve(context: RenderContext) -> Figure:
     names = f"probability of {class_name(points.classes[label])}", "actual share"
     legend = [(name, ink) for name, ink, _ in parts[::-1]]
     own_bin = {names[0]: chances[spots.numbers], "its bin's mean": spots.points[:, 0], names[1]: spots.points[:, 1]}
-    caption, columns = "A dot's size is its number of objects", by_object(context, spots.numbers, own_bin)
+    caption = "A dot's size is its number of objects"
+    columns = by_object(context, spots.numbers, own_bin)
     return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, numbers=columns)
 
 
 def residuals_against_answer(context: RenderContext) -> Figure:
-    objects, result = shown_objects(context), context.assessment
+    objects = shown_objects(context)
+    result = context.assessment
     true = context.experiment.points.y[objects]
     window = Bounds(*round_range(true.min(), true.max()), *robust_range(result.margins[objects]))
     places: Floats = np.clip(xy(result.answers[objects], result.margins[objects]), window.low, window.high)

@@ -18,8 +18,9 @@ _SCORES_AT_ONCE = 500_000
 
 
 def staged_losses(run: Run) -> tuple[Ints, Floats]:
-    """Steps, and at each the loss of every scored point."""
-    last, X = run.timeline.last, run.X[run.scored]
+    """Return some steps of the run, and the loss of every scored point at each of them."""
+    last = run.timeline.last
+    X = run.X[run.scored]
     most = int(np.clip(_SCORES_AT_ONCE // (len(X) * run.sample.outputs), 12, 100))
     if run.sample.supervised and (staged := last.staged_scores(X, most)):
         steps, scores = staged
@@ -35,7 +36,9 @@ def staged_losses(run: Run) -> tuple[Ints, Floats]:
 
 
 def loss_by_step(context: RenderContext) -> Figure:
-    run, step, picked = context.run, context.model.step, context.picked
+    run = context.run
+    step = context.model.step
+    picked = context.picked
     steps, losses = context.memo.get("losses", run.timeline.last.step, lambda: staged_losses(run))
     parts: list[tuple[str, Ink, Bools]] = [("train", "ink", run.training[run.scored])]
     parts += [("test", "accent", run.testing[run.scored])]

@@ -19,8 +19,8 @@ from mllab.scene.studies.outlines import estimates_over, outline, raster_for
 from mllab.scene.studies.study import (
     Curve,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     against_parameter,
@@ -31,21 +31,24 @@ _FITS = 30
 _INKS: dict[str, Ink] = {"Bias²": "second", "Variance": "accent", "Noise": "muted"}
 
 
-def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposition) -> list[TitledFigure]:
-    experiment, window = setting.experiment, home_window(setting.experiment)
+def _maps(context: StudyContext, fits: list[tuple[Trained, Floats]], parts: Decomposition) -> list[TitledFigure]:
+    experiment = context.experiment
+    window = home_window(context.experiment)
     raster = raster_for(experiment, window, 48)
     estimates = np.array([estimates_over(experiment, raster, trained) for trained, _ in fits])
     fields = {"Variance": estimates.var(axis=0).sum(axis=-1)}
     means = {"Variance": parts.variance.mean(), "Bias²": max(parts.bias.mean(), 0)}
     xs, ys = raster.axes()
     if experiment.truth and parts.noise is not None:
-        truth, noise = experiment.truth.moments(xy(xs, ys[:, None]).reshape(-1, 2)[:, : experiment.points.X.shape[1]])
+        places = xy(xs, ys[:, None]).reshape(-1, 2)
+        truth, noise = experiment.truth.moments(places[:, : experiment.points.X.shape[1]])
         bias = ((estimates.mean(axis=0) - truth.reshape(estimates.shape[1:])) ** 2).sum(axis=-1)
-        fields, means["Noise"] = {"Bias²": bias, **fields, "Noise": noise.reshape(bias.shape)}, parts.noise.mean()
+        fields = {"Bias²": bias, **fields, "Noise": noise.reshape(bias.shape)}
+        means["Noise"] = parts.noise.mean()
     # The maps share one scale, set where the objects are: far from them a model may be wild.
-    usual = min(float(np.quantile(parts.measured, 0.9)), setting.validator.sample.constant_error)
+    usual = min(float(np.quantile(parts.measured, 0.9)), context.validator.sample.constant_error)
     top = 0.5 if experiment.points.classes else usual or 1.0
-    exhibits = []
+    figures = []
     for name, values in fields.items():
         if experiment.points.is_curve:
             line = Line(xy(xs, np.minimum(values[0], 3 * top)), _INKS[name], width=1.6)
@@ -55,7 +58,7 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
             tile = Tile(np.array([window.low, window.high]), values=np.minimum(values / top, 1))
             marks = [tile, Line(rectangles(window.low[None], window.high[None]), "faint")]
             figure = Figure(marks, window.zoomed(1.02), ratio=true_ratio(experiment))
-        exhibits.append(TitledFigure(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
+        figures.append(TitledFigure(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         real = Fill(experiment.typical)(parts.X[:, : experiment.points.X.shape[1]])
         places = experiment.points.projection.places(real) if real.shape[1] > 1 else xy(real[:, 0], parts.bias)
@@ -64,22 +67,25 @@ def _maps(setting: Setting, fits: list[tuple[Trained, Floats]], parts: Decomposi
         names = experiment.points.feature_names[0], "bias² + noise"
         x_name, y_name = names if experiment.points.X.shape[1] == 1 else ("", "")
         figure = Figure([dots], Bounds.around(places), x_name, y_name, caption, ratio=true_ratio(experiment))
-        exhibits.insert(0, TitledFigure("Bias² + noise", figure))
-    return exhibits
+        figures.insert(0, TitledFigure("Bias² + noise", figure))
+    return figures
 
 
-def _bias_and_variance(setting: Setting) -> Progress:
-    validator, experiment, rungs = setting.validator, setting.experiment, setting.ladder(10)
-    methods, known = rungs.methods(setting.method), experiment.truth is not None
+def _bias_and_variance(context: StudyContext) -> Progress:
+    validator = context.validator
+    experiment = context.experiment
+    rungs = context.ladder(10)
+    methods = rungs.methods(context.method)
+    known = experiment.truth is not None
     means = np.full((4, len(methods)), np.nan)
-    fits = setting.memo.get("fits", setting.method, lambda: list(resampled_fits(validator, setting.method, _FITS)))
-    maps = setting.memo.get("maps", setting.method, lambda: _maps(setting, fits, decompose(validator, fits)))
-    raster = raster_for(experiment, setting.view.window, 90)
-    estimates = np.array([estimates_over(experiment, raster, trained, setting.picked) for trained, _ in fits])
+    fits = context.memo.get("fits", context.method, lambda: list(resampled_fits(validator, context.method, _FITS)))
+    maps = context.memo.get("maps", context.method, lambda: _maps(context, fits, decompose(validator, fits)))
+    raster = raster_for(experiment, context.view.window, 90)
+    estimates = np.array([estimates_over(experiment, raster, trained, context.picked) for trained, _ in fits])
     overlay = [Line(outline(experiment, raster, each), "fourth", 0.35) for each in estimates]
     overlay.append(Line(outline(experiment, raster, estimates.mean(axis=0)), "fourth", width=3))
 
-    def sheet() -> StudyResult:
+    def draw_result() -> StudyResult:
         bias, variance, noise, measured = means
         named: list[Curve] = [
             ("error", "ink", measured),
@@ -87,17 +93,12 @@ def _bias_and_variance(setting: Setting) -> Progress:
             ("variance", "accent", variance),
             ("noise", "muted", noise),
         ]
-        figure = against_parameter(setting, rungs, named, "squared error")
+        figure = against_parameter(context, rungs, named, "squared error")
         caption = f"Purple: {len(fits)} {'fresh' if known else 'bootstrap'} fits and their mean"
         if experiment.points.classes:
             caption += "; errors of probabilities" if fits[0][0].has_probabilities else "; answers count as certain"
-        return StudyResult(
-            [
-                TitledFigure("Decomposition" if known else "By the bootstrap", replace(figure, caption=caption), 5),
-                *maps,
-            ],
-            overlay,
-        )
+        title = "Decomposition" if known else "By the bootstrap"
+        return StudyResult([TitledFigure(title, replace(figure, caption=caption), 5), *maps], overlay)
 
     def mean_parts(method: Method) -> list[float]:
         try:
@@ -111,10 +112,10 @@ def _bias_and_variance(setting: Setting) -> Progress:
             parts.measured.mean(),
         ]
 
-    yield 0.05, sheet
+    yield 0.05, draw_result
     for place, method in enumerate(methods):
         means[:, place] = validator.kept(("decomposition", method), partial(mean_parts, method))
-        yield (place + 1) / len(methods), sheet
+        yield (place + 1) / len(methods), draw_result
 
 
 BIAS_AND_VARIANCE = Study("Bias and variance", _bias_and_variance, lambda experiment: [parameter_menu(experiment)])

@@ -13,8 +13,8 @@ from mllab.scene.studies.fitting_curves import error_curves, own_loss_curves, si
 from mllab.scene.studies.study import (
     FOLDS_MENU,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     against_parameter,
@@ -27,61 +27,62 @@ from mllab.scene.studies.study import (
 from mllab.schools.common.drawings import with_marks
 
 
-def _complexity(setting: Setting) -> Progress:
-    rungs = setting.ladder()
+def _complexity(context: StudyContext) -> Progress:
+    rungs = context.ladder()
     trials: list[Trial] = []
-    methods = rungs.methods(setting.method)
+    methods = rungs.methods(context.method)
 
     def small_picture(title: str, place: int) -> TitledFigure:
         error = trials[place].validation_error
-        caption = f"{setting.error_text(1 - error if trials[place].own else error)} at {rungs.texts()[place]}"
-        picture = setting.validator.kept(
-            ("thumbnail", methods[place]), lambda: thumbnail(setting.experiment, setting.fitted(methods[place]), "")
+        caption = f"{context.error_text(1 - error if trials[place].own else error)} at {rungs.texts()[place]}"
+        picture = context.validator.kept(
+            ("thumbnail", methods[place]), lambda: thumbnail(context.experiment, context.fitted(methods[place]), "")
         )
         return TitledFigure(title, replace(picture, caption=caption))
 
-    def sheet_of_clusters(finished: bool) -> StudyResult:
+    def draw_clusters(finished: bool) -> StudyResult:
         best = small_picture("Best", best_of(trials)) if finished else TitledFigure("", nothing_to_show("…"))
-        curves = ("Silhouette", silhouette_curves), ("Elbow", own_loss_curves)
-        return StudyResult(
-            [*(TitledFigure(title, draw(setting, rungs, trials), 4) for title, draw in curves), best._replace(width=3)]
-        )
+        silhouette = TitledFigure("Silhouette", silhouette_curves(context, rungs, trials), 4)
+        elbow = TitledFigure("Elbow", own_loss_curves(context, rungs, trials), 4)
+        return StudyResult([silhouette, elbow, best._replace(width=3)])
 
-    def sheet(finished: bool) -> StudyResult:
-        if setting.method.task == CLUSTER:
-            return sheet_of_clusters(finished)
+    def draw_result(finished: bool) -> StudyResult:
+        if context.method.task == CLUSTER:
+            return draw_clusters(finished)
         named = error_curves(trials, len(methods))
-        figure = against_parameter(setting, rungs, named, setting.error_name)
-        figure = with_band(
-            figure, np.arange(len(methods)), named[1][2], column_of(trials, "spread", len(methods)), "second"
-        )
+        figure = against_parameter(context, rungs, named, context.error_name)
+        spreads = column_of(trials, "spread", len(methods))
+        figure = with_band(figure, np.arange(len(methods)), named[1][2], spreads, "second")
         caption = "Drag to set the value. The band is ± a standard error"
         if not finished:
             waiting = [TitledFigure("", nothing_to_show("…"))] * 3
             return StudyResult([TitledFigure("Error", replace(figure, caption=caption), 5), *waiting])
-        best, worked = best_of(trials), [place for place, trial in enumerate(trials) if not trial.trouble]
+        best = best_of(trials)
+        worked = [place for place, trial in enumerate(trials) if not trial.trouble]
         if reason := why_no_best(trials):
             ends = map(small_picture, ("First value", "Last value"), (worked[0], worked[-1]))
             return StudyResult(
                 [TitledFigure("Error", replace(figure, caption=f"No value is the best. {reason}"), 6), *ends]
             )
         fitted = [trials[place].train_error for place in worked]
-        if setting.validator.points.supervised and min(fitted) > 0.8 * max(fitted):
+        if context.validator.points.supervised and min(fitted) > 0.8 * max(fitted):
             caption = "Training hardly gains. A penalty or a short run may hold it back"
         caption = left_out(trials, "value") or caption
-        figure = with_marks(
-            replace(figure, caption=caption), ring(xy(best, trials[best].validation_error), "second", 13)
-        )
+        figure = replace(figure, caption=caption)
+        figure = with_marks(figure, ring(xy(best, trials[best].validation_error), "second", 13))
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
-        first, last = (trials[place].train_error - trials[best].train_error for place in (worked[0], worked[-1]))
-        titles = "Underfitted" if first > 0 else "First value", "Best", "Overfitted" if last < 0 else "Last value"
-        return StudyResult(
-            [TitledFigure("Error", figure, 5), *map(small_picture, titles, (worked[0], best, worked[-1]))]
-        )
+        underfits = trials[worked[0]].train_error > trials[best].train_error
+        overfits = trials[worked[-1]].train_error < trials[best].train_error
+        pictures = [
+            small_picture("Underfitted" if underfits else "First value", worked[0]),
+            small_picture("Best", best),
+            small_picture("Overfitted" if overfits else "Last value", worked[-1]),
+        ]
+        return StudyResult([TitledFigure("Error", figure, 5), *pictures])
 
     for method in methods:
-        trials.append(setting.validator.trial(method))
-        yield len(trials) / len(methods), partial(sheet, len(trials) == len(methods))
+        trials.append(context.validator.trial(method))
+        yield len(trials) / len(methods), partial(draw_result, len(trials) == len(methods))
 
 
 COMPLEXITY = Study(

@@ -16,8 +16,8 @@ from mllab.scene.studies.study import (
     FOLDS_MENU,
     Menu,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     along_rungs,
@@ -30,7 +30,7 @@ _INKS: tuple[Role, ...] = ("ink", "accent", "third", "second")
 
 
 def _yardsticks(sample: Sample, task: str) -> list[Method]:
-    """One method that drowns in useless features, and two that can ignore them."""
+    """Return one method that drowns in useless features, and two that can ignore them."""
     tau = 0.08 if sample.classes else float(f"{0.6 * sample.y.std():.1g}")
     return [
         method("knn", task=task),
@@ -39,30 +39,32 @@ def _yardsticks(sample: Sample, task: str) -> list[Method]:
     ]
 
 
-def _dimensionality(setting: Setting) -> Progress:
-    counts, task = Ladder(setting.choices["extra"], _EXTRA_COUNTS), setting.method.task
-    methods = list(dict.fromkeys([setting.method, *_yardsticks(setting.validator.sample, task)]))
+def _dimensionality(context: StudyContext) -> Progress:
+    counts = Ladder(context.choices["extra"], _EXTRA_COUNTS)
+    task = context.method.task
+    methods = list(dict.fromkeys([context.method, *_yardsticks(context.validator.sample, task)]))
     errors = np.full((len(methods), len(_EXTRA_COUNTS)), np.nan)
     trials: list[Trial] = []
 
-    def sheet() -> StudyResult:
+    def draw_result() -> StudyResult:
         named = [(each.summary(), ink, row) for each, ink, row in zip(methods, _INKS, errors, strict=False)]
-        name, now = Extras.parameters()[counts.parameter].label, getattr(setting.experiment.extras, counts.parameter)
+        name = Extras.parameters()[counts.parameter].label
+        now = getattr(context.experiment.extras, counts.parameter)
         figure = along_rungs(
-            setting, counts.texts(), named, name.lower(), f"validation {setting.error_name}", counts.place_of(now)
+            context, counts.texts(), named, name.lower(), f"validation {context.error_name}", counts.place_of(now)
         )
         caption = left_out(trials, "point") or "Drag to add that many to the experiment"
         figure = replace(figure, caption=caption, handle=ExtrasHandle(counts))
         return StudyResult([TitledFigure("Useless features", figure)])
 
     for column, count in enumerate(_EXTRA_COUNTS):
-        wider = replace(setting.validator.experiment, extras=Extras(**{counts.parameter: count}))  # type: ignore[arg-type]
-        validator = setting.validator.kept(wider.extras, lambda: CrossValidator(wider, setting.validator.folds))  # noqa: B023
-        validator.check_in = setting.validator.check_in
+        wider = replace(context.validator.experiment, extras=Extras(**{counts.parameter: count}))  # type: ignore[arg-type]
+        validator = context.validator.kept(wider.extras, lambda: CrossValidator(wider, context.validator.folds))  # noqa: B023
+        validator.check_in = context.validator.check_in
         for row, each in enumerate(methods):
             trials.append(validator.trial(each))
             errors[row, column] = trials[-1].validation_error
-            yield (column * len(methods) + row + 1) / errors.size, sheet
+            yield (column * len(methods) + row + 1) / errors.size, draw_result
     require_a_result(trials)
 
 

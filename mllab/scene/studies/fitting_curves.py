@@ -10,7 +10,7 @@ from mllab.figures.figure import Figure
 from mllab.figures.marks import ring, xy
 from mllab.model.ladder import Ladder
 from mllab.model.measures import DISTORTION
-from mllab.scene.studies.study import Curve, Setting, against_parameter, column_of
+from mllab.scene.studies.study import Curve, StudyContext, against_parameter, column_of
 from mllab.schools.common.drawings import with_marks
 
 
@@ -22,22 +22,25 @@ def error_curves(trials: list[Trial], length: int) -> list[Curve]:
     ]
 
 
-def silhouette_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
-    named = [(name, ink, 1 - errors) for name, ink, errors in error_curves(trials, len(rungs.values))[: 2 + with_test]]
-    figure, caption = against_parameter(setting, rungs, named, "silhouette"), "Higher is better"
+def silhouette_curves(context: StudyContext, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
+    named = [(name, ink, 1 - errors) for name, ink, errors in error_curves(trials, len(rungs.values))]
+    figure = against_parameter(context, rungs, named if with_test else named[:2], "silhouette")
+    caption = "Higher is better"
     if len(trials) == len(rungs.values):
         best = best_of(trials)
         figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
         caption = f"Highest at {rungs.texts()[best]}; drag to set the value"
-    return replace(figure, caption=". ".join([caption, *silhouette_notes(setting.validator.sample)]))
+    return replace(figure, caption=". ".join([caption, *silhouette_notes(context.validator.sample)]))
 
 
-def own_loss_curves(setting: Setting, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
-    """By the scoreboard's measure. The least is ringed only where it marks the best model."""
+def own_loss_curves(context: StudyContext, rungs: Ladder, trials: list[Trial], with_test: bool = True) -> Figure:
+    """Draw the errors by the scoreboard's measure. The least is ringed only where it marks the best model."""
     own = [trial.own or trial for trial in trials]
-    measures, named = {trial.measure for trial in own if trial.measure}, error_curves(own, len(rungs.values))
+    measures = {trial.measure for trial in own if trial.measure}
+    named = error_curves(own, len(rungs.values))
     measure = next(iter(measures), None)
-    figure = against_parameter(setting, rungs, named[: 2 + with_test], measure.short if measure else "loss")
+    y_label = measure.short if measure else "loss"
+    figure = against_parameter(context, rungs, named if with_test else named[:2], y_label)
     if measure is None or len(trials) < len(rungs.values):
         return figure
     if measure == DISTORTION or len(measures) > 1:

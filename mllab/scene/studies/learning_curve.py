@@ -11,8 +11,8 @@ from mllab.scene.studies.study import (
     FOLDS_MENU,
     Curve,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     against_parameter,
@@ -29,25 +29,28 @@ def _gap(trials: list[Trial], length: int) -> list[Curve]:
     return [("to validation", "second", np.abs(validation - train)), ("to test", "accent", np.abs(test - train))]
 
 
-def _learning(setting: Setting) -> Progress:
-    validator, rungs = setting.validator, setting.ladder(12)
+def _learning(context: StudyContext) -> Progress:
+    validator = context.validator
+    rungs = context.ladder(12)
     largest = len(validator.sample) - max(int(part.sum()) for part in validator.parts)
-    usual, least = 5 * validator.sample.outputs, validator.least_size
+    usual = 5 * validator.sample.outputs
+    least = validator.least_size
     smallest = min(max(usual, least), largest)
     sizes = np.unique(np.geomspace(smallest, largest, 12).round().astype(int)).tolist()
-    texts, methods = [str(size) for size in sizes], rungs.methods(setting.method)
+    texts = [str(size) for size in sizes]
+    methods = rungs.methods(context.method)
     means = "Means over the folds"
     if least > usual:
         means += f". With under {least:,} objects, a sample may hold only one class"
     by_size: list[Trial] = []
     by_capacity: list[Trial] = []
 
-    def sheet() -> StudyResult:
+    def draw_result() -> StudyResult:
         named = error_curves(by_size, len(sizes))
-        curve = along_rungs(setting, texts, named, "training objects", setting.error_name)
+        curve = along_rungs(context, texts, named, "training objects", context.error_name)
         curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
-        size_gap = along_rungs(setting, texts, _gap(by_size, len(sizes)), "training objects", "gap")
-        capacity_gap = against_parameter(setting, rungs, _gap(by_capacity, len(methods)), "gap")
+        size_gap = along_rungs(context, texts, _gap(by_size, len(sizes)), "training objects", "gap")
+        capacity_gap = against_parameter(context, rungs, _gap(by_capacity, len(methods)), "gap")
         gaps = left_out(by_size, "size")
         caption = gaps or "How far the training error is from the others"
         capacity_caption = left_out(by_capacity, "value") or "Drag to set the value"
@@ -60,12 +63,12 @@ def _learning(setting: Setting) -> Progress:
         )
 
     for size in sizes:
-        by_size.append(validator.trial(setting.method, size))
-        yield len(by_size) / (len(sizes) + len(methods)), sheet
+        by_size.append(validator.trial(context.method, size))
+        yield len(by_size) / (len(sizes) + len(methods)), draw_result
     require_a_result(by_size)
     for each in methods:
         by_capacity.append(validator.trial(each))
-        yield (len(sizes) + len(by_capacity)) / (len(sizes) + len(methods)), sheet
+        yield (len(sizes) + len(by_capacity)) / (len(sizes) + len(methods)), draw_result
 
 
 LEARNING = Study(

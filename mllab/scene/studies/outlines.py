@@ -15,7 +15,10 @@ from mllab.scene.plane import slice_features, value_range
 
 
 def estimates_over(experiment: Experiment, raster: Raster, trained: Trained, through: int | None = None) -> Floats:
-    """Shape (rows, columns, outputs). What goes on the canvas must pass `through` the same object as its slice."""
+    """Return the model's estimates on the raster, with the shape (rows, columns, outputs).
+
+    What goes on the canvas must pass `through` the same object as its slice.
+    """
     xs, ys = raster.axes()
     X = slice_features(experiment, xy(xs, ys[:, None]).reshape(-1, 2), through)
     return trained.estimates(X, len(experiment.points.classes)).reshape(len(ys), len(xs), -1)
@@ -26,7 +29,7 @@ def raster_for(experiment: Experiment, window: Bounds, columns: int) -> Raster:
 
 
 def outline(experiment: Experiment, raster: Raster, estimates: Floats) -> Floats:
-    """A boundary, a curve, or on a heat map the line of the middle value."""
+    """Trace a boundary, a curve, or on a heat map the level line of the middle value."""
     if experiment.points.classes:
         return raster.places(boundary(GridAnswers(*winners_and_leads(estimates), exact=True), continuous=True))
     if experiment.points.is_curve:

@@ -19,7 +19,7 @@ from mllab.scene.studies.learning_curve import LEARNING
 from mllab.scene.studies.sampling_distribution import SAMPLING_DISTRIBUTION
 from mllab.scene.studies.search import SEARCH
 from mllab.scene.studies.standings import STANDINGS
-from mllab.scene.studies.study import Setting, StudyResult
+from mllab.scene.studies.study import StudyContext, StudyResult
 from mllab.scene.studies.two_parameters import TWO_PARAMETERS
 from mllab.scene.studies.validation import VALIDATION
 from mllab.scene.studies.vc_bound import VC_BOUND
@@ -46,14 +46,14 @@ class StudyRequest:
 @dataclass(frozen=True, eq=False)
 class Report:
     done: float
-    sheet: StudyResult | None = None
+    result: StudyResult | None = None
     """None leaves the last one as it is."""
     notice: str = ""
 
 
 class StudyService:
     def __init__(self) -> None:
-        self._bench: CrossValidator | None = None
+        self._validator: CrossValidator | None = None
         self._memo = Memo()
 
     def serve(self, request: StudyRequest, superseded: Superseded = lambda seconds: False) -> Iterator[Report]:
@@ -70,10 +70,12 @@ class StudyService:
         try:
             if (task := experiment.method.task) not in study.tasks:
                 raise InputError(f"The study {study.name} has no meaning for the task {task}. Choose another.")
-            if not (self._bench and self._bench.folds == folds and self._bench.experiment.splits_like(basis)):
-                self._bench, self._memo = CrossValidator(basis, folds), Memo()
-            self._bench.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS
-            for done, draw in study.run(Setting(experiment, request.view, choices, self._bench, self._memo)):
+            if not (
+                self._validator and self._validator.folds == folds and self._validator.experiment.splits_like(basis)
+            ):
+                self._validator, self._memo = CrossValidator(basis, folds), Memo()
+            self._validator.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS
+            for done, draw in study.run(StudyContext(experiment, request.view, choices, self._validator, self._memo)):
                 if done >= 1 or perf_counter() > due:
                     yield Report(done, draw())
                     due = perf_counter() + _BETWEEN_REPORTS

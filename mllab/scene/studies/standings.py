@@ -21,8 +21,8 @@ from mllab.scene.studies.study import (
     FOLDS_MENU,
     Menu,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     small_points,
@@ -34,20 +34,23 @@ def pair_menus(experiment: Experiment) -> list[Menu]:
     return [Menu("a", "Model A", dict(names)), Menu("b", "Model B", dict(names[1:] + names[:1]))]
 
 
-def chosen_pair(setting: Setting) -> list[Trained]:
-    methods = {side: setting.experiment.contestants[int(setting.choices[side])] for side in "ab"}
-    return [setting.memo.get(side, method, partial(setting.fitted, method)) for side, method in methods.items()]
+def chosen_pair(context: StudyContext) -> list[Trained]:
+    methods = {side: context.experiment.contestants[int(context.choices[side])] for side in "ab"}
+    return [context.memo.get(side, method, partial(context.fitted, method)) for side, method in methods.items()]
 
 
-def _disagreement(setting: Setting) -> Figure:
-    experiment, points, window = setting.experiment, setting.validator.points, home_window(setting.experiment)
+def _disagreement(context: StudyContext) -> Figure:
+    experiment = context.experiment
+    points = context.validator.points
+    window = home_window(context.experiment)
     try:
-        a, b = chosen_pair(setting)
+        a, b = chosen_pair(context)
     except InputError as error:
         return replace(nothing_to_show("Not available"), caption=str(error))
     xs, ys = raster_for(experiment, window, 180).axes()
     X = experiment.features_at(xy(xs, ys[:, None]).reshape(-1, 2))
-    first, second = a.answers(X), b.answers(X)
+    first = a.answers(X)
+    second = b.answers(X)
     on_points = a.errors(points.X, b.answers(points.X)).mean()
     marks: list[Mark] = []
     if experiment.points.is_curve:
@@ -57,7 +60,8 @@ def _disagreement(setting: Setting) -> Figure:
         x_edges = np.linspace(window.left, window.right, len(xs) + 1)
         y_edges = np.linspace(window.bottom, window.top, len(ys) + 1)
         # Each run of differing pixels in a row is one rectangle.
-        rows, columns = np.nonzero(np.diff((first != second).reshape(len(ys), -1), axis=1, prepend=False, append=False))
+        differing = (first != second).reshape(len(ys), -1)
+        rows, columns = np.nonzero(np.diff(differing, axis=1, prepend=False, append=False))
         low = xy(x_edges[columns[::2]], y_edges[rows[::2]])
         high = xy(x_edges[columns[1::2]], y_edges[rows[::2] + 1])
         marks.append(Area(rectangles(low, high), "fourth", 0.4, crisp=True))
@@ -73,20 +77,27 @@ def _disagreement(setting: Setting) -> Figure:
     return Figure(marks, window.zoomed(1.02), caption=caption, ratio=true_ratio(experiment))
 
 
-def _standings(setting: Setting) -> Progress:
-    methods, supervised = setting.experiment.contestants, setting.validator.points.supervised
-    disagreement = [TitledFigure("Where the two models disagree", _disagreement(setting))] if supervised else []
+def _standings(context: StudyContext) -> Progress:
+    methods = context.experiment.contestants
+    supervised = context.validator.points.supervised
+    disagreement = [TitledFigure("Where the two models disagree", _disagreement(context))] if supervised else []
     tried: list[Trial] = []
 
-    def sheet() -> StudyResult:
+    def draw_result() -> StudyResult:
         trials = rankable(tried)
         order = np.argsort([trial.validation_error for trial in trials], kind="stable").tolist()
-        measure = trials[order[0]].measure or usual_measure(setting.method.task)
-        rows, text = [], measure.text
+        measure = trials[order[0]].measure or usual_measure(context.method.task)
+        rows = []
+        text = measure.text
         for place in order:
-            trial, name = trials[place], f"{place + 1}. {methods[place].name}"
+            trial = trials[place]
+            name = f"{place + 1}. {methods[place].name}"
             behind, reach = paired_difference(trial, trials[order[0]])
-            against = "best" if place == order[0] else text(behind) + f" ± {text(reach)}" * bool(np.isfinite(reach))
+            against = text(behind)
+            if place == order[0]:
+                against = "best"
+            elif np.isfinite(reach):
+                against += f" ± {text(reach)}"
             figures = (
                 text(trial.validation_error),
                 against,
@@ -103,8 +114,8 @@ def _standings(setting: Setting) -> Progress:
         )
 
     for method in methods:
-        tried.append(setting.validator.trial(method))
-        yield len(tried) / len(methods), sheet
+        tried.append(context.validator.trial(method))
+        yield len(tried) / len(methods), draw_result
     best_of(rankable(tried))
 
 

@@ -1,5 +1,6 @@
 """What a study is, what it is given, and the figures that several share."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -36,9 +37,9 @@ class Menu:
     key: str
     label: str
     options: dict[str, str]
-    """The first is the default."""
+    """The first option is the default."""
     most: Callable[[Mapping[str, str]], int | None] = lambda choices: None
-    """How many of the options apply, given the choices in the menus before it."""
+    """This function tells how many of the options apply, given the choices in the menus before it."""
 
     def given(self, choices: Mapping[str, str]) -> dict[str, str]:
         return dict(list(self.options.items())[: self.most(choices)])
@@ -52,14 +53,14 @@ class TitledFigure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    exhibits: Sequence[TitledFigure]
+    figures: Sequence[TitledFigure]
     overlay: Sequence[Mark] = ()
-    """For the canvas, in the user's units."""
+    """These marks go on the canvas, in the user's units."""
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
-    """All that a study works from."""
+class StudyContext:
+    """The context holds all that a study works from."""
 
     experiment: Experiment
     view: ViewState
@@ -77,7 +78,7 @@ class Setting:
 
     @property
     def measure(self) -> Measure:
-        """That of the bench's trials of the method."""
+        """Return the measure by which the validator judges the method."""
         task = self.method.task
         if task == CLUSTER:
             return SILHOUETTE_LOSS
@@ -96,7 +97,7 @@ class Setting:
         return ladder(self.method, self.choices[key], self.validator.sample, count)
 
     def value_of(self, name: str) -> Any:
-        """The parameter's present value, with a number's `AUTO` worked out."""
+        """Return the parameter's present value, with a number's `AUTO` worked out."""
         automatic = self.method.parameters()[name].automatic
         return self.method.settled(name, self.validator.sample) if automatic else getattr(self.method, name)
 
@@ -105,20 +106,20 @@ class Setting:
 
 
 Progress = Iterator[tuple[float, Callable[[], StudyResult]]]
-"""The share that is done, and a way to draw the results so far."""
+"""A study yields the share that is done, and a function that draws the results so far."""
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
-    run: Callable[[Setting], Progress]
+    run: Callable[[StudyContext], Progress]
     menus: Callable[[Experiment], list[Menu]]
     compares: bool = False
-    """Whether it is about the compared methods, rather than the one."""
+    """If this is true, the study is about all the compared methods."""
     on_demand: bool = False
-    """Whether it waits to be started."""
+    """If this is true, the study waits to be started."""
     basis: Callable[[Experiment], Experiment] = lambda experiment: experiment
-    """The experiment without what the study itself varies, so that its results outlive a drag on its figure."""
+    """This function removes what the study itself varies, so that its results outlive a drag on its figure."""
     tasks: tuple[str, ...] = SUPERVISED
 
     def chosen(self, experiment: Experiment, options: Mapping[str, str]) -> dict[str, str]:
@@ -144,30 +145,38 @@ def parameter_menu(experiment: Experiment, key: str = "parameter", label: str = 
 
 
 def column_of(results: Sequence[Any], name: str, length: int) -> Floats:
-    """One figure from each result so far, with NaN for those still to come."""
-    return np.array([*(getattr(each, name) for each in results), *[np.nan] * (length - len(results))])
+    """Collect one number from each result so far, with NaN for those still to come."""
+    done = [getattr(each, name) for each in results]
+    return np.array(done + [np.nan] * (length - len(done)))
 
 
 def left_out(trials: Sequence[Trial], noun: str) -> str:
-    """A caption on the gaps in a figure: how many trials failed, and why the first did. Empty if none did."""
+    """Say how many trials failed, and why the first did. The caption is empty if none did."""
     troubles = [trial.trouble for trial in trials if trial.trouble]
     return f"{counted(len(troubles), noun)} left out. {troubles[0]}" if troubles else ""
 
 
 def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:
-    return [(place, texts[place]) for place in range(len(texts) - 1, -1, len(texts) // -most)]
+    stride = math.ceil(len(texts) / most)
+    return [(place, texts[place]) for place in range(len(texts) - 1, -1, -stride)]
 
 
 def along_rungs(
-    setting: Setting, texts: Sequence[str], named: Sequence[Curve], x_label: str, y_label: str, now: float | None = None
+    context: StudyContext,
+    texts: Sequence[str],
+    named: Sequence[Curve],
+    x_label: str,
+    y_label: str,
+    now: float | None = None,
 ) -> Figure:
-    """Curves over evenly spaced rungs. Those with no value at all are left out."""
+    """Draw curves over evenly spaced rungs. A curve with no value at all is left out."""
     named = [curve for curve in named if np.isfinite(curve[2]).any()]
     if not named:
         return nothing_to_show("Nothing has been trained.")
     # Fits far worse than a constant run off the top, rather than flatten the rest.
     least = max(float(np.nanmin(ys)) for _, _, ys in named)
-    sample, places = setting.validator.sample, np.arange(len(texts))
+    sample = context.validator.sample
+    places = np.arange(len(texts))
     ceiling = max(1.2 * sample.constant_error, 2 * least) if sample.supervised and not sample.classes else 0
     figure = curves(places, named, x_label, y_label, now, ceiling or np.inf)
     if y_label == LIKELIHOOD_LOSS.short:
@@ -178,15 +187,15 @@ def along_rungs(
     return replace(figure, window=window, x_ticks=ticks_for(texts), numbers=numbers)
 
 
-def against_parameter(setting: Setting, rungs: Ladder, named: Sequence[Curve], y_label: str) -> Figure:
-    """The same, on a parameter's ladder: it shows the present value, and a drag sets another."""
-    method, parameter = setting.method, setting.method.parameters()[rungs.parameter]
+def against_parameter(context: StudyContext, rungs: Ladder, named: Sequence[Curve], y_label: str) -> Figure:
+    """Draw curves over a parameter's ladder. The figure shows the present value, and a drag sets another."""
+    method = context.method
+    parameter = context.method.parameters()[rungs.parameter]
     name = parameter.symbol or parameter.label
-    ordered = rungs.parameter == method.capacity or parameter.simplifies
-    value = setting.memo.get("settled", (method, rungs.parameter), lambda: setting.value_of(rungs.parameter))
-    figure = along_rungs(
-        setting, rungs.texts(), named, name + ", from simple to complex" * ordered, y_label, rungs.place_of(value)
-    )
+    if rungs.parameter == method.capacity or parameter.simplifies:
+        name += ", from simple to complex"
+    value = context.memo.get("settled", (method, rungs.parameter), lambda: context.value_of(rungs.parameter))
+    figure = along_rungs(context, rungs.texts(), named, name, y_label, rungs.place_of(value))
     return replace(figure, handle=ParameterHandle(method, (rungs,)))
 
 
@@ -198,13 +207,14 @@ def with_band(figure: Figure, xs: Array, middle: Floats, reach: Floats, ink: Ink
 
 
 def small_points(experiment: Experiment) -> Sequence[Mark]:
-    """The training points, unless they are too many for a small picture."""
+    """Draw the training points, unless they are too many for a small picture."""
     if len(experiment.points) > _MOST_IN_A_THUMBNAIL:
         return []
     return [replace(dots, shape="dot") for dots in point_marks(experiment, with_test=False, size=3)]
 
 
 def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
-    window, plane = home_window(experiment), Plane(experiment, trained.model.sample, trained.classes)
+    window = home_window(experiment)
+    plane = Plane(experiment, trained.model.sample, trained.classes)
     marks = backdrop_marks(live_backdrop(plane, trained.model, ViewState(window, (180, 150), band=False)))
     return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=true_ratio(experiment))

@@ -10,18 +10,32 @@ from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, round_range
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, ring, xy
 from mllab.scene.studies.outlines import estimates_over, outline, raster_for
-from mllab.scene.studies.study import FOLDS_MENU, Menu, Progress, Setting, Study, StudyResult, TitledFigure, thumbnail
+from mllab.scene.studies.study import (
+    FOLDS_MENU,
+    Menu,
+    Progress,
+    Study,
+    StudyContext,
+    StudyResult,
+    TitledFigure,
+    thumbnail,
+)
 
 _MOST_NUMBERED = 400
 
 
-def _validation(setting: Setting) -> Progress:
-    validator, experiment, method = setting.validator, setting.experiment, setting.method
-    trial, places, parts = validator.trial(method), experiment.points.places, validator.parts
+def _validation(context: StudyContext) -> Progress:
+    validator = context.validator
+    experiment = context.experiment
+    method = context.method
+    trial = validator.trial(method)
+    places = experiment.points.places
+    parts = validator.parts
     best_of([trial])
-    folds, rows = np.arange(len(parts)) + 1.0, [np.flatnonzero(part) for part in parts]
-    folds_of_picked = (fold for fold, part in enumerate(parts) if setting.picked is not None and part[setting.picked])
-    shown = next(folds_of_picked, int(setting.choices["fold"]) % len(parts))
+    folds = np.arange(len(parts)) + 1.0
+    rows = [np.flatnonzero(part) for part in parts]
+    folds_of_picked = (fold for fold, part in enumerate(parts) if context.picked is not None and part[context.picked])
+    shown = next(folds_of_picked, int(context.choices["fold"]) % len(parts))
 
     heights = np.array([0, *trial.fold_errors, trial.test_error, trial.train_error])
     bottom, top = round_range(heights[np.isfinite(heights)].min(), heights[np.isfinite(heights)].max())
@@ -41,32 +55,31 @@ def _validation(setting: Setting) -> Progress:
         marks,
         window,
         "fold",
-        setting.error_name,
+        context.error_name,
         "Features are prepared inside each fold. Test points take no part",
-        [(f"{name} {setting.error_text(level)}", ink) for name, ink, level in levels if np.isfinite(level)],
+        [(f"{name} {context.error_text(level)}", ink) for name, ink, level in levels if np.isfinite(level)],
         x_ticks=[(fold, f"{fold:.0f}") for fold in folds] if len(parts) <= 10 else None,
-        numbers={"fold": np.arange(len(parts)) + 1, setting.error_name: trial.fold_errors},
+        numbers={"fold": np.arange(len(parts)) + 1, context.error_name: trial.fold_errors},
     )
     trained = validator.fit(method, validator.training & ~parts[shown])
-    picture = thumbnail(
-        experiment, trained, f"It errs by {setting.error_text(trial.fold_errors[shown])} on the ringed points"
-    )
+    caption = f"It errs by {context.error_text(trial.fold_errors[shown])} on the ringed points"
+    picture = thumbnail(experiment, trained, caption)
     picture = replace(picture, marks=[*picture.marks, ring(places[rows[shown]], "second", 9)])
 
-    raster = raster_for(experiment, setting.view.window, 120)
+    raster = raster_for(experiment, context.view.window, 120)
     overlay: list[Mark] = [ring(places[rows[shown]], "second", 17)]
     if experiment.points.supervised:
-        line = outline(experiment, raster, estimates_over(experiment, raster, trained, setting.picked))
+        line = outline(experiment, raster, estimates_over(experiment, raster, trained, context.picked))
         overlay.insert(0, Line(line, "second", width=2, dashed=True))
     if validator.folds not in (HOLD_OUT, LEAVE_ONE_OUT) and len(validator.sample) <= _MOST_NUMBERED:
         overlay += [
             Text(places[i, None], text=str(fold + 1), anchor="above") for fold, own in enumerate(rows) for i in own
         ]
-    exhibits = [
+    figures = [
         TitledFigure("Error of each fold", errors, 3),
         TitledFigure(f"Trained without fold {shown + 1}", picture),
     ]
-    yield 1.0, lambda: StudyResult(exhibits, overlay)
+    yield 1.0, lambda: StudyResult(figures, overlay)
 
 
 def _validation_menus(experiment: Experiment) -> list[Menu]:

@@ -12,8 +12,8 @@ from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
     Curve,
     Progress,
-    Setting,
     Study,
+    StudyContext,
     StudyResult,
     TitledFigure,
     against_parameter,
@@ -30,29 +30,31 @@ def vc_term(dimension: Floats, objects: int) -> Floats:
     return np.asarray(np.sqrt((usable * (np.log(2 * objects / usable) + 1) - np.log(_DOUBT / 4)) / objects))
 
 
-def _vc_bound(setting: Setting) -> Progress:
-    sample, rungs = setting.validator.sample, setting.ladder(15)
+def _vc_bound(context: StudyContext) -> Progress:
+    sample = context.validator.sample
+    rungs = context.ladder(15)
     trials: list[Trial] = []
     dimensions: list[float] = []
-    methods = rungs.methods(setting.method)
+    methods = rungs.methods(context.method)
     if len(sample.classes) != 2:
         raise InputError("The VC bound is for two classes.")
-    if setting.method.vc_dimension(sample) is None:
+    if context.method.vc_dimension(sample) is None:
         raise InputError(
             "This family's VC dimension is infinite or unknown. Try a linear model, or a polynomial kernel."
         )
 
-    def sheet() -> StudyResult:
+    def draw_result() -> StudyResult:
         train, _, test = error_curves(trials, len(methods))
         sizes = np.array([*dimensions, *[np.nan] * (len(methods) - len(dimensions))])
         term = vc_term(sizes, len(sample))
-        named: list[Curve] = [train, test, ("capacity term", "muted", term), ("bound", "third", train[2] + term)]
-        figure = against_parameter(setting, rungs, named, "error")
-        if np.isfinite(bound := train[2] + term).any():
+        bound = train[2] + term
+        named: list[Curve] = [train, test, ("capacity term", "muted", term), ("bound", "third", bound)]
+        figure = against_parameter(context, rungs, named, "error")
+        if np.isfinite(bound).any():
             best = int(np.nanargmin(bound))
             caption = f"Structural risk is least at {rungs.texts()[best]}: error below {bound[best]:.0%}, 95% sure"
             figure = with_marks(replace(figure, caption=caption), ring(xy(best, bound[best]), "third", 13))
-        growth = against_parameter(setting, rungs, [("", "ink", sizes)], "VC dimension")
+        growth = against_parameter(context, rungs, [("", "ink", sizes)], "VC dimension")
         return StudyResult(
             [
                 TitledFigure("VC bound", figure, 3),
@@ -61,9 +63,9 @@ def _vc_bound(setting: Setting) -> Progress:
         )
 
     for method in methods:
-        trials.append(setting.validator.trial(method))
+        trials.append(context.validator.trial(method))
         dimensions.append(np.nan if trials[-1].trouble else method.vc_dimension(sample) or np.nan)
-        yield len(trials) / len(methods), sheet
+        yield len(trials) / len(methods), draw_result
     require_a_result(trials)
 
 
