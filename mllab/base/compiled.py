@@ -28,9 +28,10 @@ class Loop(Generic[Arguments, Result]):
     while_compiling: ClassVar[Callable[[], AbstractContextManager[None]]] = nullcontext
     _known_helpers: ClassVar[set[Callable[..., Any]]] = set()
 
-    def __init__(self, source: Callable[Arguments, Result], signature: str) -> None:
+    def __init__(self, source: Callable[Arguments, Result], signature: str, allocates: bool = True) -> None:
         self.source = source
         self._signature = signature
+        self._allocates = allocates
         self._machine_code: Callable[Arguments, Result] | None = None
         Loop.every.append(self)
 
@@ -64,7 +65,7 @@ class Loop(Generic[Arguments, Result]):
         files = sorted({inspect.getfile(function) for function in {self.source, *helpers}})
         digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
         self.source.__qualname__ = f"{self.source.__name__}_{digest[:12]}"
-        jit = partial(numba.njit, nogil=True, error_model="numpy")
+        jit = partial(numba.njit, nogil=True, error_model="numpy", _nrt=self._allocates)
         # Numba raises RuntimeError if it finds no folder that it can write to.
         with suppress(OSError, RuntimeError):
             folder = Path(jit(cache=True)(self.source).stats.cache_path)
@@ -73,9 +74,12 @@ class Loop(Generic[Arguments, Result]):
         return jit(self._signature)(self.source)
 
 
-def compiled(signature: str) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
-    """Mark a loop for Numba. The plain functions that it calls are compiled with it."""
-    return lambda source: Loop(source, signature)
+def compiled(signature: str, allocates: bool = True) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
+    """Mark a loop for Numba. The plain functions that it calls are compiled with it.
+
+    If the loop `allocates` no arrays, Numba need not count references to those that it hands to its helpers.
+    """
+    return lambda source: Loop(source, signature, allocates)
 
 
 @contextmanager
