@@ -10,15 +10,7 @@ import numpy as np
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
-from mllab.optimisers.gradient_loop import (
-    WEIGHTS,
-    Checkpoints,
-    Objective,
-    Schedule,
-    Workspace,
-    run_updates,
-    workspace_for,
-)
+from mllab.optimisers.gradient_loop import WEIGHTS, Checkpoints, Objective, Schedule, Scratch, run_updates, scratch_for
 from mllab.optimisers.problem import Layer, Problem
 from mllab.optimisers.update_rules import PLAIN, Optimiser, Penalty
 
@@ -178,7 +170,7 @@ class Descent:
     def advance(self, state: Floats, start: int, stop: int, checkpoints: Checkpoints = _NO_CHECKPOINTS) -> int:
         """Update `state` in place, and return the number of steps made before any diverged."""
         schedule = self._schedule(start, stop, self.batches(start, stop))
-        return self._run(schedule, state, workspace_for(self.problem), checkpoints) // self.stride
+        return self._run(schedule, state, scratch_for(self.problem), checkpoints) // self.stride
 
     def gradient(self, weights: Floats, objects: Ints | None = None, step: int | None = None) -> Floats:
         """Find the criterion's gradient on a batch, or on all objects. A kinked penalty is left out.
@@ -190,14 +182,14 @@ class Descent:
         step = step or max(1, *(term.warm_up for term in self.problem.terms))
         still = Descent(self.problem, batch=0 if objects is None else self.batch)
         batches = still.batches(step - 1, step) if objects is None else objects[None]
-        workspace = workspace_for(self.problem)
-        still._run(still._schedule(step - 1, step, batches), state, workspace, _NO_CHECKPOINTS)
-        return workspace.gradient
+        scratch = scratch_for(self.problem)
+        still._run(still._schedule(step - 1, step, batches), state, scratch, _NO_CHECKPOINTS)
+        return scratch.gradient
 
-    def _run(self, schedule: Schedule, state: Floats, workspace: Workspace, checkpoints: Checkpoints) -> int:
+    def _run(self, schedule: Schedule, state: Floats, scratch: Scratch, checkpoints: Checkpoints) -> int:
         optimiser = Optimiser(self.rule, self.memory)
         return run_updates(
-            tuple(self._objective), tuple(schedule), tuple(optimiser), state, tuple(workspace), tuple(checkpoints)
+            tuple(self._objective), tuple(schedule), tuple(optimiser), state, tuple(scratch), tuple(checkpoints)
         )
 
     def _schedule(self, start: int, stop: int, batches: Ints) -> Schedule:

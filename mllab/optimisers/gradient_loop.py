@@ -63,7 +63,7 @@ class Checkpoints(NamedTuple):
     states: Floats
 
 
-class Workspace(NamedTuple):
+class Scratch(NamedTuple):
     """The loop makes no arrays of its own, and works in these."""
 
     gradient: Floats
@@ -73,10 +73,10 @@ class Workspace(NamedTuple):
     """These are three tables of shape (1 + layers, neurons): z, δ, and one to spare."""
 
 
-def workspace_for(problem: Problem) -> Workspace:
+def scratch_for(problem: Problem) -> Scratch:
     weights = len(problem.roles)
     depth = max(len(problem.route), len(problem.restoring_route))
-    return Workspace(np.zeros(weights), np.ones(weights), np.empty((3, 1 + depth, max(problem.sizes))))
+    return Scratch(np.zeros(weights), np.ones(weights), np.empty((3, 1 + depth, max(problem.sizes))))
 
 
 class Network(NamedTuple):
@@ -102,9 +102,9 @@ _OBJECTIVE_TYPE = (
 )
 _SCHEDULE_TYPE = "Tuple((i8, f8[::1], i8[:, ::1], i8[::1], i8[::1], f8[:, ::1]))"
 _CHECKPOINTS_TYPE = "Tuple((i8[::1], f8[:, :, ::1]))"
-_WORKSPACE_TYPE = "Tuple((f8[::1], f8[::1], f8[:, :, ::1]))"
+_SCRATCH_TYPE = "Tuple((f8[::1], f8[::1], f8[:, :, ::1]))"
 _SIGNATURE = (
-    f"i8({_OBJECTIVE_TYPE}, {_SCHEDULE_TYPE}, Tuple((i8, f8)), f8[:, ::1], {_WORKSPACE_TYPE}, {_CHECKPOINTS_TYPE})"
+    f"i8({_OBJECTIVE_TYPE}, {_SCHEDULE_TYPE}, Tuple((i8, f8)), f8[:, ::1], {_SCRATCH_TYPE}, {_CHECKPOINTS_TYPE})"
 )
 
 
@@ -176,7 +176,7 @@ def average_and_penalise(gradient: Floats, objects: int, w: Floats, penalty: Pen
 
 @compiled(_SIGNATURE)
 def run_updates(
-    an_objective: Packed, a_schedule: Packed, an_optimiser: Packed, state: Floats, a_workspace: Packed, kept: Packed
+    an_objective: Packed, a_schedule: Packed, an_optimiser: Packed, state: Floats, a_scratch: Packed, kept: Packed
 ) -> int:
     """Update `state` as scheduled, and return how many updates were made before any diverged.
 
@@ -186,7 +186,7 @@ def run_updates(
     schedule = Schedule(*a_schedule)
     optimiser = Optimiser(*an_optimiser)
     checkpoints = Checkpoints(*kept)
-    work = Workspace(*a_workspace)
+    work = Scratch(*a_scratch)
     penalty = Penalty(*objective.penalty)
     w = state[WEIGHTS]
     gradient = work.gradient

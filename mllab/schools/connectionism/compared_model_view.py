@@ -15,6 +15,7 @@ from mllab.criteria.losses import HINGE
 from mllab.figures.figure import Explanation
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, Text, segments, xy
 from mllab.model.boundaries import model_boundary
+from mllab.model.model import Model
 from mllab.schools.common.drawings import answer_of
 from mllab.schools.connectionism.compared_model import ComparedModel
 from mllab.schools.connectionism.linear_view import LinearModelView
@@ -67,14 +68,11 @@ class ComparedModelView(LinearModelView[AnyCompared]):
         return [*marks, Text(corner, PLAIN_INK, text=f"{self.plain_name}: no boundary, all is {answer}", boxed=True)]
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        named = (
-            [(self.own_name, self.model), (self.plain_name, self.model.plain)]
-            if self.model.plain
-            else [("here", self.model)]
-        )
+        plain = self.model.plain
+        named: dict[str, Model] = {self.own_name: self.model, self.plain_name: plain} if plain else {"here": self.model}
         lines: list[str] = []
         marks: list[Mark] = []
-        for name, model in named:
+        for name, model in named.items():
             (winner,), (lead,) = winners_and_leads(model.scores(x[None]))
             lines.append(f"{name.capitalize()}, {class_name(self.sample.classes[winner])} leads by {number(lead)}.")
         if window and isinstance(self.model.features, CentredFeatures):
