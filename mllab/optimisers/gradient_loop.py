@@ -174,7 +174,7 @@ def average_and_penalise(gradient: Floats, objects: int, w: Floats, penalty: Pen
             gradient[j] += tau * penalty_term(regulariser, w[j], SLOPE, mu, 0.0)
 
 
-@compiled(_SIGNATURE)
+@compiled(_SIGNATURE, allocates=False)
 def run_updates(
     an_objective: Packed, a_schedule: Packed, an_optimiser: Packed, state: Floats, a_scratch: Packed, kept: Packed
 ) -> int:
