@@ -18,7 +18,7 @@ UNANSWERED = 0
 CODE = "Code"
 PREPARED_DATA = "Prepared data"
 Outlines = tuple[tuple[tuple[float, ...], ...], ...]
-"""Lines through points, in the user's units."""
+"""An outline is a line through points, in the user's units."""
 
 
 @dataclass(frozen=True)
