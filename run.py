@@ -2,7 +2,7 @@
 
 python3 run.py [ARGUMENTS]    the mllab command; with no arguments, the window
 python3 run.py test           the tests; further arguments go to pytest
-python3 run.py check          lint, format and types
+python3 run.py check          lint, format, types and layers
 python3 run.py benchmark      the benchmark
 """
 
@@ -59,17 +59,24 @@ def provide_environment(for_development: bool) -> None:
 def main(words: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mllab needs Python 3.11 or later.")
-    first, rest = words[0] if words else "", words[1:]
+    first = words[0] if words else ""
+    rest = words[1:]
+    module = [PYTHON, "-m"]
     tasks = {
-        "test": [["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest]],
-        "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
-        "benchmark": [["benchmarks", *rest]],
+        "test": [[*module, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest]],
+        "check": [
+            [*module, "ruff", "check"],
+            [*module, "ruff", "format", "--check"],
+            [*module, "mypy"],
+            [str(PROGRAMS / "lint-imports"), "--no-cache"],
+        ],
+        "benchmark": [[*module, "benchmarks", *rest]],
     }
     if first not in ("fit", "sweep", "compare", "methods", "lessons", "check", "-h", "--help", "--version"):
         provide_qt_libraries(x11=first not in ("test", "render") and not os.environ.get("WAYLAND_DISPLAY"))
     provide_environment(for_development=first in tasks)
     if first in tasks:
-        return max(subprocess.call([PYTHON, "-m", *command], cwd=ROOT) for command in tasks[first])
+        return max(subprocess.call(command, cwd=ROOT) for command in tasks[first])
     command = [str(PROGRAMS / "mllab"), *words]
     if os.name == "posix":
         os.execv(command[0], command)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mllab.ui.export.subjects import WHOLE_LAB
 from mllab.ui.export.job import Export
+from mllab.ui.export.subjects import WHOLE_LAB
 
 from mllab.lessons.changes import changed
 

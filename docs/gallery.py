@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mllab.ui.document.examples import example
-from mllab.ui.export.subjects import CANVAS
 from mllab.ui.export.job import Export
+from mllab.ui.export.subjects import CANVAS
 from PIL import Image, ImageDraw, ImageFont
 
 import mllab

@@ -3,8 +3,8 @@
 import io
 import sys
 
-from mllab.ui.export.subjects import CANVAS
 from mllab.ui.export.job import Export
+from mllab.ui.export.subjects import CANVAS
 from PIL import Image
 
 from mllab.lessons.changes import changed

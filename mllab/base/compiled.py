@@ -74,7 +74,9 @@ class Loop(Generic[Arguments, Result]):
         return jit(self._signature)(self.source)
 
 
-def compiled(signature: str, allocates: bool = True) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
+def compiled(
+    signature: str, allocates: bool = True
+) -> Callable[[Callable[Arguments, Result]], Loop[Arguments, Result]]:
     """Mark a loop for Numba. The plain functions that it calls are compiled with it.
 
     If the loop `allocates` no arrays, Numba need not count references to those that it hands to its helpers.

@@ -27,8 +27,7 @@ class SupersededError(Exception):
 class Scheduler:
     """A scheduler lasts through many requests, since a drag is a stream of them."""
 
-    def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
-        self._clock = clock
+    def __init__(self) -> None:
         self._panels_due = 0.0
         self._panels_started = 0.0
         self._errors_were_late = False
@@ -39,7 +38,7 @@ class Scheduler:
         self._superseded = superseded
         self._is_edit = is_edit
         self._seeks_step = seeks_step
-        self._started = self._clock()
+        self._started = perf_counter()
         self._last_model = self._started
         # Showing earlier steps on the way to the one asked for would make the picture jump back.
         self._picture_due = self._started + (CATCHING_UP if seeks_step else FRAME)
@@ -53,13 +52,13 @@ class Scheduler:
         if step_is_reached and not self._step_is_reached:
             self._step_is_reached = True
             self._picture_due = min(self._picture_due, self._started + FRAME / 2)
-        now = self._clock()
+        now = perf_counter()
         model_took = now - self._last_model
         self._last_model = now
         return now + model_took / 2 > self._picture_due
 
     def begin_next_turn(self) -> None:
-        now = self._clock()
+        now = perf_counter()
         drawing_took = now - self._last_model
         self._picture_due = now + max(FRAME, 2 * drawing_took)
         self._last_model = now
@@ -67,13 +66,13 @@ class Scheduler:
     def count_errors(self, count: Callable[[Callable[[], bool]], bool]) -> bool:
         """The first picture waits a frame for the errors. `count` is told when to stop, and tells if it finished."""
         # After one miss it waits less, or errors that take just a frame would blink throughout a drag.
-        due = self._clock() + (FRAME / 3 if self._errors_were_late else FRAME)
-        finished = count(lambda: self._clock() > due)
+        due = perf_counter() + (FRAME / 3 if self._errors_were_late else FRAME)
+        finished = count(lambda: perf_counter() > due)
         self._errors_were_late = not finished
         return finished
 
     def panels_are_due(self, is_training: bool) -> bool:
-        now = self._clock()
+        now = perf_counter()
         if is_training:
             # A short run would be over before its panels could be seen.
             has_just_begun = not self._seeks_step and now < self._started + GLANCE
@@ -82,15 +81,15 @@ class Scheduler:
         return now >= self._panels_due or not self._superseded(2 * FRAME if self._is_edit else 0)
 
     def begin_panels(self) -> None:
-        self._panels_started = self._clock()
+        self._panels_started = perf_counter()
 
     def check_in(self) -> None:
         """A slow panel calls this as it works, and is stopped once it has had half a glance and a request waits."""
-        if self._clock() > self._panels_started + GLANCE / 2 and self.is_superseded():
+        if perf_counter() > self._panels_started + GLANCE / 2 and self.is_superseded():
             raise SupersededError
 
     def end_panels(self) -> None:
-        panels_took = self._clock() - self._panels_started
+        panels_took = perf_counter() - self._panels_started
         self._panels_due = self._panels_started + max(GLANCE if self._is_edit else 0, 4 * panels_took)
 
     def user_rests(self) -> bool:

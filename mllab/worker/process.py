@@ -48,7 +48,7 @@ class Inbox:
         os._exit(0)
 
     def has_request(self, seconds: float | None) -> bool:
-        """Waits for one, for ever if `seconds` is None."""
+        """Wait for a request, for ever if `seconds` is None."""
         try:
             while True:
                 points, self._newest = self._arrivals.get(block=not self._newest, timeout=seconds)
@@ -59,12 +59,13 @@ class Inbox:
 
     def take(self) -> tuple[int, Asked]:
         self.has_request(None)
-        frames, self._points, self._newest = (self._points, self._newest), b"", b""
+        frames = (self._points, self._newest)
+        self._points = self._newest = b""
         return self._coder.unpack(*frames)
 
 
 class Compiler:
-    """Fills Numba's cache in a process of its own: a thread would starve the pictures of the interpreter's lock."""
+    """It fills Numba's cache in another process, since a thread would starve the pictures of the interpreter."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -77,7 +78,7 @@ class Compiler:
         return self._process is not None and self._process.poll() == 0
 
     def warm_up(self) -> Iterator[None]:
-        """Slow loading, in small pieces, for moments when nothing is asked."""
+        """Do the slow loading in small pieces, at times when nothing is asked."""
         methods()
         yield
         import scipy.spatial  # noqa: F401
@@ -91,21 +92,26 @@ class Compiler:
 
 class Services:
     def __init__(self) -> None:
-        self._stage, self._gallery, self._desk = SceneService(), CompareService(), StudyService()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._scenes = SceneService()
+        self._comparisons = CompareService()
+        self._studies = StudyService()
 
     def replies(self, request: Asked, superseded: Superseded, send: Callable[[object], None]) -> Iterator[object]:
         try:
             if isinstance(request, Job):
                 yield request.run(lambda share: send(Done(share)))
             elif isinstance(request, StudyRequest):
-                yield from self._desk.serve(request, superseded)
+                yield from self._studies.serve(request, superseded)
             else:
-                yield from (self._gallery if request.comparing else self._stage).serve(request, superseded)
+                yield from (self._comparisons if request.comparing else self._scenes).serve(request, superseded)
         except InputError as error:
             yield error
         except Exception as error:
             traceback.print_exc()
-            self._stage, self._gallery, self._desk = SceneService(), CompareService(), StudyService()
+            self._start_afresh()
             yield InputError(f"Something went wrong ({type(error).__name__}: {error}). Try other settings, or undo.")
 
 
@@ -114,7 +120,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     outbox = take_standard_output()
     widen(outbox)
-    inbox, services, compiler = Inbox(take_standard_input()), Services(), Compiler()
+    inbox = Inbox(take_standard_input())
+    services = Services()
+    compiler = Compiler()
 
     def send(number: int, reply: object) -> None:
         outbox.writelines(pack_reply(number, reply))

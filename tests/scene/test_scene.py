@@ -10,6 +10,7 @@ import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Area, Bounds, Dots, Line
+from mllab.model.view import weights_view
 from mllab.scene.messages import CLASS_SHADES, UNANSWERED, Backdrop, Panels, Picture, Request, ViewState
 from mllab.scene.service import SceneService
 
@@ -97,7 +98,7 @@ def test_the_loss_panel_shows_each_parts_mean_loss():
 def test_a_picked_object_is_ringed(title):
     experiment = experiment_of(SGD, X, Y, held_out=0)
     model = finished(experiment).timeline.last
-    picked = model.objects_used(1, 1).item()
+    picked = weights_view(model).objects_used(1, 1).item()
     ring = drawn(panel(experiment, title, picked=picked).marks, Dots, ink="accent", filled=False)[0]
     margin = (2 * Y[picked] - 1) * np.diff(model.scores(X[[picked]])).item()
     loss = np.log2(1 + np.exp(-margin))

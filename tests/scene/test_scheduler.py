@@ -12,11 +12,16 @@ class Clock:
         return self.now
 
 
-def begun(superseded=False, is_edit=True, seeks_step=False):
-    clock = Clock()
-    scheduler = Scheduler(clock)
-    scheduler.begin(lambda seconds: superseded, is_edit, seeks_step)
-    return clock, scheduler
+@pytest.fixture
+def begun(monkeypatch):
+    def begin(superseded=False, seeks_step=False):
+        clock = Clock()
+        monkeypatch.setattr("mllab.scene.scheduler.perf_counter", clock)
+        scheduler = Scheduler()
+        scheduler.begin(lambda seconds: superseded, True, seeks_step)
+        return clock, scheduler
+
+    return begin
 
 
 def length_of_turn(clock, scheduler, step_is_reached=False):
@@ -27,7 +32,7 @@ def length_of_turn(clock, scheduler, step_is_reached=False):
             return clock.now - started
 
 
-def test_the_first_turn_is_a_frame_and_later_ones_twice_the_drawing():
+def test_the_first_turn_is_a_frame_and_later_ones_twice_the_drawing(begun):
     clock, scheduler = begun()
     assert length_of_turn(clock, scheduler) == pytest.approx(FRAME, abs=0.001)
     clock.now += 0.1
@@ -35,13 +40,13 @@ def test_the_first_turn_is_a_frame_and_later_ones_twice_the_drawing():
     assert length_of_turn(clock, scheduler) == pytest.approx(0.2, abs=0.001)
 
 
-def test_a_step_that_was_asked_for_is_waited_for_and_then_shown_at_once():
+def test_a_step_that_was_asked_for_is_waited_for_and_then_shown_at_once(begun):
     assert length_of_turn(*begun(seeks_step=True)) == pytest.approx(CATCHING_UP, abs=0.001)
     assert length_of_turn(*begun(seeks_step=True), step_is_reached=True) < FRAME
 
 
 @pytest.mark.parametrize(("cost", "pause"), [(0.001, GLANCE), (0.1, 0.4)])
-def test_in_a_drag_the_panels_come_once_a_glance_and_have_a_quarter_of_the_time(cost, pause):
+def test_in_a_drag_the_panels_come_once_a_glance_and_have_a_quarter_of_the_time(begun, cost, pause):
     clock, scheduler = begun(superseded=True)
     started = clock.now
     scheduler.begin_panels()
@@ -52,7 +57,7 @@ def test_in_a_drag_the_panels_come_once_a_glance_and_have_a_quarter_of_the_time(
     assert clock.now - started == pytest.approx(pause, abs=0.002)
 
 
-def test_the_last_request_of_a_drag_always_gets_its_panels():
+def test_the_last_request_of_a_drag_always_gets_its_panels(begun):
     _, scheduler = begun()
     scheduler.begin_panels()
     scheduler.end_panels()
@@ -60,7 +65,7 @@ def test_the_last_request_of_a_drag_always_gets_its_panels():
     assert not scheduler.panels_are_due(is_training=True)
 
 
-def test_a_slow_panel_gives_way_only_after_a_while():
+def test_a_slow_panel_gives_way_only_after_a_while(begun):
     clock, scheduler = begun(superseded=True)
     scheduler.begin_panels()
     scheduler.check_in()

@@ -13,7 +13,7 @@ from mllab.criteria.kernels import WINDOW_KERNELS
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
-from mllab.scene import service as stage
+from mllab.scene import service
 from mllab.scene.messages import Panels, Picture, Request, ViewState
 from mllab.scene.plane import home_window
 
@@ -49,16 +49,16 @@ def test_a_map_summed_in_groups_equals_the_scores(id, settings):
 
 
 def test_slow_errors_follow_the_map_and_give_way_to_a_newer_request(monkeypatch):
-    monkeypatch.setattr(stage, "perf_counter", count().__next__)
+    monkeypatch.setattr("mllab.scene.scheduler.perf_counter", count().__next__)
     experiment = Experiment(POINTS, mllab.method("knn"))
     request, run = Request(experiment, ViewState(home_window(experiment), (60, 40), card=False)), Run(experiment)
-    first, last, panels, *_ = stage.SceneService().serve(request)
+    first, last, panels, *_ = service.SceneService().serve(request)
     assert first.backdrop is last.backdrop
     assert first.train_error is None
     assert "still being counted" in first.legend[-1]
     assert last.test_error == run.assess(run.model_at_step()).test_error
     assert isinstance(panels, Panels)
-    assert [type(reply) for reply in stage.SceneService().serve(request, lambda seconds: True)] == [Picture]
+    assert [type(reply) for reply in service.SceneService().serve(request, lambda seconds: True)] == [Picture]
 
 
 @pytest.mark.parametrize("loss", ["logistic", "hinge"])

@@ -64,18 +64,16 @@ class StudyService:
         if not request.study:
             return
         yield Report(0.0)
-        study, experiment = STUDIES[request.study], request.experiment
+        study = STUDIES[request.study]
+        experiment = request.experiment
         choices = study.chosen(experiment, request.options)
-        basis, folds = study.basis(experiment), int(choices.get("folds", 5))
         try:
             if (task := experiment.method.task) not in study.tasks:
                 raise InputError(f"The study {study.name} has no meaning for the task {task}. Choose another.")
-            if not (
-                self._validator and self._validator.folds == folds and self._validator.experiment.splits_like(basis)
-            ):
-                self._validator, self._memo = CrossValidator(basis, folds), Memo()
-            self._validator.check_in, due = check_in, perf_counter() + _BETWEEN_REPORTS
-            for done, draw in study.run(StudyContext(experiment, request.view, choices, self._validator, self._memo)):
+            validator = self._validator_for(study.basis(experiment), int(choices.get("folds", 5)))
+            validator.check_in = check_in
+            due = perf_counter() + _BETWEEN_REPORTS
+            for done, draw in study.run(StudyContext(experiment, request.view, choices, validator, self._memo)):
                 if done >= 1 or perf_counter() > due:
                     yield Report(done, draw())
                     due = perf_counter() + _BETWEEN_REPORTS
@@ -84,3 +82,12 @@ class StudyService:
             yield Report(1.0, StudyResult([]), str(error))
         except SupersededError:
             return
+
+    def _validator_for(self, experiment: Experiment, folds: int) -> CrossValidator:
+        """The old one, with the fits that it remembers, serves while the folds stay the same."""
+        if not (
+            self._validator and self._validator.folds == folds and self._validator.experiment.splits_like(experiment)
+        ):
+            self._validator = CrossValidator(experiment, folds)
+            self._memo = Memo()
+        return self._validator
