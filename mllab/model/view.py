@@ -233,43 +233,15 @@ def _view_class(shown: type) -> Any:
 
 
 def method_view(method: Method) -> MethodView[Method]:
-    if hasattr(type(method), "card"):  # UNPORTED
-        return _Unported(method, _UnportedMethod(method))  # type: ignore[return-value]  # UNPORTED
     view: MethodView[Method] = _view_class(type(method))(method)
     return view
 
 
 def model_view(model: Model) -> ModelView[Model]:
-    if hasattr(type(model), "describe_step"):  # UNPORTED
-        return _Unported(model, _UnportedModel(model))  # type: ignore  # UNPORTED
     view: ModelView[Model] = _view_class(type(model))(model)
     return view
 
 
 def weights_view(model: Parametric) -> WeightsView[Parametric]:
-    if hasattr(type(model), "describe_step"):  # UNPORTED
-        return _Unported(model, _UnportedModel(model))  # type: ignore[return-value]  # UNPORTED
     view: WeightsView[Parametric] = _view_class(type(model))(model)
     return view
-
-
-# UNPORTED: all below goes once every method has its view.
-class _Unported:
-    def __init__(self, shown: Any, default: Any) -> None:
-        self._shown, self._default = shown, default
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._shown if hasattr(type(self._shown), name) else self._default, name)
-
-
-class _UnportedMethod(MethodView[Method]):
-    def card(self, classes: int) -> Card:
-        raise NotImplementedError
-
-    def code(self, data: Sample) -> Functions:
-        return []
-
-
-class _UnportedModel(ModelView[Model]):
-    def describe_step(self) -> str:
-        return ""

@@ -1,6 +1,5 @@
 """What a card says only for some samples: a rescaling inside the method, or a weakness that the sample exposes."""
 
-from abc import abstractmethod
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,12 +8,6 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.model.method import Method
 from mllab.model.view import Card, method_view
-
-
-class Remarking(Method):
-    @abstractmethod
-    def remarks(self, data: Sample) -> list[str]:
-        """Sentences to follow the card's note. Empty ones are skipped."""
 
 
 def card_for(method: Method, classes: int, data: Sample | None) -> Card:
@@ -38,19 +31,19 @@ def sign_remark(data: Sample) -> str:
 
 
 def scaling_remark(symbol: str, scaler: Scaler) -> str:
-    """For a scaler that subtracts the mean, and divides every column by one number."""
+    """Tell of a scaler that subtracts the mean, and divides every column by one number."""
     if scaler.changes_nothing:
         return ""
     return f"Here {symbol} is first centred, and divided by {number(scaler.unit[0], 4)}."
 
 
 def is_wide(data: Sample) -> bool:
-    """Whether there are too few objects to tell the useful features from many idle ones by their weights."""
+    """A wide sample has too few objects to tell the useful features from many idle ones by their weights."""
     return data.features >= 10 and len(data) < 4 * data.features
 
 
 def width_remark(data: Sample, cure: str = "Select features") -> str:
-    """For a method that gives every feature a say, where a tree would pick a few."""
+    """Warn where a method gives every feature a say, and a tree would pick a few."""
     if not is_wide(data):
         return ""
     return f"It uses every feature, so with this few objects, idle ones can drown the rest. Try {cure}."
