@@ -95,7 +95,11 @@ def touch_a_control(user, touch, within):
     if touch.kind is QAbstractButton:
         widget.click()
     elif touch.kind is Slider:
-        user.slide(widget, *touch.shares[:2])
+        # Values stand in for pixels, since a slider's width changes when a reply brings a scroll bar.
+        widget.setSliderDown(True)
+        for share in touch.shares[:2]:
+            widget.setValue(one_of(range(widget.minimum(), widget.maximum() + 1), share))
+        widget.setSliderDown(False)
     elif touch.kind is Picker:
         index = int(touch.shares[0] * widget.count())
         if widget.count() and widget.model().item(index).isEnabled():
@@ -188,7 +192,8 @@ def test_the_script_follows_from_the_seed_alone():
 
 
 def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path):
-    touches = [(part, kind) for part, kind in TOUCHES if part in ("source", "right")]
+    # These keep the method, so the patient user never waits for a long run.
+    touches = [("source", QAbstractButton), ("left", QAbstractButton), ("left", Slider), ("right", Slider)]
     actions = script(0, 25, touches, chore_share=0)
     other = MainWindow()
     other.resize(user.window.size())
@@ -198,7 +203,8 @@ def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path):
     assert interruptions > 0
     assert play(user, actions, tmp_path, patient=True) == (hasty, 0)
     assert len(set(hasty)) > 5
-    assert user.experiment.method.id == other.document.experiment.method.id
+    assert user.experiment.method == other.document.experiment.method
+    np.testing.assert_array_equal(user.experiment.points.X, other.document.experiment.points.X)
 
 
 def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user, tmp_path):
