@@ -60,11 +60,11 @@ def test_a_grid_search_agrees_with_scikit_learns_own_neighbours():
         mllab.as_estimator("knn").set_params(depth=3)
 
 
-@pytest.mark.parametrize("task", ["classify", "regress"])
-def test_scikit_learns_own_checks(task):
-    results = check_estimator(mllab.as_estimator("tree", task=task), on_fail=None, on_skip=None)
+@pytest.mark.parametrize(("id", "task"), [(kind.id, task) for kind in mllab.methods() for task in kind.tasks])
+def test_scikit_learns_own_checks(id, task):
+    results = check_estimator(mllab.as_estimator(id, task=task), on_fail=None, on_skip=None)
     assert len(results) > 40
-    assert {each["check_name"] for each in results if each["status"] == "failed"} == set()
+    assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
 
 
 def test_an_estimator_becomes_a_method_with_controls():

@@ -73,7 +73,13 @@ class _Wrapped(BaseEstimator):  # type: ignore[misc]
             self.classes_, y = np.unique(y, return_inverse=True)
             if len(self.classes_) < 2:
                 raise InputError("y has only one class. Add objects of another.")
-        self.model_: Fitted = self._method().fit(X, y, seed=self.seed)
+        method = self._method()
+        try:
+            self.model_: Fitted = method.fit(X, y, seed=self.seed)
+        except InputError as refusal:
+            if len(X) > 1:
+                raise
+            raise InputError(f"X has only one sample. {refusal}") from refusal
         return self
 
     def _checked(self, X: Any) -> Any:
@@ -126,7 +132,7 @@ class _Unsupervised(_Wrapped):
         return -float(model.costs(np.asarray(features, dtype=np.float64)).mean())
 
 
-class Clusterer(_Unsupervised, ClusterMixin):  # type: ignore[misc]
+class Clusterer(ClusterMixin, _Unsupervised):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         self.labels_ = super().fit(X).predict(X)
         return self
@@ -135,7 +141,10 @@ class Clusterer(_Unsupervised, ClusterMixin):  # type: ignore[misc]
         return np.asarray(self._scores(X).argmax(axis=1))
 
 
-class DensityEstimator(_Unsupervised, DensityMixin):  # type: ignore[misc]
+class DensityEstimator(DensityMixin, _Unsupervised):  # type: ignore[misc]
+    # The mixin's own `score` returns nothing.
+    score = _Unsupervised.score
+
     def score_samples(self, X: Any) -> Floats:
         return self._scores(X)[:, 0]
 
