@@ -1,15 +1,14 @@
 """Every bundled lesson is run, scene by scene."""
 
-import re
-
-import numpy as np
 import pytest
 from mllab.ui.lessons.scene_controls import parameters_for
+from percentages import claimed, stated
 
 from mllab.files.figures import render_context_of
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import lessons
+from mllab.lessons.measures import Measurements
 from mllab.lessons.staging import FORMULA, Attempt, SetUp
 from mllab.scene.panels.chooser import offered_panels
 from mllab.scene.studies.service import STUDIES
@@ -56,20 +55,47 @@ def test_a_scene_keeps_its_word(name):
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
-def test_a_lesson_is_whole_and_declares_its_percentages(lesson):
+def test_a_lesson_is_whole(lesson):
     assert lesson.summary
     assert set(lesson.schools) <= set(SCHOOLS)
     assert lesson.is_card or any(scene.question for scene in lesson.scenes)
     assert lesson.is_card or any(scene.challenge for scene in lesson.scenes)
-    for scene in lesson.scenes:
-        question, challenge = scene.question, scene.challenge
-        texts, declared = [scene.text], [scene.claims, scene.setup]
-        if question:
-            texts += [question.ask, question.explanation, *question.options[question.answer - 1 : question.answer]]
-            declared += [question.claims, question.then]
-        if challenge:
-            texts += [challenge.ask, challenge.hint, challenge.praise]
-            declared += [challenge.goal, challenge.solution]
-        figures = [float(figure) for figure in re.findall(r"\d+\.?\d*", str(declared))]
-        for percentage in re.findall(r"(\d+\.?\d*)%", " ".join(texts)):
-            assert np.isclose(float(percentage) / 100, figures).any(), f"{percentage}% in '{scene.title}'"
+    assert not stated(lesson.title, lesson.summary), "only a scene has claims"
+
+
+@pytest.mark.parametrize("name", [name for name, scene in SCENES.items() if stated(str(scene))])
+def test_each_percentage_is_claimed_in_its_own_part_of_the_scene(name):
+    scene = SCENES[name]
+    question, challenge = scene.question, scene.challenge
+    counts_errors = Measurements(changed(None, scene.setup)).result.measure.is_share
+    before = latest = claimed(scene.claims, counts_errors)
+    assert stated(scene.title, scene.text) <= before
+    if question:
+        latest = claimed(question.claims, counts_errors)
+        assert stated(question.ask) <= before | latest
+        assert stated(question.explanation, *question.options[question.answer - 1 : question.answer]) <= latest
+    if challenge:
+        goal = claimed(challenge.goal, counts_errors)
+        assert stated(challenge.ask, challenge.hint, challenge.praise) <= latest | goal
+        if asked := stated(challenge.ask):
+            assert goal <= asked, "the goal that is checked is not the one that is asked for"
+
+
+@pytest.mark.parametrize(
+    ("claim", "agrees"),
+    [
+        ("test_error < 0.3", True),
+        ("0.2 < true_error(k=3) <= 0.30", True),
+        ("0.3 > least('Error', 'validation')", True),
+        ("test_error > 0.3", False),
+        ("not test_error < 0.3", False),
+        ("about(test_error, 0.3)", False),
+        ("weight(1) < 0.3", False),
+        ("test_error(noise=0.3) < 0.5", False),
+        ("test_error < train_error + 0.3", False),
+        ("least('Weights', 'weight') < 0.3", False),
+    ],
+)
+def test_only_a_like_claim_on_a_share_bears_out_a_percentage(claim, agrees):
+    assert (claimed([claim], counts_errors=True) >= stated("It errs on under 30%.")) == agrees
+    assert not claimed([claim], counts_errors=False)
