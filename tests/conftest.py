@@ -10,6 +10,11 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_configure(config):
+    """List the reason for each skipped test, as `-rs` does."""
+    config.option.reportchars += "s"
+
+
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path_factory, monkeypatch):
     """Keeps autosaves and recent files out of the real user's folder."""
@@ -22,7 +27,7 @@ def own_folder(tmp_path_factory, monkeypatch):
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the folder of public reference data, ../shared/data, is absent")
+        pytest.skip("it needs published data that mllab does not bundle, in ../shared/data")
     return folder
 
 

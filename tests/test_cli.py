@@ -11,6 +11,7 @@ from mllab.ui.cli import main
 from support import generated
 
 import mllab
+from mllab.base.locations import RESOURCES
 
 
 @pytest.fixture
@@ -77,10 +78,13 @@ def test_a_test_table_may_store_its_accents_another_way(run, tmp_path):
     assert (report["classes"], report["test_error"]) == (["caf\u00e9", "tea"], 0)
 
 
-def test_ripley_and_penguins(run, shared_data):
+def test_ripley(run, shared_data):
     ripley = ("fit", shared_data / "synth.tr", "--test", shared_data / "synth.te", "--scale", "none", "--json")
     assert run(*ripley, "--method", "knn", "--set", "k=1")[1]["test_error"] == pytest.approx(0.15)
-    penguins = run("fit", shared_data / "penguins.csv", "--method", "tree", "--json")[1]
+
+
+def test_penguins(run):
+    penguins = run("fit", RESOURCES / "data" / "penguins.csv", "--method", "tree", "--json")[1]
     assert (penguins["rows"], penguins["classes"]) == (342, ["Adelie", "Chinstrap", "Gentoo"])
 
 

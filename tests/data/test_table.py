@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from table_checks import assert_reading_reproduces
 
 from mllab.base.errors import InputError
+from mllab.base.locations import RESOURCES
 from mllab.tables.columns import load
 from mllab.tables.table import read_table
 
@@ -178,7 +179,6 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows, separator, mark, h
         ("synth.te", (1000, 2), "yc", 2),
         ("esl_mixture.txt", (200, 2), "y", 2),
         ("esl_mixture_lattice.csv", (6831, 4), None, 0),
-        ("penguins.csv", (342, 5), "species", 3),
         ("bezdekIris.data", (150, 4), "column 5", 3),
         ("faithful.dat", (272, 2), None, 0),
         ("mcycle.csv", (133, 2), None, 0),
@@ -224,7 +224,6 @@ def test_public_data_for_regression(shared_data, name, options, shape, target, f
         ("synth.tr", [125, 125]),
         ("synth.te", [500, 500]),
         ("esl_mixture.txt", [100, 100]),
-        ("penguins.csv", [151, 68, 123]),
         ("iris.arff", [50, 50, 50]),
         ("iris.tab", [50, 50, 50]),
         ("ex2data2.txt", [60, 58]),
@@ -233,3 +232,11 @@ def test_public_data_for_regression(shared_data, name, options, shape, target, f
 )
 def test_class_sizes_of_public_data(shared_data, name, counts):
     assert np.unique(load(shared_data / name).y, return_counts=True)[1].tolist() == counts
+
+
+def test_the_bundled_penguins():
+    path = RESOURCES / "data" / "penguins.csv"
+    data = load(path)
+    assert_reading_reproduces(path)
+    assert (data.X.shape, data.target_name) == ((342, 5), "species")
+    assert np.unique(data.y, return_counts=True)[1].tolist() == [151, 68, 123]

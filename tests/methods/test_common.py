@@ -1,10 +1,10 @@
 """The checks that every registered method must pass."""
 
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from refusals import fit_unless_listed, variations
 from support import (
     CLASSIFIERS,
     EVERY_TASK,
@@ -18,12 +18,15 @@ from support import (
 )
 
 import mllab
-from mllab.base.parameters import Choice, Number, Switch
 from mllab.figures.typesetting import typeset
-from mllab.model.protocols import Staged
 from mllab.model.view import method_view
 
 every_task = pytest.mark.parametrize(("id", "task"), EVERY_TASK)
+STAGED = {
+    *("rules", "kora", "syndromes", "tree", "svm", "kernel_descent", "bayes_linear", "perceptron", "linear", "ranking"),
+    *("semi_supervised", "pu", "mlp", "belief_net", "autoencoder", "adaboost", "gradient_boosting", "bagging"),
+    *("forest", "eca"),
+}
 
 
 @every_task
@@ -63,8 +66,10 @@ def test_the_timeline_agrees_with_fit_and_with_its_own_steps(id, task):
     timeline = timeline_of(mllab.method(id, task=task), X, y)
     last = timeline.last
     assert np.array_equal(last.scores_or_prior(last.scores(X)), mllab.method(id, task=task).fit(X, y).scores(X))
-    if isinstance(last, Staged):
-        steps, staged = last.staged_scores(X, 7)
+    short_cut = last.staged_scores(X, 7)
+    assert (short_cut is not None) == (id in STAGED)
+    if short_cut is not None:
+        steps, staged = short_cut
         assert steps[0] == 0
         assert steps[-1] == last.step
         for step, scores in zip(steps, last.scores_or_prior(staged), strict=True):
@@ -118,44 +123,51 @@ def test_every_view_can_be_drawn(id, task):
         assert show_everything(experiment_of(method, X, y, standardise=len(X[0]) > 2)).train_error is not None
 
 
-def variations(method):
-    """The method with each option, and with each number at its slider's ends."""
-    for name, parameter in method.parameters().items():
-        if isinstance(parameter, Choice):
-            values = parameter.options_for(method.task)
-        elif isinstance(parameter, Number):
-            values = [parameter.low] + [parameter.high] * (name not in ("steps", "epochs", "corrections"))
-        else:
-            values = [not getattr(method, name)] if isinstance(parameter, Switch) else [(1,), (3, 20, 2)]
-        for value in values if parameter.when(method) else ():
-            try:
-                yield replace(method, **{name: value})
-            except mllab.InputError:
-                assert isinstance(parameter, Choice), "only a conflict of choices may be refused"
-
-
 @every_task
 def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
     X, y = generated("mixture" if task == "classify" else "sine", 45)
     for method in variations(mllab.method(id, task=task)):
-        try:
-            assert np.isfinite(method.fit(X, y).scores(X)).all(), method
-        except mllab.InputError as sentence:
-            advice = str(sentence)
-            assert any(word in advice for word in ("Lower", "Use a", "Add")), advice
+        if fitted := fit_unless_listed(method, X, y):
+            assert np.isfinite(fitted.scores(X)).all(), method
         for classes in (2, 3) if task == "classify" else (0,):
             assert all(b"<path" in typeset(line) for line in method_view(method).card(classes).criterion)
 
 
+def ripleys_mixture(size, seed):
+    """Draw from the distribution of Ripley's synthetic data, in which each class is two Gaussians."""
+    centres = np.array([[-0.7, 0.3], [0.3, 0.3], [-0.3, 0.7], [0.4, 0.7]])
+    sources = np.arange(size) % 4
+    return np.random.default_rng(seed).normal(centres[sources], np.sqrt(0.03)), sources // 2
+
+
+def check_test_error(id, limit, X, y, fresh, truth):
+    for mean, spread in ((0, 1), (X.mean(axis=0), X.std(axis=0))):
+        model = mllab.method(id, task="classify").fit((X - mean) / spread, y)
+        assert error(model, (fresh - mean) / spread, truth) < limit, id
+
+
+def check_training_error(id, limit, X, y):
+    assert error(mllab.method(id, task="classify").fit(X, y), X, y) < limit, id
+
+
 @pytest.mark.parametrize("id", CLASSIFIERS)
-def test_under_16_percent_on_ripley(id, shared_data):
+def test_under_18_percent_on_ripleys_mixture(id):
+    check_test_error(id, 0.18, *ripleys_mixture(250, seed=0), *ripleys_mixture(1000, seed=1))
+
+
+@pytest.mark.parametrize("id", CLASSIFIERS)
+def test_fifteen_crowded_classes_far_from_the_origin(id):
+    """As in the R15 data, one class lies inside two rings of seven."""
+    angles = 2 * np.pi * np.arange(7) / 7
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    centres = 10 + np.vstack([[0, 0], 2.05 * ring, 6.4 * ring])
+    y = np.arange(15).repeat(40)
+    check_training_error(id, 0.04, np.random.default_rng(0).normal(centres[y], 0.3), y)
+
+
+def test_every_classifier_on_the_published_ripley_and_r15(shared_data):
     train, test = mllab.load(shared_data / "synth.tr"), mllab.load(shared_data / "synth.te")
-    for mean, spread in ((0, 1), (train.X.mean(axis=0), train.X.std(axis=0))):
-        model = mllab.method(id, task="classify").fit((train.X - mean) / spread, train.y)
-        assert error(model, (test.X - mean) / spread, test.y) < 0.16
-
-
-@pytest.mark.parametrize("id", CLASSIFIERS)
-def test_fifteen_crowded_classes_far_from_the_origin(id, shared_data):
-    data = mllab.load(shared_data / "R15.txt")
-    assert error(mllab.method(id, task="classify").fit(data.X, data.y), data.X, data.y) < 0.03
+    crowded = mllab.load(shared_data / "R15.txt")
+    for id in CLASSIFIERS:
+        check_test_error(id, 0.16, train.X, train.y, test.X, test.y)
+        check_training_error(id, 0.03, crowded.X, crowded.y)

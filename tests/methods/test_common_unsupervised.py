@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
+from refusals import fit_unless_listed, required_refusal, variations
 from support import generated
 from test_awkward_data import CENTRES, CLOUD, DOUBTFUL, EXTREME, LINE
-from test_common import variations
 
 import mllab
 from mllab.base.tasks import SUPERVISED
@@ -112,12 +112,9 @@ def test_every_option_gives_a_model_or_a_sentence_and_has_a_card(id, task):
     xs, ys = np.linspace(-4, 4, 13), np.linspace(-3, 3, 11)
     for method in variations(mllab.method(id, task=task)):
         assert all(b"<path" in typeset(line) for line in method_view(method).card(0).criterion)
-        try:
-            model = method.fit(X[::2]).model
-        except mllab.InputError as sentence:
-            advice = str(sentence)
-            assert any(word in advice for word in ("Lower", "Use a", "Add")), advice
+        if not (fitted := fit_unless_listed(method, X[::2])):
             continue
+        model = fitted.model
         assert np.isfinite(model.scores(X[::2])).all(), method
         assert model_view(model).describe_step().endswith(".")
         model_view(model).marks(Bounds(-4, 4, -3, 3))
@@ -162,12 +159,12 @@ def test_solves(id, task, case):
 @pytest.mark.parametrize("case", [case for case in DOUBTFUL if "class" not in case])
 def test_a_right_answer_or_a_sentence(id, task, case):
     points = DOUBTFUL[case][0]
-    try:
-        fitted = mllab.method(id, task=task).fit(points)
-    except mllab.InputError as sentence:
-        advice = str(sentence).lower()
-        assert any(word in advice for word in ("add ", "lower", "standardise")), advice
+    method = mllab.method(id, task=task)
+    if words := required_refusal(method, points):
+        with pytest.raises(mllab.InputError, match=f"^{words}$"):
+            method.fit(points)
     else:
+        fitted = method.fit(points)
         assert_sensible(fitted, points)
         show(fitted.model)
 

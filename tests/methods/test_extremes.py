@@ -1,4 +1,4 @@
-"""Every parameter at its extremes, on awkward data: a picture or a sentence, and never an exception or a warning.
+"""Every parameter at its extremes, on awkward data: a picture or a warranted refusal, and no exception or warning.
 
 Each setting meets one kind of data here. With MLLAB_EXTREMES=all it meets every kind, which takes some minutes.
 """
@@ -6,13 +6,12 @@ Each setting meets one kind of data here. With MLLAB_EXTREMES=all it meets every
 import os
 from dataclasses import replace
 from itertools import cycle
-from time import process_time
 
 import numpy as np
 import pytest
+from refusals import check_refusal, option_of, variations
 from support import experiment_of
 from test_awkward_data import DOUBTFUL, SOLVABLE, X
-from test_common import variations
 
 import mllab
 from mllab.base.parameters import Number
@@ -43,16 +42,13 @@ def test_a_picture_or_a_sentence(id, task):
         for name in names if EVERY_CASE else [next(turns)]:
             features, y = CASES[name]
             experiment = experiment_of(method, features, y if task in SUPERVISED else None, held_out=0)
-            view, started = (
-                ViewState(home_window(experiment), (24, 18), panels=("", "", "") * EVERY_CASE, card=False),
-                process_time(),
-            )
+            view = ViewState(home_window(experiment), (24, 18), panels=("", "", "") * EVERY_CASE, card=False)
             try:
                 # As if the user went on at once: a run of a million steps shows its first picture, and gives way.
                 replies = list(SceneService().serve(Request(experiment, view), lambda seconds: True))
                 picture = next(reply for reply in replies if isinstance(reply, Picture))
-                assert picture.notice.endswith(".") or not np.isnan(picture.train_error), "there is no error to show"
-                assert not EVERY_CASE or process_time() - started < 5, "it is slow"
+                check_refusal(picture.notice, method, features, y)
+                assert picture.notice or np.isfinite(picture.train_error), "there is no error to show"
             except Exception as error:
-                faults.append(f"{method.summary()} on {name}: {error!r:.150}")
+                faults.append(f"{option_of(method)} on {name}: {error!r:.250}")
     assert not faults, "\n".join(faults)

@@ -14,6 +14,7 @@ from sklearn.svm import OneClassSVM
 from support import generated
 
 import mllab
+from mllab.base.locations import RESOURCES
 from mllab.criteria.kernels import WINDOW_KERNELS
 from mllab.figures.figure import Focus
 from mllab.figures.marks import xy
@@ -39,16 +40,16 @@ def test_kmeans_equals_scikit_learn_from_the_same_centres(points):
     assert (np.diff([model.criterion for model in every_step(ours.model)]) <= 1e-9).all()
 
 
-def test_iris_with_restarts(shared_data):
-    points = mllab.load(shared_data / "bezdekIris.data").X
+def test_iris_with_restarts():
+    points = mllab.load(RESOURCES / "data" / "iris.csv").X
     for seed in range(5):
         model = mllab.method("kmeans", k=3, restarts=10).fit(points, seed=seed).model
         assert model.costs(points).sum() == pytest.approx(78.851441, abs=1e-6)
 
 
 @pytest.mark.parametrize("task", ["cluster", "density"])
-def test_old_faithful_at_the_default_stopping_rule(shared_data, task):
-    points = np.loadtxt(shared_data / "faithful.dat", delimiter=",", skiprows=1)[:, 1:]
+def test_old_faithful_at_the_default_stopping_rule(task):
+    points = np.loadtxt(RESOURCES / "data" / "faithful.csv", delimiter=",", skiprows=1)
     for seed in range(5):
         fitted = mllab.method("mixture", task=task, k=2).fit(points, seed=seed)
         assert fitted.log_density(points).sum() == pytest.approx(-1130.264, abs=5e-4)
