@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 from support import generated, open_experiment
 
+from mllab.base.locations import RESOURCES
 from mllab.scene.messages import CLASS_SHADES
 
 
@@ -18,10 +19,10 @@ def write_table(path, X, labels, header="width,height,kind"):
     return path
 
 
-def test_penguins_get_three_regions_in_their_own_units(user, shared_data):
+def test_penguins_get_three_regions_in_their_own_units(user):
     source = user.lab.source_section
     user.command("Open")
-    user.name_file(shared_data / "penguins.csv")
+    user.name_file(RESOURCES / "data" / "penguins.csv")
     user.click(user.dialog.confirm)
     assert regions(user) == {0, 1, 2}
     assert [entry.text for entry in user.lab.scoreboard.legend.entries[:3]] == ["Adelie", "Chinstrap", "Gentoo"]
