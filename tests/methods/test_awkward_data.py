@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from refusals import check_refusal
 from support import CLASSIFIERS, EVERY_TASK, REGRESSORS, error, experiment_of, generated, served, show_everything
 
 import mllab
@@ -84,8 +85,8 @@ def test_a_right_answer_or_a_sentence(id, task, case):
     replies = served(experiment)
     picture = replies[Picture]
     assert Statement in replies
+    check_refusal(picture.notice, method, features, y)
     if picture.notice:
-        assert any(word in picture.notice.lower() for word in ("add ", "lower", "standardise")), picture.notice
         with pytest.raises(mllab.InputError):
             method.fit(features, y)
         assert picture.backdrop or not replies[Panels].shown
