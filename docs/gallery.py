@@ -13,7 +13,7 @@ import mllab
 from mllab.base.locations import RESOURCES
 from mllab.files.workspace import Workspace
 
-WIDTH, HEIGHT, TITLE, COLUMNS = 512, 288, 26, 4
+WIDTH, HEIGHT, TITLE, COLUMNS = 400, 225, 24, 4
 
 
 def tile(kind):
@@ -26,10 +26,11 @@ def tile(kind):
     return Image.open(io.BytesIO(content)).resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS)
 
 
-kinds, font = mllab.methods(), ImageFont.truetype(RESOURCES / "fonts" / "Inter-SemiBold.otf", 16)
+kinds, font = mllab.methods(), ImageFont.truetype(RESOURCES / "fonts" / "Inter-SemiBold.otf", 14)
 sheet = Image.new("RGB", (COLUMNS * WIDTH, -(-len(kinds) // COLUMNS) * (HEIGHT + TITLE)), "white")
 for place, kind in enumerate(kinds):
     left, top = place % COLUMNS * WIDTH, place // COLUMNS * (HEIGHT + TITLE)
     sheet.paste(tile(kind), (left, top + TITLE))
     ImageDraw.Draw(sheet).text((left + 12, top + 8), f"{kind.id}: {kind.name}", "#1f2937", font)
-sheet.save(Path(__file__).with_suffix(".png"), optimize=True)
+# A palette makes the file a tenth of the size.
+sheet.quantize(128, Image.Quantize.FASTOCTREE).save(Path(__file__).with_suffix(".png"), optimize=True)

@@ -1,6 +1,5 @@
 """The Code panel can be projected, scrolled, copied and exported."""
 
-
 import numpy as np
 import pytest
 from inspection import faults_in
