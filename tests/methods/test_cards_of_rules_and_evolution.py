@@ -14,9 +14,10 @@ from support import generated, timeline_of
 import mllab
 from mllab.base.words import number
 from mllab.figures.figure import Focus
-from mllab.model.view import method_view
+from mllab.model.view import method_view, model_view
 from mllab.schools.common.remarks import card_for
 from mllab.schools.evolutionism import formula
+from mllab.schools.evolutionism.formula_spelling import spelled
 
 CRITERIA = ["boosting", "precision", "gain", "gini", "fisher"]
 X, Y = generated("mixture", 60, noise=0.9)
@@ -75,7 +76,8 @@ def test_voting_rules_are_counted_weighed_and_chosen_as_the_card_says(id, criter
         p, n = weights[covered & own].sum(), weights[covered & ~own].sum()
         vote = np.log((p + 0.5) / (n + 0.5)) / 2
         assert (
-            f"p = {number(p)} and n = {number(n)}. Its vote is {number(vote)}." in model.at_step(step).describe_step()
+            f"p = {number(p)} and n = {number(n)}. Its vote is {number(vote)}."
+            in model_view(model.at_step(step)).describe_step()
         )
 
         # A local search ends where no one threshold has a better place.
@@ -135,7 +137,7 @@ def test_kora_takes_the_best_conjunction_of_the_cards_length(terms, criterion):
         assert merit_on(card, p, n, weights.sum(), sum(~own)) == pytest.approx(max(merits))
         vote = number(np.log((m + 0.5) / (n + 0.5)) / 2)
         told = f"m = {m}, which count as p = {number(p)}, and n = {n}. Its vote is {vote}."
-        assert told in model.at_step(step).describe_step()
+        assert told in model_view(model.at_step(step)).describe_step()
 
 
 def test_kora_lets_equally_good_rules_on_other_features_vote_too():
@@ -175,7 +177,7 @@ def test_a_trees_split_lowers_the_cards_sum_most_and_pruning_minimises_it(classe
     left, right = halves(root)
     fall = number(cost(root) - cost(left) - cost(right))
     told = f"into {left.sum()} and {right.sum()}. The mean impurity falls by {fall}."
-    assert told in method.fit(points, y).model.at_step(1).describe_step()
+    assert told in model_view(method.fit(points, y).model.at_step(1)).describe_step()
 
     trees = [[root], *(a + b for a in ([left], halves(left)) for b in ([right], halves(right)))]
     for price in (0.02, 0.1, 0.3):
@@ -196,7 +198,7 @@ def test_genetic_rules_answer_by_the_cards_w_and_cost_what_it_says():
     right = covers.any(axis=0) & (labels[(covers * w[:, None]).argmax(axis=0)] == Y)
     size = sum(1 + np.isfinite([rule.low, rule.high]).sum() for rule in model.rules)
     assert model.generation.costs[0] == pytest.approx(1 - right.mean() + method.price * size)
-    listing = model.panels()["Rules"](Focus())
+    listing = model_view(model).panels()["Rules"](Focus())
     assert listing.header[1] == "Laplace's precision"
     assert [row[1] for row in listing.rows] == [number(each, 2) for each in w]
 
@@ -217,7 +219,7 @@ def test_genetic_searchs_score_is_the_cards(criterion, classes):
 
     swapped = "Q_L(a_K^G)" in words_of(method, classes)
     score = ((error(control) + error(~control)) / 2 if swapped else error(control)) / targets.var(axis=0).sum()
-    assert f"selection score of {number(score)}" in model.describe_step()
+    assert f"selection score of {number(score)}" in model_view(model).describe_step()
     assert model.generation.costs[0] == pytest.approx(score + method.price * len(model.structure))
 
 
@@ -237,7 +239,9 @@ def test_a_score_that_selects_is_not_passed_off_as_the_error_on_new_objects(id):
     rng = np.random.default_rng(0)
     method = mllab.method(id)
     timeline = timeline_of(method, rng.normal(size=(60, 20)), rng.integers(2, size=60))
-    said = " ".join([method.idea, words_of(method), *(timeline.at(step).describe_step() for step in range(3))])
+    said = " ".join(
+        [method.idea, words_of(method), *(model_view(timeline.at(step)).describe_step() for step in range(3))]
+    )
     assert "flatters the winner" in words_of(method)
     assert not re.search("unseen|not seen", said)
     # The parts must not bear the names of the classes.
@@ -305,7 +309,7 @@ def test_each_formulas_cost_is_the_cards(classes):
             answers = LinearDiscriminantAnalysis(solver="lsqr").fit(standardised, y).predict_proba(standardised)
         else:
             answers = terms @ np.linalg.lstsq(terms, targets)[0]
-        spelling = " ".join(formula.spelled(tree, "x", latex=False) for tree in trees)
+        spelling = " ".join(spelled(tree, "x", latex=False) for tree in trees)
         nodes = len(re.findall(r"x[₁₂]|−?\d[\d.]*(?:e[−+]?\d+)?|sin|cos|exp| [+−] |[·/²]", spelling))
         error = np.sqrt(((answers - targets) ** 2).mean() / targets.var(axis=0).mean())
         assert cost == pytest.approx(error + method.price * nodes, abs=1e-3), spelling

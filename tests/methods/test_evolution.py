@@ -11,23 +11,25 @@ import mllab
 from mllab.data.wide_generators import WIDE_GENERATORS
 from mllab.evaluation.run import Run
 from mllab.figures.figure import Focus
+from mllab.model.view import model_view
+from mllab.optimisers.evolution import Species
 from mllab.scene.messages import Picture
 from mllab.schools.evolutionism import formula
-from mllab.schools.evolutionism.breeding import Species
+from mllab.schools.evolutionism.formula_spelling import spelled
 
 X = np.random.default_rng(0).uniform(-2, 2, (120, 2))
 
 
 class Bits(Species):
-    cost = 1
+    work = 1
 
     def founders(self, count, rng):
         return rng.random((count, 40)) < 0.5
 
-    def mutated(self, genomes, rng):
+    def mutants(self, genomes, rng):
         return genomes ^ (rng.random(genomes.shape) < 1 / 40)
 
-    def judged(self, genomes):
+    def evaluate(self, genomes):
         return np.column_stack([(genomes != (np.arange(40) < 20)).mean(axis=1), genomes.sum(axis=1)])
 
 
@@ -54,7 +56,7 @@ def test_without_crossover_and_mutation_nothing_new_is_born():
 def test_symbolic_recovers_a_planted_formula(seed):
     y = 1 + 2 * X[:, 0] * X[:, 1] - 3 * np.sin(X[:, 1])
     fitted = mllab.method("symbolic", task="regress").fit(X, y, seed=seed)
-    figure = fitted.model.panels()["Formula"](Focus())
+    figure = model_view(fitted.model).panels()["Formula"](Focus())
     shown = dict(zip(figure.numbers["term"], figure.numbers["coefficient"], strict=True))
     assert shown == pytest.approx({"1": 1, "x₁·x₂": 2, "sin(x₂)": -3})
     assert [b"<path" in piece for piece in figure.marks[0].pieces] == [True] * 3
@@ -72,7 +74,7 @@ def test_a_formulas_text_means_what_is_computed():
     for _ in range(300):
         with np.errstate(all="ignore"):
             tree = formula.random_tree(5, 2, list(formula.OPERATIONS), dice)
-            text = formula.spelled(tree, "x", latex=False)
+            text = spelled(tree, "x", latex=False)
             for old, new in {"x₁": "a", "x₂": "b", "−": "-", "·": "*", "²": "**2"}.items():
                 text = text.replace(old, new)
             assert np.allclose(eval(text, names), formula.value(tree, X.T), equal_nan=True), text
@@ -139,7 +141,7 @@ def test_slow_founders_answer_early_and_leave_no_stale_picture(monkeypatch):
     experiment = experiment_of(method, points, y, held_out=0, step=0)
     run = Run(experiment)
     first = run.timeline.last
-    assert "1 of 4 founders" in first.describe_step()
+    assert "1 of 4 founders" in model_view(first).describe_step()
     run.timeline.finish()
     expected = np.mean(run.timeline.at(0).scores(points).argmax(axis=1) != run.sample.y)
     assert expected != np.mean(first.scores(points).argmax(axis=1) != run.sample.y)

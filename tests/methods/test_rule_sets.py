@@ -8,6 +8,8 @@ import mllab
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
 from mllab.figures.figure import Focus
 from mllab.figures.marks import Bounds, Text
+from mllab.model.view import model_view
+from mllab.schools.symbolism.rule_set_view import rule_text
 
 X, Y = generated("moons", 80, noise=0.5)
 WINDOW = Bounds(-4, 4, -3, 3)
@@ -62,7 +64,7 @@ def test_one_syndrome_finds_a_planted_two_of_three():
         if misses:
             rule = fitted.model.rules[0]
             assert rule.features.tolist() == [0, 2, 3]
-            assert "at least 2 of" in rule.text(fitted.model.sample)
+            assert "at least 2 of" in rule_text(rule, fitted.model.sample)
     assert errors[0] < 0.03 < 0.1 < errors[1]
 
 
@@ -82,7 +84,7 @@ def test_the_first_syndrome_is_the_best_of_all_crosses_and_boxes(seed):
 def test_the_plane_shows_each_rule_at_the_counts_that_chose_it(id):
     last = mllab.method(id).fit(X, Y).model
     for step, rule in enumerate(last.rules, start=1):
-        numbers = last.at_step(step).panels()["(p, n) plane"](Focus()).numbers
+        numbers = model_view(last.at_step(step)).panels()["(p, n) plane"](Focus()).numbers
         chosen = numbers["kind"] == "chosen"
         assert [*numbers["p"][chosen], *numbers["n"][chosen]] == pytest.approx([rule.p, rule.n])
 
@@ -92,22 +94,21 @@ def test_the_users_box_is_counted_and_changes_no_answer(id):
     plain, drawn = (mllab.method(id, start=start).fit(X, Y) for start in ((), (2, -2, -0.5, 0.4)))
     inside = Y[(X > [-0.5, -2]).all(axis=1) & (X <= [2, 0.4]).all(axis=1)]
     p, n = (inside == 1).sum(), (inside == 0).sum()
-    numbers = drawn.model.panels()["(p, n) plane"](Focus()).numbers
+    view = model_view(drawn.model)
+    numbers = view.panels()["(p, n) plane"](Focus()).numbers
     yours = numbers["kind"] == "yours"
     assert (*numbers["p"][yours], *numbers["n"][yours]) == (p, n)
-    assert any(f"p = {p}, n = {n}" in mark.text for mark in drawn.model.marks(WINDOW) if isinstance(mark, Text))
-    assert drawn.model.merit(drawn.model.users_rule) == pytest.approx(
-        p / (p + n) if id == "genetic_rules" else p**0.5 - n**0.5
-    )
+    assert any(f"p = {p}, n = {n}" in mark.text for mark in view.marks(WINDOW) if isinstance(mark, Text))
+    assert view.merit(view.users_rule) == pytest.approx(p / (p + n) if id == "genetic_rules" else p**0.5 - n**0.5)
     assert np.array_equal(plain.scores(X), drawn.scores(X))
-    assert not plain.model.grips()
+    assert not model_view(plain.model).grips()
 
 
 def test_each_grip_follows_the_pointer_and_a_corner_leaves_its_opposite():
     shift = np.array([0.3, -0.2])
-    grips = mllab.method("rules", start=(2, -2, -0.5, 0.4)).fit(X, Y).model.grips()
+    grips = model_view(mllab.method("rules", start=(2, -2, -0.5, 0.4)).fit(X, Y).model).grips()
     for place, grip in enumerate(grips):
-        moved = mllab.method("rules", start=grip.start + grip.follows @ shift).fit(X, Y).model.grips()
+        moved = model_view(mllab.method("rules", start=grip.start + grip.follows @ shift).fit(X, Y).model).grips()
         assert np.allclose(moved[place].place, grip.place + shift)
         if place < 4:
             assert np.allclose(moved[3 - place].place, grips[3 - place].place)
@@ -116,5 +117,5 @@ def test_each_grip_follows_the_pointer_and_a_corner_leaves_its_opposite():
 
 def test_an_empty_box_says_so():
     model = mllab.method("rules", criterion="precision", start=(9, 9, 9, 9)).fit(X, Y).model.at_step(0)
-    assert [mark.text for mark in model.marks(WINDOW) if isinstance(mark, Text)] == ["Your box is empty"]
-    assert model.panels()["(p, n) plane"](Focus()).numbers["kind"].tolist() == ["yours"]
+    assert [mark.text for mark in model_view(model).marks(WINDOW) if isinstance(mark, Text)] == ["Your box is empty"]
+    assert model_view(model).panels()["(p, n) plane"](Focus()).numbers["kind"].tolist() == ["yours"]

@@ -1,39 +1,34 @@
-"""A formula as a tree: its value, its spelling, and how trees are grown and grafted."""
+"""A formula is a tree. It has a value, and it can be grown at random, cut and grafted."""
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mllab.base.arrays import Floats
-from mllab.base.words import number, subscript
 
 Tree = tuple[Any, ...]
-"""(FEATURE, its number), (CONSTANT, its value), or an operation's name followed by its arguments."""
-FEATURE, CONSTANT = "feature", "constant"
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+"""A tree is (FEATURE, its number), (CONSTANT, its value), or an operation's name followed by its arguments."""
+TreeChange = Callable[[Tree], Tree]
+FEATURE = "feature"
+CONSTANT = "constant"
 
-
-class Operation(NamedTuple):
-    apply: Callable[..., Any]
-    text: str
-    latex: str
-    binding: int
-    needs: tuple[int, ...]
-    """For each argument, how tightly it must bind to go without brackets."""
-
-
-OPERATIONS = {
-    "add": Operation(np.add, "{} + {}", "{}+{}", _SUM, (_SUM, _SUM)),
-    "subtract": Operation(np.subtract, "{} − {}", "{}-{}", _SUM, (_SUM, _PRODUCT)),
-    "multiply": Operation(np.multiply, "{}·{}", r"{}\,{}", _PRODUCT, (_PRODUCT, _PRODUCT)),
-    "divide": Operation(np.divide, "{}/{}", r"\frac{{{}}}{{{}}}", _PRODUCT, (_PRODUCT, _POWER)),
-    "square": Operation(np.square, "{}²", "{{{}}}^2", _POWER, (_ATOM,)),
-    "sin": Operation(np.sin, "sin({})", r"\sin({})", _POWER, (_SUM,)),
-    "cos": Operation(np.cos, "cos({})", r"\cos({})", _POWER, (_SUM,)),
-    "exp": Operation(np.exp, "exp({})", r"\exp({})", _POWER, (_SUM,)),
+OPERATIONS: dict[str, np.ufunc] = {
+    "add": np.add,
+    "subtract": np.subtract,
+    "multiply": np.multiply,
+    "divide": np.divide,
+    "square": np.square,
+    "sin": np.sin,
+    "cos": np.cos,
+    "exp": np.exp,
 }
+
+
+def arity(operation: str) -> int:
+    """Give the number of arguments that an operation takes."""
+    return OPERATIONS[operation].nin
 
 
 def is_leaf(tree: Tree) -> bool:
@@ -41,6 +36,7 @@ def is_leaf(tree: Tree) -> bool:
 
 
 def size(tree: Tree) -> int:
+    """Count the nodes: features, constants and operations."""
     return 1 if is_leaf(tree) else 1 + sum(map(size, tree[1:]))
 
 
@@ -49,7 +45,7 @@ def uses(tree: Tree, operation: str) -> bool:
 
 
 def value(tree: Tree, columns: Floats, refuse_poles: bool = False) -> Any:
-    """At each object. With `refuse_poles`, a quotient whose divisor nears zero among the objects is NaN."""
+    """Work the tree out at each object. With `refuse_poles`, a quotient whose divisor nears zero is NaN."""
     if is_leaf(tree):
         return columns[tree[1]] if tree[0] == FEATURE else tree[1]
     arguments = [value(branch, columns, refuse_poles) for branch in tree[1:]]
@@ -57,42 +53,13 @@ def value(tree: Tree, columns: Floats, refuse_poles: bool = False) -> Any:
         least, most = np.min(arguments[1]), np.max(arguments[1])
         if not max(least, -most) > 0.01 * (most - least):
             return np.nan
-    return OPERATIONS[tree[0]].apply(*arguments)
-
-
-def spelled(tree: Tree, letter: str, latex: bool, needed: int = _PRODUCT) -> str:
-    """As plain text or LaTeX, by default ready to stand after a coefficient."""
-    if tree[0] == FEATURE:
-        return f"{letter}_{{{tree[1] + 1}}}" if latex else letter + subscript(tree[1] + 1)
-    if tree[0] == CONSTANT:
-        return f"({numeral(tree[1], latex)})" if tree[1] < 0 else numeral(tree[1], latex)
-    operation = OPERATIONS[tree[0]]
-    needs = (_SUM, _SUM) if latex and tree[0] == "divide" else operation.needs
-    parts = [spelled(branch, letter, latex, need) for branch, need in zip(tree[1:], needs, strict=True)]
-    text = (
-        product(*parts)
-        if latex and tree[0] == "multiply"
-        else (operation.latex if latex else operation.text).format(*parts)
-    )
-    return f"({text})" if operation.binding < needed else text
-
-
-def numeral(amount: float, latex: bool, digits: int = 3) -> str:
-    if not latex:
-        return number(amount, digits)
-    mantissa, _, exponent = number(amount, digits).replace("−", "-").partition("e")
-    return mantissa + rf"\cdot 10^{{{int(exponent)}}}" if exponent else mantissa
-
-
-def product(left: str, right: str) -> str:
-    """In LaTeX, with a dot only where a digit follows."""
-    return left + (r"\cdot " if right[0].isdigit() else r"\,") + right
+    return OPERATIONS[tree[0]](*arguments)
 
 
 def joined(name: str, *arguments: Tree) -> Tree:
-    """An operation on its arguments, with the plainest simplifications made."""
+    """Apply an operation to its arguments, and make the plainest simplifications."""
     if all(argument[0] == CONSTANT for argument in arguments):
-        result = OPERATIONS[name].apply(*(argument[1] for argument in arguments))
+        result = OPERATIONS[name](*(argument[1] for argument in arguments))
         return constant(result if np.isfinite(result) else 1.0)
     if name == "multiply" and arguments[0] == arguments[1]:
         return "square", arguments[0]
@@ -106,27 +73,34 @@ def joined(name: str, *arguments: Tree) -> Tree:
 
 
 def constant(amount: float) -> Tree:
-    """Rounded as it is shown, so that the formula on view is the one that is computed."""
+    """A constant has three digits, as it is shown, so that the formula on view is the one that is computed."""
     return CONSTANT, float(f"{amount:.3g}")
 
 
-def random_tree(depth: int, features: int, operations: Sequence[str], dice: Random) -> Tree:
+def random_tree(depth: int, features: int, operations: Sequence[str], random: Random) -> Tree:
+    """Grow a tree of at most this depth. Four leaves in five are features."""
     if depth <= 0:
-        return (FEATURE, dice.randrange(features)) if dice.random() < 0.8 else constant(dice.uniform(0.2, 3))
-    name = dice.choice(operations)
-    branches = (random_tree(dice.randrange(depth), features, operations, dice) for _ in OPERATIONS[name].needs)
+        return (FEATURE, random.randrange(features)) if random.random() < 0.8 else constant(random.uniform(0.2, 3))
+    name = random.choice(operations)
+    branches = (random_tree(random.randrange(depth), features, operations, random) for _ in range(arity(name)))
     return joined(name, *branches)
 
 
-def subtree(tree: Tree, dice: Random) -> Tree:
-    """The end of a random walk down from the root."""
-    return tree if is_leaf(tree) or dice.random() < 0.4 else subtree(dice.choice(tree[1:]), dice)
+def random_subtree(tree: Tree, random: Random) -> Tree:
+    """Walk down from the root at random, and give the subtree where the walk ends."""
+    return tree if is_leaf(tree) or random.random() < 0.4 else random_subtree(random.choice(tree[1:]), random)
 
 
-def changed(tree: Tree, change: Callable[[Tree], Tree], dice: Random, stop: float = 0.4) -> Tree:
-    """With a change made to the subtree where a random walk ends. `stop` is the chance of ending at a node."""
-    if is_leaf(tree) or dice.random() < stop:
+def change_subtree(tree: Tree, change: TreeChange, random: Random, stop: float = 0.4) -> Tree:
+    """Change the subtree where a random walk ends. `stop` is the chance of ending at a node."""
+    if is_leaf(tree) or random.random() < stop:
         return change(tree)
-    branches, place = list(tree[1:]), dice.randrange(len(tree) - 1)
-    branches[place] = changed(branches[place], change, dice, stop)
+    branches = list(tree[1:])
+    place = random.randrange(len(branches))
+    branches[place] = change_subtree(branches[place], change, random, stop)
     return joined(tree[0], *branches)
+
+
+def graft(tree: Tree, branch: Tree, random: Random) -> Tree:
+    """Subtree crossover puts one parent's branch in place of a random subtree of the other."""
+    return change_subtree(tree, lambda subtree: branch, random)

@@ -1,34 +1,42 @@
-"""Evolution of a model's structure, judged by an external criterion: which features to use, or which layers."""
+"""Genetic search: a model's structure evolves, and is scored on objects that it was not fitted to.
+
+    G is a subset of features for nearest neighbours, or the hidden layers of a network
+    cost(G) = Q_K(a_L^G) / Q₀ + λ·|G| → min        a is fitted to the half L, and errs by Q on K
+
+The training error would always favour the larger model, so an external criterion selects. Cross-validation also
+swaps the halves, and takes the mean. Q is the Brier score or the squared error, and Q₀ is a constant's. The least of
+many such scores flatters the winner, so only test points tell its true error. The fittest structure is refitted to
+all the objects. A network has up to three hidden layers of 2, 4, 8 or 16 neurons.
+
+    G  structure, read from a genome (genes,)      K  control (objects,)      L  ~control      λ  price
+
+The genetic algorithm is from Holland (1975). Siedlecki and Sklansky (1989) used it to select features.
+"""
 
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats, Ints
-from mllab.base.blocks import evenly_chosen
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.parameters import choice, whole
 from mllab.base.scores import softmax
 from mllab.base.tasks import CLASSIFY, REGRESS
-from mllab.base.words import counted, number, value_text
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.figures.figure import Explanation, Figure, Focus, Spots
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Mark, rectangles, xy
 from mllab.model.method import Method
 from mllab.model.model import Model
 from mllab.model.protocols import Probabilistic
-from mllab.model.view import Card, OwnPanels, model_view
+from mllab.optimisers.evolution import Species
 from mllab.schools.analogism.knn import NearestNeighbours
 from mllab.schools.connectionism.mlp import MultilayerNetwork
 from mllab.schools.evolutionism.breeding import (
     EvolutionSettings,
-    Species,
     generations_field,
     patience_field,
     population_field,
@@ -36,10 +44,15 @@ from mllab.schools.evolutionism.breeding import (
 )
 from mllab.schools.evolutionism.evolved_model import EvolvedModel
 
-_FEWEST_OBJECTS, _MOST_OBJECTS, _FEW_FEATURES = 6, 10_000, 4
+Structure = tuple[int, ...]
+"""A structure lists the features that are used, or the widths of the hidden layers."""
+
+WIDTHS = (0, 2, 4, 8, 16)
+_LAYERS = 3
+_FEWEST_OBJECTS = 6
+_MOST_OBJECTS = 10_000
+_FEW_FEATURES = 4
 _MANY_FEATURES = 20
-_INKS: tuple[Ink, Ink] = ("second", "accent")
-_WIDTHS, _LAYERS = (0, 2, 4, 8, 16), 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,18 +105,6 @@ class GeneticSearch(EvolutionSettings):
     def capacity(self) -> str:
         return "k" if self.subject == "features" else "price"
 
-    def card(self, classes: int) -> Card:
-        error = r"\frac{Q_K(a_L^G)}{Q_0}" if self.criterion == "regularity" else r"\frac{Q_K(a_L^G)+Q_L(a_K^G)}{2Q_0}"
-        what = "The features G for nearest neighbours" if self.subject == "features" else "A network's hidden layers G"
-        unit = "features" if self.subject == "features" else "neurons"
-        return Card(
-            f"{what}. The fittest is refitted to all objects.",
-            (error + r"+\lambda|G|\to\min_G",),
-            f"Q is the {'Brier score' if classes else 'mean squared error'} on a half: the learning part L, or the "
-            f"control part K, which squares mark. Q₀ is a constant's on all objects. |G| counts {unit}. "
-            "Selection flatters the winner, so judge it by test points.",
-        )
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SearchModel"]:
         control = data.set_aside(0.5, rng)
         if len(data) < _FEWEST_OBJECTS or control.all() or not control.any():
@@ -113,7 +114,8 @@ class GeneticSearch(EvolutionSettings):
                 f"The search trains hundreds of models, so it takes up to {_MOST_OBJECTS:,} training points. "
                 "Use a smaller sample, or hold out more."
             )
-        species = (Subsets if self.subject == "features" else Layouts)(data, self, control, int(rng.integers(2**62)))
+        kind = Subsets if self.subject == "features" else Layouts
+        species = kind(data, self, control, seed=int(rng.integers(2**62)))
         for history in self.evolve(species, rng):
             yield SearchModel(data, len(history) - 1, history, self.patience, species)
 
@@ -121,34 +123,33 @@ class GeneticSearch(EvolutionSettings):
 class Structures(Species):
     """A genome is a row of whole numbers whose sum is its size. Each distinct one is trained only once."""
 
-    gene_name: str
-    unit: str
-
-    def __init__(self, data: Sample, method: GeneticSearch, control: Array, seed: int) -> None:
-        self.data, self.method, self.control, self._seed = data, method, control, seed
-        self.cost = 200 * len(data)
-        self._errors: dict[tuple[int, ...], float] = {}
-        self._refitted: dict[tuple[int, ...], Model] = {}
-
-    @abstractmethod
-    def structure(self, genome: Ints) -> tuple[int, ...]:
-        """What the genome stands for; empty if it makes no model."""
+    def __init__(self, data: Sample, method: GeneticSearch, control: Bools, seed: int) -> None:
+        self.data = data
+        self.method = method
+        self.control = control
+        self._seed = seed
+        self.work = 200 * len(data)
+        self._errors: dict[Structure, float] = {}
+        self._refitted: dict[Structure, Model] = {}
 
     @abstractmethod
-    def learner(self, structure: tuple[int, ...]) -> Method: ...
+    def structure(self, genome: Ints) -> Structure:
+        """Read what the genome stands for. It is empty if it makes no model."""
 
     @abstractmethod
-    def words(self, structure: tuple[int, ...]) -> str: ...
+    def learner(self, structure: Structure) -> Method:
+        """Give the method that trains a model of this structure."""
 
     @abstractmethod
-    def shares(self, model: Model, X: Floats) -> Floats:
-        """The learner's class probabilities, or its values."""
+    def answers(self, model: Model, X: Floats) -> Floats:
+        """Give the learner's class probabilities, or its values."""
 
-    def features(self, structure: tuple[int, ...]) -> list[int]:
+    def features(self, structure: Structure) -> list[int]:
         return list(range(self.data.features))
 
-    def _trained(self, structure: tuple[int, ...], rows: Array | slice) -> Model:
-        data, used = self.data, self.features(structure)
+    def _trained(self, structure: Structure, rows: Array | slice) -> Model:
+        data = self.data
+        used = self.features(structure)
         part = Sample(
             np.ascontiguousarray(data.X[rows][:, used]),
             data.y[rows],
@@ -159,29 +160,33 @@ class Structures(Species):
         )
         return deque(self.learner(structure).train(part, np.random.default_rng(self._seed)), maxlen=1).pop()
 
-    def refitted(self, structure: tuple[int, ...]) -> Model:
+    def refitted(self, structure: Structure) -> Model:
+        """Give the model of this structure that is fitted to all the objects."""
         if structure not in self._refitted:
             self._refitted[structure] = self._trained(structure, slice(None))
         return self._refitted[structure]
 
-    def _external_error(self, structure: tuple[int, ...]) -> float:
-        X, targets = self.data.X[:, self.features(structure)], self.data.targets
-        parts = [self.control] if self.method.criterion == "regularity" else [self.control, ~self.control]
-        squares = [((self.shares(self._trained(structure, ~b), X[b]) - targets[b]) ** 2).mean() for b in parts]
-        return float(np.mean(squares) / targets.var(axis=0).mean()) if np.ptp(targets) else 0.0
+    def external_error(self, structure: Structure) -> float:
+        """Fit to one half and measure the error on the other, as a share of a constant's."""
+        X = self.data.X[:, self.features(structure)]
+        targets = self.data.targets
+        swaps = self.method.criterion == "cross_validation"
+        errors = []
+        for control in [self.control, ~self.control] if swaps else [self.control]:
+            model = self._trained(structure, ~control)
+            errors.append(((self.answers(model, X[control]) - targets[control]) ** 2).mean())
+        return float(np.mean(errors) / targets.var(axis=0).mean()) if np.ptp(targets) else 0.0
 
-    def judged(self, genomes: Array) -> Floats:
+    def evaluate(self, genomes: Array) -> Floats:
         structures = [self.structure(genome) for genome in genomes]
         for structure in structures:
             if structure not in self._errors:
-                self._errors[structure] = self._external_error(structure) if structure else np.inf
+                self._errors[structure] = self.external_error(structure) if structure else np.inf
         return np.column_stack([[self._errors[structure] for structure in structures], genomes.sum(axis=1)])
 
 
 class Subsets(Structures):
     """A gene is 1 if its feature is used."""
-
-    gene_name, unit = "feature", "features"
 
     def founders(self, count: int, rng: np.random.Generator) -> Ints:
         draws = rng.random((count, self.data.features))
@@ -195,15 +200,17 @@ class Subsets(Structures):
                 genomes[1 + power] = np.isin(np.arange(self.data.features), ranking[: 2**power])
         return np.asarray(genomes, dtype=np.int64)
 
-    def mutated(self, genomes: Array, rng: np.random.Generator) -> Array:
+    def mutants(self, genomes: Array, rng: np.random.Generator) -> Array:
         """About one feature is dropped, and about one is added."""
-        alike = np.where(genomes, genomes.sum(axis=1, keepdims=True), (1 - genomes).sum(axis=1, keepdims=True))
-        return np.asarray(genomes ^ (rng.random(genomes.shape) < 1 / (alike + 1)))
+        used = genomes.sum(axis=1, keepdims=True)
+        alike = np.where(genomes, used, genomes.shape[1] - used)
+        flipped = rng.random(genomes.shape) < 1 / (alike + 1)
+        return np.asarray(genomes ^ flipped)
 
-    def structure(self, genome: Ints) -> tuple[int, ...]:
+    def structure(self, genome: Ints) -> Structure:
         return tuple(np.flatnonzero(genome).tolist())
 
-    def features(self, structure: tuple[int, ...]) -> list[int]:
+    def features(self, structure: Structure) -> list[int]:
         return list(structure)
 
     @cached_property
@@ -211,42 +218,34 @@ class Subsets(Structures):
         k = min(self.method.k, max(len(self.data) // 4, 1), self.control.sum(), (~self.control).sum())
         return NearestNeighbours(task=self.method.task, k=int(k))
 
-    def learner(self, structure: tuple[int, ...]) -> Method:
+    def learner(self, structure: Structure) -> Method:
         return self._neighbours
 
-    def shares(self, model: Model, X: Floats) -> Floats:
+    def answers(self, model: Model, X: Floats) -> Floats:
         return model.scores(X)
-
-    def words(self, structure: tuple[int, ...]) -> str:
-        names = [self.data.feature_names[j] for j in structure]
-        return "uses " + (", ".join(names) if len(names) <= 6 else counted(len(names), "feature"))
 
 
 class Layouts(Structures):
     """A gene is the number of neurons in a layer, and 0 leaves the layer out."""
 
-    gene_name, unit = "layer", "neurons"
-
     def founders(self, count: int, rng: np.random.Generator) -> Ints:
-        genomes = rng.choice(_WIDTHS, (count, _LAYERS)) * (rng.random((count, _LAYERS)) < 0.6)
-        genomes[:, 0] = rng.choice(_WIDTHS[1:], count)
+        genomes = rng.choice(WIDTHS, (count, _LAYERS)) * (rng.random((count, _LAYERS)) < 0.6)
+        genomes[:, 0] = rng.choice(WIDTHS[1:], count)
         return np.asarray(genomes)
 
-    def mutated(self, genomes: Array, rng: np.random.Generator) -> Array:
+    def mutants(self, genomes: Array, rng: np.random.Generator) -> Array:
+        """One layer of each network gets a random width, which may be 0."""
         chosen = rng.integers(_LAYERS, size=(len(genomes), 1)) == np.arange(_LAYERS)
-        return np.where(chosen, rng.choice(_WIDTHS, genomes.shape), genomes)
+        return np.where(chosen, rng.choice(WIDTHS, genomes.shape), genomes)
 
-    def structure(self, genome: Ints) -> tuple[int, ...]:
+    def structure(self, genome: Ints) -> Structure:
         return tuple(genome[genome > 0].tolist())
 
-    def learner(self, structure: tuple[int, ...]) -> Method:
+    def learner(self, structure: Structure) -> Method:
         return MultilayerNetwork(task=self.method.task, hidden=structure, epochs=self.method.epochs)
 
-    def shares(self, model: Model, X: Floats) -> Floats:
+    def answers(self, model: Model, X: Floats) -> Floats:
         return softmax(model.scores(X)) if self.data.classes else model.scores(X)
-
-    def words(self, structure: tuple[int, ...]) -> str:
-        return f"has hidden layers {value_text(structure)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,11 +253,12 @@ class SearchModel(EvolvedModel, Probabilistic):
     species: Structures
 
     @cached_property
-    def structure(self) -> tuple[int, ...]:
+    def structure(self) -> Structure:
         return self.species.structure(self.generation.genomes[0])
 
     def scores(self, X: Floats) -> Floats:
-        return self.species.shares(self.species.refitted(self.structure), X[:, self.species.features(self.structure)])
+        used = self.species.features(self.structure)
+        return self.species.answers(self.species.refitted(self.structure), X[:, used])
 
     @property
     def has_probabilities(self) -> bool:
@@ -266,56 +266,3 @@ class SearchModel(EvolvedModel, Probabilistic):
 
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)
-
-    def _words(self, place: int) -> str:
-        words = self.species.words(self.species.structure(self.generation.genomes[place]))
-        return f"{words}, with a selection score of {number(self.generation.errors[place])}"
-
-    def describe_fittest(self) -> str:
-        return f"{self._words(0)} (a constant has 1), which flatters the winner"
-
-    def marks(self, window: Bounds) -> Sequence[Mark]:
-        return [Dots(self.sample.places[self.species.control], "ink", 0.45, size=13, shape="square", filled=False)]
-
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        used = self.species.features(self.structure)
-        inner = model_view(self.species.refitted(self.structure)).explain(
-            x[used], window if len(used) == len(x) else None
-        )
-        return replace(inner, lines=[f"The fittest {self.species.words(self.structure)}.", *inner.lines])
-
-    def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
-        if part >= len(self.generation.costs) or np.isinf(self.generation.costs[part]):
-            return None
-        return Explanation([f"Individual {part + 1} {self._words(part)}."])
-
-    def panels(self) -> OwnPanels:
-        return {
-            "Genomes": self._genomes,
-            "Fitness": self.fitness_figure,
-            "Error against size": lambda focus: self.error_against_size("selection score", self.species.unit),
-        }
-
-    def _genomes(self, focus: Focus) -> Figure:
-        """A row for each individual. A cell's width shows its gene."""
-        genomes, gene = self.generation.genomes, self.species.gene_name
-        count, genes = genomes.shape
-        rows, columns = np.nonzero(genomes)
-        largest = 1 if isinstance(self.species, Subsets) else _WIDTHS[-1]
-        centres, half = xy(columns + 1, count - rows), xy(0.42 * genomes[rows, columns] / largest, 0.42)
-        marks = [
-            Area(rectangles((centres - half)[chosen], (centres + half)[chosen]), ink)
-            for chosen, ink in zip((rows > 0, rows == 0), _INKS, strict=True)
-        ]
-        caption = "A row is a genome; " + ("filled means used" if largest == 1 else f"a full bar is {largest} neurons")
-        return Figure(
-            marks,
-            Bounds(0.4, genes + 0.6, 0.3, count + 0.7),
-            gene,
-            "rank",
-            caption,
-            spots=Spots("part", centres, rows),
-            x_ticks=[(j + 1, str(j + 1)) for j in evenly_chosen(genes, 6).tolist()],
-            y_ticks=[(count, "1"), (1, str(count))],
-            numbers={f"{gene} {j + 1}": column for j, column in enumerate(genomes.T)} | {"cost": self.generation.costs},
-        )

@@ -1,24 +1,41 @@
-"""Bongard's KoRa: try every conjunction of up to three conditions, and let the best regularities vote."""
+"""Bongard's KoRa: try every conjunction of up to three conditions, and let the best vote.
+
+    R(x) = ∧ⱼ [aⱼ < xⱼ ≤ bⱼ] covers m objects of its class, of total weight p, and n others
+    I(p, n) → max  among all R with enough support m and with n / (m + n) ≤ E
+    a(x) = argmax_y Σₖ wₖ·Rₖ(x) over the rules of y,   w = ½·ln((m + ½) / (n + ½))
+
+Short conjunctions are few enough to try them all, and short enough to read. The ends of their intervals are
+`thresholds` places where the class changes. Plain KoRa keeps the best rules and gives them equal votes. Here the
+classes take turns, the votes are weighted, and an object's weight fades with each rule that covers it.
+
+Auto keeps to 500,000 conjunctions for a class: 16 thresholds for 2 features, and no fewer than 4 unless the features
+have fewer values. With 4, it takes pairs in place of triples beyond 10 features, unless there are over 4 classes; and
+each class tries only its 67 most relevant features for pairs, or 10 for triples. With `thresholds` given, all
+features are tried.
+
+    m, p, n  have a number for each conjunction (conjunctions,)      left  the numbers of those still allowed
+    a, b     rule.low, rule.high (features,)                         E  impurity      w  rule.vote
+
+The method is from Bongard, Vaintsvaig and their colleagues (1966), who used it to find oil-bearing strata.
+"""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import partial
 from math import comb
 
 import numpy as np
 
-from mllab.base.arrays import Array, Bools, Floats, Ints
-from mllab.base.blocks import blocks
+from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, real, whole
-from mllab.base.words import counted, number
+from mllab.base.words import counted
 from mllab.criteria.informativeness import INFORMATIVENESS, informativeness, pareto_front
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
-from mllab.model.view import Card
-from mllab.optimisers.tree_grower import cut_between
-from mllab.schools.common.remarks import Remarking
+from mllab.model.method import Method
+from mllab.optimisers.conjunctions import FEW_THRESHOLDS, Conjunctions, number_of_conjunctions
 from mllab.schools.symbolism.rule_set import (
     RULES_FOR_A_CLASS,
     GrowingRuleSet,
@@ -27,20 +44,52 @@ from mllab.schools.symbolism.rule_set import (
     rules_field,
     support_field,
     vote_for,
-    vote_formulas,
-    with_letters,
 )
 
-_USUAL_CONJUNCTIONS, _MOST_CONJUNCTIONS = 500_000, 4_000_000
+Merit = Callable[[float, float], float]
+"""This gives the informativeness I(p, n)."""
+
+FADING = 0.25
+_USUAL_CONJUNCTIONS = 500_000
+_MOST_CONJUNCTIONS = 4_000_000
+_MOST_SUBSETS_TIMES_OBJECTS = 30_000_000
 _USUAL_THRESHOLDS = 16
-_FEWEST_THRESHOLDS = 4
-_FADING = 0.25
-_MOST_COUNTING = 30_000_000
 _FEW_CLASSES = 4
 
 
+def regularities(label: int, search: Conjunctions, data: Sample, kora: "Kora") -> Iterator[Rule]:
+    """Yield one class's rules, the best first. Each is chosen among all the conjunctions."""
+    own = data.y == label
+    m = search.counts(own)
+    n = search.counts(~own)
+    supported = m >= min(kora.support, own.sum())
+    pure = n <= kora.impurity * (m + n) + 1e-9
+    left = np.flatnonzero(supported & pure)
+    weights = own.astype(np.float64)
+    criterion = INFORMATIVENESS[kora.criterion].code
+    while left.size:
+        p = search.counts(weights)
+        merit = partial(informativeness, criterion, P=weights.sum(), N=float((~own).sum()))
+        best = most_informative(search, left, p, n, merit)
+        rule = Rule(label, *search.box(best), p[best], n[best], vote_for(m[best], n[best]))
+        yield rule
+        covered = rule.covers(data.X)
+        weights[covered] *= FADING  # The next rule should cover other objects, or other features.
+        covers_more = search.counts(own & ~covered)[left] > 0
+        as_good = (m[left] == m[best]) & (n[left] <= n[best])
+        left = left[covers_more | (as_good & search.avoid(left, rule.features))]
+
+
+def most_informative(search: Conjunctions, left: Ints, p: Floats, n: Floats, merit: Merit) -> int:
+    """The best rule lies on the Pareto front of (p, n). Of equal ones, take the simplest."""
+    front = left[pareto_front(p[left], n[left])]
+    best = front[np.argmax([merit(p[c], n[c]) for c in front])]
+    equals = left[(p[left] == p[best]) & (n[left] == n[best])]
+    return int(equals[search.thresholds_in(equals).argmin()])
+
+
 @dataclass(frozen=True, kw_only=True)
-class Kora(Remarking):
+class Kora(Method):
     id = "kora"
     name = "KoRa"
     idea = "Try every short conjunction of conditions, and let the best vote."
@@ -68,56 +117,52 @@ class Kora(Remarking):
     )
     support: int = support_field()
 
-    def card(self, classes: int) -> Card:
-        criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_R,\quad\frac{n}{m+n}\le E"
-        length = counted(3 if self.terms == AUTO else int(self.terms), "condition")
-        note = (
-            f"R covers m ≥ {self.support} objects of its class and n others. In p, each of the m counts a quarter as "
-            "much for each rule that it has. The classes take turns, and no rule may just repeat an earlier one."
-        )
-        return Card(
-            f"Conjunctions R of up to {length} aⱼ < xⱼ ≤ bⱼ, by trying them all.",
-            (criterion, *vote_formulas("m")),
-            with_letters(note, self.criterion),
-        )
-
-    def remarks(self, data: Sample) -> list[str]:
-        remarks = []
-        if self.terms == AUTO and self._terms(data) < min(data.features, 3):
-            remarks.append("Among so many features, it stops at 2 conditions.")
-        if (tried := self._features_tried(data)) < data.features:
-            remarks.append(f"Each class tries only its {tried:,} most relevant features.")
-        return remarks
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KoraModel"]:
+        searches = self._searches(data)
+        model = KoraModel(data, 0, is_list=False, criterion=self.criterion, corners=self.start, searches=searches)
+        yield model
+        # The classes take turns, and one that has no further rule drops out.
+        turns = deque(regularities(label, search, data, self) for label, search in enumerate(searches))
+        while turns and model.step < self.settled("rules", data):
+            rules_of_class = turns.popleft()
+            if rule := next(rules_of_class, None):
+                turns.append(rules_of_class)
+                model = model.with_rule(rule)
+                yield model
+        if not turns:
+            yield replace(model, exhausted=True)
 
     def automatic(self, name: str, data: Sample) -> int:
         if name == "rules":
             return RULES_FOR_A_CLASS * data.outputs
         if name == "terms":
             # Two conditions seldom single out one of many classes.
-            if data.outputs > _FEW_CLASSES or _size(data.features, 3, _FEWEST_THRESHOLDS) <= _USUAL_CONJUNCTIONS:
+            if data.outputs > _FEW_CLASSES or _is_quick(data.features, 3, FEW_THRESHOLDS):
                 return 3
-            return 3 if _size(data.features, 3, _fewest_thresholds(data)) <= _USUAL_CONJUNCTIONS else 2
-        terms, counts = self._terms(data), range(1, _USUAL_THRESHOLDS + 1)
-        most = max((count for count in counts if _size(data.features, terms, count) <= _USUAL_CONJUNCTIONS), default=1)
-        return most if most >= _FEWEST_THRESHOLDS else max(most, _fewest_thresholds(data))
+            return 3 if _is_quick(data.features, 3, _fewest_thresholds(data)) else 2
+        terms = self.terms_tried(data)
+        counts = range(1, _USUAL_THRESHOLDS + 1)
+        most = max((count for count in counts if _is_quick(data.features, terms, count)), default=1)
+        return most if most >= FEW_THRESHOLDS else max(most, _fewest_thresholds(data))
 
-    def _terms(self, data: Sample) -> int:
+    def terms_tried(self, data: Sample) -> int:
         return min(int(self.settled("terms", data)), data.features)
 
-    def _features_tried(self, data: Sample) -> int:
-        terms, thresholds = self._terms(data), self.settled("thresholds", data)
-        tried = data.features
-        while self.thresholds == AUTO and _size(tried, terms, thresholds) > _USUAL_CONJUNCTIONS:
-            tried -= 1
-        return tried
-
-    def _searches(self, data: Sample) -> list["Conjunctions"]:
-        """For each class, the conjunctions to try."""
-        terms = self._terms(data)
+    def features_tried(self, data: Sample) -> int:
+        terms = self.terms_tried(data)
         thresholds = self.settled("thresholds", data)
-        tried = self._features_tried(data)
-        size = _size(tried, terms, thresholds)
-        if size > _MOST_CONJUNCTIONS or comb(tried, terms) * len(data) > _MOST_COUNTING:
+        features = data.features
+        while self.thresholds == AUTO and not _is_quick(features, terms, thresholds):
+            features -= 1
+        return features
+
+    def _searches(self, data: Sample) -> list[Conjunctions]:
+        """List the conjunctions that each class is to try."""
+        terms = self.terms_tried(data)
+        thresholds = self.settled("thresholds", data)
+        tried = self.features_tried(data)
+        size = number_of_conjunctions(tried, terms, thresholds)
+        if size > _MOST_CONJUNCTIONS or comb(tried, terms) * len(data) > _MOST_SUBSETS_TIMES_OBJECTS:
             raise InputError(
                 f"Trying {size:,} conjunctions on {counted(len(data), 'object')} would take "
                 "too long. Lower the conditions or the thresholds, or choose fewer features."
@@ -125,146 +170,26 @@ class Kora(Remarking):
         if self.thresholds != AUTO or thresholds == _USUAL_THRESHOLDS:
             return [Conjunctions(data.X, data.y, np.arange(tried), terms, thresholds)] * data.outputs
         # Where thresholds are scarce, each class places its own, on its own best features.
-        relevance, searches = Relevance(data.X), []
+        relevance = Relevance(data.X)
+        searches = []
         for label in range(data.outputs):
             own = (data.y == label).astype(np.int64)
             features = np.argsort(-relevance.to(own), kind="stable")[:tried]
             searches.append(Conjunctions(data.X, own, np.sort(features), terms, thresholds))
         return searches
 
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KoraModel"]:
-        model = KoraModel(data, 0, False, self.criterion, self.start, [], "", self._searches(data))
-        yield model
-        searches = deque(self._rules_of(label, model) for label in range(data.outputs))
-        while searches and model.step < self.settled("rules", data):
-            if rule := next(turn := searches.popleft(), None):
-                searches.append(turn)
-                model.shared.append(rule)
-                yield (model := replace(model, step=model.step + 1))
-        if not searches:
-            yield replace(model, ending="No further conjunction has enough support and few enough errors.")
 
-    def _rules_of(self, label: int, model: "KoraModel") -> Iterator[Rule]:
-        search = model.searches[label]
-        own = model.sample.y == label
-        code = INFORMATIVENESS[self.criterion][0]
-        p, n = search.counts(own), search.counts(~own)
-        left = np.flatnonzero((p >= min(self.support, own.sum())) & (n <= self.impurity * (p + n) + 1e-9))
-        weights = own.astype(np.float64)
-        while left.size:
-            # Every criterion grows with p and falls with n, so the best rule lies on the Pareto front.
-            faded, sizes = search.counts(weights), (weights.sum(), float((~own).sum()))
-            front = left[pareto_front(faded[left], n[left])]
-            best = front[np.argmax([informativeness(code, faded[c], n[c], *sizes) for c in front])]
-            equals = left[(faded[left] == faded[best]) & (n[left] == n[best])]
-            best = equals[search.thresholds_in(equals).argmin()]
-            yield (rule := Rule(label, *search.box(best), faded[best], n[best], vote_for(p[best], n[best])))
-            covered = rule.covers(model.sample.X)
-            weights[covered] *= _FADING
-            # One that covers nothing beyond this rule would only repeat it, unless it does as well on other features.
-            witnesses = search.avoid(left, rule.features) & (p[left] == p[best]) & (n[left] <= n[best])
-            left = left[(search.counts(own & ~covered)[left] > 0) | witnesses]
-
-
-def _size(features: int, terms: int, thresholds: int) -> int:
-    """The number of conjunctions."""
-    return int(comb(features, terms) * comb(thresholds + 2, 2) ** terms)
+def _is_quick(features: int, terms: int, thresholds: int) -> bool:
+    return number_of_conjunctions(features, terms, thresholds) <= _USUAL_CONJUNCTIONS
 
 
 def _fewest_thresholds(data: Sample) -> int:
     """With fewer, no interval could hold a small class alone. Binary features need only one."""
     gaps = np.count_nonzero(np.diff(np.sort(data.X, axis=0), axis=0), axis=0)
-    return int(np.clip(gaps.max(), 1, _FEWEST_THRESHOLDS))
-
-
-def _thresholds(column: Floats, y: Ints, count: int) -> Floats:
-    """Spread evenly over the gaps where the class changes. If there are too few, the rest are infinite."""
-    values, places = np.unique(column, return_inverse=True)
-    least, most = np.full(len(values), y.max()), np.zeros(len(values), dtype=np.int64)
-    np.minimum.at(least, places, y)
-    np.maximum.at(most, places, y)
-    changes = np.flatnonzero(np.minimum(least[:-1], least[1:]) < np.maximum(most[:-1], most[1:]))
-    if len(changes) > count:
-        # Half by the changes, to be fine where classes mix; half by the objects, to miss no class that lies apart.
-        progress = np.arange(len(changes)) / len(changes) + np.bincount(places).cumsum()[changes] / len(y)
-        # The outermost changes are worth a threshold, unless there are very few to spend.
-        inset = 0.5 / count if count < _FEWEST_THRESHOLDS else 0.0
-        wanted = progress[0] + np.ptp(progress) * np.linspace(inset, 1 - inset, count)
-        changes = changes[np.unique(np.abs(progress[:, None] - wanted).argmin(axis=0))]
-    cuts = [cut_between(values[c], values[c + 1]) for c in changes]
-    return np.array([-np.inf, *cuts, *[np.inf] * (count + 1 - len(cuts))])
-
-
-class Conjunctions:
-    """Every choice of `terms` of the given features, with every interval on each. The whole axis is an interval too."""
-
-    def __init__(self, X: Floats, y: Ints, features: Ints, terms: int, thresholds: int) -> None:
-        self.features = features
-        self.terms = terms
-        self._width = X.shape[1]
-        columns = X.T[features]
-        self.edges = np.array([_thresholds(column, y, thresholds) for column in columns])
-        self._bins = np.array([np.searchsorted(e[1:-1], column) for e, column in zip(self.edges, columns, strict=True)])
-        self._subsets = np.array(list(combinations(range(len(features)), terms)))
-        # An interval is a pair of edges. The widest come first, and so win ties.
-        self._intervals = np.array(sorted(combinations(range(thresholds + 2), 2), key=lambda ends: ends[0] - ends[1]))
-        bins = np.arange(thresholds + 1)[:, None]
-        self._holds = ((self._intervals[:, 0] <= bins) & (bins < self._intervals[:, 1])).astype(np.float64)
-        self._shape = (len(self._subsets), *[len(self._intervals)] * terms)
-
-    def counts(self, weights: Array) -> Floats:
-        """The weight that each conjunction covers: a histogram for each subset, summed over intervals."""
-        (width, _), chosen = self._holds.shape, np.flatnonzero(weights)
-        bins, terms, totals = self._bins[:, chosen], self._subsets.shape[1], []
-        for block in blocks(len(self._subsets), len(chosen)):
-            subsets = self._subsets[block]
-            cells = np.arange(len(subsets))[:, None]
-            for features in subsets.T:
-                cells = cells * width + bins[features]
-            sums: Array = np.bincount(
-                cells.ravel(), np.tile(weights[chosen], len(subsets)), len(subsets) * width**terms
-            )
-            for _ in range(terms):
-                sums = sums.reshape(len(subsets), width, -1).swapaxes(1, 2) @ self._holds
-            totals.append(sums.ravel())
-        return np.concatenate(totals, dtype=np.float64)
-
-    def _bounds(self, numbers: Ints) -> tuple[Ints, Floats]:
-        """These conjunctions' features (conjunctions, terms), and their bounds (conjunctions, terms, 2)."""
-        subset, *intervals = np.unravel_index(numbers, self._shape)
-        features = self._subsets[subset]
-        return features, self.edges[features[..., None], self._intervals[np.transpose(intervals)]]
-
-    def thresholds_in(self, numbers: Ints) -> Ints:
-        return np.asarray(np.isfinite(self._bounds(numbers)[1]).sum(axis=(1, 2)))
-
-    def avoid(self, numbers: Ints, features: Ints) -> Bools:
-        """Which of these conjunctions are built on other features than those given. With none given, none are."""
-        apart = (np.isin(self.features[self._subsets], features).sum(axis=1) == 0) & (len(features) > 0)
-        return np.asarray(apart[numbers // len(self._intervals) ** self.terms])
-
-    def box(self, number: int) -> tuple[Floats, Floats]:
-        (features,), (bounds,) = self._bounds(np.array([number]))
-        low, high = np.full((2, self._width), [[-np.inf], [np.inf]])
-        low[self.features[features]], high[self.features[features]] = bounds.T
-        return low, high
+    return int(np.clip(gaps.max(), 1, FEW_THRESHOLDS))
 
 
 @dataclass(frozen=True, eq=False)
 class KoraModel(GrowingRuleSet):
     searches: list[Conjunctions]
-    """For each class, the conjunctions that it tries."""
-
-    def weights_for(self, rule: int) -> Floats:
-        label = self.rules[rule].label
-        claims = sum(each.covers(self.sample.X).astype(np.int64) for each in self.rules[:rule] if each.label == label)
-        return np.where(self.sample.y == label, _FADING**claims, 1.0)
-
-    def describe_cover(self, rule: Rule) -> str:
-        m = np.count_nonzero(self.sample.y[rule.covers(self.sample.X)] == rule.label)
-        return f"It covers m = {m:,}, which count as p = {number(rule.p)}, and n = {number(rule.n)}."
-
-    def rivals(self, numbers: Sequence[int], counts: Floats) -> Floats:
-        """Every conjunction."""
-        search = self.searches[self.rules[numbers[0]].label]
-        return np.column_stack([search.counts(weights) for weights in counts.T])
+    """Each class tries these conjunctions."""

@@ -1,27 +1,31 @@
-"""Syndromes: as in a diagnosis, a rule fires when enough of its symptoms are present, whichever they are."""
+"""Syndromes: as in a diagnosis, a rule fires when enough of its symptoms are present.
+
+    R(x) = [Σⱼ [aⱼ < xⱼ ≤ bⱼ] ≥ d] covers the weight p of its class and n of others;  I(p, n) → max
+    a(x) = argmax_y Σₖ wₖ·Rₖ(x) over the rules of y,   w = ½·ln((p + ½) / (n + ½))
+
+A conjunction is lost to a single failed condition, and a syndrome is not. The local search and the reweighting are
+those of `rules.py`. Each search lets from 0 to `misses` conditions fail, so d is chosen along with the rule, and may
+make it a plain conjunction.
+
+    a, b  rule.low, rule.high, or the rows of box (2, features)      w  rule.vote
+    d     the number of the rule's conditions, less rule.misses      I  merit
+
+Rules of this kind are also called M-of-N rules, as by Murphy and Pazzani (1991). The boosted vote of rules is from
+Cohen and Singer (1999).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.base.arrays import Floats, Ints
+from mllab.base.arrays import Floats
 from mllab.base.parameters import Auto, whole
-from mllab.base.words import counted
-from mllab.criteria.informativeness import INFORMATIVENESS
 from mllab.criteria.relevance import Relevance
 from mllab.data.sample import Sample
 from mllab.model.method import Method
-from mllab.model.view import Card
-from mllab.schools.symbolism.rule_search import REWEIGHTING, SearchedRules, add_rules, boxes_around
-from mllab.schools.symbolism.rule_set import (
-    RULES_FOR_A_CLASS,
-    criterion_field,
-    rules_field,
-    support_field,
-    vote_formulas,
-    with_letters,
-)
+from mllab.schools.symbolism.rule_search import RuleSearch, SearchedRules, StartingRules, add_rules, boxes_around
+from mllab.schools.symbolism.rule_set import RULES_FOR_A_CLASS, criterion_field, rules_field, support_field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,17 +50,6 @@ class Syndromes(Method):
     support: int = support_field()
     attempts: int = whole("Attempts", 16, (1, 100), "Local searches for each rule.", log=True, rare=True)
 
-    def card(self, classes: int) -> Card:
-        syndrome = r"R(x)=[\,\sum_{j\in\omega}[a_j<x_j\le b_j]\ge d\,]"
-        criterion = INFORMATIVENESS[self.criterion][2] + r"\to\max_{\omega,a,b,d}"
-        misses = min(self.misses, self.terms - 1)
-        allowed = f"up to {misses}" if misses else "none"
-        find = (
-            f"Syndromes R of up to {counted(self.terms, 'condition')}, of which {allowed} may fail, "
-            "by local search. Each covers p objects of its class and n < p others."
-        )
-        return Card(find, (syndrome, criterion, *vote_formulas()), with_letters(REWEIGHTING, self.criterion))
-
     def automatic(self, name: str, data: Sample) -> int:
         return RULES_FOR_A_CLASS * data.outputs
 
@@ -64,9 +57,13 @@ class Syndromes(Method):
         most_misses = min(self.misses, self.terms - 1, data.features - 1)
         relevance = Relevance(data.X)
 
-        def starts(weights: Floats) -> tuple[Ints, Floats, Ints]:
+        def starts(weights: Floats) -> StartingRules:
             misses = rng.integers(most_misses + 1, size=self.attempts)
-            return *boxes_around(data, relevance, weights, np.minimum(misses + 2, self.terms), rng), misses
+            sizes = np.minimum(misses + 2, self.terms)
+            labels, boxes = boxes_around(data, relevance, weights, sizes, rng)
+            return StartingRules(labels, boxes, misses)
 
-        empty = SearchedRules(data, 0, False, self.criterion, self.start, [], "", [])
-        return add_rules(empty, self.settled("rules", data), self.terms, self.support, starts)
+        model = SearchedRules(data, 0, is_list=False, criterion=self.criterion, corners=self.start)
+        search = RuleSearch(model, self.terms, self.support, starts)
+        yield model
+        yield from add_rules(model, search, self.settled("rules", data))
