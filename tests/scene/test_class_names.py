@@ -9,6 +9,7 @@ from support import CLASSIFIERS, experiment_of, generated, served
 import mllab
 from mllab.base.words import class_name
 from mllab.figures.figure import Figure
+from mllab.model.view import model_view
 from mllab.scene.messages import Panels, Picture
 
 
@@ -30,7 +31,7 @@ def test_no_method_leaves_a_number_bare(id):
     X, y = generated("blobs", 24)
     labels = np.array([70707, 80808, 90909])[np.where(np.arange(24) % 4, y, 2)]
     experiment = experiment_of(mllab.method(id, task="classify"), X, labels)
-    titles = tuple(experiment.method.fit(X, labels).model.panels())
+    titles = tuple(model_view(experiment.method.fit(X, labels).model).panels())
     replies = served(experiment, probe=tuple(X[0]), panels=titles or ("Margins",))
     texts = [replies[Picture].sentence, *replies[Picture].callout]
     for _, content in replies[Panels].shown:
