@@ -22,6 +22,14 @@ class Spots:
     """Upright spots are bars, so only the pointer's x matters."""
 
 
+class Dial(NamedTuple):
+    """A dial is a slider that belongs to one figure. It runs from 0 to the number of its last stop."""
+
+    stops: tuple[str, ...]
+    """These name the whole values, such as "flat" and "lifted"."""
+    value: float
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     marks: Sequence[Mark]
@@ -40,6 +48,7 @@ class Figure:
     handle: Handle[Any] | None = None
     numbers: Mapping[str, Array] | None = None
     """These named columns of equal length are exported. Without them the marks are exported, as they are drawn."""
+    dial: Dial | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +87,10 @@ class Focus:
     part: int | None = None
     aspect: float = 1.5
     """The aspect is the panel's width over its height."""
+    picked: int | None = None
+    """This is the picked object's number in the training sample, if it is one of those."""
+    dial: float | None = None
+    """The user has moved this panel's dial to here."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from mllab.base.words import class_name
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Mark
+from mllab.figures.working import Working
 from mllab.model.method import Method
 from mllab.model.model import Model
 from mllab.model.protocols import Parametric
@@ -83,8 +84,10 @@ class MethodView(ABC, Generic[AnyMethod]):
 class ModelView(ABC, Generic[AnyModel]):
     """A model's view draws and explains one step of a run. Only the sentence on the step is required."""
 
-    featured_panel: ClassVar[str] = ""
-    """This general panel is shown by default, in place of the first of the model's own."""
+    opening_panels: tuple[str, ...] = ()
+    """The method opens on the first three of these that are on offer. The very first explains it best."""
+    idle_panels: tuple[str, ...] = ()
+    """These general panels say nothing about this model, and are not offered."""
     works_locally: ClassVar[bool] = False
     """If the model's working is its explanation of one answer, the canvas shows an example."""
     takes_a_box: ClassVar[bool] = False
@@ -110,6 +113,10 @@ class ModelView(ABC, Generic[AnyModel]):
     def panels(self) -> OwnPanels:
         """Offer the figures that only this kind of model has, by title."""
         return {}
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        """Work out the update that led to this step. A method without steps works out its answer at `focus.spot`."""
+        return None
 
     def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
         """Explain a part that a panel points at, such as a rule or a node, if there is one at this step."""

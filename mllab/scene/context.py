@@ -51,6 +51,8 @@ class RenderContext:
     """This memo lives as long as the points and their split, whatever the method."""
     palette: Ints | None = None
     """The palette gives each cluster's ink. Without one, a cluster's ink is its number."""
+    dial: float | None = None
+    """The user has moved the dial of the panel that is being drawn to here."""
 
     @cached_property
     def plane(self) -> Plane:
@@ -102,4 +104,6 @@ class RenderContext:
         spot = None if self.picked is None else self.run.X[self.picked]
         if self.view.probe is not None and spot is None:
             spot = self.plane.features(self.plane.scaler.apply(np.array([self.view.probe])))[0]
-        return Focus(spot, self.view.part, self.view.panel_aspect)
+        in_sample = np.flatnonzero(self.run.sample.rows == self.picked) if self.picked is not None else ()
+        picked = int(in_sample[0]) if len(in_sample) else None
+        return Focus(spot, self.view.part, self.view.panel_aspect, picked, self.dial)

@@ -16,6 +16,7 @@ CLASS_SHADES = 64
 VALUE_SHADES = 256
 UNANSWERED = 0
 CODE = "Code"
+WORKED_STEP = "Worked step"
 PREPARED_DATA = "Prepared data"
 Outlines = tuple[tuple[tuple[float, ...], ...], ...]
 """An outline is a line through points, in the user's units."""
@@ -30,6 +31,8 @@ class ViewState:
     pixels: tuple[int, int] = (512, 512)
     panels: tuple[str, ...] = ("", "", "")
     """The user chose these titles. For one that is empty or not on offer, the scene chooses."""
+    dials: tuple[tuple[str, float], ...] = ()
+    """Each pair is a panel's title, and where the user has moved its dial."""
     panel_aspect: float = 1.5
     weight_window: Bounds | None = None
     """This window holds weight space still while the start is dragged."""
@@ -128,6 +131,8 @@ class Picture:
 class Panels:
     offered: Sequence[str] = ()
     shown: Sequence[tuple[str, Figure | Listing]] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """In the menu, each of these titles has a heading above it."""
 
 
 @dataclass(frozen=True)

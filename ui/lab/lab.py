@@ -293,6 +293,6 @@ class Lab(QWidget):
             return
         for place, panel in enumerate(self.panels):
             if panels.shown:
-                panel.show_content(panels.offered, *panels.shown[place])
+                panel.show_content(panels.offered, *panels.shown[place], panels.headings)
             else:
                 panel.show_nothing()

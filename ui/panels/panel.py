@@ -1,6 +1,6 @@
 """Each of the three panels has a title that chooses what it shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -31,6 +31,7 @@ class Panel(Paper):
             checkable=True,
         )
         self.view = TitledView(document, self.title, self.enlarge)
+        self.view.dial.moved.connect(self._move_dial)
         self.figure_view = self.view.figure_view
         self.listing_view = self.view.listing_view
         self.code_view = self.view.code_view
@@ -53,11 +54,17 @@ class Panel(Paper):
         title = self.title.currentData() or "Panel"
         self.show_content([title], title, NO_MODEL)
 
-    def show_content(self, offered: Sequence[str], title: str, content: Figure | Listing) -> None:
-        self.title.offer({each: each for each in offered}, title)
+    def show_content(
+        self, offered: Sequence[str], title: str, content: Figure | Listing, headings: Mapping[str, str] = {}
+    ) -> None:
+        self.title.offer({each: each for each in offered}, title, headings)
         self.figure_view.setAccessibleName(title)
         self._fit_title()
         self.view.show_content(content)
+
+    def _move_dial(self, value: float) -> None:
+        dials = dict(self._document.view.dials) | {self.title.currentData(): value}
+        self._document.look(dials=tuple(dials.items()))
 
     def _fit_title(self) -> None:
         """In a narrow panel it gives way to the buttons."""

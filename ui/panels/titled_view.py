@@ -18,6 +18,7 @@ from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
 from ..widgets.lines import Lines
 from .code_view import CodeView
+from .dial_row import DialRow
 from .figure_view import FigureView
 from .listing_view import ListingView
 
@@ -39,6 +40,7 @@ class TitledView(QWidget):
         )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
+        self.dial = DialRow()
         self._pages = QStackedLayout()
         self._veil = label("Computing…", "veil", parent=self)
         self._veil.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,7 +56,7 @@ class TitledView(QWidget):
         self.listing_view.row_clicked.connect(self._take_row)
         self.top = row(title, self.legend, self.pin, self.reset, self.copy, *buttons, spacing=2)
         styled(title.setMinimumHeight, 22)
-        column(self.top, self.long_legend, self._pages, self.caption, spacing=0, on=self)
+        column(self.top, self.long_legend, self._pages, self.dial, self.caption, spacing=0, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.figure_view.moved.connect(self._place_legend)
         self.legend.resized.connect(self._place_legend)
@@ -66,6 +68,7 @@ class TitledView(QWidget):
         self.caption.say(content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
+        self.dial.show_dial(content.dial if isinstance(content, Figure) else None)
         self.copy.setVisible(isinstance(content, Listing))
         if isinstance(content, Figure):
             self._pages.setCurrentWidget(self.figure_view)

@@ -1,11 +1,11 @@
 """These small widgets and their makers keep the look uniform, and the user's text plain."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QMouseEvent, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPaintEvent, QStandardItem, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -217,18 +217,28 @@ class Picker(QComboBox):
         describe(self, name, help)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setItemDelegate(QStyledItemDelegate(self))
-        self.setMaxVisibleItems(20)
+        self.setMaxVisibleItems(30)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.activated.connect(lambda index: chosen(self.itemData(index)))
         self._options: dict[str, str] = {}
 
-    def offer(self, options: dict[str, str], current: str) -> None:
+    def offer(self, options: dict[str, str], current: str, headings: Mapping[str, str] = {}) -> None:
+        """An option whose key is among the `headings` has that heading above it."""
         if list(options.items()) != list(self._options.items()):
             self._options = options
             self.clear()
             for key, text in options.items():
+                if key in headings:
+                    self._add_heading(headings[key])
                 self.addItem(text, key)
         self.setCurrentIndex(self.findData(current))
+
+    def _add_heading(self, text: str) -> None:
+        heading = QStandardItem(text.upper())
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        model = self.model()
+        assert isinstance(model, QStandardItemModel)
+        model.appendRow(heading)
 
     def needed_width(self) -> int:
         """Return the width that the text on view needs."""

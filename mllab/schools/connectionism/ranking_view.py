@@ -55,7 +55,7 @@ class RankingView(MethodView[Ranking]):
 class RankingModelView(WeightedModelView[RankingModel]):
     loss_curve = None
     has_margin_band = False
-    featured_panel = "ROC"
+    opening_panels = ("ROC", "Loss", "Margins")
 
     @property
     def feature_scaling(self) -> str:

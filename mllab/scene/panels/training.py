@@ -1,0 +1,34 @@
+"""The panels that show how training went: the loss, and the weights."""
+
+from mllab.model.protocols import Parametric
+from mllab.model.view import weights_view
+from mllab.scene.context import RenderContext
+from mllab.scene.panels.loss_by_step import loss_by_step
+from mllab.scene.panels.loss_function import loss_function
+from mllab.scene.panels.offer import Offer
+from mllab.scene.panels.weight_space import weight_space
+from mllab.scene.panels.weights import (
+    has_regularisation_path,
+    has_users_units,
+    regularisation_path,
+    scaled_weight_bars,
+    step_table,
+    weight_bars,
+)
+
+
+def training_panels(context: RenderContext) -> list[Offer]:
+    model = context.model
+    timeline = context.run.timeline
+    has_weights = isinstance(model, Parametric)
+    has_weight_space = isinstance(model, Parametric) and weights_view(model).weight_axes is not None
+    return [
+        # A line through two points says nothing.
+        Offer("Loss", loss_by_step, timeline.last.step > timeline.first_step + 1 or not timeline.finished),
+        Offer("Weight space", weight_space, has_weight_space),
+        Offer("Loss function", loss_function, context.model_view.loss_curve is not None),
+        Offer("Weights", weight_bars, has_weights),
+        Offer("Scaled weights", scaled_weight_bars, has_users_units(model)),
+        Offer("Regularisation path", regularisation_path, has_regularisation_path(model)),
+        Offer("Steps", step_table, has_weights),
+    ]
