@@ -1,6 +1,6 @@
 """Plain geometry: all that a model may ask the window to draw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -96,6 +96,20 @@ class Dots(Mark):
     """This is true if each dot is one object. Those that coincide are then drawn as a pile, with their count."""
     sweeps: Floats | None = None
     """These make each dot a slice of a pie: this share of the circle, clockwise from the top."""
+
+    def taken(self, which: Array) -> "Dots":
+        """Keep some of the dots, or put them in another order, each with its own size and shade."""
+        own = {name: value[which] for name, value in vars(self).items() if np.ndim(value)}
+        return replace(self, **own)
+
+
+@dataclass(frozen=True, eq=False)
+class Facets(Mark):
+    """Facets are the small polygons of a surface, which are painted in turn. Each has so many of the points."""
+
+    corners: int = field(kw_only=True)
+    light: Floats = field(kw_only=True)
+    """Each facet is lit from 0 to 1."""
 
 
 @dataclass(frozen=True, eq=False)

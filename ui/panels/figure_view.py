@@ -2,16 +2,20 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand
 
 from mllab.figures.figure import Figure, Spots
+from mllab.figures.space import Camera, Space
 
 from ..plot.plot import Plot
 from ..style.look import px
 
 _REACH = 12
 _LEAST_DRAG = 5
+_DEGREES_A_PIXEL = 0.4
+_LEAST_NUMBERED_SIDE = 260
+_TURNS = {Qt.Key.Key_Left: (6, 0), Qt.Key.Key_Right: (-6, 0), Qt.Key.Key_Up: (0, -5), Qt.Key.Key_Down: (0, 5)}
 
 
 class FigureView(Plot):
@@ -21,17 +25,23 @@ class FigureView(Plot):
     """It carries a part's number, or None."""
     handle_dragged = Signal(object, object)
     handle_released = Signal()
+    figure: Figure | None = None
 
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Figure")
-        self.figure: Figure | None = None
         self._axes: object = None
         self._dragging: Figure | None = None
         self._corner: QPointF | None = None
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
+        self.camera: Camera | None = None
+        """Once the user has turned a space, every later one is seen from here."""
+        self._grip: QPointF | None = None
 
     def show_figure(self, figure: Figure) -> None:
+        if isinstance(figure, Space):
+            roomy = min(self.width(), self.height()) >= px(_LEAST_NUMBERED_SIDE)
+            figure = figure.turned(self.camera or figure.camera, roomy)
         self.figure = figure
         self.setAccessibleDescription(figure.caption)
         axes = (figure.x_label, figure.y_label, figure.x_ticks, figure.y_ticks)
@@ -40,7 +50,27 @@ class FigureView(Plot):
             self.name_axes(*axes)
             self.look_at(figure.window, figure.ratio)
         self.draw(figure.marks)
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor if figure.handle else Qt.CursorShape.ArrowCursor)
+        cursor = Qt.CursorShape.CrossCursor if figure.handle else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if isinstance(figure, Space) else cursor)
+
+    def _turn(self, around: float, up: float) -> None:
+        if isinstance(self.figure, Space):
+            self.camera = self.figure.camera.moved(around, up)
+            self.show_figure(self.figure)
+
+    def resizeEvent(self, event: object) -> None:
+        super().resizeEvent(event)
+        if isinstance(self.figure, Space):
+            self.show_figure(self.figure)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows turn a space. With Ctrl they move the pointer, as in any plot."""
+        key = Qt.Key(event.key())
+        pointing = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if isinstance(self.figure, Space) and key in _TURNS and not pointing:
+            self._turn(*_TURNS[key])
+        else:
+            super().keyPressEvent(event)
 
     def _spots(self, kind: str) -> Spots | None:
         spots = self.figure.spots if self.figure else None
@@ -64,7 +94,9 @@ class FigureView(Plot):
         if not self.figure or not self.area().contains(event.position()):
             return
         # Where the left button drags something, the other one chooses objects.
-        if self.figure.handle and event.button() == Qt.MouseButton.LeftButton:
+        if isinstance(self.figure, Space) and event.button() == Qt.MouseButton.LeftButton:
+            self._grip = self._corner = event.position()
+        elif self.figure.handle and event.button() == Qt.MouseButton.LeftButton:
             self._dragging = self.figure
             self.mouseMoveEvent(event)
         elif spots := self._spots("object"):
@@ -76,7 +108,14 @@ class FigureView(Plot):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = event.position()
-        if self._dragging:
+        if self._grip is not None:
+            shift = pixel - self._grip
+            # Until the pointer has left the place of the press, this may yet be a click.
+            if self._corner is None or shift.manhattanLength() > _LEAST_DRAG:
+                self._corner = None
+                self._grip = pixel
+                self._turn(-shift.x() * _DEGREES_A_PIXEL, shift.y() * _DEGREES_A_PIXEL)
+        elif self._dragging:
             self.handle_dragged.emit(self._dragging, self.to_place(pixel))
         elif self._corner is not None and (spots := self._spots("object")):
             if (pixel - self._corner).manhattanLength() > _LEAST_DRAG:
@@ -90,7 +129,9 @@ class FigureView(Plot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._dragging:
             self.handle_released.emit()
-        self._dragging = self._corner = None
+        elif self._grip is not None and self._corner is not None and (spots := self._spots("object")):
+            self.chosen.emit(self._nearest(spots, self._corner))
+        self._dragging = self._corner = self._grip = None
         self._band.hide()
 
     def leaveEvent(self, event: object) -> None:

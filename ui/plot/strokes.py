@@ -6,16 +6,17 @@ from functools import reduce
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.base.arrays import Floats
-from mllab.figures.marks import Area, Formula, Line, Mark, Regions, Text, Tile
+from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
 
 from ..style.look import look
 from ..style.theme import backdrop_colours, colour, font, image_of, inked, value_colours
 
 _FORMULA_GAP = 4
+_LIGHTS = 32
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
 
@@ -47,6 +48,8 @@ class StrokeLayer(QGraphicsItem):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
                 painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
+            elif isinstance(mark, Facets):
+                _paint_facets(painter, mark, pixels)
             elif isinstance(mark, Tile | Regions):
                 _paint_tile(painter, mark, pixels)
             elif isinstance(mark, Formula):
@@ -60,6 +63,19 @@ class StrokeLayer(QGraphicsItem):
 def _path(pixels: Floats) -> QPainterPath:
     path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
     return path
+
+
+def _paint_facets(painter: QPainter, facets: Facets, pixels: Floats) -> None:
+    """Smoothed edges would show as seams between neighbours. A facet in shadow takes more ink."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, facets.light.size == 1)
+    painter.setPen(Qt.PenStyle.NoPen)
+    opacities = np.minimum(facets.opacity * np.linspace(2.2, 0.6, _LIGHTS), 1)
+    brushes = [QBrush(colour(facets.ink, opacity)) for opacity in opacities.tolist()]
+    corners = pg.functions.create_qpolygonf(len(pixels))
+    pg.functions.ndarray_from_qpolygonf(corners)[:] = pixels
+    for index, light in enumerate((facets.light * (_LIGHTS - 1)).astype(int).tolist()):
+        painter.setBrush(brushes[light])
+        painter.drawPolygon(corners.mid(index * facets.corners, facets.corners))
 
 
 def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> None:

@@ -1,0 +1,155 @@
+"""A figure in three dimensions. Its marks are what a camera sees, so it is drawn and exported like any other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mllab.base.arrays import Floats
+from mllab.figures.figure import Figure, Spots
+from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text
+from mllab.figures.scenery import HEIGHT, Room, Scenery, Sheet, Surface, scenery_of
+
+_VEILED = 0.62
+
+
+class Camera(NamedTuple):
+    """The angles are in degrees. At azimuth 0 and elevation 90 the floor is seen as the canvas shows it."""
+
+    azimuth: float = 28.0
+    elevation: float = 20.0
+
+    def moved(self, around: float, up: float) -> "Camera":
+        return Camera((self.azimuth + around) % 360, min(max(self.elevation + up, 0.0), 90.0))
+
+    @property
+    def axes(self) -> Floats:
+        """The rows point to the right of the screen, up it, and out of it towards the viewer."""
+        a, e = np.radians(self)
+        right = [np.cos(a), np.sin(a), 0]
+        up = [-np.sin(a) * np.sin(e), np.cos(a) * np.sin(e), np.cos(e)]
+        out = [np.sin(a) * np.cos(e), -np.cos(a) * np.cos(e), np.sin(e)]
+        return np.array([right, up, out])
+
+    @property
+    def window(self) -> Bounds:
+        """The window holds the room at every azimuth, so that the picture keeps its size as it spins."""
+        e = np.radians(self.elevation)
+        reach = 2**0.5
+        depth = float(reach * np.sin(e))
+        return Bounds(-reach - 0.12, reach + 0.12, -depth - 0.08, depth + float(HEIGHT * np.cos(e)) + 0.02)
+
+
+@dataclass(frozen=True, eq=False)
+class Space(Figure):
+    """A space is made by `space`. Its `marks`, `window` and `spots` follow from the rest."""
+
+    room: Room = field(kw_only=True)
+    solids: Sequence[Mark] = field(kw_only=True)
+    """These dots, lines and texts are in the room's units. Those with two coordinates lie on the floor."""
+    sheet: Sheet | None = field(kw_only=True)
+    scenery: Scenery = field(kw_only=True)
+    solid_spots: Spots | None = field(kw_only=True)
+    camera: Camera = field(kw_only=True)
+
+    def seen(self, points: Floats) -> Floats:
+        """Find where points in the room's units appear in the figure."""
+        return np.asarray(self.room.drawn(points) @ self.camera.axes[:2].T)
+
+    def turned(self, camera: Camera, numbered: bool = True) -> "Space":
+        """Look from another side. A small panel has no room for numbers along the axes."""
+        scenery = self.scenery
+        axes = camera.axes
+        from_over = self.sheet is None or scenery.plane[:3] @ axes[2] >= 0
+        far, near = (scenery.under, scenery.over) if from_over else (scenery.over, scenery.under)
+        # Dots are painted after all else, so those behind the sheet are veiled instead.
+        far = [replace(mark, opacity=mark.opacity * _VEILED) if isinstance(mark, Dots) else mark for mark in far]
+        label = _sheet_label(scenery, self.sheet, axes) if numbered else []
+        layers = [_walls(self.room, camera, numbered), scenery.on_floor, far, scenery.sheet, near, label]
+        marks = [_projected(mark, axes) for layer in layers for mark in layer if len(mark.points)]
+        spots = self.solid_spots
+        if spots:
+            spots = replace(spots, points=self.room.drawn(spots.points) @ axes[:2].T)
+        return replace(self, marks=marks, window=camera.window, spots=spots, camera=camera)
+
+
+def space(
+    room: Room,
+    solids: Sequence[Mark],
+    surfaces: Sequence[Surface] = (),
+    sheet: Sheet | None = None,
+    spots: Spots | None = None,
+    camera: Camera | None = None,
+    **rest: Any,
+) -> Space:
+    """Furnish a room. The spots have three coordinates, and `rest` has the caption, legend, numbers or dial."""
+    camera = camera or Camera()
+    scenery = scenery_of(room, solids, surfaces, sheet)
+    parts: dict[str, Any] = {"room": room, "solids": solids, "sheet": sheet, "scenery": scenery, "solid_spots": spots}
+    return Space((), camera.window, ratio=1.0, camera=camera, **parts, **rest).turned(camera)
+
+
+def _projected(mark: Mark, axes: Floats) -> Mark:
+    """Flatten a mark, with its dots or facets in order from the farthest to the nearest."""
+    seen = mark.points @ axes.T
+    if isinstance(mark, Facets):
+        polygons = seen.reshape(-1, mark.corners, 3)
+        order = polygons[..., 2].mean(axis=1).argsort()
+        return replace(mark, points=polygons[order, :, :2].reshape(-1, 2), light=mark.light[order])
+    flat = replace(mark, points=seen[:, :2])
+    return flat.taken(seen[:, 2].argsort()) if isinstance(flat, Dots) else flat
+
+
+def _sheet_label(scenery: Scenery, sheet: Sheet | None, axes: Floats) -> list[Mark]:
+    if sheet is None or not sheet.label or not len(corners := scenery.sheet[0].points):
+        return []
+    return [Text(corners[[(corners @ axes[0]).argmax()]], text=sheet.label, anchor="above")]
+
+
+def _walls(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
+    """Rule the floor, name its two near edges, and stand the axis of heights in its leftmost corner."""
+    right, _, _ = camera.axes
+    near = np.where([right[1] >= 0, right[0] < 0], 1.0, -1.0)
+    ticks = [_round_ticks(low, high) for low, high in zip(room.floor.low, room.floor.high, strict=True)]
+    rules = []
+    marks: list[Mark] = []
+    for j, other in ((0, 1), (1, 0)):
+        along, across = np.eye(3)[[j, other]]
+        places = (ticks[j] - room.floor.centre[j]) / room.floor.size[j] * 2
+        for place in (-1, *places, 1):
+            rules += [place * along - across, place * along + across, np.full(3, np.nan)]
+        edge = near[other] * across
+        # An edge that is seen end on has no room for words.
+        length = np.hypot(*camera.axes[:2, j])
+        if length > 0.3:
+            marks.append(Text((edge * (1.5 if numbered else 1.3))[None], "muted", text=room.names[j]))
+        if numbered and length > 0.3:
+            for value, place in zip(ticks[j], places, strict=True):
+                if 0.3 < abs(place) < 0.92:
+                    marks.append(Text((place * along + 1.2 * edge)[None], "muted", text=_tick_text(value)))
+    marks.append(Line(np.array(rules), "muted", 0.45, width=0.5))
+    if camera.elevation < 70:
+        foot = np.append(np.where(right[:2] > 0, -1.0, 1.0), 0)
+        up = np.array([0, 0, HEIGHT])
+        marks.append(Line(np.array([foot, foot + up]), "muted"))
+        marks.append(Text((foot + up)[None], "muted", text=room.names[2], anchor="above"))
+        for value in _round_ticks(room.low, room.high) if numbered and camera.elevation < 50 else ():
+            share = (value - room.low) / (room.high - room.low)
+            if 0.05 < share < 0.96:
+                at = foot + share * up
+                marks.append(Line(np.array([at, at - 0.03 * right]), "muted"))
+                marks.append(Text((at - 0.02 * right)[None], "muted", text=_tick_text(value), anchor="left"))
+    return marks
+
+
+def _round_ticks(low: float, high: float) -> Floats:
+    """Find two to five round numbers in a range."""
+    least = (high - low) / 4.5
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+    step = steps[steps >= least][0]
+    return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)
+
+
+def _tick_text(value: float) -> str:
+    return f"{value:.6g}".replace("-", "−")
