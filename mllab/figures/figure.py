@@ -91,6 +91,8 @@ class Focus:
     """This is the picked object's number in the training sample, if it is one of those."""
     dial: float | None = None
     """The user has moved this panel's dial to here."""
+    height: float = 400.0
+    """The panel is so many pixels high, at the scale at which a `Text` is 11 pixels."""
 
 
 @dataclass(frozen=True, eq=False)
