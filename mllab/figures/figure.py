@@ -61,6 +61,7 @@ class Listing:
     numbers: Sequence[int] = ()
     """Each row stands for the object or part with this number."""
     handle: Handle[Any] | None = None
+    dial: Dial | None = None
 
 
 Syntax = Literal["title", "formula", "plain", "keyword", "function", "comment", "literal"]
