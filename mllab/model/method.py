@@ -52,7 +52,9 @@ class Method(Settings, ABC):
     The sample then names a second, empty class.
     """
     showcase: ClassVar[str] = ""
-    """This names a generator of wide data that shows the method's point."""
+    """This names a generator whose data shows the method's point."""
+    showcase_labelled: ClassVar[float] = 1.0
+    """In that showcase, this share of the training points keep their labels."""
 
     start: tuple[float, ...] = ()
     """Training starts from these weights. They apply while the model has that many weights."""

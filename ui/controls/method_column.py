@@ -7,6 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mllab.base.parameters import AUTO
+from mllab.data.generators import Recipe
+from mllab.evaluation.experiment import Experiment
 from mllab.external.method import EXTERNAL_SCHOOL, successor
 from mllab.model.method import Method
 from mllab.schools.names import Found, search
@@ -14,7 +16,7 @@ from mllab.schools.registry import SCHOOLS, methods
 
 from ..document.document import Document
 from ..style.look import styled
-from ..widgets.basic import Paper, Picker, button, column, heading, row, scrolling, tip
+from ..widgets.basic import Paper, Picker, button, column, heading, label, row, scrolling, tip
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
@@ -22,7 +24,7 @@ from .statement_card import StatementCard
 
 class MethodColumn(Paper):
     task_wanted = Signal(str)
-    showcase_wanted = Signal(str)
+    showcase_wanted = Signal(str, float)
     automatic_changed = Signal()
 
     def __init__(self, document: Document, playing_at: Callable[[], int | None]) -> None:
@@ -45,7 +47,7 @@ class MethodColumn(Paper):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker = Picker("Method", self._choose_method)
-        self.card = StatementCard()
+        self.idea = label(wrap=True)
         self._form_place = column()
         self.picker.setItemDelegate(IdeaDelegate(self.picker))
         self.search = MethodSearch(
@@ -53,10 +55,9 @@ class MethodColumn(Paper):
         )
         styled(self.search.setFixedWidth, 170)
         self.showcase = button(
-            "Try it on wider data",
-            "Two features are too few to show its point.",
-            lambda: self.showcase_wanted.emit(document.experiment.method.showcase),
+            "", "Replace the points by some that show this method's point.", self._try, style="quiet"
         )
+        self.card = StatementCard(self.showcase)
         self.school_part = QWidget()
         column(row(heading("School"), None, self.search), grid, on=self.school_part)
         self.defaults = button(
@@ -64,7 +65,7 @@ class MethodColumn(Paper):
         )
         choice = row(self.picker, self.defaults)
         choice.setStretch(0, 1)
-        self.scroller = scrolling(self.school_part, choice, self.showcase, self.card, self._form_place, None)
+        self.scroller = scrolling(self.school_part, choice, self.idea, self.card, self._form_place, None)
         self.to_lesson = button("Back to the lesson", "The scene's text and controls.", lambda: None, style="primary")
         foot = row(self.to_lesson, margins=(12, 0, 12, 0))
         column(self.scroller, foot, on=self, margins=(0, 4, 0, 3))
@@ -80,6 +81,22 @@ class MethodColumn(Paper):
     def reset(self) -> None:
         method = self._document.experiment.method
         self._document.set_method(type(method)(task=method.task), "Defaults")
+
+    def _try(self) -> None:
+        method = self._document.experiment.method
+        self.showcase_wanted.emit(method.showcase, method.showcase_labelled)
+
+    def _offer_showcase(self, experiment: Experiment) -> None:
+        """The offer stands while the method has data for this task, and the points are not that data already."""
+        method = experiment.method
+        suited = Recipe(generator=method.showcase) if method.showcase else None
+        generator = experiment.recipe and experiment.recipe.generator
+        lacks_unlabelled = method.showcase_labelled < 1 and experiment.share_labelled == 1
+        on_offer = suited and suited.task == method.task and (generator != suited.generator or lacks_unlabelled)
+        self.showcase.setVisible(bool(on_offer))
+        if suited:
+            data = "few labels" if method.showcase_labelled < 1 else suited.source.name
+            self.showcase.setText(f"Try it on {data if suited.has_truth else 'wider data'}")
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
         is_new = automatic != self._automatic
@@ -144,8 +161,7 @@ class MethodColumn(Paper):
         self._used.pop((method.id, method.task), None)
         self._used[method.id, method.task] = method
         changed = {change.parameter: method.value_at(change.parameter, step) for change in method.changes}
-        recipe = self._document.experiment.recipe
-        self.showcase.setVisible(bool(method.showcase) and not (recipe and recipe.generator == method.showcase))
+        self._offer_showcase(self._document.experiment)
         self.form.show_settings(method, self.automatic | changed)
 
     def _switch_to(self, method: Method) -> None:
@@ -158,6 +174,7 @@ class MethodColumn(Paper):
             school_button.setToolTip(tip(", ".join(kind.name for kind in offered) or "It has no method for this task."))
         self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
         self.picker.setToolTip(tip(method.idea))
+        self.idea.setText(method.idea)
         for index, kind in enumerate(self._offered(method.school)):
             self.picker.setItemData(index, kind.idea, IDEA)
         self.schools[EXTERNAL_SCHOOL].setVisible(bool(self._offered(EXTERNAL_SCHOOL)))

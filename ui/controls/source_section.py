@@ -84,28 +84,31 @@ class SourceSection(QWidget):
     def clear_points(self) -> None:
         self._document.start_over(self._document.experiment.emptied(), "Clear")
 
-    def generate(self, key: str) -> None:
+    def generate(self, key: str, share_labelled: float | None = None) -> None:
         """The sliders stay as they are, except to and from wide data, which has a size of its own."""
         now = self._document.experiment
         recipe = Recipe(generator=key)
-        if recipe.task != now.method.task:
-            self._files.complain(f"That example is for the task {recipe.task.capitalize()}. Choose that task first.")
-        elif now.recipe and now.recipe.has_truth and recipe.has_truth:
-            self._replace_points(replace(now.recipe, generator=key), recipe.source.name)
-        else:
-            self._replace_points(recipe, recipe.source.name)
+        if now.recipe and now.recipe.has_truth and recipe.has_truth:
+            recipe = replace(now.recipe, generator=key)
+        self._replace_points(recipe, recipe.source.name, share_labelled)
 
-    def _replace_points(self, recipe: Recipe, text: str) -> None:
+    def _replace_points(self, recipe: Recipe, text: str, share_labelled: float | None = None) -> None:
         """A drawing or an edited table is asked about; generated points that were only moved are not."""
         state = self._document.state
         now = self._document.experiment
+        start = partial(self._start_from, recipe, text, share_labelled=share_labelled)
         if now.edited and state.has_unsaved_work and not (now.recipe and now.recipe.size == len(now.points)):
-            self._files.ask_to_save(state, "replacing its points", partial(self._start_from, recipe, text))
+            self._files.ask_to_save(state, "replacing its points", start)
         else:
-            self._start_from(recipe, text)
+            start()
 
-    def _start_from(self, recipe: Recipe, text: str, gesture: object = None) -> None:
-        self._document.start_over(self._document.experiment.generated(recipe), text, gesture)
+    def _start_from(
+        self, recipe: Recipe, text: str, gesture: object = None, share_labelled: float | None = None
+    ) -> None:
+        experiment = self._document.experiment.generated(recipe)
+        if share_labelled is not None:
+            experiment = replace(experiment, share_labelled=share_labelled)
+        self._document.start_over(experiment, text, gesture)
 
     def _change_recipe(self, name: str, value: Any, gesture: object) -> None:
         if recipe := self._document.experiment.recipe:

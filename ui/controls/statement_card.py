@@ -8,7 +8,7 @@ from mllab.scene.messages import Statement
 
 from ..style.look import look, px, styled
 from ..style.theme import inked
-from ..widgets.basic import column, heading, label
+from ..widgets.basic import column, heading, label, row
 
 _GAP = 4
 
@@ -51,15 +51,23 @@ class FormulaView(QWidget):
 
 
 class StatementCard(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, *beside_given: QWidget) -> None:
         super().__init__()
         self.given = label(wrap=True)
         self.sought = label(wrap=True)
         self.note = label("", "caption", wrap=True)
         self.formulas = FormulaView()
         self.shown: Statement | None = None
-        parts = heading("Given"), self.given, heading("Find"), self.sought, heading("Criterion")
-        column(*parts, self.formulas, self.note, spacing=1, on=self, margins=(0, 0, 0, 4))
+        parts = self.given, heading("Find"), self.sought, heading("Criterion")
+        column(
+            row(heading("Given"), None, *beside_given),
+            *parts,
+            self.formulas,
+            self.note,
+            spacing=1,
+            on=self,
+            margins=(0, 0, 0, 4),
+        )
 
     def show_statement(self, statement: Statement) -> None:
         if not self.shown or statement.formulas != self.shown.formulas:

@@ -11,12 +11,14 @@ from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Code, Figure, Listing
 from mllab.figures.handle import Handle
+from mllab.figures.working import Working
 
 from ..canvas.legend import Legend, LegendEntry
 from ..document.document import Document
 from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
 from ..widgets.lines import Lines
+from .blackboard import Blackboard
 from .code_view import CodeView
 from .dial_row import DialRow
 from .figure_view import FigureView
@@ -32,12 +34,14 @@ class TitledView(QWidget):
         self.figure_view = FigureView()
         self.listing_view = ListingView()
         self.code_view = CodeView()
+        self.blackboard = Blackboard()
         self.legend = Legend(1, 1, pixels=11)
         self.long_legend = Legend(1, 3, pixels=11)
         self.caption = Lines("caption", 1, 2)
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
+        self.race = button("Race", "Race GD, SGD, momentum and Adam, each at its best rate.", self._race, style="quiet")
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
         self.dial = DialRow()
@@ -51,10 +55,11 @@ class TitledView(QWidget):
             view.chosen.connect(document.choose)
             view.pointed.connect(lambda part: document.look(part=part))
         self._pages.addWidget(self.code_view)
+        self._pages.addWidget(self.blackboard)
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.listing_view.row_clicked.connect(self._take_row)
-        self.top = row(title, self.legend, self.pin, self.reset, self.copy, *buttons, spacing=2)
+        self.top = row(title, self.legend, self.race, self.pin, self.reset, self.copy, *buttons, spacing=2)
         styled(title.setMinimumHeight, 22)
         column(self.top, self.long_legend, self._pages, self.dial, self.caption, spacing=0, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -67,6 +72,7 @@ class TitledView(QWidget):
         self._veil.hide()
         self.caption.say(content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
+        self.race.setVisible(bool(content.handle and content.handle.raced(now)))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
         self.dial.show_dial(content.dial if isinstance(content, Figure) else None)
         self.copy.setVisible(isinstance(content, Listing))
@@ -76,6 +82,9 @@ class TitledView(QWidget):
         elif isinstance(content, Code):
             self._pages.setCurrentWidget(self.code_view)
             self.code_view.show_code(content)
+        elif isinstance(content, Working):
+            self._pages.setCurrentWidget(self.blackboard)
+            self.blackboard.show_working(content)
         else:
             self._pages.setCurrentWidget(self.listing_view)
             self.listing_view.show_listing(content)
@@ -131,12 +140,18 @@ class TitledView(QWidget):
     def _copy(self) -> None:
         if self._pages.currentWidget() is self.code_view:
             self.code_view.copy()
+        elif self._pages.currentWidget() is self.blackboard:
+            self.blackboard.copy_all()
         else:
             self.listing_view.copy()
 
     def _pin(self) -> None:
         if self._handle:
             self._edit(self._handle, self._handle.pinned)
+
+    def _race(self) -> None:
+        if self._handle:
+            self._edit(self._handle, self._handle.raced)
 
     def _reset(self) -> None:
         if self._handle:

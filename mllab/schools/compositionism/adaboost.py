@@ -74,6 +74,7 @@ class AdaBoost(Method):
     name = "AdaBoost"
     idea = "Add weak trees one by one, each aimed at the errors of those before."
     school = "compositionism"
+    showcase = "circles"
     capacity = "rounds"
 
     base: str = base_field("The method of every member. Any but a tree learns from a weighted draw of the objects.")

@@ -7,16 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from mllab.base.arrays import Floats
-from mllab.base.scores import margins, own_scores
+from mllab.base.scores import margins
 from mllab.base.words import class_name, number, percent
 from mllab.criteria.losses import EXPONENTIAL
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Line, Mark
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.tree_grower import Tree
 from mllab.schools.common.drawings import by_class, curves, tree_cuts
 from mllab.schools.compositionism.adaboost import MOST_DRAWS, AdaBoost, BoostedModel, reweight, vote, weighted_error
+from mllab.schools.compositionism.boosting_working import adaboost_round, weights_after
 from mllab.schools.compositionism.ensemble_view import NO_MEMBERS, EnsembleView
 from mllab.schools.compositionism.members import Member, TreeMember, of_trees
 from mllab.schools.compositionism.members_view import member_name
@@ -50,6 +52,7 @@ class AdaBoostView(MethodView[AdaBoost]):
 
 @shows(BoostedModel)
 class BoostedModelView(EnsembleView[BoostedModel]):
+    opening_panels = ("Worked step", "Margin distribution", "Loss")
     loss_curve = (EXPONENTIAL, 0.0)
 
     @cached_property
@@ -58,9 +61,7 @@ class BoostedModelView(EnsembleView[BoostedModel]):
 
     def object_weights(self) -> Floats:
         """These are the weights that the next member would be trained with."""
-        own = own_scores(self._training_scores, self.sample.y)
-        weights = np.exp(-2 * (own - own.min()))
-        return np.asarray(weights / float(weights.sum()))
+        return weights_after(self.model)
 
     def _name(self, member: Member) -> str:
         if of_trees(self.model.method) and isinstance(member, TreeMember) and len(member.tree.left) <= 3:
@@ -124,6 +125,9 @@ class BoostedModelView(EnsembleView[BoostedModel]):
                 "Loudest: " + "; ".join(loudest),
             ]
         )
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return adaboost_round(self.model, focus.picked) if self.step else None
 
     def panels(self) -> OwnPanels:
         return {"Margin distribution": self._margin_distribution, "Members": self._member_list}

@@ -10,9 +10,11 @@ from mllab.base.words import counted, error_text, number
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show
 from mllab.figures.marks import Bounds, Dots, Line, Mark, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.schools.common.drawings import by_class, curves
 from mllab.schools.compositionism.bagging import BaggedModel, Bagging, average, bootstrap, random_subspace
+from mllab.schools.compositionism.committee_working import averaging_step
 from mllab.schools.compositionism.ensemble_view import NO_MEMBERS, EnsembleView
 from mllab.schools.compositionism.members import of_trees
 from mllab.schools.compositionism.members_view import member_name
@@ -50,6 +52,8 @@ class BaggingView(MethodView[Bagging]):
 
 @shows(BaggedModel)
 class BaggedModelView(EnsembleView[BaggedModel]):
+    opening_panels = ("Out-of-bag error", "Worked step", "Members")
+
     def object_weights(self) -> Floats | None:
         return self.model.rounds[-1].counts.astype(np.float64) if self.step else None
 
@@ -100,6 +104,9 @@ class BaggedModelView(EnsembleView[BaggedModel]):
         spread = [Dots(xy(x[0], scores[:, 0]), "accent", 0.5, size=5)] if window and self.sample.is_curve else []
         return Explanation([line, f"Their standard deviation is {number(scores.std())}."], spread)
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        return averaging_step(self.model, focus.spot) if self.step and focus.spot is not None else None
+
     def panels(self) -> OwnPanels:
         return {"Out-of-bag error": self._out_of_bag, "Members": self._member_list}
 
@@ -119,7 +126,9 @@ class BaggedModelView(EnsembleView[BaggedModel]):
             Line(xy(steps, together), "accent", width=2),
         ]
         spots = Spots("part", places, known)
-        return replace(figure, marks=marks, caption="Point at a dot to see it alone", spots=spots)
+        return replace(
+            figure, marks=marks, caption="A dot is one member's error, and the line is that of all so far", spots=spots
+        )
 
     def _member_list(self, focus: Focus) -> Listing:
         alone, _ = self.model.out_of_bag.errors(self.step).T

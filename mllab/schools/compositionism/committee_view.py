@@ -9,8 +9,10 @@ from mllab.base.arrays import Floats
 from mllab.base.words import error_text, number
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
 from mllab.figures.marks import Area, Bounds, Line, Mark, Text, rectangles, xy
+from mllab.figures.working import Working
 from mllab.model.view import OwnPanels, shows
 from mllab.schools.compositionism.committee import Committee
+from mllab.schools.compositionism.committee_working import committee_step
 from mllab.schools.compositionism.ensemble_view import NO_MEMBERS, EnsembleView
 from mllab.schools.compositionism.members_view import member_name
 from mllab.schools.compositionism.pictures import ink_of, named_outlines, opinion, weight_maps
@@ -18,6 +20,8 @@ from mllab.schools.compositionism.pictures import ink_of, named_outlines, opinio
 
 @shows(Committee)
 class CommitteeView(EnsembleView[Committee]):
+    opening_panels = ("Worked step", "Members' weights", "Members")
+
     @cached_property
     def _names(self) -> list[str]:
         return [member_name(member) for member in self.model.members]
@@ -65,6 +69,9 @@ class CommitteeView(EnsembleView[Committee]):
         opinions = [opinion(self.sample, member.scores(x[None])[0]) for member in self.model.members]
         voices = zip(self._names, self.model.weights_at(x[None])[0], opinions, strict=True)
         return Explanation([f"{name}, weight {number(weight, 2)}: {answer}" for name, weight, answer in voices])
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return committee_step(self.model, focus.spot) if self.step and focus.spot is not None else None
 
     def panels(self) -> OwnPanels:
         return {"Members' weights": self._weight_figure, "Members": self._member_list}

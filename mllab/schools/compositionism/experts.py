@@ -129,6 +129,7 @@ class Experts(Method):
     name = "Mixture of experts"
     idea = "Let each linear model take the region where it is competent."
     school = "compositionism"
+    showcase = "xor"
     capacity = "experts"
     place = 107
     tasks = (CLASSIFY, REGRESS)

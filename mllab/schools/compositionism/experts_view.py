@@ -10,10 +10,12 @@ from mllab.base.words import counted, number, percent
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, segments, xy
+from mllab.figures.working import Working
 from mllab.model.boundaries import score_boundary
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.common.drawings import curves
 from mllab.schools.compositionism.experts import Expert, Experts, ExpertsModel, ExpertsProblem
+from mllab.schools.compositionism.experts_working import mixing_step, sharing_step
 from mllab.schools.compositionism.pictures import ink_of, opinion, outline, weight_maps
 
 _MOST_LINES = 4
@@ -46,6 +48,8 @@ class ExpertView(ModelView[Expert]):
 
 @shows(ExpertsModel)
 class ExpertsModelView(ModelView[ExpertsModel]):
+    opening_panels = ("Competence", "Worked step", "Likelihood")
+
     @property
     def _names(self) -> list[str]:
         return [f"expert {part + 1}" for part in range(len(self.model.mixture.gate))]
@@ -124,6 +128,11 @@ class ExpertsModelView(ModelView[ExpertsModel]):
         marks = [self._regions(window), rings, Line(outline(expert, window), ink_of(part), width=2.5)]
         return Explanation([*lines, "A ring's area is its share of the object."], marks)
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        if self.step % 2:
+            return sharing_step(self.model, focus.picked)
+        return mixing_step(self.model, focus.spot) if self.step and focus.spot is not None else None
+
     def panels(self) -> OwnPanels:
         return {"Competence": self._maps, "Likelihood": self._likelihood_figure, "Experts": self._expert_list}
 
@@ -133,7 +142,7 @@ class ExpertsModelView(ModelView[ExpertsModel]):
     def _likelihood_figure(self, focus: Focus) -> Figure:
         criteria = np.array([criterion for _, criterion in self.model.history])
         figure = curves(np.arange(len(criteria)), [("", "ink", criteria)], "iteration", "criterion", self.step // 2)
-        return replace(figure, caption="With its penalty, it never falls")
+        return replace(figure, caption="EM never lowers the penalised likelihood")
 
     def _expert_list(self, focus: Focus) -> Listing:
         leaders = np.bincount(self.model.competences(self.sample.X).argmax(axis=1), minlength=len(self._names))

@@ -43,6 +43,7 @@ class RandomForest(Method):
     name = "Random forest"
     idea = "Average deep trees, made unlike by random objects and random features."
     school = "compositionism"
+    showcase = "spirals"
     capacity = "max_depth"
     place = 104
     tasks = (CLASSIFY, REGRESS)

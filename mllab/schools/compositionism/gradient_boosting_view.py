@@ -12,6 +12,7 @@ from mllab.criteria.risk import RESIDUAL, RIVAL_SUM, SOFTMAX, Risk, as_outputs, 
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.leaf_steps import (
     LONGEST_NEWTON_STEP,
@@ -25,6 +26,7 @@ from mllab.optimisers.leaf_steps import (
 )
 from mllab.schools.common.descent_settings_view import risk_formula
 from mllab.schools.common.drawings import tree_cuts
+from mllab.schools.compositionism.boosting_working import gradient_round
 from mllab.schools.compositionism.ensemble_view import EnsembleView
 from mllab.schools.compositionism.gradient_boosting import (
     BoostingRound,
@@ -87,6 +89,8 @@ class GradientBoostingView(MethodView[GradientBoosting]):
 
 @shows(GradientModel)
 class GradientModelView(EnsembleView[GradientModel]):
+    opening_panels = ("Pseudo-residuals", "Worked step", "Loss")
+
     @property
     def loss_curve(self) -> tuple[int, float]:
         return self.model.risk.loss, self.model.risk.shape
@@ -163,6 +167,9 @@ class GradientModelView(EnsembleView[GradientModel]):
             largest = np.argsort(-np.abs(moves), kind="stable")[:2]
             lines.append("Largest steps: " + "; ".join(f"{number(moves[t])} by member {t + 1}" for t in largest))
         return Explanation(lines)
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return gradient_round(self.model, self.outputs_before, focus.picked) if self.step else None
 
     def panels(self) -> OwnPanels:
         return {"Pseudo-residuals": self._residual_figure, "Members": self._member_list}

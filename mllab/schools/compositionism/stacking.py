@@ -62,6 +62,7 @@ class Stacking(Method):
     name = "Stacking"
     idea = "Learn how far to trust each of several methods, and where."
     school = "compositionism"
+    showcase = "circles"
     capacity = "complexity"
     place = 106
     tasks = (CLASSIFY, REGRESS)

@@ -53,6 +53,7 @@ class Voting(Method):
     name = "Voting"
     idea = "Ask several different methods, and go with the majority."
     school = "compositionism"
+    showcase = "moons"
     capacity = "complexity"
     place = 105
     tasks = (CLASSIFY, REGRESS)

@@ -1,0 +1,124 @@
+"""The blackboard writes out a calculation in the largest type that fits, and scrolls if none does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from mllab.figures.marks import Ink
+from mllab.figures.working import Equation, Working, working
+
+from ..style.look import px, styled, type_px
+from ..style.theme import colour, font
+
+# These are sizes of type, in pixels.
+_SMALLEST_TYPE = 12
+_LARGEST_TYPE = 24
+
+# These are shares of the formulas' size.
+_WORDS_SIZE = 0.75
+_GAP = 0.5
+
+
+class Blackboard(QTextEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setAccessibleName("Blackboard")
+        self.working = working("", [])
+        self.type_size = _LARGEST_TYPE
+        styled(self._start_large)
+
+    def show_working(self, shown: Working) -> None:
+        """While the same calculation gets new numbers, the type never grows, so that it does not flicker."""
+        before = self.working
+        self.working = shown
+        if len(shown.equations) != len(before.equations):
+            self._start_large()
+        elif (shown.heading, shown.equations) != (before.heading, before.equations):
+            self._shrink_to_fit()
+
+    def copy_all(self) -> None:
+        QGuiApplication.clipboard().setText(self.toPlainText())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # A scroll bar that comes or goes resizes the viewport alone, and must not change the type.
+        if self.size() != self.property("fitted to"):
+            self.setProperty("fitted to", self.size())
+            self._start_large()
+
+    def _start_large(self) -> None:
+        self.type_size = px(_LARGEST_TYPE)
+        self._shrink_to_fit()
+
+    def _shrink_to_fit(self) -> None:
+        scrolled = self.verticalScrollBar().value()
+        smallest = type_px(_SMALLEST_TYPE)
+        self._write()
+        while self.type_size > smallest and self.document().size().height() > self.height():
+            self.type_size = max(int(0.92 * self.type_size), smallest)
+            self._write()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _write(self) -> None:
+        small = max(round(_WORDS_SIZE * self.type_size), type_px(11))
+        spaced = QTextBlockFormat()
+        spaced.setTopMargin(_GAP * self.type_size)
+        hanging = QTextBlockFormat()
+        hanging.setLeftMargin(1.5 * self.type_size)
+        hanging.setTextIndent(-self.type_size)
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.removeSelectedText()
+        cursor.setBlockFormat(QTextBlockFormat())
+        cursor.insertText(self.working.heading, _chalk("ink", small, bold=True))
+        for equation in self.working.equations:
+            cursor.insertBlock(spaced)
+            cursor.insertText(equation.words, _chalk("muted", small))
+            cursor.insertBlock(hanging)
+            self._write_equation(cursor, equation)
+        cursor.endEditBlock()
+
+    def _write_equation(self, cursor: QTextCursor, equation: Equation) -> None:
+        """The formula is in ink, its numbers are in another colour, and its result is bold."""
+        parts = (
+            (equation.formula, _chalk("ink", self.type_size)),
+            (equation.numbers, _chalk("second", self.type_size)),
+            (equation.result, _chalk("accent", self.type_size, bold=True)),
+        )
+        room = self.width() - 2.5 * self.type_size
+        used = 0.0
+        for text, chalk in parts:
+            if not text:
+                continue
+            length = QFontMetricsF(chalk.font()).horizontalAdvance(f" = {text}")
+            if used and used + length > room:
+                # A long equation goes on below, with its equals sign first.
+                cursor.insertText("\u2028= ", _chalk("ink", self.type_size))
+                used = self.type_size
+            elif used:
+                cursor.insertText(" = ", _chalk("ink", self.type_size))
+            cursor.insertText(text, chalk)
+            used += length
+
+
+def _chalk(ink: Ink, pixels: int, bold: bool = False) -> QTextCharFormat:
+    letters = font(pixels)
+    letters.setPixelSize(pixels)
+    letters.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chalk = QTextCharFormat()
+    chalk.setFont(letters)
+    chalk.setForeground(colour(ink))
+    return chalk
