@@ -90,6 +90,8 @@ def scenery_of(room: Room, solids: Sequence[Mark], surfaces: Sequence[Surface], 
     plane = np.array([(z[0] - z[1]) / 2, (z[0] - z[3]) / 2, 1, -z.mean()])
     pane = _indoors(Facets(outline, "muted", 0.2, corners=4, light=np.ones(1)))
     edge = Line(np.vstack([pane.points, pane.points[:1]]), "muted", 0.9)
+    # A surface that is the sheet itself is on neither side of it.
+    meshes = [(each, mark) for each, mark in meshes if (np.abs(mark.points @ plane[:3] + plane[3]) > 1e-9).any()]
     beneath = [mark if surface.under is None else replace(mark, ink=surface.under) for surface, mark in meshes]
     under = [_kept(mark, -plane) for mark in beneath]
     over = [_kept(mark, plane) for _, mark in meshes]

@@ -11,7 +11,7 @@ from mllab.figures.figure import Figure, Spots
 from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text
 from mllab.figures.scenery import HEIGHT, Room, Scenery, Sheet, Surface, scenery_of
 
-_VEILED = 0.62
+_VEIL = 0.25
 
 
 class Camera(NamedTuple):
@@ -52,21 +52,31 @@ class Space(Figure):
     scenery: Scenery = field(kw_only=True)
     solid_spots: Spots | None = field(kw_only=True)
     camera: Camera = field(kw_only=True)
+    rise: float = field(default=1.0, kw_only=True)
+    """The room stands at this share of its height. At 0 everything lies on the floor."""
+
+    def _axes(self, camera: Camera) -> Floats:
+        return camera.axes * np.array([1, 1, self.rise])
 
     def seen(self, points: Floats) -> Floats:
         """Find where points in the room's units appear in the figure."""
-        return np.asarray(self.room.drawn(points) @ self.camera.axes[:2].T)
+        return np.asarray(self.room.drawn(points) @ self._axes(self.camera)[:2].T)
 
     def turned(self, camera: Camera, numbered: bool = True) -> "Space":
         """Look from another side. A small panel has no room for numbers along the axes."""
         scenery = self.scenery
-        axes = camera.axes
-        from_over = self.sheet is None or scenery.plane[:3] @ axes[2] >= 0
+        axes = self._axes(camera)
+        from_over = scenery.plane[:3] * np.array([self.rise, self.rise, 1]) @ camera.axes[2] >= 0
         far, near = (scenery.under, scenery.over) if from_over else (scenery.over, scenery.under)
         # Dots are painted after all else, so those behind the sheet are veiled instead.
-        far = [replace(mark, opacity=mark.opacity * _VEILED) if isinstance(mark, Dots) else mark for mark in far]
-        label = _sheet_label(scenery, self.sheet, axes) if numbered else []
-        layers = [_walls(self.room, camera, numbered), scenery.on_floor, far, scenery.sheet, near, label]
+        veil = 1 - _VEIL * self.rise
+        far = [replace(mark, opacity=mark.opacity * veil) if isinstance(mark, Dots) else mark for mark in far]
+        sheet = [replace(mark, opacity=mark.opacity * min(4 * self.rise, 1)) for mark in scenery.sheet]
+        words = _sheet_label(scenery, self.sheet, axes) if numbered and self.rise > 0.25 else []
+        upright = self.rise * camera.axes[1, 2]
+        if upright > 0.3:
+            words += _axis_of_heights(self.room, camera, numbered and upright > 0.6)
+        layers = [_floor(self.room, camera, numbered), scenery.on_floor, far, sheet, near, words]
         marks = [_projected(mark, axes) for layer in layers for mark in layer if len(mark.points)]
         spots = self.solid_spots
         if spots:
@@ -83,7 +93,7 @@ def space(
     camera: Camera | None = None,
     **rest: Any,
 ) -> Space:
-    """Furnish a room. The spots have three coordinates, and `rest` has the caption, legend, numbers or dial."""
+    """Furnish a room. The spots have three coordinates, and `rest` has the caption, numbers, dial or rise."""
     camera = camera or Camera()
     scenery = scenery_of(room, solids, surfaces, sheet)
     parts: dict[str, Any] = {"room": room, "solids": solids, "sheet": sheet, "scenery": scenery, "solid_spots": spots}
@@ -107,8 +117,8 @@ def _sheet_label(scenery: Scenery, sheet: Sheet | None, axes: Floats) -> list[Ma
     return [Text(corners[[(corners @ axes[0]).argmax()]], text=sheet.label, anchor="above")]
 
 
-def _walls(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
-    """Rule the floor, name its two near edges, and stand the axis of heights in its leftmost corner."""
+def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
+    """Rule the floor, and name its two near edges."""
     right, _, _ = camera.axes
     near = np.where([right[1] >= 0, right[0] < 0], 1.0, -1.0)
     ticks = [_round_ticks(low, high) for low, high in zip(room.floor.low, room.floor.high, strict=True)]
@@ -123,23 +133,33 @@ def _walls(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
         # An edge that is seen end on has no room for words.
         length = np.hypot(*camera.axes[:2, j])
         if length > 0.3:
-            marks.append(Text((edge * (1.5 if numbered else 1.3))[None], "muted", text=room.names[j]))
+            marks.append(Text((edge * (1.3 if numbered else 1.15))[None], "muted", text=room.names[j], anchor="below"))
         if numbered and length > 0.3:
             for value, place in zip(ticks[j], places, strict=True):
-                if 0.3 < abs(place) < 0.92:
-                    marks.append(Text((place * along + 1.2 * edge)[None], "muted", text=_tick_text(value)))
+                # Along a steep edge, a number that is level with the name would run into it.
+                over_name = (place * along - 0.16 * edge) @ camera.axes[1]
+                clashes = abs(right[j]) < 0.75 and -0.2 < over_name < 0.03
+                if abs(place) < 0.92 and not clashes:
+                    marks.append(Text((place * along + 1.14 * edge)[None], "muted", text=_tick_text(value)))
     marks.append(Line(np.array(rules), "muted", 0.45, width=0.5))
-    if camera.elevation < 70:
-        foot = np.append(np.where(right[:2] > 0, -1.0, 1.0), 0)
-        up = np.array([0, 0, HEIGHT])
-        marks.append(Line(np.array([foot, foot + up]), "muted"))
-        marks.append(Text((foot + up)[None], "muted", text=room.names[2], anchor="above"))
-        for value in _round_ticks(room.low, room.high) if numbered and camera.elevation < 50 else ():
-            share = (value - room.low) / (room.high - room.low)
-            if 0.05 < share < 0.96:
-                at = foot + share * up
-                marks.append(Line(np.array([at, at - 0.03 * right]), "muted"))
-                marks.append(Text((at - 0.02 * right)[None], "muted", text=_tick_text(value), anchor="left"))
+    return marks
+
+
+def _axis_of_heights(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
+    """The axis stands in the leftmost corner."""
+    right = camera.axes[0]
+    foot = np.append(np.where(right[:2] > 0, -1.0, 1.0), 0)
+    up = np.array([0, 0, HEIGHT])
+    marks: list[Mark] = [
+        Line(np.array([foot, foot + up]), "muted"),
+        Text((foot + up)[None], "muted", text=room.names[2], anchor="above"),
+    ]
+    for value in _round_ticks(room.low, room.high) if numbered else ():
+        share = (value - room.low) / (room.high - room.low)
+        if 0.05 < share < 0.96:
+            at = foot + share * up
+            marks.append(Line(np.array([at, at - 0.03 * right]), "muted"))
+            marks.append(Text((at - 0.02 * right)[None], "muted", text=_tick_text(value), anchor="left"))
     return marks
 
 

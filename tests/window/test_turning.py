@@ -1,0 +1,38 @@
+"""A three-dimensional panel turns under the mouse and the arrow keys."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from mllab.figures.space import Camera
+
+
+@pytest.fixture
+def view(user):
+    user.choose_method("svm")
+    return user.choose_panel("Lift").figure_view
+
+
+def test_a_drag_turns_the_picture_at_once_picks_nothing_and_outlasts_a_new_model(user, view):
+    before = view.figure
+    start = before.spots.points[0]
+    user.press(start, view)
+    user.move(start + np.array([1.0, 0]), view)
+    camera = view.figure.camera
+    assert camera.azimuth != before.camera.azimuth
+    assert camera.elevation == pytest.approx(before.camera.elevation)
+    user.release(start, view)
+    assert view.figure.scenery is before.scenery
+    user.type(user.controls["C"], 0.05)
+    assert view.figure.scenery is not before.scenery
+    assert view.figure.camera == camera
+
+
+def test_the_arrows_turn_it_and_a_click_then_picks_the_object_under_the_pointer(user, view, qtbot):
+    for key in (Qt.Key.Key_Left, Qt.Key.Key_Left, Qt.Key.Key_Down):
+        qtbot.keyClick(view, key)
+    assert view.figure.camera == Camera().moved(12, 5)
+    spots = view.figure.spots
+    with qtbot.waitSignal(view.chosen) as chosen:
+        user.stroke(spots.points[5], plot=view)
+    assert chosen.args == [[spots.numbers[5]]]
