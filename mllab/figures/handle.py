@@ -23,3 +23,7 @@ class Handle(ABC, Generic[Document]):
     def pinned(self, document: Document) -> Document | None:
         """Return the document with the present run kept for comparison, or None if that means nothing here."""
         return None
+
+    def raced(self, document: Document) -> Document | None:
+        """Return the document with several optimisers set to race, or None if that means nothing here."""
+        return None

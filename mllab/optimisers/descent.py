@@ -10,9 +10,18 @@ import numpy as np
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
-from mllab.optimisers.gradient_loop import WEIGHTS, Checkpoints, Objective, Schedule, Scratch, run_updates, scratch_for
+from mllab.optimisers.gradient_loop import (
+    VELOCITY,
+    WEIGHTS,
+    Checkpoints,
+    Objective,
+    Schedule,
+    Scratch,
+    run_updates,
+    scratch_for,
+)
 from mllab.optimisers.problem import Layer, Problem
-from mllab.optimisers.update_rules import PLAIN, Optimiser, Penalty
+from mllab.optimisers.update_rules import NESTEROV, PLAIN, Optimiser, Penalty
 
 _WORK_IN_A_CHUNK = 4_000_000
 _MOST_CHECKPOINTS = 3000
@@ -40,12 +49,15 @@ class Trail:
             path.append(weights)
             yield Trail(np.arange(len(path)), np.array(path)[:, None], len(path) - 1)
 
-    def weights_at(self, step: int) -> Floats:
+    def state_at(self, step: int) -> Floats:
         nearest = np.searchsorted(self.steps, step, side="right") - 1
         state: Floats = self.states[nearest].copy()
         if self.descent and self.steps[nearest] < step:
             self.descent.advance(state, int(self.steps[nearest]), step)
-        weights: Floats = state[WEIGHTS]
+        return state
+
+    def weights_at(self, step: int) -> Floats:
+        weights: Floats = self.state_at(step)[WEIGHTS]
         return weights
 
     def weights_along(self, steps: Ints) -> Floats:
@@ -166,6 +178,16 @@ class Descent:
     def batch_of(self, step: int) -> Ints | None:
         """There is no batch where every step takes all the objects, or is an epoch."""
         return self.batches(step - 1, step)[0] if self.steps_are_batches and step > self.first_step else None
+
+    def update_by_update(self) -> "Descent":
+        """Give the same run with each update as a step of its own, counted from its own start."""
+        rate_from = [(self._updates_by(step), rate) for step, rate in self.rate_from]
+        return replace(self, rate_from=rate_from, stride=1, first_step=0)
+
+    def lookout(self, state: Floats) -> Floats:
+        """Give the weights at which the next update takes its gradient. Only Nesterov's rule looks ahead."""
+        ahead = self.memory * state[VELOCITY] if self.rule == NESTEROV else 0.0
+        return np.asarray(state[WEIGHTS] + ahead)
 
     def advance(self, state: Floats, start: int, stop: int, checkpoints: Checkpoints = _NO_CHECKPOINTS) -> int:
         """Update `state` in place, and return the number of steps made before any diverged."""

@@ -21,7 +21,16 @@ from mllab.criteria.risk import RISK_TYPE, object_slopes
 from mllab.criteria.unlabelled import UNLABELLED_RISK_TYPE, fill_probabilities, unlabelled_slopes
 from mllab.optimisers.backpropagation import backward, bias, forward, layer_at, link
 from mllab.optimisers.problem import FROZEN, PENALISED, RESTORED, UNLABELLED, Problem
-from mllab.optimisers.update_rules import MOMENTUM, Memory, Optimiser, Penalty, proximal_step, update
+from mllab.optimisers.update_rules import (
+    MOMENTUM,
+    NESTEROV,
+    Memory,
+    Optimiser,
+    Penalty,
+    look_ahead,
+    proximal_step,
+    update,
+)
 
 WEIGHTS, VELOCITY, SQUARES = range(3)
 
@@ -197,6 +206,8 @@ def run_updates(
     recorded = 0
 
     for row in range(len(schedule.rates)):
+        if optimiser.rule == NESTEROV:
+            look_ahead(w, optimiser.gamma, memory.velocity)
         for j in range(len(w)):
             gradient[j] = 0.0
         objects = schedule.batches[min(row, len(schedule.batches) - 1)]
@@ -239,11 +250,12 @@ def _network(layers: Ints, w: Floats, gradient: Floats, neurons: Floats) -> Netw
 
 def _shrink(optimiser: Optimiser, w: Floats, penalty: Penalty, rate: float, memory: Memory) -> None:
     """Take the proximal step, which momentum counts as part of the last move."""
-    if optimiser.rule == MOMENTUM:
+    keeps_its_move = optimiser.rule in (MOMENTUM, NESTEROV)
+    if keeps_its_move:
         for j in range(len(w)):
             memory.velocity[j] -= w[j]
     proximal_step(w, penalty, rate, memory.scales)
-    if optimiser.rule == MOMENTUM:
+    if keeps_its_move:
         for j in range(len(w)):
             memory.velocity[j] += w[j]
 

@@ -133,6 +133,15 @@ class Newton:
         """Give the Hessian of a smooth criterion without an intercept."""
         return self._derivatives(weights, 0.0)[1]
 
+    def parabola(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """Give the gradient and the Hessian of a smooth criterion, and the move to the bottom of its parabola."""
+        gradient, hessian = self._derivatives(self._shifted(weights, 1), 0.0)
+        moving = self._moving
+        direction = np.zeros(len(weights))
+        direction[moving] = _balanced_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+        centring = np.array([self._shifted(unit, 1) for unit in np.eye(len(weights))])
+        return centring @ gradient, centring @ hessian @ centring.T, self._shifted(direction, -1)
+
     def _solve_in_span(self) -> Iterator[Floats]:
         """From zero, L2 never lets the weights leave the objects' span, which has fewer dimensions than X."""
         problem = self._problem

@@ -17,7 +17,8 @@ NO_MEMBER = r"Nearest neighbours cannot be a member here\. Use another method, o
 K_OF_100 = re.escape("k is 100, but there are only 45 training points. Lower k, or add points.")
 
 CONFLICTS = {
-    ("kernel_descent", "optimiser", "adam"): "Adam scales each weight by itself, so its w is no sum of objects"
+    ("kernel_descent", "optimiser", name.lower()): f"{name} scales each weight by itself, so its w is no sum of objects"
+    for name in ("AdaGrad", "RMSProp", "Adam")
 }
 # These options, and no others, are refused on the small samples of the tests of every option.
 REFUSED_OPTIONS = {

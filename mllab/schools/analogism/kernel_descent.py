@@ -30,7 +30,15 @@ from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.optimisers.problem import Problem
 from mllab.schools.analogism.kernel_settings import KernelSettings
-from mllab.schools.common.descent_settings import DescentSettings, LossSettings, rate_field, steps_field, tau_field
+from mllab.schools.common.descent_settings import (
+    ADAPTIVE_OPTIMISERS,
+    GRADIENT_OPTIMISERS,
+    DescentSettings,
+    LossSettings,
+    rate_field,
+    steps_field,
+    tau_field,
+)
 from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_OBJECTS = 6000
@@ -43,6 +51,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
     idea = "Train a linear model on features that are never built."
     school = "analogism"
     place = 6
+    showcase = "circles"
     tasks = (CLASSIFY, REGRESS)
 
     tau: float = tau_field(1e-4)
@@ -51,8 +60,9 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
     intercept: bool = switch("Intercept", True, "Whether there is a free term w₀. It is never penalised.", rare=True)
 
     def conflict(self) -> str:
-        if self.optimiser == "adam":
-            return "Adam scales each weight by itself, so its w is no sum of objects and the kernel trick fails."
+        if self.optimiser in ADAPTIVE_OPTIMISERS:
+            name = GRADIENT_OPTIMISERS[self.optimiser]
+            return f"{name} scales each weight by itself, so its w is no sum of objects and the kernel trick fails."
         return super().conflict()
 
     @property

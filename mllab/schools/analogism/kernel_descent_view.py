@@ -34,6 +34,9 @@ class KernelDescentView(MethodView[KernelDescent]):
         notes = ["The gradient is by w = Σ βᵢφ(xᵢ), as in a linear model on the features φ(x)."]
         if method.optimiser != "gd":
             notes.append("sᵢ is the object's share of the batch.")
+        if method.optimiser == "nesterov":
+            step = step.replace(r"(1-2h\tau)\beta_i", r"(1-2h\tau)\tilde\beta_i").partition("+")[0]
+            notes.append(f"The tilde marks the look ahead, β + {method.momentum:g}·Δβ, where the slope is taken too.")
         notes += ["A point's area is |β|.", USELESS_FEATURES]
         lines = (rf"{mean_loss}+\tau{{‖w‖}}^2\to\min_w", definition, kernel_formula(method), step)
         return Card(find, lines, " ".join(notes))
@@ -46,6 +49,7 @@ class KernelDescentView(MethodView[KernelDescent]):
 @shows(DualModel)
 class DualModelView(WeightedModelView[DualModel]):
     weight_axes = None
+    opening_panels = ("Lift", "Worked step", "Loss")
 
     def object_weights(self) -> Floats:
         return np.asarray(np.abs(self.model.matrix[1:]).max(axis=1))

@@ -16,9 +16,20 @@ from mllab.data.sample import Sample
 from mllab.model.method import Method
 from mllab.optimisers.descent import Descent, Trail
 from mllab.optimisers.problem import FROZEN, Problem
-from mllab.optimisers.update_rules import ADAM, MOMENTUM, PLAIN
+from mllab.optimisers.update_rules import ADAGRAD, ADAM, MOMENTUM, NESTEROV, PLAIN, RMSPROP
 
-GRADIENT_OPTIMISERS = {"gd": "GD", "sgd": "SGD", "momentum": "Momentum", "adam": "Adam"}
+GRADIENT_OPTIMISERS = {
+    "gd": "GD",
+    "sgd": "SGD",
+    "momentum": "Momentum",
+    "nesterov": "Nesterov",
+    "adagrad": "AdaGrad",
+    "rmsprop": "RMSProp",
+    "adam": "Adam",
+}
+ADAPTIVE_OPTIMISERS = ("adagrad", "rmsprop", "adam")
+"""These give each weight a rate of its own."""
+_RULES = {"momentum": MOMENTUM, "nesterov": NESTEROV, "adagrad": ADAGRAD, "rmsprop": RMSPROP, "adam": ADAM}
 _FORMS = {"softmax": SOFTMAX, "rival_sum": RIVAL_SUM, "worst_rival": WORST_RIVAL}
 _DECAYS = {"constant": 0.0, "inverse_sqrt": 0.5, "inverse": 1.0}
 _LOSS_OPTIONS = {
@@ -103,7 +114,7 @@ def rate_field(default: object) -> Any:
 
 
 def batch_field(default: object, what: str = "Objects drawn at random for each step.") -> Any:
-    help = f"{what} Auto is 1 for SGD, and 32 for momentum and Adam."
+    help = f"{what} Auto is 1 for SGD, and 32 for the others."
     return whole(
         "Batch size",
         default,
@@ -169,7 +180,7 @@ class DescentSettings(Method):
         "How much of its past direction a step keeps.",
         symbol="γ",
         part=OPTIMISER,
-        when=lambda method: method.optimiser in ("momentum", "adam"),
+        when=lambda method: method.optimiser in ("momentum", "nesterov", "adam"),
         rare=True,
     )
 
@@ -206,7 +217,7 @@ class DescentSettings(Method):
     def descent(self, data: Sample, problem: Problem, rng: np.random.Generator) -> Descent:
         return Descent(
             problem,
-            rule={"momentum": MOMENTUM, "adam": ADAM}.get(self.optimiser, PLAIN),
+            rule=_RULES.get(self.optimiser, PLAIN),
             memory=self.momentum,
             batch=self.batch_size(data, problem.objects),
             rate_from=[(0, self.rate), *((change.step, change.value) for change in self.changes)],

@@ -5,7 +5,15 @@ from typing import Any
 
 from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, softmax_slopes
 from mllab.model.view import Functions
-from mllab.optimisers.update_rules import adam_step, gradient_step, momentum_step
+from mllab.optimisers.update_rules import (
+    adagrad_step,
+    adam_step,
+    gradient_step,
+    look_ahead,
+    momentum_step,
+    nesterov_step,
+    rmsprop_step,
+)
 from mllab.schools.common.descent_settings import DescentSettings, LossSettings
 from mllab.schools.common.remarks import sentences
 
@@ -14,7 +22,17 @@ _UPDATE_RULES: dict[str, Functions] = {
     "gd": [gradient_step],
     "sgd": [gradient_step],
     "momentum": [momentum_step],
+    "nesterov": [look_ahead, nesterov_step],
+    "adagrad": [adagrad_step],
+    "rmsprop": [rmsprop_step],
     "adam": [adam_step],
+}
+_SYMBOLS = {
+    "momentum": "Δw is the last move.",
+    "nesterov": "Δw is the last move. The gradient is taken ahead, where that move would lead.",
+    "adagrad": "Each weight has its own sum, over all the updates so far.",
+    "rmsprop": "The bar is each weight's own mean over updates, fading by 0.9.",
+    "adam": "The bars are means over updates, fading by γ and by 0.999.",
 }
 
 
@@ -41,6 +59,9 @@ def step_formula(method: DescentSettings, proximal: bool = False) -> str:
     gradient = r"\nabla Q_{\mathrm{batch}}" if method.draws_batches else r"\nabla Q"
     direction = {
         "momentum": rf"{gradient}+\gamma\,\Delta w",
+        "nesterov": rf"{gradient}(w+\gamma\,\Delta w)+\gamma\,\Delta w",
+        "adagrad": rf"{gradient}/\sqrt{{\sum({gradient})^2}}",
+        "rmsprop": rf"{gradient}/\sqrt{{\overline{{({gradient})^2}}}}",
         "adam": rf"\,\overline{{{gradient}}}/\sqrt{{\overline{{({gradient})^2}}}}",
     }.get(method.optimiser, gradient)
     moved = f"w-{_RATE_FORMULAS[method.schedule]}{direction}"
@@ -51,8 +72,7 @@ def step_note(method: DescentSettings, proximal: bool = False) -> str:
     """Say what the symbols of `step_formula` mean."""
     prox = "∇Q leaves the penalty to prox(u): the w with the least ½(w − u)² + penalty × the factor of ∇Q."
     return sentences(
-        "Δw is the last move." if method.optimiser == "momentum" else "",
-        "The bars are means over updates, fading by γ and by 0.999." if method.optimiser == "adam" else "",
+        _SYMBOLS.get(method.optimiser, ""),
         "t counts updates from 0." if method.schedule != "constant" else "",
         prox if proximal else "",
     )

@@ -10,18 +10,26 @@ from mllab.base.words import counted, number, scaling_note, vector
 from mllab.criteria.losses import EPSILON
 from mllab.criteria.regularisers import L0
 from mllab.criteria.risk import RESIDUAL
+from mllab.figures.figure import Focus
 from mllab.figures.marks import Bounds, Mark, ring
+from mllab.figures.working import Working
 from mllab.model.view import Tube, WeightsView
 from mllab.optimisers.descent import Descent
 from mllab.optimisers.newton import needs_rounding
-from mllab.optimisers.problem import FROZEN
-from mllab.optimisers.update_rules import ADAM, MOMENTUM, PLAIN
+from mllab.optimisers.problem import ANSWERED, FROZEN, RESTORED, UNLABELLED
+from mllab.optimisers.update_rules import ADAGRAD, ADAM, MOMENTUM, NESTEROV, PLAIN, RMSPROP
 from mllab.schools.common.weighted_model import WeightedModel
+from mllab.schools.common.worked_newton import worked_exact_step, worked_start
+from mllab.schools.common.worked_update import Naming, WorkedUpdate
 
 AnyWeighted = TypeVar("AnyWeighted", bound=WeightedModel, covariant=True)
+_TERM_NAMES = {ANSWERED: "labelled", UNLABELLED: "unlabelled", RESTORED: "reconstructions"}
 _MOVES = {
     PLAIN: "against the gradient",
     MOMENTUM: "against the gradient, keeping some of its last move",
+    NESTEROV: "on with some of its last move, then against the gradient found there",
+    ADAGRAD: "against the gradient, each weight slowed by all its past gradients",
+    RMSPROP: "against the gradient, each weight slowed by its recent gradients",
     ADAM: "against the averaged gradient, each weight at its own pace",
 }
 
@@ -68,6 +76,38 @@ class WeightedModelView(WeightsView[AnyWeighted]):
         used = self.objects_used(self.step, self.step)
         return "An object is drawn" if used is None else f"{self.sample.name_of(used.item()).capitalize()} is drawn"
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        model = self.model
+        descent = model.trail.descent
+        caption = f"The features are {self.feature_scaling}." if self.feature_scaling else ""
+        if not self.step:
+            return worked_start(model.problem, model.weights, caption)
+        title = f"Step {self.step:,}"
+        if not descent:
+            return worked_exact_step(
+                title, model.problem, model.trail.weights_at(self.step - 1), model.weights, caption
+            )
+        if self.step <= descent.first_step:
+            return None
+        favourite = self.weight_axes[0] if self.weight_axes else None
+        naming = Naming(self.weight_names, self.name_row, self.term_names, favourite, self.input_symbol)
+        return WorkedUpdate(model.trail, self.step, naming).board(title, caption)
+
+    def name_row(self, row: int) -> str:
+        """Name an object by its place in the problem."""
+        return self.sample.name_of(row)
+
+    @property
+    def term_names(self) -> Sequence[str]:
+        """Say what each term of the criterion takes its mean over."""
+        descent = self.model.trail.descent
+        return [_TERM_NAMES[term.kind] for term in (descent or self.model).problem.terms]
+
+    @property
+    def input_symbol(self) -> str:
+        """This is what the card calls the inputs of the weights."""
+        return "x"
+
     def marks(self, window: Bounds) -> Sequence[Mark]:
         batch = self.objects_used(self.step, self.step) if self.step else None
         return [] if batch is None else [ring(self.sample.places[batch[0]], "ink", 15)]
@@ -103,7 +143,7 @@ class WeightedModelView(WeightsView[AnyWeighted]):
         if not descent or descent.stride > 1 or step <= descent.first_step:
             return None, None
         problem = self.model.problem
-        before = self.model.trail.weights_at(step - 1)
+        before = descent.lookout(self.model.trail.state_at(step - 1))
         batch = descent.batch_of(step)
         argument = None
         if batch is not None and batch.size == 1:

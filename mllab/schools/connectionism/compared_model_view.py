@@ -36,6 +36,13 @@ class ComparedModelView(LinearModelView[AnyCompared]):
         """Only the hinge loss has one, or its dashes would crowd the plain boundary for nothing."""
         return self.model.risk.loss == HINGE
 
+    @property
+    def input_symbol(self) -> str:
+        return "φ(x)" if isinstance(self.model.features, CentredFeatures) else super().input_symbol
+
+    def name_row(self, row: int) -> str:
+        return self.sample.name_of(int(self.model.order[row]))
+
     def landmarks(self) -> Mapping[str, Floats]:
         return {}
 

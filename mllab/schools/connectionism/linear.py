@@ -53,6 +53,7 @@ class Linear(LossSettings, DescentSettings):
     idea = "Compose a criterion from a loss and a regulariser, and minimise it."
     school = "connectionism"
     place = 2
+    showcase = "blobs"
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(

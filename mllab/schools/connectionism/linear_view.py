@@ -102,6 +102,12 @@ class LinearView(MethodView[Linear]):
 
 @shows(LinearModel)
 class LinearModelView(WeightedModelView[AnyLinear]):
+    opening_panels: tuple[str, ...] = ("Weight space", "Worked step", "Loss")
+
+    @property
+    def input_symbol(self) -> str:
+        return "x" if self.model.features.kind == "raw" else "f(u)"
+
     @property
     def feature_scaling(self) -> str:
         return self.model.features.scaler.name or self.sample.scaler.name

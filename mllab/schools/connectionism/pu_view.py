@@ -28,7 +28,8 @@ class PositiveUnlabelledView(PartlyLabelledView[PositiveUnlabelled]):
         method = self.method
         total = r"Q=\frac{1}{C}(C_+\sum_{i\in P}L_i+C_-\sum_{i\notin P}L_i)+\tau{‖w‖}^2\to\min_w"
         loss, definition = loss_formula(method, classes)
-        note = "P is the known positives. All others count as negative, with C₋ = 1. C is the total weight."
+        note = "P is the known positives, each of weight C₊. All others count as negative, with C₋ = 1. "
+        note += "C is the total weight."
         if classes > 2:
             note += f" Every class but the {method.negative} is positive."
         lines = (total, rf"L_i={loss},\;{definition}", step_formula(method))
@@ -43,6 +44,8 @@ class PositiveUnlabelledView(PartlyLabelledView[PositiveUnlabelled]):
 class PositiveUnlabelledModelView(ComparedModelView[PositiveUnlabelledModel]):
     own_name = "weighted"
     plain_name = "unweighted"
+    term_names = ("known positives", "others")
+    opening_panels = ("Positives found", "Worked step", "Score surface", "Loss")
 
     def _shares_found(self, weights: Floats, inputs: Floats) -> Floats:
         """Give the share of these objects that each row of weights calls positive."""
@@ -93,4 +96,4 @@ class PositiveUnlabelledModelView(ComparedModelView[PositiveUnlabelledModel]):
             named.append((self.plain_name, PLAIN_INK, plain))
         known = self._shares_found(self.model.weights, self.model.problem.X[: self.model.problem.terms[0].stop])
         figure = curves(steps, named, "step", "positive", self.step)
-        return replace(figure, caption=f"Of the unlabelled; of the known, {percent(float(known))}")
+        return replace(figure, caption=f"Unlabelled called positive (known positives: {percent(float(known))})")

@@ -68,6 +68,7 @@ class Ranking(DescentSettings):
     school = "connectionism"
     capacity = "degree"
     place = 3
+    showcase = "moons"
 
     degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)
     loss: str = choice(

@@ -34,8 +34,9 @@ class RankingView(MethodView[Ranking]):
         weights = "w_{y_j}-w_{y_i}" if classes > 2 else "w"
         x, difference = ("f(u)", "f(u_j)-f(u_i)") if method.degree > 1 else ("x", "x_j-x_i")
         note = sentences(
-            f"The N pairs are all in which j has the later class, or {method.pairs:,} of them at random.",
-            "Order needs no threshold; one is set to give each class its share.",
+            "A pair is an object i and an object j of a later class.",
+            f"There are N pairs: all, or {method.pairs:,} of them at random.",
+            "The pairs fix only the order. The threshold is set afterwards, so that each class gets its share.",
             feature_note("polynomial", method.degree),
             step_note(method),
         )
@@ -55,7 +56,7 @@ class RankingView(MethodView[Ranking]):
 class RankingModelView(WeightedModelView[RankingModel]):
     loss_curve = None
     has_margin_band = False
-    opening_panels = ("ROC", "Loss", "Margins")
+    opening_panels = ("ROC", "Worked step", "Pair loss")
 
     @property
     def feature_scaling(self) -> str:
@@ -79,13 +80,22 @@ class RankingModelView(WeightedModelView[RankingModel]):
         batches = super().objects_used(first, last)
         return None if batches is None else self.model.pairs[batches].reshape(len(batches), -1)
 
+    @property
+    def input_symbol(self) -> str:
+        """With many classes, a pair's difference stands once for each of its two classes, with opposite signs."""
+        difference = "xⱼ − xᵢ" if self.model.features.kind == "raw" else "fⱼ − fᵢ"
+        return difference if self.sample.outputs == 2 else f"±({difference})"
+
+    def name_row(self, row: int) -> str:
+        lower, upper = self.sample.rows[self.model.pairs[row]] + 1
+        return f"the pair of objects {lower} and {upper}"
+
     def name_batch(self, batch: Ints | None) -> str:
         if batch is None or batch.size > 1:
             return (
                 f"All {len(self.model.pairs):,} pairs are taken" if batch is None else f"{batch.size:,} pairs are drawn"
             )
-        lower, upper = self.sample.rows[self.model.pairs[batch[0]]] + 1
-        return f"The pair of objects {lower} and {upper} is drawn"
+        return f"{self.name_row(batch[0]).capitalize()} is drawn"
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         marks = [*super().marks(window)]

@@ -43,8 +43,9 @@ class SemiSupervisedView(PartlyLabelledView[SemiSupervised]):
         if method.balance:
             unlabelled += r"+\beta D"
             notes.append(
-                "D squares how far a class's mean probability on U strays beyond a standard error from its share of "
-                "the labels" + (", and sums over the classes." if classes > 2 else ".")
+                "D keeps one class from taking all of U. It is the squared gap, beyond a standard error, between a "
+                "class's mean probability on U and its share of the labels"
+                + (", summed over the classes." if classes > 2 else ".")
             )
         if warm_up := round(method.warm_up * method.steps):
             notes.append(f"λ grows evenly over {counted(warm_up, 'step')}.")
@@ -64,6 +65,7 @@ class SemiSupervisedView(PartlyLabelledView[SemiSupervised]):
 class SemiSupervisedModelView(ComparedModelView[SemiSupervisedModel]):
     own_name = "with unlabelled"
     plain_name = "labels only"
+    opening_panels = ("Unlabelled scores", "Two losses", "Worked step", "Loss")
 
     def describe_step(self) -> str:
         if not self.model.plain:
@@ -103,7 +105,7 @@ class SemiSupervisedModelView(ComparedModelView[SemiSupervisedModel]):
         named: list[tuple[str, Ink, Floats]] = [(self.plain_name, PLAIN_INK, plain), (self.own_name, "ink", own)]
         figure = curves((edges[1:] + edges[:-1]) / 2, named, "g(x)" if two else "lead d(x)", "objects", now=0.0)
         near, were_near = (np.abs(values[:2]) < 1).mean(axis=1)
-        return replace(figure, caption=f"Within 1 of zero: {percent(near)}, against {percent(were_near)}")
+        return replace(figure, caption=f"Near the boundary: {percent(near)}; by labels only, {percent(were_near)}")
 
     def _terms_figure(self, focus: Focus) -> Figure:
         return terms_figure(self.model.problem, self.model.trail, self.step, ("labelled", "unlabelled"))
