@@ -71,6 +71,7 @@ class KMeans(CentreSettings):
     idea = "Give objects to the nearest centre, move the centres to their means, and repeat."
     school = "analogism"
     place = 8
+    showcase = "three_groups"
     tasks = (CLUSTER,)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KMeansModel"]:

@@ -10,11 +10,14 @@ from mllab.base.words import counted, number
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Dots, Line, Mark, segments
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.schools.analogism.kmeans import KMeans, KMeansModel, assign, move_centres
+from mllab.schools.analogism.kmeans_working import worked_assignment, worked_move
 from mllab.schools.common.centres import SEEDINGS
 from mllab.schools.common.centres_view import CentresView
 from mllab.schools.common.drawings import place_in_words
+from mllab.schools.common.written_sums import object_in_focus
 
 _MOST_SPOKES = 1500
 
@@ -35,6 +38,8 @@ class KMeansView(MethodView[KMeans]):
 
 @shows(KMeansModel)
 class KMeansModelView(CentresView[KMeansModel]):
+    opening_panels = ("Worked step", "Criterion", "Elbow")
+
     @cached_property
     def _switched(self) -> Ints:
         """This step gave these objects to another centre."""
@@ -75,6 +80,14 @@ class KMeansModelView(CentresView[KMeansModel]):
         nearest = segments(x, self.model.centres[order[:1]])
         others = segments(x, self.model.centres[order[1:]])
         return Explanation(lines, [Line(others, "ink", 0.7, dashed=True), Line(nearest, width=2, arrow=True)])
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.model.state.step:
+            return None
+        i = object_in_focus(self.sample, focus, self._switched if len(self._switched) else np.arange(len(self.sample)))
+        if self.model.state.after_e_step:
+            return worked_assignment(self.model, i)
+        return worked_move(self.model, int(self.model.members[i]))
 
     def panels(self) -> OwnPanels:
         return {"Criterion": self._criterion_figure, "Clusters": self._listing}

@@ -73,6 +73,7 @@ class NearestNeighbours(Method):
     school = "analogism"
     capacity = "k"
     place = 1
+    showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
 
     k: int | Auto = whole(

@@ -10,10 +10,13 @@ from mllab.base.words import counted, number, percent, vector
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Bounds, Line, Mark, ball, box, ring, segments
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.analogism.knn import WEIGHTINGS, NearestNeighbours, NeighboursModel, vote, weighted_mean
+from mllab.schools.analogism.knn_working import worked_neighbours
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.common.drawings import by_class, curves
+from mllab.schools.common.written_sums import spot_in_focus
 
 _WEIGHT_FORMULAS = {"uniform": "", "rank": r"\frac{k+1-i}{k}", "distance": r"\frac{1}{\rho(x,x^{(i)})}"}
 
@@ -42,6 +45,7 @@ class NearestNeighboursView(MethodView[NearestNeighbours]):
 
 @shows(NeighboursModel)
 class NeighboursModelView(ModelView[NeighboursModel]):
+    opening_panels = ("Worked step", "Leave-one-out")
     works_locally = True
 
     def describe_step(self) -> str:
@@ -71,6 +75,9 @@ class NeighboursModelView(ModelView[NeighboursModel]):
             marks.append(Line(ball(x, reach, method.exponent), "ink", dashed=True))
             marks.append(Line(segments(x, self.sample.X[nearest]), "ink", opacity=0.6))
         return Explanation(lines, marks)
+
+    def worked_step(self, focus: Focus) -> Working:
+        return worked_neighbours(self.model, spot_in_focus(self.sample, focus))
 
     def panels(self) -> OwnPanels:
         return {"Leave-one-out": self._error_by_k} if len(self.sample) > 1 else {}

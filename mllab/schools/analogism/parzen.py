@@ -63,6 +63,7 @@ class Parzen(GenerativeSettings):
     idea = "Let every object vote, the nearer the louder."
     school = "analogism"
     place = 2
+    showcase = "moons"
     tasks = (CLASSIFY, REGRESS, DENSITY)
 
     kernel: str = choice(

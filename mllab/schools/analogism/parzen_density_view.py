@@ -9,17 +9,21 @@ from mllab.base.arrays import Floats
 from mllab.base.words import counted, number, percent
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Bounds, Line, Mark, ball, strokes, xy
+from mllab.figures.working import Working
 from mllab.model.view import OwnPanels, shows
 from mllab.schools.analogism.parzen_density import ParzenDensity
-from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, spot_in_words, window_marks
+from mllab.schools.analogism.parzen_pictures import kernel_figure, spot_in_words, window_marks
+from mllab.schools.analogism.parzen_working import worked_density
 from mllab.schools.common.drawings import curves, with_marks
 from mllab.schools.common.generative_view import GenerativeView
+from mllab.schools.common.written_sums import spot_in_focus
 
 _MOST_BUMPS = 30
 
 
 @shows(ParzenDensity)
 class ParzenDensityView(GenerativeView[ParzenDensity]):
+    opening_panels = ("Score surface", "Cross-section", "Worked step")
     works_locally = True
 
     @property
@@ -60,18 +64,21 @@ class ParzenDensityView(GenerativeView[ParzenDensity]):
             outline = strokes(np.array([ball(self.sample.X[i], self.model.widths[i]) for i in largest]))
         return Explanation(lines, window_marks(outline, self.sample.X, weights))
 
+    def worked_step(self, focus: Focus) -> Working:
+        return worked_density(self.model, spot_in_focus(self.sample, focus))
+
     def panels(self) -> OwnPanels:
         own = {"Kernel": self._kernel_figure} if self._is_fixed else {}
         return {"Cross-section": self._section_figure, **own}
 
     def _kernel_figure(self, focus: Focus) -> Figure:
         return kernel_figure(
-            self.sample, self.model.kernel, chosen_spot(self.sample, focus), self.model.widths[0], focus
+            self.sample, self.model.kernel, spot_in_focus(self.sample, focus), self.model.widths[0], focus
         )
 
     def _section_figure(self, focus: Focus) -> Figure:
         """Plot the density along the first feature through the spot, as the sum of the objects' bumps."""
-        spot = chosen_spot(self.sample, focus)
+        spot = spot_in_focus(self.sample, focus)
         column = self.sample.X[:, 0]
         scaler = self.sample.scaler
         room = 2 * float(np.median(self.model.widths))

@@ -26,10 +26,6 @@ def kernel_figure(sample: Sample, kernel_id: str, spot: Floats, width: float, fo
     return replace(with_marks(figure, *dots), caption=f"Around {spot_in_words(focus)}")
 
 
-def chosen_spot(sample: Sample, focus: Focus) -> Floats:
-    return sample.X.mean(axis=0) if focus.spot is None else focus.spot
-
-
 def spot_in_words(focus: Focus) -> str:
     return "the middle of the data" if focus.spot is None else "the chosen spot"
 

@@ -9,6 +9,7 @@ from mllab.criteria.kernels import WINDOW_KERNELS, squared_distances
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Bounds, ball, box
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.parzen import (
@@ -20,8 +21,10 @@ from mllab.schools.analogism.parzen import (
     window_weights,
 )
 from mllab.schools.analogism.parzen_density import ParzenDensity, bounded_bumps, gaussian_bumps, log_heights
-from mllab.schools.analogism.parzen_pictures import chosen_spot, kernel_figure, window_marks
+from mllab.schools.analogism.parzen_pictures import kernel_figure, window_marks
+from mllab.schools.analogism.parzen_working import worked_window
 from mllab.schools.common.drawings import by_class
+from mllab.schools.common.written_sums import spot_in_focus
 
 
 @shows(Parzen)
@@ -50,6 +53,7 @@ class ParzenView(MethodView[Parzen]):
 
 @shows(ParzenModel)
 class ParzenModelView(ModelView[ParzenModel]):
+    opening_panels = ("Kernel", "Worked step", "Score surface")
     works_locally = True
 
     def describe_step(self) -> str:
@@ -78,10 +82,13 @@ class ParzenModelView(ModelView[ParzenModel]):
         outline = box(x - width, x + width, window) if self.sample.is_curve else ball(x, width)
         return Explanation(lines, window_marks(outline, self.sample.places, weights))
 
+    def worked_step(self, focus: Focus) -> Working:
+        return worked_window(self.model, spot_in_focus(self.sample, focus))
+
     def panels(self) -> OwnPanels:
         return {"Kernel": self._kernel_figure}
 
     def _kernel_figure(self, focus: Focus) -> Figure:
-        spot = chosen_spot(self.sample, focus)
+        spot = spot_in_focus(self.sample, focus)
         _, width = self._window_at(spot)
         return kernel_figure(self.sample, self.model.method.kernel, spot, width, focus)

@@ -11,6 +11,7 @@ from mllab.data.sample import Sample
 from mllab.figures.contours import level_lines
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ball, ring, segments, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.potentials import (
@@ -22,6 +23,7 @@ from mllab.schools.analogism.potentials import (
     next_in_turn,
     potentials,
 )
+from mllab.schools.analogism.potentials_working import worked_correction, worked_return
 from mllab.schools.common.drawings import by_class, curves
 
 _LEVELS = (0.25, 0.5, 1, 2, 4)
@@ -35,7 +37,7 @@ class PotentialsView(MethodView[Potentials]):
         answer = r"a(x)=\arg\max_y\sum_{i=1}^{\ell}[y_i=y]\,\gamma_iK(r_i)"
         kernel = rf"K(r)={KERNELS[self.method.kernel].formula},\;r_i=\frac{{\rho(x,x_i)}}{{h}}"
         rule = r"M_i\leq 0\;\Rightarrow\;\gamma_i\leftarrow\gamma_i+1"
-        note = "A ring's area is its charge. Thin lines join places where a class's field leads equally. "
+        note = "A ring's area is its charge. Thin lines are contours of a class's lead over the others. "
         return Card(
             "Charges γᵢ, from zero, that answer every object rightly.", (answer, kernel, rule), note + USELESS_FEATURES
         )
@@ -46,6 +48,8 @@ class PotentialsView(MethodView[Potentials]):
 
 @shows(FieldModel)
 class FieldModelView(ModelView[FieldModel]):
+    opening_panels = ("Score surface", "Worked step", "Errors left")
+
     def describe_step(self) -> str:
         if not self.step:
             return "The start: there are no charges, and so no field."
@@ -99,6 +103,13 @@ class FieldModelView(ModelView[FieldModel]):
         felt = self.sample.X[objects[strongest]]
         return Explanation(lines, [Line(segments(x, felt), width=1.5), ring(felt)] if window else ())
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.step:
+            return None
+        if self.model.corrections_made < self.step:
+            return worked_return(self.model)
+        return worked_correction(self.model)
+
     def panels(self) -> OwnPanels:
         return {"Charges": self._charge_list, "Errors left": self._error_figure}
 
@@ -117,4 +128,4 @@ class FieldModelView(ModelView[FieldModel]):
             ("best so far", "ink", np.minimum.accumulate(errors)),
         ]
         figure = curves(np.arange(len(errors)), named, "correction", "objects", self.model.corrections_made)
-        return replace(figure, caption="Objects with no positive margin")
+        return replace(figure, caption="Objects that the field answers wrongly, or not at all")

@@ -108,6 +108,7 @@ class Prototypes(Method):
     school = "analogism"
     capacity = "tolerance"
     place = 4
+    showcase = "moons"
 
     tolerance: float = real(
         "Errors allowed",

@@ -11,9 +11,11 @@ from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
 from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, segments, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.analogism.notes import USELESS_FEATURES
 from mllab.schools.analogism.prototypes import PrototypeModel, Prototypes, add_prototype, closeness, stolp, worst_served
+from mllab.schools.analogism.prototypes_working import worked_selection
 from mllab.schools.common.drawings import curves
 
 _MOST_LISTED = 200
@@ -36,6 +38,8 @@ class PrototypesView(MethodView[Prototypes]):
 
 @shows(PrototypeModel)
 class PrototypeModelView(ModelView[PrototypeModel]):
+    opening_panels = ("Selection", "Worked step", "Noise")
+
     def describe_step(self) -> str:
         if not self.step:
             dropped = counted(int((~self.model.kept).sum()), "object is", "objects are")
@@ -71,6 +75,9 @@ class PrototypeModelView(ModelView[PrototypeModel]):
         ends = sample.X[self.model.prototypes[places]] if window else ()
         return Explanation(lines, [Line(segments(x, end[None]), width=1.5, dashed=t > 0) for t, end in enumerate(ends)])
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_selection(self.model) if self.step else None
+
     def panels(self) -> OwnPanels:
         return {"Selection": self._error_figure, "Noise": self._margin_figure, "Prototypes": self._prototype_list}
 
@@ -87,7 +94,7 @@ class PrototypeModelView(ModelView[PrototypeModel]):
         marks: list[Mark] = [Line(xy(window[:2], self.model.method.noise), "muted", dashed=True)]
         marks += [Dots(places[sample.y == k], k, size=5, shape="class") for k in range(sample.outputs)]
         marks.append(ring(places[self.model.prototypes], "ink", 10))
-        caption = "Noise is below the dashed line"
+        caption = "Below the dashed line is noise: its neighbours outvote it"
         numbers = {"object": sample.rows + 1, "margin": self.model.typicality}
         spots = Spots("object", places, sample.rows)
         return Figure(marks, window, "objects, sorted", "margin", caption, spots=spots, numbers=numbers)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.base.arrays import Bools, Floats, Ints
-from mllab.base.words import number
+from mllab.base.words import counted, number
 from mllab.figures.figure import Figure
 from mllab.figures.marks import Dots, Ink, Line, Mark
 from mllab.schools.common.drawings import curves
@@ -24,7 +24,17 @@ def support_marks(places: Floats, alphas: Floats, C: float) -> list[Mark]:
 
 
 def kkt_sentence(violation: float, tolerance: float) -> str:
-    return f"KKT is off by up to {number(violation, 2)}." if violation >= tolerance else "KKT now holds."
+    return (
+        f"The optimum's KKT conditions are missed by {number(violation, 2)}."
+        if violation >= tolerance
+        else "The KKT conditions now hold, so this is the optimum."
+    )
+
+
+def kkt_caption(broken: Bools) -> str:
+    if not broken.any():
+        return "Every object is on the line, as at the optimum"
+    return f"Not yet optimal: {counted(int(broken.sum()), 'object')} off the line"
 
 
 def kkt_marks(line: Floats, places: Floats, broken: Bools) -> list[Mark]:

@@ -58,6 +58,7 @@ class DataDescription(KernelSettings):
     idea = "Find the smallest ball that holds all but a few outliers."
     school = "analogism"
     place = 7
+    showcase = "strays"
     tasks = (DENSITY,)
     usual_sharpness = 0.5
 

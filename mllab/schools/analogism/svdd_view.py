@@ -12,10 +12,12 @@ from mllab.criteria.kernels import LINEAR
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots, round_range
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ball, ring, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.smo import VIOLATION, curvature, select_pair, update_pair
 from mllab.schools.analogism.kernel_settings_view import kernel_formula
-from mllab.schools.analogism.support_drawings import duality_figure, kkt_marks, kkt_sentence, support_marks
+from mllab.schools.analogism.smo_working import worked_ball_step
+from mllab.schools.analogism.support_drawings import duality_figure, kkt_caption, kkt_marks, kkt_sentence, support_marks
 from mllab.schools.analogism.svdd import BallModel, DataDescription, ball_dual
 from mllab.schools.common.drawings import level_outline
 
@@ -27,7 +29,8 @@ class DataDescriptionView(MethodView[DataDescription]):
         dual = r"\sum_i\alpha_iK(x_i,x_i)-{‖c‖}^2\to\max,\;0\le\alpha_i\le\frac{1}{\nu\ell}"
         note = (
             "A step moves two α to raise the dual, the second line, and keeps Σ αᵢ = 1. "
-            "No density: the map shows r² − ‖φ(x) − c‖². Rings: free support objects; squares: bound."
+            "The map shows the depth in the ball, r² − ‖φ(x) − c‖², which is not a density. "
+            "Rings mark support objects on the ball's surface, and squares those with the largest α allowed."
         )
         return Card("The radius r, and the centre c = Σ αᵢφ(xᵢ).", (primal, dual, kernel_formula(self.method)), note)
 
@@ -37,6 +40,8 @@ class DataDescriptionView(MethodView[DataDescription]):
 
 @shows(BallModel)
 class BallModelView(ModelView[BallModel]):
+    opening_panels = ("Score surface", "KKT conditions", "Worked step")
+
     @cached_property
     def _depths(self) -> Floats:
         return self.model.scores(self.sample.X)[:, 0]
@@ -86,6 +91,9 @@ class BallModelView(ModelView[BallModel]):
         ]
         return Explanation(lines, [ring(self.sample.X[loudest], size=22)] if window else ())
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_ball_step(self.model) if self.step else None
+
     def panels(self) -> OwnPanels:
         return {"KKT conditions": self._kkt_figure, "Duality gap": self._gap_figure}
 
@@ -103,7 +111,7 @@ class BallModelView(ModelView[BallModel]):
             Bounds(left, right, -top / 12, top * 1.1),
             "distance from the centre",
             "α",
-            f"{counted(int(broken.sum()), 'object')} off the line; r = {number(radius)}",
+            f"{kkt_caption(broken)}; r = {number(radius)}",
             spots=Spots("object", places, self.sample.rows),
             numbers={"object": self.sample.rows + 1, "distance": distances, "α": self.model.alphas},
         )

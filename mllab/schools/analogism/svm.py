@@ -63,6 +63,7 @@ class SupportVectorMachine(KernelSettings):
     idea = "Find the widest margin; only the objects on or inside it matter."
     school = "analogism"
     place = 5
+    showcase = "circles"
     tasks = (CLASSIFY, REGRESS)
 
     margin: str = choice(

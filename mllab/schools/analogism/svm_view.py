@@ -11,11 +11,13 @@ from mllab.criteria.losses import EPSILON, HINGE
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, round_range
 from mllab.figures.marks import Bounds, Line, Mark, ring, segments, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, Tube, shows
 from mllab.optimisers.smo import VIOLATION, curvature, select_pair, update_pair
 from mllab.schools.analogism.kernel_settings_view import kernel_formula
 from mllab.schools.analogism.notes import USELESS_FEATURES
-from mllab.schools.analogism.support_drawings import duality_figure, kkt_marks, kkt_sentence, support_marks
+from mllab.schools.analogism.smo_working import worked_margin_step
+from mllab.schools.analogism.support_drawings import duality_figure, kkt_caption, kkt_marks, kkt_sentence, support_marks
 from mllab.schools.analogism.svm import (
     BinaryMachine,
     SupportModel,
@@ -46,7 +48,9 @@ class SupportVectorMachineView(MethodView[SupportVectorMachine]):
         if self.method.is_hard:
             notes.append("Rings mark the support vectors.")
         else:
-            notes.append("Rings mark free support vectors, and squares those bound at α = C.")
+            notes.append(
+                "Rings mark support vectors with α < C, which end on the margin's edge, and squares those with α = C."
+            )
         if classes > 2:
             notes.append("Each class runs against the rest.")
         return Card(
@@ -60,6 +64,8 @@ class SupportVectorMachineView(MethodView[SupportVectorMachine]):
 
 @shows(SupportModel)
 class SupportModelView(ModelView[SupportModel]):
+    opening_panels = ("Lift", "KKT conditions", "Worked step", "Duality gap")
+
     @property
     def has_margin_band(self) -> bool:
         return True
@@ -139,7 +145,8 @@ class SupportModelView(ModelView[SupportModel]):
         support = counted(int(np.count_nonzero(machine.coefficients)), "support vector")
         lines = [
             f"{name}w₀ = {number(machine.intercept)} and {support} give {number(output)}.",
-            "Loudest: " + (", ".join(f"{self.sample.name_of(i)} with {number(terms[i])}" for i in loudest) or "none"),
+            "Largest terms: "
+            + (", ".join(f"{self.sample.name_of(i)} with {number(terms[i])}" for i in loudest) or "none"),
         ]
         if self.sample.classes and machine.squared_norm:
             geometric = abs(output) / machine.squared_norm**0.5
@@ -148,6 +155,9 @@ class SupportModelView(ModelView[SupportModel]):
                 f"geometric |g| / ‖w‖ = {number(geometric)}{scaling_note(self.sample.scaler.name)}."
             )
         return Explanation(lines, [ring(self.sample.places[loudest], size=22)] if window else ())
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_margin_step(self.model) if self.step else None
 
     def panels(self) -> OwnPanels:
         return {"KKT conditions": self._kkt_figure, "Duality gap": self._gap_figure, "Support vectors": self._listing}
@@ -170,7 +180,7 @@ class SupportModelView(ModelView[SupportModel]):
         heights = np.array([1, 1, 0, 0] if classes else [0, 0, 1, 1]) * min(self.model.C, 2 * top)
         broken = self.violations(machine)
         marks = kkt_marks(xy([left, edge, edge, right], heights), places, broken)
-        caption = f"{name}{counted(int(broken.sum()), 'object')} off the line"
+        caption = f"{name}{kkt_caption(broken)}"
         if classes and machine.squared_norm:
             caption += f"; width 2/‖w‖ = {number(2 / machine.squared_norm**0.5)}{scaling_note(self.sample.scaler.name)}"
         window = Bounds(left, right, -top / 12, top * 1.1)

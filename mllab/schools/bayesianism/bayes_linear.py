@@ -73,6 +73,7 @@ class BayesianLinear(Method):
     school = "bayesianism"
     capacity = "degree"
     place = 6
+    showcase = "blobs"
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(

@@ -10,11 +10,15 @@ from mllab.base.words import number
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, Text, segments, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, OwnPanels, shows
 from mllab.schools.bayesianism.bayes_net import BayesianNetwork, BayesianNetworkModel, Edge, chow_liu_tree
+from mllab.schools.bayesianism.bayes_net_working import worked_edge
 from mllab.schools.bayesianism.bayes_rule_view import BayesClassifierView, BayesSettingsView
+from mllab.schools.bayesianism.bayes_rule_working import worked_without_edges
 from mllab.schools.bayesianism.chance_information import beyond_chance, chance_between
 from mllab.schools.bayesianism.network_nodes import GaussianNodes, TableNodes, mutual_information
+from mllab.schools.common.written_sums import spot_in_focus
 
 _MOST_NAMED = 12
 
@@ -44,6 +48,8 @@ class BayesianNetworkView(BayesSettingsView[BayesianNetwork]):
 
 @shows(BayesianNetworkModel)
 class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
+    opening_panels = ("Graph", "Worked step", "Edges")
+
     def _arrow(self, edge: Edge) -> str:
         return f"{self.sample.feature_names[edge.parent]} → {self.sample.feature_names[edge.child]}"
 
@@ -91,6 +97,11 @@ class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
                 return Explanation([f"{self._arrow(edge)}: {self._verdict(edge)}"])
         return Explanation([f"{name} depends on the class alone."])
 
+    def worked_step(self, focus: Focus) -> Working:
+        if self.step:
+            return worked_edge(self.model)
+        return worked_without_edges(self.model, spot_in_focus(self.sample, focus))
+
     def panels(self) -> OwnPanels:
         return {"Graph": self._graph, "Edges": self._listing}
 
@@ -99,7 +110,7 @@ class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
             (str(t), number(beyond_chance(self.model, edge)), number(edge.information), self._arrow(edge))
             for t, edge in enumerate(self.model.edges, start=1)
         ]
-        caption = "Bits beyond chance, and all those seen"
+        caption = "Mutual information in bits: beyond what chance gives, and as seen in the sample"
         return Listing(("", "Beyond", "Seen", "Edge"), rows, caption, numbers=[edge.child for edge in self.model.edges])
 
     def _places(self) -> dict[int, Floats]:
@@ -142,7 +153,11 @@ class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
             marks.append(Dots(points, "ink", size=4))
         parents, children, bits = np.reshape(self.model.edges, (-1, 3)).T
         numbers = {"parent": parents + 1, "child": children + 1, "bits": bits, "bits beyond chance": excesses}
-        caption = "The class is a parent of every feature" if excesses.all() else "Thin, pale edges may be chance"
+        caption = (
+            "The class is a parent of every feature"
+            if excesses.all()
+            else "A pale edge is no stronger than chance could make it"
+        )
         spots = Spots("part", points, np.array(list(places), dtype=np.int64))
         return Figure(marks, Bounds(0, width, -0.86, 0.18), caption=caption, spots=spots, numbers=numbers)
 

@@ -30,6 +30,7 @@ class Fisher(DiscriminantSettings):
     idea = "Fit Gaussians of one shape to the classes; the boundary is straight."
     school = "bayesianism"
     place = 2
+    showcase = "blobs"
 
     def maximum_likelihood(self, data: Sample) -> tuple[Floats, Floats]:
         """Estimate each class's mean, and give all the classes one pooled covariance."""

@@ -28,6 +28,8 @@ class FisherView(DiscriminantView):
 
 @shows(FisherModel)
 class FisherModelView(GaussianClassesView[FisherModel]):
+    opening_panels = ("Projection", "Worked step", "Class Gaussians")
+
     def describe_step(self) -> str:
         return (
             "There are no steps: the means and one covariance are estimated directly. Along w, the variance between "

@@ -65,6 +65,7 @@ class Gaussian(GenerativeSettings):
     idea = "Estimate a mean and a covariance, with or without a prior."
     school = "bayesianism"
     place = 7
+    showcase = "bell"
     tasks = (DENSITY,)
 
     covariance: str = choice("Covariance", "full", dict(reversed(SHAPES.items())), SHAPES_HELP)

@@ -12,12 +12,15 @@ from mllab.criteria.normals import Normals, mean_and_scatter
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Focus, Listing
 from mllab.figures.marks import Bounds, Line, Mark
+from mllab.figures.working import Working
 from mllab.model.view import Functions, OwnPanels
 from mllab.schools.bayesianism.bayes_rule import BayesClassifier
 from mllab.schools.bayesianism.bayes_rule_view import BayesClassifierView, BayesSettingsView
+from mllab.schools.bayesianism.bayes_rule_working import worked_gaussian_classes
 from mllab.schools.bayesianism.gaussian_classes import DiscriminantSettings, GaussianClasses, shrink
 from mllab.schools.common.drawings import ellipse_marks, mean_marks, place_in_words, spreads_in_words
 from mllab.schools.common.normals_view import ellipses
+from mllab.schools.common.written_sums import spot_in_focus
 
 AnyGaussianClasses = TypeVar("AnyGaussianClasses", bound=GaussianClasses, covariant=True)
 
@@ -42,6 +45,8 @@ class DiscriminantView(BayesSettingsView[DiscriminantSettings]):
 
 
 class GaussianClassesView(BayesClassifierView[AnyGaussianClasses]):
+    opening_panels = ("Score surface", "Worked step", "Class Gaussians")
+
     def marks(self, window: Bounds) -> Sequence[Mark]:
         normals = self.model.normals
         inks = range(len(normals))
@@ -56,6 +61,9 @@ class GaussianClassesView(BayesClassifierView[AnyGaussianClasses]):
         if window is None:
             return Explanation(lines)
         return Explanation(lines, [Line(ellipses(normals, distances[k])[k], k, dashed=True) for k in best_two])
+
+    def worked_step(self, focus: Focus) -> Working:
+        return worked_gaussian_classes(self.model, spot_in_focus(self.sample, focus))
 
     def panels(self) -> OwnPanels:
         return {"Class Gaussians": self._listing}

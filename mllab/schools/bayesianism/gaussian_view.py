@@ -11,8 +11,10 @@ from mllab.criteria.normals import Normals, mean_and_scatter
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, segments, strokes
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.schools.bayesianism.gaussian import Gaussian, GaussianModel, maximum_a_posteriori, maximum_likelihood
+from mllab.schools.bayesianism.gaussian_working import worked_arrival
 from mllab.schools.common.drawings import curves, ellipse_marks, place_in_words
 from mllab.schools.common.generative_view import GenerativeView
 from mllab.schools.common.normals_view import ellipses, shaped_formula
@@ -46,13 +48,15 @@ class GaussianView(MethodView[Gaussian]):
 
 @shows(GaussianModel)
 class GaussianModelView(GenerativeView[GaussianModel]):
+    opening_panels = ("Score surface", "Worked step", "Variance")
+
     def describe_step(self) -> str:
         model = self.model
         if not model.seen:
             return "The start: no object has been seen, so the estimate is the prior's mode."
         flat = " They do not fill the space, so the Gaussian is flat." if model.normal.flat[0] else ""
         if not self.step:
-            return f"The start: the first {counted(model.seen, 'object')}, as fewer give no volume.{flat}"
+            return f"The start: the first {counted(model.seen, 'object')}, the fewest that can fill the space.{flat}"
         newest = self.sample.name_of(model.order[model.seen - 1]).capitalize()
         mean = place_in_words(self.sample, model.mean)
         prior = percent(model.method.strength / (model.method.strength + model.seen))
@@ -84,6 +88,9 @@ class GaussianModelView(GenerativeView[GaussianModel]):
             return Explanation(lines)
         through = Line(ellipses(normal, square**0.5)[0], "accent", dashed=True)
         return Explanation(lines, [through, Line(segments(x, normal.means), "accent", width=1.5)])
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_arrival(self.model) if self.step else None
 
     def panels(self) -> OwnPanels:
         return {"Variance": self._variance_figure, "Estimate": self._listing}

@@ -102,6 +102,7 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
     idea = "Share objects among k Gaussians, refit each to its shares, and repeat."
     school = "bayesianism"
     place = 8
+    showcase = "stripes"
     tasks = (CLUSTER, DENSITY)
 
     covariance: str = choice("Covariance", "full", SHAPES, SHAPES_HELP)
@@ -128,14 +129,16 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         part=OPTIMISER,
     )
 
-    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MixtureModel"]:
-        require_room(self.k, data.features)
-        require_spread(data.X)
+    def problem(self, data: Sample) -> MixtureProblem:
         units = feature_units(data.X)
         strength = self.strength if self.estimate == "map" else 0.0
         prior_covariance = np.diag(units**2) / self.k ** (2 / data.features)
-        problem = MixtureProblem(data.X, self.covariance, units, strength, prior_covariance)
-        run = partial(problem.run, tolerance=self.tolerance, iterations=self.iterations)
+        return MixtureProblem(data.X, self.covariance, units, strength, prior_covariance)
+
+    def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MixtureModel"]:
+        require_room(self.k, data.features)
+        require_spread(data.X)
+        run = partial(self.problem(data).run, tolerance=self.tolerance, iterations=self.iterations)
         kind = MixtureClustering if self.task == CLUSTER else MixtureDensity
         sampling = self.sampling(rng)
         other_bics: dict[int, float] = {}

@@ -13,14 +13,17 @@ from mllab.base.words import counted, number, percent
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, segments, xy
+from mllab.figures.working import Working, working
 from mllab.model.unsupervised import Clustering
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.em import responsibilities
+from mllab.schools.bayesianism.em_working import E_STEP_NOTE, M_STEP_NOTE, e_step_lines, m_step_lines
 from mllab.schools.bayesianism.mixture import LEAST_COUNT, GaussianMixture, MixtureModel, MixtureProblem
 from mllab.schools.common.centres_view import CentresView
 from mllab.schools.common.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
 from mllab.schools.common.generative_view import GenerativeView
 from mllab.schools.common.normals_view import shaped_formula
+from mllab.schools.common.written_sums import board_caption, object_in_focus
 
 _MOST_BARS = 400
 _MOST_WORK_FOR_BIC = 1_000_000
@@ -65,6 +68,8 @@ class GaussianMixtureView(MethodView[GaussianMixture]):
 
 @shows(MixtureModel)
 class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
+    opening_panels = ("Responsibilities", "Worked step", "Likelihood")
+
     @property
     def _objective_name(self) -> str:
         return "log-posterior" if self.model.method.estimate == "map" else "log-likelihood"
@@ -110,6 +115,20 @@ class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
             if window and shares[j] > 0.01
         ]
         return Explanation([*lines, *self.typicality(x)], links)
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        model = self.model
+        sample = self.sample
+        if not model.state.step:
+            return None
+        i = object_in_focus(sample, focus, np.arange(len(sample)))
+        if model.state.after_e_step:
+            names = [f"component {j}" for j in range(model.method.k)]
+            lines, shares = e_step_lines(model.mixture, sample.X[i], names)
+            return working(f"E step: {sample.name_of(i)}", lines, shares, board_caption(sample, E_STEP_NOTE))
+        j = int(model.shares[i].argmax())
+        lines, outcome = m_step_lines(model.method.problem(sample), model.e_step_parameters, j)
+        return working(f"M step: component {j}", lines, outcome, board_caption(sample, M_STEP_NOTE))
 
     def panels(self) -> OwnPanels:
         return {

@@ -31,6 +31,7 @@ class NaiveBayes(BayesSettings):
     idea = "Estimate each feature's density in each class, and multiply."
     school = "bayesianism"
     place = 1
+    showcase = "blobs"
 
     marginals: str = choice(
         "Marginals",

@@ -11,8 +11,10 @@ from mllab.base.words import counted
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Area, Bounds, Line, Mark, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, OwnPanels, shows
 from mllab.schools.bayesianism.bayes_rule_view import BayesClassifierView, BayesSettingsView
+from mllab.schools.bayesianism.bayes_rule_working import worked_naive_bayes
 from mllab.schools.bayesianism.marginals import (
     GaussianMarginal,
     HistogramMarginal,
@@ -23,6 +25,7 @@ from mllab.schools.bayesianism.marginals import (
 )
 from mllab.schools.bayesianism.naive_bayes import NaiveBayes, NaiveBayesModel
 from mllab.schools.common.drawings import curves
+from mllab.schools.common.written_sums import spot_in_focus
 
 _MARGINALS_CODE: dict[str, Functions] = {
     "gaussian": (fit_gaussian, GaussianMarginal.log_density),
@@ -63,6 +66,8 @@ class NaiveBayesView(BayesSettingsView[NaiveBayes]):
 
 @shows(NaiveBayesModel)
 class NaiveBayesModelView(BayesClassifierView[NaiveBayesModel]):
+    opening_panels = ("Marginals of feature 1", "Worked step", "Marginals of feature 2")
+
     def describe_step(self) -> str:
         count = counted(len(self.model.marginals) * self.sample.outputs, "density", "densities")
         return f"There are no steps: {count}, one for each class and feature, are estimated directly."
@@ -90,6 +95,9 @@ class NaiveBayesModelView(BayesClassifierView[NaiveBayesModel]):
         if window is None:
             return Explanation(lines)
         return Explanation(lines, [Line(np.array([[x[0], window.bottom], x, [window.left, x[1]]]), dashed=True)])
+
+    def worked_step(self, focus: Focus) -> Working:
+        return worked_naive_bayes(self.model, spot_in_focus(self.sample, focus))
 
     def panels(self) -> OwnPanels:
         features = list(self.model.marginals)[:8]

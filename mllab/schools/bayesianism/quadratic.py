@@ -30,6 +30,7 @@ class QuadraticDiscriminant(DiscriminantSettings):
     idea = "Fit a Gaussian to each class; unequal ellipses bend the boundary."
     school = "bayesianism"
     place = 3
+    showcase = "circles"
 
     def maximum_likelihood(self, data: Sample) -> tuple[Floats, Floats]:
         """Estimate each class's mean and covariance from its own objects alone."""

@@ -39,6 +39,7 @@ class RbfNetwork(BayesSettings):
     idea = "Fit a mixture of Gaussians to each class by EM, then apply Bayes' rule."
     school = "bayesianism"
     place = 5
+    showcase = "mixture"
     capacity = "k"
 
     k: int = whole(
@@ -77,20 +78,23 @@ class RbfNetwork(BayesSettings):
         """The more features, the more objects a covariance needs."""
         return max(data.features / 2, 1.0)
 
-    def runs_by_class(self, data: Sample, rng: np.random.Generator) -> list[Iterator[EmState[Mixture]]]:
-        """Start a run of EM on the objects of each class."""
+    def problems(self, data: Sample) -> list[MixtureProblem]:
+        """Each class is a problem of its own for EM."""
         # The imagined objects of a component fill a k-th of a typical class's volume.
         _, _, scatters = class_moments(data)
         within = scatters.sum(axis=0).diagonal() / len(data)
         prior_covariance = np.diag(within) / self.k ** (2 / data.features)
         units = feature_units(data.X)
         strength = self.settled("strength", data)
-        runs = []
-        for label in range(data.outputs):
-            own = data.X[data.y == label]
-            problem = MixtureProblem(own, self.covariance, units, strength, prior_covariance)
-            runs.append(problem.run(seed_centres(own, self.k, rng), self.tolerance, self.iterations))
-        return runs
+        classes = [data.X[data.y == label] for label in range(data.outputs)]
+        return [MixtureProblem(own, self.covariance, units, strength, prior_covariance) for own in classes]
+
+    def runs_by_class(self, data: Sample, rng: np.random.Generator) -> list[Iterator[EmState[Mixture]]]:
+        """Start a run of EM on the objects of each class."""
+        return [
+            problem.run(seed_centres(problem.X, self.k, rng), self.tolerance, self.iterations)
+            for problem in self.problems(data)
+        ]
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["RbfModel"]:
         require_room(self.k * data.outputs, data.features)

@@ -10,15 +10,18 @@ from mllab.base.words import class_name, counted, number, percent
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, segments
+from mllab.figures.working import Working, working
 from mllab.model.view import Card, Functions, OwnPanels, shows
 from mllab.optimisers.em import responsibilities
 from mllab.schools.bayesianism.bayes_rule import BayesClassifier
 from mllab.schools.bayesianism.bayes_rule_view import BayesClassifierView, BayesSettingsView
+from mllab.schools.bayesianism.em_working import E_STEP_NOTE, M_STEP_NOTE, e_step_lines, m_step_lines
 from mllab.schools.bayesianism.mixture import MixtureProblem
 from mllab.schools.bayesianism.mixture_view import em_formulas, in_doubt
 from mllab.schools.bayesianism.rbf_network import RbfModel, RbfNetwork
 from mllab.schools.common.drawings import ellipse_marks, mean_marks, place_in_words, zoomed_curve
 from mllab.schools.common.normals_view import ellipses
+from mllab.schools.common.written_sums import board_caption, object_in_focus
 
 _MOST_ROWS = 300
 
@@ -30,7 +33,7 @@ class RbfNetworkView(BayesSettingsView[RbfNetwork]):
         with_prior = bool(self.method.strength)
         prior = r"+\ln p(w,\Sigma\mid\kappa)" if with_prior else ""
         criterion = r"\sum_i\ln p(x_i\mid y_i)" + prior + r"\to\max"
-        note = "Each ellipse is one neuron of the hidden layer. EM runs in each class apart."
+        note = "Each ellipse is one neuron of the hidden layer. EM runs separately in each class."
         if with_prior:
             note += " V is diagonal: the n features' pooled variances within the classes, over k^(2/n)."
         lines = (rule, criterion, *em_formulas(self.method.covariance, with_prior))
@@ -42,6 +45,8 @@ class RbfNetworkView(BayesSettingsView[RbfNetwork]):
 
 @shows(RbfModel)
 class RbfModelView(BayesClassifierView[RbfModel]):
+    opening_panels = ("Score surface", "Worked step", "Likelihood", "Neurons")
+
     @property
     def _objective_name(self) -> str:
         return "log-posterior" if self.model.method.strength else "log-likelihood"
@@ -97,7 +102,7 @@ class RbfModelView(BayesClassifierView[RbfModel]):
         listed = ", ".join(
             f"{n + 1} of {class_name(self.sample.classes[k])} with {percent(shares[n])}" for n, k, _ in loudest
         )
-        lines = [*super().explain(x, window).lines, f"Loudest neurons: {listed}"]
+        lines = [*super().explain(x, window).lines, f"Most active neurons: {listed}"]
         if window is None:
             return Explanation(lines)
         means = [mixture.normals.means for mixture in self.model.mixtures]
@@ -115,6 +120,27 @@ class RbfModelView(BayesClassifierView[RbfModel]):
             return Explanation(lines)
         outline = ellipses(mixture.normals, 2)[j]
         return Explanation(lines, [Area(outline, k, 0.3), Line(outline, width=2.5)])
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        """A picked object whose class has finished shows that class's last E step."""
+        if not self.step:
+            return None
+        sample = self.sample
+        before = self.model.log[self.step - 1]
+        running = np.array([not state.ended for state in before])
+        i = object_in_focus(sample, focus, np.flatnonzero(running[sample.y]))
+        k = sample.y[i]
+        whose = class_name(sample.classes[k])
+        mixture = before[k].parameters
+        names = [f"neuron {n + 1}" for n, (label, _) in enumerate(self._neurons) if label == k]
+        lines, shares = e_step_lines(mixture, sample.X[i], names)
+        if self.model.log[self.step][k].after_e_step:
+            return working(
+                f"E step: {sample.name_of(i)}, of {whose}", lines, shares, board_caption(sample, E_STEP_NOTE)
+            )
+        j = int(shares.argmax())
+        lines, outcome = m_step_lines(self.model.method.problems(sample)[k], mixture, j)
+        return working(f"M step: {names[j]}, of {whose}", lines, outcome, board_caption(sample, M_STEP_NOTE))
 
     def panels(self) -> OwnPanels:
         return {"Likelihood": self._likelihood_figure, "Neurons": self._listing}

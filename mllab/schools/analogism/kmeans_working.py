@@ -1,0 +1,58 @@
+"""The two steps of k-means, worked out for one object or one centre."""
+
+import numpy as np
+
+from mllab.base.arrays import Floats
+from mllab.base.words import number, subscript
+from mllab.figures.working import Equation, Working, working
+from mllab.schools.analogism.kmeans import KMeansModel
+from mllab.schools.common.written_sums import added, board_caption, joined, short_vector, squares_added
+
+
+def worked_assignment(model: KMeansModel, i: int) -> Working:
+    """The outcome is the number of the object's cluster."""
+    sample = model.sample
+    x = sample.X[i]
+    offsets = x - model.centres
+    squares = (offsets**2).sum(axis=1)
+    ranked = np.argsort(squares, kind="stable")
+    shown = np.sort(ranked[:4])
+    lines = [Equation("The object", "x", result=short_vector(x))]
+    lines += [
+        Equation(
+            f"To centre {j}, at {short_vector(model.centres[j])}",
+            f"‖x − μ{subscript(j)}‖²",
+            squares_added(offsets[j]),
+            number(squares[j]),
+        )
+        for j in shown
+    ]
+    lines.append(Equation("It goes to the nearest", "a = argminⱼ ‖x − μⱼ‖²", result=f"centre {ranked[0]}"))
+    farther = "The other centres are farther." if len(shown) < len(ranked) else ""
+    caption = board_caption(sample, farther, "Every object is assigned so; click one to see it.")
+    return working(f"Assign {sample.name_of(i)}", lines, np.array([float(ranked[0])]), caption)
+
+
+def worked_move(model: KMeansModel, j: int) -> Working:
+    """The outcome is the new place of this centre, which has at least one object."""
+    sample = model.sample
+    own = sample.X[model.members == j]
+    sums = own.sum(axis=0)
+    centre: Floats = sums / len(own)
+    before = model.e_step_parameters[j]
+    low = subscript(j)
+    lines = [Equation(f"The objects of the centre at {short_vector(before)}", f"ℓ{low}", result=str(len(own)))]
+    lines += [
+        Equation(f"The sum of their {name}", f"Σᵢ xᵢ{subscript(f + 1)}", added(own[:, f], most=3), number(sums[f]))
+        for f, name in enumerate(sample.feature_names[:2])
+    ]
+    lines.append(
+        Equation(
+            "It moves to their mean",
+            f"μ{low} ← Σᵢ xᵢ / ℓ{low}",
+            f"({joined(map(number, sums), ', ', most=3)}) / {len(own)}",
+            short_vector(centre),
+        )
+    )
+    caption = board_caption(sample, "Every centre moves so; click an object to see its centre.")
+    return working(f"Move centre {j}", lines, centre, caption)

@@ -1,0 +1,79 @@
+"""Sums and products as they are written in a worked step."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from mllab.base.arrays import Floats, Ints
+from mllab.base.words import number, vector
+from mllab.data.sample import Sample
+from mllab.figures.figure import Focus
+
+# Beyond this exponent, a power of e is too large or too small for a float.
+_WIDEST_EXPONENT = 700
+_LONGEST_VECTOR = 28
+
+
+def term(value: float, digits: int = 3) -> str:
+    """Write a number that follows an operator or takes a power. A negative one, or 1e−05, gets brackets."""
+    text = number(value, digits)
+    return f"({text})" if "−" in text or "+" in text else text
+
+
+def joined(parts: Iterable[str], operator: str = " + ", most: int = 4) -> str:
+    """Write the first few parts, and dots for the rest."""
+    shown = list(islice(parts, most + 1))
+    return operator.join(shown if len(shown) <= most else [*shown[:most], "…"])
+
+
+def added(values: Iterable[float], most: int = 4) -> str:
+    return joined(map(term, values), most=most) or "0"
+
+
+def squares_added(values: Iterable[float], most: int = 3) -> str:
+    return joined((f"{term(value)}²" for value in values), most=most)
+
+
+def products_added(left: Iterable[float], right: Iterable[float], most: int = 3) -> str:
+    return joined((f"{term(a)}·{term(b)}" for a, b in zip(left, right, strict=True)), most=most) or "0"
+
+
+def power_of_e(exponent: float) -> str:
+    """Write the number whose logarithm this is. A density of many features may be beyond the range of floats."""
+    if _WIDEST_EXPONENT < abs(exponent) < np.inf:
+        return f"exp({number(exponent)})"
+    return number(np.exp(exponent))
+
+
+def short_vector(values: Floats) -> str:
+    """Write the first three numbers, or two if they are long, so that two vectors fit on a line."""
+    text = vector(values, most=3)
+    return text if len(text) <= _LONGEST_VECTOR else vector(values, most=2)
+
+
+def matrix_rows(matrix: Floats) -> str:
+    """Write the top left corner of a matrix, row by row."""
+    return "(" + joined((vector(row, most=2) for row in matrix), ", ", most=2) + ")"
+
+
+def answer_heading(x: Floats) -> str:
+    return f"The answer at x = {short_vector(x)}"
+
+
+def board_caption(sample: Sample, *sentences: str) -> str:
+    """A board is in the model's units, so its caption names any scaling."""
+    scaling = f"The features are {sample.scaler.name}." if sample.scaler.name else ""
+    return " ".join(filter(None, (*sentences, scaling)))
+
+
+def spot_in_focus(sample: Sample, focus: Focus) -> Floats:
+    return sample.X.mean(axis=0) if focus.spot is None else focus.spot
+
+
+def object_in_focus(sample: Sample, focus: Focus, among: Ints) -> int:
+    """Take the picked object, or else that of `among` which is nearest to the spot."""
+    if focus.picked is not None:
+        return focus.picked
+    spot = spot_in_focus(sample, focus)
+    return int(among[((sample.X[among] - spot) ** 2).sum(axis=1).argmin()])
