@@ -106,4 +106,4 @@ class RenderContext:
             spot = self.plane.features(self.plane.scaler.apply(np.array([self.view.probe])))[0]
         in_sample = np.flatnonzero(self.run.sample.rows == self.picked) if self.picked is not None else ()
         picked = int(in_sample[0]) if len(in_sample) else None
-        return Focus(spot, self.view.part, self.view.panel_aspect, picked, self.dial)
+        return Focus(spot, self.view.part, self.view.panel_aspect, picked, self.dial, self.view.panel_height)

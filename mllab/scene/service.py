@@ -15,6 +15,7 @@ from mllab.scene.messages import Backdrop, Panels, Picture, Reply, Request
 from mllab.scene.palette import Palette
 from mllab.scene.panels.chooser import draw_panels
 from mllab.scene.picture import picture
+from mllab.scene.pinned import Pinned
 from mllab.scene.presenting import presented
 from mllab.scene.scheduler import Scheduler, Superseded, SupersededError
 from mllab.scene.statement import statement
@@ -29,6 +30,7 @@ class SceneService:
         self._lasting = Memo()
         self._palette = Palette()
         self._scheduler = Scheduler()
+        self._pinned = Pinned()
 
     @property
     def sample(self) -> Sample | None:
@@ -38,6 +40,7 @@ class SceneService:
         """There is always a `Picture` before this gives way, so that a drag never starves the canvas."""
         experiment = request.experiment
         is_edit = not (self._run and self._run.experiment.trains_like(experiment))
+        self._pinned.follow(request.view, self._run)
         self._scheduler.begin(superseded, is_edit, seeks_step=experiment.step is not None)
         try:
             run = self._run if self._run and not is_edit else self._new_run(experiment)
@@ -123,7 +126,8 @@ class SceneService:
     def _panels(self, context: RenderContext) -> Iterator[Panels]:
         self._scheduler.begin_panels()
         with suppress(SupersededError):
-            yield draw_panels(replace(context, check_in=self._scheduler.check_in))
+            check_in = self._scheduler.check_in
+            yield draw_panels(replace(context, check_in=check_in), self._pinned.context(context.view, check_in))
         self._scheduler.end_panels()
 
 

@@ -74,7 +74,7 @@ class TitledView(QWidget):
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.race.setVisible(bool(content.handle and content.handle.raced(now)))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
-        self.dial.show_dial(content.dial if isinstance(content, Figure) else None)
+        self.dial.show_dial(content.dial)
         self.copy.setVisible(isinstance(content, Listing))
         if isinstance(content, Figure):
             self._pages.setCurrentWidget(self.figure_view)

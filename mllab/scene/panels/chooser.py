@@ -24,6 +24,7 @@ from mllab.scene.panels.errors import (
     roc,
 )
 from mllab.scene.panels.fitting import MOST_REFITTED, codes, loss_by_capacity, silhouette_bars, silhouette_by_capacity
+from mllab.scene.panels.ghost import with_ghost
 from mllab.scene.panels.offer import Offer, Panel
 from mllab.scene.panels.spaces import space_panels
 from mllab.scene.panels.training import training_panels
@@ -86,7 +87,7 @@ def _ungrouped(groups: dict[str, dict[str, Panel]]) -> dict[str, Panel]:
     return {title: panel for group in groups.values() for title, panel in group.items()}
 
 
-def draw_panels(context: RenderContext) -> Panels:
+def draw_panels(context: RenderContext, pinned: RenderContext | None = None) -> Panels:
     """A place for which the user has made no choice that applies gets the next of the method's opening panels."""
     groups = grouped_panels(context)
     offered = _ungrouped(groups)
@@ -95,13 +96,31 @@ def draw_panels(context: RenderContext) -> Panels:
     favourites = dict.fromkeys([*context.model_view.opening_panels, *usual, *offered])
     spare = (title for title in favourites if title in offered and title not in chosen)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in chosen]
-    dials = dict(context.view.dials)
-    shown = [(title, _drawn(offered[title], _dialled(context, dials.get(title)))) for title in titles]
+    shown = [
+        (title, nothing_to_show("") if place in context.view.hidden_panels else _shown(title, offered, context, pinned))
+        for place, title in enumerate(titles)
+    ]
     return Panels(list(offered), shown, {next(iter(group)): heading for heading, group in groups.items() if group})
 
 
-def _dialled(context: RenderContext, dial: float | None) -> RenderContext:
-    return context if dial is None else replace(context, dial=dial)
+def _shown(
+    title: str, offered: dict[str, Panel], context: RenderContext, pinned: RenderContext | None
+) -> Figure | Listing:
+    dial = dict(context.view.dials).get(title)
+    now = _drawn(offered[title], context if dial is None else replace(context, dial=dial))
+    before = _pinned_figure(title, pinned) if pinned else None
+    return with_ghost(now, before, dial) if before else now
+
+
+def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None:
+    """It is drawn once, and not with every frame of a drag. A method that lacks this panel has no ghost in it."""
+
+    def draw() -> Figure | Listing | None:
+        panel = offered_panels(pinned).get(title)
+        return _drawn(panel, pinned) if panel else None
+
+    view = pinned.view
+    return pinned.memo.get(f"ghost of {title}", (view.panel_aspect, view.panel_height, view.probe), draw)
 
 
 def _own_panel(title: str, context: RenderContext) -> Figure | Listing:
