@@ -65,6 +65,7 @@ class Autoencoder(DescentSettings):
     school = "connectionism"
     capacity = "hidden"
     place = 9
+    showcase = "horseshoe"
     tasks = (REDUCE, CLASSIFY)
     uses_unlabelled = True
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,18 +11,28 @@ from mllab.base.words import vector
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots
 from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.backpropagation import forward
 from mllab.optimisers.gradient_loop import add_reconstruction_gradient
 from mllab.schools.common.descent_settings_view import step_formula, step_note, update_functions
 from mllab.schools.common.drawings import place_in_words
 from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
+from mllab.schools.common.worked_update import Naming, WorkedUpdate
 from mllab.schools.connectionism.autoencoder import Autoencoder, CodeModel, PredictingModel
+from mllab.schools.connectionism.hidden_space_view import HIDDEN_SPACE, HiddenSpace
 from mllab.schools.connectionism.network import centring
 from mllab.schools.connectionism.network_diagram import NetworkDiagram
-from mllab.schools.connectionism.network_view import NetworkView, epoch_result, layer_formula, reconstruction_marks
+from mllab.schools.connectionism.network_view import (
+    NetworkView,
+    epoch_result,
+    layer_formula,
+    network_weight_names,
+    reconstruction_marks,
+)
 from mllab.schools.connectionism.partly_labelled import every_object
 from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint
+from mllab.schools.connectionism.passes_view import BACKPROPAGATION, backpropagation_figure
 from mllab.schools.connectionism.terms_figure import terms_figure
 
 CODE_SPACE = "Code space"
@@ -52,7 +63,7 @@ class AutoencoderView(MethodView[Autoencoder]):
     def remarks(self, data: Sample) -> list[str]:
         remarks = [scaling_remark("x", centring(every_object(data)))]
         if len(data.classes) > 2 * self.method.components and data.features > self.method.components:
-            remarks.append("So many classes crowd so short a code. Try a longer one.")
+            remarks.append("The code may be too short to keep so many classes apart. Try a longer one.")
         return [*remarks, width_remark(data) if data.classes else ""]
 
     def code(self, data: Sample) -> Functions:
@@ -62,6 +73,8 @@ class AutoencoderView(MethodView[Autoencoder]):
 
 @shows(CodeModel)
 class CodeModelView(ModelView[CodeModel]):
+    opening_panels = (HIDDEN_SPACE, "Network", "Loss")
+
     def describe_step(self) -> str:
         if not self.step:
             return f"The start: {len(self.model.weights):,} small random weights."
@@ -79,6 +92,13 @@ class CodeModelView(ModelView[CodeModel]):
         arrow = [Line(np.vstack([x, back]), "ink", width=2, arrow=True)] if window else []
         return Explanation([f"It comes back as {place_in_words(self.sample, back[0])}."], arrow)
 
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.step:
+            return None
+        naming = Naming(network_weight_names(self.model.problem), self.sample.name_of, ["reconstructions"], None)
+        update = WorkedUpdate(self.model.trail, self.step, naming)
+        return update.board(f"Epoch {self.step:,}", f"The features are {self.model.scaler.name}.")
+
     @property
     def diagram(self) -> NetworkDiagram:
         model = self.model
@@ -88,7 +108,12 @@ class CodeModelView(ModelView[CodeModel]):
         return self.diagram.explain_part(part, window)
 
     def panels(self) -> OwnPanels:
-        return {"Network": self.diagram.figure, CODE_SPACE: self.code_figure}
+        return {
+            "Network": self.diagram.figure,
+            CODE_SPACE: self.code_figure,
+            HIDDEN_SPACE: HiddenSpace(self.diagram).figure,
+            BACKPROPAGATION: partial(backpropagation_figure, self.diagram, self.model.trail, self.step, None, None),
+        }
 
     def code_figure(self, focus: Focus) -> Figure:
         """Show where the encoder puts the objects. A code of one number is drawn against the error."""
@@ -107,7 +132,11 @@ class CodeModelView(ModelView[CodeModel]):
         if focus.spot is not None:
             marks.append(ring(places_of(focus.spot[None])))
         y_label = "squared error" if flat else "z₂"
-        caption = "The predictor is linear in the code" if sample.classes else "Each object at its code"
+        caption = (
+            "Each object at its code, where straight lines part the classes"
+            if sample.classes
+            else "Each object at its code"
+        )
         return Figure(
             marks,
             Bounds.around(places),
@@ -121,6 +150,9 @@ class CodeModelView(ModelView[CodeModel]):
 
 @shows(PredictingModel)
 class PredictingModelView(NetworkView[PredictingModel]):
+    opening_panels = (HIDDEN_SPACE, "Two losses", "Network")
+    idle_panels = ("Weight space",)
+
     @property
     def coder_view(self) -> CodeModelView:
         return CodeModelView(self.model.coder)
@@ -140,6 +172,10 @@ class PredictingModelView(NetworkView[PredictingModel]):
 
     def panels(self) -> OwnPanels:
         return {CODE_SPACE: self.coder_view.code_figure, **super().panels(), "Two losses": self._terms_figure}
+
+    def passes_figure(self, focus: Focus) -> Figure:
+        figure = super().passes_figure(focus)
+        return replace(figure, caption=f"{figure.caption} The decoder's errors are left out.")
 
     def _terms_figure(self, focus: Focus) -> Figure:
         return terms_figure(self.model.problem, self.model.trail, self.step, ("prediction", "reconstruction"))

@@ -87,6 +87,7 @@ class BeliefNet(DescentSettings):
     school = "connectionism"
     capacity = "epochs"
     place = 7
+    showcase = "moons"
     uses_unlabelled = True
 
     hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=4)

@@ -8,15 +8,18 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.words import counted, number
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus
+from mllab.figures.figure import Explanation, Figure, Focus, nothing_to_show
 from mllab.figures.marks import Bounds, Ink, Line, Mark, Text, xy
+from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.backpropagation import backward, forward
 from mllab.schools.common.descent_settings_view import step_formula, step_note, update_functions
 from mllab.schools.common.drawings import curves, level_outline
 from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
 from mllab.schools.connectionism.belief_net import BINARY_RATE_FACTOR, BeliefNet, DeepBeliefModel, PretrainingEpoch
+from mllab.schools.connectionism.belief_stages_view import LAYER_BY_LAYER, BeliefStages
 from mllab.schools.connectionism.boltzmann import MOMENTUM, BoltzmannMachine
+from mllab.schools.connectionism.boltzmann_view import worked_divergence
 from mllab.schools.connectionism.network import centring
 from mllab.schools.connectionism.network_view import NetworkView, epoch_result, reconstruction_marks
 from mllab.schools.connectionism.partly_labelled import every_object
@@ -38,9 +41,9 @@ class BeliefNetView(MethodView[BeliefNet]):
             rf"\Delta W\gets{MOMENTUM}\,\Delta W+\eta\,(⟨vz^T⟩_0-⟨vz^T⟩_k)",
         )
         machines = (
-            "E is the energy of inputs v, Gaussian in layer 1, and binary units z. ⟨ ⟩ averages their centred values "
-            "and chances over a batch, labelled or not, after 0 or k Gibbs steps. "
-            f"η falls evenly, and is {BINARY_RATE_FACTOR} times larger above layer 1."
+            "A machine has inputs v and on-or-off units z, and finds a pair likely if its energy E is low. "
+            "⟨ ⟩₀ is a mean over the data, and ⟨ ⟩ₖ over what comes back after k trips up and down; both are centred. "
+            f"The rate η falls evenly, and is {BINARY_RATE_FACTOR} times larger above layer 1."
         )
         find = "Sigmoid layers, first each as a Boltzmann machine, then all under a logistic output P"
         return Card(find, (*pretraining, *tuning), sentences(machines, note))
@@ -57,6 +60,9 @@ class BeliefNetView(MethodView[BeliefNet]):
 
 @shows(DeepBeliefModel)
 class DeepBeliefModelView(NetworkView[DeepBeliefModel]):
+    opening_panels = (LAYER_BY_LAYER, "Hidden space", "Pretraining", "Loss")
+    idle_panels = ("Weight space",)
+
     @property
     def epoch(self) -> PretrainingEpoch | None:
         """This step is such an epoch, unless it is the start or a part of fine tuning."""
@@ -119,7 +125,20 @@ class DeepBeliefModelView(NetworkView[DeepBeliefModel]):
     def panels(self) -> OwnPanels:
         if not self.model.pretraining:
             return super().panels()
-        return {**super().panels(), "Pretraining": self._pretraining_figure}
+        return {LAYER_BY_LAYER: self._stages_figure, **super().panels(), "Pretraining": self._pretraining_figure}
+
+    def _stages_figure(self, focus: Focus) -> Figure:
+        return BeliefStages(self.model, self.diagram, focus).figure()
+
+    def passes_figure(self, focus: Focus) -> Figure:
+        if self.step <= len(self.model.pretraining):
+            return nothing_to_show("Backpropagation starts with fine tuning.")
+        return super().passes_figure(focus)
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        if self.epoch and (update := self.epoch.machines[-1].last_update):
+            return worked_divergence(update, self.epoch.depth)
+        return super().worked_step(focus)
 
     def _pretraining_figure(self, focus: Focus) -> Figure:
         depths = np.array([epoch.depth for epoch in self.model.pretraining])
@@ -129,4 +148,4 @@ class DeepBeliefModelView(NetworkView[DeepBeliefModel]):
             for depth, ink in zip(range(1, int(depths[-1]) + 1), _INKS, strict=False)
         ]
         figure = curves(1 + np.arange(len(errors)), named, "step", "error", self.step if self.epoch else None, 2.0)
-        return replace(figure, caption="Share of the variance not restored")
+        return replace(figure, caption="The share of its inputs' variance that each machine fails to restore")

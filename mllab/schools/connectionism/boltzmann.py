@@ -16,8 +16,9 @@ and Müller (2012).
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,11 +46,25 @@ def coin_flips(chances: Floats, rng: np.random.Generator) -> Floats:
     return (rng.random(chances.shape) < chances).astype(np.float64)
 
 
+class Update(NamedTuple):
+    """An update is kept so that it can be shown. The table and the velocity are those from before it."""
+
+    table: Floats
+    velocity: Floats
+    rate: float
+    gradient: Floats
+    on_data: Floats
+    """This is ⟨v·zᵀ⟩₀, the first of the gradient's two terms."""
+    visible_means: Floats
+    hidden_means: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class BoltzmannMachine:
     table: Floats
     gaussian: bool
     """Gaussian visible units have variance 1. Others are binary."""
+    last_update: Update | None = None
 
     def up(self, visible: Floats) -> Floats:
         """Give each hidden unit's chance of being on: σ(c + Wᵀv)."""
@@ -92,12 +107,17 @@ class BoltzmannMachine:
             hidden_means = machine.up(visible).mean(axis=0)
             present_rate = rate * (1 - epoch / epochs)
             for first in range(0, len(visible), batch):
-                gradient = machine.contrastive_divergence(shuffled[first : first + batch], gibbs_steps, rng)
-                velocity = MOMENTUM * velocity + present_rate * centred(gradient, visible_means, hidden_means)
+                objects = shuffled[first : first + batch]
+                before = machine
+                last_move = velocity
+                gradient = machine.contrastive_divergence(objects, gibbs_steps, rng)
+                velocity = MOMENTUM * last_move + present_rate * centred(gradient, visible_means, hidden_means)
                 machine = BoltzmannMachine(machine.table + velocity, self.gaussian)
             if not np.abs(machine.table).max() < _LARGEST_WEIGHT:
                 raise InputError("A Boltzmann machine's weights grow without bound. Lower the pretraining rate.")
-            yield machine
+            on_data = objects.T @ before.up(objects) / len(objects)
+            update = Update(before.table, last_move, present_rate, gradient, on_data, visible_means, hidden_means)
+            yield replace(machine, last_update=update)
 
     def free_energy(self, visible: Floats) -> Floats:
         """Give −ln Σ exp(−E) over the hidden states, which is −ln p(v) up to a constant."""

@@ -63,6 +63,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     school = "connectionism"
     capacity = "hidden"
     place = 6
+    showcase = "circles"
     tasks = (CLASSIFY, REGRESS)
 
     hidden: tuple[int, ...] = hidden_field((8, 8))

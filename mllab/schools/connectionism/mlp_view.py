@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from mllab.base.arrays import Ints
+from mllab.base.arrays import Array, Ints
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.figures.marks import Bounds, Dots, Mark
@@ -45,6 +45,12 @@ class MultilayerNetworkView(MethodView[MultilayerNetwork]):
 
 @shows(MultilayerModel)
 class MultilayerModelView(NetworkView[MultilayerModel]):
+    opening_panels = ("Hidden space", "Backpropagation", "Network", "Loss")
+
+    @property
+    def answers(self) -> Array:
+        return self.sample.y if self.sample.classes else self.model.target_scaler.apply(self.sample.y)
+
     def objects_used(self, first: int, last: int) -> Ints | None:
         batches = super().objects_used(first, last)
         return None if batches is None else self.model.trained_on[batches]

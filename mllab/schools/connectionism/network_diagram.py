@@ -14,7 +14,7 @@ from mllab.figures.figure import Explanation, Figure, Focus, Spots
 from mllab.figures.marks import Bounds, Ink, Line, Mark, Tile, rectangles, segments, xy
 from mllab.optimisers.problem import Layer, Problem
 
-_MOST_DRAWN = 16
+MOST_DRAWN = 16
 _TILE_PIXELS = 14
 
 
@@ -42,7 +42,7 @@ class NetworkDiagram:
         return [values.T.reshape(-1, len(ys), len(xs)) for values in layers]
 
     def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
-        layer, k = divmod(part, _MOST_DRAWN)
+        layer, k = divmod(part, MOST_DRAWN)
         if not 0 < layer < len(self.sizes) or k >= self.sizes[layer]:
             return None
         incoming = list(self.problem.matrices(self.weights, self.route))[layer - 1][:, k]
@@ -59,13 +59,13 @@ class NetworkDiagram:
         return Explanation(lines, marks)
 
     def figure(self, focus: Focus) -> Figure:
-        counts = [min(size, _MOST_DRAWN) for size in self.sizes]
+        counts = [min(size, MOST_DRAWN) for size in self.sizes]
         width = focus.aspect * 1.1
         half = min(0.45 / max(counts), 0.09, focus.aspect / (3.2 * len(counts)))
         columns = np.linspace(half + 0.08, width - half - 0.02, len(counts))
         places = [xy(x, 0.5 - (np.arange(n) - (n - 1) / 2) / max(n, 4)) for x, n in zip(columns, counts, strict=True)]
         every = np.concatenate(places)
-        parts = np.concatenate([layer * _MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
+        parts = np.concatenate([layer * MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
         pointed_at = every[parts == focus.part]
         marks = [
             *self._links(places, half),
@@ -73,8 +73,8 @@ class NetworkDiagram:
             Line(rectangles(every - half, every + half), "muted"),
             Line(rectangles(pointed_at - half, pointed_at + half), width=2),
         ]
-        cut = max(self.sizes) > _MOST_DRAWN
-        caption = f"The first {_MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
+        cut = max(self.sizes) > MOST_DRAWN
+        caption = f"The first {MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
         return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
 
     def _links(self, places: list[Floats], half: float) -> list[Mark]:

@@ -51,7 +51,7 @@ def whitening_divisors(spreads: Floats) -> Floats:
     return np.where(spreads > 1e-12 * spreads[0], spreads, 1.0)
 
 
-def _oriented(axes: Floats) -> Floats:
+def oriented(axes: Floats) -> Floats:
     """An axis could point either way. This rule keeps it from flipping while points are dragged."""
     points_back = axes.sum(axis=1, keepdims=True) + axes[:, :1] / 2 < 0
     return np.where(points_back, -axes, axes)
@@ -64,6 +64,7 @@ class PrincipalComponents(Method):
     idea = "Keep the directions in which the objects vary most."
     school = "connectionism"
     place = 8
+    showcase = "streak"
     tasks = (REDUCE,)
     capacity = "components"
 
@@ -80,7 +81,7 @@ class PrincipalComponents(Method):
             )
         origin = mean(data.X) if self.centre else np.zeros(data.features)
         axes, spreads = principal_axes(data.X, origin)
-        yield PrincipalModel(data, 0, self, origin, _oriented(axes), spreads)
+        yield PrincipalModel(data, 0, self, origin, oriented(axes), spreads)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,19 @@ from mllab.base.words import counted, number, percent, scaling_note, subscript, 
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, segments, straight_line, xy
+from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.common.drawings import place_in_words
 from mllab.schools.common.remarks import sentences
+from mllab.schools.common.written_sums import (
+    board_caption,
+    joined,
+    products_added,
+    short_vector,
+    spot_in_focus,
+    squares_added,
+    term,
+)
 from mllab.schools.connectionism.pca import (
     PrincipalComponents,
     PrincipalModel,
@@ -45,6 +55,8 @@ class PrincipalComponentsView(MethodView[PrincipalComponents]):
 
 @shows(PrincipalModel)
 class PrincipalModelView(ModelView[PrincipalModel]):
+    opening_panels = ("Explained variance", "Worked step", "Codes")
+
     @property
     def _whole(self) -> str:
         return "variance" if self.model.method.centre else "mean square"
@@ -75,6 +87,40 @@ class PrincipalModelView(ModelView[PrincipalModel]):
         residual = self.model.costs(x[None])[0] ** 0.5
         lines = [f"It comes back as {place_in_words(self.sample, foot[0])}, with a residual of {number(residual)}."]
         return Explanation(lines, [Line(segments(x, foot), width=2), Dots(foot, size=8)] if window else ())
+
+    def worked_step(self, focus: Focus) -> Working:
+        """Encode a place and restore it. The mean would give only zeros, so the farthest object stands in for it."""
+        model = self.model
+        X = self.sample.X
+        x = spot_in_focus(self.sample, focus)
+        if np.allclose(x, X.mean(axis=0), rtol=0, atol=1e-9 * model.spreads[0]):
+            x = X[((X - x) ** 2).sum(axis=1).argmax()]
+        offset = x - model.origin
+        code = model.kept @ offset
+        restored = model.origin + code @ model.kept
+        lines = []
+        if model.method.centre:
+            numbers = f"{short_vector(x)} − {short_vector(model.origin)}"
+            lines.append(Equation("Measure from the mean", "d = x − μ", numbers, short_vector(offset)))
+        formula = f"z₁ = ⟨u₁, {'d' if model.method.centre else 'x'}⟩"
+        lines.append(
+            Equation("Project on the first axis", formula, products_added(model.kept[0], offset), number(code[0]))
+        )
+        if len(code) > 1:
+            lines.append(Equation("Do the same for each axis that is kept", "z", result=short_vector(code)))
+        if model.method.whiten:
+            (divisor,) = whitening_divisors(model.spreads[:1])
+            numbers = f"{number(code[0])} / {number(divisor)}"
+            lines.append(Equation("The whitened code starts with", "z₁ / √λ₁", numbers, number(code[0] / divisor)))
+        along = joined((f"{term(z)}·{short_vector(axis)}" for z, axis in zip(code, model.kept, strict=True)), most=1)
+        formula = "x̂ = Σ zⱼ·uⱼ"
+        if model.method.centre:
+            formula = "x̂ = μ + Σ zⱼ·uⱼ"
+            along = f"{short_vector(model.origin)} + {along}"
+        lost = x - restored
+        lines.append(Equation("Restore it from the code", formula, along, short_vector(restored)))
+        lines.append(Equation("This much is lost", "‖x − x̂‖²", squares_added(lost), number(lost @ lost)))
+        return working(f"Encoding and restoring x = {short_vector(x)}", lines, restored, board_caption(self.sample))
 
     def panels(self) -> OwnPanels:
         return {"Explained variance": self._variance_figure, "Axes": self._listing}

@@ -175,6 +175,7 @@ class Perceptron(Method):
     school = "connectionism"
     capacity = "hidden"
     place = 1
+    showcase = "separable"
 
     corrections: int | Auto = whole(
         "Corrections",
@@ -218,7 +219,7 @@ class Perceptron(Method):
         while True:
             chunk = 1 + _run_steps.affordable(_WORK_IN_A_CHUNK) // (len(data) * path[0].size)
             step = _run_steps(columns, y, self.rate, starts, step, min(step + chunk, most), (path, corrected, errors))
-            yield PerceptronModel(data, step, scaler, units, path, order[corrected], errors)
+            yield PerceptronModel(data, step, scaler, units, path, order[corrected], errors, self.rate)
             if step == most or errors[step] == 0:
                 return
 
@@ -240,6 +241,7 @@ class PerceptronModel(Parametric, ThresholdLoss):
     """These are the raw weights, (steps, inputs, outputs). They and the next two are filled up to `step`."""
     corrected: Ints
     errors: Ints
+    rate: float
 
     continuous = True
 

@@ -9,16 +9,19 @@ from mllab.base.scores import margins
 from mllab.base.words import class_name, counted, number, scaling_note, subscript, vector, weighted_sum
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.figures.figure import Explanation
+from mllab.figures.figure import Explanation, Focus
 from mllab.figures.marks import Bounds, Line, Mark, ring, straight_line, strokes
+from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, WeightsView, shows
 from mllab.schools.common.drawings import weight_arrow
 from mllab.schools.common.remarks import scaling_remark, sentences, sign_remark, width_remark
+from mllab.schools.common.written_sums import products_added, short_vector, term
 from mllab.schools.connectionism.perceptron import (
     Perceptron,
     PerceptronModel,
     best_rival,
     correct,
+    dot,
     k_class_step,
     margin,
     pocket_step,
@@ -59,6 +62,7 @@ class PerceptronView(MethodView[Perceptron]):
 @shows(PerceptronModel)
 class PerceptronModelView(WeightsView[PerceptronModel]):
     landmarks_move = True
+    opening_panels = ("Worked step", "Weight space", "Margins")
 
     @property
     def feature_scaling(self) -> str:
@@ -95,11 +99,28 @@ class PerceptronModelView(WeightsView[PerceptronModel]):
         if model.pocket == self.step:
             pocket = "These weights go into the pocket."
         else:
-            pocket = f"The pocket keeps step {model.pocket:,}, with {model.errors[model.pocket]:,}."
+            pocket = f"The pocket keeps step {model.pocket:,}, with {counted(model.errors[model.pocket], 'error')}."
         return (
             f"{self.sample.name_of(model.corrected[self.step]).capitalize()} was wrong, and is corrected: "
             f"w = {weights} makes {counted(model.errors[self.step], 'error')}. {pocket}"
         )
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.step:
+            return None
+        model = self.model
+        i = model.corrected[self.step]
+        (x,) = model.inputs(self.sample.X[[i]])
+        before = model.path[self.step - 1]
+        if self.sample.outputs == 2:
+            lines, after = _two_class_lines(before[:, 0], x, 2 * self.sample.y[i] - 1, model.rate)
+        else:
+            lines, after = _k_class_lines(before, x, self.sample.y[i], model.rate, self.sample.classes)
+        inputs = "the random units' outputs" if model.has_units else "the features"
+        if self.feature_scaling and not model.has_units:
+            inputs += f", {self.feature_scaling}"
+        heading = f"Correction {self.step:,}: {self.sample.name_of(i)}, with x = {short_vector(x)}"
+        return working(heading, lines, after.ravel(), f"Here x is a constant 1 and then {inputs}.")
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         model = self.model
@@ -135,3 +156,55 @@ class PerceptronModelView(WeightsView[PerceptronModel]):
         if not (model.has_units or model.scaler.changes_nothing):
             lines.append(f"Centred and scaled, x is {vector(inputs[1:])}.")
         return Explanation(lines)
+
+
+def _moved(words: str, formula: str, weights: Floats, x: Floats, amount: float) -> Equation:
+    numbers = f"{short_vector(weights)} {'−' if amount < 0 else '+'} {number(abs(amount))}·{short_vector(x)}"
+    return Equation(words, formula, numbers, short_vector(weights + amount * x))
+
+
+def _two_class_lines(weights: Floats, x: Floats, sign: int, rate: float) -> tuple[list[Equation], Floats]:
+    score = weights @ x
+    before = sign * score
+    lines = [
+        Equation("Its score", "g = ⟨w, x⟩", products_added(weights, x), number(score)),
+        Equation("Its margin is not positive: an error", "M = y·g", f"{number(sign)}·{term(score)}", number(before)),
+        _moved(f"Turn w {'towards' if sign > 0 else 'away from'} x", "w ← w + h·y·x", weights, x, rate * sign),
+        Equation(
+            "Its margin has grown",
+            "M ← M + h·‖x‖²",
+            f"{number(before)} + {number(rate)}·{number(x @ x)}",
+            number(before + rate * x @ x),
+        ),
+    ]
+    return lines, weights + rate * sign * x
+
+
+def _k_class_lines(
+    weights: Floats, x: Floats, own: int, rate: float, classes: Sequence[str]
+) -> tuple[list[Equation], Floats]:
+    scores = dot(x, weights.T)
+    rival = best_rival(scores, own)
+    lines = [
+        Equation(
+            f"The score of {role}, {class_name(classes[k])}",
+            formula,
+            products_added(weights[:, k], x),
+            number(scores[k]),
+        )
+        for role, formula, k in (("its own class", "g = ⟨w, x⟩", own), ("the best rival", "g′ = ⟨w′, x⟩", rival))
+    ]
+    lines += [
+        Equation(
+            "Its margin is not positive: an error",
+            "M = g − g′",
+            f"{number(scores[own])} − {term(scores[rival])}",
+            number(scores[own] - scores[rival]),
+        ),
+        _moved("Its own class turns towards x", "w ← w + h·x", weights[:, own], x, rate),
+        _moved("The rival turns away", "w′ ← w′ − h·x", weights[:, rival], x, -rate),
+    ]
+    after = weights.copy()
+    after[:, own] += rate * x
+    after[:, rival] -= rate * x
+    return lines, after
