@@ -18,6 +18,7 @@ from mllab.scene import without_answers
 from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.context import RenderContext
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
+from mllab.scene.plane import is_stretched
 from mllab.scene.prepared import preparation_marks, preparation_words, slice_words
 from mllab.scene.truth import TRUTH_WORDS, truth_line
 
@@ -196,6 +197,8 @@ def _legend(context: RenderContext, backdrop: Backdrop) -> list[str]:
     sample = context.run.sample
     curve = context.experiment.points.is_curve
     words = [*slice_words(context), *preparation_words(context)]
+    if is_stretched(context.experiment):
+        words.append("axes stretched to fit")
     if sample.classes:
         words.append("shade: confidence")
     words += without_answers.legend_words(context)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
+from mllab.data.labels import default_feature_names
 from mllab.data.points import Points
 from mllab.data.projection import Projection
 from mllab.data.recodings import Fill, typical_row
@@ -51,6 +52,23 @@ def true_ratio(experiment: Experiment) -> float | None:
     places = points.places[experiment.training & ~np.isnan(points.places.sum(axis=1))]
     across, up = experiment.preparation.proportions(places).unit if len(places) else (1, 1)
     return float(up / across)
+
+
+def is_table(experiment: Experiment) -> bool:
+    """Tell whether the features are a table's columns. Generated and drawn ones have no names of their own."""
+    points = experiment.points
+    return not experiment.recipe and points.feature_names != default_feature_names(points.X.shape[1])
+
+
+def canvas_ratio(experiment: Experiment) -> float | None:
+    """A table is stretched to fill the canvas. Generated and drawn points keep their true geometry."""
+    return None if is_table(experiment) else true_ratio(experiment)
+
+
+def is_stretched(experiment: Experiment) -> bool:
+    """Tell whether the canvas gives up a true geometry, so that the model's circles look like ellipses."""
+    points = experiment.points
+    return is_table(experiment) and points.X.shape[1] > 1 and not set(points.axis_names) & set(points.levels)
 
 
 def text_ticks(points: Points) -> list[list[tuple[float, str]] | None]:

@@ -23,6 +23,13 @@ def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
     return np.append(inks, np.full(max(len(points) - len(inks), 0), _NO_CLUSTER))[: len(points)]
 
 
+def usual_size(experiment: Experiment) -> float:
+    """The more points there are, the smaller they are."""
+    # A density is deepest where the points crowd, and large ones would hide it.
+    scale = 34 if experiment.method.task == DENSITY else 50
+    return float(np.clip(scale / max(len(experiment.points), 1) ** 0.29, 4, 11))
+
+
 def point_marks(
     experiment: Experiment,
     with_test: bool,
@@ -35,10 +42,7 @@ def point_marks(
     points = experiment.points
     places = experiment.points.places if places is None else places
     placed = ~np.isnan(places[:, 0] + places[:, 1])
-    if not size:
-        # A density is deepest where the points crowd, and large ones would hide it.
-        scale = 34 if experiment.method.task == DENSITY else 50
-        size = float(np.clip(scale / max(len(points), 1) ** 0.29, 4, 11))
+    size = size or usual_size(experiment)
     if sizes is not None:
         # The sizes may date from before the latest edit of the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size

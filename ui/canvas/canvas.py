@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QLabel
 from mllab.base.arrays import Floats
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Bounds, Dots, Mark, ring
+from mllab.scene.crowding import point_size, thinned
 from mllab.scene.messages import Backdrop, Picture, ViewState
-from mllab.scene.plane import home_window, text_ticks, true_ratio
-from mllab.scene.point_marks import point_marks
+from mllab.scene.plane import canvas_ratio, home_window, text_ticks
+from mllab.scene.point_marks import point_marks, usual_size
 
 from ..plot.plot import Plot
-from ..style.look import px, styled
+from ..plot.strokes import StrokeLayer
+from ..style.look import look, px, styled
 from ..widgets.basic import label
 from .backdrop_item import BackdropItem
 
@@ -46,6 +48,8 @@ class Canvas(Plot):
         self.rings = self.dot_layer(depth=30)
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = self.dot_layer(depth=5)
+        self.sketch = StrokeLayer(self.area, self.to_pixels, depth=4)
+        self.scene().addItem(self.sketch)
         self.picture = Picture()
         self.notice = label("", "callout" if small else "notice", wrap=True, parent=self)
         self.callout = label("", "callout", wrap=True, parent=self)
@@ -66,7 +70,7 @@ class Canvas(Plot):
     def go_home(self, experiment: Experiment) -> None:
         x, y = ("", "") if self._small else experiment.points.axis_names
         self.name_axes(x, y, *text_ticks(experiment.points))
-        self.look_at(home_window(experiment), true_ratio(experiment))
+        self.look_at(home_window(experiment), canvas_ratio(experiment))
         self.show_backdrop(self.backdrop.shown)
 
     def follow(self, leader: "Canvas") -> None:
@@ -78,7 +82,7 @@ class Canvas(Plot):
 
     def keep_true(self, experiment: Experiment) -> None:
         """Edits change the standardisation a little, and with it the shape of the model's plane."""
-        if (ratio := true_ratio(experiment)) != self._ratio:
+        if (ratio := canvas_ratio(experiment)) != self._ratio:
             self.look_at(self.wanted, ratio, reframe=False)
 
     def zoom(self, factor: float, centre: Floats | None = None) -> None:
@@ -96,7 +100,8 @@ class Canvas(Plot):
         probe = view.probe
         sizes = self.picture.sizes
         memberships = self.picture.memberships
-        marks = point_marks(experiment, view.test_points, sizes, 6 if self._small else 0, memberships=memberships)
+        size = point_size(6 if self._small else usual_size(experiment), places, self._to_unscaled_pixels)
+        marks = point_marks(experiment, view.test_points, sizes, size, memberships=memberships)
         self.points.show(marks, self.frame)
         if self.points.piles and self.crosses.shown:
             self._show_crosses()
@@ -120,13 +125,17 @@ class Canvas(Plot):
         self._show_crosses()
         crosses = self._cross_marks()
         others = [mark for mark in self.picture.marks if mark not in crosses]
-        self.draw([*(backdrop.marks if backdrop else ()), *others, *self.overlay])
+        self.draw([*(backdrop.marks if backdrop else ()), *thinned(others, self._to_unscaled_pixels), *self.overlay])
 
     def _cross_marks(self) -> list[Dots]:
         return [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
 
     def _show_crosses(self) -> None:
-        self.crosses.show(self.points.reaching_out(self._cross_marks()), self.frame)
+        crosses = thinned(self._cross_marks(), self._to_unscaled_pixels)
+        self.crosses.show(self.points.reaching_out([dots for dots in crosses if isinstance(dots, Dots)]), self.frame)
+
+    def _to_unscaled_pixels(self, places: Floats) -> Floats:
+        return self.to_pixels(places) / look.scale
 
     def show_overlay(self, marks: Sequence[Mark]) -> None:
         """Show a study's marks over the model's own."""

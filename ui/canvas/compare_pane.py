@@ -57,7 +57,7 @@ class ComparePane(CanvasPane):
         name = "" if experiment.points.supervised else f"{measure.short}: "
         under_way = " · training…" if picture.training else ""
         self.errors[place].say(f"{name}train {train} · test {test}{under_way}")
-        common = [words for words in picture.legend if words.startswith(("slice", "red"))]
+        common = [words for words in picture.legend if words.startswith(("slice", "red", "axes"))]
         # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
         shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)
         piled = self.canvases[place].points.piles is not None

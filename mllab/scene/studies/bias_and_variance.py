@@ -14,7 +14,7 @@ from mllab.figures.figure import Figure
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Tile, rectangles, xy
 from mllab.model.method import Method
 from mllab.model.trained import Trained
-from mllab.scene.plane import home_window, true_ratio
+from mllab.scene.plane import canvas_ratio, home_window
 from mllab.scene.studies.outlines import estimates_over, outline, raster_for
 from mllab.scene.studies.study import (
     Curve,
@@ -57,7 +57,7 @@ def _maps(context: StudyContext, fits: list[tuple[Trained, Floats]], parts: Deco
         else:
             tile = Tile(np.array([window.low, window.high]), values=np.minimum(values / top, 1))
             marks = [tile, Line(rectangles(window.low[None], window.high[None]), "faint")]
-            figure = Figure(marks, window.zoomed(1.02), ratio=true_ratio(experiment))
+            figure = Figure(marks, window.zoomed(1.02), ratio=canvas_ratio(experiment))
         figures.append(TitledFigure(name, replace(figure, caption=f"Mean {number(means[name], 2)}")))
     if parts.noise is None:
         real = Fill(experiment.typical)(parts.X[:, : experiment.points.X.shape[1]])
@@ -66,7 +66,7 @@ def _maps(context: StudyContext, fits: list[tuple[Trained, Floats]], parts: Deco
         caption = f"Mean {number(parts.bias.mean(), 2)}, by object"
         names = experiment.points.feature_names[0], "bias² + noise"
         x_name, y_name = names if experiment.points.X.shape[1] == 1 else ("", "")
-        figure = Figure([dots], Bounds.around(places), x_name, y_name, caption, ratio=true_ratio(experiment))
+        figure = Figure([dots], Bounds.around(places), x_name, y_name, caption, ratio=canvas_ratio(experiment))
         figures.insert(0, TitledFigure("Bias² + noise", figure))
     return figures
 

@@ -9,6 +9,7 @@ from mllab.data.sample import Sample
 from mllab.evaluation.cross_validation import CrossValidator, Trial, require_a_result
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Role
+from mllab.figures.ticks import rung_ticks
 from mllab.model.ladder import Ladder
 from mllab.model.method import Method
 from mllab.scene.handles import ExtrasHandle
@@ -54,7 +55,9 @@ def _dimensionality(context: StudyContext) -> Progress:
             context, counts.texts(), named, name.lower(), f"validation {context.error_name}", counts.place_of(now)
         )
         caption = left_out(trials, "point") or "Drag to add that many to the experiment"
-        figure = replace(figure, caption=caption, handle=ExtrasHandle(counts))
+        # The first rung, for no extra features, lies off the logarithmic scale.
+        ticks = [(0.0, "0"), *((place + 1, text) for place, text in rung_ticks(_EXTRA_COUNTS[1:]))]
+        figure = replace(figure, caption=caption, x_ticks=ticks, handle=ExtrasHandle(counts))
         return StudyResult([TitledFigure("Useless features", figure)])
 
     for column, count in enumerate(_EXTRA_COUNTS):

@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.base.tasks import DENSITY, REDUCE, SUPERVISED
 from mllab.evaluation.cross_validation import Trial, require_a_result
+from mllab.figures.ticks import rung_ticks
 from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
@@ -38,6 +39,7 @@ def _learning(context: StudyContext) -> Progress:
     smallest = min(max(usual, least), largest)
     sizes = np.unique(np.geomspace(smallest, largest, 12).round().astype(int)).tolist()
     texts = [str(size) for size in sizes]
+    rounds = rung_ticks(sizes)
     methods = rungs.methods(context.method)
     means = "Means over the folds"
     if least > usual:
@@ -50,6 +52,9 @@ def _learning(context: StudyContext) -> Progress:
         curve = along_rungs(context, texts, named, "training objects", context.error_name)
         curve = with_band(curve, np.arange(len(sizes)), named[1][2], column_of(by_size, "spread", len(sizes)), "second")
         size_gap = along_rungs(context, texts, _gap(by_size, len(sizes)), "training objects", "gap")
+        if len(rounds) > 1:
+            curve = replace(curve, x_ticks=rounds)
+            size_gap = replace(size_gap, x_ticks=rounds)
         capacity_gap = against_parameter(context, rungs, _gap(by_capacity, len(methods)), "gap")
         gaps = left_out(by_size, "size")
         caption = gaps or "How far the training error is from the others"

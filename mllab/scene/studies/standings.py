@@ -15,7 +15,7 @@ from mllab.figures.marks import Area, Line, Mark, Tile, rectangles, xy
 from mllab.model.measures import usual_measure
 from mllab.model.trained import Trained
 from mllab.scene.handles import MethodHandle
-from mllab.scene.plane import home_window, true_ratio, value_range
+from mllab.scene.plane import canvas_ratio, home_window, value_range
 from mllab.scene.studies.outlines import raster_for
 from mllab.scene.studies.study import (
     FOLDS_MENU,
@@ -74,7 +74,7 @@ def _disagreement(context: StudyContext) -> Figure:
         if points.classes
         else f"By {number(on_points**0.5)} at the points (RMS)"
     )
-    return Figure(marks, window.zoomed(1.02), caption=caption, ratio=true_ratio(experiment))
+    return Figure(marks, window.zoomed(1.02), caption=caption, ratio=canvas_ratio(experiment))
 
 
 def _standings(context: StudyContext) -> Progress:

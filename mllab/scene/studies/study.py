@@ -9,12 +9,14 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
+from mllab.base.parameters import Number
 from mllab.base.tasks import CLUSTER, SUPERVISED
 from mllab.base.words import counted
 from mllab.evaluation.cross_validation import HOLD_OUT, LEAVE_ONE_OUT, CrossValidator, Trial
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.figures.marks import Area, Ink, Mark, xy
+from mllab.figures.ticks import rung_ticks
 from mllab.model.ladder import Ladder, ladder, sweepable
 from mllab.model.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
 from mllab.model.method import Method
@@ -24,7 +26,7 @@ from mllab.scene.context import Memo
 from mllab.scene.handles import ParameterHandle
 from mllab.scene.likelihood_curves import likelihood_curves
 from mllab.scene.messages import ViewState
-from mllab.scene.plane import Plane, home_window, true_ratio
+from mllab.scene.plane import Plane, canvas_ratio, home_window
 from mllab.scene.point_marks import point_marks
 from mllab.schools.common.drawings import curves
 
@@ -161,6 +163,13 @@ def ticks_for(texts: Sequence[str], most: int = 7) -> list[tuple[float, str]]:
     return [(place, texts[place]) for place in range(len(texts) - 1, -1, -stride)]
 
 
+def ticks_on(rungs: Ladder, method: Method, most: int = 7) -> list[tuple[float, str]]:
+    """A parameter with a logarithmic scale gets round ticks, unless its range holds too few of them."""
+    parameter = method.parameters()[rungs.parameter]
+    rounds = rung_ticks(rungs.values) if isinstance(parameter, Number) and parameter.log else []
+    return rounds if len(rounds) > 1 else ticks_for(rungs.texts(), most)
+
+
 def along_rungs(
     context: StudyContext,
     texts: Sequence[str],
@@ -196,7 +205,9 @@ def against_parameter(context: StudyContext, rungs: Ladder, named: Sequence[Curv
         name += ", from simple to complex"
     value = context.memo.get("settled", (method, rungs.parameter), lambda: context.value_of(rungs.parameter))
     figure = along_rungs(context, rungs.texts(), named, name, y_label, rungs.place_of(value))
-    return replace(figure, handle=ParameterHandle(method, (rungs,)))
+    return replace(
+        figure, x_ticks=ticks_on(rungs, method) if figure.x_ticks else None, handle=ParameterHandle(method, (rungs,))
+    )
 
 
 def with_band(figure: Figure, xs: Array, middle: Floats, reach: Floats, ink: Ink) -> Figure:
@@ -217,4 +228,4 @@ def thumbnail(experiment: Experiment, trained: Trained, caption: str) -> Figure:
     window = home_window(experiment)
     plane = Plane(experiment, trained.model.sample, trained.classes)
     marks = backdrop_marks(live_backdrop(plane, trained.model, ViewState(window, (180, 150), band=False)))
-    return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=true_ratio(experiment))
+    return Figure([*marks, *small_points(experiment)], window, caption=caption, ratio=canvas_ratio(experiment))

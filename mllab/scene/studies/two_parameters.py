@@ -27,7 +27,7 @@ from mllab.scene.studies.study import (
     TitledFigure,
     left_out,
     parameter_menu,
-    ticks_for,
+    ticks_on,
 )
 
 _CELLS = 8
@@ -66,8 +66,8 @@ def _heat_map(context: StudyContext, ladders: tuple[Ladder, Ladder], errors: Flo
         across.symbol or across.label,
         up.symbol or up.label,
         f"{name}; fainter is {'less, not always better' if unfair else 'better'}. Click to set both",
-        x_ticks=ticks_for(ladders[0].texts(), _CELLS),
-        y_ticks=ticks_for(ladders[1].texts(), _CELLS),
+        x_ticks=ticks_on(ladders[0], context.method, _CELLS),
+        y_ticks=ticks_on(ladders[1], context.method, _CELLS),
         handle=ParameterHandle(context.method, ladders),
         numbers={
             ladders[0].parameter: np.tile(ladders[0].texts(), len(errors)),
