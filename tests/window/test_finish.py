@@ -97,7 +97,7 @@ def test_a_clicker_works_wherever_the_focus_is(user, tmp_path):
     window.resize(1536, 864)
     window.appearance.adapt()
     user.wait()
-    assert user.lab.timeline.sentence.font().pixelSize() == 18
+    assert user.lab.timeline.sentence.font().pixelSize() == 22
     assert faults_in(window) == []
     method = user.experiment.method
     for step, focus in enumerate((user.canvas, user.controls["rate"].slider, user.controls["rate"].box)):

@@ -42,7 +42,7 @@ class Legend(QWidget):
     def __init__(self, lines: int, most_lines: int, pixels: int = 12) -> None:
         super().__init__()
         self.entries: Sequence[LegendEntry] = ()
-        self._font = font(pixels, scaled=False)
+        self._pixels = pixels
         self._count = LineCount(lines, most_lines)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         styled(self._fit_height)
@@ -54,6 +54,10 @@ class Legend(QWidget):
             describe(self, "Legend", words)
             self._fit_height(afresh=False)
             self.update()
+
+    def set_least_lines(self, lines: int) -> None:
+        self._count.least = lines
+        self._fit_height()
 
     def _fit_height(self, afresh: bool = True) -> None:
         self.setFixedHeight(px(_LINE * self._count.fit(len(self._lines(self.entries)), afresh)))
@@ -71,7 +75,7 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.scale(look.scale, look.scale)
-            painter.setFont(self._font)
+            painter.setFont(font(self._pixels, scaled=False))
             lines = self._lines(self.entries)
             top = (self._count.now - len(lines)) * _LINE / 2
             for row, line in enumerate(lines):
@@ -84,7 +88,7 @@ class Legend(QWidget):
         return [entry for line in self._lines(entries) for entry, _ in line] == list(entries)
 
     def _lines(self, entries: Sequence[LegendEntry]) -> list[list[tuple[LegendEntry, int]]]:
-        metrics = QFontMetrics(self._font)
+        metrics = QFontMetrics(font(self._pixels, scaled=False))
 
         def measured(entry: LegendEntry, spare: int = 0) -> tuple[LegendEntry, int]:
             widest = _WIDEST if entry.shape else self._width - spare

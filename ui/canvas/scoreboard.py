@@ -2,7 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from mllab.base.words import number
 from mllab.evaluation.experiment import Experiment
@@ -10,9 +11,12 @@ from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import value_range
 
-from ..style.look import styled
+from ..style.look import px, styled
 from ..widgets.basic import label, row, tip
 from .legend import Legend, LegendEntry
+
+_LEAST_FOR_ONE_ROW = 520
+_FIGURE_HEIGHT = 22
 
 
 class Scoreboard(QWidget):
@@ -22,13 +26,24 @@ class Scoreboard(QWidget):
         self.train_error = label("", "figure")
         self.test_error = label("", "figure")
         self.legend = Legend(2, 5)
-        line = row(spacing=5, on=self, margins=(0, 0, 8, 0))
+        line = row(spacing=5)
         for name, figure in zip(self._names, (self.train_error, self.test_error), strict=True):
             # A fixed size spares the window a new layout at every frame.
-            styled(figure.setFixedSize, 64, 26)
+            styled(figure.setFixedSize, 64, _FIGURE_HEIGHT)
             line.addWidget(name, alignment=Qt.AlignmentFlag.AlignVCenter)
             line.addWidget(figure)
-        line.addWidget(self.legend)
+        line.addStretch()
+        self._parts = row(line, self.legend, spacing=0, on=self, margins=(0, 0, 8, 0))
+        self._parts.setStretch(1, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Over a narrow canvas the legend goes under the errors, where it needs fewer lines."""
+        narrow = self.width() < px(_LEAST_FOR_ONE_ROW)
+        direction = QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+        if direction != self._parts.direction():
+            self._parts.setDirection(direction)
+            self.legend.set_least_lines(1 if narrow else 2)
 
     def show_state(self, experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
@@ -37,7 +52,7 @@ class Scoreboard(QWidget):
             name.setText(f"{part} {measure.short}")
             name.setToolTip(tip(measure.help))
             text = measure.text(error)
-            styled(figure.setFixedSize, max(64, 12 * len(text)), 26)
+            styled(figure.setFixedSize, max(64, 12 * len(text)), _FIGURE_HEIGHT)
             figure.setText(text)
         self.legend.show_entries(legend_entries(experiment, view, picture, piled))
 

@@ -5,14 +5,15 @@ from functools import partial
 from time import perf_counter
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
 from mllab.scene.messages import Picture
 from mllab.tables.typed_numbers import typed_number
 
 from ..document.document import Document
-from ..style.look import styled
+from ..style.look import px, styled
 from ..style.theme import icon
 from ..widgets.basic import Picker, Slider, button, column, row
 from ..widgets.lines import Lines
@@ -30,6 +31,19 @@ def _step_in(text: str) -> int:
     if step is None or step < 0 or not step.is_integer():
         raise InputError(f"A step is a whole number from 0, not {typed!r}.")
     return int(step)
+
+
+class _Controls(QWidget):
+    """Where the row is narrow, some controls leave their room to the slider."""
+
+    def __init__(self, least_widths: dict[QWidget, int]) -> None:
+        super().__init__()
+        self._least_widths = least_widths
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for control, width in self._least_widths.items():
+            control.setVisible(self.width() >= px(width))
 
 
 class TimelineBar(QWidget):
@@ -53,7 +67,7 @@ class TimelineBar(QWidget):
         styled(self.speed.setFixedWidth, 72)
         self.sentence = Lines("sentence", 2, 3)
         buttons = self.first, self.back, self.play, self.forward, self.last
-        self._controls = QWidget()
+        self._controls = _Controls({self.first: 480, self.last: 480, self.speed: 400})
         self._spare = False
         row(*buttons, self.slider, self.counter, self.speed, on=self._controls)
         column(self._controls, self.sentence, spacing=3, on=self)

@@ -16,6 +16,7 @@ from ..document.document import Document
 from ..style.look import px
 from ..style.theme import colour
 from .canvas import Canvas
+from .sketch import RUBBER, RUBBER_RADIUS, SKETCHING, Sketch
 
 # Name, key and what it does.
 TOOLS = {
@@ -65,11 +66,14 @@ class Tools(QObject):
         self._travelled = 0.0
         self._hiss = QTimer(self, interval=_SPRAY_MILLISECONDS)
         self._hiss.timeout.connect(lambda: self._spray(self._pixel[None]))
+        self.sketch = Sketch(document)
+        self.sketch.changed.connect(self._show_sketch)
         document.replaced.connect(self._let_go)
 
     def attach(self, canvas: Canvas) -> None:
         self._canvases.append(canvas)
         self._canvas = canvas
+        canvas.sketch.display(self.sketch.marks)
         canvas.pressed.connect(lambda position: self._press(canvas, position))
         canvas.dragged.connect(self._drag)
         canvas.released.connect(self._release)
@@ -77,13 +81,21 @@ class Tools(QObject):
         canvas.restyled.connect(self._show_cursor)
         self._show_cursor()
 
+    def _show_sketch(self) -> None:
+        for canvas in self._canvases:
+            canvas.sketch.display(self.sketch.marks)
+
     def choose(self, tool: str) -> None:
         self.tool = tool
         self._let_go()
-        if tool != "probe":
+        # A presenter may want to point at what the probe shows.
+        if tool != "probe" and tool not in SKETCHING:
             self._document.look(probe=None)
         self._show_cursor()
         self.changed.emit()
+
+    def take_or_put_down(self, tool: str) -> None:
+        self.choose("move" if tool == self.tool else tool)
 
     def reset_start(self) -> None:
         self._document.set_method(replace(self._document.experiment.method, start=()), "Automatic start")
@@ -103,16 +115,17 @@ class Tools(QObject):
 
     def _show_cursor(self) -> None:
         cursor = QCursor(Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor)
-        if self.tool in BRUSHES:
+        if self.tool in (*BRUSHES, RUBBER):
+            reach = px(RUBBER_RADIUS if self.tool == RUBBER else self.radius)
             scale = self._canvas.devicePixelRatioF()
-            middle = px(self.radius) + 2
+            middle = reach + 2
             outline = QPixmap(round(2 * middle * scale), round(2 * middle * scale))
             outline.setDevicePixelRatio(scale)
             outline.fill(Qt.GlobalColor.transparent)
             with QPainter(outline) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(colour("ink"), 1.2))
-                for radius in (px(self.radius), 1):
+                for radius in (reach, 1):
                     painter.drawEllipse(QPointF(middle, middle), radius, radius)
             cursor = QCursor(outline)
         for canvas in self._canvases:
@@ -140,6 +153,9 @@ class Tools(QObject):
         self._canvas = canvas
         self._gesture = object()
         self._pixel = np.array([position.x(), position.y()])
+        if self.tool in SKETCHING:
+            self.sketch.begin(self.tool, canvas, self._pixel)
+            return
         self._document.drawing = True
         self._origin = canvas.to_place(self._pixel)
         if self.tool == "point":
@@ -169,7 +185,9 @@ class Tools(QObject):
         start = self._pixel
         self._pixel = np.array([position.x(), position.y()])
         place = self._canvas.to_place(self._pixel)
-        if self._taken:
+        if self.tool in SKETCHING:
+            self.sketch.go_on(self.tool, self._canvas, start, self._pixel)
+        elif self._taken:
             self._set_start(self._taken.start + self._taken.follows @ (place - self._origin))
         elif self._box_units and (np.abs(self._pixel - self._canvas.to_pixels(self._origin)) >= _LEAST_SIDE).all():
             self._set_start(self._box_units.apply(np.sort([self._origin, place], axis=0)).ravel())

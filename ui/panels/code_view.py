@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from mllab.figures.figure import Code, Span, Syntax
 from mllab.figures.marks import Ink
 
-from ..style.look import px, styled
+from ..style.look import px, styled, type_px
 from ..style.theme import code_font, colour
 
 # These are sizes of type, in pixels.
@@ -110,7 +110,7 @@ class CodeView(QAbstractScrollArea):
         room_for_a_line = (self.height() - 2 * _MARGIN) / self._height
         # Lines close up only to keep the type large enough for a projector.
         room_down = max(room_for_a_line / _USUAL_LEADING, min(room_for_a_line / _TIGHT_LEADING, PROJECTED_TYPE))
-        self.type_size = max(int(min(room_across, room_down, px(_LARGEST_TYPE))), SMALLEST_TYPE)
+        self.type_size = max(int(min(room_across, room_down, px(_LARGEST_TYPE))), SMALLEST_TYPE, type_px(0))
         if room_for_a_line >= _TIGHT_LEADING * self.type_size:
             self._line_height = min(room_for_a_line, _LOOSE_LEADING * self.type_size)
         else:

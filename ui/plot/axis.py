@@ -9,11 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from ..style.look import look, px
+from ..style.look import look, px, type_size
 from ..style.theme import colour, font
 
 TickLabel = tuple[QRectF, Any, str]
-_NAME_ROOM = 15
+_TYPE = 11
 _SHORTEST_NAME = 24
 
 
@@ -30,7 +30,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._state = None
         self.setPen(colour("faint"), width=look.scale)
         self.setTextPen(colour("muted"))
-        self.setStyle(tickFont=font(11), tickTextOffset=px(2), tickLength=px(3))
+        self.setStyle(tickFont=font(_TYPE), tickTextOffset=px(2), tickLength=px(3))
 
     def describe(
         self, low: float, high: float, title: str, ticks: Sequence[tuple[float, str]] | None, shown: bool, resize: bool
@@ -46,17 +46,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if not resize:
             return
         if not self._upright:
-            self.setHeight(px(19 + _NAME_ROOM) * shown)
+            self.setHeight(px(4 + 2 * _line()) * shown)
             return
         # The width goes by the range alone: if it went by the height, the two could chase each other.
         spacing = _round_spacing((high - low) / 6)
         texts = [text for _, text in ticks] if ticks else self.tickStrings([low, high], 1, spacing)
-        self.setWidth((_NAME_ROOM + 8 + 6.5 * max(4, *map(len, texts))) * look.scale * shown)
+        self.setWidth((_line() + 8 + _digit() * max(4, *map(len, texts))) * look.scale * shown)
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         widest = max(map(len, self.tickStrings([low, high], 1, _round_spacing((high - low) / 6))))
         count = min(
-            max(pixels / look.scale / (32 if self._upright else 26 + 7 * widest), 2), 6 if self._upright else 12
+            max(pixels / look.scale / (32 if self._upright else 26 + (_digit() + 0.5) * widest), 2),
+            6 if self._upright else 12,
         )
         spacing = _round_spacing((high - low) / count)
         return [(spacing, [k * spacing for k in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)])]
@@ -76,7 +77,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def _kept_apart(self, labels: list[TickLabel]) -> list[TickLabel]:
         """Names are shortened to the room between ticks. A shortened number would mislead, so some are left out."""
-        metrics = QFontMetrics(font(11))
+        metrics = QFontMetrics(font(_TYPE))
         kept = list[TickLabel]()
         before = QRectF()
         centres = sorted(box.center().x() for box, _, _ in labels)
@@ -97,16 +98,23 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         width, height = self.size().width(), self.size().height()
         if self._upright:
             painter.rotate(-90)
-        room = (
-            QRectF(-height, 0, height, px(_NAME_ROOM))
-            if self._upright
-            else QRectF(0, height - px(_NAME_ROOM), width, px(_NAME_ROOM))
-        )
+        line = px(_line())
+        room = QRectF(-height, 0, height, line) if self._upright else QRectF(0, height - line, width, line)
         painter.setClipping(False)
-        painter.setFont(font(11))
+        painter.setFont(font(_TYPE))
         painter.setPen(colour("muted"))
         title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(room.width()))
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter, title)
+
+
+def _line() -> int:
+    """Return the height of a line of text, before scaling."""
+    return type_size(_TYPE) + 4
+
+
+def _digit() -> float:
+    """Return the width of a digit, before scaling."""
+    return 6.5 * type_size(_TYPE) / _TYPE
 
 
 def _round_spacing(least: float) -> float:

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from mllab.base.arrays import Bools, Floats
 from mllab.scene.piles import Piles
 
-from ..style.look import look
+from ..style.look import look, type_size
 from ..style.theme import colour, font
 
 _MOST_WRITTEN = 200
 _TEXT_HEIGHT = 9
-_DIGIT_WIDTH = 6
-_LEAST_WITH_A_DIGIT = 9
+_DIGIT_WIDTH = 2 / 3
 
 
 class Counts(QGraphicsItem):
@@ -46,6 +45,7 @@ class Counts(QGraphicsItem):
         if self._piles is None:
             return []
         area = self._area()
+        height = type_size(_TEXT_HEIGHT)
         totals = self._piles.totals
         x, y = self._to_pixels(self._piles.places).T
         seen = np.flatnonzero((area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom()))
@@ -53,19 +53,20 @@ class Counts(QGraphicsItem):
             return []
         seen = seen[np.argsort(-totals[seen], kind="stable")]
         texts = [str(total) for total in totals[seen].tolist()]
-        widths = _DIGIT_WIDTH * np.array([len(text) for text in texts])
+        widths = _DIGIT_WIDTH * height * np.array([len(text) for text in texts])
         left = x[seen] / look.scale - widths / 2
         right = left + widths
 
-        inside = totals[seen] < 10
-        middle = y[seen] / look.scale + 0.37 * _TEXT_HEIGHT
-        reach = np.where(inside, 0, self._diameters[seen] / 2 + 0.7 * _TEXT_HEIGHT)
+        # Type that is raised for a hall is too large for most piles.
+        inside = (totals[seen] < 10) & ((height == _TEXT_HEIGHT) | (self._diameters[seen] >= height))
+        middle = y[seen] / look.scale + 0.37 * height
+        reach = np.where(inside, 0, self._diameters[seen] / 2 + 0.7 * height)
         # At the foot of the plot it goes above instead.
         baseline = np.where(middle + reach < area.bottom() / look.scale, middle + reach, middle - reach)
 
         overlap = (left < right[:, None]) & (left[:, None] < right)
-        overlap &= np.abs(baseline - baseline[:, None]) < 0.8 * _TEXT_HEIGHT
-        fits = ~inside | (self._diameters[seen] >= _LEAST_WITH_A_DIGIT)
+        overlap &= np.abs(baseline - baseline[:, None]) < 0.8 * height
+        fits = ~inside | (self._diameters[seen] >= height)
         clear = np.flatnonzero(fits & ~np.tril(overlap, -1).any(axis=1))
         on_dark = inside & _is_dark(self._piles)[seen]
         return [(QPointF(left[place], baseline[place]), texts[place], on_dark[place]) for place in clear]

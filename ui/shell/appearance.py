@@ -1,5 +1,7 @@
 """Choose the theme and the size of everything for a window, and remember how the window was left."""
 
+from math import ceil
+
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
@@ -13,9 +15,14 @@ _LARGEST_AT_FIRST = QSize(1440, 900)
 _FRAME = 40
 # The lab grows with the window so as to be laid out in about this much room.
 _ROOM_AT_A_DESK = QSize(1700, 880)
-_ROOM_IN_A_HALL = QSize(1024, 576)
 _STEPS = 8
-_HALL_WEIGHT = 1.25
+# In a hall, no type is under this share of the screen's height.
+_LEAST_SHARE = 1 / 40
+_HALL_TYPE = 13
+_HALL_STEPS = 32
+_HALL_WEIGHT = 1.1
+_NARROWEST_HALL = 4 / 3
+_MAGNIFICATIONS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
 _SETTLING_MILLISECONDS = 120
 
 
@@ -24,6 +31,7 @@ class Appearance(QObject):
         super().__init__(window)
         self._window = window
         self.large = False
+        self._magnification = _MAGNIFICATIONS.index(1.0)
         self._hints = QGuiApplication.styleHints()
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self.adapt)
@@ -41,16 +49,26 @@ class Appearance(QObject):
         self._hints.setColorScheme(THEMES[name])
         self.adapt()
 
+    def magnify(self, steps: int) -> None:
+        """Make the type for a hall larger or smaller."""
+        self._magnification = min(max(self._magnification + steps, 0), len(_MAGNIFICATIONS) - 1)
+        self.adapt_soon()
+
     def adapt_soon(self) -> None:
         self._settling.start()
 
     def adapt(self) -> None:
         self._settling.stop()
         dark = self.theme == "Dark" or (self.theme == "System" and self._hints.colorScheme() == Qt.ColorScheme.Dark)
-        room = _ROOM_IN_A_HALL if self.large else _ROOM_AT_A_DESK
         size = self._window.size()
-        scale = max(int(_STEPS * min(size.width() / room.width(), size.height() / room.height())) / _STEPS, 1)
-        change_look(Look(dark, scale, _HALL_WEIGHT if self.large else 1))
+        if self.large:
+            # An upright screen counts as no taller than a slide across it.
+            height = min(size.height(), size.width() / _NARROWEST_HALL)
+            wanted = _LEAST_SHARE * height * _MAGNIFICATIONS[self._magnification] / _HALL_TYPE
+            change_look(Look(dark, ceil(_HALL_STEPS * wanted) / _HALL_STEPS, _HALL_WEIGHT, _HALL_TYPE))
+        else:
+            spare = min(size.width() / _ROOM_AT_A_DESK.width(), size.height() / _ROOM_AT_A_DESK.height())
+            change_look(Look(dark, max(int(_STEPS * spare) / _STEPS, 1)))
 
     def show_as_left(self) -> None:
         """Qt brings a remembered window back onto a screen that is there."""

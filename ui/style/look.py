@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from math import ceil
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,8 @@ class Look:
     """This multiplies the size of type, of points and of every length."""
     weight: float = 1.0
     """This multiplies the width of lines, on top of the scale."""
+    least_type: int = 0
+    """Smaller type is raised to this many pixels, before scaling."""
 
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +29,16 @@ _calls: WeakKeyDictionary[Any, dict[str, tuple[Any, ...]]] = WeakKeyDictionary()
 
 def px(length: float) -> int:
     return round(length * look.scale)
+
+
+def type_size(pixels: int) -> int:
+    """Return the size, before scaling, that type of this usual size has now."""
+    return max(pixels, look.least_type)
+
+
+def type_px(pixels: int) -> int:
+    """Return the size on the screen that type of this usual size has now."""
+    return max(int(pixels * look.scale), ceil(look.least_type * look.scale))
 
 
 def per_look(function: Function) -> Function:

@@ -15,7 +15,7 @@ from mllab.data.labels import MOST_CLASSES
 from mllab.figures.marks import Ink
 from mllab.scene.messages import CLASS_SHADES, VALUE_SHADES
 
-from .look import Look, forget_cached, look, per_look, px, restyle_widgets
+from .look import Look, forget_cached, look, per_look, px, restyle_widgets, type_px, type_size
 
 # Each colour in the light theme, and in the dark.
 _COLOURS = {
@@ -91,7 +91,7 @@ def _dress(app: QApplication) -> None:
     app.setPalette(palette)
     app.setFont(font(13))
     sheet = (RESOURCES / "style.qss").read_text(encoding="utf-8")
-    scaled = re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * look.scale)}px", sheet)
+    scaled = re.sub(r"(font-size: )?(\d+)px", _scaled_length, sheet)
     values = {name: _named(name).name() for name in _COLOURS} | {
         "icons": _ICONS.as_posix(),
         "check": "check-dark" if look.dark else "check",
@@ -103,9 +103,14 @@ def _dress(app: QApplication) -> None:
     app.setStyleSheet(Template(scaled).substitute(values))
 
 
+def _scaled_length(length: re.Match[str]) -> str:
+    pixels = int(length[2])
+    return f"{length[1]}{type_px(pixels)}px" if length[1] else f"{int(pixels * look.scale)}px"
+
+
 def font(pixels: int, scaled: bool = True) -> QFont:
     chosen = QFont("Inter")
-    chosen.setPixelSize(int(pixels * look.scale) if scaled else pixels)
+    chosen.setPixelSize(type_px(pixels) if scaled else type_size(pixels))
     return chosen
 
 
