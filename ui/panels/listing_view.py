@@ -1,7 +1,7 @@
 """This view shows a listing as a table, which can be copied."""
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mllab.figures.figure import Listing
@@ -13,6 +13,9 @@ from ..widgets.basic import describe, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+_ROW = 18
+_PADDING = 14
+_NARROWEST_WRAPPED = 120
 
 
 class _ListingCells(QAbstractTableModel):
@@ -44,17 +47,19 @@ class ListingView(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._cells = _ListingCells(self)
+        self._has_tall_rows = False
         self.setModel(self._cells)
         describe(self, "Table", "Click a row, or press Enter on it, to choose what it stands for.")
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setMouseTracking(True)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        styled(self.verticalHeader().setMinimumSectionSize, 18)
-        styled(self.verticalHeader().setDefaultSectionSize, 18)
+        styled(self.verticalHeader().setMinimumSectionSize, _ROW)
+        styled(self.verticalHeader().setDefaultSectionSize, _ROW)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -76,10 +81,40 @@ class ListingView(QTableView):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
+        """If the table is too wide, the texts of its widest column wrap, and their rows grow to hold them."""
         listing = self.listing
+        if not listing.header:
+            return
+        measure = self.fontMetrics().horizontalAdvance
+        columns = list(zip(listing.header, *listing.rows, strict=True))
         # Measuring the longest text of a column is far quicker than letting Qt ask for every cell.
-        for place, texts in enumerate(zip(listing.header, *listing.rows, strict=True)):
-            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + px(14))
+        widths = [measure(max(texts, key=len)) + px(_PADDING) for texts in columns]
+        widest = widths.index(max(widths))
+        header, *texts = columns[widest]
+        # The scroll bar's room is always kept, or else wrapping and the bar could bring each other in and out.
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 2 * self.frameWidth()
+        least = max(px(_NARROWEST_WRAPPED), measure(header) + px(_PADDING))
+        wraps = sum(widths) > room and widths[widest] > least
+        if wraps:
+            longest_word = max(" ".join(texts).split(), key=len, default="")
+            least = max(least, measure(longest_word) + px(_PADDING))
+            widths[widest] = max(widths[widest] + room - sum(widths), least)
+        self.setWordWrap(wraps)
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width)
+        if wraps or self._has_tall_rows:
+            for row, text in enumerate(texts):
+                is_long = wraps and measure(text) + px(_PADDING) > widths[widest]
+                self.setRowHeight(row, self._wrapped_height(text, widths[widest]) if is_long else px(_ROW))
+        self._has_tall_rows = wraps
+
+    def _wrapped_height(self, text: str, width: int) -> int:
+        lines = self.fontMetrics().boundingRect(0, 0, width - px(_PADDING), 0, Qt.TextFlag.TextWordWrap, text)
+        return lines.height() + px(6)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
 
     def copy(self) -> None:
         """Copy the table as tab-separated text, which a spreadsheet reads as numbers and plain words."""
