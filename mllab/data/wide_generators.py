@@ -56,8 +56,16 @@ def _deposits(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats
     return X, y
 
 
+def _symptoms(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """A patient is ill if at least 3 of 5 measurements are raised, so no single one is necessary or enough."""
+    X = rng.uniform(-2, 2, (size, 5))
+    y = ((X > 0).sum(axis=1) >= 3).astype(np.int64)
+    return X + noise / 4 * rng.normal(size=X.shape), y
+
+
 WIDE_GENERATORS: dict[str, Wide] = {
     "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
     "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
     "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
+    "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
 }

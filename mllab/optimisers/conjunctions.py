@@ -76,6 +76,11 @@ class Conjunctions:
             totals.append(sums.ravel())
         return np.concatenate(totals, dtype=np.float64)
 
+    def thresholds_of(self, feature: int) -> Floats:
+        """List the places where a condition on this feature of the sample may begin or end."""
+        edges = self.edges[self.features == feature]
+        return np.asarray(edges[np.isfinite(edges)])
+
     def thresholds_in(self, numbers: Ints) -> Ints:
         """Count the finite ends of each of these conjunctions' intervals."""
         _, bounds = self._bounds(numbers)

@@ -73,11 +73,17 @@ def regularities(label: int, search: Conjunctions, data: Sample, kora: "Kora") -
         best = most_informative(search, left, p, n, merit)
         rule = Rule(label, *search.box(best), p[best], n[best], vote_for(m[best], n[best]))
         yield rule
-        covered = rule.covers(data.X)
-        weights[covered] *= FADING  # The next rule should cover other objects, or other features.
-        covers_more = search.counts(own & ~covered)[left] > 0
-        as_good = (m[left] == m[best]) & (n[left] <= n[best])
-        left = left[covers_more | (as_good & search.avoid(left, rule.features))]
+        weights[rule.covers(data.X)] *= FADING  # The next rule should cover other objects.
+        left = novel(left, rule, search, data, m, n)
+
+
+def novel(left: Ints, rule: Rule, search: Conjunctions, data: Sample, m: Floats, n: Floats) -> Ints:
+    """Keep those that cover an object which the rule misses, or do as well on other features."""
+    own = data.y == rule.label
+    covered = rule.covers(data.X)
+    covers_more = search.counts(own & ~covered)[left] > 0
+    as_good = (m[left] == np.count_nonzero(own & covered)) & (n[left] <= rule.n)
+    return np.asarray(left[covers_more | (as_good & search.avoid(left, rule.features))])
 
 
 def most_informative(search: Conjunctions, left: Ints, p: Floats, n: Floats, merit: Merit) -> int:
@@ -96,6 +102,7 @@ class Kora(Method):
     school = "symbolism"
     capacity = "thresholds"
     place = 2
+    showcase = "checkerboard"
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()
@@ -119,7 +126,16 @@ class Kora(Method):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KoraModel"]:
         searches = self._searches(data)
-        model = KoraModel(data, 0, is_list=False, criterion=self.criterion, corners=self.start, searches=searches)
+        model = KoraModel(
+            data,
+            0,
+            is_list=False,
+            criterion=self.criterion,
+            corners=self.start,
+            searches=searches,
+            support=self.support,
+            impurity=self.impurity,
+        )
         yield model
         # The classes take turns, and one that has no further rule drops out.
         turns = deque(regularities(label, search, data, self) for label, search in enumerate(searches))
@@ -193,3 +209,5 @@ def _fewest_thresholds(data: Sample) -> int:
 class KoraModel(GrowingRuleSet):
     searches: list[Conjunctions]
     """Each class tries these conjunctions."""
+    support: int
+    impurity: float

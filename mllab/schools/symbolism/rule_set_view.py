@@ -5,7 +5,7 @@ The user may draw a box too. It is a rule for the commonest class inside it, and
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import ClassVar, TypeVar
 
@@ -27,9 +27,11 @@ from mllab.criteria.informativeness import (
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, nothing_to_show, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, box, rectangles, ring, xy
+from mllab.figures.working import Equation
 from mllab.model.view import Grip, ModelView, OwnPanels
 from mllab.schools.common.drawings import by_class, conditions
 from mllab.schools.symbolism.rule_set import GrowingRuleSet, Rule, RuleSet
+from mllab.schools.symbolism.votes_view import conditions_of, votes_figure
 
 AnyRuleSet = TypeVar("AnyRuleSet", bound=RuleSet, covariant=True)
 AnyGrowingRuleSet = TypeVar("AnyGrowingRuleSet", bound=GrowingRuleSet, covariant=True)
@@ -56,6 +58,14 @@ def vote_formulas(p: str = "p") -> tuple[str, str]:
     return rf"w=\frac{{1}}{{2}}\ln\frac{{{p}+0.5}}{{n+0.5}}", r"a(x)=\arg\max_y\sum_k w_{yk}R_{yk}(x)"
 
 
+def vote_line(p: float, n: float, symbol: str = "p") -> tuple[Equation, float]:
+    """Work out a rule's vote from the count that is called `symbol`."""
+    vote = 0.5 * float(np.log((p + 0.5) / (n + 0.5)))
+    formula = f"w = ½·ln(({symbol} + 0.5)/(n + 0.5))"
+    numbers = f"½·ln({number(p + 0.5, 4)}/{number(n + 0.5, 4)})"
+    return Equation("The purer the rule, the larger its vote", formula, numbers, number(vote)), vote
+
+
 def with_letters(note: str, criterion: str) -> str:
     """Follow a card's note with the meaning of the criterion's letters, beyond p and n."""
     return f"{note} {_LETTERS.get(criterion, '')}".strip()
@@ -68,9 +78,7 @@ def rule_text(rule: Rule, sample: Sample) -> str:
         return f"{name} everywhere"
     if not rule.misses:
         return f"{name} if {conditions(sample, rule.low, rule.high)}"
-    alone = (np.arange(sample.features) == j for j in rule.features)
-    parts = (conditions(sample, np.where(j, rule.low, -np.inf), np.where(j, rule.high, np.inf)) for j in alone)
-    return f"{name} if at least {needed} of: {'; '.join(parts)}"
+    return f"{name} if at least {needed} of: {'; '.join(conditions_of(rule, sample))}"
 
 
 def rule_outline(rule: Rule, window: Bounds) -> Floats:
@@ -206,7 +214,7 @@ class RuleSetView(ModelView[AnyRuleSet]):
         if not rules:
             return nothing_to_show("There is no rule yet.")
         part = self.rule_in_view
-        caption = f"Rivals of rule {part + 1}, and their Pareto front"
+        caption = f"Each dot is a rival of rule {part + 1}. On the front, no rival has both more p and less n."
         return self._plane_of(rules[part].label, [part], self.weights_for(part), caption)
 
     def _plane_of(self, label: int, shown: list[int], weights: Floats, caption: str) -> Figure:
@@ -243,6 +251,40 @@ def _with_room(most: float) -> tuple[float, float]:
 class GrowingRuleSetView(RuleSetView[AnyGrowingRuleSet]):
     why_exhausted: ClassVar[str]
     """This sentence ends the last step of a run that found no further rule."""
+
+    def panels(self) -> OwnPanels:
+        return {**super().panels(), "Votes": partial(votes_figure, self.model)}
+
+    def rule_in_focus(self, focus: Focus) -> int:
+        """Give the number of the rule that the pointer is on, or else of the latest."""
+        return focus.part if focus.part is not None and focus.part < self.step else self.step - 1
+
+    @property
+    def heading(self) -> str:
+        return f"Rule {self.step}: {rule_text(self.model.rules[-1], self.sample)}"
+
+    def merit_line(self, words: str, p: float, n: float, P: float, N: float) -> Equation:
+        """Work out the criterion of a rule that covers p of its class's weight P, and n of the others' N."""
+        own, others = number(p), number(n)
+        whole = f"{number(P)}, {number(N)}"
+        rest = f"{number(round(P - p, 9))}, {number(round(N - n, 9))}"
+        inside = min((p + n) / (P + N), 1.0)
+        letter = "H" if self.model.criterion == "gain" else "G"
+        parted = f"{letter}({whole}) − {inside:.2f}·{letter}({own}, {others}) − {1 - inside:.2f}·{letter}({rest})"
+        formula, numbers = {
+            "boosting": ("√p − √n", f"√{own} − √{others}"),
+            "precision": ("p/(p + n)", f"{own}/({own} + {others})"),
+            "gain": ("H(y) − H(y | R)", parted),
+            "gini": ("G(y) − G(y | R)", parted),
+            "fisher": (
+                "−log₂(C(P, p)·C(N, n)/C(P + N, p + n))",
+                f"−log₂(C({number(P)}, {own})·C({number(N)}, {others})/C({number(P + N)}, {number(p + n)}))",
+            ),
+        }[self.model.criterion]
+        merit = informativeness(INFORMATIVENESS[self.model.criterion].code, p, n, P, N)
+        if merit < 0 and self.model.criterion != "boosting":
+            words += "; it is negative, as the rule's class is rarer inside than outside"
+        return Equation(words, formula, numbers, number(merit))
 
     def describe_step(self) -> str:
         if self.step:

@@ -37,6 +37,7 @@ class Rules(Method):
     school = "symbolism"
     capacity = "rules"
     place = 1
+    showcase = "xor"
 
     form: str = choice(
         "Form",

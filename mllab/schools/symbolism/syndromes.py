@@ -36,6 +36,7 @@ class Syndromes(Method):
     school = "symbolism"
     capacity = "rules"
     place = 3
+    showcase = "symptoms"
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()
@@ -63,7 +64,12 @@ class Syndromes(Method):
             labels, boxes = boxes_around(data, relevance, weights, sizes, rng)
             return StartingRules(labels, boxes, misses)
 
-        model = SearchedRules(data, 0, is_list=False, criterion=self.criterion, corners=self.start)
+        model = SyndromeSet(data, 0, is_list=False, criterion=self.criterion, corners=self.start)
         search = RuleSearch(model, self.terms, self.support, starts)
         yield model
         yield from add_rules(model, search, self.settled("rules", data))
+
+
+@dataclass(frozen=True, eq=False)
+class SyndromeSet(SearchedRules):
+    """These rules vote as any others do. They are a class of their own so that they are shown as syndromes."""

@@ -46,6 +46,7 @@ class DecisionTree(Method):
     school = "symbolism"
     capacity = "max_depth"
     place = 4
+    showcase = "checkerboard"
     tasks = (CLASSIFY, REGRESS)
 
     criterion: str = impurity_field()
@@ -75,7 +76,7 @@ class DecisionTree(Method):
         split = np.flatnonzero(tree.left != LEAF)
         pruned = weakest_links(tree, self.pruning) if self.pruning else ()
         history = np.array([*split, *pruned], dtype=np.int64)
-        yield TreeModel(data, len(history), tree, history)
+        yield TreeModel(data, len(history), tree, history, self.criterion, self.min_leaf, self.pruning)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,9 @@ class TreeModel(Probabilistic, Rewindable):
     grown: Tree
     history: Ints
     """This is the node that each step split and, after all the splits, the node that each step pruned."""
+    criterion: str
+    min_leaf: int
+    pruning: float
 
     @property
     def splits(self) -> int:

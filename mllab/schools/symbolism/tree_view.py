@@ -1,6 +1,7 @@
 """How a decision tree is shown: its cuts on the canvas, the path to an answer, and its diagram."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,14 +10,18 @@ from mllab.base.arrays import Floats
 from mllab.base.words import counted, number
 from mllab.criteria.impurity import Impurity, entropy, gini, variance
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus, Spots
-from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, box, ring, segments, xy
+from mllab.figures.figure import Explanation, Figure, Focus, nothing_to_show
+from mllab.figures.marks import Area, Bounds, Line, Mark, box
+from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.cart import best_split, measure_cuts
 from mllab.optimisers.pruning import weakest_links
-from mllab.optimisers.tree_grower import LEAF, Tree
+from mllab.optimisers.tree_grower import LEAF
 from mllab.schools.common.drawings import answer_of, by_class, conditions, tree_cuts
+from mllab.schools.symbolism.node_facts_view import NodeFacts
+from mllab.schools.symbolism.split_gains_view import split_gains
 from mllab.schools.symbolism.tree import DecisionTree, TreeModel
+from mllab.schools.symbolism.tree_diagram_view import tree_diagram
 
 _IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy, "variance": variance}
 
@@ -49,10 +54,14 @@ class DecisionTreeView(MethodView[DecisionTree]):
 
 @shows(TreeModel)
 class TreeModelView(ModelView[TreeModel]):
+    opening_panels = ("Tree", "Split gain", "Worked step")
+
+    @cached_property
+    def _facts(self) -> NodeFacts:
+        return NodeFacts(self.model)
+
     def _question(self, node: int) -> str:
-        feature = self.model.tree.feature[node]
-        threshold = self.sample.in_users_units(feature, self.model.tree.threshold[node])
-        return f"{self.sample.feature_names[feature]} ≤ {threshold}"
+        return self._facts.question(node)
 
     def describe_step(self) -> str:
         if not self.step:
@@ -98,49 +107,95 @@ class TreeModelView(ModelView[TreeModel]):
         return Explanation(lines, [Area(outline, "ink", 0.1), Line(outline, width=2)])
 
     def panels(self) -> OwnPanels:
-        return {"Tree": self._diagram}
+        return {"Tree": partial(tree_diagram, self._facts), "Split gain": self._gains}
 
-    def _diagram(self, focus: Focus) -> Figure:
-        tree = self.model.tree
-        levels = tree.levels()
-        places = _layout(tree)
-        nodes = np.concatenate(levels)
-        parents = nodes[tree.left[nodes] != LEAF]
-        ends = nodes[tree.left[nodes] == LEAF]
-        marks: list[Mark] = [
-            Line(segments(places[parents.repeat(2)], places[nodes[1:]]), "muted"),
-            Dots(places[parents], "muted", size=5),
+    def _gains(self, focus: Focus) -> Figure:
+        """Show the split that the pointer is on, or else the latest. At the start, show the first."""
+        splits = self.model.history[: self.model.splits]
+        if not splits.size:
+            return nothing_to_show("The tree has no split.")
+        if focus.part is not None and focus.part in splits[: self.step]:
+            return split_gains(self._facts, focus.part, focus)
+        return split_gains(self._facts, int(self.model.history[max(self.step - 1, 0)]), focus)
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.step:
+            start = self._impurity_line("The impurity of all the objects", "I", 0)
+            return working("The start: one leaf", [start], np.array([self._facts.impurity(0)]))
+        node = int(self.model.history[self.step - 1])
+        return self._worked_split(node) if self.step <= self.model.splits else self._worked_pruning(node)
+
+    def _worked_split(self, node: int) -> Working:
+        yes, no = self._facts.children(node)
+        size, size_yes, size_no = self.model.tree.count[[node, yes, no]]
+        before, impurity_yes, impurity_no = (self._facts.impurity(each) for each in (node, yes, no))
+        gain = max(before - (size_yes * impurity_yes + size_no * impurity_no) / size, 0.0)
+        fall = size / len(self.sample) * gain
+        equations = [
+            self._impurity_line(f"The node has ℓᵥ = {counted(size, 'object')}", "I", node),
+            self._impurity_line(f"Yes, for ℓ₁ = {size_yes:,} of them", "I₁", yes),
+            self._impurity_line(f"No, for ℓ₂ = {size_no:,}", "I₂", no),
+            Equation(
+                "No other question gains more",
+                "gain = I − (ℓ₁·I₁ + ℓ₂·I₂)/ℓᵥ",
+                f"{number(before)} − ({size_yes}·{number(impurity_yes)} + {size_no}·{number(impurity_no)})/{size}",
+                number(gain),
+            ),
+            Equation(
+                "The whole tree's mean impurity falls by",
+                "gain·ℓᵥ/ℓ",
+                f"{number(gain)}·{size}/{len(self.sample)}",
+                number(fall),
+            ),
         ]
-        size = float(np.clip(260 / len(ends), 4, 11))
-        answers = tree.value[ends].argmax(axis=1)
-        if self.sample.classes:
-            marks += [
-                Dots(places[ends[answers == k]], k, size=size, shape="class") for k in np.unique(answers).tolist()
-            ]
-        else:
-            marks.append(Dots(places[ends], "ink", size=size))
-        if parents.size:
-            marks.append(Text(places[:1], text=self._question(0) + "?", anchor="above"))
-        if focus.spot is not None:
-            path = places[tree.path(focus.spot)]
-            marks += [Line(path, "accent", width=2), ring(path[-1])]
-        window = Bounds.around(xy([0, 1], [1 - len(levels), 0.13 * len(levels)]), 0.07)
-        caption = f"{counted(len(ends), 'leaf', 'leaves')}; yes goes left. Point at a node for its cell."
-        return Figure(marks, window, caption=caption, spots=Spots("part", places[nodes], nodes))
+        return working(f"Split {self.step}: {self._question(node)}?", equations, np.array([fall]))
+
+    def _worked_pruning(self, node: int) -> Working:
+        earlier = NodeFacts(self.model.at_step(self.step - 1))
+        branch = [node]
+        for each in branch:
+            branch += earlier.children(each)
+        leaves = [each for each in branch if not earlier.children(each)]
+        count = self.model.tree.count
+        as_leaf = count[node] * earlier.impurity(node) / len(self.sample)
+        as_branch = sum(count[leaf] * earlier.impurity(leaf) for leaf in leaves) / len(self.sample)
+        worth = (as_leaf - as_branch) / (len(leaves) - 1)
+        terms = [f"{count[leaf]}·{number(earlier.impurity(leaf))}" for leaf in leaves]
+        equations = [
+            Equation(
+                "As one leaf, it adds to the mean impurity",
+                "A = ℓᵥ·I(v)/ℓ",
+                f"{count[node]}·{number(earlier.impurity(node))}/{len(self.sample)}",
+                number(as_leaf),
+            ),
+            Equation(
+                f"Its {len(leaves):,} leaves u add",
+                "B = Σ ℓᵤ·I(u)/ℓ",
+                f"({_first_terms(terms, ' + ')})/{len(self.sample)}",
+                number(as_branch),
+            ),
+            Equation(
+                f"Each extra leaf gains no more than its price α = {number(self.model.pruning)}",
+                "(A − B)/(leaves − 1)",
+                f"({number(as_leaf)} − {number(as_branch)})/{len(leaves) - 1}",
+                number(worth),
+            ),
+        ]
+        return working(f"Pruning the branch at {self._question(node)}", equations, np.array([worth]))
+
+    def _impurity_line(self, words: str, symbol: str, node: int) -> Equation:
+        size = self.model.tree.count[node]
+        impurity = self._facts.impurity(node)
+        if not self.sample.classes:
+            words += f", with the mean ȳ = {number(self.model.tree.value[node, 0])}"
+            return Equation(words, f"{symbol} = Σ(y − ȳ)²/count", f"{number(impurity * size)}/{size}", number(impurity))
+        shares = [f"({count}/{size})" for count in self._facts.class_counts(node) if count]
+        if self._facts.criterion == "gini":
+            squares = _first_terms([f"{share}²" for share in shares], " − ")
+            return Equation(words, f"{symbol} = 1 − Σp²", f"1 − {squares}", number(impurity))
+        logarithms = _first_terms([f"{share}·log₂{share}" for share in shares], " − ", most=2)
+        return Equation(words, f"{symbol} = −Σp·log₂p", f"−{logarithms}", number(impurity))
 
 
-def _layout(tree: Tree) -> Floats:
-    """Place the leaves evenly from 0 to 1, and each node over the middle of its leaves, at minus its depth."""
-    inner = [level[tree.left[level] != LEAF] for level in tree.levels()]
-    leaves = np.ones(len(tree.left))
-    for nodes in inner[::-1]:
-        leaves[nodes] = leaves[tree.left[nodes]] + leaves[tree.left[nodes] + 1]
-    first_leaf = np.zeros(len(tree.left))
-    places = np.zeros((len(tree.left), 2))
-    for depth, nodes in enumerate(inner, start=1):
-        left = tree.left[nodes]
-        first_leaf[left] = first_leaf[nodes]
-        first_leaf[left + 1] = first_leaf[nodes] + leaves[left]
-        places[left, 1] = places[left + 1, 1] = -depth
-    places[:, 0] = (first_leaf + leaves / 2) / leaves[0]
-    return places
+def _first_terms(terms: list[str], sign: str, most: int = 3) -> str:
+    return sign.join(terms if len(terms) <= most else [*terms[:most], "…"])
