@@ -50,6 +50,8 @@ class Experiment:
     threshold: Threshold | None = None
     share_labelled: float = 1.0
     """This share of the training points keep their labels. The labels of the others are hidden from the method."""
+    racing: bool = False
+    """If this is true, the classic optimisers race with the present one, each at its best rate."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= MOST_HELD_OUT:
@@ -183,7 +185,7 @@ class Experiment:
         compared = list(self.compared)
         if self.method in compared:
             compared[compared.index(self.method)] = method
-        now = self if method.id == self.method.id else replace(self, step=None, pinned=())
+        now = self if method.id == self.method.id else replace(self, step=None, pinned=(), racing=False)
         return replace(now, method=method, compared=tuple(compared), threshold=None)
 
     def turned_to(self, method: Method) -> "Experiment":

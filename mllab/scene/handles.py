@@ -10,7 +10,8 @@ from mllab.evaluation.threshold import Threshold
 from mllab.figures.handle import Handle
 from mllab.model.ladder import Ladder
 from mllab.model.method import Method
-from mllab.schools.common.descent_settings import DescentSettings
+from mllab.optimisers.fair_rate import TRIAL_UPDATES
+from mllab.schools.common.descent_settings import GRADIENT_OPTIMISERS, DescentSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,24 @@ class StartHandle(Handle[Experiment]):
         return experiment.with_method(replace(experiment.method, start=tuple(self.weights_at(place))))
 
     def reset(self, experiment: Experiment) -> Experiment:
-        return replace(experiment.with_method(replace(experiment.method, start=())), pinned=())
+        return replace(experiment.with_method(replace(experiment.method, start=())), pinned=(), racing=False)
 
     def pinned(self, experiment: Experiment) -> Experiment | None:
         if not isinstance(experiment.method, DescentSettings):
             return None
         pinned = tuple(dict.fromkeys([*experiment.pinned, experiment.method]))
-        return replace(experiment, pinned=pinned[-MOST_PINNED:])
+        return replace(experiment, pinned=pinned[-MOST_PINNED:], racing=False)
+
+    def raced(self, experiment: Experiment) -> Experiment | None:
+        """Start a race, or end it. Newton's few steps would leave no timeline to race along, so GD takes over."""
+        method = experiment.method
+        if not isinstance(method, DescentSettings):
+            return None
+        if experiment.racing:
+            return replace(experiment, racing=False)
+        if method.optimiser not in GRADIENT_OPTIMISERS:
+            method = method.changed("optimiser", "gd").changed("steps", TRIAL_UPDATES)
+        return replace(experiment.with_method(method), racing=True, step=None)
 
 
 @dataclass(frozen=True, eq=False)

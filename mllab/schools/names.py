@@ -5,7 +5,7 @@ Many a name means a method at certain settings: the lasso is the linear model wi
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mllab.base.parameters import AUTO, Choice
 from mllab.base.tasks import CLASSIFY, DENSITY, REGRESS
@@ -43,10 +43,21 @@ class Variant:
     task: str
     """Empty, if the name serves all the method's tasks."""
     settings: Mapping[str, object]
+    generator: str = ""
+    """A ready-made problem brings this generator's points with it."""
+    start: tuple[float, ...] = ()
+    idea: str = ""
+    """This line is then shown in place of the settings."""
 
 
 def _variant(names: str, task: str = "", **settings: object) -> Variant:
     return Variant(tuple(names.split(", ")), task, settings)
+
+
+def _problem(names: str, idea: str, generator: str, start: tuple[float, ...], **settings: object) -> Variant:
+    """Make a regression with just two weights, so that Weight space and Loss surface show the whole criterion."""
+    descent = {"optimiser": "gd", "steps": 100}
+    return Variant(tuple(names.split(", ")), REGRESS, descent | settings, generator, start, idea)
 
 
 VARIANTS = {
@@ -91,6 +102,35 @@ VARIANTS = {
         _variant("RMSProp", optimiser="rmsprop"),
         _variant("Adam", optimiser="adam"),
         _variant("Newton's method, IRLS", optimiser="newton"),
+        _problem(
+            "Valley problem, ravine, ill-conditioned",
+            "Two nearly equal features make Q a narrow valley, in which GD zigzags. Race the optimisers on it.",
+            "collinear",
+            intercept=False,
+            tau=0.02,
+            rate=0.15,
+            start=(0, -2.0, 2.1),
+        ),
+        _problem(
+            "Saddle problem, saddle point",
+            "Either of two nearly equal features will do, and between them Q has a saddle. Race the optimisers on it.",
+            "collinear",
+            intercept=False,
+            regulariser="rfm",
+            mu=100,
+            tau=0.2,
+            rate=0.02,
+            start=(0, 0.4, 0.4),
+        ),
+        _problem(
+            "Plateau problem, vanishing gradient",
+            "Far from the points a bounded loss is flat, and GD crawls. Race the optimisers on it.",
+            "line",
+            loss="meshalkin",
+            rate=0.3,
+            steps=150,
+            start=(3.4, 0.4),
+        ),
     ),
     "gradient_boosting": (_variant("Boosting as in CatBoost, CatBoost", oblivious=True, ordered=True),),
 }
@@ -119,6 +159,8 @@ class Found:
         """For a variant, this is the method's own name with the settings that will be made."""
         if not self.variant:
             return self.kind.idea
+        if self.variant.idea:
+            return self.variant.idea
         settings = ", ".join(self._setting_text(name, value) for name, value in self.variant.settings.items())
         return f"{self.kind.name}. {settings or self.kind.idea}"
 
@@ -130,7 +172,9 @@ class Found:
         return f"{parameter.symbol or parameter.label}: {text}"
 
     def method(self, task: str) -> Method:
-        return self.kind.configured(task=task, **(self.variant.settings if self.variant else {}))
+        if not self.variant:
+            return self.kind.configured(task=task)
+        return replace(self.kind.configured(task=task, **self.variant.settings), start=self.variant.start)
 
 
 def search(kinds: Iterable[type[Method]], text: str, task: str) -> list[Found]:

@@ -5,14 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.blocks import evenly_chosen
 from mllab.evaluation.run import Run
-from mllab.figures.figure import Figure
-from mllab.figures.marks import Ink, ring, xy
+from mllab.figures.figure import Figure, round_range
+from mllab.figures.marks import Ink, Line, Mark, ring, xy
+from mllab.figures.ticks import log_ticks
 from mllab.model.measures import LIKELIHOOD_LOSS
+from mllab.model.protocols import Parametric
 from mllab.model.unsupervised import Unsupervised
+from mllab.model.view import weights_view
 from mllab.scene.context import RenderContext
 from mllab.scene.likelihood_curves import likelihood_curves
+from mllab.scene.rivals import FAIR_RULE, is_racing, rivals, runners
 from mllab.schools.common.drawings import curves, with_marks
+from mllab.schools.common.weighted_model import WeightedModel
 
 _SCORES_AT_ONCE = 500_000
 
@@ -35,7 +41,40 @@ def staged_losses(run: Run) -> tuple[Ints, Floats]:
     return np.array([model.step for model in models]), np.array(losses)
 
 
+def _race_curves(context: RenderContext) -> Figure:
+    """Plot the criterion of each optimiser in the race, and of the user's own run."""
+    last = context.run.timeline.last
+    assert isinstance(last, WeightedModel)
+    models = [*(rival.model for rival in rivals(context)), last]
+    steps, values = context.memo.get("race curves", last.step, lambda: _criteria_along(models))
+    named = [(runner.name, runner.ink, row) for runner, row in zip(runners(context), values, strict=True)]
+    figure = curves(steps, named, "step", "Q", context.model.step, 1.3 * values[0, 0] or np.inf)
+    # The runs differ most near the least Q, so the axis starts there, and a long fall gets a log scale.
+    top = figure.window.top
+    least = max(np.nanmin(values), top / 1e6)
+    if top < 10 * least:
+        bottom = max(round_range(least, top)[0], figure.window.bottom)
+        return replace(figure, window=figure.window._replace(bottom=bottom), caption=FAIR_RULE)
+    window = figure.window._replace(bottom=np.log10(least) - 0.1, top=np.log10(top))
+    marks: list[Mark] = [Line(xy(context.model.step, [window.bottom, window.top]), "muted")]
+    marks += [Line(xy(steps, np.log10(np.clip(row, least, 10 * top))), ink, width=1.6) for _, ink, row in named]
+    return replace(figure, marks=marks, window=window, y_ticks=log_ticks(least, top), caption=FAIR_RULE)
+
+
+def _criteria_along(models: list[Parametric]) -> tuple[Ints, Floats]:
+    """A run that has ended or diverged has no value at the later steps."""
+    trails = [model.trail for model in models if isinstance(model, WeightedModel)]
+    longest = max(trails, key=lambda trail: trail.last_step)
+    most = int(np.clip(30_000_000 // weights_view(models[0]).criterion_cost, 12, 150))
+    steps = longest.steps[evenly_chosen(len(longest.steps), most)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = np.array([models[0].criterion(trail.weights_along(steps)) for trail in trails])
+    return steps, np.where(steps <= np.array([[trail.last_step] for trail in trails]), values, np.nan)
+
+
 def loss_by_step(context: RenderContext) -> Figure:
+    if is_racing(context):
+        return _race_curves(context)
     run = context.run
     step = context.model.step
     picked = context.picked

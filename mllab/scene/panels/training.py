@@ -5,6 +5,7 @@ from mllab.model.view import weights_view
 from mllab.scene.context import RenderContext
 from mllab.scene.panels.loss_by_step import loss_by_step
 from mllab.scene.panels.loss_function import loss_function
+from mllab.scene.panels.loss_surface import loss_surface
 from mllab.scene.panels.offer import Offer
 from mllab.scene.panels.weight_space import weight_space
 from mllab.scene.panels.weights import (
@@ -26,6 +27,7 @@ def training_panels(context: RenderContext) -> list[Offer]:
         # A line through two points says nothing.
         Offer("Loss", loss_by_step, timeline.last.step > timeline.first_step + 1 or not timeline.finished),
         Offer("Weight space", weight_space, has_weight_space),
+        Offer("Loss surface", loss_surface, has_weight_space),
         Offer("Loss function", loss_function, context.model_view.loss_curve is not None),
         Offer("Weights", weight_bars, has_weights),
         Offer("Scaled weights", scaled_weight_bars, has_users_units(model)),

@@ -1,30 +1,28 @@
 """This panel shows the criterion over two of the weights, with the path that training took."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from contourpy import FillType, contour_generator
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
-from mllab.base.errors import InputError
 from mllab.base.scores import margins
 from mllab.base.words import number, scaling_note
-from mllab.evaluation.run import Run
 from mllab.figures.contours import level_lines
 from mllab.figures.figure import Figure, Spots, round_range
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Role, Text, ring, xy
-from mllab.model.method import Method
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, ring, xy
 from mllab.model.protocols import Parametric
 from mllab.model.view import WeightsView, weights_view
 from mllab.scene.context import RenderContext
 from mllab.scene.handles import StartHandle
+from mllab.scene.panels.motion import motion_marks
 from mllab.scene.panels.weights import with_scaling_named
-from mllab.schools.common.descent_settings import GRADIENT_OPTIMISERS, DescentSettings
+from mllab.scene.rivals import is_racing, rivals, runners
 from mllab.schools.common.weighted_model import WeightedModel
 
-PIN_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
 _MOST_NUMBERED = 20
 # The surface reaches past the figure, whose shape is known only roughly.
 _OVERHANG = 1.12
@@ -34,15 +32,32 @@ _MOST_PATH_POINTS = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class WeightPlane:
     """In this plane of weight space two weights vary, and the others are those of `anchor`."""
 
     anchor: Floats
     axes: list[int]
     window: Bounds
-    bands: list[Mark]
+    values: Floats
     penalties: Floats | None
-    """This is R(w) on a grid over the window."""
+    """These are Q(w) and R(w) on a grid over the window."""
+
+    @cached_property
+    def bands(self) -> list[Mark]:
+        return _bands(self.values, self.window)
+
+    def heights(self, places: Floats) -> Floats:
+        """Read Q from the grid, along straight lines between its nodes. Outside the window it is NaN."""
+        shares = (places - self.window.low) / self.window.size
+        inside = (np.abs(shares - 0.5) <= 0.5 + 1e-9).all(axis=1)
+        last = np.array(self.values.shape[::-1]) - 1
+        cells = np.where(inside[:, None], shares, 0) * last
+        corners = np.clip(cells.astype(np.int64), 0, last - 1)
+        column, row = corners.T
+        right, up = (cells - corners).T
+        lower = (1 - right) * self.values[row, column] + right * self.values[row, column + 1]
+        upper = (1 - right) * self.values[row + 1, column] + right * self.values[row + 1, column + 1]
+        return np.where(inside, (1 - up) * lower + up * upper, np.nan)
 
     def weights_at(self, places: Floats) -> Floats:
         weights = np.tile(self.anchor, (len(places), 1))
@@ -61,29 +76,27 @@ def weight_space(context: RenderContext) -> Figure:
     assert isinstance(model, Parametric)
     assert isinstance(last, Parametric)
     view = weights_view(model)
-    last_view = weights_view(last)
-    landmarks = context.memo.get("landmarks", last.step, last_view.landmarks)
-    rivals = context.memo.get("rivals", context.experiment.pinned, lambda: _pinned_runs(context))
-    key = (last.step, context.view.panel_aspect, context.view.weight_window, context.experiment.pinned)
-    surface = context.memo.get("surface", key, lambda: _surface(context, last_view, [*landmarks.values()], rivals))
+    landmarks = _landmarks(context)
+    aspect = context.view.panel_aspect
+    window = context.view.weight_window
+    key = (last.step, aspect, window, context.experiment.pinned, context.experiment.racing)
+    surface = context.memo.get("surface", key, lambda: weight_plane(context, aspect, window))
 
     steps, path = model.weight_path()
     marks = [*surface.bands, *_level_set(model, surface)]
-    legend: list[tuple[str, Ink]] = []
-    for ink, (name, rival) in zip(PIN_INKS, rivals, strict=False):
-        # At the end of the timeline every run is shown whole, however long.
-        rival_steps, rival_path = rival.weight_path()
-        marks += _trajectory(surface, rival_path[(rival_steps <= model.step) | (model.step == last.step)], ink, ink)
-        legend.append((name, ink))
-    marks += _trajectory(surface, path, "ink", "accent")
-    if rivals:
-        legend.append((_optimiser_name(context.experiment.method), "ink"))
+    everyone = runners(context)
+    for runner in everyone:
+        head = "accent" if runner.model is model and not is_racing(context) else runner.ink
+        marks += _trajectory(surface, runner.model.weight_path()[1], runner.ink, head)
+    if model.step < last.step:
+        marks += motion_marks(everyone, surface.axes, surface.window.zoomed(1 / _OVERHANG))
+    legend = [(runner.name, runner.ink) for runner in everyone if runner.name]
     for name, weights in (view.landmarks() if view.landmarks_move else landmarks).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
-    marks += [] if rivals else _gradient_arrows(model, surface)
+    marks += [] if legend else _gradient_arrows(model, surface)
     marks += _picked_line(context, model, surface)
     spots = _object_spots(view, surface, steps, path)
     x_name, y_name = (view.weight_names[j] for j in surface.axes)
@@ -106,51 +119,27 @@ def weight_space(context: RenderContext) -> Figure:
     return replace(with_scaling_named(figure, view.feature_scaling), caption=caption)
 
 
-def _pinned_runs(context: RenderContext) -> list[tuple[str, Parametric]]:
-    """Run each pinned optimiser on the present criterion."""
-    method = context.experiment.method
-    runs = []
-    for pinned in context.experiment.pinned:
-        if not (isinstance(method, DescentSettings) and isinstance(pinned, type(method))):
-            continue
-        try:
-            timeline = Run(replace(context.experiment, method=method.optimised_like(pinned))).timeline
-        except InputError:
-            # It does not suit this criterion, as Newton's method does not suit a kink.
-            continue
-        while not timeline.finished:
-            context.check_in()
-            timeline.advance()
-        assert isinstance(timeline.last, Parametric)
-        runs.append((_optimiser_name(pinned), timeline.last))
-    return runs
+def _landmarks(context: RenderContext) -> Mapping[str, Floats]:
+    last = context.run.timeline.last
+    assert isinstance(last, Parametric)
+    return context.memo.get("landmarks", last.step, weights_view(last).landmarks)
 
 
-def _optimiser_name(method: Method) -> str:
-    key: str = method.settings()["optimiser"]
-    return GRADIENT_OPTIMISERS.get(key, key.capitalize())
-
-
-def _surface(
-    context: RenderContext,
-    last_view: WeightsView[Parametric],
-    landmarks: list[Floats],
-    rivals: list[tuple[str, Parametric]],
-) -> Surface:
-    last = last_view.model
+def weight_plane(context: RenderContext, aspect: float, window: Bounds | None = None) -> WeightPlane:
+    """Find Q over the window, or else over one of this aspect that holds every run."""
+    last = context.run.timeline.last
+    assert isinstance(last, Parametric)
+    last_view = weights_view(last)
+    landmarks = [*_landmarks(context).values()]
     axes = list(last_view.weight_axes or ())
-    paths = [each.weight_path()[1] for each in (last, *(rival for _, rival in rivals))]
+    paths = [each.weight_path()[1] for each in (last, *(rival.model for rival in rivals(context)))]
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
-    window = context.view.weight_window or _framing(
-        anchor[axes], [path[:, axes] for path in paths], context.view.panel_aspect
-    )
+    window = window or _framing(anchor[axes], [path[:, axes] for path in paths], aspect)
     window = window.zoomed(_OVERHANG)
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
     cells = np.clip(3_000_000 / last_view.criterion_cost, 150, 900)
-    columns, rows = (
-        max(int((cells * ratio) ** 0.5), 5) for ratio in (context.view.panel_aspect, 1 / context.view.panel_aspect)
-    )
-    plane = Surface(anchor, axes, window, [], None)
+    columns, rows = (max(int((cells * ratio) ** 0.5), 5) for ratio in (aspect, 1 / aspect))
+    plane = WeightPlane(anchor, axes, window, np.empty((0, 0)), None)
     coarse = plane.weights_at(_grid(window, columns, rows))
     values = last.criterion(coarse)
     penalties = None
@@ -162,7 +151,7 @@ def _surface(
     fine = _interpolation(rows) @ values.reshape(rows, columns) @ _interpolation(columns).T
     if penalties is not None and isinstance(last, WeightedModel):
         fine += last.problem.tau * penalties
-    return Surface(anchor, axes, window, _bands(fine, window), penalties)
+    return WeightPlane(anchor, axes, window, fine, penalties)
 
 
 def _framing(anchor: Floats, paths: list[Floats], aspect: float) -> Bounds:
@@ -208,19 +197,21 @@ def _bands(values: Floats, window: Bounds) -> list[Mark]:
     return bands
 
 
-def _level_set(model: Parametric, surface: Surface) -> list[Mark]:
+def _level_set(model: Parametric, surface: WeightPlane) -> list[Mark]:
     """Draw the line where the regulariser is as large as at the anchor."""
     if surface.penalties is None or not isinstance(model, WeightedModel):
         return []
     cell = surface.window.size / (np.array(surface.penalties.shape[::-1]) - 1)
     line = level_lines(surface.penalties, float(model.problem.penalty(surface.anchor)))
     points = surface.window.low + line * cell
-    seen = points[(np.abs(points - surface.window.centre) < 0.4 * surface.window.size).all(axis=1)]
-    name = [Text(seen[None, seen.sum(axis=1).argmax()], text="R(w)", anchor="right")] if len(seen) else []
+    seen = points[(np.abs(points - surface.window.centre) < 0.3 * surface.window.size).all(axis=1)]
+    # The line passes through the anchor, which has a name of its own.
+    away = np.hypot(*(seen - surface.anchor[surface.axes]).T)
+    name = [Text(seen[None, away.argmax()], text="R(w)", anchor="left")] if len(seen) else []
     return [Line(points, "ink", 0.55, dashed=True), *name]
 
 
-def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
+def _trajectory(surface: WeightPlane, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
     points = surface.seen(path[evenly_chosen(len(path), _MOST_PATH_POINTS)])
     # A path that goes over the same ground many times is drawn faint, but for its end.
     tangled = np.hypot(*np.diff(points, axis=0).T).sum() > 12 * surface.window.size.max()
@@ -230,7 +221,7 @@ def _trajectory(surface: Surface, path: Floats, ink: Ink, head: Ink) -> list[Mar
     return [*marks, Dots(dotted, ink, size=4), Dots(points[-1:], head, size=9)]
 
 
-def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
+def _gradient_arrows(model: Parametric, surface: WeightPlane) -> list[Mark]:
     """Point downhill by all the objects, and by the next step's batch, at one scale."""
     if not isinstance(model, WeightedModel) or not (descent := model.trail.descent):
         return []
@@ -249,7 +240,7 @@ def _gradient_arrows(model: Parametric, surface: Surface) -> list[Mark]:
     return marks
 
 
-def _picked_line(context: RenderContext, model: Parametric, surface: Surface) -> list[Mark]:
+def _picked_line(context: RenderContext, model: Parametric, surface: WeightPlane) -> list[Mark]:
     """Draw where the picked object's margin, or residual, is zero. Ring the point nearest the present weights."""
     run = context.run
     picked = context.picked
@@ -269,7 +260,7 @@ def _picked_line(context: RenderContext, model: Parametric, surface: Surface) ->
     ]
 
 
-def _object_spots(view: WeightsView[Parametric], surface: Surface, steps: Ints, path: Floats) -> Spots | None:
+def _object_spots(view: WeightsView[Parametric], surface: WeightPlane, steps: Ints, path: Floats) -> Spots | None:
     """Tell where each object's own steps led."""
     if not 0 < view.step <= 20_000 or (first := view.objects_used(1, 1)) is None or first.size > 1:
         return None
@@ -278,7 +269,7 @@ def _object_spots(view: WeightsView[Parametric], surface: Surface, steps: Ints, 
     return Spots("object", surface.seen(path[1:]), view.sample.rows[used[steps[1:] - 1, 0]])
 
 
-def _caption(view: WeightsView[Parametric], surface: Surface, through: str) -> str:
+def _caption(view: WeightsView[Parametric], surface: WeightPlane, through: str) -> str:
     hidden = [j for j in view.free_weights if j not in surface.axes]
     if not hidden:
         return "The whole space; click for a start"

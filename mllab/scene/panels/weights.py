@@ -11,6 +11,7 @@ from mllab.base.words import counted, number, scaling_note, weighted_sum
 from mllab.criteria.regularisers import NONE
 from mllab.figures.figure import Figure, Listing, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Role, Text, rectangles, xy
+from mllab.figures.ticks import log_ticks
 from mllab.model.model import Model
 from mllab.model.protocols import Parametric
 from mllab.model.view import WeightsView, weights_view
@@ -168,7 +169,7 @@ def regularisation_path(context: RenderContext) -> Figure:
     ]
     now = float(np.log10(problem.tau)) if problem.tau else None
     figure = curves(np.log10(taus), named, "τ", "weight", now)
-    ticks = [(float(power), f"{10.0**power:g}") for power in (-4, -2, 0)]
+    ticks = log_ticks(taus.min(), taus.max())
     numbers = {"τ": taus} | {f"weight of {terms[j]}": path[:, j] for j in shown}
     figure = replace(figure, caption="The weights that exact finds at each τ", x_ticks=ticks, numbers=numbers)
     return with_scaling_named(figure, view.feature_scaling)

@@ -48,6 +48,8 @@ class PositiveUnlabelled(PartlyLabelledSettings):
     name = "Positive and unlabelled"
     idea = "Treat unlabelled objects as negative, and weigh the known positives far more."
     place = 5
+    showcase = "moons"
+    showcase_labelled = 0.2
     takes_one_class = True
 
     centres: int | Auto = centres_field(AUTO)

@@ -39,6 +39,8 @@ class SemiSupervised(PartlyLabelledSettings):
     name = "Semi-supervised"
     idea = "Fit the few labels, and keep the boundary away from unlabelled objects."
     place = 4
+    showcase = "moons"
+    showcase_labelled = 0.05
 
     unlabelled_weight: float = real(
         "Unlabelled weight",
