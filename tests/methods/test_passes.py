@@ -55,6 +55,7 @@ def test_a_batchs_object_shows_the_errors_that_moved_the_biases():
     moves = model.weights - replace(model, step=0).weights
     figure = drawn(model)
     assert np.allclose(figure.numbers["δ"][2:], -moves[[0, 1, 2, 9]] / 0.1)
+    assert "The output and y are centred" in figure.caption
     assert {number(delta, 2) for delta in figure.numbers["δ"][2:]} <= set(texts(figure))
 
 

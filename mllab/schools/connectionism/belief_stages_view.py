@@ -115,7 +115,7 @@ class BeliefStages:
 
     def _stages(self) -> list[Mark]:
         """Name the stages in their order along the top, and fill the present one."""
-        roomy = self.focus.height * self.focus.aspect > 80 * (self.machines + 1)
+        roomy = self.focus.height * self.focus.aspect > 60 * (self.machines + 1)
         names = [f"machine {k}" if roomy else str(k) for k in range(1, self.machines + 1)]
         names.append("fine tuning" if roomy else "tuning")
         edges = np.linspace(0.005, 0.995, len(names) + 1)
@@ -177,7 +177,7 @@ class BeliefStages:
         if not self.stage:
             return "Each machine in turn will learn to restore the layer below it."
         if self.is_tuning:
-            return "Backpropagation now tunes all the layers, and pulls the classes apart. Wide layers are projected."
+            return "The labels now tune every layer. The pictures are projected as in Hidden space."
         error = self.model.pretraining[self.model.step - 1].error
         width = self.network.sizes[self.stage - 1]
         projected = f" Its {counted(width, 'input')} are drawn on two principal axes." if width > 2 else ""

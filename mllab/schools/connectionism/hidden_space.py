@@ -97,7 +97,7 @@ def _corners(centres: Floats) -> Floats:
     ranks = np.arctan2(centres[:, 1], centres[:, 0]).argsort().argsort()
     angles = 2 * np.pi * ranks / len(centres)
     corners = np.column_stack([np.cos(angles), np.sin(angles)])
-    return corners @ nearest_axes(corners.T @ centres)
+    return np.asarray(corners @ nearest_axes(corners.T @ centres))
 
 
 def class_region(weights: Floats, own: int, outline: Floats) -> Floats:

@@ -254,10 +254,9 @@ class HiddenSpace:
         if not is_last:
             return f"{layer}, {how}."
         if self.is_exact:
-            return f"{layer}, {how}. Here the boundary is exactly straight."
-        return f"{layer}, {how}. " + (
-            "The flat borders do not fit in one plane." if self._answers else "No answers yet."
-        )
+            return f"Here the boundary is exactly straight. {layer}, {how}."
+        borders = "The flat borders do not fit in one plane." if self._answers else "There are no answers yet."
+        return f"{borders} {layer}, {how}."
 
 
 def _lines_of(knots: Floats, every: int) -> Floats:

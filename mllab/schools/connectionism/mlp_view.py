@@ -1,6 +1,7 @@
 """How the multilayer network is shown: its epochs, and the objects that are set aside for early stopping."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from mllab.base.arrays import Array, Ints
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
+from mllab.figures.figure import Figure, Focus
 from mllab.figures.marks import Bounds, Dots, Mark
 from mllab.model.view import Card, Functions, MethodView, shows
 from mllab.optimisers.backpropagation import backward, forward
@@ -50,6 +52,11 @@ class MultilayerModelView(NetworkView[MultilayerModel]):
     @property
     def answers(self) -> Array:
         return self.sample.y if self.sample.classes else self.model.target_scaler.apply(self.sample.y)
+
+    def passes_figure(self, focus: Focus) -> Figure:
+        figure = super().passes_figure(focus)
+        scaling = self.model.target_scaler.name
+        return replace(figure, caption=f"{figure.caption} The output and y are {scaling}.") if scaling else figure
 
     def objects_used(self, first: int, last: int) -> Ints | None:
         batches = super().objects_used(first, last)

@@ -24,7 +24,8 @@ BACKPROPAGATION = "Backpropagation"
 _SQUASHES = {TANH: "tanh", RELU: "relu", SIGMOID: "σ", IDENTITY: ""}
 _BACK: Ink = "fourth"
 _LOW_PANEL = 260
-_NARROW_COLUMN = 52
+_NARROW_COLUMN = 50
+_AXIS = 60  # A diagram also has the width that an axis would take.
 _LINE = 16  # A line of text takes so many pixels.
 
 
@@ -76,7 +77,7 @@ class PassesDiagram:
     @property
     def is_narrow(self) -> bool:
         """A narrow panel has room for the numbers of one layer only."""
-        return self.focus.height * self.focus.aspect < _NARROW_COLUMN * (self.layers + 0.8)
+        return self.focus.height * self.focus.aspect + _AXIS < _NARROW_COLUMN * (self.layers + 0.8)
 
     @property
     def _worked_layer(self) -> int:
@@ -240,7 +241,7 @@ class PassesDiagram:
         k = self._shown_neuron(depth, flow.z[depth])
         weights = flow.matrices[depth - 1][:, k]
         squash = _SQUASHES[self.network.route[depth - 1].activation]
-        terms = f"{number(weights[0])} + {term(weights[1:] @ flow.z[depth - 1])}"
+        terms = f"{number(weights[0])} + {term(float(weights[1:] @ flow.z[depth - 1]))}"
         sums = f"{squash}(b + Σ w·z) = {squash}({terms})" if squash else f"b + Σ w·z = {terms}"
         left, right = self._ends(depth - 1)
         words = f"Neuron {depth}.{k + 1} weighs the values on its left."
@@ -249,7 +250,7 @@ class PassesDiagram:
     def _backward_working(self, depth: int) -> tuple[str, str, Floats]:
         flow = self.flow
         j = self._shown_neuron(depth, flow.delta[depth])
-        error = flow.matrices[depth][1 + j] @ flow.delta[depth + 1]
+        error = float(flow.matrices[depth][1 + j] @ flow.delta[depth + 1])
         left, right = self._ends(depth)
         words = f"Neuron {depth}.{j + 1} weighs the errors on its right; σ′ is its slope."
         product = f"{number(flow.slopes[depth][j])}·{term(error)}"

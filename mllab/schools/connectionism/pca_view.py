@@ -119,7 +119,7 @@ class PrincipalModelView(ModelView[PrincipalModel]):
             along = f"{short_vector(model.origin)} + {along}"
         lost = x - restored
         lines.append(Equation("Restore it from the code", formula, along, short_vector(restored)))
-        lines.append(Equation("This much is lost", "‖x − x̂‖²", squares_added(lost), number(lost @ lost)))
+        lines.append(Equation("This much is lost", "‖x − x̂‖²", squares_added(lost), number((lost**2).sum())))
         return working(f"Encoding and restoring x = {short_vector(x)}", lines, restored, board_caption(self.sample))
 
     def panels(self) -> OwnPanels:

@@ -164,7 +164,8 @@ def _moved(words: str, formula: str, weights: Floats, x: Floats, amount: float) 
 
 
 def _two_class_lines(weights: Floats, x: Floats, sign: int, rate: float) -> tuple[list[Equation], Floats]:
-    score = weights @ x
+    score = float(weights @ x)
+    squared_length = float(x @ x)
     before = sign * score
     lines = [
         Equation("Its score", "g = ⟨w, x⟩", products_added(weights, x), number(score)),
@@ -173,8 +174,8 @@ def _two_class_lines(weights: Floats, x: Floats, sign: int, rate: float) -> tupl
         Equation(
             "Its margin has grown",
             "M ← M + h·‖x‖²",
-            f"{number(before)} + {number(rate)}·{number(x @ x)}",
-            number(before + rate * x @ x),
+            f"{number(before)} + {number(rate)}·{number(squared_length)}",
+            number(before + rate * squared_length),
         ),
     ]
     return lines, weights + rate * sign * x
