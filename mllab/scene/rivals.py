@@ -18,7 +18,7 @@ from mllab.schools.common.descent_settings import GRADIENT_OPTIMISERS, DescentSe
 from mllab.schools.common.weighted_model import WeightedModel
 
 RIVAL_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
-FAIR_RULE = f"Each has the h with the least mean Q over {TRIAL_UPDATES} updates"
+FAIR_RULE = f"Each h has least mean Q in {TRIAL_UPDATES} updates"
 # Each has a rule and a batch. Only SGD draws objects, so that the others differ by their rules alone.
 _RACERS = {"GD": (PLAIN, 0), "SGD": (PLAIN, 1), "Momentum": (MOMENTUM, 0), "Adam": (ADAM, 0)}
 _MEMORY = 0.9

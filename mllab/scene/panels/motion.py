@@ -14,13 +14,13 @@ STEPS_AHEAD = 3
 """The arrow of velocity is so many times as long as the last move."""
 
 
-def motion_marks(runners: list[Runner], axes: list[int], window: Bounds) -> list[Mark]:
-    """Draw every runner's marks, and explain them in a corner, where the words cover no path."""
+def motion_marks(runners: list[Runner], axes: list[int], window: Bounds, has_room: bool) -> list[Mark]:
+    """Draw every runner's marks. A panel that has room explains them along its lower edge."""
     marks = [mark for runner in runners for mark in _memory_marks(runner.model, axes, window, runner.ink)]
     arrows = [mark.arrow for mark in marks if isinstance(mark, Line)]
     key = [f"arrow: velocity ×{STEPS_AHEAD}"] * any(arrows) + ["cross: each weight's rate"] * (not all(arrows))
-    corner = xy(window.centre[0], window.bottom)
-    return [*marks, Text(corner, text="; ".join(key), anchor="above", boxed=True)] if marks else []
+    edge = xy(window.centre[0], window.bottom)
+    return [*marks, Text(edge, text="; ".join(key), anchor="above", boxed=True)] if marks and has_room else marks
 
 
 def _memory_marks(model: Parametric, axes: list[int], window: Bounds, ink: Ink) -> list[Mark]:

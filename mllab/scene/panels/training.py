@@ -23,11 +23,12 @@ def training_panels(context: RenderContext) -> list[Offer]:
     timeline = context.run.timeline
     has_weights = isinstance(model, Parametric)
     has_weight_space = isinstance(model, Parametric) and weights_view(model).weight_axes is not None
+    has_surface = has_weight_space and "Weight space" not in context.model_view.idle_panels
     return [
         # A line through two points says nothing.
         Offer("Loss", loss_by_step, timeline.last.step > timeline.first_step + 1 or not timeline.finished),
         Offer("Weight space", weight_space, has_weight_space),
-        Offer("Loss surface", loss_surface, has_weight_space),
+        Offer("Loss surface", loss_surface, has_surface),
         Offer("Loss function", loss_function, context.model_view.loss_curve is not None),
         Offer("Weights", weight_bars, has_weights),
         Offer("Scaled weights", scaled_weight_bars, has_users_units(model)),

@@ -26,6 +26,7 @@ from mllab.schools.common.weighted_model import WeightedModel
 _MOST_NUMBERED = 20
 # The surface reaches past the figure, whose shape is known only roughly.
 _OVERHANG = 1.12
+_ROOMY = 250
 _LEVELS = 10
 _FINER = 4
 _MOST_PATH_POINTS = 3000
@@ -89,7 +90,8 @@ def weight_space(context: RenderContext) -> Figure:
         head = "accent" if runner.model is model and not is_racing(context) else runner.ink
         marks += _trajectory(surface, runner.model.weight_path()[1], runner.ink, head)
     if model.step < last.step:
-        marks += motion_marks(everyone, surface.axes, surface.window.zoomed(1 / _OVERHANG))
+        has_room = context.view.panel_height >= _ROOMY
+        marks += motion_marks(everyone, surface.axes, surface.window.zoomed(1 / _OVERHANG), has_room)
     legend = [(runner.name, runner.ink) for runner in everyone if runner.name]
     for name, weights in (view.landmarks() if view.landmarks_move else landmarks).items():
         marks += [
