@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mllab.base.arrays import Array, Floats
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.blocks import blocks
 
 ELITE = 2
+NO_PARENT = -1
 
 
 class Species(ABC):
@@ -64,30 +65,38 @@ class Generation(NamedTuple):
     """The least cost has not fallen for so many generations."""
     waiting: int
     """So many more individuals are still to be evaluated."""
+    parents: Ints
+    """These are the ranks of each one's mother and father in the generation before, or else NO_PARENT."""
 
 
-def next_generation(ranked: Array, species: Species, settings: Evolution, rng: Generator) -> Array:
-    """Keep the fittest, who come first, and replace the others by children."""
+class Brood(NamedTuple):
+    children: Array
+    parents: Ints
+    """These are the ranks of each child's mother and father. A child that copies its mother has no father."""
+
+
+def next_generation(ranked: Array, species: Species, settings: Evolution, rng: Generator) -> Brood:
+    """Breed the children who replace all but the elite, who are the fittest."""
     count = len(ranked) - ELITE
-    mothers = tournament(ranked, count, settings.tournament_size, rng)
-    fathers = tournament(ranked, count, settings.tournament_size, rng)
-    children = crossover(mothers, fathers, species, settings.crossover_rate, rng)
+    mothers = tournament(len(ranked), count, settings.tournament_size, rng)
+    fathers = tournament(len(ranked), count, settings.tournament_size, rng)
+    crossed = rng.random(count) < settings.crossover_rate
+    children = crossover(ranked[mothers], ranked[fathers], crossed, species, rng)
     children = mutate(children, species, settings.mutation_rate, rng)
-    return np.concatenate([ranked[:ELITE], children])
+    return Brood(children, np.column_stack([mothers, np.where(crossed, fathers, NO_PARENT)]))
 
 
-def tournament(ranked: Array, count: int, size: int, rng: Generator) -> Array:
-    """Choose each parent as the fittest of `size` individuals drawn at random."""
-    ranks = rng.integers(len(ranked), size=(count, size))
-    return np.asarray(ranked[ranks.min(axis=1)])
+def tournament(population: int, count: int, size: int, rng: Generator) -> Ints:
+    """Choose each parent as the fittest of `size` individuals drawn at random. Give its rank."""
+    ranks = rng.integers(population, size=(count, size))
+    return np.asarray(ranks.min(axis=1))
 
 
-def crossover(mothers: Array, fathers: Array, species: Species, rate: float, rng: Generator) -> Array:
-    """With the chance `rate` a child has two parents, and otherwise it copies its mother."""
+def crossover(mothers: Array, fathers: Array, crossed: Bools, species: Species, rng: Generator) -> Array:
+    """A child that is `crossed` has two parents, and any other copies its mother."""
     children = mothers.copy()
-    chosen = rng.random(len(children)) < rate
-    if chosen.any():
-        children[chosen] = species.cross(mothers[chosen], fathers[chosen], rng)
+    if crossed.any():
+        children[crossed] = species.cross(mothers[crossed], fathers[crossed], rng)
     return children
 
 
@@ -115,28 +124,32 @@ def evolve(species: Species, settings: Evolution, rng: Generator) -> Iterator[li
     """
     history: list[Generation] = []
     genomes = species.founders(settings.population, rng)
+    parents = np.full((len(genomes), 2), NO_PARENT)
     evaluated = np.empty((0, 2))
     while True:
         waiting = genomes[len(evaluated) :]
         for block in blocks(len(waiting), species.work):
             if block.start:
-                yield history or [_ranked(genomes, evaluated, settings.price, history)]
+                yield history or [_ranked(genomes, parents, evaluated, settings.price, history)]
             evaluated = np.concatenate([evaluated, species.evaluate(waiting[block])])
-        now = _ranked(genomes, evaluated, settings.price, history)
+        now = _ranked(genomes, parents, evaluated, settings.price, history)
         history.append(now)
         yield history
         if len(history) > settings.generations or now.idle >= settings.patience:
             return
-        genomes = next_generation(now.genomes, species, settings, rng)
+        children, couples = next_generation(now.genomes, species, settings, rng)
+        genomes = np.concatenate([now.genomes[:ELITE], children])
+        parents = np.concatenate([np.full((ELITE, 2), NO_PARENT), couples])
         # The elite need not be evaluated again.
         evaluated = np.column_stack([now.errors, now.sizes])[:ELITE]
 
 
-def _ranked(genomes: Array, evaluated: Floats, price: float, history: list[Generation]) -> Generation:
+def _ranked(genomes: Array, parents: Ints, evaluated: Floats, price: float, history: list[Generation]) -> Generation:
     """Rank the genomes that have been evaluated. After the founders, the first genome is the fittest parent."""
     errors, sizes = evaluated.T
     costs = errors + price * sizes
     # Rounding keeps the order, and so the run, the same whatever the features' units.
     order = np.argsort(costs.round(9), kind="stable")
     idle = history[-1].idle + 1 if history and order[0] == 0 else 0
-    return Generation(genomes[order], errors[order], sizes[order], costs[order], idle, len(genomes) - len(order))
+    waiting = len(genomes) - len(order)
+    return Generation(genomes[order], errors[order], sizes[order], costs[order], idle, waiting, parents[order])

@@ -7,7 +7,7 @@
 With few objects and many features, no distance over all the features can be trusted, but small subsets that part the
 classes abound. Each is a weak witness, and together they vote. A representative set parts just one object from the
 other classes, and only that object votes on it. Of the subsets found, those that leave most classmates alike are kept.
-A gap is alike to any value. The search is in eca_search.py, and the vote in eca_model.py.
+A missing value counts as close. The search is in eca_search.py, and the vote in eca_model.py.
 
     ω  support.features      ε·σⱼ  reach (features,)      Σ_ω B_ω  votes (objects, training objects)
 

@@ -83,6 +83,16 @@ class EstimatesModel(Rewindable):
         """The result is (values, training objects)."""
         return ~differ(values, self.sample.X[:, j], self.reach[j])
 
+    def likeness(self, x: Floats, support: Support) -> Bools:
+        """Tell which training objects are alike to x in each feature of the subset: (features, training objects)."""
+        return np.concatenate([self._alike(j, x[j : j + 1]) for j in support.features])
+
+    def ballot(self, x: Floats, support: Support) -> Bools:
+        """Tell which training objects vote for x on this one subset."""
+        votes = np.zeros(len(self.sample), dtype=bool)
+        votes[support.voters] = self.likeness(x, support)[:, support.voters].all(axis=0)
+        return votes
+
     def _growing_votes(self, X: Floats) -> Iterator[Array]:
         """Yield the votes before the first subset and after each, in one array that is reused."""
         used = {j for support in self.supports for j in support.features}

@@ -10,9 +10,12 @@ from mllab.base.blocks import evenly_chosen
 from mllab.base.words import counted
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, box, rectangles, ring, xy
+from mllab.figures.working import Working
 from mllab.model.view import ModelView, OwnPanels, shows
 from mllab.schools.common.drawings import by_class
+from mllab.schools.compositionism.eca_likeness import likeness_chart, probe_of
 from mllab.schools.compositionism.eca_model import EstimatesModel, Support
+from mllab.schools.compositionism.eca_working import worked_vote
 
 _MOST_BOXES_DRAWN = 10
 _NOUNS = {"tests": "irreducible test", "representative": "representative set", "subsets": "subset"}
@@ -21,6 +24,7 @@ _NOUNS = {"tests": "irreducible test", "representative": "representative set", "
 @shows(EstimatesModel)
 class EstimatesModelView(ModelView[EstimatesModel]):
     works_locally = True
+    opening_panels = ("Likeness", "Worked step", "Subsets found")
 
     @property
     def _report(self) -> str:
@@ -65,7 +69,7 @@ class EstimatesModelView(ModelView[EstimatesModel]):
             return f"{newest}. {self._report}"
         voters = counted(len(support.voters), "voter")
         pairs = counted(support.p, "pair")
-        return f"{newest}. It has {voters}, and leaves {pairs} of classmates alike."
+        return f"{newest}. It has {voters}, and finds {pairs} of objects of one class alike."
 
     def _box(self, x: Floats, support: Support, window: Bounds) -> Floats:
         """Outline everything that is alike to x on the subset."""
@@ -89,12 +93,12 @@ class EstimatesModelView(ModelView[EstimatesModel]):
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         (votes,) = self.model.votes(x[None])
         if not votes.any():
-            lines = ["No object is alike to this one on any subset."]
+            lines = ["No object resembles this one on any subset, so nobody votes."]
         else:
             whole = votes @ self.sample.targets
             lines = [
                 f"Votes over {counted(self.step, 'subset')}: {by_class(self.sample, whole)}",
-                f"Γ, votes over class size: {by_class(self.sample, whole / self.sample.targets.sum(axis=0))}",
+                f"Γ, votes ÷ class size: {by_class(self.sample, whole / self.sample.targets.sum(axis=0))}",
             ]
         if window is None:
             return Explanation(lines)
@@ -112,14 +116,22 @@ class EstimatesModelView(ModelView[EstimatesModel]):
         return Explanation(lines, self._voters_boxes(support, window, 1.0) if window else ())
 
     def panels(self) -> OwnPanels:
-        return {"Subsets found": self._listing, "Votes": self._votes, "Feature weights": self._feature_weights}
+        return {
+            "Likeness": lambda focus: likeness_chart(self.model, focus),
+            "Subsets found": self._listing,
+            "Votes": self._votes,
+            "Feature weights": self._feature_weights,
+        }
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_vote(self.model, probe_of(self.model, focus)) if self.step else None
 
     def _listing(self, focus: Focus) -> Listing:
         rows = [
             (str(t + 1), self._names(support), f"{support.p:,}", f"{len(support.voters):,}")
             for t, support in enumerate(self.model.supports)
         ]
-        caption = "p counts pairs of alike classmates"
+        caption = "p counts the pairs of one class that are alike on the subset: the more, the better"
         return Listing(
             ("", _NOUNS[self.model.system].capitalize(), "p", "Voters"), rows, caption, numbers=range(self.step)
         )

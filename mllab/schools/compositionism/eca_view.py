@@ -17,12 +17,15 @@ class EstimateCalculationView(MethodView[EstimateCalculation]):
             r"B_\omega=\prod_{j\in\omega}[\,|x_j-x_{ij}|<\varepsilon\sigma_j]",
         )
         find = {
-            AUTO: "Least subsets ω with B = 0 for unlike classes: tests or, if those are long, each object's own.",
-            "tests": "Irreducible tests ω: least subsets with B = 0 for unlike classes.",
-            "representative": "For each object, the least subsets ω with B = 0 for all of other classes.",
+            AUTO: "Small feature subsets ω on which objects of different classes are never alike.",
+            "tests": "Irreducible tests ω: minimal feature subsets on which different classes are never alike.",
+            "representative": "For each object, minimal feature subsets ω on which it is like none of another class.",
             "subsets": "Feature subsets ω of one length.",
         }[self.method.system]
-        note = "Ωᵢ holds the kept subsets that xᵢ votes on. A gap, or a constant feature, is alike to any value."
+        note = (
+            "B = 1 is a vote: xᵢ is close to x in every feature of ω. Ωᵢ holds the subsets that xᵢ votes on. "
+            "A missing value, or a constant feature, always counts as close."
+        )
         return Card(find, lines, note)
 
     def code(self, data: Sample) -> Functions:

@@ -13,6 +13,7 @@ class EvolvedModel(Rewindable):
     history: list[Generation]
     """The whole run shares this list, and this model's generation is number `step`."""
     patience: int
+    price: float
 
     @property
     def generation(self) -> Generation:

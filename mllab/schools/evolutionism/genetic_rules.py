@@ -36,6 +36,7 @@ class GeneticRules(EvolutionSettings):
     school = "evolutionism"
     capacity = "price"
     place = 102
+    showcase = "moons"
 
     rules: int = whole(
         "Rules for a class", 4, (1, 12), "The most boxes that an individual has for each class.", most=50
@@ -50,6 +51,7 @@ class GeneticRules(EvolutionSettings):
                 len(history) - 1,
                 history=history,
                 patience=self.patience,
+                price=self.price,
                 is_list=True,
                 criterion="precision",
                 corners=self.start,

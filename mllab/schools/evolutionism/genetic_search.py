@@ -117,7 +117,7 @@ class GeneticSearch(EvolutionSettings):
         kind = Subsets if self.subject == "features" else Layouts
         species = kind(data, self, control, seed=int(rng.integers(2**62)))
         for history in self.evolve(species, rng):
-            yield SearchModel(data, len(history) - 1, history, self.patience, species)
+            yield SearchModel(data, len(history) - 1, history, self.patience, self.price, species)
 
 
 class Structures(Species):
@@ -130,6 +130,7 @@ class Structures(Species):
         self._seed = seed
         self.work = 200 * len(data)
         self._errors: dict[Structure, float] = {}
+        self._learning_errors: dict[Structure, float] = {}
         self._refitted: dict[Structure, Model] = {}
 
     @abstractmethod
@@ -166,15 +167,33 @@ class Structures(Species):
             self._refitted[structure] = self._trained(structure, slice(None))
         return self._refitted[structure]
 
+    def scores(self, structure: Structure, X: Floats) -> Floats:
+        return self.answers(self.refitted(structure), X[:, self.features(structure)])
+
+    @property
+    def controls(self) -> list[Bools]:
+        """Each of these halves judges a model that is fitted to the other."""
+        return [self.control, ~self.control] if self.method.criterion == "cross_validation" else [self.control]
+
+    def error(self, structure: Structure, fitted: Bools, judged: Bools) -> float:
+        """Fit a model to one half, and measure its error. Selection judges it on the other half."""
+        model = self._trained(structure, fitted)
+        answers = self.answers(model, self.data.X[:, self.features(structure)][judged])
+        return float(((answers - self.data.targets[judged]) ** 2).mean())
+
     def external_error(self, structure: Structure) -> float:
         """Fit to one half and measure the error on the other, as a share of a constant's."""
-        X = self.data.X[:, self.features(structure)]
+        return self._relative([self.error(structure, ~control, control) for control in self.controls])
+
+    def learning_error(self, structure: Structure) -> float:
+        """Measure the error on the very half that was fitted. Selection never asks for it."""
+        if structure not in self._learning_errors:
+            errors = [self.error(structure, ~control, ~control) for control in self.controls]
+            self._learning_errors[structure] = self._relative(errors)
+        return self._learning_errors[structure]
+
+    def _relative(self, errors: list[float]) -> float:
         targets = self.data.targets
-        swaps = self.method.criterion == "cross_validation"
-        errors = []
-        for control in [self.control, ~self.control] if swaps else [self.control]:
-            model = self._trained(structure, ~control)
-            errors.append(((self.answers(model, X[control]) - targets[control]) ** 2).mean())
         return float(np.mean(errors) / targets.var(axis=0).mean()) if np.ptp(targets) else 0.0
 
     def evaluate(self, genomes: Array) -> Floats:
@@ -257,8 +276,7 @@ class SearchModel(EvolvedModel, Probabilistic):
         return self.species.structure(self.generation.genomes[0])
 
     def scores(self, X: Floats) -> Floats:
-        used = self.species.features(self.structure)
-        return self.species.answers(self.species.refitted(self.structure), X[:, used])
+        return self.species.scores(self.structure, X)
 
     @property
     def has_probabilities(self) -> bool:

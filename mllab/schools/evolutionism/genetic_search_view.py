@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.base.arrays import Floats
-from mllab.base.blocks import evenly_chosen
+from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.words import counted, number, value_text
 from mllab.data.sample import Sample
-from mllab.figures.figure import Explanation, Figure, Focus, Spots
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Mark, rectangles, xy
+from mllab.figures.figure import Explanation
+from mllab.figures.marks import Bounds, Dots, Mark
+from mllab.figures.working import Equation
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, model_view, shows
 from mllab.optimisers.evolution import next_generation, tournament, uniform_crossover
-from mllab.schools.evolutionism.evolved_model_view import EvolvedModelView
+from mllab.schools.evolutionism.evolved_model_view import EvolvedModelView, Individual
 from mllab.schools.evolutionism.genetic_search import (
-    WIDTHS,
     GeneticSearch,
     Layouts,
     SearchModel,
@@ -23,8 +22,7 @@ from mllab.schools.evolutionism.genetic_search import (
     Structures,
     Subsets,
 )
-
-_INKS: tuple[Ink, Ink] = ("second", "accent")
+from mllab.schools.evolutionism.genome_chart import breeding_chart, ranking_chart
 
 
 @shows(GeneticSearch)
@@ -41,17 +39,20 @@ class GeneticSearchView(MethodView[GeneticSearch]):
             f"{what}. The fittest is refitted to all objects.",
             (error + r"+\lambda|G|\to\min_G",),
             f"Q is the {'Brier score' if classes else 'mean squared error'} on a half: the learning part L, or the "
-            f"control part K, which squares mark. Q₀ is a constant's on all objects. |G| counts {unit}. "
-            "Selection flatters the winner, so judge it by test points.",
+            f"control part K, which squares mark. Q₀ is that of a constant answer, on all objects. |G| counts {unit}. "
+            "Choosing the best of many flatters the winner, so judge it by test points.",
         )
 
     def code(self, data: Sample) -> Functions:
         mutants = Subsets.mutants if self.method.subject == "features" else Layouts.mutants
-        return next_generation, tournament, uniform_crossover, mutants, Structures.external_error
+        return next_generation, tournament, uniform_crossover, mutants, Structures.error
 
 
 @shows(SearchModel)
 class SearchModelView(EvolvedModelView[SearchModel]):
+    opening_panels = ("Genomes", "Candidates", "Breeding")
+    size_symbol = "|G|"
+
     @property
     def _selects_features(self) -> bool:
         return isinstance(self.model.species, Subsets)
@@ -67,7 +68,7 @@ class SearchModelView(EvolvedModelView[SearchModel]):
         return f"{words}, with a selection score of {number(self.model.generation.errors[place])}"
 
     def describe_fittest(self) -> str:
-        return f"{self._describe_individual(0)} (a constant has 1), which flatters the winner"
+        return f"{self._describe_individual(0)} (its error on the control half, where a constant has 1)"
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         control = self.sample.places[self.model.species.control]
@@ -85,36 +86,59 @@ class SearchModelView(EvolvedModelView[SearchModel]):
         return Explanation([f"Individual {part + 1} {self._describe_individual(part)}."])
 
     def panels(self) -> OwnPanels:
-        unit = "features" if self._selects_features else "neurons"
         return {
-            "Genomes": self._genomes,
+            "Genomes": lambda focus: ranking_chart(self.model, focus),
+            "Breeding": lambda focus: breeding_chart(self.model, focus),
+            "Candidates": self.candidates_figure,
             "Fitness": self.fitness_figure,
-            "Error against size": lambda focus: self.error_against_size("selection score", unit),
+            "Error against size": lambda focus: self.error_against_size("selection score", focus),
         }
 
-    def _genomes(self, focus: Focus) -> Figure:
-        """Draw a row for each individual. A cell's width shows its gene."""
-        genomes = self.model.generation.genomes
-        gene = "feature" if self._selects_features else "layer"
-        count, genes = genomes.shape
-        rows, columns = np.nonzero(genomes)
-        largest = 1 if self._selects_features else WIDTHS[-1]
-        centres = xy(columns + 1, count - rows)
-        half = xy(0.42 * genomes[rows, columns] / largest, 0.42)
-        marks = [
-            Area(rectangles((centres - half)[chosen], (centres + half)[chosen]), ink)
-            for chosen, ink in zip((rows > 0, rows == 0), _INKS, strict=True)
-        ]
-        caption = "A row is a genome; " + ("filled means used" if largest == 1 else f"a full bar is {largest} neurons")
-        numbers = {f"{gene} {j + 1}": column for j, column in enumerate(genomes.T)}
-        return Figure(
-            marks,
-            Bounds(0.4, genes + 0.6, 0.3, count + 0.7),
-            gene,
-            "rank",
-            caption,
-            spots=Spots("part", centres, rows),
-            x_ticks=[(j + 1, str(j + 1)) for j in evenly_chosen(genes, 6).tolist()],
-            y_ticks=[(count, "1"), (1, str(count))],
-            numbers=numbers | {"cost": self.model.generation.costs},
-        )
+    @property
+    def size_unit(self) -> str:
+        return "feature" if self._selects_features else "neuron"
+
+    @property
+    def control(self) -> Bools:
+        return self.model.species.control
+
+    @property
+    def why_rejected(self) -> str:
+        return "The overfitted one errs less on the half that it learnt, but more on the other"
+
+    def scores_of(self, genome: Array, X: Floats) -> Floats:
+        return self.model.species.scores(self.model.species.structure(genome), X)
+
+    def learning_error(self, individual: Individual) -> float:
+        return self.model.species.learning_error(self.model.species.structure(individual.genome))
+
+    def overfitted(self) -> Individual | None:
+        """Of those in this generation that do worse than the fittest on control, find one that learnt better."""
+        fittest, *others = (self.individual(place) for place in self.distinct())
+        closest = min((other for other in others if other.error > fittest.error), key=self.learning_error, default=None)
+        return closest if closest and self.learning_error(closest) < self.learning_error(fittest) else None
+
+    def worked_error(self) -> tuple[Equation, float]:
+        species = self.model.species
+        targets = self.sample.targets
+        if not np.ptp(targets):
+            return Equation("All answers are equal, so a constant makes no error", "E", result="0"), 0.0
+        # The Brier score sums over the classes.
+        Q = [species.error(self.model.structure, ~half, half) * self.sample.outputs for half in species.controls]
+        Q0 = targets.var(axis=0).sum()
+        error = float(np.mean(Q) / Q0)
+        if len(Q) == 1:
+            words = "The fittest learns L, and is judged on K"
+            formula = "E = Q(K) / Q₀"
+            numbers = f"{number(Q[0], 4)} / {number(Q0, 4)}"
+        else:
+            words = "The fittest learns each half, and is judged on the other"
+            formula = "E = (Q(K) + Q(L)) / 2Q₀"
+            numbers = f"({number(Q[0], 4)} + {number(Q[1], 4)}) / (2·{number(Q0, 4)})"
+        return Equation(words, formula, numbers, number(error, 4)), error
+
+    def worked_size(self) -> tuple[Equation, float]:
+        structure = self.model.structure
+        size = len(structure) if self._selects_features else sum(structure)
+        numbers = "" if self._selects_features or len(structure) == 1 else " + ".join(map(str, structure))
+        return Equation(f"It {self._describe_structure(structure)}", "|G|", numbers, str(size)), size

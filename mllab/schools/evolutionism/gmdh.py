@@ -22,7 +22,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
@@ -40,7 +39,9 @@ from mllab.model.method import Method
 from mllab.schools.evolutionism.gmdh_model import (
     GroupModel,
     Inputs,
+    Layer,
     Neuron,
+    NeuronSearch,
     limited,
     neuron_output,
     polynomial_terms,
@@ -54,27 +55,17 @@ _LARGEST_POOL = {"multilayer": 100, "combinatorial": 14}
 _MOST_FEATURES = {"multilayer": 1000, "combinatorial": 14}
 
 
-class NeuronSearch(NamedTuple):
-    """A search for one output has its objects in this `order`: the learning part, and then the control part."""
-
-    order: Ints
-    y: Floats
-    learning: slice
-    control: slice
-    noise: Floats
-    criterion: str
-    quadratic: bool
-    survivors: int
-
-
-def next_layer(values: Floats, candidates: Ints, search: NeuronSearch, layer: int) -> list[Neuron]:
-    """Fit a neuron to each candidate set of inputs, and keep those of least external criterion."""
+def next_layer(values: Floats, candidates: Ints, search: NeuronSearch, layer: int) -> Layer:
+    """Fit a neuron to each candidate set of inputs, and judge it by both criteria."""
     terms = polynomial_terms(values[candidates], search.quadratic)
     c, z = fit_neuron(terms, search.y, search.learning, search.quadratic)
     inner = mean_square(z[:, search.learning] - search.y[search.learning])
-    outer = external_criterion(terms, z, search)
-    best = np.argsort(outer, kind="stable")[: search.survivors]
-    return [Neuron(tuple(candidates[k].tolist()), c[k], layer, inner[k], outer[k]) for k in best]
+    return Layer(layer, candidates, c, inner, outer=external_criterion(terms, z, search))
+
+
+def select(layer: Layer, survivors: int) -> list[Neuron]:
+    """Keep the neurons of least external criterion, the best first."""
+    return [layer.neuron(k) for k in np.argsort(layer.outer, kind="stable")[:survivors]]
 
 
 def fit_neuron(terms: Floats, y: Floats, part: slice, quadratic: bool) -> tuple[Floats, Floats]:
@@ -121,34 +112,35 @@ def mean_square(differences: Floats) -> Floats:
     return np.asarray((differences**2).mean(axis=1))
 
 
-def multilayer_search(pool: Floats, search: NeuronSearch, layers: int) -> Iterator[list[Neuron]]:
-    """Yield each layer's survivors, the best first. A pool of one term is paired with itself."""
+def multilayer_search(pool: Floats, search: NeuronSearch, layers: int) -> Iterator[Layer]:
+    """Yield each layer, whose survivors are inputs of the next. A pool of one term is paired with itself."""
     values = pool
     candidates: Sequence[Inputs] = list(combinations(_most_relevant(pool, search), 2)) or [(0, 0)]
     for layer in range(1, layers + 1):
-        neurons = _layer_in_blocks(values, candidates, search, layer)
-        yield neurons
+        tried = _layer_in_blocks(values, candidates, search, layer)
+        yield tried
+        neurons = select(tried, search.survivors)
         survivors = range(len(values), len(values) + len(neurons))
         outputs = [neuron_output(neuron, values[list(neuron.inputs)], True) for neuron in neurons]
         values = np.vstack([values, *outputs])
         candidates = next_pairs(survivors, range(len(pool)))
 
 
-def combinatorial_search(pool: Floats, search: NeuronSearch, layers: int) -> Iterator[list[Neuron]]:
-    """Yield the best sum of one term of the pool, then of two, and so on."""
+def combinatorial_search(pool: Floats, search: NeuronSearch, layers: int) -> Iterator[Layer]:
+    """Yield all sums of one term of the pool, then of two, and so on."""
     for layer in range(1, min(layers, len(pool)) + 1):
         yield _layer_in_blocks(pool, list(combinations(range(len(pool)), layer)), search, layer)
 
 
-def _layer_in_blocks(values: Floats, candidates: Sequence[Inputs], search: NeuronSearch, layer: int) -> list[Neuron]:
-    """Try the candidates a block at a time, which bounds the memory, and keep the best of all blocks."""
+def _layer_in_blocks(values: Floats, candidates: Sequence[Inputs], search: NeuronSearch, layer: int) -> Layer:
+    """Try the candidates a block at a time, which bounds the memory."""
     ordered = values.take(search.order, axis=1)
     inputs = np.array(candidates)
-    neurons: list[Neuron] = []
-    for block in blocks(len(inputs), 6 * len(search.y)):
-        neurons += next_layer(ordered, inputs[block], search, layer)
-    best = np.argsort([neuron.outer for neuron in neurons], kind="stable")[: search.survivors]
-    return [neurons[k] for k in best]
+    parts = [next_layer(ordered, inputs[block], search, layer) for block in blocks(len(inputs), 6 * len(search.y))]
+    coefficients = np.concatenate([part.coefficients for part in parts])
+    inner = np.concatenate([part.inner for part in parts])
+    outer = np.concatenate([part.outer for part in parts])
+    return Layer(layer, inputs, coefficients, inner, outer)
 
 
 def _most_relevant(pool: Floats, search: NeuronSearch) -> list[int]:
@@ -167,6 +159,7 @@ class GroupMethod(Method):
     school = "evolutionism"
     capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
+    showcase = "moons"
 
     form: str = choice(
         "Form",
@@ -214,13 +207,24 @@ class GroupMethod(Method):
         targets = signs(data.y, data.outputs) if data.classes else scaler.apply(data.targets)
         noise = NOISE * rng.normal(size=len(data))
         grow = multilayer_search if self.is_multilayer else combinatorial_search
-        searches = [grow(values, self._search(y, control, noise), self.layers) for y in targets.T]
-        networks: list[list[Neuron]] = [[] for _ in searches]
-        model = GroupModel(data, 0, pool, networks, self.is_multilayer, control, scaler)
+        searches = [self._search(y, control, noise) for y in targets.T]
+        model = GroupModel(
+            data,
+            0,
+            pool,
+            networks=[[] for _ in searches],
+            quadratic=self.is_multilayer,
+            control=control,
+            target_scaler=scaler,
+            searches=searches,
+            tried=[[] for _ in searches],
+        )
         yield model
-        for step, layers in enumerate(zip(*searches, strict=True), start=1):
-            for network, layer in zip(networks, layers, strict=True):
-                network += layer
+        growing = [grow(values, search, self.layers) for search in searches]
+        for step, layers in enumerate(zip(*growing, strict=True), start=1):
+            for output, layer in enumerate(layers):
+                model.tried[output].append(layer)
+                model.networks[output] += select(layer, searches[output].survivors)
             yield replace(model, step=step)
 
     def _search(self, y: Floats, control: Bools, noise: Floats) -> NeuronSearch:

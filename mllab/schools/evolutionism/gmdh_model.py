@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Array, Bools, Floats
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.blocks import in_blocks
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.losses import QUADRATIC
@@ -26,6 +26,32 @@ class Neuron(NamedTuple):
     layer: int
     inner: float
     outer: float
+
+
+class Layer(NamedTuple):
+    """A layer holds all the candidates that were tried in it, a row for each."""
+
+    number: int
+    inputs: Ints
+    coefficients: Floats
+    inner: Floats
+    outer: Floats
+
+    def neuron(self, k: int) -> Neuron:
+        return Neuron(tuple(self.inputs[k].tolist()), self.coefficients[k], self.number, self.inner[k], self.outer[k])
+
+
+class NeuronSearch(NamedTuple):
+    """A search for one output has its objects in this `order`: the learning part, and then the control part."""
+
+    order: Ints
+    y: Floats
+    learning: slice
+    control: slice
+    noise: Floats
+    criterion: str
+    quadratic: bool
+    survivors: int
 
 
 def polynomial_terms(inputs: Floats, quadratic: bool) -> Floats:
@@ -67,6 +93,9 @@ class GroupModel(Rewindable):
     quadratic: bool
     control: Bools
     target_scaler: Scaler
+    searches: list[NeuronSearch]
+    tried: list[list[Layer]]
+    """These are the whole run's layers for each output, with the candidates that were rejected."""
 
     continuous = True
 
@@ -81,7 +110,12 @@ class GroupModel(Rewindable):
         if not built:
             return {}
         # A later layer must be better by more than rounding.
-        wanted = {min(built, key=lambda node: round(built[node].outer, 12))}
+        best = min(built, key=lambda node: round(built[node].outer, 12))
+        return self._with_ancestors(network, (best,))
+
+    def _with_ancestors(self, network: list[Neuron], nodes: Inputs) -> dict[int, Neuron]:
+        built = dict(enumerate(network, start=len(self.pool.terms)))
+        wanted = set(nodes)
         for node in reversed(built):
             if node in wanted:
                 wanted.update(built[node].inputs)
@@ -97,8 +131,16 @@ class GroupModel(Rewindable):
 
     def forward(self, output: int, pool: Floats) -> dict[int, Floats]:
         """Pass the pool's values through one output's network, and give the values of all its nodes."""
+        return self._values(self.surviving[output], pool)
+
+    def inputs_of(self, neuron: Neuron, output: int, X: Floats) -> Floats:
+        """Give what any candidate for this output, even a rejected one, takes in: (inputs, objects)."""
+        values = self._values(self._with_ancestors(self.networks[output], neuron.inputs), self.inputs(X))
+        return np.array([values[j] for j in neuron.inputs])
+
+    def _values(self, neurons: dict[int, Neuron], pool: Floats) -> dict[int, Floats]:
         values = dict(enumerate(pool))
-        for node, neuron in self.surviving[output].items():
+        for node, neuron in neurons.items():
             values[node] = neuron_output(neuron, np.array([values[j] for j in neuron.inputs]), self.quadratic)
         return values
 
@@ -107,9 +149,13 @@ class GroupModel(Rewindable):
             return np.full((len(X), self.sample.outputs), np.nan)
         return in_blocks(self._scores, X, 4 * len(self.pool.terms))
 
-    def _scores(self, X: Floats) -> Floats:
+    def outputs(self, X: Floats) -> Floats:
+        """Give the best neuron's z for each output, as (objects, outputs)."""
         pool = self.inputs(X)
-        outputs = np.array([self.forward(k, pool)[max(neurons)] for k, neurons in enumerate(self.surviving)]).T
+        return np.array([self.forward(k, pool)[max(neurons)] for k, neurons in enumerate(self.surviving)]).T
+
+    def _scores(self, X: Floats) -> Floats:
+        outputs = self.outputs(X)
         return rest_scores(outputs) if self.sample.classes else self.target_scaler.undo(outputs)
 
     @property

@@ -9,16 +9,18 @@ from mllab.base.arrays import Floats
 from mllab.base.words import class_name, counted, number, scaling_note, subscript, weighted_sum
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, nothing_to_show
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ring, segments, xy
+from mllab.figures.working import Working
 from mllab.model.view import ModelView, OwnPanels, shows
 from mllab.schools.common.drawings import curves, with_marks
+from mllab.schools.evolutionism.gmdh_contest import NO_LAYER, Contest
 from mllab.schools.evolutionism.gmdh_model import GroupModel, Neuron
-
-_NO_LAYER = "There is no layer yet."
+from mllab.schools.evolutionism.gmdh_working import worked_layer
 
 
 @shows(GroupModel)
 class GroupModelView(ModelView[GroupModel]):
     has_margin_band = True
+    opening_panels = ("Candidates", "Selection", "Worked step")
 
     @property
     def _has_many_outputs(self) -> bool:
@@ -86,7 +88,7 @@ class GroupModelView(ModelView[GroupModel]):
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         if not self.step:
-            return Explanation([_NO_LAYER])
+            return Explanation([NO_LAYER])
         output = self._output_at(x)
         values = self.model.forward(output, self.model.inputs(x[None]))
         told = {node: f"{name} = {number(values[node][0])}" for node, name in self._node_names(output).items()}
@@ -96,14 +98,22 @@ class GroupModelView(ModelView[GroupModel]):
 
     def panels(self) -> OwnPanels:
         return {
+            "Candidates": lambda focus: self._contest(focus).gallery(focus),
+            "Selection": lambda focus: self._contest(focus).by_layer(focus),
             "Inner and outer criteria": self._criteria_figure,
             "Network": self._diagram,
             "Polynomial": self._listing,
         }
 
+    def _contest(self, focus: Focus) -> Contest:
+        return Contest(self.model, self._output_at(focus.spot))
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        return worked_layer(self.model, self._output_at(focus.spot), focus.picked) if self.step else None
+
     def _criteria_figure(self, focus: Focus) -> Figure:
         if not self.step:
-            return nothing_to_show(_NO_LAYER)
+            return nothing_to_show(NO_LAYER)
         inner, outer = self._criteria.T
         layers = np.arange(self.step) + 1
         figure = curves(layers, [("inner", "ink", inner), ("outer", "accent", outer)], "layer", "criterion")
@@ -115,11 +125,11 @@ class GroupModelView(ModelView[GroupModel]):
         neurons = self.model.surviving[output]
         rows = [(f"{names[node]} =", self._formula(neuron, names)) for node, neuron in neurons.items()]
         caption = f"The last is the output: {self._meaning(output)}{scaling_note(self.model.pool.scaler.name)}"
-        return Listing(("", "Neuron"), rows, caption if rows else _NO_LAYER)
+        return Listing(("", "Neuron"), rows, caption if rows else NO_LAYER)
 
     def _diagram(self, focus: Focus) -> Figure:
         if not self.step:
-            return nothing_to_show(_NO_LAYER)
+            return nothing_to_show(NO_LAYER)
         output = self._output_at(focus.spot)
         names = self._node_names(output)
         neurons = self.model.surviving[output]

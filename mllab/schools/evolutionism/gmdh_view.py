@@ -10,6 +10,7 @@ from mllab.schools.evolutionism.gmdh import (
     fit_neuron,
     next_layer,
     next_pairs,
+    select,
 )
 from mllab.schools.evolutionism.gmdh_model import largest_output
 
@@ -25,7 +26,7 @@ _CRITERIA = {
 class GroupMethodView(MethodView[GroupMethod]):
     def card(self, classes: int) -> Card:
         method = self.method
-        notes = ["Squares mark the control part K, whose criterion flatters the winner."]
+        notes = ["Squares mark the control part K. Choosing the best on K flatters the winner."]
         if not classes:
             notes.append("u and z are x and y scaled to −1…1.")
         elif classes == 2:
@@ -52,5 +53,5 @@ class GroupMethodView(MethodView[GroupMethod]):
         return [f"The first layer pairs only the {MOST_PAIRED} most relevant features."]
 
     def code(self, data: Sample) -> Functions:
-        layer: Functions = [next_layer, fit_neuron, external_criterion]
+        layer: Functions = [next_layer, fit_neuron, external_criterion, select]
         return [*layer, next_pairs] if self.method.is_multilayer and self.method.layers > 1 else layer

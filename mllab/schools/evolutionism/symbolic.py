@@ -56,6 +56,7 @@ class SymbolicRegression(EvolutionSettings):
     capacity = "terms"
     place = 101
     tasks = (CLASSIFY, REGRESS)
+    showcase = "circles"
 
     functions: str = choice(
         "Functions", "all", {key: name for key, (name, _) in _FUNCTIONS.items()}, "What formulas are made of."
@@ -73,7 +74,7 @@ class SymbolicRegression(EvolutionSettings):
         _, operations = _FUNCTIONS[self.functions]
         species = FormulaSpecies(data, self.terms, self.nodes, operations, seed=int(rng.integers(2**62)))
         for history in self.evolve(species, rng):
-            yield SymbolicModel(data, len(history) - 1, history, self.patience, species)
+            yield SymbolicModel(data, len(history) - 1, history, self.patience, self.price, species)
 
 
 @dataclass(frozen=True, eq=False)

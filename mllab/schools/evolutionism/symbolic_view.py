@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Array, Floats
 from mllab.base.blocks import evenly_chosen
+from mllab.base.scores import softmax
 from mllab.base.words import class_name, counted, number, subscript, weighted_sum
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing
 from mllab.figures.marks import Bounds, Formula, Line, Mark, xy
+from mllab.figures.working import Equation
 from mllab.model.boundaries import score_boundary
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.evolution import next_generation, tournament
 from mllab.schools.evolutionism.evolved_model_view import EvolvedModelView
-from mllab.schools.evolutionism.formula import change_subtree, graft
+from mllab.schools.evolutionism.formula import change_subtree, graft, size
 from mllab.schools.evolutionism.formula_species import SumOfTrees, fisher_discriminant, least_squares
 from mllab.schools.evolutionism.formula_spelling import numeral, product, spelled
 from mllab.schools.evolutionism.symbolic import SymbolicModel, SymbolicRegression
@@ -38,7 +40,7 @@ class SymbolicRegressionView(MethodView[SymbolicRegression]):
             f"The formulas fₜ, by evolution; {fit} gives w.",
             (model, r"\sqrt{Q/Q_0}+\lambda\sum_t|f_t|\to\min_f"),
             f"Q is {error} on the training objects, and Q₀ that of a constant. "
-            "|f| counts nodes: features, numbers and operations, of which a square is one.",
+            "|f| counts a formula's nodes: its features, numbers and operations. Squaring is one operation.",
         )
 
     def code(self, data: Sample) -> Functions:
@@ -48,6 +50,10 @@ class SymbolicRegressionView(MethodView[SymbolicRegression]):
 
 @shows(SymbolicModel)
 class SymbolicModelView(EvolvedModelView[SymbolicModel]):
+    opening_panels = ("Candidates", "Formula", "Error against size")
+    size_symbol = "Σ|fₜ|"
+    size_unit = "node"
+
     @property
     def _letter(self) -> str:
         """Features are called x in the user's own units, and u if they have been rescaled."""
@@ -76,9 +82,9 @@ class SymbolicModelView(EvolvedModelView[SymbolicModel]):
         return weighted_sum(self._shown(individual)[0], self._names(individual))
 
     def describe_fittest(self) -> str:
-        size = counted(int(self.model.generation.sizes[0]), "node")
+        nodes = counted(int(self.model.generation.sizes[0]), "node")
         error = number(self.model.generation.errors[0])
-        return f"has {size} and the relative training error {error}"
+        return f"has {nodes} and the relative training error {error}"
 
     def _drawing(self, place: int, window: Bounds) -> Floats:
         """Draw an individual's curve or its boundary. Values over a plane have neither."""
@@ -123,10 +129,31 @@ class SymbolicModelView(EvolvedModelView[SymbolicModel]):
     def panels(self) -> OwnPanels:
         return {
             "Formula": self._typeset,
+            "Candidates": self.candidates_figure,
             "Population": self._population,
-            "Error against size": lambda focus: self.error_against_size("relative error", "nodes"),
+            "Error against size": lambda focus: self.error_against_size("relative error", focus),
             "Fitness": self.fitness_figure,
         }
+
+    def scores_of(self, genome: Array, X: Floats) -> Floats:
+        return self.model.species.sum_of(genome).scores(self.model.species.columns(X))
+
+    def worked_error(self) -> tuple[Equation, float]:
+        targets = self.sample.targets
+        scores = self.model.scores(self.sample.X)
+        answers = softmax(scores) if self.sample.classes else scores
+        Q = ((answers - targets) ** 2).sum(axis=1).mean()
+        Q0 = targets.var(axis=0).sum()
+        words = "The fittest formula's error, against a constant's"
+        if not np.ptp(targets):
+            return Equation("All answers are equal, so a constant makes no error", "E", result="0"), 0.0
+        error = float(np.sqrt(Q / Q0))
+        return Equation(words, "E = √(Q / Q₀)", f"√({number(Q, 4)} / {number(Q0, 4)})", number(error, 4)), error
+
+    def worked_size(self) -> tuple[Equation, float]:
+        sizes = [size(tree) for tree in self.model.fittest.trees]
+        numbers = " + ".join(map(str, sizes)) if 1 < len(sizes) <= 12 else ""
+        return Equation("The nodes of its terms", self.size_symbol, numbers, str(sum(sizes))), sum(sizes)
 
     def _typeset(self, focus: Focus) -> Figure:
         from mllab.figures.typesetting import typeset
