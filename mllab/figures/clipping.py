@@ -37,4 +37,4 @@ def clipped_line(points: Floats, levels: Floats) -> Floats:
     candidates = np.stack([np.where(levels[:, None] >= 0, points, np.nan), crossings], axis=1)
     line: Floats = candidates[np.column_stack([np.ones_like(crosses), crosses])]
     lifted = np.isnan(line[:, 0])
-    return line[~(lifted & np.append(True, lifted[:-1]))]
+    return np.asarray(line[~(lifted & np.append(True, lifted[:-1]))])

@@ -12,6 +12,9 @@ from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text
 from mllab.figures.scenery import HEIGHT, Room, Scenery, Sheet, Surface, scenery_of
 
 _VEIL = 0.25
+_LEAST_NUMBERED_SIDE = 230
+_SIDE_FOR_FULL_DOTS = 320
+_MOST_SPREAD = 1.8
 
 
 class Camera(NamedTuple):
@@ -56,14 +59,16 @@ class Space(Figure):
     """The room stands at this share of its height. At 0 everything lies on the floor."""
 
     def _axes(self, camera: Camera) -> Floats:
-        return camera.axes * np.array([1, 1, self.rise])
+        return np.asarray(camera.axes * np.array([1, 1, self.rise]))
 
     def seen(self, points: Floats) -> Floats:
         """Find where points in the room's units appear in the figure."""
         return np.asarray(self.room.drawn(points) @ self._axes(self.camera)[:2].T)
 
-    def turned(self, camera: Camera, numbered: bool = True) -> "Space":
-        """Look from another side. A small panel has no room for numbers along the axes."""
+    def turned(self, camera: Camera, width: float = 500, height: float = 500) -> "Space":
+        """Look from another side, in a panel of so many pixels. A small one has smaller dots and no numbers."""
+        numbered = min(width, height) >= _LEAST_NUMBERED_SIDE
+        shrink = min(min(width, height) / _SIDE_FOR_FULL_DOTS, 1) ** 0.5
         scenery = self.scenery
         axes = self._axes(camera)
         from_over = scenery.plane[:3] * np.array([self.rise, self.rise, 1]) @ camera.axes[2] >= 0
@@ -77,11 +82,15 @@ class Space(Figure):
         if upright > 0.3:
             words += _axis_of_heights(self.room, camera, numbered and upright > 0.6)
         layers = [_floor(self.room, camera, numbered), scenery.on_floor, far, sheet, near, words]
-        marks = [_projected(mark, axes) for layer in layers for mark in layer if len(mark.points)]
+        marks = [_projected(mark, axes, shrink) for layer in layers for mark in layer if len(mark.points)]
         spots = self.solid_spots
         if spots:
             spots = replace(spots, points=self.room.drawn(spots.points) @ axes[:2].T)
-        return replace(self, marks=marks, window=camera.window, spots=spots, camera=camera)
+        # The room spreads into a low panel, except from above, where a circle must stay one.
+        across, up = camera.window.size
+        spare = np.clip(0.8 * width / max(height, 1) * up / across, 1, _MOST_SPREAD)
+        ratio = float(spare ** np.cos(np.radians(camera.elevation)))
+        return replace(self, marks=marks, window=camera.window, ratio=ratio, spots=spots, camera=camera)
 
 
 def space(
@@ -97,24 +106,25 @@ def space(
     camera = camera or Camera()
     scenery = scenery_of(room, solids, surfaces, sheet)
     parts: dict[str, Any] = {"room": room, "solids": solids, "sheet": sheet, "scenery": scenery, "solid_spots": spots}
-    return Space((), camera.window, ratio=1.0, camera=camera, **parts, **rest).turned(camera)
+    return Space((), camera.window, camera=camera, **parts, **rest).turned(camera)
 
 
-def _projected(mark: Mark, axes: Floats) -> Mark:
+def _projected(mark: Mark, axes: Floats, shrink: float) -> Mark:
     """Flatten a mark, with its dots or facets in order from the farthest to the nearest."""
     seen = mark.points @ axes.T
     if isinstance(mark, Facets):
         polygons = seen.reshape(-1, mark.corners, 3)
         order = polygons[..., 2].mean(axis=1).argsort()
         return replace(mark, points=polygons[order, :, :2].reshape(-1, 2), light=mark.light[order])
-    flat = replace(mark, points=seen[:, :2])
-    return flat.taken(seen[:, 2].argsort()) if isinstance(flat, Dots) else flat
+    if isinstance(mark, Dots):
+        return replace(mark, points=seen[:, :2], size=shrink * mark.size).taken(seen[:, 2].argsort())
+    return replace(mark, points=seen[:, :2])
 
 
 def _sheet_label(scenery: Scenery, sheet: Sheet | None, axes: Floats) -> list[Mark]:
     if sheet is None or not sheet.label or not len(corners := scenery.sheet[0].points):
         return []
-    return [Text(corners[[(corners @ axes[0]).argmax()]], text=sheet.label, anchor="above")]
+    return [Text(corners[[(corners @ axes[0]).argmax()]], text=sheet.label, anchor="above", boxed=True)]
 
 
 def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
@@ -133,7 +143,7 @@ def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
         # An edge that is seen end on has no room for words.
         length = np.hypot(*camera.axes[:2, j])
         if length > 0.3:
-            marks.append(Text((edge * (1.3 if numbered else 1.15))[None], "muted", text=room.names[j], anchor="below"))
+            marks.append(Text((edge * (1.3 if numbered else 1.1))[None], "muted", text=room.names[j], anchor="below"))
         if numbered and length > 0.3:
             for value, place in zip(ticks[j], places, strict=True):
                 # Along a steep edge, a number that is level with the name would run into it.

@@ -36,3 +36,16 @@ def test_the_arrows_turn_it_and_a_click_then_picks_the_object_under_the_pointer(
     with qtbot.waitSignal(view.chosen) as chosen:
         user.stroke(spots.points[5], plot=view)
     assert chosen.args == [[spots.numbers[5]]]
+
+
+def test_an_export_shows_the_side_that_the_user_turned_to(user, view, qtbot, tmp_path):
+    def exported():
+        user.window.exporter.export("Lift", ".svg", tmp_path / "lift.svg")
+        user.wait()
+        return (tmp_path / "lift.svg").read_text(encoding="utf-8")
+
+    assert ">z<" in exported()
+    for _ in range(14):
+        qtbot.keyClick(view, Qt.Key.Key_Down)
+    # From straight above there is no axis of heights.
+    assert ">z<" not in exported()

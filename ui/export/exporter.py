@@ -60,7 +60,9 @@ class Exporter(QObject):
             return
         finish_typing(self._lab.window())
         self.files.said.emit("Exporting…", False)
-        self.jobs.do(Export(workspace_of(self._lab), subject, suffix, path, self._lab.finished_result), done, failed)
+        lab = self._lab
+        cameras = {panel.shown_title: camera for panel in lab.panels if (camera := panel.figure_view.camera)}
+        self.jobs.do(Export(workspace_of(lab), subject, suffix, path, lab.finished_result, cameras), done, failed)
 
     def copy(self, subject: str, suffix: str) -> None:
         """A newer copy makes the one under way pointless."""

@@ -1,10 +1,12 @@
 """This job exports one thing. Qt is loaded only if that is a picture, and needs no display."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
+from mllab.figures.space import Camera
 from mllab.files.figures import figure_named
 from mllab.files.safe_file import write_safely
 from mllab.files.script import python_script
@@ -25,6 +27,8 @@ class Export(Job[bytes]):
     """Without one the content is the outcome, and a table has tabs, as the clipboard wants."""
     result: StudyResult | None = None
     """This study is on view, and so need not be run again."""
+    cameras: Mapping[str, Camera] = field(default_factory=dict)
+    """The user has turned the panels with these titles."""
 
     def run(self, progress: Progress) -> bytes:
         if self.suffix not in (formats := formats_for(self.subject)):
@@ -54,4 +58,4 @@ class Export(Job[bytes]):
             raise InputError(advice(missing))
         from .pictures import picture_of
 
-        return picture_of(workspace, self.subject, self.suffix, self.result, progress)
+        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, progress)

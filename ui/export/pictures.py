@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections.abc import Mapping
 
 import numpy as np
 from PIL import Image
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.jobs import Progress
+from mllab.figures.space import Camera
 from mllab.files.workspace import Workspace
 from mllab.scene.studies.study import StudyResult
 
@@ -29,12 +31,18 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def picture_of(
-    workspace: Workspace, subject: str, suffix: str, result: StudyResult | None, progress: Progress
+    workspace: Workspace,
+    subject: str,
+    suffix: str,
+    result: StudyResult | None,
+    cameras: Mapping[str, Camera],
+    progress: Progress,
 ) -> bytes:
     if QApplication.instance() is None:
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
         apply_theme(QApplication(["mllab"]))
     slide = Slide(workspace, subject, result)
+    slide.cameras = cameras
     try:
         if suffix == ".gif":
             return _animation(slide, progress)

@@ -9,12 +9,11 @@ from mllab.figures.figure import Figure, Spots
 from mllab.figures.space import Camera, Space
 
 from ..plot.plot import Plot
-from ..style.look import px
+from ..style.look import look, px
 
 _REACH = 12
 _LEAST_DRAG = 5
 _DEGREES_A_PIXEL = 0.4
-_LEAST_NUMBERED_SIDE = 260
 _TURNS = {Qt.Key.Key_Left: (6, 0), Qt.Key.Key_Right: (-6, 0), Qt.Key.Key_Up: (0, -5), Qt.Key.Key_Down: (0, 5)}
 
 
@@ -35,13 +34,16 @@ class FigureView(Plot):
         self._corner: QPointF | None = None
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self.camera: Camera | None = None
-        """Once the user has turned a space, every later one is seen from here."""
+        """Once the user has turned a space, later ones with the same kind of height are seen from here."""
+        self._height_name: str | None = None
         self._grip: QPointF | None = None
 
     def show_figure(self, figure: Figure) -> None:
         if isinstance(figure, Space):
-            roomy = min(self.width(), self.height()) >= px(_LEAST_NUMBERED_SIDE)
-            figure = figure.turned(self.camera or figure.camera, roomy)
+            if self._height_name not in (None, figure.room.names[2]):
+                self.camera = None
+            self._height_name = figure.room.names[2]
+            figure = figure.turned(self.camera or figure.camera, self.width() / look.scale, self.height() / look.scale)
         self.figure = figure
         self.setAccessibleDescription(figure.caption)
         axes = (figure.x_label, figure.y_label, figure.x_ticks, figure.y_ticks)

@@ -44,7 +44,7 @@ def lift(context: RenderContext) -> Space:
     if is_curve:
         sheet = Sheet(-sign * offset, (float(-sign * slopes[0]), sign), "g(x) = y")
         surfaces = []
-        moral = "The fit is a flat plane, and the curve is a line on it."
+        moral = "The fit is a flat plane. From above, its black track is the fitted curve."
     else:
         threshold = threshold_of(context)
         across, along = (-sign * slopes).tolist()

@@ -16,6 +16,8 @@ from mllab.schools.common.generative import GenerativeModel
 
 _CAMERA = Camera(elevation=26)
 _RARE = 0.05
+_MOST_STEMS = 1000
+"""More would hide the surface."""
 
 
 def has_score_surface(context: RenderContext) -> bool:
@@ -102,16 +104,17 @@ def _of_values(context: RenderContext, relief: Relief) -> Space:
     y = context.experiment.points.y
     answers = context.scoring.finish()[:, 0]
     grid = relief.grid_scores[..., 0]
-    room = relief.room("y", y, grid, float(context.run.sample.prior[0]))
+    room = relief.room(context.experiment.points.target_name, y, grid, float(context.run.sample.prior[0]))
     ends = [xyz(relief.places, heights)[relief.objects] for heights in (y, answers)]
     residuals = np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, 3)
+    stems = [Line(residuals, "ink", 0.6, width=0.6)] if len(relief.objects) <= _MOST_STEMS else []
     return space(
         room,
-        [Line(residuals, "ink", 0.6, width=0.6), *relief.points(y, room)],
+        [*stems, *relief.points(y, room)],
         [relief.surface(grid, "terrain")],
         spots=relief.spots(y),
         camera=_CAMERA,
-        caption="The surface is the model's answer. Each point stands at its y, and its stem is its residual.",
+        caption="The surface is the model's answer. A point stands at its true value, off the surface by its residual.",
         numbers=relief.numbers(height=y, answer=answers),
     )
 
