@@ -23,8 +23,8 @@ _KEY = (
     "p  their weight",
     "n  other objects",
     "",
-    "Earlier rules made",
-    "the small points light.",
+    "Small points weigh less:",
+    "earlier rules cover them.",
 )
 
 
@@ -138,10 +138,9 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
     marks += class_dots(points, sample.y[objects], np.maximum(5.5 * weights[objects] ** 0.4, 3.2))
 
     tried = sum(fate.conjunctions for fate in found)
-    caption = (
-        f"For rule {part + 1}, of {class_name(sample.classes[label])}, all {tried:,} boxes on the grid were tried."
-    )
-    caption += " Each picture shows the best of its kind." if len(shown) > 1 else " A larger panel shows the rejected."
+    name = class_name(sample.classes[label])
+    caption = f"Rule {part + 1}, for {name}, won among {tried:,} grid boxes."
+    caption += " Each picture shows the best of its kind." if len(shown) > 1 else " Enlarge to see the rejected."
     if any(len(fate.best.features) > 2 for fate in shown):
         caption += " Points that fail a third condition are left out."
     if len(drawn) < len(sample):

@@ -102,7 +102,7 @@ class Kora(Method):
     school = "symbolism"
     capacity = "thresholds"
     place = 2
-    showcase = "checkerboard"
+    showcase = "circles"
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()

@@ -214,7 +214,7 @@ class RuleSetView(ModelView[AnyRuleSet]):
         if not rules:
             return nothing_to_show("There is no rule yet.")
         part = self.rule_in_view
-        caption = f"Each dot is a rival of rule {part + 1}. On the front, no rival has both more p and less n."
+        caption = f"Rivals of rule {part + 1}. None beats the Pareto front in both p and n."
         return self._plane_of(rules[part].label, [part], self.weights_for(part), caption)
 
     def _plane_of(self, label: int, shown: list[int], weights: Floats, caption: str) -> Figure:

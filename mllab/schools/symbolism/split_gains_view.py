@@ -56,12 +56,9 @@ def split_gains(facts: NodeFacts, node: int, focus: Focus) -> Figure:
     points = np.concatenate(places)
     members = np.tile(objects, len(shown))
     marks += class_dots(points, sample.y[members], 6) if sample.classes else [Dots(points, "ink", 0.6, size=4)]
-    caption = (
-        f"A node of {counted(len(objects), 'object')} has {facts.impurity_name} {number(facts.impurity(node))}. "
-        "A curve shows how much each threshold would lower that."
-    )
+    caption = f"Each threshold's fall in {facts.impurity_name}, for a node of {counted(len(objects), 'object')}."
     if len(shown) < sample.features:
-        caption += f" The best {len(shown)} of {sample.features:,} features."
+        caption += f" Best {len(shown)} of {sample.features:,} features."
     spots = Spots("object", points, sample.rows[members])
     return Figure(marks, page(width + _LEFT, height), caption=caption, spots=spots, numbers=_numbers(facts, curves))
 

@@ -4,8 +4,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from mllab.base.arrays import Floats
-from mllab.base.words import class_name
+from mllab.base.arrays import Ints
+from mllab.base.words import class_name, counted
 from mllab.data.sample import Sample
 from mllab.figures.figure import Figure, Focus, Spots
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, box, xy
@@ -73,19 +73,18 @@ def symptoms_figure(sample: Sample, rule: Rule, part: int, focus: Focus) -> Figu
     inks: tuple[Ink, Ink] = (rule.label, 1 - rule.label if sample.outputs == 2 else "muted")
     marks += _tally_marks(tally, inks, needed, width, shown * band_height + 4, height)
     name = class_name(sample.classes[rule.label])
-    caption = f"Rule {part + 1} votes for {name} where at least {needed} of {terms} hold."
-    caption += " A condition holds in its shaded band." if shown else ""
-    if shown < terms:
-        caption += f" A larger panel shows all {terms} bands."
+    caption = f"Rule {part + 1}, for {name}, needs {needed} of {counted(terms, 'condition')}."
     if at_probe is not None:
         caption += f" The probe has {at_probe.sum()}."
+    caption += " Enlarge to see each." if shown < terms else " Each holds in its band."
     numbers = {"conditions that hold": np.arange(terms + 1), f"objects of {name}": tally[0], "others": tally[1]}
     spots = Spots("object", points, np.tile(sample.rows, shown))
-    return Figure(marks, page(width, height), caption=caption, spots=spots, numbers=numbers)
+    legend = [("other classes", inks[1])] if sample.outputs > 2 else []
+    return Figure(marks, page(width, height), caption=caption, legend=legend, spots=spots, numbers=numbers)
 
 
 def _tally_marks(
-    tally: Floats, inks: tuple[Ink, Ink], needed: int, width: float, top: float, bottom: float
+    tally: Ints, inks: tuple[Ink, Ink], needed: int, width: float, top: float, bottom: float
 ) -> list[Mark]:
     """Draw how many objects of the rule's class, and how many others, meet each number of conditions."""
     slot = (width - 2 * _EDGE) / tally.shape[1]

@@ -46,7 +46,7 @@ class DecisionTree(Method):
     school = "symbolism"
     capacity = "max_depth"
     place = 4
-    showcase = "checkerboard"
+    showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
 
     criterion: str = impurity_field()

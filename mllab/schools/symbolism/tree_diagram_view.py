@@ -191,6 +191,6 @@ def _numbers(facts: NodeFacts, nodes: list[int]) -> dict[str, Array]:
         facts.impurity_name: np.array([facts.impurity(node) for node in nodes]),
         "leaves": facts.leaves_under[nodes],
     }
-    counts = np.array([facts.class_counts(node) for node in nodes]).T if facts.sample.classes else []
-    names = (f"objects of {class_name(name)}" for name in facts.sample.classes)
-    return numbers | dict(zip(names, counts, strict=True))
+    for k, name in enumerate(facts.sample.classes):
+        numbers[f"objects of {class_name(name)}"] = np.array([facts.class_counts(node)[k] for node in nodes])
+    return numbers

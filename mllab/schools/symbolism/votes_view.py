@@ -50,7 +50,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
 
     # The rules that count have the first claim to the room, and one line is kept to tell of the rest.
     room = height - (len(leaders) + 1) * _ROW - 8
-    checklists = {}
+    checklists: dict[int, list[list[_Piece]]] = {}
     for t in np.argsort(-votes, kind="stable").tolist():
         lines = _checklist(rules[t], sample, x, bars - _CONDITIONS_START, width - _CONDITIONS_START - 16)
         room -= len(lines) * _ROW + 4
@@ -95,14 +95,11 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
 
 
 def _caption(model: RuleSet, x: Floats, fires: Bools, focus: Focus) -> str:
-    place = place_in_words(model.sample, x, most=2)
+    where = "With no probe, at" if focus.spot is None else "At"
+    place = f"{where} {place_in_words(model.sample, x, most=2)}"
     if not fires.any():
-        told = f"At {place} no rule fires, so there is no answer."
-    elif model.is_list:
-        told = f"At {place} the first rule that fires answers, with its precision."
-    else:
-        told = f"At {place} each rule that fires adds its vote to its class."
-    return told if focus.spot is not None else f"{told} Probe the canvas for another place."
+        return f"{place} no rule fires, so there is no answer."
+    return f"{place} the first rule that fires answers." if model.is_list else f"{place} the rules that fire vote."
 
 
 def _checklist(rule: Rule, sample: Sample, x: Floats, first_width: float, width: float) -> list[list[_Piece]]:
