@@ -3,12 +3,20 @@
 import re
 
 import numpy as np
+from support import served
 
+import mllab
+from mllab.data.generators import Recipe
+from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Focus
+from mllab.figures.working import Working
 from mllab.model.view import model_view
+from mllab.scene.messages import Panels
 
 NUMBER = re.compile(r"\d+\.?\d*(?:e[+-]\d+)?")
 SPELLINGS = {"−": "-", "·": "*", "√": "sqrt", "∞": "inf", "^": "**", "%": "/100", "[": "(", "]": ")"}
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+AS_DIGITS = str.maketrans(SUPERSCRIPTS, "0123456789")
 NAMES = {"sqrt": np.sqrt, "exp": np.exp, "log": np.log2, "inf": np.inf, "row": lambda *items: np.array(items)}
 
 
@@ -18,7 +26,8 @@ def readings(text):
         text = text.replace(written, meant)
     text = re.sub(r"(?<![a-z₂])\((?=[^()]*,)", "row(", text)
     literals = [float(each) for each in NUMBER.findall(text)]
-    template = NUMBER.sub("{!r}", text).replace("²", "**2").replace("₂", "")
+    template = NUMBER.sub("{!r}", text).replace("₂", "")
+    template = re.sub(f"[{SUPERSCRIPTS}]+", lambda found: "**" + found[0].translate(AS_DIGITS), template)
     value = eval(template.format(*literals), dict(NAMES))
     slack = 0.0
     for place, literal in enumerate(literals):
@@ -39,3 +48,11 @@ def board(model, spot=None, picked=None):
             result, rounding = readings(line.result)
             assert np.all(abs(value - result) <= slack + rounding + 6e-4 * ("%" in line.result) + 1e-12), line
     return worked
+
+
+def check_opening(id):
+    method = mllab.method(id)
+    recipe = Recipe(generator=method.showcase, size=80)
+    assert recipe.task == method.task
+    shown = dict(served(Experiment(recipe.points(), method))[Panels].shown)
+    assert isinstance(shown["Worked step"], Working)

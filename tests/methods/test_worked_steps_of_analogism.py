@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from blackboard import board
+from blackboard import board, check_opening
 from support import generated
 
 import mllab
@@ -88,6 +88,12 @@ def test_support_vector_machine(data, settings):
         assert np.allclose(board(last.at_step(step)).outcome, beta if data in VALUES else np.abs(beta))
 
 
+def test_the_optimum_is_announced_only_when_every_machine_is_there():
+    last = fitted("svm", "three")
+    sentences = [model_view(last.at_step(step)).describe_step() for step in range(last.step + 1)]
+    assert [step for step, sentence in enumerate(sentences) if "is the optimum" in sentence] == [last.step]
+
+
 @pytest.mark.parametrize("data", CLASSES)
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
 def test_one_class_machine(data, kernel):
@@ -110,8 +116,13 @@ def test_k_means(data):
             assert np.allclose(board(model, picked=picked).outcome, expected)
 
 
+@pytest.mark.parametrize("id", ["knn", "parzen", "potentials", "prototypes", "svm", "svdd", "kmeans"])
+def test_a_method_opens_on_its_showcase_with_a_worked_step(id):
+    check_opening(id)
+
+
 def test_k_means_works_out_an_object_that_changes_its_cluster():
     X = generated("blobs", 80)[0]
     model = mllab.method("kmeans", k=2, start=(-3, -1, -2, -1)).fit(X).model.at_step(3)
-    i = int(board(model).heading.removeprefix("Assign object ")) - 1
+    i = int(board(model).heading.removeprefix("Assign object ").partition(",")[0]) - 1
     assert model.members[i] != model.at_step(1).members[i]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from blackboard import board, readings
+from blackboard import board, check_opening, readings
 from scipy.special import softmax
 from support import generated, slopes
 
@@ -110,3 +110,10 @@ def test_the_step_written_for_classes_is_newtons(data):
     stepped = (start - np.linalg.solve(hessian, slopes(criterion, start))).reshape(3, -1)
     written, _ = readings(board(model).equations[-2].result)
     assert np.allclose(written, stepped[:, 0 if data == "two" else y[3]], rtol=0.006)
+
+
+@pytest.mark.parametrize(
+    "id", ["naive_bayes", "fisher", "quadratic", "bayes_net", "rbf_network", "bayes_linear", "gaussian", "mixture"]
+)
+def test_a_method_opens_on_its_showcase_with_a_worked_step(id):
+    check_opening(id)

@@ -27,7 +27,7 @@ class KMeansView(MethodView[KMeans]):
     def card(self, classes: int) -> Card:
         criterion = r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min"
         steps = r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i"
-        note = "It finds a local minimum. Squares mark where the centres started; drag either."
+        note = "It finds a local minimum. Squares mark where the centres started. Drag a centre or its square."
         return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion, steps), note)
 
     def code(self, data: Sample) -> Functions:

@@ -17,8 +17,7 @@ def worked_assignment(model: KMeansModel, i: int) -> Working:
     squares = (offsets**2).sum(axis=1)
     ranked = np.argsort(squares, kind="stable")
     shown = np.sort(ranked[:4])
-    lines = [Equation("The object", "x", result=short_vector(x))]
-    lines += [
+    lines = [
         Equation(
             f"To centre {j}, at {short_vector(model.centres[j])}",
             f"‖x − μ{subscript(j)}‖²",
@@ -30,7 +29,9 @@ def worked_assignment(model: KMeansModel, i: int) -> Working:
     lines.append(Equation("It goes to the nearest", "a = argminⱼ ‖x − μⱼ‖²", result=f"centre {ranked[0]}"))
     farther = "The other centres are farther." if len(shown) < len(ranked) else ""
     caption = board_caption(sample, farther, "Every object is assigned so; click one to see it.")
-    return working(f"Assign {sample.name_of(i)}", lines, np.array([float(ranked[0])]), caption)
+    return working(
+        f"Assign {sample.name_of(i)}, at x = {short_vector(x)}", lines, np.array([float(ranked[0])]), caption
+    )
 
 
 def worked_move(model: KMeansModel, j: int) -> Working:
@@ -41,7 +42,7 @@ def worked_move(model: KMeansModel, j: int) -> Working:
     centre: Floats = sums / len(own)
     before = model.e_step_parameters[j]
     low = subscript(j)
-    lines = [Equation(f"The objects of the centre at {short_vector(before)}", f"ℓ{low}", result=str(len(own)))]
+    lines = [Equation(f"The centre at {short_vector(before)} has this many objects", f"ℓ{low}", result=str(len(own)))]
     lines += [
         Equation(f"The sum of their {name}", f"Σᵢ xᵢ{subscript(f + 1)}", added(own[:, f], most=3), number(sums[f]))
         for f, name in enumerate(sample.feature_names[:2])

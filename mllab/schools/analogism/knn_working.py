@@ -7,7 +7,15 @@ from mllab.base.words import counted, number, vector
 from mllab.figures.working import Equation, Working, working
 from mllab.schools.analogism.knn import NeighboursModel
 from mllab.schools.analogism.votes_working import tally
-from mllab.schools.common.written_sums import added, answer_heading, board_caption, joined, squares_added, term
+from mllab.schools.common.written_sums import (
+    added,
+    answer_heading,
+    board_caption,
+    difference,
+    joined,
+    squares_added,
+    term,
+)
 
 
 def worked_neighbours(model: NeighboursModel, x: Floats) -> Working:
@@ -35,7 +43,7 @@ def _distance(words: str, x: Floats, z: Floats, model: NeighboursModel) -> Equat
     p = model.method.exponent
     if len(x) == 1:
         formula = "ρ = |x − z|"
-        numbers = f"{number(max(x[0], z[0]))} − {term(min(x[0], z[0]))}"
+        numbers = difference(max(x[0], z[0]), min(x[0], z[0]))
     elif p == np.inf:
         formula = "ρ = maxⱼ |xⱼ − zⱼ|"
         numbers = "max" + vector(gaps, most=4)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.scores import log_sum_exp
-from mllab.base.words import number
+from mllab.base.words import number, power
 from mllab.criteria.kernels import WINDOW_KERNELS, squared_distances
 from mllab.figures.working import Equation, Working, working
 from mllab.schools.analogism.parzen import ParzenModel, window_weights
@@ -71,7 +71,7 @@ def worked_density(model: ParzenDensity, x: Floats) -> Working:
         Equation(
             "The volume under its window",
             "V(h) = V(1)·hⁿ",
-            f"{power_of_e(log_unit_volume)}·{term(model.widths[top])}^{sample.features}",
+            f"{power_of_e(log_unit_volume)}·{power(term(model.widths[top]), sample.features)}",
             power_of_e(log_volumes[top]),
         ),
         Equation(

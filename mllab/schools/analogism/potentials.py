@@ -77,7 +77,7 @@ class Potentials(Method):
     school = "analogism"
     capacity = "h"
     place = 3
-    showcase = "circles"
+    showcase = "spirals"
 
     kernel: str = choice(
         "Potential", "gaussian", {key: each.name for key, each in KERNELS.items()}, "How a charge's field falls off."

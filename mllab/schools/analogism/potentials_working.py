@@ -5,7 +5,7 @@ import numpy as np
 from mllab.base.words import class_name, number
 from mllab.figures.working import Equation, Working, working
 from mllab.schools.analogism.potentials import KERNELS, FieldModel, potentials
-from mllab.schools.common.written_sums import board_caption, products_added
+from mllab.schools.common.written_sums import board_caption, difference, products_added
 
 
 def worked_correction(model: FieldModel) -> Working:
@@ -24,7 +24,7 @@ def worked_correction(model: FieldModel) -> Working:
     def field_line(whose: str, symbol: str, k: int) -> Equation:
         sources = strongest_first[sample.y[objects[strongest_first]] == k]
         return Equation(
-            f"The field of {whose}, {class_name(sample.classes[k])}",
+            f"The field of {class_name(sample.classes[k])}, {whose}",
             f"{symbol} = Σᵢ γᵢ·K(rᵢ)",
             products_added(charges[sources], reach[sources]) if len(sources) else "",
             number(fields[k]),
@@ -33,9 +33,9 @@ def worked_correction(model: FieldModel) -> Working:
     margin = fields[own] - fields[rival]
     charge = int(charges[objects == i].sum())
     lines = [
-        field_line("its own class", "g", own),
+        field_line("its own", "g", own),
         field_line("the strongest rival", "g′", rival),
-        Equation("The margin", "M = g − g′", f"{number(fields[own])} − {number(fields[rival])}", number(margin)),
+        Equation("The margin", "M = g − g′", difference(fields[own], fields[rival]), number(margin)),
         Equation("Its class does not lead, so its charge grows", "γ ← γ + 1", f"{charge} + 1", str(charge + 1)),
         Equation("The new charge raises its margin", "M ← M + K(0)", f"{number(margin)} + 1", number(margin + 1)),
     ]

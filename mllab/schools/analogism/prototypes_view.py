@@ -30,7 +30,7 @@ class PrototypesView(MethodView[Prototypes]):
             "U is the sample without its noise. After one from each class, a step adds the object of U with the least "
             f"margin. Rings are prototypes, and squares noise. {USELESS_FEATURES}"
         )
-        return Card("As few prototypes Ω as will do. The nearest answers.", (share, goal), note)
+        return Card("A small set Ω of prototypes. The nearest one gives the answer.", (share, goal), note)
 
     def code(self, data: Sample) -> Functions:
         return stolp, worst_served, add_prototype, closeness

@@ -6,14 +6,15 @@ from mllab.base.words import class_name, counted, number
 from mllab.criteria.kernels import squared_distances
 from mllab.figures.working import Equation, Working, working
 from mllab.schools.analogism.prototypes import PrototypeModel, closeness
-from mllab.schools.common.written_sums import board_caption, joined, squares_added, term
+from mllab.schools.common.written_sums import board_caption, difference, joined, squares_added, term
 
 
 def worked_selection(model: PrototypeModel) -> Working:
     sample = model.sample
     i = model.prototypes[-1]
     lines, margin = _most_typical(model, i) if model.step <= sample.outputs else _worst_served(model, i)
-    lines.append(Equation("So it becomes a prototype", "Ω ← Ω ∪ {x}", result=counted(model.step, "prototype")))
+    newest_first = joined(map(str, sample.rows[model.prototypes[::-1]] + 1), ", ")
+    lines.append(Equation("So it becomes a prototype", "Ω ← Ω ∪ {x}", result=f"{{{newest_first}}}"))
     return working(f"Prototype {model.step}: {sample.name_of(i)}", lines, np.array([margin]), board_caption(sample))
 
 
@@ -55,13 +56,10 @@ def _worst_served(model: PrototypeModel, i: int) -> tuple[list[Equation], float]
     lines = [
         distance_line("its class", "ρ", own),
         distance_line("another", "ρ′", rival),
-        score_line("Its own class's score", "g ∝ 1/ρ", own),
-        score_line("The rival's score", "g′ ∝ 1/ρ′", rival),
+        score_line("Its own class's score", "g = (1/ρ) / Σ 1/ρ", own),
+        score_line("The rival's score", "g′ = (1/ρ′) / Σ 1/ρ", rival),
         Equation(
-            "No candidate has a smaller margin",
-            "M = g − g′",
-            f"{number(scores[own])} − {number(scores[rival])}",
-            number(margin),
+            "No candidate has a smaller margin", "M = g − g′", difference(scores[own], scores[rival]), number(margin)
         ),
     ]
     return lines, margin

@@ -27,14 +27,12 @@ def kkt_sentence(violation: float, tolerance: float) -> str:
     return (
         f"The optimum's KKT conditions are missed by {number(violation, 2)}."
         if violation >= tolerance
-        else "The KKT conditions now hold, so this is the optimum."
+        else "KKT holds: this is the optimum."
     )
 
 
 def kkt_caption(broken: Bools) -> str:
-    if not broken.any():
-        return "Every object is on the line, as at the optimum"
-    return f"Not yet optimal: {counted(int(broken.sum()), 'object')} off the line"
+    return f"{counted(int(broken.sum()), 'object')} off the line, on which all lie at the optimum"
 
 
 def kkt_marks(line: Floats, places: Floats, broken: Bools) -> list[Mark]:

@@ -99,7 +99,8 @@ class SupportModelView(ModelView[SupportModel]):
         latest = next(each for each in self.model.machines if each.count >= self.step)
         first, second = self.sample.rows[latest.pairs[self.step] % len(self.sample)] + 1
         support = self.model.expansion[0].any(axis=1).sum()
-        state = kkt_sentence(latest.log[self.step, VIOLATION], self.model.tolerance)
+        violation = max(each.log[min(self.step, each.count), VIOLATION] for each in self.model.machines)
+        state = kkt_sentence(violation, self.model.tolerance)
         return (
             f"SMO moves the α of objects {first} and {second}. The dual rises to "
             f"{number(self.model.dual_objective(self.step), 4)}, with {counted(support, 'support vector')}. {state}"

@@ -17,6 +17,8 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, ring, straight_line, xy
+from mllab.figures.ticks import log_ticks
+from mllab.figures.working import Working
 from mllab.model.boundaries import grid_boundary
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, Tube, shows
 from mllab.schools.bayesianism.bayes_linear import (
@@ -27,6 +29,7 @@ from mllab.schools.bayesianism.bayes_linear import (
     design_matrix,
     moderated,
 )
+from mllab.schools.bayesianism.bayes_linear_working import worked_observation
 from mllab.schools.bayesianism.posterior import (
     Posterior,
     determined_weights,
@@ -55,19 +58,24 @@ class BayesianLinearView(MethodView[BayesianLinear]):
         elif classes == 2:
             likelihood = r"1/(1+e^{-y\,g(x)})"
             answer = r"g\gets\mathbb{E}\,g/\sqrt{1+\pi v/8}"
-            note = "Laplace's approximation makes it Gaussian. The last line answers, with v the variance of g(x)."
+            note = (
+                "Laplace's approximation takes the posterior to be Gaussian. The last line shrinks the score where "
+                "the weights are unsure, with v the variance of g(x)."
+            )
         else:
             likelihood = r"\mathrm{softmax}_y\,g_y(x)"
             answer = r"g_y\gets\mathbb{E}\,g_y/\sqrt{1+\pi v/8}"
             note = (
-                "Laplace's approximation makes it Gaussian. The last line answers, with v the mean variance of the "
-                "difference of two classes' g."
+                "Laplace's approximation takes the posterior to be Gaussian. The last line shrinks the scores where "
+                "the weights are unsure, with v the mean variance of the difference of two classes' g."
             )
         whose = " for each class" if classes > 2 else ""
         return Card(
             f"Posterior weights of g = w₀ + ⟨w, {form}⟩{whose}",
             (posterior, rf"p(y\mid x,w)={likelihood}", answer),
-            sentences(note, feature_note(self.method.features, self.method.degree), "Objects not yet seen are small."),
+            sentences(
+                note, feature_note(self.method.features, self.method.degree), "Objects not yet seen are drawn small."
+            ),
         )
 
     def remarks(self, data: Sample) -> list[str]:
@@ -88,6 +96,8 @@ class BayesianLinearView(MethodView[BayesianLinear]):
 
 @shows(BayesianLinearModel)
 class BayesianLinearModelView(ModelView[BayesianLinearModel]):
+    opening_panels = ("Posterior", "Worked step", "Evidence")
+
     def tube(self, X: Floats) -> Tube:
         model = self.model
         variances = model.predictive.moments(design_matrix(model.features, X))[1]
@@ -121,8 +131,8 @@ class BayesianLinearModelView(ModelView[BayesianLinearModel]):
             return f"The start: the prior, under which each weight is 0 ± {spread}.{self._units}"
         spread = number(np.sqrt((model.identified(model.posterior.root) ** 2).sum(axis=1).mean()), 2)
         return (
-            f"{self.sample.name_of(model.order[self.step - 1]).capitalize()} is seen, and the last posterior is its "
-            f"prior. The weights are known to ± {spread}{self._scaling}; the log evidence is "
+            f"{self.sample.name_of(model.order[self.step - 1]).capitalize()} is seen, and updates the "
+            f"posterior. The weights are known to ± {spread}{self._scaling}; the log evidence is "
             f"{number(self._log_evidence(model.posterior), 4)}.{self._units}"
         )
 
@@ -167,6 +177,12 @@ class BayesianLinearModelView(ModelView[BayesianLinearModel]):
                 f"Averaged over the posterior, where g is unsure by ± {doubt}, it gets {percent(averaged[k])}.",
             ]
         )
+
+    def worked_step(self, focus: Focus) -> Working | None:
+        if not self.step:
+            return None
+        scaling = f"The weights are in the model's units{self._scaling}." if self._scaling else ""
+        return worked_observation(self.model, (scaling + self._units).strip())
 
     def panels(self) -> OwnPanels:
         return {"Posterior": self._posterior_figure, "Evidence": self._evidence_figure}
@@ -233,5 +249,9 @@ class BayesianLinearModelView(ModelView[BayesianLinearModel]):
         figure = curves(
             np.log10(_PRIORS_TRIED), [("", "ink", below_best)], "prior's spread", "log evidence", np.log10(model.prior)
         )
-        ticks = [(float(power), f"{10.0**power:g}") for power in range(-1, 3)]
-        return replace(figure, caption=f"Less its largest value, {number(max(values), 4)}", x_ticks=ticks)
+        ticks = log_ticks(_PRIORS_TRIED[0], _PRIORS_TRIED[-1])
+        return replace(
+            figure,
+            caption=f"How well each prior explains the data; 0 is the best, {number(max(values), 4)}",
+            x_ticks=ticks,
+        )

@@ -24,7 +24,7 @@ def worked_observation(model: BayesianLinearModel, units: str) -> Working:
         lines, mean = _for_a_value(before, f, y, model.noise)
     else:
         if observations.outputs == 1:
-            lines, stepped = _for_two_classes(before, f, y)
+            lines, stepped = _for_two_classes(before, f, y, class_name(model.sample.classes[1]))
         else:
             lines, stepped = _for_many_classes(before, f, y, class_name(model.sample.classes[y]))
         mean = observations.posterior(model.step, model.prior, model.noise, near=stepped).mean
@@ -38,11 +38,13 @@ def worked_observation(model: BayesianLinearModel, units: str) -> Working:
 
 
 def _expectation(mean: Floats, f: Floats, words: str = "What the weights so far expect") -> Equation:
-    return Equation(words, "g = ⟨m, f⟩", products_added(mean, f), number(mean @ f))
+    return Equation(words, "g = ⟨m, f⟩", products_added(mean, f), number(float(mean @ f)))
 
 
 def _doubt(f: Floats, direction: Floats) -> Equation:
-    return Equation("How unsure they are of that", "v = ⟨f, Cf⟩", products_added(f, direction), number(f @ direction))
+    return Equation(
+        "How unsure they are of that", "v = ⟨f, Cf⟩", products_added(f, direction), number(float(f @ direction))
+    )
 
 
 def _shift(words: str, mean: Floats, gain: float, direction: Floats) -> Equation:
@@ -51,9 +53,9 @@ def _shift(words: str, mean: Floats, gain: float, direction: Floats) -> Equation
 
 
 def _for_a_value(before: Posterior, f: Floats, y: float, noise: float) -> tuple[list[Equation], Floats]:
-    g = before.mean @ f
+    g = float(before.mean @ f)
     direction = before.root @ (before.root.T @ f)
-    v = f @ direction
+    v = float(f @ direction)
     gain = (y - g) / (v + noise**2)
     lines = [
         _expectation(before.mean, f),
@@ -75,15 +77,20 @@ def _for_a_value(before: Posterior, f: Floats, y: float, noise: float) -> tuple[
     return lines, before.mean + gain * direction
 
 
-def _for_two_classes(before: Posterior, f: Floats, y: int) -> tuple[list[Equation], Floats]:
-    g = before.mean @ f
+def _for_two_classes(before: Posterior, f: Floats, y: int, second: str) -> tuple[list[Equation], Floats]:
+    g = float(before.mean @ f)
     p = softmax(np.array([0, g]))[1]
     direction = before.root @ (before.root.T @ f)
-    v = f @ direction
+    v = float(f @ direction)
     gain = (y - p) / (1 + p * (1 - p) * v)
     lines = [
         _expectation(before.mean, f),
-        Equation("The probability of y = 1", "p = 1 / (1 + exp(−g))", f"1 / (1 + exp({number(-g)}))", number(p)),
+        Equation(
+            f"The probability of {second}, where y = 1",
+            "p = 1 / (1 + exp(−g))",
+            f"1 / (1 + exp({number(-g)}))",
+            number(p),
+        ),
         _doubt(f, direction),
         Equation(
             "The surprise, damped by the doubt",

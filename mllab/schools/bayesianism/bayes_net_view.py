@@ -28,7 +28,7 @@ class BayesianNetworkView(BayesSettingsView[BayesianNetwork]):
     def card(self, classes: int) -> Card:
         rule = self.rule_formula(r"\prod_j p(x_j\mid x_{\pi(j)},y)")
         criterion = r"\sum_j I(x_j;x_{\pi(j)}\mid y)\to\max_\pi"
-        note = "I is mutual information in the sample, which chance alone makes positive. "
+        note = "I is mutual information in the sample; by chance, even independent features show a little. "
         if self.method.nodes == "tables":
             node = r"P(b\mid a,y)=\frac{n_{yab}+mP(b\mid y)}{n_{ya}+m},\;P(b\mid y)=\frac{n_{yb}+1/B}{\ell_y+1}"
             note += (
@@ -110,7 +110,7 @@ class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
             (str(t), number(beyond_chance(self.model, edge)), number(edge.information), self._arrow(edge))
             for t, edge in enumerate(self.model.edges, start=1)
         ]
-        caption = "Mutual information in bits: beyond what chance gives, and as seen in the sample"
+        caption = "Mutual information in bits: beyond chance, and as seen"
         return Listing(("", "Beyond", "Seen", "Edge"), rows, caption, numbers=[edge.child for edge in self.model.edges])
 
     def _places(self) -> dict[int, Floats]:

@@ -20,9 +20,9 @@ def worked_edge(model: BayesianNetworkModel) -> Working:
     else:
         lines, bits = _from_correlations(sample, model.nodes, parent, child)
         note = ""
-    words = "No link out of the tree is stronger, so the edge is added"
+    words = "No link to a new feature is stronger, so it is added"
     lines.append(Equation(words, f"π({names[child]})", result=names[parent]))
-    caption = f"{note} I tells, in bits, what one feature says about the other once the class is known.".strip()
+    caption = f"{note} The mutual information I is in bits.".strip()
     return working(f"Edge {model.step}: {names[parent]} → {names[child]}", lines, np.array([bits]), caption)
 
 
@@ -53,7 +53,10 @@ def _from_counts(sample: Sample, nodes: TableNodes, parent: int, child: int) -> 
             number(terms[top]),
         ),
         Equation(
-            f"The sum over all {len(terms):,} filled cells", "I", added(terms[order], most=3), number(terms.sum())
+            f"The sum over all {len(terms):,} filled cells",
+            "I = Σ (n / ℓ)·log₂(n / E)",
+            added(terms[order], most=3),
+            number(terms.sum()),
         ),
     ]
     return lines, float(terms.sum())

@@ -21,8 +21,8 @@ def share_of_sum(logs: Floats, k: int) -> str:
 
 
 def gaussian_factor(normals: Normals, k: int, square: float) -> str:
-    """Write N(x; μ, Σ) as its peak times its fall, from the squared distance d²."""
-    return f"{power_of_e(normals.log_peaks[k])}·exp(−{term(square)}/2)"
+    """Write N(x; μ, Σ) from Mahalanobis's squared distance d²."""
+    return f"exp(−{term(square)}/2) / {power_of_e(-normals.log_peaks[k])}"
 
 
 def worked_naive_bayes(model: NaiveBayesModel, x: Floats) -> Working:
@@ -51,14 +51,14 @@ def worked_gaussian_classes(model: GaussianClasses, x: Floats) -> Working:
         name = class_name(model.sample.classes[k])
         lines += [
             Equation(
-                f"Mahalanobis's distance from the mean of {name}",
+                f"Mahalanobis's squared distance from {name}",
                 "d² = ⟨x − μ, Σ⁻¹(x − μ)⟩",
                 products_added(offsets[k], pulls[k], most=2),
                 number(squares[k]),
             ),
             Equation(
-                "Its prior, times the density: the peak, times the fall",
-                "P·|2πΣ|^(−½)·exp(−d²/2)",
+                "Its prior, times its density at x",
+                "P·exp(−d²/2) / √|2πΣ|",
                 f"{number(priors[k])}·{gaussian_factor(normals, k, squares[k])}",
                 power_of_e(np.log(priors[k]) + log_densities[k]),
             ),
@@ -74,9 +74,9 @@ def _marginal(model: NaiveBayesModel, j: int, k: int, value: float) -> Equation:
     marginal = model.marginals[j][k]
     x = f"x{subscript(j + 1)}"
     if isinstance(marginal, GaussianMarginal):
-        formula = f"exp(−(({x} − μ)/σ)²/2) / (σ√(2π))"
+        formula = f"exp(−({x} − μ)² / 2σ²) / (σ·√(2π))"
         spread = term(marginal.spread)
-        numbers = f"exp(−(({number(value)} − {term(marginal.mean)})/{spread})²/2) / ({spread}·2.507)"
+        numbers = f"exp(−{term(abs(value - marginal.mean))}² / (2·{spread}²)) / ({spread}·2.51)"
     elif isinstance(marginal, HistogramMarginal):
         place = np.searchsorted(marginal.edges[1:-1], value)
         formula = "the bin's share / its width"

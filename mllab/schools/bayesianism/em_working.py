@@ -14,8 +14,8 @@ from mllab.schools.bayesianism.bayes_rule_working import gaussian_factor, share_
 from mllab.schools.bayesianism.mixture import MixtureProblem
 from mllab.schools.common.written_sums import added, joined, matrix_rows, power_of_e, products_added, short_vector, term
 
-E_STEP_NOTE = "Here d is Mahalanobis's distance from the mean. Click another object to see its shares."
-M_STEP_NOTE = "The sums start from the largest shares g. Click an object to see its component."
+E_STEP_NOTE = "Here d is Mahalanobis's distance. Click any object."
+M_STEP_NOTE = "Each object counts with its share g. Click an object to see its component."
 
 
 def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[list[Equation], Floats]:
@@ -28,7 +28,7 @@ def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[lis
     lines = [
         Equation(
             f"The weight of {names[j]}, times its density at x",
-            "w·|2πΣ|^(−½)·exp(−d²/2)",
+            "w·exp(−d²/2) / √|2πΣ|",
             f"{number(mixture.weights[j])}·{gaussian_factor(normals, j, squares[j])}",
             power_of_e(log_joint[j]),
         )
@@ -45,7 +45,8 @@ def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[lis
 def m_step_lines(problem: MixtureProblem, before: Mixture, j: int) -> tuple[list[Equation], Floats]:
     """Give the lines, and component j's new weight, mean and covariance in one row."""
     shares = responsibilities(before.log_joint(problem.X))[0][:, j]
-    order = np.argsort(-shares, kind="stable")
+    # The sums begin with the shares nearest to ¾, since a row of ones would hide that shares are fractions.
+    order = np.argsort(np.abs(shares - 0.75), kind="stable")
     g = shares[order]
     X = problem.X[order]
     kappa = problem.strength

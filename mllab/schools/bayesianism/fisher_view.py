@@ -28,7 +28,7 @@ class FisherView(DiscriminantView):
 
 @shows(FisherModel)
 class FisherModelView(GaussianClassesView[FisherModel]):
-    opening_panels = ("Projection", "Worked step", "Class Gaussians")
+    opening_panels = ("Projection", "Worked step", "Score surface", "Class Gaussians")
 
     def describe_step(self) -> str:
         return (

@@ -45,7 +45,7 @@ class DiscriminantView(BayesSettingsView[DiscriminantSettings]):
 
 
 class GaussianClassesView(BayesClassifierView[AnyGaussianClasses]):
-    opening_panels = ("Score surface", "Worked step", "Class Gaussians")
+    opening_panels: tuple[str, ...] = ("Score surface", "Worked step", "Class Gaussians")
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         normals = self.model.normals

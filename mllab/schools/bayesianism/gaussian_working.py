@@ -41,11 +41,9 @@ def worked_arrival(model: GaussianModel) -> Working:
     shaping, covariance = shaped_line(new_S, method.covariance, model.units)
     lines = [
         counting,
+        Equation("Its offset from the mean", "d = x − μ", f"{short_vector(x)} − {short_vector(mean)}", short_vector(d)),
         Equation(
-            "The way from the mean to it", "d = x − μ", f"{short_vector(x)} − {short_vector(mean)}", short_vector(d)
-        ),
-        Equation(
-            "The mean goes a part of that way",
+            "The mean moves towards it",
             "μ ← μ + d / N",
             f"{short_vector(mean)} + {short_vector(d)} / {N}",
             short_vector(new_mean),

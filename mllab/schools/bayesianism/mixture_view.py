@@ -58,6 +58,7 @@ class GaussianMixtureView(MethodView[GaussianMixture]):
         criterion = likelihood + prior + r"\to\max"
         note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
         if with_prior:
+            note += " The prior adds κ imagined objects, with the covariance V, to each component."
             note += " V is diagonal: the n features' variances, over k^(2/n)."
         lines = (criterion, *em_formulas(self.method.covariance, with_prior))
         return Card("Weights wⱼ, means μⱼ and covariances Σⱼ.", lines, note)
@@ -68,7 +69,7 @@ class GaussianMixtureView(MethodView[GaussianMixture]):
 
 @shows(MixtureModel)
 class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
-    opening_panels = ("Responsibilities", "Worked step", "Likelihood")
+    opening_panels = ("Score surface", "Worked step", "Likelihood", "Responsibilities")
 
     @property
     def _objective_name(self) -> str:
@@ -121,7 +122,8 @@ class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
         sample = self.sample
         if not model.state.step:
             return None
-        i = object_in_focus(sample, focus, np.arange(len(sample)))
+        doubtful = np.flatnonzero(in_doubt(model.shares))
+        i = object_in_focus(sample, focus, doubtful if len(doubtful) else np.arange(len(sample)))
         if model.state.after_e_step:
             names = [f"component {j}" for j in range(model.method.k)]
             lines, shares = e_step_lines(model.mixture, sample.X[i], names)

@@ -35,6 +35,7 @@ class RbfNetworkView(BayesSettingsView[RbfNetwork]):
         criterion = r"\sum_i\ln p(x_i\mid y_i)" + prior + r"\to\max"
         note = "Each ellipse is one neuron of the hidden layer. EM runs separately in each class."
         if with_prior:
+            note += " The prior adds κ imagined objects, with the covariance V, to each component."
             note += " V is diagonal: the n features' pooled variances within the classes, over k^(2/n)."
         lines = (rule, criterion, *em_formulas(self.method.covariance, with_prior))
         return Card("A mixture of Gaussians for each class.", lines, note)

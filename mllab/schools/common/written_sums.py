@@ -12,7 +12,8 @@ from mllab.figures.figure import Focus
 
 # Beyond this exponent, a power of e is too large or too small for a float.
 _WIDEST_EXPONENT = 700
-_LONGEST_VECTOR = 28
+# Two parts of so many characters fit on one line of the board.
+_LONGEST_PART = 28
 
 
 def term(value: float, digits: int = 3) -> str:
@@ -24,7 +25,19 @@ def term(value: float, digits: int = 3) -> str:
 def joined(parts: Iterable[str], operator: str = " + ", most: int = 4) -> str:
     """Write the first few parts, and dots for the rest."""
     shown = list(islice(parts, most + 1))
-    return operator.join(shown if len(shown) <= most else [*shown[:most], "…"])
+    if len(shown) <= most:
+        return operator.join(shown)
+    shown.pop()
+    while len(shown) > 2 and len(operator.join(shown)) > _LONGEST_PART:
+        shown.pop()
+    return operator.join([*shown, "…"])
+
+
+def difference(a: float, b: float) -> str:
+    """Write a − b with up to three more digits, as many as the two numbers have in common."""
+    common = np.log10(max(abs(a), abs(b)) / abs(a - b)) if a != b else 0
+    digits = 3 + int(np.clip(common + 0.5, 0, 3))
+    return f"{number(a, digits)} − {term(b, digits)}"
 
 
 def added(values: Iterable[float], most: int = 4) -> str:
@@ -49,7 +62,7 @@ def power_of_e(exponent: float) -> str:
 def short_vector(values: Floats) -> str:
     """Write the first three numbers, or two if they are long, so that two vectors fit on a line."""
     text = vector(values, most=3)
-    return text if len(text) <= _LONGEST_VECTOR else vector(values, most=2)
+    return text if len(text) <= _LONGEST_PART else vector(values, most=2)
 
 
 def matrix_rows(matrix: Floats) -> str:
