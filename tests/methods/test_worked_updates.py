@@ -98,6 +98,16 @@ def test_a_newton_step_comes_to_the_next_weights(generator, settings):
         assert "∇²Q" in check(model_at(step, Linear, generator, **settings)).equations[1].formula
 
 
+@pytest.mark.parametrize("kind", [Linear, KernelDescent, SemiSupervised])
+def test_the_picked_object_is_worked_out(kind):
+    model = model_at(3, kind, "moons", 0.5, optimiser="gd", steps=5)
+    board = model_view(model).worked_step(Focus(picked=7))
+    first, second = model_at(2, kind, "moons", 0.5, optimiser="gd", steps=5).scores(model.sample.X[7:8])[0]
+    assert board.equations[0].words.endswith(model.sample.name_of(7))
+    assert value_of(board.equations[0].result) == pytest.approx(second - first, rel=0.01)
+    assert board.outcome == pytest.approx(model.weights)
+
+
 def test_a_run_of_newton_steps_shows_the_criterion():
     model = model_at(2, Linear, "blobs", loss="hinge", tau=0.1)
     line = model_view(model).worked_step(Focus()).equations[-1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import root
-from support import finished, open_experiment, save_experiment, served
+from support import finished, open_experiment, save_experiment, served, show_everything
 
 import mllab
 from mllab.data.generators import Recipe
@@ -73,6 +73,30 @@ def test_every_racer_starts_where_the_own_run_does_and_gets_lower(id, settings):
     for name in ("GD", "SGD", "Momentum", "Adam"):
         assert curves[name][0] == curves["your"][0]
         assert curves[name].min() < curves[name][0]
+
+
+@pytest.mark.parametrize(
+    ("generator", "settings"),
+    [
+        ("mixture", {"optimiser": "nesterov", "regulariser": "l1", "tau": 0.05}),
+        ("blobs", {"optimiser": "exact", "loss": "hinge"}),
+        ("separable", {"optimiser": "rmsprop", "loss": "hinge", "regulariser": "none"}),
+        ("line", {"optimiser": "adagrad", "steps": 2}),
+    ],
+)
+def test_every_panel_is_drawn_during_a_race(generator, settings):
+    recipe = Recipe(generator=generator, size=40, noise=0)
+    method = mllab.method("linear", task=recipe.task, **{"steps": 20, **settings})
+    assert show_everything(Experiment(recipe.points(), method, recipe=recipe, racing=True)).last_step > 1
+
+
+def test_the_racers_go_on_where_the_own_run_diverges():
+    experiment = problem("valley", racing=True, step=2)
+    experiment = experiment.with_method(experiment.method.changed("rate", 10.0))
+    curves = by_first_word(panel(experiment, "Loss").numbers)
+    assert np.isnan(curves["your"][-1])
+    assert curves["GD"][-1] < curves["GD"][0]
+    assert np.isfinite(panel(experiment, "Loss surface").room[1:3]).all()
 
 
 def test_the_arrow_is_the_velocity_and_the_cross_has_each_weights_rate():

@@ -50,7 +50,7 @@ class WeightPlane:
     def heights(self, places: Floats) -> Floats:
         """Read Q from the grid, along straight lines between its nodes. Outside the window it is NaN."""
         shares = (places - self.window.low) / self.window.size
-        inside = (np.abs(shares - 0.5) <= 0.5 + 1e-9).all(axis=1)
+        inside = np.abs(shares - 0.5).max(axis=1) <= 0.5 + 1e-9
         last = np.array(self.values.shape[::-1]) - 1
         cells = np.where(inside[:, None], shares, 0) * last
         corners = np.clip(cells.astype(np.int64), 0, last - 1)

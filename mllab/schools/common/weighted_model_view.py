@@ -91,7 +91,12 @@ class WeightedModelView(WeightsView[AnyWeighted]):
             return None
         favourite = self.weight_axes[0] if self.weight_axes else None
         naming = Naming(self.weight_names, self.name_row, self.term_names, favourite, self.input_symbol)
-        return WorkedUpdate(model.trail, self.step, naming).board(title, caption)
+        picked = None if focus.picked is None else self.row_of(focus.picked)
+        return WorkedUpdate(model.trail, self.step, naming, picked).board(title, caption)
+
+    def row_of(self, index: int) -> int | None:
+        """Find a training object's place in the problem, if it has one."""
+        return index if self.model.problem.objects == len(self.sample) else None
 
     def name_row(self, row: int) -> str:
         """Name an object by its place in the problem."""

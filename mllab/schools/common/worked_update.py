@@ -68,7 +68,7 @@ class Naming:
 class WorkedUpdate:
     """This works out the update that led to a step. Of an epoch, it takes the last update."""
 
-    def __init__(self, trail: Trail, step: int, naming: Naming) -> None:
+    def __init__(self, trail: Trail, step: int, naming: Naming, picked: int | None) -> None:
         assert trail.descent
         self.naming = naming
         self.problem = trail.descent.problem
@@ -80,6 +80,9 @@ class WorkedUpdate:
             self.descent.advance(self.state, self.t - self.stride, self.t - 1)
         self.rate = float(self.descent.rates(self.t - 1, self.t)[0])
         self.batches = self.descent.by_term(self.t)
+        # The picked object is worked out if it is in the batch, whose order does not matter.
+        self.batches[0] = self.batches[0][np.argsort(self.batches[0] != picked, kind="stable")]
+        self.picked = picked if picked == self.batches[0][0] else None
         self.shares = self.descent.term_weights(self.t - 1, self.t)[0]
         self.lookout = self.descent.lookout(self.state)
         self.w = "β" if self.problem.dual else "w"
@@ -129,6 +132,8 @@ class WorkedUpdate:
             return free
         if self.naming.favourite in free.tolist() and len(free) <= _FEW_WEIGHTS:
             return np.array([self.naming.favourite])
+        if problem.dual and self.picked is not None:
+            return np.array([(1 + self.picked) * problem.sizes[1]])
         steepness = np.where(problem.roles == PENALISED, np.abs(self.shares @ self.term_gradients), -1)
         return np.array([steepness.argmax()])
 

@@ -40,6 +40,9 @@ class ComparedModelView(LinearModelView[AnyCompared]):
     def input_symbol(self) -> str:
         return "φ(x)" if isinstance(self.model.features, CentredFeatures) else super().input_symbol
 
+    def row_of(self, index: int) -> int:
+        return int(np.flatnonzero(self.model.order == index)[0])
+
     def name_row(self, row: int) -> str:
         return self.sample.name_of(int(self.model.order[row]))
 

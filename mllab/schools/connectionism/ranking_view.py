@@ -86,6 +86,9 @@ class RankingModelView(WeightedModelView[RankingModel]):
         difference = "xⱼ − xᵢ" if self.model.features.kind == "raw" else "fⱼ − fᵢ"
         return difference if self.sample.outputs == 2 else f"±({difference})"
 
+    def row_of(self, index: int) -> None:
+        """A row is a pair, and no single object."""
+
     def name_row(self, row: int) -> str:
         lower, upper = self.sample.rows[self.model.pairs[row]] + 1
         return f"the pair of objects {lower} and {upper}"
