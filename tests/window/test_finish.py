@@ -120,6 +120,7 @@ def test_a_clicker_works_wherever_the_focus_is(user, tmp_path):
     window.resize(1280, 720)
     user.qtbot.waitUntil(lambda: look == Look())
     assert (window.isFullScreen(), faults_in(window)) == (False, [])
+    window.lesson_controller.end()
     assert user.lab.left.isVisible()
 
 

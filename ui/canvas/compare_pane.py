@@ -32,7 +32,7 @@ class ComparePane(CanvasPane):
         ]
         self.errors = [Lines("caption", 1, 2) for _ in places]
         self.add = button("Add a canvas", "With a copy of the chosen method.", self._add, picture="plus", style="quiet")
-        self.legend = Legend(1, 2)
+        self.legend = Legend(1, 3)
         self._grid = QGridLayout()
         self._cells = [QWidget() for _ in places]
         styled(self._grid.setSpacing, 4)

@@ -43,6 +43,7 @@ class Legend(QWidget):
         super().__init__()
         self.entries: Sequence[LegendEntry] = ()
         self._pixels = pixels
+        self._clear = 0, 0
         self._count = LineCount(lines, most_lines)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         styled(self._fit_height)
@@ -55,9 +56,16 @@ class Legend(QWidget):
             self._fit_height(afresh=False)
             self.update()
 
-    def set_least_lines(self, lines: int) -> None:
-        self._count.least = lines
-        self._fit_height()
+    def keep_clear(self, width: int, lines: int) -> None:
+        """Leave this width, before scaling, free at the left of the first lines."""
+        if (width, lines) != self._clear:
+            self._clear = width, lines
+            self._fit_height()
+            self.update()
+
+    def _room(self, row: int) -> int:
+        width, lines = self._clear
+        return self._width - width * (row < lines)
 
     def _fit_height(self, afresh: bool = True) -> None:
         self.setFixedHeight(px(_LINE * self._count.fit(len(self._lines(self.entries)), afresh)))
@@ -77,7 +85,8 @@ class Legend(QWidget):
             painter.scale(look.scale, look.scale)
             painter.setFont(font(self._pixels, scaled=False))
             lines = self._lines(self.entries)
-            top = (self._count.now - len(lines)) * _LINE / 2
+            # A first line that is shorter than the others stays beside what it makes room for.
+            top = 0 if self._clear[1] == 1 else (self._count.now - len(lines)) * _LINE / 2
             for row, line in enumerate(lines):
                 x = self._width + _GAP - sum(width for _, width in line)
                 for entry, width in line:
@@ -91,14 +100,16 @@ class Legend(QWidget):
         metrics = QFontMetrics(font(self._pixels, scaled=False))
 
         def measured(entry: LegendEntry, spare: int = 0) -> tuple[LegendEntry, int]:
-            widest = _WIDEST if entry.shape else self._width - spare
+            widest = _WIDEST if entry.shape else self._room(self._count.most - 1) - spare
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, widest)
             sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
             return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
 
         lines: list[list[tuple[LegendEntry, int]]] = [[]]
         for done, (entry, width) in enumerate(map(measured, entries)):
-            if lines[-1] and sum(used for _, used in lines[-1]) + width > self._width + _GAP:
+            room = self._room(len(lines) - 1)
+            may_break = lines[-1] or room < self._room(len(lines))
+            if may_break and sum(used for _, used in lines[-1]) + width > room + _GAP:
                 if len(lines) == self._count.most:
                     # The count takes the last entry's place, unless that has the whole line and can be shortened.
                     alone = len(lines[-1]) == 1 and not lines[-1][0][0].shape

@@ -1,9 +1,10 @@
 """The line above the canvas shows the two errors and the legend."""
 
+from math import ceil
+
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mllab.base.words import number
 from mllab.evaluation.experiment import Experiment
@@ -11,49 +12,52 @@ from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import value_range
 
-from ..style.look import px, styled
+from ..style.look import look, px, styled
 from ..widgets.basic import label, row, tip
 from .legend import Legend, LegendEntry
 
-_LEAST_FOR_ONE_ROW = 520
-_FIGURE_HEIGHT = 22
+_NARROW = 520
+_MOST_LINES = 5
 
 
 class Scoreboard(QWidget):
+    """The errors lie at the legend's left end. Over a narrow canvas they are terse, and it flows under them."""
+
     def __init__(self) -> None:
         super().__init__()
         self._names = [label("", "muted"), label("", "muted")]
         self.train_error = label("", "figure")
         self.test_error = label("", "figure")
-        self.legend = Legend(2, 5)
-        line = row(spacing=5)
-        for name, figure in zip(self._names, (self.train_error, self.test_error), strict=True):
-            # A fixed size spares the window a new layout at every frame.
-            styled(figure.setFixedSize, 64, _FIGURE_HEIGHT)
-            line.addWidget(name, alignment=Qt.AlignmentFlag.AlignVCenter)
-            line.addWidget(figure)
-        line.addStretch()
-        self._parts = row(line, self.legend, spacing=0, on=self, margins=(0, 0, 8, 0))
-        self._parts.setStretch(1, 1)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.legend = Legend(2, _MOST_LINES)
+        self._measure = ""
+        self._errors = QWidget(self)
+        row(self._names[0], self.train_error, self._names[1], self.test_error, spacing=5, on=self._errors)
+        row(self.legend, on=self, margins=(0, 2, 8, 0))
+        self._errors.raise_()
+        styled(self._place_errors)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Over a narrow canvas the legend goes under the errors, where it needs fewer lines."""
-        narrow = self.width() < px(_LEAST_FOR_ONE_ROW)
-        direction = QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
-        if direction != self._parts.direction():
-            self._parts.setDirection(direction)
-            self.legend.set_least_lines(1 if narrow else 2)
+        self._place_errors()
+
+    def _place_errors(self) -> None:
+        narrow = self.width() < px(_NARROW)
+        for part, name in zip(("Train", "Test"), self._names, strict=True):
+            name.setText(part if narrow and self._measure == "error" else f"{part} {self._measure}")
+        for figure in (self.train_error, self.test_error):
+            # A fixed size spares the window a new layout at every frame.
+            figure.setFixedWidth(px(max(58 if narrow else 64, 12 * len(figure.text()))))
+        width = self._errors.sizeHint().width()
+        self._errors.setGeometry(0, 0, width, px(19 if narrow else 32))
+        self.legend.keep_clear(ceil(width / look.scale), 1 if narrow else _MOST_LINES)
 
     def show_state(self, experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
         figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
-        for part, name, (figure, error) in zip(("Train", "Test"), self._names, figures, strict=True):
-            name.setText(f"{part} {measure.short}")
+        for name, (figure, error) in zip(self._names, figures, strict=True):
             name.setToolTip(tip(measure.help))
-            text = measure.text(error)
-            styled(figure.setFixedSize, max(64, 12 * len(text)), _FIGURE_HEIGHT)
-            figure.setText(text)
+            figure.setText(measure.text(error))
+        self._measure = measure.short
+        self._place_errors()
         self.legend.show_entries(legend_entries(experiment, view, picture, piled))
 
 

@@ -41,7 +41,7 @@ class Sketch(QObject):
     @property
     def marks(self) -> list[Mark]:
         """Each line has a rim of the paper's colour, which sets it off from the points and the model's own lines."""
-        lines = [Line(stroke, "fourth", width=_WIDTH) for stroke in self.strokes]
+        lines = [Line(stroke, "third", width=_WIDTH) for stroke in self.strokes]
         if len(self.trail):
             lines.append(Line(self.trail, "truth", width=_WIDTH))
         return [*(Line(line.points, "paper", 0.8, width=_WIDTH + 1.6) for line in lines), *lines]

@@ -93,6 +93,7 @@ class TimelineBar(QWidget):
     def set_spare(self, spare: bool) -> None:
         """Set whether the controls give their room to the canvas for a model that has no steps."""
         self._spare = spare
+        self.sentence.set_least_lines(1 if spare else 2)
         self._controls.show()
         self.show_picture(self._picture)
 

@@ -15,6 +15,7 @@ from ..style.theme import colour, font
 TickLabel = tuple[QRectF, Any, str]
 _TYPE = 11
 _SHORTEST_NAME = 24
+_LONGEST_SYMBOL = 3
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -32,6 +33,16 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTextPen(colour("muted"))
         self.setStyle(tickFont=font(_TYPE), tickTextOffset=px(2), tickLength=px(3))
 
+    @property
+    def _title_room(self) -> int:
+        """In the large type of a hall, a title as short as x₁ takes the last tick's place, and no line of its own."""
+        return 0 if look.least_type and len(self.title) <= _LONGEST_SYMBOL else _line()
+
+    def _title_at_the_end(self) -> QRectF:
+        width = px(_digit() * (len(self.title) + 1))
+        left = self.size().width() - width
+        return QRectF(left, 0 if self._upright else px(4), width, px(_line()))
+
     def describe(
         self, low: float, high: float, title: str, ticks: Sequence[tuple[float, str]] | None, shown: bool, resize: bool
     ) -> None:
@@ -46,12 +57,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if not resize:
             return
         if not self._upright:
-            self.setHeight(px(4 + 2 * _line()) * shown)
+            self.setHeight(px(4 + _line() + self._title_room) * shown)
             return
         # The width goes by the range alone: if it went by the height, the two could chase each other.
         spacing = _round_spacing((high - low) / 6)
         texts = [text for _, text in ticks] if ticks else self.tickStrings([low, high], 1, spacing)
-        self.setWidth((_line() + 8 + _digit() * max(4, *map(len, texts))) * look.scale * shown)
+        self.setWidth((self._title_room + 8 + _digit() * max(4, *map(len, texts))) * look.scale * shown)
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         widest = max(map(len, self.tickStrings([low, high], 1, _round_spacing((high - low) / 6))))
@@ -73,7 +84,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def generateDrawSpecs(self, painter: QPainter) -> Any:
         specs = super().generateDrawSpecs(painter)
-        return (*specs[:2], self._kept_apart(specs[2])) if specs and self._named else specs
+        if not specs:
+            return specs
+        labels = self._kept_apart(specs[2]) if self._named else specs[2]
+        if self.title and not self._title_room:
+            labels = [label for label in labels if not label[0].intersects(self._title_at_the_end())]
+        return (*specs[:2], labels)
 
     def _kept_apart(self, labels: list[TickLabel]) -> list[TickLabel]:
         """Names are shortened to the room between ticks. A shortened number would mislead, so some are left out."""
@@ -96,12 +112,16 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         """The title is painted as plain text, since pyqtgraph's own label would read it as HTML."""
         super().drawPicture(painter, *specs)
         width, height = self.size().width(), self.size().height()
+        painter.setClipping(False)
+        painter.setFont(font(_TYPE))
+        if not self._title_room:
+            painter.setPen(colour("ink"))
+            painter.drawText(self._title_at_the_end(), Qt.AlignmentFlag.AlignCenter, self.title)
+            return
         if self._upright:
             painter.rotate(-90)
         line = px(_line())
         room = QRectF(-height, 0, height, line) if self._upright else QRectF(0, height - line, width, line)
-        painter.setClipping(False)
-        painter.setFont(font(_TYPE))
         painter.setPen(colour("muted"))
         title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(room.width()))
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter, title)

@@ -55,10 +55,10 @@ class Counts(QGraphicsItem):
         texts = [str(total) for total in totals[seen].tolist()]
         widths = _DIGIT_WIDTH * height * np.array([len(text) for text in texts])
         left = x[seen] / look.scale - widths / 2
-        right = left + widths
+        # Large digits on neighbouring piles must not read as one number.
+        right = left + widths + (height - _TEXT_HEIGHT)
 
-        # Type that is raised for a hall is too large for most piles.
-        inside = (totals[seen] < 10) & ((height == _TEXT_HEIGHT) | (self._diameters[seen] >= height))
+        inside = totals[seen] < 10
         middle = y[seen] / look.scale + 0.37 * height
         reach = np.where(inside, 0, self._diameters[seen] / 2 + 0.7 * height)
         # At the foot of the plot it goes above instead.

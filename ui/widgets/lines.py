@@ -39,6 +39,10 @@ class Lines(QLabel):
         self._whole = ""
         styled(self._fit)
 
+    def set_least_lines(self, lines: int) -> None:
+        self._count.least = lines
+        self._fit()
+
     def say(self, text: str) -> None:
         if text != self._whole:
             self._whole = text
