@@ -42,8 +42,9 @@ class MethodColumn(Paper):
             for school in (*SCHOOLS, EXTERNAL_SCHOOL)
         }
         grid = QGridLayout()
-        styled(grid.setSpacing, 3)
+        styled(grid.setSpacing, 2)
         for index, school_button in enumerate(self.schools.values()):
+            styled(school_button.setFixedHeight, 22)
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker = Picker("Method", self._choose_method)
@@ -141,6 +142,8 @@ class MethodColumn(Paper):
             return
         if found.variant:
             self._document.set_method(found.method(task), found.names[0])
+            if found.variant.generator:
+                self.showcase_wanted.emit(found.variant.generator, 1.0)
         else:
             self._choose_method(found.kind.id)
 

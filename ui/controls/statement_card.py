@@ -58,16 +58,11 @@ class StatementCard(QWidget):
         self.note = label("", "caption", wrap=True)
         self.formulas = FormulaView()
         self.shown: Statement | None = None
-        parts = self.given, heading("Find"), self.sought, heading("Criterion")
-        column(
-            row(heading("Given"), None, *beside_given),
-            *parts,
-            self.formulas,
-            self.note,
-            spacing=1,
-            on=self,
-            margins=(0, 0, 0, 4),
-        )
+        given, sought, criterion = headings = heading("Given"), heading("Find"), heading("Criterion")
+        for each in headings:
+            styled(each.setContentsMargins, 0, 2, 0, 0)
+        parts = row(given, None, *beside_given), self.given, sought, self.sought, criterion, self.formulas, self.note
+        column(*parts, spacing=0, on=self, margins=(0, 0, 0, 2))
 
     def show_statement(self, statement: Statement) -> None:
         if not self.shown or statement.formulas != self.shown.formulas:

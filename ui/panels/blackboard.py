@@ -35,6 +35,7 @@ class Blackboard(QTextEdit):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setAccessibleName("Blackboard")
+        self.setToolTip("Each line gives a formula, then its numbers in blue, and then its result.")
         self.working = working("", [])
         self.type_size = _LARGEST_TYPE
         styled(self._start_large)
@@ -103,6 +104,8 @@ class Blackboard(QTextEdit):
         for text, chalk in parts:
             if not text:
                 continue
+            # A bare dot between two numbers is lost among their decimal points.
+            text = text.replace("·", "\u202f·\u202f")
             length = QFontMetricsF(chalk.font()).horizontalAdvance(f" = {text}")
             if used and used + length > room:
                 # A long equation goes on below, with its equals sign first.

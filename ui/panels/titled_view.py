@@ -41,7 +41,12 @@ class TitledView(QWidget):
         self.pin = button(
             "", "Pin this run, to race it against another optimiser.", self._pin, picture="pin", style="quiet"
         )
-        self.race = button("Race", "Race GD, SGD, momentum and Adam, each at its best rate.", self._race, style="quiet")
+        self.race = button(
+            "Race",
+            "Race GD, SGD, momentum and Adam, each at its best rate. Click again to end the race.",
+            self._race,
+            style="quiet",
+        )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
         self.dial = DialRow()
