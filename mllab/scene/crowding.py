@@ -81,7 +81,8 @@ def _thinned_spokes(spokes: Line, to_pixels: ToPixels) -> Line:
     shares = np.linspace(0.1, 0.9, 5)
     cells = np.array([_cells(starts + share * (ends - starts)) for share in shares])
     ink = spokes.width * np.nansum(np.hypot(*(ends - starts).T) * (cells > 0).mean(axis=0))
-    cover = ink / (max(np.count_nonzero(np.bincount(cells.ravel())[1:]), 1) * _CELL**2)
+    squares = max(int(np.count_nonzero(np.bincount(cells.ravel())[1:])), 1)
+    cover = ink / (squares * _CELL**2)
     if cover <= _MOST_COVER_OF_SPOKES:
         return spokes
     # Spokes of one mark do not darken one another, so a cover over 1 is no worse than 1.

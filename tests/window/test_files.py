@@ -31,9 +31,8 @@ def test_penguins_get_three_regions_in_their_own_units(user):
     user.pick(source.table.axes[1], "body_mass_g")
     assert (user.canvas.y_axis.title, user.experiment.preparation.scale) == ("body_mass_g", "standard")
     assert user.canvas.y_axis.range[0] < 2700 < 6300 < user.canvas.y_axis.range[1]
-    spread = user.experiment.points.X[user.experiment.training].std(axis=0)
-    across, up = np.diff(user.canvas.to_pixels(np.array([[0, 0], spread])), axis=0)[0]
-    assert across == pytest.approx(-up)
+    assert (np.ptp(user.experiment.points.places, axis=0) > 0.85 * user.canvas.visible.size).all()
+    assert "axes stretched to fit" in [entry.text for entry in user.lab.scoreboard.legend.entries]
     assert user.picture.test_error < 0.12
     user.pick(source.prepare.form.controls["scale"], "none")
     assert user.picture.test_error > 0.2
