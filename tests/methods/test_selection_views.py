@@ -109,7 +109,7 @@ def test_the_overfitted_individual_errs_least_and_is_larger(name):
     assert not np.array_equal(view.scores_of(view.overfitted().genome, X), model.scores(X), equal_nan=True)
 
 
-def test_nothing_is_called_overfitted_where_size_is_free():
+def test_no_loser_is_called_overfitted_where_size_is_free():
     model = timeline("genetic_rules", "classify", "moons", price=0, **SMALL).last
     assert figure(model, "Candidates").numbers["verdict"][:2].tolist() == ["Winner", "Runner-up"]
 

@@ -74,16 +74,17 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
         if model.step > 1:
             marks += _totals(columns, y, votes[order], 2.8 * line, foot)
             ticks.append(((2.8 * line + foot) / 2, "all votes"))
-    legend: list[tuple[str, Ink]] = [("close", "ink"), ("far", "faint")]
+    legend: list[tuple[str, Ink]] = [("solid: close", "ink")]
     verdict = f"The largest Γ wins: {answer_of(sample, gammas)}" if votes.any() else "Nobody votes"
-    caption = verdict if low else f"{_rule(model, focus, len(shown))}. {verdict}"
+    scope = f"; {len(shown)} of {model.step} subsets" if len(shown) < model.step else ""
+    caption = verdict if low else f"{_rule(model, focus)}. {verdict}"
     return Figure(
         marks,
-        Bounds(-1, columns[-1] + 1, 0, 1),
-        "training objects",
+        Bounds(-1, columns[-1] + 1, 0, 1 + 6 / focus.height),
+        f"a column for each object{scope}",
         " ",
         caption,
-        [*legend, ("missing, so close", "fourth")] if has_gaps else legend,
+        [*legend, ("missing: close too", "fourth")] if has_gaps else legend,
         spots=Spots("object", xy(columns, 1 - row / 2), sample.rows[order], upright=True),
         x_ticks=[(middle, class_name(name)) for middle, name in zip(middles, sample.classes, strict=True)],
         y_ticks=sorted(ticks),
@@ -91,11 +92,10 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     )
 
 
-def _rule(model: EstimatesModel, focus: Focus, shown: int) -> str:
+def _rule(model: EstimatesModel, focus: Focus) -> str:
     probe = "the probe" if focus.spot is not None else "the mean point"
-    subset = "its own subset ω (tinted)" if model.system == "representative" else "the subset ω"
-    rule = f"An object (a column) votes if it is close to {probe} in all features of {subset}"
-    return rule if shown == model.step else f"{rule}; {shown} of {model.step} are shown"
+    subset = "its own ω (tinted)" if model.system == "representative" else "ω"
+    return f"An object votes if it is close to {probe} in all features of {subset}"
 
 
 def _subsets_to_show(model: EstimatesModel, x: Floats, focus: Focus, room: float) -> list[int]:

@@ -42,6 +42,7 @@ class Individual(NamedTuple):
 class EvolvedModelView(ModelView[AnyEvolvedModel]):
     size_symbol: str
     """The card writes an individual's size so."""
+    why_runner_up = "No rejected one fits the learning points better, so the runner-up is shown"
 
     @property
     @abstractmethod
@@ -111,11 +112,7 @@ class EvolvedModelView(ModelView[AnyEvolvedModel]):
             )
             for verdict, each in [(WINNER, self.individual(0)), *named]
         ]
-        caption = (
-            self.why_rejected
-            if overfitted
-            else "None is overfitted here, so the winner stands beside its closest rival"
-        )
+        caption = self.why_rejected if overfitted else self.why_runner_up
         return gallery(self.sample, candidates, "cost", caption, focus, self.control)
 
     def _rival(self) -> tuple[str, Individual] | None:

@@ -36,7 +36,7 @@ class GeneticRules(EvolutionSettings):
     school = "evolutionism"
     capacity = "price"
     place = 102
-    showcase = "moons"
+    showcase = "circles"
 
     rules: int = whole(
         "Rules for a class", 4, (1, 12), "The most boxes that an individual has for each class.", most=50

@@ -52,6 +52,7 @@ class GeneticSearchView(MethodView[GeneticSearch]):
 class SearchModelView(EvolvedModelView[SearchModel]):
     opening_panels = ("Genomes", "Candidates", "Breeding")
     size_symbol = "|G|"
+    why_runner_up = "None does better on the learning half but worse on the other, so the runner-up is shown"
 
     @property
     def _selects_features(self) -> bool:
@@ -68,7 +69,7 @@ class SearchModelView(EvolvedModelView[SearchModel]):
         return f"{words}, with a selection score of {number(self.model.generation.errors[place])}"
 
     def describe_fittest(self) -> str:
-        return f"{self._describe_individual(0)} (its error on the control half, where a constant has 1)"
+        return f"{self._describe_individual(0)} (its control error; a constant has 1)"
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         control = self.sample.places[self.model.species.control]

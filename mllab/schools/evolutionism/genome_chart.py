@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.base.arrays import Bools, Floats, Ints
-from mllab.base.words import number
+from mllab.base.words import counted, number, value_text
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, segments, xy
 from mllab.optimisers.evolution import ELITE, NO_PARENT
@@ -22,7 +22,7 @@ def ranking_chart(model: SearchModel, focus: Focus) -> Figure:
     children = _children(model)
     shows_children = children is not None and not is_low(focus)
     floor = 0.17 if shows_children else 0.0
-    genes_top = floor + (0.55 if is_low(focus) else 0.5 if shows_children else 0.6)
+    genes_top = floor + (0.55 if is_low(focus) else 0.55 if shows_children else 0.68)
     heights, row = _rows(now.genomes.shape[1], floor, genes_top)
     elite = 1 if children is None else ELITE
 
@@ -36,7 +36,7 @@ def ranking_chart(model: SearchModel, focus: Focus) -> Figure:
     errors = base + scale * now.errors[viable]
     marks.append(_bars(ranks[viable] + 1, base, errors, "second"))
     marks.append(_bars(ranks[viable] + 1, errors, base + scale * now.costs[viable], "accent"))
-    verdict = f"the {elite} of least cost live on" if children is not None else "the first, of least cost, wins"
+    verdict = f"the {elite} of least cost live on" if children is not None else f"least cost wins: {_fittest(model)}"
     marks.append(Text(xy(0.5, 1 - line / 2), INKS[WINNER], text=verdict, anchor="right"))
     ticks = _gene_names(model, heights, row, line, now.genomes[0] > 0)
     ticks.append(((base + 1) / 2, "cost"))
@@ -128,6 +128,14 @@ def _children(model: SearchModel) -> Ints | None:
     return np.bincount(parents[parents != NO_PARENT], minlength=len(model.generation.costs))
 
 
+def _fittest(model: SearchModel) -> str:
+    """Name the fittest one's features, or else count what it has."""
+    if _gene(model) == "layer":
+        return f"layers {value_text(model.structure)}"
+    names = ", ".join(model.sample.feature_names[j] for j in model.structure)
+    return names if len(names) <= 24 else counted(len(model.structure), "feature")
+
+
 def _gene(model: SearchModel) -> str:
     return "feature" if isinstance(model.species, Subsets) else "layer"
 
@@ -153,7 +161,7 @@ def _gene_names(model: SearchModel, heights: Floats, row: float, line: float, fi
     names = _names(model)
     named: list[int] = []
     for j in np.argsort(~first, kind="stable").tolist():
-        if all(abs(j - other) * row >= 0.75 * line for other in named):
+        if all(abs(j - other) * row >= 0.85 * line for other in named):
             named.append(j)
     short = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in names]
     return [(float(heights[j]), short[j]) for j in named]

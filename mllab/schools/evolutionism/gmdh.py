@@ -159,7 +159,7 @@ class GroupMethod(Method):
     school = "evolutionism"
     capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
-    showcase = "moons"
+    showcase = "checkerboard"
 
     form: str = choice(
         "Form",

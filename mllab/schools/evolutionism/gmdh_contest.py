@@ -10,6 +10,7 @@ from mllab.base.words import class_name, counted
 from mllab.criteria.one_against_rest import rest_scores
 from mllab.figures.figure import Figure, Focus, nothing_to_show
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, xy
+from mllab.figures.ticks import log_ticks
 from mllab.schools.evolutionism.gallery import (
     INKS,
     OTHERS_SHOWN,
@@ -97,7 +98,7 @@ class Contest:
         if OVERFITTED in finalists:
             caption = f"Of {tried}, the overfitted one fits the dots best, but loses on {self.criterion}"
         else:
-            caption = f"Of {tried}, the winner also fits the dots best, so none is overfitted yet"
+            caption = f"Of {tried}, the winner also fits the dots best"
         caption += ". Squares are control points"
         return gallery(self.model.sample, candidates, self.criterion, caption, focus, self.model.control)
 
@@ -113,7 +114,9 @@ class Contest:
         closest = np.log10(np.maximum([self.inner[self.layer_of == t.number].min() for t in self.layers], least))
         trend = xy(np.arange(len(closest)) + 1, closest)
         low = min(heights.min(), closest.min())
-        room = 0.1 * (heights.max() - low) or 0.3
+        span = heights.max() - low
+        # A range of five times at least holds two round ticks.
+        room = max(0.1 * span, (0.7 - span) / 2)
         window = Bounds(0.5, len(self.layers) + 0.5, low - room, heights.max() + room)
         named = {verdict: points[k] for verdict, k in self.finalists().items() if verdict != RUNNER_UP}
         marks: list[Mark] = [
@@ -135,17 +138,6 @@ class Contest:
             f"A dot is a candidate{self._whose()}, and the lowest are kept. Dashes show the least learning error",
             legend,
             x_ticks=[(layer.number, str(layer.number)) for layer in self.layers],
-            y_ticks=_logarithmic_ticks(window.bottom, window.top),
+            y_ticks=log_ticks(10**window.bottom, 10**window.top),
             numbers=numbers,
         )
-
-
-def _logarithmic_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """Choose the sparsest round values that give three ticks at least."""
-    powers = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 1)
-    for factors in ([1], [1, 2, 5], np.arange(1, 10), np.arange(10, 100) / 10):
-        values = np.outer(powers, factors).ravel()
-        values = values[(10**low <= values) & (values <= 10**high)]
-        if len(values) >= 3:
-            break
-    return [(float(np.log10(value)), f"{value:.3g}") for value in values[:: 1 + len(values) // 7]]
