@@ -104,16 +104,16 @@ VARIANTS = {
         _variant("Newton's method, IRLS", optimiser="newton"),
         _problem(
             "Valley problem, ravine, ill-conditioned",
-            "Two nearly equal features make Q a narrow valley, in which GD zigzags. Race the optimisers on it.",
+            "Q is a narrow valley, in which GD zigzags. Try Race on it.",
             "collinear",
             intercept=False,
             tau=0.02,
-            rate=0.15,
+            rate=0.13,
             start=(0, -2.0, 2.1),
         ),
         _problem(
             "Saddle problem, saddle point",
-            "Either of two nearly equal features will do, and between them Q has a saddle. Race the optimisers on it.",
+            "Q has a saddle between two minima, where GD lingers. Try Race on it.",
             "collinear",
             intercept=False,
             regulariser="rfm",
@@ -124,7 +124,7 @@ VARIANTS = {
         ),
         _problem(
             "Plateau problem, vanishing gradient",
-            "Far from the points a bounded loss is flat, and GD crawls. Race the optimisers on it.",
+            "Q is nearly flat far from the points, so GD crawls. Try Race on it.",
             "line",
             loss="meshalkin",
             rate=0.3,

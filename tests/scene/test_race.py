@@ -132,6 +132,14 @@ def test_the_valley_is_narrow_and_momentum_beats_gd_along_it():
     assert curves["Momentum"][-1] < 0.8 * curves["GD"][-1]
 
 
+@pytest.mark.parametrize("name", ["valley", "saddle", "plateau"])
+def test_a_problem_trains_on_other_samples_too(name):
+    experiment = problem(name)
+    for seed in range(10):
+        recipe = replace(experiment.recipe, size=150, noise=0.3, seed=seed)
+        assert not finished(experiment.generated(recipe)).timeline.last.failure
+
+
 def test_the_run_passes_through_a_saddle_and_then_leaves_it():
     model = finished(problem("saddle")).timeline.last
     path = model.weight_path()[1][:, 1:]

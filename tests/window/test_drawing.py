@@ -23,7 +23,7 @@ def test_opens_on_a_trained_example_with_no_dialog(user):
     assert [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()] == [user.window]
     assert 0 < user.picture.train_error < 0.2
     assert user.lab.scoreboard.train_error.text() == f"{user.picture.train_error:.1%}"
-    assert [panel.title.currentText() for panel in user.lab.panels] == ["Loss", "Margins", "Weight space"]
+    assert [panel.title.currentText() for panel in user.lab.panels] == ["Weight space", "Worked step", "Loss"]
     assert is_blue(user.colour_at((-2.9, 2.2)))
     assert is_orange(user.colour_at((2.9, -2.2)))
 

@@ -50,7 +50,7 @@ _MOST_NEWTON_STEPS = 50
 class Linear(LossSettings, DescentSettings):
     id = "linear"
     name = "Linear model"
-    idea = "Compose a criterion from a loss and a regulariser, and minimise it."
+    idea = "Choose a loss and a penalty, and minimise."
     school = "connectionism"
     place = 2
     showcase = "blobs"

@@ -102,7 +102,7 @@ class LinearView(MethodView[Linear]):
 
 @shows(LinearModel)
 class LinearModelView(WeightedModelView[AnyLinear]):
-    opening_panels: tuple[str, ...] = ("Weight space", "Worked step", "Loss")
+    opening_panels: tuple[str, ...] = ("Lift", "Weight space", "Worked step", "Loss")
 
     @property
     def input_symbol(self) -> str:
