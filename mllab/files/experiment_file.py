@@ -38,7 +38,7 @@ from mllab.files.experiment_format import (
     upgraded_from_format_2,
 )
 from mllab.files.safe_file import write_safely
-from mllab.files.workspace import MODES, SWITCHES, Arrangement, Source, Workspace
+from mllab.files.workspace import LAYOUTS, MODES, SWITCHES, Arrangement, Source, Workspace
 from mllab.model.method import Change, Method
 from mllab.schools.registry import method
 
@@ -115,6 +115,7 @@ def _saved_experiment(workspace: Workspace) -> SavedExperiment:
         step=experiment.step,
         recipe={"generator": recipe.generator, "seed": recipe.seed, **recipe.settings()} if recipe else None,
         edited=experiment.edited,
+        racing=experiment.racing,
         source=SavedSource(source.name, source.notes, source.columns) if source else None,
         arrangement=SavedArrangement(**asdict(workspace.arrangement)) if workspace.arrangement else None,
         points=_saved_points(experiment.points),
@@ -137,6 +138,7 @@ def _experiment(saved: SavedExperiment) -> Experiment:
         step=saved.step,
         recipe=Recipe(**saved.recipe) if saved.recipe else None,
         edited=saved.edited,
+        racing=saved.racing,
     )
     if experiment.recipe and experiment.recipe.task != experiment.method.task:
         raise ValueError("its generator is for another task")
@@ -174,11 +176,13 @@ def checked_arrangement(arrangement: Arrangement, objects: int) -> Arrangement:
 def _arrangement(saved: SavedArrangement, objects: int) -> Arrangement:
     places = [saved.window or (), saved.probe or (), *(place for line in saved.ghost for place in line)]
     as_numbers([number for place in places for number in place], "A list of coordinates")
+    as_numbers(list(saved.dials.values()), "A list of dials")
     window = Bounds(*saved.window) if saved.window else None
     chosen = [each for each in (*saved.selected, saved.picked) if each is not None]
     if (
         saved.mode not in MODES
-        or not 0 <= (saved.enlarged or 0) < len(saved.panels)
+        or saved.layout not in LAYOUTS
+        or not all(0 <= place < len(saved.panels) for place in (saved.enlarged or 0, *saved.alongside))
         or (window and not (window.size > 1e-12 * np.abs(window.low) + 1e-100).all())
         or not all(0 <= each < objects for each in chosen)
     ):

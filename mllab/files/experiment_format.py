@@ -62,6 +62,9 @@ class SavedArrangement(Struct):
     study: str
     choices: dict[str, str]
     ghost: tuple[tuple[tuple[float, float], ...], ...]
+    layout: str = "row"
+    alongside: tuple[int, ...] = ()
+    dials: dict[str, float] = field(default_factory=dict)
 
 
 class SavedProjection(Struct):
@@ -101,6 +104,7 @@ class SavedExperiment(Heading):
     source: SavedSource | None
     arrangement: SavedArrangement | None
     points: SavedPoints
+    racing: bool = False
 
 
 class _Format1(Struct):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Bounds
-from mllab.scene.messages import Outlines, ViewState
+from mllab.scene.messages import CODE, Outlines, ViewState
 from mllab.scene.plane import home_window
 from mllab.tables.reading import Reading
 
@@ -15,6 +15,10 @@ DATA = "Data"
 STUDY = "Study"
 COMPARE = "Compare"
 MODES = (LAB, DATA, STUDY, COMPARE)
+ROW = "row"
+BESIDE = "beside"
+FILL = "fill"
+LAYOUTS = (ROW, BESIDE, FILL)
 SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 
@@ -54,12 +58,32 @@ class Arrangement:
     choices: Mapping[str, str] = field(default_factory=dict)
     """These were chosen in the study's menus."""
     ghost: Outlines = ()
+    layout: str = ROW
+    """The views lie in a row under the canvas, stand beside it, or fill the stage."""
+    alongside: tuple[int, ...] = ()
+    """Outside the row, the panels in these places share the room of the enlarged one."""
+    dials: Mapping[str, float] = field(default_factory=dict)
+    """The dials of the panels with these titles have been moved."""
+
+    @property
+    def places_on_view(self) -> list[int]:
+        """List the panels that are shown. Outside the row, the first one is enlarged if no other is."""
+        if self.layout == ROW:
+            return list(range(len(self.panels))) if self.enlarged is None else [self.enlarged]
+        return [self.enlarged or 0] if self.shows_large_code else sorted({self.enlarged or 0, *self.alongside})
+
+    @property
+    def shows_large_code(self) -> bool:
+        """Code needs the whole stage, so that is what it takes once it is enlarged."""
+        is_enlarged = self.enlarged is not None or self.layout != ROW
+        return self.mode == LAB and is_enlarged and self.panels[self.enlarged or 0] == CODE
 
     def view(self, experiment: Experiment) -> ViewState:
         window = self.window or home_window(experiment)
         view = ViewState(
             window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe, ghost=self.ghost
         )
+        view = replace(view, dials=tuple(self.dials.items()), fills_stage=self.layout == FILL)
         return replace(view, **{"working": self.mode in (LAB, DATA), **self.switches})  # type: ignore[arg-type]
 
 

@@ -24,10 +24,11 @@ from mllab.schools.registry import method as method_named
 from mllab.tables.frames import dataset
 
 SHARES = ("held_out", "share_labelled")
-_VIEW = ("mode", "panels", "enlarged", "window", "picked", "selected", "probe", "study", "choices")
+_LAYOUT = ("panels", "enlarged", "layout", "alongside", "dials")
+_VIEW = (*_LAYOUT, "mode", "window", "picked", "selected", "probe", "study", "choices")
 _EDITS = ("add", "move", "erase", "relabel")
 # A changed generator makes new points, so these come after all settings, however they are written.
-_AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "threshold", "step")
+_AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "racing", "threshold", "step")
 _MOST_POINTS = 20_000
 
 
@@ -160,6 +161,8 @@ def _with_run(experiment: Experiment, late: Mapping[str, Any]) -> Experiment:
     for name in ("compared", "pinned"):
         if name in late:
             experiment = replace(experiment, **{name: tuple(_method(own, dict(each)) for each in late[name])})  # type: ignore[arg-type]
+    if "racing" in late:
+        experiment = replace(experiment, racing=bool(late["racing"]))
     if "threshold" in late and experiment.method.task == CLASSIFY:
         label, lead = late["threshold"]
         threshold = Threshold(experiment.points.classes.index(label), as_numbers(lead, "lead").item())

@@ -14,7 +14,7 @@ from mllab.base.words import error_text
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.typesetting import typeset_within_limits
 from mllab.files.experiment_file import workspace_from
-from mllab.files.workspace import SWITCHES, Workspace
+from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
 from mllab.lessons.changes import SHARES, changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
@@ -25,13 +25,32 @@ FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 def workspace_of(scene: Scene) -> Workspace | None:
     saved = workspace_from(scene.saved.encode(), scene.title) if scene.saved else None
     if not scene.setup:
-        return saved
-    workspace = changed(saved, scene.setup)
+        return saved and _on_stage(saved, scene)
+    workspace = _on_stage(changed(saved, scene.setup), scene)
     assert workspace.arrangement
     # Every switch is named, so that none carries over from the scene before.
     view = workspace.arrangement.view(workspace.experiment)
     switches = {name: getattr(view, name) for name in SWITCHES}
     return replace(workspace, arrangement=replace(workspace.arrangement, switches=switches))
+
+
+def _on_stage(workspace: Workspace, scene: Scene) -> Workspace:
+    """A scene stands its views beside the canvas, unless it asks for another layout."""
+    arrangement = workspace.arrangement or Arrangement()
+    if arrangement.layout == ROW and "layout" not in scene.setup:
+        arrangement = replace(arrangement, layout=BESIDE)
+    return replace(workspace, arrangement=with_named_panels(arrangement, scene, revealed=scene.question is None))
+
+
+def with_named_panels(arrangement: Arrangement, scene: Scene, revealed: bool) -> Arrangement:
+    """Bring into view the panels whose titles are in bold in what the student can read."""
+    question = scene.question
+    texts = [scene.text, question.ask if question else ""]
+    if revealed:
+        texts += [question.explanation if question else "", scene.challenge.ask if scene.challenge else ""]
+    words = " ".join(" ".join(texts).split())
+    named = [place for place, title in enumerate(arrangement.panels) if f"**{title}**" in words]
+    return replace(arrangement, alongside=tuple(sorted({*arrangement.alongside, *named} - {arrangement.enlarged or 0})))
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,11 @@ class ViewState:
     """The user chose these titles. For one that is empty or not on offer, the scene chooses."""
     dials: tuple[tuple[str, float], ...] = ()
     """Each pair is a panel's title, and where the user has moved its dial."""
+    hidden_panels: tuple[int, ...] = ()
+    """The panels in these places are out of view, so they need a title but no drawing."""
     panel_aspect: float = 1.5
+    panel_height: float = 400.0
+    """The panel is so many pixels high, at the scale at which a figure's text is 11 pixels."""
     weight_window: Bounds | None = None
     """This window holds weight space still while the start is dragged."""
     picked: int | None = None
@@ -48,6 +52,10 @@ class ViewState:
     truth: bool = False
     model: bool = True
     ghost: Outlines = ()
+    pinned: Experiment | None = None
+    """While there is a ghost, the panels show this earlier experiment too."""
+    fills_stage: bool = False
+    """A study that fills the stage has room for pictures as large as the canvas."""
     card: bool = True
 
     def picked_among(self, count: int) -> int | None:

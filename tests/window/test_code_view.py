@@ -60,9 +60,12 @@ def test_the_largest_code_can_be_projected(user, panel, presenting):
     assert faults_in(window) == []
     user.wait()
     panel.view.show_content(code_of(*["x" * 100] * 44))
-    assert panel.code_view.type_size >= 13
-    assert not scrolls(panel.code_view)
-    assert panel.code_view.viewport().visibleRegion().boundingRect() == panel.code_view.rect()
+    # In a hall no type is under a fortieth of the screen's height, so the longest code scrolls there.
+    assert panel.code_view.type_size >= (768 / 40 if presenting else 13)
+    assert scrolls(panel.code_view) == presenting
+    viewport = panel.code_view.viewport()
+    assert viewport.visibleRegion().boundingRect() == (viewport if presenting else panel.code_view).rect()
+    assert panel.code_view.height() > 640
 
 
 def test_code_takes_the_canvas_place_with_the_timeline_and_one_click_returns(user):

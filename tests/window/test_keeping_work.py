@@ -104,6 +104,7 @@ def test_a_kill_leaves_no_process_and_the_work_is_recovered(user, tmp_path, own_
 
 
 def test_export_to_a_file_and_to_the_clipboard(user, tmp_path):
+    user.choose_panel("Margins")
     user.command("Export")
     dialog = user.dialog
     user.pick(dialog.subject, "Margins")

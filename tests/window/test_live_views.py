@@ -57,6 +57,8 @@ def rings(plot):
 
 
 def test_an_object_picked_in_one_view_is_ringed_in_all(user):
+    user.pick(user.lab.panels[0].title, "Loss")
+    user.pick(user.lab.panels[1].title, "Margins")
     loss, margins = (panel.figure_view for panel in user.lab.panels[:2])
     spots = margins.figure.spots
     user.stroke(spots.points[0], plot=margins)
@@ -85,7 +87,7 @@ def test_the_probe_explains(user):
 @pytest.mark.parametrize(("id", "words", "kind"), [("tree", "The cell", Area), ("mlp", "Neuron 1.2", Tile)])
 def test_pointing_at_a_part_shows_it_on_the_canvas(user, id, words, kind):
     user.choose_method(id)
-    diagram = user.lab.panels[2].figure_view
+    diagram = user.choose_panel("Tree" if id == "tree" else "Network").figure_view
     user.move(diagram.figure.spots.points[3], diagram, held=NO_BUTTON)
     user.wait()
     assert words in user.canvas.callout.text()
@@ -93,7 +95,7 @@ def test_pointing_at_a_part_shows_it_on_the_canvas(user, id, words, kind):
 
 
 def test_drag_the_start_and_race_pinned_runs(user):
-    panel = user.lab.panels[2]
+    panel = user.lab.panels[0]
     space, window = panel.figure_view, panel.figure_view.visible
     user.press((0, 0), space)
     user.move((1.5, 0.5), space)
@@ -185,10 +187,11 @@ def test_a_killed_or_stuck_worker_is_replaced_and_none_is_left_behind(user):
             os.kill(process, 0)
 
 
-def test_a_panel_takes_the_whole_row_and_gives_it_back(user):
+def test_a_panel_takes_the_whole_stage_and_gives_it_back(user):
     panel = user.choose_panel("Steps")
     narrow = panel.width()
     user.click(panel.enlarge)
+    user.click(panel.corner.fill)
     assert panel.width() > 3 * narrow
     user.click(panel.enlarge)
     assert all(each.isVisible() for each in user.lab.panels)

@@ -14,7 +14,7 @@ controls = ["h"]
 def test_an_automatic_slider_in_a_lesson_shows_the_value_in_use(user, tmp_path):
     (tmp_path / "a.mllesson").write_text(LESSON)
     user.drop(tmp_path / "a.mllesson")
-    row = user.window.lesson_column.page.controls.form.controls["h"]
+    row = user.window.lesson_strip.page.controls.form.controls["h"]
     assert row.auto.isChecked()
     assert float(row.box.text()) == pytest.approx(user.picture.automatic["h"])
     assert row.slider.value() == user.controls["h"].slider.value() > 0

@@ -25,8 +25,8 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     window, lesson_controller = user.window, user.window.lesson_controller
     (tmp_path / "a.mllesson").write_text(LESSON)
     user.drop(tmp_path / "a.mllesson")
-    page = window.lesson_column.page
-    assert "Plain &lt;img src=x&gt; and <b>bold</b>." in [each.text() for each in page.findChildren(QLabel)]
+    page = window.lesson_strip.page
+    assert "<b>One.</b> Plain &lt;img src=x&gt; and <b>bold</b>." in [each.text() for each in page.findChildren(QLabel)]
     assert (user.lab.panels[0].title.currentText(), page.controls.isVisible()) == ("Confusion", False)
     user.click(page.options[1])
     assert (user.experiment.method.k, user.picture.train_error) == (1, 0)
@@ -46,6 +46,7 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     user.command("Undo")
     user.command("Undo")
     user.command("Undo")
+    user.click(user.lab.folds["data"])
     user.choose_tool("point")
     user.stroke((2, 2))
     user.command("Reveal, or next scene")
@@ -53,7 +54,7 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     assert (user.canvas.backdrop.shown, user.picture.train_error, user.lab.panels[0].isVisible()) == (None, None, False)
     user.command("Reveal, or next scene")
     assert user.canvas.backdrop.shown is not None
-    user.click(window.lesson_column.next)
+    user.click(window.lesson_strip.next)
     assert user.lab.method_column.isVisible()
 
 
@@ -61,16 +62,16 @@ def test_a_scene_of_text_alone_covers_the_lab_until_that_is_used(user):
     window = user.window
     window.lesson_controller.begin(next(each for each in lessons() if each.id == "lp-duality"))
     user.wait()
-    board = window.lesson_column.board
+    board = window.lesson_strip.board
     assert (board.isVisible(), user.canvas.isVisible(), faults_in(window)) == (True, False, [])
     assert window.lesson_controller.scene.title in [each.text() for each in board.findChildren(QLabel)]
     assert window.focusWidget().isAncestorOf(board)
-    for use in (window.lesson_column.all_controls, window.tasks["regress"], window.modes["Data"]):
+    for use in (window.lesson_strip.all_controls, window.tasks["regress"], window.modes["Data"]):
         user.click(use)
         assert (board.isVisible(), user.canvas.isVisible()) == (False, True)
         user.click(user.lab.method_column.to_lesson)
         assert board.isVisible()
-    user.click(window.lesson_column.leave)
+    user.click(window.lesson_strip.leave)
     assert user.canvas.isVisible()
 
 

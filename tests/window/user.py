@@ -37,7 +37,7 @@ class User:
     def click(self, widget):
         assert widget.isVisible()
         assert widget.isEnabled()
-        self.qtbot.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+        self.qtbot.mouseClick(widget, LEFT, pos=QPoint(min(8, widget.width() // 2), widget.height() // 2))
         self.wait()
 
     def command(self, name):

@@ -1,15 +1,16 @@
 """A slide lays out the lab's own views, with none of the controls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
 from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing
+from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
-from mllab.files.workspace import COMPARE, DATA, LAB, Workspace
+from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, Workspace
 from mllab.scene.compare_service import CompareService, Placed
 from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
 from mllab.scene.service import SceneService
@@ -20,9 +21,13 @@ from ..canvas.single_pane import SinglePane
 from ..canvas.tools import Tools
 from ..controls.statement_card import StatementCard
 from ..document.document import Document
+from ..panels.figure_grid import FigureGrid
+from ..panels.panel import figure_height
 from ..panels.titled_view import TitledView
 from ..widgets.basic import column, label, row
 from .subjects import CANVAS, WHOLE_LAB
+
+_WHOLE_HEIGHT = 720
 
 
 class Slide(QWidget):
@@ -37,16 +42,18 @@ class Slide(QWidget):
         document.view = arrangement.view(experiment)
         document.comparing = arrangement.mode == COMPARE
         # Enlarged code takes the canvas's place, as it does in the window.
-        enlarged = None if arrangement.enlarged is None else arrangement.panels[arrangement.enlarged]
-        if subject == WHOLE_LAB and arrangement.mode == LAB and enlarged == CODE:
+        if subject == WHOLE_LAB and arrangement.shows_large_code:
             subject = CODE
-        self._with_canvas = subject in (WHOLE_LAB, CANVAS)
+        self._layout = arrangement.layout if subject == WHOLE_LAB else ROW
+        self._with_canvas = subject in (WHOLE_LAB, CANVAS) and self._layout != FILL
         self._comparing = document.comparing and self._with_canvas
         self._server = CompareService() if self._comparing else SceneService()
         self._pane = (ComparePane if self._comparing else SinglePane)(document, Tools(document))
         self._card = StatementCard()
         self._sentence = label("", "sentence", wrap=True)
         self.picture = Picture()
+        self.cameras: Mapping[str, Camera] = {}
+        """The user has turned the panels with these titles."""
         result = result or (None if subject == CANVAS and self._comparing else study_result_of(workspace))
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
@@ -77,7 +84,6 @@ class Slide(QWidget):
         arrangement = workspace.arrangement
         mode = arrangement.mode
         panels = arrangement.panels
-        enlarged = arrangement.enlarged
         if subject == CANVAS:
             return [], ()
         if subject != WHOLE_LAB:
@@ -86,41 +92,60 @@ class Slide(QWidget):
                 return [figure], ()
             return [], (figure.title,)
         if mode == LAB:
-            return [], panels if enlarged is None or not panels[enlarged] else (panels[enlarged],)
+            titles = tuple(panels[place] for place in arrangement.places_on_view)
+            return [], panels if arrangement.layout == ROW and not all(titles) else titles
         return list(result.figures if result else ()), (PREPARED_DATA,) if mode == DATA else ()
 
     def _lay_out(self, subject: str, widths: list[int]) -> None:
-        lower = row(*self._views, spacing=14)
-        side = QWidget()
-        for place, view in enumerate(self._views):
-            lower.setStretch(place, widths[place] if widths else 1)
-            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        side.setFixedWidth(280)
-        column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
-        side.setContentsMargins(0, 8, 0, 0)
-        whole = column(row(column(self._pane, self._sentence), side, spacing=18), lower, on=self)
+        whole = column(on=self)
         whole.setContentsMargins(10, 8, 14, 8)
-        whole.setStretch(0, 2 if self._with_canvas else 0)
-        whole.setStretch(1, 1 if self._views else 0)
-        side.setVisible(subject == WHOLE_LAB and not self._comparing)
+        if self._layout == ROW:
+            self._put_views_in_a_row(whole, subject, widths)
+        else:
+            self._put_views_on_stage(whole, widths)
         self._pane.setVisible(self._with_canvas)
         self._pane.hide_controls()
         self._sentence.setMinimumHeight(31)
         self._sentence.setIndent(12)
-        self._sentence.setVisible(self._with_canvas and not self._comparing)
+        self._sentence.setVisible(not self._comparing and (self._with_canvas or (self._layout == FILL and not widths)))
         if subject == WHOLE_LAB or self._is_code:
-            self.setFixedSize(1280, 720)
+            self.setFixedSize(1280, _WHOLE_HEIGHT)
         elif subject == CANVAS:
             self.setFixedSize(960, 540)
         else:
             self.setFixedSize(800, 450)
+
+    def _put_views_in_a_row(self, whole: QVBoxLayout, subject: str, widths: list[int]) -> None:
+        lower = FigureGrid(self._views)
+        lower.place(widths or [1] * len(self._views), ROW, _WHOLE_HEIGHT)
+        side = QWidget()
+        side.setFixedWidth(280)
+        column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
+        side.setContentsMargins(0, 8, 0, 0)
+        whole.addLayout(row(column(self._pane, self._sentence), side, spacing=18), 2 if self._with_canvas else 0)
+        whole.addLayout(lower, 1 if self._views else 0)
+        side.setVisible(subject == WHOLE_LAB and not self._comparing)
+
+    def _put_views_on_stage(self, whole: QVBoxLayout, widths: list[int]) -> None:
+        """The plots have the card's room too."""
+        views = FigureGrid(self._views)
+        views.place(widths or [1] * len(self._views), self._layout, _WHOLE_HEIGHT)
+        if not widths and self._layout == BESIDE:
+            views.setStretch(1, views.stretch(0) if len(self._views) > 1 else 0)
+        stage = row(self._pane, views, spacing=18)
+        stage.setStretch(0, 1)
+        stage.setStretch(1, 1)
+        whole.addWidget(label(self._document.experiment.method.summary(), "brand", wrap=True))
+        whole.addLayout(stage, 1)
+        whole.addWidget(self._sentence)
 
     def draw(self, step: int | None, exact: bool = True) -> None:
         """Without `exact`, the map is the live one."""
         _settle_layout()
         document = self._document
         aspect = self._views[0].figure_aspect() if self._views else 1.5
-        view = replace(document.view, panels=self._panels, panel_aspect=aspect)
+        height = figure_height(self._views[0]) if self._views else 400
+        view = replace(document.view, panels=self._panels, panel_aspect=aspect, panel_height=height)
         view = view if self._with_canvas else replace(view, pixels=(2, 2))
         request = Request(replace(document.experiment, step=step), view, self._comparing)
         for reply in self._server.serve(request, lambda seconds: seconds > 0 and not exact):
@@ -153,6 +178,7 @@ class Slide(QWidget):
     def _show_figures(self, shown: Sequence[tuple[str, Figure | Listing]]) -> None:
         for name, view, (title, content) in zip(self._titles, self._views, shown, strict=False):
             name.setText(title)
+            view.figure_view.camera = self.cameras.get(title)
             view.show_content(content)
             for control in view.findChildren(QPushButton):
                 control.hide()

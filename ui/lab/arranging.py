@@ -1,6 +1,6 @@
 """Read the lab's arrangement off the views, as a file or a scene keeps it, and put it back."""
 
-from mllab.files.workspace import SWITCHES, Arrangement, Workspace
+from mllab.files.workspace import ROW, SWITCHES, Arrangement, Workspace
 
 from .lab import Lab
 
@@ -12,16 +12,17 @@ def workspace_of(lab: Lab) -> Workspace:
 
 def arrangement_of(lab: Lab) -> Arrangement:
     view = lab.document.view
-    enlarged = next((place for place, panel in enumerate(lab.panels) if panel.enlarge.isChecked()), None)
+    placement = lab.placement
+    chosen = placement.places_on_view if placement.layout != ROW or placement.enlarged is not None else []
     # An enlarged panel is shown alone, so it cannot be left for the others to decide.
     panels = tuple(
-        panel.title.currentData() if place == enlarged else view.panels[place] for place, panel in enumerate(lab.panels)
+        panel.shown_title if place in chosen else view.panels[place] for place, panel in enumerate(lab.panels)
     )
     study, choices = lab.study
     return Arrangement(
         mode=lab.mode,
         panels=panels,
-        enlarged=enlarged,
+        enlarged=placement.enlarged,
         window=lab.pane.steered_to,
         switches={name: getattr(view, name) for name in SWITCHES},
         picked=view.picked,
@@ -30,6 +31,9 @@ def arrangement_of(lab: Lab) -> Arrangement:
         study=study,
         choices=choices,
         ghost=view.ghost,
+        layout=placement.layout,
+        alongside=placement.alongside,
+        dials=dict(view.dials),
     )
 
 
@@ -41,14 +45,15 @@ def arrange(lab: Lab, arrangement: Arrangement) -> None:
     lab.set_study(arrangement.study, arrangement.choices)
     for name, shown in arrangement.switches.items():
         lab.show_section.switches[name].setChecked(shown)
-    # The enlarged one comes last, since shrinking another brings them all back.
-    for place, panel in sorted(enumerate(lab.panels), key=lambda each: each[0] == arrangement.enlarged):
-        panel.enlarge.setChecked(place == arrangement.enlarged)
+    lab.set_layout(arrangement.layout, arrangement.enlarged, arrangement.alongside)
     lab.document.look(
         panels=arrangement.panels,
         picked=arrangement.picked,
         selected=arrangement.selected,
         probe=arrangement.probe,
         ghost=arrangement.ghost,
+        # A ghost that stays on view keeps its experiment. A saved one has only its outline.
+        pinned=lab.document.view.pinned if arrangement.ghost == lab.document.view.ghost else None,
+        dials=tuple(arrangement.dials.items()),
     )
     lab.pane.restore(arrangement.window)

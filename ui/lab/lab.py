@@ -1,11 +1,13 @@
 """The lab holds the views, and decides which of them each mode shows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mllab.files.workspace import COMPARE, DATA, LAB, STUDY
+from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Arrangement
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
 from mllab.scene.studies.study import StudyResult
@@ -22,12 +24,15 @@ from ..document.document import Document
 from ..document.worker_client import WorkerClient
 from ..files.files import Files
 from ..panels.data_strip import DataStrip
-from ..panels.panel import NO_MODEL, Panel
+from ..panels.panel import NO_MODEL, Panel, figure_height
+from ..panels.panel_area import PanelArea
 from ..panels.study_strip import StudyStrip
+from ..panels.titled_view import TitledView
 from ..style.look import styled
 from ..widgets.basic import Paper, column, label, row, scrolling
+from .fold import Fold
 from .live_loop import LiveLoop
-from .split import Split
+from .stage import Stage
 from .stop_button import StopButton
 
 GAP = 5
@@ -43,6 +48,7 @@ MODES = {
 class Lab(QWidget):
     pictured = Signal(int)
     """The canvases have been given the picture for the request of this number."""
+    laid_out = Signal()
 
     def __init__(self, document: Document, files: Files, worker: WorkerClient) -> None:
         super().__init__()
@@ -67,9 +73,13 @@ class Lab(QWidget):
         """This is kept for the strip until that is built."""
         self._code_panel: Panel | None = None
         """This panel has taken the canvas's place, to show code at full height."""
+        self._placed = Arrangement()
+        """Only the layout and the places of the enlarged panels are kept here."""
+        self._staged_for: set[str] = set()
+        self._before_staging = self._placed, [True, True]
         self._complain = files.complain
         self._lay_out()
-        self.stop_button = StopButton(self._centre)
+        self.stop_button = StopButton(self.stage)
         self.loop = LiveLoop(document, worker, self.single, self.timeline, self.stop_button)
         self.loop.request_due.connect(self._ask)
         self.loop.pictured.connect(self.pictured)
@@ -77,12 +87,73 @@ class Lab(QWidget):
         self.loop.automatic_values_arrived.connect(self.method_column.show_automatic)
         self.loop.panels_arrived.connect(self._show_panels)
         self.loop.panels_aged.connect(self._mark_panels_stale)
-        for panel in self.panels:
-            panel.enlarge.toggled.connect(self._arrange_panels)
+        self.panel_area.tab_chosen.connect(lambda place: self.set_layout(self._placed.layout, place))
+        for place, panel in enumerate(self.panels):
+            panel.corner.chosen.connect(partial(self._move_panel, place))
+            panel.code_chosen.connect(partial(self._make_room_for_code, place))
             panel.figure_view.moved.connect(self.loop.ask_soon)
         self.canvas.moved.connect(self.stop_button.place)
         document.replaced.connect(self.timeline.pause)
         document.changed.connect(self._show_lower)
+        self._show_lower()
+
+    @property
+    def placement(self) -> Arrangement:
+        """Return the part of the arrangement that says which views are on the stage, and where."""
+        return replace(self._placed, mode=self.mode, panels=self.document.view.panels)
+
+    def set_layout(self, layout: str, enlarged: int | None = None, alongside: tuple[int, ...] = ()) -> None:
+        self._placed = Arrangement(layout=layout, enlarged=enlarged, alongside=alongside)
+        self._show_lower()
+
+    def choose_layout(self, layout: str) -> None:
+        """Move the views that are on the stage."""
+        if layout == ROW:
+            self.set_layout(ROW)
+        else:
+            self.set_layout(layout, self._placed.enlarged, self._placed.alongside)
+
+    def _move_panel(self, place: int, layout: str) -> None:
+        if self._code_panel and self._placed.layout != ROW:
+            # Code never stands beside the canvas, so the next panel does.
+            self.set_layout(self._placed.layout, (place + 1) % len(self.panels))
+        else:
+            self.set_layout(layout, None if layout == ROW else place)
+
+    def _make_room_for_code(self, place: int, chosen: bool) -> None:
+        """Code cannot be read in a third of a row, so it comes enlarged, and gives the room back as it goes."""
+        layout = self._placed.layout
+        self.set_layout(layout, place if chosen or layout != ROW else None)
+
+    def set_staged(self, purpose: str, staged: bool) -> None:
+        """While a lesson or a talk lasts, the plots have the columns' room. Afterwards all is as it was."""
+        if staged == (purpose in self._staged_for):
+            return
+        folds = self.folds.values()
+        if not self._staged_for:
+            self._before_staging = self._placed, [fold.isChecked() for fold in folds]
+        self._staged_for ^= {purpose}
+        if staged:
+            for fold in folds:
+                fold.setChecked(False)
+            if self._placed.layout == ROW:
+                self.choose_layout(BESIDE)
+        elif not self._staged_for:
+            placed, shown = self._before_staging
+            for fold, was_shown in zip(folds, shown, strict=True):
+                fold.setChecked(was_shown)
+            self.set_layout(placed.layout, placed.enlarged, placed.alongside)
+
+    def toggle_columns(self) -> None:
+        shown = not any(fold.isChecked() for fold in self.folds.values())
+        for fold in self.folds.values():
+            fold.setChecked(shown)
+
+    def _keep_one_column(self, name: str, shown: bool) -> None:
+        """On a staged lab, a second column would leave the plots no room."""
+        if shown and self._staged_for:
+            for other, fold in self.folds.items():
+                fold.setChecked(other == name)
 
     @property
     def pane(self) -> CanvasPane:
@@ -95,7 +166,7 @@ class Lab(QWidget):
 
     @property
     def titles(self) -> list[str]:
-        """List the titles of the figures on view under the canvas."""
+        """List the titles of the figures that go with the canvas."""
         if self.mode in (LAB, DATA):
             return [PREPARED_DATA] if self.mode == DATA else [panel.title.currentData() for panel in self.panels]
         return [each.title for each in self.strip.result.figures] if self.strip else []
@@ -117,7 +188,8 @@ class Lab(QWidget):
     def pin_boundary(self) -> None:
         """Keep the boundary as a ghost, to be compared with what comes after."""
         shown = self.canvas.backdrop.shown
-        self.document.look(ghost=outlines_of(shown) if shown and self.mode != COMPARE else ())
+        ghost = outlines_of(shown) if shown and self.mode != COMPARE else ()
+        self.document.look(ghost=ghost, pinned=self.document.experiment)
 
     def toggle_ghost(self) -> None:
         if self.document.view.ghost:
@@ -125,14 +197,12 @@ class Lab(QWidget):
         else:
             self.pin_boundary()
 
-    def show_at_side(self, widget: QWidget, width: int = _METHOD_WIDTH) -> None:
-        """Show the widget in the right column."""
-        self.side.addWidget(widget)
-        self._turn(self.side, widget)
-        styled(self.side.setFixedWidth, width)
+    def show_in_strip(self, widget: QWidget) -> None:
+        """Put the widget under all the rest, at full width."""
+        self._rows.addWidget(widget)
 
     def cover(self, widget: QWidget | None) -> None:
-        """Cover all but the right column with the widget. None takes the cover off."""
+        """Cover all but the strip with the widget. None takes the cover off."""
         if widget:
             self.timeline.pause()
             self._covers.addWidget(widget)
@@ -148,6 +218,8 @@ class Lab(QWidget):
             self._covers.setFocus()
         elif self._code_panel:
             self._code_panel.code_view.setFocus()
+        elif self.stage.panes.isHidden():
+            self.below.setFocus()
         else:
             self.pane.canvases[0].setFocus()
 
@@ -161,37 +233,34 @@ class Lab(QWidget):
 
     def _lay_out(self) -> None:
         self.left = Paper()
-        self._panel_row = QWidget()
         styled(self.left.setFixedWidth, 248)
         self.left_scroller = scrolling(self.draw_section, self.source_section, None)
         switches = row(self.show_section, margins=(12, 0, 12, 0))
         column(self.left_scroller, switches, spacing=0, on=self.left, margins=(0, 0, 0, 4))
-        row(*self.panels, spacing=GAP, on=self._panel_row)
-        self._upper = QStackedWidget()
-        self.below = QStackedWidget()
-        self.split = Split()
-        styled(self.split.setHandleWidth, GAP)
-        for stack, first, height in ((self._upper, self.single, 240), (self.below, self._panel_row, 150)):
-            stack.addWidget(first)
-            styled(stack.setMinimumSize, 360, height)
-            self.split.addWidget(stack)
-        self._divide_height()
+        self.panel_area = PanelArea(self.panels, GAP)
+        self.stage = Stage(self.single, self.panel_area, GAP)
+        self.below = self.stage.views
+        self.split = self.stage.split
+        self._laid_out_for: object = None
         self._curtain = Paper()
         row(None, label("The model is hidden.", "muted"), None, on=self._curtain)
         self.below.addWidget(self._curtain)
         self.side = QStackedWidget()
-        self.show_at_side(self.method_column)
+        self.side.addWidget(self.method_column)
+        styled(self.side.setFixedWidth, _METHOD_WIDTH)
+        self.folds = {
+            "data": Fold(self.left, "Column of tools and data", on_the_left=True),
+            "method": Fold(self.side, "Column of the method", on_the_left=False),
+        }
+        for name, fold in self.folds.items():
+            fold.toggled.connect(partial(self._keep_one_column, name))
         self._covers = QStackedWidget()
         self._work_area = QWidget()
-        self._centre = QWidget()
-        row(self.split, on=self._centre)
-        row(self.left, self._centre, spacing=GAP, on=self._work_area).setStretch(1, 1)
+        parts = self.left, self.folds["data"], self.stage, self.folds["method"], self.side
+        row(*parts, spacing=0, on=self._work_area).setStretch(2, 1)
         self._covers.addWidget(self._work_area)
-        row(self._covers, self.side, spacing=GAP, on=self).setStretch(0, 1)
-
-    def _divide_height(self) -> None:
-        enlarged = any(panel.enlarge.isChecked() for panel in self.panels)
-        self.split.make_room_for("strip" if self.mode != LAB else "enlarged" if enlarged else "panels")
+        self._rows = column(self._covers, spacing=GAP, on=self)
+        self._rows.setStretch(0, 1)
 
     def set_mode(self, mode: str) -> None:
         if mode == self.mode:
@@ -206,9 +275,8 @@ class Lab(QWidget):
         if mode == STUDY:
             # Studies are of fully trained models, so the canvas should show one.
             self.document.set_step(None)
-        self._turn(self._upper, self.pane)
+        self._turn(self.stage.panes, self.pane)
         self._show_lower()
-        self._divide_height()
         if self.strip:
             self.strip.refresh()
         self.stop_button.place()
@@ -216,44 +284,58 @@ class Lab(QWidget):
     def _build_views_of(self, mode: str) -> None:
         if mode == COMPARE and not self.compare:
             self.compare = ComparePane(self.document, self.tools)
-            self._upper.addWidget(self.compare)
+            self.stage.panes.addWidget(self.compare)
             self.compare.canvases[0].moved.connect(self.stop_button.place)
         if mode == DATA and not self.data:
             self.data = DataStrip(self.document, GAP)
             self.data.table.cells.refused.connect(self._complain)
             self.data.view.figure_view.moved.connect(self.loop.ask_soon)
+            self.data.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.data)
         if mode in (STUDY, COMPARE) and not self.strip:
             self.strip = StudyStrip(self.document)
             self.strip.overlaid.connect(self.canvas.show_overlay)
+            self.strip.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.strip)
             self.strip.restore(*self._study)
 
     def set_lower_visible(self, visible: bool) -> None:
         """Fold or unfold what lies under the canvas."""
         self.below.setVisible(visible)
-        self._make_room_for_code()
+        self._show_lower()
 
     def _show_lower(self) -> None:
         """While the model is hidden, the panels would give it away."""
-        own = {LAB: self._panel_row, DATA: self.data}.get(self.mode, self.strip) or self._panel_row
+        own = {LAB: self.panel_area, DATA: self.data}.get(self.mode, self.strip) or self.panel_area
         self._turn(self.below, own if self.document.view.model else self._curtain)
-        self._make_room_for_code()
+        on_view = self.document.view.model and self.below.isVisibleTo(self.split)
+        if (wanted := (self.placement, on_view)) != self._laid_out_for:
+            self._laid_out_for = wanted
+            self._place_views(*wanted)
 
-    def _make_room_for_code(self) -> None:
-        """Enlarged code takes the canvas's place too, and the timeline moves to its title."""
-        on_view = self.below.isVisibleTo(self.split) and self.below.currentWidget() is self._panel_row
-        wanted = next((panel for panel in self.panels if on_view and panel.shows_large_code), None)
-        if wanted is self._code_panel:
-            return
-        self._code_panel = wanted
-        if wanted:
-            wanted.take_into_title_row(self.single.lend_timeline())
-        else:
-            self.single.take_timeline_back()
-        self._upper.setVisible(wanted is None)
-        self._divide_height()
+    def _place_views(self, placement: Arrangement, on_view: bool) -> None:
+        focus = self.focusWidget()
+        had_focus = bool(focus and focus.isVisible())
+        places = placement.places_on_view
+        is_code = placement.shows_large_code
+        layout = FILL if is_code and on_view else placement.layout
+        if layout == FILL and not on_view:
+            layout = BESIDE
+        self._code_panel = self.panels[places[0]] if is_code and on_view else None
+        self.panel_area.show_only(places, stacked=layout == BESIDE, with_tabs=layout != ROW and not is_code)
+        is_enlarged = layout != ROW or placement.enlarged is not None
+        for place, panel in enumerate(self.panels):
+            panel.corner.show_state(is_enlarged and place in places, layout == FILL, may_fill=not is_code)
+        for strip in filter(None, (self.strip, self.data)):
+            strip.lay_out(layout)
+        self.stage.lay_out(layout, "strip" if self.mode != LAB else "enlarged" if is_enlarged else "panels")
+        # A study does not follow the timeline, and the comparison has none.
+        at_foot = layout != ROW and self.mode != COMPARE and (layout, self.mode) != (FILL, STUDY)
+        self.stage.put_timeline(at_foot, self._code_panel)
+        if focus and had_focus and not focus.isVisible():
+            self.take_focus()
         self.loop.ask_soon()
+        self.laid_out.emit()
 
     def stop(self) -> None:
         self.timeline.pause()
@@ -265,21 +347,18 @@ class Lab(QWidget):
     def showEvent(self, event: object) -> None:
         self.loop.ask_soon()
 
-    def _arrange_panels(self, enlarged: bool) -> None:
-        for panel in self.panels:
-            panel.setVisible(panel.enlarge.isChecked() or not enlarged)
-        self._make_room_for_code()
-        self._divide_height()
-
     def _ask(self) -> None:
         if self.isVisible():
-            self.document.look(panel_aspect=self._panel_aspect())
+            places = self.placement.places_on_view
+            view = self._view_in(places[0])
+            hidden = [place for place in range(len(self.panels)) if self.mode == LAB and place not in places]
+            self.document.look(
+                hidden_panels=tuple(hidden), panel_aspect=view.figure_aspect(), panel_height=figure_height(view)
+            )
             self.loop.ask()
 
-    def _panel_aspect(self) -> float:
-        if self.data and self.mode == DATA:
-            return self.data.view.figure_aspect()
-        return next(panel for panel in self.panels if not panel.isHidden()).view.figure_aspect()
+    def _view_in(self, place: int) -> TitledView:
+        return self.data.view if self.data and self.mode == DATA else self.panels[place].view
 
     def _mark_panels_stale(self) -> None:
         for panel in self.panels:
@@ -296,3 +375,4 @@ class Lab(QWidget):
                 panel.show_content(panels.offered, *panels.shown[place], panels.headings)
             else:
                 panel.show_nothing()
+        self.panel_area.name_tabs()

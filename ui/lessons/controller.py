@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,13 +11,14 @@ from mllab.base.errors import InputError
 from mllab.files.workspace import Workspace
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Lesson, Scene
-from mllab.lessons.staging import Attempt, PreparedScene, SetUp, Verdict
+from mllab.lessons.staging import Attempt, PreparedScene, SetUp, Verdict, with_named_panels
 
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
 from ..files.files import Files
 from ..lab.arranging import arrangement_of, workspace_of
 from ..lab.lab import Lab
+from .scene_tools import SceneTools
 
 _LULL_MILLISECONDS = 250
 
@@ -33,6 +35,7 @@ class LessonController(QObject):
         self._files = files
         self._lab = lab
         self.method_column = lab.method_column
+        self.tools_for = partial(SceneTools, lab)
         self.lesson: Lesson | None = None
         self.place = 0
         self.staged = PreparedScene(None, {})
@@ -77,6 +80,9 @@ class LessonController(QObject):
 
     def _offer(self, lesson: Lesson, place: int, staged: PreparedScene) -> None:
         def enter() -> None:
+            self._lab.set_staged("lesson", True)
+            if staged.workspace and (wanted := staged.workspace.arrangement):
+                self._lab.set_layout(wanted.layout, wanted.enlarged, wanted.alongside)
             self.lesson = lesson
             self.place = place
             self.staged = staged
@@ -104,6 +110,7 @@ class LessonController(QObject):
     def end(self) -> None:
         self.stop()
         self._document.look(model=True, ghost=())
+        self._lab.set_staged("lesson", False)
         self.turned.emit()
 
     def turn(self, by: int) -> None:
@@ -128,6 +135,8 @@ class LessonController(QObject):
             self._lab.pin_boundary()
         self._document.conceal(False)
         self.apply(question.then, "Reveal")
+        placement = with_named_panels(self._lab.placement, self.scene, revealed=True)
+        self._lab.set_layout(placement.layout, placement.enlarged, placement.alongside)
         if self._document.experiment == before:
             # Only the view has changed, so a new ghost would lie under the boundary.
             self._document.look(ghost=ghost)

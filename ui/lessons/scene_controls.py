@@ -17,6 +17,7 @@ from ..controls.form import Form
 from ..controls.method_column import MethodColumn
 from ..controls.prepare_section import SHARE_PARAMETERS
 from ..document.document import Document
+from ..style.look import styled
 from ..widgets.basic import column, discard
 
 
@@ -82,6 +83,9 @@ class SceneControls(QWidget):
             self._kind = make_dataclass("Scene", declared, bases=(Settings,), frozen=True, kw_only=True)
             discard(self.form)
             self.form = Form(self._kind(task=now.method.task, **values), self._change)
+            # The strip is low, so the rows close up.
+            if rows := self.form.layout():
+                styled(rows.setSpacing, 0)
             self._layout.addWidget(self.form)
         if self.form:
             self.form.show_settings(self._kind(task=now.method.task, **values), self._method_column.automatic)

@@ -2,40 +2,44 @@
 
 from collections.abc import Mapping, Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.scene.messages import CODE
 
 from ..document.document import Document
-from ..style.look import styled
-from ..widgets.basic import Paper, Picker, button, column
+from ..style.look import look, px, styled
+from ..widgets.basic import Paper, Picker, column
+from .corner import Corner
 from .titled_view import TitledView
 
 NO_MODEL = nothing_to_show("There is no model yet.")
 
 
+def figure_height(view: TitledView) -> int:
+    """Return the height inside ordinary axes, before scaling."""
+    return round(max(view.height() - px(76), 20) / look.scale)
+
+
 class Panel(Paper):
+    code_chosen = Signal(bool)
+    """The user has turned this panel to the code, or away from it."""
+
     def __init__(self, document: Document, place: int) -> None:
         super().__init__()
         self._document = document
         self._place = place
         self.title = Picker("Panel", self._choose, "What this panel shows.")
         self.title.setObjectName("title")
-        self.enlarge = button(
-            "",
-            "Enlarge this panel, or bring the others back.",
-            lambda: None,
-            picture="fit",
-            style="quiet",
-            checkable=True,
-        )
-        self.view = TitledView(document, self.title, self.enlarge)
+        self.corner = Corner()
+        self.enlarge = self.corner.enlarge
+        self.view = TitledView(document, self.title, self.corner)
         self.view.dial.moved.connect(self._move_dial)
         self.figure_view = self.view.figure_view
         self.listing_view = self.view.listing_view
         self.code_view = self.view.code_view
-        column(self.view, on=self, margins=(8, 5, 8, 4))
+        column(self.view, on=self, margins=(6, 5, 6, 4))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.view.top.setStretch(0, 1000)
@@ -44,8 +48,13 @@ class Panel(Paper):
         styled(self._fit_title)
 
     @property
-    def shows_large_code(self) -> bool:
-        return self.enlarge.isChecked() and self._document.view.panels[self._place] == CODE
+    def shown_title(self) -> str:
+        """Return the title that was asked for until a model has answered."""
+        return self.title.currentData() if self.title.count() > 1 else self._document.view.panels[self._place]
+
+    def hasHeightForWidth(self) -> bool:
+        """Stacked panels share the height equally, whatever their captions would like."""
+        return False
 
     def take_into_title_row(self, widget: QWidget) -> None:
         self.view.top.insertWidget(2, widget, stretch=1000)
@@ -75,6 +84,5 @@ class Panel(Paper):
         involves_code = CODE in (title, titles[self._place])
         titles[self._place] = title
         self._document.look(panels=tuple(titles))
-        # Code cannot be read in a third of a row, so it comes enlarged, and gives the room back as it goes.
         if involves_code:
-            self.enlarge.setChecked(title == CODE)
+            self.code_chosen.emit(title == CODE)

@@ -8,19 +8,23 @@ from PySide6.QtWidgets import QSizePolicy
 
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
+from mllab.files.workspace import BESIDE, FILL, ROW
 from mllab.scene.messages import ViewState
 from mllab.scene.studies.service import STUDIES, Report, StudyRequest, studies_for
 from mllab.scene.studies.study import Study, StudyResult
 
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
-from ..style.look import styled
+from ..style.look import px, styled
 from ..widgets.basic import Paper, Picker, ProgressLine, button, column, describe, label, row
+from .corner import Corner
+from .figure_grid import FigureGrid
 from .titled_view import TitledView
 
 _MOST_MENUS = 3
 _MOST_FIGURES = 4
 _QUIET_MILLISECONDS = 80
+_BUTTONS_WIDTH = 150
 
 
 class StudyStrip(Paper):
@@ -42,27 +46,28 @@ class StudyStrip(Paper):
         self.progress = ProgressLine()
         self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
         styled(self.switch.setFixedWidth, 66)
-        policy = self.switch.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.switch.setSizePolicy(policy)
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._titles = [label("", "strong") for _ in range(_MOST_FIGURES)]
         self.views = [TitledView(document, title) for title in self._titles]
-        self._body = row(self.notice, *self.views, spacing=10)
+        self._grid = FigureGrid(self.views)
+        self._layout = ROW
+        self.corner = Corner()
         self._top = row(
             self.picker,
             *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
             None,
             self.switch,
+            self.corner,
             spacing=5,
         )
         for picker in (self.picker, *self.menus):
             picker.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         styled(self._fit_pickers)
-        layout = column(self._top, self.progress, self._body, spacing=2, on=self)
+        layout = column(self._top, self.progress, self.notice, self._grid, spacing=2, on=self)
         styled(layout.setContentsMargins, 8, 5, 8, 4)
-        layout.setStretch(2, 1)
+        layout.setStretch(2, 1000)
+        layout.setStretch(3, 1)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         # A drag would start the work anew at every event, so the request waits for a short lull.
         self._asking = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
@@ -101,6 +106,19 @@ class StudyStrip(Paper):
             self._names[STUDIES[name].compares] = name
         self.refresh()
 
+    def lay_out(self, layout: str) -> None:
+        self._layout = layout
+        # Beside the canvas there is no width to keep free for a button that is not there.
+        policy = self.switch.sizePolicy()
+        policy.setRetainSizeWhenHidden(layout != BESIDE)
+        self.switch.setSizePolicy(policy)
+        self.corner.show_state(layout != ROW, layout == FILL)
+        self._place_figures()
+        self.refresh()
+
+    def _place_figures(self) -> None:
+        self._grid.place([each.width for each in self.result.figures], self._layout, self.height())
+
     def refresh(self) -> None:
         if not self.isVisible():
             return
@@ -130,6 +148,10 @@ class StudyStrip(Paper):
     def showEvent(self, event: object) -> None:
         self.refresh()
 
+    def resizeEvent(self, event: object) -> None:
+        self._fit_pickers()
+        self._place_figures()
+
     def hideEvent(self, event: object) -> None:
         if not self.isVisible():
             self._stop("")
@@ -137,7 +159,9 @@ class StudyStrip(Paper):
 
     def _request(self) -> StudyRequest:
         now: Experiment = replace(self._document.experiment.bare, step=None)
-        view = ViewState(self._document.view.window, picked=self._document.view.picked)
+        view = ViewState(
+            self._document.view.window, picked=self._document.view.picked, fills_stage=self._layout == FILL
+        )
         return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._options))
 
     def _ask(self) -> None:
@@ -180,7 +204,6 @@ class StudyStrip(Paper):
         self.picker.offer({name: name for name in self._offered}, self.study.name)
         menus = self.study.menus(request.experiment)
         for place, (name, picker) in enumerate(zip(self.menu_names, self.menus, strict=True)):
-            name.setVisible(place < len(menus))
             picker.setVisible(place < len(menus))
             if place < len(menus):
                 name.setText(menus[place].label)
@@ -190,6 +213,12 @@ class StudyStrip(Paper):
 
     def _fit_pickers(self) -> None:
         """Where room is short, they share it by the lengths of their texts."""
+        named = [(name, menu) for name, menu in zip(self.menu_names, self.menus, strict=True) if not menu.isHidden()]
+        needed = self.picker.needed_width() + sum(name.sizeHint().width() + menu.needed_width() for name, menu in named)
+        # The menus' names go first, since the tooltips have them too.
+        has_room = needed + px(_BUTTONS_WIDTH) <= self.width()
+        for name, menu in zip(self.menu_names, self.menus, strict=True):
+            name.setVisible(has_room and not menu.isHidden())
         for picker in (self.picker, *self.menus):
             picker.setMaximumWidth(picker.needed_width())
             self._top.setStretchFactor(picker, picker.needed_width())
@@ -207,10 +236,10 @@ class StudyStrip(Paper):
         self.result = result
         self.notice.setText(notice)
         self.notice.setVisible(not result.figures)
+        self._place_figures()
         for place, view in enumerate(self.views):
             view.setVisible(place < len(result.figures))
             if place < len(result.figures):
                 self._titles[place].setText(result.figures[place].title)
-                self._body.setStretchFactor(view, result.figures[place].width)
                 view.show_content(result.figures[place].content)
         self.overlaid.emit(result.overlay)

@@ -7,6 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from mllab.files.workspace import BESIDE, FILL, ROW
+
 from ..canvas.tools import TOOLS
 from ..document.memory import recent_files
 from ..export.exporter import Exporter
@@ -28,6 +30,8 @@ Keys = QKeySequence.StandardKey
 Role = QAction.MenuRole
 HIDE = "Hide or reveal the model"
 GHOST = "Pin or drop a ghost of the boundary"
+FOLD = "Fold or unfold both columns"
+_LAYOUTS = {ROW: "Views in a row", BESIDE: "View beside the canvas", FILL: "View over the whole stage"}
 
 
 class Menus(QObject):
@@ -76,10 +80,12 @@ class Menus(QObject):
         self._add("On", "Right; Down", partial(self._presenter.step, 1))
         self._add("Back", "Left; Up", partial(self._presenter.step, -1))
         self._add("Blank the screen", "B; .", self._presenter.toggle_blank)
+        for name, (keys, run) in self._presenter.keys.items():
+            self._add(name, keys, run)
         self._add("Leave", "Esc", self._presenter.toggle)
         self.clicker = self._menu.actions()
         """These commands take their keys from all others while presenting."""
-        for signal in (lab.document.changed, lab.tools.changed, lab.tools.offer_changed):
+        for signal in (lab.document.changed, lab.tools.changed, lab.tools.offer_changed, lab.laid_out):
             signal.connect(self._show_state)
         self._show_state()
 
@@ -146,6 +152,10 @@ class Menus(QObject):
         for number, mode in enumerate(MODES, start=1):
             self._add(mode, f"Ctrl+{number}", partial(self.mode_chosen.emit, mode))
         self._menu.addSeparator()
+        for number, (layout, text) in enumerate(_LAYOUTS.items(), start=len(MODES) + 1):
+            self._add(text, f"Ctrl+{number}", partial(lab.choose_layout, layout), checkable=True)
+        self._add(FOLD, "F", lab.toggle_columns, "column")
+        self._menu.addSeparator()
         self._add("Zoom in", "Ctrl++; Ctrl+=", lambda: lab.pane.canvases[0].zoom(0.8), "plus")
         self._add("Zoom out", "Ctrl+-", lambda: lab.pane.canvases[0].zoom(1.25), "minus")
         self._add("Fit all points", "Ctrl+0", lambda: lab.pane.go_home(), "fit")
@@ -206,6 +216,8 @@ class Menus(QObject):
         view = self._lab.document.view
         self.commands[HIDE].setChecked(not view.model)
         self.commands[GHOST].setChecked(bool(view.ghost))
+        for layout, text in _LAYOUTS.items():
+            self.commands[text].setChecked(layout == lab.placement.layout)
         for key, (name, _, _) in TOOLS.items():
             self.commands[name].setChecked(key == lab.tools.tool)
             self.commands[name].setEnabled(lab.draw_section.tool_buttons[key].isEnabled())

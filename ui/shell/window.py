@@ -12,6 +12,7 @@ from mllab.base.words import counted
 from mllab.external.method import ExternalMethod
 from mllab.external.student import StudentsMethod
 from mllab.files.workspace import Arrangement, Workspace
+from mllab.scene.messages import CODE
 
 from ..document.document import Document
 from ..document.examples import TASKS, example
@@ -28,7 +29,7 @@ from ..lab.arranging import arrange, arrangement_of, workspace_of
 from ..lab.lab import GAP, MODES, Lab
 from ..lessons.author import Author
 from ..lessons.controller import LessonController
-from ..lessons.lesson_column import LessonColumn
+from ..lessons.lesson_strip import LessonStrip
 from ..style.look import styled
 from ..widgets.basic import button, column, row
 from ..widgets.message import Message
@@ -46,8 +47,8 @@ _TASK_HELP = {
     "density": "Learn where points are likely, and where they are anomalies.",
     "reduce": "Describe each point by fewer numbers.",
 }
-_SMALLEST = QSize(1000, 540)
-_LESSON_WIDTH = 350
+_SMALLEST = QSize(880, 440)
+_WIDTH_FOR_TWO_COLUMNS = 1000
 
 
 class MainWindow(QMainWindow):
@@ -63,7 +64,7 @@ class MainWindow(QMainWindow):
         self.exporter = Exporter(self.files, self.lab)
         self.lesson_controller = LessonController(self.document, self.files, self.lab)
         self.author = Author(self.files, self, partial(workspace_of, self.lab))
-        self.lesson_column: LessonColumn | None = None
+        self.lesson_strip: LessonStrip | None = None
         self.message = Message(self.lab)
         self._may_close = False
         self.tasks = {
@@ -117,9 +118,10 @@ class MainWindow(QMainWindow):
         self.lab.canvas.moved.connect(self.message.place)
         self.lab.method_column.task_wanted.connect(self._choose_task)
         self.lab.method_column.showcase_wanted.connect(self.lab.source_section.generate)
-        self.lab.method_column.to_lesson.clicked.connect(self._show_lesson)
+        self.lab.method_column.to_lesson.clicked.connect(self._return_to_lesson)
         self.files.lesson_opened.connect(self.lesson_controller.begin)
         self.lesson_controller.turned.connect(self._show_lesson)
+        self.lab.laid_out.connect(self._show_strip)
         self.files.arranged.connect(self._arrange)
         self.document.edited.connect(self._show_state)
         self.document.edited.connect(self._uncover_lab)
@@ -133,24 +135,44 @@ class MainWindow(QMainWindow):
         return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.jobs]
 
     def _show_lesson(self) -> None:
-        if self.lesson_controller.lesson and not self.lesson_column:
-            self.lesson_column = LessonColumn(self.document, self.lesson_controller)
-            self.lesson_column.method_wanted.connect(self._show_method)
-        if self.lesson_controller.lesson and self.lesson_column:
-            self.lab.show_at_side(self.lesson_column, _LESSON_WIDTH)
-            self.lab.cover(self.lesson_column.board if self.lesson_controller.is_text_alone else None)
-        else:
-            self._show_method()
+        if self.lesson_controller.lesson and not self.lesson_strip:
+            self.lesson_strip = LessonStrip(self.document, self.lesson_controller)
+            self.lesson_strip.method_wanted.connect(self._toggle_method)
+            self.lab.show_in_strip(self.lesson_strip)
+            self._fit_strip()
+        strip = self.lesson_strip
+        if strip:
+            self._show_strip()
+            self.lab.cover(strip.board if self.lesson_controller.is_text_alone else None)
         self.lab.method_column.to_lesson.setVisible(self.lesson_controller.lesson is not None)
 
+    def _show_strip(self) -> None:
+        """Code needs the strip's room too, unless the scene is about it."""
+        controller = self.lesson_controller
+        own = controller.staged.workspace and controller.staged.workspace.arrangement
+        needs_strip = controller.is_text_alone or bool(own and CODE in own.panels)
+        gives_way = self.lab.placement.shows_large_code and self.document.view.model and not needs_strip
+        if self.lesson_strip:
+            self.lesson_strip.setVisible(controller.lesson is not None and not gives_way)
+
+    def _return_to_lesson(self) -> None:
+        self.lab.folds["method"].setChecked(False)
+        self._show_lesson()
+
     def _advance_lesson(self) -> None:
-        """While presenting, a text that is too long for the screen is first scrolled to its end."""
-        if not (self.presenter.on and self.lesson_column and self.lesson_column.read_on()):
+        """A text that is too long for the strip is first shown to its end."""
+        if not (self.lesson_strip and self.lesson_strip.read_on()):
             self.lesson_controller.advance()
 
     def _show_method(self) -> None:
-        self.lab.show_at_side(self.lab.method_column)
         self.lab.cover(None)
+        self.lab.folds["method"].setChecked(True)
+
+    def _toggle_method(self) -> None:
+        if self.lab.method_column.isVisible():
+            self._return_to_lesson()
+        else:
+            self._show_method()
 
     def _uncover_lab(self) -> None:
         """Whoever works the lab must see it."""
@@ -161,15 +183,15 @@ class MainWindow(QMainWindow):
         self._show_method()
         if self.rail:
             self.rail.folds["schools"].setChecked(True)
-            self.rail.folds["data"].setChecked(not self.presenter.on)
         self.lab.method_column.search.setFocus()
 
     def _show_presenting(self, presenting: bool) -> None:
         if not self.rail:
             self.rail = Rail(self.lab, self.commands)
-            self.rail.folds["data"].clicked.connect(self._uncover_lab)
             self._body.insertWidget(0, self.rail)
         self.rail.show_presenting(presenting)
+        self.lab.set_staged("present", presenting)
+        self._fit_strip()
         self.lab.timeline.set_spare(presenting)
         for part in (self.menuBar(), self.top_bar):
             part.setVisible(not presenting)
@@ -178,6 +200,14 @@ class MainWindow(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.appearance.adapt_soon()
+        self._fit_strip()
+        was_narrow = 0 <= event.oldSize().width() < _WIDTH_FOR_TWO_COLUMNS
+        if event.size().width() < _WIDTH_FOR_TWO_COLUMNS and not was_narrow and self.lab.folds["method"].isChecked():
+            self.lab.folds["data"].setChecked(False)
+
+    def _fit_strip(self) -> None:
+        if self.lesson_strip:
+            self.lesson_strip.fit_window(self.presenter.on)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         focus = self.focusWidget()

@@ -7,8 +7,14 @@ import numpy as np
 
 from mllab.base.tasks import CLUSTER, EVERY_TASK
 from mllab.evaluation.cross_validation import Trial, best_of, why_no_best
-from mllab.figures.figure import nothing_to_show
+from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure, nothing_to_show
 from mllab.figures.marks import ring, xy
+from mllab.model.trained import Trained
+from mllab.scene.backdrop import backdrop_marks, exact_backdrop, live_backdrop
+from mllab.scene.messages import ViewState
+from mllab.scene.plane import Plane, canvas_ratio, home_window
+from mllab.scene.point_marks import point_marks
 from mllab.scene.studies.fitting_curves import error_curves, own_loss_curves, silhouette_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
@@ -26,6 +32,22 @@ from mllab.scene.studies.study import (
 )
 from mllab.schools.common.drawings import with_marks
 
+_CANVAS_PIXELS = (560, 560)
+
+
+def _full_canvas(experiment: Experiment, trained: Trained) -> Figure:
+    """Draw a model as the canvas would, with its axes and with every training point at full size."""
+    window = home_window(experiment)
+    ratio = canvas_ratio(experiment)
+    plane = Plane(experiment, trained.model.sample, trained.classes)
+    # A figure that keeps its ratio shows more than its window, on one side or the other.
+    mapped = window.widened(ratio * 0.6).widened(ratio * 1.6) if ratio else window
+    view = ViewState(mapped, _CANVAS_PIXELS, band=False)
+    *_, exact = exact_backdrop(plane, trained.model, view)
+    marks = backdrop_marks(exact or live_backdrop(plane, trained.model, view))
+    across, up = experiment.points.axis_names
+    return Figure([*marks, *point_marks(experiment, with_test=False)], window, across, up, ratio=ratio)
+
 
 def _complexity(context: StudyContext) -> Progress:
     rungs = context.ladder()
@@ -35,8 +57,10 @@ def _complexity(context: StudyContext) -> Progress:
     def small_picture(title: str, place: int) -> TitledFigure:
         error = trials[place].validation_error
         caption = f"{context.error_text(1 - error if trials[place].own else error)} at {rungs.texts()[place]}"
+        draw = _full_canvas if context.view.fills_stage else partial(thumbnail, caption="")
         picture = context.validator.kept(
-            ("thumbnail", methods[place]), lambda: thumbnail(context.experiment, context.fitted(methods[place]), "")
+            ("picture", context.view.fills_stage, methods[place]),
+            lambda: draw(context.experiment, context.fitted(methods[place])),
         )
         return TitledFigure(title, replace(picture, caption=caption))
 

@@ -1,0 +1,63 @@
+"""The stage holds the canvas and the views that explain it: under it, beside it or in its place."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
+
+from mllab.files.workspace import FILL, ROW
+
+from ..canvas.single_pane import SinglePane
+from ..panels.panel import Panel
+from ..style.look import styled
+from ..widgets.basic import Paper, column
+from .split import Split
+
+
+class Stage(QWidget):
+    def __init__(self, single: SinglePane, views: QWidget, gap: int) -> None:
+        super().__init__()
+        self._single = single
+        self.panes = QStackedWidget()
+        self.views = QStackedWidget()
+        self.split = Split()
+        styled(self.split.setHandleWidth, gap)
+        for stack, first, height in ((self.panes, single, 190), (self.views, views, 110)):
+            stack.addWidget(first)
+            styled(stack.setMinimumSize, 150, height)
+            self.split.addWidget(stack)
+        self._foot = Paper()
+        self._foot_line = column(on=self._foot, margins=(8, 2, 8, 2))
+        self._foot.hide()
+        self._timeline_holder: QWidget = single
+        column(self.split, self._foot, spacing=gap, on=self).setStretch(0, 1)
+
+    def lay_out(self, layout: str, kind: str) -> None:
+        """`kind` says what lies under the canvas in the row, which decides its share of the height."""
+        self.panes.setVisible(layout != FILL)
+        self.split.setOrientation(Qt.Orientation.Vertical if layout == ROW else Qt.Orientation.Horizontal)
+        self.split.make_room_for(kind if layout == ROW else "beside")
+
+    def put_timeline(self, at_foot: bool, code_panel: Panel | None) -> None:
+        """It lies under the canvas, across the stage's foot, or in the title of code that needs every line."""
+        holder = code_panel or (self._foot if at_foot else self._single)
+        if holder is self._timeline_holder:
+            return
+        self._timeline_holder = holder
+        timeline = self._single.lend_timeline()
+        if code_panel:
+            code_panel.take_into_title_row(timeline)
+        elif at_foot:
+            self._foot_line.addWidget(timeline)
+            timeline.sentence.show()
+        else:
+            self._single.take_timeline_back()
+        self._foot.setVisible(holder is self._foot)
+        self._run_timeline_across(holder is self._foot)
+
+    def _run_timeline_across(self, across: bool) -> None:
+        """The sentence then stands beside the controls, which leaves more height for the plots."""
+        parts = self._single.timeline.layout()
+        assert isinstance(parts, QBoxLayout)
+        parts.setDirection(QBoxLayout.Direction.LeftToRight if across else QBoxLayout.Direction.TopToBottom)
+        styled(parts.setSpacing, 12 if across else 3)
+        parts.setStretch(0, 4 if across else 0)
+        parts.setStretch(1, 5 if across else 0)

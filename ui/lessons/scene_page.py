@@ -1,0 +1,145 @@
+"""A scene's page has its text, its question, its controls and its challenge, side by side."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+
+from mllab.lessons.lesson import Challenge, Question, Scene
+
+from ..document.document import Document
+from ..style.look import px
+from ..widgets.basic import button, column, label, row
+from .columns import Columns
+from .controller import LessonController
+from .passage import Passage, paragraphs_of
+from .scene_controls import SceneControls
+
+
+class _Option(QPushButton):
+    """This button wraps its text."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.words = label(text, wrap=True)
+        self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setAccessibleName(text)
+        self.setToolTip("Choose this answer.")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._lines = column(self.words, on=self, margins=(8, 1, 8, 1))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return self._lines.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, px(20))
+
+
+class ScenePage(Columns):
+    def __init__(self, document: Document, controller: LessonController, scene: Scene) -> None:
+        super().__init__()
+        self._controller = controller
+        self._scene = scene
+        self.controls = SceneControls(
+            document,
+            controller.method_column,
+            scene.controls,
+            lambda name, value, gesture: controller.apply({name: value}, "Change", gesture),
+        )
+        self.tools = controller.tools_for(scene)
+        self._handles = QWidget()
+        column(self.controls, *([] if scene.challenge else [self.tools]), on=self._handles)
+        self._has_handles = bool(scene.controls or (self.tools.names and not scene.challenge))
+        self.options: list[_Option] = []
+        self.question = self._question_box(scene.question) if scene.question else None
+        self.challenge = self._challenge_box(scene.challenge) if scene.challenge else None
+        self.text = Passage(scene.text, controller.staged.formulas, title=scene.title)
+        paragraphs = [
+            Passage(text, controller.staged.formulas, title="" if place else scene.title)
+            for place, text in enumerate(paragraphs_of(scene.text))
+        ]
+        texts = [(each, max(each.formula_width, 230)) for each in (self.text, *paragraphs)]
+        blocks = *texts, (self.question, 190), (self._handles, 210), (self.challenge, 210)
+        self.hold({block: least for block, least in blocks if block})
+        self.parts[self.text] = paragraphs or [self.text]
+        if self.challenge:
+            self.companions[self.challenge] = self._handles
+        self.tools.setVisible(bool(self.tools.names))
+        self._was_asking = controller.is_asking
+        controller.progressed.connect(self._show_progress)
+        self._show_progress()
+
+    def _question_box(self, question: Question) -> QWidget:
+        self.options = [_Option(text) for text in question.options or ("Reveal",)]
+        for number, option in enumerate(self.options, 1):
+            option.clicked.connect(partial(self._choose, number if question.options else 0))
+        self._outcome = label("", "strong", wrap=True)
+        self._explanation = Passage(question.explanation, self._controller.staged.formulas)
+        self._ask = Passage(question.ask, {})
+        box = QWidget()
+        column(self._ask, *self.options, self._outcome, self._explanation, spacing=2, on=box)
+        return box
+
+    def _choose(self, number: int, checked: bool = False) -> None:
+        self._controller.reveal(number)
+
+    def _challenge_box(self, challenge: Challenge) -> QWidget:
+        self.verdict = label("", "verdict", wrap=True)
+        self._praise = Passage(challenge.praise, {})
+        self._hint = Passage(challenge.hint, {})
+        self.hint = button("Hint", "A nudge towards the answer.", self._give_hint, style="chip")
+        self.solve = button(
+            "Show me",
+            "Apply one solution.",
+            lambda: self._controller.apply(challenge.solution, "Solution"),
+            style="chip",
+        )
+        helps = [each for each, there in ((self.hint, challenge.hint), (self.solve, challenge.solution)) if there]
+        parts = Passage(challenge.ask, {}), self.tools, self.verdict, self._praise, self._hint
+        box = _box("Challenge", *parts, aside=helps)
+        self._hint.hide()
+        return box
+
+    def _show_progress(self) -> None:
+        controller = self._controller
+        question = self._scene.question
+        if question:
+            for each in self.options:
+                each.setVisible(controller.is_asking)
+            self._explanation.setVisible(not controller.is_asking)
+            self._outcome.setVisible(not controller.is_asking and bool(question.options))
+            if question.options:
+                self._outcome.setText(_outcome(question, controller.guess))
+        # The controls would give the answer away.
+        controls = self._handles if self._has_handles else None
+        later = [] if controller.is_asking else [controls, self.challenge]
+        blocks = [None if controller.is_text_alone else self.text, self.question, *later]
+        wanted = self.question if self._was_asking and not controller.is_asking else None
+        self._was_asking = controller.is_asking
+        if self.challenge:
+            self.verdict.setText(controller.verdict.words or "Checking…")
+            self.verdict.setProperty("solved", controller.verdict.solved)
+            self.verdict.style().polish(self.verdict)
+            self._praise.setVisible(controller.verdict.solved)
+            if controller.verdict.solved and self.challenge.isVisible():
+                wanted = self.challenge
+        self.offer([block for block in blocks if block], wanted)
+
+    def _give_hint(self) -> None:
+        self._hint.show()
+        self.offer(self._blocks, self.challenge)
+
+
+def _outcome(question: Question, guess: int | None) -> str:
+    right = question.options[question.answer - 1]
+    if guess == question.answer:
+        return f"Right: {right}"
+    return f"No. The answer: {right}" if guess else f"The answer: {right}"
+
+
+def _box(title: str, *parts: QWidget, aside: Sequence[QWidget] = ()) -> QWidget:
+    box = QWidget()
+    column(row(label(title.upper(), "heading"), None, *aside), *parts, spacing=2, on=box)
+    return box

@@ -1,0 +1,52 @@
+"""A study's figures lie in one row under the canvas, and in two where they have more height."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from mllab.files.workspace import BESIDE, FILL
+
+from ..style.look import px, styled
+
+_HEIGHT_FOR_TWO_ROWS = 470
+
+
+class _Row(QHBoxLayout):
+    def __init__(self) -> None:
+        super().__init__()
+        styled(self.setSpacing, 10)
+
+    def hasHeightForWidth(self) -> bool:
+        """A row's height follows from its share alone, whatever its captions would like."""
+        return False
+
+
+class FigureGrid(QVBoxLayout):
+    def __init__(self, views: Sequence[QWidget]) -> None:
+        super().__init__()
+        self._views = views
+        self._upper = _Row()
+        self._lower = _Row()
+        self.addLayout(self._upper)
+        self.addLayout(self._lower)
+        self._placed: object = None
+        for view in views:
+            self._upper.addWidget(view)
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def place(self, widths: Sequence[int], layout: str, height: int) -> None:
+        """Give each figure its share of a row's width. In two rows, the first figure has the upper one to itself."""
+        is_crowded = layout == FILL and len(widths) > 3
+        has_two_rows = (layout == BESIDE and len(widths) > 1) or (is_crowded and height >= px(_HEIGHT_FOR_TWO_ROWS))
+        if (widths, layout, has_two_rows) == self._placed:
+            return
+        self._placed = widths, layout, has_two_rows
+        for place, view in enumerate(self._views):
+            self._upper.removeWidget(view)
+            self._lower.removeWidget(view)
+            line = self._lower if has_two_rows and place > 0 else self._upper
+            line.addWidget(view, stretch=1 if is_crowded or place >= len(widths) else widths[place])
+        # On a full stage, the lower figures stand for the canvas.
+        lower_share = 2 if layout == BESIDE else 6
+        self.setStretch(0, 3)
+        self.setStretch(1, lower_share if has_two_rows else 0)
