@@ -44,7 +44,6 @@ class MethodColumn(Paper):
         grid = QGridLayout()
         styled(grid.setSpacing, 2)
         for index, school_button in enumerate(self.schools.values()):
-            styled(school_button.setFixedHeight, 22)
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
         self.picker = Picker("Method", self._choose_method)

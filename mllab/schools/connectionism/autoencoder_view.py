@@ -96,7 +96,7 @@ class CodeModelView(ModelView[CodeModel]):
         if not self.step:
             return None
         naming = Naming(network_weight_names(self.model.problem), self.sample.name_of, ["reconstructions"], None)
-        update = WorkedUpdate(self.model.trail, self.step, naming)
+        update = WorkedUpdate(self.model.trail, self.step, naming, picked=None)
         return update.board(f"Epoch {self.step:,}", f"The features are {self.model.scaler.name}.")
 
     @property
