@@ -20,6 +20,7 @@ _SMALLEST_POINT = 4.0
 _DEPTHS = (1.5, 4, 10)
 _SHADES = ((1.0, 1.0), (0.55, 0.85), (0.3, 0.7), (0.15, 0.6))
 _PALEST = 0.06
+_PALEST_SPOKE = 0.15
 _MOST_COVER_OF_SPOKES = 0.2
 
 
@@ -87,4 +88,4 @@ def _thinned_spokes(spokes: Line, to_pixels: ToPixels) -> Line:
         return spokes
     # Spokes of one mark do not darken one another, so a cover over 1 is no worse than 1.
     paler = spokes.opacity * _MOST_COVER_OF_SPOKES / min(cover, 1)
-    return replace(spokes, opacity=float(min(spokes.opacity, max(paler, _PALEST))))
+    return replace(spokes, opacity=float(min(spokes.opacity, max(paler, _PALEST_SPOKE))))

@@ -31,7 +31,8 @@ def test_penguins_get_three_regions_in_their_own_units(user):
     user.pick(source.table.axes[1], "body_mass_g")
     assert (user.canvas.y_axis.title, user.experiment.preparation.scale) == ("body_mass_g", "standard")
     assert user.canvas.y_axis.range[0] < 2700 < 6300 < user.canvas.y_axis.range[1]
-    assert (np.ptp(user.experiment.points.places, axis=0) > 0.85 * user.canvas.visible.size).all()
+    placed = user.experiment.points.places[user.experiment.usable]
+    assert (np.ptp(placed, axis=0) > 0.85 * user.canvas.visible.size).all()
     assert "axes stretched to fit" in [entry.text for entry in user.lab.scoreboard.legend.entries]
     assert user.picture.test_error < 0.12
     user.pick(source.prepare.form.controls["scale"], "none")

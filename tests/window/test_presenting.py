@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mllab.data.classics import CLASSICS
+
 Key = Qt.Key
 GUESS = """
 title = "A guess"
@@ -124,3 +126,12 @@ def test_the_window_fits_a_small_screen_at_one_and_a_half_times(user):
     for mode in ("Lab", "Data", "Study"):
         user.command(mode)
         assert faults_in(user.window) == [], mode
+
+
+def test_a_long_legend_keeps_to_two_lines_but_still_says_that_the_axes_are_stretched(hall):
+    hall.window.files.open_classic(CLASSICS["iris"])
+    hall.wait()
+    legend = hall.lab.scoreboard.legend
+    assert legend.lines_for(legend.entries) == 2
+    assert "axes stretched to fit" in [entry.text for entry in legend.entries]
+    assert "shade: confidence" in legend.toolTip()

@@ -93,6 +93,9 @@ class Legend(QWidget):
                     _paint_entry(painter, entry, QRectF(x, top + row * _LINE, width, _LINE))
                     x += width
 
+    def lines_for(self, entries: Sequence[LegendEntry]) -> int:
+        return len(self._lines(entries))
+
     def holds(self, entries: Sequence[LegendEntry]) -> bool:
         return [entry for line in self._lines(entries) for entry, _ in line] == list(entries)
 

@@ -18,6 +18,9 @@ from .legend import Legend, LegendEntry
 
 _NARROW = 520
 _MOST_LINES = 5
+_LINES_IN_A_HALL = 2
+# The notes that begin so give way first. The picture would mislead without the others.
+_DISPENSABLE = ("pick an object", "shade: confidence", "number:", "dashed:")
 
 
 class Scoreboard(QWidget):
@@ -58,7 +61,17 @@ class Scoreboard(QWidget):
             figure.setText(measure.text(error))
         self._measure = measure.short
         self._place_errors()
-        self.legend.show_entries(legend_entries(experiment, view, picture, piled))
+        entries = legend_entries(experiment, view, picture, piled)
+        self.legend.show_entries(self._shortened(entries) if look.least_type else entries)
+        self.legend.setToolTip(tip(" · ".join(entry.text for entry in entries)))
+
+    def _shortened(self, entries: list[LegendEntry]) -> list[LegendEntry]:
+        """In the large type of a hall, some notes are left to the tooltip, so that the canvas keeps its height."""
+        for start in _DISPENSABLE:
+            if self.legend.lines_for(entries) <= _LINES_IN_A_HALL:
+                break
+            entries = [entry for entry in entries if entry.shape or not entry.text.startswith(start)]
+        return entries
 
 
 def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[LegendEntry]:
