@@ -21,7 +21,7 @@ _LINE = 15
 _DOT = 13
 _BAR = 56
 _GAP = 10
-_WIDEST = 170
+_WIDEST = 200
 
 
 class LegendEntry(NamedTuple):

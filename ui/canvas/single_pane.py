@@ -16,7 +16,7 @@ class SinglePane(CanvasPane):
         super().__init__(document, tools, [canvas := Canvas()])
         self.scoreboard = Scoreboard()
         self.timeline = TimelineBar(document)
-        self._rows = column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 6, 8, 4))
+        self._rows = column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 3, 8, 4))
 
     def lend_timeline(self) -> TimelineBar:
         """Give the timeline's controls to a view that takes the canvas's place. They fit in one line."""

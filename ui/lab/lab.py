@@ -259,7 +259,7 @@ class Lab(QWidget):
         parts = self.left, self.folds["data"], self.stage, self.folds["method"], self.side
         row(*parts, spacing=0, on=self._work_area).setStretch(2, 1)
         self._covers.addWidget(self._work_area)
-        self._rows = column(self._covers, spacing=GAP, on=self)
+        self._rows = column(self._covers, spacing=3, on=self)
         self._rows.setStretch(0, 1)
 
     def set_mode(self, mode: str) -> None:
@@ -326,8 +326,9 @@ class Lab(QWidget):
         is_enlarged = layout != ROW or placement.enlarged is not None
         for place, panel in enumerate(self.panels):
             panel.corner.show_state(is_enlarged and place in places, layout == FILL, may_fill=not is_code)
-        for strip in filter(None, (self.strip, self.data)):
-            strip.lay_out(layout)
+        for strip in (self.strip, self.data):
+            if strip:
+                strip.lay_out(layout)
         self.stage.lay_out(layout, "strip" if self.mode != LAB else "enlarged" if is_enlarged else "panels")
         # A study does not follow the timeline, and the comparison has none.
         at_foot = layout != ROW and self.mode != COMPARE and (layout, self.mode) != (FILL, STUDY)

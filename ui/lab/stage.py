@@ -25,10 +25,10 @@ class Stage(QWidget):
             styled(stack.setMinimumSize, 150, height)
             self.split.addWidget(stack)
         self._foot = Paper()
-        self._foot_line = column(on=self._foot, margins=(8, 2, 8, 2))
+        self._foot_line = column(on=self._foot, margins=(8, 0, 8, 0))
         self._foot.hide()
         self._timeline_holder: QWidget = single
-        column(self.split, self._foot, spacing=gap, on=self).setStretch(0, 1)
+        column(self.split, self._foot, spacing=3, on=self).setStretch(0, 1)
 
     def lay_out(self, layout: str, kind: str) -> None:
         """`kind` says what lies under the canvas in the row, which decides its share of the height."""

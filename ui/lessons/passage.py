@@ -43,11 +43,11 @@ class Passage(QWidget):
 
 
 def paragraphs_of(text: str) -> list[str]:
-    """A formula stays with the paragraph that leads up to it."""
+    """Split the text at its blank lines. Each formula is a paragraph too."""
     paragraphs: list[str] = []
     for place, piece in enumerate(FORMULA.split(text)):
         if place % 2:
-            paragraphs.append(f"{paragraphs.pop() if paragraphs else ''}$${piece}$$")
+            paragraphs.append(f"$${piece}$$")
         else:
             paragraphs += filter(str.strip, _BLANK_LINE.split(piece))
     return paragraphs

@@ -16,6 +16,9 @@ from .controller import LessonController
 from .passage import Passage, paragraphs_of
 from .scene_controls import SceneControls
 
+_LETTER_WIDTH = 8
+_WIDEST_ROW = 420
+
 
 class _Option(QPushButton):
     """This button wraps its text."""
@@ -60,8 +63,9 @@ class ScenePage(Columns):
             Passage(text, controller.staged.formulas, title="" if place else scene.title)
             for place, text in enumerate(paragraphs_of(scene.text))
         ]
-        texts = [(each, max(each.formula_width, 230)) for each in (self.text, *paragraphs)]
-        blocks = *texts, (self.question, 190), (self._handles, 210), (self.challenge, 210)
+        texts = [(each, max(each.formula_width, 200)) for each in (self.text, *paragraphs)]
+        question_width = max(190, _row_width(scene.question) if scene.question else 0)
+        blocks = *texts, (self.question, question_width), (self._handles, 228), (self.challenge, 210)
         self.hold({block: least for block, least in blocks if block})
         self.parts[self.text] = paragraphs or [self.text]
         if self.challenge:
@@ -79,7 +83,9 @@ class ScenePage(Columns):
         self._explanation = Passage(question.explanation, self._controller.staged.formulas)
         self._ask = Passage(question.ask, {})
         box = QWidget()
-        column(self._ask, *self.options, self._outcome, self._explanation, spacing=2, on=box)
+        # Short options stand side by side, which leaves the height to the plots.
+        options = (row if _row_width(question) else column)(*self.options, spacing=2)
+        column(self._ask, options, self._outcome, self._explanation, spacing=2, on=box)
         return box
 
     def _choose(self, number: int, checked: bool = False) -> None:
@@ -130,6 +136,12 @@ class ScenePage(Columns):
     def _give_hint(self) -> None:
         self._hint.show()
         self.offer(self._blocks, self.challenge)
+
+
+def _row_width(question: Question) -> int:
+    """Return the width of the options side by side, or 0 if they are too long for that."""
+    width = _LETTER_WIDTH * sum(len(text) + 3 for text in question.options)
+    return width if width <= _WIDEST_ROW else 0
 
 
 def _outcome(question: Question, guess: int | None) -> str:
