@@ -59,7 +59,9 @@ def _deposits(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats
 def _symptoms(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
     """A patient is ill if at least 3 of 5 measurements are raised, so no single one is necessary or enough."""
     X = rng.uniform(-2, 2, (size, 5))
-    y = ((X > 0).sum(axis=1) >= 3).astype(np.int64)
+    # At their means, two of the last three are raised. So the canvas's slice shows a border: either of the first two.
+    norms = np.array([0, 0, -0.4, 0.4, -0.4])
+    y = ((X > norms).sum(axis=1) >= 3).astype(np.int64)
     return X + noise / 4 * rng.normal(size=X.shape), y
 
 

@@ -46,6 +46,7 @@ class TitledView(QWidget):
             "Race GD, SGD, momentum and Adam, each at its best rate. Click again to end the race.",
             self._race,
             style="quiet",
+            checkable=True,
         )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
@@ -78,6 +79,7 @@ class TitledView(QWidget):
         self.caption.say(content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.race.setVisible(bool(content.handle and content.handle.raced(now)))
+        self.race.setChecked(now.racing)
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
         self.dial.show_dial(content.dial)
         self.copy.setVisible(isinstance(content, Listing))

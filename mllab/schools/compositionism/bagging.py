@@ -88,7 +88,7 @@ class Bagging(Method):
     name = "Bagging"
     idea = "Train one method on many random draws of the sample, and average."
     school = "compositionism"
-    showcase = "moons"
+    showcase = "spirals"
     place = 103
     tasks = (CLASSIFY, REGRESS)
 

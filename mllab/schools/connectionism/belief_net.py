@@ -88,6 +88,7 @@ class BeliefNet(DescentSettings):
     capacity = "epochs"
     place = 7
     showcase = "moons"
+    showcase_labelled = 0.2
     uses_unlabelled = True
 
     hidden: tuple[int, ...] = hidden_field((12, 8), "The hidden units of each machine.", most_items=4)

@@ -50,7 +50,7 @@ _MOST_NEWTON_STEPS = 50
 class Linear(LossSettings, DescentSettings):
     id = "linear"
     name = "Linear model"
-    idea = "Choose a loss and a penalty, and minimise."
+    idea = "Minimise a loss plus a penalty."
     school = "connectionism"
     place = 2
     showcase = "blobs"
