@@ -11,6 +11,8 @@ from mllab.ui.export.slide import Slide
 from mllab.ui.lab.arranging import arrangement_of, workspace_of
 from mllab.ui.panels.titled_view import TitledView
 from mllab.ui.shell.menus import FOLD
+from mllab.ui.style.look import Look
+from mllab.ui.style.theme import change_look
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QApplication
 
@@ -18,9 +20,15 @@ from mllab.base.errors import InputError
 from mllab.files.experiment_file import open_workspace, save_workspace, workspace_bytes, workspace_from
 from mllab.files.workspace import Arrangement, Workspace
 from mllab.lessons import staging
-from mllab.lessons.lesson import Question, Scene, lessons
+from mllab.lessons.lesson import Lesson, Question, Scene, lessons
 
 SETUP = {"generator": "moons", "method": "knn", "panels": ["Margins", "Confusion", "ROC"]}
+
+
+@pytest.fixture(autouse=True)
+def usual_look(themed):
+    yield
+    change_look(Look())
 
 
 def box(widget):
@@ -245,3 +253,11 @@ def test_a_scene_leaves_the_screen_to_the_plots(user, lesson_id, place, presenti
     assert page.text in seen or set(page.parts[page.text]) <= seen
     assert not user.lab.left.isVisible()
     assert not user.lab.side.isVisible()
+
+
+def test_a_scene_after_one_of_text_alone_starts_with_the_columns_folded(user):
+    controller = user.window.lesson_controller
+    controller.begin(Lesson(title="Mine", scenes=(Scene(title="Words"), Scene(title="Points", setup=SETUP))))
+    user.wait()
+    user.click(user.window.lesson_strip.next)
+    assert (controller.place, user.canvas.isVisible(), user.lab.side.isVisible()) == (1, True, False)

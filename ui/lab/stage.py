@@ -7,9 +7,11 @@ from mllab.files.workspace import FILL, ROW
 
 from ..canvas.single_pane import SinglePane
 from ..panels.panel import Panel
-from ..style.look import styled
+from ..style.look import px, styled
 from ..widgets.basic import Paper, column
 from .split import Split
+
+_WIDTH_FOR_ONE_LINE = 780
 
 
 class Stage(QWidget):
@@ -29,6 +31,7 @@ class Stage(QWidget):
         self._foot.hide()
         self._timeline_holder: QWidget = single
         column(self.split, self._foot, spacing=3, on=self).setStretch(0, 1)
+        styled(self._fit_timeline)
 
     def lay_out(self, layout: str, kind: str) -> None:
         """`kind` says what lies under the canvas in the row, which decides its share of the height."""
@@ -51,10 +54,14 @@ class Stage(QWidget):
         else:
             self._single.take_timeline_back()
         self._foot.setVisible(holder is self._foot)
-        self._run_timeline_across(holder is self._foot)
+        self._fit_timeline()
 
-    def _run_timeline_across(self, across: bool) -> None:
-        """The sentence then stands beside the controls, which leaves more height for the plots."""
+    def resizeEvent(self, event: object) -> None:
+        self._fit_timeline()
+
+    def _fit_timeline(self) -> None:
+        """On a wide foot the sentence stands beside the controls, which leaves more height for the plots."""
+        across = self._timeline_holder is self._foot and self.width() >= px(_WIDTH_FOR_ONE_LINE)
         parts = self._single.timeline.layout()
         assert isinstance(parts, QBoxLayout)
         parts.setDirection(QBoxLayout.Direction.LeftToRight if across else QBoxLayout.Direction.TopToBottom)

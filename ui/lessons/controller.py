@@ -81,6 +81,9 @@ class LessonController(QObject):
     def _offer(self, lesson: Lesson, place: int, staged: PreparedScene) -> None:
         def enter() -> None:
             self._lab.set_staged("lesson", True)
+            if self.is_text_alone:
+                # Setting the scene up has uncovered the lab, as any edit does.
+                self._lab.folds["method"].setChecked(False)
             if staged.workspace and (wanted := staged.workspace.arrangement):
                 self._lab.set_layout(wanted.layout, wanted.enlarged, wanted.alongside)
             self.lesson = lesson

@@ -46,6 +46,7 @@ class LessonStrip(Paper):
         )
         self._presenting = False
         self._height = 0
+        styled(self._fit_page)
         controller.turned.connect(self._show_scene)
         self._show_scene()
 
@@ -64,6 +65,9 @@ class LessonStrip(Paper):
 
     def fit_window(self, presenting: bool) -> None:
         self._presenting = presenting
+        self._fit_page()
+
+    def _fit_page(self) -> None:
         self._height = 0
         if self.page:
             self.page.keep_under(self._most_height() - 2 * px(_MARGIN))
@@ -106,7 +110,7 @@ class LessonStrip(Paper):
             self.page = ScenePage(self._document, controller, controller.scene)
             self.page.placed.connect(self._follow_page)
             self._place.addWidget(self.page)
-            self.fit_window(self._presenting)
+            self._fit_page()
             if controller.is_text_alone:
                 self.board.show_scene(controller.scene, controller.staged.formulas)
             self.scroller.verticalScrollBar().setValue(0)

@@ -35,18 +35,20 @@ class FigureGrid(QVBoxLayout):
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def place(self, widths: Sequence[int], layout: str, height: int) -> None:
-        """Give each figure its share of a row's width. In two rows, the first figure has the upper one to itself."""
+        """Give each figure its share of a row's width. In two rows, the main figure has the upper one."""
         is_crowded = layout == FILL and len(widths) > 3
         has_two_rows = (layout == BESIDE and len(widths) > 1) or (is_crowded and height >= px(_HEIGHT_FOR_TWO_ROWS))
         if (widths, layout, has_two_rows) == self._placed:
             return
         self._placed = widths, layout, has_two_rows
+        # Four figures of like weight would be crushed three abreast.
+        above = 2 if layout == BESIDE and len(widths) == 4 and widths[0] < 2 * widths[1] else 1
         for place, view in enumerate(self._views):
             self._upper.removeWidget(view)
             self._lower.removeWidget(view)
-            line = self._lower if has_two_rows and place > 0 else self._upper
+            line = self._lower if has_two_rows and place >= above else self._upper
             line.addWidget(view, stretch=1 if is_crowded or place >= len(widths) else widths[place])
         # On a full stage, the lower figures stand for the canvas.
-        lower_share = 2 if layout == BESIDE else 6
+        lower_share = 6 if layout == FILL else 3 if above == 2 else 2
         self.setStretch(0, 3)
         self.setStretch(1, lower_share if has_two_rows else 0)
