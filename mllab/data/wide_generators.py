@@ -61,7 +61,7 @@ def _symptoms(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats
     X = rng.uniform(-2, 2, (size, 5))
     # At their means, two of the last three are raised. So the canvas's slice shows a border: either of the first two.
     norms = np.array([0, 0, -0.4, 0.4, -0.4])
-    y = ((X > norms).sum(axis=1) >= 3).astype(np.int64)
+    y = ((X - norms > 0).sum(axis=1) >= 3).astype(np.int64)
     return X + noise / 4 * rng.normal(size=X.shape), y
 
 

@@ -104,6 +104,6 @@ class RenderContext:
         spot = None if self.picked is None else self.run.X[self.picked]
         if self.view.probe is not None and spot is None:
             spot = self.plane.features(self.plane.scaler.apply(np.array([self.view.probe])))[0]
-        in_sample = np.flatnonzero(self.run.sample.rows == self.picked) if self.picked is not None else ()
-        picked = int(in_sample[0]) if len(in_sample) else None
+        in_sample = [] if self.picked is None else np.flatnonzero(self.run.sample.rows == self.picked).tolist()
+        picked = in_sample[0] if in_sample else None
         return Focus(spot, self.view.part, self.view.panel_aspect, picked, self.dial, self.view.panel_height)

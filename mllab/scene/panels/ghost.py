@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def _same_scale(ticks: Ticks, others: Ticks) -> bool:
     return len(both) == len(places) == len(texts) < len(ticks) + len(others)
 
 
-def _is_curve(mark: Mark) -> bool:
+def _is_curve(mark: Mark) -> TypeGuard[Line]:
     return isinstance(mark, Line) and mark.width >= _LEAST_CURVE_WIDTH
 
 
