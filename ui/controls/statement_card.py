@@ -2,19 +2,22 @@
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from mllab.scene.messages import Statement
 
+from ..style.formula_parts import least_formula_scale, paint_part, parts_of
 from ..style.look import look, px, styled
 from ..style.theme import inked
 from ..widgets.basic import column, heading, label, row
 
 _GAP = 4
+_INDENT = 16
 
 
 class FormulaView(QWidget):
-    """It shows typeset lines, and makes each smaller if it is too wide."""
+    """It shows typeset lines, and makes each smaller if it is too wide. In a hall it breaks the line instead."""
 
     def __init__(self, zoom: float = 1) -> None:
         super().__init__()
@@ -31,12 +34,16 @@ class FormulaView(QWidget):
         self._fit_height()
         self.update()
 
-    def _sizes(self) -> list[QSize]:
-        natural = [picture.viewBoxF().size() for picture in self.pictures]
-        return [(size * min(self._zoom * look.scale, self.width() / size.width())).toSize() for size in natural]
+    def _lines_of(self, picture: QSvgRenderer) -> list[tuple[QSvgRenderer, QRectF, QSize]]:
+        """Give each line's picture, the part of it that the line shows, and its size on the screen."""
+        least = least_formula_scale()
+        parts = parts_of(picture, self.width() / least) if least else [picture.viewBoxF()]
+        scale = self._zoom * look.scale if len(parts) == 1 else least
+        return [(picture, part, (part.size() * min(scale, self.width() / part.width())).toSize()) for part in parts]
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(sum(size.height() + px(_GAP) for size in self._sizes()))
+        self.lines = [line for picture in self.pictures for line in self._lines_of(picture)]
+        self.setFixedHeight(sum(size.height() + px(_GAP) for _, _, size in self.lines))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
@@ -45,8 +52,10 @@ class FormulaView(QWidget):
         top = 0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for picture, size in zip(self.pictures, self._sizes(), strict=True):
-                picture.render(painter, QRectF(0, top, size.width(), size.height()))
+            for picture, part, size in self.lines:
+                # A line that goes on from the one above stands to the right.
+                indent = 0 if part.left() == picture.viewBoxF().left() else self.width() - size.width()
+                paint_part(painter, picture, part, QRectF(min(indent, px(_INDENT)), top, size.width(), size.height()))
                 top += size.height() + px(_GAP)
 
 

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
 
+from ..style.formula_parts import least_formula_scale, paint_part, parts_of
 from ..style.look import look
 from ..style.theme import backdrop_colours, colour, font, image_of, inked, value_colours
 
 _FORMULA_GAP = 4
+_DOTS = QRectF(0, -8, 18, 8)
 _LIGHTS = 32
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
@@ -90,14 +92,30 @@ def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> Non
 
 
 def _paint_formula(painter: QPainter, formula: Formula, area: QRectF) -> None:
-    pictures = [inked(piece) for piece in formula.pieces]
-    for scale in np.geomspace(1.3, 0.1, 40).tolist():
-        boxes = _flowed([picture.viewBoxF() for picture in pictures], area.width() / scale)
+    """Shrink a formula until it fits. In a hall it keeps to the least type, and dots stand for what has no room."""
+    least = least_formula_scale() / look.scale
+    width = area.width() / least if least else np.inf
+    parts = [(picture, part) for picture in map(inked, formula.pieces) for part in parts_of(picture, width)]
+    words = [part.translated(picture.viewBoxF().left() - part.left(), 0) for picture, part in parts]
+    # A part that cannot be cut must still be seen whole.
+    least = min(least, area.width() / max(word.width() for word in words))
+    for scale in np.geomspace(1.3, 0.1, 40).clip(least).tolist():
+        boxes = _flowed(words, area.width() / scale)
         whole = reduce(QRectF.united, boxes)
-        if whole.width() * scale <= area.width() and whole.height() * scale <= area.height():
+        if scale == least or (whole.width() * scale <= area.width() and whole.height() * scale <= area.height()):
             break
-    for picture, box in zip(pictures, boxes, strict=True):
-        picture.render(painter, QRectF(area.center() + (box.topLeft() - whole.center()) * scale, box.size() * scale))
+    shown = len(words)
+    while least and shown > 1 and whole.height() * scale > area.height():
+        shown -= 1
+        boxes = _flowed([*words[:shown], _DOTS], area.width() / scale)
+        whole = reduce(QRectF.united, boxes)
+    targets = [QRectF(area.center() + (box.topLeft() - whole.center()) * scale, box.size() * scale) for box in boxes]
+    for (picture, part), target in zip(parts[:shown], targets, strict=False):
+        paint_part(painter, picture, part, target)
+    if shown < len(words):
+        painter.setFont(font(11, scaled=False))
+        painter.setPen(colour("ink"))
+        painter.drawText(targets[-1].bottomLeft(), "…")
 
 
 def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:

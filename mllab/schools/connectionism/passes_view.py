@@ -24,6 +24,7 @@ BACKPROPAGATION = "Backpropagation"
 _SQUASHES = {TANH: "tanh", RELU: "relu", SIGMOID: "σ", IDENTITY: ""}
 _BACK: Ink = "fourth"
 _LOW_PANEL = 260
+_LOWEST_WITH_COLUMNS = 70  # A lower panel has room for one neuron of each layer.
 _NARROW_COLUMN = 50
 _AXIS = 60  # A diagram also has the width that an axis would take.
 _LINE = 16  # A line of text takes so many pixels.
@@ -105,6 +106,8 @@ class PassesDiagram:
     @cached_property
     def counts(self) -> list[int]:
         most = min(int(self.room / self.line / (1.1 if self.is_low else 2.05)), MOST_DRAWN)
+        if self.focus.height < _LOWEST_WITH_COLUMNS:
+            most = 1
         return [min(size, most) for size in self.network.sizes]
 
     @cached_property

@@ -13,11 +13,23 @@ LINE = 15
 """A line of text is so many pixels high."""
 _AXES = (50, 36)
 _TEXT_MARGIN = 4
+_LOW_PANEL = 70
+_HALL_TYPE = 13 / 11
 
 
 def page_size(focus: Focus) -> tuple[float, float]:
     """Give a diagram's width and height. It also has the room that axes would take."""
     return focus.height * focus.aspect + _AXES[0], focus.height + _AXES[1]
+
+
+def is_low(focus: Focus) -> bool:
+    """Tell whether the panel has room for only four lines of text, as one under the canvas has in a hall."""
+    return focus.height < _LOW_PANEL
+
+
+def low_page_size(focus: Focus) -> tuple[float, float]:
+    """Give a low diagram's width and height, allowing for a hall's larger type and a caption of two lines."""
+    return page_size(focus)[0] / _HALL_TYPE, 4 * LINE + 2
 
 
 def page(width: float, height: float) -> Bounds:

@@ -9,7 +9,7 @@ from mllab.base.words import class_name, counted
 from mllab.data.sample import Sample
 from mllab.figures.figure import Figure, Focus, Spots
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, box, xy
-from mllab.schools.symbolism.page_view import LINE, at, block, class_dots, page, page_size, stretched, words
+from mllab.schools.symbolism.page_view import LINE, at, block, class_dots, is_low, page, page_size, stretched, words
 from mllab.schools.symbolism.rule_set import Rule
 from mllab.schools.symbolism.votes_view import conditions_of, holding
 
@@ -71,12 +71,14 @@ def symptoms_figure(sample: Sample, rule: Rule, part: int, focus: Focus) -> Figu
     own = sample.y == rule.label
     tally = np.array([np.bincount(held[side].sum(axis=1), minlength=terms + 1) for side in (own, ~own)])
     inks: tuple[Ink, Ink] = (rule.label, 1 - rule.label if sample.outputs == 2 else "muted")
-    marks += _tally_marks(tally, inks, needed, width, shown * band_height + 4, height)
+    marks += _tally_marks(tally, inks, needed, width, shown * band_height + 4, height, is_low(focus))
     name = class_name(sample.classes[rule.label])
     caption = f"Rule {part + 1}, for {name}, needs {needed} of {counted(terms, 'condition')}."
     if at_probe is not None:
         caption += f" The probe has {at_probe.sum()}."
     caption += " Enlarge to see each." if shown < terms else " Each holds in its band."
+    if is_low(focus):
+        caption = f"Objects, by how many conditions hold. {caption}"
     numbers = {"conditions that hold": np.arange(terms + 1), f"objects of {name}": tally[0], "others": tally[1]}
     spots = Spots("object", points, np.tile(sample.rows, shown))
     legend = [("other classes", inks[1])] if sample.outputs > 2 else []
@@ -84,11 +86,11 @@ def symptoms_figure(sample: Sample, rule: Rule, part: int, focus: Focus) -> Figu
 
 
 def _tally_marks(
-    tally: Ints, inks: tuple[Ink, Ink], needed: int, width: float, top: float, bottom: float
+    tally: Ints, inks: tuple[Ink, Ink], needed: int, width: float, top: float, bottom: float, low: bool
 ) -> list[Mark]:
     """Draw how many objects of the rule's class, and how many others, meet each number of conditions."""
     slot = (width - 2 * _EDGE) / tally.shape[1]
-    base = bottom - 2 * LINE - 2
+    base = bottom - (1.5 if low else 2) * LINE - 2
     cut = _EDGE + needed * slot
     scale = (base - top - 2 * LINE - 4) / tally.max()
     bar = min(0.42 * slot, 36)
@@ -97,13 +99,14 @@ def _tally_marks(
         Line(at(cut, [top, base]), "accent", width=2),
         Text(at((cut + width - _EDGE) / 2, top + 9), "accent", text="fires"),
         Line(at([_EDGE, width - _EDGE], base), "muted"),
-        Text(at(width / 2, base + 1.5 * LINE + 1), "muted", text="objects, by how many conditions hold"),
     ]
+    if not low:
+        marks.append(Text(at(width / 2, base + 1.5 * LINE + 1), "muted", text="objects, by how many conditions hold"))
     if needed:
         marks.append(Text(at((_EDGE + cut) / 2, top + 9), "muted", text="silent"))
     for held, counts in enumerate(tally.T):
         middle = _EDGE + (held + 0.5) * slot
-        marks.append(Text(at(middle, base + LINE / 2 + 1), text=str(held)))
+        marks.append(Text(at(middle, base + (LINE if low else LINE / 2 + 1)), text=str(held)))
         for left, ink, count in zip((middle - bar, middle), inks, counts, strict=True):
             if count:
                 marks.append(Area(block(left, base - count * scale, bar, count * scale), ink))

@@ -10,9 +10,11 @@ from mllab.figures.figure import Figure, Focus, Spots
 from mllab.figures.marks import Area, Dots, Ink, Line, Mark, Text
 from mllab.schools.common.drawings import answer_of
 from mllab.schools.symbolism.node_facts_view import NodeFacts
-from mllab.schools.symbolism.page_view import LINE, at, block, page, page_size, text_width, words
+from mllab.schools.symbolism.page_view import LINE, at, block, is_low, low_page_size, page, page_size, text_width, words
 
 _CARD = 47
+_LOW_CARD = 20
+"""In a low panel a card has only its heading and the bar of its classes."""
 _BAR = 4
 _LEAST_ROW = _CARD + 14
 _MOST_ROW = _CARD + 48
@@ -22,22 +24,24 @@ _MARKER = 11
 
 
 def tree_diagram(facts: NodeFacts, focus: Focus) -> Figure:
-    width, height = page_size(focus)
+    width, height = low_page_size(focus) if is_low(focus) else page_size(focus)
+    card = _LOW_CARD if is_low(focus) else _CARD
     model = facts.model
     newest = int(model.history[model.step - 1]) if model.step else 0
     path = facts.path_to(newest) if focus.spot is None else facts.tree.path(focus.spot)
     rows = _unfolded(facts, path, width, max(int(height // _LEAST_ROW), 2))
-    row_height = float(np.clip((height - _CARD - LINE - 4) / max(len(rows) - 1, 1), _LEAST_ROW - 2, _MOST_ROW))
+    least_row = _LOW_CARD + 5 if is_low(focus) else _LEAST_ROW - 2
+    row_height = float(np.clip((height - card - LINE - 4) / max(len(rows) - 1, 1), least_row, _MOST_ROW))
     width = max(width, *(sum(_card_width(facts, node) + _GAP for node in row) for row in rows))
     across = _places(facts, rows, width)
     top = {node: 3 + depth * row_height for depth, row in enumerate(rows) for node in row}
     lit = {newest} if focus.spot is None else set(path)
 
-    marks = _way_down(facts, rows[0][0], (width - _card_width(facts, rows[0][0])) / 2)
+    marks = [] if is_low(focus) else _way_down(facts, rows[0][0], (width - _card_width(facts, rows[0][0])) / 2)
     folded = 0
     for node in across:
-        marks += _card(facts, node, across[node], top[node], node in lit)
-        foot = at(across[node], top[node] + _CARD)
+        marks += _card(facts, node, across[node], top[node], card, node in lit)
+        foot = at(across[node], top[node] + card)
         children = facts.children(node)
         if children and children[0] not in across:
             folded += facts.leaves_under[node]
@@ -50,12 +54,12 @@ def tree_diagram(facts: NodeFacts, focus: Focus) -> Figure:
                 marks.append(Text(edge.mean(axis=0)[None], "muted", text=answer, boxed=True))
 
     nodes = np.array(list(across))
-    centres = at(list(across.values()), [top[node] + _CARD / 2 for node in across])
+    centres = at(list(across.values()), [top[node] + card / 2 for node in across])
     # The pointer finds a card anywhere along its middle.
     spots = Spots(
         "part", np.concatenate([centres + at(shift, 0) for shift in (0, -16, 16, -32, 32)]), np.tile(nodes, 5)
     )
-    window = page(width, max(height, max(top.values()) + _CARD + LINE))
+    window = page(width, max(height, max(top.values()) + card + LINE))
     caption = _caption(facts, rows[0][0], int(folded), focus)
     return Figure(_merged(marks), window, caption=caption, spots=spots, numbers=_numbers(facts, list(across)))
 
@@ -146,10 +150,10 @@ def _card_width(facts: NodeFacts, node: int) -> float:
     return max(text_width(_heading(facts, node)), float(_piece_widths(_counts(facts, node)).sum()), impurity) + 8
 
 
-def _card(facts: NodeFacts, node: int, middle: float, top: float, is_lit: bool) -> list[Mark]:
+def _card(facts: NodeFacts, node: int, middle: float, top: float, height: float, is_lit: bool) -> list[Mark]:
     width = _card_width(facts, node)
     left = middle - width / 2
-    outline = block(left, top, width, _CARD)
+    outline = block(left, top, width, height)
     shares = facts.tree.value[node]
     marks: list[Mark] = []
     if not facts.children(node):
@@ -158,9 +162,11 @@ def _card(facts: NodeFacts, node: int, middle: float, top: float, is_lit: bool) 
     if facts.sample.classes:
         starts = left + width * (shares.cumsum() - shares)
         for k in np.flatnonzero(shares).tolist():
-            marks.append(Area(block(starts[k], top + _CARD - _BAR, width * shares[k], _BAR), k))
+            marks.append(Area(block(starts[k], top + height - _BAR, width * shares[k], _BAR), k))
     marks.append(Line(outline, "accent", width=2.2) if is_lit else Line(outline, "muted", 0.6))
     marks.append(Text(at(middle, top + 9), text=_heading(facts, node)))
+    if height < _CARD:
+        return marks
 
     pieces = _counts(facts, node)
     sizes = _piece_widths(pieces)

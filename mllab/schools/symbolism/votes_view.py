@@ -9,7 +9,7 @@ from mllab.data.sample import Sample
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
 from mllab.figures.marks import Area, Dots, Ink, Line, Mark, Text
 from mllab.schools.common.drawings import conditions, place_in_words
-from mllab.schools.symbolism.page_view import LINE, at, block, page, page_size, text_width, words
+from mllab.schools.symbolism.page_view import LINE, at, block, is_low, low_page_size, page, page_size, text_width, words
 from mllab.schools.symbolism.rule_set import Rule, RuleSet
 
 _ROW = LINE + 3
@@ -38,7 +38,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     if not rules:
         return nothing_to_show("There is no rule yet.")
     x = typical_row(sample.X, []) if focus.spot is None else focus.spot
-    width, height = page_size(focus)
+    width, height = low_page_size(focus) if is_low(focus) else page_size(focus)
     bars = 0.8 * width - _NUMBER_ROOM
     fires = np.array([rule.covers(x[None])[0] for rule in rules])
     counts = fires & (fires.cumsum() == 1) if model.is_list else fires
@@ -54,7 +54,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     for t in np.argsort(-votes, kind="stable").tolist():
         lines = _checklist(rules[t], sample, x, bars - _CONDITIONS_START, width - _CONDITIONS_START - 16)
         room -= len(lines) * _ROW + 4
-        if room < 0 and checklists:
+        if room < 0 and (checklists or is_low(focus)):
             break
         checklists[t] = lines
 
@@ -76,7 +76,9 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
         top += len(lines) * _ROW + 4
     if folded := [t for t in range(len(rules)) if t not in checklists]:
         rest = f"{counted(len(folded), 'more rule')}, with {counted(counts[folded].sum(), 'vote')} here"
-        marks.append(words(rest, _CONDITIONS_START, top + _ROW / 2, "muted"))
+        if not checklists:
+            rest = f"{counted(counts.sum(), 'vote')} from {counted(len(rules), 'rule')}. Enlarge to see."
+        marks.append(words(rest, _CONDITIONS_START if checklists else 8, top + _ROW / 2, "muted"))
         top += _ROW
 
     marks.append(Line(at([0, width], top + 2), "muted"))
@@ -91,7 +93,8 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     spots = Spots("part", at(across, np.c_[middles]).reshape(-1, 2), np.repeat(sorted(checklists), len(across)))
     numbers = {"rule": np.arange(len(rules)) + 1, "class": np.array(sample.classes)[labels], "vote here": votes}
     window = page(width, max(height, top + 8 + len(leaders) * _ROW))
-    return Figure(marks, window, caption=_caption(model, x, fires, focus), spots=spots, numbers=numbers)
+    caption = _caption(model, x, fires, focus)
+    return Figure(marks, window, caption=caption, spots=spots if checklists else None, numbers=numbers)
 
 
 def _caption(model: RuleSet, x: Floats, fires: Bools, focus: Focus) -> str:
