@@ -64,9 +64,13 @@ class Columns(QWidget):
         return QSize(0, self._height)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        # A slider asks for a layout as it is dragged, though no height changes.
+        if event.type() == QEvent.Type.LayoutRequest and not self._heights_hold():
             self._place_blocks()
         return super().event(event)
+
+    def _heights_hold(self) -> bool:
+        return all(_height_of(block, block.width()) == block.height() for block in self.sheets[self.number])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
