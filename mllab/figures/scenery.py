@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Floats, Ints
 from mllab.figures.clipping import clipped_line, clipped_polygons
 from mllab.figures.marks import Bounds, Dots, Facets, Ink, Line, Mark, xy
 
@@ -44,14 +44,31 @@ class Sheet(NamedTuple):
         return np.asarray(self.offset + places @ np.array(self.slopes))
 
 
+class Ruling(NamedTuple):
+    """These are a grid's lines along one axis of the floor: where each is, and which of them are drawn as wires."""
+
+    places: Floats
+    wires: Ints
+
+    @staticmethod
+    def even(low: float, high: float, count: int) -> "Ruling":
+        return Ruling(np.linspace(low, high, count), np.arange(0, count, max((count - 1) // _WIRES, 1)))
+
+    def with_wires_at(self, added: Floats) -> "Ruling":
+        places = np.union1d(self.places, added)
+        return Ruling(places, np.searchsorted(places, np.union1d(self.places[self.wires], added)))
+
+
 class Surface(NamedTuple):
-    """A surface has heights of shape (rows, columns) on an even grid that spans the floor. NaN makes a hole."""
+    """A surface has heights of shape (rows, columns) on a grid that spans the floor. NaN makes a hole."""
 
     heights: Floats
     ink: Ink = "terrain"
     under: Ink | None = None
     """The part under the sheet may have an ink of its own."""
     opacity: float = 0.3
+    rulings: tuple[Ruling, Ruling] | None = None
+    """The grid is even, unless these give its columns and its rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +123,16 @@ def _mesh(room: Room, surface: Surface) -> list[Mark]:
     """Make a surface's facets, lit from one side, and the wires that run across it."""
     rows, columns = surface.heights.shape
     heights = np.where(np.isfinite(surface.heights), surface.heights, np.nan)
-    grid = room.drawn(xyz(grid_places(room.floor, rows, columns), heights))
+    floor = room.floor
+    even = Ruling.even(floor.left, floor.right, columns), Ruling.even(floor.bottom, floor.top, rows)
+    across, along = surface.rulings or even
+    grid = room.drawn(xyz(xy(across.places, along.places[:, None]), heights))
     grid[..., 2] = np.clip(grid[..., 2], -1e6, 1e6)
     quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(-1, 4, 3)
     quads = quads[~np.isnan(quads[..., 2]).any(axis=1)]
     normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
     light = (1 + normals @ np.array([-0.6, -0.3, 0.74]) / np.linalg.norm(normals, axis=1)) / 2
-    wires = [*grid[:: max((rows - 1) // _WIRES, 1)], *grid.swapaxes(0, 1)[:: max((columns - 1) // _WIRES, 1)]]
+    wires = [*grid[along.wires], *grid.swapaxes(0, 1)[across.wires]]
     pen_up = np.full((1, 3), np.nan)
     return [
         Facets(quads.reshape(-1, 3), surface.ink, surface.opacity, corners=4, light=light),

@@ -6,6 +6,7 @@ from mllab.base.arrays import Floats
 from mllab.base.words import number
 from mllab.criteria.risk import as_outputs
 from mllab.figures.figure import Dial
+from mllab.figures.marks import Mark
 from mllab.figures.scenery import Sheet
 from mllab.figures.space import Camera, Space, space
 from mllab.scene.context import RenderContext
@@ -36,14 +37,17 @@ def lift(context: RenderContext) -> Space:
     def bent_part(scores: Floats, places: Floats) -> Floats:
         return np.asarray(as_outputs(scores)[..., 0] - offset - places @ slopes)
 
-    grid = bent_part(relief.grid_scores, relief.grid)
+    heights = bent_part(context.scoring.finish(), relief.places)
+    scores = relief.survey(heights, lambda scores: bent_part(scores, relief.grid))
+    grid = bent_part(scores, relief.grid)
     # A bowl is easier to read than a dome, so a polynomial that bends down is turned over.
     sign = -1 if parts.is_polynomial and np.quantile(grid, 0.8) < 0 else 1
     grid = sign * grid
-    heights = sign * bent_part(context.scoring.finish(), relief.places)
+    heights = sign * heights
     if is_curve:
         sheet = Sheet(-sign * offset, (float(-sign * slopes[0]), sign), "g(x) = y")
         surfaces = []
+        needles: list[Mark] = []
         moral = "The fit is a flat plane. From above, its black track is the fitted curve."
     else:
         threshold = threshold_of(context)
@@ -51,12 +55,13 @@ def lift(context: RenderContext) -> Space:
         sheet = Sheet(sign * (threshold - offset), (across, along), f"g(x) = {number(threshold)}")
         under, over = context.run.classes[::sign].tolist()
         surfaces = [relief.surface(grid, over, under)]
-        moral = "From above, the flat cut is the boundary."
+        needles, note = relief.needles(heights, grid)
+        moral = f"From above, the flat cut is the boundary.{note}"
     room = relief.room("z", heights, grid, float(sheet.heights(relief.floor.centre)))
     rise = 1.0 if context.dial is None else min(max(context.dial, 0.0), 1.0)
     return space(
         room,
-        [*relief.cut(grid, sheet), *relief.points(heights, room)],
+        [*relief.cut(grid, sheet), *needles, *relief.points(heights, room)],
         surfaces,
         sheet,
         relief.spots(heights),

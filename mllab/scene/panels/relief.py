@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.figures.contours import level_lines
 from mllab.figures.figure import Spots
-from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring
-from mllab.figures.scenery import Room, Sheet, Surface, grid_places, xyz
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, xy
+from mllab.figures.scenery import Room, Ruling, Sheet, Surface, xyz
 from mllab.scene.context import RenderContext
 from mllab.scene.point_marks import point_marks
 from mllab.scene.without_answers import memberships
@@ -20,6 +19,10 @@ _SIDE = 91
 _STRIDE = 3
 """A surface has a facet for so many of those steps."""
 _TINT = 0.17
+_MOST_PEAKS = 10
+"""Grid lines are added through at most so many points. Each makes the surface slower to turn."""
+_MISS = 0.08
+"""A surface misses a point if it passes farther from it than this share of the range of heights."""
 
 
 class Relief:
@@ -34,21 +37,88 @@ class Relief:
         # The floor is drawn square, so a circle stays one unless the two features are of quite different sizes.
         alike = floor.size.max() < 2 * floor.size.min() and not context.run.sample.is_curve
         self.floor = floor.widened(1.0) if alike else floor
-        self.grid = grid_places(self.floor, _SIDE, _SIDE)
+        self._xs = np.linspace(self.floor.left, self.floor.right, _SIDE)
+        self._ys = np.linspace(self.floor.bottom, self.floor.top, _SIDE)
+        self._across, self._along = (
+            Ruling.even(0, 1, len(lines))._replace(places=lines) for lines in (self._xs[::_STRIDE], self._ys[::_STRIDE])
+        )
 
-    def on_grid(self, function: Callable[[Floats], Floats]) -> Floats:
-        """Evaluate a function of the model's features, as (rows, columns, outputs)."""
+    @property
+    def grid(self) -> Floats:
+        return xy(self._xs, self._ys[:, None])
+
+    def survey(
+        self, heights: Floats, height_of: Callable[[Floats], Floats], function: Callable[[Floats], Floats] | None = None
+    ) -> Floats:
+        """Give the model's scores on the grid, or another function of its features, as (rows, columns, outputs).
+
+        An even grid steps over narrow peaks. So it gains lines through the points whose `heights` are missed by most
+        by the surface that `height_of` makes of the scores.
+        """
+        scores = self._even_scores() if function is None else self._on_lines(function, self._xs, self._ys)
+        misses = np.abs(self._misses(heights, height_of(scores)))
+        if not misses.any():
+            return scores
+        # The highest point sets the scale of the picture, so it comes first.
+        highest = np.argmax(np.nan_to_num(heights[self.objects], nan=-np.inf, posinf=-np.inf))
+        misses[highest] *= 2 / _MISS
+        worst = np.argsort(-misses, kind="stable")[: min(np.count_nonzero(misses), _MOST_PEAKS)]
+        new_xs, new_ys = self.places[self.objects[worst]].T
+        self._across = self._across.with_wires_at(new_xs)
+        self._along = self._along.with_wires_at(new_ys)
+
+        function = function or self._context.model.scores
+        scores = np.hstack([scores, self._on_lines(function, new_xs, self._ys)])
+        self._xs, columns = np.unique(np.append(self._xs, new_xs), return_index=True)
+        scores = np.vstack([scores[:, columns], self._on_lines(function, self._xs, new_ys)])
+        self._ys, rows = np.unique(np.append(self._ys, new_ys), return_index=True)
+        return scores[rows]
+
+    def _on_lines(self, function: Callable[[Floats], Floats], xs: Floats, ys: Floats) -> Floats:
         plane = self._context.plane
-        return function(plane.features(plane.scaler.apply(self.grid.reshape(-1, 2)))).reshape(_SIDE, _SIDE, -1)
+        places = xy(xs, ys[:, None]).reshape(-1, 2)
+        return function(plane.features(plane.scaler.apply(places))).reshape(len(ys), len(xs), -1)
 
-    @cached_property
-    def grid_scores(self) -> Floats:
+    def _even_scores(self) -> Floats:
         model = self._context.model
         plane = self._context.plane
-        xs = plane.scaler.apply(self.grid[0])[:, 0]
-        ys = plane.scaler.apply(self.grid[:, 0])[:, 1]
+        xs, ys = plane.scaler.apply(xy(self._xs, self._ys)).T.copy()
         quick = model.grid_scores(xs, ys) if plane.is_whole and not model.sample.is_curve else None
-        return self.on_grid(model.scores) if quick is None else np.moveaxis(quick, 0, -1)
+        return self._on_lines(model.scores, self._xs, self._ys) if quick is None else np.moveaxis(quick, 0, -1)
+
+    def _corners(self, grid: Floats) -> Floats:
+        """Keep the heights at the corners of the facets."""
+        return grid[np.searchsorted(self._ys, self._along.places)][:, np.searchsorted(self._xs, self._across.places)]
+
+    def _misses(self, heights: Floats, grid: Floats) -> Floats:
+        """Find how far each shown point is over the drawn surface. It is 0 where that would hardly be seen."""
+        corners = self._corners(grid)
+        x, y = self.places[self.objects].T
+        column, right = _cells(self._across.places, x)
+        row, up = _cells(self._along.places, y)
+        own = heights[self.objects]
+        with np.errstate(invalid="ignore"):
+            near = (1 - right) * corners[row, column] + right * corners[row, column + 1]
+            far = (1 - right) * corners[row + 1, column] + right * corners[row + 1, column + 1]
+            misses = own - ((1 - up) * near + up * far)
+        known = np.isfinite(misses)
+        if not known.any():
+            return np.zeros(len(own))
+        span = np.ptp(np.append(own[known], (own - misses)[known]))
+        # A level surface is missed only by rounding.
+        least = _MISS * span + 1e-9 * max(np.abs(own[known]).max(), np.abs(corners[np.isfinite(corners)]).min())
+        return np.where(known & (np.abs(misses) > least), misses, 0.0)
+
+    def needles(self, heights: Floats, grid: Floats) -> tuple[list[Mark], str]:
+        """Join to the surface the points that it still misses, and give a sentence for the caption if there are any."""
+        misses = self._misses(heights, grid)
+        missed = self.objects[misses != 0]
+        if not len(missed):
+            return [], ""
+        tips = xyz(self.places[missed], heights[missed])
+        feet = xyz(self.places[missed], heights[missed] - misses[misses != 0])
+        strokes = np.stack([feet, tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 3)
+        return [Line(strokes, "muted", 0.7, width=0.6)], " A needle is a peak or pit too narrow for the mesh."
 
     def room(self, name: str, heights: Floats, grid: Floats, level: float, on_floor: bool = False) -> Room:
         """Hold the points and a level. A surface that runs far from them leaves by the floor or the ceiling."""
@@ -67,12 +137,14 @@ class Relief:
         return Room(self.floor, 0.0 if on_floor else float(low), float(high), (x_name, y_name, name))
 
     def surface(self, grid: Floats, ink: Ink, under: Ink | None = None) -> Surface:
-        return Surface(grid[::_STRIDE, ::_STRIDE], ink, under, _TINT)
+        return Surface(self._corners(grid), ink, under, _TINT, (self._across, self._along))
 
     def cut(self, grid: Floats, sheet: Sheet) -> list[Mark]:
         """Draw where the surface meets the sheet, and that line's shadow on the floor."""
         steps = level_lines(grid - sheet.heights(self.grid), 0.0)
-        shadow = self.floor.low + steps / (_SIDE - 1) * self.floor.size
+        xs = np.interp(steps[:, 0], np.arange(len(self._xs)), self._xs)
+        ys = np.interp(steps[:, 1], np.arange(len(self._ys)), self._ys)
+        shadow = xy(xs, ys)
         return [Line(shadow, "ink", 0.6, width=1.3, dashed=True), Line(xyz(shadow, sheet.heights(shadow)), width=2.2)]
 
     def points(self, heights: Floats, room: Room) -> list[Mark]:
@@ -103,6 +175,12 @@ class Relief:
         listed: dict[str, Array] = {"object": self.objects + 1}
         listed |= dict(zip(names, self.places[self.objects].T, strict=True))
         return listed | {name: column[self.objects] for name, column in columns.items()}
+
+
+def _cells(lines: Floats, places: Floats) -> tuple[Ints, Floats]:
+    """Find the line before each place, and the share of the way from it to the next."""
+    before = np.clip(np.searchsorted(lines, places) - 1, 0, len(lines) - 2)
+    return before, (places - lines[before]) / np.diff(lines)[before]
 
 
 def threshold_of(context: RenderContext) -> float:

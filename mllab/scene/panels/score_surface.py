@@ -42,7 +42,8 @@ def score_surface(context: RenderContext) -> Space:
         heights = context.scoring.finish()[:, 0]
         caption = "Height is the score, which is positive for typical objects. The cut outlines them."
         sheet = Sheet(0.0, label="score = 0")
-        return _cut(relief, "score", heights, relief.grid_scores[..., 0], sheet, ("second", "muted"), caption)
+        grid = _only(relief.survey(heights, _only))
+        return _cut(relief, "score", heights, grid, sheet, ("second", "muted"), caption)
     assert isinstance(model, Density | Generative)
     return _of_density(context, relief, model)
 
@@ -51,16 +52,21 @@ def _cut(
     relief: Relief, name: str, heights: Floats, grid: Floats, sheet: Sheet, inks: tuple[Ink, Ink], caption: str
 ) -> Space:
     room = relief.room(name, heights, grid, sheet.offset)
+    needles, note = relief.needles(heights, grid)
     return space(
         room,
-        [*relief.cut(grid, sheet), *relief.points(heights, room)],
+        [*relief.cut(grid, sheet), *needles, *relief.points(heights, room)],
         [relief.surface(grid, *inks)],
         sheet,
         relief.spots(heights),
         _CAMERA,
-        caption=f"{caption} Drag to turn.",
+        caption=f"{caption}{note} Drag to turn.",
         numbers=relief.numbers(height=heights),
     )
+
+
+def _only(scores: Floats) -> Floats:
+    return scores[..., 0]
 
 
 def _leads(scores: Floats, k: int) -> Floats:
@@ -76,7 +82,8 @@ def _of_two_classes(context: RenderContext, relief: Relief) -> Space:
     sheet = Sheet(threshold, label=f"g(x) = {number(threshold)}")
     caption = f"Height g(x) is the score of {second} less that of {first}. Seen from above, the cut is the boundary."
     heights = _leads(context.scoring.finish(), 1)
-    return _cut(relief, "g(x)", heights, _leads(relief.grid_scores, 1), sheet, (over, under), caption)
+    grid = _leads(relief.survey(heights, lambda scores: _leads(scores, 1)), 1)
+    return _cut(relief, "g(x)", heights, grid, sheet, (over, under), caption)
 
 
 def _of_many_classes(context: RenderContext, relief: Relief) -> Space:
@@ -84,18 +91,22 @@ def _of_many_classes(context: RenderContext, relief: Relief) -> Space:
     classes = context.run.classes
     threshold = context.experiment.threshold
     handicaps = 0.0 if threshold is None else np.where(classes == threshold.label, threshold.lead, 0.0)
-    scores = context.scoring.finish() - handicaps
-    hills = [_leads(relief.grid_scores - handicaps, k) for k in range(len(classes))]
-    heights = np.max([_leads(scores, k) for k in range(len(classes))], axis=0)
-    room = relief.room("lead", heights, np.max(hills, axis=0), 0.0, on_floor=True)
+
+    def hills_of(scores: Floats) -> Floats:
+        return np.array([_leads(scores - handicaps, k) for k in range(len(classes))])
+
+    heights = hills_of(context.scoring.finish()).max(axis=0)
+    hills = hills_of(relief.survey(heights, lambda scores: hills_of(scores).max(axis=0)))
+    needles, note = relief.needles(heights, hills.max(axis=0))
+    room = relief.room("lead", heights, hills.max(axis=0), 0.0, on_floor=True)
     boundaries = [relief.cut(hill, Sheet(0.0))[-1] for hill in hills[1:]]
     return space(
         room,
-        [*boundaries, *relief.points(heights, room)],
+        [*boundaries, *needles, *relief.points(heights, room)],
         [relief.surface(hill, ink) for hill, ink in zip(hills, classes.tolist(), strict=True)],
         spots=relief.spots(heights),
         camera=Camera(elevation=42),
-        caption="Height is the winning class's lead over the next. It falls to 0 on the boundary. Drag to turn.",
+        caption=f"Height is the winning class's lead over the next. It falls to 0 on the boundary.{note} Drag to turn.",
         numbers=relief.numbers(height=heights),
     )
 
@@ -103,18 +114,20 @@ def _of_many_classes(context: RenderContext, relief: Relief) -> Space:
 def _of_values(context: RenderContext, relief: Relief) -> Space:
     y = context.experiment.points.y
     answers = context.scoring.finish()[:, 0]
-    grid = relief.grid_scores[..., 0]
+    grid = _only(relief.survey(answers, _only))
+    needles, note = relief.needles(answers, grid)
     room = relief.room(context.experiment.points.target_name, y, grid, float(context.run.sample.prior[0]))
     ends = [xyz(relief.places, heights)[relief.objects] for heights in (y, answers)]
     residuals = np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, 3)
     stems = [Line(residuals, "ink", 0.6, width=0.6)] if len(relief.objects) <= _MOST_STEMS else []
     return space(
         room,
-        [*stems, *relief.points(y, room)],
+        [*stems, *needles, *relief.points(y, room)],
         [relief.surface(grid, "terrain")],
         spots=relief.spots(y),
         camera=_CAMERA,
-        caption="The surface is the model's answer. A point stands at its true value, off the surface by its residual.",
+        caption="The surface is the model's answer. A point stands at its true value, off the surface by its residual."
+        + note,
         numbers=relief.numbers(height=y, answer=answers),
     )
 
@@ -122,7 +135,6 @@ def _of_values(context: RenderContext, relief: Relief) -> Space:
 def _of_density(context: RenderContext, relief: Relief, model: Density | Generative) -> Space:
     """The level is the model's own if it flags atypical objects, and otherwise one that few training points miss."""
     logs = context.scoring.finish()[:, 0] if isinstance(model, Density) else model.log_density(context.run.X)
-    grid = relief.grid_scores if isinstance(model, Density) else relief.on_grid(model.log_density)
     trained = logs[model.sample.rows]
     if not abs(trained.max()) < 300:
         raise InputError("The density is too large or too small to draw. Standardise the features.")
@@ -134,4 +146,7 @@ def _of_density(context: RenderContext, relief: Relief, model: Density | Generat
         meaning = f"The cut holds {percent(float(np.mean(trained >= level)))} of the training points."
     sheet = Sheet(float(np.exp(level)), label=f"p(x) = {number(np.exp(level), 2)}")
     caption = f"Height is the density p(x){scaling_note(model.sample.scaler.name)}. {meaning}"
-    return _cut(relief, "p(x)", np.exp(logs), np.exp(grid[..., 0]), sheet, ("second", "muted"), caption)
+    heights = np.exp(logs)
+    log_density = None if isinstance(model, Density) else model.log_density
+    grid = np.exp(_only(relief.survey(heights, lambda scores: np.exp(_only(scores)), log_density)))
+    return _cut(relief, "p(x)", heights, grid, sheet, ("second", "muted"), caption)
