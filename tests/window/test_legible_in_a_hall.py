@@ -82,6 +82,7 @@ def test_a_formula_in_a_figure_keeps_the_least_type_and_shows_what_fits(hall, mo
         ("tree", "Tree"),
         ("rules", "Votes"),
         ("kora", "Votes"),
+        ("kora", "Candidates"),
         ("syndromes", "Votes"),
         ("syndromes", "Symptoms"),
         ("mlp", "Backpropagation"),
@@ -102,5 +103,5 @@ def test_no_words_overlap_in_a_low_panel(hall, id, title):
             box.moveCenter(QPointF(*view.to_pixels(mark.points)[0] + np.array([side * box.width() / 2, 0])))
             assert view.area().contains(box.center()), mark.text
             boxes.append((mark.text, box))
-    assert len(boxes) >= 3
+    assert len(boxes) >= 2
     assert [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.intersects(other)] == []

@@ -12,7 +12,18 @@ from mllab.figures.figure import Figure, Focus, Spots
 from mllab.figures.marks import Area, Ink, Line, Mark, rectangles, segments
 from mllab.optimisers.conjunctions import Conjunctions
 from mllab.schools.symbolism.kora import KoraModel, most_informative, novel
-from mllab.schools.symbolism.page_view import LINE, at, block, class_dots, page, page_size, stretched, text_width, words
+from mllab.schools.symbolism.page_view import (
+    LINE,
+    at,
+    block,
+    class_dots,
+    is_low,
+    page,
+    page_size,
+    stretched,
+    text_width,
+    words,
+)
 from mllab.schools.symbolism.rule_set import Rule, failed_conditions
 
 _LEAST_CELL = (165, 125)
@@ -108,6 +119,9 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
     label = model.rules[part].label
     is_wide = sample.features > 2
     drawn = evenly_chosen(len(sample), _MOST_DOTS)
+    # A low panel is lower than its page, so lines need more of it, and the reason is left out.
+    line_height = 1.5 * LINE if is_low(focus) else LINE
+    notes = (1 if is_low(focus) else 2) + is_wide
 
     marks: list[Mark] = []
     places = []
@@ -117,17 +131,20 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
         left = column * width / columns + 4
         top = row * height / rows
         right = left + width / columns - 8
-        bottom = top + height / rows - (2 + is_wide) * LINE - 8
+        bottom = top + height / rows - notes * line_height - 8
+        first_note = bottom + 2 * line_height / 3
         ink: Ink = "ink" if place else "accent"
         marks += [
             words(f"{fate.name}: {fate.conjunctions:,}" if place else fate.name, left, top + 9, ink),
-            words(f"m = {fate.m:,}, p = {number(fate.best.p)}, n = {fate.best.n:,.0f}", left, bottom + 10),
-            words(fate.reason, left, bottom + 10 + LINE, "muted"),
+            words(f"m = {fate.m:,}, p = {number(fate.best.p)}, n = {fate.best.n:,.0f}", left, first_note),
         ]
-        plane = _SmallPlane(model, fate.best, (left, right), (bottom, top + LINE + 3))
+        if not is_low(focus):
+            marks.append(words(fate.reason, left, first_note + line_height, "muted"))
+        plane = _SmallPlane(model, fate.best, (left, right), (bottom, top + line_height + 3))
         marks += plane.marks(model.searches[label], ink)
         if is_wide:
-            marks.append(words(plane.axes_in_words(right - left), left, bottom + 10 + 2 * LINE, "muted"))
+            last_note = first_note + (notes - 1) * line_height
+            marks.append(words(plane.axes_in_words(right - left), left, last_note, "muted"))
         members.append(drawn[plane.in_slice[drawn]])
         places.append(plane.places(sample.X[members[-1]]))
     if len(shown) < columns * rows:
