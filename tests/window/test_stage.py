@@ -17,6 +17,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QApplication
 
 from mllab.base.errors import InputError
+from mllab.figures.marks import Line, Regions
 from mllab.files.experiment_file import open_workspace, save_workspace, workspace_bytes, workspace_from
 from mllab.files.workspace import Arrangement, Workspace
 from mllab.lessons import staging
@@ -186,6 +187,24 @@ def test_the_complexity_curve_fills_the_stage_with_three_canvases(user):
         drawn = [mark.points for mark in view.figure_view.figure.marks if getattr(mark, "are_objects", False)]
         assert np.array_equal(np.sort(np.vstack(drawn), axis=0), np.sort(training, axis=0))
     assert faults_in(user.window) == []
+
+
+def test_the_three_canvases_of_a_regression_on_one_feature_show_its_fitted_curves(user):
+    user.click(user.window.tasks["regress"])
+    user.command("Study")
+    strip = user.lab.strip
+    user.click(strip.corner.enlarge)
+    user.click(strip.corner.fill)
+    settle(user)
+    points = user.experiment.points
+    x, y = points.places[user.experiment.training].T
+    errors = []
+    for view in strip.views[1:]:
+        marks = view.figure_view.figure.marks
+        assert not any(isinstance(mark, Regions) for mark in marks)
+        (curve,) = (mark.points for mark in marks if isinstance(mark, Line))
+        errors.append(np.mean((np.interp(x, *curve.T) - y) ** 2))
+    assert errors[0] > errors[1] > errors[2]
 
 
 def test_code_has_the_room_of_a_lessons_strip_until_it_is_put_away(user):

@@ -43,8 +43,10 @@ def _full_canvas(experiment: Experiment, trained: Trained) -> Figure:
     # A figure that keeps its ratio shows more than its window, on one side or the other.
     mapped = window.widened(ratio * 0.6).widened(ratio * 1.6) if ratio else window
     view = ViewState(mapped, _CANVAS_PIXELS, band=False)
-    *_, exact = exact_backdrop(plane, trained.model, view)
-    marks = backdrop_marks(exact or live_backdrop(plane, trained.model, view))
+    live = live_backdrop(plane, trained.model, view)
+    *_, exact = [live] if live.exact else exact_backdrop(plane, trained.model, view)
+    # A fitted curve keeps its full width, and a map gets thin lines.
+    marks = live.marks if experiment.points.is_curve else backdrop_marks(exact or live)
     across, up = experiment.points.axis_names
     return Figure([*marks, *point_marks(experiment, with_test=False)], window, across, up, ratio=ratio)
 
