@@ -69,6 +69,7 @@ def test_users_text_stays_text(user, tmp_path):
     user.click(panel.view.copy)
     assert "\t'=1+1" in QApplication.clipboard().text()
     user.choose_method("rules")
+    user.choose_panel("Rules")
     assert "<h1>a" in "".join(row[2] for row in panel.listing_view.listing.rows)
     assert all(
         label.textFormat() == Qt.TextFormat.PlainText for label in user.window.findChildren(QLabel) if label.isVisible()
