@@ -1,6 +1,10 @@
 """The blackboard, a figure's dial, and the card's idea and offer of data, as a user meets them."""
 
+from dataclasses import replace
+
 import pytest
+from mllab.ui.export.job import Export
+from mllab.ui.lab.arranging import workspace_of
 from mllab.ui.panels.blackboard import Blackboard
 from PySide6.QtGui import QGuiApplication
 
@@ -52,6 +56,15 @@ def test_a_ghost_reaches_the_panels_and_a_dial_turns_a_table_back(user):
     user.slide(view.dial.slider, 1, 0)
     user.wait()
     assert view.caption.text().startswith("The pinned model. 50 members")
+
+
+def test_an_exported_panel_shows_its_ghost(user):
+    user.choose_method("adaboost")
+    user.lab.toggle_ghost()
+    user.type(user.controls["rounds"], 7)
+    export = Export(workspace_of(user.lab), "Margin distribution", ".svg")
+    assert b"pinned" not in export.run(lambda share: None)
+    assert b"pinned" in replace(export, pinned=user.window.document.view.pinned).run(lambda share: None)
 
 
 def test_the_card_gives_the_idea_and_offers_unlabelled_points_to_a_method_that_needs_them(user):

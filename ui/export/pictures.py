@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.jobs import Progress
+from mllab.evaluation.experiment import Experiment
 from mllab.figures.space import Camera
 from mllab.files.workspace import Workspace
 from mllab.scene.studies.study import StudyResult
@@ -36,6 +37,7 @@ def picture_of(
     suffix: str,
     result: StudyResult | None,
     cameras: Mapping[str, Camera],
+    pinned: Experiment | None,
     progress: Progress,
 ) -> bytes:
     if QApplication.instance() is None:
@@ -43,6 +45,7 @@ def picture_of(
         apply_theme(QApplication(["mllab"]))
     slide = Slide(workspace, subject, result)
     slide.cameras = cameras
+    slide.pinned = pinned
     try:
         if suffix == ".gif":
             return _animation(slide, progress)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
 from mllab.base.errors import InputError
+from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, Listing
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
@@ -54,6 +55,7 @@ class Slide(QWidget):
         self.picture = Picture()
         self.cameras: Mapping[str, Camera] = {}
         """The user has turned the panels with these titles."""
+        self.pinned: Experiment | None = None
         result = result or (None if subject == CANVAS and self._comparing else study_result_of(workspace))
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
@@ -145,7 +147,7 @@ class Slide(QWidget):
         document = self._document
         aspect = self._views[0].figure_aspect() if self._views else 1.5
         height = figure_height(self._views[0]) if self._views else 400
-        view = replace(document.view, panels=self._panels, panel_aspect=aspect, panel_height=height)
+        view = replace(document.view, pinned=self.pinned, panels=self._panels, panel_aspect=aspect, panel_height=height)
         view = view if self._with_canvas else replace(view, pixels=(2, 2))
         request = Request(replace(document.experiment, step=step), view, self._comparing)
         for reply in self._server.serve(request, lambda seconds: seconds > 0 and not exact):
