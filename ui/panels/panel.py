@@ -9,17 +9,18 @@ from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.scene.messages import CODE
 
 from ..document.document import Document
-from ..style.look import look, px, styled
+from ..style.look import look, px, styled, type_size
 from ..widgets.basic import Paper, Picker, column
 from .corner import Corner
 from .titled_view import TitledView
 
+_FIGURE_TYPE = 11
 NO_MODEL = nothing_to_show("There is no model yet.")
 
 
 def figure_height(view: TitledView) -> int:
-    """Return the height inside ordinary axes, before scaling."""
-    return round(max(view.height() - px(76), 20) / look.scale)
+    """Return the height inside ordinary axes, at the scale at which a figure's text has its usual size."""
+    return round(max(view.height() - px(76), 20) / look.scale * _FIGURE_TYPE / type_size(_FIGURE_TYPE))
 
 
 class Panel(Paper):
