@@ -49,6 +49,8 @@ class Figure:
     numbers: Mapping[str, Array] | None = None
     """These named columns of equal length are exported. Without them the marks are exported, as they are drawn."""
     dial: Dial | None = None
+    is_pinned: bool | None = None
+    """Where the user can turn between the present model and a pinned one, this says which is shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,8 @@ class Listing:
     numbers: Sequence[int] = ()
     """Each row stands for the object or part with this number."""
     handle: Handle[Any] | None = None
-    dial: Dial | None = None
+    is_pinned: bool | None = None
+    """Where the user can turn between the present model and a pinned one, this says which is shown."""
 
 
 Syntax = Literal["title", "formula", "plain", "keyword", "function", "comment", "literal"]

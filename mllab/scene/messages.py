@@ -54,6 +54,8 @@ class ViewState:
     ghost: Outlines = ()
     pinned: Experiment | None = None
     """While there is a ghost, the panels show this earlier experiment too."""
+    turned_back: tuple[str, ...] = ()
+    """The panels with these titles show the pinned experiment in place of the present one."""
     fills_stage: bool = False
     """A study that fills the stage has room for pictures as large as the canvas."""
     card: bool = True

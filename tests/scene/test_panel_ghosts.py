@@ -1,4 +1,4 @@
-"""A pinned experiment shows in every panel, under the present one or behind a dial."""
+"""A pinned experiment shows in every panel, under the present one or behind a button."""
 
 from dataclasses import replace
 
@@ -51,17 +51,27 @@ def test_the_axes_widen_to_hold_a_longer_pinned_run():
     assert max(mark.points[:, 0].max() for mark in pink(both)) == 80 <= both.window.right
 
 
-def test_a_table_turns_back_by_its_dial():
+def test_a_table_turns_back():
     few = on_moons("adaboost", rounds=3)
     many = on_moons("adaboost", rounds=9)
     now = panel(many, "Members", ghost=GHOST, pinned=few)
-    before = panel(many, "Members", ghost=GHOST, pinned=few, dials=(("Members", 0.0),))
-    assert (len(now.rows), now.dial.value) == (9, 1)
-    assert (before.rows, before.dial.value) == (panel(few, "Members").rows, 0)
+    before = panel(many, "Members", ghost=GHOST, pinned=few, turned_back=("Members",))
+    assert (len(now.rows), now.is_pinned) == (9, False)
+    assert (before.rows, before.is_pinned) == (panel(few, "Members").rows, True)
     assert before.caption.startswith("The pinned model.")
+
+
+def test_a_view_with_its_own_dial_turns_back_at_the_same_setting():
+    smooth = on_moons("svm", gamma=0.3)
+    sharp = on_moons("svm", gamma=5)
+    dials = (("Lift", 0.5),)
+    before = panel(sharp, "Lift", ghost=GHOST, pinned=smooth, turned_back=("Lift",), dials=dials)
+    assert before.dial.value == 0.5
+    assert np.array_equal(before.numbers["height"], panel(smooth, "Lift").numbers["height"])
+    assert not np.allclose(before.numbers["height"], panel(sharp, "Lift").numbers["height"])
 
 
 def test_a_panel_that_the_pinned_method_lacks_has_no_ghost():
     figure = panel(on_moons("adaboost"), "Margin distribution", ghost=GHOST, pinned=on_moons("knn"))
     assert not pink(figure)
-    assert figure.dial is None
+    assert figure.is_pinned is None

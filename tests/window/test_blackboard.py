@@ -1,4 +1,4 @@
-"""The blackboard, a figure's dial, and the card's idea and offer of data, as a user meets them."""
+"""The blackboard, a panel's ghost, and the card's idea and offer of data, as a user meets them."""
 
 from dataclasses import replace
 
@@ -46,15 +46,14 @@ def test_the_board_follows_the_timeline_and_is_copied(user):
     assert QGuiApplication.clipboard().text().startswith("Member 3 joins")
 
 
-def test_a_ghost_reaches_the_panels_and_a_dial_turns_a_table_back(user):
+def test_a_ghost_reaches_the_panels_and_a_button_turns_a_table_back(user):
     user.choose_method("adaboost")
     view = user.choose_panel("Members").view
-    assert not view.dial.isVisible()
+    assert not view.turn_back.isVisible()
     user.lab.toggle_ghost()
     user.type(user.controls["rounds"], 7)
     assert view.caption.text().startswith("7 members")
-    user.slide(view.dial.slider, 1, 0)
-    user.wait()
+    user.click(view.turn_back)
     assert view.caption.text().startswith("The pinned model. 50 members")
 
 

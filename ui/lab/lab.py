@@ -189,7 +189,7 @@ class Lab(QWidget):
         """Keep the boundary as a ghost, to be compared with what comes after."""
         shown = self.canvas.backdrop.shown
         ghost = outlines_of(shown) if shown and self.mode != COMPARE else ()
-        self.document.look(ghost=ghost, pinned=self.document.experiment)
+        self.document.look(ghost=ghost, pinned=self.document.experiment, turned_back=())
 
     def toggle_ghost(self) -> None:
         if self.document.view.ghost:

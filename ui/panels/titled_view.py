@@ -48,6 +48,14 @@ class TitledView(QWidget):
             style="quiet",
             checkable=True,
         )
+        self.turn_back = button(
+            "",
+            "Show the pinned model here, or the present one.",
+            lambda: None,
+            picture="ghost",
+            style="quiet",
+            checkable=True,
+        )
         self.reset = button("", "Undo what was set in this figure.", self._reset, picture="reset", style="quiet")
         self.copy = button("", "Copy this as text.", self._copy, picture="copy", style="quiet")
         self.dial = DialRow()
@@ -65,7 +73,9 @@ class TitledView(QWidget):
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.listing_view.row_clicked.connect(self._take_row)
-        self.top = row(title, self.legend, self.race, self.pin, self.reset, self.copy, *buttons, spacing=2)
+        self.top = row(
+            title, self.legend, self.turn_back, self.race, self.pin, self.reset, self.copy, *buttons, spacing=2
+        )
         styled(title.setMinimumHeight, 22)
         column(self.top, self.long_legend, self._pages, self.dial, self.caption, spacing=0, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -80,8 +90,10 @@ class TitledView(QWidget):
         self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
         self.race.setVisible(bool(content.handle and content.handle.raced(now)))
         self.race.setChecked(now.racing)
+        self.turn_back.setVisible(content.is_pinned is not None)
+        self.turn_back.setChecked(bool(content.is_pinned))
         self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
-        self.dial.show_dial(content.dial)
+        self.dial.show_dial(content.dial if isinstance(content, Figure) else None)
         self.copy.setVisible(isinstance(content, Listing))
         if isinstance(content, Figure):
             self._pages.setCurrentWidget(self.figure_view)

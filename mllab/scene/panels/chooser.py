@@ -108,8 +108,8 @@ def _shown(
 ) -> Figure | Listing:
     dial = dict(context.view.dials).get(title)
     now = _drawn(offered[title], context if dial is None else replace(context, dial=dial))
-    before = _pinned_figure(title, pinned) if pinned else None
-    return with_ghost(now, before, dial) if before else now
+    before = _pinned_figure(title, replace(pinned, dial=dial)) if pinned else None
+    return with_ghost(now, before, title in context.view.turned_back) if before else now
 
 
 def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None:
@@ -120,7 +120,7 @@ def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None
         return _drawn(panel, pinned) if panel else None
 
     view = pinned.view
-    return pinned.memo.get(f"ghost of {title}", (view.panel_aspect, view.panel_height, view.probe), draw)
+    return pinned.memo.get(f"ghost of {title}", (view.panel_aspect, view.panel_height, view.probe, pinned.dial), draw)
 
 
 def _own_panel(title: str, context: RenderContext) -> Figure | Listing:

@@ -1,4 +1,4 @@
-"""A ghost in a panel: the pinned figure lies under the present one, or a dial turns back to it."""
+"""A ghost in a panel: the pinned figure lies under the present one, or a button turns back to it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,26 +6,25 @@ from typing import TypeGuard
 
 import numpy as np
 
-from mllab.figures.figure import Code, Dial, Figure, Listing
+from mllab.figures.figure import Code, Figure, Listing
 from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Regions, Text, Tile
 
 Ticks = Sequence[tuple[float, str]] | None
 
-_STOPS = ("pinned", "now")
 # Thinner lines are axes, guides and level lines.
 _LEAST_CURVE_WIDTH = 1.4
 
 
-def with_ghost(now: Figure | Listing, before: Figure | Listing, dial: float | None) -> Figure | Listing:
+def with_ghost(now: Figure | Listing, before: Figure | Listing, turned_back: bool) -> Figure | Listing:
     """Two plots with the same axes share them. Two diagrams or tables cannot, so they take turns."""
     if isinstance(now, Figure) and isinstance(before, Figure) and _share_axes(now, before):
         return _laid_over(now, before)
-    if isinstance(now, Code) or now.dial:
+    if isinstance(now, Code):
         return now
-    if dial is None or dial >= 0.5:
-        return replace(now, dial=Dial(_STOPS, 1))
+    if not turned_back:
+        return replace(now, is_pinned=False)
     # What is pinned is only looked at: its objects and parts may be gone.
-    past = replace(before, dial=Dial(_STOPS, 0), handle=None, caption=f"The pinned model. {before.caption}".strip())
+    past = replace(before, is_pinned=True, handle=None, caption=f"The pinned model. {before.caption}".strip())
     return replace(past, spots=None) if isinstance(past, Figure) else replace(past, numbers=())
 
 
