@@ -1,13 +1,12 @@
 """How an average or a weighted vote comes to its answer at one place, once its newest member has joined."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.words import class_name, number
 from mllab.data.sample import Sample
 from mllab.figures.working import Equation, Working, working
+from mllab.schools.common.worked_update import factor, products
 from mllab.schools.compositionism.bagging import BaggedModel
 from mllab.schools.compositionism.committee import Committee
 from mllab.schools.compositionism.members_view import member_name
@@ -20,15 +19,6 @@ def leading_output(sample: Sample, scores: Floats) -> tuple[int, str]:
     """The winning class's score is worked out, or the value. Give its column, and the words for it."""
     k = int(scores.argmax())
     return k, f"the score of {class_name(sample.classes[k])}" if sample.classes else "the value"
-
-
-def products(weights: Iterable[float], values: Iterable[float]) -> str:
-    """Write a sum of products, such as `0.5·2 + 0.25·(−1)`."""
-    return " + ".join(f"{_factor(weight)}·{_factor(value)}" for weight, value in zip(weights, values, strict=True))
-
-
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
 
 
 def averaging_step(model: BaggedModel, x: Floats) -> Working:
@@ -50,7 +40,7 @@ def averaging_step(model: BaggedModel, x: Floats) -> Working:
         Equation(
             "The ensemble takes the mean of all",
             "(S + b(x)) / T",
-            f"({number(sum(earlier))} + {_factor(newest)}) / {model.step}",
+            f"({number(sum(earlier))} + {factor(newest)}) / {model.step}",
             number(mean),
         ),
     ]
@@ -70,7 +60,7 @@ def committee_step(model: Committee, x: Floats) -> Working:
     ]
     terms = weights * answers
     total = float(terms.sum())
-    equations.append(Equation("Their weighted sum", "Σ αₜ·bₜ(x)", " + ".join(map(_factor, terms)), number(total)))
+    equations.append(Equation("Their weighted sum", "Σ αₜ·bₜ(x)", " + ".join(map(factor, terms)), number(total)))
     if isinstance(model, StackedModel):
         rest = 1 - weights.sum()
         mean = sample.prior[k]

@@ -5,7 +5,8 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.words import number, vector
 from mllab.figures.working import Equation, Working, working
-from mllab.schools.compositionism.committee_working import AT_THE_PROBE, leading_output, products
+from mllab.schools.common.worked_update import products
+from mllab.schools.compositionism.committee_working import AT_THE_PROBE, leading_output
 from mllab.schools.compositionism.experts import ExpertsModel
 
 _GATE = "g = softmax(⟨vₜ, x⟩)"
@@ -47,6 +48,8 @@ def mixing_step(model: ExpertsModel, x: Floats) -> Working:
         Equation("The refitted gate scores each expert at x", "⟨vₜ, x⟩", "", vector(scores, 2)),
         Equation("The scores become competences, which add up to 1", _GATE, "", vector(competences, 2)),
         Equation(f"Each refitted expert gives {subject}", "bₜ(x)", "", vector(answers, 2)),
-        Equation("The mixture weighs them", "Σ gₜ·bₜ(x)", products(competences, answers), number(mixed)),
+        Equation(
+            "The mixture weighs them", "Σ gₜ·bₜ(x)", products(competences, answers, most=len(answers)), number(mixed)
+        ),
     ]
     return working(f"After M step {model.step // 2}", equations, np.array([mixed]), AT_THE_PROBE)
