@@ -153,8 +153,10 @@ def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
 
 
 def strokes(shapes: Floats) -> Floats:
-    """Join shapes of equal length, (shapes, points, 2), into one array with the pen lifted between them."""
-    return np.concatenate([shapes, np.full((len(shapes), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+    """Join shapes of equal length, (shapes, points, 2 or 3), into one array with the pen lifted between them."""
+    dimensions = shapes.shape[-1]
+    gaps = np.full((len(shapes), 1, dimensions), np.nan)
+    return np.concatenate([shapes, gaps], axis=1).reshape(-1, dimensions)
 
 
 def segments(starts: Floats, ends: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.figures.contours import level_lines
 from mllab.figures.figure import Spots
-from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, xy
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, segments, xy
 from mllab.figures.scenery import Room, Ruling, Sheet, Surface, xyz
 from mllab.scene.context import RenderContext
 from mllab.scene.point_marks import point_marks
@@ -117,8 +117,8 @@ class Relief:
             return [], ""
         tips = xyz(self.places[missed], heights[missed])
         feet = xyz(self.places[missed], heights[missed] - misses[misses != 0])
-        strokes = np.stack([feet, tips, np.full_like(tips, np.nan)], axis=1).reshape(-1, 3)
-        return [Line(strokes, "muted", 0.7, width=0.6)], " A needle is a peak or pit too narrow for the mesh."
+        needles = Line(segments(feet, tips), "muted", 0.7, width=0.6)
+        return [needles], " A needle is a peak or pit too narrow for the mesh."
 
     def room(self, name: str, heights: Floats, grid: Floats, level: float, on_floor: bool = False) -> Room:
         """Hold the points and a level. A surface that runs far from them leaves by the floor or the ceiling."""

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
 from mllab.base.words import class_name, number, percent, scaling_note
-from mllab.figures.marks import Ink, Line
+from mllab.figures.marks import Ink, Line, segments
 from mllab.figures.scenery import Sheet, xyz
 from mllab.figures.space import Camera, Space, space
 from mllab.model.unsupervised import Density, Generative
@@ -118,7 +118,7 @@ def _of_values(context: RenderContext, relief: Relief) -> Space:
     needles, note = relief.needles(answers, grid)
     room = relief.room(context.experiment.points.target_name, y, grid, float(context.run.sample.prior[0]))
     ends = [xyz(relief.places, heights)[relief.objects] for heights in (y, answers)]
-    residuals = np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, 3)
+    residuals = segments(*ends)
     stems = [Line(residuals, "ink", 0.6, width=0.6)] if len(relief.objects) <= _MOST_STEMS else []
     return space(
         room,
