@@ -108,8 +108,10 @@ def _shown(
 ) -> Figure | Listing:
     dial = dict(context.view.dials).get(title)
     now = _drawn(offered[title], context if dial is None else replace(context, dial=dial))
-    before = _pinned_figure(title, replace(pinned, dial=dial)) if pinned else None
-    return with_ghost(now, before, title in context.view.turned_back) if before else now
+    turned_back = title in context.view.turned_back
+    # While the pinned figure is out of view, a move of the dial need not draw it again.
+    before = _pinned_figure(title, replace(pinned, dial=dial) if turned_back else pinned) if pinned else None
+    return with_ghost(now, before, turned_back) if before else now
 
 
 def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None:
