@@ -1,7 +1,7 @@
 """A calculation as a lecturer writes it on the blackboard: each formula, then its numbers, then its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mllab.base.arrays import Floats
@@ -30,8 +30,19 @@ class Working(Listing):
     equations: Sequence[Equation] = ()
     outcome: Floats | None = None
     """The last line comes to these numbers. They are computed as the board shows, not copied from the model."""
+    key: int = -1
+    """The equation at this place matters most. A board with too little room for all puts it first."""
+    note: str = ""
+    """If the step that is worked out is not the one on the timeline, this says so."""
+
+    def retitled(self, heading: str, note: str) -> "Working":
+        return replace(self, header=[heading, *self.header[1:]], heading=heading, note=note)
 
 
-def working(heading: str, equations: Sequence[Equation], outcome: Floats | None = None, caption: str = "") -> Working:
+def working(
+    heading: str, equations: Sequence[Equation], outcome: Floats | None = None, caption: str = "", key: int = -1
+) -> Working:
     rows = [[equation.words, equation.text] for equation in equations]
-    return Working([heading, "Calculation"], rows, caption, heading=heading, equations=equations, outcome=outcome)
+    return Working(
+        [heading, "Calculation"], rows, caption, heading=heading, equations=equations, outcome=outcome, key=key
+    )

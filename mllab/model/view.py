@@ -90,6 +90,8 @@ class ModelView(ABC, Generic[AnyModel]):
     """These general panels say nothing about this model, and are not offered."""
     works_locally: ClassVar[bool] = False
     """If the model's working is its explanation of one answer, the canvas shows an example."""
+    steps_dwindle: ClassVar[bool] = False
+    """If late steps are too small to learn from, the Worked step of a finished run looks back at the first."""
     takes_a_box: ClassVar[bool] = False
     """If the user may draw a box, that sets `start` to two opposite corners: x₁, x₂, x₁, x₂."""
 

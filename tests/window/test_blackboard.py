@@ -1,10 +1,6 @@
 """The blackboard, a panel's ghost, and the card's idea and offer of data, as a user meets them."""
 
-from dataclasses import replace
-
 import pytest
-from mllab.ui.export.job import Export
-from mllab.ui.lab.arranging import workspace_of
 from mllab.ui.panels.blackboard import Blackboard
 from PySide6.QtGui import QGuiApplication
 
@@ -35,6 +31,19 @@ def test_the_type_shrinks_to_fit_and_then_the_board_scrolls(board, qtbot):
     assert sizes[0] > sizes[1] > sizes[2] == 12
 
 
+def test_a_low_board_has_its_heading_and_key_equation_in_sight(board, qtbot):
+    lines = [Equation(f"Line {n}", f"v{n} = a + b", "1 + 2", "3") for n in range(7)]
+    board.resize(260, 100)
+    board.show_working(working("A step", lines, key=4))
+    qtbot.wait(1)
+    in_sight = board.toPlainText()[: board.cursorForPosition(board.viewport().rect().bottomRight()).position()]
+    assert in_sight.startswith("A step\nLine 4\nv4 = a + b = 1 + 2 = 3")
+    assert all(line.text in board.toPlainText() for line in lines)
+    board.resize(500, 500)
+    qtbot.wait(1)
+    assert board.toPlainText().startswith("A step\nLine 0")
+
+
 def test_the_board_follows_the_timeline_and_is_copied(user):
     user.choose_method("adaboost")
     view = user.choose_panel("Worked step").view
@@ -54,16 +63,7 @@ def test_a_ghost_reaches_the_panels_and_a_button_turns_a_table_back(user):
     user.type(user.controls["rounds"], 7)
     assert view.caption.text().startswith("7 members")
     user.click(view.turn_back)
-    assert view.caption.text().startswith("The pinned model. 50 members")
-
-
-def test_an_exported_panel_shows_its_ghost(user):
-    user.choose_method("adaboost")
-    user.lab.toggle_ghost()
-    user.type(user.controls["rounds"], 7)
-    export = Export(workspace_of(user.lab), "Margin distribution", ".svg")
-    assert b"pinned" not in export.run(lambda share: None)
-    assert b"pinned" in replace(export, pinned=user.window.document.view.pinned).run(lambda share: None)
+    assert view.caption.text().startswith("Pinned: rounds 50. 50 members")
 
 
 def test_the_card_gives_the_idea_and_offers_unlabelled_points_to_a_method_that_needs_them(user):

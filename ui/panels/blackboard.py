@@ -1,4 +1,4 @@
-"""The blackboard writes out a calculation in the largest type that fits, and scrolls if none does."""
+"""The blackboard writes out a calculation in the largest type that fits. If none does, its key line comes first."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
@@ -38,13 +38,14 @@ class Blackboard(QTextEdit):
         self.setToolTip("Each line gives a formula, then its numbers in blue, and then its result.")
         self.working = working("", [])
         self.type_size = _LARGEST_TYPE
+        self._is_cramped = False
         styled(self._start_large)
 
     def show_working(self, shown: Working) -> None:
         """While the same calculation gets new numbers, the type never grows, so that it does not flicker."""
         before = self.working
         self.working = shown
-        if len(shown.equations) != len(before.equations):
+        if (len(shown.equations), shown.note) != (len(before.equations), before.note):
             self._start_large()
         elif (shown.heading, shown.equations) != (before.heading, before.equations):
             self._shrink_to_fit()
@@ -61,39 +62,56 @@ class Blackboard(QTextEdit):
 
     def _start_large(self) -> None:
         self.type_size = px(_LARGEST_TYPE)
+        self._is_cramped = False
         self._shrink_to_fit()
 
     def _shrink_to_fit(self) -> None:
         scrolled = self.verticalScrollBar().value()
         smallest = type_px(_SMALLEST_TYPE)
         self._write()
-        while self.type_size > smallest and self.document().size().height() > self.height():
+        while self.type_size > smallest and self._overflows():
             self.type_size = max(int(0.92 * self.type_size), smallest)
+            self._write()
+        if self._overflows() and self.working.equations and not self._is_cramped:
+            self._is_cramped = True
             self._write()
         self.verticalScrollBar().setValue(scrolled)
 
+    def _overflows(self) -> bool:
+        return self.document().size().height() > self.height()
+
     def _write(self) -> None:
         small = max(round(_WORDS_SIZE * self.type_size), type_px(11))
-        spaced = QTextBlockFormat()
-        spaced.setTopMargin(_GAP * self.type_size)
-        hanging = QTextBlockFormat()
-        hanging.setLeftMargin(1.5 * self.type_size)
-        hanging.setTextIndent(-self.type_size)
+        shown = self.working
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.removeSelectedText()
         cursor.setBlockFormat(QTextBlockFormat())
-        cursor.insertText(self.working.heading, _chalk("ink", small, bold=True))
-        for equation in self.working.equations:
-            cursor.insertBlock(spaced)
-            cursor.insertText(equation.words, _chalk("muted", small))
-            cursor.insertBlock(hanging)
-            self._write_equation(cursor, equation)
+        cursor.insertText(shown.heading, _chalk("ink", small, bold=True))
+        if self._is_cramped:
+            self._write_equation(cursor, shown.equations[shown.key], small)
+            self._write_words(cursor, "From the beginning", _chalk("ink", small, bold=True))
+        if shown.note:
+            cursor.insertBlock(QTextBlockFormat())
+            cursor.insertText(shown.note, _chalk("muted", small))
+        for equation in shown.equations:
+            self._write_equation(cursor, equation, small)
         cursor.endEditBlock()
 
-    def _write_equation(self, cursor: QTextCursor, equation: Equation) -> None:
-        """The formula is in ink, its numbers are in another colour, and its result is bold."""
+    def _write_words(self, cursor: QTextCursor, words: str, chalk: QTextCharFormat) -> None:
+        spaced = QTextBlockFormat()
+        spaced.setTopMargin(_GAP * self.type_size)
+        cursor.insertBlock(spaced)
+        cursor.insertText(words, chalk)
+
+    def _write_equation(self, cursor: QTextCursor, equation: Equation, small: int) -> None:
+        """Under its small words, the formula is in ink, its numbers are in another colour, and its result is bold."""
+        self._write_words(cursor, equation.words, _chalk("muted", small))
+        hanging = QTextBlockFormat()
+        hanging.setLeftMargin(1.5 * self.type_size)
+        hanging.setTextIndent(-self.type_size)
+        cursor.insertBlock(hanging)
         parts = (
             (equation.formula, _chalk("ink", self.type_size)),
             (equation.numbers, _chalk("second", self.type_size)),

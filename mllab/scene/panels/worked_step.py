@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from mllab.base.arrays import Floats
 from mllab.data.recodings import typical_row
-from mllab.figures.figure import Figure, Listing, nothing_to_show
-from mllab.model.view import ModelView
+from mllab.figures.figure import Figure, Focus, Listing, nothing_to_show
+from mllab.figures.working import Working
+from mllab.model.view import ModelView, model_view
 from mllab.scene.context import RenderContext
+
+_MOVED = "timeline moved"
 
 
 def has_worked_step(context: RenderContext) -> bool:
@@ -13,8 +17,38 @@ def has_worked_step(context: RenderContext) -> bool:
 
 
 def worked_step(context: RenderContext) -> Figure | Listing:
-    """Until the user probes or picks, the place to work out is the training points' mean."""
     focus = context.focus
     if focus.spot is None:
-        focus = replace(focus, spot=typical_row(context.run.sample.X, []))
-    return context.model_view.worked_step(focus) or nothing_to_show("Step forward to see an update.")
+        focus = replace(focus, spot=_middle(context))
+    if context.experiment.step is not None:
+        context.memo.put(_MOVED, None, True)
+    last = context.run.timeline.last.step
+    if _looks_back(context) and (first := _first_step(context, focus)):
+        note = "Training has ended, and late steps are small. Step or play to follow each one."
+        return first.retitled(f"{first.heading} (the first of {last:,} steps)", note)
+    if board := context.model_view.worked_step(focus):
+        return board
+    if not context.model.step and last and (first := _first_step(context, focus)):
+        return first.retitled(f"Next: {first.heading}", "No step has been made yet. This is what the first will do.")
+    return nothing_to_show("Step forward to see an update." if last else "Training ended without a step.")
+
+
+def _middle(context: RenderContext) -> Floats:
+    """Until the user probes or picks, the place to work out is in the middle of the training points."""
+    sample = context.run.sample
+    middle = typical_row(sample.X, [])
+    if context.model_view.works_locally or not sample.classes:
+        return middle
+    # Between two classes the very middle is often a tie, so the nearest object stands in for it.
+    return sample.X[int(((sample.X - middle) ** 2).sum(axis=1).argmin())].copy()
+
+
+def _looks_back(context: RenderContext) -> bool:
+    """Once the user has moved along this run's timeline, the board follows it to the very last step."""
+    has_ended = context.run.timeline.finished and context.model.step > 1 and not context.model.failure
+    return has_ended and context.model_view.steps_dwindle and not context.memo.get(_MOVED, None, lambda: False)
+
+
+def _first_step(context: RenderContext, focus: Focus) -> Working | None:
+    view = context.memo.get("view of step 1", None, lambda: model_view(context.run.timeline.at(1)))
+    return view.worked_step(focus)

@@ -29,7 +29,7 @@ def worked_neighbours(model: NeighboursModel, x: Floats) -> Working:
     weights, weighing = _weights(model.method.weights, distances)
     votes, scores = tally(sample, answers, weights, "wᵢ")
     lines = [
-        _distance(f"The distance to the nearest, {sample.name_of(nearest[0])}", x, sample.X[nearest[0]], model),
+        _distance(f"The distance to the nearest point z, {sample.name_of(nearest[0])}", x, sample.X[nearest[0]], model),
         Equation(f"The distances to the {counted(model.k, 'neighbour')}", "ρᵢ", result=vector(distances, most=5)),
         Equation("Their classes" if sample.classes else "Their values", "yᵢ", result=told),
         weighing,

@@ -99,6 +99,6 @@ def _one_weight(words: str, kernel: str, distance: float, width: float) -> list[
     form = _KERNEL_FORMS[kernel]
     weight = power_of_e(_log_kernel(kernel, np.array([r**2]))[0])
     return [
-        Equation(words, "r = ρ / h", f"{number(distance)} / {number(width)}", number(r)),
+        Equation(f"{words}, at the distance ρ", "r = ρ / h", f"{number(distance)} / {number(width)}", number(r)),
         Equation("Its weight", f"K(r) = {form.format('r')}", form.format(term(r)), weight),
     ]

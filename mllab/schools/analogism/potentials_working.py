@@ -40,8 +40,8 @@ def worked_correction(model: FieldModel) -> Working:
         Equation("The new charge raises its margin", "M ← M + K(0)", f"{number(margin)} + 1", number(margin + 1)),
     ]
     heading = f"Correction {model.step}, at {sample.name_of(i)}"
-    caption = board_caption(sample, "Each sum runs over the charged objects of one class.")
-    return working(heading, lines, np.array([charge + 1, margin + 1]), caption)
+    caption = board_caption(sample, "Each sum is over one class: γ is a charge, and r its distance in widths.")
+    return working(heading, lines, np.array([charge + 1, margin + 1]), caption, key=-2)
 
 
 def worked_return(model: FieldModel) -> Working:

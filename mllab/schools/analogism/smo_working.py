@@ -50,14 +50,19 @@ def worked_margin_step(model: SupportModel) -> Working:
     delta = term(move.delta, _DIGITS)
     lines = [
         *move.lines,
-        Equation("One α moves", "αᵢ ← αᵢ + yᵢ·δ", f"{_shown(alpha_i)} + {term(y_i)}·{delta}", _shown(after[0])),
+        Equation(
+            "One multiplier α moves by δ",
+            "αᵢ ← αᵢ + yᵢ·δ",
+            f"{_shown(alpha_i)} + {term(y_i)}·{delta}",
+            _shown(after[0]),
+        ),
         Equation(
             "The other keeps Σ αy at 0", "αⱼ ← αⱼ − yⱼ·δ", f"{_shown(alpha_j)} − {term(y_j)}·{delta}", _shown(after[1])
         ),
     ]
     positive = class_name(sample.classes[index if len(model.machines) > 1 else 1])
     note = f"Here y is 1 for {positive}, and −1 otherwise."
-    return working(_heading(sample, model.step, move), lines, after, board_caption(sample, note))
+    return working(_heading(sample, model.step, move), lines, after, board_caption(sample, note), key=-2)
 
 
 def worked_ball_step(model: BallModel) -> Working:
@@ -103,7 +108,7 @@ def _move(
     ]
     lines += [
         Equation(
-            "How sharply the dual bends",
+            "How sharply the dual bends; K is the pair's kernel",
             "η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ",
             f"{_shown(K[0, 0])} + {_shown(K[1, 1])} − 2·{term(K[0, 1], _DIGITS)}",
             _shown(bend),
@@ -124,7 +129,9 @@ def _plain_update(sample: Sample, step: int, move: _Move, symbol: str, note: str
     delta = term(move.delta, _DIGITS)
     lines = [
         *move.lines,
-        Equation(f"One {symbol} rises", f"{symbol}ᵢ ← {symbol}ᵢ + δ", f"{first} + {delta}", _shown(after[0])),
+        Equation(
+            f"One multiplier {symbol} rises by δ", f"{symbol}ᵢ ← {symbol}ᵢ + δ", f"{first} + {delta}", _shown(after[0])
+        ),
         Equation("The other falls as much", f"{symbol}ⱼ ← {symbol}ⱼ − δ", f"{second} − {delta}", _shown(after[1])),
     ]
-    return working(_heading(sample, step, move), lines, after, board_caption(sample, note))
+    return working(_heading(sample, step, move), lines, after, board_caption(sample, note), key=-2)

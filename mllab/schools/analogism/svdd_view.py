@@ -41,6 +41,7 @@ class DataDescriptionView(MethodView[DataDescription]):
 @shows(BallModel)
 class BallModelView(ModelView[BallModel]):
     opening_panels = ("Score surface", "KKT conditions", "Worked step")
+    steps_dwindle = True
 
     @cached_property
     def _depths(self) -> Floats:

@@ -65,6 +65,7 @@ class SupportVectorMachineView(MethodView[SupportVectorMachine]):
 @shows(SupportModel)
 class SupportModelView(ModelView[SupportModel]):
     opening_panels = ("Lift", "KKT conditions", "Worked step", "Duality gap")
+    steps_dwindle = True
 
     @property
     def has_margin_band(self) -> bool:

@@ -97,6 +97,7 @@ class BayesianLinearView(MethodView[BayesianLinear]):
 @shows(BayesianLinearModel)
 class BayesianLinearModelView(ModelView[BayesianLinearModel]):
     opening_panels = ("Posterior", "Worked step", "Evidence")
+    steps_dwindle = True
 
     def tube(self, X: Floats) -> Tube:
         model = self.model

@@ -34,7 +34,7 @@ def worked_observation(model: BayesianLinearModel, units: str) -> Working:
         )
     heading = f"{model.sample.name_of(model.order[model.step - 1]).capitalize()} is seen: f = {short_vector(f)}"
     caption = f"Here f is 1 and the object's features; m and C are the weights' mean and covariance so far. {units}"
-    return working(heading, lines, mean, caption.strip())
+    return working(heading, lines, mean, caption.strip(), key=-2 if model.sample.classes else -1)
 
 
 def _expectation(mean: Floats, f: Floats, words: str = "What the weights so far expect") -> Equation:

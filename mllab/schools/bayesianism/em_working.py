@@ -28,7 +28,7 @@ def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[lis
     lines = [
         Equation(
             f"The weight of {names[j]}, times its density at x",
-            "w·exp(−d²/2) / √|2πΣ|",
+            "w·N(x) = w·exp(−d²/2) / √|2πΣ|",
             f"{number(mixture.weights[j])}·{gaussian_factor(normals, j, squares[j])}",
             power_of_e(log_joint[j]),
         )
@@ -36,7 +36,9 @@ def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[lis
     ]
     top = ranked[0]
     lines += [
-        Equation(f"The share of {names[top]}", "g = w·N(x) / p(x)", share_of_sum(log_joint, top), number(shares[top])),
+        Equation(
+            f"The share of {names[top]}", "g = w·N(x) / Σⱼ wⱼ·Nⱼ(x)", share_of_sum(log_joint, top), number(shares[top])
+        ),
         Equation("All the object's shares, which add up to 1", "gᵢ", result=vector(shares.round(3))),
     ]
     return lines, shares

@@ -49,6 +49,7 @@ class GaussianView(MethodView[Gaussian]):
 @shows(GaussianModel)
 class GaussianModelView(GenerativeView[GaussianModel]):
     opening_panels = ("Score surface", "Worked step", "Variance")
+    steps_dwindle = True
 
     def describe_step(self) -> str:
         model = self.model

@@ -53,4 +53,4 @@ def worked_arrival(model: GaussianModel) -> Working:
     ]
     heading = f"{sample.name_of(newest).capitalize()} arrives"
     caption = board_caption(sample, "This update gives the same as the card's sums over all the objects seen.")
-    return working(heading, lines, np.append(new_mean, covariance), caption)
+    return working(heading, lines, np.append(new_mean, covariance), caption, key=2)

@@ -37,6 +37,8 @@ _MOVES = {
 class WeightedModelView(WeightsView[AnyWeighted]):
     """A subclass names the weights, and chooses the two that are best to look at."""
 
+    steps_dwindle = True
+
     def describe_step(self) -> str:
         model = self.model
         if not self.step:

@@ -33,10 +33,20 @@ def joined(parts: Iterable[str], operator: str = " + ", most: int = 4) -> str:
     return operator.join([*shown, "…"])
 
 
+def without_dust(values: Floats) -> Floats:
+    """Write as zero what is only rounding beside the other entries."""
+    return np.where(np.abs(values) < 1e-13 * np.abs(values).max(), 0.0, values)
+
+
+def digits_apart(a: Floats | float, b: Floats | float) -> int:
+    """Give three digits and up to three more, as many as a and b have in common."""
+    gap = np.max(np.abs(a - b))
+    common = np.log10(np.max(np.abs([a, b])) / gap) if 0 < gap < np.inf else 0
+    return 3 + int(np.clip(common + 0.5, 0, 3))
+
+
 def difference(a: float, b: float) -> str:
-    """Write a − b with up to three more digits, as many as the two numbers have in common."""
-    common = np.log10(max(abs(a), abs(b)) / abs(a - b)) if a != b else 0
-    digits = 3 + int(np.clip(common + 0.5, 0, 3))
+    digits = digits_apart(a, b)
     return f"{number(a, digits)} − {term(b, digits)}"
 
 

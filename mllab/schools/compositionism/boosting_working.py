@@ -8,6 +8,7 @@ from mllab.base.words import class_name, counted, number
 from mllab.criteria.risk import RESIDUAL, SOFTMAX
 from mllab.figures.working import Equation, Working, working
 from mllab.optimisers.leaf_steps import LONGEST_NEWTON_STEP, TINY, LocalLoss, newton_steps, pseudo_residuals, step_rule
+from mllab.schools.common.written_sums import term
 from mllab.schools.compositionism.adaboost import LEAST_ERROR, BoostedModel
 from mllab.schools.compositionism.gradient_boosting import GradientModel
 from mllab.schools.compositionism.increments import TreeIncrement
@@ -39,7 +40,12 @@ def adaboost_round(model: BoostedModel, picked: int | None) -> Working:
         numbers = f"{number(weights[i])} / {number(total)}"
         update = Equation(f"{name} is right, so it loses weight", "wᵢ / Z", numbers, number(new_weight))
     equations = [
-        Equation(f"It errs on {counted(int(wrong.sum()), 'object')}", "ε = Σ wᵢ·[b(xᵢ) ≠ yᵢ]", "", number(error)),
+        Equation(
+            f"It errs on {counted(int(wrong.sum()), 'object')}, whose weight is",
+            "ε = Σ wᵢ·[b(xᵢ) ≠ yᵢ]",
+            "",
+            number(error),
+        ),
         voting,
         Equation("Each error's weight is multiplied by", "exp(2α)", f"exp(2·{number(alpha)})", number(growth)),
         Equation(
@@ -51,7 +57,7 @@ def adaboost_round(model: BoostedModel, picked: int | None) -> Working:
         update,
     ]
     caption = "Pick a training point to follow its weight."
-    return working(f"Member {model.step} joins", equations, np.array([alpha, new_weight]), caption)
+    return working(f"Member {model.step} joins", equations, np.array([alpha, new_weight]), caption, key=1)
 
 
 def _vote(error: float, classes: int, shrinkage: float) -> tuple[float, Equation]:
@@ -77,7 +83,7 @@ def gradient_round(model: GradientModel, outputs_before: Floats, picked: int | N
     before = outputs_before[i, k]
     step, stepping = _members_step(model, loss, i, k)
     after = before + model.method.shrinkage * step
-    numbers = f"{number(before)} + {number(model.method.shrinkage)}·({number(step)})"
+    numbers = f"{number(before)} + {number(model.method.shrinkage)}·{term(step)}"
     equations = [
         Equation(f"Object {sample.rows[i] + 1} ({truth}) has the output", f"{g}(xᵢ)", "", number(before)),
         Equation(
@@ -115,10 +121,10 @@ def _members_step(model: GradientModel, loss: LocalLoss, i: int, k: int) -> tupl
     classes = loss.outputs.shape[1]
     factor = (classes - 1) / classes if model.risk.form == SOFTMAX else 1
     step = factor * pull / curvature
-    words = "The leaf takes Newton's step"
+    words = "The leaf takes Newton's step; L″ is the loss's curvature"
     if model.risk.form != RESIDUAL and abs(step) > LONGEST_NEWTON_STEP:
         step = float(np.copysign(LONGEST_NEWTON_STEP, step))
-        return step, [summing, Equation(f"{words}, cut to its limit", "b(xᵢ)", "", number(step))]
+        return step, [summing, Equation("The leaf takes Newton's step, cut to its limit", "b(xᵢ)", "", number(step))]
     symbols, share = ("(|Y| − 1)/|Y| · ", f"{classes - 1}/{classes} · ") if factor != 1 else ("", "")
     numbers = f"{share}{number(pull)} / {number(curvature)}"
     return step, [summing, Equation(words, f"b(xᵢ) = {symbols}Σ r / Σ L″", numbers, number(step))]

@@ -6,13 +6,13 @@ from mllab.base.arrays import Floats
 from mllab.base.words import class_name, number
 from mllab.data.sample import Sample
 from mllab.figures.working import Equation, Working, working
-from mllab.schools.common.worked_update import factor, products
+from mllab.schools.common.written_sums import added, term
 from mllab.schools.compositionism.bagging import BaggedModel
 from mllab.schools.compositionism.committee import Committee
 from mllab.schools.compositionism.members_view import member_name
 from mllab.schools.compositionism.stacking import StackedModel
 
-AT_THE_PROBE = "x is the probe or the picked point, or else the middle of the data."
+AT_THE_PROBE = "x is the probe or the picked point, or else in the middle of the data."
 
 
 def leading_output(sample: Sample, scores: Floats) -> tuple[int, str]:
@@ -38,9 +38,9 @@ def averaging_step(model: BaggedModel, x: Floats) -> Working:
         Equation(f"Trained on its draws, it gives {subject} at x", "b(x)", "", number(newest)),
         Equation("The members before it add up to", "S", "", number(sum(earlier))),
         Equation(
-            "The ensemble takes the mean of all",
+            "The ensemble takes the mean of all T members",
             "(S + b(x)) / T",
-            f"({number(sum(earlier))} + {factor(newest)}) / {model.step}",
+            f"({number(sum(earlier))} + {term(newest)}) / {model.step}",
             number(mean),
         ),
     ]
@@ -54,17 +54,21 @@ def committee_step(model: Committee, x: Floats) -> Working:
     weights = model.weights_at(x[None])[0]
     equations = [
         Equation(
-            f"Member {t + 1}, {member_name(member)}", "α·b(x)", products([weight], [answer]), number(weight * answer)
+            f"Member {t + 1}, {member_name(member)}: its weight, times its answer",
+            "α·b(x)",
+            f"{term(weight)}·{term(answer)}",
+            number(weight * answer),
         )
         for t, (member, weight, answer) in enumerate(zip(model.members, weights, answers, strict=True))
     ]
     terms = weights * answers
     total = float(terms.sum())
-    equations.append(Equation("Their weighted sum", "Σ αₜ·bₜ(x)", " + ".join(map(factor, terms)), number(total)))
+    numbers = added(terms, most=len(terms)) if len(terms) > 1 else ""
+    equations.append(Equation("Their weighted sum", "Σ αₜ·bₜ(x)", numbers, number(total)))
     if isinstance(model, StackedModel):
         rest = 1 - weights.sum()
         mean = sample.prior[k]
-        numbers = f"{number(total)} + {products([rest], [mean])}"
+        numbers = f"{number(total)} + {term(rest)}·{term(mean)}"
         total += rest * mean
         words = "The weight that is left goes to the mean answer ȳ"
         equations.append(Equation(words, "F(x) = Σ αₜ·bₜ(x) + (1 − Σ αₜ)·ȳ", numbers, number(total)))

@@ -5,7 +5,7 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.words import number, vector
 from mllab.figures.working import Equation, Working, working
-from mllab.schools.common.worked_update import products
+from mllab.schools.common.written_sums import products_added
 from mllab.schools.compositionism.committee_working import AT_THE_PROBE, leading_output
 from mllab.schools.compositionism.experts import ExpertsModel
 
@@ -22,7 +22,7 @@ def sharing_step(model: ExpertsModel, picked: int | None) -> Working:
     shares = joint / total
     equations = [
         Equation("The gate says how competent each expert is there", _GATE, "", vector(competences, 2)),
-        Equation("Each expert finds its true answer so likely", "pₜ(yᵢ | xᵢ)", "", vector(likelihoods, 2)),
+        Equation("How likely each expert finds the true answer", "pₜ(yᵢ | xᵢ)", "", vector(likelihoods, 2)),
         Equation("The two are multiplied", "gₜ·pₜ", "", vector(joint, 2)),
         Equation(
             "Each expert takes its share of the object",
@@ -49,7 +49,10 @@ def mixing_step(model: ExpertsModel, x: Floats) -> Working:
         Equation("The scores become competences, which add up to 1", _GATE, "", vector(competences, 2)),
         Equation(f"Each refitted expert gives {subject}", "bₜ(x)", "", vector(answers, 2)),
         Equation(
-            "The mixture weighs them", "Σ gₜ·bₜ(x)", products(competences, answers, most=len(answers)), number(mixed)
+            "The mixture weighs them",
+            "Σ gₜ·bₜ(x)",
+            products_added(competences, answers, most=len(answers)),
+            number(mixed),
         ),
     ]
     return working(f"After M step {model.step // 2}", equations, np.array([mixed]), AT_THE_PROBE)

@@ -90,6 +90,7 @@ class GradientBoostingView(MethodView[GradientBoosting]):
 @shows(GradientModel)
 class GradientModelView(EnsembleView[GradientModel]):
     opening_panels = ("Pseudo-residuals", "Worked step", "Loss")
+    steps_dwindle = True
 
     @property
     def loss_curve(self) -> tuple[int, float]:

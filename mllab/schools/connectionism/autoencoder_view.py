@@ -74,6 +74,7 @@ class AutoencoderView(MethodView[Autoencoder]):
 @shows(CodeModel)
 class CodeModelView(ModelView[CodeModel]):
     opening_panels = (HIDDEN_SPACE, "Network", "Loss")
+    steps_dwindle = True
 
     def describe_step(self) -> str:
         if not self.step:

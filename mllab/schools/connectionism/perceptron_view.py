@@ -119,8 +119,9 @@ class PerceptronModelView(WeightsView[PerceptronModel]):
         inputs = "the random units' outputs" if model.has_units else "the features"
         if self.feature_scaling and not model.has_units:
             inputs += f", {self.feature_scaling}"
+        key = next(place for place, line in enumerate(lines) if "←" in line.formula)
         heading = f"Correction {self.step:,}: {self.sample.name_of(i)}, with x = {short_vector(x)}"
-        return working(heading, lines, after.ravel(), f"Here x is a constant 1 and then {inputs}.")
+        return working(heading, lines, after.ravel(), f"Here x is a constant 1 and then {inputs}.", key=key)
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         model = self.model

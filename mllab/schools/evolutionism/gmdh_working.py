@@ -26,7 +26,7 @@ def worked_layer(model: GroupModel, output: int, picked: int | None) -> Working:
     on_learning = _squares(z - search.y, unit)[search.learning]
     judged, outer = _external_criterion(terms, z, search, unit)
     equations = [
-        Equation("Least squares fits it to the learning part L", "c", result=vector(neuron.coefficients)),
+        Equation("Least squares fits its coefficients to the learning part L", "c", result=vector(neuron.coefficients)),
         Equation(
             f"Its output for {model.sample.name_of(search.order[shown])}{clipping}",
             f"z = c·{basis}",
@@ -50,8 +50,10 @@ def worked_layer(model: GroupModel, output: int, picked: int | None) -> Working:
         equations.append(Equation(verdict, "min(Q, best so far)", numbers, number(least, 4)))
     whose = f" for {class_name(model.sample.classes[output])}" if len(model.networks) > 1 else ""
     heading = f"Layer {layer.number}: the best of {counted(len(ranked), 'candidate')}{whose}"
-    meaning = "a is z, and y is ±1" if model.sample.classes else "a is z, brought back to the units of y"
-    return working(heading, equations, np.array([least]), f"{meaning}. The features are scaled to −1…1")
+    inputs = "p and q" if model.quadratic else "the p"
+    answer = "z, and a class y is ±1" if model.sample.classes else "z in the units of y"
+    caption = f"The neuron's inputs are {inputs}. Its answer a is {answer}. The features are scaled to −1…1."
+    return working(heading, equations, np.array([least]), caption, key=3)
 
 
 def _squares(differences: Floats, unit: float) -> Floats:

@@ -14,6 +14,7 @@ from mllab.figures.figure import Figure, Focus, nothing_to_show
 from mllab.figures.marks import Bounds, Line, Mark, segments, xy
 from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
+from mllab.schools.common.written_sums import joined
 from mllab.schools.symbolism.candidates_view import Fate, candidates_figure, fates
 from mllab.schools.symbolism.kora import FADING, Kora, KoraModel, most_informative, novel, regularities
 from mllab.schools.symbolism.rule_set import Rule
@@ -111,7 +112,7 @@ class KoraModelView(GrowingRuleSetView[KoraModel]):
             Equation(
                 "Each earlier rule that covered an object divided its weight by 4",
                 "p = Σ weights",
-                " + ".join(terms if len(terms) <= 4 else [*terms[:4], "…"]),
+                joined(terms),
                 number(p),
             ),
             self.merit_line("No allowed conjunction scores more", p, n, weights[own].sum(), weights[~own].sum()),

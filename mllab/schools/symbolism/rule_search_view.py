@@ -10,6 +10,7 @@ from mllab.figures.figure import Focus
 from mllab.figures.working import Equation, Working, working
 from mllab.model.view import shows
 from mllab.optimisers.box_search import LOWER, UPPER
+from mllab.schools.common.written_sums import added
 from mllab.schools.symbolism.rule_search import SearchedRules
 from mllab.schools.symbolism.rule_set import Rule, failed_conditions
 from mllab.schools.symbolism.rule_set_view import GrowingRuleSetView, vote_line
@@ -23,8 +24,7 @@ _MOST_FEATURES_MOVED = 8
 
 
 def _weight_line(whose: str, symbol: str, weights: Floats) -> Equation:
-    terms = [number(weight) for weight in weights[:3]]
-    numbers = " + ".join([*terms, "…"] if len(weights) > 3 else terms) if len(weights) > 1 else ""
+    numbers = added(np.sort(weights)[::-1], most=3) if len(weights) > 1 else ""
     words = f"It covers {counted(len(weights), 'object')} {whose}"
     return Equation(words, f"{symbol} = Σ weights", numbers, number(weights.sum()))
 
@@ -61,7 +61,7 @@ class SearchedRulesView(GrowingRuleSetView[SearchedRules]):
                 Equation("The rule answers with its precision", "p/(p + n)", shares, number(precision)),
                 Equation(f"{who} {fate}", "u ← u·(1 − R(x))", f"{weights[i]:g}·(1 − {covered[i]:d})", number(weight)),
             ]
-            return working(self.heading, equations, np.array([precision, weight]))
+            return working(self.heading, equations, np.array([precision, weight]), key=3)
 
         line, vote = vote_line(p, n)
         rest = float(weights[~covered].sum())
@@ -89,7 +89,7 @@ class SearchedRulesView(GrowingRuleSetView[SearchedRules]):
                 number(weight),
             ),
         ]
-        return working(self.heading, equations, np.array([vote, weight]))
+        return working(self.heading, equations, np.array([vote, weight]), key=3)
 
     def weights_for(self, part: int) -> Floats:
         weights = np.ones(len(self.sample))

@@ -18,6 +18,7 @@ from mllab.optimisers.cart import best_split, measure_cuts
 from mllab.optimisers.pruning import weakest_links
 from mllab.optimisers.tree_grower import LEAF
 from mllab.schools.common.drawings import answer_of, by_class, conditions, tree_cuts
+from mllab.schools.common.written_sums import joined
 from mllab.schools.symbolism.node_facts_view import NodeFacts
 from mllab.schools.symbolism.split_gains_view import split_gains
 from mllab.schools.symbolism.tree import DecisionTree, TreeModel
@@ -55,6 +56,7 @@ class DecisionTreeView(MethodView[DecisionTree]):
 @shows(TreeModel)
 class TreeModelView(ModelView[TreeModel]):
     opening_panels = ("Tree", "Split gain", "Worked step")
+    steps_dwindle = True
 
     @cached_property
     def _facts(self) -> NodeFacts:
@@ -148,7 +150,7 @@ class TreeModelView(ModelView[TreeModel]):
                 number(fall),
             ),
         ]
-        return working(f"Split {self.step}: {self._question(node)}?", equations, np.array([fall]))
+        return working(f"Split {self.step}: {self._question(node)}?", equations, np.array([fall]), key=-2)
 
     def _worked_pruning(self, node: int) -> Working:
         earlier = NodeFacts(self.model.at_step(self.step - 1))
@@ -171,7 +173,7 @@ class TreeModelView(ModelView[TreeModel]):
             Equation(
                 f"Its {len(leaves):,} leaves u add",
                 "B = Σ ℓᵤ·I(u)/ℓ",
-                f"({_first_terms(terms, ' + ')})/{len(self.sample)}",
+                f"({joined(terms, most=3)})/{len(self.sample)}",
                 number(as_branch),
             ),
             Equation(
@@ -191,11 +193,7 @@ class TreeModelView(ModelView[TreeModel]):
             return Equation(words, f"{symbol} = Σ(y − ȳ)²/count", f"{number(impurity * size)}/{size}", number(impurity))
         shares = [f"({count}/{size})" for count in self._facts.class_counts(node) if count]
         if self._facts.criterion == "gini":
-            squares = _first_terms([f"{share}²" for share in shares], " − ")
+            squares = joined([f"{share}²" for share in shares], " − ", most=3)
             return Equation(words, f"{symbol} = 1 − Σp²", f"1 − {squares}", number(impurity))
-        logarithms = _first_terms([f"{share}·log₂{share}" for share in shares], " − ", most=2)
+        logarithms = joined([f"{share}·log₂{share}" for share in shares], " − ", most=2)
         return Equation(words, f"{symbol} = −Σp·log₂p", f"−{logarithms}", number(impurity))
-
-
-def _first_terms(terms: list[str], sign: str, most: int = 3) -> str:
-    return sign.join(terms if len(terms) <= most else [*terms[:most], "…"])
