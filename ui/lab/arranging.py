@@ -34,6 +34,8 @@ def arrangement_of(lab: Lab) -> Arrangement:
         layout=placement.layout,
         alongside=placement.alongside,
         dials=dict(view.dials),
+        pinned=view.pinned if view.ghost else None,
+        turned_back=view.turned_back if view.ghost else (),
     )
 
 
@@ -52,8 +54,8 @@ def arrange(lab: Lab, arrangement: Arrangement) -> None:
         selected=arrangement.selected,
         probe=arrangement.probe,
         ghost=arrangement.ghost,
-        # A ghost that stays on view keeps its experiment. A saved one has only its outline.
-        pinned=lab.document.view.pinned if arrangement.ghost == lab.document.view.ghost else None,
+        pinned=arrangement.pinned,
+        turned_back=arrangement.turned_back,
         dials=tuple(arrangement.dials.items()),
     )
     lab.pane.restore(arrangement.window)
