@@ -125,6 +125,9 @@ class Blackboard(QTextEdit):
             # A bare dot between two numbers is lost among their decimal points.
             text = text.replace("·", "\u202f·\u202f")
             length = QFontMetricsF(chalk.font()).horizontalAdvance(f" = {text}")
+            if length > room:
+                # A matrix that is too long for a line gets one for each of its rows.
+                text = text.replace(") (", ")\u2028\u2003(")
             if used and used + length > room:
                 # A long equation goes on below, with its equals sign first.
                 cursor.insertText("\u2028= ", _chalk("ink", self.type_size))

@@ -24,12 +24,12 @@ def worked_step(context: RenderContext) -> Figure | Listing:
         context.memo.put(_MOVED, None, True)
     last = context.run.timeline.last.step
     if _looks_back(context) and (first := _first_step(context, focus)):
-        note = "Training has ended, and late steps are small. Step or play to follow each one."
+        note = "Training has ended. Step or play to see the others."
         return first.retitled(f"{first.heading} (the first of {last:,} steps)", note)
     if board := context.model_view.worked_step(focus):
         return board
     if not context.model.step and last and (first := _first_step(context, focus)):
-        return first.retitled(f"Next: {first.heading}", "No step has been made yet. This is what the first will do.")
+        return first.retitled(f"Next: {first.heading}", "This is what the first step will do.")
     return nothing_to_show("Step forward to see an update." if last else "Training ended without a step.")
 
 

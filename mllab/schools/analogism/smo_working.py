@@ -16,7 +16,7 @@ from mllab.figures.working import Equation, Working, working
 from mllab.optimisers.smo import DualProblem, Updates, curvature
 from mllab.schools.analogism.svdd import BallModel, ball_dual
 from mllab.schools.analogism.svm import SupportModel, classification_dual, regression_dual
-from mllab.schools.common.written_sums import board_caption, term
+from mllab.schools.common.written_sums import board_caption, digits_apart, term
 
 _DIGITS = 4
 
@@ -96,6 +96,8 @@ def _move(
     best = (slopes[0] - slopes[1]) / bend
     room = min(problem.high[i] - beta[i], beta[j] - problem.low[j])
     delta = min(best, room)
+    # Two objects that are much alike leave η as a small difference of large numbers.
+    fine = digits_apart(K[0, 0] + K[1, 1], 2 * K[0, 1]) + 1
 
     lines = [
         Equation(
@@ -110,7 +112,7 @@ def _move(
         Equation(
             "How sharply the dual bends; K is the pair's kernel",
             "η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ",
-            f"{_shown(K[0, 0])} + {_shown(K[1, 1])} − 2·{term(K[0, 1], _DIGITS)}",
+            f"{number(K[0, 0], fine)} + {number(K[1, 1], fine)} − 2·{term(K[0, 1], fine)}",
             _shown(bend),
         ),
         Equation(

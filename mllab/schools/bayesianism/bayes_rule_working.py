@@ -128,4 +128,4 @@ def _concluded(model: BayesClassifier, x: Floats, log_densities: Floats, lines: 
         ending.append(Equation(f"With the costs, the answer is {name}", "max λ·P(y | x)", f"max({weighed})", result))
     else:
         ending.append(Equation("The answer is the most probable class", "a(x)", result=name))
-    return working(answer_heading(x), [*lines, *ending], posteriors, board_caption(model.sample))
+    return working(answer_heading(x), [*lines, *ending], posteriors, board_caption(model.sample), key=-2)

@@ -123,14 +123,16 @@ class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
         if not model.state.step:
             return None
         doubtful = np.flatnonzero(in_doubt(model.shares))
-        i = object_in_focus(sample, focus, doubtful if len(doubtful) else np.arange(len(sample)))
+        i = object_in_focus(
+            sample, focus, doubtful if len(doubtful) else model.shares.max(axis=1).argmin(keepdims=True)
+        )
         if model.state.after_e_step:
             names = [f"component {j}" for j in range(model.method.k)]
             lines, shares = e_step_lines(model.mixture, sample.X[i], names)
-            return working(f"E step: {sample.name_of(i)}", lines, shares, board_caption(sample, E_STEP_NOTE))
+            return working(f"E step: {sample.name_of(i)}", lines, shares, board_caption(sample, E_STEP_NOTE), key=-2)
         j = int(model.shares[i].argmax())
         lines, outcome = m_step_lines(model.method.problem(sample), model.e_step_parameters, j)
-        return working(f"M step: component {j}", lines, outcome, board_caption(sample, M_STEP_NOTE))
+        return working(f"M step: component {j}", lines, outcome, board_caption(sample, M_STEP_NOTE), key=2)
 
     def panels(self) -> OwnPanels:
         return {

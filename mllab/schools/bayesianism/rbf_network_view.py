@@ -137,11 +137,11 @@ class RbfModelView(BayesClassifierView[RbfModel]):
         lines, shares = e_step_lines(mixture, sample.X[i], names)
         if self.model.log[self.step][k].after_e_step:
             return working(
-                f"E step: {sample.name_of(i)}, of {whose}", lines, shares, board_caption(sample, E_STEP_NOTE)
+                f"E step: {sample.name_of(i)}, of {whose}", lines, shares, board_caption(sample, E_STEP_NOTE), key=-2
             )
         j = int(shares.argmax())
         lines, outcome = m_step_lines(self.model.method.problems(sample)[k], mixture, j)
-        return working(f"M step: {names[j]}, of {whose}", lines, outcome, board_caption(sample, M_STEP_NOTE))
+        return working(f"M step: {names[j]}, of {whose}", lines, outcome, board_caption(sample, M_STEP_NOTE), key=2)
 
     def panels(self) -> OwnPanels:
         return {"Likelihood": self._likelihood_figure, "Neurons": self._listing}

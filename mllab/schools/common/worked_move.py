@@ -131,7 +131,7 @@ class WorkedMove:
         if rule == ADAM:
             m_bias = 1 - self.descent.memory**self.t
             v_bias = 1 - BETA**self.t
-            words = f"Step at the rate h; the divisors undo the means' start at 0 (t = {self.t:,})"
+            words = f"Step at the rate h, undoing the means' start at 0 (t = {self.t:,})"
             formula = "w ← w − h·(m/(1 − γᵗ)) / √(v/(1 − 0.999ᵗ))"
             ratio = f"({self.written.text(m)}/{number(m_bias)}) / √({self.written.text(v)}/{number(v_bias)})"
             g = m / m_bias

@@ -73,12 +73,7 @@ def _newton_board(title: str, problem: Problem, w: Floats, caption: str) -> Work
     lines = [
         Equation("The slope of the criterion Q", "∇Q", "", _short(gradient[free])),
         curvature,
-        Equation(
-            "The move to the bottom of the parabola with that slope and curvature",
-            "d = −(∇²Q)⁻¹·∇Q",
-            "",
-            _short(direction[free]),
-        ),
+        Equation("The move to the bottom of a parabola of that shape", "d = −(∇²Q)⁻¹·∇Q", "", _short(direction[free])),
         Equation(words, f"w ← w + {share}d", numbers, _short(moved[free], digits)),
         criterion_line(f"The criterion was {number(Q(w), 4)}, and is now", problem, moved),
     ]

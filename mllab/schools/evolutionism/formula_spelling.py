@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mllab.base.words import number, subscript
-from mllab.schools.evolutionism.formula import CONSTANT, FEATURE, Tree
+from mllab.schools.evolutionism.formula import CONSTANT, FEATURE, Tree, size
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -26,6 +26,9 @@ _NOTATIONS = {
     "cos": Notation("cos({})", r"\cos({})", _POWER, (_SUM,)),
     "exp": Notation("exp({})", r"\exp({})", _POWER, (_SUM,)),
 }
+# A stacked fraction cannot go on in the next line, so one with more nodes above or below gets a slash.
+_MOST_STACKED = 5
+_LONG_QUOTIENT = Notation("{}/{}", r"{}\;/\;{}", _SUM, (_PRODUCT, _POWER))
 
 
 def spelled(tree: Tree, letter: str, latex: bool, needed: int = _PRODUCT) -> str:
@@ -35,7 +38,12 @@ def spelled(tree: Tree, letter: str, latex: bool, needed: int = _PRODUCT) -> str
     if tree[0] == CONSTANT:
         return f"({numeral(tree[1], latex)})" if tree[1] < 0 else numeral(tree[1], latex)
     notation = _NOTATIONS[tree[0]]
-    needs = (_SUM, _SUM) if latex and tree[0] == "divide" else notation.needs
+    needs = notation.needs
+    if latex and tree[0] == "divide":
+        if max(map(size, tree[1:])) > _MOST_STACKED:
+            notation = _LONG_QUOTIENT
+        else:
+            needs = (_SUM, _SUM)
     parts = [spelled(branch, letter, latex, need) for branch, need in zip(tree[1:], needs, strict=True)]
     if latex and tree[0] == "multiply":
         text = product(*parts)

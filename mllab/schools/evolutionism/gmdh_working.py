@@ -5,6 +5,7 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.words import class_name, counted, number, vector
 from mllab.figures.working import Equation, Working, working
+from mllab.schools.common.written_sums import difference
 from mllab.schools.evolutionism.gmdh import fit_neuron
 from mllab.schools.evolutionism.gmdh_model import GroupModel, NeuronSearch, limited, polynomial_terms
 
@@ -38,8 +39,8 @@ def worked_layer(model: GroupModel, output: int, picked: int | None) -> Working:
     ]
     if len(ranked) > 1:
         second = layer.outer[ranked[1]] * unit**2
-        difference = f"{number(second, 4)} − {number(outer, 4)}"
-        equations.append(Equation("It leads the layer's runner-up by", "Q′ − Q", difference, number(second - outer)))
+        numbers = difference(second, outer)
+        equations.append(Equation("It leads the layer's runner-up by", "Q′ − Q", numbers, number(second - outer)))
     least = outer
     if earlier:
         before = min(each.outer.min() for each in earlier) * unit**2
