@@ -18,8 +18,7 @@ WIDTH, HEIGHT, TITLE, COLUMNS = 400, 225, 24, 4
 
 def tile(kind):
     experiment = example(kind.tasks[0]).with_method(kind())
-    if kind.uses_unlabelled and experiment.points.classes:
-        experiment = replace(experiment, share_labelled=0.4 if kind.takes_one_class else 0.1)
+    experiment = replace(experiment, share_labelled=kind.showcase_labelled)
     if kind.tasks[0] == "reduce":
         experiment = experiment.generated(replace(experiment.recipe, generator="bow"))
     content = Export(Workspace(experiment), CANVAS, ".png").run(lambda share: None)

@@ -1,7 +1,7 @@
 """The right column chooses the school and the method, and shows its card and its controls."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -20,6 +20,12 @@ from ..widgets.basic import Paper, Picker, button, column, heading, label, row, 
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
+
+
+@cache
+def _showcase_recipe(generator: str) -> Recipe:
+    """The offer is looked over at every edit, so its recipe is built only once."""
+    return Recipe(generator=generator)
 
 
 class MethodColumn(Paper):
@@ -89,7 +95,7 @@ class MethodColumn(Paper):
     def _offer_showcase(self, experiment: Experiment) -> None:
         """The offer stands while the method has data for this task, and the points are not that data already."""
         method = experiment.method
-        suited = Recipe(generator=method.showcase) if method.showcase else None
+        suited = _showcase_recipe(method.showcase) if method.showcase else None
         generator = experiment.recipe and experiment.recipe.generator
         lacks_unlabelled = method.showcase_labelled < 1 and experiment.share_labelled == 1
         on_offer = suited and suited.task == method.task and (generator != suited.generator or lacks_unlabelled)
