@@ -48,6 +48,8 @@ class Figure:
     handle: Handle[Any] | None = None
     numbers: Mapping[str, Array] | None = None
     """These named columns of equal length are exported. Without them the marks are exported, as they are drawn."""
+    pinned_numbers: Mapping[str, Array] | None = None
+    """These are the numbers of the ghost that lies under the figure."""
     dial: Dial | None = None
     is_pinned: bool | None = None
     """Where the user can turn between the present model and a pinned one, this says which is shown."""

@@ -77,7 +77,7 @@ def workspace_from(content: bytes, name: str) -> Workspace:
         experiment = _experiment(saved)
         source = Source(saved.source.name, saved.source.notes, saved.source.columns) if saved.source else None
         arrangement = _arrangement(saved.arrangement, len(experiment.points)) if saved.arrangement else None
-        return Workspace(experiment, source, arrangement)
+        return Workspace(experiment, source, arrangement and replace(arrangement, pinned=_pinned(saved)))
     except InputError as error:
         raise InputError(f"Could not open {name}: {error}") from None
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
@@ -117,9 +117,27 @@ def _saved_experiment(workspace: Workspace) -> SavedExperiment:
         edited=experiment.edited,
         racing=experiment.racing,
         source=SavedSource(source.name, source.notes, source.columns) if source else None,
-        arrangement=SavedArrangement(**asdict(workspace.arrangement)) if workspace.arrangement else None,
+        arrangement=_saved_arrangement(workspace.arrangement, experiment) if workspace.arrangement else None,
         points=_saved_points(experiment.points),
     )
+
+
+def _saved_arrangement(arrangement: Arrangement, present: Experiment) -> SavedArrangement:
+    pinned = _differing_keys(arrangement.pinned, present) if arrangement.pinned else None
+    return SavedArrangement(**vars(arrangement) | {"pinned": pinned})
+
+
+def _differing_keys(pinned: Experiment, present: Experiment) -> dict[str, Any]:
+    """The points are seldom among these, so a ghost seldom doubles the file."""
+    before, now = (msgspec.structs.asdict(_saved_experiment(Workspace(each.bare))) for each in (pinned, present))
+    return {key: value for key, value in before.items() if value != now[key]}
+
+
+def _pinned(saved: SavedExperiment) -> Experiment | None:
+    if saved.arrangement is None or saved.arrangement.pinned is None:
+        return None
+    keys = msgspec.structs.asdict(saved) | saved.arrangement.pinned
+    return _experiment(msgspec.convert(keys, SavedExperiment)).bare
 
 
 def _experiment(saved: SavedExperiment) -> Experiment:
@@ -170,7 +188,8 @@ def _method(saved: SavedMethod) -> Method:
 
 def checked_arrangement(arrangement: Arrangement, objects: int) -> Arrangement:
     """Check an arrangement that a lesson's file asks for, as if it had been saved."""
-    return _arrangement(msgspec.convert(vars(arrangement), SavedArrangement), objects)
+    saved = msgspec.convert(vars(arrangement) | {"pinned": None}, SavedArrangement)
+    return replace(_arrangement(saved, objects), pinned=arrangement.pinned)
 
 
 def _arrangement(saved: SavedArrangement, objects: int) -> Arrangement:
@@ -188,7 +207,7 @@ def _arrangement(saved: SavedArrangement, objects: int) -> Arrangement:
     ):
         raise ValueError("its arrangement is impossible")
     switches = {name: saved.switches[name] for name in SWITCHES if name in saved.switches}
-    return replace(Arrangement(**msgspec.structs.asdict(saved)), window=window, switches=switches)
+    return replace(Arrangement(**msgspec.structs.asdict(saved)), window=window, switches=switches, pinned=None)
 
 
 def _saved_points(points: Points) -> SavedPoints:

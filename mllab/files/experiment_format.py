@@ -65,6 +65,9 @@ class SavedArrangement(Struct):
     layout: str = "row"
     alongside: tuple[int, ...] = ()
     dials: dict[str, float] = field(default_factory=dict)
+    pinned: dict[str, Any] | None = None
+    """These are the keys of `SavedExperiment` in which the ghost's experiment differs from the present one."""
+    turned_back: tuple[str, ...] = ()
 
 
 class SavedProjection(Struct):

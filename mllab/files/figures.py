@@ -7,6 +7,7 @@ from mllab.evaluation.run import Run
 from mllab.files.workspace import COMPARE, STUDY, Arrangement, Workspace
 from mllab.scene.context import Memo, RenderContext
 from mllab.scene.panels.chooser import draw_panels, offered_panels
+from mllab.scene.pinned import Pinned
 from mllab.scene.studies.service import StudyRequest, StudyService, studies_for
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
@@ -40,7 +41,10 @@ def figure_named(
         titles = [*(each.title for each in studied.values()), *offered.values()]
         raise InputError(f"There is no view {title!r} here. The panels are: {', '.join(titles)}.")
     view = replace(context.view, panels=(offered[title.casefold()],))
-    return TitledFigure(*draw_panels(replace(context, view=view)).shown[0])
+    pinned = Pinned()
+    pinned.follow(view, context.run)
+    panels = draw_panels(replace(context, view=view), pinned.context(view, context.check_in))
+    return TitledFigure(*panels.shown[0])
 
 
 def render_context_of(workspace: Workspace, run: Run | None = None) -> RenderContext:

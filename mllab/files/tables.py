@@ -95,6 +95,28 @@ def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
 
 
 def figure_columns(content: Figure | Listing) -> Columns:
+    """With a ghost on view, a first column says which model each row is of."""
+    if isinstance(content, Figure) and content.numbers and content.pinned_numbers:
+        return _stacked({"present": content.numbers, "pinned": content.pinned_numbers})
+    columns = _own_columns(content)
+    if content.is_pinned and columns:
+        return [("model", ["pinned"] * len(columns[0][1])), *columns]
+    return columns
+
+
+def _stacked(tables: Mapping[str, Mapping[str, Array]]) -> Columns:
+    """Put one model's rows under the other's. A column that only one of them has is empty for the other."""
+    models: list[object] = []
+    columns: dict[str, list[object]] = {name: [] for table in tables.values() for name in table}
+    for model, table in tables.items():
+        rows = len(next(iter(table.values())))
+        models += [model] * rows
+        for name, cells in columns.items():
+            cells += np.asarray(table[name]).tolist() if name in table else [None] * rows
+    return [("model", models), *columns.items()]
+
+
+def _own_columns(content: Figure | Listing) -> Columns:
     if isinstance(content, Listing):
         return [(name, [row[place] for row in content.rows]) for place, name in enumerate(content.header)]
     return list((content.numbers or _marks_as_drawn(content)).items())

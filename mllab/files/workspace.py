@@ -64,6 +64,10 @@ class Arrangement:
     """Outside the row, the panels in these places share the room of the enlarged one."""
     dials: Mapping[str, float] = field(default_factory=dict)
     """The dials of the panels with these titles have been moved."""
+    pinned: Experiment | None = None
+    """The ghost is of this earlier experiment."""
+    turned_back: tuple[str, ...] = ()
+    """The panels with these titles show the pinned experiment in place of the present one."""
 
     @property
     def places_on_view(self) -> list[int]:
@@ -84,6 +88,9 @@ class Arrangement:
             window, panels=self.panels, picked=self.picked, selected=self.selected, probe=self.probe, ghost=self.ghost
         )
         view = replace(view, dials=tuple(self.dials.items()), fills_stage=self.layout == FILL)
+        view = replace(view, pinned=self.pinned, turned_back=self.turned_back)
+        if self.pinned and self.pinned.method.task != experiment.method.task:
+            view = replace(view, ghost=(), pinned=None)
         return replace(view, **{"working": self.mode in (LAB, DATA), **self.switches})  # type: ignore[arg-type]
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
-from mllab.evaluation.experiment import Experiment
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named
 from mllab.files.safe_file import write_safely
@@ -30,8 +29,6 @@ class Export(Job[bytes]):
     """This study is on view, and so need not be run again."""
     cameras: Mapping[str, Camera] = field(default_factory=dict)
     """The user has turned the panels with these titles."""
-    pinned: Experiment | None = None
-    """A picture's panels show this experiment as a ghost."""
 
     def run(self, progress: Progress) -> bytes:
         if self.suffix not in (formats := formats_for(self.subject)):
@@ -61,4 +58,4 @@ class Export(Job[bytes]):
             raise InputError(advice(missing))
         from .pictures import picture_of
 
-        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, self.pinned, progress)
+        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, progress)

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QApplication
 from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.jobs import Progress
-from mllab.evaluation.experiment import Experiment
 from mllab.figures.space import Camera
 from mllab.files.workspace import Workspace
 from mllab.scene.studies.study import StudyResult
@@ -37,7 +36,6 @@ def picture_of(
     suffix: str,
     result: StudyResult | None,
     cameras: Mapping[str, Camera],
-    pinned: Experiment | None,
     progress: Progress,
 ) -> bytes:
     if QApplication.instance() is None:
@@ -45,7 +43,6 @@ def picture_of(
         apply_theme(QApplication(["mllab"]))
     slide = Slide(workspace, subject, result)
     slide.cameras = cameras
-    slide.pinned = pinned
     try:
         if suffix == ".gif":
             return _animation(slide, progress)
@@ -73,7 +70,12 @@ def _still(slide: Slide, suffix: str) -> bytes:
             painter.scale(record.logicalDpiX() / _DOTS_AN_INCH, record.logicalDpiY() / _DOTS_AN_INCH)
             record.play(painter)
     content = bytes(buffer.data().data())
-    return _NOT_IN_XML.sub(" ", content.decode()).encode() if suffix == ".svg" else content
+    return _readable_anywhere(content.decode()).encode() if suffix == ".svg" else content
+
+
+def _readable_anywhere(svg: str) -> str:
+    """A viewer without the font would draw the text in a serif, or not at all."""
+    return _NOT_IN_XML.sub(" ", svg).replace('font-family="Inter"', 'font-family="Inter, sans-serif"')
 
 
 def _svg(slide: Slide, buffer: QBuffer) -> QPaintDevice:

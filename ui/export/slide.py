@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
 from mllab.base.errors import InputError
-from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, Listing
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
@@ -55,7 +54,6 @@ class Slide(QWidget):
         self.picture = Picture()
         self.cameras: Mapping[str, Camera] = {}
         """The user has turned the panels with these titles."""
-        self.pinned: Experiment | None = None
         result = result or (None if subject == CANVAS and self._comparing else study_result_of(workspace))
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
@@ -119,7 +117,7 @@ class Slide(QWidget):
 
     def _put_views_in_a_row(self, whole: QVBoxLayout, subject: str, widths: list[int]) -> None:
         lower = FigureGrid(self._views)
-        lower.place(widths or [1] * len(self._views), ROW, _WHOLE_HEIGHT)
+        lower.place(widths or [1] * len(self._views), ROW, _WHOLE_HEIGHT, with_main=True)
         side = QWidget()
         side.setFixedWidth(280)
         column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
@@ -131,7 +129,7 @@ class Slide(QWidget):
     def _put_views_on_stage(self, whole: QVBoxLayout, widths: list[int]) -> None:
         """The plots have the card's room too."""
         views = FigureGrid(self._views)
-        views.place(widths or [1] * len(self._views), self._layout, _WHOLE_HEIGHT)
+        views.place(widths or [1] * len(self._views), self._layout, _WHOLE_HEIGHT, with_main=True)
         if not widths and self._layout == BESIDE:
             views.setStretch(1, views.stretch(0) if len(self._views) > 1 else 0)
         stage = row(self._pane, views, spacing=18)
@@ -147,7 +145,7 @@ class Slide(QWidget):
         document = self._document
         aspect = self._views[0].figure_aspect() if self._views else 1.5
         height = figure_height(self._views[0]) if self._views else 400
-        view = replace(document.view, pinned=self.pinned, panels=self._panels, panel_aspect=aspect, panel_height=height)
+        view = replace(document.view, panels=self._panels, panel_aspect=aspect, panel_height=height)
         view = view if self._with_canvas else replace(view, pixels=(2, 2))
         request = Request(replace(document.experiment, step=step), view, self._comparing)
         for reply in self._server.serve(request, lambda seconds: seconds > 0 and not exact):
@@ -181,6 +179,7 @@ class Slide(QWidget):
         for name, view, (title, content) in zip(self._titles, self._views, shown, strict=False):
             name.setText(title)
             view.figure_view.camera = self.cameras.get(title)
+            view.figure_view.hints = False
             view.show_content(content)
             for control in view.findChildren(QPushButton):
                 control.hide()

@@ -133,7 +133,7 @@ class LessonController(QObject):
         self.guess = guess
         question = self.scene.question
         before = self._document.experiment
-        ghost = self._document.view.ghost
+        view = self._document.view
         if question.then and question.ghost and not question.hide and not question.play:
             self._lab.pin_boundary()
         self._document.conceal(False)
@@ -142,7 +142,7 @@ class LessonController(QObject):
         self._lab.set_layout(placement.layout, placement.enlarged, placement.alongside)
         if self._document.experiment == before:
             # Only the view has changed, so a new ghost would lie under the boundary.
-            self._document.look(ghost=ghost)
+            self._document.look(ghost=view.ghost, pinned=view.pinned)
         self._start = self._document.experiment
         if question.play:
             self._lab.loop.play_from_start()
@@ -166,7 +166,9 @@ class LessonController(QObject):
     def _submit(self) -> None:
         if self.scene and self.scene.challenge and not self.is_asking:
             state = self._document.state
-            attempt = Workspace(state.experiment, state.source, replace(arrangement_of(self._lab), ghost=()))
+            attempt = Workspace(
+                state.experiment, state.source, replace(arrangement_of(self._lab), ghost=(), pinned=None)
+            )
             self.judge.ask(Attempt(self.scene.challenge, self._start, attempt))
 
     def _hear(self, number: int, reply: Verdict | InputError) -> None:

@@ -14,6 +14,7 @@ from mllab.model.unsupervised import Clustering, Reduction
 from mllab.scene.context import RenderContext
 from mllab.scene.messages import CODE, WORKED_STEP, Panels
 from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
+from mllab.scene.panels.before_and_after import axes_mean_alike, name_of_ghost
 from mllab.scene.panels.code import code
 from mllab.scene.panels.errors import (
     calibration_curve,
@@ -91,6 +92,7 @@ def draw_panels(context: RenderContext, pinned: RenderContext | None = None) -> 
     """A place for which the user has made no choice that applies gets the next of the method's opening panels."""
     groups = grouped_panels(context)
     offered = _ungrouped(groups)
+    pinned = pinned and _with_same_pick(pinned, context)
     chosen = context.view.panels
     usual = ("Elbow", "Loss", "Margins", "Residuals", "Silhouette", "Codes", *context.model_view.panels())
     favourites = dict.fromkeys([*context.model_view.opening_panels, *usual, *offered])
@@ -108,10 +110,24 @@ def _shown(
 ) -> Figure | Listing:
     dial = dict(context.view.dials).get(title)
     now = _drawn(offered[title], context if dial is None else replace(context, dial=dial))
+    if pinned is None:
+        return now
     turned_back = title in context.view.turned_back
     # While the pinned figure is out of view, a move of the dial need not draw it again.
-    before = _pinned_figure(title, replace(pinned, dial=dial) if turned_back else pinned) if pinned else None
-    return with_ghost(now, before, turned_back) if before else now
+    before = _pinned_figure(title, replace(pinned, dial=dial) if turned_back else pinned)
+    if before is None:
+        return now
+    name = name_of_ghost(context, pinned)
+    return with_ghost(now, before, name, axes_mean_alike(title, context, pinned), turned_back)
+
+
+def _with_same_pick(pinned: RenderContext, context: RenderContext) -> RenderContext:
+    """Both models are asked about the picked object, if it was there when the earlier one was pinned."""
+    if context.picked is None:
+        return pinned
+    same = np.flatnonzero(pinned.experiment.points.tickets == context.experiment.points.tickets[context.picked])
+    picked = context.picked if context.picked in same else next(iter(same.tolist()), None)
+    return replace(pinned, view=replace(pinned.view, picked=picked))
 
 
 def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None:
@@ -122,7 +138,8 @@ def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None
         return _drawn(panel, pinned) if panel else None
 
     view = pinned.view
-    return pinned.memo.get(f"ghost of {title}", (view.panel_aspect, view.panel_height, view.probe, pinned.dial), draw)
+    key = view.panel_aspect, view.panel_height, view.probe, view.picked, pinned.dial
+    return pinned.memo.get(f"ghost of {title}", key, draw)
 
 
 def _own_panel(title: str, context: RenderContext) -> Figure | Listing:
