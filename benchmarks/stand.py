@@ -53,11 +53,12 @@ def warm_up():
     run_for(3)
 
 
-def send(kind, pixel):
+def send(kind, pixel, plot=None):
+    """Send a mouse event to a plot, which is the canvas unless another is given."""
     point = QPointF(*pixel)
     button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
     event = QMouseEvent(kind, point, point, button, LEFT, Qt.KeyboardModifier.NoModifier)
-    app.sendEvent(lab.pane.canvases[0].viewport(), event)
+    app.sendEvent((plot or lab.pane.canvases[0]).viewport(), event)
 
 
 def circling(start):

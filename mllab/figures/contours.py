@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from contourpy import LineType, contour_generator
 
-from mllab.base.arrays import Array, Floats
+from mllab.base.arrays import Array, Floats, Ints
 
 _NOTHING = np.empty((0, 2))
 
@@ -35,3 +35,18 @@ def _thinned(points: Floats) -> Floats:
     keep[1:-1] = np.diff(turned, prepend=0) > 0
     keep[::12] = True
     return points[keep]
+
+
+def read_grid(values: Floats, xs: Floats, ys: Floats, places: Floats) -> Floats:
+    """Read values of shape (len(ys), len(xs)) at any places, along straight lines between the nodes."""
+    column, right = _cells(xs, places[:, 0])
+    row, up = _cells(ys, places[:, 1])
+    lower = (1 - right) * values[row, column] + right * values[row, column + 1]
+    upper = (1 - right) * values[row + 1, column] + right * values[row + 1, column + 1]
+    return np.asarray((1 - up) * lower + up * upper)
+
+
+def _cells(lines: Floats, places: Floats) -> tuple[Ints, Floats]:
+    """Find the line before each place, and the share of the way from it to the next."""
+    before = np.clip(np.searchsorted(lines, places) - 1, 0, len(lines) - 2)
+    return before, (places - lines[before]) / np.diff(lines)[before]

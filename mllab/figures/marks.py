@@ -118,6 +118,8 @@ class Text(Mark):
     anchor: Literal["centre", "left", "right", "above", "below"] = "centre"
     """The text lies on this side of its point."""
     boxed: bool = False
+    zoom: float = 1.0
+    """The type is so many times its usual size. Larger type shrinks as far as that if it must, to fit the figure."""
 
 
 @dataclass(frozen=True, eq=False)

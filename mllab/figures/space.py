@@ -8,13 +8,18 @@ import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.figures.figure import Figure, Spots
-from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text
+from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text, xy
 from mllab.figures.scenery import HEIGHT, Room, Scenery, Sheet, Surface, scenery_of
 
 _VEIL = 0.25
 _LEAST_NUMBERED_SIDE = 230
+_LEAST_NUMBERED_UNIT = 45
+"""The axis of heights has numbers if a unit of the room's height takes so many pixels."""
 _SIDE_FOR_FULL_DOTS = 320
 _MOST_SPREAD = 1.8
+_HEADING_ZOOM = 1.55
+_HEADING_ROOM = 20
+"""A heading in the usual type takes so many pixels of height."""
 
 
 class Camera(NamedTuple):
@@ -57,6 +62,10 @@ class Space(Figure):
     camera: Camera = field(kw_only=True)
     rise: float = field(default=1.0, kw_only=True)
     """The room stands at this share of its height. At 0 everything lies on the floor."""
+    full_rise: float = field(default=1.0, kw_only=True)
+    """The window has space for the room to rise so far."""
+    heading: str = field(default="", kw_only=True)
+    """The heading stands over the room in large type."""
 
     def _axes(self, camera: Camera) -> Floats:
         return np.asarray(camera.axes * np.array([1, 1, self.rise]))
@@ -78,19 +87,30 @@ class Space(Figure):
         far = [replace(mark, opacity=mark.opacity * veil) if isinstance(mark, Dots) else mark for mark in far]
         sheet = [replace(mark, opacity=mark.opacity * min(4 * self.rise, 1)) for mark in scenery.sheet]
         words = _sheet_label(scenery, self.sheet, axes) if numbered and self.rise > 0.25 else []
+        unused = (1 - self.full_rise) * HEIGHT * float(camera.axes[1, 2])
+        # The numbers of the heights stand to the left of the room.
+        letters = max(len(_tick_text(value)) for value in _round_ticks(self.room.low, self.room.high))
+        margin = 0.04 * letters * float(camera.axes[1, 2]) if numbered else 0.0
+        window = camera.window._replace(left=camera.window.left - margin, top=camera.window.top - unused)
         upright = self.rise * camera.axes[1, 2]
         if upright > 0.3:
-            words += _axis_of_heights(self.room, camera, numbered and upright > 0.6)
+            words += _axis_of_heights(
+                self.room, camera, numbered and upright * height / window.size[1] > _LEAST_NUMBERED_UNIT
+            )
         layers = [_floor(self.room, camera, numbered), scenery.on_floor, far, sheet, near, words]
         marks = [_projected(mark, axes, shrink) for layer in layers for mark in layer if len(mark.points)]
         spots = self.solid_spots
         if spots:
             spots = replace(spots, points=self.room.drawn(spots.points) @ axes[:2].T)
+        if self.heading:
+            zoom = _HEADING_ZOOM if numbered else 1.0
+            window = window._replace(top=window.top + _HEADING_ROOM * zoom / max(height, 100) * float(window.size[1]))
+            marks.append(Text(xy(window.centre[0], window.top), text=self.heading, zoom=zoom))
         # The room spreads into a low panel, except from above, where a circle must stay one.
-        across, up = camera.window.size
+        across, up = window.size
         spare = np.clip(0.8 * width / max(height, 1) * up / across, 1, _MOST_SPREAD)
         ratio = float(spare ** np.cos(np.radians(camera.elevation)))
-        return replace(self, marks=marks, window=camera.window, ratio=ratio, spots=spots, camera=camera)
+        return replace(self, marks=marks, window=window, ratio=ratio, spots=spots, camera=camera)
 
 
 def space(
@@ -102,7 +122,7 @@ def space(
     camera: Camera | None = None,
     **rest: Any,
 ) -> Space:
-    """Furnish a room. The spots have three coordinates, and `rest` has the caption, numbers, dial or rise."""
+    """Furnish a room. The spots have three coordinates, and `rest` has the caption, heading, dial and the like."""
     camera = camera or Camera()
     scenery = scenery_of(room, solids, surfaces, sheet)
     parts: dict[str, Any] = {"room": room, "solids": solids, "sheet": sheet, "scenery": scenery, "solid_spots": spots}
@@ -146,9 +166,9 @@ def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
             marks.append(Text((edge * (1.3 if numbered else 1.1))[None], "muted", text=room.names[j], anchor="below"))
         if numbered and length > 0.3:
             for value, place in zip(ticks[j], places, strict=True):
-                # Along a steep edge, a number that is level with the name would run into it.
+                # A number that is level with the name would run into it, if the edge is steep or the name is long.
                 over_name = (place * along - 0.16 * edge) @ camera.axes[1]
-                clashes = abs(right[j]) < 0.75 and -0.2 < over_name < 0.03
+                clashes = (abs(right[j]) < 0.75 or len(room.names[j]) > 6) and -0.2 < over_name < 0.03
                 if abs(place) < 0.92 and not clashes:
                     marks.append(Text((place * along + 1.14 * edge)[None], "muted", text=_tick_text(value)))
     marks.append(Line(np.array(rules), "muted", 0.45, width=0.5))

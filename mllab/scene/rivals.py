@@ -18,7 +18,6 @@ from mllab.schools.common.descent_settings import GRADIENT_OPTIMISERS, DescentSe
 from mllab.schools.common.weighted_model import WeightedModel
 
 RIVAL_INKS: tuple[Role, ...] = ("second", "third", "fourth", "fifth")
-FAIR_RULE = f"Each h has least mean Q in {TRIAL_UPDATES} updates"
 # Each has a rule and a batch. Only SGD draws objects, so that the others differ by their rules alone.
 _RACERS = {"GD": (PLAIN, 0), "SGD": (PLAIN, 1), "Momentum": (MOMENTUM, 0), "Adam": (ADAM, 0)}
 _MEMORY = 0.9
@@ -52,6 +51,11 @@ def runners(context: RenderContext) -> list[Runner]:
         others = [each._replace(model=replace(each.model, step=min(model.step, each.model.step))) for each in others]
     name = _optimiser_name(context.experiment.method) if others else ""
     return [*others, Runner(f"your {name}" if is_racing(context) else name, "ink", model)]
+
+
+def ball_sizes(everyone: list[Runner], least: float) -> list[float]:
+    """Each ball is painted over a larger one, so that all are seen where they meet."""
+    return [least + 2.2 * later for later in reversed(range(len(everyone)))]
 
 
 def _race(context: RenderContext) -> list[tuple[str, Parametric]]:

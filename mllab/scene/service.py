@@ -1,7 +1,6 @@
 """Answering a request: train as far as needed, and send what can be drawn as soon as it can be."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from mllab.base.errors import InputError
@@ -31,6 +30,8 @@ class SceneService:
         self._palette = Palette()
         self._scheduler = Scheduler()
         self._pinned = Pinned()
+        self._race_waits = False
+        """A race that could not keep up with a drag is left out of the panels until the user rests."""
 
     @property
     def sample(self) -> Sample | None:
@@ -80,6 +81,9 @@ class SceneService:
             if (run.timeline.finished and has_errors) or scheduler.is_superseded():
                 break
             scheduler.begin_next_turn()
+        if self._race_waits and has_errors and scheduler.user_rests():
+            self._race_waits = False
+            yield from self._panels(context)
         if not backdrop.exact and scheduler.user_rests():
             yield from self._exact_backdrop(context)
 
@@ -125,9 +129,14 @@ class SceneService:
 
     def _panels(self, context: RenderContext) -> Iterator[Panels]:
         self._scheduler.begin_panels()
-        with suppress(SupersededError):
+        racing = context.experiment.racing
+        if racing and self._race_waits:
+            context = replace(context, experiment=replace(context.experiment, racing=False, pinned=()))
+        try:
             check_in = self._scheduler.check_in
             yield draw_panels(replace(context, check_in=check_in), self._pinned.context(context.view, check_in))
+        except SupersededError:
+            self._race_waits = racing
         self._scheduler.end_panels()
 
 

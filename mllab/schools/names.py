@@ -120,7 +120,7 @@ VARIANTS = {
             mu=100,
             tau=0.2,
             rate=0.02,
-            start=(0, 0.4, 0.4),
+            start=(0, 0.3, 0.3),
         ),
         _problem(
             "Plateau problem, vanishing gradient",

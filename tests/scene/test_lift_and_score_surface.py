@@ -83,14 +83,14 @@ def test_the_score_surfaces_cut_projects_onto_the_boundary(method, threshold):
 
 
 @pytest.mark.parametrize("swapped", [False, True])
-def test_the_height_is_the_formula_in_the_caption_and_makes_a_bowl(swapped):
+def test_the_height_is_the_formula_in_the_heading_and_makes_a_bowl(swapped):
     X, y = far_rings()
     context = context_of(X, 1 - y if swapped else y, "linear", degree=2)
     figure = drawn(context, "Lift")
     u, v = (2 * (X - X.min(axis=0)) / np.ptp(X, axis=0) - 1).T
     weights = context.model.weights[3:] * np.sign(context.model.weights[3])
     np.testing.assert_allclose(figure.numbers["height"], weights @ [u * u, u * v, v * v], atol=1e-9)
-    assert figure.caption.startswith(f"Height z = {weights[0]:.3g} u₁²")
+    assert figure.heading.startswith(f"Lifted by z = {weights[0]:.3g} u₁²")
 
 
 def test_a_quadratic_kernels_height_is_the_quadratic_part_of_scikit_learns_machine():
@@ -166,3 +166,15 @@ def test_neither_is_offered_where_it_would_mislead():
     assert offered(X, y, "linear") == offered(X, y, "svm", kernel="linear") == {"Score surface"}
     assert offered(X, np.arange(len(y)) % 3, "svm") == {"Score surface"}
     assert offered(np.column_stack([X, X.prod(axis=1)]), y, "svm") == offered(X, y, "tree") == set()
+
+
+@pytest.mark.parametrize("standardise", [False, True])
+def test_a_quadratic_kernels_heading_gives_the_heights(standardise):
+    X, y = generated("moons")
+    context = context_of(X, y, "svm", standardise=standardise, kernel="poly", degree=2)
+    figure = drawn(context, "Lift")
+    written = figure.heading.removeprefix("Lifted by z = ").replace("− ", "-").replace("+ ", "").split()
+    assert written[1::2] == [term.replace("x", "u" if standardise else "x") for term in ("x₁²", "x₁x₂", "x₂²")]
+    u, v = context.run.X.T
+    heights = np.array(written[::2], dtype=float) @ [u * u, u * v, v * v]
+    np.testing.assert_allclose(figure.numbers["height"], heights, atol=0.01 * np.ptp(heights))

@@ -117,7 +117,7 @@ def test_the_ball_lies_on_the_surface_at_the_height_of_the_criterion(name):
     experiment = problem(name, step=4)
     model = finished(experiment).timeline.at(4)
     figure = panel(experiment, "Loss surface")
-    (ball,) = (mark.points[0] for mark in figure.solids if isinstance(mark, Dots) and mark.filled)
+    (ball,) = (mark.points[0] for mark in figure.solids if isinstance(mark, Dots) and mark.ink == "accent")
     assert ball[:2] == pytest.approx(model.weights[-2:])
     height = figure.room.high - figure.room.low
     assert ball[2] == pytest.approx(model.criterion(model.weights[None])[0], abs=0.01 * height)

@@ -49,3 +49,18 @@ def test_an_export_shows_the_side_that_the_user_turned_to(user, view, qtbot, tmp
         qtbot.keyClick(view, Qt.Key.Key_Down)
     # From straight above there is no axis of heights.
     assert ">z<" not in exported()
+
+
+def test_it_says_that_it_turns_until_it_has_been_turned_but_not_in_an_export(user, view, qtbot, tmp_path):
+    def shown():
+        return [getattr(mark, "text", "") for mark in view.texts.shown]
+
+    assert "drag to turn" in shown()
+    assert view.figure.heading in shown()
+    user.window.exporter.export("Lift", ".svg", tmp_path / "lift.svg")
+    user.wait()
+    exported = (tmp_path / "lift.svg").read_text(encoding="utf-8")
+    assert "Lifted by z" in exported
+    assert "drag to turn" not in exported.lower()
+    qtbot.keyClick(view, Qt.Key.Key_Left)
+    assert "drag to turn" not in shown()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand
 
 from mllab.figures.figure import Figure, Spots
+from mllab.figures.marks import Text, xy
 from mllab.figures.space import Camera, Space
 
 from ..plot.plot import Plot
@@ -25,6 +26,8 @@ class FigureView(Plot):
     handle_dragged = Signal(object, object)
     handle_released = Signal()
     figure: Figure | None = None
+    hints = True
+    """A space says that it can be turned, until it has been. An exported picture cannot be."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,9 +54,15 @@ class FigureView(Plot):
             self._axes = (axes, figure.window, figure.ratio)
             self.name_axes(*axes)
             self.look_at(figure.window, figure.ratio)
-        self.draw(figure.marks)
+        self.draw([*figure.marks, *self._hint()])
         cursor = Qt.CursorShape.CrossCursor if figure.handle else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if isinstance(figure, Space) else cursor)
+
+    def _hint(self) -> list[Text]:
+        if not (self.hints and isinstance(self.figure, Space) and self.camera is None):
+            return []
+        corner = self.visible.zoomed(0.999)
+        return [Text(xy(corner.right, corner.bottom), "muted", text="drag to turn")]
 
     def _turn(self, around: float, up: float) -> None:
         if isinstance(self.figure, Space):

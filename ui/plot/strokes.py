@@ -13,7 +13,7 @@ from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
 
 from ..style.formula_parts import least_formula_scale, paint_part, parts_of
-from ..style.look import look
+from ..style.look import look, type_size
 from ..style.theme import backdrop_colours, colour, font, image_of, inked, value_colours
 
 _FORMULA_GAP = 4
@@ -154,8 +154,12 @@ def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
 
 
 def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> None:
-    painter.setFont(font(11, scaled=False))
-    metrics = painter.fontMetrics()
+    wanted = round(type_size(11) * text.zoom)
+    for size in range(wanted, min(wanted, type_size(11)) - 1, -1):
+        painter.setFont(font(size, scaled=False))
+        metrics = painter.fontMetrics()
+        if metrics.horizontalAdvance(text.text) + 8 <= area.width():
+            break
     box = QRectF(0, 0, metrics.horizontalAdvance(text.text) + 8, metrics.height() + 2)
     across, down = _ANCHORS[text.anchor]
     if across and point.x() + box.width() + 12 > area.right():

@@ -48,7 +48,7 @@ def lift(context: RenderContext) -> Space:
         sheet = Sheet(-sign * offset, (float(-sign * slopes[0]), sign), "g(x) = y")
         surfaces = []
         needles: list[Mark] = []
-        moral = "The fit is a flat plane. From above, its black track is the fitted curve."
+        moral = "The fit is a flat plane. From above, its bold track is the fitted curve."
     else:
         threshold = threshold_of(context)
         across, along = (-sign * slopes).tolist()
@@ -67,7 +67,8 @@ def lift(context: RenderContext) -> Space:
         relief.spots(heights),
         _camera(rise),
         rise=rise,
-        caption=f"Height z = {parts.height(sign)}. {moral} Drag to turn.",
+        heading=f"Lifted by z = {parts.formula(sign)}",
+        caption=f"{parts.meaning(sign)} {moral}",
         numbers=relief.numbers(height=heights, plane=sheet.heights(relief.places)),
         dial=Dial(_STOPS, rise),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.base.arrays import Bools, Floats, Ints
 from mllab.base.blocks import evenly_chosen
+from mllab.base.words import number
 from mllab.evaluation.run import Run
 from mllab.figures.figure import Figure, round_range
 from mllab.figures.marks import Ink, Line, Mark, ring, xy
@@ -16,11 +17,12 @@ from mllab.model.unsupervised import Unsupervised
 from mllab.model.view import weights_view
 from mllab.scene.context import RenderContext
 from mllab.scene.likelihood_curves import likelihood_curves
-from mllab.scene.rivals import FAIR_RULE, is_racing, rivals, runners
+from mllab.scene.rivals import is_racing, rivals, runners
 from mllab.schools.common.drawings import curves, with_marks
 from mllab.schools.common.weighted_model import WeightedModel
 
 _SCORES_AT_ONCE = 500_000
+_WINNING_SHARE = 0.99
 
 
 def staged_losses(run: Run) -> tuple[Ints, Floats]:
@@ -41,12 +43,37 @@ def staged_losses(run: Run) -> tuple[Ints, Floats]:
     return np.array([model.step for model in models]), np.array(losses)
 
 
-def _race_curves(context: RenderContext) -> Figure:
-    """Plot the criterion of each optimiser in the race, and of the user's own run."""
+def _race_criteria(context: RenderContext) -> tuple[Ints, Floats]:
     last = context.run.timeline.last
     assert isinstance(last, WeightedModel)
     models = [*(rival.model for rival in rivals(context)), last]
-    steps, values = context.memo.get("race curves", last.step, lambda: _criteria_along(models))
+    return context.memo.get("race curves", last.step, lambda: _criteria_along(models))
+
+
+def standing(context: RenderContext) -> str:
+    """Say who is lowest at this step, or who has won by being the first to stay near the lowest end of any run."""
+    steps, values = _race_criteria(context)
+    values = np.where(np.isnan(values), np.inf, values)
+    names = np.array([runner.name.split(" h=")[0] for runner in runners(context)])
+    start = values[0, 0]
+    end = values[:, -1].min()
+    column = int(np.searchsorted(steps, context.model.step, side="right")) - 1
+    if column < 1 or not end < start:
+        return "All start from one place."
+    is_down = values <= start - _WINNING_SHARE * (start - end)
+    stays_down = np.logical_and.accumulate(is_down[:, ::-1], axis=1)[:, ::-1]
+    finish = int(stays_down.any(axis=0).argmax())
+    if finish > column:
+        lowest = values[:, column].argmin()
+        return f"Lowest at step {steps[column]:,}: {names[lowest]}, with Q = {number(values[lowest, column])}."
+    winners = " and ".join(names[stays_down[:, finish]])
+    return f"Won by {winners}: {_WINNING_SHARE:.0%} of the way down from step {steps[finish]:,}."
+
+
+def _race_curves(context: RenderContext) -> Figure:
+    """Plot the criterion of each optimiser in the race, and of the user's own run."""
+    steps, values = _race_criteria(context)
+    caption = f"{standing(context)} Each racer has its best rate h."
     named = [(runner.name, runner.ink, row) for runner, row in zip(runners(context), values, strict=True)]
     figure = curves(steps, named, "step", "Q", context.model.step, 1.3 * values[0, 0] or np.inf)
     # The runs differ most near the least Q, so the axis starts there, and a long fall gets a log scale.
@@ -54,11 +81,11 @@ def _race_curves(context: RenderContext) -> Figure:
     least = max(np.nanmin(values), top / 1e6)
     if top < 10 * least:
         bottom = max(round_range(least, top)[0], figure.window.bottom)
-        return replace(figure, window=figure.window._replace(bottom=bottom), caption=FAIR_RULE)
+        return replace(figure, window=figure.window._replace(bottom=bottom), caption=caption)
     window = figure.window._replace(bottom=np.log10(least) - 0.1, top=np.log10(top))
     marks: list[Mark] = [Line(xy(context.model.step, [window.bottom, window.top]), "muted")]
-    marks += [Line(xy(steps, np.log10(np.clip(row, least, 10 * top))), ink, width=1.6) for _, ink, row in named]
-    return replace(figure, marks=marks, window=window, y_ticks=log_ticks(least, top), caption=FAIR_RULE)
+    marks += [Line(xy(steps, np.log10(np.clip(row, least / 10, 10 * top))), ink, width=1.6) for _, ink, row in named]
+    return replace(figure, marks=marks, window=window, y_ticks=log_ticks(least, top), caption=caption)
 
 
 def _criteria_along(models: list[Parametric]) -> tuple[Ints, Floats]:

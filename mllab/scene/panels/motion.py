@@ -18,7 +18,7 @@ def motion_marks(runners: list[Runner], axes: list[int], window: Bounds, has_roo
     """Draw every runner's marks. A panel that has room explains them along its lower edge."""
     marks = [mark for runner in runners for mark in _memory_marks(runner.model, axes, window, runner.ink)]
     arrows = [mark.arrow for mark in marks if isinstance(mark, Line)]
-    key = [f"arrow: velocity ×{STEPS_AHEAD}"] * any(arrows) + ["cross: each weight's rate"] * (not all(arrows))
+    key = [f"arrow: velocity ×{STEPS_AHEAD}"] * any(arrows) + ["cross: rate of each weight"] * (not all(arrows))
     edge = xy(window.centre[0], window.bottom)
     return [*marks, Text(edge, text="; ".join(key), anchor="above", boxed=True)] if marks and has_room else marks
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats, Ints
-from mllab.figures.contours import level_lines
+from mllab.base.arrays import Array, Floats
+from mllab.figures.contours import level_lines, read_grid
 from mllab.figures.figure import Spots
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, segments, xy
 from mllab.figures.scenery import Room, Ruling, Sheet, Surface, xyz
@@ -93,14 +93,9 @@ class Relief:
     def _misses(self, heights: Floats, grid: Floats) -> Floats:
         """Find how far each shown point is over the drawn surface. It is 0 where that would hardly be seen."""
         corners = self._corners(grid)
-        x, y = self.places[self.objects].T
-        column, right = _cells(self._across.places, x)
-        row, up = _cells(self._along.places, y)
         own = heights[self.objects]
         with np.errstate(invalid="ignore"):
-            near = (1 - right) * corners[row, column] + right * corners[row, column + 1]
-            far = (1 - right) * corners[row + 1, column] + right * corners[row + 1, column + 1]
-            misses = own - ((1 - up) * near + up * far)
+            misses = own - read_grid(corners, self._across.places, self._along.places, self.places[self.objects])
         known = np.isfinite(misses)
         if not known.any():
             return np.zeros(len(own))
@@ -175,12 +170,6 @@ class Relief:
         listed: dict[str, Array] = {"object": self.objects + 1}
         listed |= dict(zip(names, self.places[self.objects].T, strict=True))
         return listed | {name: column[self.objects] for name, column in columns.items()}
-
-
-def _cells(lines: Floats, places: Floats) -> tuple[Ints, Floats]:
-    """Find the line before each place, and the share of the way from it to the next."""
-    before = np.clip(np.searchsorted(lines, places) - 1, 0, len(lines) - 2)
-    return before, (places - lines[before]) / np.diff(lines)[before]
 
 
 def threshold_of(context: RenderContext) -> float:

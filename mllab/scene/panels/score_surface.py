@@ -60,7 +60,7 @@ def _cut(
         sheet,
         relief.spots(heights),
         _CAMERA,
-        caption=f"{caption}{note} Drag to turn.",
+        caption=f"{caption}{note}",
         numbers=relief.numbers(height=heights),
     )
 
@@ -106,7 +106,7 @@ def _of_many_classes(context: RenderContext, relief: Relief) -> Space:
         [relief.surface(hill, ink) for hill, ink in zip(hills, classes.tolist(), strict=True)],
         spots=relief.spots(heights),
         camera=Camera(elevation=42),
-        caption=f"Height is the winning class's lead over the next. It falls to 0 on the boundary.{note} Drag to turn.",
+        caption=f"Height is the winning class's lead over the next. It falls to 0 on the boundary.{note}",
         numbers=relief.numbers(height=heights),
     )
 

@@ -11,7 +11,8 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.scores import margins
 from mllab.base.words import number, scaling_note
-from mllab.figures.contours import level_lines
+from mllab.criteria.regularisers import REGULARISERS
+from mllab.figures.contours import level_lines, read_grid
 from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, ring, xy
 from mllab.model.protocols import Parametric
@@ -20,7 +21,7 @@ from mllab.scene.context import RenderContext
 from mllab.scene.handles import StartHandle
 from mllab.scene.panels.motion import motion_marks
 from mllab.scene.panels.weights import with_scaling_named
-from mllab.scene.rivals import is_racing, rivals, runners
+from mllab.scene.rivals import ball_sizes, is_racing, rivals, runners
 from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NUMBERED = 20
@@ -30,6 +31,8 @@ _ROOMY = 250
 _LEVELS = 10
 _FINER = 4
 _MOST_PATH_POINTS = 3000
+_PITTED = {each.code for each in REGULARISERS.values() if not each.convex}
+"""These penalties dig pits along the axes, so the window must hold the origin to show them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +48,29 @@ class WeightPlane:
 
     @cached_property
     def bands(self) -> list[Mark]:
-        return _bands(self.values, self.window)
+        return _bands(self)
+
+    @property
+    def cell(self) -> Floats:
+        return np.asarray(self.window.size / (np.array(self.values.shape[::-1]) - 1))
+
+    def levels(self, high: float, count: int) -> Floats:
+        """Choose levels up to `high`, both by height and by area, so that a pit and a plateau each get their share.
+
+        On a quadratic bowl their lines are about evenly spaced.
+        """
+        lowest = self.values.min()
+        ranked = np.sort(self.values[self.values <= high])
+        by_height = ((ranked - lowest) / (high - lowest)) ** 0.42
+        by_area = np.linspace(0, 1, len(ranked)) ** 0.5
+        return np.asarray(np.interp(np.arange(1, count + 1) / count, (by_height + by_area) / 2, ranked))
 
     def heights(self, places: Floats) -> Floats:
         """Read Q from the grid, along straight lines between its nodes. Outside the window it is NaN."""
         shares = (places - self.window.low) / self.window.size
         inside = np.abs(shares - 0.5).max(axis=1) <= 0.5 + 1e-9
-        last = np.array(self.values.shape[::-1]) - 1
-        cells = np.where(inside[:, None], shares, 0) * last
-        corners = np.clip(cells.astype(np.int64), 0, last - 1)
-        column, row = corners.T
-        right, up = (cells - corners).T
-        lower = (1 - right) * self.values[row, column] + right * self.values[row, column + 1]
-        upper = (1 - right) * self.values[row + 1, column] + right * self.values[row + 1, column + 1]
-        return np.where(inside, (1 - up) * lower + up * upper, np.nan)
+        ys, xs = (np.linspace(0, 1, count) for count in self.values.shape)
+        return np.where(inside, read_grid(self.values, xs, ys, np.where(inside[:, None], shares, 0)), np.nan)
 
     def weights_at(self, places: Floats) -> Floats:
         weights = np.tile(self.anchor, (len(places), 1))
@@ -84,16 +96,16 @@ def weight_space(context: RenderContext) -> Figure:
     surface = context.memo.get("surface", key, lambda: weight_plane(context, aspect, window))
 
     steps, path = model.weight_path()
-    marks = [*surface.bands, *_level_set(model, surface)]
+    marks = [*surface.bands, *([] if is_racing(context) else _level_set(model, surface))]
     everyone = runners(context)
-    for runner in everyone:
+    for runner, size in zip(everyone, ball_sizes(everyone, 9 if len(everyone) == 1 else 7), strict=True):
         head = "accent" if runner.model is model and not is_racing(context) else runner.ink
-        marks += _trajectory(surface, runner.model.weight_path()[1], runner.ink, head)
+        marks += _trajectory(surface, runner.model.weight_path()[1], runner.ink, head, size)
     if model.step < last.step:
         has_room = context.view.panel_height >= _ROOMY
         marks += motion_marks(everyone, surface.axes, surface.window.zoomed(1 / _OVERHANG), has_room)
     legend = [(runner.name, runner.ink) for runner in everyone if runner.name]
-    for name, weights in (view.landmarks() if view.landmarks_move else landmarks).items():
+    for name, weights in present_landmarks(context, surface).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
@@ -127,6 +139,21 @@ def _landmarks(context: RenderContext) -> Mapping[str, Floats]:
     return context.memo.get("landmarks", last.step, weights_view(last).landmarks)
 
 
+def present_landmarks(context: RenderContext, plane: WeightPlane) -> Mapping[str, Floats]:
+    """Give the landmarks at this step. An optimum is called local if Q is lower somewhere else in the plane."""
+    model = context.model
+    assert isinstance(model, Parametric)
+    view = weights_view(model)
+    landmarks = dict(view.landmarks() if view.landmarks_move else _landmarks(context))
+    if "optimum" in landmarks:
+        row, column = np.unravel_index(plane.values.argmin(), plane.values.shape)
+        lowest = plane.weights_at(plane.window.low + xy(column, row) * plane.cell)
+        own, other = model.criterion(np.vstack([landmarks["optimum"], lowest]))
+        if other < own - 1e-4 * abs(own):
+            landmarks["local optimum"] = landmarks.pop("optimum")
+    return landmarks
+
+
 def weight_plane(context: RenderContext, aspect: float, window: Bounds | None = None) -> WeightPlane:
     """Find Q over the window, or else over one of this aspect that holds every run."""
     last = context.run.timeline.last
@@ -136,6 +163,8 @@ def weight_plane(context: RenderContext, aspect: float, window: Bounds | None = 
     axes = list(last_view.weight_axes or ())
     paths = [each.weight_path()[1] for each in (last, *(rival.model for rival in rivals(context)))]
     anchor = landmarks[0] if landmarks else paths[0][0 if last.failure else -1]
+    if isinstance(last, WeightedModel) and last.problem.tau and last.problem.regulariser in _PITTED:
+        paths.append(np.zeros((1, len(anchor))))
     window = window or _framing(anchor[axes], [path[:, axes] for path in paths], aspect)
     window = window.zoomed(_OVERHANG)
     # The loss is costly and nearly smooth, so it is interpolated; the penalty has the kinks, and is exact.
@@ -183,19 +212,20 @@ def _interpolation(count: int) -> Floats:
     return matrix
 
 
-def _bands(values: Floats, window: Bounds) -> list[Mark]:
-    """Draw nested regions, the higher the darker. On a quadratic bowl their edges are evenly spaced."""
-    lowest, high = values.min(), np.quantile(values, 0.9)
-    if not high > lowest:
+def _bands(plane: WeightPlane) -> list[Mark]:
+    """Draw nested regions, the higher the darker."""
+    values = plane.values
+    window = plane.window
+    high = float(np.quantile(values, 0.9))
+    if not high > values.min():
         return []
     contours = contour_generator(z=values, fill_type=FillType.ChunkCombinedOffset)
-    cell = window.size / (np.array(values.shape[::-1]) - 1)
     bands: list[Mark] = []
-    for level in lowest + (high - lowest) * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 2.4:
+    for level in plane.levels(high, _LEVELS):
         points, offsets = (chunks[0] for chunks in contours.filled(level, np.inf))
         if points is not None and offsets is not None:
             outline = np.insert(np.asarray(points), np.asarray(offsets, dtype=np.int64)[1:-1], np.nan, axis=0)
-            bands.append(Area(window.low + outline * cell, "terrain", 0.085))
+            bands.append(Area(window.low + outline * plane.cell, "terrain", 0.085))
     return bands
 
 
@@ -213,14 +243,14 @@ def _level_set(model: Parametric, surface: WeightPlane) -> list[Mark]:
     return [Line(points, "ink", 0.55, dashed=True), *name]
 
 
-def _trajectory(surface: WeightPlane, path: Floats, ink: Ink, head: Ink) -> list[Mark]:
+def _trajectory(surface: WeightPlane, path: Floats, ink: Ink, head: Ink, size: float) -> list[Mark]:
     points = surface.seen(path[evenly_chosen(len(path), _MOST_PATH_POINTS)])
     # A path that goes over the same ground many times is drawn faint, but for its end.
     tangled = np.hypot(*np.diff(points, axis=0).T).sum() > 12 * surface.window.size.max()
     marks: list[Mark] = [Line(points, ink, 0.25 if tangled else 1.0, width=1.6 if len(points) < 200 else 1)]
     marks += [Line(points[-12:], ink, width=1.4), Dots(points[:1], ink, size=7, filled=False)]
     dotted = points if len(points) <= 40 else points[:0]
-    return [*marks, Dots(dotted, ink, size=4), Dots(points[-1:], head, size=9)]
+    return [*marks, Dots(dotted, ink, size=4), Dots(points[-1:], head, size=size)]
 
 
 def _gradient_arrows(model: Parametric, surface: WeightPlane) -> list[Mark]:
