@@ -13,6 +13,7 @@ from mllab.evaluation.run import Run
 from mllab.figures.working import Working
 from mllab.scene.messages import WORKED_STEP, Panels, Picture
 from mllab.scene.service import SceneService
+from mllab.schools.common.written_sums import before_and_after
 
 GENERATORS = {"classify": "moons", "regress": "sine"}
 
@@ -77,6 +78,11 @@ def test_a_small_move_is_written_with_digits_enough_to_be_seen():
     before, after = (float(text.split()[0].replace("−", "-")) for text in (update.numbers, update.result))
     assert 0.0002 < abs(after - before) < 0.002
     assert np.abs(board.outcome - after).min() < 1e-4
+
+
+def test_only_an_entry_that_moves_little_gets_more_digits():
+    before, after = before_and_after(np.array([0, -1.5, 1.23456]), np.array([-0.032115, -1.51026, 1.23478]))
+    assert (before, after) == ("(0, −1.5, 1.2346)", "(−0.0321, −1.51, 1.2348)")
 
 
 def test_fisher_does_not_open_on_a_tie():

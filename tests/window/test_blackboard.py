@@ -44,6 +44,11 @@ def test_a_low_board_has_its_heading_and_key_equation_in_sight(board, qtbot):
     assert board.toPlainText().startswith("A step\nLine 0")
 
 
+def test_large_type_gives_way_to_keep_a_sum_on_one_line(board):
+    board.show_working(working("A step", [Equation("The sum", "s", " + ".join(["0.125"] * 6), "0.75")]))
+    assert 16 <= board.type_size < 24
+
+
 def test_the_board_follows_the_timeline_and_is_copied(user):
     user.choose_method("adaboost")
     view = user.choose_panel("Worked step").view

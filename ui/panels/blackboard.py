@@ -20,6 +20,7 @@ from ..style.theme import colour, font
 
 # These are sizes of type, in pixels.
 _SMALLEST_TYPE = 12
+_ROOMY_TYPE = 16
 _LARGEST_TYPE = 24
 
 # These are shares of the formulas' size.
@@ -39,6 +40,7 @@ class Blackboard(QTextEdit):
         self.working = working("", [])
         self.type_size = _LARGEST_TYPE
         self._is_cramped = False
+        self._breaks_a_part = False
         styled(self._start_large)
 
     def show_working(self, shown: Working) -> None:
@@ -69,7 +71,10 @@ class Blackboard(QTextEdit):
         scrolled = self.verticalScrollBar().value()
         smallest = type_px(_SMALLEST_TYPE)
         self._write()
-        while self.type_size > smallest and self._overflows():
+        # Large type also gives way to keep each vector and sum on one line.
+        while self.type_size > smallest and (
+            self._overflows() or (self._breaks_a_part and self.type_size > px(_ROOMY_TYPE))
+        ):
             self.type_size = max(int(0.92 * self.type_size), smallest)
             self._write()
         if self._overflows() and self.working.equations and not self._is_cramped:
@@ -83,6 +88,7 @@ class Blackboard(QTextEdit):
     def _write(self) -> None:
         small = max(round(_WORDS_SIZE * self.type_size), type_px(11))
         shown = self.working
+        self._breaks_a_part = False
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
@@ -125,6 +131,7 @@ class Blackboard(QTextEdit):
             # A bare dot between two numbers is lost among their decimal points.
             text = text.replace("·", "\u202f·\u202f")
             length = QFontMetricsF(chalk.font()).horizontalAdvance(f" = {text}")
+            self._breaks_a_part |= length > room and ") (" not in text
             if length > room:
                 # A matrix that is too long for a line gets one for each of its rows.
                 text = text.replace(") (", ")\u2028\u2003(")

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from mllab.base.arrays import Floats
 from mllab.data.recodings import typical_row
 from mllab.figures.figure import Figure, Focus, Listing, nothing_to_show
@@ -40,7 +42,7 @@ def _middle(context: RenderContext) -> Floats:
     if context.model_view.works_locally or not sample.classes:
         return middle
     # Between two classes the very middle is often a tie, so the nearest object stands in for it.
-    return sample.X[int(((sample.X - middle) ** 2).sum(axis=1).argmin())].copy()
+    return np.asarray(sample.X[((sample.X - middle) ** 2).sum(axis=1).argmin()])
 
 
 def _looks_back(context: RenderContext) -> bool:

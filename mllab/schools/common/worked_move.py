@@ -12,7 +12,7 @@ from mllab.figures.working import Equation
 from mllab.optimisers.descent import Descent
 from mllab.optimisers.problem import PENALISED
 from mllab.optimisers.update_rules import ADAGRAD, ADAM, BETA, MOMENTUM, NESTEROV, RHO, RMSPROP, TINY
-from mllab.schools.common.written_sums import digits_apart, term, without_dust
+from mllab.schools.common.written_sums import before_and_after, term, without_dust
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +31,15 @@ class WrittenWeights:
         """In the dual form the gradient is by w, and G is one object's coefficient in it."""
         return "G" if self.dual else "∇Q" if len(self.shown) > 1 else "∂Q/∂w"
 
-    def text(self, values: Floats, digits: int = 3) -> str:
+    def text(self, values: Floats) -> str:
         shown = without_dust(values[self.shown])
-        return vector(shown, digits) if len(shown) > 1 else number(shown[0], digits)
+        return vector(shown) if len(shown) > 1 else number(shown[0])
 
     def term(self, values: Floats) -> str:
         return self.text(values) if len(self.shown) > 1 else term(values[self.shown[0]])
 
     def change(self, before: Floats, after: Floats) -> tuple[str, str]:
-        """Write the weights before and after a move, with digits enough for the move to be seen."""
-        digits = digits_apart(before[self.shown], after[self.shown])
-        return self.text(before, digits), self.text(after, digits)
+        return before_and_after(before[self.shown], after[self.shown])
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from mllab.criteria.regularisers import L0, is_kinked
 from mllab.figures.working import Equation, Working, working
 from mllab.optimisers.newton import Newton, needs_rounding, newton_step
 from mllab.optimisers.problem import FROZEN, Problem
-from mllab.schools.common.written_sums import digits_apart, without_dust
+from mllab.schools.common.written_sums import before_and_after, without_dust
 
 _MOST_WRITTEN = 3
 
@@ -68,13 +68,13 @@ def _newton_board(title: str, problem: Problem, w: Floats, caption: str) -> Work
         curvature = Equation("Its curvature along each weight", "diag ∇²Q", "", _short(np.diag(hessian)[free]))
     share = "" if length == 1 else f"{number(length)}·"
     words = "Take the whole move d" if length == 1 else "Halve the move until Q falls enough"
-    digits = digits_apart(w[free], moved[free])
-    numbers = f"{_short(w[free], digits)} + {share}{_short(direction[free])}"
+    before, after = before_and_after(w[free], moved[free], _MOST_WRITTEN)
+    numbers = f"{before} + {share}{_short(direction[free])}"
     lines = [
         Equation("The slope of the criterion Q", "∇Q", "", _short(gradient[free])),
         curvature,
         Equation("The move to the bottom of a parabola of that shape", "d = −(∇²Q)⁻¹·∇Q", "", _short(direction[free])),
-        Equation(words, f"w ← w + {share}d", numbers, _short(moved[free], digits)),
+        Equation(words, f"w ← w + {share}d", numbers, after),
         criterion_line(f"The criterion was {number(Q(w), 4)}, and is now", problem, moved),
     ]
     if np.linalg.eigvalsh(hessian[np.ix_(free, free)][:50, :50])[0] < -1e-9 * np.abs(hessian).max():
@@ -82,5 +82,5 @@ def _newton_board(title: str, problem: Problem, w: Floats, caption: str) -> Work
     return working(f"{title} of Newton's method", lines, moved, caption, key=-2)
 
 
-def _short(values: Floats, digits: int = 3) -> str:
-    return vector(without_dust(values), digits, most=_MOST_WRITTEN)
+def _short(values: Floats) -> str:
+    return vector(without_dust(values), most=_MOST_WRITTEN)

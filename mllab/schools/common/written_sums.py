@@ -38,16 +38,26 @@ def without_dust(values: Floats) -> Floats:
     return np.where(np.abs(values) < 1e-13 * np.abs(values).max(), 0.0, values)
 
 
-def digits_apart(a: Floats | float, b: Floats | float) -> int:
+def digits_apart(a: float, b: float) -> int:
     """Give three digits and up to three more, as many as a and b have in common."""
-    gap = np.max(np.abs(a - b))
-    common = np.log10(np.max(np.abs([a, b])) / gap) if 0 < gap < np.inf else 0
+    common = np.log10(max(abs(a), abs(b)) / abs(a - b)) if 0 < abs(a - b) < np.inf else 0
     return 3 + int(np.clip(common + 0.5, 0, 3))
 
 
 def difference(a: float, b: float) -> str:
     digits = digits_apart(a, b)
     return f"{number(a, digits)} − {term(b, digits)}"
+
+
+def before_and_after(before: Floats, after: Floats, most: int = 3) -> tuple[str, str]:
+    """Write a number or a vector before and after a move, each entry with digits enough for its move to be seen."""
+    digits = [max(digits_apart(a, b) - 1, 3) for a, b in zip(before[:most], after[:most], strict=True)]
+
+    def written(values: Floats) -> str:
+        entries = [*map(number, without_dust(values), digits), *["…"] * (len(values) > most)]
+        return f"({', '.join(entries)})" if len(values) > 1 else entries[0]
+
+    return written(before), written(after)
 
 
 def added(values: Iterable[float], most: int = 4) -> str:
