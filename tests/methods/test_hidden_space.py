@@ -8,7 +8,7 @@ from support import generated
 
 import mllab
 from mllab.figures.figure import Focus
-from mllab.figures.marks import Area, Line
+from mllab.figures.marks import Area, Line, Text
 from mllab.model.view import model_view
 from mllab.schools.connectionism.hidden_space_view import HiddenSpace
 
@@ -107,3 +107,39 @@ def test_an_autoencoder_ends_at_its_reconstructions():
     model = mllab.method("autoencoder", task="reduce", epochs=3).fit(X).model
     assert np.allclose(drawn(model).spots.points, 2 * (model.reconstruct(X) - X.min(axis=0)) / np.ptp(X, axis=0) - 1)
     assert not drawn(model, dial=3).spots.points[:, 1].any()
+
+
+def regression(features, **settings):
+    rng = np.random.default_rng(0)
+    X = 50 + 7 * rng.normal(size=(90, features))
+    y = 300 + 40 * np.sin(X.sum(axis=1) / 7) + rng.normal(size=90)
+    return X, y, mllab.method("mlp", task="regress", epochs=15, **settings).fit(X, y).model
+
+
+@pytest.mark.parametrize("hidden", [(1,), (8, 8)])
+def test_a_fitted_curve_ends_straight_and_every_error_stays(hidden):
+    X, y, model = regression(1, hidden=hidden)
+    errors = 2 * (y - model.scores(X)[:, 0]) / np.ptp(y)
+    first = drawn(model, dial=0).spots.points
+    assert np.allclose(first, 2 * (np.c_[X, y] - [X.min(), y.min()]) / [np.ptp(X), np.ptp(y)] - 1)
+    last = drawn(model)
+    curve = next(mark for mark in last.marks if isinstance(mark, Line) and mark.ink == "ink").points
+    across, up = curve[np.isfinite(curve[:, 1])].T
+    line = np.polyfit(across, up, 1)
+    assert np.allclose(np.polyval(line, across), up)
+    assert np.allclose(last.spots.points[:, 1] - np.polyval(line, last.spots.points[:, 0]), errors)
+
+
+@pytest.mark.parametrize(("features", "hidden"), [(2, (8, 8)), (2, (1,)), (2, (4, 2)), (5, (6,))])
+def test_the_last_pictures_height_is_the_answer_that_its_level_lines_name(features, hidden):
+    X, _, model = regression(features, hidden=hidden)
+    figure = drawn(model)
+    heights = figure.spots.points[:, 1]
+    answers = model.scores(X)[:, 0]
+    line = np.polyfit(heights, answers, 1)
+    assert np.allclose(np.polyval(line, heights), answers)
+    labels = [mark for mark in figure.marks if isinstance(mark, Text)]
+    assert labels
+    for label in labels:
+        assert float(label.text.removeprefix("a = ")) == pytest.approx(np.polyval(line, label.points[0, 1]), abs=0.5)
+        assert np.isclose(figure.marks[0].points[:, 1], label.points[0, 1]).any()

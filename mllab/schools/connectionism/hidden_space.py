@@ -2,7 +2,8 @@
 
 The output layer is linear, so in the last hidden layer the boundary is flat. That layer is projected on a plane that
 holds the differences of the classes' weight vectors. Moving at right angles to the plane then changes no answer, so for
-two or three classes the picture's straight borders are exactly the model's.
+two or three classes the picture's straight borders are exactly the model's. A regression's last layer is seen along
+its output weights, where the answer is exactly linear.
 
 Any other wide layer is projected on the plane where it looks most like the input (orthogonal Procrustes).
 Principal axes would flip and swap as training goes on; these planes turn smoothly.
@@ -90,6 +91,27 @@ def deciding_shadow(values: Floats, class_weights: Floats, first_picture: Floats
     basis, lengths = np.linalg.qr(np.column_stack([normal, along]))
     basis = basis * np.where(lengths.diagonal() < 0, -1, 1)
     return Shadow(origin, basis[:, ::-1] if across else basis)
+
+
+def unit(direction: Floats) -> Floats:
+    return np.asarray(direction / (np.linalg.norm(direction) or 1.0))
+
+
+def shadow_along(values: Floats, direction: Floats) -> Shadow:
+    """Project a layer on one line, which is drawn across."""
+    return Shadow(mean(values), np.outer(unit(direction), [1.0, 0.0]))
+
+
+def answering_shadow(values: Floats, output_weights: Floats, first_picture: Floats) -> Shadow:
+    """Project a regression's last hidden layer with its output weights pointing up, so that height is the answer.
+
+    What the answer ignores is drawn across, in the direction that is most like the first feature.
+    """
+    origin = mean(values)
+    up = unit(output_weights)
+    across = (values - origin).T @ first_picture[:, 0]
+    across = unit(across - (across @ up) * up) if len(up) > 1 else np.zeros(1)
+    return Shadow(origin, np.column_stack([across, up]))
 
 
 def _corners(centres: Floats) -> Floats:

@@ -27,22 +27,24 @@ from mllab.schools.connectionism.network_diagram import NetworkDiagram
 from mllab.schools.connectionism.partly_labelled import every_object
 
 HIDDEN_SPACE = "Hidden space"
-_KNOTS = 49
+KNOTS = 49
 _KNOTS_IN_A_CELL = 4
-_EDGE = 1.07
-_FRAME = _EDGE * np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
+EDGE = 1.07
+_FRAME = EDGE * np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 _LOWEST_WITH_STRIP = 260
 _CROWD = 600
 
 
 @dataclass(frozen=True, eq=False)
 class HiddenSpace:
-    """A classifier is followed to its last hidden layer, and an autoencoder to its reconstruction.
+    """A predictor is followed to its last hidden layer, and an autoencoder to its reconstruction.
 
     Every picture reaches from −1 to 1 both ways. Lists have an entry for the input, and one for each layer.
     """
 
     network: NetworkDiagram
+
+    boundary_width = 2.2
 
     @property
     def sample(self) -> Sample:
@@ -50,7 +52,7 @@ class HiddenSpace:
 
     @property
     def sizes(self) -> list[int]:
-        return self.network.sizes[:-1] if self.sample.classes else self.network.sizes
+        return self.network.sizes[:-1] if self.sample.supervised else self.network.sizes
 
     def _through(self, inputs: Floats) -> list[Floats]:
         network = self.network
@@ -72,7 +74,7 @@ class HiddenSpace:
 
     @cached_property
     def _grid(self) -> list[Floats]:
-        side = np.linspace(-1, 1, _KNOTS)
+        side = np.linspace(-1, 1, KNOTS)
         return self._from_plane(xy(side, side[:, None]).reshape(-1, 2))
 
     @cached_property
@@ -100,12 +102,16 @@ class HiddenSpace:
             # Before there are output weights, the class means show where they will first point.
             weights = self._class_weights[1:] if self._answers else class_means(values, sample.y, sample.outputs).T
             later.append(deciding_shadow(values, weights, picture[: len(sample)], sample.y))
+        # Reconstructions lie in the input's own space.
+        return self._fitted(later) if sample.classes else [*self._fitted(later), first]
+
+    def _fitted(self, later: Sequence[Shadow]) -> list[Shadow]:
+        """Stretch the layers' pictures to hold the objects and the grid, and put the input's before them."""
         fitted = [
             shadow.fitted(np.vstack([self._objects[depth], self._grid[depth]]))
             for depth, shadow in enumerate(later, start=1)
         ]
-        # Reconstructions lie in the input's own space.
-        return [first, *fitted] if sample.classes else [first, *fitted, first]
+        return [self._input_shadow, *fitted]
 
     @cached_property
     def _boundary(self) -> list[Floats]:
@@ -113,8 +119,8 @@ class HiddenSpace:
         curves = [np.empty((0, 2))]
         if self._answers and self.sample.features == 2:
             for k in range(1 if self.sample.outputs == 2 else 0, self.sample.outputs):
-                leads = margins(self._grid_scores, np.full(_KNOTS**2, k)).reshape(_KNOTS, _KNOTS)
-                curves += [level_lines(leads, 0.0) / (_KNOTS - 1) * 2 - 1, xy(np.nan, np.nan)]
+                leads = margins(self._grid_scores, np.full(KNOTS**2, k)).reshape(KNOTS, KNOTS)
+                curves += [level_lines(leads, 0.0) / (KNOTS - 1) * 2 - 1, xy(np.nan, np.nan)]
         return self._from_plane(np.vstack(curves))
 
     @property
@@ -132,10 +138,13 @@ class HiddenSpace:
         """Place the labelled objects, and then the unlabelled."""
         return self._morphed(self._objects, stage)
 
+    def _knots(self, stage: float) -> Floats:
+        return self._morphed(self._grid, stage)
+
     @property
     def stops(self) -> tuple[str, ...]:
         names = ["input", *(f"layer {depth}" for depth in range(1, len(self.sizes)))]
-        if not self.sample.classes:
+        if not self.sample.supervised:
             names[len(names) // 2] = "code"
             names[-1] = "output"
         return tuple(names)
@@ -148,13 +157,13 @@ class HiddenSpace:
         arrived = max(stage - last + 0.3, 0) / 0.3 if self.is_exact else 0.0
         marks = [
             *self._regions(arrived),
-            *self._grid_lines(self._morphed(self._grid, stage)),
-            Line(self._morphed(self._boundary, stage), "ink", 1 - arrived, width=2.2),
+            *self._grid_lines(self._knots(stage)),
+            Line(self._morphed(self._boundary, stage), "ink", 1 - arrived, width=self.boundary_width),
             *self._dots(places, np.arange(len(places)), 6.5 if len(places) < _CROWD else 3.5),
         ]
         if focus.spot is not None and focus.picked is None:
             marks.append(ring(self._morphed(self._through(self.network.scaler.apply(focus.spot[None])), stage)))
-        window = Bounds(-_EDGE, _EDGE, -_EDGE, _EDGE)
+        window = Bounds(-EDGE, EDGE, -EDGE, EDGE)
         if focus.height >= _LOWEST_WITH_STRIP:
             strip, top = self._strip(round(stage))
             marks += strip
@@ -178,7 +187,7 @@ class HiddenSpace:
         for k in range(self.sample.outputs):
             corners = class_region(weights, k, _FRAME)
             following = np.roll(corners, -1, axis=0)
-            inner = np.abs(corners + following).max(axis=1, initial=0) < 2 * _EDGE - 1e-9
+            inner = np.abs(corners + following).max(axis=1, initial=0) < 2 * EDGE - 1e-9
             marks.append(Area(corners, k, 0.12 * strength))
             marks.append(Line(segments(corners[inner], following[inner]), "ink", strength, width=width))
         return marks
@@ -208,22 +217,22 @@ class HiddenSpace:
     def _strip(self, current: int) -> tuple[list[Mark], float]:
         """Draw every layer in small, in a row above the large picture. Give the marks and the row's top."""
         count = len(self.sizes)
-        pitch = min(2 * _EDGE / count, 0.72)
+        pitch = min(2 * EDGE / count, 0.72)
         half = np.array([0.4 * pitch, min(0.4 * pitch, 0.24)])
-        centres = xy((np.arange(count) - (count - 1) / 2) * pitch, _EDGE + 0.07 + half[1])
+        centres = xy((np.arange(count) - (count - 1) / 2) * pitch, EDGE + 0.07 + half[1])
         marks: list[Mark] = []
         places = []
         for stage, centre in enumerate(centres):
-            knots = centre + half / _EDGE * self._morphed(self._grid, stage)
+            knots = centre + half / EDGE * self._knots(stage)
             marks.append(Line(strokes(_lines_of(knots, 2 * _KNOTS_IN_A_CELL)[:, ::2]), "muted", 0.4))
             is_straight = self.is_exact and stage == count - 1
             borders = self._regions(1.0, 1.0) if is_straight else [Line(self._morphed(self._boundary, stage))]
-            marks += [replace(mark, points=centre + half / _EDGE * mark.points) for mark in borders]
+            marks += [replace(mark, points=centre + half / EDGE * mark.points) for mark in borders]
             name = self.stops[stage] if count <= 5 else self.stops[stage].removeprefix("layer ")
             marks.append(
                 Text(xy(centre[0], centre[1] + half[1]), "ink" if stage == current else "muted", 1, name, "above")
             )
-            places.append(centre + half / _EDGE * self.places(stage))
+            places.append(centre + half / EDGE * self.places(stage))
         gap = np.array([half[0] + 0.02 * pitch, 0])
         marks += [Line(np.array([a + gap, b - gap]), "muted", arrow=True) for a, b in pairwise(centres)]
         marks.append(Line(rectangles(centres - half, centres + half), "faint"))
@@ -235,12 +244,16 @@ class HiddenSpace:
         depth = round(stage)
         if abs(stage - depth) > 0.01:
             return f"From {self.stops[int(stage)]} to {self.stops[int(stage) + 1]}: each point slides to its new place."
+        return self._words(depth)
+
+    def _words(self, depth: int) -> str:
+        """Say what one layer's picture is."""
         width = self.sizes[depth]
         is_last = depth == len(self.sizes) - 1
-        if not depth or (is_last and not self.sample.classes):
+        if not depth or (is_last and not self.sample.supervised):
             what = "The reconstructions" if depth else "The input, with a grid on it"
             how = f": {width:,} features on their two principal axes" if width > 2 else ""
-            colours = "" if self.sample.classes else " An object's colour is its place across the code."
+            colours = "" if self.sample.supervised else " An object's colour is its place across the code."
             return f"{what}{how}.{colours}"
         layer = f"{self.stops[depth].capitalize()}, {counted(width, 'neuron')}"
         if width <= 2:
@@ -261,5 +274,5 @@ class HiddenSpace:
 
 def _lines_of(knots: Floats, every: int) -> Floats:
     """Pick some rows and columns of a square grid, as (lines, knots, numbers)."""
-    square = knots.reshape(_KNOTS, _KNOTS, -1)
+    square = knots.reshape(KNOTS, KNOTS, -1)
     return np.concatenate([square[::every], square[:, ::every].swapaxes(0, 1)])

@@ -11,10 +11,12 @@ from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.figures.figure import Figure, Focus
 from mllab.figures.marks import Bounds, Dots, Mark
-from mllab.model.view import Card, Functions, MethodView, shows
+from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.backpropagation import backward, forward
 from mllab.schools.common.descent_settings_view import risk_formula, step_formula, step_note, update_functions
 from mllab.schools.common.remarks import scaling_remark, sentences, sign_remark, width_remark
+from mllab.schools.connectionism.hidden_regression_view import HiddenCurve, HiddenLevels
+from mllab.schools.connectionism.hidden_space_view import HIDDEN_SPACE
 from mllab.schools.connectionism.mlp import MultilayerModel, MultilayerNetwork
 from mllab.schools.connectionism.network_view import NetworkView, layer_formula
 
@@ -52,6 +54,12 @@ class MultilayerModelView(NetworkView[MultilayerModel]):
     @property
     def answers(self) -> Array:
         return self.sample.y if self.sample.classes else self.model.target_scaler.apply(self.sample.y)
+
+    def panels(self) -> OwnPanels:
+        if self.sample.classes:
+            return super().panels()
+        space = HiddenCurve if self.sample.features == 1 else HiddenLevels
+        return {**super().panels(), HIDDEN_SPACE: space(self.diagram, self.model.target_scaler).figure}
 
     def passes_figure(self, focus: Focus) -> Figure:
         figure = super().passes_figure(focus)
