@@ -56,6 +56,13 @@ def _deposits(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats
     return X, y
 
 
+def _assays(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """A few rock samples have 12 measurements each. All go with the class, and the first two most, but none is sure."""
+    y = np.arange(size) % 2
+    shifts = np.array([1.1] * 2 + [0.55] * 10)
+    return np.outer(1 - 2 * y, shifts) + (0.5 + noise) * rng.normal(size=(size, len(shifts))), y
+
+
 def _symptoms(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
     """A patient is ill if at least 3 of 5 measurements are raised, so no single one is necessary or enough."""
     X = rng.uniform(-2, 2, (size, 5))
@@ -69,5 +76,6 @@ WIDE_GENERATORS: dict[str, Wide] = {
     "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
     "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
     "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
+    "assays": Wide("Assays: 36 samples, 12 measurements", 36, CLASSIFY, _assays),
     "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
 }

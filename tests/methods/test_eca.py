@@ -103,7 +103,7 @@ def test_pairs_that_nothing_parts_are_counted():
 
 
 def test_the_deposits_are_told_by_their_telling_signs():
-    wide = WIDE_GENERATORS[mllab.method("eca").showcase]
+    wide = WIDE_GENERATORS["deposits"]
     X, y = wide.make(np.random.default_rng(0), wide.size, 0.25)
     assert (X.shape, np.bincount(y).tolist(), np.isnan(X).any()) == ((18, 100), [7, 11], True)
     fitted = mllab.method("eca").fit(X, y)
@@ -119,3 +119,13 @@ def test_a_search_past_its_limits_is_refused():
         mllab.method("eca", length=6).fit(*gapped(0, features=100))
     with pytest.raises(mllab.InputError, match="6,000 training points"):
         mllab.method("eca").fit(*generated("moons", 6001))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_showcases_slice_parts_the_classes_by_the_votes_of_many_subsets(seed):
+    wide = WIDE_GENERATORS[mllab.method("eca").showcase]
+    X, y = wide.make(np.random.default_rng(seed), wide.size, 0.25)
+    fitted = mllab.method("eca").fit(X, y)
+    on_the_slice = np.c_[X[:, :2], np.tile(X[:, 2:].mean(axis=0), (len(X), 1))]
+    assert len(fitted.model.supports) > 10
+    assert error(fitted, on_the_slice, y) < 0.2

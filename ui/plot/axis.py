@@ -87,7 +87,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if not specs:
             return specs
         labels = self._kept_apart(specs[2]) if self._named else specs[2]
-        if self.title and not self._title_room:
+        if self.title.strip() and not self._title_room:
             labels = [label for label in labels if not label[0].intersects(self._title_at_the_end())]
         return (*specs[:2], labels)
 

@@ -48,7 +48,7 @@ class EstimateCalculation(Method):
     capacity = "epsilon"
     place = 108
     takes_gaps = True
-    showcase = "deposits"
+    showcase = "assays"
 
     system: str = choice(
         "Subsets",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mllab.base.arrays import Array, Bools, Floats, Ints
-from mllab.base.words import class_name, counted, number, subscript
+from mllab.base.words import class_name, number, subscript
 from mllab.data.recodings import typical_row
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, xy
@@ -14,6 +14,9 @@ _ROW = 17
 _MOST_SUBSETS = 4
 _MOST_APART = 60
 _LONGEST_NAME = 14
+_USUAL_AXIS = 35
+_LETTER = 6.5
+_SUM_ROOM = 36
 
 
 def probe_of(model: EstimatesModel, focus: Focus) -> Floats:
@@ -70,18 +73,27 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     middles = [float(columns[y == k].mean()) for k in range(sample.outputs)]
     if not low:
         line = _ROW / focus.height
-        marks += _sums(class_votes, np.bincount(y), middles, line, focus.aspect * focus.height)
+        # Long names of features take their room from the columns.
+        width = focus.aspect * focus.height + _USUAL_AXIS - _LETTER * max(len(text) for _, text in ticks)
+        room = np.diff(middles).min() / (columns[-1] + 2) * width
+        marks += _sums(class_votes, np.bincount(y), middles, line, room)
+        ticks += [(2 * line, "votes ÷ objects"), (0.8 * line, "= Γ")]
         if model.step > 1:
             marks += _totals(columns, y, votes[order], 2.8 * line, foot)
             ticks.append(((2.8 * line + foot) / 2, "all votes"))
     legend: list[tuple[str, Ink]] = [("solid: close", "ink")]
     verdict = f"The largest Γ wins: {answer_of(sample, gammas)}" if votes.any() else "Nobody votes"
-    scope = f"; {len(shown)} of {model.step} subsets" if len(shown) < model.step else ""
-    caption = verdict if low else f"{_rule(model, focus)}. {verdict}"
+    scope = (
+        f"objects; {len(shown)} of {model.step} subsets ω" if len(shown) < model.step else "a column for each object"
+    )
+    caption = f"{_rule(model, focus)}. {verdict}"
+    if low:
+        answer = answer_of(sample, gammas) if votes.any() else "no class"
+        caption = f"An object (column) votes if close in every row. All votes elect {answer}"
     return Figure(
         marks,
         Bounds(-1, columns[-1] + 1, 0, 1 + 6 / focus.height),
-        f"a column for each object{scope}",
+        " " if low else scope,
         " ",
         caption,
         [*legend, ("missing: close too", "fourth")] if has_gaps else legend,
@@ -138,20 +150,12 @@ def _totals(columns: Floats, y: Ints, votes: Ints, bottom: float, top: float) ->
     return [*bars, Line(xy([-1, columns[-1] + 1], bottom), "muted")]
 
 
-def _sums(votes: Array, sizes: Ints, middles: list[float], line: float, width: float) -> list[Mark]:
-    """Write each class's estimate under its objects. Where classes are narrow, only the winner's is written."""
+def _sums(votes: Array, sizes: Ints, middles: list[float], line: float, room: float) -> list[Mark]:
+    """Write each class's estimate under its objects. With too few pixels for each, only the winner's is written."""
     gammas = votes / sizes
-    roomy = np.diff(middles).min() / (2 * middles[-1] - middles[-2]) * width > 100
     marks: list[Mark] = []
-    for k in range(len(sizes)) if roomy else [int(gammas.argmax())]:
-        marks.append(Text(xy(middles[k], 2 * line), "ink", text=counted(int(votes[k]), "vote")))
+    for k in range(len(sizes)) if room > _SUM_ROOM else [int(gammas.argmax())]:
         wins = bool(votes.any() and k == gammas.argmax())
-        marks.append(
-            Text(
-                xy(middles[k], 0.8 * line),
-                "ink",
-                text=f"Γ = {votes[k]:.0f}/{sizes[k]} = {number(gammas[k])}",
-                boxed=wins,
-            )
-        )
+        marks.append(Text(xy(middles[k], 2 * line), text=f"{votes[k]:.0f}/{sizes[k]}"))
+        marks.append(Text(xy(middles[k], 0.8 * line), text=number(gammas[k]), boxed=wins))
     return marks

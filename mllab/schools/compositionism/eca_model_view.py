@@ -8,7 +8,7 @@ import numpy as np
 from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import counted
-from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
+from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, box, rectangles, ring, xy
 from mllab.figures.working import Working
 from mllab.model.view import ModelView, OwnPanels, shows
@@ -137,16 +137,15 @@ class EstimatesModelView(ModelView[EstimatesModel]):
         )
 
     def _votes(self, focus: Focus) -> Figure:
-        if focus.spot is None:
-            return nothing_to_show("Probe the canvas, or pick a point.")
-        (votes,) = self.model.votes(focus.spot[None])
+        (votes,) = self.model.votes(probe_of(self.model, focus)[None])
         order = np.argsort(self.sample.y, kind="stable")
         places = np.arange(len(order)) + 1.0
         heights = votes[order].astype(np.float64)
         bars = [(k, self.sample.y[order] == k) for k in range(self.sample.outputs)]
         figure = _bars(places, heights, bars, "training objects, by class", "votes")
         spots = Spots("object", xy(places, heights), self.sample.rows[order], upright=True)
-        return replace(figure, caption="Who votes for the chosen spot", spots=spots)
+        where = "the mean point" if focus.spot is None else "the probe"
+        return replace(figure, caption=f"On how many subsets each object votes for {where}", spots=spots)
 
     def _feature_weights(self, focus: Focus) -> Figure:
         """Zhuravlev's information weight of a feature is the share of the subsets that hold it."""
