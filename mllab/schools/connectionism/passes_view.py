@@ -131,7 +131,7 @@ class PassesDiagram:
         )
         links = [mark for depth in range(n) for mark in self._links(depth)]
         parts = np.concatenate([depth * MOST_DRAWN + np.arange(count) for depth, count in enumerate(self.counts)])
-        cut = " Neurons that are not drawn still count in every sum." if self.counts != self.network.sizes else ""
+        cut = " Neurons not drawn count in the sums." if self.counts != self.network.sizes else ""
         if self.is_narrow:
             cut += " The slider brings up each layer's numbers."
         sizes = self.network.sizes

@@ -1,6 +1,7 @@
 """Every evolution shows its winner among the rejected, works out a generation, and plots its fitness."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -113,7 +114,12 @@ class EvolvedModelView(ModelView[AnyEvolvedModel]):
             for verdict, each in [(WINNER, self.individual(0)), *named]
         ]
         caption = self.why_rejected if overfitted else self.why_runner_up
-        return gallery(self.sample, candidates, "cost", caption, focus, self.control)
+        return gallery(self.sample, candidates, "cost", caption, focus, self.control, self.telling_features)
+
+    @property
+    def telling_features(self) -> Sequence[int]:
+        """The candidates' maps are drawn along these features, if any are named."""
+        return ()
 
     def _rival(self) -> tuple[str, Individual] | None:
         """A fitter child has beaten the former champion. Otherwise the fittest has held off the runner-up."""

@@ -54,21 +54,26 @@ def gallery(
     caption: str,
     focus: Focus,
     control: Bools | None = None,
+    telling: Sequence[int] = (),
 ) -> Figure:
-    """Draw the first two candidates large, among the objects, and the others small. Control objects are hollow."""
+    """Draw the first two candidates large, among the objects, and the others small. Control objects are hollow.
+
+    The maps show the first two features, unless others are named as `telling`.
+    """
+    axes = sorted(list(dict.fromkeys([*telling, 0, 1]))[:2])
     line = line_height(focus)
     has_others = len(candidates) > 2 and not is_low(focus)
     bottom = _SMALL_HEIGHT + 2.8 * line if has_others else 0.01
     top = 1 - line * (1.2 if is_low(focus) else 3.3)
     frames = [Bounds(left, left + 0.48, bottom, top) for left in (0.01, 0.51)]
-    plane = _plane(sample, frames[0], focus)
-    objects = _within(plane, _places(sample))
+    plane = _plane(sample, axes, frames[0], focus)
+    objects = _within(plane, _places(sample, axes))
     marks: list[Mark] = []
     spots = []
     for candidate, frame in zip(candidates, frames, strict=False):
         ink = INKS[candidate.verdict]
         spots.append(frame.low + objects * frame.size)
-        marks += _picture(sample, candidate, plane, frame, _LARGE_GRID)
+        marks += _picture(sample, axes, candidate, plane, frame, _LARGE_GRID)
         marks += _objects(sample, spots[-1], control, 2.5 if is_low(focus) else 5)
         marks.append(Line(rectangles(frame.low[None], frame.high[None]), ink, width=2.5))
         facts = [f"learning error {number(candidate.error)}", f"{criterion} {number(candidate.criterion)}"]
@@ -76,11 +81,11 @@ def gallery(
         for row, text in enumerate(lines):
             marks.append(Text(xy(frame.centre[0], 1 - line * (row + 0.5)), "ink" if row else ink, text=text))
     if has_others:
-        marks += _others(sample, candidates[2:], criterion, focus)
+        marks += _others(sample, axes, candidates[2:], criterion, focus)
     if is_low(focus):
         caption = f"Their {criterion}: {' against '.join(number(each.criterion) for each in candidates[:2])}"
     if sample.features > 2:
-        caption += ". The maps are slices"
+        caption += ". Slices along {} and {}".format(*(sample.feature_names[j] for j in axes))
     numbers = {
         "verdict": np.array([candidate.verdict for candidate in candidates]),
         "structure": np.array([candidate.structure for candidate in candidates]),
@@ -88,7 +93,9 @@ def gallery(
         criterion: np.array([candidate.criterion for candidate in candidates]),
     }
     linked = Spots("object", np.concatenate(spots), np.tile(sample.rows, len(spots)))
-    return Figure(marks, _UNIT, caption=caption, spots=linked, numbers=numbers)
+    has_squares = control is not None and control.any() and not is_low(focus)
+    legend: list[tuple[str, Ink]] = [("squares: control points", "muted")] if has_squares else []
+    return Figure(marks, _UNIT, caption=caption, legend=legend, spots=linked, numbers=numbers)
 
 
 def named_points(named: dict[str, Floats], window: Bounds) -> list[Mark]:
@@ -105,7 +112,7 @@ def named_points(named: dict[str, Floats], window: Bounds) -> list[Mark]:
     return marks
 
 
-def _others(sample: Sample, others: Sequence[Candidate], criterion: str, focus: Focus) -> list[Mark]:
+def _others(sample: Sample, axes: list[int], others: Sequence[Candidate], criterion: str, focus: Focus) -> list[Mark]:
     line = line_height(focus)
     marks: list[Mark] = [
         Text(xy(0.5, _SMALL_HEIGHT + 1.8 * line), "muted", text=f"Also rejected, with their {criterion}")
@@ -114,20 +121,20 @@ def _others(sample: Sample, others: Sequence[Candidate], criterion: str, focus: 
         frame = Bounds(
             (place + 0.04) / OTHERS_SHOWN, (place + 0.96) / OTHERS_SHOWN, 1.2 * line, _SMALL_HEIGHT + 1.2 * line
         )
-        marks += _picture(sample, candidate, _plane(sample, frame, focus), frame, _SMALL_GRID)
+        marks += _picture(sample, axes, candidate, _plane(sample, axes, frame, focus), frame, _SMALL_GRID)
         marks.append(Line(rectangles(frame.low[None], frame.high[None]), "muted"))
         marks.append(Text(xy(frame.centre[0], line / 2), "muted", text=number(candidate.criterion)))
     return marks
 
 
-def _places(sample: Sample) -> Floats:
+def _places(sample: Sample, axes: list[int]) -> Floats:
     """Classes with a single feature lie along a line."""
-    return sample.places[:, :2] if sample.places.shape[1] > 1 else xy(sample.X[:, 0], 0)
+    return sample.places[:, axes] if sample.places.shape[1] > 1 else xy(sample.X[:, 0], 0)
 
 
-def _plane(sample: Sample, frame: Bounds, focus: Focus) -> Bounds:
+def _plane(sample: Sample, axes: list[int], frame: Bounds, focus: Focus) -> Bounds:
     """Two features of a like range get equal scales, so that a circle stays round."""
-    plane = Bounds.around(_places(sample), 0.15 if sample.is_curve else 0.05)
+    plane = Bounds.around(_places(sample, axes), 0.15 if sample.is_curve else 0.05)
     if sample.is_curve or is_low(focus) or plane.size.max() > 3 * plane.size.min():
         return plane
     return plane.widened(focus.aspect * frame.size[0] / frame.size[1])
@@ -147,8 +154,10 @@ def _objects(sample: Sample, places: Floats, control: Bools | None, size: float)
     return marks
 
 
-def _picture(sample: Sample, candidate: Candidate, plane: Bounds, frame: Bounds, side: int) -> list[Mark]:
-    """Draw a candidate's curve, heat map or regions. Features beyond the first two are held at their means."""
+def _picture(
+    sample: Sample, axes: list[int], candidate: Candidate, plane: Bounds, frame: Bounds, side: int
+) -> list[Mark]:
+    """Draw a candidate's curve, heat map or regions. Features off the two axes are held at their means."""
     if sample.is_curve:
         xs = np.linspace(plane.left, plane.right, 4 * side)
         curve = _within(plane, xy(xs, candidate.scores(xs[:, None])[:, 0]))
@@ -156,7 +165,7 @@ def _picture(sample: Sample, candidate: Candidate, plane: Bounds, frame: Bounds,
         return [Line(frame.low + curve * frame.size, INKS[candidate.verdict], width=2)]
     xs, ys = np.linspace(plane.low, plane.high, side).T
     grid = np.tile(sample.X.mean(axis=0), (side**2, 1))
-    grid[:, :2] = xy(xs, ys[:, None]).reshape(-1, 2)[:, : sample.features]
+    grid[:, axes[: sample.features]] = xy(xs, ys[:, None]).reshape(-1, 2)[:, : sample.features]
     scores = candidate.scores(grid).reshape(side, side, -1)
     if sample.classes:
         return _regions(scores, frame)
@@ -168,6 +177,8 @@ def _picture(sample: Sample, candidate: Candidate, plane: Bounds, frame: Bounds,
 def _regions(scores: Floats, frame: Bounds) -> list[Mark]:
     """Shade where each class leads. Where there is no answer, the paper stays blank."""
     side, _, classes = scores.shape
+    # As on the canvas, a tie goes to the first class.
+    scores = scores - 1e-9 * np.arange(classes)
     ordered = np.sort(scores, axis=2)
     marks: list[Mark] = []
     for k in range(classes):

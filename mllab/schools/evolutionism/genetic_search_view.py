@@ -104,8 +104,12 @@ class SearchModelView(EvolvedModelView[SearchModel]):
         return self.model.species.control
 
     @property
+    def telling_features(self) -> Sequence[int]:
+        return self.model.structure if self._selects_features else ()
+
+    @property
     def why_rejected(self) -> str:
-        return "The overfitted one errs less on the half that it learnt, but more on the other"
+        return "The overfitted one errs less in learning, but more on control"
 
     def scores_of(self, genome: Array, X: Floats) -> Floats:
         return self.model.species.scores(self.model.species.structure(genome), X)

@@ -11,6 +11,7 @@ from mllab.schools.evolutionism.gallery import INKS, WINNER, is_low, line_height
 from mllab.schools.evolutionism.genetic_search import WIDTHS, SearchModel, Subsets
 
 _LONGEST_NAME = 18
+_LOWEST_WITH_COSTS = 100
 
 
 def ranking_chart(model: SearchModel, focus: Focus) -> Figure:
@@ -22,7 +23,8 @@ def ranking_chart(model: SearchModel, focus: Focus) -> Figure:
     children = _children(model)
     shows_children = children is not None and not is_low(focus)
     floor = 0.17 if shows_children else 0.0
-    genes_top = floor + (0.55 if is_low(focus) else 0.55 if shows_children else 0.68)
+    shows_costs = focus.height >= _LOWEST_WITH_COSTS
+    genes_top = floor + (0.55 if is_low(focus) or shows_children else 0.68) if shows_costs else 1.0
     heights, row = _rows(now.genomes.shape[1], floor, genes_top)
     elite = 1 if children is None else ELITE
 
@@ -30,39 +32,39 @@ def ranking_chart(model: SearchModel, focus: Focus) -> Figure:
     marks += _cells(model, now.genomes[:elite], ranks[:elite] + 1, heights, row, INKS[WINNER])
     marks += _cells(model, now.genomes[elite:], ranks[elite:] + 1, heights, row, "ink")
 
-    base = genes_top + 0.4 * line
     viable = np.isfinite(now.costs)
-    scale = (1 - base - 1.4 * line) / (now.costs[viable].max() or 1)
-    errors = base + scale * now.errors[viable]
-    marks.append(_bars(ranks[viable] + 1, base, errors, "second"))
-    marks.append(_bars(ranks[viable] + 1, errors, base + scale * now.costs[viable], "accent"))
     verdict = f"the {elite} of least cost live on" if children is not None else f"least cost wins: {_fittest(model)}"
-    marks.append(Text(xy(0.5, 1 - line / 2), INKS[WINNER], text=verdict, anchor="right"))
     ticks = _gene_names(model, heights, row, line, now.genomes[0] > 0)
-    ticks.append(((base + 1) / 2, "cost"))
+    if shows_costs:
+        base = genes_top + 0.4 * line
+        scale = (1 - base - 1.4 * line) / (now.costs[viable].max() or 1)
+        errors = base + scale * now.errors[viable]
+        marks.append(_bars(ranks[viable] + 1, base, errors, "second"))
+        marks.append(_bars(ranks[viable] + 1, errors, base + scale * now.costs[viable], "accent"))
+        marks.append(Text(xy(0.5, 1 - line / 2), INKS[WINNER], text=verdict, anchor="right"))
+        ticks.append(((base + 1) / 2, "cost"))
 
     numbers: dict[str, Ints | Floats] = {
         f"{_gene(model)} {j + 1}": column for j, column in enumerate(now.genomes.T)
     } | {"cost": now.costs}
-    caption = f"A column is an individual; {_key(model)}. "
-    if not is_low(focus):
-        caption += f"The costs run from {number(now.costs[0])} to {number(now.costs[viable].max())}. "
+    caption = f"A column is an individual; {_key(model) if shows_costs else verdict}. "
+    costs = f", costs {number(now.costs[0])} to {number(now.costs[viable].max())}" if not is_low(focus) else ""
     if children is not None:
         numbers["children"] = children
     if children is not None and shows_children:
         marks.append(_bars(ranks + 1, 0.0, children / children.max() * (floor - 1.2 * line), "fourth"))
         busiest = int(children.argmax())
         marks.append(Text(xy(busiest + 1, floor - 0.7 * line), "fourth", text=str(children[busiest])))
-        caption += "Fitter ones tend to have more children, who replace the rest"
+        caption += "The fitter tend to have more children, who replace the rest"
         ticks.append((floor / 3, "children"))
     cover = xy(ranks[:, None] + 1, np.linspace(0, 1, 30))
     return Figure(
         marks,
         Bounds(0.4, count + 0.6, 0, 1),
-        "rank",
+        f"rank{costs}" if shows_costs else " ",
         " ",
         caption.rstrip(". "),
-        [("control error", "second"), ("price of size", "accent")],
+        [("control error", "second"), ("price of size", "accent")] if shows_costs else [],
         spots=Spots("part", cover.reshape(-1, 2), ranks.repeat(30)),
         x_ticks=[(rank, str(rank)) for rank in sorted({1, (count + 1) // 2, count})],
         y_ticks=sorted(ticks),
@@ -111,8 +113,8 @@ def breeding_chart(model: SearchModel, focus: Focus) -> Figure:
         Bounds(0.5, len(family) + 0.5, 0, 1),
         " ",
         " ",
-        f"The child, of rank {place + 1}, {origin}; {_key(model)}. An outlined gene is from neither: it mutated",
-        [("mutation", "accent")],
+        f"The child, of rank {place + 1}, {origin}" + ("" if is_low(focus) else f"; {_key(model)}"),
+        [("outlined: mutated", "accent")],
         x_ticks=[(column, name) for name, column, *_ in family],
         y_ticks=sorted(_gene_names(model, heights, row, line_height(focus), (child > 0) | unexplained)),
         numbers={_gene(model): np.array(_names(model))} | {name: genome for name, _, genome, *_ in family},

@@ -99,7 +99,6 @@ class Contest:
             caption = f"Of {tried}, the overfitted one fits the dots best, but loses on {self.criterion}"
         else:
             caption = f"Of {tried}, the winner also fits the dots best"
-        caption += ". Squares are control points"
         return gallery(self.model.sample, candidates, self.criterion, caption, focus, self.model.control)
 
     def by_layer(self, focus: Focus) -> Figure:

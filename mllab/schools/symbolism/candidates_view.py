@@ -29,14 +29,20 @@ from mllab.schools.symbolism.rule_set import Rule, failed_conditions
 _LEAST_CELL = (165, 125)
 _MOST_DOTS = 600
 _KEY = (
-    "Inside a box:",
-    "m  objects of the class",
-    "p  their weight",
-    "n  other objects",
+    "In a box, the right objects",
+    "are those of the rule's class,",
+    "and p is their weight.",
     "",
     "Small points weigh less:",
     "earlier rules cover them.",
 )
+_HEADINGS = {
+    "Chosen": "Chosen",
+    "Too many errors": "{:,} erred too often",
+    "Outscored": "{:,} scored less",
+    "Too few objects": "{:,} covered too few",
+    "Nothing new": "{:,} added nothing",
+}
 
 
 class Fate(NamedTuple):
@@ -81,10 +87,10 @@ def fates(model: KoraModel, part: int, weights: Floats) -> list[Fate]:
         score = merit(p[best], n[best])
         reasons = {
             "Too many errors": f"{percent(n[best] / max(m[best] + n[best], 1))} wrong, {model.impurity:.0%} allowed",
-            "Too few objects": f"m must be at least {support}",
-            "Nothing new": "an earlier rule has all m",
+            "Too few objects": f"at least {support} must be right",
+            "Nothing new": "an earlier rule has them",
         }
-        reason = reasons.get(name, f"{criterion.name}: {number(score)}")
+        reason = reasons.get(name, f"{criterion.name} = {number(score)}")
         return Fate(name, len(numbers), Rule(label, *search.box(best), p[best], n[best]), int(m[best]), score, reason)
 
     groups = {
@@ -135,8 +141,8 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
         first_note = bottom + 2 * line_height / 3
         ink: Ink = "ink" if place else "accent"
         marks += [
-            words(f"{fate.name}: {fate.conjunctions:,}" if place else fate.name, left, top + 9, ink),
-            words(f"m = {fate.m:,}, p = {number(fate.best.p)}, n = {fate.best.n:,.0f}", left, first_note),
+            words(_HEADINGS[fate.name].format(fate.conjunctions), left, top + 9, ink),
+            words(f"{fate.m:,} right, {fate.best.n:,.0f} wrong, p = {number(fate.best.p)}", left, first_note),
         ]
         if not is_low(focus):
             marks.append(words(fate.reason, left, first_note + line_height, "muted"))
@@ -156,8 +162,12 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
 
     tried = sum(fate.conjunctions for fate in found)
     name = class_name(sample.classes[label])
-    caption = f"Rule {part + 1}, for {name}, won among {tried:,} grid boxes."
-    caption += " Each picture shows the best of its kind." if len(shown) > 1 else " Enlarge to see the rejected."
+    caption = f"Rule {part + 1}, for {name}, won among {tried:,} boxes."
+    caption += (
+        " Each kind's best is drawn. The right objects weigh p, and n are wrong."
+        if len(shown) > 1
+        else " Enlarge to see the rejected."
+    )
     if any(len(fate.best.features) > 2 for fate in shown):
         caption += " Points that fail a third condition are left out."
     if len(drawn) < len(sample):

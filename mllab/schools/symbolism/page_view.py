@@ -1,5 +1,6 @@
 """Diagrams with much text are laid out in pixels, from the top left corner, so that they know what fits."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mllab.base.arrays import Floats, Ints
 from mllab.figures.figure import Focus
-from mllab.figures.marks import Bounds, Dots, Ink, Text, rectangles, xy
+from mllab.figures.marks import Bounds, Dots, Ink, Mark, Text, rectangles, xy
 
 LINE = 15
 """A line of text is so many pixels high."""
@@ -53,6 +54,13 @@ def words(text: str, across: float, down: float, ink: Ink = "ink", side: Literal
     """Set a text that starts at this place or, on its left side, ends there."""
     shift = text_width(text) / 2 if side == "left" else _TEXT_MARGIN
     return Text(at(across - shift, down), ink, text=text, anchor="centre" if side == "left" else "right")
+
+
+def zoomed(mark: Mark, zoom: float) -> Mark:
+    """Enlarge a text or a dot, for a page that was laid out so many times smaller than its panel."""
+    if isinstance(mark, Text):
+        return replace(mark, zoom=zoom)
+    return replace(mark, size=mark.size * zoom) if isinstance(mark, Dots) else mark
 
 
 def class_dots(points: Floats, labels: Ints, size: float | Floats, opacity: float = 1.0) -> list[Dots]:

@@ -21,6 +21,7 @@ def split_gains(facts: NodeFacts, node: int, focus: Focus) -> Figure:
     curves = [facts.gain_curve(objects, j) for j in range(sample.features)]
     peaks = np.array([curve.gains.max(initial=0) for curve in curves])
     chosen = int(facts.tree.feature[node])
+    fate = "Pruned" if node in facts.model.history[facts.model.splits : facts.model.step] else "Chosen"
     ranked = sorted(range(sample.features), key=lambda j: (j != chosen, -peaks[j]))
     shown = sorted(ranked[: max(int(height // _LEAST_ROW), 1)])
     row_height = height / len(shown)
@@ -49,7 +50,7 @@ def split_gains(facts: NodeFacts, node: int, focus: Focus) -> Figure:
         across = stretched(threshold, column, _LEFT, width)
         peak = at(across, base - scale * peaks[j])
         question = f"{sample.feature_names[j]} ≤ {sample.in_users_units(j, threshold)}"
-        label = f"{'Chosen' if j == chosen else 'At best'}: {question} gains {number(peaks[j])}"
+        label = f"{fate if j == chosen else 'At best'}: {question} gains {number(peaks[j])}"
         marks.append(Line(np.concatenate([peak, at(across, base + strip)]), ink, width=1.6, dashed=j != chosen))
         marks += [Dots(peak, ink, size=8), Text(peak, ink, text=label, anchor="above")]
 

@@ -71,8 +71,8 @@ def _caption(facts: NodeFacts, top: int, folded: int, focus: Focus) -> str:
     if not hidden:
         return f"{caption} Point at a node for its cell."
     kept = "the latest step" if focus.spot is None else "the probe's path"
-    above = f", and {counted(len(facts.path_to(top)) - 1, 'question')} above" if top else ""
-    return f"{caption} Folded to show {kept}: {counted(hidden, 'leaf', 'leaves')}{above}."
+    above = f" and the top {counted(len(facts.path_to(top)) - 1, 'question').removeprefix('1 ')}" if top else ""
+    return f"{caption} Folded away, to show {kept}: {counted(hidden, 'leaf', 'leaves')}{above}."
 
 
 def _way_down(facts: NodeFacts, top: int, room: float) -> list[Mark]:

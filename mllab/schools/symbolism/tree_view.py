@@ -72,9 +72,14 @@ class TreeModelView(ModelView[TreeModel]):
         if self.step > self.model.splits:
             return f"The branch at {self._question(node)} gains too little for its leaves, and is pruned."
         sizes = self.model.tree.count[self.model.tree.left[node] :]
+        gain = self.model.tree.gain[node]
+        own_gain = gain * self.model.tree.count[0] / self.model.tree.count[node]
+        fall = (
+            f"Their impurity falls by {number(own_gain)}, the whole tree's by" if node else "The mean impurity falls by"
+        )
         return (
             f"The question {self._question(node)} splits {counted(self.model.tree.count[node], 'object')} into "
-            f"{sizes[0]:,} and {sizes[1]:,}. The mean impurity falls by {number(self.model.tree.gain[node])}."
+            f"{sizes[0]:,} and {sizes[1]:,}. {fall} {number(gain)}."
         )
 
     def marks(self, window: Bounds) -> Sequence[Mark]:

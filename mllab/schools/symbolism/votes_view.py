@@ -9,13 +9,27 @@ from mllab.data.sample import Sample
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
 from mllab.figures.marks import Area, Dots, Ink, Line, Mark, Text
 from mllab.schools.common.drawings import conditions, place_in_words
-from mllab.schools.symbolism.page_view import LINE, at, block, is_low, low_page_size, page, page_size, text_width, words
+from mllab.schools.symbolism.page_view import (
+    LINE,
+    at,
+    block,
+    is_low,
+    low_page_size,
+    page,
+    page_size,
+    text_width,
+    words,
+    zoomed,
+)
 from mllab.schools.symbolism.rule_set import Rule, RuleSet
 
 _ROW = LINE + 3
 _CONDITIONS_START = 40
 _NUMBER_ROOM = 52
 _MOST_TOTALS = 4
+_ZOOMS = (1.8, 1.55, 1.35, 1.18)
+_NARROWEST_ZOOMED = 300
+_LOWEST_ZOOMED = 260
 _Piece = tuple[float, str, Ink]
 """A piece of a line has a start, a text and an ink."""
 
@@ -38,8 +52,9 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     if not rules:
         return nothing_to_show("There is no rule yet.")
     x = typical_row(sample.X, []) if focus.spot is None else focus.spot
-    width, height = low_page_size(focus) if is_low(focus) else page_size(focus)
-    bars = 0.8 * width - _NUMBER_ROOM
+    zoom = next((zoom for zoom in _ZOOMS if _fits(model, x, focus, zoom)), 1.0)
+    width, height = low_page_size(focus) if is_low(focus) else np.divide(page_size(focus), zoom).tolist()
+    bars = _bars_start(width)
     fires = np.array([rule.covers(x[None])[0] for rule in rules])
     counts = fires & (fires.cumsum() == 1) if model.is_list else fires
     votes = np.array([rule.vote for rule in rules]) * counts
@@ -52,7 +67,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     room = height - (len(leaders) + 1) * _ROW - 8
     checklists: dict[int, list[list[_Piece]]] = {}
     for t in np.argsort(-votes, kind="stable").tolist():
-        lines = _checklist(rules[t], sample, x, bars - _CONDITIONS_START, width - _CONDITIONS_START - 16)
+        lines = _checklist(rules[t], sample, x, width)
         room -= len(lines) * _ROW + 4
         if room < 0 and (checklists or is_low(focus)):
             break
@@ -89,12 +104,26 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
         marks += [Dots(at(28, middle), label, size=8, shape="class"), words(name, _CONDITIONS_START, middle)]
         marks += _bar(label, totals[label], bars, middle, scale)
 
-    across = np.arange(10, width, 20)
+    across = np.arange(10, width, 20 / zoom)
     spots = Spots("part", at(across, np.c_[middles]).reshape(-1, 2), np.repeat(sorted(checklists), len(across)))
     numbers = {"rule": np.arange(len(rules)) + 1, "class": np.array(sample.classes)[labels], "vote here": votes}
     window = page(width, max(height, top + 8 + len(leaders) * _ROW))
     caption = _caption(model, x, fires, focus)
+    marks = [zoomed(mark, zoom) for mark in marks]
     return Figure(marks, window, caption=caption, spots=spots if checklists else None, numbers=numbers)
+
+
+def _bars_start(width: float) -> float:
+    return 0.8 * width - _NUMBER_ROOM
+
+
+def _fits(model: RuleSet, x: Floats, focus: Focus, zoom: float) -> bool:
+    """Tell whether the panel holds every rule in type so much larger."""
+    width, height = np.divide(page_size(focus), zoom)
+    room = height - (min(model.sample.outputs, _MOST_TOTALS) + 1) * _ROW - 8 - 4 * len(model.rules)
+    if width < _NARROWEST_ZOOMED or height < _LOWEST_ZOOMED or room < len(model.rules) * _ROW:
+        return False
+    return bool(sum(len(_checklist(rule, model.sample, x, width)) for rule in model.rules) * _ROW <= room)
 
 
 def _caption(model: RuleSet, x: Floats, fires: Bools, focus: Focus) -> str:
@@ -105,7 +134,7 @@ def _caption(model: RuleSet, x: Floats, fires: Bools, focus: Focus) -> str:
     return f"{place} the first rule that fires answers." if model.is_list else f"{place} the rules that fire vote."
 
 
-def _checklist(rule: Rule, sample: Sample, x: Floats, first_width: float, width: float) -> list[list[_Piece]]:
+def _checklist(rule: Rule, sample: Sample, x: Floats, width: float) -> list[list[_Piece]]:
     """Set a rule's ticked and crossed conditions in lines. The first is shorter, as the vote stands beside it."""
     held = holding(rule, x[None])[0]
     pieces: list[tuple[str, Ink]] = [
@@ -120,7 +149,8 @@ def _checklist(rule: Rule, sample: Sample, x: Floats, first_width: float, width:
     lines: list[list[_Piece]] = [[]]
     start = 0.0
     for text, ink in pieces:
-        if start + text_width(text) > (first_width if len(lines) == 1 else width):
+        end = _bars_start(width) if len(lines) == 1 else width - 16
+        if _CONDITIONS_START + start + text_width(text) > end:
             lines.append([])
             start = 0.0
         lines[-1].append((start, text, ink))
