@@ -39,6 +39,9 @@ def test_a_low_board_has_its_heading_and_key_equation_in_sight(board, qtbot):
     in_sight = board.toPlainText()[: board.cursorForPosition(board.viewport().rect().bottomRight()).position()]
     assert in_sight.startswith("A step\nLine 4\nv4 = a + b = 1 + 2 = 3")
     assert all(line.text in board.toPlainText() for line in lines)
+    board.resize(260, 80)
+    qtbot.wait(1)
+    assert board.toPlainText().startswith("A step\nv4 = a + b")
     board.resize(500, 500)
     qtbot.wait(1)
     assert board.toPlainText().startswith("A step\nLine 0")

@@ -26,6 +26,8 @@ _LARGEST_TYPE = 24
 # These are shares of the formulas' size.
 _WORDS_SIZE = 0.75
 _GAP = 0.5
+# A board lower than this has room for its key equation only without the words.
+_LINES_FOR_WORDS = 8
 
 
 class Blackboard(QTextEdit):
@@ -96,13 +98,17 @@ class Blackboard(QTextEdit):
         cursor.setBlockFormat(QTextBlockFormat())
         cursor.insertText(shown.heading, _chalk("ink", small, bold=True))
         if self._is_cramped:
-            self._write_equation(cursor, shown.equations[shown.key], small)
+            key = shown.equations[shown.key]
+            if self.height() >= _LINES_FOR_WORDS * self.type_size:
+                self._write_words(cursor, key.words, _chalk("muted", small))
+            self._write_equation(cursor, key)
             self._write_words(cursor, "From the beginning", _chalk("ink", small, bold=True))
         if shown.note:
             cursor.insertBlock(QTextBlockFormat())
             cursor.insertText(shown.note, _chalk("muted", small))
         for equation in shown.equations:
-            self._write_equation(cursor, equation, small)
+            self._write_words(cursor, equation.words, _chalk("muted", small))
+            self._write_equation(cursor, equation)
         cursor.endEditBlock()
 
     def _write_words(self, cursor: QTextCursor, words: str, chalk: QTextCharFormat) -> None:
@@ -111,9 +117,8 @@ class Blackboard(QTextEdit):
         cursor.insertBlock(spaced)
         cursor.insertText(words, chalk)
 
-    def _write_equation(self, cursor: QTextCursor, equation: Equation, small: int) -> None:
-        """Under its small words, the formula is in ink, its numbers are in another colour, and its result is bold."""
-        self._write_words(cursor, equation.words, _chalk("muted", small))
+    def _write_equation(self, cursor: QTextCursor, equation: Equation) -> None:
+        """The formula is in ink, its numbers are in another colour, and its result is bold."""
         hanging = QTextBlockFormat()
         hanging.setLeftMargin(1.5 * self.type_size)
         hanging.setTextIndent(-self.type_size)
