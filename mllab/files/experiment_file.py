@@ -98,7 +98,17 @@ def _decoded(content: bytes) -> SavedExperiment:
 
 def _saved_experiment(workspace: Workspace) -> SavedExperiment:
     experiment = workspace.experiment
-    source = workspace.source
+    saved = _saved_run(experiment, _saved_points(experiment.points))
+    if arrangement := workspace.arrangement:
+        pinned = _differing_keys(arrangement.pinned, experiment, saved) if arrangement.pinned else None
+        keys: dict[str, Any] = {**vars(arrangement), "pinned": pinned}
+        saved.arrangement = SavedArrangement(**keys)
+    if source := workspace.source:
+        saved.source = SavedSource(source.name, source.notes, source.columns)
+    return saved
+
+
+def _saved_run(experiment: Experiment, points: SavedPoints) -> SavedExperiment:
     recipe = experiment.recipe
     return SavedExperiment(
         format=FORMAT,
@@ -116,21 +126,17 @@ def _saved_experiment(workspace: Workspace) -> SavedExperiment:
         recipe={"generator": recipe.generator, "seed": recipe.seed, **recipe.settings()} if recipe else None,
         edited=experiment.edited,
         racing=experiment.racing,
-        source=SavedSource(source.name, source.notes, source.columns) if source else None,
-        arrangement=_saved_arrangement(workspace.arrangement, experiment) if workspace.arrangement else None,
-        points=_saved_points(experiment.points),
+        source=None,
+        arrangement=None,
+        points=points,
     )
 
 
-def _saved_arrangement(arrangement: Arrangement, present: Experiment) -> SavedArrangement:
-    pinned = _differing_keys(arrangement.pinned, present) if arrangement.pinned else None
-    return SavedArrangement(**vars(arrangement) | {"pinned": pinned})
-
-
-def _differing_keys(pinned: Experiment, present: Experiment) -> dict[str, Any]:
-    """The points are seldom among these, so a ghost seldom doubles the file."""
-    before, now = (msgspec.structs.asdict(_saved_experiment(Workspace(each.bare))) for each in (pinned, present))
-    return {key: value for key, value in before.items() if value != now[key]}
+def _differing_keys(pinned: Experiment, present: Experiment, saved: SavedExperiment) -> dict[str, Any]:
+    """The points are seldom among these, so a ghost seldom makes a file much larger or slower to write."""
+    points = saved.points if pinned.points.bare == present.points.bare else _saved_points(pinned.points)
+    before = msgspec.structs.asdict(_saved_run(pinned, points))
+    return {key: value for key, value in before.items() if value != getattr(saved, key)}
 
 
 def _pinned(saved: SavedExperiment) -> Experiment | None:
@@ -211,12 +217,14 @@ def _arrangement(saved: SavedArrangement, objects: int) -> Arrangement:
 
 
 def _saved_points(points: Points) -> SavedPoints:
+    # Bare points still know the texts of the columns that they have shed.
+    columns = {*points.feature_names, *points.spare}
     return SavedPoints(
         features=points.feature_names,
         target=points.target_name,
         former_target=points.former_target,
         classes=points.classes,
-        levels=dict(points.levels),
+        levels={name: texts for name, texts in points.levels.items() if name in columns},
         projection=SavedProjection(**asdict(points.projection)),
         X=_listed(points.X, np.isnan(points.X)),
         y=_listed(points.y, ~points.labelled),

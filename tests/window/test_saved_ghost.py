@@ -62,6 +62,16 @@ def test_a_file_repeats_the_points_only_if_they_changed():
         assert (opened.experiment, opened.arrangement.pinned) == (present, pinned.bare)
 
 
+def test_earlier_points_of_a_table_with_a_spare_column_of_text_open_again():
+    plain = boosting(3)
+    islands = np.arange(len(plain.points)) % 2.0
+    earlier = replace(plain, points=replace(plain.points, spare={"island": islands}, levels={"island": ("a", "b")}))
+    present = replace(earlier, points=earlier.points.moved(0, np.array([3.0, 3.0])))
+    content = workspace_bytes(Workspace(present, arrangement=Arrangement(ghost=GHOST, pinned=earlier.bare)))
+    opened = workspace_from(content, "file")
+    assert (opened.experiment, opened.arrangement.pinned) == (present, plain)
+
+
 def test_a_damaged_ghost_is_refused_by_name():
     keys = json.loads(workspace_bytes(Workspace(boosting(9), arrangement=Arrangement(ghost=GHOST))))
     keys["arrangement"]["pinned"] = {"method": 5}
