@@ -36,6 +36,10 @@ class ConditionEvaluator:
         self.measured: dict[str, Any] = {}
         """Each measure met so far has its value here, under its text."""
 
+    @property
+    def measurements(self) -> Measurements:
+        return self._measurements_under({})
+
     def holds(self, condition: str) -> bool:
         self._text = condition.strip()
         try:

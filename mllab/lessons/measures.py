@@ -77,12 +77,12 @@ class Measurements:
             [_leading_number(cell) if isinstance(cell, str) else cell for cell in self.cells(title, name)], float
         )
 
-    def words(self, title: str = "") -> str:
+    def words(self, title: str = "", between: str = " ") -> str:
         """Return a figure's caption and legend. With no title, return the step's sentence."""
         if not title:
             return model_view(self.model).describe_step()
         content = self.figure(title).content
-        return " ".join([content.caption, *(name for name, _ in getattr(content, "legend", ()))])
+        return between.join([content.caption, *(name for name, _ in getattr(content, "legend", ()))])
 
 
 def _leading_number(text: str) -> float:

@@ -1,16 +1,12 @@
 """A worker's part in a lesson: setting a scene up, and judging an attempt at its challenge."""
 
-import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
 from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
-from mllab.base.tasks import REGRESS
-from mllab.base.words import error_text
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.typesetting import typeset_within_limits
 from mllab.files.experiment_file import workspace_from
@@ -18,6 +14,7 @@ from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
 from mllab.lessons.changes import SHARES, changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
+from mllab.lessons.standing import Standing
 
 FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 
@@ -110,9 +107,7 @@ class Attempt(Job[Verdict]):
             met = [evaluator.holds(condition) for condition in self.challenge.goal]
         except InputError as error:
             return Verdict(False, f"Not yet. {error}")
-        figures = ", ".join(filter(None, (self._figure(*each) for each in evaluator.measured.items())))
-        outcome = "Solved" if all(met) else "Not yet"
-        return Verdict(all(met), f"{outcome}: {figures}." if figures else f"{outcome}.")
+        return Verdict(all(met), Standing(evaluator, self.workspace.experiment).words(self.challenge.goal, met))
 
     def _forbidden_change(self) -> str:
         start = self.start
@@ -127,23 +122,6 @@ class Attempt(Job[Verdict]):
             "split": all(getattr(start, name) == getattr(now, name) for name in SHARES),
         }
         return next((name for name, same in kept.items() if not same and name not in free), "")
-
-    def _figure(self, measure: str, value: object) -> str:
-        """Put a measure and its value in words. One that was measured under other settings is left out."""
-        call = ast.parse(measure, mode="eval").body
-        if not isinstance(value, Real) or isinstance(value, bool) or (isinstance(call, ast.Call) and call.keywords):
-            return ""
-        name = measure.partition("(")[0]
-        arguments = [ast.literal_eval(each) for each in getattr(call, "args", ())]
-        is_error = name.endswith("_error") or name == "error_on"
-        text = error_text(float(value), is_error and bool(self.start.points.classes))
-        if name == "said":
-            return f"“{arguments[0].replace('#', text)}”"
-        # Of a figure's title and columns, the last says most.
-        subject = [each for each in arguments if isinstance(each, str)][-1:] or arguments
-        words = "" if name in ("cell", "where_least", "where_most") else name.replace("_", " ")
-        words = words.replace("error", "MSE") if self.start.method.task == REGRESS else words
-        return " ".join([words, *map(str, subject), text]).strip()
 
 
 @dataclass(frozen=True)
