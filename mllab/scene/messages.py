@@ -31,6 +31,8 @@ class ViewState:
     pixels: tuple[int, int] = (512, 512)
     panels: tuple[str, ...] = ("", "", "")
     """The user chose these titles. For one that is empty or not on offer, the scene chooses."""
+    holds_panels: bool = False
+    """During a drag the titles are those on view, and a panel stays even where it has little to say."""
     dials: tuple[tuple[str, float], ...] = ()
     """Each pair is a panel's title, and where the user has moved its dial."""
     hidden_panels: tuple[int, ...] = ()

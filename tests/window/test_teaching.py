@@ -26,7 +26,9 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     (tmp_path / "a.mllesson").write_text(LESSON)
     user.drop(tmp_path / "a.mllesson")
     page = window.lesson_strip.page
-    assert "<b>One.</b> Plain &lt;img src=x&gt; and <b>bold</b>." in [each.text() for each in page.findChildren(QLabel)]
+    words, formula = page.text.findChild(QLabel).text().split(" &nbsp;")
+    assert words == "<b>One.</b> Plain &lt;img src=x&gt; and <b>bold</b>."
+    assert formula.startswith('<img src="data:image/png')
     assert (user.lab.panels[0].title.currentText(), page.controls.isVisible()) == ("Confusion", False)
     user.click(page.options[1])
     assert (user.experiment.method.k, user.picture.train_error) == (1, 0)

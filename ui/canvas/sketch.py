@@ -1,4 +1,6 @@
-"""A class sketches its guess over the canvas. The sketch is no part of the experiment, so a reveal leaves it."""
+"""A class sketches its guess over any plot. The sketch is no part of the experiment, so a reveal leaves it."""
+
+from collections.abc import Hashable
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -7,16 +9,16 @@ from mllab.base.arrays import Floats
 from mllab.figures.marks import Line, Mark
 
 from ..document.document import Document
+from ..plot.plot import Plot
 from ..style.look import px
-from .canvas import Canvas
 
 PEN = "pen"
 POINTER = "pointer"
 RUBBER = "rubber"
 # Name, key and what it does.
 SKETCHING = {
-    PEN: ("Pen", "D", "Sketch a guess on the canvas. It stays through the reveal."),
-    POINTER: ("Pointer", "L", "Point with a red spot. A drag on the canvas leaves a trail for a moment."),
+    PEN: ("Pen", "D", "Sketch a guess on any plot. It stays through the reveal."),
+    POINTER: ("Pointer", "L", "Point with a red spot. A drag on a plot leaves a trail for a moment."),
     RUBBER: ("Eraser", "X", "Drag over a stroke of the pen to rub it out."),
 }
 RUBBER_RADIUS = 12
@@ -26,6 +28,7 @@ _TRAIL_MILLISECONDS = 900
 
 class Sketch(QObject):
     changed = Signal()
+    wiped = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -36,7 +39,19 @@ class Sketch(QObject):
         self._fading = QTimer(self, singleShot=True, interval=_TRAIL_MILLISECONDS)
         self._fading.timeout.connect(self._drop_trail)
         self._drawn_on = self._plane()
+        self._sheets: dict[Hashable, Sketch] = {}
         document.edited.connect(self._leave_with_the_plane)
+
+    def sheet_for(self, figure: Hashable) -> "Sketch":
+        """Each figure has units of its own, and so a sketch of its own, which is wiped with this one."""
+        if figure not in self._sheets:
+            self._sheets[figure] = Sketch(self._document)
+            self.wiped.connect(self._sheets[figure].wipe)
+            self._sheets[figure].changed.connect(self.changed)
+        return self._sheets[figure]
+
+    def marks_over(self, figure: Hashable) -> list[Mark]:
+        return self._sheets[figure].marks if figure in self._sheets else []
 
     @property
     def marks(self) -> list[Mark]:
@@ -46,19 +61,19 @@ class Sketch(QObject):
             lines.append(Line(self.trail, "truth", width=_WIDTH))
         return [*(Line(line.points, "paper", 0.8, width=_WIDTH + 1.6) for line in lines), *lines]
 
-    def begin(self, tool: str, canvas: Canvas, pixel: Floats) -> None:
+    def begin(self, tool: str, plot: Plot, pixel: Floats) -> None:
         # A mere click leaves a speck.
         before = pixel - np.array([px(_WIDTH), 0])
         if tool == PEN:
-            self.strokes.append(canvas.to_place(before[None]))
+            self.strokes.append(plot.to_place(before[None]))
         elif tool == POINTER:
-            self.trail = canvas.to_place(before[None])
-        self.go_on(tool, canvas, pixel, pixel)
+            self.trail = plot.to_place(before[None])
+        self.go_on(tool, plot, pixel, pixel)
 
-    def go_on(self, tool: str, canvas: Canvas, start: Floats, end: Floats) -> None:
-        place = canvas.to_place(end)
+    def go_on(self, tool: str, plot: Plot, start: Floats, end: Floats) -> None:
+        place = plot.to_place(end)
         if tool == RUBBER:
-            self.strokes = [stroke for stroke in self.strokes if not _touches(canvas.to_pixels(stroke), start, end)]
+            self.strokes = [stroke for stroke in self.strokes if not _touches(plot.to_pixels(stroke), start, end)]
         elif tool == POINTER:
             self.trail = np.vstack([self.trail, place])
             self._fading.start()
@@ -68,6 +83,7 @@ class Sketch(QObject):
 
     def wipe(self) -> None:
         self.strokes = []
+        self.wiped.emit()
         self._drop_trail()
 
     def _drop_trail(self) -> None:

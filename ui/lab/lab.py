@@ -76,6 +76,8 @@ class Lab(QWidget):
         self._placed = Arrangement()
         """Only the layout and the places of the enlarged panels are kept here."""
         self._staged_for: set[str] = set()
+        self._wants_lower = True
+        self._was_hidden = False
         self._before_staging = self._placed, [True, True]
         self._complain = files.complain
         self._lay_out()
@@ -89,6 +91,7 @@ class Lab(QWidget):
         self.loop.panels_aged.connect(self._mark_panels_stale)
         self.panel_area.tab_chosen.connect(lambda place: self.set_layout(self._placed.layout, place))
         for place, panel in enumerate(self.panels):
+            panel.view.allow_sketching(self.tools)
             panel.corner.chosen.connect(partial(self._move_panel, place))
             panel.code_chosen.connect(partial(self._make_room_for_code, place))
             panel.figure_view.moved.connect(self.loop.ask_soon)
@@ -143,6 +146,7 @@ class Lab(QWidget):
             for fold, was_shown in zip(folds, shown, strict=True):
                 fold.setChecked(was_shown)
             self.set_layout(placed.layout, placed.enlarged, placed.alongside)
+        self._show_lower()
 
     def toggle_columns(self) -> None:
         shown = not any(fold.isChecked() for fold in self.folds.values())
@@ -189,7 +193,7 @@ class Lab(QWidget):
         """Keep the boundary as a ghost, to be compared with what comes after."""
         shown = self.canvas.backdrop.shown
         ghost = outlines_of(shown) if shown and self.mode != COMPARE else ()
-        self.document.look(ghost=ghost, pinned=self.document.experiment, turned_back=())
+        self.document.look(ghost=ghost, pinned=self.document.experiment.bare, turned_back=())
 
     def toggle_ghost(self) -> None:
         if self.document.view.ghost:
@@ -288,12 +292,15 @@ class Lab(QWidget):
             self.compare.canvases[0].moved.connect(self.stop_button.place)
         if mode == DATA and not self.data:
             self.data = DataStrip(self.document, GAP)
+            self.data.view.allow_sketching(self.tools)
             self.data.table.cells.refused.connect(self._complain)
             self.data.view.figure_view.moved.connect(self.loop.ask_soon)
             self.data.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.data)
         if mode in (STUDY, COMPARE) and not self.strip:
             self.strip = StudyStrip(self.document)
+            for view in self.strip.views:
+                view.allow_sketching(self.tools)
             self.strip.overlaid.connect(self.canvas.show_overlay)
             self.strip.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.strip)
@@ -301,17 +308,32 @@ class Lab(QWidget):
 
     def set_lower_visible(self, visible: bool) -> None:
         """Fold or unfold what lies under the canvas."""
-        self.below.setVisible(visible)
+        self._wants_lower = visible
         self._show_lower()
 
     def _show_lower(self) -> None:
-        """While the model is hidden, the panels would give it away."""
+        """The panels would give a hidden model away, so they keep only their axes, or leave the stage."""
+        hidden = not self.document.view.model
+        for view in (*(panel.view for panel in self.panels), *(self.strip.views if self.strip else ())):
+            view.conceal(hidden)
+        if self.strip and hidden != self._was_hidden:
+            self.strip.show_again()
+        self._was_hidden = hidden
+        is_open = not hidden or self._invites_a_guess()
         own = {LAB: self.panel_area, DATA: self.data}.get(self.mode, self.strip) or self.panel_area
-        self._turn(self.below, own if self.document.view.model else self._curtain)
-        on_view = self.document.view.model and self.below.isVisibleTo(self.split)
+        self._turn(self.below, own if is_open else self._curtain)
+        # Under the canvas a curtain keeps the room, so that the points stay where they are.
+        self.below.setVisible(self._wants_lower and (is_open or self._placed.layout == ROW))
+        on_view = is_open and self._wants_lower
         if (wanted := (self.placement, on_view)) != self._laid_out_for:
             self._laid_out_for = wanted
             self._place_views(*wanted)
+
+    def _invites_a_guess(self) -> bool:
+        """Tell whether there is a pen, and a pair of axes on the stage to sketch on."""
+        if "present" not in self._staged_for or self.mode == DATA:
+            return False
+        return self.mode != LAB or any(self.panels[place].view.has_axes for place in self.placement.places_on_view)
 
     def _place_views(self, placement: Arrangement, on_view: bool) -> None:
         focus = self.focusWidget()
@@ -377,3 +399,5 @@ class Lab(QWidget):
             else:
                 panel.show_nothing()
         self.panel_area.name_tabs()
+        if not self.document.view.model:
+            self._show_lower()

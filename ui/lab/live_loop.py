@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
@@ -47,6 +48,11 @@ class LiveLoop(QObject):
         """Each canvas last had a picture for the request of this number."""
         self._plays_after: int | None = None
         self._stopped: Experiment | None = None
+        self._titles: tuple[str, ...] = ()
+        """The panels last came with these titles."""
+        self._held: tuple[str, ...] = ()
+        """During a drag, these titles are asked for again, so that no panel comes or goes."""
+        self._subject: object = None
         # One request covers all the changes that a single event makes.
         self._asking = QTimer(self, singleShot=True, interval=0)
         self._asking.timeout.connect(self.request_due)
@@ -83,10 +89,23 @@ class LiveLoop(QObject):
     def _request(self) -> Request:
         view = self._document.view
         mode = self._mode
-        panels = {LAB: view.panels, DATA: (PREPARED_DATA,)}.get(mode, ())
-        return Request(self._document.experiment.bare, replace(view, panels=panels), mode == COMPARE)
+        panels = {LAB: self._held or view.panels, DATA: (PREPARED_DATA,)}.get(mode, ())
+        view = replace(view, panels=panels, holds_panels=bool(self._held))
+        return Request(self._document.experiment.bare, view, mode == COMPARE)
+
+    def _hold_panels(self) -> None:
+        """What a drag has held stays until the model changes again, so that letting go moves nothing either."""
+        document = self._document
+        subject = self._mode, document.experiment.method.id, document.experiment.method.task, document.view.panels
+        if subject != self._subject:
+            self._subject = subject
+            self._held = self._titles = ()
+        elif not (self._asked and self._asked.experiment.trains_like(document.experiment)):
+            is_dragging = document.drawing or QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
+            self._held = self._titles if is_dragging else ()
 
     def ask(self) -> None:
+        self._hold_panels()
         request = self._request()
         if self._stopped and self._stopped.trains_like(request.experiment):
             # Looking around must not start again what the user has stopped.
@@ -147,6 +166,7 @@ class LiveLoop(QObject):
 
     def _show_panels(self, panels: Panels) -> None:
         self._panels_ageing.stop()
+        self._titles = tuple(title for title, _ in panels.shown) or self._titles
         self.panels_arrived.emit(panels)
 
     def _mark_canvases_stale(self) -> None:

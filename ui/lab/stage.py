@@ -30,6 +30,7 @@ class Stage(QWidget):
         self._foot_line = column(on=self._foot, margins=(8, 0, 8, 0))
         self._foot.hide()
         self._timeline_holder: QWidget = single
+        self._wants_foot = True
         column(self.split, self._foot, spacing=3, on=self).setStretch(0, 1)
         styled(self._fit_timeline)
 
@@ -53,8 +54,13 @@ class Stage(QWidget):
             timeline.sentence.show()
         else:
             self._single.take_timeline_back()
-        self._foot.setVisible(holder is self._foot)
+        self._foot.setVisible(holder is self._foot and self._wants_foot)
         self._fit_timeline()
+
+    def want_foot(self, wanted: bool) -> None:
+        """Without the timeline at its foot, the stage is all plots."""
+        self._wants_foot = wanted
+        self._foot.setVisible(self._timeline_holder is self._foot and wanted)
 
     def resizeEvent(self, event: object) -> None:
         self._fit_timeline()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..style.look import px
 
-_GAP = 16
+_GAP = 20
 _SLICES = 24
 """The width that is to spare is handed out in so many slices."""
 
@@ -26,9 +26,13 @@ class Columns(QWidget):
         super().__init__()
         self.least_widths: dict[QWidget, int] = {}
         self.companions: dict[QWidget, QWidget] = {}
-        """A block that begins a sheet brings its companion along from the sheet before."""
+        """A block that begins a sheet takes its companion along from the sheet before."""
         self.parts: dict[QWidget, Sequence[QWidget]] = {}
         """A block that is too high even on its own gives way to its parts."""
+        self.opener: QWidget | None = None
+        """This block begins a sheet, even if it would fit on the one before."""
+        self.tallest = 0
+        """This is the height of the highest sheet."""
         self.sheets: list[list[QWidget]] = [[]]
         self.number = 0
         """This sheet is on view."""
@@ -76,10 +80,15 @@ class Columns(QWidget):
         if event.size().width() != event.oldSize().width():
             self._place_blocks()
 
+    def showEvent(self, event: object) -> None:
+        self._place_blocks()
+
     def _place_blocks(self) -> None:
         self.sheets = self._sheets()
         self.number = next((number for number, sheet in enumerate(self.sheets) if self._wanted in sheet), 0)
-        widths = self._widths(self.sheets[self.number])
+        all_widths = [self._widths(sheet) for sheet in self.sheets]
+        self.tallest = max((_height_of(*each) for widths in all_widths for each in widths.items()), default=0)
+        widths = all_widths[self.number]
         left = 0
         for block, width in widths.items():
             block.setGeometry(left, 0, width, _height_of(block, width))
@@ -95,10 +104,11 @@ class Columns(QWidget):
     def _sheets(self) -> list[list[QWidget]]:
         sheets: list[list[QWidget]] = [[]]
         for block in [part for whole in self._blocks for part in self._parts_of(whole)]:
-            if not sheets[-1] or self._fit([*sheets[-1], block]):
+            if not sheets[-1] or (block is not self.opener and self._fit([*sheets[-1], block])):
                 sheets[-1].append(block)
             elif (companion := self.companions.get(block)) in self._blocks and companion:
-                if sheets[-1] == [companion]:
+                sheets[-1].remove(companion)
+                if not sheets[-1]:
                     sheets.pop()
                 sheets.append([companion, block])
             else:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 
 from ..document.document import Document
 from ..style.look import px, styled
@@ -41,11 +41,13 @@ class LessonStrip(Paper):
         self.scroller = scrolling(self._place, None)
         styled(self.next.setFixedWidth, 56)
         ways = row(self._count, None, self.leave), None, self.all_controls, self.restart, row(self.back, self.next)
-        row(self.scroller, column(*ways, spacing=2), spacing=0, on=self, margins=(0, _MARGIN, 8, _MARGIN)).setStretch(
-            0, 1
-        )
+        self._ways = column(*ways, spacing=2)
+        row(self.scroller, self._ways, spacing=0, on=self, margins=(0, _MARGIN, 8, _MARGIN)).setStretch(0, 1)
         self._presenting = False
         self._height = 0
+        # A page is often placed while the window is laid out, and Qt would then miss a new height.
+        self._resizing = QTimer(self, singleShot=True, interval=0)
+        self._resizing.timeout.connect(lambda: self.setFixedHeight(self._height or self.height()))
         styled(self._fit_page)
         controller.turned.connect(self._show_scene)
         self._show_scene()
@@ -82,9 +84,10 @@ class LessonStrip(Paper):
         lesson = self._controller.lesson
         if not (page and lesson and page.isVisible()):
             return
-        needed = page.sizeHint().height() + 2 * px(_MARGIN) if len(page.sheets) == 1 else self._most_height()
+        needed = max(page.tallest, self._ways.minimumSize().height()) + 2 * px(_MARGIN)
         self._height = min(max(needed, self._height, px(_LOWEST)), self._most_height())
-        self.setFixedHeight(self._height)
+        if self._height != self.maximumHeight():
+            self._resizing.start()
         is_last = self._controller.place + 1 == len(lesson.scenes)
         self.next.setText("More" if page.number + 1 < len(page.sheets) else "Finish" if is_last else "Next")
         self.back.setEnabled(self._controller.place > 0 or page.number > 0)

@@ -1,4 +1,4 @@
-"""A scene's page has its text, its question, its controls and its challenge, side by side."""
+"""A scene's page has its text, its question, its challenge and its controls, side by side."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,11 +13,12 @@ from ..style.look import px
 from ..widgets.basic import button, column, label, row
 from .columns import Columns
 from .controller import LessonController
-from .passage import Passage, paragraphs_of
+from .passage import RunningText, paragraphs_of, set_in_strip_type
 from .scene_controls import SceneControls
 
-_LETTER_WIDTH = 8
-_WIDEST_ROW = 420
+_LETTER_WIDTH = 9
+_WIDEST_ROW = 460
+_NARROWEST_TEXT = 280
 
 
 class _Option(QPushButton):
@@ -26,6 +27,7 @@ class _Option(QPushButton):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.words = label(text, wrap=True)
+        set_in_strip_type(self.words)
         self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName(text)
         self.setToolTip("Choose this answer.")
@@ -58,18 +60,18 @@ class ScenePage(Columns):
         self.options: list[_Option] = []
         self.question = self._question_box(scene.question) if scene.question else None
         self.challenge = self._challenge_box(scene.challenge) if scene.challenge else None
-        self.text = Passage(scene.text, controller.staged.formulas, title=scene.title)
+        self.text = RunningText(scene.text, controller.staged.formulas, title=scene.title)
         paragraphs = [
-            Passage(text, controller.staged.formulas, title="" if place else scene.title)
+            RunningText(text, controller.staged.formulas, title="" if place else scene.title)
             for place, text in enumerate(paragraphs_of(scene.text))
         ]
-        texts = [(each, max(each.formula_width, 200)) for each in (self.text, *paragraphs)]
-        question_width = max(190, _row_width(scene.question) if scene.question else 0)
-        blocks = *texts, (self.question, question_width), (self._handles, 228), (self.challenge, 210)
+        texts = [(each, max(each.formula_width, _NARROWEST_TEXT)) for each in (self.text, *paragraphs)]
+        question_width = max(_NARROWEST_TEXT, _row_width(scene.question) if scene.question else 0)
+        blocks = *texts, (self.question, question_width), (self._handles, 228), (self.challenge, _NARROWEST_TEXT)
         self.hold({block: least for block, least in blocks if block})
         self.parts[self.text] = paragraphs or [self.text]
         if self.challenge:
-            self.companions[self.challenge] = self._handles
+            self.companions[self._handles] = self.challenge
         self.tools.setVisible(bool(self.tools.names))
         self._was_asking = controller.is_asking
         controller.progressed.connect(self._show_progress)
@@ -80,8 +82,9 @@ class ScenePage(Columns):
         for number, option in enumerate(self.options, 1):
             option.clicked.connect(partial(self._choose, number if question.options else 0))
         self._outcome = label("", "strong", wrap=True)
-        self._explanation = Passage(question.explanation, self._controller.staged.formulas)
-        self._ask = Passage(question.ask, {})
+        set_in_strip_type(self._outcome)
+        self._explanation = RunningText(question.explanation, self._controller.staged.formulas)
+        self._ask = RunningText(question.ask, {})
         box = QWidget()
         # Short options stand side by side, which leaves the height to the plots.
         options = (row if _row_width(question) else column)(*self.options, spacing=2)
@@ -93,8 +96,8 @@ class ScenePage(Columns):
 
     def _challenge_box(self, challenge: Challenge) -> QWidget:
         self.verdict = label("", "verdict", wrap=True)
-        self._praise = Passage(challenge.praise, {})
-        self._hint = Passage(challenge.hint, {})
+        self._praise = RunningText(challenge.praise, {})
+        self._hint = RunningText(challenge.hint, {})
         self.hint = button("Hint", "A nudge towards the answer.", self._give_hint, style="chip")
         self.solve = button(
             "Show me",
@@ -103,7 +106,7 @@ class ScenePage(Columns):
             style="chip",
         )
         helps = [each for each, there in ((self.hint, challenge.hint), (self.solve, challenge.solution)) if there]
-        parts = Passage(challenge.ask, {}), self.tools, self.verdict, self._praise, self._hint
+        parts = RunningText(challenge.ask, {}), self.tools, self.verdict, self._praise, self._hint
         box = _box("Challenge", *parts, aside=helps)
         self._hint.hide()
         return box
@@ -114,16 +117,19 @@ class ScenePage(Columns):
         if question:
             for each in self.options:
                 each.setVisible(controller.is_asking)
+            self._ask.setVisible(controller.is_asking or not question.explanation)
             self._explanation.setVisible(not controller.is_asking)
             self._outcome.setVisible(not controller.is_asking and bool(question.options))
             if question.options:
                 self._outcome.setText(_outcome(question, controller.guess))
         # The controls would give the answer away.
         controls = self._handles if self._has_handles else None
-        later = [] if controller.is_asking else [controls, self.challenge]
+        later = [] if controller.is_asking else [self.challenge, controls]
         blocks = [None if controller.is_text_alone else self.text, self.question, *later]
         wanted = self.question if self._was_asking and not controller.is_asking else None
         self._was_asking = controller.is_asking
+        # The text has been read by the reveal, so the answer takes its place.
+        self.opener = self.question if question and question.explanation and not controller.is_asking else None
         if self.challenge:
             self.verdict.setText(controller.verdict.words or "Checking…")
             self.verdict.setProperty("solved", controller.verdict.solved)

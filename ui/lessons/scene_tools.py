@@ -37,7 +37,7 @@ class SceneTools(QWidget):
         }
         self.classes = Picker("Class", lambda number: lab.draw_section.choose_class(int(number)), "The class to draw.")
         self.resample = button(_RESAMPLE, "Draw a new sample.", lab.source_section.resample.click)
-        row(*self.buttons.values(), self.classes, self.resample, spacing=2, on=self)
+        row(*self.buttons.values(), self.classes, self.resample, None, spacing=2, on=self)
         self.resample.setVisible(_RESAMPLE in self.names)
         lab.tools.changed.connect(self._show_state)
         lab.document.edited.connect(self._show_state)

@@ -8,7 +8,8 @@ from mllab.files.workspace import BESIDE, FILL
 
 from ..style.look import px, styled
 
-_HEIGHT_FOR_TWO_ROWS = 470
+_HEIGHT_FOR_TWO_ROWS = 360
+_LOWEST_MAIN_FIGURE = 165
 
 
 class _Row(QHBoxLayout):
@@ -34,13 +35,14 @@ class FigureGrid(QVBoxLayout):
             self._upper.addWidget(view)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def place(self, widths: Sequence[int], layout: str, height: int) -> None:
+    def place(self, widths: Sequence[int], layout: str, height: int, with_main: bool = True) -> None:
         """Give each figure its share of a row's width. In two rows, the main figure has the upper one."""
         is_crowded = layout == FILL and len(widths) > 3
         has_two_rows = (layout == BESIDE and len(widths) > 1) or (is_crowded and height >= px(_HEIGHT_FOR_TWO_ROWS))
-        if (widths, layout, has_two_rows) == self._placed:
+        placed = widths, layout, has_two_rows, height, with_main
+        if placed == self._placed:
             return
-        self._placed = widths, layout, has_two_rows
+        self._placed = placed
         # Four figures of like weight would be crushed three abreast.
         above = 2 if layout == BESIDE and len(widths) == 4 and widths[0] < 2 * widths[1] else 1
         for place, view in enumerate(self._views):
@@ -48,7 +50,10 @@ class FigureGrid(QVBoxLayout):
             self._lower.removeWidget(view)
             line = self._lower if has_two_rows and place >= above else self._upper
             line.addWidget(view, stretch=1 if is_crowded or place >= len(widths) else widths[place])
-        # On a full stage, the lower figures stand for the canvas.
-        lower_share = 6 if layout == FILL else 3 if above == 2 else 2
-        self.setStretch(0, 3)
-        self.setStretch(1, lower_share if has_two_rows else 0)
+        shares = (3, 3 if above == 2 else 2)
+        if layout == FILL:
+            # The lower figures stand for the canvas, so they take all that the main one can spare.
+            upper = max(px(_LOWEST_MAIN_FIGURE), round(0.3 * height))
+            shares = (upper if with_main or not has_two_rows else 0, max(height - upper, 1))
+        self.setStretch(0, shares[0])
+        self.setStretch(1, shares[1] if has_two_rows else 0)

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
+from mllab.figures.figure import Figure
 from mllab.files.workspace import BESIDE, FILL, ROW
 from mllab.scene.messages import ViewState
 from mllab.scene.studies.service import STUDIES, Report, StudyRequest, studies_for
@@ -25,6 +26,13 @@ _MOST_MENUS = 3
 _MOST_FIGURES = 4
 _QUIET_MILLISECONDS = 80
 _BUTTONS_WIDTH = 150
+_LEGEND_WIDTH = 200
+
+
+def _heading(title: QWidget, note: QWidget) -> QWidget:
+    heading = QWidget()
+    row(title, note, spacing=8, on=heading)
+    return heading
 
 
 class StudyStrip(Paper):
@@ -49,15 +57,21 @@ class StudyStrip(Paper):
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._titles = [label("", "strong") for _ in range(_MOST_FIGURES)]
-        self.views = [TitledView(document, title) for title in self._titles]
+        self._notes = [label("", "caption") for _ in range(_MOST_FIGURES)]
+        self.views = [TitledView(document, _heading(*pair)) for pair in zip(self._titles, self._notes, strict=True)]
         self._grid = FigureGrid(self.views)
         self._layout = ROW
+        self.main_figure = button(
+            "Curve", "Show this figure, or leave its room to the three pictures.", self._place_figures, checkable=True
+        )
+        self.main_figure.setChecked(True)
         self.corner = Corner()
         self._top = row(
             self.picker,
             *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
             None,
             self.switch,
+            self.main_figure,
             self.corner,
             spacing=5,
         )
@@ -114,10 +128,46 @@ class StudyStrip(Paper):
         self.switch.setSizePolicy(policy)
         self.corner.show_state(layout != ROW, layout == FILL)
         self._place_figures()
+        self._show_figures()
         self.refresh()
 
+    @property
+    def _has_pictures(self) -> bool:
+        """Tell whether three pictures stand for the canvas, under a low main figure."""
+        return self._layout == FILL and len(self.result.figures) == _MOST_FIGURES
+
+    def _show_figures(self) -> None:
+        """Among pictures every line of height counts, so a caption that fits moves up beside its title."""
+        for place, figure in enumerate(self.result.figures[:_MOST_FIGURES]):
+            view = self.views[place]
+            title = figure.title
+            content = figure.content
+            if self._has_pictures and place == 0 and isinstance(content, Figure) and content.y_label:
+                # The upright axis is too short for its name.
+                title = f"{title} ({content.y_label})" if content.y_label != title.lower() else title
+                content = replace(content, y_label="")
+            self._titles[place].setText(title)
+            note = self._notes[place]
+            room = self.width() - px(_LEGEND_WIDTH) if place == 0 else self.width() // 3 - px(24)
+            needed = self._titles[place].sizeHint().width() + note.fontMetrics().horizontalAdvance(content.caption)
+            moves_up = self._has_pictures and needed <= room and self._document.view.model
+            note.setText(content.caption if moves_up else "")
+            note.setVisible(moves_up)
+            view.caption.setVisible(not moves_up)
+            view.figure_view.setAccessibleName(figure.title)
+            view.show_content(content)
+
     def _place_figures(self) -> None:
-        self._grid.place([each.width for each in self.result.figures], self._layout, self.height())
+        figures = self.result.figures
+        has_pictures = self._has_pictures
+        self.main_figure.setVisible(has_pictures)
+        if has_pictures:
+            self.main_figure.setText(figures[0].title.replace("&", "&&"))
+        # The pictures come last, so the growing curve is shown until then.
+        with_main = self.main_figure.isChecked() or not (has_pictures and all(each.title for each in figures))
+        self._grid.place([each.width for each in figures], self._layout, self.height(), with_main)
+        for place, view in enumerate(self.views):
+            view.setVisible(place < len(figures) and (with_main or place > 0))
 
     def refresh(self) -> None:
         if not self.isVisible():
@@ -151,6 +201,7 @@ class StudyStrip(Paper):
     def resizeEvent(self, event: object) -> None:
         self._fit_pickers()
         self._place_figures()
+        self._show_figures()
 
     def hideEvent(self, event: object) -> None:
         if not self.isVisible():
@@ -237,9 +288,9 @@ class StudyStrip(Paper):
         self.notice.setText(notice)
         self.notice.setVisible(not result.figures)
         self._place_figures()
-        for place, view in enumerate(self.views):
-            view.setVisible(place < len(result.figures))
-            if place < len(result.figures):
-                self._titles[place].setText(result.figures[place].title)
-                view.show_content(result.figures[place].content)
-        self.overlaid.emit(result.overlay)
+        self.show_again()
+
+    def show_again(self) -> None:
+        """Show the result, less what would give a hidden model away."""
+        self._show_figures()
+        self.overlaid.emit(self.result.overlay if self._document.view.model else ())

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.figure import Code, Figure, Listing
+from mllab.figures.figure import Code, Figure, Listing, nothing_to_show
 from mllab.figures.handle import Handle
 from mllab.figures.working import Working
 
+from ..canvas.figure_sketch import FigureSketch
 from ..canvas.legend import Legend, LegendEntry
+from ..canvas.tools import Tools
 from ..document.document import Document
 from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
@@ -24,6 +26,31 @@ from .dial_row import DialRow
 from .figure_view import FigureView
 from .listing_view import ListingView
 
+_HIDDEN = nothing_to_show("The model is hidden.")
+_CAPTION_SHARE = 0.27
+_MOST_CAPTION_LINES = 6
+
+
+def _has_axes(content: Figure | Listing) -> bool:
+    """A grid of named cells, such as a confusion matrix, is nothing to sketch a curve on."""
+    return isinstance(content, Figure) and bool(content.x_label) and not (content.x_ticks and content.y_ticks)
+
+
+def _bare_axes(content: Figure | Listing) -> Figure:
+    """Leave of a figure only what a class needs to sketch its guess on."""
+    if not (isinstance(content, Figure) and _has_axes(content)):
+        return _HIDDEN
+    return Figure(
+        [],
+        content.window,
+        content.x_label,
+        content.y_label,
+        "Sketch your guess with the pen (D).",
+        ratio=content.ratio,
+        x_ticks=content.x_ticks,
+        y_ticks=content.y_ticks,
+    )
+
 
 class TitledView(QWidget):
     def __init__(self, document: Document, title: QWidget, *buttons: QWidget) -> None:
@@ -31,6 +58,9 @@ class TitledView(QWidget):
         self._document = document
         self._gesture = object()
         self._handle: Handle[Experiment] | None = None
+        self._content: Figure | Listing = _HIDDEN
+        self._concealed = False
+        self.sketch: FigureSketch | None = None
         self.figure_view = FigureView()
         self.listing_view = ListingView()
         self.code_view = CodeView()
@@ -82,7 +112,22 @@ class TitledView(QWidget):
         self.figure_view.moved.connect(self._place_legend)
         self.legend.resized.connect(self._place_legend)
 
+    def allow_sketching(self, tools: Tools) -> None:
+        self.sketch = FigureSketch(self.figure_view, tools)
+
+    @property
+    def has_axes(self) -> bool:
+        return _has_axes(self._content)
+
+    def conceal(self, concealed: bool) -> None:
+        if concealed != self._concealed:
+            self._concealed = concealed
+            self.show_content(self._content)
+
     def show_content(self, content: Figure | Listing) -> None:
+        self._content = content
+        if self._concealed:
+            content = _bare_axes(content)
         self._handle = content.handle
         now = self._document.experiment
         self._veil.hide()
@@ -98,6 +143,8 @@ class TitledView(QWidget):
         if isinstance(content, Figure):
             self._pages.setCurrentWidget(self.figure_view)
             self.figure_view.show_figure(content)
+            if self.sketch:
+                self.sketch.follow(content)
         elif isinstance(content, Code):
             self._pages.setCurrentWidget(self.code_view)
             self.code_view.show_code(content)
@@ -120,6 +167,8 @@ class TitledView(QWidget):
         self._veil.show()
 
     def resizeEvent(self, event: object) -> None:
+        lines = int(_CAPTION_SHARE * self.height() / self.caption.fontMetrics().lineSpacing())
+        self.caption.set_most_lines(min(max(lines, 2), _MOST_CAPTION_LINES))
         self._place_legend()
 
     def _place_legend(self) -> None:

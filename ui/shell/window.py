@@ -30,6 +30,7 @@ from ..lab.lab import GAP, MODES, Lab
 from ..lessons.author import Author
 from ..lessons.controller import LessonController
 from ..lessons.lesson_strip import LessonStrip
+from ..lessons.timeline_use import TimelineUse
 from ..style.look import styled
 from ..widgets.basic import button, column, row
 from ..widgets.message import Message
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
         self.own_methods = OwnMethods(self.document, self.files, self)
         self.exporter = Exporter(self.files, self.lab)
         self.lesson_controller = LessonController(self.document, self.files, self.lab)
+        self._timeline_use = TimelineUse(self.lab, self.lesson_controller)
         self.author = Author(self.files, self, partial(workspace_of, self.lab))
         self.lesson_strip: LessonStrip | None = None
         self.message = Message(self.lab)

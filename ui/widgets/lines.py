@@ -43,6 +43,11 @@ class Lines(QLabel):
         self._count.least = lines
         self._fit()
 
+    def set_most_lines(self, lines: int) -> None:
+        if lines != self._count.most:
+            self._count.most = lines
+            self._fit()
+
     def say(self, text: str) -> None:
         if text != self._whole:
             self._whole = text

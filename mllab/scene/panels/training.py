@@ -24,9 +24,11 @@ def training_panels(context: RenderContext) -> list[Offer]:
     has_weights = isinstance(model, Parametric)
     has_weight_space = isinstance(model, Parametric) and weights_view(model).weight_axes is not None
     has_surface = has_weight_space and "Weight space" not in context.model_view.idle_panels
+    # A line through two points says nothing, but a panel must not vanish under the hand.
+    is_held = context.view.holds_panels and "Loss" in context.view.panels
+    least_steps = 1 if is_held else 2
     return [
-        # A line through two points says nothing.
-        Offer("Loss", loss_by_step, timeline.last.step > timeline.first_step + 1 or not timeline.finished),
+        Offer("Loss", loss_by_step, timeline.last.step >= timeline.first_step + least_steps or not timeline.finished),
         Offer("Weight space", weight_space, has_weight_space),
         Offer("Loss surface", loss_surface, has_surface),
         Offer("Loss function", loss_function, context.model_view.loss_curve is not None),
