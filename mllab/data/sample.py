@@ -92,13 +92,36 @@ class Sample:
         return f"object {self.rows[index] + 1}"
 
     def in_users_units(self, feature: int, value: float) -> str:
-        origin = self.scaler.origin[feature]
+        shown = value * self.scaler.unit[feature] + self.scaler.origin[feature]
+        return number(shown, self._digits(feature, shown))
+
+    def threshold_text(self, feature: int, threshold: float) -> str:
+        """Write a threshold in the user's units, with a digit more where rounding would move objects across it."""
+        if feature not in self._sorted_columns:
+            self._sorted_columns[feature] = np.sort(np.append(self.X[:, feature], [-np.inf, np.inf]))
+        values = self._sorted_columns[feature]
+        place = values.searchsorted(threshold, side="right")
         unit = self.scaler.unit[feature]
-        shown = value * unit + origin
-        # A large offset needs more digits to tell values apart.
-        spread = self._spreads[feature] * unit
-        extra = int(np.log10(max(abs(shown) / spread, 1))) if spread else 0
-        return number(shown, 3 + extra)
+        origin = self.scaler.origin[feature]
+        shown = threshold * unit + origin
+        # Undoing the scaling leaves a little dust on the objects' values.
+        below, above = (values[place - 1 : place + 1] - 1e-9 * self._spreads[feature]) * unit + origin
+        digits = self._digits(feature, shown)
+        last_digit = 10.0 ** (np.floor(np.log10(abs(shown) or 1.0)) - digits)
+        for text in number(shown, digits), number(shown, digits + 1), number(shown - last_digit, digits + 1):
+            if below <= float(text.replace("−", "-")) < above:
+                return text
+        return number(shown, digits + 1)
+
+    def _digits(self, feature: int, shown: float) -> int:
+        """A large offset needs more digits to tell values apart."""
+        spread = self._spreads[feature] * self.scaler.unit[feature]
+        return 3 + (int(np.log10(max(abs(shown) / spread, 1))) if spread else 0)
+
+    @cached_property
+    def _sorted_columns(self) -> dict[int, Floats]:
+        """Each feature is sorted when it is first wanted."""
+        return {}
 
     @cached_property
     def _spreads(self) -> Floats:

@@ -1,12 +1,14 @@
 """The methods' own views give right numbers on a table of three classes, in the table's own units."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 
 import mllab
+from mllab.data.scaling import Scaler
 from mllab.figures.figure import Focus
 from mllab.figures.marks import Area, Text
 from mllab.model.view import model_view
@@ -96,3 +98,21 @@ def test_a_steps_sentence_and_split_gain_name_the_same_fall():
     model = mllab.method("tree").fit(X, y).model.at_step(2)
     (label,) = (text for text in texts(drawn(model, "Split gain", **LARGE)) if text.startswith("Chosen"))
     assert f"Their impurity falls by {label.split()[-1]}," in model_view(model).describe_step()
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_a_written_threshold_parts_the_objects_as_the_true_one_does(scale):
+    """Tenths from 10 to 20 have midpoints of four digits, and a midpoint of two may be a third to within dust."""
+    values = np.arange(100, 200) / 10
+    scaler = Scaler.standard(values[:, None]) if scale == "standard" else Scaler(np.zeros(1), np.ones(1), "")
+    scaled = scaler.apply(values[:, None])
+    sample = replace(mllab.method("tree").fit(scaled, np.arange(100) % 2).model.sample, scaler=scaler)
+    column = scaled[:, 0]
+    for threshold in [*(column[1:] + column[:-1]) / 2, *(column[2:] + column[:-2]) / 2]:
+        assert np.array_equal(values <= float(sample.threshold_text(0, threshold)), column <= threshold)
+
+
+@pytest.mark.parametrize("title", ["Hidden space", "Layer by layer"])
+def test_a_networks_pictures_export_each_objects_class(title):
+    model = mllab.method("belief_net", epochs=1, pretraining=1).fit(X, y).model
+    assert np.array_equal(drawn(model, title).numbers["class"].astype(int), y)

@@ -120,10 +120,10 @@ def conditions(sample: Sample, low: Floats, high: Floats) -> str:
     for j in np.flatnonzero(np.isfinite(low) | np.isfinite(high)).tolist():
         name = sample.feature_names[j]
         if np.isinf(high[j]):
-            parts.append(f"{name} > {sample.in_users_units(j, low[j])}")
+            parts.append(f"{name} > {sample.threshold_text(j, low[j])}")
         else:
-            lower = f"{sample.in_users_units(j, low[j])} < " if np.isfinite(low[j]) else ""
-            parts.append(f"{lower}{name} ≤ {sample.in_users_units(j, high[j])}")
+            lower = f"{sample.threshold_text(j, low[j])} < " if np.isfinite(low[j]) else ""
+            parts.append(f"{lower}{name} ≤ {sample.threshold_text(j, high[j])}")
     return " and ".join(parts) or "everywhere"
 
 

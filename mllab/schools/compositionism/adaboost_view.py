@@ -74,7 +74,7 @@ class BoostedModelView(EnsembleView[BoostedModel]):
         if below == above:
             return f"{above} everywhere"
         feature = stump.feature[0]
-        threshold = self.sample.in_users_units(feature, stump.threshold[0])
+        threshold = self.sample.threshold_text(feature, stump.threshold[0])
         return f"{below} if {self.sample.feature_names[feature]} ≤ {threshold}, else {above}"
 
     @property

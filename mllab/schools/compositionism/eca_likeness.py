@@ -89,7 +89,7 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     caption = f"{_rule(model, focus)}. {verdict}"
     if low:
         answer = answer_of(sample, gammas) if votes.any() else "no class"
-        caption = f"An object (column) votes if close in every row. All votes elect {answer}"
+        caption = f"An object (column) votes if close in every row. In sum, {answer} wins"
     return Figure(
         marks,
         Bounds(-1, columns[-1] + 1, 0, 1 + 6 / focus.height),

@@ -60,7 +60,8 @@ class BeliefStages:
             stack = self._stack(top)
         pictures = self._tuned_pictures() if self.is_tuning else self._restoring_pictures()
         marks = [*self._stages(), *stack]
-        count = len(self.model.sample)
+        sample = self.model.sample
+        count = len(sample)
         spots = []
         for index, (frame, (title, places)) in enumerate(zip(frames, pictures, strict=True)):
             spots.append(frame.centre + 0.46 * frame.size * np.clip(places, -1.07, 1.07))
@@ -73,8 +74,9 @@ class BeliefStages:
             marks,
             Bounds(0, 1, 0, 1),
             caption=self._caption(),
-            spots=Spots("object", np.vstack([each[:count] for each in spots]), np.tile(self.model.sample.rows, 2)),
-            numbers={
+            spots=Spots("object", np.vstack([each[:count] for each in spots]), np.tile(sample.rows, 2)),
+            numbers={"class": np.array([*sample.classes, ""])[np.append(sample.y, np.full(len(before) - count, -1))]}
+            | {
                 f"{name}, {way}": places[:, j]
                 for name, places in zip(names, (before, after), strict=True)
                 for j, way in enumerate(("across", "up"))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mllab.base.arrays import Floats, Ints
+from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.scores import margins
 from mllab.base.words import counted
 from mllab.criteria.risk import as_scores
@@ -174,9 +174,18 @@ class HiddenSpace:
             window.zoomed(1.01),
             caption=self._caption(stage),
             spots=Spots("object", places[:count], self.sample.rows),
-            numbers={"object": self.sample.rows + 1, "across": places[:count, 0], "up": places[:count, 1]},
+            numbers=self._numbers(places[:count], stage),
             dial=Dial(self.stops, stage),
         )
+
+    def _numbers(self, places: Floats, stage: float) -> dict[str, Array]:
+        sample = self.sample
+        numbers: dict[str, Array] = {"object": sample.rows + 1}
+        if sample.classes:
+            numbers["class"] = np.array(sample.classes)[sample.y]
+        elif sample.supervised:
+            numbers["y"] = sample.y
+        return numbers | {"layer": np.full(len(sample), stage), "across": places[:, 0], "up": places[:, 1]}
 
     def _regions(self, strength: float, width: float = 2.2) -> list[Mark]:
         """Shade each class's region of the last picture, and draw the borders between them."""

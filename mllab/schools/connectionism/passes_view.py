@@ -268,4 +268,5 @@ class PassesDiagram:
         product = f"{number(flow.z[depth - 1][j])}·{term(flow.delta[depth][k])}"
         words = "The bold link's gradient is z on its left times δ on its right."
         result = number(flow.gradient(depth - 1)[1 + j, k])
-        return words, f"∂L/∂w = z·δ = {product} = {result}", segments(left[[j]], right[[k]])
+        formula = "∂L/∂w" if self.is_low else "∂L/∂w = z·δ"
+        return words, f"{formula} = {product} = {result}", segments(left[[j]], right[[k]])

@@ -29,7 +29,7 @@ class NodeFacts:
 
     def question(self, node: int) -> str:
         feature = self.tree.feature[node]
-        threshold = self.sample.in_users_units(feature, self.tree.threshold[node])
+        threshold = self.sample.threshold_text(feature, self.tree.threshold[node])
         return f"{self.sample.feature_names[feature]} ≤ {threshold}"
 
     def children(self, node: int) -> list[int]:

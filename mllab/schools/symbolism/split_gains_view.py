@@ -49,7 +49,7 @@ def split_gains(facts: NodeFacts, node: int, focus: Focus) -> Figure:
         threshold = facts.tree.threshold[node] if j == chosen else (curves[j].below[best] + curves[j].above[best]) / 2
         across = stretched(threshold, column, _LEFT, width)
         peak = at(across, base - scale * peaks[j])
-        question = f"{sample.feature_names[j]} ≤ {sample.in_users_units(j, threshold)}"
+        question = f"{sample.feature_names[j]} ≤ {sample.threshold_text(j, threshold)}"
         label = f"{fate if j == chosen else 'At best'}: {question} gains {number(peaks[j])}"
         marks.append(Line(np.concatenate([peak, at(across, base + strip)]), ink, width=1.6, dashed=j != chosen))
         marks += [Dots(peak, ink, size=8), Text(peak, ink, text=label, anchor="above")]

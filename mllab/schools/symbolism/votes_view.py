@@ -66,8 +66,13 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     # The rules that count have the first claim to the room, and one line is kept to tell of the rest.
     room = height - (len(leaders) + 1) * _ROW - 8
     checklists: dict[int, list[list[_Piece]]] = {}
+    crowded = set()
     for t in np.argsort(-votes, kind="stable").tolist():
         lines = _checklist(rules[t], sample, x, width)
+        # A silent rule whose first condition is too long takes the room of the word "silent".
+        if not lines[0] and not fires[t]:
+            lines = lines[1:]
+            crowded.add(t)
         room -= len(lines) * _ROW + 4
         if room < 0 and (checklists or is_low(focus)):
             break
@@ -82,7 +87,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
         if counts[t]:
             marks.append(Area(block(0, top + 1, width, len(lines) * _ROW + 2), rules[t].label, 0.13))
             marks += _bar(rules[t].label, votes[t], bars, middle, scale)
-        else:
+        elif t not in crowded:
             marks.append(words("too late" if fires[t] else "silent", bars, middle, "muted"))
         marks.append(Text(at(11, middle), "muted", text=str(t + 1)))
         marks.append(Dots(at(28, middle), rules[t].label, size=8, shape="class"))
