@@ -17,6 +17,7 @@ _LEAST_NUMBERED_UNIT = 45
 """The axis of heights has numbers if a unit of the room's height takes so many pixels."""
 _SIDE_FOR_FULL_DOTS = 320
 _MOST_SPREAD = 1.8
+_LEAST_SPREAD = 0.75
 _HEADING_ZOOM = 1.55
 _HEADING_ROOM = 20
 """A heading in the usual type takes so many pixels of height."""
@@ -106,9 +107,10 @@ class Space(Figure):
             zoom = _HEADING_ZOOM if numbered else 1.0
             window = window._replace(top=window.top + _HEADING_ROOM * zoom / max(height, 100) * float(window.size[1]))
             marks.append(Text(xy(window.centre[0], window.top), text=self.heading, zoom=zoom))
-        # The room spreads into a low panel, except from above, where a circle must stay one.
+        # The room spreads into a low panel and rises into a tall one, except from above, where a circle must stay one.
         across, up = window.size
-        spare = np.clip(0.8 * width / max(height, 1) * up / across, 1, _MOST_SPREAD)
+        fit = width / max(height, 1) * up / across
+        spare = np.clip(0.8 * fit, 1, _MOST_SPREAD) if fit > 1 else max(fit, _LEAST_SPREAD)
         ratio = float(spare ** np.cos(np.radians(camera.elevation)))
         return replace(self, marks=marks, window=window, ratio=ratio, spots=spots, camera=camera)
 
@@ -162,13 +164,15 @@ def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
         edge = near[other] * across
         # An edge that is seen end on has no room for words.
         length = np.hypot(*camera.axes[:2, j])
+        # A long name stands farther out, to clear the numbers.
+        out = 1.48 if len(room.names[j]) > 6 else 1.3
         if length > 0.3:
-            marks.append(Text((edge * (1.3 if numbered else 1.1))[None], "muted", text=room.names[j], anchor="below"))
+            marks.append(Text((edge * (out if numbered else 1.1))[None], "muted", text=room.names[j], anchor="below"))
         if numbered and length > 0.3:
             for value, place in zip(ticks[j], places, strict=True):
-                # A number that is level with the name would run into it, if the edge is steep or the name is long.
-                over_name = (place * along - 0.16 * edge) @ camera.axes[1]
-                clashes = (abs(right[j]) < 0.75 or len(room.names[j]) > 6) and -0.2 < over_name < 0.03
+                # Along a steep edge, a number that is level with the name would run into it.
+                over_name = (place * along - (out - 1.14) * edge) @ camera.axes[1]
+                clashes = abs(right[j]) < 0.75 and -0.2 < over_name < 0.03
                 if abs(place) < 0.92 and not clashes:
                     marks.append(Text((place * along + 1.14 * edge)[None], "muted", text=_tick_text(value)))
     marks.append(Line(np.array(rules), "muted", 0.45, width=0.5))

@@ -178,3 +178,12 @@ def test_a_quadratic_kernels_heading_gives_the_heights(standardise):
     u, v = context.run.X.T
     heights = np.array(written[::2], dtype=float) @ [u * u, u * v, v * v]
     np.testing.assert_allclose(figure.numbers["height"], heights, atol=0.01 * np.ptp(heights))
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_chebyshev_features_make_a_bowl_too(swapped):
+    X, y = far_rings()
+    context = context_of(X, 1 - y if swapped else y, "linear", degree=2, features="chebyshev")
+    figure = drawn(context, "Lift")
+    radii = np.hypot(*((X - X.mean(axis=0)) / X.std(axis=0)).T)
+    assert np.corrcoef(radii, figure.numbers["height"])[0, 1] > 0.8

@@ -61,8 +61,9 @@ class FigureView(Plot):
     def _hint(self) -> list[Text]:
         if not (self.hints and isinstance(self.figure, Space) and self.camera is None):
             return []
-        corner = self.visible.zoomed(0.999)
-        return [Text(xy(corner.right, corner.bottom), "muted", text="drag to turn")]
+        # The corner under the heading is clear of the floor's names and numbers.
+        top = min(self.figure.window.top, self.figure.camera.window.top)
+        return [Text(xy(self.visible.right, top), "muted", text="drag to turn", anchor="below")]
 
     def _turn(self, around: float, up: float) -> None:
         if isinstance(self.figure, Space):

@@ -41,7 +41,9 @@ def lift(context: RenderContext) -> Space:
     scores = relief.survey(heights, lambda scores: bent_part(scores, relief.grid))
     grid = bent_part(scores, relief.grid)
     # A bowl is easier to read than a dome, so a polynomial that bends down is turned over.
-    sign = -1 if parts.is_polynomial and np.quantile(grid, 0.8) < 0 else 1
+    # Chebyshev features hold a constant, so their dome falls from its middle, not from 0.
+    middle = grid[len(grid) // 2, grid.shape[1] // 2]
+    sign = -1 if parts.is_polynomial and np.quantile(grid, 0.8) < max(middle, 0) else 1
     grid = sign * grid
     heights = sign * heights
     if is_curve:
