@@ -10,7 +10,8 @@ from support import finished, served
 import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.marks import Bounds, Dots, Line, Text
+from mllab.figures.labels import labels_apart
+from mllab.figures.marks import Bounds, Dots, Line, Text, xy
 from mllab.scene import scheduler
 from mllab.scene.messages import Panels, Request, ViewState
 from mllab.scene.service import SceneService
@@ -106,3 +107,9 @@ def test_a_slow_race_is_left_out_during_a_drag_and_comes_back_at_rest(monkeypatc
     assert racers_after_edit(0.11, is_dragging=True) == [0]
     assert racers_after_edit(0.12, is_dragging=False) == [0, 5]
     assert racers_after_edit(0.13, is_dragging=False) == [5]
+
+
+def test_a_label_changes_sides_only_where_it_would_cover_another():
+    labels = [Text(xy(0, 0), text="−∇Q", anchor="right"), Text(xy(0, 1), text="−∇ batch", anchor="right")]
+    assert [each.anchor for each in labels_apart(labels, Bounds(-2, 2, -2, 2), 400)] == ["right", "right"]
+    assert [each.anchor for each in labels_apart(labels, Bounds(-40, 40, -10, 10), 100)] == ["below", "right"]

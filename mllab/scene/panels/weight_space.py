@@ -14,6 +14,7 @@ from mllab.base.words import number, scaling_note
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.figures.contours import level_lines, read_grid
 from mllab.figures.figure import Figure, Spots, round_range
+from mllab.figures.labels import labels_apart
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, ring, xy
 from mllab.model.protocols import Parametric
 from mllab.model.view import WeightsView, weights_view
@@ -117,9 +118,10 @@ def weight_space(context: RenderContext) -> Figure:
     handle = StartHandle(surface.anchor, surface.axes)
     caption = _caption(view, surface, next(iter(landmarks), "the end"))
     numbered = view.free_weights if len(view.free_weights) <= _MOST_NUMBERED else surface.axes
+    shown = surface.window.zoomed(1 / _OVERHANG)
     figure = Figure(
-        marks,
-        surface.window.zoomed(1 / _OVERHANG),
+        labels_apart(marks, shown, context.view.panel_height),
+        shown,
         x_name + scaling_note(view.feature_scaling),
         y_name,
         caption,
