@@ -106,12 +106,12 @@ def weight_space(context: RenderContext) -> Figure:
         has_room = context.view.panel_height >= _ROOMY
         marks += motion_marks(everyone, surface.axes, surface.window.zoomed(1 / _OVERHANG), has_room)
     legend = [(runner.name, runner.ink) for runner in everyone if runner.name]
+    marks += [] if legend else _gradient_arrows(model, surface)
     for name, weights in present_landmarks(context, surface).items():
         marks += [
             Dots(surface.seen(weights), size=10, shape="star"),
             Text(surface.seen(weights), text=name, anchor="below"),
         ]
-    marks += [] if legend else _gradient_arrows(model, surface)
     marks += _picked_line(context, model, surface)
     spots = _object_spots(view, surface, steps, path)
     x_name, y_name = (view.weight_names[j] for j in surface.axes)
