@@ -83,6 +83,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_no_text_is_cut_off(user):
     user.drop(RESOURCES / "data" / "penguins.csv", confirm=False)
     assert faults_in(user.dialog) == []
     user.dialog.reject()
+    user.click(window.lesson_strip.leave)
     user.lab.timeline.play.setText("Far too long a text")
     user.lab.timeline.play.setToolTip("")
     assert faults_in(window) == ["no tooltip: QPushButton 'Play'", "cut off: QPushButton 'Play'"]

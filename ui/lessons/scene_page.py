@@ -19,6 +19,7 @@ from .scene_controls import SceneControls
 _LETTER_WIDTH = 9
 _WIDEST_ROW = 460
 _NARROWEST_TEXT = 280
+_LONGEST_CURT_ANSWER = 10
 
 
 class _Option(QPushButton):
@@ -117,7 +118,9 @@ class ScenePage(Columns):
         if question:
             for each in self.options:
                 each.setVisible(controller.is_asking)
-            self._ask.setVisible(controller.is_asking or not question.explanation)
+            # An answer as short as "0" says nothing without its question.
+            is_curt = bool(question.options) and len(question.options[question.answer - 1]) <= _LONGEST_CURT_ANSWER
+            self._ask.setVisible(controller.is_asking or is_curt or not question.explanation)
             self._explanation.setVisible(not controller.is_asking)
             self._outcome.setVisible(not controller.is_asking and bool(question.options))
             if question.options:

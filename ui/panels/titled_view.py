@@ -1,6 +1,6 @@
 """This view shows a figure, a table or code with its title, legend, buttons and caption, and obeys the pointer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -11,6 +11,7 @@ from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Code, Figure, Listing, nothing_to_show
 from mllab.figures.handle import Handle
+from mllab.figures.marks import Dots
 from mllab.figures.working import Working
 
 from ..canvas.figure_sketch import FigureSketch
@@ -36,12 +37,13 @@ def _has_axes(content: Figure | Listing) -> bool:
     return isinstance(content, Figure) and bool(content.x_label) and not (content.x_ticks and content.y_ticks)
 
 
-def _bare_axes(content: Figure | Listing) -> Figure:
-    """Leave of a figure only what a class needs to sketch its guess on."""
+def _bare_axes(content: Figure | Listing, plane: Sequence[str]) -> Figure:
+    """Leave of a figure only what a class needs to sketch its guess on: its axes and, in the plane, the points."""
     if not (isinstance(content, Figure) and _has_axes(content)):
         return _HIDDEN
+    is_plane = (content.x_label, content.y_label) == tuple(plane)
     return Figure(
-        [],
+        [mark for mark in content.marks if is_plane and isinstance(mark, Dots) and mark.are_objects],
         content.window,
         content.x_label,
         content.y_label,
@@ -127,7 +129,7 @@ class TitledView(QWidget):
     def show_content(self, content: Figure | Listing) -> None:
         self._content = content
         if self._concealed:
-            content = _bare_axes(content)
+            content = _bare_axes(content, self._document.experiment.points.axis_names)
         self._handle = content.handle
         now = self._document.experiment
         self._veil.hide()

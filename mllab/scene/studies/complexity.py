@@ -14,7 +14,7 @@ from mllab.model.trained import Trained
 from mllab.scene.backdrop import backdrop_marks, exact_backdrop, live_backdrop
 from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, canvas_ratio, home_window
-from mllab.scene.point_marks import point_marks
+from mllab.scene.point_marks import point_marks, usual_size
 from mllab.scene.studies.fitting_curves import error_curves, own_loss_curves, silhouette_curves
 from mllab.scene.studies.study import (
     FOLDS_MENU,
@@ -36,19 +36,21 @@ _CANVAS_PIXELS = (560, 560)
 
 
 def _full_canvas(experiment: Experiment, trained: Trained) -> Figure:
-    """Draw a model as the canvas would, with its axes and with every training point at full size."""
+    """Draw a model as the canvas would, with its axes and with every training point."""
     window = home_window(experiment)
     ratio = canvas_ratio(experiment)
     plane = Plane(experiment, trained.model.sample, trained.classes)
     # A figure that keeps its ratio shows more than its window, on one side or the other.
-    mapped = window.widened(ratio * 0.6).widened(ratio * 1.6) if ratio else window
+    mapped = window.widened(ratio * 0.5).widened(ratio * 1.6) if ratio else window
     view = ViewState(mapped, _CANVAS_PIXELS, band=False)
     live = live_backdrop(plane, trained.model, view)
     *_, exact = [live] if live.exact else exact_backdrop(plane, trained.model, view)
     # A fitted curve keeps its full width, and a map gets thin lines.
     marks = live.marks if experiment.points.is_curve else backdrop_marks(exact or live)
     across, up = experiment.points.axis_names
-    return Figure([*marks, *point_marks(experiment, with_test=False)], window, across, up, ratio=ratio)
+    # At a third of the stage, points of the usual size would cover an overfitted boundary.
+    size = usual_size(experiment) * (1 if experiment.points.is_curve else 0.65)
+    return Figure([*marks, *point_marks(experiment, with_test=False, size=size)], window, across, up, ratio=ratio)
 
 
 def _complexity(context: StudyContext) -> Progress:
