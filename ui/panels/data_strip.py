@@ -12,18 +12,13 @@ from .points_table import PointsTable
 from .titled_view import TitledView
 
 
-def _turn_back(document: Document, wanted: bool) -> None:
-    others = tuple(each for each in document.view.turned_back if each != PREPARED_DATA)
-    document.look(turned_back=(*others, PREPARED_DATA) if wanted else others)
-
-
 class DataStrip(QWidget):
     def __init__(self, document: Document, gap: int) -> None:
         super().__init__()
         self.table = PointsTable(document)
         self.corner = Corner()
         self.view = TitledView(document, label(PREPARED_DATA, "strong"), self.corner)
-        self.view.turn_back.clicked.connect(lambda wanted: _turn_back(document, wanted))
+        self.view.turn_back.clicked.connect(lambda wanted: self.view.show_pinned(PREPARED_DATA, wanted))
         hint = label("Type into a cell; an empty one is a gap. Delete removes rows.", "caption", wrap=True)
         cards = Paper(), Paper()
         for card, parts in zip(cards, ((self.table, hint), (self.view,)), strict=True):

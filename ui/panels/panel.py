@@ -37,7 +37,7 @@ class Panel(Paper):
         self.enlarge = self.corner.enlarge
         self.view = TitledView(document, self.title, self.corner)
         self.view.dial.moved.connect(self._move_dial)
-        self.view.turn_back.clicked.connect(self._turn_back)
+        self.view.turn_back.clicked.connect(lambda wanted: self.view.show_pinned(self.title.currentData(), wanted))
         self.figure_view = self.view.figure_view
         self.listing_view = self.view.listing_view
         self.code_view = self.view.code_view
@@ -72,11 +72,6 @@ class Panel(Paper):
         self.figure_view.setAccessibleName(title)
         self._fit_title()
         self.view.show_content(content)
-
-    def _turn_back(self, wanted: bool) -> None:
-        title = self.title.currentData()
-        others = tuple(each for each in self._document.view.turned_back if each != title)
-        self._document.look(turned_back=(*others, title) if wanted else others)
 
     def _move_dial(self, value: float) -> None:
         dials = dict(self._document.view.dials) | {self.title.currentData(): value}

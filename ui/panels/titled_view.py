@@ -114,6 +114,11 @@ class TitledView(QWidget):
         self.figure_view.moved.connect(self._place_legend)
         self.legend.resized.connect(self._place_legend)
 
+    def show_pinned(self, title: str, wanted: bool) -> None:
+        """Turn the view with this title back to the pinned model, or forward to the present one."""
+        others = tuple(each for each in self._document.view.turned_back if each != title)
+        self._document.look(turned_back=(*others, title) if wanted else others)
+
     def allow_sketching(self, tools: Tools) -> None:
         self.sketch = FigureSketch(self.figure_view, tools)
 
