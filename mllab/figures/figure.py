@@ -23,11 +23,17 @@ class Spots:
 
 
 class Dial(NamedTuple):
-    """A dial is a slider that belongs to one figure. It runs from 0 to the number of its last stop."""
+    """A dial is a slider that belongs to one figure. Unless it has a span, it runs from 0 to its last stop's number."""
 
     stops: tuple[str, ...]
     """These name the whole values, such as "flat" and "lifted"."""
     value: float
+    option: str = ""
+    """In a study's figure, the dial sets the option with this key."""
+    span: tuple[float, float, float] | None = None
+    """These are the first value, the last, and the distance between two notches."""
+    plays: bool = False
+    """If this is true, the dial is a timeline, and has a button that plays it."""
 
 
 @dataclass(frozen=True, eq=False)

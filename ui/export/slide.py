@@ -10,10 +10,11 @@ from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
-from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, Workspace
+from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Workspace
 from mllab.scene.compare_service import CompareService, Placed
 from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
 from mllab.scene.service import SceneService
+from mllab.scene.studies.service import STUDIES
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
 from ..canvas.compare_pane import ComparePane
@@ -45,6 +46,9 @@ class Slide(QWidget):
         if subject == WHOLE_LAB and arrangement.shows_large_code:
             subject = CODE
         self._layout = arrangement.layout if subject == WHOLE_LAB else ROW
+        study = STUDIES.get(arrangement.study)
+        if subject == WHOLE_LAB and arrangement.mode == STUDY and study and study.takes_stage:
+            self._layout = FILL
         self._with_canvas = subject in (WHOLE_LAB, CANVAS) and self._layout != FILL
         self._comparing = document.comparing and self._with_canvas
         self._server = CompareService() if self._comparing else SceneService()

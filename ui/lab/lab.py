@@ -302,6 +302,7 @@ class Lab(QWidget):
             for view in self.strip.views:
                 view.allow_sketching(self.tools)
             self.strip.overlaid.connect(self.canvas.show_overlay)
+            self.strip.study_chosen.connect(self._show_lower)
             self.strip.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.strip)
             self.strip.restore(*self._study)
@@ -325,7 +326,10 @@ class Lab(QWidget):
         # Under the canvas a curtain keeps the room, so that the points stay where they are.
         self.below.setVisible(self._wants_lower and (is_open or self._placed.layout == ROW))
         on_view = is_open and self._wants_lower
-        if (wanted := (self.placement, on_view)) != self._laid_out_for:
+        placement = self.placement
+        if self.mode == STUDY and self.strip and self.strip.study.takes_stage:
+            placement = replace(placement, layout=FILL)
+        if (wanted := (placement, on_view)) != self._laid_out_for:
             self._laid_out_for = wanted
             self._place_views(*wanted)
 

@@ -11,7 +11,7 @@ from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure
 from mllab.files.workspace import BESIDE, FILL, ROW
 from mllab.scene.messages import ViewState
-from mllab.scene.studies.service import STUDIES, Report, StudyRequest, studies_for
+from mllab.scene.studies.service import STUDIES, Report, StudyRequest, headings_among, studies_for
 from mllab.scene.studies.study import Study, StudyResult
 
 from ..document.document import Document
@@ -38,6 +38,7 @@ def _heading(title: QWidget, note: QWidget) -> QWidget:
 class StudyStrip(Paper):
     overlaid = Signal(object)
     """It carries marks for the canvas."""
+    study_chosen = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -47,6 +48,8 @@ class StudyStrip(Paper):
         self._options: dict[str, str] = {}
         self._asked: StudyRequest | None = None
         self._running = False
+        self._follows_hand = False
+        """This is true from a move of a dial or a handle until its first picture has come."""
         self.picker = Picker("Study", self._choose, "What is studied.")
         self.picker.setObjectName("title")
         self.menu_names = [label("", "muted") for _ in range(_MOST_MENUS)]
@@ -59,6 +62,8 @@ class StudyStrip(Paper):
         self._titles = [label("", "strong") for _ in range(_MOST_FIGURES)]
         self._notes = [label("", "caption") for _ in range(_MOST_FIGURES)]
         self.views = [TitledView(document, _heading(*pair)) for pair in zip(self._titles, self._notes, strict=True)]
+        for view in self.views:
+            view.options_set.connect(self._set_by_hand)
         self._grid = FigureGrid(self.views)
         self._layout = ROW
         self.main_figure = button(
@@ -115,10 +120,22 @@ class StudyStrip(Paper):
         return self.result if self.isVisible() and self.result.figures and not self._running else None
 
     def restore(self, name: str, options: Mapping[str, str]) -> None:
-        self._options = dict(options)
+        self._keep(options)
         if name in STUDIES:
             self._names[STUDIES[name].compares] = name
+        self.study_chosen.emit()
         self.refresh()
+
+    def _keep(self, options: Mapping[str, str]) -> None:
+        self._options = dict(options)
+        for view in self.views:
+            view.options = self._options
+
+    def _set_by_hand(self, options: Mapping[str, str]) -> None:
+        """The old picture stays until the new one comes. Moves made meanwhile wait, so that no picture is dropped."""
+        self._keep(options)
+        if not self._follows_hand and self._request() != self._asked:
+            self._ask(follows_hand=True)
 
     def lay_out(self, layout: str) -> None:
         self._layout = layout
@@ -175,8 +192,9 @@ class StudyStrip(Paper):
         request = self._request()
         old = self._asked
         self._show_choices(request)
-        if request == old:
+        if request == old or (old and self._follows_hand and self._differs_by_hand(request, old)):
             return
+        self._follows_hand = False
         same_work = bool(old and (old.study, old.options) == (request.study, request.options))
         same_data = bool(
             old and same_work and self.study.basis(old.experiment).splits_like(self.study.basis(request.experiment))
@@ -194,6 +212,10 @@ class StudyStrip(Paper):
         self._set_running(True)
         self.progress.setValue(0)
         self._asking.start(0 if same_data else _QUIET_MILLISECONDS)
+
+    def _differs_by_hand(self, request: StudyRequest, old: StudyRequest) -> bool:
+        changed = {key for key, _ in request.options.items() ^ old.options.items()}
+        return changed <= set(self.study.by_hand) and replace(request, options=old.options) == old
 
     def showEvent(self, event: object) -> None:
         self.refresh()
@@ -215,13 +237,15 @@ class StudyStrip(Paper):
         )
         return StudyRequest(now, view, self.study.name, self.study.chosen(now, self._options))
 
-    def _ask(self) -> None:
+    def _ask(self, follows_hand: bool = False) -> None:
+        self._follows_hand = follows_hand
         self._asked = self._request()
         self._set_running(True)
         self.worker.ask(self._asked)
 
     def _stop(self, notice: str | None = None) -> None:
         self._asking.stop()
+        self._follows_hand = False
         self._set_running(False)
         if self.worker.completed < self.worker.asked:
             self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
@@ -239,20 +263,25 @@ class StudyStrip(Paper):
     def _set_running(self, running: bool) -> None:
         self._running = running
         self.switch.setText("Cancel" if running else "Start" if self.study.on_demand else "Resume")
-        self.switch.setVisible(running or self.study.on_demand or self.progress.value() < 100)
+        # Under a drag the button would flicker.
+        if not self._follows_hand:
+            self.switch.setVisible(running or self.study.on_demand or self.progress.value() < 100)
 
     def _choose(self, name: str) -> None:
         self._names[self._document.comparing] = name
+        self.study_chosen.emit()
         self.refresh()
 
     def _read_menus(self) -> None:
+        self._keep({key: value for key, value in self._options.items() if key not in self.study.by_hand})
         for menu, picker in zip(self.study.menus(self._document.experiment), self.menus, strict=False):
             # A choice left at its default follows the default, as when another method has another capacity.
             self._options[menu.key] = picker.currentData() if picker.currentIndex() > 0 else ""
         self.refresh()
 
     def _show_choices(self, request: StudyRequest) -> None:
-        self.picker.offer({name: name for name in self._offered}, self.study.name)
+        self.picker.offer({name: name for name in self._offered}, self.study.name, headings_among(self._offered))
+        self.corner.setVisible(not self.study.takes_stage)
         menus = self.study.menus(request.experiment)
         for place, (name, picker) in enumerate(zip(self.menu_names, self.menus, strict=True)):
             picker.setVisible(place < len(menus))
@@ -278,10 +307,16 @@ class StudyStrip(Paper):
         if number != self.worker.asked or self._asking.isActive() or not self._running:
             return
         report = Report(1.0, StudyResult([]), str(reply)) if isinstance(reply, InputError) else reply
+        if self._follows_hand and not report.result:
+            return
+        followed_hand = self._follows_hand
+        self._follows_hand = False
         self.progress.show_share(report.done)
         self._set_running(report.done < 1)
         if report.result:
             self._show_result(report.result, report.notice)
+        if followed_hand:
+            self._set_by_hand(self._options)
 
     def _show_result(self, result: StudyResult, notice: str) -> None:
         self.result = result

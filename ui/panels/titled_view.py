@@ -1,16 +1,16 @@
 """This view shows a figure, a table or code with its title, legend, buttons and caption, and obeys the pointer."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
-from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Code, Figure, Listing, nothing_to_show
-from mllab.figures.handle import Handle
+from mllab.figures.handle import Handle, OptionHandle, Options
 from mllab.figures.marks import Dots
 from mllab.figures.working import Working
 
@@ -55,11 +55,16 @@ def _bare_axes(content: Figure | Listing, plane: Sequence[str]) -> Figure:
 
 
 class TitledView(QWidget):
+    options_set = Signal(object)
+    """It carries a study's options, as this view's dial or handle has changed them."""
+
     def __init__(self, document: Document, title: QWidget, *buttons: QWidget) -> None:
         super().__init__()
         self._document = document
         self._gesture = object()
-        self._handle: Handle[Experiment] | None = None
+        self._handle: Handle[Any] | None = None
+        self._held: Handle[Any] | None = None
+        self.options: Options = {}
         self._content: Figure | Listing = _HIDDEN
         self._concealed = False
         self.sketch: FigureSketch | None = None
@@ -104,6 +109,7 @@ class TitledView(QWidget):
         self._pages.addWidget(self.blackboard)
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
+        self.dial.moved.connect(self._move_dial)
         self.listing_view.row_clicked.connect(self._take_row)
         self.top = row(
             title, self.legend, self.turn_back, self.race, self.pin, self.reset, self.copy, *buttons, spacing=2
@@ -137,14 +143,15 @@ class TitledView(QWidget):
             content = _bare_axes(content, self._document.experiment.points.axis_names)
         self._handle = content.handle
         now = self._document.experiment
+        edited: Any = self.options if isinstance(content.handle, OptionHandle) else now
         self._veil.hide()
         self.caption.say(content.caption)
-        self.pin.setVisible(bool(content.handle and content.handle.pinned(now)))
-        self.race.setVisible(bool(content.handle and content.handle.raced(now)))
+        self.pin.setVisible(bool(content.handle and content.handle.pinned(edited)))
+        self.race.setVisible(bool(content.handle and content.handle.raced(edited)))
         self.race.setChecked(now.racing)
         self.turn_back.setVisible(content.is_pinned is not None)
         self.turn_back.setChecked(bool(content.is_pinned))
-        self.reset.setVisible(bool(content.handle and content.handle.reset(now) != now))
+        self.reset.setVisible(bool(content.handle and content.handle.reset(edited) != edited))
         self.dial.show_dial(content.dial if isinstance(content, Figure) else None)
         self.copy.setVisible(isinstance(content, Listing))
         if isinstance(content, Figure):
@@ -188,9 +195,10 @@ class TitledView(QWidget):
         self.long_legend.setVisible(crowded)
         self.long_legend.show_entries(entries if crowded else [])
 
-    def _edit(
-        self, handle: Handle[Experiment], change: Callable[[Experiment], Experiment | None], gesture: object = None
-    ) -> None:
+    def _edit(self, handle: Handle[Any], change: Callable[[Any], Any], gesture: object = None) -> None:
+        if isinstance(handle, OptionHandle):
+            self.options_set.emit(change(self.options))
+            return
         try:
             changed = change(self._document.experiment)
         except InputError:
@@ -199,12 +207,18 @@ class TitledView(QWidget):
         self._document.edit(changed or self._document.experiment, handle.name, gesture)
 
     def _drag(self, figure: Figure, place: Floats) -> None:
-        if handle := figure.handle:
-            if figure.ratio:
+        if figure.handle:
+            handle = self._held = self._held or figure.handle.grabbed(place)
+            if figure.ratio and not isinstance(handle, OptionHandle):
                 self._document.look(weight_window=figure.window)
             self._edit(handle, lambda now: handle.dragged(now, place), self._gesture)
 
+    def _move_dial(self, value: float) -> None:
+        if isinstance(self._content, Figure) and (dial := self._content.dial) and dial.option:
+            self.options_set.emit({**self.options, dial.option: f"{value:g}"})
+
     def _release(self) -> None:
+        self._held = None
         self._gesture = object()
         self._document.look(weight_window=None)
 

@@ -24,14 +24,25 @@ from mllab.scene.studies.two_parameters import TWO_PARAMETERS
 from mllab.scene.studies.validation import VALIDATION
 from mllab.scene.studies.vc_bound import VC_BOUND
 
-_EVERY = COMPLEXITY, TWO_PARAMETERS, LEARNING, VC_BOUND, BIAS_AND_VARIANCE, VALIDATION, DIMENSIONALITY, SEARCH
-_OF_THEORY = SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION
-STUDIES = {study.name: study for study in (*_EVERY, *_OF_THEORY, STANDINGS, AB_TEST)}
+_GROUPS = {
+    "Overfitting": (COMPLEXITY, LEARNING, BIAS_AND_VARIANCE, DIMENSIONALITY),
+    "Choosing a model": (VALIDATION, TWO_PARAMETERS, SEARCH),
+    "Theory": (VC_BOUND, SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION),
+    "": (STANDINGS, AB_TEST),
+}
+"""The menu lists the studies under these headings."""
+STUDIES = {study.name: study for group in _GROUPS.values() for study in group}
 _BETWEEN_REPORTS = 0.1
 
 
 def studies_for(task: str, compares: bool) -> list[str]:
     return [name for name, study in STUDIES.items() if study.compares == compares and task in study.tasks]
+
+
+def headings_among(names: list[str]) -> dict[str, str]:
+    """Give each heading, by the first of these studies that stands under it."""
+    listed = {heading: [each.name for each in group if each.name in names] for heading, group in _GROUPS.items()}
+    return {group[0]: heading for heading, group in listed.items() if heading and group}
 
 
 @dataclass(frozen=True)

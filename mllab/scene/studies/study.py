@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
@@ -93,6 +94,17 @@ class StudyContext:
     def error_text(self, error: float) -> str:
         return self.measure.text(error)
 
+    def numbers(self, key: str, default: ArrayLike) -> Floats:
+        """Read an option that is set by hand. It holds as many numbers as the default, with spaces between them."""
+        usual = np.asarray(default, dtype=float)
+        if key not in self.choices:
+            return usual
+        try:
+            return np.asarray_chkfinite(self.choices[key].split(), dtype=float).reshape(usual.shape)
+        except ValueError:
+            wanted = counted(usual.size, "number")
+            raise InputError(f"The choice {key} should be {wanted}, but it is {self.choices[key]!r}.") from None
+
     def ladder(self, count: int = 20, key: str = "parameter") -> Ladder:
         if not self.choices[key]:
             raise InputError(f"{self.method.name} has no parameter to vary.")
@@ -123,13 +135,17 @@ class Study:
     basis: Callable[[Experiment], Experiment] = lambda experiment: experiment
     """This function removes what the study itself varies, so that its results outlive a drag on its figure."""
     tasks: tuple[str, ...] = SUPERVISED
+    by_hand: tuple[str, ...] = ()
+    """The options with these keys are set by the figures' dials and handles. A choice in a menu clears them."""
+    takes_stage: bool = False
+    """If this is true, the study has no use for the canvas, and takes its room."""
 
     def chosen(self, experiment: Experiment, options: Mapping[str, str]) -> dict[str, str]:
         choices: dict[str, str] = {}
         for menu in self.menus(experiment):
             offered = menu.given(choices)
             choices[menu.key] = options[menu.key] if options.get(menu.key) in offered else next(iter(offered))
-        return choices
+        return choices | {key: options[key] for key in self.by_hand if options.get(key)}
 
 
 FOLDS_MENU = Menu(
