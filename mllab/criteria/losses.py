@@ -4,6 +4,7 @@ Every function takes a number or an array, so NumPy and the compiled loops share
 `SLOPE` or the `CURVATURE`. A `blur` above zero rounds off kinks, for Newton's method.
 
 Every loss of a margin is 1 at M = 0, so that it bounds the count of errors. That is why logarithms are to base 2.
+Poisson's loss alone is of neither a margin nor a residual, and takes the model's output and the count apart.
 """
 
 import math
@@ -16,7 +17,7 @@ import numpy as np
 LN2 = math.log(2)
 VALUE, SLOPE, CURVATURE = range(3)
 LOGISTIC, HINGE, EXPONENTIAL, QUADRATIC, SIGMOID, ROBUST = range(6)
-SQUARED, ABSOLUTE, QUANTILE, EPSILON, HUBER, CAUCHY, MESHALKIN = range(6, 13)
+POISSON, SQUARED, ABSOLUTE, QUANTILE, EPSILON, HUBER, CAUCHY, MESHALKIN = range(6, 14)
 _LARGEST_EXPONENT = 500.0
 
 
@@ -106,6 +107,14 @@ def meshalkin_loss(residual: Any, order: int, b: float) -> Any:
     if order == SLOPE:
         return 2 * np.exp(-scaled) * residual
     return 2 * np.exp(-scaled) * (1 - 2 * scaled)
+
+
+def poisson_loss(g: Any, order: int, y: Any) -> Any:
+    """L = a − y − y·ln(a / y) for the mean count a = exp(g). Its slope by g is a − y."""
+    a = np.exp(np.minimum(g, _LARGEST_EXPONENT))
+    if order == VALUE:
+        return np.maximum(a - y - y * (g - np.log(y * (y > 0) + (y <= 0))), 0.0)
+    return a - y if order == SLOPE else a
 
 
 def loss_term(code: int, z: Any, order: int, shape: float, blur: float) -> Any:
@@ -222,3 +231,4 @@ RESIDUAL_LOSSES = {
     "cauchy": Loss(CAUCHY, "Cauchy", r"\frac{c^2}{2}\ln(1+@^2/c^2)", cauchy_loss, convex=False, shape="c"),
     "meshalkin": Loss(MESHALKIN, "Meshalkin", r"b(1-e^{-@^2/b})", meshalkin_loss, convex=False, shape="b"),
 }
+POISSON_LOSS = Loss(POISSON, "Poisson", r"(@-y_i-y_i\ln\frac{@}{y_i})", poisson_loss)

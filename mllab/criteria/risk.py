@@ -7,10 +7,12 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.compiled import compiled
 from mllab.base.scores import log_loss, log_sum_exp, margins, own_scores
-from mllab.criteria.losses import CURVATURE, LN2, LOGISTIC, SLOPE, VALUE, loss_term
+from mllab.criteria.losses import CURVATURE, LN2, LOGISTIC, SLOPE, VALUE, loss_term, poisson_loss
 
-RESIDUAL, BINARY, SOFTMAX, RIVAL_SUM, WORST_RIVAL = range(5)
+RESIDUAL, BINARY, SOFTMAX, RIVAL_SUM, WORST_RIVAL, COUNT = range(6)
 RISK_TYPE = "Tuple((i8, i8, f8))"
+# Within these, a mean count is not zero, and its squared error can be squared again.
+_LOG_COUNTS = (-700.0, 80.0)
 
 
 class Risk(NamedTuple):
@@ -18,11 +20,25 @@ class Risk(NamedTuple):
     form: int
     shape: float = 0.0
 
+    @property
+    def of_values(self) -> bool:
+        return self.form in (RESIDUAL, COUNT)
+
+    def linked(self, answers: Floats) -> Floats:
+        """Give the outputs that make these answers. The link of a count is the logarithm."""
+        return np.log(np.maximum(answers, np.exp(_LOG_COUNTS[0]))) if self.form == COUNT else answers
+
+    def unlinked(self, outputs: Floats) -> Floats:
+        """Give the answers that these outputs make. A mean count is the exponential of its output."""
+        return np.exp(np.clip(outputs, *_LOG_COUNTS)) if self.form == COUNT else outputs
+
     def losses(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
         """Give each object's loss, from outputs of shape (..., objects, outputs)."""
         losses: Floats
         if self.form == SOFTMAX:
             return log_loss(outputs, y)
+        if self.form == COUNT:
+            return np.asarray(poisson_loss(outputs[..., 0], VALUE, y))
         if self.form == RIVAL_SUM:
             each = loss_term(self.loss, own_scores(outputs, y)[..., None] - outputs, VALUE, self.shape, blur)
             losses = each.sum(axis=-1) - own_scores(each, y)
@@ -32,8 +48,8 @@ class Risk(NamedTuple):
 
     def arguments(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
         """Give each object's residual or margin."""
-        if self.form == RESIDUAL:
-            return outputs[..., 0] - y.astype(np.float64)
+        if self.of_values:
+            return self.unlinked(outputs[..., 0]) - y.astype(np.float64)
         if self.form == BINARY:
             return outputs[..., 0] * (2.0 * y.astype(np.float64) - 1)
         if not blur:
@@ -43,6 +59,9 @@ class Risk(NamedTuple):
 
     def derivatives(self, outputs: Floats, y: Array, blur: float = 0.0) -> tuple[Floats, Floats]:
         """Give each object's gradient (objects, outputs) and Hessian (objects, outputs, outputs)."""
+        if self.form == COUNT:
+            counts = y[:, None]
+            return poisson_loss(outputs, SLOPE, counts), poisson_loss(outputs, CURVATURE, counts)[:, None]
         if self.form <= BINARY:
             arguments = self.arguments(outputs, y)
             signs = 2.0 * y - 1 if self.form == BINARY else 1.0
@@ -80,6 +99,8 @@ def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur:
     own = int(y)
     if form == RESIDUAL:
         slopes[0] = loss_term(loss, outputs[0] - y, SLOPE, shape, blur)
+    elif form == COUNT:
+        slopes[0] = poisson_loss(outputs[0], SLOPE, y)
     elif form == BINARY:
         sign = 2 * y - 1
         slopes[0] = sign * loss_term(loss, sign * outputs[0], SLOPE, shape, blur)

@@ -35,6 +35,8 @@ class Function:
     function: Callable[[Floats], Floats]
     features: int = 1
     collinear: bool = False
+    counts: bool = False
+    """Counts follow Poisson's law with the function as their mean, and have no other noise."""
     task = REGRESS
 
 
@@ -134,6 +136,7 @@ GENERATORS: dict[str, Classes | Function | Cloud] = {
     "polynomial": Function("Polynomial", lambda X: 0.2 * X[:, 0] ** 3 - 1.1 * X[:, 0]),
     "step": Function("Step", lambda X: np.where(X[:, 0] > 0.4, 1.0, -1.0)),
     "sinc": Function("Sinc", lambda X: 2.5 * np.sinc(X[:, 0]) - 0.5),
+    "counts": Function("Counts", lambda X: np.exp(1 + 0.45 * X[:, 0]), counts=True),
     "plane": Function("Plane, two features", lambda X: 0.5 * X[:, 0] - 0.3 * X[:, 1], 2),
     "waves": Function("Waves, two features", lambda X: 2 * np.sin(X[:, 0]) * np.cos(X[:, 1]), 2),
     "collinear": Function("Two nearly collinear features", lambda X: 0.3 * X.sum(axis=1), 2, collinear=True),
@@ -163,8 +166,12 @@ def _classifies(recipe: "Recipe") -> bool:
     return isinstance(recipe.source, Classes)
 
 
+def _has_noise(recipe: "Recipe") -> bool:
+    return not (isinstance(recipe.source, Function) and recipe.source.counts)
+
+
 def _regresses(recipe: "Recipe") -> bool:
-    return recipe.task == REGRESS
+    return recipe.task == REGRESS and _has_noise(recipe)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,7 +181,7 @@ class Recipe(Settings):
     generator: str
     seed: int = 0
     size: int = whole("Points", 300, (10, 5000), "How many points to generate.", log=True, most=1_000_000)
-    noise: float = real("Noise", 0.25, (0, 1), "How far points stray from the ideal shape.")
+    noise: float = real("Noise", 0.25, (0, 1), "How far points stray from the ideal shape.", when=_has_noise)
     balance: float = real(
         "Balance",
         0.5,
@@ -255,6 +262,8 @@ class Recipe(Settings):
         truth = self.truth(X)
         if self.task == CLASSIFY:
             return truth, 1 - (truth**2).sum(axis=1)
+        if not _has_noise(self):
+            return truth, truth[:, 0]  # The variance of Poisson's law is its mean.
         # An outlier is thrown by a uniform distance.
         near, far = _THROW
         shift = self.outliers * (near + far) / 2
@@ -294,6 +303,8 @@ class Recipe(Settings):
         X = places.uniform(-3, 3, (self.size, generator.features))
         if generator.collinear:
             X[:, 1] = X[:, 0] + X[:, 1] / 20
+        if generator.counts:
+            return X, errors.poisson(generator.function(X)).astype(np.float64)
         chance, distance = luck.random((self.size, 2)).T
         thrown = (chance < self.outliers) * np.interp(distance, (0, 1), _THROW)
         return X, generator.function(X) + self._spread(X) * errors.normal(size=self.size) + thrown

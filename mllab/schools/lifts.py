@@ -15,6 +15,7 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.words import weighted_sum
 from mllab.criteria.kernels import POLYNOMIAL, RADIAL, Kernel
+from mllab.criteria.risk import COUNT
 from mllab.data.sample import Sample
 from mllab.model.model import Model
 from mllab.schools.analogism.kernel_descent import DualModel
@@ -43,6 +44,8 @@ def lift_of(model: Model) -> Lift | None:
 
 @lift_of.register
 def _of_features(model: LinearModel) -> Lift | None:
+    if model.risk.form == COUNT:
+        return None  # The plane would hold ln y, and a count of 0 has no place there.
     features = model.features
     degrees = features.terms.sum(axis=1)
     intercept = float(model.matrix[0, 0])

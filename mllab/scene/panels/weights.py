@@ -9,6 +9,7 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.words import counted, number, scaling_note, weighted_sum
 from mllab.criteria.regularisers import NONE
+from mllab.criteria.risk import COUNT
 from mllab.figures.figure import Figure, Listing, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Role, Text, rectangles, xy
 from mllab.figures.ticks import log_ticks
@@ -59,6 +60,8 @@ def weight_bars(context: RenderContext) -> Figure:
     if not model.sample.classes and len(matrix) <= _MOST_IN_A_FORMULA:
         name = context.experiment.points.target_name or "a"
         formula = weighted_sum(matrix[:, 0], ["", *model.sample.feature_names])
+        if isinstance(model, WeightedModel) and model.risk.form == COUNT:
+            formula = f"exp({formula})"
         caption = f"{name} = {formula}, in the features' own units"
     return replace(figure, caption=caption)
 

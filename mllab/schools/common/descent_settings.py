@@ -10,8 +10,8 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.parameters import AUTO, LOSS, OPTIMISER, PENALTY, Auto, Option, choice, real, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
-from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES, Loss
-from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, Risk
+from mllab.criteria.losses import MARGIN_LOSSES, POISSON_LOSS, RESIDUAL_LOSSES, Loss
+from mllab.criteria.risk import BINARY, COUNT, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, Risk
 from mllab.data.sample import Sample
 from mllab.model.method import Method
 from mllab.optimisers.descent import Descent, Trail
@@ -39,15 +39,18 @@ _LOSS_OPTIONS = {
 }
 
 
+def loss_field(**more: Option) -> Any:
+    defaults = {CLASSIFY: "logistic", REGRESS: "quadratic"}
+    return choice("Loss", defaults, _LOSS_OPTIONS | more, "What one object's error costs.", part=LOSS)
+
+
 def _shape(label: str, default: float, slider: tuple[float, float], name: str, help: str, **more: Any) -> Any:
     return real(label, default, slider, help, part=LOSS, when=lambda method: method.chosen_loss.shape == name, **more)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LossSettings(Method):
-    loss: str = choice(
-        "Loss", {CLASSIFY: "logistic", REGRESS: "quadratic"}, _LOSS_OPTIONS, "What one object's error costs.", part=LOSS
-    )
+    loss: str = loss_field()
     quantile: float = _shape(
         "Quantile", 0.75, (0.01, 0.99), "quantile", "The share of values to lie below the curve.", symbol="q"
     )
@@ -72,6 +75,8 @@ class LossSettings(Method):
 
     @property
     def chosen_loss(self) -> Loss:
+        if self.loss == "poisson":
+            return POISSON_LOSS
         return (MARGIN_LOSSES if self.task == CLASSIFY else RESIDUAL_LOSSES)[self.loss]
 
     def conflict(self) -> str:
@@ -84,6 +89,8 @@ class LossSettings(Method):
         if classes > 2:
             suited = SOFTMAX if self.loss == "logistic" else RIVAL_SUM
             form = _FORMS.get(self.multiclass, suited)
+        elif loss is POISSON_LOSS:
+            form = COUNT
         else:
             form = BINARY if classes else RESIDUAL
         return Risk(loss.code, form, getattr(self, loss.shape) if loss.shape else 0.0)
@@ -202,10 +209,11 @@ class DescentSettings(Method):
         return replace(self, **{name: getattr(other, name) for name in shared})
 
     def starting_weights(self, problem: Problem, otherwise: Floats | None = None) -> Floats:
-        """Take the chosen start, if it fits. By default all are zero, but a regression's intercept is the mean."""
+        """Take the chosen start, if it fits. By default all are zero, but a regression answers the mean."""
         if otherwise is None:
             otherwise = np.zeros(len(problem.roles))
-            otherwise[0] = problem.y.mean() if problem.risk.form == RESIDUAL else 0.0
+            if problem.risk.of_values and problem.y.any():
+                otherwise[:1] = problem.risk.linked(problem.y.mean(keepdims=True))
         weights = np.array(self.start) if len(self.start) == len(otherwise) else otherwise
         return np.where(problem.roles == FROZEN, 0.0, weights)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from mllab.criteria.risk import BINARY, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, softmax_slopes
+from mllab.criteria.risk import BINARY, COUNT, RESIDUAL, RIVAL_SUM, SOFTMAX, WORST_RIVAL, softmax_slopes
 from mllab.model.view import Functions
 from mllab.optimisers.update_rules import (
     adagrad_step,
@@ -41,6 +41,7 @@ def loss_formula(method: LossSettings, classes: int) -> tuple[str, str]:
     loss = method.chosen_loss
     return {
         RESIDUAL: (loss.of(r"\varepsilon_i"), r"\varepsilon_i=a(x_i)-y_i"),
+        COUNT: (loss.of("a_i"), r"a_i=e^{g(x_i)}"),
         BINARY: (loss.of("M_i"), r"M_i=y_i\,g(x_i)"),
         SOFTMAX: (r"\log_2\sum_y e^{-M_{iy}}", r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),
         RIVAL_SUM: (r"\sum_{y\ne y_i}" + loss.of("M_{iy}"), r"M_{iy}=g_{y_i}(x_i)-g_y(x_i)"),

@@ -6,12 +6,13 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats
 from mllab.base.scores import log_loss, softmax, threshold_losses
-from mllab.criteria.losses import LOGISTIC, MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.losses import LOGISTIC, MARGIN_LOSSES, POISSON_LOSS, RESIDUAL_LOSSES
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs
 from mllab.model.model import Model
 from mllab.model.protocols import Probabilistic
 
-_LOSS_NAMES = {loss.code: loss.name for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
+_LOSS_NAMES = {loss.code: loss.name.lower() for loss in (*MARGIN_LOSSES.values(), *RESIDUAL_LOSSES.values())}
+_LOSS_NAMES[POISSON_LOSS.code] = POISSON_LOSS.name
 
 
 class ThresholdLoss(Model):
@@ -60,7 +61,7 @@ class ChosenLoss(LogOdds):
 
     @property
     def loss_name(self) -> str:
-        return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss].lower()} loss"
+        return "softmax loss" if self.risk.form == SOFTMAX else f"{_LOSS_NAMES[self.risk.loss]} loss"
 
     def losses(self, scores: Floats, y: Array) -> Floats:
-        return self.risk.losses(as_outputs(scores), y)
+        return self.risk.losses(self.risk.linked(as_outputs(scores)), y)

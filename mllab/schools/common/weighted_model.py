@@ -41,7 +41,7 @@ class WeightedModel(Parametric, ChosenLoss):
         return self.scores_of(weights, self.inputs(X))
 
     def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
-        return as_scores(self.problem.outputs(weights, inputs), len(self.sample.classes))
+        return as_scores(self.risk.unlinked(self.problem.outputs(weights, inputs)), len(self.sample.classes))
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
         steps, path = self.weight_path()

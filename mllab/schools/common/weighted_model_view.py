@@ -9,7 +9,7 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.words import counted, number, scaling_note, vector
 from mllab.criteria.losses import EPSILON
 from mllab.criteria.regularisers import L0
-from mllab.criteria.risk import RESIDUAL
+from mllab.criteria.risk import COUNT
 from mllab.figures.figure import Focus
 from mllab.figures.marks import Bounds, Mark, ring
 from mllab.figures.working import Working
@@ -53,7 +53,7 @@ class WeightedModelView(WeightsView[AnyWeighted]):
         taken = self.name_batch(descent.batch_of(self.step))
         argument = self.step_details(self.step)[0] if descent.batch == 1 else None
         if argument is not None:
-            taken += f", with {'residual' if self.model.risk.form == RESIDUAL else 'margin'} {number(argument)}"
+            taken += f", with {'residual' if self.model.risk.of_values else 'margin'} {number(argument)}"
         rate = descent.rates(self.step - 1, self.step)[0]
         return f"{taken}, and w moves {_MOVES[descent.rule]} (h = {number(rate)})."
 
@@ -129,7 +129,8 @@ class WeightedModelView(WeightsView[AnyWeighted]):
 
     @property
     def loss_curve(self) -> tuple[int, float] | None:
-        return self.model.risk.loss, self.model.risk.shape
+        risk = self.model.risk
+        return None if risk.form == COUNT else (risk.loss, risk.shape)
 
     @property
     def criterion_cost(self) -> int:

@@ -4,7 +4,7 @@ from mllab.base.arrays import Floats
 from mllab.base.scores import softmax
 from mllab.base.words import number, vector
 from mllab.criteria import losses
-from mllab.criteria.risk import BINARY, RESIDUAL, SOFTMAX, Risk
+from mllab.criteria.risk import BINARY, COUNT, RESIDUAL, SOFTMAX, Risk
 from mllab.figures.working import Equation
 from mllab.schools.common.written_sums import term
 
@@ -28,6 +28,12 @@ def slope_lines(risk: Risk, outputs: Floats, y: float, k: int, slope: float) -> 
         return [
             Equation("Its residual", "ε = a − y", f"{number(outputs[0])} − {term(y)}", number(value)),
             Equation("The slope of its loss", formula, _filled(template, value), number(slope)),
+        ]
+    if risk.form == COUNT:
+        a = risk.unlinked(outputs)[0]
+        return [
+            Equation("Its mean count", "a = exp(g)", f"exp({number(outputs[0])})", number(a)),
+            Equation("The slope of its loss, by g", "s = a − y", f"{number(a)} − {term(y)}", number(slope)),
         ]
     if risk.form == BINARY:
         sign = 2 * y - 1

@@ -12,7 +12,7 @@ from mllab.base.words import class_name, number, subscript, weighted_sum
 from mllab.criteria.features import feature_note, is_raw
 from mllab.criteria.losses import QUANTILE
 from mllab.criteria.regularisers import REGULARISERS
-from mllab.criteria.risk import WORST_RIVAL
+from mllab.criteria.risk import COUNT, WORST_RIVAL
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation
 from mllab.figures.marks import Bounds, Dots, Mark
@@ -52,6 +52,9 @@ class LinearView(MethodView[Linear]):
             form = f"w₀ + {form}"
         find = {0: f"a(x) = {form}", 2: f"a(x) = sign g(x), g = {form}"}.get(classes, f"g = {form} for each class")
         notes = [feature_note(method.features, method.degree)]
+        if method.loss == "poisson":
+            find = f"a(x) = exp g(x), g = {form}"
+            notes.append("The loss is −ln p(y) for a Poisson count of mean a, less its least value.")
         if regulariser.formula and method.tau:
             notes.append(f"{regulariser.name} means a {regulariser.prior} prior.")
         rises = method.loss == "quadratic" and method.risk(classes).form == WORST_RIVAL
@@ -157,13 +160,16 @@ class LinearModelView(WeightedModelView[AnyLinear]):
         values = np.append(1, self.model.inputs(x[None])[0])
         outputs = values @ self.model.matrix
         names = [class_name(name) for name in self.sample.classes]
+        is_count = self.model.risk.form == COUNT
         lines = []
         for k in np.argsort(-outputs)[:2]:
-            name = f"g of {names[k]}" if len(outputs) > 1 else "g" if self.sample.classes else "a"
+            name = f"g of {names[k]}" if len(outputs) > 1 else "g" if self.sample.classes or is_count else "a"
             shown = np.sort(np.argsort(-np.abs(self.model.matrix[:, k] * values))[:6])
             terms = weighted_sum(self.model.matrix[shown, k], [["", *self.model.features.names][j] for j in shown])
             more = " + …" if len(values) > 6 else ""
             lines.append(f"{name} = {terms}{more} = {number(outputs[k])}")
+        if is_count:
+            lines.append(f"The mean count is a = exp g = {number(self.model.risk.unlinked(outputs)[0])}.")
         if len(self.sample.classes) == 2:
             lines.append(f"g is the lead of {names[1]} over {names[0]}.")
         return Explanation(lines)
