@@ -68,6 +68,12 @@ def squared_distances(A: Floats, B: Floats) -> Floats:
     return np.asarray(cdist(A, B, "sqeuclidean"), dtype=np.float64)
 
 
+def manhattan_distances(A: Floats, B: Floats) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(A, B, "cityblock"), dtype=np.float64)
+
+
 def factored_sums(across: Floats, down: Floats, coefficients: Floats) -> Floats:
     """Compute Σᵢ cᵢ · down[row, i] · across[column, i] for each column of coefficients: (outputs, rows, columns).
 

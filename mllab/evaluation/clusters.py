@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
-from mllab.criteria.kernels import squared_distances
+from mllab.criteria.kernels import manhattan_distances, squared_distances
 from mllab.data.sample import Sample
 from mllab.model.unsupervised import Clustering
 
@@ -27,7 +27,9 @@ def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[],
     sums = np.empty(own.shape)
     at_once = _DISTANCES_AT_ONCE // len(peers)
     for start in range(0, len(X), at_once):
-        sums[start : start + at_once] = np.sqrt(squared_distances(X[start : start + at_once], peers)) @ membership
+        some = X[start : start + at_once]
+        distances = manhattan_distances(some, peers) if model.is_manhattan else np.sqrt(squared_distances(some, peers))
+        sums[start : start + at_once] = distances @ membership
         check_in()
     counts = membership.sum(axis=0) - (own & np.isin(rows, sample.rows[chosen])[:, None])
     with np.errstate(invalid="ignore"):

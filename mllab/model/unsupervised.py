@@ -23,6 +23,11 @@ class Clustering(Unsupervised):
     def clusters(self) -> int: ...
 
     @property
+    def is_manhattan(self) -> bool:
+        """A clustering that is made under the Manhattan metric is also judged by it."""
+        return False
+
+    @property
     def members(self) -> Ints:
         """Return each training object's cluster. A method that works in turns gives the one that it last assigned."""
         return np.asarray(self.scores(self.sample.X).argmax(axis=1))
