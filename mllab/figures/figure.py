@@ -10,6 +10,9 @@ from mllab.base.arrays import Array, Floats, Ints
 from mllab.figures.handle import Handle
 from mllab.figures.marks import Bounds, Ink, Mark, Text, xy
 
+UNDER = 0
+"""A study's last figure may have this in place of a width. It then lies under the others."""
+
 
 @dataclass(frozen=True, eq=False)
 class Spots:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from mllab.figures.figure import UNDER
 from mllab.files.workspace import BESIDE, FILL
 
 from ..style.look import px, styled
@@ -39,19 +40,23 @@ class FigureGrid(QVBoxLayout):
         """Give each figure its share of a row's width. In two rows, the main figure has the upper one."""
         is_crowded = layout == FILL and len(widths) > 3
         has_two_rows = (layout == BESIDE and len(widths) > 1) or (is_crowded and height >= px(_HEIGHT_FOR_TWO_ROWS))
+        last_is_under = len(widths) > 1 and widths[-1] == UNDER
+        has_two_rows = has_two_rows or last_is_under
         placed = widths, layout, has_two_rows, height, with_main
         if placed == self._placed:
             return
         self._placed = placed
         # Four figures of like weight would be crushed three abreast.
         above = 2 if layout == BESIDE and len(widths) == 4 and widths[0] < 2 * widths[1] else 1
+        if last_is_under:
+            above = len(widths) - 1
         for place, view in enumerate(self._views):
             self._upper.removeWidget(view)
             self._lower.removeWidget(view)
             line = self._lower if has_two_rows and place >= above else self._upper
             line.addWidget(view, stretch=1 if is_crowded or place >= len(widths) else widths[place])
-        shares = (3, 3 if above == 2 else 2)
-        if layout == FILL:
+        shares = (5, 3) if last_is_under else (3, 3 if above == 2 else 2)
+        if layout == FILL and not last_is_under:
             # The lower figures stand for the canvas, so they take all that the main one can spare.
             upper = max(px(_LOWEST_MAIN_FIGURE), round(0.3 * height))
             shares = (upper if with_main or not has_two_rows else 0, max(height - upper, 1))

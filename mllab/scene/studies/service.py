@@ -15,7 +15,9 @@ from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
 from mllab.scene.studies.complexity import COMPLEXITY
 from mllab.scene.studies.dimensionality import DIMENSIONALITY
 from mllab.scene.studies.labellings import NO_FREE_LUNCH, SHATTERING
+from mllab.scene.studies.lagrangian import LAGRANGIAN
 from mllab.scene.studies.learning_curve import LEARNING
+from mllab.scene.studies.linear_programme import LINEAR_PROGRAMME
 from mllab.scene.studies.sampling_distribution import SAMPLING_DISTRIBUTION
 from mllab.scene.studies.search import SEARCH
 from mllab.scene.studies.standings import STANDINGS
@@ -28,6 +30,7 @@ _GROUPS = {
     "Overfitting": (COMPLEXITY, LEARNING, BIAS_AND_VARIANCE, DIMENSIONALITY),
     "Choosing a model": (VALIDATION, TWO_PARAMETERS, SEARCH),
     "Theory": (VC_BOUND, SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION),
+    "Duality": (LINEAR_PROGRAMME, LAGRANGIAN),
     "": (STANDINGS, AB_TEST),
 }
 """The menu lists the studies under these headings."""
