@@ -25,6 +25,7 @@ from mllab.schools.analogism.svm import (
     classification_dual,
     regression_dual,
 )
+from mllab.schools.analogism.svm_hulls import hulls_figure
 from mllab.schools.common.drawings import weight_arrow
 
 _MOST_ROWS = 300
@@ -64,8 +65,13 @@ class SupportVectorMachineView(MethodView[SupportVectorMachine]):
 
 @shows(SupportModel)
 class SupportModelView(ModelView[SupportModel]):
-    opening_panels = ("Lift", "KKT conditions", "Worked step", "Duality gap")
     steps_dwindle = True
+
+    @property
+    def opening_panels(self) -> tuple[str, ...]:  # type: ignore[override]
+        """A linear kernel lifts nothing, and its hulls lie in the plane of the points."""
+        is_straight = self.model.kernel.code == LINEAR and self.sample.classes
+        return "Convex hulls" if is_straight else "Lift", "KKT conditions", "Worked step", "Duality gap"
 
     @property
     def has_margin_band(self) -> bool:
@@ -162,7 +168,11 @@ class SupportModelView(ModelView[SupportModel]):
         return worked_margin_step(self.model) if self.step else None
 
     def panels(self) -> OwnPanels:
-        return {"KKT conditions": self._kkt_figure, "Duality gap": self._gap_figure, "Support vectors": self._listing}
+        own = {"KKT conditions": self._kkt_figure, "Duality gap": self._gap_figure, "Support vectors": self._listing}
+        return {**own, "Convex hulls": self._hulls_figure} if self.sample.classes else own
+
+    def _hulls_figure(self, focus: Focus) -> Figure:
+        return hulls_figure(self.model, *self._in_focus(focus.spot), focus.height)
 
     def violations(self, machine: BinaryMachine) -> Bools:
         """Flag the objects whose α is too small for their slack, or too large for their margin."""
