@@ -72,10 +72,22 @@ def _symptoms(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats
     return X + noise / 4 * rng.normal(size=X.shape), y
 
 
+def _correlated(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """All 20 features follow one common factor, and only the difference of the first two tells the class.
+
+    So a round covariance is too simple, and a full one has too many numbers for so few objects.
+    """
+    y = np.arange(size) % 2
+    X = rng.normal(size=(size, 1)) + (0.35 + 0.6 * noise) * rng.normal(size=(size, 20))
+    X[:, :2] += np.outer(1 - 2 * y, [0.5, -0.5])
+    return X, y
+
+
 WIDE_GENERATORS: dict[str, Wide] = {
     "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
     "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
     "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
     "assays": Wide("Assays: 36 samples, 12 measurements", 36, CLASSIFY, _assays),
     "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
+    "correlated": Wide("20 correlated features, few objects", 40, CLASSIFY, _correlated),
 }

@@ -1,7 +1,7 @@
 """Sweeps and comparisons without a window."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from mllab.evaluation.cross_validation import (
     rankable,
     why_no_best,
 )
+from mllab.evaluation.overfitting import loosening, settings_text, why_no_rise
 from mllab.model.ladder import ladder
 from mllab.model.method import Method
 from mllab.schools.registry import methods_for
@@ -46,6 +47,8 @@ class Sweep:
     """This names the measure of the errors."""
     silhouette: list[float] | None
     """A clustering has a silhouette for each value, measured on the validation points."""
+    loosened: dict[str, Any] = field(default_factory=dict)
+    """Every fit took these settings, in place of defaults that hide overfitting."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,14 @@ def _known(value: float) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequence[Any] = ()) -> Sweep:
+def sweep_on(
+    validator: CrossValidator, param: str | None = None, values: Sequence[Any] = (), kept: Collection[str] = ()
+) -> Sweep:
+    """The settings named in `kept` are never loosened, and nor is any if the `values` are given."""
     method = validator.experiment.method
     rungs = ladder(method, param, validator.sample, given=values)
+    loosened = {} if len(values) else loosening(method, rungs.parameter, kept)
+    method = replace(method, **loosened)
     trials = [validator.trial(each) for each in rungs.methods(method)]
     best = rungs.values[best_of(trials)]
     tried = list(zip(rungs.values, trials, strict=True))
@@ -92,6 +100,14 @@ def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequen
     notes = [f"Left out {value_text(value)}: {trial.trouble}" for value, trial in tried if trial.trouble]
     if no_best:
         notes.insert(0, f"No value is called the best. {no_best}")
+    if not len(values) and (reason := why_no_rise(method, rungs.parameter, trials)):
+        notes.insert(0, reason)
+    if loosened:
+        notes.insert(
+            0,
+            f"The default penalty hides overfitting, so it is off here: every fit has {settings_text(loosened)}. "
+            "Set the same to get one of these models, or set a penalty of your own to keep it.",
+        )
     if method.task == CLUSTER:
         notes += silhouette_notes(validator.sample)
     assert worked[0].measure
@@ -106,6 +122,7 @@ def sweep_on(validator: CrossValidator, param: str | None = None, values: Sequen
         notes=notes,
         measure=worked[0].measure.name,
         silhouette=[1 - trial.validation_error for trial in trials if trial.own] or None,
+        loosened=loosened,
     )
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from mllab.base.arrays import Bools, Ints
 from mllab.base.errors import InputError
-from mllab.base.parameters import AUTO, Settings
+from mllab.base.parameters import AUTO, Settings, Unset
 from mllab.base.tasks import CLASSIFY, SUPERVISED
 from mllab.base.words import value_text
 from mllab.data.labels import as_features, as_numbers, default_feature_names
@@ -55,6 +55,10 @@ class Method(Settings, ABC):
     """This names a generator whose data shows the method's point."""
     showcase_labelled: ClassVar[float] = 1.0
     """In that showcase, this share of the training points keep their labels."""
+    overfits_on: ClassVar[str] = ""
+    """This names a generator on whose small, noisy sample the method overfits, if the task's usual one will not do."""
+    loosened: ClassVar[Mapping[str, Any]] = {}
+    """The default complexity curve takes these settings, as their defaults hide overfitting. The penalty is first."""
 
     start: tuple[float, ...] = ()
     """Training starts from these weights. They apply while the model has that many weights."""
@@ -65,11 +69,17 @@ class Method(Settings, ABC):
         if task not in self.tasks:
             raise InputError(f"{self.id} can {' and '.join(self.tasks)}; it has no task {task!r}.")
         object.__setattr__(self, "task", task)
+        object.__setattr__(self, "_given", [name for name in self.loosened if getattr(self, name) is not Unset])
         super().__post_init__()
         object.__setattr__(self, "start", tuple(as_numbers(self.start, "start").ravel().tolist()))
         object.__setattr__(self, "changes", tuple(sorted(map(self._checked_change, self.changes))))
         if reason := self.conflict():
             raise InputError(reason)
+
+    @property
+    def insisted_on(self) -> list[str]:
+        """List the `loosened` settings that were given when the method was made, even if at their defaults."""
+        return list(vars(self)["_given"])
 
     def _checked_change(self, change: Change) -> Change:
         step, name, value = change
@@ -86,6 +96,11 @@ class Method(Settings, ABC):
     def capacity(self) -> str:
         """Name the parameter that leads from underfitting to overfitting, with these settings."""
         return next(iter(self.parameters()), "")
+
+    @property
+    def resists(self) -> str:
+        """Say in a short sentence why more capacity hardly overfits with these settings, if that is so."""
+        return ""
 
     def vc_dimension(self, data: Sample) -> int | None:
         """Return the VC dimension of the two-class models that these settings search, if it is known and finite."""

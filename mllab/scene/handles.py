@@ -1,6 +1,8 @@
 """What a drag in a figure, or a click on a row, does to the experiment."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -70,12 +72,15 @@ class ParameterHandle(Handle[Experiment]):
 
     method: Method
     ladders: tuple[Ladder, ...]
+    loosened: Mapping[str, Any] = field(default_factory=dict)
+    """The figure's models have these settings too, so a drag sets them as well."""
     name = "Parameter"
 
     def dragged(self, experiment: Experiment, place: Floats) -> Experiment:
         method = experiment.method
         if (method.id, method.task) != (self.method.id, self.method.task):
             return experiment
+        method = replace(method, **self.loosened)
         for rungs, along in zip(self.ladders, place, strict=False):
             method = method.changed(rungs.parameter, rungs.nearest(along))
         return experiment.with_method(method)

@@ -36,17 +36,17 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
         workspace = with_test_table(workspace, arguments.test, _reading(arguments))
     experiment = workspace.experiment
     source = workspace.source
-    steps = _assignments(arguments.prepare, "--prepare") | ({"scale": arguments.scale} if arguments.scale else {})
+    steps = assignments(arguments.prepare, "--prepare") | ({"scale": arguments.scale} if arguments.scale else {})
     experiment = replace(experiment, preparation=Preparation.configured(**experiment.preparation.settings() | steps))
     notes = [*experiment.gap_notes(), *(source.notes if source else ())]
     chosen = experiment.method
-    idle = [name for name in _assignments(arguments.set, "--set") if not chosen.parameters()[name].when(chosen)]
+    idle = [name for name in assignments(arguments.set, "--set") if not chosen.parameters()[name].when(chosen)]
     notes += [f"{name} has no effect with these settings." for name in idle]
     notes += [] if experiment.step is None else [f"The experiment is paused at step {experiment.step:,}."]
     return replace(workspace, experiment=experiment), notes
 
 
-def _assignments(items: list[str], flag: str) -> dict[str, str]:
+def assignments(items: list[str], flag: str) -> dict[str, str]:
     settings = {}
     for item in items:
         name, equals, value = item.partition("=")
@@ -77,7 +77,7 @@ def _method(arguments: Namespace, own: Method) -> Method:
 
 
 def _with_settings(chosen: Method, arguments: Namespace) -> Method:
-    settings = _assignments(arguments.set, "--set")
+    settings = assignments(arguments.set, "--set")
     kept = {"task": chosen.task, "start": chosen.start, "changes": chosen.changes, **chosen.settings()}
     return chosen.configured(**kept | settings) if settings else chosen
 

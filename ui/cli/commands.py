@@ -32,7 +32,7 @@ from mllab.schools.registry import methods
 
 from ..export.job import Export
 from ..export.subjects import PREDICTIONS, SCRIPT, WHOLE_LAB
-from .arguments import described
+from .arguments import assignments, described
 
 
 def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
@@ -60,7 +60,8 @@ def _print_table(rows: list[list[str]]) -> None:
 def sweep(arguments: Namespace) -> int:
     _require_method(arguments)
     experiment, notes = _experiment(arguments)
-    found = sweep_on(CrossValidator(experiment, folds_from(arguments.folds)), arguments.param, arguments.values or ())
+    validator = CrossValidator(experiment, folds_from(arguments.folds))
+    found = sweep_on(validator, arguments.param, arguments.values or (), kept=assignments(arguments.set, "--set"))
     points = experiment.points
     notes = notes + found.notes
     if arguments.json:

@@ -1,5 +1,6 @@
 """This section chooses where the points come from: a generator, real data or a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from mllab.data.classics import CLASSICS
 from mllab.data.generators import GENERATORS, Recipe
+from mllab.evaluation.overfitting import on_noisy_data
 
 from ..document.document import Document
 from ..files.files import Files
@@ -92,11 +94,16 @@ class SourceSection(QWidget):
             recipe = replace(now.recipe, generator=key)
         self._replace_points(recipe, recipe.source.name, share_labelled)
 
+    def take_noisy_data(self) -> None:
+        self._after_asking(lambda: self._document.start_over(on_noisy_data(self._document.experiment), "Noisy data"))
+
     def _replace_points(self, recipe: Recipe, text: str, share_labelled: float | None = None) -> None:
+        self._after_asking(partial(self._start_from, recipe, text, share_labelled=share_labelled))
+
+    def _after_asking(self, start: Callable[[], None]) -> None:
         """A drawing or an edited table is asked about; generated points that were only moved are not."""
         state = self._document.state
         now = self._document.experiment
-        start = partial(self._start_from, recipe, text, share_labelled=share_labelled)
         if now.edited and state.has_unsaved_work and not (now.recipe and now.recipe.size == len(now.points)):
             self._files.ask_to_save(state, "replacing its points", start)
         else:

@@ -303,6 +303,7 @@ class Lab(QWidget):
                 view.allow_sketching(self.tools)
             self.strip.overlaid.connect(self.canvas.show_overlay)
             self.strip.study_chosen.connect(self._show_lower)
+            self.strip.noisy_data_wanted.connect(self.source_section.take_noisy_data)
             self.strip.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.strip)
             self.strip.restore(*self._study)

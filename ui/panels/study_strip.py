@@ -39,6 +39,7 @@ class StudyStrip(Paper):
     overlaid = Signal(object)
     """It carries marks for the canvas."""
     study_chosen = Signal()
+    noisy_data_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -56,7 +57,16 @@ class StudyStrip(Paper):
         self.menus = [Picker("Choice", lambda key: self._read_menus()) for _ in range(_MOST_MENUS)]
         self.progress = ProgressLine()
         self.switch = button("Cancel", "Start the work, or stop it and keep what is done.", self._toggle)
-        styled(self.switch.setFixedWidth, 66)
+        self.overfit = button(
+            "Overfit",
+            "Replace the points by a few noisy ones, on which this method's curve shows overfitting best.",
+            self.noisy_data_wanted.emit,
+        )
+        self.overfit.hide()
+        # The two share one place, since the offer waits until the work is done.
+        self._action = QWidget()
+        row(self.switch, self.overfit, spacing=0, on=self._action)
+        styled(self._action.setFixedWidth, 66)
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._titles = [label("", "strong") for _ in range(_MOST_FIGURES)]
@@ -75,7 +85,7 @@ class StudyStrip(Paper):
             self.picker,
             *(part for pair in zip(self.menu_names, self.menus, strict=True) for part in pair),
             None,
-            self.switch,
+            self._action,
             self.main_figure,
             self.corner,
             spacing=5,
@@ -140,9 +150,9 @@ class StudyStrip(Paper):
     def lay_out(self, layout: str) -> None:
         self._layout = layout
         # Beside the canvas there is no width to keep free for a button that is not there.
-        policy = self.switch.sizePolicy()
+        policy = self._action.sizePolicy()
         policy.setRetainSizeWhenHidden(layout != BESIDE)
-        self.switch.setSizePolicy(policy)
+        self._action.setSizePolicy(policy)
         self.corner.show_state(layout != ROW, layout == FILL)
         self._place_figures()
         self._show_figures()
@@ -265,7 +275,11 @@ class StudyStrip(Paper):
         self.switch.setText("Cancel" if running else "Start" if self.study.on_demand else "Resume")
         # Under a drag the button would flicker.
         if not self._follows_hand:
-            self.switch.setVisible(running or self.study.on_demand or self.progress.value() < 100)
+            has_work = running or self.study.on_demand or self.progress.value() < 100
+            has_offer = self.study.offers_noisy_data and self._document.experiment.points.supervised
+            self.switch.setVisible(has_work)
+            self.overfit.setVisible(has_offer and not has_work)
+            self._action.setVisible(has_work or has_offer)
 
     def _choose(self, name: str) -> None:
         self._names[self._document.comparing] = name

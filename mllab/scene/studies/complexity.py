@@ -1,17 +1,22 @@
 """Error against one parameter, with the under- and overfitted models beside the best."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from mllab.base.tasks import CLUSTER, EVERY_TASK
 from mllab.evaluation.cross_validation import Trial, best_of, why_no_best
 from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.overfitting import loosening, noisy_recipe, rises, settings_text, why_no_rise
 from mllab.figures.figure import Figure, nothing_to_show
 from mllab.figures.marks import ring, xy
+from mllab.model.method import Method
 from mllab.model.trained import Trained
 from mllab.scene.backdrop import backdrop_marks, exact_backdrop, live_backdrop
+from mllab.scene.handles import ParameterHandle
 from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, canvas_ratio, home_window
 from mllab.scene.point_marks import point_marks, usual_size
@@ -53,10 +58,35 @@ def _full_canvas(experiment: Experiment, trained: Trained) -> Figure:
     return Figure([*marks, *point_marks(experiment, with_test=False, size=size)], window, across, up, ratio=ratio)
 
 
+def _loosened_note(method: Method, loosened: Mapping[str, Any]) -> str:
+    parameters = method.parameters()
+    settings = {parameters[name].symbol or parameters[name].label.lower(): value for name, value in loosened.items()}
+    return f"Penalty off here ({settings_text(settings)}); a drag sets that too." if loosened else ""
+
+
+def _flat_note(context: StudyContext, method: Method, parameter: str, trials: list[Trial]) -> str:
+    """Say why a supervised method's curve shows no overfitting, or what to try."""
+    experiment = context.experiment
+    if not experiment.points.supervised:
+        return ""
+    if reason := why_no_rise(method, parameter, trials):
+        return reason
+    if rises(trials):
+        return ""
+    if parameter == method.capacity and experiment.recipe != noisy_recipe(method):
+        return "No clear overfitting on these points. Try Overfit."
+    fitted = [trial.train_error for trial in trials if not trial.trouble]
+    if min(fitted) > 0.8 * max(fitted):
+        return "Training hardly gains. A penalty or a short run may hold it back."
+    return ""
+
+
 def _complexity(context: StudyContext) -> Progress:
     rungs = context.ladder()
     trials: list[Trial] = []
-    methods = rungs.methods(context.method)
+    loosened = loosening(context.method, rungs.parameter)
+    studied = replace(context.method, **loosened)
+    methods = rungs.methods(studied)
 
     def small_picture(title: str, place: int) -> TitledFigure:
         error = trials[place].validation_error
@@ -81,7 +111,10 @@ def _complexity(context: StudyContext) -> Progress:
         figure = against_parameter(context, rungs, named, context.error_name)
         spreads = column_of(trials, "spread", len(methods))
         figure = with_band(figure, np.arange(len(methods)), named[1][2], spreads, "second")
-        caption = "Drag to set the value. The band is ± a standard error"
+        if figure.handle:
+            figure = replace(figure, handle=ParameterHandle(studied, (rungs,), loosened))
+        notice = _loosened_note(studied, loosened)
+        caption = notice or "Drag to set the value. The band is ± a standard error"
         if not finished:
             waiting = [TitledFigure("", nothing_to_show("…"))] * 3
             return StudyResult([TitledFigure("Error", replace(figure, caption=caption), 5), *waiting])
@@ -92,11 +125,8 @@ def _complexity(context: StudyContext) -> Progress:
             return StudyResult(
                 [TitledFigure("Error", replace(figure, caption=f"No value is the best. {reason}"), 6), *ends]
             )
-        fitted = [trials[place].train_error for place in worked]
-        if context.validator.points.supervised and min(fitted) > 0.8 * max(fitted):
-            caption = "Training hardly gains. A penalty or a short run may hold it back"
-        caption = left_out(trials, "value") or caption
-        figure = replace(figure, caption=caption)
+        notes = notice, _flat_note(context, studied, rungs.parameter, trials), left_out(trials, "value")
+        figure = replace(figure, caption=" ".join(filter(None, notes)) or caption)
         figure = with_marks(figure, ring(xy(best, trials[best].validation_error), "second", 13))
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
         underfits = trials[worked[0]].train_error > trials[best].train_error
@@ -114,5 +144,9 @@ def _complexity(context: StudyContext) -> Progress:
 
 
 COMPLEXITY = Study(
-    "Complexity curve", _complexity, lambda experiment: [parameter_menu(experiment), FOLDS_MENU], tasks=EVERY_TASK
+    "Complexity curve",
+    _complexity,
+    lambda experiment: [parameter_menu(experiment), FOLDS_MENU],
+    tasks=EVERY_TASK,
+    offers_noisy_data=True,
 )

@@ -139,6 +139,8 @@ class Study:
     """The options with these keys are set by the figures' dials and handles. A choice in a menu clears them."""
     takes_stage: bool = False
     """If this is true, the study has no use for the canvas, and takes its room."""
+    offers_noisy_data: bool = False
+    """If this is true, the study has a button that loads data on which a supervised method overfits."""
 
     def chosen(self, experiment: Experiment, options: Mapping[str, str]) -> dict[str, str]:
         choices: dict[str, str] = {}

@@ -1,0 +1,79 @@
+"""What it takes to see a method overfit: a small, noisy sample, and no default penalty in the way."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from mllab.base.parameters import PENALTY, changed_settings
+from mllab.base.tasks import CLASSIFY, REGRESS, SUPERVISED
+from mllab.base.words import value_text
+from mllab.data.extras import Extras
+from mllab.data.generators import Recipe
+from mllab.evaluation.cross_validation import Trial, best_of
+from mllab.evaluation.experiment import Experiment
+from mllab.model.method import Method
+
+_USUAL = {
+    CLASSIFY: Recipe(generator="circles", size=100, noise=0.25, label_noise=0.15),
+    REGRESS: Recipe(generator="sine", size=50, noise=0.8),
+}
+
+
+def noisy_recipe(method: Method) -> Recipe:
+    """Return the recipe of a sample that is small and noisy enough for this supervised method to overfit."""
+    usual = _USUAL[method.task]
+    own = Recipe(generator=method.overfits_on or usual.generator, seed=usual.seed)
+    if own.task != method.task:
+        return usual
+    # Wide data has a size of its own.
+    return replace(usual, generator=own.generator) if own.has_truth else own
+
+
+def on_noisy_data(experiment: Experiment) -> Experiment:
+    """Take that sample, with the usual split, all its labels and no extra features."""
+    plain = experiment.generated(noisy_recipe(experiment.method))
+    return replace(plain, held_out=Experiment.held_out, share_labelled=1.0, extras=Extras())
+
+
+def loosening(method: Method, parameter: str, kept: Collection[str] = ()) -> dict[str, Any]:
+    """Return the settings that a curve along the capacity takes in place of defaults that hide overfitting.
+
+    The user's own settings stay: those that differ from the defaults, and those that are named in `kept`.
+    """
+    if method.task not in SUPERVISED or parameter != method.capacity:
+        return {}
+    parameters = method.parameters()
+    chosen = {*changed_settings(method), *kept, parameter}
+    if any(parameters[name].part == PENALTY for name in chosen):
+        return {}
+    return {
+        name: value
+        for name, value in method.loosened.items()
+        if name not in chosen and parameters[name].when(method) and getattr(method, name) != value
+    }
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in settings.items())
+
+
+def rises(trials: list[Trial]) -> bool:
+    """Tell whether the last trial validates worse than the best, by more than their two standard errors."""
+    best = trials[best_of(trials)]
+    last = [trial for trial in trials if not trial.trouble][-1]
+    rise = last.validation_error - best.validation_error
+    # One wild fold has a standard error as large as the mean itself, so a doubled error counts anyway.
+    return rise > min(best.spread + last.spread, best.validation_error)
+
+
+def why_no_rise(method: Method, parameter: str, trials: list[Trial]) -> str:
+    """Say what holds the method back, if its curve along the capacity does not rise and the cause is known."""
+    if method.task not in SUPERVISED or parameter != method.capacity or rises(trials):
+        return ""
+    if method.resists or not method.loosened:
+        return method.resists
+    penalty, off = next(iter(method.loosened.items()))
+    value = getattr(method, penalty)
+    if value == off or not method.parameters()[penalty].when(method):
+        return ""
+    return f"Your penalty is kept ({settings_text({penalty: value})}), and may hide overfitting."
