@@ -23,6 +23,7 @@ SYNONYMS = {
     "kmeans": ("Lloyd", "centroids"),
     "mixture": ("GMM", "EM"),
     "gaussian": ("normal distribution",),
+    "gaussian_process": ("GP", "GPR", "kriging"),
     "ranking": ("AUC",),
     "mlp": ("neural network", "multilayer perceptron", "backpropagation", "deep learning"),
     "belief_net": ("DBN", "RBM", "neural network"),
@@ -88,6 +89,14 @@ VARIANTS = {
         _variant("Polynomial regression", REGRESS, degree=3, loss="quadratic", regulariser="none"),
         _variant("Quantile regression", REGRESS, loss="quantile"),
         _variant("Huber regression, robust regression", REGRESS, loss="huber"),
+        _variant("Poisson regression, generalised linear model, generalized, GLM, log link", REGRESS, loss="poisson"),
+        Variant(
+            ("Counts problem", "Poisson", "GLM"),
+            REGRESS,
+            {"loss": "poisson"},
+            "counts",
+            idea="Counts spread more as they grow. Compare Poisson's loss with the quadratic.",
+        ),
         # A penalty of weight zero is no penalty, so these name a weight whose effect can be seen.
         _variant("Ridge regression", REGRESS, loss="quadratic", regulariser="l2", tau=0.05),
         _variant("Ridge penalty", CLASSIFY, loss="logistic", regulariser="l2", tau=0.02),

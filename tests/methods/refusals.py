@@ -14,6 +14,7 @@ DIVERGES = (
     r"Lower the learning rate, or standardise the features\."
 )
 NO_MEMBER = r"Nearest neighbours cannot be a member here\. Use another method, or another complexity\. It says: "
+NO_COUNT = r"Poisson's loss is for counts, from 0 to 10¹⁵, but object \d+ has y = −\S+\. Choose another loss, .*"
 K_OF_100 = re.escape("k is 100, but there are only 45 training points. Lower k, or add points.")
 
 CONFLICTS = {
@@ -22,6 +23,7 @@ CONFLICTS = {
 }
 # These options, and no others, are refused on the small samples of the tests of every option.
 REFUSED_OPTIONS = {
+    ("linear", "regress"): {"loss=poisson": NO_COUNT},
     ("knn", "classify"): {"k=100": K_OF_100},
     ("knn", "regress"): {"k=100": K_OF_100},
     ("kernel_descent", "classify"): {"loss=quadratic": DIVERGES, "tau=10.0": DIVERGES},

@@ -25,7 +25,7 @@ every_task = pytest.mark.parametrize(("id", "task"), EVERY_TASK)
 STAGED = {
     *("rules", "kora", "syndromes", "tree", "svm", "kernel_descent", "bayes_linear", "perceptron", "linear", "ranking"),
     *("semi_supervised", "pu", "mlp", "belief_net", "autoencoder", "adaboost", "gradient_boosting", "bagging"),
-    *("forest", "eca"),
+    *("gaussian_process", "forest", "eca"),
 }
 
 

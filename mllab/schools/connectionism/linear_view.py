@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from mllab.criteria.risk import COUNT, WORST_RIVAL
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation
 from mllab.figures.marks import Bounds, Dots, Mark
-from mllab.model.view import Card, Functions, MethodView, Tube, shows
+from mllab.model.view import Card, Functions, MethodView, OwnPanels, Tube, shows
 from mllab.optimisers.gradient_loop import add_loss_gradient, average_and_penalise
 from mllab.optimisers.newton import Newton, bends_sharply, newton_direction, newton_step
 from mllab.optimisers.problem import Problem
@@ -32,6 +32,7 @@ from mllab.schools.common.descent_settings_view import (
 from mllab.schools.common.drawings import weight_arrow
 from mllab.schools.common.remarks import is_wide, sentences, sign_remark, width_remark
 from mllab.schools.common.weighted_model_view import WeightedModelView
+from mllab.schools.connectionism.likelihood_view import has_likelihood, likelihood_figure
 from mllab.schools.connectionism.linear import Linear, LinearModel
 
 AnyLinear = TypeVar("AnyLinear", bound=LinearModel, covariant=True)
@@ -106,6 +107,14 @@ class LinearView(MethodView[Linear]):
 @shows(LinearModel)
 class LinearModelView(WeightedModelView[AnyLinear]):
     opening_panels: tuple[str, ...] = ("Lift", "Weight space", "Worked step", "Loss")
+
+    def __init__(self, model: AnyLinear) -> None:
+        super().__init__(model)
+        if model.risk.form == COUNT:
+            self.opening_panels = ("Likelihood", *self.opening_panels)
+
+    def panels(self) -> OwnPanels:
+        return {"Likelihood": partial(likelihood_figure, self.model)} if has_likelihood(self.model.risk) else {}
 
     @property
     def input_symbol(self) -> str:
