@@ -72,6 +72,13 @@ VARIANTS = {
         _variant("Support vector classifier, SVC", CLASSIFY),
         _variant("Support vector regression, SVR", REGRESS),
         _variant("Linear SVM", kernel="linear"),
+        Variant(
+            ("Convex hulls", "nearest points of two hulls"),
+            CLASSIFY,
+            {"kernel": "linear", "C": 100},
+            "separable",
+            idea="The SVM's dual finds the nearest points of the classes' hulls.",
+        ),
     ),
     "kmeans": (_variant("k-means++", seeding="plus_plus"),),
     "naive_bayes": (_variant("Gaussian naive Bayes", marginals="gaussian"),),
