@@ -1,29 +1,40 @@
-"""How ranking is shown: the pair that was drawn, and how many objects a place outranks."""
+"""How ranking is shown: the pair that was drawn, how many objects a place outranks, and the order of one score."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.scores import margins
-from mllab.base.words import class_name, percent, subscript, weighted_sum
+from mllab.base.words import class_name, number, percent, subscript, weighted_sum
 from mllab.criteria.features import feature_note
 from mllab.criteria.losses import MARGIN_LOSSES
 from mllab.criteria.risk import as_outputs
+from mllab.data.class_order import class_ranks, names_imply_order
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.figures.figure import Explanation, Figure, Focus
 from mllab.figures.marks import Bounds, Line, Mark, segments
-from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
+from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.gradient_loop import add_loss_gradient
 from mllab.schools.common.descent_settings_view import step_formula, step_note, update_functions
 from mllab.schools.common.drawings import curves, weight_arrow
 from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
 from mllab.schools.common.weighted_model_view import WeightedModelView
-from mllab.schools.connectionism.ranking import Ranking, RankingModel, pair_differences
+from mllab.schools.common.written_sums import joined
+from mllab.schools.connectionism.order_view import order_figure
+from mllab.schools.connectionism.ranking import (
+    OrderModel,
+    Ranking,
+    RankingModel,
+    TiedModel,
+    pair_differences,
+    stretch_to_values,
+    thresholds_between,
+)
 
 
 @shows(Ranking)
@@ -31,25 +42,46 @@ class RankingView(MethodView[Ranking]):
     def card(self, classes: int) -> Card:
         method = self.method
         total = rf"Q=\frac{{1}}{{N}}\sum_{{i\prec j}}{MARGIN_LOSSES[method.loss].of('M_{ij}')}+\tau{{‖w‖}}^2\to\min_w"
-        weights = "w_{y_j}-w_{y_i}" if classes > 2 else "w"
+        has_many_scores = classes > 2 and not method.ordered
+        weights = "w_{y_j}-w_{y_i}" if has_many_scores else "w"
         x, difference = ("f(u)", "f(u_j)-f(u_i)") if method.degree > 1 else ("x", "x_j-x_i")
+        afterwards = "The threshold is set afterwards, so that each class gets its share."
+        answer: tuple[str, ...] = ()
+        if not classes:
+            afterwards = "Afterwards, least squares finds b₀ and b ≥ 0."
+            answer = (rf"a(x)=b_0+b\,⟨w,{x}⟩",)
+        elif method.ordered:
+            afterwards = "The thresholds θ are set afterwards, so that each class gets its share."
+            answer = (rf"a(x)=y\;\Leftrightarrow\;\theta_{{y-1}}<⟨w,{x}⟩\leq\theta_y",)
         note = sentences(
-            "A pair is an object i and an object j of a later class.",
+            f"A pair is an object i and an object j of a {'later class' if classes else 'greater y'}.",
             f"There are N pairs: all, or {method.pairs:,} of them at random.",
-            "The pairs fix only the order. The threshold is set afterwards, so that each class gets its share.",
+            f"The pairs fix only the order. {afterwards}",
             feature_note("polynomial", method.degree),
             step_note(method),
         )
-        lines = (total, f"M_{{ij}}=⟨{weights},{difference}⟩", step_formula(method))
-        owner = " for each class" if classes > 2 else ""
+        lines = (total, f"M_{{ij}}=⟨{weights},{difference}⟩", *answer, step_formula(method))
+        owner = " for each class" if has_many_scores else ""
         return Card(f"Weights of the score ⟨w, {x}⟩{owner}", lines, note)
 
     def remarks(self, data: Sample) -> list[str]:
-        return ["" if self.method.degree > 1 else scaling_remark("x", Scaler.near_origin(data.X)), width_remark(data)]
+        scaling = "" if self.method.degree > 1 else scaling_remark("x", Scaler.near_origin(data.X))
+        return [self._order_remark(data), scaling, width_remark(data) if data.classes else ""]
+
+    def _order_remark(self, data: Sample) -> str:
+        if not (self.method.ordered and data.classes):
+            return ""
+        order = joined((data.classes[k] for k in class_ranks(data.classes).argsort()), " ≺ ", most=8)
+        if names_imply_order(data.classes):
+            return f"The order is {order}."
+        return f"The order is that of the alphabet: {order}. For another, begin the names with numbers."
 
     def code(self, data: Sample) -> Functions:
         loss = MARGIN_LOSSES[self.method.loss].function
-        return pair_differences, add_loss_gradient, loss, *update_functions(self.method)
+        step = (pair_differences, add_loss_gradient, loss, *update_functions(self.method))
+        if not self.method.has_one_score:
+            return step
+        return *step, thresholds_between if data.classes else stretch_to_values
 
 
 @shows(RankingModel)
@@ -84,7 +116,7 @@ class RankingModelView(WeightedModelView[RankingModel]):
     def input_symbol(self) -> str:
         """With many classes, a pair's difference stands once for each of its two classes, with opposite signs."""
         difference = "xⱼ − xᵢ" if self.model.features.kind == "raw" else "fⱼ − fᵢ"
-        return difference if self.sample.outputs == 2 else f"±({difference})"
+        return difference if len(self.model.weights) == 1 + len(self.model.features.terms) else f"±({difference})"
 
     def row_of(self, index: int) -> None:
         """A row is a pair, and no single object."""
@@ -100,10 +132,14 @@ class RankingModelView(WeightedModelView[RankingModel]):
             )
         return f"{self.name_row(batch[0]).capitalize()} is drawn"
 
-    def marks(self, window: Bounds) -> Sequence[Mark]:
+    def _pair_marks(self, window: Bounds) -> list[Mark]:
         marks = [*super().marks(window)]
         if self.step and (used := self.objects_used(self.step, self.step)) is not None:
-            marks.append(Line(segments(self.sample.X[used[0, ::2]], self.sample.X[used[0, 1::2]]), "accent", width=1.6))
+            marks.append(Line(segments(*self.sample.places[used[0].reshape(-1, 2).T]), "accent", width=1.6))
+        return marks
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        marks = self._pair_marks(window)
         if self.model.features.kind == "raw" and self.sample.outputs == 2:
             first, second = self.model.score_weights(self.model.weights).T
             marks += weight_arrow(second[0] - first[0], (second - first)[1:], window)
@@ -134,3 +170,56 @@ class RankingModelView(WeightedModelView[RankingModel]):
         chosen = evenly_chosen(len(steps), 30)
         figure = curves(steps[chosen], [("", "ink", self.model.criterion(path[chosen]))], "step", "Q")
         return replace(figure, caption=f"The criterion, over {len(self.model.pairs):,} pairs")
+
+
+@shows(TiedModel)
+class TiedModelView(ModelView[TiedModel]):
+    def describe_step(self) -> str:
+        return "All the training points have the same value, so there is no order to learn."
+
+
+@shows(OrderModel)
+class OrderModelView(RankingModelView):
+    model: OrderModel
+    opening_panels = ("Order", "Worked step", "Pair loss")
+
+    def for_each_output(self, names: Sequence[str]) -> list[str]:
+        """All the classes share the weights."""
+        return list(names)
+
+    def linear_weights(self) -> Floats | None:
+        """Many grades have thresholds in place of an intercept."""
+        return None if self.sample.outputs > 2 else super().linear_weights()
+
+    def describe_step(self) -> str:
+        wrong = percent(float(self.model.wrong_share(self.model.weights)))
+        return f"{super().describe_step()} {wrong} of the pairs are in the wrong order."
+
+    def marks(self, window: Bounds) -> Sequence[Mark]:
+        """The arrow of w stands on the median score, and points towards the greater."""
+        model = self.model
+        marks = self._pair_marks(window)
+        if model.features.kind == "raw" and self.sample.features == 2:
+            middle = np.median(model.order_scores(model.weights, model.training_features))
+            marks += weight_arrow(-float(middle), model.weights[1:], window)
+        return marks
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        model = self.model
+        scores = model.order_scores(model.weights, model.training_features)
+        (score,) = model.order_scores(model.weights, model.inputs(x[None]))
+        lines = [f"Its score is {number(score)}, which outranks {percent((scores < score).mean())} of the objects."]
+        if len(model.weights) <= 7:
+            lines.append(f"The score is {weighted_sum(model.weights[1:], model.features.names)}.")
+        return Explanation(lines)
+
+    def panels(self) -> OwnPanels:
+        return {"Order": partial(order_figure, self.model), **super().panels()}
+
+    def _pair_loss_figure(self, focus: Focus) -> Figure:
+        steps, path = self.model.weight_path()
+        chosen = evenly_chosen(len(steps), 30)
+        bound = self.model.criterion(path[chosen])
+        wrong = self.model.wrong_share(path[chosen])
+        figure = curves(steps[chosen], [("Q", "ink", bound), ("share of wrong pairs", "second", wrong)], "step", "Q")
+        return replace(figure, caption=f"Over {len(self.model.pairs):,} pairs, Q bounds the share in the wrong order")
