@@ -2,12 +2,14 @@
 
     resemblance:  B_ω(x, xᵢ) = 1 if |xⱼ − xᵢⱼ| < ε·σⱼ for every feature j of the subset ω
     estimate:     Γ_y(x) = (1/ℓ_y)·Σ_ω Σᵢ [yᵢ = y]·B_ω(x, xᵢ)      the largest Γ is the answer
+    or weighted:  Γ_y(x) = Σ_ω Σᵢ [yᵢ = y]·wᵢ·B_ω(x, xᵢ)         wᵢ = 0 unless xᵢ is a prototype
     test:         an ω with B_ω = 0 for any two objects of unlike classes, and no feature to spare
 
 With few objects and many features, no distance over all the features can be trusted, but small subsets that part the
 classes abound. Each is a weak witness, and together they vote. A representative set parts just one object from the
 other classes, and only that object votes on it. Of the subsets found, those that leave most classmates alike are kept.
-A missing value counts as close. The search is in eca_search.py, and the vote in eca_model.py.
+A missing value counts as close. The search is in eca_search.py, the vote in eca_model.py, and the learning of the
+weights in eca_weights.py.
 
     ω  support.features      ε·σⱼ  reach (features,)      Σ_ω B_ω  votes (objects, training objects)
 
@@ -31,8 +33,10 @@ from mllab.optimisers.greedy_tests import greedy_tests
 from mllab.optimisers.irreducible import search_work
 from mllab.schools.compositionism.eca_model import EstimatesModel
 from mllab.schools.compositionism.eca_search import SubsetSearch
+from mllab.schools.compositionism.eca_weights import learn_weights
 
 _MOST_COMPARISONS = 72_000_000
+_MOST_WEIGHTS = 2000
 _USUAL_WORK = 2_000_000
 _MOST_WORK = 30_000_000
 _MOST_SUBSETS = 200_000
@@ -88,6 +92,26 @@ class EstimateCalculation(Method):
         log=True,
         most=10_000,
     )
+    weights: str = choice(
+        "Weights",
+        "equal",
+        {"equal": "Equal", "learned": "Learned", "prototypes": "Prototypes only"},
+        "Whether the objects of a class count alike; or have learned weights; or have them at a price, so that only "
+        "a few prototypes keep any.",
+        rare=True,
+    )
+    price: float = real(
+        "Price of a prototype",
+        0.1,
+        (0.01, 10),
+        "An object keeps its weight only if that lowers the squared error by more than this. An object for which "
+        "nobody votes costs 1.",
+        log=True,
+        limits=(0, 1e6),
+        symbol="τ",
+        simplifies=True,
+        when=lambda method: method.weights == "prototypes",
+    )
 
     def automatic(self, name: str, data: Sample) -> float:
         if self.system == AUTO:
@@ -117,6 +141,10 @@ class EstimateCalculation(Method):
                 f"Every two objects are compared, so with {counted(data.features, 'feature')} this method takes up "
                 f"to {most:,} training points. Use a smaller sample, or hold out more."
             )
+        if self.weights != "equal" and len(data) > _MOST_WEIGHTS:
+            raise InputError(
+                f"Weights are learned for up to {_MOST_WEIGHTS:,} training points. Use equal weights, or fewer points."
+            )
         if self.system == AUTO:
             yield from replace(self, system=_suitable_system(data)).train(data, rng)
             return
@@ -130,7 +158,11 @@ class EstimateCalculation(Method):
         for _ in search.run():
             yield model
         supports = search.supports()
-        yield replace(model, step=len(supports), all_supports=supports, findings=search.findings())
+        model = replace(model, step=len(supports), all_supports=supports, findings=search.findings())
+        if self.weights == "equal":
+            yield model
+        else:
+            yield from learn_weights(model, self.price if self.weights == "prototypes" else 0.0)
 
 
 def _roomy_closeness(data: Sample) -> float:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from mllab.base.arrays import Array, Bools, Floats, Ints
-from mllab.base.words import class_name, number, subscript
+from mllab.base.words import class_name, counted, number, subscript
 from mllab.data.recodings import typical_row
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, xy
 from mllab.schools.common.drawings import answer_of
 from mllab.schools.compositionism.eca_model import EstimatesModel
+from mllab.schools.compositionism.eca_weights import WeightedEstimates
 
 _ROW = 17
 _MOST_SUBSETS = 4
@@ -26,13 +27,16 @@ def probe_of(model: EstimatesModel, focus: Focus) -> Floats:
 
 def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     """Draw a column for each object. Each subset has a row for each feature, and then a row of its votes."""
-    if not model.step:
+    subsets = len(model.supports)
+    if not subsets:
         return nothing_to_show("No subset votes yet.")
     sample = model.sample
     x = probe_of(model, focus)
-    (votes,) = model.votes(x[None]).astype(np.int64)
+    weights = model.ballots.sum(axis=1)
+    is_weighted = isinstance(model, WeightedEstimates)
+    votes = model.votes(x[None])[0] * weights if is_weighted else model.votes(x[None])[0].astype(np.int64)
     low = focus.height < 200
-    foot = 0.0 if low else 0.36 if model.step > 1 else 3.4 * _ROW / focus.height
+    foot = 0.0 if low else 0.36 if subsets > 1 else 3.4 * _ROW / focus.height
     shown = _subsets_to_show(model, x, focus, room=(1 - foot) * focus.height / _ROW)
     likenesses = [model.likeness(x, model.supports[t]) for t in shown]
 
@@ -48,7 +52,7 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     level = 1 - row / 2
     for t, likeness in zip(shown, likenesses, strict=True):
         support = model.supports[t]
-        may_vote = np.isin(order, support.voters)
+        may_vote = np.isin(order, support.voters) & (weights[order] > 0)
         for j, alike in zip(support.features, likeness[:, order], strict=True):
             missing = np.isnan(sample.X[order, j] - x[j])
             has_gaps |= bool(missing.any())
@@ -59,7 +63,7 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
             ticks.append((level, f"{_shortened(sample.feature_names[j])} ≈ {value}"))
             numbers[f"alike in {sample.feature_names[j]}"] = alike
             level -= row
-        ballot = model.ballot(x, support)[order]
+        ballot = model.ballot(x, support)[order] & may_vote
         for k in range(sample.outputs):
             marks.append(_cells(columns, may_vote & ~ballot & (y == k), level, row, k, 0.16))
             marks.append(_cells(columns, ballot & (y == k), level, row, k))
@@ -69,23 +73,24 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     numbers["all votes"] = votes[order]
 
     class_votes = np.bincount(y, votes[order])
-    gammas = class_votes / np.bincount(y)
+    gammas = class_votes / model.divisors
     middles = [float(columns[y == k].mean()) for k in range(sample.outputs)]
     if not low:
         line = _ROW / focus.height
         # Long names of features take their room from the columns.
         width = focus.aspect * focus.height + _USUAL_AXIS - _LETTER * max(len(text) for _, text in ticks)
         room = np.diff(middles).min() / (columns[-1] + 2) * width
-        marks += _sums(class_votes, np.bincount(y), middles, line, room)
-        ticks += [(2 * line, "votes ÷ objects"), (0.8 * line, "= Γ")]
-        if model.step > 1:
+        fractions = [f"{count:.0f}/{size:.0f}" for count, size in zip(class_votes, model.divisors, strict=True)]
+        if is_weighted:
+            fractions = [counted(count, "voter") for count in np.bincount(y[votes[order] > 0], minlength=len(gammas))]
+        marks += _sums(gammas, fractions, middles, line, room)
+        ticks += [(2 * line, "weights of" if is_weighted else "votes ÷ objects"), (0.8 * line, "= Γ")]
+        if subsets > 1:
             marks += _totals(columns, y, votes[order], 2.8 * line, foot)
             ticks.append(((2.8 * line + foot) / 2, "all votes"))
     legend: list[tuple[str, Ink]] = [("solid: close", "ink")]
     verdict = f"The largest Γ wins: {answer_of(sample, gammas)}" if votes.any() else "Nobody votes"
-    scope = (
-        f"objects; {len(shown)} of {model.step} subsets ω" if len(shown) < model.step else "a column for each object"
-    )
+    scope = f"objects; {len(shown)} of {subsets} subsets ω" if len(shown) < subsets else "a column for each object"
     caption = f"{_rule(model, focus)}. {verdict}"
     if low:
         answer = answer_of(sample, gammas) if votes.any() else "no class"
@@ -106,13 +111,15 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
 
 def _rule(model: EstimatesModel, focus: Focus) -> str:
     probe = "the probe" if focus.spot is not None else "the mean point"
+    voter = "An object with a weight" if isinstance(model, WeightedEstimates) else "An object"
     subset = "its own ω (tinted)" if model.system == "representative" else "ω"
-    return f"An object votes if it is close to {probe} in all features of {subset}"
+    return f"{voter} votes if it is close to {probe} in all features of {subset}"
 
 
 def _subsets_to_show(model: EstimatesModel, x: Floats, focus: Focus, room: float) -> list[int]:
     """Show the subset pointed at, or the newest, and then those that cast most votes, while there are rows to spare."""
-    first = focus.part if focus.part is not None and focus.part < model.step else model.step - 1
+    subsets = len(model.supports)
+    first = focus.part if focus.part is not None and focus.part < subsets else subsets - 1
     cast = np.array([model.ballot(x, support).sum() for support in model.supports])
     shown = [first]
     room -= len(model.supports[first].features) + 1.5
@@ -143,19 +150,18 @@ def _cells(columns: Floats, filled: Bools, level: float, row: float, ink: Ink, o
     return Area(_blocks(columns, bottom, bottom + 0.88 * row * filled), ink, opacity)
 
 
-def _totals(columns: Floats, y: Ints, votes: Ints, bottom: float, top: float) -> list[Mark]:
+def _totals(columns: Floats, y: Ints, votes: Array, bottom: float, top: float) -> list[Mark]:
     """Draw each object's votes over all the subsets."""
-    heights = votes / max(votes.max(), 1) * (top - bottom)
+    heights = votes / (votes.max() or 1) * (top - bottom)
     bars = [Area(_blocks(columns, bottom, bottom + heights * (y == k)), k) for k in range(y.max() + 1)]
     return [*bars, Line(xy([-1, columns[-1] + 1], bottom), "muted")]
 
 
-def _sums(votes: Array, sizes: Ints, middles: list[float], line: float, room: float) -> list[Mark]:
+def _sums(gammas: Floats, sources: list[str], middles: list[float], line: float, room: float) -> list[Mark]:
     """Write each class's estimate under its objects. With too few pixels for each, only the winner's is written."""
-    gammas = votes / sizes
     marks: list[Mark] = []
-    for k in range(len(sizes)) if room > _SUM_ROOM else [int(gammas.argmax())]:
-        wins = bool(votes.any() and k == gammas.argmax())
-        marks.append(Text(xy(middles[k], 2 * line), text=f"{votes[k]:.0f}/{sizes[k]}"))
+    for k in range(len(gammas)) if room > _SUM_ROOM else [int(gammas.argmax())]:
+        wins = bool(gammas.any() and k == gammas.argmax())
+        marks.append(Text(xy(middles[k], 2 * line), text=sources[k]))
         marks.append(Text(xy(middles[k], 0.8 * line), text=number(gammas[k]), boxed=wins))
     return marks

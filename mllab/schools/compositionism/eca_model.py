@@ -93,6 +93,16 @@ class EstimatesModel(Rewindable):
         votes[support.voters] = self.likeness(x, support)[:, support.voters].all(axis=0)
         return votes
 
+    @property
+    def ballots(self) -> Floats:
+        """Tell what one vote of each training object adds to each class's votes: (training objects, classes)."""
+        return self.sample.targets
+
+    @property
+    def divisors(self) -> Floats:
+        """Each class's votes are divided by this, which gives Γ."""
+        return np.asarray(self.sample.targets.sum(axis=0))
+
     def _growing_votes(self, X: Floats) -> Iterator[Array]:
         """Yield the votes before the first subset and after each, in one array that is reused."""
         used = {j for support in self.supports for j in support.features}
@@ -110,10 +120,10 @@ class EstimatesModel(Rewindable):
 
     def _estimates(self, class_votes: Floats) -> Floats:
         """Votes stay whole numbers until here, so that a tie is exact."""
-        return estimates(class_votes, self.sample.targets.sum(axis=0))
+        return estimates(class_votes, self.divisors)
 
     def scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda some: self._estimates(self.votes(some) @ self.sample.targets), X, len(self.sample))
+        return in_blocks(lambda some: self._estimates(self.votes(some) @ self.ballots), X, len(self.sample))
 
     def staged_scores(self, X: Floats, most: int) -> tuple[Ints, Floats]:
         steps = evenly_chosen(self.step + 1, most)
@@ -129,7 +139,7 @@ class EstimatesModel(Rewindable):
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         """A box is a product of two intervals, so the votes on a grid are a matrix product."""
         # Single precision counts votes exactly, and twice as fast.
-        ballots: Array = self.sample.targets.astype(np.float32)
+        ballots: Array = self.ballots.astype(np.float32)
         votes = np.zeros((self.sample.outputs, len(ys), len(xs)))
         for features, voters, _ in self.supports:
             sides: list[Array] = [

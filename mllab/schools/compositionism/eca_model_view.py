@@ -90,16 +90,22 @@ class EstimatesModelView(ModelView[EstimatesModel]):
         """Draw the ε-boxes of some of the newest subset's voters."""
         return self._voters_boxes(self.model.supports[-1], window, 0.9) if self.step else ()
 
-    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        (votes,) = self.model.votes(x[None])
+    def _votes_for(self, x: Floats) -> Array:
+        """Count each object's votes for x. One without a weight casts none."""
+        return np.asarray(self.model.votes(x[None])[0] * self.model.ballots.any(axis=1))
+
+    def _tally(self, votes: Array) -> list[str]:
         if not votes.any():
-            lines = ["No object resembles this one on any subset, so nobody votes."]
-        else:
-            whole = votes @ self.sample.targets
-            lines = [
-                f"Votes over {counted(self.step, 'subset')}: {by_class(self.sample, whole)}",
-                f"Γ, votes ÷ class size: {by_class(self.sample, whole / self.sample.targets.sum(axis=0))}",
-            ]
+            return ["No object resembles this one on any subset, so nobody votes."]
+        whole = votes @ self.sample.targets
+        return [
+            f"Votes over {counted(self.step, 'subset')}: {by_class(self.sample, whole)}",
+            f"Γ, votes ÷ class size: {by_class(self.sample, whole / self.model.divisors)}",
+        ]
+
+    def explain(self, x: Floats, window: Bounds | None) -> Explanation:
+        votes = self._votes_for(x)
+        lines = self._tally(votes)
         if window is None:
             return Explanation(lines)
         voting = [support for support in self.model.supports if votes[support.voters].any()]
@@ -108,7 +114,7 @@ class EstimatesModelView(ModelView[EstimatesModel]):
         return Explanation(lines, [*boxes, ring(self.sample.X[votes > 0], "ink", 14)])
 
     def explain_part(self, part: int, window: Bounds | None) -> Explanation | None:
-        if part >= self.step:
+        if part >= len(self.model.supports):
             return None
         support = self.model.supports[part]
         voters = by_class(self.sample, np.bincount(self.sample.y[support.voters]))
@@ -133,16 +139,16 @@ class EstimatesModelView(ModelView[EstimatesModel]):
         ]
         caption = "p counts the pairs of one class that are alike on the subset: the more, the better"
         return Listing(
-            ("", _NOUNS[self.model.system].capitalize(), "p", "Voters"), rows, caption, numbers=range(self.step)
+            ("", _NOUNS[self.model.system].capitalize(), "p", "Voters"), rows, caption, numbers=range(len(rows))
         )
 
     def _votes(self, focus: Focus) -> Figure:
-        (votes,) = self.model.votes(probe_of(self.model, focus)[None])
+        votes = self._votes_for(probe_of(self.model, focus))
         order = np.argsort(self.sample.y, kind="stable")
         places = np.arange(len(order)) + 1.0
         heights = votes[order].astype(np.float64)
         bars = [(k, self.sample.y[order] == k) for k in range(self.sample.outputs)]
-        figure = _bars(places, heights, bars, "training objects, by class", "votes")
+        figure = grouped_bars(places, heights, bars, "training objects, by class", "votes")
         spots = Spots("object", xy(places, heights), self.sample.rows[order], upright=True)
         where = "the mean point" if focus.spot is None else "the probe"
         return replace(figure, caption=f"On how many subsets each object votes for {where}", spots=spots)
@@ -150,13 +156,17 @@ class EstimatesModelView(ModelView[EstimatesModel]):
     def _feature_weights(self, focus: Focus) -> Figure:
         """Zhuravlev's information weight of a feature is the share of the subsets that hold it."""
         used = [j for support in self.model.supports for j in support.features]
-        shares = np.bincount(np.array(used, dtype=np.int64), minlength=self.sample.features) / max(self.step, 1)
-        figure = _bars(np.arange(len(shares)) + 1, shares, [("ink", shares > 0)], "feature", "share of subsets")
+        shares = np.bincount(np.array(used, dtype=np.int64), minlength=self.sample.features) / max(
+            len(self.model.supports), 1
+        )
+        figure = grouped_bars(np.arange(len(shares)) + 1, shares, [("ink", shares > 0)], "feature", "share of subsets")
         leaders = (self.sample.feature_names[j] for j in np.argsort(-shares, kind="stable")[:4] if shares[j])
         return replace(figure, caption="Most often: " + ", ".join(leaders) if used else "")
 
 
-def _bars(places: Array, heights: Floats, groups: Sequence[tuple[Ink, Bools]], x_label: str, y_label: str) -> Figure:
+def grouped_bars(
+    places: Array, heights: Floats, groups: Sequence[tuple[Ink, Bools]], x_label: str, y_label: str
+) -> Figure:
     half = 0.4 if len(places) < 40 else 0.5
     marks = [
         Area(rectangles(xy(places - half, 0)[chosen], xy(places + half, heights)[chosen]), ink)

@@ -7,6 +7,7 @@ from mllab.optimisers.irreducible import irreducible_tests
 from mllab.schools.compositionism.eca import EstimateCalculation
 from mllab.schools.compositionism.eca_model import cast_votes, differ, estimates
 from mllab.schools.compositionism.eca_search import contrast
+from mllab.schools.compositionism.eca_weights import best_weights, coordinate_descent, gains_of
 
 
 @shows(EstimateCalculation)
@@ -26,8 +27,20 @@ class EstimateCalculationView(MethodView[EstimateCalculation]):
             "B = 1 is a vote: xᵢ is close to x in every feature of ω. Ωᵢ holds the subsets that xᵢ votes on. "
             "A missing value, or a constant feature, always counts as close."
         )
-        return Card(find, lines, note)
+        if self.method.weights == "equal":
+            return Card(find, lines, note)
+        price = r"+\tau\sum_i[w_i>0]" if self.method.weights == "prototypes" else ""
+        weighted = (
+            r"\Gamma_y(x)=\sum_{y_i=y}w_i\sum_{\omega\in\Omega_i}B_\omega(x,x_i)\to\max_y",
+            lines[1],
+            r"Q=\sum_{k,y}(\Gamma_y(x_k)-[y_k=y])^2" + price + r"\to\min_{w\geq 0}",
+        )
+        learning = "A step moves one weight. In Q, an object votes for itself no more than for any other."
+        optimum = " The optimum found is local." if price else ""
+        return Card(f"{find} A weight wᵢ for each object.", weighted, f"{note} {learning}{optimum}")
 
     def code(self, data: Sample) -> Functions:
+        if self.method.weights != "equal":
+            return cast_votes, best_weights, gains_of, coordinate_descent
         search = contrast if self.method.system == "subsets" else irreducible_tests
         return differ, search, cast_votes, estimates
