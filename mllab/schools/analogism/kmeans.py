@@ -1,16 +1,20 @@
 """k-means: give each object to its nearest centre, then move each centre to its objects' mean.
 
-    Q = Σᵢ ‖xᵢ − (the centre of cluster aᵢ)‖² → min
+    Q = Σᵢ ‖xᵢ − (the centre of cluster aᵢ)‖² → min,    or the sum of the Manhattan distances
     assign:  aᵢ = argminⱼ ‖xᵢ − μⱼ‖
-    move:    μⱼ = Σᵢ [aᵢ = j]·xᵢ / Σᵢ [aᵢ = j]
+    move:    μⱼ = Σᵢ [aᵢ = j]·xᵢ / Σᵢ [aᵢ = j],                or the median of each feature
 
 Each step finds the least Q while the other's result is held, so Q never rises, and the run ends in a local minimum.
 Which one depends on the first centres: on iris one run finds the best, 78.851441, for 17 seeds of 40, and ten restarts
 find it for all. This is EM with hard shares, and it runs in the same loop.
 
+Under the Manhattan metric, Q adds up the distances Σ_d |x_d − μ_d| themselves, with no square. The place with the least
+such sum is the median of each feature, so the method becomes k-medians, which a stray object hardly moves.
+
     μ  centres, (k, features)      a  members, (objects,)      X  objects, (objects, features)
 
-The method is from Lloyd (1957), and the k-means++ seeding from Arthur and Vassilvitskii (2007).
+The method is from Lloyd (1957), k-medians from Bradley, Mangasarian and Street (1997), and the k-means++ seeding from
+Arthur and Vassilvitskii (2007).
 """
 
 from collections.abc import Iterator
@@ -21,8 +25,9 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import blocks
+from mllab.base.parameters import LOSS, choice
 from mllab.base.tasks import CLUSTER
-from mllab.criteria.kernels import squared_distances
+from mllab.criteria.kernels import manhattan_distances, squared_distances
 from mllab.data.sample import Sample
 from mllab.model.unsupervised import Clustering
 from mllab.optimisers.em import EmState, run_em
@@ -41,6 +46,21 @@ def move_centres(X: Floats, centres: Floats, members: Ints) -> Floats:
     counts, sums = count_and_sum_by_cluster(X, members, len(centres))
     means = sums / np.maximum(counts, 1)
     return np.where(counts > 0, means, centres)
+
+
+def assign_by_manhattan(X: Floats, centres: Floats) -> tuple[Ints, float]:
+    """Give each object to the centre with the least Σ_d |x_d − μ_d|. Also give −Q."""
+    distances = manhattan_distances(centres, X)
+    members, least_distances = argmin_and_min(distances)
+    return members, -float(least_distances.sum())
+
+
+def move_to_medians(X: Floats, centres: Floats, members: Ints) -> Floats:
+    """Move each centre to its objects' median, feature by feature. One without objects stays."""
+    moved = centres.copy()
+    for j in np.unique(members):
+        moved[j] = np.median(X[members == j], axis=0)
+    return moved
 
 
 def argmin_and_min(rows: Floats) -> tuple[Ints, Floats]:
@@ -74,15 +94,27 @@ class KMeans(CentreSettings):
     showcase = "three_groups"
     tasks = (CLUSTER,)
 
+    metric: str = choice(
+        "Metric",
+        "euclidean",
+        {"euclidean": "Euclidean", "manhattan": "Manhattan"},
+        "Squared Euclidean distances make each centre a mean. Manhattan distances make it a median, which strays "
+        "hardly move.",
+        part=LOSS,
+        rare=True,
+    )
+
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KMeansModel"]:
-        e_step = partial(assign, data.X)
-        m_step = partial(move_centres, np.asfortranarray(data.X))
+        is_manhattan = self.metric == "manhattan"
+        e_step = partial(assign_by_manhattan if is_manhattan else assign, data.X)
+        m_step = partial(move_to_medians if is_manhattan else move_centres, np.asfortranarray(data.X))
+        kind = KMediansModel if is_manhattan else KMeansModel
 
         def lloyd(centres: Floats) -> Iterator[EmState[Floats]]:
             return run_em(centres, e_step, m_step, tolerance=0.0, most_iterations=self.iterations)
 
         for log in self.runs(data, rng, lloyd):
-            yield KMeansModel(data, len(log) - 1, self, log)
+            yield kind(data, len(log) - 1, self, log)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +129,17 @@ class KMeansModel(CentredModel[Floats], Clustering):
         return self.method.k
 
     @property
-    def sum_of_squares(self) -> float:
+    def least_criterion(self) -> float:
         """This is Q with each object at its nearest centre."""
         return abs(self.state.objectives[-1])
+
+    def cost_of(self, offsets: Floats) -> Floats:
+        """Give what each feature's offset from a centre adds to Q."""
+        return offsets**2
+
+    def nearest(self, centres: Floats) -> Ints:
+        """Find each training object's nearest among these centres."""
+        return assign(self.sample.X, centres)[0]
 
     def scores(self, X: Floats) -> Floats:
         return -squared_distances(self.centres, X).T
@@ -108,26 +148,40 @@ class KMeansModel(CentredModel[Floats], Clustering):
         return np.asarray(-self.scores(X).max(axis=1))
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        across, down = (-((axis - self.centres[:, j, None]) ** 2) for j, axis in enumerate((xs, ys)))
+        across, down = (-self.cost_of(axis - self.centres[:, j, None]) for j, axis in enumerate((xs, ys)))
         # A matrix product adds a row to a column faster than broadcasting does.
         of_rows = np.stack([down, np.ones_like(down)], axis=2)
         return np.asarray(of_rows @ np.stack([np.ones_like(across), across], axis=1))
 
     def confidence(self, lead: Array) -> Array:
-        typical = self.sum_of_squares / len(self.sample) or float(self.sample.X.var(axis=0).sum())
+        typical = self.least_criterion / len(self.sample) or float(self.cost_of(self.sample.X.std(axis=0)).sum())
         return np.asarray(np.tanh(lead / min(max(4 * typical, 1e-30), 1e30)))
 
     @cached_property
     def members(self) -> Ints:
         """This is each training object's cluster, as the latest assignment left it."""
-        return assign(self.sample.X, self.e_step_parameters)[0]
+        return self.nearest(self.e_step_parameters)
 
     @cached_property
-    def squares(self) -> Floats:
-        """This is each training object's squared distance from the centre of its cluster."""
-        return np.asarray(((self.sample.X - self.centres[self.members]) ** 2).sum(axis=1))
+    def terms(self) -> Floats:
+        """This is what each training object adds to Q, in the cluster that it has now."""
+        return np.asarray(self.cost_of(self.sample.X - self.centres[self.members]).sum(axis=1))
 
     @property
     def criterion(self) -> float:
         """This is Q as the objects are assigned: after a move, some are not yet with their nearest centre."""
-        return float(self.squares.sum())
+        return float(self.terms.sum())
+
+
+class KMediansModel(KMeansModel):
+    loss_name = "Manhattan distance to the centre"
+    is_manhattan = True
+
+    def cost_of(self, offsets: Floats) -> Floats:
+        return np.abs(offsets)
+
+    def nearest(self, centres: Floats) -> Ints:
+        return assign_by_manhattan(self.sample.X, centres)[0]
+
+    def scores(self, X: Floats) -> Floats:
+        return -manhattan_distances(self.centres, X).T

@@ -6,7 +6,7 @@ from mllab.base.arrays import Floats
 from mllab.base.words import number, subscript
 from mllab.figures.working import Equation, Working, working
 from mllab.schools.analogism.kmeans import KMeansModel
-from mllab.schools.common.written_sums import added, board_caption, joined, short_vector, squares_added
+from mllab.schools.common.written_sums import added, board_caption, joined, short_vector, squares_added, term
 
 
 def worked_assignment(model: KMeansModel, i: int) -> Working:
@@ -14,24 +14,54 @@ def worked_assignment(model: KMeansModel, i: int) -> Working:
     sample = model.sample
     x = sample.X[i]
     offsets = x - model.centres
-    squares = (offsets**2).sum(axis=1)
-    ranked = np.argsort(squares, kind="stable")
+    costs = model.cost_of(offsets).sum(axis=1)
+    formula = "Σ |x − μ{}|" if model.is_manhattan else "‖x − μ{}‖²"
+    written = _sizes_added if model.is_manhattan else squares_added
+    ranked = np.argsort(costs, kind="stable")
     shown = np.sort(ranked[:4])
     lines = [
         Equation(
             f"To centre {j}, at {short_vector(model.centres[j])}",
-            f"‖x − μ{subscript(j)}‖²",
-            squares_added(offsets[j]),
-            number(squares[j]),
+            formula.format(subscript(j)),
+            written(offsets[j]),
+            number(costs[j]),
         )
         for j in shown
     ]
-    lines.append(Equation("It goes to the nearest", "a = argminⱼ ‖x − μⱼ‖²", result=f"centre {ranked[0]}"))
+    lines.append(Equation("It goes to the nearest", f"a = argminⱼ {formula.format('ⱼ')}", result=f"centre {ranked[0]}"))
     farther = "The other centres are farther." if len(shown) < len(ranked) else ""
     caption = board_caption(sample, farther, "Every object is assigned so; click one to see it.")
     return working(
         f"Assign {sample.name_of(i)}, at x = {short_vector(x)}", lines, np.array([float(ranked[0])]), caption
     )
+
+
+def _sizes_added(offsets: Floats) -> str:
+    return added(np.abs(offsets), most=3)
+
+
+def worked_median(model: KMeansModel, j: int) -> Working:
+    """The outcome is the new place of this centre, which has at least one object."""
+    sample = model.sample
+    ordered = np.sort(sample.X[model.members == j], axis=0)
+    count = len(ordered)
+    lower = ordered[(count - 1) // 2]
+    upper = ordered[count // 2]
+    centre: Floats = (lower + upper) / 2
+    low = subscript(j)
+    before = short_vector(model.e_step_parameters[j])
+    lines = [Equation(f"The centre at {before} has this many objects", f"ℓ{low}", result=str(count))]
+    for f, name in enumerate(sample.feature_names[:2]):
+        symbol = f"μ{low}{subscript(f + 1)}"
+        if count % 2:
+            words = f"Sorted by {name}, the middle one is number {count // 2 + 1}"
+            lines.append(Equation(words, symbol, result=number(centre[f])))
+        else:
+            words = f"Sorted by {name}, the middle two are numbers {count // 2} and {count // 2 + 1}"
+            lines.append(Equation(words, symbol, f"({number(lower[f])} + {term(upper[f])}) / 2", number(centre[f])))
+    lines.append(Equation("It moves to these medians", f"μ{low}", result=short_vector(centre)))
+    caption = board_caption(sample, "Every centre moves so; click an object to see its centre.")
+    return working(f"Move centre {j}", lines, centre, caption)
 
 
 def worked_move(model: KMeansModel, j: int) -> Working:
