@@ -1,13 +1,14 @@
 """An autoencoder squeezes each object into a short code, and learns to restore it from that.
 
     code  z = f(x),    reconstruction  x̂ = g(z),    where f and g are networks with weights w
-    Q(w) = (1/ℓ) Σᵢ ‖g(f(xᵢ)) − xᵢ‖² + τ‖W‖² → min,    plus λ·mean log loss of P(y | z) to classify
+    Q(w) = (1/ℓ) Σᵢ ‖g(f(xᵢ)) − xᵢ‖² + τ‖W‖² → min,    plus λ·mean loss of a predictor on z
     w ← w − h·∇Q, by backpropagation through g and then f
 
 The code is too short to copy the object, so the network has to find the curve or surface near which the objects lie.
 The decoder mirrors the encoder, and the last layer of each is linear. With linear neurons throughout, the best code
-spans the principal subspace, though its axes are neither orthogonal nor ordered. To classify, a linear predictor
-reads the code. Its loss is a mean over the labelled objects, while that of reconstruction takes in the unlabelled too.
+spans the principal subspace, though its axes are neither orthogonal nor ordered. To classify or regress, a linear
+predictor reads the code. Its log loss or squared error is a mean over the labelled objects, while the loss of
+reconstruction takes in the unlabelled too. A target of values is standardised, so that λ does not depend on its units.
 
 The features are centred and given one common scale, and Q is in those units. At the defaults, about one run in forty
 on the horseshoe or the wave ends in a poor local optimum: a curve that is broken or too stiff.
@@ -22,16 +23,18 @@ curved one from Kramer (1991). See mlp.py for backpropagation.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.blocks import in_blocks
 from mllab.base.parameters import LOSS, Auto, real, whole
-from mllab.base.tasks import CLASSIFY, REDUCE
+from mllab.base.tasks import CLASSIFY, REDUCE, REGRESS
 from mllab.criteria.activations import ACTIVATIONS
+from mllab.criteria.losses import SQUARED
 from mllab.criteria.regularisers import L2
-from mllab.criteria.risk import logistic_risk, output_count
+from mllab.criteria.risk import RESIDUAL, Risk, logistic_risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.model.protocols import Rewindable
@@ -66,11 +69,13 @@ class Autoencoder(DescentSettings):
     capacity = "hidden"
     place = 9
     showcase = "horseshoe"
-    tasks = (REDUCE, CLASSIFY)
+    overfits_on = "moons"
+    loosened: ClassVar = {"tau": 0.0}
+    tasks = (REDUCE, CLASSIFY, REGRESS)
     uses_unlabelled = True
 
     components: int = whole(
-        "Code size", {REDUCE: 1, CLASSIFY: 2}, (1, 8), "The numbers in a code.", most=256, symbol="m"
+        "Code size", {REDUCE: 1, CLASSIFY: 2, REGRESS: 2}, (1, 8), "The numbers in a code.", most=256, symbol="m"
     )
     hidden: tuple[int, ...] = hidden_field(
         (8, 8), "The neurons in each layer of the encoder. The decoder mirrors it.", most_items=3
@@ -85,34 +90,36 @@ class Autoencoder(DescentSettings):
         limits=(1e-6, 1e6),
         symbol="λ",
         part=LOSS,
-        when=lambda method: method.task == CLASSIFY,
+        when=lambda method: method.task != REDUCE,
     )
-    tau: float = tau_field({REDUCE: 1e-5, CLASSIFY: 1e-4})
+    tau: float = tau_field({REDUCE: 1e-5, CLASSIFY: 1e-4, REGRESS: 1e-4})
     optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
     rate: float = rate_field(0.03)
-    batch: int | Auto = batch_field({REDUCE: 16, CLASSIFY: 32}, "Objects drawn at random for each update.")
+    batch: int | Auto = batch_field({REDUCE: 16, CLASSIFY: 32, REGRESS: 32}, "Objects drawn at random for each update.")
     schedule: str = schedule_field("inverse_sqrt")
-    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 120})
+    epochs: int = epochs_field({REDUCE: 200, CLASSIFY: 120, REGRESS: 120})
 
     def encoder_sizes(self, features: int) -> tuple[int, ...]:
         """The layers lead from the features to the code. The decoder has them in reverse."""
         return features, *self.hidden, self.components
 
     def loss_terms(self, data: Sample, objects: int) -> tuple[Term, ...]:
-        """Every object is to be restored. The labelled, which come first, are also classified."""
+        """Every object is to be restored. The labelled, which come first, are also answered."""
         reconstruction = Term(RESTORED, first=0, stop=objects)
         prediction = Term(ANSWERED, first=0, stop=len(data), weight=self.label_weight)
-        return (prediction, reconstruction) if data.classes else (reconstruction,)
+        return (prediction, reconstruction) if self.task != REDUCE else (reconstruction,)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["CodeModel | PredictingModel"]:
         X = every_object(data)
         scaler = centring(X)
         encoder = self.encoder_sizes(data.features)
+        target_scaler = Scaler.standard(data.targets) if self.task == REGRESS else Scaler.identity(1)
+        y = target_scaler.apply(data.y) if self.task == REGRESS else data.y
         problem = CodingProblem(
             scaler.apply(X),
-            np.pad(data.y, (0, len(X) - len(data))) if data.classes else np.zeros(len(X)),
-            logistic_risk(data.outputs),
-            sizes=(*encoder, output_count(data.outputs)) if data.classes else encoder,
+            np.pad(y, (0, len(X) - len(data))) if self.task != REDUCE else np.zeros(len(X)),
+            Risk(SQUARED, RESIDUAL) if self.task == REGRESS else logistic_risk(data.outputs),
+            sizes=(*encoder, output_count(data.outputs)) if self.task != REDUCE else encoder,
             regulariser=L2,
             tau=self.tau,
             activation=ACTIVATIONS[self.activation],
@@ -121,9 +128,11 @@ class Autoencoder(DescentSettings):
         )
         start = self.starting_weights(problem, _START_SCALE * random_weights(problem, rng))
         descent = replace(self.descent(data, problem, rng), stride=self.epoch_length(data, problem))
-        kind = PredictingModel if data.classes else CodeModel
         for trail in descent.trails(start, self.epochs):
-            yield kind(data, trail.last_step, problem, trail, scaler)
+            if self.task != REDUCE:
+                yield PredictingModel(data, trail.last_step, problem, trail, scaler, target_scaler)
+            else:
+                yield CodeModel(data, trail.last_step, problem, trail, scaler)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +173,19 @@ class PredictingModel(WeightedModel):
 
     problem: CodingProblem
     scaler: Scaler
+    target_scaler: Scaler
 
     def inputs(self, X: Floats) -> Floats:
         return self.scaler.apply(X)
+
+    def scores_of(self, weights: Floats, inputs: Floats) -> Floats:
+        scores = super().scores_of(weights, inputs)
+        return scores if self.sample.classes else self.target_scaler.undo(scores)
+
+    def predict_from(self, codes: Floats) -> Floats:
+        """Give the value that the predictor reads from each code."""
+        outputs = self.problem.outputs(self.weights, codes, self.problem.route[-1:])
+        return self.target_scaler.undo(outputs)[:, 0]
 
     @cached_property
     def coder(self) -> CodeModel:

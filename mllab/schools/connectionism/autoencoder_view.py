@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Array, Floats
+from mllab.base.blocks import evenly_chosen
+from mllab.base.tasks import REDUCE, REGRESS
 from mllab.base.words import vector
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots
-from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, xy
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, segments, xy
 from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.backpropagation import forward
@@ -20,6 +22,8 @@ from mllab.schools.common.drawings import place_in_words
 from mllab.schools.common.remarks import scaling_remark, sentences, width_remark
 from mllab.schools.common.worked_update import Naming, WorkedUpdate
 from mllab.schools.connectionism.autoencoder import Autoencoder, CodeModel, PredictingModel
+from mllab.schools.connectionism.code_predictor_view import predictor_figure
+from mllab.schools.connectionism.hidden_regression_view import HiddenCurve, HiddenLevels
 from mllab.schools.connectionism.hidden_space_view import HIDDEN_SPACE, HiddenSpace
 from mllab.schools.connectionism.network import centring
 from mllab.schools.connectionism.network_diagram import NetworkDiagram
@@ -36,6 +40,7 @@ from mllab.schools.connectionism.passes_view import BACKPROPAGATION, backpropaga
 from mllab.schools.connectionism.terms_figure import terms_figure
 
 CODE_SPACE = "Code space"
+_MOST_DRAWN = 1500
 
 
 @shows(Autoencoder)
@@ -47,17 +52,27 @@ class AutoencoderView(MethodView[Autoencoder]):
         linear = "With linear neurons, the best code spans the principal components."
         note = sentences(
             "The last layers of f and g are linear.",
-            linear if self.method.activation == "identity" and not classes else "The optimum found is local.",
+            linear
+            if self.method.activation == "identity" and self.method.task == REDUCE
+            else "The optimum found is local.",
             "A step is an epoch of updates.",
             step_note(self.method),
         )
-        if not classes:
+        if self.method.task == REDUCE:
             return Card("An encoder f and a decoder g", (restoring + penalty, *working), note)
+        counts = "Here ℓ counts unlabelled objects too, and L only the labelled."
+        if self.method.task == REGRESS:
+            predicting = r"+\frac{\lambda}{L}\sum_{i=1}^{L}(v_0+⟨v,f(x_i)⟩-y_i)^2" + penalty
+            return Card(
+                "An encoder f, a decoder g, and a linear predictor v on the code",
+                (restoring, predicting, *working),
+                f"{counts} In Q, y is standardised. {note}",
+            )
         predicting = r"-\frac{\lambda}{L}\sum_{i=1}^{L}\log_2P(y_i|f(x_i))" + penalty
         return Card(
             "An encoder f, a decoder g, and a logistic predictor P on the code",
             (restoring, predicting, *working),
-            f"Here ℓ counts unlabelled objects too, and L only the labelled. {note}",
+            f"{counts} {note}",
         )
 
     def remarks(self, data: Sample) -> list[str]:
@@ -151,8 +166,11 @@ class CodeModelView(ModelView[CodeModel]):
 
 @shows(PredictingModel)
 class PredictingModelView(NetworkView[PredictingModel]):
-    opening_panels = (HIDDEN_SPACE, "Two losses", "Network")
     idle_panels = ("Weight space",)
+
+    def __init__(self, model: PredictingModel) -> None:
+        super().__init__(model)
+        self.opening_panels = (HIDDEN_SPACE if self.sample.classes else CODE_SPACE, "Two losses", "Network")
 
     @property
     def coder_view(self) -> CodeModelView:
@@ -161,22 +179,38 @@ class PredictingModelView(NetworkView[PredictingModel]):
     def describe_step(self) -> str:
         return self.coder_view.describe_step() + unlabelled_hint(self.sample)
 
+    @property
+    def answers(self) -> Array:
+        return self.model.problem.y[: len(self.sample)]
+
     def marks(self, window: Bounds) -> Sequence[Mark]:
+        if self.sample.is_curve:
+            # The canvas has y up, so an object comes back to its restored x and its predicted y.
+            drawn = evenly_chosen(len(self.sample), _MOST_DRAWN)
+            X = self.sample.X[drawn]
+            back = xy(self.model.coder.reconstruct(X)[:, 0], self.model.scores(X)[:, 0])
+            return [Line(segments(self.sample.places[drawn], back), "accent", 0.4), Dots(back, "accent", size=3.5)]
         reconstructions = reconstruction_marks(every_object(self.sample), self.model.coder.reconstruct)
         return [*reconstructions, *self.coder_view.marks(window)]
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
-        coded = self.coder_view.explain(x, window)
+        coded = self.coder_view.explain(x, None if self.sample.is_curve else window)
         code = vector(self.model.coder.scores(x[None])[0])
         output = super().explain(x, window).lines[-1]
         return replace(coded, lines=[f"Its code is {code}. {output}.", *coded.lines])
 
     def panels(self) -> OwnPanels:
-        return {CODE_SPACE: self.coder_view.code_figure, **super().panels(), "Two losses": self._terms_figure}
+        panels = {CODE_SPACE: self.coder_view.code_figure, **super().panels(), "Two losses": self._terms_figure}
+        if not self.sample.classes:
+            space = HiddenCurve if self.sample.features == 1 else HiddenLevels
+            panels[HIDDEN_SPACE] = space(self.diagram, self.model.target_scaler).figure
+            panels[CODE_SPACE] = partial(predictor_figure, self.model)
+        return panels
 
     def passes_figure(self, focus: Focus) -> Figure:
         figure = super().passes_figure(focus)
-        return replace(figure, caption=f"{figure.caption} The decoder's errors are left out.")
+        scaling = "" if self.sample.classes else " The output and y are standardised."
+        return replace(figure, caption=f"{figure.caption} The decoder's errors are left out.{scaling}")
 
     def _terms_figure(self, focus: Focus) -> Figure:
         return terms_figure(self.model.problem, self.model.trail, self.step, ("prediction", "reconstruction"))
