@@ -31,6 +31,7 @@ REFUSED_OPTIONS = {
     ("ranking", "classify"): dict.fromkeys(
         ["loss=exponential", "loss=quadratic", "tau=10.0", "rate=10.0", "steps=1"], DIVERGES
     ),
+    ("ranking", "regress"): {"loss=exponential": DIVERGES, "tau=10.0": DIVERGES},
     ("mlp", "classify"): {"rate=10.0": DIVERGES},
     ("mlp", "regress"): {"rate=10.0": DIVERGES},
     ("autoencoder", "classify"): {"rate=10.0": DIVERGES},
@@ -151,7 +152,7 @@ def _of_too_few_points(method, X):
     has_neighbours = settings.get("base") == "knn" or "knn" in settings.get("members", ())
     if has_neighbours and (len(X) < 5 or settings.get("complexity", 0) < 0):
         yield NO_MEMBER + r"k is \d+, but there (is|are) only \d+ training points?\. Lower k, or add points\."
-    if len(X) == 1 and (method.id == "stacking" or settings.get("weights") == "error"):
+    if len(X) == 1 and (method.id == "stacking" or settings.get("weights") in ("error", "optimised")):
         yield r"Cross-validation needs two training points\. Add more\."
     if len(X) <= 2 and method.id == "mlp" and method.patience:
         yield r"Early stopping needs objects to set aside\. Add points, or turn it off\."
