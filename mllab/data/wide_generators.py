@@ -1,4 +1,4 @@
-"""Example data with more than two features, each made to show one method's point. The canvas shows the first two."""
+"""Example data, each made to show one method's point. Of more than two features, the canvas shows the first two."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -83,11 +83,19 @@ def _correlated(rng: np.random.Generator, size: int, noise: float) -> tuple[Floa
     return X, y
 
 
+def _grades(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+    """A hidden merit grows along one direction, and is cut into four grades of equal size."""
+    X = rng.uniform(-1, 1, (size, 2)) * [2.6, 1.8]
+    merit = X @ [0.85, 0.5] + 1.4 * noise * rng.normal(size=size)
+    return X, merit.argsort().argsort() * 4 // size
+
+
 WIDE_GENERATORS: dict[str, Wide] = {
     "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
     "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
     "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
     "assays": Wide("Assays: 36 samples, 12 measurements", 36, CLASSIFY, _assays),
+    "grades": Wide("Four grades in order", 200, CLASSIFY, _grades),
     "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
     "correlated": Wide("20 correlated features, few objects", 40, CLASSIFY, _correlated),
 }
