@@ -80,7 +80,27 @@ VARIANTS = {
             idea="The SVM's dual finds the nearest points of the classes' hulls.",
         ),
     ),
-    "kmeans": (_variant("k-means++", seeding="plus_plus"),),
+    "kmeans": (
+        _variant("k-means++", seeding="plus_plus"),
+        _variant("k-medians, Manhattan k-means, L1 clustering", metric="manhattan"),
+    ),
+    "ranking": (
+        _variant("Ordinal regression, ordered classes", CLASSIFY, ordered=True),
+        _variant("Learning to rank, rank regression, RankNet, Kendall's tau", REGRESS, loss="logistic"),
+        Variant(
+            ("Grades problem", "ordinal"),
+            CLASSIFY,
+            {"ordered": True},
+            "grades",
+            idea="Four classes in order share one score, with thresholds between them.",
+        ),
+    ),
+    "autoencoder": (_variant("Autoencoder with a regression predictor, semi-supervised regression", REGRESS),),
+    "voting": (_variant("Weighted voting, convex combination, simplex, super learner", weights="optimised"),),
+    "eca": (
+        _variant("Estimate calculation with learned weights", weights="learned"),
+        _variant("Estimate calculation with prototypes", weights="prototypes"),
+    ),
     "naive_bayes": (_variant("Gaussian naive Bayes", marginals="gaussian"),),
     "fisher": (_variant("Linear discriminant analysis, LDA", shrinkage=0),),
     "quadratic": (_variant("Quadratic discriminant analysis, QDA", shrinkage=0),),
