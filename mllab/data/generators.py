@@ -136,7 +136,6 @@ GENERATORS: dict[str, Classes | Function | Cloud] = {
     "polynomial": Function("Polynomial", lambda X: 0.2 * X[:, 0] ** 3 - 1.1 * X[:, 0]),
     "step": Function("Step", lambda X: np.where(X[:, 0] > 0.4, 1.0, -1.0)),
     "sinc": Function("Sinc", lambda X: 2.5 * np.sinc(X[:, 0]) - 0.5),
-    "counts": Function("Counts", lambda X: np.exp(1 + 0.45 * X[:, 0]), counts=True),
     "plane": Function("Plane, two features", lambda X: 0.5 * X[:, 0] - 0.3 * X[:, 1], 2),
     "waves": Function("Waves, two features", lambda X: 2 * np.sin(X[:, 0]) * np.cos(X[:, 1]), 2),
     "collinear": Function("Two nearly collinear features", lambda X: 0.3 * X.sum(axis=1), 2, collinear=True),
@@ -158,7 +157,11 @@ GENERATORS: dict[str, Classes | Function | Cloud] = {
     "wave": _manifold("Wave", lambda t: xy(5 * t - 2.5, 1.3 * np.sin(2 * np.pi * t))),
     "horseshoe": _manifold("Horseshoe", _arc(1.8, 0.8)),
 }
-_SOURCES: dict[str, Classes | Function | Cloud | Wide] = {**GENERATORS, **WIDE_GENERATORS}
+# These have no button of their own, and come with a method or a ready-made problem.
+_SPECIAL_GENERATORS: dict[str, Function | Cloud] = {
+    "counts": Function("Counts", lambda X: np.exp(1 + 0.45 * X[:, 0]), counts=True)
+}
+_SOURCES: dict[str, Classes | Function | Cloud | Wide] = {**GENERATORS, **_SPECIAL_GENERATORS, **WIDE_GENERATORS}
 _MOST_WIDE = 20_000
 
 
