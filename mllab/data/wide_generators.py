@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mllab.base.arrays import Floats, Ints
-from mllab.base.tasks import CLASSIFY
+from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.tasks import CLASSIFY, REGRESS
 
 DEPENDENCE_PARENTS = (0, 0, 1, 1, 2, 2, 5)
 """In `dependence_tree`, these are the parents of the features after the first."""
@@ -20,8 +20,8 @@ class Wide:
     size: int
     """The generator makes so many points by default."""
     task: str
-    make: Callable[[np.random.Generator, int, float], tuple[Floats, Ints]]
-    """This takes a random generator, a size and noise from 0 to 1, and returns the objects and their class numbers."""
+    make: Callable[[np.random.Generator, int, float], tuple[Floats, Array]]
+    """This takes a random generator, a size and noise from 0 to 1, and returns the objects and their answers."""
 
 
 def _dependence_tree(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
@@ -90,12 +90,21 @@ def _grades(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, 
     return X, merit.argsort().argsort() * 4 // size
 
 
+def _few_values(rng: np.random.Generator, size: int, noise: float) -> tuple[Floats, Floats]:
+    """The value grows along a horseshoe, and is known for one object in ten. The others show only the shape."""
+    along = rng.uniform(-1, 1, size)
+    X = 1.8 * np.column_stack([np.sin(2.4 * along), np.cos(2.4 * along)]) + 0.5 * noise * rng.normal(size=(size, 2))
+    y = 2 * along + 0.4 * noise * rng.normal(size=size)
+    return X, np.where(np.arange(size) % 10, np.nan, y)
+
+
 WIDE_GENERATORS: dict[str, Wide] = {
     "dependence_tree": Wide("Tree of 8 dependent features", 1000, CLASSIFY, _dependence_tree),
     "needles": Wide("XOR among 14 useless features", 300, CLASSIFY, _needles),
     "deposits": Wide("Deposits: 7 + 11 sites, 100 features, gaps", 18, CLASSIFY, _deposits),
     "assays": Wide("Assays: 36 samples, 12 measurements", 36, CLASSIFY, _assays),
     "grades": Wide("Four grades in order", 200, CLASSIFY, _grades),
+    "few_values": Wide("A horseshoe with few known values", 300, REGRESS, _few_values),
     "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
     "correlated": Wide("20 correlated features, few objects", 40, CLASSIFY, _correlated),
 }
