@@ -95,7 +95,16 @@ VARIANTS = {
             idea="Four classes in order share one score, with thresholds between them.",
         ),
     ),
-    "autoencoder": (_variant("Autoencoder with a regression predictor, semi-supervised regression", REGRESS),),
+    "autoencoder": (
+        _variant("Autoencoder with a regression predictor, semi-supervised regression", REGRESS),
+        Variant(
+            ("Few values problem", "semi-supervised regression"),
+            REGRESS,
+            {"components": 1},
+            "few_values",
+            idea="An autoencoder learns the curve from all objects, and y along it from a few.",
+        ),
+    ),
     "voting": (_variant("Weighted voting, convex combination, simplex, super learner", weights="optimised"),),
     "eca": (
         _variant("Estimate calculation with learned weights", weights="learned"),
