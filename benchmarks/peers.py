@@ -8,6 +8,8 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
@@ -17,6 +19,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import mllab
+from mllab.schools.bayesianism.gaussian_process import MOST_OBJECTS
 
 from .cases import moons
 from .report import chosen, milliseconds, row, start_table
@@ -29,7 +32,9 @@ LN2 = np.log(2)
 def pairings(size):
     """Pair our settings with a peer, for the methods that scikit-learn has in the same form."""
     network = MLPClassifier((8, 8), "tanh", batch_size=16, learning_rate_init=0.02, alpha=32e-4 * LN2, random_state=0)
+    process = GaussianProcessRegressor(1.0 * RBF() + WhiteKernel(), normalize_y=True)
     return {
+        **({"gaussian_process": ({}, process)} if size <= MOST_OBJECTS else {}),
         "tree": ({"max_depth": 6}, DecisionTreeClassifier(max_depth=6, random_state=0)),
         "knn": ({"k": 5}, KNeighborsClassifier(5)),
         "svm": ({"gamma": 1}, SVC(gamma=1)),
@@ -55,6 +60,9 @@ def theirs(peer, X, y):
 
 def quality(model, peer, test):
     """Score both on fresh points, by the distortion, the mean of −ln p, or the share of errors."""
+    if isinstance(peer, GaussianProcessRegressor):
+        # It regresses on the classes' numbers, and is scored by the squared error.
+        return " / ".join(f"{np.mean((each.predict(test.X) - test.y) ** 2):.3f}" for each in (model, peer))
     if isinstance(peer, KMeans):
         return f"{model.model.costs(test.X).mean():.3f} / {-peer.score(test.X) / len(test):.3f}"
     if isinstance(peer, GaussianMixture):
