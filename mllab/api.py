@@ -11,6 +11,7 @@ from mllab.base.errors import InputError
 from mllab.base.tasks import REDUCE
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, label_array
+from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
@@ -35,6 +36,12 @@ class Result:
     testing: Bools
     measure: str
     """This names what the two errors measure."""
+    train_balanced_error: float | None
+    test_balanced_error: float | None
+    """Each is the mean of the classes' own errors. Other tasks than classification have None."""
+    train_r2: float | None
+    test_r2: float | None
+    """Each is the share of the target's variance that is explained. Other tasks than regression have None."""
     _experiment: Experiment
     _trained: Trained
 
@@ -83,15 +90,18 @@ def result_of(experiment: Experiment) -> Result:
         finished.training,
         finished.testing,
         result.measure.name,
+        *result.balanced_errors,
+        *result.r2,
         experiment,
         Trained(with_threshold(model, finished.classes, experiment.threshold), finished.classes),
     )
 
 
 def _cross_validator(
-    method: Method, data: Dataset, folds: int | str, standardise: bool, test: float, seed: int
+    method: Method, data: Dataset, folds: int | str, standardise: bool, test: float, seed: int, rebalance: str
 ) -> CrossValidator:
-    experiment = experiment_from(method, data, test=test, seed=seed, scale="standard" if standardise else "none")
+    scale = "standard" if standardise else "none"
+    experiment = experiment_from(method, data, test=test, seed=seed, scale=scale, rebalance=rebalance)
     if not experiment.answerable.all():
         raise InputError("X has gaps (NaN). Fill them, or leave those rows out.")
     return CrossValidator(experiment, folds_from(folds))
@@ -109,10 +119,11 @@ def sweep(
     standardise: bool = True,
     test: float = 0.3,
     seed: int = 0,
+    rebalance: str = AS_THEY_ARE,
 ) -> Sweep:
     """Measure the errors along a parameter, by default the method's capacity, as `mllab sweep` does."""
     data = dataset(X, y)
-    validator = _cross_validator(method_for(data, method, task), data, folds, standardise, test, seed)
+    validator = _cross_validator(method_for(data, method, task), data, folds, standardise, test, seed, rebalance)
     return sweep_on(validator, param, values)
 
 
@@ -126,11 +137,12 @@ def compare(
     standardise: bool = True,
     test: float = 0.3,
     seed: int = 0,
+    rebalance: str = AS_THEY_ARE,
 ) -> list[Standing]:
     """Rank methods, by default all those of the task, by their error on the same folds, as `mllab compare` does."""
     data = dataset(X, y)
     task = task or next((each.task for each in methods if isinstance(each, Method)), likely_task(data))
     chosen = [as_method(each, task) for each in methods]
     first = chosen[0] if chosen else first_method(task)
-    validator = _cross_validator(first, data, folds, standardise, test, seed)
+    validator = _cross_validator(first, data, folds, standardise, test, seed, rebalance)
     return compare_on(validator, chosen)

@@ -8,8 +8,10 @@ import numpy as np
 from mllab.base.arrays import Bools, Floats
 from mllab.base.errors import InputError
 from mllab.base.parameters import Settings, choice, real, switch, whole
+from mllab.base.tasks import CLASSIFY
 from mllab.base.words import counted
 from mllab.data.feature_search import SEARCH_ROWS, FeatureSearch
+from mllab.data.rebalancing import AS_THEY_ARE, COPY, THIN, WEIGHTS, times_taken
 from mllab.data.recodings import (
     Bins,
     Components,
@@ -43,6 +45,15 @@ class Preparation(Settings):
         "drop",
         {"drop": "Leave rows out", "mean": "Fill with mean", "median": "Fill with median"},
         "What becomes of a row with a missing feature. A gap in text is filled with the commonest value.",
+        rare=True,
+    )
+    rebalance: str = choice(
+        "Rare classes",
+        AS_THEY_ARE,
+        {AS_THEY_ARE: "As they are", WEIGHTS: "Class weights", COPY: "Copy the rare", THIN: "Thin the common"},
+        "Give every class an equal say in training. Test and validation points stay as they are, and studies then "
+        "choose by the balanced error. The Balance slider makes a class rare.",
+        when=lambda preparation: preparation.task in ("", CLASSIFY),
         rare=True,
     )
     one_hot: bool = switch(
@@ -106,7 +117,19 @@ class Preparation(Settings):
         if keep_gaps and len(sample.recodings) == 1:
             sample = replace(sample, X=gapped if has_gaps else sample.X, recodings=())
         sample = replace(sample, X=scaler.apply(sample.X), scaler=scaler)
-        return replace(sample, unlabelled=sample.prepare(raw.unlabelled))
+        return self._rebalanced(replace(sample, unlabelled=sample.prepare(raw.unlabelled)))
+
+    def _rebalanced(self, sample: Sample) -> Sample:
+        """This comes last, so that the scales and the fences are those of the real objects."""
+        if self.rebalance == AS_THEY_ARE or not sample.classes:
+            return sample
+        sample = replace(sample, rebalancing=self.rebalance)
+        if self.rebalance == WEIGHTS:
+            return sample
+        times = times_taken(sample.y, self.rebalance)
+        taken = np.repeat(np.arange(len(sample)), times)
+        left_out = sample.rows[times == 0]
+        return replace(sample, X=sample.X[taken], y=sample.y[taken], rows=sample.rows[taken], thinned_out=left_out)
 
     def _without_outliers(self, sample: Sample, numeric: list[int]) -> Sample:
         columns = [sample.X[:, j] for j in numeric]

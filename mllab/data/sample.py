@@ -8,6 +8,7 @@ import numpy as np
 from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.words import number
+from mllab.data.rebalancing import AS_THEY_ARE, COPY, WEIGHTS, balanced_weights
 from mllab.data.recodings import Fill, Recoding
 from mllab.data.scaling import Scaler
 from mllab.data.split import stratified_tickets
@@ -32,6 +33,10 @@ class Sample:
     supervised: bool = True
     recodings: tuple[Recoding, ...] = ()
     """These changes were made to the user's features before the scaler."""
+    rebalancing: str = AS_THEY_ARE
+    """The classes were given an equal say in this way. After copying, some `rows` are repeated."""
+    thinned_out: Ints = field(default_factory=lambda: np.arange(0))
+    """These rows were left out to make the classes equal."""
 
     def __len__(self) -> int:
         return len(self.X)
@@ -66,6 +71,16 @@ class Sample:
         """Return the scores of a model that ignores the features: the class shares, or the mean value."""
         return np.bincount(self.y, minlength=self.outputs) / len(self) if self.classes else np.array([self.y.mean()])
 
+    @cached_property
+    def class_weights(self) -> Floats | None:
+        """Return the weight of each class, or None if the classes are not weighted."""
+        return balanced_weights(self.y, self.outputs) if self.rebalancing == WEIGHTS else None
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Return the weight of each object, which is its class's, or else 1."""
+        return np.ones(len(self)) if self.class_weights is None else self.class_weights[self.y]
+
     @property
     def constant_error(self) -> float:
         """Return the error of a model that ignores the features."""
@@ -83,6 +98,10 @@ class Sample:
 
     def set_aside(self, share: float, rng: np.random.Generator) -> Bools:
         """Mark a random share of the objects, spread evenly over the classes or the range of values."""
+        if self.rebalancing == COPY:
+            # Copies stay with their original, or the objects set aside would have been trained on.
+            _, originals, copy_of = np.unique(self.rows, return_index=True, return_inverse=True)
+            return (stratified_tickets(self.y[originals], int(rng.integers(2**62))) < share)[copy_of]
         if self.classes:
             return stratified_tickets(self.y, int(rng.integers(2**62))) < share
         ranks = self.y.argsort(kind="stable").argsort()

@@ -12,10 +12,11 @@ from mllab.base.arrays import Bools, Floats, Ints
 from mllab.base.errors import InputError
 from mllab.base.tasks import CLUSTER
 from mllab.data.points import Points
+from mllab.data.rebalancing import AS_THEY_ARE, balanced_weights
 from mllab.data.split import stratified_tickets
 from mllab.evaluation.clusters import silhouettes
 from mllab.evaluation.experiment import Experiment
-from mllab.model.measures import SILHOUETTE_LOSS, Measure, measure_of
+from mllab.model.measures import BALANCED_ERROR, SILHOUETTE_LOSS, Measure, balanced_error, measure_of
 from mllab.model.method import Method
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering
@@ -65,9 +66,10 @@ class CrossValidator:
         self.check_in: Callable[[], None] = lambda: None
         """Training calls this every few milliseconds. It may raise, to stop the work."""
         self._kept: dict[Hashable, Any] = {}
-        self.sample = self.points.sample(
-            self.training, experiment.preparation, one_class=experiment.method.takes_one_class
-        )[0]
+        self.is_balanced = bool(self.points.classes) and experiment.preparation.rebalance != AS_THEY_ARE
+        """If the classes are rebalanced, every error is the balanced one."""
+        each_once = replace(experiment.preparation, rebalance=AS_THEY_ARE)
+        self.sample = self.points.sample(self.training, each_once, one_class=experiment.method.takes_one_class)[0]
 
     def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._kept:
@@ -112,8 +114,22 @@ class CrossValidator:
         return 1 - float(silhouettes(model, X, np.flatnonzero(chosen), self.check_in).mean())
 
     def loss(self, trained: Trained, chosen: Bools) -> float:
-        """Return the mean error on the chosen points, by the measure that the scoreboard shows."""
-        return float(trained.errors(self.points.X[chosen], self.points.y[chosen]).mean()) if chosen.any() else np.nan
+        """Return the mean error on the chosen points, by a measure that the scoreboard shows."""
+        if not chosen.any():
+            return np.nan
+        y = self.points.y[chosen]
+        errors = trained.errors(self.points.X[chosen], y)
+        if not self.is_balanced:
+            return float(errors.mean())
+        if self._a_fold_lacks_a_class and any(chosen is part for part in self.parts):
+            # Such folds cannot be balanced one by one. With these weights, their mean is balanced.
+            return float(np.mean(balanced_weights(self.points.y[self.training])[y] * errors))
+        return balanced_error(errors, y)
+
+    @cached_property
+    def _a_fold_lacks_a_class(self) -> bool:
+        sizes = np.bincount(self.points.y[self.training])
+        return bool(sizes[sizes > 0].min() < (self.folds or sizes.sum()))
 
     def thinned(self, chosen: Bools, size: int) -> Bools:
         """Keep `size` of the chosen points, with the classes in proportion. A smaller set lies within a larger."""
@@ -181,7 +197,7 @@ class CrossValidator:
         except InputError as error:
             return Trial(np.full(len(parts), np.nan), trouble=str(error))
         seconds = float(np.median(times))
-        measure = measure_of(trained.model)
+        measure = BALANCED_ERROR if self.is_balanced else measure_of(trained.model)
         trials = [
             Trial(folds, train_error, test_error, seconds, measure=measure)
             for folds, (train_error, test_error) in zip(

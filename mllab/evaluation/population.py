@@ -9,6 +9,7 @@ from mllab.base.arrays import Floats
 from mllab.data.distributions import Oval
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
+from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.clusters import adjusted_rand
 from mllab.evaluation.experiment import Experiment
 from mllab.model.measures import measure_of
@@ -50,10 +51,20 @@ class Population:
         return self.experiment.truth.moments(self.points.X[:, : self.experiment.points.X.shape[1]])
 
     @property
+    def is_balanced(self) -> bool:
+        """If the experiment rebalances its classes, both errors below are balanced ones."""
+        return bool(self.points.classes) and self.experiment.preparation.rebalance != AS_THEY_ARE
+
+    @cached_property
+    def _gains(self) -> Floats:
+        """Each answer at each object is right with this chance, times its class's weight if errors are balanced."""
+        chances = self.moments[0]
+        return chances / np.maximum(chances.shape[1] * chances.mean(axis=0), 1e-300) if self.is_balanced else chances
+
+    @property
     def bayes_error(self) -> float:
         """Return the error that no model can beat."""
-        means, noise = self.moments
-        return float((1 - means.max(axis=1) if self.points.classes else noise).mean())
+        return float((1 - self._gains.max(axis=1) if self.points.classes else self.moments[1]).mean())
 
     def true_error(self, trained: Trained) -> float:
         if not self.points.supervised:
@@ -61,7 +72,7 @@ class Population:
         means, noise = self.moments
         answers = trained.answers(self.points.X)
         if self.points.classes:
-            return float(1 - means[np.arange(len(answers)), answers].mean())
+            return float(1 - self._gains[np.arange(len(answers)), answers].mean())
         return float(((answers - means[:, 0]) ** 2 + noise).mean())
 
     @cached_property
@@ -99,5 +110,7 @@ class Population:
         if divergence := self.divergence(trained):
             nats, exact = divergence
             return f"KL(truth ‖ model) {'=' if exact else '≈'} {measure.text(nats if exact else round(nats, 2))} nats"
-        line = f"True {'error' if self.points.supervised else measure.name} {measure.text(self.true_error(trained))}"
-        return f"{line} · Bayes error {measure.text(self.bayes_error)}" if self.points.supervised else line
+        name = "balanced error" if self.is_balanced else "error" if self.points.supervised else measure.name
+        line = f"True {name} {measure.text(self.true_error(trained))}"
+        least = "at best" if self.is_balanced else "Bayes error"
+        return f"{line} · {least} {measure.text(self.bayes_error)}" if self.points.supervised else line

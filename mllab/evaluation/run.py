@@ -1,5 +1,6 @@
 """An experiment in training, and how its models do on its points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.errors import InputError
 from mllab.base.scores import margins
+from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
-from mllab.model.measures import Measure, errors_without_answers, measure_of
+from mllab.model.measures import Measure, balanced_error, errors_without_answers, measure_of, r_squared
 from mllab.model.model import Model
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Density, Unsupervised
@@ -31,6 +33,10 @@ class Assessment:
     test_error: float | None
     measure: Measure
     """The training and the test error are means of this measure."""
+    balanced_errors: tuple[float | None, float | None] = (None, None)
+    """A classifier has a balanced error on the training points, and one on the test points."""
+    r2: tuple[float | None, float | None] = (None, None)
+    """A regression has an R² on the training points, and one on the test points."""
 
 
 class Run:
@@ -82,4 +88,17 @@ class Run:
         wrong = self.experiment.usable & (errors > 0) & bool(points.classes)
         test_error = float(errors[self.testing].mean()) if self.testing.any() else None
         train_error = float(errors[self.training].mean())
-        return Assessment(scores, answers, all_margins, losses, wrong, train_error, test_error, measure)
+        task = self.experiment.method.task
+        balanced = self._by_part(balanced_error, errors) if task == CLASSIFY else (None, None)
+        r2 = self._by_part(r_squared, errors) if task == REGRESS else (None, None)
+        return Assessment(scores, answers, all_margins, losses, wrong, train_error, test_error, measure, balanced, r2)
+
+    def _by_part(
+        self, judge: Callable[[Floats, Array], float | None], errors: Floats
+    ) -> tuple[float | None, float | None]:
+        y = self.experiment.points.y
+        train, test = (
+            judge(errors.compress(part), y.compress(part)) if part.any() else None
+            for part in (self.training, self.testing)
+        )
+        return train, test

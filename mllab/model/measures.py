@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Floats, Ints
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import error_text
+from mllab.data.rebalancing import balanced_weights
 from mllab.model.model import Model
 from mllab.model.unsupervised import Clustering, Density, Generative, Reduction, Unsupervised
 
@@ -26,6 +27,12 @@ class Measure(NamedTuple):
 
 
 WRONG_SHARE = Measure("error", "error", "The share of wrong answers.", is_share=True)
+BALANCED_ERROR = Measure(
+    "balanced error",
+    "balanced error",
+    "The mean, over the classes, of each one's share of wrong answers.",
+    is_share=True,
+)
 SQUARED_ERROR = Measure("squared error", "MSE", "The mean squared error.")
 LIKELIHOOD_LOSS = Measure("negative log-likelihood", "−ln p", "The mean of −ln p(x), for the prepared features.")
 SILHOUETTE_LOSS = Measure("1 − silhouette", "1 − silhouette")
@@ -46,6 +53,22 @@ RECONSTRUCTION = Measure(
     "recon. error",
     "The mean squared distance from an object to its reconstruction, in the prepared features.",
 )
+
+
+def balanced_error(wrong: Floats, y: Ints) -> float:
+    """Average the classes' own errors. Always answering the commoner of two classes scores ½, however common it is."""
+    return float(np.mean(balanced_weights(y)[y] * wrong))
+
+
+def r_squared(squared_errors: Floats, y: Floats) -> float | None:
+    """R² = 1 − MSE / var y is 1 for exact answers, and 0 for always answering the mean.
+
+    One object has none. A constant y has no variance to explain: it gets 1 if the answers are exact, and else 0.
+    """
+    if len(y) < 2:
+        return None
+    variance = (y - y[0]).var()
+    return float(1 - squared_errors.mean() / variance if variance else not squared_errors.any())
 
 
 def usual_measure(task: str) -> Measure:

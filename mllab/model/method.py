@@ -17,6 +17,7 @@ from mllab.base.words import value_text
 from mllab.data.labels import as_features, as_numbers, default_feature_names
 from mllab.data.points import Points
 from mllab.data.preparation import AS_GIVEN, Preparation
+from mllab.data.rebalancing import WEIGHTS
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.model.fitted import Fitted
@@ -51,6 +52,8 @@ class Method(Settings, ABC):
 
     The sample then names a second, empty class.
     """
+    class_weighted: ClassVar[str] = ""
+    """This names what a class's weight multiplies for each object. If it is empty, the method takes no such weights."""
     showcase: ClassVar[str] = ""
     """This names a generator whose data shows the method's point."""
     showcase_labelled: ClassVar[float] = 1.0
@@ -159,6 +162,11 @@ class Method(Settings, ABC):
         return Fitted(self._trained(sample, seed), tuple(points.classes[k] for k in classes), self.takes_gaps)
 
     def sample_of(self, points: Points, chosen: Bools, preparation: Preparation) -> tuple[Sample, Ints]:
+        if preparation.rebalance == WEIGHTS and points.classes and not self.class_weighted:
+            priors = "set its priors, " if "priors" in self.parameters() else ""
+            raise InputError(
+                f"{self.name} takes no class weights. Instead, {priors}copy the rare classes or thin the common ones."
+            )
         return points.sample(chosen, preparation, one_class=self.takes_one_class, keep_gaps=self.takes_gaps)
 
     def _trained(self, sample: Sample, seed: int) -> Model:

@@ -27,6 +27,7 @@ _WORK_IN_A_CHUNK = 4_000_000
 _MOST_CHECKPOINTS = 3000
 _MOST_NUMBERS_KEPT = 240_000
 _DECAY_STEPS = 100
+_DROPOUT_STREAM = 1
 _NO_CHECKPOINTS = Checkpoints(np.arange(0), np.empty((0, 0, 0)))
 
 
@@ -111,6 +112,8 @@ class Descent:
     """One step has this many updates, which is more than one where a step is an epoch."""
     first_step: int = 0
     """Some other training took this many steps before."""
+    dropout: float = 0.0
+    """Each update leaves out each hidden neuron with this chance, for its whole batch."""
 
     def trails(self, start: Floats, steps: int) -> Iterator[Trail]:
         """Yield the run from `start`, longer by a few milliseconds' work each time."""
@@ -167,6 +170,27 @@ class Descent:
                 places += term.first
         return batches
 
+    def masks(self, start: int, stop: int) -> Floats:
+        """Give a row for each update: a 1 for the inputs and biases, and then each hidden neuron's factor.
+
+        The factor is 0 for a dropped neuron and 1/(1 − p) for a kept one, so its mean is 1.
+        """
+        if not self.dropout:
+            return np.empty((0, 0))
+        neurons = sum(self.problem.sizes[1:-1])
+        first, last = self._updates_by(start), self._updates_by(stop)
+        generator = np.random.Generator(np.random.PCG64([self.seed, _DROPOUT_STREAM]).advance(first * neurons))
+        masks = np.ones((last - first, 1 + neurons))
+        masks[:, 1:] = (generator.random((last - first, neurons)) >= self.dropout) / (1 - self.dropout)
+        return masks
+
+    def thinning(self, step: int) -> Floats:
+        """Give the factor by which dropout multiplies each weight in the first update of this step."""
+        if not self.dropout:
+            return np.ones(len(self.problem.roles))
+        factors: Floats = self.masks(step - 1, step)[0, self.problem.senders]
+        return factors
+
     def by_term(self, step: int) -> list[Ints]:
         """List each term's objects in the first update of this step."""
         return self._split(self.batches(step - 1, step)[0])
@@ -197,12 +221,14 @@ class Descent:
     def gradient(self, weights: Floats, objects: Ints | None = None, step: int | None = None) -> Floats:
         """Find the criterion's gradient on a batch, or on all objects. A kinked penalty is left out.
 
-        Terms that warm up have the weight of that `step`, or else their full one.
+        Terms that warm up have the weight of that `step`, or else their full one. Neurons are dropped as in that
+        `step`, or else not at all.
         """
+        dropout = self.dropout if step else 0.0
         state = np.zeros((3, len(weights)))
         state[WEIGHTS] = weights
         step = step or max(1, *(term.warm_up for term in self.problem.terms))
-        still = Descent(self.problem, batch=0 if objects is None else self.batch)
+        still = Descent(self.problem, batch=0 if objects is None else self.batch, seed=self.seed, dropout=dropout)
         batches = still.batches(step - 1, step) if objects is None else objects[None]
         scratch = scratch_for(self.problem)
         still._run(still._schedule(step - 1, step, batches), state, scratch, _NO_CHECKPOINTS)
@@ -218,7 +244,8 @@ class Descent:
         kinds = np.array([term.kind for term in self.problem.terms], dtype=np.int64)
         bounds = np.array([*accumulate(self._counts[:-1], initial=0), batches.shape[1]], dtype=np.int64)
         rates = self.rates(start, stop)
-        return Schedule(self._updates_by(start), rates, batches, kinds, bounds, self.term_weights(start, stop))
+        shares = self.term_weights(start, stop)
+        return Schedule(self._updates_by(start), rates, batches, kinds, bounds, shares, self.masks(start, stop))
 
     def _split(self, batches: Ints) -> list[Ints]:
         return [batches[..., first:stop] for first, stop in pairwise(accumulate(self._counts, initial=0))]
@@ -237,6 +264,7 @@ class Descent:
         return Objective(
             problem.X,
             problem.y.astype(np.float64),
+            np.ones(problem.objects) if problem.class_weights is None else problem.class_weights[problem.y],
             np.array(problem.route, dtype=np.int64),
             np.array(problem.restoring_route, dtype=np.int64).reshape(-1, len(Layer._fields)),
             problem.dual,
@@ -244,4 +272,5 @@ class Descent:
             (*problem.unlabelled,),
             (*Penalty(problem.roles, problem.regulariser, problem.tau, problem.mu),),
             largest_weight=1e12 * (1 + float(np.abs(problem.y).max())),
+            senders=problem.senders if self.dropout else np.arange(0),
         )

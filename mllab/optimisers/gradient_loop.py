@@ -40,6 +40,8 @@ class Objective(NamedTuple):
 
     X: Floats
     y: Floats
+    c: Floats
+    """Each object's loss is multiplied by this weight, which is 1 unless the classes are weighted."""
     route: Ints
     restoring_route: Ints
     """In both routes, a row is a `Layer`."""
@@ -49,6 +51,8 @@ class Objective(NamedTuple):
     penalty: tuple[Ints, int, float, float]
     largest_weight: float
     """A run has diverged once a weight is this large."""
+    senders: Ints
+    """For dropout, each weight has the number of the neuron that it leads out of."""
 
 
 class Schedule(NamedTuple):
@@ -63,6 +67,8 @@ class Schedule(NamedTuple):
     """Term number n is of kinds[n], and has the places from bounds[n] up to bounds[n + 1] in a batch."""
     term_weights: Floats
     """The last row also holds for any later updates."""
+    masks: Floats
+    """With dropout, a row has the factor of each sender's value. Without it there are no rows."""
 
 
 class Checkpoints(NamedTuple):
@@ -78,6 +84,7 @@ class Scratch(NamedTuple):
     gradient: Floats
     """It is left as the last update found it."""
     scales: Floats
+    thinned: Floats
     neurons: Floats
     """These are three tables of shape (1 + layers, neurons): z, δ, and one to spare."""
 
@@ -85,7 +92,7 @@ class Scratch(NamedTuple):
 def scratch_for(problem: Problem) -> Scratch:
     weights = len(problem.roles)
     depth = max(len(problem.route), len(problem.restoring_route))
-    return Scratch(np.zeros(weights), np.ones(weights), np.empty((3, 1 + depth, max(problem.sizes))))
+    return Scratch(np.zeros(weights), np.ones(weights), np.empty(weights), np.empty((3, 1 + depth, max(problem.sizes))))
 
 
 class Network(NamedTuple):
@@ -106,12 +113,12 @@ class Network(NamedTuple):
 
 Packed = tuple[Any, ...]
 _OBJECTIVE_TYPE = (
-    f"Tuple((f8[:, ::1], f8[::1], i8[:, ::1], i8[:, ::1], b1, {RISK_TYPE}, {UNLABELLED_RISK_TYPE},"
-    "Tuple((i8[::1], i8, f8, f8)), f8))"
+    f"Tuple((f8[:, ::1], f8[::1], f8[::1], i8[:, ::1], i8[:, ::1], b1, {RISK_TYPE}, {UNLABELLED_RISK_TYPE},"
+    "Tuple((i8[::1], i8, f8, f8)), f8, i8[::1]))"
 )
-_SCHEDULE_TYPE = "Tuple((i8, f8[::1], i8[:, ::1], i8[::1], i8[::1], f8[:, ::1]))"
+_SCHEDULE_TYPE = "Tuple((i8, f8[::1], i8[:, ::1], i8[::1], i8[::1], f8[:, ::1], f8[:, ::1]))"
 _CHECKPOINTS_TYPE = "Tuple((i8[::1], f8[:, :, ::1]))"
-_SCRATCH_TYPE = "Tuple((f8[::1], f8[::1], f8[:, :, ::1]))"
+_SCRATCH_TYPE = "Tuple((f8[::1], f8[::1], f8[::1], f8[:, :, ::1]))"
 _SIGNATURE = (
     f"i8({_OBJECTIVE_TYPE}, {_SCHEDULE_TYPE}, Tuple((i8, f8)), f8[:, ::1], {_SCRATCH_TYPE}, {_CHECKPOINTS_TYPE})"
 )
@@ -122,7 +129,7 @@ def add_loss_gradient(net: Network, Q: Objective, batch: Ints, weight: float) ->
     for i in batch:
         answer(net, Q.X, i)
         object_slopes(Q.risk, net.outputs, Q.y[i], 0.0, net.slopes)  # These are ∂L/∂output.
-        backpropagate(net, weight)  # In a linear model, this adds ∂L/∂output · xᵢ.
+        backpropagate(net, weight * Q.c[i])  # A linear model adds ∂L/∂output · xᵢ.
 
 
 def add_dual_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
@@ -132,8 +139,8 @@ def add_dual_gradient(net: Network, Q: Objective, batch: Ints, weight: float) ->
         answer(net, Q.X, i)  # X is the Gram matrix, so the output is w₀ + Σⱼ βⱼ·K(xⱼ, xᵢ).
         object_slopes(Q.risk, net.outputs, Q.y[i], 0.0, net.slopes)
         for k in range(layer.width):
-            net.gradient[bias(layer, k)] += weight * net.slopes[k]
-            net.gradient[link(layer, i, k)] += weight * net.slopes[k]
+            net.gradient[bias(layer, k)] += weight * Q.c[i] * net.slopes[k]
+            net.gradient[link(layer, i, k)] += weight * Q.c[i] * net.slopes[k]
 
 
 def add_reconstruction_gradient(net: Network, Q: Objective, batch: Ints, weight: float) -> None:
@@ -174,6 +181,12 @@ def backpropagate(net: Network, weight: float) -> None:
     backward(net.layers, net.w, net.z, net.delta, net.gradient)
 
 
+def drop_out(values: Floats, mask: Floats, senders: Ints, thinned: Floats) -> None:
+    """Scale each link by its sender's mask: 0 if that is dropped, and else 1/(1 − p)."""
+    for j in range(len(values)):  # The values are the weights, and later their gradient.
+        thinned[j] = mask[senders[j]] * values[j]
+
+
 def average_and_penalise(gradient: Floats, objects: int, w: Floats, penalty: Penalty) -> None:
     """Turn the sum over the objects into a mean, and add τ·R′(w) unless R has a kink."""
     roles, regulariser, tau, mu = penalty
@@ -200,7 +213,8 @@ def run_updates(
     w = state[WEIGHTS]
     gradient = work.gradient
     memory = Memory(state[VELOCITY], state[SQUARES], work.scales)
-    predictor = _network(objective.route, w, gradient, work.neurons)
+    has_dropout = len(schedule.masks) > 0
+    predictor = _network(objective.route, work.thinned if has_dropout else w, gradient, work.neurons)
     restorer = _network(objective.restoring_route, w, gradient, work.neurons)
     batch_size = schedule.batches.shape[1]
     recorded = 0
@@ -210,6 +224,8 @@ def run_updates(
             look_ahead(w, optimiser.gamma, memory.velocity)
         for j in range(len(w)):
             gradient[j] = 0.0
+        if has_dropout:
+            drop_out(w, schedule.masks[row], objective.senders, work.thinned)
         objects = schedule.batches[min(row, len(schedule.batches) - 1)]
         term_weights = schedule.term_weights[min(row, len(schedule.term_weights) - 1)]
         for term in range(len(schedule.kinds)):
@@ -223,6 +239,8 @@ def run_updates(
                 add_dual_gradient(predictor, objective, batch, weight)
             else:
                 add_loss_gradient(predictor, objective, batch, weight)
+        if has_dropout:
+            drop_out(gradient, schedule.masks[row], objective.senders, gradient)
         average_and_penalise(gradient, batch_size, w, penalty)
 
         t = schedule.updates_before + row + 1

@@ -236,7 +236,7 @@ class Newton:
         for block in blocks(problem.objects, outputs * max(rows, outputs)):
             design = self._design[block]
             values = design @ weights.reshape(rows, outputs)
-            slopes, curvatures = problem.risk.derivatives(values, problem.y[block], blur * self._unit)
+            slopes, curvatures = problem.derivatives(values, problem.y[block], blur * self._unit)
             gradient += design.T @ slopes
             for k in range(outputs):
                 spread = np.multiply(design.T[:, None], curvatures[:, k].T, order="C").reshape(-1, len(design))

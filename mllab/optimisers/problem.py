@@ -69,6 +69,8 @@ class Problem:
     intercept: bool = True
     dual: bool = False
     """X is a Gram matrix, and each weight the coefficient of an object."""
+    class_weights: Floats | None = None
+    """If these are given, each object's loss is multiplied by the weight of its class."""
 
     @property
     def objects(self) -> int:
@@ -103,6 +105,16 @@ class Problem:
         layers = [np.repeat([first, PENALISED], [m, n * m]) for _, n, m, _ in self.every_layer]
         return np.concatenate(layers).astype(np.int64)
 
+    @cached_property
+    def senders(self) -> Ints:
+        """Each weight leads out of this hidden neuron, counted from 1. A 0 stands for a bias or an input."""
+        senders = np.zeros(len(self.roles), dtype=np.int64)
+        neurons = 0
+        for layer in self.route[1:]:
+            senders[layer.start + layer.width : layer.stop] = neurons + 1 + np.arange(layer.inputs).repeat(layer.width)
+            neurons += layer.inputs
+        return senders
+
     def matrices(self, weights: Floats, route: Sequence[Layer] = ()) -> Iterator[Floats]:
         """Yield the matrices of a route, by default that to the outputs, from weights of shape (..., weights)."""
         for layer in route or self.route:
@@ -123,7 +135,20 @@ class Problem:
         return last
 
     def mean_loss(self, weights: Floats, blur: float = 0.0) -> Floats:
-        return np.asarray(self.risk.losses(self.outputs(weights, self.X), self.y, blur).mean(axis=-1))
+        return np.asarray(self.losses(self.outputs(weights, self.X), self.y, blur).mean(axis=-1))
+
+    def losses(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
+        """Give each object's loss, times the weight of its class."""
+        losses = self.risk.losses(outputs, y, blur)
+        return losses if self.class_weights is None else losses * self.class_weights[y]
+
+    def derivatives(self, outputs: Floats, y: Array, blur: float = 0.0) -> tuple[Floats, Floats]:
+        """Give the gradient and the Hessian of each of those losses, by the outputs."""
+        slopes, curvatures = self.risk.derivatives(outputs, y, blur)
+        if self.class_weights is None:
+            return slopes, curvatures
+        c = self.class_weights[y, None]
+        return c * slopes, c[:, None] * curvatures
 
     def penalty(self, weights: Floats, blur: float = 0.0) -> Floats:
         """Give R(w), without τ, of a problem that is not dual."""
@@ -144,5 +169,5 @@ class Problem:
         groups = (drawn[some] for some in blocks(len(drawn), self.objects))
         sums = reduce(iadd, (np.tensordot(matrices[:, 1 + rows], self.X[rows], (1, 0)) for rows in groups))
         sums = sums.swapaxes(1, 2)
-        losses = self.risk.losses(matrices[:, :1] + sums, self.y)
+        losses = self.losses(matrices[:, :1] + sums, self.y)
         return np.asarray(losses.mean(axis=1) + self.tau * (matrices[:, 1:] * sums).sum(axis=(1, 2)))

@@ -125,6 +125,8 @@ class Picture:
     train_error: float | None = None
     test_error: float | None = None
     measure: Measure | None = None
+    second_opinion: str = ""
+    """This stands beside the errors: R², or the balanced error if the classes are uneven."""
     memberships: Memberships | None = None
     grips: Sequence[Grip] = ()
     """The grips' places and shifts are in the canvas's units."""

@@ -6,10 +6,11 @@ from mllab.base.arrays import Floats
 from mllab.base.parameters import AUTO
 from mllab.base.scores import winners_and_leads
 from mllab.base.words import class_name, number, vector
+from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.population import Population
 from mllab.figures.figure import Explanation
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, segments, xy
-from mllab.model.measures import measure_of
+from mllab.model.measures import BALANCED_ERROR, measure_of
 from mllab.model.protocols import Parametric
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering, Unsupervised
@@ -19,10 +20,11 @@ from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.context import RenderContext
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.plane import is_stretched
-from mllab.scene.prepared import preparation_marks, preparation_words, slice_words
+from mllab.scene.prepared import preparation_marks, preparation_words, rebalanced_sizes, slice_words
 from mllab.scene.truth import TRUTH_WORDS, truth_line
 
 _MOST_STICKS = 5000
+_UNEVEN = 2
 
 
 def picture(context: RenderContext, backdrop: Backdrop, assessed: bool = True) -> Picture:
@@ -54,6 +56,7 @@ def picture(context: RenderContext, backdrop: Backdrop, assessed: bool = True) -
         train_error=context.assessment.train_error if assessed else None,
         test_error=context.assessment.test_error if assessed else None,
         measure=measure_of(model),
+        second_opinion=_second_opinion(context) if assessed else "",
         memberships=without_answers.memberships(context),
         grips=_grips(context),
         box_units=plane.scaler if boxable else None,
@@ -64,6 +67,26 @@ def picture(context: RenderContext, backdrop: Backdrop, assessed: bool = True) -
         sentence=context.model_view.describe_step(),
         automatic=context.memo.get("automatic", None, lambda: _automatic_values(context)),
     )
+
+
+def _second_opinion(context: RenderContext) -> str:
+    """The balanced error is told once a class is twice the size of another. Short of that, it is near the plain one."""
+    result = context.assessment
+    sample = context.run.sample
+    if not sample.classes:
+        name = "R²"
+        texts = [_r2_text(value) for value in result.r2 if value is not None]
+    elif sample.rebalancing != AS_THEY_ARE or sample.prior.max() >= _UNEVEN * sample.prior.min() > 0:
+        name = BALANCED_ERROR.name
+        texts = [BALANCED_ERROR.text(value) for value in result.balanced_errors if value is not None]
+    else:
+        return ""
+    parts = [f"{part} {text}" for part, text in zip(("train", "test"), texts, strict=False)]
+    return f"{name}: {', '.join(parts)}" if parts else ""
+
+
+def _r2_text(value: float) -> str:
+    return f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if value > -10 else number(value)
 
 
 def _grips(context: RenderContext) -> list[Grip]:
@@ -184,7 +207,7 @@ def _picked_label(context: RenderContext) -> list[Mark]:
 def _sizes(context: RenderContext) -> Floats | None:
     model = context.model
     if not context.view.working or (weights := context.model_view.object_weights()) is None:
-        return None
+        return rebalanced_sizes(context)
     sizes = np.ones(len(context.experiment.points))
     mean_weight = weights[weights > 0].mean() if weights.any() else 1
     sizes[model.sample.rows] = np.clip(np.sqrt(weights / mean_weight), 0.45, 3.5)

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mllab.base.arrays import Bools
+from mllab.base.arrays import Bools, Floats
 from mllab.base.words import counted, number
 from mllab.data.extras import Extras
 from mllab.data.preparation import AS_GIVEN
 from mllab.data.projection import Projection
+from mllab.data.rebalancing import COPY, THIN, WEIGHTS
 from mllab.data.recodings import Subset
 from mllab.data.scaling import Scaler
 from mllab.evaluation.experiment import Experiment
@@ -30,14 +31,61 @@ def _filled(context: RenderContext) -> Bools:
 def _outliers(context: RenderContext) -> Bools:
     removed = context.run.training.copy()
     removed[context.run.sample.rows] = False
+    removed[context.run.sample.thinned_out] = False
     return removed
+
+
+def _says(context: RenderContext) -> Floats:
+    """Each point counts so many times in training: its copies or its weight, and 0 if it does not train."""
+    sample = context.run.sample
+    return np.bincount(sample.rows, sample.weights, len(context.experiment.points)).astype(np.float64)
+
+
+def rebalanced_sizes(context: RenderContext) -> Floats | None:
+    """A point's area is its say in training, so every class has as much ink. One that was thinned out is a speck."""
+    sample = context.run.sample
+    if sample.rebalancing not in (WEIGHTS, COPY, THIN):
+        return None
+    says = _says(context)
+    if sample.rebalancing == THIN:
+        return np.where(says > 0, 1.15, 0.35)
+    return np.asarray(np.clip(np.sqrt(says * context.run.training.sum() / len(sample)), 0.45, 3.5))
+
+
+def _rebalancing_marks(context: RenderContext) -> list[Mark]:
+    """A method may size the points by weights of its own. Then rings tell which were copied, or kept in thinning."""
+    if not _has_rings(context):
+        return []
+    least = 1 if context.run.sample.rebalancing == COPY else 0
+    return [Dots(context.plane.places[_says(context) > least], "third", size=19, filled=False)]
+
+
+def _has_rings(context: RenderContext) -> bool:
+    return context.run.sample.rebalancing in (COPY, THIN) and _method_sizes_points(context)
+
+
+def _method_sizes_points(context: RenderContext) -> bool:
+    return context.view.working and context.model_view.object_weights() is not None
+
+
+def _rebalancing_words(context: RenderContext) -> list[str]:
+    sample = context.run.sample
+    if sample.rebalancing == WEIGHTS:
+        return ["classes weighted" if _method_sizes_points(context) else "area: class weight"]
+    if sample.rebalancing == COPY:
+        added = len(sample) - np.count_nonzero(_says(context))
+        return [f"{'rings' if _has_rings(context) else 'area'}: {counted(int(added), 'copy', 'copies')} added"]
+    if sample.rebalancing == THIN:
+        left_out = f"{len(sample.thinned_out):,} thinned out"
+        return [f"rings: kept, and {left_out}" if _has_rings(context) else f"specks: {left_out}"]
+    return []
 
 
 def preparation_marks(context: RenderContext) -> list[Mark]:
     """The window cannot place a point that has a gap on an axis, so such points are drawn here."""
     experiment = context.experiment
     places = context.plane.places
-    marks: list[Mark] = []
+    marks = _rebalancing_marks(context)
     filled = _filled(context) & (context.run.training | context.view.test_points)
     if filled.any():
         unplaced = np.isnan(experiment.points.places).any(axis=1) & filled
@@ -56,7 +104,7 @@ def preparation_marks(context: RenderContext) -> list[Mark]:
 def preparation_words(context: RenderContext) -> list[str]:
     preparation = context.experiment.preparation
     sample = context.run.sample
-    words = []
+    words = _rebalancing_words(context)
     if filled := int(_filled(context).sum()):
         words.append(f"squares: {counted(filled, 'row')} filled in")
     if preparation.outliers:

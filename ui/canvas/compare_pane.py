@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.experiment import MOST_COMPARED
 from mllab.model.measures import usual_measure
 from mllab.scene.messages import Picture
@@ -56,8 +57,13 @@ class ComparePane(CanvasPane):
         # Without answers, the methods side by side may each have another measure.
         name = "" if experiment.points.supervised else f"{measure.short}: "
         under_way = " · training…" if picture.training else ""
-        self.errors[place].say(f"{name}train {train} · test {test}{under_way}")
-        common = [words for words in picture.legend if words.startswith(("slice", "red", "axes"))]
+        beside = (
+            f" · {picture.second_opinion}"
+            if experiment.preparation.rebalance != AS_THEY_ARE and picture.second_opinion
+            else ""
+        )
+        self.errors[place].say(f"{name}train {train} · test {test}{under_way}{beside}")
+        common = [words for words in picture.legend if words.startswith(("slice", "red", "axes", "area", "specks"))]
         # Each canvas has clusters and a colour bar of its own, which one legend cannot name.
         shared = Picture(picture.backdrop and replace(picture.backdrop, bar=None), legend=common)
         piled = self.canvases[place].points.piles is not None

@@ -78,7 +78,8 @@ def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, pi
     """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
     present = np.flatnonzero(np.bincount(points.y[points.labelled])).tolist() if points.classes else []
-    entries = [LegendEntry(str(points.classes[k]), k, "class") for k in present]
+    entries = [LegendEntry(picture.second_opinion, "ink")] if picture.second_opinion else []
+    entries += [LegendEntry(str(points.classes[k]), k, "class") for k in present]
     if picture.memberships:
         entries += [LegendEntry(str(k), ink, "class") for k, ink in enumerate(picture.memberships.palette.tolist())]
     if picture.backdrop and (bar := picture.backdrop.bar):

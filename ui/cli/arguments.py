@@ -42,6 +42,8 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
     chosen = experiment.method
     idle = [name for name in assignments(arguments.set, "--set") if not chosen.parameters()[name].when(chosen)]
     notes += [f"{name} has no effect with these settings." for name in idle]
+    if "rebalance" in steps and chosen.task != CLASSIFY:
+        notes.append("rebalance has no effect without classes.")
     notes += [] if experiment.step is None else [f"The experiment is paused at step {experiment.step:,}."]
     return replace(workspace, experiment=experiment), notes
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import Choice, MethodChoice, Number, Parameter
 from mllab.base.tasks import CLUSTER
 from mllab.base.words import error_text, number, percent, value_text
+from mllab.data.rebalancing import COPY, THIN
+from mllab.data.sample import Sample
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
@@ -24,7 +26,7 @@ from mllab.files.experiment_file import SUFFIX, is_experiment, save_workspace
 from mllab.files.safe_file import refuse_to_overwrite
 from mllab.files.workspace import COMPARE, STUDY, Arrangement
 from mllab.lessons.lesson import lessons
-from mllab.model.measures import SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
+from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.model.method import Method
 from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
@@ -70,11 +72,11 @@ def sweep(arguments: Namespace) -> int:
         return 0
     columns: dict[str, Sequence[float | None]] = {"train": found.train_error, "validation": found.validation_error}
     columns |= {"test": found.test_error} | ({"silhouette": found.silhouette} if found.silhouette else {})
-    shares = found.measure in (WRONG_SHARE.name, SHARE_OUTSIDE.name)
+    shares = found.measure in (WRONG_SHARE.name, BALANCED_ERROR.name, SHARE_OUTSIDE.name)
     results = zip(found.values, *columns.values(), strict=True)
     rows = [[value_text(value), *(error_text(each, shares) for each in errors)] for value, *errors in results]
     _print_table([[found.param, *columns], *rows])
-    if not points.supervised:
+    if not points.supervised or found.measure == BALANCED_ERROR.name:
         print(f"Each error is the {found.measure}.")
     if found.best is not None:
         judge = "silhouette" if found.silhouette else "validation"
@@ -87,7 +89,7 @@ def compare(arguments: Namespace) -> int:
     experiment, notes = _experiment(arguments)
     validator = CrossValidator(experiment, folds_from(arguments.folds))
     standings = compare_on(validator, experiment.compared)
-    if not experiment.points.supervised:
+    if not experiment.points.supervised or validator.is_balanced:
         notes.append(f"Ranked by {standings[0].measure}.")
     if experiment.method.task == CLUSTER:
         notes += silhouette_notes(validator.sample)
@@ -142,7 +144,10 @@ def fit(arguments: Namespace) -> int:
         "test_error": None if result.test_error == np.inf else result.test_error,
         "notes": notes,
     }
-    if outliers := int(run.training.sum()) - len(run.sample):
+    report["train_balanced_error"], report["test_balanced_error"] = result.balanced_errors
+    report["train_r2"], report["test_r2"] = result.r2
+    notes += _rebalancing_notes(run.sample)
+    if outliers := int(run.training.sum()) - len(np.unique(run.sample.rows)) - len(run.sample.thinned_out):
         notes.append(f"Outliers not trained on: {outliers:,}.")
     if result.test_error == np.inf:
         notes.append("A test point has a density of 0, so the test error is infinite.")
@@ -157,6 +162,17 @@ def fit(arguments: Namespace) -> int:
         save_workspace(workspace, arguments.save)
     print(json.dumps(report) if arguments.json else _in_words(report, result.measure), file=arguments.out)
     return 0
+
+
+def _rebalancing_notes(sample: Sample) -> list[str]:
+    if sample.class_weights is not None:
+        weights = (
+            f"{name}: {number(weight)}" for name, weight in zip(sample.classes, sample.class_weights, strict=True)
+        )
+        return [f"The classes' weights are {', '.join(weights)}."]
+    if sample.rebalancing == COPY:
+        return [f"Copies added to the training rows: {len(sample) - len(np.unique(sample.rows)):,}."]
+    return [f"Training rows thinned out: {len(sample.thinned_out):,}."] if sample.rebalancing == THIN else []
 
 
 def render(arguments: Namespace) -> int:
@@ -189,6 +205,10 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         name = {WRONG_SHARE: "", SQUARED_ERROR: " (mean squared)"}.get(measure, f" ({measure.name})")
         return (percent(value) if measure.is_share else number(value, 6)) + name
 
+    def by_part(key: str, text: Callable[[float], str]) -> str:
+        values = {part: report[f"{part}_{key}"] for part in ("train", "test")}
+        return ", ".join(f"{part} {text(value)}" for part, value in values.items() if value is not None)
+
     settings = ", ".join(f"{name}={value}" for name, value in report["settings"].items())
     lines = {
         "method": f"{report['method']} ({settings})",
@@ -202,6 +222,8 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         "silhouette": number(report["silhouette"]) if "silhouette" in report else "",
         "train error": error(report["train_error"]),
         "test error": error(report["test_error"]),
+        "balanced": by_part("balanced_error", percent),
+        "R²": by_part("r2", partial(number, digits=4)),
     }
     return "\n".join([*(f"{name:<12} {text}" for name, text in lines.items() if text), *report["notes"]])
 

@@ -72,4 +72,4 @@ class PrepareSection(QWidget):
             self.held_out.show_value(now.held_out, default=_HELD_OUT.default)
             self.share_labelled.show_value(now.share_labelled, default=_LABELLED.default)
             self.share_labelled.setVisible(now.points.supervised)
-            self.form.show_settings(_Steps(**now.preparation.settings(), **now.extras.settings()))
+            self.form.show_settings(_Steps(task=now.method.task, **now.preparation.settings(), **now.extras.settings()))

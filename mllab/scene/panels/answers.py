@@ -6,8 +6,10 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import evenly_chosen
+from mllab.base.words import percent
 from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, xy
+from mllab.model.measures import balanced_error
 from mllab.model.unsupervised import Clustering
 from mllab.scene.context import RenderContext
 
@@ -108,12 +110,14 @@ def confusion(context: RenderContext) -> Figure:
     labels = [str(points.classes[k]) for k in present]
     names = [label[:9] for label in labels]
     objects = np.flatnonzero(chosen)
+    wrong = (true != answered)[chosen].astype(np.float64)
+    errors = f"error {percent(wrong.mean())}, balanced error {percent(balanced_error(wrong, true[chosen]))}"
     return Figure(
         marks,
         Bounds(-0.5, count - 0.5, 0.5 - count, 0.5),
         "answer",
         "true class",
-        "Test objects" if run.testing.any() else "Training objects",
+        f"{'Test' if run.testing.any() else 'Training'} objects: {errors}",
         spots=Spots("object", xy(answered[objects], -true[objects]), objects),
         x_ticks=list(enumerate(names))[:: 1 + count // 8],
         y_ticks=[(-k, name) for k, name in enumerate(names)][:: 1 + count // 8],

@@ -6,6 +6,7 @@ import numpy as np
 
 from mllab.evaluation.ab_test import drifting_stream, hold_out_difference
 from mllab.figures.marks import Line, xy
+from mllab.model.measures import usual_measure
 from mllab.scene.studies.standings import chosen_pair, pair_menus
 from mllab.scene.studies.study import Curve, Menu, Progress, Study, StudyContext, StudyResult, TitledFigure, with_band
 from mllab.schools.common.drawings import curves, with_marks
@@ -27,7 +28,9 @@ def _ab_test(context: StudyContext) -> Progress:
     first, second = (np.array([each.mean() if each.size else np.nan for each in side]) for side in sides)
     # Generated classes are called A and B too, so the models have neither their bare names nor their colours.
     named: list[Curve] = [("model A", "terrain", first), ("model B", "fourth", second)]
-    errors = curves(np.array([period.mean() for period in periods]), named, "objects served", context.error_name)
+    # A stream serves objects as they come, so its error is never the balanced one.
+    name = usual_measure(context.method.task).name
+    errors = curves(np.array([period.mean() for period in periods]), named, "objects served", name)
     source = "Fresh objects" if context.experiment.truth else "The test points"
 
     seen = np.linspace(count // 20, count, 60).astype(np.int64)

@@ -19,7 +19,7 @@ from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.figures.marks import Area, Ink, Mark, xy
 from mllab.figures.ticks import rung_ticks
 from mllab.model.ladder import Ladder, ladder, sweepable
-from mllab.model.measures import LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
+from mllab.model.measures import BALANCED_ERROR, LIKELIHOOD_LOSS, SILHOUETTE_LOSS, Measure, usual_measure
 from mllab.model.method import Method
 from mllab.model.trained import Trained
 from mllab.scene.backdrop import backdrop_marks, live_backdrop
@@ -85,6 +85,10 @@ class StudyContext:
         task = self.method.task
         if task == CLUSTER:
             return SILHOUETTE_LOSS
+        if self.validator.is_balanced:
+            return BALANCED_ERROR
+        if self.validator.is_balanced:
+            return BALANCED_ERROR
         return (task not in SUPERVISED and self.validator.trial(self.method).measure) or usual_measure(task)
 
     @property

@@ -53,6 +53,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
     place = 6
     showcase = "circles"
     tasks = (CLASSIFY, REGRESS)
+    class_weighted = "loss"
 
     tau: float = tau_field(1e-4)
     rate: float = rate_field({CLASSIFY: 0.2, REGRESS: 0.03})
@@ -85,6 +86,7 @@ class KernelDescent(KernelSettings, LossSettings, DescentSettings):
             tau=self.tau,
             intercept=self.intercept,
             dual=True,
+            class_weights=data.class_weights,
         )
         start = self.starting_weights(problem)
         for trail in self.descend(data, problem, start, self.steps, rng):

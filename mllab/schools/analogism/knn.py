@@ -24,6 +24,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, choice, real, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import counted
+from mllab.data.rebalancing import COPY
 from mllab.data.sample import Sample
 from mllab.model.method import Method
 from mllab.model.protocols import Probabilistic
@@ -155,19 +156,36 @@ class NeighboursModel(Probabilistic):
     def probabilities(self, X: Floats) -> Floats:
         return self.scores(X)
 
-    @cached_property
-    def leave_one_out(self) -> tuple[Ints, Floats]:
-        """These are values of k, and the error at each when every object is answered by the others."""
+    def _other_neighbours(self, most: int) -> tuple[Floats, Ints]:
+        """Find up to so many neighbours of each training object, leaving out the object itself."""
         count = len(self.sample)
-        y = self.sample.y
-        most = min(max(30, self.k), count - 1)
+        most = min(most, count - 1)
         distances, nearest = self.neighbours(self.sample.X, most + 1)
         itself = nearest == np.arange(count)[:, None]
         # Among many equal points an object may miss its own list; then the last one goes.
         itself[~itself.any(axis=1), -1] = True
-        distances = distances[~itself].reshape(count, most)
-        nearest = nearest[~itself].reshape(count, most)
+        return distances[~itself].reshape(count, most), nearest[~itself].reshape(count, most)
 
+    def _neighbours_past_copies(self, most: int) -> tuple[Floats, Ints]:
+        """Leave out an object's copies too, which would give its answer away. A neighbour's copies all count."""
+        sample = self.sample
+        _, originals, copy_of, times = np.unique(
+            sample.rows, return_index=True, return_inverse=True, return_counts=True
+        )
+        once = replace(sample, X=sample.X[originals], y=sample.y[originals], rows=sample.rows[originals])
+        distances, nearest = replace(self, sample=once, kd_tree=type(self.kd_tree)(once.X))._other_neighbours(most)
+        most = min(most, len(sample) - times.max())
+        repeats = np.diff(np.minimum(times[nearest].cumsum(axis=1), most), prepend=0).ravel()
+        places = np.arange(nearest.size).repeat(repeats).reshape(-1, most)[copy_of]
+        return distances.take(places), originals[nearest.take(places)]
+
+    @cached_property
+    def leave_one_out(self) -> tuple[Ints, Floats]:
+        """These are values of k, and the error at each when every object is answered by the others."""
+        y = self.sample.y
+        find = self._neighbours_past_copies if self.sample.rebalancing == COPY else self._other_neighbours
+        distances, nearest = find(max(30, self.k))
+        most = nearest.shape[1]
         ks = np.union1d(np.geomspace(1, most, 32).round().astype(np.int64), [min(self.k, most)])
         errors = []
         for k in ks:

@@ -43,7 +43,7 @@ def worked_margin_step(model: SupportModel) -> Working:
         return _plain_update(sample, model.step, move, "β", note)
 
     y = signs(sample.y, sample.outputs)[:, index]
-    move = _move(sample, model.kernel, classification_dual(y, model.C), updates, model.step, ["yᵢ", "yⱼ"], "αₖyₖ")
+    move = _move(sample, model.kernel, classification_dual(y, model.prices), updates, model.step, ["yᵢ", "yⱼ"], "αₖyₖ")
     y_i, y_j = y[move.pair]
     alpha_i, alpha_j = np.abs(move.before)
     after = np.array([alpha_i + y_i * move.delta, alpha_j - y_j * move.delta])

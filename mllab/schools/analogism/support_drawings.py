@@ -11,7 +11,7 @@ from mllab.figures.marks import Dots, Ink, Line, Mark
 from mllab.schools.common.drawings import curves
 
 
-def support_marks(places: Floats, alphas: Floats, C: float) -> list[Mark]:
+def support_marks(places: Floats, alphas: Floats, C: float | Floats) -> list[Mark]:
     """Put rings on the free support vectors, and squares on the bound ones."""
     # The more support vectors, the lighter their marks, or they would hide the points.
     strength = float(np.clip(60 / (np.count_nonzero(alphas) or 1), 0.12, 1))

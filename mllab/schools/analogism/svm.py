@@ -7,7 +7,8 @@
 
 The dual sees the objects only through inner products, so a kernel may stand in for them. At its optimum β is zero for
 every object outside the margin, and the others are the support vectors. C means what it does in libsvm. With more
-than two classes, each has a machine of its own against the rest.
+than two classes, each has a machine of its own against the rest. With class weights, an object's price is C times
+its class's weight.
 
     β  coefficients (objects, machines)      w₀  intercepts (machines,)      t  targets      ϵ  epsilon
 
@@ -23,6 +24,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import evenly_chosen
+from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, choice, real
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.criteria.kernels import Kernel
@@ -38,7 +40,7 @@ from mllab.schools.analogism.kernel_settings import KernelSettings
 _THINNEST_MARGIN = 1e-4
 
 
-def classification_dual(y: Floats, C: float) -> DualProblem:
+def classification_dual(y: Floats, C: float | Floats) -> DualProblem:
     """With y = ±1 and 0 ≤ α ≤ C, each β = αy lies between 0 and Cy."""
     return DualProblem(targets=y, low=np.where(y > 0, 0.0, -C), high=np.where(y > 0, C, 0.0))
 
@@ -65,6 +67,7 @@ class SupportVectorMachine(KernelSettings):
     place = 5
     showcase = "circles"
     tasks = (CLASSIFY, REGRESS)
+    class_weighted = "price of slack"
 
     margin: str = choice(
         "Margin",
@@ -115,12 +118,14 @@ class SupportVectorMachine(KernelSettings):
         return "C" if self.kernel == "linear" and not self.is_hard else super().capacity
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SupportModel"]:
+        if self.is_hard and data.class_weights is not None:
+            raise InputError("A hard margin allows no slack, so class weights have nothing to weigh. Use a soft one.")
         kernel = self.kernel_for(data)
         C = np.inf if self.is_hard else self.settled("C", data)
         if data.classes:
             epsilon = 0.0
             tolerance = self.tolerance
-            problems = [classification_dual(y, C) for y in signs(data.y, data.outputs).T]
+            problems = [classification_dual(y, C * data.weights) for y in signs(data.y, data.outputs).T]
         else:
             epsilon = self.settled("epsilon", data)
             tolerance = self.tolerance * (float(data.y.std()) or 1.0)
@@ -161,6 +166,11 @@ class SupportModel(Rewindable):
     gave_up: bool
 
     continuous = True
+
+    @property
+    def prices(self) -> Floats:
+        """Each object's slack has this price, which also bounds its α."""
+        return self.C * self.sample.weights
 
     def _expansion(self, step: int) -> tuple[Floats, Floats]:
         """Give the coefficients, as (objects, machines), and the intercepts."""

@@ -93,7 +93,7 @@ class SupportModelView(ModelView[SupportModel]):
         halves = (coefficients * outputs).sum(axis=1) / 2
         overshoots = self.model.overshoots(outputs)
         if np.isfinite(self.model.C):
-            primal = halves + self.model.C * np.maximum(overshoots, 0).sum(axis=1)
+            primal = halves + self.model.prices @ np.maximum(overshoots, 0)
         else:
             # A hard margin's w is feasible once it separates, and is scaled to a least margin of 1.
             least = 1 - overshoots.max(axis=1)
@@ -116,7 +116,7 @@ class SupportModelView(ModelView[SupportModel]):
     def marks(self, window: Bounds) -> Sequence[Mark]:
         places = self.sample.places
         alphas = np.abs(self.model.expansion[0]).max(axis=1)
-        marks = support_marks(places, alphas, self.model.C)
+        marks = support_marks(places, alphas, self.model.prices)
         if self.model.kernel.code == LINEAR and self.sample.outputs == 2:
             marks += self._slack_and_weights(window)
         for machine in self.model.machines:
@@ -177,7 +177,7 @@ class SupportModelView(ModelView[SupportModel]):
     def violations(self, machine: BinaryMachine) -> Bools:
         """Flag the objects whose α is too small for their slack, or too large for their margin."""
         alphas = np.abs(machine.coefficients)
-        too_small = (machine.overshoot > self.model.tolerance) & (alphas < self.model.C)
+        too_small = (machine.overshoot > self.model.tolerance) & (alphas < self.model.prices)
         too_large = (machine.overshoot < -self.model.tolerance) & (alphas > 0)
         return too_small | too_large
 
@@ -186,7 +186,10 @@ class SupportModelView(ModelView[SupportModel]):
         machine = self.model.machine(index)
         classes = bool(self.sample.classes)
         edge = 1.0 if classes else self.model.epsilon
-        places = xy(edge - machine.overshoot if classes else edge + machine.overshoot, np.abs(machine.coefficients))
+        # Divided by its class's weight c, every α has the same bound.
+        up = "α" if self.sample.class_weights is None else "α / c"
+        alphas = np.abs(machine.coefficients) / self.sample.weights
+        places = xy(edge - machine.overshoot if classes else edge + machine.overshoot, alphas)
         top = self.model.C if places[:, 1].max() > self.model.C / 20 else round_range(0, places[:, 1].max())[1]
         left, right = round_range(min(places[:, 0].min(), 0), max(places[:, 0].max(), 1.5 * edge))
         heights = np.array([1, 1, 0, 0] if classes else [0, 0, 1, 1]) * min(self.model.C, 2 * top)
@@ -198,8 +201,8 @@ class SupportModelView(ModelView[SupportModel]):
         window = Bounds(left, right, -top / 12, top * 1.1)
         spots = Spots("object", places, self.sample.rows)
         across = "margin M" if classes else "|residual|"
-        numbers = {"object": self.sample.rows + 1, across: places[:, 0], "α": places[:, 1]}
-        return Figure(marks, window, across, "α", caption, spots=spots, numbers=numbers)
+        numbers = {"object": self.sample.rows + 1, across: places[:, 0], up: places[:, 1]}
+        return Figure(marks, window, across, up, caption, spots=spots, numbers=numbers)
 
     def _gap_figure(self, focus: Focus) -> Figure:
         return duality_figure(*self.objectives(40))
@@ -209,6 +212,7 @@ class SupportModelView(ModelView[SupportModel]):
         machine = self.model.machine(index)
         alphas = np.abs(machine.coefficients)
         broken = self.violations(machine)
+        prices = self.model.prices
         listed = np.flatnonzero((alphas > 0) | broken)
         shown = listed[np.argsort(np.abs(machine.overshoot[listed]), kind="stable")][:_MOST_ROWS]
         rows = [
@@ -216,7 +220,7 @@ class SupportModelView(ModelView[SupportModel]):
                 str(self.sample.rows[i] + 1),
                 number(alphas[i], 4),
                 number(machine.overshoot[i] if machine.overshoot[i] > self.model.tolerance else 0, 4),
-                "bound" if alphas[i] >= self.model.C else "free" if alphas[i] else "none",
+                "bound" if alphas[i] >= prices[i] else "free" if alphas[i] else "none",
                 "violated" if broken[i] else "holds",
             )
             for i in shown

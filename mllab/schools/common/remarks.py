@@ -4,10 +4,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from mllab.base.words import class_name, number
+from mllab.data.rebalancing import COPY
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.model.method import Method
 from mllab.model.view import Card, method_view
+
+_MOST_WEIGHTS_LISTED = 4
 
 
 def card_for(method: Method, classes: int, data: Sample | None) -> Card:
@@ -19,7 +22,20 @@ def card_for(method: Method, classes: int, data: Sample | None) -> Card:
 @lru_cache(maxsize=1)
 def _remarks(method: Method, data: Sample) -> list[str]:
     """A remark may take a pass over the sample, and a card is asked for with every picture."""
-    return method_view(method).remarks(data)
+    return [_rebalancing_remark(method, data), *method_view(method).remarks(data)]
+
+
+def _rebalancing_remark(method: Method, data: Sample) -> str:
+    if data.rebalancing == COPY:
+        return "ℓ counts the copies. An error that the method finds by leaving out one copy is too low."
+    if data.class_weights is None:
+        return ""
+    named = [
+        f"{number(weight)} for {class_name(name)}"
+        for name, weight in zip(data.classes, data.class_weights, strict=True)
+    ]
+    listed = f": {', '.join(named)}" if len(named) <= _MOST_WEIGHTS_LISTED else ""
+    return f"Each object's {method.class_weighted} is multiplied by c = ℓ/(classes × its class's size){listed}."
 
 
 def sentences(*parts: str) -> str:

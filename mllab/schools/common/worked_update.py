@@ -65,7 +65,7 @@ class WorkedUpdate:
     def board(self, title: str, caption: str) -> Working:
         move = WorkedMove(self.descent, self.t, self.state, self.gradient, self.written)
         lines, moved = move.lines()
-        equations = [*move.look_ahead(), *self._one_object(), self._gradient_line(), *lines]
+        equations = [*move.look_ahead(), *self._dropout(), *self._one_object(), self._gradient_line(), *lines]
         if self.stride > 1:
             title += f", the last of its {self.stride:,} updates"
         if len(self.shown) == 1:
@@ -81,7 +81,9 @@ class WorkedUpdate:
         if isinstance(problem, JointProblem):
             alone = [replace(problem, parts=(term._replace(weight=1.0, warm_up=0),)) for term in problem.terms]
         pairs = zip(alone, self.batches, strict=True)
-        return np.array([Descent(each).gradient(self.lookout, np.ascontiguousarray(batch)) for each, batch in pairs])
+        thinning = self.descent.thinning(self.t)
+        thinned = thinning * self.lookout
+        return thinning * [Descent(each).gradient(thinned, np.ascontiguousarray(batch)) for each, batch in pairs]
 
     @cached_property
     def penalty_slopes(self) -> Floats:
@@ -116,7 +118,16 @@ class WorkedUpdate:
     def _slopes(self, rows: Ints) -> tuple[Floats, Floats]:
         """Give these objects' outputs, and the slope of each one's loss by each output."""
         outputs = np.ascontiguousarray(self.problem.outputs(self.lookout, self.problem.X[rows]))
-        return outputs, self.problem.risk.derivatives(outputs, self.problem.y[rows])[0]
+        return outputs, self.problem.derivatives(outputs, self.problem.y[rows])[0]
+
+    def _dropout(self) -> list[Equation]:
+        """Say how many neurons sit this update out, and what multiplies the values of the others."""
+        p = self.descent.dropout
+        if not p:
+            return []
+        mask = self.descent.masks(self.t - 1, self.t)[0, 1:]
+        words = f"Dropout sets {np.count_nonzero(mask == 0):,} of {len(mask):,} neurons to 0, and scales up the rest"
+        return [Equation(words, "m = 1/(1 − p)", f"1/(1 − {number(p)})", number(1 / (1 - p)))]
 
     def _one_object(self) -> list[Equation]:
         """In a model without hidden layers, go from one object's score to the slope of its loss."""
@@ -139,7 +150,12 @@ class WorkedUpdate:
         words = f"The {'answer for' if g == 'a' else 'score of'} {name}"
         words += ", for this weight's class" if len(outputs) > 1 else ""
         score = Equation(words, f"{g} = {form}", total, number(outputs[k]))
-        return [score, *slope_lines(problem.risk, outputs, float(problem.y[row]), k, float(slopes[k]))]
+        c = 1.0 if problem.class_weights is None else problem.class_weights[problem.y[row]]
+        lines = [score, *slope_lines(problem.risk, outputs, float(problem.y[row]), k, float(slopes[k] / c))]
+        if problem.class_weights is not None:
+            product = f"{number(c)}·{term(slopes[k] / c)}"
+            lines.append(Equation("Its class has the weight c", "s ← c·s", product, number(slopes[k])))
+        return lines
 
     def _gradient_line(self) -> Equation:
         words, formula, numbers = self._linear_gradient() if self._is_linear else self._summed_gradient()
@@ -185,7 +201,8 @@ class WorkedUpdate:
             words = (
                 f"The mean of {size:,} objects' slopes, each by backpropagation" if size > 1 else "By backpropagation"
             )
-            return words, f"{share}Σ ∂L/∂w / {size:,}", f"{share}{total} / {size:,}"
+            c = "" if self.problem.class_weights is None else "c·"
+            return words, f"{share}Σ {c}∂L/∂w / {size:,}", f"{share}{total} / {size:,}"
         names = [f"{len(batch):,} {name}" for batch, name in zip(self.batches, self.naming.terms, strict=True)]
         numbers = products_added(self.shares, self.term_gradients[:, self.shown[0]])
         return f"The mean slopes of {' and '.join(names)}", "Σ share·slope", numbers

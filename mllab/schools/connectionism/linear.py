@@ -20,6 +20,7 @@ Least squares is from Legendre (1805), ridge from Hoerl and Kennard (1970), and 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -54,7 +55,9 @@ class Linear(LossSettings, DescentSettings):
     school = "connectionism"
     place = 2
     showcase = "blobs"
+    loosened: ClassVar = {"tau": 0.0}
     tasks = (CLASSIFY, REGRESS)
+    class_weighted = "loss"
 
     features: str = choice(
         "Features",
@@ -124,6 +127,7 @@ class Linear(LossSettings, DescentSettings):
             tau=tau,
             mu=self.mu,
             intercept=self.intercept,
+            class_weights=data.class_weights,
         )
         start = self.starting_weights(problem)
         if self.optimiser in GRADIENT_OPTIMISERS:

@@ -10,25 +10,31 @@ that weight, so ∂L/∂wⱼₖ = zⱼ·δₖ. The value zⱼ changes L through 
 Since zⱼ = σ(sⱼ), the chain rule gives δⱼ = σ′(sⱼ)·Σₖ wⱼₖ·δₖ. One pass back thus finds the slope of every weight, for
 about the cost of two passes forward. Q is not convex, so the optimum found is local.
 
+Dropout trains a thinned network at each step: every hidden z is multiplied by m, which is 0 with the chance p and else
+1/(1 − p). One draw serves the step's whole batch. The mean of m is 1, so answers use all the neurons as they are.
+The weights must start unlike each other, since equal neurons get equal gradients and stay equal.
+
 The two passes are `forward` and `backward` in optimisers/backpropagation.py, and the updates are beside them in
 update_rules.py. They are there because every layered model shares them: a linear one is a network of one layer.
 This file states the problem. Features, or a target, that lie far from the origin or are far from unit size are first
 centred and given one common scale, so that shapes are kept.
 
     w = (W, b)  weights, flat: each layer's (1 + inputs, neurons) matrix in turn, with b as its first row
-    z, δ  z and delta, (1 + layers, neurons)      σ  activation      τ  tau      h  rate
+    z, δ  z and delta, (1 + layers, neurons)      σ  activation      τ  tau      h  rate      p  dropout
 
-The method is from Galushkin (1974), Werbos (1974), and Rumelhart, Hinton and Williams (1986).
+The method is from Galushkin (1974), Werbos (1974), and Rumelhart, Hinton and Williams (1986), and dropout from
+Srivastava, Hinton, Krizhevsky, Sutskever and Salakhutdinov (2014).
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
 from mllab.base.errors import InputError
-from mllab.base.parameters import OPTIMISER, Auto, whole
+from mllab.base.parameters import OPTIMISER, PENALTY, Auto, choice, real, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.criteria.activations import ACTIVATIONS
 from mllab.criteria.losses import MESHALKIN, QUANTILE
@@ -36,7 +42,7 @@ from mllab.criteria.regularisers import L2
 from mllab.criteria.risk import Risk, output_count
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
-from mllab.optimisers.descent import Trail
+from mllab.optimisers.descent import Descent, Trail
 from mllab.optimisers.gradient_loop import WEIGHTS
 from mllab.optimisers.problem import Problem
 from mllab.schools.common.descent_settings import (
@@ -53,6 +59,8 @@ from mllab.schools.common.weighted_model import WeightedModel
 from mllab.schools.connectionism.network import activation_field, hidden_field, random_weights
 
 _VALIDATION_SHARE = 0.2
+EQUAL_WEIGHT = 0.3
+TOO_LARGE = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,11 +72,32 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     capacity = "hidden"
     place = 6
     showcase = "circles"
+    loosened: ClassVar = {"tau": 0.0, "epochs": 400}
     tasks = (CLASSIFY, REGRESS)
+    class_weighted = "loss"
 
     hidden: tuple[int, ...] = hidden_field((8, 8))
     activation: str = activation_field()
     tau: float = tau_field(1e-4)
+    dropout: float = real(
+        "Dropout",
+        0.0,
+        (0, 0.9),
+        "The chance that a hidden neuron sits out a step, so that none can rely on another. Answers use them all.",
+        symbol="p",
+        simplifies=True,
+        part=PENALTY,
+        rare=True,
+    )
+    initialisation: str = choice(
+        "Initialisation",
+        "scaled",
+        {"scaled": "Random, scaled", "zeros": "All zero", "equal": "All equal", "large": "Random, too large"},
+        "The weights at the start. Scaled ones have the variance 1 / inputs, or twice that for ReLU. "
+        "The other choices show what goes wrong without them.",
+        part=OPTIMISER,
+        rare=True,
+    )
     optimiser: str = optimiser_field("adam", GRADIENT_OPTIMISERS)
     rate: float = rate_field(0.02)
     batch: int | Auto = batch_field(16)
@@ -101,16 +130,38 @@ class MultilayerNetwork(LossSettings, DescentSettings):
             regulariser=L2,
             tau=self.tau,
             activation=ACTIVATIONS[self.activation],
+            class_weights=data.class_weights,
         )
         epoch = self.epoch_length(data, problem)
-        start = self.starting_weights(problem, random_weights(problem, rng))
+        start = self.starting_weights(problem, initial_weights(self.initialisation, problem, rng))
         trails = self.descend(data, problem, start, self.epochs * epoch, rng)
         if self.patience:
             validation = replace(problem, X=X[aside], y=y[aside], tau=0.0)
             trails = stop_early(trails, validation, self.patience * epoch)
         trained_on = np.flatnonzero(~aside)
         for trail in trails:
-            yield MultilayerModel(data, trail.last_step, problem, trail, scaler, target_scaler, risk, trained_on, epoch)
+            yield MultilayerModel(
+                data,
+                trail.last_step,
+                problem,
+                trail,
+                scaler,
+                target_scaler,
+                risk,
+                trained_on,
+                epoch,
+                self.initialisation,
+            )
+
+    def descent(self, data: Sample, problem: Problem, rng: np.random.Generator) -> Descent:
+        return replace(super().descent(data, problem, rng), dropout=self.dropout)
+
+
+def initial_weights(kind: str, problem: Problem, rng: np.random.Generator) -> Floats:
+    """The random weights are always drawn, so that every kind of start meets the same batches."""
+    scaled = random_weights(problem, rng)
+    zeros = np.zeros(len(scaled))
+    return {"scaled": scaled, "zeros": zeros, "equal": zeros + EQUAL_WEIGHT, "large": TOO_LARGE * scaled}[kind]
 
 
 def stop_early(trails: Iterator[Trail], validation: Problem, patience: int) -> Iterator[Trail]:
@@ -150,6 +201,7 @@ class MultilayerModel(WeightedModel):
     trained_on: Ints
     epoch: int
     """An epoch has this many steps."""
+    initialisation: str = "scaled"
 
     @property
     def risk(self) -> Risk:

@@ -6,13 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from mllab.base.arrays import Floats
+from mllab.base.arrays import Bools, Floats
 from mllab.base.words import number, scaling_note, vector
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.figures.figure import Explanation, Figure, Focus, Spots
 from mllab.figures.marks import Bounds, Ink, Line, Mark, Tile, rectangles, segments, xy
 from mllab.optimisers.problem import Layer, Problem
+from mllab.schools.connectionism.passes import layer_masks
 
 MOST_DRAWN = 16
 _TILE_PIXELS = 14
@@ -26,6 +27,8 @@ class NetworkDiagram:
     problem: Problem
     weights: Floats
     route: Sequence[Layer]
+    mask: Floats | None = None
+    """This is the row of dropout's factors with which the latest step was made."""
 
     @property
     def sizes(self) -> list[int]:
@@ -67,23 +70,34 @@ class NetworkDiagram:
         every = np.concatenate(places)
         parts = np.concatenate([layer * MOST_DRAWN + np.arange(count) for layer, count in enumerate(counts)])
         pointed_at = every[parts == focus.part]
+        kept = self._kept(counts)
+        dropped = every[~np.concatenate(kept)]
+        slant = np.array([half, -half])
         marks = [
-            *self._links(places, half),
-            *self._tiles(places, half),
+            *self._links(places, kept, half),
+            *self._tiles(places, kept, half),
+            Line(np.vstack([segments(dropped - arm, dropped + arm) for arm in (half, slant)]), "truth", width=1.6),
             Line(rectangles(every - half, every + half), "muted"),
             Line(rectangles(pointed_at - half, pointed_at + half), width=2),
         ]
         cut = max(self.sizes) > MOST_DRAWN
         caption = f"The first {MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
+        if self.mask is not None:
+            caption = f"Crossed neurons sat out this step; answers use them all. {caption}"
         return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
 
-    def _links(self, places: list[Floats], half: float) -> list[Mark]:
+    def _kept(self, counts: list[int]) -> list[Bools]:
+        """Mark the drawn neurons of each layer that are not dropped."""
+        masks = map(np.ones, counts) if self.mask is None else layer_masks(self.mask, self.sizes)
+        return [mask[:count] > 0 for mask, count in zip(masks, counts, strict=True)]
+
+    def _links(self, places: list[Floats], kept: list[Bools], half: float) -> list[Mark]:
         """Draw the weights in three strengths of each sign, between neurons whose squares are 2·half wide."""
         marks: list[Mark] = []
         matrices = self.problem.matrices(self.weights, self.route)
-        for matrix, (left, right) in zip(matrices, pairwise(places), strict=True):
+        for matrix, (left, right), ends in zip(matrices, pairwise(places), pairwise(kept), strict=True):
             links = matrix[1 : 1 + len(left), : len(right)]
-            strengths = np.rint(3 * links / (np.abs(links).max() or 1))
+            strengths = np.rint(3 * links / (np.abs(links).max() or 1)) * np.outer(*ends)
             for strength in (-1, 1, -2, 2, -3, 3):
                 sources, targets = np.nonzero(strengths == strength)
                 ink: Ink = "accent" if strength > 0 else "second"
@@ -91,14 +105,14 @@ class NetworkDiagram:
                 marks.append(Line(lines, ink, 0.3 * abs(strength)))
         return marks
 
-    def _tiles(self, places: list[Floats], half: float) -> list[Mark]:
+    def _tiles(self, places: list[Floats], kept: list[Bools], half: float) -> list[Mark]:
         """Fill each neuron's square with its values around the objects."""
         sample = self.sample
         around = Bounds.around(sample.places[:, :2] if sample.places.shape[1] > 1 else xy(sample.X[:, 0], 0))
         return [
-            Tile(np.array([centre - half, centre + half]), values=_shades(values))
-            for centres, maps in zip(places, self._maps(around, _TILE_PIXELS), strict=True)
-            for centre, values in zip(centres, maps, strict=False)
+            Tile(np.array([centre - half, centre + half]), opacity=1.0 if is_kept else 0.25, values=_shades(values))
+            for centres, flags, maps in zip(places, kept, self._maps(around, _TILE_PIXELS), strict=True)
+            for centre, is_kept, values in zip(centres, flags, maps, strict=False)
         ]
 
 

@@ -10,7 +10,7 @@ from math import ceil
 
 import numpy as np
 
-from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.words import number, scaling_note
 from mllab.criteria.activations import IDENTITY, RELU, SIGMOID, TANH
 from mllab.figures.figure import Dial, Figure, Focus, Spots
@@ -35,28 +35,39 @@ def backpropagation_figure(
 ) -> Figure:
     """Follow the picked object, or else the one with the largest loss. `answers` are None for reconstruction.
 
-    An object of the step's batch meets the weights from before the step, as it did in training.
+    An object of the step's batch meets the weights from before the step and the step's dropout, as it did in training.
     """
     sample = network.sample
     problem = network.problem
     X = network.scaler.apply(sample.X)
     weights = network.weights
+    mask = None
     if focus.picked is not None:
         chosen = focus.picked
-        why = "the picked one"
+        why = "the picked one" if network.mask is None else "the picked one, answered by all the neurons"
     else:
         candidates = np.arange(len(X)) if batch is None else batch
-        if batch is not None and trail.descent:
+        mask = network.mask
+        if trail.descent and (batch is not None or mask is not None):
             weights = trail.descent.lookout(trail.state_at(step - 1))
-        outputs = problem.outputs(weights, X[candidates], network.route)
+        thinned = weights if mask is None else weights * mask[problem.senders]
+        outputs = problem.outputs(thinned, X[candidates], network.route)
         if answers is None:
             losses = ((outputs - X[candidates]) ** 2).sum(axis=1)
         else:
-            losses = problem.risk.losses(outputs, answers[candidates])
+            losses = problem.losses(outputs, answers[candidates])
         chosen = int(candidates[losses.argmax()])
-        why = "with the largest loss" if batch is None else "the worst of the batch, before the step"
-    flow = passes(problem, weights, network.route, X[chosen], None if answers is None else answers[chosen])
+        why = "with the largest loss" if batch is None and mask is None else "the worst of the batch, before the step"
+    flow = passes(problem, weights, network.route, X[chosen], None if answers is None else answers[chosen], mask)
     whose = f"{sample.name_of(chosen).capitalize()}, {why}{scaling_note(network.scaler.name or sample.scaler.name)}."
+    if mask is not None:
+        whose += (
+            f" Neurons marked × are dropped; the others are multiplied by m = {number(mask.max())}."
+            if mask[1:].any()
+            else " Every neuron is dropped."
+        )
+    if problem.class_weights is not None:
+        whose += f" L includes the class's weight, {number(sample.weights[chosen])}."
     return PassesDiagram(network, flow, focus).figure(whose)
 
 
@@ -117,6 +128,17 @@ class PassesDiagram:
         columns = (np.arange(self.layers + 1) + 0.4) / (self.layers + 0.8)
         return [xy(x, middle - (np.arange(n) - (n - 1) / 2) * pitch) for x, n in zip(columns, self.counts, strict=True)]
 
+    def _kept(self, depth: int) -> Bools:
+        """Mark the drawn neurons of a layer that are not dropped."""
+        count = self.counts[depth]
+        return self.flow.masks[depth][:count] > 0 if self.flow.masks else np.ones(count, dtype=bool)
+
+    def _factor(self, depth: int, k: int) -> tuple[str, str]:
+        """Write dropout's factor of a hidden neuron, as a symbol and as a number."""
+        if not self.flow.masks or depth == self.layers:
+            return "", ""
+        return "m·", f"{number(self.flow.masks[depth][k])}·"
+
     def _back_stop(self, depth: int) -> int:
         """This stop computes the δ of the layer at that depth."""
         return 2 * self.layers + 1 - depth
@@ -145,7 +167,8 @@ class PassesDiagram:
                 "neuron": np.concatenate([1 + np.arange(size) for size in sizes]),
                 "value z": np.concatenate(self.flow.z),
                 "δ": np.concatenate([np.full(sizes[0], np.nan), *self.flow.delta[1:]]),
-            },
+            }
+            | ({"dropout's factor m": np.concatenate(self.flow.masks)} if self.flow.masks else {}),
             dial=Dial(stops, self.stage),
         )
 
@@ -168,11 +191,13 @@ class PassesDiagram:
         else:
             carried = weights * flow.z[depth][:, None] * (forward > 0)
         carried = carried[: len(left), : len(right)]
+        is_live = np.outer(self._kept(depth), self._kept(depth + 1))
+        carried = carried * is_live
         strengths = np.rint(3 * np.abs(carried) / (np.abs(carried).max() or 1))
         ink: Ink = _BACK if back > 0 else "second"
         marks: list[Mark] = []
         for strength in range(4):
-            sources, targets = np.nonzero(strengths == strength)
+            sources, targets = np.nonzero((strengths == strength) & is_live)
             lines = segments(left[sources], right[targets])
             marks.append(Line(lines, ink, 0.22 * strength) if strength else Line(lines, "muted", 0.15))
         share = forward if 0 < forward < 1 else 1 - back
@@ -185,11 +210,16 @@ class PassesDiagram:
     def _neurons(self) -> list[Mark]:
         marks: list[Mark] = []
         for depth, places in enumerate(self.places):
+            kept = self._kept(depth)
+            marks += [Text(place, "truth", text="×", boxed=True) for place in places[~kept, None]]
             if self.is_narrow and depth != self._worked_layer:
-                marks.append(Dots(places, "muted", size=7))
+                marks.append(Dots(places[kept], "muted", size=7))
                 continue
             has_delta = depth > 0 and self.stage >= self._back_stop(depth)
-            for place, z, delta in zip(places[:, None], self.flow.z[depth], self.flow.delta[depth], strict=False):
+            for k in np.flatnonzero(kept):
+                place = places[k, None]
+                z = self.flow.z[depth][k]
+                delta = self.flow.delta[depth][k]
                 if has_delta and self.is_low:
                     marks.append(Text(place, _BACK, text=number(delta, 2), boxed=True))
                     continue
@@ -245,10 +275,11 @@ class PassesDiagram:
         weights = flow.matrices[depth - 1][:, k]
         squash = _SQUASHES[self.network.route[depth - 1].activation]
         terms = f"{number(weights[0])} + {term(float(weights[1:] @ flow.z[depth - 1]))}"
-        sums = f"{squash}(b + Σ w·z) = {squash}({terms})" if squash else f"b + Σ w·z = {terms}"
+        m, factor = self._factor(depth, k)
+        sums = f"{m}{squash}(b + Σ w·z) = {factor}{squash}({terms})" if squash or m else f"b + Σ w·z = {terms}"
         left, right = self._ends(depth - 1)
         words = f"Neuron {depth}.{k + 1} weighs the values on its left."
-        return words, f"z = {sums} = {number(flow.z[depth][k])}", segments(left, right[k])
+        return words, f"z = {sums} = {number(flow.z[depth][k])}", segments(left[self._kept(depth - 1)], right[k])
 
     def _backward_working(self, depth: int) -> tuple[str, str, Floats]:
         flow = self.flow
@@ -256,8 +287,10 @@ class PassesDiagram:
         error = float(flow.matrices[depth][1 + j] @ flow.delta[depth + 1])
         left, right = self._ends(depth)
         words = f"Neuron {depth}.{j + 1} weighs the errors on its right; σ′ is its slope."
-        product = f"{number(flow.slopes[depth][j])}·{term(error)}"
-        return words, f"δ = σ′·Σ w·δ = {product} = {number(flow.delta[depth][j])}", segments(left[j], right)
+        m, factor = self._factor(depth, j)
+        product = f"{factor}{number(flow.slopes[depth][j])}·{term(error)}"
+        links = segments(left[j], right[self._kept(depth + 1)])
+        return words, f"δ = {m}σ′·Σ w·δ = {product} = {number(flow.delta[depth][j])}", links
 
     def _gradient_working(self) -> tuple[str, str, Floats]:
         flow = self.flow

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
+from mllab.base.words import number
 from mllab.optimisers.tree_grower import LEAF
 from mllab.schools.symbolism.tree import TreeModel
 
@@ -58,8 +59,18 @@ class NodeFacts:
             objects = objects[goes_left == (child == self.model.grown.left[parent])]
         return objects
 
+    @cached_property
+    def sizes(self) -> Floats:
+        """A node's ℓᵥ is the sum of its objects' weights. It follows from their number and the classes' shares."""
+        weights = self.sample.class_weights
+        return self.tree.count / (1.0 if weights is None else (self.tree.value / weights).sum(axis=1))
+
+    def size_text(self, size: float) -> str:
+        return str(round(size)) if self.sample.class_weights is None else number(size, 4)
+
     def class_counts(self, node: int) -> Ints:
-        return np.asarray(np.rint(self.tree.value[node] * self.tree.count[node]), dtype=np.int64)
+        weights = 1.0 if self.sample.class_weights is None else self.sample.class_weights
+        return np.asarray(np.rint(self.tree.value[node] * self.sizes[node] / weights), dtype=np.int64)
 
     def impurity(self, node: int) -> float:
         if self.sample.classes:
@@ -82,10 +93,12 @@ class NodeFacts:
         yes = np.arange(1, size)
         no = size - yes
         if self.sample.classes:
-            totals = targets.cumsum(axis=0)
-            impurity_yes = self._mixedness(totals[:-1] / yes[:, None])
-            impurity_no = self._mixedness((totals[-1] - totals[:-1]) / no[:, None])
-            gains = self._mixedness(totals[-1] / size) - (yes * impurity_yes + no * impurity_no) / size
+            totals = (targets * self.sample.weights[objects, None]).cumsum(axis=0)
+            whole = totals[-1].sum()
+            gains = np.full(size - 1, self._mixedness(totals[-1] / whole))
+            for side in (totals[:-1], totals[-1] - totals[:-1]):
+                weight = side.sum(axis=1)
+                gains -= weight * self._mixedness(side / weight[:, None]) / whole
         else:
             # The variance falls by the variance between the two sides' means.
             gains = (targets - targets.mean()).cumsum()[:-1] ** 2 / (yes * no)

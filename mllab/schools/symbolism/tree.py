@@ -48,6 +48,7 @@ class DecisionTree(Method):
     place = 4
     showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
+    class_weighted = "count"
 
     criterion: str = impurity_field()
     max_depth: int | Auto = whole(
@@ -72,7 +73,7 @@ class DecisionTree(Method):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["TreeModel"]:
         grower = TreeGrower(data, self.settled("max_depth", data), self.min_leaf, self.criterion == "entropy")
-        tree = grower.grow(weights=np.ones(len(data)))
+        tree = grower.grow(weights=data.weights)
         split = np.flatnonzero(tree.left != LEAF)
         pruned = weakest_links(tree, self.pruning) if self.pruning else ()
         history = np.array([*split, *pruned], dtype=np.int64)

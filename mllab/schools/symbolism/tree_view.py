@@ -73,7 +73,7 @@ class TreeModelView(ModelView[TreeModel]):
             return f"The branch at {self._question(node)} gains too little for its leaves, and is pruned."
         sizes = self.model.tree.count[self.model.tree.left[node] :]
         gain = self.model.tree.gain[node]
-        own_gain = gain * self.model.tree.count[0] / self.model.tree.count[node]
+        own_gain = gain * self._facts.sizes[0] / self._facts.sizes[node]
         fall = (
             f"Their impurity falls by {number(own_gain)}, the whole tree's by" if node else "The mean impurity falls by"
         )
@@ -104,7 +104,9 @@ class TreeModelView(ModelView[TreeModel]):
         low, high = (corner[part] for corner in self.model.tree.cells(self.sample.features))
         count = self.model.tree.count[part]
         value = self.model.tree.value[part]
-        holds = by_class(self.sample, value * count) if self.sample.classes else f"mean {number(value[0])}"
+        holds = f"mean {number(value[0])}"
+        if self.sample.classes:
+            holds = by_class(self.sample, self._facts.class_counts(part).astype(np.float64))
         lines = [f"The cell {conditions(self.sample, low, high)}", f"It holds {counted(count, 'object')}: {holds}."]
         if self.model.tree.left[part] != LEAF:
             lines.append(f"Its question: {self._question(part)}?")
@@ -134,24 +136,37 @@ class TreeModelView(ModelView[TreeModel]):
 
     def _worked_split(self, node: int) -> Working:
         yes, no = self._facts.children(node)
-        size, size_yes, size_no = self.model.tree.count[[node, yes, no]]
+        size, size_yes, size_no = self._facts.sizes[[node, yes, no]]
+        all_, left, right = map(self._facts.size_text, (size, size_yes, size_no))
+        count, count_yes, count_no = self.model.tree.count[[node, yes, no]]
+        words = (
+            f"The node has ℓᵥ = {counted(count, 'object')}",
+            f"Yes, for ℓ₁ = {count_yes:,} of them",
+            f"No, for ℓ₂ = {count_no:,}",
+        )
+        if self.sample.class_weights is not None:
+            words = (
+                f"The node's objects weigh ℓᵥ = {all_}",
+                f"Yes, for a weight of ℓ₁ = {left}",
+                f"No, for ℓ₂ = {right}",
+            )
         before, impurity_yes, impurity_no = (self._facts.impurity(each) for each in (node, yes, no))
         gain = max(before - (size_yes * impurity_yes + size_no * impurity_no) / size, 0.0)
         fall = size / len(self.sample) * gain
         equations = [
-            self._impurity_line(f"The node has ℓᵥ = {counted(size, 'object')}", "I", node),
-            self._impurity_line(f"Yes, for ℓ₁ = {size_yes:,} of them", "I₁", yes),
-            self._impurity_line(f"No, for ℓ₂ = {size_no:,}", "I₂", no),
+            self._impurity_line(words[0], "I", node),
+            self._impurity_line(words[1], "I₁", yes),
+            self._impurity_line(words[2], "I₂", no),
             Equation(
                 "No other question gains more",
                 "gain = I − (ℓ₁·I₁ + ℓ₂·I₂)/ℓᵥ",
-                f"{number(before)} − ({size_yes}·{number(impurity_yes)} + {size_no}·{number(impurity_no)})/{size}",
+                f"{number(before)} − ({left}·{number(impurity_yes)} + {right}·{number(impurity_no)})/{all_}",
                 number(gain),
             ),
             Equation(
                 "The whole tree's mean impurity falls by",
                 "gain·ℓᵥ/ℓ",
-                f"{number(gain)}·{size}/{len(self.sample)}",
+                f"{number(gain)}·{all_}/{len(self.sample)}",
                 number(fall),
             ),
         ]
@@ -163,16 +178,17 @@ class TreeModelView(ModelView[TreeModel]):
         for each in branch:
             branch += earlier.children(each)
         leaves = [each for each in branch if not earlier.children(each)]
-        count = self.model.tree.count
+        count = self._facts.sizes
+        text = self._facts.size_text
         as_leaf = count[node] * earlier.impurity(node) / len(self.sample)
         as_branch = sum(count[leaf] * earlier.impurity(leaf) for leaf in leaves) / len(self.sample)
         worth = (as_leaf - as_branch) / (len(leaves) - 1)
-        terms = [f"{count[leaf]}·{number(earlier.impurity(leaf))}" for leaf in leaves]
+        terms = [f"{text(count[leaf])}·{number(earlier.impurity(leaf))}" for leaf in leaves]
         equations = [
             Equation(
                 "As one leaf, it adds to the mean impurity",
                 "A = ℓᵥ·I(v)/ℓ",
-                f"{count[node]}·{number(earlier.impurity(node))}/{len(self.sample)}",
+                f"{text(count[node])}·{number(earlier.impurity(node))}/{len(self.sample)}",
                 number(as_leaf),
             ),
             Equation(
@@ -196,7 +212,9 @@ class TreeModelView(ModelView[TreeModel]):
         if not self.sample.classes:
             words += f", with the mean ȳ = {number(self.model.tree.value[node, 0])}"
             return Equation(words, f"{symbol} = Σ(y − ȳ)²/count", f"{number(impurity * size)}/{size}", number(impurity))
-        shares = [f"({count}/{size})" for count in self._facts.class_counts(node) if count]
+        weight = self._facts.sizes[node]
+        text = self._facts.size_text
+        shares = [f"({text(share * weight)}/{text(weight)})" for share in self.model.tree.value[node] if share]
         if self._facts.criterion == "gini":
             squares = joined([f"{share}²" for share in shares], " − ", most=3)
             return Equation(words, f"{symbol} = 1 − Σp²", f"1 − {squares}", number(impurity))
