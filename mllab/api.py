@@ -124,7 +124,7 @@ def sweep(
     """Measure the errors along a parameter, by default the method's capacity, as `mllab sweep` does."""
     data = dataset(X, y)
     validator = _cross_validator(method_for(data, method, task), data, folds, standardise, test, seed, rebalance)
-    return sweep_on(validator, param, values)
+    return sweep_on(validator, param, values, method.insisted_on if isinstance(method, Method) else ())
 
 
 def compare(

@@ -177,6 +177,12 @@ VARIANTS = {
             start=(3.4, 0.4),
         ),
     ),
+    "mlp": (
+        _variant("Dropout", dropout=0.25, hidden=(12, 12)),
+        _variant("Zero initialisation, zero initialization", initialisation="zeros"),
+        _variant("Equal initialisation, symmetry breaking", initialisation="equal"),
+        _variant("Saturated neurons, saturation", initialisation="large"),
+    ),
     "gradient_boosting": (_variant("Boosting as in CatBoost, CatBoost", oblivious=True, ordered=True),),
 }
 
