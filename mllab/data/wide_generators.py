@@ -106,5 +106,5 @@ WIDE_GENERATORS: dict[str, Wide] = {
     "grades": Wide("Four grades in order", 200, CLASSIFY, _grades),
     "few_values": Wide("A horseshoe with few known values", 300, REGRESS, _few_values),
     "symptoms": Wide("Any 3 of 5 symptoms", 300, CLASSIFY, _symptoms),
-    "correlated": Wide("20 correlated features, few objects", 40, CLASSIFY, _correlated),
+    "correlated": Wide("20 correlated features, few objects", 50, CLASSIFY, _correlated),
 }

@@ -14,6 +14,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Settings, Unset
 from mllab.base.tasks import CLASSIFY, SUPERVISED
 from mllab.base.words import value_text
+from mllab.data.generators import Recipe
 from mllab.data.labels import as_features, as_numbers, default_feature_names
 from mllab.data.points import Points
 from mllab.data.preparation import AS_GIVEN, Preparation
@@ -58,8 +59,6 @@ class Method(Settings, ABC):
     """This names a generator whose data shows the method's point."""
     showcase_labelled: ClassVar[float] = 1.0
     """In that showcase, this share of the training points keep their labels."""
-    overfits_on: ClassVar[str] = ""
-    """This names a generator on whose small, noisy sample the method overfits, if the task's usual one will not do."""
     loosened: ClassVar[Mapping[str, Any]] = {}
     """The default complexity curve takes these settings, as their defaults hide overfitting. The penalty is first."""
 
@@ -99,6 +98,11 @@ class Method(Settings, ABC):
     def capacity(self) -> str:
         """Name the parameter that leads from underfitting to overfitting, with these settings."""
         return next(iter(self.parameters()), "")
+
+    @property
+    def overfits_on(self) -> str | Recipe:
+        """Name a generator or give a recipe on which the method overfits, if the usual noisy sample will not do."""
+        return ""
 
     @property
     def resists(self) -> str:

@@ -40,7 +40,7 @@ from mllab.schools.common.drawings import with_marks
 _CANVAS_PIXELS = (560, 560)
 
 
-def _full_canvas(experiment: Experiment, trained: Trained) -> Figure:
+def full_canvas(experiment: Experiment, trained: Trained) -> Figure:
     """Draw a model as the canvas would, with its axes and with every training point."""
     window = home_window(experiment)
     ratio = canvas_ratio(experiment)
@@ -91,7 +91,7 @@ def _complexity(context: StudyContext) -> Progress:
     def small_picture(title: str, place: int) -> TitledFigure:
         error = trials[place].validation_error
         caption = f"{context.error_text(1 - error if trials[place].own else error)} at {rungs.texts()[place]}"
-        draw = _full_canvas if context.view.fills_stage else partial(thumbnail, caption="")
+        draw = full_canvas if context.view.fills_stage else partial(thumbnail, caption="")
         picture = context.validator.kept(
             ("picture", context.view.fills_stage, methods[place]),
             lambda: draw(context.experiment, context.fitted(methods[place])),

@@ -106,7 +106,7 @@ class Prototypes(Method):
     name = "Prototypes"
     idea = "Keep only the few objects that are needed, and ask the nearest."
     school = "analogism"
-    capacity = "tolerance"
+    capacity = "noise"
     place = 4
     showcase = "moons"
 

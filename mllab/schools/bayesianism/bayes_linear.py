@@ -18,7 +18,7 @@ The approximation is from Laplace (1774). The re-estimation of s and σ, and the
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -74,6 +74,7 @@ class BayesianLinear(Method):
     capacity = "degree"
     place = 6
     showcase = "blobs"
+    loosened: ClassVar = {"prior": 1e4}
     tasks = (CLASSIFY, REGRESS)
 
     features: str = choice(
@@ -114,6 +115,11 @@ class BayesianLinear(Method):
     def automatic(self, name: str, data: Sample) -> float:
         model = next(self.train(data, np.random.default_rng(0)))
         return model.prior if name == "prior" else float(f"{model.noise * model.target_scaler.unit[0]:.2g}")
+
+    @property
+    def resists(self) -> str:
+        reason = "The prior holds the weights small, and the answer averages over all the likely ones."
+        return reason if self.prior == AUTO or self.prior <= 100 else ""
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BayesianLinearModel"]:
         features = FeatureMap.fitted(self.features, self.degree, data.X).near_origin(data.X)

@@ -31,6 +31,8 @@ class Fisher(DiscriminantSettings):
     school = "bayesianism"
     place = 2
     showcase = "blobs"
+    overfits_on = "correlated"
+    resists = "A straight boundary overfits only where features are nearly as many as objects."
 
     def maximum_likelihood(self, data: Sample) -> tuple[Floats, Floats]:
         """Estimate each class's mean, and give all the classes one pooled covariance."""

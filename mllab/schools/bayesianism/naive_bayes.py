@@ -32,6 +32,8 @@ class NaiveBayes(BayesSettings):
     school = "bayesianism"
     place = 1
     showcase = "blobs"
+    overfits_on = "moons"
+    resists = "Each feature is modelled alone, so chance combinations of features cannot be learnt."
 
     marginals: str = choice(
         "Marginals",

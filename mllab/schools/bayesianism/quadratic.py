@@ -31,6 +31,8 @@ class QuadraticDiscriminant(DiscriminantSettings):
     school = "bayesianism"
     place = 3
     showcase = "circles"
+    overfits_on = "correlated"
+    resists = "One Gaussian for each class overfits only where features are many for so few objects."
 
     def maximum_likelihood(self, data: Sample) -> tuple[Floats, Floats]:
         """Estimate each class's mean and covariance from its own objects alone."""

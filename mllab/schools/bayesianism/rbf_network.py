@@ -40,6 +40,7 @@ class RbfNetwork(BayesSettings):
     school = "bayesianism"
     place = 5
     showcase = "mixture"
+    overfits_on = "moons"
     capacity = "k"
 
     k: int = whole(

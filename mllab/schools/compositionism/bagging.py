@@ -109,6 +109,11 @@ class Bagging(Method):
     def capacity(self) -> str:
         return "max_depth" if of_trees(self) else "complexity"
 
+    @property
+    def resists(self) -> str:
+        reason = "Each member overfits its own draw, and their average cancels much of that."
+        return reason if self.trees >= 10 and (self.replacement or min(self.share, self.subspace) < 1) else ""
+
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["BaggedModel"]:
         model = BaggedModel.empty(data, room=self.trees)
         grower = TreeGrower(data, self.max_depth, self.min_leaf)

@@ -17,7 +17,7 @@ The method is from Jacobs, Jordan, Nowlan and Hinton (1991), and its training by
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, real, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.criteria.kernels import squared_distances
+from mllab.data.generators import Recipe
 from mllab.data.sample import Sample
 from mllab.data.scaling import Scaler
 from mllab.model.method import Method
@@ -130,6 +131,7 @@ class Experts(Method):
     idea = "Let each linear model take the region where it is competent."
     school = "compositionism"
     showcase = "xor"
+    loosened: ClassVar = {"tau": 1e-9}
     capacity = "experts"
     place = 107
     tasks = (CLASSIFY, REGRESS)
@@ -150,6 +152,13 @@ class Experts(Method):
     tolerance: float = real(
         "Tolerance", 1e-4, (1e-6, 1e-2), "EM ends when an iteration gains less.", log=True, limits=(0, 1), rare=True
     )
+
+    @property
+    def overfits_on(self) -> Recipe:
+        """Two experts are enough for these, so that the others have only noise to learn."""
+        if self.task == CLASSIFY:
+            return Recipe(generator="xor", size=100, noise=0.25, label_noise=0.15, seed=3)
+        return Recipe(generator="step", size=30, noise=0.5)
 
     def automatic(self, name: str, data: Sample) -> float:
         # With many features an expert can fit its few objects exactly, unless a prior holds its weights to unit size.

@@ -67,6 +67,11 @@ class RandomForest(Method):
         # A value often hangs on a few features, which a split among only some of them would often miss.
         return int(data.features**0.5) if data.classes else data.features
 
+    @property
+    def resists(self) -> str:
+        reason = "Each deep tree overfits in its own way, and their average cancels most of that."
+        return reason if self.trees >= 10 else ""
+
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[BaggedModel]:
         model = BaggedModel.empty(data, room=self.trees)
         grower = TreeGrower(data, self.max_depth, self.min_leaf, self.criterion == "entropy")

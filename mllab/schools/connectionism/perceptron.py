@@ -176,6 +176,8 @@ class Perceptron(Method):
     capacity = "hidden"
     place = 1
     showcase = "separable"
+    overfits_on = "moons"
+    resists = "Corrections stop once every object is right, so further units do not fit the noise more closely."
 
     corrections: int | Auto = whole(
         "Corrections",

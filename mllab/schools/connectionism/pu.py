@@ -18,6 +18,7 @@ The unequal weights are from Liu and others (2003), and the part played by c fro
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class PositiveUnlabelled(PartlyLabelledSettings):
     place = 5
     showcase = "moons"
     showcase_labelled = 0.2
+    loosened: ClassVar = {"tau": 0.0}
     takes_one_class = True
 
     centres: int | Auto = centres_field(AUTO)

@@ -20,6 +20,7 @@ trained it by gradient, with a bell.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class SemiSupervised(PartlyLabelledSettings):
     place = 4
     showcase = "moons"
     showcase_labelled = 0.05
+    loosened: ClassVar = {"tau": 0.0}
 
     unlabelled_weight: float = real(
         "Unlabelled weight",

@@ -43,6 +43,11 @@ class GeneticRules(EvolutionSettings):
     )
     price: float = price_field(0.002, "rule, and each threshold in it,")
 
+    @property
+    def resists(self) -> str:
+        reason = "A few boxes cannot wrap single noisy objects, however low their price."
+        return reason if self.rules <= 6 else ""
+
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["EvolvedRules"]:
         species = BoxLists(data, self.rules)
         for history in self.evolve(species, rng):

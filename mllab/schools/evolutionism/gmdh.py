@@ -160,6 +160,7 @@ class GroupMethod(Method):
     capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
     showcase = "checkerboard"
+    resists = "An external criterion picks the best layer, so a deeper one counts only if it wins there."
 
     form: str = choice(
         "Form",

@@ -70,6 +70,11 @@ class SymbolicRegression(EvolutionSettings):
     patience: int = patience_field({CLASSIFY: 10, REGRESS: 15})
     generations: int = generations_field({CLASSIFY: 30, REGRESS: 40})
 
+    @property
+    def resists(self) -> str:
+        reason = "Every node has a price, so a term that gains little is bred out."
+        return reason if self.price > 0 else ""
+
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SymbolicModel"]:
         _, operations = _FUNCTIONS[self.functions]
         species = FormulaSpecies(data, self.terms, self.nodes, operations, seed=int(rng.integers(2**62)))

@@ -103,6 +103,7 @@ class Kora(Method):
     capacity = "thresholds"
     place = 2
     showcase = "circles"
+    resists = "Finer thresholds only shift the ends of rules, which stay short and are put to a vote."
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()

@@ -38,6 +38,7 @@ class Rules(Method):
     capacity = "rules"
     place = 1
     showcase = "xor"
+    overfits_on = "moons"
 
     form: str = choice(
         "Form",
@@ -53,6 +54,11 @@ class Rules(Method):
 
     def automatic(self, name: str, data: Sample) -> int:
         return RULES_FOR_A_CLASS * data.outputs
+
+    @property
+    def resists(self) -> str:
+        reason = "Once the vote fits every object, more rules hardly move its boundary."
+        return reason if self.form == "vote" else ""
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[SearchedRules]:
         relevance = Relevance(data.X)

@@ -37,6 +37,8 @@ class Syndromes(Method):
     capacity = "rules"
     place = 3
     showcase = "symptoms"
+    overfits_on = "xor"
+    resists = "Once the vote fits every object, more rules hardly move its boundary."
 
     criterion: str = criterion_field()
     rules: int | Auto = rules_field()
