@@ -8,6 +8,7 @@ from operator import itemgetter
 import numpy as np
 from mllab.ui.document.examples import example
 
+from mllab.base.errors import InputError
 from mllab.evaluation.run import Run
 from mllab.scene.context import Memo, RenderContext
 from mllab.scene.messages import ViewState
@@ -25,7 +26,10 @@ LARGE = itemgetter(-1)
 
 def panel_times(method, size):
     experiment = experiment_with(method, size)
-    run = Run(experiment)
+    try:
+        run = Run(experiment)
+    except InputError:
+        return {}  # The method takes fewer points.
     context = RenderContext(experiment, ViewState(home_window(experiment)), run, Memo(), run.model_at_step())
     return {title: once(partial(panel, context))[1] for title, panel in offered_panels(context).items()}
 

@@ -268,7 +268,10 @@ def _curve(X: bytes, y: bytes, kernel: str, prior: float | None, noise: float | 
     """Give rising lengths and the evidence at each. The objects come as bytes, so that a drag of h finds it kept."""
     answers = np.frombuffer(y)
     evidence = Evidence(np.frombuffer(X).reshape(len(answers), -1), answers, kernel, prior, noise)
-    lengths = evidence.lengths(3 if len(answers) <= _MOST_FOR_A_FINE_CURVE else 1)[::-1]
+    lengths = evidence.lengths()[::-1]
+    if len(answers) <= _MOST_FOR_A_FINE_CURVE:
+        # The four shortest cost the most, and the curve hardly bends among them.
+        lengths = np.append(lengths[:4], np.geomspace(lengths[4], lengths[-1], 25))
     return lengths, np.array([evidence.at(length).log_evidence for length in lengths.tolist()])
 
 

@@ -92,9 +92,9 @@ class Evidence(NamedTuple):
         noises = tried if self.noise is None else np.full(len(tried), self.noise)
         return priors, noises
 
-    def lengths(self, per_octave: int = 1) -> Floats:
+    def lengths(self) -> Floats:
         """List the lengths worth trying, longest first. Objects lie further apart among more features."""
-        return np.asarray(np.sqrt(self.X.shape[1]) * np.geomspace(32, 1 / 128, 12 * per_octave + 1))
+        return np.asarray(np.sqrt(self.X.shape[1]) * np.geomspace(32, 1 / 128, 13))
 
     def maximum(self) -> Hyperparameters:
         """The evidence may have several peaks, so halve the length all the way down, and then climb the highest."""
