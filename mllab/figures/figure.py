@@ -35,8 +35,6 @@ class Dial(NamedTuple):
     """In a study's figure, the dial sets the option with this key."""
     span: tuple[float, float, float] | None = None
     """These are the first value, the last, and the distance between two notches."""
-    plays: bool = False
-    """If this is true, the dial is a timeline, and has a button that plays it."""
 
 
 @dataclass(frozen=True, eq=False)
