@@ -168,7 +168,11 @@ class SupportModelView(ModelView[SupportModel]):
         return worked_margin_step(self.model) if self.step else None
 
     def panels(self) -> OwnPanels:
-        own = {"KKT conditions": self._kkt_figure, "Duality gap": self._gap_figure, "Support vectors": self._listing}
+        own: OwnPanels = {
+            "KKT conditions": self._kkt_figure,
+            "Duality gap": self._gap_figure,
+            "Support vectors": self._listing,
+        }
         return {**own, "Convex hulls": self._hulls_figure} if self.sample.classes else own
 
     def _hulls_figure(self, focus: Focus) -> Figure:
