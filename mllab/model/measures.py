@@ -41,6 +41,12 @@ DISTORTION = Measure(
     "distortion",
     "The mean squared distance to the nearest centre, in the prepared features. It falls as clusters are added.",
 )
+MANHATTAN_DISTORTION = Measure(
+    "Manhattan distance",
+    "distance",
+    "The mean Manhattan distance to the nearest centre, in the prepared features. It falls as clusters are added.",
+)
+DISTORTIONS = (DISTORTION, MANHATTAN_DISTORTION)
 SHARE_OUTSIDE = Measure(
     "share outside",
     "outside",
@@ -86,7 +92,7 @@ def measure_of(model: Model) -> Measure:
     if isinstance(model, Reduction):
         return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
     if isinstance(model, Clustering) and not isinstance(model, Generative):
-        return DISTORTION
+        return MANHATTAN_DISTORTION if model.is_manhattan else DISTORTION
     return SHARE_OUTSIDE if _only_flags(model) else LIKELIHOOD_LOSS
 
 

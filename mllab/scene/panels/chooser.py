@@ -8,7 +8,7 @@ import numpy as np
 from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.figures.marks import ring
-from mllab.model.measures import DISTORTION, LIKELIHOOD_LOSS
+from mllab.model.measures import DISTORTIONS, LIKELIHOOD_LOSS
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering, Reduction
 from mllab.scene.context import RenderContext
@@ -55,7 +55,7 @@ def _offers(context: RenderContext) -> dict[str, list[Offer]]:
         "Results": [
             Offer("Margins" if classes else "Residuals", sorted_margins, sample.supervised),
             Offer("Silhouette", silhouette_bars, clusters),
-            Offer("Elbow", loss_by_capacity, refits and measure == DISTORTION),
+            Offer("Elbow", loss_by_capacity, refits and measure in DISTORTIONS),
             Offer("Silhouette curve", silhouette_by_capacity, refits and clusters),
             Offer("Held-out likelihood", loss_by_capacity, refits and measure == LIKELIHOOD_LOSS),
             Offer("Reconstruction error", loss_by_capacity, refits and reduces),

@@ -9,7 +9,7 @@ from mllab.evaluation.cross_validation import Trial, best_of
 from mllab.figures.figure import Figure
 from mllab.figures.marks import ring, xy
 from mllab.model.ladder import Ladder
-from mllab.model.measures import DISTORTION
+from mllab.model.measures import DISTORTIONS
 from mllab.scene.studies.study import Curve, StudyContext, against_parameter, column_of
 from mllab.schools.common.drawings import with_marks
 
@@ -43,7 +43,7 @@ def own_loss_curves(context: StudyContext, rungs: Ladder, trials: list[Trial], w
     figure = against_parameter(context, rungs, named if with_test else named[:2], y_label)
     if measure is None or len(trials) < len(rungs.values):
         return figure
-    if measure == DISTORTION or len(measures) > 1:
+    if measure in DISTORTIONS or len(measures) > 1:
         return replace(figure, caption="Look for a bend, and not for the least")
     if measure.caveat:
         return replace(figure, caption="The least is not the best")
