@@ -51,6 +51,7 @@ def test_a_hull_reaches_as_far_as_scipy_finds():
     [
         {"generator": "separable", "kernel": "linear", "margin": "hard"},
         {"generator": "blobs", "noise": 0.6, "kernel": "linear", "C": 0.1},
+        {"generator": "blobs", "noise": 0.6, "balance": 0.3, "kernel": "linear", "C": 0.1, "rebalance": "weights"},
         {"generator": "circles", "kernel": "rbf", "margin": "hard"},
         {"generator": "circles", "kernel": "poly", "degree": 2, "C": 0.1},
     ],

@@ -127,8 +127,8 @@ def test_the_gap_without_convexity_is_that_of_a_fine_grid():
     multipliers, values = CASES["nonconvex"].dual_curve.T
     q = (f + multipliers[:, None] * xs).min(axis=1)
     assert values == pytest.approx(q, abs=1e-5)
-    texts = [getattr(mark, "text", "") for mark in figures_of("Lagrangian", case="nonconvex")[2].marks]
-    assert f"gap p* − d* = {f[xs <= 0].min() - q.max():.3f}" in texts
+    texts = dict(figures_of("Lagrangian", case="nonconvex")[2].legend)
+    assert f"gap = {f[xs <= 0].min() - q.max():.3f}" in texts
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -179,21 +179,19 @@ def _dual_figure(case: Case, multiplier: float) -> Figure:
     p = problem.primal.value
     best, d = problem.dual
     q = problem.dual_function(multiplier).value
-    window = Bounds(-0.05, _MOST_MULTIPLIER + 0.05, min(d - 1.6, case.window.bottom), p + 0.7)
+    window = Bounds(-0.05, _MOST_MULTIPLIER + 0.05, min(d - 1.6, case.window.bottom), p + 0.4)
     curve = case.dual_curve[np.isfinite(case.dual_curve[:, 1])]
     marks: list[Mark] = [
         Line(xy(window[:2], p), "third", width=1.5),
         Line(curve, "accent", width=2.5),
         Line(xy(multiplier, [max(q, window.bottom), p]), "ink", dashed=True),
         Dots(xy(multiplier, max(q, window.bottom)), "accent", size=11, filled=q >= window.bottom),
-        Text(xy(window.right - 0.3, p), "third", text=f"p* = {_text(p)}", anchor="above"),
     ]
     if np.isfinite(best):
         marks.append(Dots(xy(best, d), "ink", size=6))
-        marks.append(Text(xy(max(best, 0.2), d), "ink", text=f"d* = {_text(d)}", anchor="below"))
+        marks.append(Text(xy(max(best, 0.2), d), "ink", text="d*", anchor="below"))
     if p - d > 1e-9:
         marks.insert(0, Area(rectangles(xy(window.left, d), xy(window.right, p)), "fourth", 0.14))
-        marks.append(Text(xy(3, (p + d) / 2), "fourth", text=f"gap p* − d* = {_text(p - d)}"))
     shortfall = "which equals p*" if abs(p - q) < 1e-9 else f"which is {_text(p - q)} under p*"
     bound = f"is {_text(q)}, {shortfall}" if np.isfinite(q) else "is −∞"
     return Figure(
@@ -202,6 +200,7 @@ def _dual_figure(case: Case, multiplier: float) -> Figure:
         "multiplier λ",
         "q(λ)",
         f"At λ = {_text(multiplier)} the lower bound {bound}. {case.verdict}",
+        [(f"p* = {_text(p)}", "third"), (f"d* = {_text(d)}", "accent"), (f"gap = {_text(p - d)}", "fourth")],
         handle=MultiplierHandle(),
         numbers={"λ": case.dual_curve[:, 0], "q": case.dual_curve[:, 1]},
         dial=Dial(("0", str(_MOST_MULTIPLIER)), multiplier, _MULTIPLIER, (0, _MOST_MULTIPLIER, _NOTCH)),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
@@ -17,10 +18,10 @@ from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, segme
 from mllab.optimisers.linear_programme import LinearProgramme, Solution
 from mllab.scene.studies.study import Menu, Progress, Study, StudyContext, StudyResult, TitledFigure
 
-EXAMPLES = {
+EXAMPLES: dict[str, tuple[str, ArrayLike, ArrayLike, ArrayLike]] = {
     "tight": ("Both constraints tight", [[1, 1], [0.5, 2]], [4, 5], [2, 5]),
     "slack": ("One constraint slack", [[1, 1], [0.5, 2]], [4, 5], [4, 2]),
-    "unbounded": ("Unbounded", [[-1, 1], [0.5, -2]], [2, 1], [2, 1]),
+    "unbounded": ("Unbounded", [[-1, 1], [0.5, -2]], [3, 1], [3, 2]),
     "infeasible": ("Infeasible", [[1, 1], [-0.5, -0.25]], [1, -1], [2, 3]),
     "neither": ("Both infeasible", [[1, -1], [-1, 1]], [-1, -1], [1, 1]),
 }
@@ -242,7 +243,7 @@ def _slackness(sides: list[Side], solutions: list[Solution]) -> Listing:
 
 
 def _linear_programme(context: StudyContext) -> Progress:
-    _, *defaults = EXAMPLES[context.choices["programme"]]
+    defaults = EXAMPLES[context.choices["programme"]][1:]
     parts = [context.numbers(key, default) for key, default in zip(_KEYS, defaults, strict=True)]
     if max(np.abs(part).max() for part in parts) > _LARGEST:
         raise InputError(f"The numbers in A, b and c must lie between −{_LARGEST} and {_LARGEST}.")
