@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
@@ -18,7 +17,7 @@ from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, segme
 from mllab.optimisers.linear_programme import LinearProgramme, Solution
 from mllab.scene.studies.study import Menu, Progress, Study, StudyContext, StudyResult, TitledFigure
 
-EXAMPLES: dict[str, tuple[str, ArrayLike, ArrayLike, ArrayLike]] = {
+EXAMPLES: dict[str, tuple[str, list[list[float]], list[float], list[float]]] = {
     "tight": ("Both constraints tight", [[1, 1], [0.5, 2]], [4, 5], [2, 5]),
     "slack": ("One constraint slack", [[1, 1], [0.5, 2]], [4, 5], [4, 2]),
     "unbounded": ("Unbounded", [[-1, 1], [0.5, -2]], [3, 1], [3, 2]),
