@@ -98,7 +98,7 @@ VARIANTS = {
     "autoencoder": (
         _variant("Autoencoder with a regression predictor, semi-supervised regression", REGRESS),
         Variant(
-            ("Few values problem", "semi-supervised regression"),
+            ("Few values problem",),
             REGRESS,
             {"components": 1},
             "few_values",
