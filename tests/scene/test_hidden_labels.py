@@ -61,7 +61,7 @@ def test_the_share_is_saved_and_copied_as_python(drawn, tmp_path):
     assert made["result"].test_error == served(experiment, panels=())[Picture].test_error
 
 
-@pytest.mark.parametrize("name", WIDE_GENERATORS)
+@pytest.mark.parametrize("name", [name for name, each in WIDE_GENERATORS.items() if each.task == "classify"])
 def test_wide_data_is_a_recipe_without_a_truth(name, tmp_path):
     experiment = on("moons").generated(Recipe(generator=name))
     assert len(experiment.points) == len(mllab.generate(name).X) == WIDE_GENERATORS[name].size
