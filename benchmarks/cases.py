@@ -6,10 +6,19 @@ import numpy as np
 from mllab.ui.document.examples import example
 
 import mllab
+from mllab.base.parameters import changed_settings
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
 
 from .report import chosen
+
+# These options train in a way of their own, so they are measured beside the defaults.
+OPTIONS = [
+    mllab.method("kmeans", metric="manhattan"),
+    mllab.method("ranking", ordered=True),
+    mllab.method("voting", weights="optimised"),
+    mllab.method("eca", weights="prototypes"),
+]
 
 
 def moons(size, seed=7):
@@ -28,9 +37,13 @@ def write_table(size, path):
 
 
 def name_of(method):
+    if method in OPTIONS:
+        ((name, value),) = changed_settings(method).items()
+        return f"`{method.id}`, {name} {value}"
     return f"`{method.id}`" if method.task == method.tasks[0] else f"`{method.id}`, {method.task}"
 
 
 def chosen_methods():
-    """Give the methods at their defaults, once for each of their tasks."""
-    return [kind(task=task) for kind in mllab.methods() if kind.id in chosen()[0] for task in kind.tasks]
+    """Give the methods at their defaults, once for each of their tasks, and then their options."""
+    usual = [kind(task=task) for kind in mllab.methods() for task in kind.tasks]
+    return [method for method in (*usual, *OPTIONS) if method.id in chosen()[0]]
