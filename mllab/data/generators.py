@@ -114,6 +114,7 @@ def _bow(t: Floats) -> Floats:
 _THROW = (2, 5)
 _THREE_CENTRES = (-1.7, -0.7), (0.0, 1.2), (1.7, -0.6)
 _FIVE_CENTRES = (-2.1, 1.0), (-1.4, -1.2), (0.0, 0.4), (1.5, -1.2), (2.0, 1.2)
+_RING_CENTRES = (0.0, 1.9), (-1.712, 0.656), (-1.058, -1.356), (1.058, -1.356), (1.712, 0.656)
 _MIXTURE_CENTRES = np.array(
     [
         [(-2.3, 0.9), (-1.2, 1.4), (1.3, -1.4)],
@@ -152,6 +153,7 @@ GENERATORS: dict[str, Classes | Function | Cloud] = {
     "ring": Cloud("Ring", DENSITY, lambda s: [NoisyCurve(_arc(1.6, 1), 0.03 + 0.8 * s)]),
     "square": Cloud("Uniform square", DENSITY, _square),
     "strays": Cloud("A group with strays", DENSITY, lambda s: [*_round_groups([(0, 0)], 0.2 + s), *_square(1)], (9, 1)),
+    "ring_of_blobs": Cloud("Ring of five blobs", DENSITY, lambda s: _round_groups(_RING_CENTRES, 0.04 + 0.4 * s)),
     "streak": _manifold("Straight line", lambda t: xy(4.8 * t - 2.4, 2.6 * t - 1.3)),
     "bow": _manifold("Bow", _bow),
     "wave": _manifold("Wave", lambda t: xy(5 * t - 2.5, 1.3 * np.sin(2 * np.pi * t))),
