@@ -48,9 +48,9 @@ class Preparation(Settings):
         rare=True,
     )
     rebalance: str = choice(
-        "Rare classes",
+        "Rebalance",
         AS_THEY_ARE,
-        {AS_THEY_ARE: "As they are", WEIGHTS: "Class weights", COPY: "Copy the rare", THIN: "Thin the common"},
+        {AS_THEY_ARE: "No", WEIGHTS: "Class weights", COPY: "Copy rare", THIN: "Thin common"},
         "Give every class an equal say in training. Test and validation points stay as they are, and studies then "
         "choose by the balanced error. The Balance slider makes a class rare.",
         when=lambda preparation: preparation.task in ("", CLASSIFY),

@@ -81,6 +81,14 @@ class Sample:
         """Return the weight of each object, which is its class's, or else 1."""
         return np.ones(len(self)) if self.class_weights is None else self.class_weights[self.y]
 
+    @cached_property
+    def originals(self) -> tuple[Ints, Ints]:
+        """List the objects that are no copies, and give each object its original's place in that list."""
+        if self.rebalancing != COPY:
+            return np.arange(len(self)), np.arange(len(self))
+        _, originals, copy_of = np.unique(self.rows, return_index=True, return_inverse=True)
+        return originals, copy_of
+
     @property
     def constant_error(self) -> float:
         """Return the error of a model that ignores the features."""
@@ -98,12 +106,10 @@ class Sample:
 
     def set_aside(self, share: float, rng: np.random.Generator) -> Bools:
         """Mark a random share of the objects, spread evenly over the classes or the range of values."""
-        if self.rebalancing == COPY:
-            # Copies stay with their original, or the objects set aside would have been trained on.
-            _, originals, copy_of = np.unique(self.rows, return_index=True, return_inverse=True)
-            return (stratified_tickets(self.y[originals], int(rng.integers(2**62))) < share)[copy_of]
         if self.classes:
-            return stratified_tickets(self.y, int(rng.integers(2**62))) < share
+            # Copies stay with their original, or the objects set aside would have been trained on.
+            originals, copy_of = self.originals
+            return (stratified_tickets(self.y[originals], int(rng.integers(2**62))) < share)[copy_of]
         ranks = self.y.argsort(kind="stable").argsort()
         return np.asarray((rng.random() + share * ranks) % 1 < share)
 

@@ -68,6 +68,10 @@ class MethodView(ABC, Generic[AnyMethod]):
     def card(self, classes: int) -> Card:
         """State the problem that these settings solve."""
 
+    def weighted(self, formula: str) -> str:
+        """Put the classes' weights c into a line of the card. By default they go into the mean loss."""
+        return formula.replace(r"\sum_{i=1}^{\ell}", r"\sum_{i=1}^{\ell}c_i\,")
+
     def remarks(self, data: Sample) -> list[str]:
         """Add what holds for this sample alone, such as a rescaling inside the method. Empty sentences are skipped."""
         return []

@@ -10,8 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, r2_score
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from support import served
 
 import mllab
+from mllab.api import result_of
 from mllab.base.errors import InputError
 from mllab.data.generators import Recipe
 from mllab.evaluation.cross_validation import LEAVE_ONE_OUT, CrossValidator
@@ -21,6 +23,8 @@ from mllab.evaluation.scripted import experiment_from
 from mllab.figures.figure import Focus
 from mllab.model.view import model_view
 from mllab.optimisers.descent import Descent
+from mllab.scene.messages import Picture
+from mllab.schools.compositionism.committee import deal_folds
 from mllab.schools.symbolism.node_facts_view import NodeFacts
 
 DATA = mllab.generate("blobs", size=160, balance=0.88, noise=0.8)
@@ -113,6 +117,33 @@ def test_early_stopping_sets_no_copy_of_a_training_object_aside():
     aside = np.delete(model.sample.rows, model.trained_on)
     assert aside.size
     assert not np.isin(aside, model.sample.rows[model.trained_on]).any()
+
+
+def test_inner_folds_and_bags_keep_an_objects_copies_together():
+    model = Run(experiment("bagging", "copy", trees=1)).model_at_step()
+    sample = model.sample
+    for others, fold in deal_folds(sample, 5, np.random.default_rng(0)):
+        assert len(others) + len(fold) == len(sample)
+        assert not np.isin(sample.rows[fold], sample.rows[others]).any()
+    unseen = ~np.isin(sample.rows, sample.rows[model.all_rounds[0].counts > 0])
+    wrong = model.scores(sample.X).argmax(axis=1) != sample.y
+    assert model.out_of_bag.errors(1)[0, 0] == pytest.approx(wrong[unseen].mean())
+
+
+@pytest.mark.parametrize(
+    ("how", "words"), [("weights", "class weight"), ("copy", "copies added"), ("thin", "thinned out")]
+)
+def test_the_canvas_shows_the_rebalancing_and_the_balanced_error(how, words):
+    setting = experiment("tree", how)
+    picture = served(setting)[Picture]
+    assert any(words in each for each in picture.legend)
+    result = result_of(setting)
+    assert f"test {result.test_balanced_error:.1%}" in picture.second_opinion
+    common, rare = (picture.sizes[setting.training & (setting.points.y == k)] for k in (0, 1))
+    if how == "thin":
+        assert (common > 1).sum() == (rare > 1).sum() == len(rare)
+    else:
+        assert (common**2).sum() == pytest.approx((rare**2).sum())
 
 
 def test_knn_is_not_fooled_by_copies_when_it_chooses_k():

@@ -7,6 +7,7 @@ import numpy as np
 from mllab.base.arrays import Bools, Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
+from mllab.data.rebalancing import AS_THEY_ARE, balanced_weights
 from mllab.evaluation.run import Run
 from mllab.figures.figure import Figure, round_range
 from mllab.figures.marks import Ink, Line, Mark, ring, xy
@@ -99,6 +100,14 @@ def _criteria_along(models: list[Parametric]) -> tuple[Ints, Floats]:
     return steps, np.where(steps <= np.array([[trail.last_step] for trail in trails]), values, np.nan)
 
 
+def _mean_losses(run: Run, losses: Floats, chosen: Bools) -> Floats:
+    """Average the chosen objects' losses at each step. Where the classes are rebalanced, so is the mean."""
+    if run.sample.rebalancing == AS_THEY_ARE:
+        return np.asarray(losses[:, chosen].mean(axis=1))
+    y = run.scored_y[chosen]
+    return np.asarray((losses[:, chosen] * balanced_weights(y)[y]).mean(axis=1))
+
+
 def loss_by_step(context: RenderContext) -> Figure:
     if is_racing(context):
         return _race_curves(context)
@@ -108,7 +117,7 @@ def loss_by_step(context: RenderContext) -> Figure:
     steps, losses = context.memo.get("losses", run.timeline.last.step, lambda: staged_losses(run))
     parts: list[tuple[str, Ink, Bools]] = [("train", "ink", run.training[run.scored])]
     parts += [("test", "accent", run.testing[run.scored])]
-    named = [(name, ink, losses[:, chosen].mean(axis=1)) for name, ink, chosen in parts if chosen.any()]
+    named = [(name, ink, _mean_losses(run, losses, chosen)) for name, ink, chosen in parts if chosen.any()]
     ceiling = 3 * max(named[0][2][0], named[0][2].min()) or np.inf
     own = None
     if picked is not None and run.scored[picked]:
@@ -118,5 +127,6 @@ def loss_by_step(context: RenderContext) -> Figure:
     figure = curves(steps, named, "step", "loss", step, ceiling)
     if context.assessment.measure == LIKELIHOOD_LOSS:
         figure = likelihood_curves(steps, named, "step", "loss", step)
-    figure = replace(figure, caption=f"Mean {context.model.loss_name}")
+    alike = "" if run.sample.rebalancing == AS_THEY_ARE else ", each class counting alike"
+    figure = replace(figure, caption=f"Mean {context.model.loss_name}{alike}")
     return figure if own is None else with_marks(figure, ring(xy(step, own)))

@@ -39,9 +39,7 @@ def _vc_bound(context: StudyContext) -> Progress:
     if len(sample.classes) != 2:
         raise InputError("The VC bound is for two classes.")
     if context.validator.is_balanced:
-        raise InputError(
-            "The VC bound is for the plain error on an independent sample. Leave rare classes as they are."
-        )
+        raise InputError("The VC bound is for the plain error on an independent sample. Turn Rebalance off.")
     if context.method.vc_dimension(sample) is None:
         raise InputError(
             "This family's VC dimension is infinite or unknown. Try a linear model, or a polynomial kernel."

@@ -169,9 +169,8 @@ class NeighboursModel(Probabilistic):
     def _neighbours_past_copies(self, most: int) -> tuple[Floats, Ints]:
         """Leave out an object's copies too, which would give its answer away. A neighbour's copies all count."""
         sample = self.sample
-        _, originals, copy_of, times = np.unique(
-            sample.rows, return_index=True, return_inverse=True, return_counts=True
-        )
+        originals, copy_of = sample.originals
+        times = np.bincount(copy_of)
         once = replace(sample, X=sample.X[originals], y=sample.y[originals], rows=sample.rows[originals])
         distances, nearest = replace(self, sample=once, kd_tree=type(self.kd_tree)(once.X))._other_neighbours(most)
         most = min(most, len(sample) - times.max())

@@ -58,6 +58,9 @@ class SupportVectorMachineView(MethodView[SupportVectorMachine]):
             f"Multipliers {find}", (primal, dual, kernel_formula(self.method)), " ".join([*notes, USELESS_FEATURES])
         )
 
+    def weighted(self, formula: str) -> str:
+        return formula.replace(r"C\sum_i", r"C\sum_i c_i").replace(r"\le C", r"\le C\,c_i")
+
     def code(self, data: Sample) -> Functions:
         problem = classification_dual if data.classes else regression_dual
         return problem, select_pair, curvature, update_pair

@@ -16,6 +16,8 @@ _MOST_WEIGHTS_LISTED = 4
 def card_for(method: Method, classes: int, data: Sample | None) -> Card:
     """Give the method's card, with its remarks on the sample if there is one."""
     card = method_view(method).card(classes)
+    if data is not None and data.class_weights is not None:
+        card = replace(card, criterion=tuple(map(method_view(method).weighted, card.criterion)))
     return card if data is None else replace(card, note=sentences(card.note, *_remarks(method, data)))
 
 
@@ -27,7 +29,7 @@ def _remarks(method: Method, data: Sample) -> list[str]:
 
 def _rebalancing_remark(method: Method, data: Sample) -> str:
     if data.rebalancing == COPY:
-        return "ℓ counts the copies. An error that the method finds by leaving out one copy is too low."
+        return "ℓ counts the copies."
     if data.class_weights is None:
         return ""
     named = [

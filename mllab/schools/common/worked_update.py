@@ -127,7 +127,7 @@ class WorkedUpdate:
             return []
         mask = self.descent.masks(self.t - 1, self.t)[0, 1:]
         words = f"Dropout sets {np.count_nonzero(mask == 0):,} of {len(mask):,} neurons to 0, and scales up the rest"
-        return [Equation(words, "m = 1/(1 − p)", f"1/(1 − {number(p)})", number(1 / (1 - p)))]
+        return [Equation(words, "r = 1/(1 − p)", f"1/(1 − {number(p)})", number(1 / (1 - p)))]
 
     def _one_object(self) -> list[Equation]:
         """In a model without hidden layers, go from one object's score to the slope of its loss."""

@@ -26,6 +26,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import always, real, switch, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import counted
+from mllab.data.rebalancing import COPY
 from mllab.data.sample import Sample
 from mllab.model.method import Method
 from mllab.model.protocols import Probabilistic
@@ -162,8 +163,16 @@ class OutOfBag:
             self._errors.append(self._add(bag))
         return np.array(self._errors[:step]).reshape(step, 2)
 
+    def unseen(self, bag: Bag) -> Ints:
+        """List the objects that are out of this bag."""
+        counts = bag.counts
+        if self._sample.rebalancing == COPY:  # A member that drew any copy of an object has seen it.
+            _, copy_of = self._sample.originals
+            counts = np.bincount(copy_of, counts)[copy_of]
+        return np.flatnonzero(counts == 0)
+
     def _add(self, bag: Bag) -> tuple[float, float]:
-        rows = np.flatnonzero(bag.counts == 0)
+        rows = self.unseen(bag)
         scores = bag.member.scores(self._sample.X.take(rows, axis=0))
         sums = self._sums.take(rows, axis=0) + scores
         voters = self._voters[rows] + 1

@@ -79,7 +79,7 @@ class BaggedModelView(EnsembleView[BaggedModel]):
         return f"Member {self.step}, {name}, drew {drawn:,} of {counted(len(self.sample), 'object')}. {check}."
 
     def describe_member(self, part: int) -> Sequence[str]:
-        left_out = int(np.count_nonzero(self.model.all_rounds[part].counts == 0))
+        left_out = len(self.model.out_of_bag.unseen(self.model.all_rounds[part]))
         alone, _ = self.model.out_of_bag.errors(part + 1)[-1]
         check = f"On the {counted(left_out, 'object')} it did not draw, its error is {self._error_text(alone)}."
         return [f"Member {part + 1}: {self._name(part)}", check if left_out else "It drew every object."]

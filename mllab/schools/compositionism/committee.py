@@ -35,11 +35,14 @@ def out_of_fold(
 
 def deal_folds(data: Sample, folds: int, rng: np.random.Generator) -> Iterable[tuple[Ints, Ints]]:
     """For each fold, give the other objects and its own. Dealt in order of their answers, they fall evenly."""
-    if len(data) < 2:
+    originals, copy_of = data.originals
+    if len(originals) < 2:
         raise InputError("Cross-validation needs two training points. Add more.")
-    order = np.lexsort((rng.random(len(data)), data.y))
-    for first in range(min(folds, len(data))):
+    order = np.lexsort((rng.random(len(originals)), data.y[originals]))
+    for first in range(min(folds, len(originals))):
         fold = order[first::folds]
+        if len(originals) < len(data):
+            fold = np.flatnonzero(np.isin(copy_of, fold))  # Copies go to their original's fold.
         yield np.delete(np.arange(len(data)), fold), fold
 
 

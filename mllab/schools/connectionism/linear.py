@@ -6,7 +6,10 @@
 
 Least squares, ridge, the lasso, logistic regression and the linear SVM differ only in L and R. The intercept w₀ is
 never penalised. A penalty with a kink takes a proximal step after the gradient's, which gives exact zeros. Training
-starts from zero weights, with a regression's intercept at the mean of y. Batches are drawn with replacement.
+starts from zero weights, but a regression answers the mean of y. Batches are drawn with replacement.
+
+Where L is −ln p(y | x) up to constants, the least Q is the greatest likelihood: p is Gaussian for the quadratic loss,
+Bernoulli's for the logistic, and Poisson's for counts. These are generalised linear models. A count's mean is exp g(x).
 
 τ is 0 for values by default, so the default regression is plain least squares. The logistic and softmax losses are
 in bits, and L2 is ‖w‖² with no ½. Chebyshev's polynomials span the same functions as plain powers. High powers are
@@ -25,8 +28,10 @@ from typing import ClassVar
 import numpy as np
 
 from mllab.base.arrays import Floats
-from mllab.base.parameters import PENALTY, choice, real, switch, whole
+from mllab.base.errors import InputError
+from mllab.base.parameters import PENALTY, Option, choice, real, switch, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
+from mllab.base.words import number
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.regularisers import REGULARISERS
 from mllab.criteria.risk import as_scores, output_count
@@ -38,6 +43,7 @@ from mllab.schools.common.descent_settings import (
     GRADIENT_OPTIMISERS,
     DescentSettings,
     LossSettings,
+    loss_field,
     optimiser_field,
     steps_field,
     tau_field,
@@ -45,6 +51,7 @@ from mllab.schools.common.descent_settings import (
 from mllab.schools.common.weighted_model import WeightedModel
 
 _MOST_NEWTON_STEPS = 50
+_LARGEST_COUNT = 1e15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +66,7 @@ class Linear(LossSettings, DescentSettings):
     tasks = (CLASSIFY, REGRESS)
     class_weighted = "loss"
 
+    loss: str = loss_field(poisson=Option("Poisson", REGRESS))
     features: str = choice(
         "Features",
         "polynomial",
@@ -114,6 +122,8 @@ class Linear(LossSettings, DescentSettings):
         return len(FeatureMap.fitted(self.features, self.degree, data.X).terms) + self.intercept
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["LinearModel"]:
+        if self.loss == "poisson":
+            _require_counts(data)
         features = FeatureMap.fitted(self.features, self.degree, data.X)
         tau = 0.0 if self.regulariser == "none" else self.tau
         if features.kind == "raw" and (tau or self.optimiser in GRADIENT_OPTIMISERS):
@@ -140,6 +150,15 @@ class Linear(LossSettings, DescentSettings):
             yield LinearModel(data, trail.last_step, problem, trail, features)
 
 
+def _require_counts(data: Sample) -> None:
+    """Amounts that are not whole, such as rates, will do too."""
+    if (strays := np.flatnonzero((data.y < 0) | (data.y > _LARGEST_COUNT))).size:
+        raise InputError(
+            f"Poisson's loss is for counts, from 0 to 10¹⁵, but {data.name_of(strays[0])} has y = "
+            f"{number(data.y[strays[0]])}. Choose another loss, or find the Counts problem among the methods."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class LinearModel(WeightedModel):
     features: FeatureMap
@@ -153,4 +172,4 @@ class LinearModel(WeightedModel):
         return self.features.apply(X)
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        return self.features.on_grid(as_scores(self.matrix, len(self.sample.classes)), xs, ys)
+        return self.risk.unlinked(self.features.on_grid(as_scores(self.matrix, len(self.sample.classes)), xs, ys))

@@ -10,8 +10,8 @@ that weight, so ∂L/∂wⱼₖ = zⱼ·δₖ. The value zⱼ changes L through 
 Since zⱼ = σ(sⱼ), the chain rule gives δⱼ = σ′(sⱼ)·Σₖ wⱼₖ·δₖ. One pass back thus finds the slope of every weight, for
 about the cost of two passes forward. Q is not convex, so the optimum found is local.
 
-Dropout trains a thinned network at each step: every hidden z is multiplied by m, which is 0 with the chance p and else
-1/(1 − p). One draw serves the step's whole batch. The mean of m is 1, so answers use all the neurons as they are.
+Dropout trains a thinned network at each step: every hidden z is multiplied by r, which is 0 with the chance p and else
+1/(1 − p). One draw serves the step's whole batch. The mean of r is 1, so answers use all the neurons as they are.
 The weights must start unlike each other, since equal neurons get equal gradients and stay equal.
 
 The two passes are `forward` and `backward` in optimisers/backpropagation.py, and the updates are beside them in
@@ -20,7 +20,7 @@ This file states the problem. Features, or a target, that lie far from the origi
 centred and given one common scale, so that shapes are kept.
 
     w = (W, b)  weights, flat: each layer's (1 + inputs, neurons) matrix in turn, with b as its first row
-    z, δ  z and delta, (1 + layers, neurons)      σ  activation      τ  tau      h  rate      p  dropout
+    z, δ  z and delta, (1 + layers, neurons)      σ  activation      τ  tau      h  rate      p  dropout      r  mask
 
 The method is from Galushkin (1974), Werbos (1974), and Rumelhart, Hinton and Williams (1986), and dropout from
 Srivastava, Hinton, Krizhevsky, Sutskever and Salakhutdinov (2014).

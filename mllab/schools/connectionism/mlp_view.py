@@ -44,12 +44,12 @@ class MultilayerNetworkView(MethodView[MultilayerNetwork]):
         lines = (
             rf"Q={mean_loss}+\tau{{‖W‖}}^2\to\min_w",
             rf"{definition},\;{layer_formula(self.method.activation)}",
-            *([r"z\gets m\,z,\;\;m=0\;\mathrm{or}\;1/(1-p)"] if self.method.dropout else []),
+            *([r"z\gets r\,z,\;\;r=0\;\mathrm{or}\;1/(1-p)"] if self.method.dropout else []),
             step_formula(self.method),
         )
         note = sentences(
             "The last layer is linear. The optimum found is local.",
-            "In each step, a hidden neuron has m = 0 with the chance p. Answers take m = 1."
+            "In each step, a hidden neuron has r = 0 with the chance p. Answers take r = 1."
             if self.method.dropout
             else "",
             "" if self.method.initialisation == "scaled" else f"It starts from {_STARTS[self.method.initialisation]}.",

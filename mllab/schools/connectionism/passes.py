@@ -21,7 +21,7 @@ class Passes(NamedTuple):
     """These are δ, the derivatives of the loss by the neurons' weighted sums."""
     loss: float
     masks: list[Floats]
-    """With dropout, each layer's z has been multiplied by these factors m. Without it the list is empty."""
+    """With dropout, each layer's z has been multiplied by these factors r. Without it the list is empty."""
 
     def gradient(self, depth: int) -> Floats:
         """Give ∂L/∂wⱼₖ = zⱼ·δₖ, in the shape of that matrix. The biases come first, with z = 1."""
@@ -44,7 +44,7 @@ def passes(
     for layer, values in zip(route, z[1:], strict=True):
         slopes.append(np.array([activation_slope(layer.activation, value) for value in values]))
     masks = [np.ones(len(values)) for values in z] if mask is None else layer_masks(mask, problem.sizes)
-    z = [m * values for m, values in zip(masks, z, strict=True)]
+    z = [r * values for r, values in zip(masks, z, strict=True)]
     if y is None:
         loss = ((z[-1] - x) ** 2).sum()
         delta = [2 * (z[-1] - x)]

@@ -62,7 +62,7 @@ def backpropagation_figure(
     whose = f"{sample.name_of(chosen).capitalize()}, {why}{scaling_note(network.scaler.name or sample.scaler.name)}."
     if mask is not None:
         whose += (
-            f" Neurons marked × are dropped; the others are multiplied by m = {number(mask.max())}."
+            f" Neurons marked × are dropped; the others are multiplied by r = {number(mask.max())}."
             if mask[1:].any()
             else " Every neuron is dropped."
         )
@@ -137,7 +137,7 @@ class PassesDiagram:
         """Write dropout's factor of a hidden neuron, as a symbol and as a number."""
         if not self.flow.masks or depth == self.layers:
             return "", ""
-        return "m·", f"{number(self.flow.masks[depth][k])}·"
+        return "r·", f"{number(self.flow.masks[depth][k])}·"
 
     def _back_stop(self, depth: int) -> int:
         """This stop computes the δ of the layer at that depth."""
@@ -168,7 +168,7 @@ class PassesDiagram:
                 "value z": np.concatenate(self.flow.z),
                 "δ": np.concatenate([np.full(sizes[0], np.nan), *self.flow.delta[1:]]),
             }
-            | ({"dropout's factor m": np.concatenate(self.flow.masks)} if self.flow.masks else {}),
+            | ({"dropout's factor r": np.concatenate(self.flow.masks)} if self.flow.masks else {}),
             dial=Dial(stops, self.stage),
         )
 
@@ -275,8 +275,8 @@ class PassesDiagram:
         weights = flow.matrices[depth - 1][:, k]
         squash = _SQUASHES[self.network.route[depth - 1].activation]
         terms = f"{number(weights[0])} + {term(float(weights[1:] @ flow.z[depth - 1]))}"
-        m, factor = self._factor(depth, k)
-        sums = f"{m}{squash}(b + Σ w·z) = {factor}{squash}({terms})" if squash or m else f"b + Σ w·z = {terms}"
+        r, factor = self._factor(depth, k)
+        sums = f"{r}{squash}(b + Σ w·z) = {factor}{squash}({terms})" if squash or r else f"b + Σ w·z = {terms}"
         left, right = self._ends(depth - 1)
         words = f"Neuron {depth}.{k + 1} weighs the values on its left."
         return words, f"z = {sums} = {number(flow.z[depth][k])}", segments(left[self._kept(depth - 1)], right[k])
@@ -287,10 +287,10 @@ class PassesDiagram:
         error = float(flow.matrices[depth][1 + j] @ flow.delta[depth + 1])
         left, right = self._ends(depth)
         words = f"Neuron {depth}.{j + 1} weighs the errors on its right; σ′ is its slope."
-        m, factor = self._factor(depth, j)
+        r, factor = self._factor(depth, j)
         product = f"{factor}{number(flow.slopes[depth][j])}·{term(error)}"
         links = segments(left[j], right[self._kept(depth + 1)])
-        return words, f"δ = {m}σ′·Σ w·δ = {product} = {number(flow.delta[depth][j])}", links
+        return words, f"δ = {r}σ′·Σ w·δ = {product} = {number(flow.delta[depth][j])}", links
 
     def _gradient_working(self) -> tuple[str, str, Floats]:
         flow = self.flow
