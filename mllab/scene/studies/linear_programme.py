@@ -242,8 +242,8 @@ def _slackness(sides: list[Side], solutions: list[Solution]) -> Listing:
 
 
 def _linear_programme(context: StudyContext) -> Progress:
-    defaults = EXAMPLES[context.choices["programme"]][1:]
-    parts = [context.numbers(key, default) for key, default in zip(_KEYS, defaults, strict=True)]
+    _, A, b, c = EXAMPLES[context.choices["programme"]]
+    parts = context.numbers("A", A), context.numbers("b", b), context.numbers("c", c)
     if max(np.abs(part).max() for part in parts) > _LARGEST:
         raise InputError(f"The numbers in A, b and c must lie between −{_LARGEST} and {_LARGEST}.")
     sides = [Side(LinearProgramme(*parts), is_dual) for is_dual in (False, True)]
