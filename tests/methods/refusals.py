@@ -31,7 +31,7 @@ REFUSED_OPTIONS = {
     ("ranking", "classify"): dict.fromkeys(
         ["loss=exponential", "loss=quadratic", "tau=10.0", "rate=10.0", "steps=1"], DIVERGES
     ),
-    ("ranking", "regress"): {"loss=exponential": DIVERGES, "tau=10.0": DIVERGES},
+    ("ranking", "regress"): dict.fromkeys(["loss=exponential", "loss=quadratic", "tau=10.0"], DIVERGES),
     ("mlp", "classify"): {"rate=10.0": DIVERGES},
     ("mlp", "regress"): {"rate=10.0": DIVERGES},
     ("autoencoder", "classify"): {"rate=10.0": DIVERGES},
