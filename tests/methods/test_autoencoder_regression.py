@@ -5,10 +5,13 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from support import experiment_of, generated, show_everything, slopes
+from support import experiment_of, generated, open_experiment, save_experiment, show_everything, slopes
 
 import mllab
+from mllab.data.generators import Recipe
+from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Focus
+from mllab.files.script import python_script
 from mllab.model.view import model_view
 
 
@@ -48,3 +51,20 @@ def test_linear_neurons_and_a_light_label_give_regression_on_principal_component
 def test_every_view_can_be_drawn_with_unlabelled_objects(generator, components):
     method = mllab.method("autoencoder", task="regress", components=components, epochs=4)
     show_everything(experiment_of(method, *generated(generator, 40), share_labelled=0.5))
+
+
+def test_unlabelled_objects_help_on_the_horseshoe(tmp_path):
+    method = mllab.method("autoencoder", task="regress", components=1)
+    recipe = Recipe(generator="few_values", size=150)
+    X, y = generated("few_values", 150)
+    fresh, truth = generated("few_values", 2000, seed=1)
+    known = ~np.isnan(y)
+    with_all, alone = (
+        np.nanmean((fitted.predict(fresh) - truth) ** 2)
+        for fitted in (method.fit(X, y), method.fit(X[known], y[known]))
+    )
+    assert with_all < min(alone, 0.05 * np.nanvar(truth))
+    experiment = Experiment(recipe.points(), method, recipe=recipe)
+    save_experiment(experiment, tmp_path / "a.mllab")
+    assert open_experiment(tmp_path / "a.mllab") == experiment
+    assert "mllab.generate('few_values'" in python_script(experiment)

@@ -33,14 +33,20 @@ _MOST_SPOKES = 1500
 @shows(KMeans)
 class KMeansView(MethodView[KMeans]):
     def card(self, classes: int) -> Card:
-        criterion = r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min"
-        steps = r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i"
+        lines: tuple[str, ...] = (
+            r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min",
+            r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i",
+        )
         note = "It finds a local minimum. Squares mark where the centres started. Drag a centre or its square."
         if self.method.metric == "manhattan":
-            criterion = r"\sum_{i=1}^{\ell}\rho(x_i,\mu_{a_i})\to\min,\quad\rho(x,\mu)=\sum_d|x_d-\mu_d|"
-            steps = r"a_i=\arg\min_j\rho(x_i,\mu_j),\quad\mu_{jd}=\mathrm{median}_{a_i=j}\,x_{id}"
+            lines = (
+                r"\sum_{i=1}^{\ell}\rho(x_i,\mu_{a_i})\to\min",
+                r"\rho(x,\mu)=\sum_d|x_d-\mu_d|",
+                r"a_i=\arg\min_j\rho(x_i,\mu_j)",
+                r"\mu_{jd}=\mathrm{median}_{a_i=j}\,x_{id}",
+            )
             note = f"This is k-medians. A diamond holds the nearer half of a centre's objects. {note}"
-        return Card("Centres μⱼ, and a cluster aᵢ for each object.", (criterion, steps), note)
+        return Card("Centres μⱼ, and a cluster aᵢ for each object.", lines, note)
 
     def code(self, data: Sample) -> Functions:
         steps = (assign_by_manhattan, move_to_medians) if self.method.metric == "manhattan" else (assign, move_centres)

@@ -29,14 +29,16 @@ class EstimateCalculationView(MethodView[EstimateCalculation]):
         )
         if self.method.weights == "equal":
             return Card(find, lines, note)
-        price = r"+\tau\sum_i[w_i>0]" if self.method.weights == "prototypes" else ""
+        has_price = self.method.weights == "prototypes"
+        squares = r"Q=\sum_{k,y}(\Gamma_y(x_k)-[y_k=y])^2"
+        least = r"\to\min_{w\geq 0}"
         weighted = (
             r"\Gamma_y(x)=\sum_{y_i=y}w_i\sum_{\omega\in\Omega_i}B_\omega(x,x_i)\to\max_y",
             lines[1],
-            r"Q=\sum_{k,y}(\Gamma_y(x_k)-[y_k=y])^2" + price + r"\to\min_{w\geq 0}",
+            *((squares, r"+\,\tau\sum_i[w_i>0]" + least) if has_price else (squares + least,)),
         )
         learning = "A step moves one weight. In Q, an object votes for itself no more than for any other."
-        optimum = " The optimum found is local." if price else ""
+        optimum = " The optimum found is local. The prototypes are drawn large." if has_price else ""
         return Card(f"{find} A weight wᵢ for each object.", weighted, f"{note} {learning}{optimum}")
 
     def code(self, data: Sample) -> Functions:

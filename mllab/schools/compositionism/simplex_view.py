@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from textwrap import shorten
+from typing import Literal
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def _triangle(model: OptimisedVotingModel, focus: Focus) -> Figure:
         marks.append(Line(places, "second", 1 - 0.7 * rank / _LEVELS, width=1.4))
     marks.append(Line(outline, width=1.4))
 
-    # Two lines of text stand over the triangle and two under it, unless the panel is low.
+    # Two lines of text stand over the triangle and two under it, or in a low panel one name beside each corner.
     lines = 2 if focus.height > 220 else 1
     pixel = _HEIGHT / max(min(focus.height - 2 * (lines + 1) * _LINE, 0.8 * _HEIGHT * focus.aspect * focus.height), 30)
     letters = max(int(focus.aspect * focus.height / 2.1 / _LETTER), 10)
@@ -94,7 +95,12 @@ def _triangle(model: OptimisedVotingModel, focus: Focus) -> Figure:
             shorten(name, letters, placeholder="…"),
             f"α = {number(best[corner], 2)}, Q alone {number(C[corner, corner])}",
         ]
+        beside = shorten(name, max(int((focus.aspect * focus.height - 1 / pixel) / 2 / _LETTER), 10), placeholder="…")
         marks.append(Dots(place[None], "muted" if is_mix else ink_of(member), size=10))
+        if lines == 1 and corner < 2:
+            side: Literal["left", "right"] = "right" if corner else "left"
+            marks.append(Text(xy(place[0] + (16 * corner - 8) * pixel, 0), text=beside, anchor=side))
+            continue
         for row, text in enumerate(texts[:lines]):
             height = _HEIGHT + (lines - row) * _LINE * pixel if corner == 2 else -(row + 1.1) * _LINE * pixel
             marks.append(Text(xy(0.5 + 0.72 * (place[0] - 0.5), height), "muted" if row else "ink", text=text))

@@ -29,11 +29,16 @@ class VotingView(MethodView[Voting]):
         if self.method.weights == "equal":
             return Card("Members bₜ, each trained alone.", (answer, r"\alpha_t=1/T"))
         if self.method.weights == "optimised":
-            total = r"Q=\frac{1}{\ell}\sum_i{‖\sum_t\alpha_t\,b_t(x_i)-y_i‖}^2\to\min_\alpha"
+            total = r"Q=\frac{1}{\ell}\sum_i{‖F(x_i)-y_i‖}^2\to\min_\alpha"
+            vote = r"F=\sum_t\alpha_t\,b_t"
             limits = r"\alpha_t\geq 0,\quad\sum_t\alpha_t=1"
             note = "In Q, each object is answered out of fold."
-            note += " There b and y are vectors, with a place for each class." if classes else ""
-            return Card("Members bₜ, each trained alone, and their weights αₜ.", (answer, total, limits), note)
+            note += " There b, F and y are vectors, with a place for each class." if classes else ""
+            return Card(
+                "Members bₜ, each trained alone, and their weights αₜ.",
+                (answer, total, rf"{vote},\quad {limits}"),
+                note,
+            )
         if classes:
             rivals = "(|Y|-1)" if classes > 2 else ""
             merit = r"\left(\ln\frac{" + rivals + r"(1-\varepsilon_t)}{\varepsilon_t}\right)_+"

@@ -70,7 +70,7 @@ class Autoencoder(DescentSettings):
     place = 9
     showcase = "horseshoe"
     overfits_on = "moons"
-    loosened: ClassVar = {"tau": 0.0}
+    loosened: ClassVar = {"tau": 0.0, "epochs": 500}
     tasks = (REDUCE, CLASSIFY, REGRESS)
     uses_unlabelled = True
 

@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 
 from mllab.base.arrays import Array, Floats
-from mllab.base.blocks import evenly_chosen
 from mllab.base.tasks import REDUCE, REGRESS
 from mllab.base.words import vector
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots
-from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, segments, xy
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, xy
 from mllab.figures.working import Working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.optimisers.backpropagation import forward
@@ -40,7 +39,6 @@ from mllab.schools.connectionism.passes_view import BACKPROPAGATION, backpropaga
 from mllab.schools.connectionism.terms_figure import terms_figure
 
 CODE_SPACE = "Code space"
-_MOST_DRAWN = 1500
 
 
 @shows(Autoencoder)
@@ -185,11 +183,7 @@ class PredictingModelView(NetworkView[PredictingModel]):
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         if self.sample.is_curve:
-            # The canvas has y up, so an object comes back to its restored x and its predicted y.
-            drawn = evenly_chosen(len(self.sample), _MOST_DRAWN)
-            X = self.sample.X[drawn]
-            back = xy(self.model.coder.reconstruct(X)[:, 0], self.model.scores(X)[:, 0])
-            return [Line(segments(self.sample.places[drawn], back), "accent", 0.4), Dots(back, "accent", size=3.5)]
+            return ()  # The canvas has y up, so it has no place for a restored x.
         reconstructions = reconstruction_marks(every_object(self.sample), self.model.coder.reconstruct)
         return [*reconstructions, *self.coder_view.marks(window)]
 

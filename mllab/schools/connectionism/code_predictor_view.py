@@ -27,7 +27,7 @@ def predictor_figure(model: PredictingModel, focus: Focus) -> Figure:
         own[:, 1] = sample.y
     window = Bounds.around(places)
     shades = (sample.y - sample.y.min()) / (np.ptp(sample.y) or 1.0)
-    marks: list[Mark] = [Dots(unlabelled, "muted", 0.6, size=4), Dots(own, size=6, shades=shades)]
+    marks: list[Mark] = [Dots(unlabelled, "muted", 0.6, size=4), Dots(own, size=8, shades=shades)]
     if length == 1:
         marks.append(Line(places_of(np.array([[window.left], [window.right]])), width=2))
         caption = "Each object's y against its code. The predictor is the straight line."

@@ -51,10 +51,10 @@ def order_figure(model: OrderModel, focus: Focus) -> Figure:
     elif not np.ptp(scores):
         caption += ", as a tie is half wrong"
     caption += f". Dashed: {'the thresholds' if sample.classes else 'the answer'}"
-    wrong = Line(segments(places[drawn[:, 0]], places[drawn[:, 1]]), "ink", 0.4)
+    wrong = Line(segments(places[drawn[:, 0]], places[drawn[:, 1]]), "ink", 0.55)
     answers = np.array(sample.classes)[sample.y] if sample.classes else sample.y
     return Figure(
-        [*behind, wrong, *dots],
+        [*behind, wrong, *dots] if sample.classes else [*behind, *dots, wrong],
         window,
         "score",
         "class" if sample.classes else "y",

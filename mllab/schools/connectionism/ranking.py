@@ -99,11 +99,10 @@ class Ranking(DescentSettings):
     place = 3
     showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
+    overfits_on = "polynomial"
     loosened: ClassVar = {"tau": 0.0, "optimiser": "adam", "rate": 5.0}
 
-    degree: int = whole(
-        "Degree", {CLASSIFY: 1, REGRESS: 3}, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30
-    )
+    degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)
     ordered: bool = switch(
         "Ordered classes",
         False,
