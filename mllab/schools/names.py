@@ -127,7 +127,7 @@ VARIANTS = {
         _variant("Huber regression, robust regression", REGRESS, loss="huber"),
         _variant("Poisson regression, generalised linear model, generalized, GLM, log link", REGRESS, loss="poisson"),
         Variant(
-            ("Counts problem", "Poisson", "GLM"),
+            ("Counts problem",),
             REGRESS,
             {"loss": "poisson"},
             "counts",

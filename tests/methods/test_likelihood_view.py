@@ -1,9 +1,12 @@
 """The Likelihood view draws SciPy's laws, and the fit that it shows is the one of maximum likelihood."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 from support import generated
+from test_awkward_data import DOUBTFUL
 
 import mllab
 from mllab.base.words import number
@@ -52,6 +55,20 @@ def test_the_least_loss_is_the_greatest_likelihood(loss):
     assert len(bars) >= 3
     assert np.allclose(scales, scales[0])
     assert next(mark.text for mark in figure.marks if isinstance(mark, Text)) == number(np.exp(expected[7]))
+
+
+@pytest.mark.parametrize("loss", LAWS)
+def test_awkward_data_gives_a_finite_picture_or_a_sentence(loss):
+    drawn = 0
+    for X, y in DOUBTFUL.values():
+        with suppress(mllab.InputError):
+            model = fitted(loss, X, y)
+            for figure in figure_of(model.at_step(0)), figure_of(model, picked=0):
+                assert np.isfinite(figure.window).all()
+                assert (figure.window.size > 0).all()
+                assert not any(np.isinf(mark.points).any() for mark in figure.marks)
+                drawn += 1
+    assert drawn >= 12
 
 
 def test_an_exact_fit_has_no_noise_to_draw():

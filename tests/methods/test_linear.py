@@ -11,7 +11,7 @@ from sklearn.svm import SVC, SVR
 from support import generated, timeline_of
 
 import mllab
-from mllab.criteria.losses import MARGIN_LOSSES, RESIDUAL_LOSSES
+from mllab.criteria.losses import ABSOLUTE, EPSILON, HINGE, MARGIN_LOSSES, QUANTILE, RESIDUAL_LOSSES
 from mllab.model.view import method_view, weights_view
 
 RNG = np.random.default_rng(0)
@@ -60,7 +60,7 @@ def test_exact_reaches_scikit_learns_optimum(y, settings, peer):
 def scipy_optimum(model, name, mu=1.0):
     """Every convex criterion as a smooth one with linear constraints, which bound its kinks by extra variables."""
     problem, count = model.problem, len(model.weights)
-    outputs, kinked_loss = problem.sizes[1], model.risk.loss in (1, 7, 8, 9)
+    outputs, kinked_loss = problem.sizes[1], model.risk.loss in (HINGE, ABSOLUTE, QUANTILE, EPSILON)
     design = np.kron(np.column_stack([np.ones(60), X]), np.eye(outputs)).reshape(60, outputs, count)
     y, shape = problem.y, model.risk.shape
     # Each loss term is the largest of some lines in the weights: (slopes, offsets).
@@ -69,7 +69,7 @@ def scipy_optimum(model, name, mu=1.0):
         rivals = [[row] for rows in rivals for row in rows] if model.risk.form == 3 else rivals
         terms = [[(0 * rows[0], 0), *((-row, 1) for row in rows)] for rows in rivals]
     elif y is VALUES or y.dtype == float:
-        up, down, gap = {7: (1, 1, 0), 8: (1 - shape, shape, 0)}.get(model.risk.loss, (1, 1, shape))
+        up, down, gap = {ABSOLUTE: (1, 1, 0), QUANTILE: (1 - shape, shape, 0)}.get(model.risk.loss, (1, 1, shape))
         terms = [
             [(0 * f, 0), (up * f, -up * t - gap), (-down * f, down * t - gap)]
             for (f,), t in zip(design, y, strict=True)

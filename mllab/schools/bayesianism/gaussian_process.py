@@ -42,13 +42,13 @@ def solve(L: Floats, b: Floats, transposed: bool = False) -> Floats:
 
     if not b.size:
         return b
-    return np.asarray(solve_triangular(L, b, trans=int(transposed), lower=True, check_finite=False))
+    return np.asarray(solve_triangular(L, b, trans="T" if transposed else "N", lower=True, check_finite=False))
 
 
 def condition(K: Floats, y: Floats, noise: float) -> tuple[Floats, Floats]:
     """Each object's surprise is its miss by those before it, over the expected miss."""
     C = K + noise**2 * np.eye(len(y))
-    L = np.linalg.cholesky(C)
+    L = np.asarray(np.linalg.cholesky(C))
     surprises = solve(L, y)
     return L, surprises
 

@@ -213,7 +213,7 @@ class ProcessModelView(ModelView[ProcessModel]):
             numbers |= {f"{name} function {k + 1}": values for k, values in enumerate(functions)}
         where = "the middle of the objects" if focus.spot is None else "the probed place"
         caption = sentences(
-            "Thin curves are functions drawn at random; the band holds 95% of them at each x, without the noise.",
+            "Random functions. At each x the band holds 95%.",
             "" if sample.is_curve else f"This is a slice through {where}.",
         )
         spots = Spots("object", objects, sample.rows[seen]) if seen.size else None

@@ -29,7 +29,7 @@ def correlations(kernel: str, length: float, A: Floats, B: Floats) -> Floats:
     if kernel == "exponential":
         return gaussian(np.sqrt(squares))
     r = np.sqrt(3 * squares)
-    return (1 + r) * gaussian(r)
+    return np.asarray((1 + r) * gaussian(r))
 
 
 class Hyperparameters(NamedTuple):
@@ -112,7 +112,7 @@ class Evidence(NamedTuple):
             return -tried[-1].log_evidence
 
         longer, shorter = _neighbours([each.length for each in tried], tried.index(max(tried)))
-        minimize_scalar(shortfall, bounds=np.log([shorter, longer]), options={"xatol": 0.03})
+        minimize_scalar(shortfall, bounds=(np.log(shorter), np.log(longer)), options={"xatol": 0.03})
         return max(tried)
 
 

@@ -14,13 +14,16 @@ from mllab.base.words import class_name, number
 from mllab.criteria.losses import ABSOLUTE, LOGISTIC, POISSON, SQUARED, error_probability
 from mllab.criteria.risk import SOFTMAX, Risk
 from mllab.figures.figure import Figure, Focus, Spots, round_range
-from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, rectangles, ring, xy
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, ring, xy
 from mllab.schools.common.remarks import sentences
 from mllab.schools.common.written_sums import power_of_e
 from mllab.schools.connectionism.linear import LinearModel
 
 _STANDS = 4
 _MOST_BARS = 60
+_SURE = 5.0
+"""Beyond this output a class is all but certain, and the picture would show nothing new."""
+_LOWEST_FOR_LABELS = 170
 
 
 class Law(NamedTuple):
@@ -102,11 +105,11 @@ def _law_of(model: LinearModel, mean_loss: float) -> Law:
     return _gaussian(mean_loss) if model.risk.loss == SQUARED else _laplace(mean_loss)
 
 
-def _chosen(across: Floats, pitch: float, picked: int | None) -> Ints:
+def _chosen(across: Floats, among: Ints, pitch: float, picked: int | None) -> Ints:
     """Choose objects about a pitch apart. The picked object takes the place of those that it would overlap."""
-    wanted = across.min() + pitch * (0.2 + np.arange(_STANDS))
+    wanted = across[among].min() + pitch * (0.2 + np.arange(_STANDS))
     chosen = [] if picked is None else [picked]
-    for nearest in np.abs(across - wanted[:, None]).argmin(axis=1).tolist():
+    for nearest in among[np.abs(across[among] - wanted[:, None]).argmin(axis=1)].tolist():
         if (np.abs(across[chosen] - across[nearest]) > 0.75 * pitch).all():
             chosen.append(nearest)
     return np.array(chosen)
@@ -138,18 +141,19 @@ def likelihood_figure(model: LinearModel, focus: Focus) -> Figure:
     log_p = law.log_p(y, g)
 
     across = sample.scaler.undo(sample.X)[:, 0] if sample.is_curve else g
-    span = float(np.ptp(across))
-    span = span if span > 1e-12 * np.abs(across).max() else float(np.abs(across).max()) or 1.0
+    shown = np.arange(len(y))
+    if sample.classes and np.count_nonzero(np.abs(g) < _SURE) >= _STANDS:
+        shown = shown[(np.abs(g) < _SURE) | (shown == focus.picked)]
+    first = float(across[shown].min())
+    span = float(np.ptp(across[shown]))
+    span = span if span > 1e-12 * abs(first) else abs(first) or 1.0
     pitch = span / (_STANDS - 0.4)
-    chosen = _chosen(across, pitch, focus.picked)
-    if sample.classes:
-        bottom, top = -0.22, 1.22
-    else:
-        room = 2.5 * min(float(law.spread(g[chosen]).min()), float(np.ptp(y)) or 1.0)
-        bottom, top = round_range(y.min() - (0 if law.is_discrete else room / 2), y.max() + room / 2)
-    window = Bounds(
-        across.min() - span / 20, max(across.min() + 1.05 * span, across[chosen].max() + pitch), bottom, top
-    )
+    chosen = _chosen(across, shown, pitch, focus.picked)
+    bottom, top = -0.22, 1.22
+    if not sample.classes:
+        room = 1.25 * min(float(law.spread(g[chosen]).min()), float(np.ptp(y)) or 1.0)
+        bottom, top = round_range(y.min() - (0 if law.is_discrete else room), y.max() + room)
+    window = Bounds(first - span / 20, max(first + 1.05 * span, across[chosen].max() + pitch), bottom, top)
 
     along = np.linspace(window.left, window.right, 121)
     fit = law.mean(outputs(sample.scaler.apply(along[:, None])) if sample.is_curve else along)
@@ -164,23 +168,27 @@ def likelihood_figure(model: LinearModel, focus: Focus) -> Figure:
     tallest = max(np.exp(log_p[chosen]).max(), *(p.max(initial=1e-300) for _, p, _ in profiles))
     stretch = 0.68 * pitch / tallest
     for i, (ys, p, as_bars) in zip(chosen.tolist(), profiles, strict=True):
-        marks += _standing_law(across[i], ys, stretch * p, as_bars, min(0.36, window.size[1] / 24))
-    for i in chosen.tolist():
+        ink: Ink = "terrain" if sample.classes else "second"
+        marks += _standing_law(across[i], ys, stretch * p, as_bars, min(0.36, window.size[1] / 24), ink)
+    for i, (ys, _, _) in zip(chosen.tolist(), profiles, strict=True):
         end = across[i] + stretch * np.exp(log_p[i])
-        label = xy(end + pitch / 30, y[i])
-        if sample.classes:
-            label = xy(across[i], y[i] + 0.13 * (2 * y[i] - 1))
-        marks += [
-            Line(xy([across[i], end], y[i]), "accent", width=3),
-            ring(places[i], "accent", 9),
-            Text(label, "accent", text=power_of_e(float(log_p[i])), anchor="right", boxed=True),
-        ]
+        marks += [Line(xy([across[i], end], y[i]), "accent", width=3), ring(places[i], "accent", 9)]
+        if focus.height >= _LOWEST_FOR_LABELS or i == focus.picked:
+            # Above its law, a label covers neither the bars nor the next law.
+            over = y[i] + 0.13 * (2 * y[i] - 1) if sample.classes else ys.max(initial=y[i]) + window.size[1] / 30
+            label = xy(across[i], min(over, top - window.size[1] / 30))
+            marks.append(Text(label, "accent", text=power_of_e(float(log_p[i])), anchor="right", boxed=True))
 
+    is_plain = np.isclose(model.criterion(model.weights[None])[0], mean_loss, rtol=1e-9, atol=0)
+    Q = "Q" if is_plain else "Q₀"
+    beyond = np.count_nonzero((across < window.left) | (across > window.right))
     caption = sentences(
         "A marked bar is an object's likelihood p(y | x); click any object.",
-        f"With the mean loss Q = {number(mean_loss)}, the mean of −ln p is {law.formula} = {number(-log_p.mean())}.",
+        f"The mean loss is {Q} = {number(mean_loss)}, and the mean of −ln p is",
+        f"{law.formula.replace('Q', Q)} = {number(-log_p.mean())}.",
         law.moral,
-        "A penalty adds a prior." if model.problem.tau else "",
+        "" if is_plain else "Training's Q has a penalty or class weights besides.",
+        f"{beyond:,} lie off the plot." if beyond else "",
     )
     x_label = sample.feature_names[0] if sample.is_curve else "output g(x)"
     ticks = [(k, class_name(name)) for k, name in enumerate(sample.classes)] or None
@@ -189,12 +197,12 @@ def likelihood_figure(model: LinearModel, focus: Focus) -> Figure:
     return Figure(marks, window, x_label, "y", caption, spots=spots, y_ticks=ticks, numbers=numbers)
 
 
-def _standing_law(x: float, ys: Floats, lengths: Floats, as_bars: bool, half_bar: float) -> list[Mark]:
+def _standing_law(x: float, ys: Floats, lengths: Floats, as_bars: bool, half_bar: float, ink: Ink) -> list[Mark]:
     if not len(ys):
         return []
     axis = xy(x, ys[[-1, 0]])
     if as_bars:
         bars = rectangles(xy(x, ys - half_bar), xy(x + lengths, ys + half_bar))
-        return [Area(bars, "second", 0.55), Line(axis, "second")]
+        return [Area(bars, ink, 0.55), Line(axis, ink)]
     outline = xy(x + lengths, ys)
-    return [Area(np.vstack([outline, axis]), "second", 0.3), Line(outline, "second", width=1.5), Line(axis, "second")]
+    return [Area(np.vstack([outline, axis]), ink, 0.3), Line(outline, ink, width=1.5), Line(axis, ink)]
