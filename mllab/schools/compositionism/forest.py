@@ -69,7 +69,7 @@ class RandomForest(Method):
 
     @property
     def resists(self) -> str:
-        reason = "Each deep tree overfits in its own way, and their average cancels most of that."
+        reason = "Each deep tree overfits in its own way, and their average cancels much of that."
         return reason if self.trees >= 10 else ""
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[BaggedModel]:

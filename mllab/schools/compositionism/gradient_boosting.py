@@ -132,6 +132,7 @@ class GradientBoosting(LossSettings):
     name = "Gradient boosting"
     idea = "Descend on any loss, with a small tree for each step."
     school = "compositionism"
+    overfits_on = "mixture"
     showcase = "moons"
     capacity = "rounds"
     place = 102

@@ -62,6 +62,7 @@ class Stacking(Method):
     name = "Stacking"
     idea = "Learn how far to trust each of several methods, and where."
     school = "compositionism"
+    overfits_on = "waves"
     showcase = "circles"
     capacity = "complexity"
     place = 106

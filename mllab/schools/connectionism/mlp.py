@@ -71,6 +71,7 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     school = "connectionism"
     capacity = "hidden"
     place = 6
+    overfits_on = "mixture"
     showcase = "circles"
     loosened: ClassVar = {"tau": 0.0, "epochs": 400}
     tasks = (CLASSIFY, REGRESS)

@@ -63,6 +63,7 @@ class GeneticSearch(EvolutionSettings):
     school = "evolutionism"
     place = 103
     tasks = (CLASSIFY, REGRESS)
+    overfits_on = "waves"
     showcase = "needles"
 
     subject: str = choice(

@@ -160,7 +160,7 @@ class GroupMethod(Method):
     capacity = "layers"
     tasks = (CLASSIFY, REGRESS)
     showcase = "checkerboard"
-    resists = "An external criterion picks the best layer, so a deeper one counts only if it wins there."
+    overfits_on = "waves"
 
     form: str = choice(
         "Form",
@@ -195,6 +195,11 @@ class GroupMethod(Method):
     @property
     def is_multilayer(self) -> bool:
         return self.form == "multilayer"
+
+    @property
+    def resists(self) -> str:
+        reason = "An external criterion picks the best layer, so a deeper one counts only if it wins there."
+        return reason if self.task == CLASSIFY else ""
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator[GroupModel]:
         control = data.set_aside(self.control, rng)

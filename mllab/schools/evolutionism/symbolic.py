@@ -56,6 +56,7 @@ class SymbolicRegression(EvolutionSettings):
     capacity = "terms"
     place = 101
     tasks = (CLASSIFY, REGRESS)
+    overfits_on = "waves"
     showcase = "circles"
 
     functions: str = choice(
@@ -73,7 +74,7 @@ class SymbolicRegression(EvolutionSettings):
     @property
     def resists(self) -> str:
         reason = "Every node has a price, so a term that gains little is bred out."
-        return reason if self.price > 0 else ""
+        return reason if self.task == CLASSIFY and self.price > 0 else ""
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["SymbolicModel"]:
         _, operations = _FUNCTIONS[self.functions]
