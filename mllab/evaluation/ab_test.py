@@ -7,11 +7,11 @@ import numpy as np
 from mllab.base.arrays import Bools, Floats
 from mllab.base.errors import InputError
 from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.drift import FEWEST_TESTED, slid
 from mllab.evaluation.population import fresh_points
 from mllab.model.trained import Trained
 
 STREAM_LENGTH = 3000
-FEWEST_TESTED = 20
 _Z = 1.96
 
 
@@ -51,8 +51,7 @@ def drifting_stream(validator: CrossValidator, a: Trained, b: Trained, drift: fl
     rng = np.random.default_rng(validator.experiment.seed)
     points = fresh_points(validator.experiment, STREAM_LENGTH, 0) if validator.experiment.truth else validator.points
     rows = rng.permutation(np.flatnonzero(points.labelled if validator.experiment.truth else validator.testing))
-    X = points.X[rows]
+    X = slid(points.X[rows], np.linspace(0, drift, len(rows)), validator.points.X[validator.training])
     y = points.y[rows]
-    X[:, 0] += np.linspace(0, drift * np.nanstd(validator.points.X[validator.training, 0]), len(rows))
     served_by_b = rng.random(len(rows)) < 0.5
     return Stream(served_by_b, np.where(served_by_b, b.errors(X, y), a.errors(X, y)))

@@ -9,19 +9,25 @@ from mllab.scene.context import Memo, RenderContext
 from mllab.scene.panels.chooser import draw_panels, offered_panels
 from mllab.scene.pinned import Pinned
 from mllab.scene.studies.service import StudyRequest, StudyService, studies_for
-from mllab.scene.studies.study import StudyResult, TitledFigure
+from mllab.scene.studies.study import MOMENT, StudyResult, TitledFigure
 
 
-def study_result_of(workspace: Workspace) -> StudyResult | None:
-    """Run the workspace's study to its end. In a mode without a study, return None."""
+def study_result_of(workspace: Workspace, service: StudyService | None = None) -> StudyResult | None:
+    """Run the workspace's study to its end. In a mode without a study, return None.
+
+    A study on the timeline shows the experiment's step, if that is set. A `service` keeps its work for the next step.
+    """
     arrangement = workspace.arrangement or Arrangement()
     experiment = replace(workspace.experiment, step=None)
     if arrangement.mode not in (STUDY, COMPARE):
         return None
     names = studies_for(experiment.method.task, arrangement.mode == COMPARE)
     name = arrangement.study if arrangement.study in names else names[0]
-    request = StudyRequest(experiment, arrangement.view(experiment), name, arrangement.choices)
-    *_, report = StudyService().serve(request)
+    choices = arrangement.choices
+    if workspace.experiment.step is not None:
+        choices = {**choices, MOMENT: str(workspace.experiment.step)}
+    request = StudyRequest(experiment, arrangement.view(experiment), name, choices)
+    *_, report = (service or StudyService()).serve(request)
     if report.notice:
         raise InputError(report.notice)
     return report.result

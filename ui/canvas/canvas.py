@@ -1,6 +1,7 @@
 """The canvas shows the points and the model's picture, and zooms and pans. The left button goes to the tools."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QMargins, QPointF, Qt, Signal
@@ -24,6 +25,7 @@ from .backdrop_item import BackdropItem
 _MOST_ZOOM = 1e4
 _LEAST_ZOOM = 0.02
 _FADED = 0.25
+_SIZE_BEHIND_OTHERS = 4
 _INSET = 8
 
 
@@ -40,6 +42,7 @@ class Canvas(Plot):
         super().__init__()
         self._small = small
         self.overlay: Sequence[Mark] = ()
+        self._point_marks: Sequence[Dots] = ()
         self.setAccessibleName("Canvas")
         self.setAccessibleDescription("The arrow keys move a pointer. Enter clicks, and Shift drags.")
         self.backdrop = BackdropItem(self)
@@ -101,8 +104,8 @@ class Canvas(Plot):
         sizes = self.picture.sizes
         memberships = self.picture.memberships
         size = point_size(6 if self._small else usual_size(experiment), places, self._to_unscaled_pixels)
-        marks = point_marks(experiment, view.test_points, sizes, size, memberships=memberships)
-        self.points.show(marks, self.frame)
+        self._point_marks = point_marks(experiment, view.test_points, sizes, size, memberships=memberships)
+        self._show_point_marks()
         if self.points.piles and self.crosses.shown:
             self._show_crosses()
         rings = [] if picked is None else [ring(places[picked], size=20)]
@@ -111,6 +114,17 @@ class Canvas(Plot):
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
         self.rings.show(rings, self.frame)
         self._probe = probe
+
+    @property
+    def _has_other_objects(self) -> bool:
+        """Tell whether a study has brought objects of its own, behind which the user's fade."""
+        return any(isinstance(mark, Dots) and mark.are_objects for mark in self.overlay)
+
+    def _show_point_marks(self) -> None:
+        marks = self._point_marks
+        if self._has_other_objects:
+            marks = [replace(dots, opacity=_FADED, size=_SIZE_BEHIND_OTHERS) for dots in marks]
+        self.points.show(marks, self.frame)
 
     def show_picture(self, picture: Picture) -> None:
         self.picture = picture
@@ -125,13 +139,15 @@ class Canvas(Plot):
         self._show_crosses()
         crosses = self._cross_marks()
         others = [mark for mark in self.picture.marks if mark not in crosses]
+        if self._has_other_objects:
+            others = []
         self.draw([*(backdrop.marks if backdrop else ()), *thinned(others, self._to_unscaled_pixels), *self.overlay])
 
     def _cross_marks(self) -> list[Dots]:
         return [mark for mark in self.picture.marks if isinstance(mark, Dots) and mark.shape == "cross"]
 
     def _show_crosses(self) -> None:
-        crosses = thinned(self._cross_marks(), self._to_unscaled_pixels)
+        crosses = [] if self._has_other_objects else thinned(self._cross_marks(), self._to_unscaled_pixels)
         self.crosses.show(self.points.reaching_out([dots for dots in crosses if isinstance(dots, Dots)]), self.frame)
 
     def _to_unscaled_pixels(self, places: Floats) -> Floats:
@@ -140,7 +156,10 @@ class Canvas(Plot):
     def show_overlay(self, marks: Sequence[Mark]) -> None:
         """Show a study's marks over the model's own."""
         if marks or self.overlay:
+            had_other_objects = self._has_other_objects
             self.overlay = marks
+            if had_other_objects != self._has_other_objects:
+                self._show_point_marks()
             self.show_backdrop(self.backdrop.shown)
 
     def set_stale(self, stale: bool) -> None:

@@ -1,6 +1,7 @@
 """Play, pause, step and scrub through training, and read what each step did."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
 from mllab.scene.messages import Picture
+from mllab.scene.studies.study import Moment
 from mllab.tables.typed_numbers import typed_number
 
 from ..document.document import Document
@@ -50,7 +52,10 @@ class TimelineBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._picture = Picture()
+        self._picture = self._training_picture = Picture()
+        self._set_moment: Callable[[int], None] | None = None
+        """While the timeline follows a study, this function moves the study."""
+        self._moment = 0
         self._position = self._ticked = 0.0
         self._clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
@@ -59,7 +64,7 @@ class TimelineBar(QWidget):
         self.play = button("Play", "Play or pause (Space)", self.toggle, picture="play", style="primary")
         self.forward = button("", "One step on (.)", lambda: self.step_by(1), picture="forward")
         self.last = button("", "To the end (End)", self.to_end, picture="last")
-        self.slider = Slider("Step", "Drag through the steps of training.")
+        self.slider = Slider("Step", "Drag through the steps.")
         self.counter = NumberBox("Step number", "Type a step to go to it.")
         self.speed = Picker("Speed", lambda speed: None, "How fast training plays.")
         self.speed.offer({speed: f"{speed}×" for speed in _SPEEDS}, "1")
@@ -81,12 +86,13 @@ class TimelineBar(QWidget):
         return self._clock.isActive()
 
     def playing_at(self) -> int | None:
-        return self._step if self.playing else None
+        """Tell at which step training is being played, if it is."""
+        return self._step if self.playing and not self._set_moment else None
 
     @property
     def _step(self) -> int:
         """Tell where the user has put the timeline, which the picture may not have reached yet."""
-        step = self._document.experiment.step
+        step = self._moment if self._set_moment else self._document.experiment.step
         last = self._picture.last_step
         return last if step is None else step if self._picture.training else min(step, last)
 
@@ -95,9 +101,37 @@ class TimelineBar(QWidget):
         self._spare = spare
         self.sentence.set_least_lines(1 if spare else 2)
         self._controls.show()
-        self.show_picture(self._picture)
+        self._show(self._picture)
+
+    def follow(self, moment: Moment | None, wanted: int, set_moment: Callable[[int], None]) -> None:
+        """Run through a study's moments, or with None through the steps of training again.
+
+        The user has asked for the step `wanted`, which the moment on view may not have reached yet.
+        """
+        if bool(moment) != bool(self._set_moment):
+            self.pause()
+        self._set_moment = set_moment if moment else None
+        self._moment = wanted
+        if moment:
+            # The study is of the fully trained model, so the canvas should show that.
+            self._document.set_step(None)
+            self._show(Picture(step=moment.step, last_step=moment.last_step, sentence=moment.sentence))
+        else:
+            self._show(self._training_picture)
 
     def show_picture(self, picture: Picture) -> None:
+        self._training_picture = picture
+        if not self._set_moment:
+            self._show(picture)
+
+    def _set_step(self, step: int | None) -> None:
+        if self._set_moment:
+            self._moment = self._picture.last_step if step is None else step
+            self._set_moment(self._moment)
+        else:
+            self._document.set_step(step)
+
+    def _show(self, picture: Picture) -> None:
         self._picture = picture
         has_steps = picture.last_step > picture.first_step
         self._controls.setEnabled(has_steps)
@@ -124,7 +158,7 @@ class TimelineBar(QWidget):
 
     def _go_to(self, step: int) -> None:
         self.pause()
-        self._document.set_step(None if step >= self._picture.last_step else max(step, self._picture.first_step))
+        self._set_step(None if step >= self._picture.last_step else max(step, self._picture.first_step))
 
     def _typed(self) -> None:
         if self.counter.isModified():
@@ -134,7 +168,7 @@ class TimelineBar(QWidget):
                 self.counter.refusal.withdraw()
             except InputError as error:
                 self.counter.refusal.say(str(error))
-            self.show_picture(self._picture)
+            self._show(self._picture)
 
     def toggle(self) -> None:
         if self.playing:
@@ -144,7 +178,7 @@ class TimelineBar(QWidget):
             self._ticked = perf_counter()
             self._clock.start()
             self._show_playing()
-            self._document.set_step(int(self._position))
+            self._set_step(int(self._position))
 
     def pause(self) -> None:
         if self.playing:
@@ -164,7 +198,7 @@ class TimelineBar(QWidget):
             pace = min(pace, max(self._picture.last_step / _SECONDS_FOR_A_RUN, _SLOWEST_STEPS_A_SECOND))
         self._position += pace * float(self.speed.currentData()) * elapsed
         if self._position < self._picture.last_step:
-            self._document.set_step(int(self._position))
+            self._set_step(int(self._position))
         elif self._picture.training:
             self._position = max(self._picture.last_step, self._step)
         else:

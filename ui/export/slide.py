@@ -14,7 +14,7 @@ from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, 
 from mllab.scene.compare_service import CompareService, Placed
 from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
 from mllab.scene.service import SceneService
-from mllab.scene.studies.service import STUDIES
+from mllab.scene.studies.service import STUDIES, StudyService
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
 from ..canvas.compare_pane import ComparePane
@@ -58,7 +58,12 @@ class Slide(QWidget):
         self.picture = Picture()
         self.cameras: Mapping[str, Camera] = {}
         """The user has turned the panels with these titles."""
-        result = result or (None if subject == CANVAS and self._comparing else study_result_of(workspace))
+        self._workspace = workspace
+        self._subject = subject
+        self._studies = StudyService()
+        if not (result or (subject == CANVAS and self._comparing)):
+            result = study_result_of(workspace, self._studies)
+        self._moment = result.moment if result else None
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
         self._titles = [label("", "strong") for _ in (*studied, *self._panels)]
@@ -75,7 +80,7 @@ class Slide(QWidget):
     def has_timeline(self) -> bool:
         return (
             not (self._comparing or self._is_code)
-            and (self._with_canvas or bool(self._panels))
+            and (self._with_canvas or bool(self._panels) or bool(self._moment))
             and self.picture.last_step > self.picture.first_step
         )
 
@@ -145,6 +150,9 @@ class Slide(QWidget):
 
     def draw(self, step: int | None, exact: bool = True) -> None:
         """Without `exact`, the map is the live one."""
+        if self._moment and step is not None:
+            self._show_study_at(step)
+            step = None
         _settle_layout()
         document = self._document
         aspect = self._views[0].figure_aspect() if self._views else 1.5
@@ -166,6 +174,8 @@ class Slide(QWidget):
         failed = self.picture.notice and not self.picture.backdrop
         if failed and len(document.experiment.points) and not self._comparing:
             raise InputError(self.picture.notice)
+        if moment := self._moment:
+            self.picture = Picture(step=moment.step, last_step=moment.last_step, sentence=moment.sentence)
         steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " if self.has_timeline else ""
         self._sentence.setText(steps + self.picture.sentence)
         _settle_layout()
@@ -173,6 +183,15 @@ class Slide(QWidget):
             # A picture cannot be scrolled, so it grows to hold long code.
             self.setFixedSize(self.size() + self._views[0].code_view.overflow())
             _settle_layout()
+
+    def _show_study_at(self, step: int) -> None:
+        workspace = replace(self._workspace, experiment=replace(self._workspace.experiment, step=step))
+        result = study_result_of(workspace, self._studies)
+        assert result
+        self._moment = result.moment
+        self._pane.canvases[0].show_overlay(result.overlay)
+        studied, _ = self._contents(workspace, self._subject, result)
+        self._show_figures([(each.title, each.content) for each in studied])
 
     def outline_code(self) -> None:
         """An SVG file carries no font, and code would fall out of its columns in any other."""

@@ -302,6 +302,7 @@ class Lab(QWidget):
             for view in self.strip.views:
                 view.allow_sketching(self.tools)
             self.strip.overlaid.connect(self.canvas.show_overlay)
+            self.strip.moment_shown.connect(partial(self.timeline.follow, set_moment=self.strip.set_moment))
             self.strip.study_chosen.connect(self._show_lower)
             self.strip.noisy_data_wanted.connect(self.source_section.take_noisy_data)
             self.strip.corner.chosen.connect(self.choose_layout)
@@ -330,7 +331,8 @@ class Lab(QWidget):
         placement = self.placement
         if self.mode == STUDY and self.strip and self.strip.study.takes_stage:
             placement = replace(placement, layout=FILL)
-        if (wanted := (placement, on_view)) != self._laid_out_for:
+        has_moments = bool(self.strip and self.strip.study.has_timeline)
+        if (wanted := (placement, on_view, has_moments)) != self._laid_out_for:
             self._laid_out_for = wanted
             self._place_views(*wanted)
 
@@ -340,7 +342,7 @@ class Lab(QWidget):
             return False
         return self.mode != LAB or any(self.panels[place].view.has_axes for place in self.placement.places_on_view)
 
-    def _place_views(self, placement: Arrangement, on_view: bool) -> None:
+    def _place_views(self, placement: Arrangement, on_view: bool, has_moments: bool) -> None:
         focus = self.focusWidget()
         had_focus = bool(focus and focus.isVisible())
         places = placement.places_on_view
@@ -357,8 +359,9 @@ class Lab(QWidget):
             if strip:
                 strip.lay_out(layout)
         self.stage.lay_out(layout, "strip" if self.mode != LAB else "enlarged" if is_enlarged else "panels")
-        # A study does not follow the timeline, and the comparison has none.
-        at_foot = layout != ROW and self.mode != COMPARE and (layout, self.mode) != (FILL, STUDY)
+        # Most studies do not follow the timeline, and the comparison has none.
+        is_still = (layout, self.mode) == (FILL, STUDY) and not has_moments
+        at_foot = layout != ROW and self.mode != COMPARE and not is_still
         self.stage.put_timeline(at_foot, self._code_panel)
         if focus and had_focus and not focus.isVisible():
             self.take_focus()

@@ -9,6 +9,8 @@ from mllab.files.workspace import BESIDE, FILL
 
 from ..style.look import px, styled
 
+PICTURES = 3
+"""Of more figures than this, so many at the end are pictures."""
 _HEIGHT_FOR_TWO_ROWS = 360
 _LOWEST_MAIN_FIGURE = 165
 
@@ -38,7 +40,7 @@ class FigureGrid(QVBoxLayout):
 
     def place(self, widths: Sequence[int], layout: str, height: int, with_main: bool = True) -> None:
         """Give each figure its share of a row's width. In two rows, the main figure has the upper one."""
-        is_crowded = layout == FILL and len(widths) > 3
+        is_crowded = layout == FILL and len(widths) > PICTURES
         has_two_rows = (layout == BESIDE and len(widths) > 1) or (is_crowded and height >= px(_HEIGHT_FOR_TWO_ROWS))
         last_is_under = len(widths) > 1 and widths[-1] == UNDER
         has_two_rows = has_two_rows or last_is_under
@@ -47,7 +49,9 @@ class FigureGrid(QVBoxLayout):
             return
         self._placed = placed
         # Four figures of like weight would be crushed three abreast.
-        above = 2 if layout == BESIDE and len(widths) == 4 and widths[0] < 2 * widths[1] else 1
+        above = (
+            2 if layout == BESIDE and len(widths) == 4 and widths[0] < 2 * widths[1] else max(len(widths) - PICTURES, 1)
+        )
         if last_is_under:
             above = len(widths) - 1
         for place, view in enumerate(self._views):
@@ -58,7 +62,7 @@ class FigureGrid(QVBoxLayout):
         shares = (5, 3) if last_is_under else (3, 3 if above == 2 else 2)
         if layout == FILL and not last_is_under:
             # The lower figures stand for the canvas, so they take all that the main one can spare.
-            upper = max(px(_LOWEST_MAIN_FIGURE), round(0.3 * height))
+            upper = max(px(_LOWEST_MAIN_FIGURE), round((0.3 if above == 1 else 0.47) * height))
             shares = (upper if with_main or not has_two_rows else 0, max(height - upper, 1))
         self.setStretch(0, shares[0])
         self.setStretch(1, shares[1] if has_two_rows else 0)

@@ -12,18 +12,18 @@ from mllab.figures.figure import Figure
 from mllab.files.workspace import BESIDE, FILL, ROW
 from mllab.scene.messages import ViewState
 from mllab.scene.studies.service import STUDIES, Report, StudyRequest, headings_among, studies_for
-from mllab.scene.studies.study import Study, StudyResult
+from mllab.scene.studies.study import MOMENT, Study, StudyResult
 
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
 from ..style.look import px, styled
 from ..widgets.basic import Paper, Picker, ProgressLine, button, column, describe, label, row
 from .corner import Corner
-from .figure_grid import FigureGrid
+from .figure_grid import PICTURES, FigureGrid
 from .titled_view import TitledView
 
 _MOST_MENUS = 3
-_MOST_FIGURES = 4
+_MOST_FIGURES = 5
 _QUIET_MILLISECONDS = 80
 _BUTTONS_WIDTH = 150
 _LEGEND_WIDTH = 200
@@ -38,6 +38,8 @@ def _heading(title: QWidget, note: QWidget) -> QWidget:
 class StudyStrip(Paper):
     overlaid = Signal(object)
     """It carries marks for the canvas."""
+    moment_shown = Signal(object, int)
+    """It carries the moment on view, if the study has one, and the step that was last asked for."""
     study_chosen = Signal()
     noisy_data_wanted = Signal()
 
@@ -147,6 +149,9 @@ class StudyStrip(Paper):
         if not self._follows_hand and self._request() != self._asked:
             self._ask(follows_hand=True)
 
+    def set_moment(self, step: int) -> None:
+        self._set_by_hand({**self._options, MOMENT: str(step)})
+
     def lay_out(self, layout: str) -> None:
         self._layout = layout
         # Beside the canvas there is no width to keep free for a button that is not there.
@@ -161,21 +166,22 @@ class StudyStrip(Paper):
     @property
     def _has_pictures(self) -> bool:
         """Tell whether three pictures stand for the canvas, under a low main figure."""
-        return self._layout == FILL and len(self.result.figures) == _MOST_FIGURES
+        return self._layout == FILL and len(self.result.figures) > PICTURES
 
     def _show_figures(self) -> None:
         """Among pictures every line of height counts, so a caption that fits moves up beside its title."""
+        plots = len(self.result.figures) - PICTURES
         for place, figure in enumerate(self.result.figures[:_MOST_FIGURES]):
             view = self.views[place]
             title = figure.title
             content = figure.content
-            if self._has_pictures and place == 0 and isinstance(content, Figure) and content.y_label:
+            if self._has_pictures and place < plots and isinstance(content, Figure) and content.y_label:
                 # The upright axis is too short for its name.
                 title = f"{title} ({content.y_label})" if content.y_label != title.lower() else title
                 content = replace(content, y_label="")
             self._titles[place].setText(title)
             note = self._notes[place]
-            room = self.width() - px(_LEGEND_WIDTH) if place == 0 else self.width() // 3 - px(24)
+            room = self.width() // plots - px(_LEGEND_WIDTH) if place < plots else self.width() // 3 - px(24)
             needed = self._titles[place].sizeHint().width() + note.fontMetrics().horizontalAdvance(content.caption)
             moves_up = self._has_pictures and needed <= room and self._document.view.model
             note.setText(content.caption if moves_up else "")
@@ -194,7 +200,7 @@ class StudyStrip(Paper):
         with_main = self.main_figure.isChecked() or not (has_pictures and all(each.title for each in figures))
         self._grid.place([each.width for each in figures], self._layout, self.height(), with_main)
         for place, view in enumerate(self.views):
-            view.setVisible(place < len(figures) and (with_main or place > 0))
+            view.setVisible(place < len(figures) and (with_main or place >= len(figures) - PICTURES))
 
     def refresh(self) -> None:
         if not self.isVisible():
@@ -343,3 +349,6 @@ class StudyStrip(Paper):
         """Show the result, less what would give a hidden model away."""
         self._show_figures()
         self.overlaid.emit(self.result.overlay if self._document.view.model else ())
+        moment = self.result.moment
+        wanted = self._options.get(MOMENT, "")
+        self.moment_shown.emit(moment, int(wanted) if wanted.isdecimal() else moment.step if moment else 0)

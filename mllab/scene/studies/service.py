@@ -14,6 +14,8 @@ from mllab.scene.studies.ab_test import AB_TEST
 from mllab.scene.studies.bias_and_variance import BIAS_AND_VARIANCE
 from mllab.scene.studies.complexity import COMPLEXITY
 from mllab.scene.studies.dimensionality import DIMENSIONALITY
+from mllab.scene.studies.double_descent import DOUBLE_DESCENT
+from mllab.scene.studies.drift import DRIFT
 from mllab.scene.studies.labellings import NO_FREE_LUNCH, SHATTERING
 from mllab.scene.studies.lagrangian import LAGRANGIAN
 from mllab.scene.studies.learning_curve import LEARNING
@@ -27,10 +29,11 @@ from mllab.scene.studies.validation import VALIDATION
 from mllab.scene.studies.vc_bound import VC_BOUND
 
 _GROUPS = {
-    "Overfitting": (COMPLEXITY, LEARNING, BIAS_AND_VARIANCE, DIMENSIONALITY),
+    "Overfitting": (COMPLEXITY, LEARNING, BIAS_AND_VARIANCE, DIMENSIONALITY, DOUBLE_DESCENT),
     "Choosing a model": (VALIDATION, TWO_PARAMETERS, SEARCH),
     "Theory": (VC_BOUND, SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION),
     "Duality": (LINEAR_PROGRAMME, LAGRANGIAN),
+    "Lifelong learning": (DRIFT,),
     "": (STANDINGS, AB_TEST),
 }
 """The menu lists the studies under these headings."""

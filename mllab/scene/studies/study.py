@@ -32,6 +32,8 @@ from mllab.scene.point_marks import point_marks
 from mllab.schools.common.drawings import curves
 
 Curve = tuple[str, Ink, Floats]
+MOMENT = "moment"
+"""The timeline sets the option with this key."""
 _MOST_IN_A_THUMBNAIL = 1500
 
 
@@ -54,11 +56,20 @@ class TitledFigure(NamedTuple):
     width: int = 2
 
 
+class Moment(NamedTuple):
+    """A study on the timeline shows this step. Its last step is 0 until all of them are computed."""
+
+    step: int
+    last_step: int
+    sentence: str
+
+
 @dataclass(frozen=True, eq=False)
 class StudyResult:
     figures: Sequence[TitledFigure]
     overlay: Sequence[Mark] = ()
-    """These marks go on the canvas, in the user's units."""
+    """These marks go on the canvas, in the user's units. If some are objects, the user's own fade behind them."""
+    moment: Moment | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +152,8 @@ class Study:
     tasks: tuple[str, ...] = SUPERVISED
     by_hand: tuple[str, ...] = ()
     """The options with these keys are set by the figures' dials and handles. A choice in a menu clears them."""
+    has_timeline: bool = False
+    """If this is true, the timeline runs through the study's moments, in place of the steps of training."""
     takes_stage: bool = False
     """If this is true, the study has no use for the canvas, and takes its room."""
     offers_noisy_data: bool = False
