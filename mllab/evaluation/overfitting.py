@@ -60,18 +60,18 @@ def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value_text(value)}" for name, value in settings.items())
 
 
-def rises(trials: list[Trial]) -> bool:
+def rises(task: str, trials: list[Trial]) -> bool:
     """Tell whether the last trial validates worse than the best, by more than their two standard errors."""
     best = trials[best_of(trials)]
     last = [trial for trial in trials if not trial.trouble][-1]
-    rise = last.validation_error - best.validation_error
-    # One wild fold has a standard error as large as the mean itself, so a doubled error counts anyway.
-    return rise > min(best.spread + last.spread, best.validation_error)
+    # One wild fold makes the standard error as large as the mean, so a doubled squared error counts anyway.
+    doubled = task == REGRESS and last.validation_error > 2 * best.validation_error
+    return doubled or last.validation_error - best.validation_error > best.spread + last.spread
 
 
 def why_no_rise(method: Method, parameter: str, trials: list[Trial]) -> str:
     """Say what holds the method back, if its curve along the capacity does not rise and the cause is known."""
-    if method.task not in SUPERVISED or parameter != method.capacity or rises(trials):
+    if method.task not in SUPERVISED or parameter != method.capacity or rises(method.task, trials):
         return ""
     if method.resists or not method.loosened:
         return method.resists

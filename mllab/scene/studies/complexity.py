@@ -71,7 +71,7 @@ def _flat_note(context: StudyContext, method: Method, parameter: str, trials: li
         return ""
     if reason := why_no_rise(method, parameter, trials):
         return reason
-    if rises(trials):
+    if rises(method.task, trials):
         return ""
     if parameter == method.capacity and experiment.recipe != noisy_recipe(method):
         return "No clear overfitting on these points. Try Overfit."
@@ -130,7 +130,8 @@ def _complexity(context: StudyContext) -> Progress:
         figure = with_marks(figure, ring(xy(best, trials[best].validation_error), "second", 13))
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
         underfits = trials[worked[0]].train_error > trials[best].train_error
-        overfits = trials[worked[-1]].train_error < trials[best].train_error
+        gain = trials[best].train_error - trials[worked[-1]].train_error
+        overfits = gain > 0 or (gain == 0 and rises(studied.task, trials))
         pictures = [
             small_picture("Underfitted" if underfits else "First value", worked[0]),
             small_picture("Best", best),
