@@ -21,7 +21,7 @@ _OWN_STREAM = 104729
 def balanced_weights(y: Ints, classes: int = 0) -> Floats:
     """Give each class the weight ℓ / (K·ℓ_y). The objects' mean weight is 1, and a class with no object gets 0."""
     sizes = np.bincount(y, minlength=classes)
-    return np.divide(len(y), np.count_nonzero(sizes) * sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+    return np.where(sizes > 0, len(y) / (np.count_nonzero(sizes) * np.maximum(sizes, 1)), 0.0)
 
 
 def times_taken(y: Ints, how: str) -> Ints:

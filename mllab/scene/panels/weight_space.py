@@ -260,7 +260,9 @@ def _gradient_arrows(model: Parametric, surface: WeightPlane) -> list[Mark]:
     if not isinstance(model, WeightedModel) or not (descent := model.trail.descent):
         return []
     batch = descent.batch_of(model.step + 1)
-    slopes = np.array([descent.gradient(model.weights, each) for each in (None, *([] if batch is None else [batch]))])
+    thinned_as = model.step + 1 if descent.dropout else None
+    by_batch = [] if batch is None else [descent.gradient(model.weights, batch, thinned_as)]
+    slopes = np.array([descent.gradient(model.weights), *by_batch])
     longest = np.hypot(*slopes[:, surface.axes].T).max()
     here = surface.seen(model.weights)[0]
     if not 0 < longest < np.inf or model.step == model.trail.last_step:
