@@ -10,9 +10,12 @@ from mllab.base.words import value_text
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
 from mllab.evaluation.cross_validation import Trial, best_of
+from mllab.evaluation.examples import opening_method
 from mllab.evaluation.experiment import Experiment
 from mllab.model.method import Method
 
+# A larger sample leaves little overfitting to hide, and is many times slower to fit without a penalty.
+_MOST_LOOSENED = 500
 # Small samples differ widely. In these draws the validation and the test error both follow the true one.
 _USUAL = {
     CLASSIFY: Recipe(generator="circles", size=100, noise=0.25, label_noise=0.15, seed=8),
@@ -38,15 +41,24 @@ def on_noisy_data(experiment: Experiment) -> Experiment:
     return replace(plain, held_out=Experiment.held_out, share_labelled=1.0, extras=Extras())
 
 
-def loosening(method: Method, parameter: str, kept: Collection[str] = ()) -> dict[str, Any]:
+def _set_by_user(method: Method) -> set[str]:
+    """Name the settings that differ from the defaults. Those on which the window opens are not the user's."""
+    changed = changed_settings(method)
+    opening = opening_method(method.task)
+    others = {method.capacity: None}
+    is_opening = method.id == opening.id and changed | others == changed_settings(opening) | others
+    return set() if is_opening else set(changed)
+
+
+def loosening(method: Method, parameter: str, objects: int, kept: Collection[str] = ()) -> dict[str, Any]:
     """Return the settings that a curve along the capacity takes in place of defaults that hide overfitting.
 
-    The user's own settings stay: those that differ from the defaults, and those that are named in `kept`.
+    `objects` is the number of training objects. The user's own settings stay, and so do those named in `kept`.
     """
-    if method.task not in SUPERVISED or parameter != method.capacity:
+    if method.task not in SUPERVISED or parameter != method.capacity or objects > _MOST_LOOSENED:
         return {}
     parameters = method.parameters()
-    chosen = {*changed_settings(method), *kept, parameter}
+    chosen = {*_set_by_user(method), *kept, parameter}
     if any(parameters[name].part == PENALTY for name in chosen):
         return {}
     return {
@@ -79,4 +91,5 @@ def why_no_rise(method: Method, parameter: str, trials: list[Trial]) -> str:
     value = getattr(method, penalty)
     if value == off or not method.parameters()[penalty].when(method):
         return ""
-    return f"Your penalty is kept ({settings_text({penalty: value})}), and may hide overfitting."
+    whose = "Your" if penalty in _set_by_user(method) else "The"
+    return f"{whose} penalty is kept ({settings_text({penalty: value})}), and may hide overfitting."

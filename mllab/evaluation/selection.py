@@ -90,7 +90,7 @@ def sweep_on(
     """The settings named in `kept` are never loosened, and nor is any if the `values` are given."""
     method = validator.experiment.method
     rungs = ladder(method, param, validator.sample, given=values)
-    loosened = {} if len(values) else loosening(method, rungs.parameter, kept)
+    loosened = {} if len(values) else loosening(method, rungs.parameter, len(validator.sample), kept)
     method = replace(method, **loosened)
     trials = [validator.trial(each) for each in rungs.methods(method)]
     best = rungs.values[best_of(trials)]

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mllab.ui.cli.entry import main
 
 import mllab
 from mllab.base.tasks import SUPERVISED
 from mllab.data.generators import Recipe
 from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.examples import opening_method
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.overfitting import loosening, noisy_recipe
 from mllab.model.ladder import ladder
 from mllab.scene.messages import ViewState
 from mllab.scene.plane import home_window
 from mllab.scene.studies.service import StudyRequest, StudyService
-from mllab.ui.cli.entry import main
 
 EVERY = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task in SUPERVISED]
 # These have a reason for other data, and must overfit on their own all the same.
@@ -36,7 +37,7 @@ def true_errors(method, seeds=3, rungs=7):
     """Return the error on 600 fresh objects along the default curve, as a mean over samples."""
     recipe = noisy_recipe(method)
     fresh = replace(recipe, size=600, seed=99).points()
-    method = replace(method, **loosening(method, method.capacity))
+    method = replace(method, **loosening(method, method.capacity, recipe.size))
     curves = []
     for seed in range(seeds):
         validator = CrossValidator(on(replace(recipe, seed=recipe.seed + seed), method))
@@ -51,9 +52,9 @@ def true_errors(method, seeds=3, rungs=7):
     return means[np.isfinite(means)]
 
 
-def curve_of(experiment, **options):
-    request = StudyRequest(experiment, ViewState(home_window(experiment)), "Complexity curve", options)
-    *_, report = StudyService().serve(request)
+def curve_of(experiment, service=None):
+    request = StudyRequest(experiment, ViewState(home_window(experiment)), "Complexity curve")
+    *_, report = (service or StudyService()).serve(request)
     return report.result.figures[0].content
 
 
@@ -100,6 +101,14 @@ def test_a_sweep_says_what_it_loosened_and_keeps_what_the_user_set():
         assert not found.loosened
 
 
+def test_the_opening_settings_are_not_the_users_and_a_large_sample_keeps_its_penalty():
+    opening = opening_method("classify").changed("degree", 4)
+    assert loosening(opening, "degree", 210) == {"tau": 0.0, "optimiser": "exact"}
+    assert loosening(opening.changed("tau", 0.003), "degree", 210) == {}
+    assert loosening(mllab.method("linear", optimiser="sgd"), "degree", 210) == {"tau": 0.0}
+    assert loosening(mllab.method("linear"), "degree", 501) == {}
+
+
 def test_the_command_line_says_so_too(tmp_path, capsys):
     points = noisy("linear").points
     table = tmp_path / "noisy.csv"
@@ -115,13 +124,14 @@ def test_the_command_line_says_so_too(tmp_path, capsys):
 
 def test_a_drag_gives_the_model_that_the_curve_shows():
     experiment = noisy("linear")
-    figure = curve_of(experiment)
+    service = StudyService()
+    figure = curve_of(experiment, service)
     assert "Penalty off" in figure.caption
     dragged = figure.handle.dragged(experiment, np.array([7.0, 0.0]))
     trial = CrossValidator(dragged).trial(dragged.method)
     assert dragged.method.degree == 8
     assert (trial.train_error, trial.test_error) == (figure.numbers["train"][7], figure.numbers["test"][7])
-    after = curve_of(dragged)
+    after = curve_of(dragged, service)
     assert "Penalty off" not in after.caption
     assert np.array_equal(after.numbers["validation"], figure.numbers["validation"])
 

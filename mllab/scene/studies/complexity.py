@@ -84,7 +84,7 @@ def _flat_note(context: StudyContext, method: Method, parameter: str, trials: li
 def _complexity(context: StudyContext) -> Progress:
     rungs = context.ladder()
     trials: list[Trial] = []
-    loosened = loosening(context.method, rungs.parameter)
+    loosened = loosening(context.method, rungs.parameter, len(context.validator.sample))
     studied = replace(context.method, **loosened)
     methods = rungs.methods(studied)
 

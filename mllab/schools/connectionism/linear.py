@@ -62,7 +62,7 @@ class Linear(LossSettings, DescentSettings):
     school = "connectionism"
     place = 2
     showcase = "blobs"
-    loosened: ClassVar = {"tau": 0.0}
+    loosened: ClassVar = {"tau": 0.0, "optimiser": "exact"}
     tasks = (CLASSIFY, REGRESS)
     class_weighted = "loss"
 
