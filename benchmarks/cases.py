@@ -13,11 +13,11 @@ from mllab.evaluation.experiment import Experiment
 from .report import chosen
 
 # These options train in a way of their own, so they are measured beside the defaults.
+# The learned weights of `eca` are not, as they refuse the larger size.
 OPTIONS = [
     mllab.method("kmeans", metric="manhattan"),
     mllab.method("ranking", ordered=True),
     mllab.method("voting", weights="optimised"),
-    mllab.method("eca", weights="prototypes"),
 ]
 
 
