@@ -63,7 +63,7 @@ class KMeansModelView(CentresView[KMeansModel]):
 
     def distances(self, x: Floats) -> Floats:
         """Measure from x to each centre."""
-        return np.sqrt(-self.model.scores(x[None])[0])
+        return np.asarray(np.sqrt(-self.model.scores(x[None])[0]))
 
     def routes(self, starts: Floats, ends: Floats) -> Floats:
         """Draw ways that are as long as the distances between their ends."""

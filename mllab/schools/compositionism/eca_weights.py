@@ -115,7 +115,8 @@ class WeightedEstimates(EstimatesModel):
     @cached_property
     def criteria(self) -> Floats:
         """Give Q at each step so far. While nobody votes, each object costs 1."""
-        return len(self.sample) - np.cumsum([0.0, *(move.gain for move in self.moves[: self.step])])
+        gains = [move.gain for move in self.moves[: self.step]]
+        return np.asarray(len(self.sample) - np.cumsum([0.0, *gains]))
 
     @property
     def ballots(self) -> Floats:

@@ -95,7 +95,7 @@ def _triangle(model: OptimisedVotingModel, focus: Focus) -> Figure:
             shorten(name, letters, placeholder="…"),
             f"α = {number(best[corner], 2)}, Q alone {number(C[corner, corner])}",
         ]
-        beside = shorten(name, max(int((focus.aspect * focus.height - 1 / pixel) / 2 / _LETTER), 10), placeholder="…")
+        beside = shorten(name, max(int((focus.aspect * focus.height - 1 / pixel) / 2 / _LETTER), 12), placeholder="…")
         marks.append(Dots(place[None], "muted" if is_mix else ink_of(member), size=10))
         if lines == 1 and corner < 2:
             side: Literal["left", "right"] = "right" if corner else "left"

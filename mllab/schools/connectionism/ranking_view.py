@@ -78,7 +78,7 @@ class RankingView(MethodView[Ranking]):
 
     def code(self, data: Sample) -> Functions:
         loss = MARGIN_LOSSES[self.method.loss].function
-        step = (pair_differences, add_loss_gradient, loss, *update_functions(self.method))
+        step: Functions = (pair_differences, add_loss_gradient, loss, *update_functions(self.method))
         if not self.method.has_one_score:
             return step
         return *step, thresholds_between if data.classes else stretch_to_values
