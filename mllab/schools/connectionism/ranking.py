@@ -97,6 +97,7 @@ class Ranking(DescentSettings):
     school = "connectionism"
     capacity = "degree"
     place = 3
+    overfits_on = "polynomial"
     showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
     overfits_on = "polynomial"
