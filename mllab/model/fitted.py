@@ -11,6 +11,7 @@ from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.errors import InputError
 from mllab.base.words import counted
 from mllab.data.labels import Label, as_features, label_array
+from mllab.model.implicit import Implicit
 from mllab.model.model import Model
 from mllab.model.protocols import Probabilistic
 from mllab.model.unsupervised import Clustering, Density, Flagging, Generative, Reduction
@@ -55,13 +56,15 @@ class Fitted:
         return self.model.scores_or_prior(self.model.probabilities(self._checked(X)))
 
     def log_density(self, X: ArrayLike) -> Floats:
+        if isinstance(self.model, Implicit):
+            raise InputError("This model draws objects, but has no density. Use sample(n), or choose another method.")
         if not isinstance(self.model, Density | Generative):
             raise InputError('This model has no density. Choose a method with task="density".')
         return self.model.log_density(self._checked(X))
 
     def sample(self, n: int, seed: int = 0) -> NewObjects:
         """Draw `n` independent objects from a generative model."""
-        if not isinstance(self.model, Generative):
+        if not isinstance(self.model, Generative | Implicit):
             raise InputError("This model cannot draw new objects. Choose a generative method.")
         most = _MOST_NUMBERS_DRAWN // self.model.sample.features
         if not (isinstance(n, Integral) and 0 <= n <= most):
@@ -73,10 +76,12 @@ class Fitted:
         order = rng.permutation(n)
         sources = np.repeat(np.arange(len(groups)), [len(group) for group in groups])[order]
         y = label_array(self.classes)[sources] if self.classes else sources
-        return NewObjects(np.concatenate(groups)[order], None if isinstance(self.model, Density) else y)
+        return NewObjects(np.concatenate(groups)[order], None if isinstance(self.model, Density | Implicit) else y)
 
     def atypical(self, X: ArrayLike) -> Bools:
         """Mark the objects that lie outside the region that the model takes to be typical."""
+        if isinstance(self.model, Implicit):
+            raise InputError("This model has no density, so it cannot tell atypical objects. Choose another method.")
         if not isinstance(self.model, Flagging):
             raise InputError("This model cannot tell atypical objects. Choose a generative or a one-class method.")
         return self.model.atypical(self._checked(X))

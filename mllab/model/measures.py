@@ -8,6 +8,7 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import error_text
 from mllab.data.rebalancing import balanced_weights
+from mllab.model.implicit import Implicit
 from mllab.model.model import Model
 from mllab.model.unsupervised import Clustering, Density, Generative, Reduction, Unsupervised
 
@@ -54,6 +55,13 @@ SHARE_OUTSIDE = Measure(
     is_share=True,
     caveat="It has no density to judge.",
 )
+ENERGY_SCORE = Measure(
+    "energy score",
+    "energy score",
+    "The mean distance from an object to a generated one, less half that between two generated ones, in the prepared "
+    "features. It is least, though not 0, if they are distributed as the objects are.",
+    caveat="It has no density, and its energy score cannot be set against a likelihood.",
+)
 RECONSTRUCTION = Measure(
     "reconstruction error",
     "recon. error",
@@ -89,6 +97,8 @@ def _only_flags(model: Model) -> bool:
 def measure_of(model: Model) -> Measure:
     if not isinstance(model, Unsupervised):
         return WRONG_SHARE if model.sample.classes else SQUARED_ERROR
+    if isinstance(model, Implicit):
+        return ENERGY_SCORE
     if isinstance(model, Reduction):
         return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
     if isinstance(model, Clustering) and not isinstance(model, Generative):

@@ -8,6 +8,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
+from mllab.model.implicit import Implicit
 from mllab.model.model import Model
 from mllab.model.unsupervised import Density, Reduction
 from mllab.scene.messages import ColourBar
@@ -43,6 +44,8 @@ def holding_levels(log_densities: Floats) -> list[float]:
 
 def heat_of(plane: Plane, model: Model) -> Heat:
     """Without answers the scale is set by the values at the training points, so that zooming keeps the colours."""
+    if isinstance(model, Implicit):
+        return _of_discriminator()
     if not isinstance(model, Density | Reduction):
         low, high = value_range(plane.experiment.points)
         levels = np.linspace(low, high, 9)[1:-1].tolist() if model.continuous else []
@@ -73,6 +76,13 @@ def _of_density(seen: Floats) -> Heat:
         return np.asarray(_PAPER + (_DEEP_BLUE - _PAPER) * np.exp(np.minimum(values - top, 0)))
 
     return Heat(shade, holding_levels(seen), ColourBar(text, _PAPER, _DEEP_BLUE))
+
+
+def _of_discriminator() -> Heat:
+    """The scale is fixed, so the map fades to paper as the discriminator is reduced to guessing."""
+    ends = 1 - _DEEP_BLUE, _DEEP_BLUE
+    bar = ColourBar("discriminator D(x): 0 fake to 1 real (no density)", *ends)
+    return Heat(lambda values: np.interp(values, (0, 1), ends), [0.5], bar)
 
 
 def _of_region(seen: Floats) -> Heat:

@@ -5,6 +5,7 @@ import numpy as np
 from mllab.base.arrays import Floats, Ints
 from mllab.base.words import number, vector
 from mllab.figures.marks import Dots, Line, Mark, segments
+from mllab.model.implicit import Implicit
 from mllab.model.unsupervised import Clustering, Density, Reduction, Unsupervised
 from mllab.scene.context import RenderContext
 from mllab.scene.heat import HELD_SHARES
@@ -34,6 +35,8 @@ def verdict(model: Unsupervised, spot: Floats) -> str:
     scores = model.scores(spot[None])[0]
     if isinstance(model, Clustering):
         return f"the cluster is {scores.argmax()}"
+    if isinstance(model, Implicit):
+        return f"the discriminator says D = {number(scores[0], 2)}"
     if not isinstance(model, Density):
         return f"the code is {vector(scores)}, and the squared error {number(model.costs(spot[None])[0])}"
     if not model.has_density:
@@ -64,6 +67,8 @@ def legend_words(context: RenderContext) -> list[str]:
     if isinstance(model, Density) and model.has_density:
         shares = ", ".join(f"{100 * share:.0f}" for share in HELD_SHARES)
         return [f"blue lines hold {shares}% of training points" if context.plane.is_whole else "lines: equal density"]
+    if isinstance(model, Implicit) and context.plane.is_whole and context.view.working:
+        return ["stars: generated", "arrows: D's pull"]
     if _shows_reconstructions(context):
         return ["orange: reconstructions"]
     return ["reconstructions are not drawn"] if isinstance(model, Reduction) and context.view.errors else []
