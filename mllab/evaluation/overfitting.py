@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from mllab.base.parameters import PENALTY, changed_settings
+from mllab.base.parameters import OPTIMISER, PENALTY, changed_settings
 from mllab.base.tasks import CLASSIFY, REGRESS, SUPERVISED
 from mllab.base.words import value_text
 from mllab.data.extras import Extras
@@ -59,8 +59,12 @@ def loosening(method: Method, parameter: str, objects: int, kept: Collection[str
         return {}
     parameters = method.parameters()
     chosen = {*_set_by_user(method), *kept, parameter}
-    if any(parameters[name].part == PENALTY for name in chosen):
+    parts = {parameters[name].part for name in chosen}
+    if PENALTY in parts:
         return {}
+    if OPTIMISER in parts:
+        # An optimiser's settings suit only each other.
+        chosen |= {name for name, each in parameters.items() if each.part == OPTIMISER}
     return {
         name: value
         for name, value in method.loosened.items()

@@ -105,7 +105,7 @@ def test_the_opening_settings_are_not_the_users_and_a_large_sample_keeps_its_pen
     opening = opening_method("classify").changed("degree", 4)
     assert loosening(opening, "degree", 210) == {"tau": 0.0, "optimiser": "exact"}
     assert loosening(opening.changed("tau", 0.003), "degree", 210) == {}
-    assert loosening(mllab.method("linear", optimiser="sgd"), "degree", 210) == {"tau": 0.0}
+    assert loosening(mllab.method("ranking", optimiser="momentum"), "degree", 210) == {"tau": 0.0}
     assert loosening(mllab.method("linear"), "degree", 501) == {}
 
 
