@@ -46,9 +46,11 @@ class Slide(QWidget):
         if subject == WHOLE_LAB and arrangement.shows_large_code:
             subject = CODE
         self._layout = arrangement.layout if subject == WHOLE_LAB else ROW
+        self._heading = experiment.method.summary()
         study = STUDIES.get(arrangement.study)
         if subject == WHOLE_LAB and arrangement.mode == STUDY and study and study.takes_stage:
             self._layout = FILL
+            self._heading = study.name
         self._with_canvas = subject in (WHOLE_LAB, CANVAS) and self._layout != FILL
         self._comparing = document.comparing and self._with_canvas
         self._server = CompareService() if self._comparing else SceneService()
@@ -129,7 +131,7 @@ class Slide(QWidget):
         lower.place(widths or [1] * len(self._views), ROW, _WHOLE_HEIGHT, with_main=True)
         side = QWidget()
         side.setFixedWidth(280)
-        column(label(self._document.experiment.method.summary(), "brand", wrap=True), self._card, None, on=side)
+        column(label(self._heading, "brand", wrap=True), self._card, None, on=side)
         side.setContentsMargins(0, 8, 0, 0)
         whole.addLayout(row(column(self._pane, self._sentence), side, spacing=18), 2 if self._with_canvas else 0)
         whole.addLayout(lower, 1 if self._views else 0)
@@ -144,7 +146,7 @@ class Slide(QWidget):
         stage = row(self._pane, views, spacing=18)
         stage.setStretch(0, 1)
         stage.setStretch(1, 1)
-        whole.addWidget(label(self._document.experiment.method.summary(), "brand", wrap=True))
+        whole.addWidget(label(self._heading, "brand", wrap=True))
         whole.addLayout(stage, 1)
         whole.addWidget(self._sentence)
 

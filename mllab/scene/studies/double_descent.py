@@ -44,13 +44,13 @@ def _middle(fits: list[Fit]) -> Fit:
 def _against_counts(
     counts: Ints, threshold: int, named: list[Curve], y_label: str, extent: tuple[float, float] | None
 ) -> Figure:
-    """Plot curves over a logarithmic axis. With an extent the upright one is so too, and less lies on its floor."""
+    """Plot curves over a logarithmic axis. With an extent the upright one is so too, and zero lies below it."""
     xs = np.log10(counts)
     figure = curves(xs, named, _X_LABEL, y_label)
     if extent:
         low, high = np.log10(extent)
         room = (high - low) / 25
-        logs: list[Curve] = [(name, ink, np.log10(np.maximum(ys, extent[0]))) for name, ink, ys in named]
+        logs: list[Curve] = [(name, ink, np.log10(np.maximum(ys, extent[0] / 1000))) for name, ink, ys in named]
         window = figure.window._replace(bottom=low - room, top=high + room)
         figure = replace(curves(xs, logs, _X_LABEL, y_label), window=window, y_ticks=log_ticks(*extent))
     # The threshold's name stands above the peak.
@@ -65,6 +65,7 @@ def _against_counts(
         figure,
         marks=[*under, *figure.marks, name],
         window=window,
+        x_label=f"{_X_LABEL} in a least-squares fit",
         x_ticks=[(float(power), f"{10**power}") for power in range(int(xs[-1]) + 1) if power >= xs[0]],
         numbers={_X_LABEL: counts} | {name: ys for name, _, ys in named},
     )
@@ -139,7 +140,7 @@ def _double_descent(context: StudyContext) -> Progress:
         if used.sum() < every.sum()
     ]
     # The pictures show only the points that were fitted.
-    fitted = replace(context.experiment.points, tickets=1.0 * chosen)
+    fitted = replace(context.experiment.points, tickets=chosen.astype(np.float64))
     pictured = replace(context.experiment, points=fitted, held_out=0.5, share_labelled=1.0)
     draws: list[list[list[Fit]]] = []
 

@@ -167,7 +167,7 @@ def _stream_marks(context: StudyContext, history: _History, step: int, window: B
         # Far from the objects, random waves cross at random.
         if isinstance(record.trained.model, RandomFeatureModel) and not context.experiment.points.is_curve:
             line = _near(line, recent)
-        marks += [Line(line, "paper", 0.7, width=5), Line(line, entrant.ink, width=2.8)]
+        marks = [Line(line, "paper", 0.7, width=5), *marks, Line(line, entrant.ink, width=2.8)]
     for past in range(first + 1, step + 1):
         # The third entrant sees every answer, unless it is the greedy one.
         seen = history.records[past][2].seen
@@ -195,7 +195,10 @@ def _sentence(context: StudyContext, history: _History, step: int) -> str:
             f"{state} Of {BATCH} objects, greedy accepts {greedy} and exploring {exploring}. "
             "Greedy never learns the answers of the hollow ones."
         )
-    return f"{state} Each model answers {BATCH} more objects, and then all but the frozen one learn from them."
+    return (
+        f"{state} The models answer {BATCH} more objects. "
+        "Then the window refits your method, and SGD takes a step for each object, on random features."
+    )
 
 
 def _result(context: StudyContext, history: _History, step: int) -> StudyResult:
