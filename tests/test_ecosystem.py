@@ -62,7 +62,9 @@ def test_a_grid_search_agrees_with_scikit_learns_own_neighbours():
 
 @pytest.mark.parametrize(("id", "task"), [(kind.id, task) for kind in mllab.methods() for task in kind.tasks])
 def test_scikit_learns_own_checks(id, task):
-    results = check_estimator(mllab.as_estimator(id, task=task), on_fail=None, on_skip=None)
+    # These checks fit some sixty times, and ask nothing of a density's quality.
+    brief = {"steps": 30} if id in ("gan", "vae") else {}
+    results = check_estimator(mllab.as_estimator(id, task=task, **brief), on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
 

@@ -21,8 +21,9 @@ from mllab.optimisers.problem import stacked
 from mllab.optimisers.update_rules import Memory, adam_step
 
 
-@compiled("void(f8[::1], f8[::1], f8, f8, f8[:, ::1], i8)")
-def _adam(w: Floats, gradient: Floats, rate: float, gamma: float, memory: Floats, t: int) -> None:
+@compiled("void(f8[::1], f8[::1], f8, f8, f8[:, ::1], f8)")
+def _adam(w: Floats, gradient: Floats, rate: float, gamma: float, memory: Floats, t: Any) -> None:
+    """The count t is a float, as only then does γᵗ round alike in compiled and in interpreted code."""
     adam_step(w, gradient, rate, gamma, Memory(memory[0], memory[1], memory[2]), t)
 
 
@@ -37,7 +38,7 @@ class Learner:
 
     def descend(self, gradient: Floats, rate: float) -> None:
         self.updates += 1
-        _adam(self.weights, gradient, rate, self.gamma, self.memory, self.updates)
+        _adam(self.weights, gradient, rate, self.gamma, self.memory, float(self.updates))
 
 
 class Network(Learner):

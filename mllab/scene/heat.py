@@ -81,7 +81,7 @@ def _of_density(seen: Floats) -> Heat:
 def _of_discriminator() -> Heat:
     """The scale is fixed, so the map fades to paper as the discriminator is reduced to guessing."""
     ends = 1 - _DEEP_BLUE, _DEEP_BLUE
-    bar = ColourBar("discriminator D(x): 0 fake to 1 real (no density)", *ends)
+    bar = ColourBar("discriminator: fake to real", *ends)
     return Heat(lambda values: np.interp(values, (0, 1), ends), [0.5], bar)
 
 

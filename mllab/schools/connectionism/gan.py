@@ -31,6 +31,7 @@ from mllab.model.implicit import Implicit
 from mllab.optimisers.batch_network import Network
 from mllab.schools.connectionism.network import activation_field, hidden_field
 from mllab.schools.connectionism.two_networks import (
+    Losses,
     TwoNetworks,
     TwoNetworksModel,
     adam_rate_field,
@@ -135,7 +136,7 @@ class AdversarialNetwork(TwoNetworks[Players]):
         real = X[rng.integers(len(X), size=self.batch)]
         return real, rng.normal(size=(self.generator_updates, self.batch, NOISE_DIMENSIONS))
 
-    def update(self, state: Players, X: Floats, rng: np.random.Generator, step: int) -> tuple[float, float]:
+    def update(self, state: Players, X: Floats, rng: np.random.Generator, step: int) -> Losses:
         G, D = state
         real, noises = self.draw_batch(X, rng)
         loss_of_D, gradient = discriminator_gradient(D, real, fake=G.forward(noises[0])[-1])

@@ -38,7 +38,7 @@ _MOST_JUDGED = 400
 _NEIGHBOURS = 0.1  # An object's neighbourhood holds this share of the real objects.
 _LEAST_RADIUS = 0.25  # It reaches at least this far, in the features' spread.
 _STARVED = 0.25  # An object is missed if its neighbourhood gets less than this much of its fair share.
-_MOST_ARROWS = 100
+_MOST_ARROWS = 150
 _LONGEST_ARROW = 0.35  # This too is in the features' spread.
 
 
@@ -126,7 +126,7 @@ class AdversarialModelView(ModelView[AdversarialModel]):
         pulled = fake[:_MOST_ARROWS]
         pulls = self.model.pulls(pulled)
         shifts = _LONGEST_ARROW * self.model.scaler.unit * pulls / (1 + np.linalg.norm(pulls, axis=1, keepdims=True))
-        return [Line(_arrows(pulled, shifts), "fourth", 0.9, width=1.3), Dots(fake, "fifth", 0.9, size=9, shape="star")]
+        return [Line(_arrows(pulled, shifts), "fourth", 0.9, width=1.3), Dots(fake, "fifth", 0.9, size=8, shape="star")]
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         pull = self.model.pulls(x[None])[0]

@@ -26,6 +26,7 @@ from mllab.optimisers.batch_network import Network
 from mllab.schools.connectionism.network import centring
 
 State = TypeVar("State")
+Losses = tuple[float, float]
 _MOST_WEIGHTS = 40_000
 _MOST_COPIES = 100
 _UPDATES_IN_A_TURN = 25
@@ -46,7 +47,7 @@ def batch_size_field(default: int) -> Any:
 
 
 def shown_field() -> Any:
-    return whole("New objects", 200, (0, 500), "Objects drawn from the model, and shown as stars.", part=OPTIMISER + 1)
+    return whole("New objects", 100, (0, 500), "Objects drawn from the model, and shown as stars.", part=OPTIMISER + 1)
 
 
 @cache
@@ -77,7 +78,7 @@ class TwoNetworks(Method, Generic[State]):
         """Make the networks, with random weights."""
 
     @abstractmethod
-    def update(self, state: State, X: Floats, rng: np.random.Generator, step: int) -> tuple[float, float]:
+    def update(self, state: State, X: Floats, rng: np.random.Generator, step: int) -> Losses:
         """Make the update that follows `step` others, in place. Return the two losses of its batch."""
 
     def network(

@@ -34,6 +34,7 @@ from mllab.schools.analogism.parzen_density import ParzenDensity
 from mllab.schools.common.generative import GenerativeModel, GenerativeSettings
 from mllab.schools.connectionism.network import activation_field, hidden_field
 from mllab.schools.connectionism.two_networks import (
+    Losses,
     TwoNetworks,
     TwoNetworksModel,
     adam_rate_field,
@@ -43,6 +44,7 @@ from mllab.schools.connectionism.two_networks import (
     steps_field,
 )
 
+LossesAndGradients = tuple[Losses, list[Floats]]
 LEAST_SIGMA = 0.02  # Without a floor, a few objects could be given an infinite density.
 # The encoder, the decoder and σ get these shares of the rate. A faster decoder sharpens the borders between groups.
 PACES = (0.3, 1.0, 0.3)
@@ -78,7 +80,7 @@ def reconstruction_terms(residuals: Floats, sigma: float) -> Floats:
     return np.asarray(residuals**2 / (2 * sigma**2) + np.log(2 * np.pi * sigma**2) / 2)
 
 
-def elbo_gradients(coders: Coders, X: Floats, noise: Floats, beta: float) -> tuple[tuple[float, float], list[Floats]]:
+def elbo_gradients(coders: Coders, X: Floats, noise: Floats, beta: float) -> LossesAndGradients:
     """Give the batch's mean reconstruction loss and KL, and the gradients of loss + β·KL."""
     count = len(X)
     sigma = np.exp(coders.log_sigma.weights[0])
@@ -139,7 +141,7 @@ class VariationalAutoencoder(TwoNetworks[Coders], GenerativeSettings):
         """Draw objects, and the noise ε for the code of each."""
         return X[rng.integers(len(X), size=self.batch)], rng.normal(size=(self.batch, self.components))
 
-    def update(self, state: Coders, X: Floats, rng: np.random.Generator, step: int) -> tuple[float, float]:
+    def update(self, state: Coders, X: Floats, rng: np.random.Generator, step: int) -> Losses:
         batch, noise = self.draw_batch(X, rng)
         losses, gradients = elbo_gradients(state, batch, noise, self.kl_weight)
         for learner, gradient, pace in zip(state, gradients, PACES, strict=True):

@@ -9,9 +9,10 @@ import numpy as np
 from mllab.base.arrays import Floats
 from mllab.base.blocks import evenly_chosen
 from mllab.base.words import number
+from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots, nothing_to_show
-from mllab.figures.marks import Bounds, Dots, Line, Mark, ball, strokes, xy
+from mllab.figures.marks import Bounds, Dots, Line, Mark, Tile, ball, strokes, xy
 from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.schools.common.drawings import curves
@@ -36,6 +37,7 @@ CODE_SPACE = "Code space"
 DECODED_GRID = "Decoded grid"
 TWO_TERMS = "Reconstruction and KL"
 _MOST_CLOUDS = 300
+_MAP_SIDE = 64
 
 
 @shows(VariationalAutoencoder)
@@ -161,6 +163,16 @@ class VariationalModelView(GenerativeView[VariationalModel]):
             spreads = xy(spreads[:, 0], 0.0)
         return means, means[:, None] + spreads[:, None] * ball(np.zeros(2), 1.0)[::4]
 
+    def _holes(self, objects: Floats, window: Bounds) -> Tile:
+        """Shade the codes that decode further from every object than the noise σ would explain."""
+        model = self.model
+        xs, ys = (window.low + (np.arange(_MAP_SIDE)[:, None] + 0.5) / _MAP_SIDE * window.size).T
+        codes = xy(xs, ys[:, None]).reshape(-1, 2)[:, : model.method.components]
+        distances = np.sqrt(squared_distances(model.decode(codes), objects).min(axis=1))
+        usual = model.sigma * np.sqrt(self.sample.features)
+        values = np.interp(distances / usual, (1, 3), (0, 0.45)).reshape(_MAP_SIDE, _MAP_SIDE)
+        return Tile(np.array([window.low, window.high]), values=values)
+
     def _code_figure(self, focus: Focus) -> Figure:
         sample = self.sample
         is_flat = self.model.method.components == 1
@@ -172,15 +184,16 @@ class VariationalModelView(GenerativeView[VariationalModel]):
         else:
             prior = strokes(np.array([ball(np.zeros(2), radius) for radius in (1.0, 2.0)]))
         marks: list[Mark] = [
+            self._holes(sample.X[shown], window),
             Line(strokes(outlines), "second", float(np.clip(40 / len(shown), 0.25, 0.8))),
             Line(prior, "ink", 0.8, width=1.4, dashed=True),
             Dots(centres, "second", size=4),
         ]
         if focus.spot is not None:
             centre, outline = self._clouds(focus.spot[None])
-            marks += [Line(outline[0], "accent", width=2.4), Dots(centre, "accent", size=7)]
+            marks += [Line(outline[0], "ink", width=2.4), Dots(centre, "ink", size=7)]
         shape = "bar" if is_flat else "ellipse"
-        caption = f"Each {shape} is one object's cloud, μ ± s. Together they should fill the prior: dashed, at 1 and 2."
+        caption = f"Each {shape} is an object's cloud, μ ± s. Dashed: the prior. Orange decodes far from any object."
         if len(shown) < len(sample):
             caption += f" {len(shown):,} of the {len(sample):,} objects are shown."
         means, spreads = self.model.encode(sample.X[shown])
