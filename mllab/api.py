@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.errors import InputError
-from mllab.base.tasks import REDUCE
+from mllab.base.tasks import CLUSTER, REDUCE
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, label_array
 from mllab.data.rebalancing import AS_THEY_ARE
@@ -58,6 +58,8 @@ class Result:
         if features.shape[1] != points.X.shape[1]:
             raise InputError(f"X must have the features {', '.join(points.feature_names)}.")
         with_extras = experiment.extras.appended(features, spreads=np.zeros(features.shape[1]), seed=None)
+        if experiment.method.task == CLUSTER:
+            return self._trained.answers(with_extras)
         scores = self._trained.scores(with_extras)
         return _in_users_terms(experiment, self._trained.answers_from(scores), scores)
 

@@ -6,37 +6,30 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.criteria.kernels import manhattan_distances, squared_distances
+from mllab.criteria.silhouette import MOST_PEERS, peers_among, silhouette_values
 from mllab.data.sample import Sample
+from mllab.model.partition import clusters_at
 from mllab.model.unsupervised import Clustering
-
-MOST_PEERS = 1500
-_DISTANCES_AT_ONCE = 500_000
 
 
 def silhouettes(model: Clustering, X: Floats, rows: Ints, check_in: Callable[[], None] = lambda: None) -> Floats:
     """Return Rousseeuw's (b − a) / max(a, b) for the objects X, whose numbers among the user's points are `rows`.
 
     a is the mean distance to the other training objects of its cluster, and b to those of the next nearest cluster.
-    It is 0 where either has none. Of a large sample, `MOST_PEERS` random objects stand for all.
+    It is 0 where either has none, and for noise. Of a large sample, `MOST_PEERS` random objects stand for all.
     """
     sample = model.sample
-    chosen = np.random.default_rng(0).permutation(len(sample))[:MOST_PEERS]
+    chosen = peers_among(len(sample))
     peers = sample.X[chosen]
-    membership = np.eye(model.clusters)[model.scores(peers).argmax(axis=1)]
-    own = np.eye(model.clusters, dtype=bool)[model.scores(X).argmax(axis=1)]
-    sums = np.empty(own.shape)
-    at_once = _DISTANCES_AT_ONCE // len(peers)
-    for start in range(0, len(X), at_once):
-        some = X[start : start + at_once]
-        distances = manhattan_distances(some, peers) if model.is_manhattan else np.sqrt(squared_distances(some, peers))
-        sums[start : start + at_once] = distances @ membership
+
+    def distances(some: slice) -> Floats:
         check_in()
-    counts = membership.sum(axis=0) - (own & np.isin(rows, sample.rows[chosen])[:, None])
-    with np.errstate(invalid="ignore"):
-        means = np.where(counts > 0, sums / np.maximum(counts, 1), np.inf)
-        a = means[own]
-        b = np.where(own, np.inf, means).min(axis=1)
-        return np.asarray(np.nan_to_num((b - a) / np.maximum(a, b)))
+        if model.is_manhattan:
+            return manhattan_distances(X[some], peers)
+        return np.sqrt(squared_distances(X[some], peers))
+
+    is_peer = np.isin(rows, sample.rows[chosen])
+    return silhouette_values(distances, clusters_at(model, X), clusters_at(model, peers), is_peer)
 
 
 def silhouette_notes(sample: Sample) -> list[str]:
@@ -50,9 +43,19 @@ def _overlaps(first: Array, second: Array, size: int) -> Ints:
 
 
 def adjusted_rand(first: Array, second: Array) -> float:
-    """Return Hubert and Arabie's agreement on which pairs belong together: 1 is perfect, and 0 is that of chance."""
-    table = _overlaps(first, second, max(first.max(), second.max()) + 1).astype(np.float64)
-    both, rows, columns, every = ((n * (n - 1)).sum() for n in (table, table.sum(1), table.sum(0), table.sum()))
+    """Return Hubert and Arabie's agreement on which pairs belong together: 1 is perfect, and 0 is that of chance.
+
+    Noise, whose number is negative, belongs together with nothing.
+    """
+
+    def pairs(groups: Array) -> float:
+        sizes = np.unique(groups[groups >= 0], return_counts=True)[1].astype(np.float64)
+        return float((sizes * (sizes - 1)).sum())
+
+    both = pairs(np.where((first < 0) | (second < 0), -1, first * (second.max() + 1) + second))
+    rows = pairs(first)
+    columns = pairs(second)
+    every = len(first) * (len(first) - 1)
     chance = rows * columns / every
     most = (rows + columns) / 2
     return float((both - chance) / (most - chance)) if most > chance else 1.0
@@ -60,7 +63,8 @@ def adjusted_rand(first: Array, second: Array) -> float:
 
 def counterparts(new: Array, old: Array, clusters: int) -> Ints:
     """Match each new cluster with an old one of its own, starting with the pairs that share the most objects."""
-    table = _overlaps(new, old, clusters)
+    clustered = (new >= 0) & (old >= 0)
+    table = _overlaps(new[clustered], old[clustered], clusters)
     found = np.empty(clusters, dtype=np.int64)
     for _ in range(clusters):
         row, column = np.divmod(table.argmax(), clusters)

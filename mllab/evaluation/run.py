@@ -14,6 +14,7 @@ from mllab.evaluation.threshold import Threshold, with_threshold
 from mllab.evaluation.timeline import Timeline
 from mllab.model.measures import Measure, balanced_error, errors_without_answers, measure_of, r_squared
 from mllab.model.model import Model
+from mllab.model.partition import Partition
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Density, Unsupervised
 
@@ -67,6 +68,8 @@ class Run:
 
         `own` are the model's scores for `X`, if they are at hand.
         """
+        if isinstance(model, Partition):
+            return self._assess_partition(model)
         points = self.experiment.points
         decider = with_threshold(model, self.classes, threshold)
         scores = model.scores_or_prior(model.scores(self.X) if own is None else own)
@@ -92,6 +95,21 @@ class Run:
         balanced = self._by_part(balanced_error, errors) if task == CLASSIFY else (None, None)
         r2 = self._by_part(r_squared, errors) if task == REGRESS else (None, None)
         return Assessment(scores, answers, all_margins, losses, wrong, train_error, test_error, measure, balanced, r2)
+
+    def _assess_partition(self, model: Partition) -> Assessment:
+        """There may be as many clusters as objects, so the scores are left out."""
+        count = len(self.X)
+        costs = model.costs(self.X)
+        return Assessment(
+            scores=np.empty((count, 0)),
+            answers=model.assign(self.X),
+            margins=np.full(count, np.nan),
+            losses=np.where(self.scored, costs, np.nan),
+            wrong=np.zeros(count, dtype=bool),
+            train_error=float(costs[self.training].mean()),
+            test_error=float(costs[self.testing].mean()) if self.testing.any() else None,
+            measure=measure_of(model),
+        )
 
     def _by_part(
         self, judge: Callable[[Floats, Array], float | None], errors: Floats

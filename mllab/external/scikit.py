@@ -21,8 +21,10 @@ from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
 from mllab.base.tasks import CLASSIFY, CLUSTER, DENSITY, REDUCE, REGRESS, SUPERVISED
 from mllab.data.generators import Recipe
+from mllab.evaluation.clusters import silhouettes
 from mllab.model.fitted import Fitted
 from mllab.model.method import Method
+from mllab.model.partition import Partition
 from mllab.model.protocols import Probabilistic
 from mllab.model.unsupervised import Unsupervised
 
@@ -138,7 +140,17 @@ class Clusterer(ClusterMixin, _Unsupervised):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        return np.asarray(self._scores(X).argmax(axis=1))
+        features = self._checked(X)
+        return self.model_.predict(features)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """A clustering with noise gives its mean silhouette less 1, since less noise is not better."""
+        features = np.asarray(self._checked(X), dtype=np.float64)
+        model = self.model_.model
+        if not (isinstance(model, Partition) and model.finds_noise):
+            return super().score(X)
+        as_new_objects = np.full(len(features), -1)
+        return float(silhouettes(model, features, as_new_objects).mean()) - 1
 
 
 class DensityEstimator(DensityMixin, _Unsupervised):  # type: ignore[misc]

@@ -14,6 +14,7 @@ from mllab.evaluation.run import Run
 from mllab.figures.figure import Figure, Listing
 from mllab.figures.marks import Area, Dots, Line, Text
 from mllab.model.model import Model
+from mllab.model.partition import NOISE
 from mllab.model.unsupervised import Clustering, Density, Reduction
 from mllab.tables.column import ColumnHeading
 from mllab.tables.formula_guard import guard
@@ -84,7 +85,7 @@ def prediction_columns(experiment: Experiment) -> Columns:
 def _findings(model: Model, answers: Floats, scores: Floats) -> Columns:
     """List what a model found in a task without answers. `scores` has a column for each object."""
     if isinstance(model, Clustering):
-        return [("cluster", _named(answers, range(model.clusters)))]
+        return [("cluster", _named(answers - NOISE, range(NOISE, model.clusters)))]
     if not isinstance(model, Reduction):
         return [("log density" if isinstance(model, Density) and model.has_density else "score", answers)]
     sample = model.sample

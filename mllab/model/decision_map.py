@@ -13,6 +13,7 @@ from mllab.data.labels import as_numbers, label_array
 from mllab.figures.marks import xy
 from mllab.model.fitted import Fitted
 from mllab.model.model import Model
+from mllab.model.partition import Assigning
 from mllab.model.unsupervised import Clustering, Reduction
 
 _COARSEST = 8
@@ -58,13 +59,16 @@ def _summarise(scores: Floats) -> tuple[Array, Floats]:
 
 
 def _evaluate(model: Model, points: Floats) -> tuple[Array, Floats]:
+    if isinstance(model, Assigning):
+        winners = model.assign(points.reshape(-1, 2)).astype(np.int32).reshape(points.shape[:-1])
+        return winners, (winners != NO_ANSWER).astype(np.float64)
     scores = model.scores(points.reshape(-1, 2))
     return _summarise(scores.reshape(*points.shape[:-1], scores.shape[1]))
 
 
 def _by_fast_path(model: Model, xs: Floats, ys: Floats) -> GridAnswers | None:
     outputs = model.clusters if isinstance(model, Clustering) else model.sample.outputs
-    rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * outputs))
+    rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * max(outputs, 1)))
     bands = []
     for start in range(0, len(ys), rows):
         if (scores := model.grid_scores(xs, ys[start : start + rows])) is None:
@@ -143,7 +147,7 @@ def _doubled(coarse: Floats) -> Floats:
 
 
 def confidence_of(model: Model, answers: GridAnswers) -> Array:
-    if isinstance(model, Clustering) and model.clusters == 1:
+    if isinstance(model, Clustering) and model.clusters == 1 and not isinstance(model, Assigning):
         # A lone cluster has no rival to lead.
         return np.ones(answers.leads.shape, dtype=np.float32)
     with np.errstate(over="ignore"):

@@ -13,6 +13,7 @@ from mllab.base.words import counted
 from mllab.data.labels import Label, as_features, label_array
 from mllab.model.implicit import Implicit
 from mllab.model.model import Model
+from mllab.model.partition import clusters_at
 from mllab.model.protocols import Probabilistic
 from mllab.model.unsupervised import Clustering, Density, Flagging, Generative, Reduction
 
@@ -33,15 +34,15 @@ class Fitted:
     takes_gaps: bool = False
 
     def predict(self, X: ArrayLike) -> Array:
-        """Return labels, values, cluster numbers or codes.
+        """Return labels, values, cluster numbers or codes. Noise has the cluster number −1.
 
         Where the model has no answer, the commonest class or the mean value stands in.
         """
+        if isinstance(self.model, Clustering):
+            return clusters_at(self.model, self._checked(X))
         scores = self.scores(X)
         if isinstance(self.model, Reduction):
             return scores
-        if isinstance(self.model, Clustering):
-            return np.asarray(scores.argmax(axis=1))
         answers: Array = label_array(self.classes)[scores.argmax(axis=1)] if self.classes else scores[:, 0]
         return answers
 

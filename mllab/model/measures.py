@@ -10,6 +10,7 @@ from mllab.base.words import error_text
 from mllab.data.rebalancing import balanced_weights
 from mllab.model.implicit import Implicit
 from mllab.model.model import Model
+from mllab.model.partition import Partition
 from mllab.model.unsupervised import Clustering, Density, Generative, Reduction, Unsupervised
 
 
@@ -36,7 +37,16 @@ BALANCED_ERROR = Measure(
 )
 SQUARED_ERROR = Measure("squared error", "MSE", "The mean squared error.")
 LIKELIHOOD_LOSS = Measure("negative log-likelihood", "−ln p", "The mean of −ln p(x), for the prepared features.")
-SILHOUETTE_LOSS = Measure("1 − silhouette", "1 − silhouette")
+SILHOUETTE_LOSS = Measure(
+    "1 − silhouette", "1 − silhouette", "It is near 0 for round clusters that lie well apart, and 1 for a lone cluster."
+)
+SHARE_OF_NOISE = Measure(
+    "share of noise",
+    "noise",
+    "The share of objects that are in no cluster. It is no error: a larger radius always lowers it.",
+    is_share=True,
+    caveat="A larger radius always leaves less noise.",
+)
 DISTORTION = Measure(
     "distortion",
     "distortion",
@@ -101,6 +111,8 @@ def measure_of(model: Model) -> Measure:
         return ENERGY_SCORE
     if isinstance(model, Reduction):
         return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
+    if isinstance(model, Partition):
+        return SHARE_OF_NOISE if model.finds_noise else SILHOUETTE_LOSS
     if isinstance(model, Clustering) and not isinstance(model, Generative):
         return MANHATTAN_DISTORTION if model.is_manhattan else DISTORTION
     return SHARE_OUTSIDE if _only_flags(model) else LIKELIHOOD_LOSS

@@ -7,6 +7,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.model.measures import errors_without_answers
 from mllab.model.model import Model
+from mllab.model.partition import Partition
 from mllab.model.protocols import Probabilistic
 from mllab.model.unsupervised import Clustering, Unsupervised
 
@@ -32,6 +33,8 @@ class Trained:
         return self.classes[scores.argmax(axis=1)] if self.classes.size else scores[:, 0]
 
     def answers(self, X: Floats) -> Array:
+        if isinstance(self.model, Partition):
+            return self.model.assign(self.model.sample.prepare(X))
         return self.answers_from(self.scores(X))
 
     def errors_of(self, answers: Array, y: Array) -> Floats:

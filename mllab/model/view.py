@@ -112,6 +112,10 @@ class ModelView(ABC, Generic[AnyModel]):
         """Draw the model's working on the canvas."""
         return ()
 
+    def legend_words(self) -> Sequence[str]:
+        """Say in a few words what those marks, or the objects' sizes, mean."""
+        return ()
+
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         """Say why the answer at x is what it is. There is no window where the canvas shows only a slice."""
         return Explanation(())

@@ -14,6 +14,7 @@ from mllab.evaluation.scoring import Scoring
 from mllab.evaluation.threshold import with_threshold
 from mllab.figures.figure import Focus
 from mllab.model.model import Model
+from mllab.model.partition import Partition
 from mllab.model.view import ModelView, model_view
 from mllab.scene.messages import ViewState
 from mllab.scene.plane import Plane, hidden_features
@@ -76,6 +77,8 @@ class RenderContext:
     def assessment(self) -> Assessment:
         model = self.model
         threshold = self.experiment.threshold
+        if isinstance(model, Partition):
+            return self.memo.get("assessment", (model.step, threshold), lambda: self.run.assess(model))
         return self.memo.get(
             "assessment", (model.step, threshold), lambda: self.run.assess(model, threshold, self.scoring.finish())
         )

@@ -87,6 +87,20 @@ class ParameterHandle(Handle[Experiment]):
 
 
 @dataclass(frozen=True, eq=False)
+class SettingHandle(Handle[Experiment]):
+    """A model's own figure knows only the method. A new setting is shown at the end of its run."""
+
+    own: Handle[Method]
+    name = "Parameter"
+
+    def dragged(self, experiment: Experiment, place: Floats) -> Experiment:
+        return replace(experiment.with_method(self.own.dragged(experiment.method, place)), step=None)
+
+    def reset(self, experiment: Experiment) -> Experiment:
+        return experiment.with_method(self.own.reset(experiment.method))
+
+
+@dataclass(frozen=True, eq=False)
 class ExtrasHandle(Handle[Experiment]):
     counts: Ladder
     name = "Extra features"

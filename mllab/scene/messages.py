@@ -15,6 +15,8 @@ from mllab.model.view import Grip
 CLASS_SHADES = 64
 VALUE_SHADES = 256
 UNANSWERED = 0
+NO_CLUSTER_YET = -1
+NOISE_INK = -2
 CODE = "Code"
 WORKED_STEP = "Worked step"
 PREPARED_DATA = "Prepared data"
@@ -89,7 +91,7 @@ class Memberships:
     palette: Ints
     """The palette has an ink for each cluster."""
     inks: Ints
-    """Each point has the ink of its cluster."""
+    """Each point has the ink of its cluster, `NOISE_INK` or `NO_CLUSTER_YET`."""
     tickets: Floats
     """The points are found by their tickets after some were erased."""
 

@@ -11,6 +11,7 @@ from mllab.evaluation.population import Population
 from mllab.figures.figure import Explanation
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, segments, xy
 from mllab.model.measures import BALANCED_ERROR, measure_of
+from mllab.model.partition import NOISE
 from mllab.model.protocols import Parametric
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering, Unsupervised
@@ -199,7 +200,7 @@ def _picked_label(context: RenderContext) -> list[Mark]:
         if points.supervised:
             facts.append(f"{'margin' if points.classes else 'residual'} {number(result.margins[picked])}")
         elif isinstance(context.model, Clustering):
-            facts.append(f"cluster {without_answers.clusters_of(context)[picked]}")
+            facts.append(without_answers.cluster_name(context.model, without_answers.clusters_of(context)[picked]))
         facts.append(f"loss {number(result.losses[picked])}")
     return [Text(context.plane.places[picked, None], text=" · ".join(facts), anchor="right", boxed=True)]
 
@@ -225,12 +226,15 @@ def _legend(context: RenderContext, backdrop: Backdrop) -> list[str]:
     if sample.classes:
         words.append("shade: confidence")
     words += without_answers.legend_words(context)
+    if view.working and context.plane.is_whole:
+        words += context.model_view.legend_words()
     if view.band and shows_margin_band(model):
         words.append("dashed: margin 1")
     if view.band and curve and (tube := model_view(model).tube(sample.X[:1])):
         words.append(f"dashed: {tube.name}")
     if backdrop.shades is not None and backdrop.shades.min() == UNANSWERED:
-        words.append("hatched: no answer")
+        blank = without_answers.cluster_name(model, NOISE) if isinstance(model, Clustering) else "no answer"
+        words.append(f"hatched: {blank}")
     if view.truth and context.experiment.truth:
         words.append("red: " + TRUTH_WORDS[context.experiment.method.task])
     if context.member:

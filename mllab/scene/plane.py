@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
-from mllab.data.labels import default_feature_names
+from mllab.data.labels import MOST_CLASSES, default_feature_names
 from mllab.data.points import Points
 from mllab.data.projection import Projection
 from mllab.data.recodings import Fill, typical_row
@@ -16,6 +16,7 @@ from mllab.data.scaling import Scaler
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Bounds, Mark
 from mllab.model.model import Model
+from mllab.model.partition import Assigning, Partition
 from mllab.model.unsupervised import Clustering, Reduction
 
 _DRAWING_AREA = Bounds(-3, 3, -2.4, 2.4)
@@ -159,11 +160,14 @@ class Plane:
         if self._is_plane and not isinstance(model, Reduction):
             return model
         places = self.scaler.apply(self.places[model.sample.rows])
-        return _Slice(replace(model.sample, X=places), model.step, model, self)
+        kind = _PartitionSlice if isinstance(model, Partition) else _Slice
+        return kind(replace(model.sample, X=places), model.step, model, self)
 
     def inks(self, model: Model) -> Ints:
         """Return the ink of each of the model's classes or clusters."""
-        return np.arange(model.clusters) if isinstance(model, Clustering) and not self.classes.size else self.classes
+        if isinstance(model, Clustering) and not self.classes.size:
+            return np.arange(model.clusters) % MOST_CLASSES
+        return self.classes
 
     def places_of(self, X: Floats) -> Floats:
         """Return where objects of the model's own space lie on the canvas. Its features must be `only_scaled`."""
@@ -185,3 +189,10 @@ class _Slice(Model):
 
     def confidence(self, lead: Array) -> Array:
         return self.whole.confidence(lead)
+
+
+class _PartitionSlice(_Slice, Assigning):
+    whole: Partition
+
+    def assign(self, X: Floats) -> Ints:
+        return self.whole.assign(self.plane.features(X))

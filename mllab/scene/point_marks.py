@@ -1,6 +1,7 @@
 """How the user's points look. They are drawn at once, without waiting for the worker."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -9,10 +10,8 @@ from mllab.base.tasks import CLUSTER, DENSITY
 from mllab.data.points import Points
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Dots, Ink
-from mllab.scene.messages import Memberships
+from mllab.scene.messages import NO_CLUSTER_YET, NOISE_INK, Memberships
 from mllab.scene.plane import value_range
-
-_NO_CLUSTER = -1
 
 
 def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
@@ -20,7 +19,7 @@ def _cluster_inks(points: Points, memberships: Memberships | None) -> Ints:
     inks = np.arange(0) if memberships is None else memberships.inks
     if memberships and len(inks) > len(points):
         inks = inks[np.isin(memberships.tickets, points.tickets)]
-    return np.append(inks, np.full(max(len(points) - len(inks), 0), _NO_CLUSTER))[: len(points)]
+    return np.append(inks, np.full(max(len(points) - len(inks), 0), NO_CLUSTER_YET))[: len(points)]
 
 
 def usual_size(experiment: Experiment) -> float:
@@ -59,10 +58,14 @@ def point_marks(
                 Dots(places.compress(chosen, axis=0), size=size, shape="dot" if trains else "square", shades=shades)
             )
             continue
-        counts = np.bincount(groups.compress(chosen) - _NO_CLUSTER)
-        for group in (np.flatnonzero(counts) + _NO_CLUSTER).tolist():
+        counts = np.bincount(groups.compress(chosen) - NOISE_INK)
+        for group in (np.flatnonzero(counts) + NOISE_INK).tolist():
             own = chosen & (groups == group)
-            ink: Ink = "terrain" if group == _NO_CLUSTER else group
+            if group == NOISE_INK:
+                shape: Literal["cross", "dot"] = "cross" if trains else "dot"
+                marks.append(Dots(places.compress(own, axis=0), "muted", size=size, shape=shape, filled=trains))
+                continue
+            ink: Ink = "terrain" if group == NO_CLUSTER_YET else group
             diameter: float | Floats = size if trains else 0.85 * size
             if trains and sizes is not None:
                 diameter = sizes.compress(own)

@@ -7,6 +7,7 @@ from mllab.base.errors import InputError
 from mllab.data.sample import Sample
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
+from mllab.model.partition import Partition
 from mllab.model.unsupervised import Clustering
 from mllab.scene.backdrop import exact_backdrop, live_backdrop
 from mllab.scene.context import Memo, RenderContext
@@ -107,6 +108,9 @@ class SceneService:
 
     def _count_errors(self, context: RenderContext, is_first: bool) -> bool:
         """Score all the points, and tell whether there was time for that."""
+        if isinstance(context.model, Partition):
+            # It answers without scores.
+            return True
         if not is_first:
             return context.scoring.proceed(self._scheduler.is_superseded)
         if isinstance(context.model, Clustering):

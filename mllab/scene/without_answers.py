@@ -6,10 +6,12 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.words import number, vector
 from mllab.figures.marks import Dots, Line, Mark, segments
 from mllab.model.implicit import Implicit
+from mllab.model.model import Model
+from mllab.model.partition import NOISE, Partition, clusters_at
 from mllab.model.unsupervised import Clustering, Density, Reduction, Unsupervised
 from mllab.scene.context import RenderContext
 from mllab.scene.heat import HELD_SHARES
-from mllab.scene.messages import Memberships
+from mllab.scene.messages import NO_CLUSTER_YET, NOISE_INK, Memberships
 
 _MOST_RECONSTRUCTED = 5000
 
@@ -27,14 +29,26 @@ def memberships(context: RenderContext) -> Memberships | None:
     if not isinstance(context.model, Clustering):
         return None
     palette = context.plane.inks(context.model)
-    return Memberships(palette, palette[clusters_of(context)], context.experiment.points.tickets)
+    inks = np.append(palette, NO_CLUSTER_YET if _is_growing(context.model) else NOISE_INK)
+    return Memberships(palette, inks[clusters_of(context)], context.experiment.points.tickets)
+
+
+def _is_growing(model: Model) -> bool:
+    return isinstance(model, Partition) and not model.is_complete
+
+
+def cluster_name(model: Model, cluster: int) -> str:
+    if cluster != NOISE:
+        return f"cluster {cluster}"
+    return "not reached yet" if _is_growing(model) else "noise"
 
 
 def verdict(model: Unsupervised, spot: Floats) -> str:
     """Return the end of a sentence that begins with the place, such as "the cluster is 2"."""
-    scores = model.scores(spot[None])[0]
     if isinstance(model, Clustering):
-        return f"the cluster is {scores.argmax()}"
+        cluster = clusters_at(model, spot[None])[0]
+        return f"a point is {cluster_name(model, NOISE)}" if cluster == NOISE else f"the cluster is {cluster}"
+    scores = model.scores(spot[None])[0]
     if isinstance(model, Implicit):
         return f"the discriminator says D = {number(scores[0], 2)}"
     if not isinstance(model, Density):

@@ -21,6 +21,8 @@ SYNONYMS = {
     "svm": ("SMO",),
     "svdd": ("anomaly detection", "outlier detection"),
     "kmeans": ("Lloyd", "centroids"),
+    "dbscan": ("density-based clustering",),
+    "hierarchical": ("agglomerative clustering", "dendrogram"),
     "mixture": ("GMM", "EM"),
     "gaussian": ("normal distribution",),
     "gaussian_process": ("GP", "GPR", "kriging"),
@@ -109,6 +111,12 @@ VARIANTS = {
     "eca": (
         _variant("Estimate calculation with learned weights", weights="learned"),
         _variant("Estimate calculation with prototypes", weights="prototypes"),
+    ),
+    "hierarchical": (
+        _variant("Single linkage", linkage="single"),
+        _variant("Complete linkage", linkage="complete"),
+        _variant("Average linkage, UPGMA", linkage="average"),
+        _variant("Ward's method", linkage="ward"),
     ),
     "naive_bayes": (_variant("Gaussian naive Bayes", marginals="gaussian"),),
     "fisher": (_variant("Linear discriminant analysis, LDA", shrinkage=0),),

@@ -101,7 +101,7 @@ def required_refusal(method, X, y=None):
     has_prior = method.id == "gaussian" and method.estimate == "map"
     if method.id in ("gaussian", "mixture", "pca") and places == 1 and not has_prior:
         return r"All the points lie at one place, so they have no spread\. Add points elsewhere\."
-    if method.id in ("kmeans", "mixture") and method.k > places:
+    if method.id in ("kmeans", "mixture", "hierarchical") and method.k > places:
         return rf"k = {method.k} needs as many distinct training points, and the sample has {places}\. Lower k, .*"
     if method.id == "knn" and method.k > points:
         return rf"k is {method.k:,}, but there (is|are) only {points} training points?\. Lower k, or add points\."

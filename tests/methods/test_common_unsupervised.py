@@ -57,7 +57,11 @@ def assert_sensible(fitted, points):
     model, points = fitted.model, np.asarray(points, dtype=float)
     assert np.isfinite(model.costs(points)).all()
     if isinstance(model, Clustering):
-        assert len(set(fitted.predict(points))) > 1 or model.clusters == 1
+        # Too few points to make one core point are all noise, as they are in scikit-learn.
+        if len(points) < getattr(getattr(model, "method", None), "min_points", 0):
+            assert set(fitted.predict(points)) == {-1}
+        else:
+            assert len(set(fitted.predict(points))) > 1 or model.clusters == 1
     elif isinstance(model, Density):
         far = points.max(axis=0) + 20 * (np.ptp(points, axis=0) + (not np.ptp(points, axis=0).any()))
         assert fitted.scores([far]) < np.median(fitted.scores(points))

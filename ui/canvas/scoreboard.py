@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mllab.base.words import number
 from mllab.evaluation.experiment import Experiment
 from mllab.model.measures import usual_measure
-from mllab.scene.messages import Picture, ViewState
+from mllab.scene.messages import NOISE_INK, Memberships, Picture, ViewState
 from mllab.scene.plane import value_range
 
 from ..style.look import look, px, styled
@@ -18,6 +18,7 @@ from .legend import Legend, LegendEntry
 
 _NARROW = 520
 _MOST_LINES = 5
+_MOST_NAMED_CLUSTERS = 15
 _LINES_IN_A_HALL = 2
 # The notes that begin so give way first. The picture would mislead without the others.
 _DISPENSABLE = ("pick an object", "shade: confidence", "number:", "dashed:")
@@ -74,6 +75,17 @@ class Scoreboard(QWidget):
         return entries
 
 
+def _cluster_entries(memberships: Memberships) -> list[LegendEntry]:
+    inks = memberships.palette.tolist()
+    named = inks if len(inks) <= _MOST_NAMED_CLUSTERS else inks[:5]
+    entries = [LegendEntry(str(k), ink, "class") for k, ink in enumerate(named)]
+    if len(named) < len(inks):
+        entries.append(LegendEntry(f"… {len(inks):,} clusters in all"))
+    if NOISE_INK in memberships.inks:
+        entries.append(LegendEntry("noise", "muted", "cross"))
+    return entries
+
+
 def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[LegendEntry]:
     """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
@@ -81,7 +93,7 @@ def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, pi
     entries = [LegendEntry(picture.second_opinion, "ink")] if picture.second_opinion else []
     entries += [LegendEntry(str(points.classes[k]), k, "class") for k in present]
     if picture.memberships:
-        entries += [LegendEntry(str(k), ink, "class") for k, ink in enumerate(picture.memberships.palette.tolist())]
+        entries += _cluster_entries(picture.memberships)
     if picture.backdrop and (bar := picture.backdrop.bar):
         entries.append(LegendEntry(bar.text, shape="scale", span=(bar.left, bar.right)))
     heat_map = points.supervised and not points.classes and not points.is_curve

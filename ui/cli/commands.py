@@ -28,6 +28,7 @@ from mllab.files.workspace import COMPARE, STUDY, Arrangement
 from mllab.lessons.lesson import lessons
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.model.method import Method
+from mllab.model.partition import NOISE, Partition
 from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import methods
@@ -155,7 +156,10 @@ def fit(arguments: Namespace) -> int:
         notes.append(f"Training rows whose labels are hidden: {hidden:,}.")
     if isinstance(model, Clustering):
         sample = model.sample
-        report["clusters"] = np.bincount(result.answers[sample.rows], minlength=model.clusters).tolist()
+        noise, *sizes = np.bincount(result.answers[sample.rows] - NOISE, minlength=model.clusters + 1).tolist()
+        report["clusters"] = sizes
+        if isinstance(model, Partition) and model.finds_noise:
+            report["noise"] = noise
         report["silhouette"] = float(silhouettes(model, sample.X, sample.rows).mean())
         notes += silhouette_notes(sample)
     if arguments.save:
@@ -218,7 +222,8 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         "target": report["target"],
         "classes": ", ".join(map(str, report["classes"])),
         "rows": f"{report['rows']:,}: {report['train_rows']:,} training, {report['test_rows']:,} test",
-        "clusters": ", ".join(f"{size:,}" for size in report.get("clusters", ())),
+        "clusters": (", ".join(f"{size:,}" for size in report["clusters"]) or "none") if "clusters" in report else "",
+        "noise": f"{report['noise']:,}" if "noise" in report else "",
         "silhouette": number(report["silhouette"]) if "silhouette" in report else "",
         "train error": error(report["train_error"]),
         "test error": error(report["test_error"]),

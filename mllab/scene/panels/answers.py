@@ -10,6 +10,7 @@ from mllab.base.words import percent
 from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, xy
 from mllab.model.measures import balanced_error
+from mllab.model.partition import NOISE
 from mllab.model.unsupervised import Clustering
 from mllab.scene.context import RenderContext
 
@@ -28,10 +29,10 @@ def groups(context: RenderContext, objects: Ints) -> list[tuple[Ink, bool, Ints]
     training = context.run.training[objects]
     inks = points.y[objects] if points.classes else np.zeros(len(objects), dtype=np.int64)
     if isinstance(context.model, Clustering):
-        inks = context.plane.inks(context.model)[context.assessment.answers[objects]]
+        inks = np.append(context.plane.inks(context.model), NOISE)[context.assessment.answers[objects]]
     every = [(int(k), trains) for k in np.unique(inks) for trains in (False, True)]
     found = [(k, trains, np.flatnonzero((inks == k) & (training == trains))) for k, trains in every]
-    return [(k, trains, places) for k, trains, places in found if places.size]
+    return [("muted" if k == NOISE else k, trains, places) for k, trains, places in found if places.size]
 
 
 def object_dots(context: RenderContext, objects: Ints, places: Floats) -> list[Mark]:

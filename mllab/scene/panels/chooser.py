@@ -9,9 +9,11 @@ from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing, nothing_to_show
 from mllab.figures.marks import ring
 from mllab.model.measures import DISTORTIONS, LIKELIHOOD_LOSS
+from mllab.model.setting_handle import LevelHandle
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering, Reduction
 from mllab.scene.context import RenderContext
+from mllab.scene.handles import SettingHandle
 from mllab.scene.messages import CODE, WORKED_STEP, Panels
 from mllab.scene.panels.answers import confusion, predicted_against_true, sorted_margins
 from mllab.scene.panels.before_and_after import axes_mean_alike, name_of_ghost
@@ -144,6 +146,8 @@ def _pinned_figure(title: str, pinned: RenderContext) -> Figure | Listing | None
 
 def _own_panel(title: str, context: RenderContext) -> Figure | Listing:
     drawn = context.model_view.panels()[title](context.focus)
+    if isinstance(drawn.handle, LevelHandle):
+        drawn = replace(drawn, handle=SettingHandle(drawn.handle))
     inks = context.plane.classes
     return replace(drawn, marks=in_users_classes(drawn.marks, inks)) if isinstance(drawn, Figure) else drawn
 

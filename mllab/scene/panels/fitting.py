@@ -13,6 +13,7 @@ from mllab.evaluation.cross_validation import HOLD_OUT, CrossValidator, Trial, b
 from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Bounds, Line, xy
 from mllab.model.ladder import Ladder, ladder
+from mllab.model.partition import NOISE
 from mllab.model.unsupervised import Clustering
 from mllab.scene.context import RenderContext
 from mllab.scene.panels.answers import by_object, object_bars, object_dots, shown_objects
@@ -37,7 +38,8 @@ def silhouette_bars(context: RenderContext) -> Figure:
     objects = objects[np.lexsort((-values[objects], context.assessment.answers[objects]))]
     figure = object_bars(context, objects, "silhouette", values[objects], (min(values[objects].min(), 0) - 0.05, 1.05))
     mean = float(values[model.sample.rows].mean())
-    caption = ". ".join([f"Training mean {number(mean, 2)}; 1 is well apart", *silhouette_notes(model.sample)])
+    noise = ["Noise comes first, and counts as 0"] if NOISE in context.assessment.answers[objects] else []
+    caption = ". ".join([f"Training mean {number(mean, 2)}; 1 is well apart", *noise, *silhouette_notes(model.sample)])
     figure = replace(figure, x_label="objects, by cluster", caption=caption)
     return with_marks(figure, Line(xy([0, len(objects)], mean), dashed=True))
 
