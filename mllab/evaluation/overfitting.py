@@ -16,10 +16,9 @@ from mllab.model.method import Method
 
 # A larger sample leaves little overfitting to hide, and is many times slower to fit without a penalty.
 _MOST_LOOSENED = 500
-# Small samples differ widely. In these draws the validation and the test error both follow the true one.
 _USUAL = {
-    CLASSIFY: Recipe(generator="circles", size=100, noise=0.25, label_noise=0.15, seed=8),
-    REGRESS: Recipe(generator="sine", size=50, noise=0.8, seed=8),
+    CLASSIFY: Recipe(generator="circles", size=100, noise=0.25, label_noise=0.15),
+    REGRESS: Recipe(generator="sine", size=50, noise=0.8),
 }
 
 
@@ -27,7 +26,7 @@ def noisy_recipe(method: Method) -> Recipe:
     """Return the recipe of a sample that is small and noisy enough for this supervised method to overfit."""
     if isinstance(method.overfits_on, Recipe):
         return method.overfits_on
-    usual = _USUAL[method.task]
+    usual = replace(_USUAL[method.task], seed=method.noisy_seed)
     own = Recipe(generator=method.overfits_on or usual.generator, seed=usual.seed)
     if own.task != method.task:
         return usual

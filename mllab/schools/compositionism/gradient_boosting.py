@@ -132,7 +132,7 @@ class GradientBoosting(LossSettings):
     name = "Gradient boosting"
     idea = "Descend on any loss, with a small tree for each step."
     school = "compositionism"
-    overfits_on = "mixture"
+    noisy_seed = 4
     showcase = "moons"
     capacity = "rounds"
     place = 102

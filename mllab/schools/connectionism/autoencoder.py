@@ -109,11 +109,6 @@ class Autoencoder(DescentSettings):
         prediction = Term(ANSWERED, first=0, stop=len(data), weight=self.label_weight)
         return (prediction, reconstruction) if self.task != REDUCE else (reconstruction,)
 
-    @property
-    def resists(self) -> str:
-        reason = "A short run stops before it learns much noise. More epochs would overfit."
-        return reason if self.task == REGRESS and self.epochs <= 200 else ""
-
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["CodeModel | PredictingModel"]:
         X = every_object(data)
         scaler = centring(X)

@@ -71,7 +71,8 @@ class MultilayerNetwork(LossSettings, DescentSettings):
     school = "connectionism"
     capacity = "hidden"
     place = 6
-    overfits_on = "mixture"
+    overfits_on = "polynomial"
+    noisy_seed = 1
     showcase = "circles"
     loosened: ClassVar = {"tau": 0.0, "epochs": 400}
     tasks = (CLASSIFY, REGRESS)

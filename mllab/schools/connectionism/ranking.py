@@ -97,10 +97,10 @@ class Ranking(DescentSettings):
     school = "connectionism"
     capacity = "degree"
     place = 3
-    overfits_on = "polynomial"
     showcase = "moons"
     tasks = (CLASSIFY, REGRESS)
     overfits_on = "polynomial"
+    noisy_seed = 1
     loosened: ClassVar = {"tau": 0.0, "optimiser": "adam", "rate": 5.0}
 
     degree: int = whole("Degree", 1, (1, 8), "Of the polynomial features. Degree 1 is the raw ones.", most=30)

@@ -63,7 +63,7 @@ class GeneticSearch(EvolutionSettings):
     school = "evolutionism"
     place = 103
     tasks = (CLASSIFY, REGRESS)
-    overfits_on = "waves"
+    noisy_seed = 4
     showcase = "needles"
 
     subject: str = choice(

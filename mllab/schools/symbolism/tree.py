@@ -47,6 +47,8 @@ class DecisionTree(Method):
     capacity = "max_depth"
     place = 4
     showcase = "moons"
+    overfits_on = "polynomial"
+    noisy_seed = 0
     tasks = (CLASSIFY, REGRESS)
     class_weighted = "count"
 
