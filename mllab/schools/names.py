@@ -30,6 +30,8 @@ SYNONYMS = {
     "mlp": ("neural network", "multilayer perceptron", "backpropagation", "deep learning"),
     "belief_net": ("DBN", "RBM", "neural network"),
     "autoencoder": ("neural network",),
+    "gan": ("neural network", "generative model"),
+    "vae": ("neural network", "generative model", "ELBO"),
     "adaboost": ("boosting", "SAMME"),
     "gradient_boosting": ("GBM", "XGBoost"),
     "eca": ("Zhuravlev",),
@@ -190,6 +192,15 @@ VARIANTS = {
         _variant("Zero initialisation, zero initialization", initialisation="zeros"),
         _variant("Equal initialisation, symmetry breaking", initialisation="equal"),
         _variant("Saturated neurons, saturation", initialisation="large"),
+    ),
+    "gan": (
+        Variant(
+            ("Mode collapse",),
+            DENSITY,
+            {"generator_updates": 3, "rate": 0.02, "discriminator_rate": 0.002},
+            "ring_of_blobs",
+            idea="A GAN whose generator outruns its discriminator, and so hops from blob to blob.",
+        ),
     ),
     "gradient_boosting": (_variant("Boosting as in CatBoost, CatBoost", oblivious=True, ordered=True),),
 }

@@ -15,12 +15,13 @@ from mllab.evaluation.timeline import Timeline
 from mllab.figures.figure import Figure, Focus
 from mllab.figures.marks import Bounds, xy
 from mllab.figures.typesetting import typeset
+from mllab.model.implicit import Implicit
 from mllab.model.ladder import ladder
 from mllab.model.unsupervised import Clustering, Density, Reduction
 from mllab.model.view import method_view, model_view
 
 EVERY_TASK = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks if task not in SUPERVISED]
-KINDS = {"cluster": Clustering, "density": Density, "reduce": Reduction}
+KINDS = {"cluster": Clustering, "density": Density | Implicit, "reduce": Reduction}
 every_task = pytest.mark.parametrize(("id", "task"), EVERY_TASK)
 X = generated("mixture", 60)[0]
 
@@ -62,6 +63,11 @@ def assert_sensible(fitted, points):
             assert set(fitted.predict(points)) == {-1}
         else:
             assert len(set(fitted.predict(points))) > 1 or model.clusters == 1
+    elif isinstance(model, Implicit):
+        # The generated objects are centred within the points' own spread. Points at one place have the spread 1.
+        assert np.linalg.norm(fitted.sample(500).X.mean(axis=0) - points.mean(axis=0)) < (
+            np.sqrt(points.var(axis=0).sum()) if np.ptp(points, axis=0).any() else 1
+        )
     elif isinstance(model, Density):
         far = points.max(axis=0) + 20 * (np.ptp(points, axis=0) + (not np.ptp(points, axis=0).any()))
         assert fitted.scores([far]) < np.median(fitted.scores(points))

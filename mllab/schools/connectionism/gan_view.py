@@ -40,6 +40,7 @@ _LEAST_RADIUS = 0.25  # It reaches at least this far, in the features' spread.
 _STARVED = 0.25  # An object is missed if its neighbourhood gets less than this much of its fair share.
 _MOST_ARROWS = 150
 _LONGEST_ARROW = 0.35  # This too is in the features' spread.
+_HALF_PULL = 0.15  # This pull gets an arrow of half that length.
 
 
 class Coverage(NamedTuple):
@@ -125,7 +126,8 @@ class AdversarialModelView(ModelView[AdversarialModel]):
         fake = self.model.generate(self.model.shown_noise)
         pulled = fake[:_MOST_ARROWS]
         pulls = self.model.pulls(pulled)
-        shifts = _LONGEST_ARROW * self.model.scaler.unit * pulls / (1 + np.linalg.norm(pulls, axis=1, keepdims=True))
+        lengths = np.linalg.norm(pulls, axis=1, keepdims=True)
+        shifts = _LONGEST_ARROW * self.model.scaler.unit * pulls / (_HALF_PULL + lengths)
         return [Line(_arrows(pulled, shifts), "fourth", 0.9, width=1.3), Dots(fake, "fifth", 0.9, size=8, shape="star")]
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:

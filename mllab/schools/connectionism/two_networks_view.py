@@ -47,7 +47,7 @@ def warped_grid(sample: Sample, warp: Callable[[Floats], Floats], dimensions: in
     share = 1.0 if focus.dial is None else min(max(focus.dial, 0.0), 1.0)
     shown = evenly_chosen(len(sample), MOST_OBJECTS)
     objects = on_plane(sample, sample.X[shown])
-    window = Bounds.around(objects, 0.15)
+    window = Bounds.around(objects, 0.2)
     ticks = even_noise(_GRID_LINES, 1)[:, 0]
     along = np.linspace(ticks[0], ticks[-1], _POINTS_ON_A_LINE)
 
@@ -64,7 +64,7 @@ def warped_grid(sample: Sample, warp: Callable[[Floats], Floats], dimensions: in
         marks.append(Line(strokes(places(xy(ticks[:, None], along))), "accent", 0.6))
     ends = places(nodes)
     marks.append(Dots(ends, "ink", size=3.5 if dimensions > 1 else 6))
-    caption = f"Each black node stands for an equal share of the {name}s z. Nodes crowd where objects are likely."
+    caption = f"Each node stands for an equal share of the {name}s z. Nodes crowd where objects are likely."
     numbers = {"z₁": nodes[:, 0], "z₂": nodes[:, 1], "across": ends[:, 0], "up": ends[:, 1]}
     if dimensions == 1:
         del numbers["z₂"]

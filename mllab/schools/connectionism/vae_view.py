@@ -37,7 +37,7 @@ CODE_SPACE = "Code space"
 DECODED_GRID = "Decoded grid"
 TWO_TERMS = "Reconstruction and KL"
 _MOST_CLOUDS = 300
-_MAP_SIDE = 64
+_MAP_SIDE = 80
 
 
 @shows(VariationalAutoencoder)
@@ -184,7 +184,7 @@ class VariationalModelView(GenerativeView[VariationalModel]):
         else:
             prior = strokes(np.array([ball(np.zeros(2), radius) for radius in (1.0, 2.0)]))
         marks: list[Mark] = [
-            self._holes(sample.X[shown], window),
+            self._holes(sample.X[shown], window if is_flat else window.widened(focus.aspect).zoomed(1.1)),
             Line(strokes(outlines), "second", float(np.clip(40 / len(shown), 0.25, 0.8))),
             Line(prior, "ink", 0.8, width=1.4, dashed=True),
             Dots(centres, "second", size=4),
