@@ -4,13 +4,15 @@ import warnings
 from functools import partial
 
 import numpy as np
-from sklearn.cluster import KMeans
+from scipy.spatial import KDTree
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -46,6 +48,8 @@ def pairings(size):
         "gradient_boosting": ({}, GradientBoostingClassifier(random_state=0)),
         "quadratic": ({}, QuadraticDiscriminantAnalysis()),
         "kmeans": ({"k": 3}, KMeans(3, n_init=1, tol=0, random_state=0)),
+        "dbscan": ({"eps": 5 / size**0.5}, DBSCAN(5 / size**0.5)),
+        "hierarchical": ({"k": 3}, AgglomerativeClustering(3)),
         "mixture": ({"k": 3, "tolerance": 1e-3}, GaussianMixture(3, init_params="k-means++", random_state=0)),
     }
 
@@ -55,6 +59,9 @@ def ours(method, X, y):
 
 
 def theirs(peer, X, y):
+    if isinstance(peer, DBSCAN | AgglomerativeClustering):
+        # These cannot answer new points, so each pixel takes its nearest training point's cluster.
+        return peer.fit_predict(X)[KDTree(X).query(GRID)[1]]
     return peer.fit(X, y).predict(GRID)
 
 
@@ -63,6 +70,8 @@ def quality(model, peer, test):
     if isinstance(peer, GaussianProcessRegressor):
         # It regresses on the classes' numbers, and is scored by the squared error.
         return " / ".join(f"{np.mean((each.predict(test.X) - test.y) ** 2):.3f}" for each in (model, peer))
+    if isinstance(peer, DBSCAN | AgglomerativeClustering):
+        return f"agreement {adjusted_rand_score(model.model.members, peer.labels_):.3f}"
     if isinstance(peer, KMeans):
         return f"{model.model.costs(test.X).mean():.3f} / {-peer.score(test.X) / len(test):.3f}"
     if isinstance(peer, GaussianMixture):

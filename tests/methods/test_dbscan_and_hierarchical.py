@@ -73,10 +73,24 @@ def test_the_partitions_of_reference_data_are_scikit_learns(name, k):
         check_hierarchical(X, k, linkage)
 
 
-def test_a_new_point_joins_the_first_cluster_in_reach_or_is_noise():
+def test_a_new_point_joins_the_nearest_cluster_in_reach_or_is_noise():
     fitted = mllab.method("dbscan", eps=1, min_points=3).fit([[0], [0.1], [0.2], [2], [2.1], [2.2], [9]])
-    assert fitted.predict([[1.15], [1.3], [-1], [-1.01], [9]]).tolist() == [0, 1, 0, -1, -1]
+    assert fitted.predict([[1.05], [1.15], [-1], [-1.01], [9]]).tolist() == [0, 1, 0, -1, -1]
     assert fitted.scores([[1.3], [9]]).tolist() == [[0, 1], [0, 0]]
+
+
+def test_a_border_point_of_two_clusters_stays_with_the_first():
+    X = np.array([[0], [0.1], [0.2], [0.5], [1.45], [2.1], [2.6], [2.7], [2.8]])
+    check_dbscan(X, 1, 4)
+    assert mllab.method("dbscan", eps=1, min_points=4).fit(X).predict([[1.45], [1.9]]).tolist() == [0, 1]
+
+
+def test_the_automatic_radius_finds_many_small_clusters():
+    rng = np.random.default_rng(0)
+    groups = np.arange(25).repeat(12)
+    X = 3.0 * np.column_stack(np.divmod(groups, 5)) + rng.normal(size=(300, 2)) / 5
+    X[groups >= 10] += (5, 0)
+    assert adjusted_rand(groups, mllab.method("dbscan").fit(X).predict(X)) > 0.95
 
 
 def test_a_new_point_follows_its_nearest_training_point():
@@ -91,7 +105,7 @@ def test_the_automatic_radius_finds_the_groups_in_any_units(generator, least):
     agreements = []
     for seed in range(5):
         X, groups = Recipe(generator=generator, seed=seed).grouped()
-        plain, large = (mllab.method("dbscan").fit(each).predict(each) for each in (X, 4096 * X))
+        plain, large = (mllab.method("dbscan").fit(each).predict(each) for each in (X, 1e4 * X))
         assert np.array_equal(plain, large)
         agreements.append(adjusted_rand(groups, plain))
     assert np.mean(agreements) > least

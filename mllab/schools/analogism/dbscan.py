@@ -4,8 +4,8 @@
     a core point gives its cluster to all of U(xᵢ) that have none yet
 
 A point that is reached, but is no core point, is a border point. One that two clusters reach stays with the first.
-A new object is answered as a border point is: it joins the first cluster that has a core point within ε, or is noise.
-On the training objects that gives their own partition.
+A new object is noise unless a core point lies within ε. If one does, it takes the cluster of the nearest core or
+border point. On the training objects that gives their own partition.
 
     ε  eps      m  min_points, which counts the point itself      U  neighbourhood
 
@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mllab.base.arrays import Floats, Ints
+from mllab.base.arrays import Bools, Floats, Ints
 from mllab.base.compiled import compiled
 from mllab.base.parameters import AUTO, Auto, real, whole
 from mllab.base.tasks import CLUSTER
@@ -67,40 +67,43 @@ def grow_clusters(
     return cluster, reached, cores[:step].copy()
 
 
-def neighbourhood(x: Floats, eps: float, columns: Floats, numbers: Ints, axis: int) -> Ints:
-    """List the `numbers` of the objects within ε. They are sorted along one axis, so only a strip is measured."""
+def strip(x: Floats, eps: float, columns: Floats, numbers: Ints, axis: int) -> tuple[Ints, Floats]:
+    """List the objects that are within ε of x along the sorted axis, and their squared distances in all."""
     reach = eps * (1 + 1e-12)
     first = np.searchsorted(columns[axis], x[axis] - reach)
     last = np.searchsorted(columns[axis], x[axis] + reach, side="right")
     squares = np.zeros(last - first)
     for feature in range(len(x)):
         add_squares(squares, columns[feature][first:last], x[feature])
-    return _within(squares, eps * eps, numbers[first:last])
+    return numbers[first:last], squares
 
 
-def _within(squares: Floats, limit: float, numbers: Ints) -> Ints:
-    """Select without a branch, which is several times faster than a mask."""
-    kept = np.empty(len(numbers), dtype=np.int64)
+def neighbourhood(x: Floats, eps: float, columns: Floats, numbers: Ints, axis: int) -> Ints:
+    """List the objects within ε. Selecting without a branch is several times faster than a mask."""
+    candidates, squares = strip(x, eps, columns, numbers, axis)
+    kept = np.empty(len(candidates), dtype=np.int64)
     count = 0
-    for j in range(len(numbers)):
-        kept[count] = numbers[j]
-        count += squares[j] <= limit
+    for j in range(len(candidates)):
+        kept[count] = candidates[j]
+        count += squares[j] <= eps * eps
     return kept[:count]
 
 
-@compiled("i8[::1](f8[:, ::1], f8, f8[:, ::1], i8[::1], i8)")
-def first_cluster_in_reach(X: Floats, eps: float, columns: Floats, clusters: Ints, axis: int) -> Ints:
-    """Answer new objects, given the core points and their clusters."""
+@compiled("i8[::1](f8[:, ::1], f8, i8[::1], b1[::1], f8[:, ::1], i8[::1], i8)")
+def answer(X: Floats, eps: float, cluster: Ints, is_core: Bools, columns: Floats, numbers: Ints, axis: int) -> Ints:
+    """Answer new objects. Only the core and border points are lined up."""
     answers = np.full(len(X), NOISE)
     for i in range(len(X)):
-        in_reach = neighbourhood(X[i], eps, columns, clusters, axis)
-        if len(in_reach):
-            answers[i] = in_reach.min()
+        candidates, squares = strip(X[i], eps, columns, numbers, axis)
+        for j in range(len(candidates)):
+            if squares[j] <= eps * eps and is_core[candidates[j]]:
+                answers[i] = cluster[candidates[squares.argmin()]]
+                break
     return answers
 
 
 class LinedUp(NamedTuple):
-    """These objects are sorted along their widest axis, and each carries a number."""
+    """These objects are sorted along their widest axis, and carry their numbers in the sample."""
 
     columns: Floats
     numbers: Ints
@@ -140,7 +143,8 @@ class Dbscan(Method):
 
     def automatic(self, name: str, data: Sample) -> float:
         require_few_pairs(self.name, data, MOST_OBJECTS)
-        return min(max(automatic_radius(data.X, self.min_points), LEAST_EPS), MOST_EPS)
+        rounded = float(f"{automatic_radius(data.X, self.min_points):.3g}")
+        return min(max(rounded, LEAST_EPS), MOST_EPS)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["DbscanModel"]:
         require_few_pairs(self.name, data, MOST_OBJECTS)
@@ -181,11 +185,18 @@ class DbscanModel(Partition, Rewindable):
         return np.where(self.reached <= self.step, self.labels, NOISE)
 
     @cached_property
-    def _lined_up_cores(self) -> LinedUp:
-        return LinedUp.of(self.sample.X[self.cores], self.labels[self.cores])
+    def is_core(self) -> Bools:
+        """These objects are known, at this step, to be core points."""
+        return np.isin(np.arange(len(self.sample)), self.cores)
+
+    @cached_property
+    def _clustered(self) -> LinedUp:
+        numbers = np.flatnonzero(self.members != NOISE)
+        return LinedUp.of(self.sample.X[numbers], numbers)
 
     def assign(self, X: Floats) -> Ints:
-        return first_cluster_in_reach(np.array(X, dtype=np.float64, order="C"), self.eps, *self._lined_up_cores)
+        places = np.array(X, dtype=np.float64, order="C")
+        return answer(places, self.eps, self.members, self.is_core, *self._clustered)
 
     def costs(self, X: Floats) -> Floats:
         return np.asarray(self.assign(X) == NOISE, dtype=np.float64)

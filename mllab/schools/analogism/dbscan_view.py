@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mllab.base.arrays import Bools, Floats, Ints
+from mllab.base.arrays import Floats, Ints
 from mllab.base.words import counted, number
 from mllab.criteria.kernels import squared_distances
 from mllab.data.labels import MOST_CLASSES
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Listing, Spots, nothing_to_show, round_range
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, ball, ring, segments, strokes, xy
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, ball, ring, segments, strokes, xy
 from mllab.figures.working import Equation, Working, working
 from mllab.model.partition import NOISE
 from mllab.model.setting_handle import LevelHandle
@@ -29,7 +29,7 @@ class DbscanView(MethodView[Dbscan]):
     def card(self, classes: int) -> Card:
         neighbours = r"U(x)=\{x_i:‖x_i-x‖\leq\varepsilon\}"
         core = r"x_i\text{ is a core point if }|U(x_i)|\geq m"
-        note = "A new point joins the first cluster with a core point within ε. If there is none, it is noise."
+        note = "A new point within ε of a core point joins the nearest clustered point. Any other is noise."
         return Card("Chains of core points with their neighbours. The rest is noise.", (neighbours, core), note)
 
     def code(self, data: Sample) -> Functions:
@@ -41,10 +41,6 @@ class DbscanModelView(ModelView[DbscanModel]):
     opening_panels = ("k-distance", "Worked step", "Clusters")
     # The cost only marks noise, and a larger ε always leaves less of it.
     idle_panels = ("Loss", "Ranked by loss", "Loss distributions")
-
-    @cached_property
-    def _is_core(self) -> Bools:
-        return np.isin(np.arange(len(self.sample)), self.model.cores)
 
     def _near(self, x: Floats) -> tuple[Floats, Ints]:
         """Give the distances to all the objects, and the numbers of those within ε, the nearest first."""
@@ -77,7 +73,7 @@ class DbscanModelView(ModelView[DbscanModel]):
         return [kinds] if self.step else []
 
     def object_weights(self) -> Floats | None:
-        weights = np.where(self._is_core, 1.0, 0.3)
+        weights = np.where(self.model.is_core, 1.0, 0.3)
         return np.where(self.model.members == NOISE, 0.7, weights) if self.step else None
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
@@ -103,10 +99,10 @@ class DbscanModelView(ModelView[DbscanModel]):
 
     def explain(self, x: Floats, window: Bounds | None) -> Explanation:
         near = self._near(x)[1]
-        cores = near[self._is_core[near]]
+        cores = near[self.model.is_core[near]]
         lines = [f"Its ε-ball holds {counted(len(near), 'training point')}, with {counted(len(cores), 'core point')}."]
         if len(np.unique(self.model.labels[cores])) > 1:
-            lines.append("Several clusters reach it, and the first takes it.")
+            lines.append("Several clusters reach it, and the nearest clustered point decides.")
         return Explanation(lines, self._ball_marks(x) if window else ())
 
     def worked_step(self, focus: Focus) -> Working | None:
@@ -140,20 +136,21 @@ class DbscanModelView(ModelView[DbscanModel]):
 
     def _worked_object(self, i: int) -> Working:
         lines, answer = self._answering(self.sample.X[i])
+        if answer[0] != NOISE:
+            lines[-1] = lines[-1]._replace(words="It stays with the first cluster that reached it")
         heading = f"The kind and the cluster of {self.sample.name_of(i)}"
         return working(heading, [*self._counting(i), *lines[1:]], answer, board_caption(self.sample))
 
     def _worked_answer(self, x: Floats) -> Working:
         lines, answer = self._answering(x)
-        caption = board_caption(self.sample, "A new point is answered as a border point is, and changes no cluster.")
+        caption = board_caption(self.sample, "A new point changes no cluster.")
         return working(answer_heading(x), lines, answer, caption)
 
     def _answering(self, x: Floats) -> tuple[list[Equation], Floats]:
         """The outcome is the cluster's number, or −1."""
         model = self.model
         distances, near = self._near(x)
-        cores = near[self._is_core[near]]
-        clusters = np.unique(model.labels[cores])
+        cores = near[model.is_core[near]]
         lines = [Equation(f"The training points within ε = {number(model.eps)}", "|U(x)|", result=f"{len(near):,}")]
         if self.step:
             gap = distances[model.cores].min()
@@ -163,9 +160,10 @@ class DbscanModelView(ModelView[DbscanModel]):
         if not len(cores):
             answer = "−1, noise" if model.is_complete else "−1, not reached yet"
             return [*lines, Equation("No core point reaches it", "a(x)", result=answer)], np.array([float(NOISE)])
-        words = f"It takes the first cluster of the {counted(len(cores), 'core point')} in reach"
-        last = Equation(words, "a(x)", f"min {{{joined(map(str, clusters), ', ')}}}", f"cluster {clusters[0]}")
-        return [*lines, last], clusters[:1].astype(np.float64)
+        nearest = int(near[model.members[near] != NOISE][0])
+        cluster = model.members[nearest]
+        words = f"It joins the nearest clustered point, {self.sample.name_of(nearest)}"
+        return [*lines, Equation(words, "a(x)", result=f"cluster {cluster}")], np.array([float(cluster)])
 
     def panels(self) -> OwnPanels:
         return {"k-distance": self._k_distance_figure, "Clusters": self._listing}
@@ -186,7 +184,9 @@ class DbscanModelView(ModelView[DbscanModel]):
         kinds = np.where(model.labels == NOISE, "noise", "border")
         kinds[model.all_cores] = "core"
         kinds = kinds[order]
-        top = round_range(0, 1.15 * max(places[-1, 1], model.eps))[1]
+        top = round_range(0, 1.3 * (places[-1, 1] or model.eps))[1]
+        # A drag stops short of the top, so the axis never grows under the hand.
+        top *= 2 ** max(np.ceil(np.log2(model.eps / (0.98 * top))), 0)
         window = Bounds(-count / 40, count * 1.03 + 0.5, -top / 40, top)
         legend: list[tuple[str, Ink]] = [("core", "ink"), ("border", "fourth"), ("noise", "muted")]
         marks: list[Mark] = [Line(places, "faint")]
@@ -196,15 +196,14 @@ class DbscanModelView(ModelView[DbscanModel]):
                 some = places[chosen & (kinds == kind)]
                 marks.append(Dots(some, ink, opacity, *((8, "cross") if kind == "noise" else (5, "dot"))))
         marks.append(Line(xy([window.left, window.right], model.eps), "accent", width=2))
-        marks.append(Text(xy(0.15 * count, model.eps), "accent", text=f"ε = {number(model.eps)}", anchor="above"))
-        stops = np.clip([float(f"{each:.3g}") for each in np.linspace(0, top, 401)[1:]], LEAST_EPS, MOST_EPS)
+        stops = np.clip([float(f"{each:.3g}") for each in np.linspace(0, 0.97 * top, 401)[1:]], LEAST_EPS, MOST_EPS)
         objects = self.sample.rows[order]
         return Figure(
             marks,
             window,
             "points, sorted",
-            f"radius that holds {counted(least, 'point')}",
-            "Points under the line are core points. Drag to set ε",
+            f"{least}-distance",
+            f"The radius that holds {counted(least, 'point')}. Drag the line, ε = {number(model.eps)}",
             legend,
             spots=Spots("object", places, objects),
             handle=LevelHandle(model.method.id, "eps", (stops[1:] + stops[:-1]) / 2, stops),

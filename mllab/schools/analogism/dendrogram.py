@@ -8,7 +8,7 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.words import counted
 from mllab.data.labels import MOST_CLASSES
 from mllab.figures.figure import Figure, Focus, Spots
-from mllab.figures.marks import Bounds, Dots, Line, Mark, Text, ring, strokes, xy
+from mllab.figures.marks import Bounds, Dots, Line, Mark, ring, strokes, xy
 from mllab.model.setting_handle import LevelHandle
 from mllab.schools.analogism.hierarchical import HierarchicalModel
 
@@ -78,7 +78,6 @@ class Dendrogram:
         if focus.part is not None and focus.part < len(self._places):
             marks.append(ring(self._places[focus.part], size=13))
         marks.append(Line(xy([window.left, window.right], level), "accent", width=2, dashed=True))
-        marks.append(Text(xy(count / 2, 0.95 * top), "accent", text=f"cut: {counted(model.clusters, 'cluster')}"))
         caption = "Drag the cut. Point at a merge to see its objects"
         if len(drawn) < count - 1:
             caption += f". The highest {_MOST_DRAWN:,} merges are drawn"
@@ -91,6 +90,7 @@ class Dendrogram:
             "objects",
             f"{model.method.linkage.replace('ward', 'Ward')} distance R",
             caption,
+            [(f"cut: {counted(model.clusters, 'cluster')}", "accent")],
             spots=Spots("part", self._places[count + drawn], count + drawn),
             x_ticks=[],
             handle=LevelHandle(model.method.id, "k", levels, np.arange(len(levels) + 1, 0, -1)),

@@ -9,6 +9,7 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import blocks
 from mllab.base.words import counted, number
 from mllab.criteria.kernels import squared_distances
+from mllab.criteria.silhouette import MOST_PEERS
 from mllab.data.labels import MOST_CLASSES
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Focus, Listing
@@ -26,7 +27,7 @@ _DISTANCES = {
     "single": r"R(U,V)=\min_{u\in U,\,v\in V}‖u-v‖",
     "complete": r"R(U,V)=\max_{u\in U,\,v\in V}‖u-v‖",
     "average": r"R(U,V)=\frac{1}{|U||V|}\sum_{u\in U}\sum_{v\in V}‖u-v‖",
-    "ward": r"R(U,V)=\sqrt{\frac{2|U||V|}{|U|+|V|}}\,‖\bar{u}-\bar{v}‖",
+    "ward": r"R(U,V)=\sqrt{\frac{2|U||V|}{|U|+|V|}}\,{‖\bar{u}-\bar{v}‖}",
 }
 
 
@@ -36,6 +37,9 @@ class HierarchicalView(MethodView[Hierarchical]):
         note = "Each step merges the two clusters of least R. A new point joins its nearest training point's cluster."
         return Card("A tree of merges, cut into k clusters.", (_DISTANCES[self.method.linkage],), note)
 
+    def remarks(self, data: Sample) -> list[str]:
+        return [f"Silhouettes are measured against {MOST_PEERS:,} random training points."] * (len(data) > MOST_PEERS)
+
     def code(self, data: Sample) -> Functions:
         return (single_linkage, spanning_order, cut) if self.method.linkage == "single" else (chain_of_neighbours,)
 
@@ -44,9 +48,9 @@ def _outline(X: Floats) -> Floats:
     """Trace the convex hull of two or more points of a plane, and lift the pen."""
     from scipy.spatial import ConvexHull
 
-    if len(X) > 3 and (spread := np.ptp(X)):
+    if len(X) > 3 and (spread := np.ptp(X, axis=0).max()):
         # The joggle lets points on one line have a hull too.
-        X = X[ConvexHull((X - X[0]) / spread, qhull_options="QJ").vertices] if np.ptp(X, axis=0).any() else X[:2]
+        X = X[ConvexHull((X - X[0]) / spread, qhull_options="QJ").vertices]
     return np.vstack([X, X[:1], [[np.nan, np.nan]]])
 
 
@@ -79,10 +83,10 @@ class HierarchicalModelView(ModelView[HierarchicalModel]):
         if not self.step:
             return "Every object is a cluster of its own."
         u, v = tree.sizes[tree.children[self.step - 1]]
-        sentence = f"The nearest clusters, of {u:,} and {counted(v, 'object')}, merge at R = "
+        sentence = f"Clusters of {u:,} and {counted(v, 'object')} merge at R = "
         sentence += f"{number(tree.heights[self.step - 1])}, which leaves {self.model.clusters:,}."
         if self._has_ended and self.model.clusters > 1:
-            sentence += f" The next merge would be at {number(tree.heights[self.step])}."
+            sentence += f" The next is at {number(tree.heights[self.step])}."
         return sentence
 
     def legend_words(self) -> Sequence[str]:
