@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 import mllab
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
+from  import COPY
 from mllab.evaluation.double_descent import finer_and_fainter, fits_on, interpolation_threshold, peak_of, ridge_weights
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Dots, xy
@@ -94,3 +95,9 @@ def test_the_caption_does_not_claim_what_is_not_there():
     flat = experiment.with_points(replace(experiment.points, y=np.full(40, 2.0)))
     assert report_of(flat).result.figures[0].content.caption.startswith("No clear peak")
     assert "a test point" in report_of(replace(experiment, held_out=0.0)).notice
+
+
+def test_rebalanced_classes_are_refused():
+    experiment = example("moons", size=40)
+    copied = experiment.with_preparation(replace(experiment.preparation, rebalance=COPY))
+    assert "Turn Rebalance off" in report_of(copied).notice

@@ -182,7 +182,7 @@ def test_the_complexity_curve_fills_the_stage_with_three_canvases(user):
     settle(user)
     assert [each.title for each in strip.result.figures] == ["Error", "Underfitted", "Best", "Overfitted"]
     training = user.experiment.points.X[user.experiment.training]
-    for view in strip.views[1:]:
+    for view in strip.views[1:4]:
         assert min(view.figure_view.width(), view.figure_view.height()) >= 380
         drawn = [mark.points for mark in view.figure_view.figure.marks if getattr(mark, "are_objects", False)]
         assert np.array_equal(np.sort(np.vstack(drawn), axis=0), np.sort(training, axis=0))
@@ -199,7 +199,7 @@ def test_the_three_canvases_of_a_regression_on_one_feature_show_its_fitted_curve
     points = user.experiment.points
     x, y = points.places[user.experiment.training].T
     errors = []
-    for view in strip.views[1:]:
+    for view in strip.views[1:4]:
         marks = view.figure_view.figure.marks
         assert not any(isinstance(mark, Regions) for mark in marks)
         (curve,) = (mark.points for mark in marks if isinstance(mark, Line))

@@ -16,7 +16,7 @@ def test_dragging_on_the_complexity_curve_sets_the_parameter(user):
     user.click(user.window.modes["Study"])
     strip = user.lab.strip
     curve = strip.views[0].figure_view
-    assert [view.isVisible() for view in strip.views] == [True] * 4
+    assert [view.isVisible() for view in strip.views] == [True] * 4 + [False]
     user.press((0, 0.05), curve)
     user.wait()
     assert user.experiment.method.k == 100

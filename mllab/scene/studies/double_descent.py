@@ -122,6 +122,8 @@ def _picture(experiment: Experiment, trained: Trained) -> Figure:
 
 def _double_descent(context: StudyContext) -> Progress:
     validator = context.validator
+    if validator.is_balanced:
+        raise InputError("Double descent is about fitting every object exactly, each once. Turn Rebalance off.")
     points = validator.points
     chosen = validator.thinned(validator.training, int(context.choices["most_points"]))
     tested = validator.thinned(validator.testing, _MOST_TESTED)
