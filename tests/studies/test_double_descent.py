@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 import mllab
 from mllab.data.generators import Recipe
 from mllab.data.points import Points
-from  import COPY
+from mllab.data.rebalancing import COPY
 from mllab.evaluation.double_descent import finer_and_fainter, fits_on, interpolation_threshold, peak_of, ridge_weights
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Dots, xy
