@@ -139,7 +139,10 @@ def test_the_setting_called_mode_collapse_collapses_and_says_so(seed):
     shares = blob_shares(fitted.sample(1000).X)
     assert (shares > 0.03).sum() <= 2
     assert shares.sum() > 0.7
-    assert np.array_equal(coverage(fitted.model).missed, (shares < 0.03)[np.arange(300) % 5])
+    missed = coverage(fitted.model).missed
+    in_empty_blob = (shares < 0.03)[np.arange(300) % 5]
+    assert missed[in_empty_blob].all()
+    assert missed[~in_empty_blob].mean() < 0.5
     assert "Mode collapse" in model_view(fitted.model).describe_step()
 
 

@@ -110,9 +110,9 @@ class AdversarialNetwork(TwoNetworks[Players]):
         part=LOSS,
         rare=True,
     )
-    rate: float = adam_rate_field("Generator's rate", 0.01, "Adam's learning rate for the generator.")
+    rate: float = adam_rate_field("Generator's rate", 0.008, "Adam's learning rate for the generator.")
     discriminator_rate: float = adam_rate_field(
-        "Discriminator's rate", 0.005, "Adam's learning rate for the discriminator."
+        "Discriminator's rate", 0.008, "Adam's learning rate for the discriminator."
     )
     generator_updates: int = whole(
         "Generator's updates",

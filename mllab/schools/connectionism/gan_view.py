@@ -13,7 +13,7 @@ from mllab.base.words import number
 from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, nothing_to_show
-from mllab.figures.marks import Bounds, Dots, Line, Mark, strokes, xy
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, strokes, xy
 from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, shows
 from mllab.schools.common.drawings import curves, with_marks
@@ -63,7 +63,7 @@ def coverage(model: AdversarialModel) -> Coverage:
     neighbours = int(_NEIGHBOURS * len(real))
     reach = np.maximum(np.partition(to_real, neighbours, axis=1)[:, neighbours, None], _LEAST_RADIUS**2)
     near = squared_distances(real, model.scaler.apply(model.representatives)) <= reach
-    return Coverage(objects, near.mean(axis=1) / (to_real <= reach).mean(axis=1), ~near.any(axis=0))
+    return Coverage(objects, near.mean(axis=1) / (to_real <= reach).mean(axis=1), near.sum(axis=0) == 0)
 
 
 def _arrows(starts: Floats, shifts: Floats) -> Floats:
@@ -117,7 +117,9 @@ class AdversarialModelView(ModelView[AdversarialModel]):
     def _verdict(self) -> str:
         missed = self._coverage.missed.mean()
         astray = self._coverage.astray.mean()
-        if missed >= 0.15 and astray < 0.3:
+        is_one_spot = self.model.representatives.std(axis=0).max() < _LEAST_RADIUS * self.model.scaler.unit[0]
+        # Objects that are scattered everywhere have not collapsed: they have yet to find the modes.
+        if missed >= 0.15 and (astray < 0.3 or is_one_spot):
             return f"Mode collapse: G misses {missed:.0%} of the objects."
         return f"G misses {missed:.0%} of the objects, and {astray:.0%} of its own are astray."
 
@@ -195,14 +197,17 @@ class AdversarialModelView(ModelView[AdversarialModel]):
         caption = f"{self._verdict} A missed object has under a quarter of its fair share of generated ones near it."
         figure = plane_figure(self.sample, marks, found.objects, Bounds.around(real, 0.2), caption)
         numbers = {"across": real[:, 0], "up": real[:, 1], "generated share / real share": found.ratios}
-        legend = (("covered", "second"), ("missed", "accent"), ("generated", "ink"))
+        legend: list[tuple[str, Ink]] = [("covered", "second"), ("missed", "accent"), ("generated", "ink")]
         return replace(figure, legend=legend, numbers=numbers)
 
     def _losses_figure(self, focus: Focus) -> Figure:
         if not self.model.reached:
             return nothing_to_show("No update has been made yet.")
         steps, losses = mean_losses(self.model)
-        named = (("discriminator", "second", losses[:, 0]), ("generator", "accent", losses[:, 1]))
+        named: list[tuple[str, Ink, Floats]] = [
+            ("discriminator", "second", losses[:, 0]),
+            ("generator", "accent", losses[:, 1]),
+        ]
         figure = curves(steps, named, "step", "loss", self.step, ceiling=5.0)
         ends = [figure.window.left, figure.window.right]
         at_a_draw = GENERATOR_LOSSES[self.model.method.loss](np.zeros(1))[0][0]

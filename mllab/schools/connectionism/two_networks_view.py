@@ -54,7 +54,8 @@ def warped_grid(sample: Sample, warp: Callable[[Floats], Floats], dimensions: in
     def places(z: Floats) -> Floats:
         flat = z.reshape(-1, 2)
         start = window.centre + flat / ticks[-1] * window.size / 2.3
-        return (start + share * (on_plane(sample, warp(flat[:, :dimensions])) - start)).reshape(z.shape)
+        end = on_plane(sample, warp(flat[:, :dimensions]))
+        return np.asarray(start + share * (end - start)).reshape(z.shape)
 
     heights = ticks if dimensions > 1 else np.zeros(1)
     nodes = xy(ticks, heights[:, None]).reshape(-1, 2)

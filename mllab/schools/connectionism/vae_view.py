@@ -12,7 +12,7 @@ from mllab.base.words import number
 from mllab.criteria.kernels import squared_distances
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots, nothing_to_show
-from mllab.figures.marks import Bounds, Dots, Line, Mark, Tile, ball, strokes, xy
+from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, Tile, ball, strokes, xy
 from mllab.figures.working import Equation, Working, working
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.schools.common.drawings import curves
@@ -214,7 +214,11 @@ class VariationalModelView(GenerativeView[VariationalModel]):
         steps, losses = mean_losses(self.model)
         reconstruction = losses[:, 0] + self._to_samples_units
         total = reconstruction + losses[:, 1]
-        named = (("reconstruction", "second", reconstruction), ("KL", "accent", losses[:, 1]), ("−ELBO", "ink", total))
+        named: list[tuple[str, Ink, Floats]] = [
+            ("reconstruction", "second", reconstruction),
+            ("KL", "accent", losses[:, 1]),
+            ("−ELBO", "ink", total),
+        ]
         ceiling = max(float(np.median(total)), float(losses[:, 1].max())) + 2
         figure = curves(steps, named, "step", "nats", self.step, ceiling)
         return replace(figure, caption="KL is what the code tells of an object. It is paid for better reconstructions.")
