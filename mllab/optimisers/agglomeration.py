@@ -46,12 +46,18 @@ def nearest_cluster(R: Floats, rows: Ints, alive: Ints, u: int, before: int) -> 
     """Find the cluster nearest to u. In a tie, the one before it in the chain wins."""
     nearest = before
     least = np.inf if before == u else R[rows[min(u, before)] + max(u, before)]
+    own = np.searchsorted(alive, u)
+    # Gathering a column first lets the processor fetch many of its cells at once.
+    distances = np.empty(len(alive))
+    for place in range(own):
+        distances[place] = R[np.uint64(rows[np.uint64(alive[place])] + u)]
+    distances[own] = np.inf
+    for place in range(own + 1, len(alive)):
+        distances[place] = R[np.uint64(rows[u] + alive[place])]
     for place in range(len(alive)):
-        s = alive[place]
-        distance = R[rows[min(u, s)] + max(u, s)]
-        if distance < least and s != u:
-            nearest = s
-            least = distance
+        if distances[place] < least:
+            nearest = alive[place]
+            least = distances[place]
     return nearest
 
 

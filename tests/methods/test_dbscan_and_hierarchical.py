@@ -21,7 +21,9 @@ from mllab.evaluation.run import Run
 from mllab.figures.figure import Focus
 from mllab.files.tables import prediction_columns
 from mllab.model.view import model_view
-from mllab.scene.messages import CLASS_SHADES, NO_CLUSTER_YET, NOISE_INK, Panels, Picture
+from mllab.scene.messages import CLASS_SHADES, NO_CLUSTER_YET, NOISE_INK, Panels, Picture, ViewState
+from mllab.scene.plane import home_window
+from mllab.scene.studies.service import STUDIES, StudyRequest, StudyService
 
 LINKAGES = ("single", "complete", "average", "ward")
 SHARED = Path(__file__).parents[3] / "shared" / "data"
@@ -187,6 +189,20 @@ def test_no_cluster_one_and_hundreds(eps, least, clusters):
     assert picture.memberships.inks.max() < MOST_CLASSES
     assert picture.backdrop.shades.max() <= MOST_CLASSES * CLASS_SHADES
     assert len(_cluster_entries(picture.memberships)) <= 6
+
+
+@pytest.mark.parametrize(("id", "titles"), [("dbscan", ["Noise", "Best"]), ("hierarchical", ["Best"])])
+def test_the_studies_run_and_show_no_elbow(id, titles):
+    experiment = on(id, size=30)
+    experiment = replace(experiment, compared=(experiment.method,))
+    shown = {}
+    for name, study in STUDIES.items():
+        if "cluster" in study.tasks and not study.on_demand:
+            request = StudyRequest(experiment, ViewState(home_window(experiment)), name, {"folds": "1"})
+            *_, report = StudyService().serve(request)
+            assert report.result.figures, (name, report.notice)
+            shown[name] = [figure.title for figure in report.result.figures]
+    assert shown["Complexity curve"] == ["Silhouette", *titles]
 
 
 def test_a_drag_sets_the_radius_and_the_cut():

@@ -13,6 +13,7 @@ from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.overfitting import loosening, noisy_recipe, rises, settings_text, why_no_rise
 from mllab.figures.figure import Figure, nothing_to_show
 from mllab.figures.marks import ring, xy
+from mllab.model.measures import SHARE_OF_NOISE, SILHOUETTE_LOSS
 from mllab.model.method import Method
 from mllab.model.trained import Trained
 from mllab.scene.backdrop import backdrop_marks, exact_backdrop, live_backdrop
@@ -101,7 +102,10 @@ def _complexity(context: StudyContext) -> Progress:
     def draw_clusters(finished: bool) -> StudyResult:
         best = small_picture("Best", best_of(trials)) if finished else TitledFigure("", nothing_to_show("…"))
         silhouette = TitledFigure("Silhouette", silhouette_curves(context, rungs, trials), 4)
-        elbow = TitledFigure("Elbow", own_loss_curves(context, rungs, trials), 4)
+        own = next((trial.own.measure for trial in trials if trial.own), None)
+        if own == SILHOUETTE_LOSS:
+            return StudyResult([silhouette, best._replace(width=3)])
+        elbow = TitledFigure("Noise" if own == SHARE_OF_NOISE else "Elbow", own_loss_curves(context, rungs, trials), 4)
         return StudyResult([silhouette, elbow, best._replace(width=3)])
 
     def draw_result(finished: bool) -> StudyResult:
