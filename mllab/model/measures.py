@@ -40,6 +40,9 @@ LIKELIHOOD_LOSS = Measure("negative log-likelihood", "−ln p", "The mean of −
 SILHOUETTE_LOSS = Measure(
     "1 − silhouette", "1 − silhouette", "It is near 0 for round clusters that lie well apart, and 1 for a lone cluster."
 )
+SHARE_NOT_REACHED = Measure(
+    "share not reached", "not reached", "The share of objects that no cluster has reached yet.", is_share=True
+)
 SHARE_OF_NOISE = Measure(
     "share of noise",
     "noise",
@@ -111,6 +114,8 @@ def measure_of(model: Model) -> Measure:
         return ENERGY_SCORE
     if isinstance(model, Reduction):
         return RECONSTRUCTION._replace(code_length=model.scores(model.sample.X[:1]).shape[1])
+    if isinstance(model, Partition) and not model.is_complete:
+        return SHARE_NOT_REACHED
     if isinstance(model, Partition):
         return SHARE_OF_NOISE if model.finds_noise else SILHOUETTE_LOSS
     if isinstance(model, Clustering) and not isinstance(model, Generative):

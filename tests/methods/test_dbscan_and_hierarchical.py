@@ -1,11 +1,13 @@
 """DBSCAN and agglomerative clustering against scikit-learn and SciPy, and noise wherever a clustering is shown."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from mllab.ui.canvas.scoreboard import _cluster_entries
+from mllab.ui.cli import main
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from sklearn.cluster import DBSCAN, AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
@@ -175,7 +177,8 @@ def test_noise_reaches_the_canvas_the_export_and_the_adapter():
     assert picture.callout[0].endswith("is noise.")
     assert _cluster_entries(picture.memberships)[-1].text == "noise"
     assert "Elbow" not in replies[Panels].offered
-    assert set(served(replace(experiment, step=0))[Picture].memberships.inks) == {NO_CLUSTER_YET}
+    start = served(replace(experiment, step=0))[Picture]
+    assert (set(start.memberships.inks), start.measure.short) == ({NO_CLUSTER_YET}, "not reached")
     assert dict(prediction_columns(experiment))["cluster"][training].tolist() == theirs.tolist()
     assert np.array_equal(mllab.as_estimator("dbscan", eps=0.35).fit_predict(X), theirs)
     assert mllab.run(mllab.method("dbscan", eps=0.35), X).predict([[9, 9]]) == [-1]
@@ -203,6 +206,24 @@ def test_the_studies_run_and_show_no_elbow(id, titles):
             assert report.result.figures, (name, report.notice)
             shown[name] = [figure.title for figure in report.result.figures]
     assert shown["Complexity curve"] == ["Silhouette", *titles]
+
+
+def test_the_command_line_counts_the_noise(tmp_path, capsys):
+    np.savetxt(tmp_path / "a.csv", BLOBS, delimiter=",")
+    options = [
+        "--method",
+        "dbscan",
+        "--set",
+        "eps=0.35",
+        "--scale",
+        "none",
+        "--test",
+        str(tmp_path / "a.csv"),
+        "--json",
+    ]
+    assert main(["fit", str(tmp_path / "a.csv"), *options]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert [report["noise"], *report["clusters"]] == np.bincount(DBSCAN(0.35).fit_predict(BLOBS) + 1).tolist()
 
 
 def test_a_drag_sets_the_radius_and_the_cut():

@@ -18,7 +18,7 @@ def k_distances(X: Floats, min_points: int) -> Floats:
     """Give the least ε at which each object is a core point. An object is its own first neighbour."""
     from scipy.spatial import KDTree
 
-    return np.asarray(KDTree(X).query(X, [min_points])[0][:, 0])
+    return np.asarray(KDTree(X).query(X, [min_points])[0])[:, 0]
 
 
 def automatic_radius(X: Floats, min_points: int) -> float:

@@ -101,6 +101,8 @@ class DbscanModelView(ModelView[DbscanModel]):
         near = self._near(x)[1]
         cores = near[self.model.is_core[near]]
         lines = [f"Its ε-ball holds {counted(len(near), 'training point')}, with {counted(len(cores), 'core point')}."]
+        if not len(near):
+            lines = ["No training point lies within ε."]
         if len(np.unique(self.model.labels[cores])) > 1:
             lines.append("Several clusters reach it, and the nearest clustered point decides.")
         return Explanation(lines, self._ball_marks(x) if window else ())
@@ -119,7 +121,7 @@ class DbscanModelView(ModelView[DbscanModel]):
             Equation("Its neighbours without a cluster join, and wait for their turn", "new members", result=gain),
         ]
         outcome = np.array([float(self.model.labels[i])])
-        return working(f"Visit {self.sample.name_of(i)}", lines, outcome, board_caption(self.sample))
+        return working(f"Visit {self.sample.name_of(i)}", lines, outcome, board_caption(self.sample), key=1)
 
     def _counting(self, i: int) -> list[Equation]:
         distances, near = self._near(self.sample.X[i])
@@ -203,7 +205,7 @@ class DbscanModelView(ModelView[DbscanModel]):
             window,
             "points, sorted",
             f"{least}-distance",
-            f"The radius that holds {counted(least, 'point')}. Drag the line, ε = {number(model.eps)}",
+            f"Drag ε = {number(model.eps)}. Under it lie the points with {least:,} within ε",
             legend,
             spots=Spots("object", places, objects),
             handle=LevelHandle(model.method.id, "eps", (stops[1:] + stops[:-1]) / 2, stops),

@@ -24,9 +24,9 @@ from mllab.schools.common.written_sums import answer_heading, board_caption, sho
 _MOST_LINKED = 1000
 _MOST_OUTLINES = 300
 _DISTANCES = {
-    "single": r"R(U,V)=\min_{u\in U,\,v\in V}‖u-v‖",
-    "complete": r"R(U,V)=\max_{u\in U,\,v\in V}‖u-v‖",
-    "average": r"R(U,V)=\frac{1}{|U||V|}\sum_{u\in U}\sum_{v\in V}‖u-v‖",
+    "single": r"R(U,V)=\min_{u\in U,\,v\in V}{‖u-v‖}",
+    "complete": r"R(U,V)=\max_{u\in U,\,v\in V}{‖u-v‖}",
+    "average": r"R(U,V)=\frac{1}{|U||V|}\sum_{u\in U}\sum_{v\in V}{‖u-v‖}",
     "ward": r"R(U,V)=\sqrt{\frac{2|U||V|}{|U|+|V|}}\,{‖\bar{u}-\bar{v}‖}",
 }
 
