@@ -107,6 +107,11 @@ class Focus:
     height: float = 400.0
     """The panel is so many pixels high, at the scale at which a `Text` is 11 pixels."""
 
+    @property
+    def is_low(self) -> bool:
+        """A panel in the row under the canvas has room for few lines of text."""
+        return self.height < 260
+
 
 @dataclass(frozen=True, eq=False)
 class Explanation:

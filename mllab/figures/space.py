@@ -10,6 +10,7 @@ from mllab.base.arrays import Floats
 from mllab.figures.figure import Figure, Spots
 from mllab.figures.marks import Bounds, Dots, Facets, Line, Mark, Text, xy
 from mllab.figures.scenery import HEIGHT, Room, Scenery, Sheet, Surface, scenery_of
+from mllab.figures.ticks import round_ticks
 
 _VEIL = 0.25
 _LEAST_NUMBERED_SIDE = 230
@@ -90,7 +91,7 @@ class Space(Figure):
         words = _sheet_label(scenery, self.sheet, axes) if numbered and self.rise > 0.25 else []
         unused = (1 - self.full_rise) * HEIGHT * float(camera.axes[1, 2])
         # The numbers of the heights stand to the left of the room.
-        letters = max(len(_tick_text(value)) for value in _round_ticks(self.room.low, self.room.high))
+        letters = max(len(_tick_text(value)) for value in round_ticks(self.room.low, self.room.high))
         margin = 0.04 * letters * float(camera.axes[1, 2]) if numbered else 0.0
         window = camera.window._replace(left=camera.window.left - margin, top=camera.window.top - unused)
         upright = self.rise * camera.axes[1, 2]
@@ -153,7 +154,7 @@ def _floor(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
     """Rule the floor, and name its two near edges."""
     right, _, _ = camera.axes
     near = np.where([right[1] >= 0, right[0] < 0], 1.0, -1.0)
-    ticks = [_round_ticks(low, high) for low, high in zip(room.floor.low, room.floor.high, strict=True)]
+    ticks = [round_ticks(low, high) for low, high in zip(room.floor.low, room.floor.high, strict=True)]
     rules = []
     marks: list[Mark] = []
     for j, other in ((0, 1), (1, 0)):
@@ -188,21 +189,13 @@ def _axis_of_heights(room: Room, camera: Camera, numbered: bool) -> list[Mark]:
         Line(np.array([foot, foot + up]), "muted"),
         Text((foot + up)[None], "muted", text=room.names[2], anchor="above"),
     ]
-    for value in _round_ticks(room.low, room.high) if numbered else ():
+    for value in round_ticks(room.low, room.high) if numbered else ():
         share = (value - room.low) / (room.high - room.low)
         if 0.05 < share < 0.96:
             at = foot + share * up
             marks.append(Line(np.array([at, at - 0.03 * right]), "muted"))
             marks.append(Text((at - 0.02 * right)[None], "muted", text=_tick_text(value), anchor="left"))
     return marks
-
-
-def _round_ticks(low: float, high: float) -> Floats:
-    """Find two to five round numbers in a range."""
-    least = (high - low) / 4.5
-    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= least][0]
-    return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)
 
 
 def _tick_text(value: float) -> str:

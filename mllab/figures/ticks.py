@@ -1,12 +1,22 @@
-"""A logarithmic axis is marked at round numbers: 1, 2, 5, 10 and so on."""
+"""Axes are marked at round numbers. On a logarithmic one these are 1, 2, 5, 10 and so on."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from mllab.base.arrays import Floats
+
 _MOST = 9
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def round_ticks(low: float, high: float) -> Floats:
+    """Find two to five round numbers, evenly spaced, in a range."""
+    least = (high - low) / 4.5
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+    step = steps[steps >= least][0]
+    return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)
 
 
 def round_values(low: float, high: float) -> list[tuple[float, str]]:

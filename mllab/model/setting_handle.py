@@ -12,16 +12,17 @@ from mllab.model.method import Method
 
 @dataclass(frozen=True, eq=False)
 class LevelHandle(Handle[Method]):
-    """The pointer's height chooses the value: `values[j]` holds between `levels[j - 1]` and `levels[j]`."""
+    """The place along an axis chooses the value: `values[j]` holds between `levels[j - 1]` and `levels[j]`."""
 
     method_id: str
     parameter: str
     levels: Floats
     values: Array
+    axis: int = 1
     name: ClassVar[str] = "Parameter"
 
     def dragged(self, method: Method, place: Floats) -> Method:
-        value = self.values[np.searchsorted(self.levels, place[1], side="right")].item()
+        value = self.values[np.searchsorted(self.levels, place[self.axis], side="right")].item()
         return method.changed(self.parameter, value) if method.id == self.method_id else method
 
     def reset(self, method: Method) -> Method:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct, Matern, WhiteKernel
-from support import experiment_of, generated
+from support import generated
 
 import mllab
 from mllab.figures.figure import Focus
@@ -102,9 +102,9 @@ def test_the_evidence_curve_is_that_of_the_lengths_that_a_drag_sets():
     lengths, values = figure.numbers.values()
     assert values.max() == pytest.approx(model.log_evidence, abs=0.02)
     assert values[20] == pytest.approx(process(length=lengths[20]).fit(X, 50 * Y).model.log_evidence)
-    dragged = figure.handle.dragged(experiment_of(process(), X, Y), np.array([-1.0, 0.0]))
-    assert dragged.method == process(length=0.1)
-    assert figure.handle.reset(dragged).method == process()
+    dragged = figure.handle.dragged(process(), np.array([-1.0, 0.0]))
+    assert dragged == process(length=0.1)
+    assert figure.handle.reset(dragged) == process()
 
 
 def test_too_many_objects_are_refused():

@@ -135,7 +135,10 @@ def _complexity(context: StudyContext) -> Progress:
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
         underfits = trials[worked[0]].train_error > trials[best].train_error
         gain = trials[best].train_error - trials[worked[-1]].train_error
-        overfits = gain > 0 or (gain == 0 and rises(studied.task, trials))
+        if why_no_rise(studied, rungs.parameter, trials):
+            overfits = False
+        else:
+            overfits = gain > 0 or (gain == 0 and rises(studied.task, trials))
         pictures = [
             small_picture("Underfitted" if underfits else "First value", worked[0]),
             small_picture("Best", best),

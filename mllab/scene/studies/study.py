@@ -98,8 +98,6 @@ class StudyContext:
             return SILHOUETTE_LOSS
         if self.validator.is_balanced:
             return BALANCED_ERROR
-        if self.validator.is_balanced:
-            return BALANCED_ERROR
         return (task not in SUPERVISED and self.validator.trial(self.method).measure) or usual_measure(task)
 
     @property

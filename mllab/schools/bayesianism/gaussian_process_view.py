@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,10 @@ from mllab.base.parameters import AUTO
 from mllab.base.words import counted, number
 from mllab.data.sample import Sample
 from mllab.figures.figure import Explanation, Figure, Focus, Spots, nothing_to_show, round_range
-from mllab.figures.handle import Handle
 from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, ring, strokes, xy
-from mllab.figures.ticks import log_ticks
+from mllab.figures.ticks import log_ticks, round_ticks
 from mllab.figures.working import Equation, Working, working
+from mllab.model.setting_handle import LevelHandle
 from mllab.model.view import Card, Functions, MethodView, ModelView, OwnPanels, Tube, shows
 from mllab.schools.bayesianism.gaussian_process import GaussianProcess, ProcessModel, condition
 from mllab.schools.bayesianism.process_evidence import Evidence, correlations
@@ -59,22 +59,12 @@ class GaussianProcessView(MethodView[GaussianProcess]):
         return correlations, condition, vars(ProcessModel)["coefficients"].func, ProcessModel.scores
 
 
-class LengthHandle(Handle[Any]):
-    """A drag along the logarithm of the length sets it in the experiment's method."""
-
-    name = "Length scale"
-
-    def dragged(self, experiment: Any, place: Floats) -> Any:
-        return self._with_length(experiment, float(f"{10 ** np.clip(place[0], -3, 3):.2g}"))
-
-    def reset(self, experiment: Any) -> Any:
-        return self._with_length(experiment, AUTO)
-
-    @staticmethod
-    def _with_length(experiment: Any, length: object) -> Any:
-        if not isinstance(experiment.method, GaussianProcess):
-            return experiment
-        return experiment.with_method(experiment.method.changed("length", length))
+@cache
+def _length_handle() -> LevelHandle:
+    """A drag along the logarithm of the length sets it, to two digits."""
+    lengths = np.unique([float(f"{each:.2g}") for each in np.geomspace(1e-3, 1e3, 601)])
+    levels = np.log10(lengths[1:] * lengths[:-1]) / 2
+    return LevelHandle(GaussianProcess.id, "length", levels, lengths, axis=0)
 
 
 @shows(ProcessModel)
@@ -208,7 +198,9 @@ class ProcessModelView(ModelView[ProcessModel]):
                 Line(xy(xs, np.where((bottom <= mean) & (mean <= top), heights(mean), np.nan)), "ink", width=2),
                 Text(xy(xs[1], floor + 1.02), text=title, anchor="right", boxed=True),
             ]
-            ticks += [(float(heights(value)), number(value, 6)) for value in _round_values(bottom, top)]
+            # The ends are left bare, where the two plots meet.
+            marked = round_ticks(bottom + 0.16 * own, top - 0.16 * own)
+            ticks += [(float(heights(value)), number(value, 6)) for value in marked]
             numbers |= {f"{name} mean": mean, f"{name} deviation": deviations}
             numbers |= {f"{name} function {k + 1}": values for k, values in enumerate(functions)}
         where = "the middle of the objects" if focus.spot is None else "the probed place"
@@ -257,7 +249,7 @@ class ProcessModelView(ModelView[ProcessModel]):
             f"h = {number(model.chosen.length, 2)} is {verdict}; drag to set it.",
             f"Each h has its own best {free}." if free else "",
         )
-        figure = Figure(marks, window, "length scale h", "log evidence", caption, handle=LengthHandle())
+        figure = Figure(marks, window, "length scale h", "log evidence", caption, handle=_length_handle())
         return replace(
             figure, x_ticks=log_ticks(10**left, 10**right), numbers={"length scale": lengths, "log evidence": values}
         )
@@ -273,12 +265,3 @@ def _curve(X: bytes, y: bytes, kernel: str, prior: float | None, noise: float | 
         # The four shortest cost the most, and the curve hardly bends among them.
         lengths = np.append(lengths[:4], np.geomspace(lengths[4], lengths[-1], 25))
     return lengths, np.array([evidence.at(length).log_evidence for length in lengths.tolist()])
-
-
-def _round_values(low: float, high: float) -> Floats:
-    """Choose two to four round values, clear of a range's ends."""
-    span = max(0.84 * (high - low), 1e-9 * abs(high))
-    power = 10.0 ** np.floor(np.log10(span / 2))
-    stride = max(digit * power for digit in (1, 2, 5) if digit * power <= span / 2)
-    first = np.ceil((low + high - span) / 2 / stride)
-    return np.asarray(np.arange(first, np.floor((low + high + span) / 2 / stride) + 1) * stride)

@@ -17,7 +17,6 @@ from mllab.schools.connectionism.partly_labelled import every_object
 
 LAYER_BY_LAYER = "Layer by layer"
 _LINE = 16  # A line of text takes so many pixels.
-_LOW_PANEL = 260
 _MOST_UNITS = 12
 _STACK = (0.17, 0.45)  # The units of a layer stand between these two places across.
 
@@ -51,7 +50,7 @@ class BeliefStages:
 
     def figure(self) -> Figure:
         top = 1 - 2.2 * self.line
-        if self.focus.height < _LOW_PANEL:
+        if self.focus.is_low:
             frames = [Bounds(left, left + 0.47, 0.02, top - self.line) for left in (0.01, 0.52)]
             stack = []
         else:
@@ -128,7 +127,7 @@ class BeliefStages:
             marks.append(Area(outline, ink, 0.2 * (stage <= self.stage)))
             marks.append(Line(outline, ink, width=2 if stage == self.stage else 0.7))
             marks.append(Text(xy(edges[stage - 1 : stage + 1].mean(), 1 - 0.8 * self.line), text=name))
-        if self.focus.height >= _LOW_PANEL:
+        if not self.focus.is_low:
             for first, last, words in ((0, -2, "without labels, one at a time"), (-2, -1, "with labels")):
                 marks.append(Text(xy(edges[[first, last]].mean(), 1 - 2.1 * self.line), "muted", text=words))
         return marks

@@ -195,6 +195,8 @@ class AdversarialModelView(ModelView[AdversarialModel]):
             Dots(fake, "ink", 0.6, size=3),
         ]
         caption = f"{self._verdict} A missed object has under a quarter of its fair share of generated ones near it."
+        if focus.is_low:
+            caption = self._verdict
         figure = plane_figure(self.sample, marks, found.objects, Bounds.around(real, 0.2), caption)
         numbers = {"across": real[:, 0], "up": real[:, 1], "generated share / real share": found.ratios}
         legend: list[tuple[str, Ink]] = [("covered", "second"), ("missed", "accent"), ("generated", "ink")]

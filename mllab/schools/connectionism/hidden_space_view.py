@@ -31,7 +31,6 @@ KNOTS = 49
 _KNOTS_IN_A_CELL = 4
 EDGE = 1.07
 _FRAME = EDGE * np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
-_LOWEST_WITH_STRIP = 260
 _CROWD = 600
 
 
@@ -164,7 +163,7 @@ class HiddenSpace:
         if focus.spot is not None and focus.picked is None:
             marks.append(ring(self._morphed(self._through(self.network.scaler.apply(focus.spot[None])), stage)))
         window = Bounds(-EDGE, EDGE, -EDGE, EDGE)
-        if focus.height >= _LOWEST_WITH_STRIP:
+        if not focus.is_low:
             strip, top = self._strip(round(stage))
             marks += strip
             window = window._replace(top=top)

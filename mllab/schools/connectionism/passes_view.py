@@ -23,7 +23,6 @@ from mllab.schools.connectionism.passes import Passes, passes
 BACKPROPAGATION = "Backpropagation"
 _SQUASHES = {TANH: "tanh", RELU: "relu", SIGMOID: "σ", IDENTITY: ""}
 _BACK: Ink = "fourth"
-_LOW_PANEL = 260
 _LOWEST_WITH_COLUMNS = 70  # A lower panel has room for one neuron of each layer.
 _NARROW_COLUMN = 50
 _AXIS = 60  # A diagram also has the width that an axis would take.
@@ -82,11 +81,6 @@ class PassesDiagram:
         return len(self.flow.matrices)
 
     @property
-    def is_low(self) -> bool:
-        """A low panel has room for fewer neurons, and for one number at each."""
-        return self.focus.height < _LOW_PANEL
-
-    @property
     def is_narrow(self) -> bool:
         """A narrow panel has room for the numbers of one layer only."""
         return self.focus.height * self.focus.aspect + _AXIS < _NARROW_COLUMN * (self.layers + 0.8)
@@ -112,11 +106,11 @@ class PassesDiagram:
     @property
     def room(self) -> float:
         """The neurons have this share of the height, between the headings and the working."""
-        return 1 - self.line * (2.4 if self.is_low else 5.2)
+        return 1 - self.line * (2.4 if self.focus.is_low else 5.2)
 
     @cached_property
     def counts(self) -> list[int]:
-        most = min(int(self.room / self.line / (1.1 if self.is_low else 2.05)), MOST_DRAWN)
+        most = min(int(self.room / self.line / (1.1 if self.focus.is_low else 2.05)), MOST_DRAWN)
         if self.focus.height < _LOWEST_WITH_COLUMNS:
             most = 1
         return [min(size, most) for size in self.network.sizes]
@@ -124,7 +118,7 @@ class PassesDiagram:
     @cached_property
     def places(self) -> list[Floats]:
         pitch = min(self.room / max(self.counts), 0.22)
-        middle = 0.5 if self.is_low else 0.5 + self.line / 2
+        middle = 0.5 if self.focus.is_low else 0.5 + self.line / 2
         columns = (np.arange(self.layers + 1) + 0.4) / (self.layers + 0.8)
         return [xy(x, middle - (np.arange(n) - (n - 1) / 2) * pitch) for x, n in zip(columns, self.counts, strict=True)]
 
@@ -220,7 +214,7 @@ class PassesDiagram:
                 place = places[k, None]
                 z = self.flow.z[depth][k]
                 delta = self.flow.delta[depth][k]
-                if has_delta and self.is_low:
+                if has_delta and self.focus.is_low:
                     marks.append(Text(place, _BACK, text=number(delta, 2), boxed=True))
                     continue
                 marks.append(Text(place, text=number(z, 2) if self.stage >= depth else "?", boxed=True))
@@ -236,8 +230,10 @@ class PassesDiagram:
             name = "x" if not depth else "output" if depth == self.layers else f"{'' if short else 'layer '}{depth}"
             if size > len(places):
                 name = f"{len(places)}/{size}" if short else f"{len(places)} of {size}"
-            marks.append(Text(xy(places[0, 0], 1 - self.line * (0.6 if self.is_low else 1.8)), "muted", text=name))
-        if not self.is_low:
+            marks.append(
+                Text(xy(places[0, 0], 1 - self.line * (0.6 if self.focus.is_low else 1.8)), "muted", text=name)
+            )
+        if not self.focus.is_low:
             marks.append(Text(xy(0, 1 - 0.6 * self.line), "second", text="values z go forward →", anchor="right"))
             if self.stage > self.layers:
                 marks.append(Text(xy(1, 1 - 0.6 * self.line), _BACK, text="← errors δ go back", anchor="left"))
@@ -267,7 +263,7 @@ class PassesDiagram:
             words, sum_, links = self._gradient_working()
         ink: Ink = _BACK if stop > n else "second"
         marks: list[Mark] = [Line(links, ink, width=2.6), Text(xy(0.5, 0.6 * self.line), text=sum_)]
-        return marks if self.is_low else [*marks, Text(xy(0.5, 1.7 * self.line), "muted", text=words)]
+        return marks if self.focus.is_low else [*marks, Text(xy(0.5, 1.7 * self.line), "muted", text=words)]
 
     def _forward_working(self, depth: int) -> tuple[str, str, Floats]:
         flow = self.flow
@@ -301,5 +297,5 @@ class PassesDiagram:
         product = f"{number(flow.z[depth - 1][j])}·{term(flow.delta[depth][k])}"
         words = "The bold link's gradient is z on its left times δ on its right."
         result = number(flow.gradient(depth - 1)[1 + j, k])
-        formula = "∂L/∂w" if self.is_low else "∂L/∂w = z·δ"
+        formula = "∂L/∂w" if self.focus.is_low else "∂L/∂w = z·δ"
         return words, f"{formula} = {product} = {result}", segments(left[[j]], right[[k]])

@@ -66,6 +66,8 @@ def warped_grid(sample: Sample, warp: Callable[[Floats], Floats], dimensions: in
     ends = places(nodes)
     marks.append(Dots(ends, "ink", size=3.5 if dimensions > 1 else 6))
     caption = f"Each node stands for an equal share of the {name}s z. Nodes crowd where objects are likely."
+    if focus.is_low:
+        caption = f"Where a grid of {name}s lands."
     numbers = {"z₁": nodes[:, 0], "z₂": nodes[:, 1], "across": ends[:, 0], "up": ends[:, 1]}
     if dimensions == 1:
         del numbers["z₂"]

@@ -194,6 +194,8 @@ class VariationalModelView(GenerativeView[VariationalModel]):
             marks += [Line(outline[0], "ink", width=2.4), Dots(centre, "ink", size=7)]
         shape = "bar" if is_flat else "ellipse"
         caption = f"Each {shape} is an object's cloud, μ ± s. Dashed: the prior. Orange decodes far from any object."
+        if focus.is_low:
+            caption = "Objects' clouds in the dashed prior."
         if len(shown) < len(sample):
             caption += f" {len(shown):,} of the {len(sample):,} objects are shown."
         means, spreads = self.model.encode(sample.X[shown])
