@@ -113,7 +113,7 @@ def test_conditions_mean_what_they_say():
 def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     assert main(["lessons", "--json"]) == 0
     listed = json.loads(capsys.readouterr().out)
-    assert (len({each["id"] for each in listed if not each["card"]}), sum(each["card"] for each in listed)) == (34, 1)
+    assert (len({each["id"] for each in listed if not each["card"]}), sum(each["card"] for each in listed)) == (35, 0)
     (path := tmp_path / "a.mllesson").write_text(FULL)
     (scene,) = read_lesson(path).scenes
     PutScene(path, "T", scene, new_file=True).run(print)

@@ -183,7 +183,8 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
     answers = answers_on_grid(inner, *axes)
     # Refinement presumes neighbouring pixels, and has no boundaries to follow in regression.
     pixels = all(len(axis) > 8 * _COARSEST and (np.diff(axis) > 0).all() for axis in axes)
-    if not answers.exact and (exact or not pixels or not model.classes):
+    has_boundaries = bool(model.classes) or isinstance(inner, Assigning)
+    if not answers.exact and (exact or not pixels or not has_boundaries):
         answers = [*exact_answers(inner, *axes)][-1] or answers
     answered = answers.winners != NO_ANSWER
     if isinstance(inner, Clustering):

@@ -9,7 +9,7 @@ import mllab
 GRIDDED = {
     *("parzen", "potentials", "svm", "kernel_descent", "svdd", "kmeans", "naive_bayes", "fisher", "quadratic"),
     *("bayes_net", "rbf_network", "gaussian", "mixture", "perceptron", "linear", "ranking", "semi_supervised", "pu"),
-    *("gradient_boosting", "bagging", "forest", "eca", "vae"),
+    *("gradient_boosting", "bagging", "forest", "eca", "vae", "gaussian_process"),
 }
 CUT = {"rules", "kora", "syndromes", "tree", "genetic_rules", "adaboost"}
 XS = np.linspace(-3, 3, 41)

@@ -7,7 +7,7 @@ import pytest
 from support import generated
 
 import mllab
-from mllab.figures.figure import Focus
+from mllab.figures.figure import Dial, Focus
 from mllab.figures.marks import Area, Line, Text
 from mllab.model.view import model_view
 from mllab.schools.connectionism.hidden_space_view import HiddenSpace
@@ -83,7 +83,7 @@ def test_the_dial_starts_at_the_plane_and_slides_from_layer_to_layer():
     matrix = model.weights[:6].reshape(3, 2)
     neurons = np.tanh(matrix[0] + model.inputs(X) @ matrix[1:])
     assert np.allclose([np.corrcoef(neurons[:, k], second[:, k])[0, 1] for k in (0, 1)], 1)
-    assert drawn(model).dial == (("input", "layer 1", "layer 2"), 2)
+    assert drawn(model).dial == Dial(("input", "layer 1", "layer 2"), 2)
 
 
 @pytest.mark.parametrize("data", [generated("circles"), generated("xor"), groups(3, 6)])

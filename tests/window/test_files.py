@@ -25,7 +25,9 @@ def test_penguins_get_three_regions_in_their_own_units(user):
     user.name_file(RESOURCES / "data" / "penguins.csv")
     user.click(user.dialog.confirm)
     assert regions(user) == {0, 1, 2}
-    assert [entry.text for entry in user.lab.scoreboard.legend.entries[:3]] == ["Adelie", "Chinstrap", "Gentoo"]
+    balanced, *entries = (entry.text for entry in user.lab.scoreboard.legend.entries)
+    assert balanced.startswith("balanced error")
+    assert entries[:3] == ["Adelie", "Chinstrap", "Gentoo"]
     assert "Left out 2 of 344 rows" in source.table.notes.text()
     user.choose_method("knn")
     user.pick(source.table.axes[1], "body_mass_g")

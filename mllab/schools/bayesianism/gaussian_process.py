@@ -16,8 +16,10 @@ The predictor is the kriging of Matheron (1963), and the computation follows Ras
 """
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -147,7 +149,16 @@ def _hyperparameters(method: GaussianProcess, data: Sample) -> Hyperparameters:
     evidence = method.evidence(data)
     if method.kernel == "linear":
         return evidence.at(1.0)
-    return evidence.maximum() if method.length == AUTO else evidence.at(method.length)
+    with _one_thread():
+        return evidence.maximum() if method.length == AUTO else evidence.at(method.length)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """NumPy and SciPy each have threads, which hinder each other when the two take quick turns."""
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import threadpool_limits
+
+    return cast(AbstractContextManager[object], threadpool_limits(1, "blas"))
 
 
 @dataclass(frozen=True, eq=False)
