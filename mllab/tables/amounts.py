@@ -40,19 +40,19 @@ class Amounts(NamedTuple):
 
 
 def is_amount(cell: str) -> bool:
-    return bool(_split(cell)[1])
+    return bool(split_unit(cell)[1])
 
 
 def find_amounts(cells: Cells) -> Amounts | None:
     """Part a column's numbers from their unit. Return None unless most cells have a unit."""
     sample = list(islice((cell for cell in cells if cell.lower() not in GAP_MARKS and cell != "0"), SAMPLE_CELLS))
-    units = Counter(unit for _, unit in map(_split, sample) if unit)
+    units = Counter(unit for _, unit in map(split_unit, sample) if unit)
     if 2 * units.total() <= len(sample):
         return None
     unit = units.most_common(1)[0][0]
-    split = cache(_split)
+    split = cache(split_unit)
     distinct = set(cells)
-    others = {cell for cell in distinct if _is_in_another_unit(*split(cell), unit)}
+    others = {cell for cell in distinct if is_in_another_unit(*split(cell), unit)}
     few_and_whole = len(distinct) <= _MOST_LABELS and not any(re.search(r"\d[.,]\d", cell) for cell in distinct)
     if few_and_whole and (others or any(_is_text(*split(cell)) for cell in distinct)):
         return None  # labels, such as 1 month, 2 years and never
@@ -61,7 +61,7 @@ def find_amounts(cells: Cells) -> Amounts | None:
     return Amounts(cells.changed(lambda cell: split(cell)[0]), unit, fault)
 
 
-def _is_in_another_unit(number: str, own: str, unit: str) -> bool:
+def is_in_another_unit(number: str, own: str, unit: str) -> bool:
     if not own:
         return is_number(number) and number != "0"
     shorter, longer = sorted((own, unit), key=len)
@@ -73,7 +73,7 @@ def _is_text(number: str, own: str) -> bool:
     return not own and not is_number(number) and number.lower() not in GAP_MARKS
 
 
-def _split(cell: str) -> tuple[str, str]:
+def split_unit(cell: str) -> tuple[str, str]:
     """Split a cell into its number and its unit. Any other cell comes back whole, with an empty unit."""
     if match := _AFTER.fullmatch(cell):
         return match[1], match[2] or match[3]

@@ -65,13 +65,13 @@ class Column:
 
 
 def is_number(cell: str) -> bool:
-    return any(not math.isnan(_number(cell, mark)) for mark in ".,")
+    return any(not math.isnan(number_in(cell, mark)) for mark in ".,")
 
 
 def numbers_among(cells: Sequence[str]) -> list[float]:
     """Return the cells that are numbers, as read with the decimal mark that they prove."""
     mark = "," if decimal_marks(cells) == {","} else "."
-    return [number for cell in cells if math.isfinite(number := _number(cell, mark))]
+    return [number for cell in cells if math.isfinite(number := number_in(cell, mark))]
 
 
 def is_word(cell: str) -> bool:
@@ -171,7 +171,7 @@ def _numbers(block: str, mark: str) -> Floats:
     cells = (block.replace(",", ".") if plain and mark == "," else block).split(BETWEEN)
     written = block.split(BETWEEN) if plain and mark == "," else cells
     if not plain or len(set(cells[:100])) < 30:
-        known = {cell: _number(cell, mark) for cell in set(written)}
+        known = {cell: number_in(cell, mark) for cell in set(written)}
         return np.fromiter(map(known.__getitem__, written), np.float64, len(cells))
     numbers: list[float] = []
     unread = map(float, cells)
@@ -179,11 +179,11 @@ def _numbers(block: str, mark: str) -> Floats:
         try:
             numbers.extend(unread)
         except ValueError:
-            numbers.append(_number(written[len(numbers)], mark))
+            numbers.append(number_in(written[len(numbers)], mark))
     return np.array(numbers)
 
 
-def _number(cell: str, mark: str) -> float:
+def number_in(cell: str, mark: str) -> float:
     if _GROUPED[mark].fullmatch(cell):
         cell = re.sub(_THOUSANDS[mark], "", cell)
     try:

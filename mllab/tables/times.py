@@ -59,6 +59,8 @@ _TWO_PARTS = re.compile(r"-?\d+:\d\d")
 _SHORT_YEAR = re.compile(r"(?!.*\d{4})")
 _ISO_LINES = re.compile(r"(?:[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?\n)++", re.ASCII)
 _CURE = "Write the dates as year-month-day, such as 2024-01-31"
+_WHICH_DAY = f"is ambiguous: no date in the column tells which number is the day. {_CURE}"
+_WHICH_PARTS = "is ambiguous: it may be hours and minutes, or minutes and seconds. Write every time as h:mm:ss"
 
 
 def with_times(column: Column) -> Column:
@@ -87,14 +89,28 @@ def is_time(cell: str) -> bool:
     return bool(_CLOCK.fullmatch(cell)) or any(not math.isnan(_days(order, day)) for order in _ORDERS)
 
 
+def time_by_time(cells: list[str], unit: str | None) -> dict[str, float | str]:
+    """Give each of these times its number in the `unit`, or say why that one cannot be read."""
+    if unit == "hours":
+        hours = {cell: _hours(cell) for cell in cells if _CLOCK.fullmatch(cell)}
+        short = [cell for cell in hours if _TWO_PARTS.fullmatch(cell)]
+        return {**hours, **dict.fromkeys(short if len(short) < len(hours) else (), _WHICH_PARTS)}
+    readings = _readings(cells)
+    unread = np.isnan(readings).sum(axis=1)
+    best = readings[unread == unread.min()]
+    years = (_FIRST_YEAR + np.fmax.reduce(best) / _DAYS_IN_A_YEAR).tolist()
+    doubtful = (np.fmax.reduce(best) != np.fmin.reduce(best)).tolist()
+    read = zip(cells, years, doubtful, strict=True)
+    return {cell: _WHICH_DAY if doubt else year for cell, year, doubt in read if not math.isnan(year)}
+
+
 def _read_clocks(cells: list[str]) -> tuple[Floats, Fault | None]:
     hours = _each(_hours, cells)
     if np.isnan(hours).any():
         return hours, (int(np.isnan(hours).argmax()), "is not a time. Correct it or leave the cell empty")
     short = np.array([bool(_TWO_PARTS.fullmatch(cell)) for cell in cells])
     if short.any() and not short.all():
-        why = "is ambiguous: it may be hours and minutes, or minutes and seconds. Write every time as h:mm:ss"
-        return hours, (int(short.argmax()), why)
+        return hours, (int(short.argmax()), _WHICH_PARTS)
     return hours, None
 
 
@@ -120,19 +136,23 @@ def _iso_days(cells: list[str]) -> Floats | None:
     return np.asarray(since / np.timedelta64(1, "D"), np.float64)
 
 
-def _spelled_days(cells: list[str]) -> tuple[Floats, Fault | None]:
-    """Count the days to each date, in the order of day and month that reads the most cells."""
+def _readings(cells: list[str]) -> Floats:
+    """Count the days to each date, in a row for each order of day, month and year."""
     pieces = [_CLOCK_IN_A_DATE.split(cell, 1) for cell in cells]
     dates = [each[0] for each in pieces]
     hours = _each(_universal_hours, [each[1] if len(each) > 1 else "0:00" for each in pieces])
-    readings = [_each(partial(_days, order), dates) + hours / 24 for order in _ORDERS]
+    return np.array([_each(partial(_days, order), dates) + hours / 24 for order in _ORDERS])
+
+
+def _spelled_days(cells: list[str]) -> tuple[Floats, Fault | None]:
+    """Count the days to each date, in the order of day and month that reads the most cells."""
+    readings = list(_readings(cells))
     days = min(readings, key=lambda reading: int(np.isnan(reading).sum()))
     if np.isnan(days).any():
         return days, (int(np.isnan(days).argmax()), "is not a date like the others. Correct it or leave the cell empty")
     for rival in readings:
         if not np.isnan(rival).any() and np.any(rival != days):
-            why = f"is ambiguous: no date in the column tells which number is the day. {_CURE}"
-            return days, (int(np.argmax(rival != days)), why)
+            return days, (int(np.argmax(rival != days)), _WHICH_DAY)
     return days, None
 
 
