@@ -34,6 +34,19 @@ def numeric_columns(points: Points) -> list[str]:
     return [name for name in (*points.feature_names, *points.spare) if name not in points.levels]
 
 
+def unused_columns(points: Points) -> list[str]:
+    """List the spare columns that the model could learn from as well. Those that are mostly gaps are not among them."""
+    return [name for name, column in points.spare.items() if 2 * np.isnan(column).sum() <= len(column)]
+
+
+def with_every_column(points: Points, seed: int) -> Points:
+    """Make the unused columns features too. The canvas keeps its axes."""
+    if not (unused := unused_columns(points)):
+        return points
+    widened = with_features(points, [*points.feature_names, *unused], seed)
+    return replace(widened, projection=Projection(points.projection.axes))
+
+
 def with_features(points: Points, names: Sequence[str], seed: int) -> Points:
     """Make the named columns the features. The split stays, unless other rows now have gaps."""
     columns = columns_of(points)

@@ -117,8 +117,11 @@ class CrossValidator:
         """Return the mean error on the chosen points, by a measure that the scoreboard shows."""
         if not chosen.any():
             return np.nan
+        return self.mean_error(trained.errors(self.points.X[chosen], self.points.y[chosen]), chosen)
+
+    def mean_error(self, errors: Floats, chosen: Bools) -> float:
+        """Average the chosen points' errors. If the classes are rebalanced, each class has an equal say."""
         y = self.points.y[chosen]
-        errors = trained.errors(self.points.X[chosen], y)
         if not self.is_balanced:
             return float(errors.mean())
         if self._a_fold_lacks_a_class and any(chosen is part for part in self.parts):
@@ -159,7 +162,7 @@ class CrossValidator:
         parts = self.parts[:most_folds]
         return self.kept(("trial", method, size, len(parts)), lambda: self._trial(method, size, parts))
 
-    def _require_two_classes_without(self, part: Bools, method: Method) -> None:
+    def require_two_classes_without(self, part: Bools, method: Method) -> None:
         if not self.points.classes or method.takes_one_class:
             return
         left = np.bincount(self.points.y[self.training & ~part], minlength=len(self.points.classes))
@@ -181,7 +184,7 @@ class CrossValidator:
         times = []
         try:
             for part in parts:
-                self._require_two_classes_without(part, method)
+                self.require_two_classes_without(part, method)
                 chosen = self.training & ~part if size is None else self.thinned(self.training & ~part, size)
                 started = perf_counter()
                 trained = self.fit(method, chosen)

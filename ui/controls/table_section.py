@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mllab.base.errors import InputError
 from mllab.base.tasks import SUPERVISED
-from mllab.data.column_edits import numeric_columns, on_principal_plane, showing, with_features
+from mllab.data.column_edits import numeric_columns, on_principal_plane, showing, with_every_column, with_features
 from mllab.data.points import Points
 from mllab.data.projection import Projection
 from mllab.evaluation.experiment import Experiment
@@ -29,6 +30,8 @@ PRINCIPAL = "principal"
 
 
 class TableSection(QWidget):
+    importance_wanted = Signal()
+
     def __init__(self, document: Document, files: Files) -> None:
         super().__init__()
         self._document = document
@@ -47,10 +50,17 @@ class TableSection(QWidget):
         self.best_pair = button(
             "Best pair", "Show the two columns that tell most about the target.", self._find_pair, style="chip"
         )
+        self.importance = button(
+            "What matters?",
+            "Train on all the columns, and rank them by their importance.",
+            self._rank_columns,
+            style="chip",
+        )
         self.options = button("Import…", "Read the file again, with other options.", files.import_again, style="chip")
         pickers = *self.axes, self.target, self.inputs, self.plane
         self._fields = {each: Field(each.accessibleName(), each, _NAME_WIDTH) for each in pickers}
-        column(self._name, self.notes, row(self.best_pair, self.options, None), *self._fields.values(), on=self)
+        chips = row(self.best_pair, self.importance, self.options, None, spacing=3)
+        column(self._name, self.notes, chips, *self._fields.values(), on=self)
         document.edited.connect(self._show_state)
         self._show_state()
 
@@ -99,6 +109,10 @@ class TableSection(QWidget):
                 "Slice", lambda points, seed: replace(points, projection=Projection(points.projection.axes))
             )
 
+    def _rank_columns(self) -> None:
+        self._change_points("Features", with_every_column)
+        self.importance_wanted.emit()
+
     def _find_pair(self) -> None:
         asked = self._document.experiment
 
@@ -146,6 +160,7 @@ class TableSection(QWidget):
         self.target.offer({name: name for name in targets}, points.target_name)
         self._fields[self.target].setVisible(supervised and source is not None)
         self.best_pair.setVisible(supervised and len(sets[NUMERIC]) > 2)
+        self.importance.setVisible(supervised and len(sets[ALL]) > 2)
         # Sets that are the same are offered once, under the first name.
         distinct = {frozenset(names): key for key, names in reversed(sets.items())}
         words = {SHOWN: "The shown", NUMERIC: "All numeric", ALL: "All, with text", CHOSEN: "The chosen"}

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
+from mllab.data.column_edits import unused_columns, with_every_column
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure
 from mllab.files.workspace import BESIDE, FILL, ROW
@@ -65,9 +66,13 @@ class StudyStrip(Paper):
             self.noisy_data_wanted.emit,
         )
         self.overfit.hide()
-        # The two share one place, since the offer waits until the work is done.
+        self.use_all = button(
+            "Use all", "Train on all the table's columns, so that each can be judged.", self._use_all, style="primary"
+        )
+        self.use_all.hide()
+        # They share one place, since an offer waits until the work is done.
         self._action = QWidget()
-        row(self.switch, self.overfit, spacing=0, on=self._action)
+        row(self.switch, self.overfit, self.use_all, spacing=0, on=self._action)
         styled(self._action.setFixedWidth, 66)
         self.notice = label("", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -247,7 +252,8 @@ class StudyStrip(Paper):
             self._asked = None
 
     def _request(self) -> StudyRequest:
-        now: Experiment = replace(self._document.experiment.bare, step=None)
+        whole = self._document.experiment
+        now: Experiment = replace(whole if self.study.is_about_columns else whole.bare, step=None)
         view = ViewState(
             self._document.view.window, picked=self._document.view.picked, fills_stage=self._layout == FILL
         )
@@ -282,10 +288,17 @@ class StudyStrip(Paper):
         # Under a drag the button would flicker.
         if not self._follows_hand:
             has_work = running or self.study.on_demand or self.progress.value() < 100
-            has_offer = self.study.offers_noisy_data and self._document.experiment.points.supervised
+            points = self._document.experiment.points
+            offers_data = self.study.offers_noisy_data and points.supervised
+            offers_columns = self.study.is_about_columns and bool(unused_columns(points))
             self.switch.setVisible(has_work)
-            self.overfit.setVisible(has_offer and not has_work)
-            self._action.setVisible(has_work or has_offer)
+            self.overfit.setVisible(offers_data and not has_work)
+            self.use_all.setVisible(offers_columns and not has_work)
+            self._action.setVisible(has_work or offers_data or offers_columns)
+
+    def _use_all(self) -> None:
+        now = self._document.experiment
+        self._document.edit(now.with_columns(with_every_column(now.points, now.seed)), "Features")
 
     def _choose(self, name: str) -> None:
         self._names[self._document.comparing] = name

@@ -11,8 +11,9 @@ from mllab.base.errors import InputError
 from mllab.base.words import counted
 from mllab.external.method import ExternalMethod
 from mllab.external.student import StudentsMethod
-from mllab.files.workspace import Arrangement, Workspace
+from mllab.files.workspace import STUDY, Arrangement, Workspace
 from mllab.scene.messages import CODE
+from mllab.scene.studies.explanation import FEATURE_IMPORTANCE
 
 from ..document.document import Document
 from ..document.examples import TASKS, example
@@ -91,6 +92,7 @@ class MainWindow(QMainWindow):
         self.commands = self._menus.commands
         self.recent = self._menus.recent
         self._keyboard = Keyboard(self, self._menus.clicker)
+        self.lab.source_section.table.importance_wanted.connect(self._show_importance)
         self.top_bar = TopBar(self.tasks.values(), self.modes.values(), self.commands)
         self.rail: Rail | None = None
         self._backdrop = QWidget()
@@ -245,6 +247,10 @@ class MainWindow(QMainWindow):
         self._uncover_lab()
         self.lab.set_mode(mode)
         self._show_state()
+
+    def _show_importance(self) -> None:
+        self.lab.set_study(FEATURE_IMPORTANCE.name, {})
+        self.choose_mode(STUDY)
 
     def _show_state(self) -> None:
         state = self.document.state

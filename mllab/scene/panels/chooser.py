@@ -28,12 +28,26 @@ from mllab.scene.panels.errors import (
 )
 from mllab.scene.panels.fitting import MOST_REFITTED, codes, loss_by_capacity, silhouette_bars, silhouette_by_capacity
 from mllab.scene.panels.ghost import with_ghost
+from mllab.scene.panels.importance import IMPORTANCE, importance_on_test, is_quick
 from mllab.scene.panels.offer import Offer, Panel
 from mllab.scene.panels.spaces import space_panels
 from mllab.scene.panels.training import training_panels
 from mllab.scene.panels.worked_step import has_worked_step, worked_step
 from mllab.scene.plane import in_users_classes
 from mllab.schools.common.drawings import with_marks
+
+
+def _is_wide(context: RenderContext) -> bool:
+    return len(context.experiment.seen_points.feature_names) > 2
+
+
+def _judging_panels(context: RenderContext) -> list[str]:
+    """The canvas shows only a slice of a wide table's model, so that opens on the views that judge it whole."""
+    experiment = context.experiment
+    if experiment.recipe or not experiment.points.supervised or len(experiment.points.feature_names) <= 2:
+        return []
+    importance = [IMPORTANCE] if context.run.testing.sum() > 1 and is_quick(context) else []
+    return ["Confusion", "Predicted against true", *importance, "Margins", "Residual plot"]
 
 
 def _offers(context: RenderContext) -> dict[str, list[Offer]]:
@@ -62,6 +76,7 @@ def _offers(context: RenderContext) -> dict[str, list[Offer]]:
             Offer("Held-out likelihood", loss_by_capacity, refits and measure == LIKELIHOOD_LOSS),
             Offer("Reconstruction error", loss_by_capacity, refits and reduces),
             Offer("Confusion", confusion, classes),
+            Offer(IMPORTANCE, importance_on_test, sample.supervised and _is_wide(context)),
             Offer("Ranked by loss", ranked_by_loss),
             Offer("Loss distributions", loss_distributions, measure != LIKELIHOOD_LOSS),
             Offer("ROC", roc, classes),
@@ -97,7 +112,7 @@ def draw_panels(context: RenderContext, pinned: RenderContext | None = None) -> 
     pinned = pinned and _with_same_pick(pinned, context)
     chosen = context.view.panels
     usual = ("Elbow", "Loss", "Margins", "Residuals", "Silhouette", "Codes", *context.model_view.panels())
-    favourites = dict.fromkeys([*context.model_view.opening_panels, *usual, *offered])
+    favourites = dict.fromkeys([*_judging_panels(context), *context.model_view.opening_panels, *usual, *offered])
     spare = (title for title in favourites if title in offered and title not in chosen)
     titles = [title if title in offered else next(spare, next(iter(offered))) for title in chosen]
     shown = [

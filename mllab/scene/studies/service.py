@@ -16,6 +16,7 @@ from mllab.scene.studies.complexity import COMPLEXITY
 from mllab.scene.studies.dimensionality import DIMENSIONALITY
 from mllab.scene.studies.double_descent import DOUBLE_DESCENT
 from mllab.scene.studies.drift import DRIFT
+from mllab.scene.studies.explanation import FEATURE_IMPORTANCE, PARTIAL_DEPENDENCE
 from mllab.scene.studies.labellings import NO_FREE_LUNCH, SHATTERING
 from mllab.scene.studies.lagrangian import LAGRANGIAN
 from mllab.scene.studies.learning_curve import LEARNING
@@ -31,6 +32,7 @@ from mllab.scene.studies.vc_bound import VC_BOUND
 _GROUPS = {
     "Overfitting": (COMPLEXITY, LEARNING, BIAS_AND_VARIANCE, DIMENSIONALITY, DOUBLE_DESCENT),
     "Choosing a model": (VALIDATION, TWO_PARAMETERS, SEARCH),
+    "Explaining a model": (FEATURE_IMPORTANCE, PARTIAL_DEPENDENCE),
     "Theory": (VC_BOUND, SHATTERING, NO_FREE_LUNCH, SAMPLING_DISTRIBUTION),
     "Duality": (LINEAR_PROGRAMME, LAGRANGIAN),
     "Lifelong learning": (DRIFT,),

@@ -156,6 +156,8 @@ class Study:
     """If this is true, the study has no use for the canvas, and takes its room."""
     offers_noisy_data: bool = False
     """If this is true, the study has a button that loads data on which a supervised method overfits."""
+    is_about_columns: bool = False
+    """If this is true, the study is told of the columns that the model does not see, and offers to train on them."""
 
     def chosen(self, experiment: Experiment, options: Mapping[str, str]) -> dict[str, str]:
         choices: dict[str, str] = {}
