@@ -1,6 +1,6 @@
 """mllab: a desktop laboratory for classical machine learning."""
 
-from mllab.api import compare, run, sweep
+from mllab.api import compare, predict, run, sweep
 from mllab.base.errors import InputError
 from mllab.base.parameters import choice, real, switch, whole
 from mllab.evaluation.scripted import generate
@@ -25,6 +25,7 @@ __all__ = [
     "load_method",
     "method",
     "methods",
+    "predict",
     "real",
     "run",
     "show",

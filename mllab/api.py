@@ -1,7 +1,9 @@
 """The lab's whole procedure from Python: split, prepare, train and measure, with the numbers that the window shows."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,14 +16,20 @@ from mllab.data.labels import as_features, label_array
 from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.prediction import Predictions, predictions_for
 from mllab.evaluation.run import Run
 from mllab.evaluation.scripted import experiment_from
 from mllab.evaluation.selection import Standing, Sweep, compare_on, first_method, folds_from, sweep_on
 from mllab.evaluation.threshold import with_threshold
 from mllab.external.choosing import as_method, likely_task, method_for
+from mllab.files.predicting import check_output, open_model, predict_rows, rows_for, with_own_method, write_predictions
+from mllab.files.workspace import Workspace
 from mllab.model.method import Method
+from mllab.model.model import Model
 from mllab.model.trained import Trained
-from mllab.tables.frames import dataset
+from mllab.tables.columns import reading_from
+from mllab.tables.frames import as_table, dataset
+from mllab.tables.new_rows import read_new_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +52,8 @@ class Result:
     """Each is the share of the target's variance that is explained. Other tasks than regression have None."""
     _experiment: Experiment
     _trained: Trained
+    _model: Model
+    """This is the model without a moved threshold."""
 
     def predict(self, X: Any) -> Array:
         """Predict from features in the user's units.
@@ -96,7 +106,47 @@ def result_of(experiment: Experiment) -> Result:
         *result.r2,
         experiment,
         Trained(with_threshold(model, finished.classes, experiment.threshold), finished.classes),
+        model,
     )
+
+
+def predict(
+    model: Result | str | os.PathLike[str],
+    rows: Any,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    method: Any = None,
+    **reading: Any,
+) -> Predictions:
+    """Answer new rows with a saved experiment or a result of `run`, as `mllab predict` does.
+
+    `rows` is a table's path, a data frame, a dictionary of columns or an array. `reading` is as for `load`.
+    `method` supplies the code of a saved method of your own.
+    """
+    if output is not None:
+        check_output(Path(output), [Path(each) for each in (model, rows) if isinstance(each, str | os.PathLike)])
+    if isinstance(model, Result):
+        workspace = Workspace(model._experiment)
+    elif isinstance(model, str | os.PathLike):
+        workspace = open_model(Path(model))
+    else:
+        raise InputError("The model must be the path of a saved experiment, or a result of mllab.run.")
+    workspace = with_own_method(workspace, None if method is None else as_method(method))
+    if isinstance(rows, str | os.PathLike):
+        features = workspace.experiment.points.feature_names
+        asked = rows_for(workspace, read_new_table(Path(rows), reading_from(reading), features))
+    elif reading:
+        raise InputError(f"The option '{min(reading)}' does not apply: these rows are not read from a file.")
+    else:
+        table, columns = as_table(rows)
+        asked = replace(rows_for(workspace, table), columns=columns)
+    if isinstance(model, Result):
+        predictions = predictions_for(workspace.experiment, model._model, model._trained.classes, asked)
+    else:
+        predictions = predict_rows(workspace, asked)
+    if output is not None:
+        write_predictions(predictions, Path(output))
+    return predictions
 
 
 def _cross_validator(

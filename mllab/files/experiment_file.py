@@ -37,13 +37,16 @@ from mllab.files.experiment_format import (
     upgraded_from_format_1,
     upgraded_from_format_2,
 )
-from mllab.files.safe_file import write_safely
+from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.workspace import LAYOUTS, MODES, SWITCHES, Arrangement, Source, Workspace
 from mllab.model.method import Change, Method
 from mllab.schools.registry import method
 
 SUFFIX = ".mllab"
 _MOST_BYTES = 200_000_000
+_LONGEST_NUMBER = len("-1.2345678901234567e-100, ")
+_NUMBERS_SAMPLED = 20_000
+_SAMPLING_ERROR = 0.03
 
 
 def is_experiment(path: Path) -> bool:
@@ -56,10 +59,36 @@ def workspace_bytes(workspace: Workspace) -> bytes:
 
 
 def save_workspace(workspace: Workspace, path: Path) -> None:
+    write_safely(path, content_to_save(workspace, path))
+
+
+def content_to_save(workspace: Workspace, path: Path) -> bytes:
+    """Make every check that a save can fail, the quick ones first."""
+    check_writable(path)
+    check_size(workspace.experiment.points)
     content = workspace_bytes(workspace)
     if len(content) > _MOST_BYTES:
-        raise InputError(f"{path.name} would pass the limit of 200 MB. Use fewer rows or features.")
-    write_safely(path, content)
+        raise _too_large(len(content))
+    return content
+
+
+def check_size(points: Points) -> None:
+    """Refuse at once points that are plainly too many to save. A sample of the rows tells the size of all."""
+    numbers_in_a_row = points.X.shape[1] + len(points.spare) + 2
+    if len(points) * numbers_in_a_row * _LONGEST_NUMBER < _MOST_BYTES:
+        return
+    sampled = np.zeros(len(points), dtype=bool)
+    sampled[np.random.default_rng(0).integers(len(points), size=100 + _NUMBERS_SAMPLED // numbers_in_a_row)] = True
+    saved = _saved_points(points.without(~sampled))
+    size = len(json.dumps([saved.X, saved.y, saved.tickets, *saved.spare.values()])) / sampled.mean()
+    if size > _MOST_BYTES * (1 + _SAMPLING_ERROR):
+        raise _too_large(size)
+
+
+def _too_large(size: float) -> InputError:
+    return InputError(
+        f"Saved, this would take about {size / 1e6:,.0f} MB and pass the limit of 200 MB. Use fewer rows or features."
+    )
 
 
 def open_workspace(path: Path) -> Workspace:
@@ -75,7 +104,7 @@ def workspace_from(content: bytes, name: str) -> Workspace:
     try:
         saved = _decoded(content)
         experiment = _experiment(saved)
-        source = Source(saved.source.name, saved.source.notes, saved.source.columns) if saved.source else None
+        source = Source(**msgspec.structs.asdict(saved.source)) if saved.source else None
         arrangement = _arrangement(saved.arrangement, len(experiment.points)) if saved.arrangement else None
         return Workspace(experiment, source, arrangement and replace(arrangement, pinned=_pinned(saved)))
     except InputError as error:
@@ -104,7 +133,7 @@ def _saved_experiment(workspace: Workspace) -> SavedExperiment:
         keys: dict[str, Any] = {**vars(arrangement), "pinned": pinned}
         saved.arrangement = SavedArrangement(**keys)
     if source := workspace.source:
-        saved.source = SavedSource(source.name, source.notes, source.columns)
+        saved.source = SavedSource(source.name, source.notes, source.columns, dict(source.units))
     return saved
 
 

@@ -44,10 +44,11 @@ class SavedThreshold(Struct):
     lead: float
 
 
-class SavedSource(Struct):
+class SavedSource(Struct, omit_defaults=True):
     name: str
     notes: tuple[str, ...]
     columns: tuple[str, ...]
+    units: dict[str, str] = field(default_factory=dict)
 
 
 class SavedArrangement(Struct):
@@ -68,6 +69,7 @@ class SavedArrangement(Struct):
     pinned: dict[str, Any] | None = None
     """These are the keys of `SavedExperiment` in which the ghost's experiment differs from the present one."""
     turned_back: tuple[str, ...] = ()
+    data_view: str = "Rows"
 
 
 class SavedProjection(Struct):

@@ -15,6 +15,7 @@ from mllab.base.errors import InputError
 from mllab.evaluation.prediction import Predictions, predictions_for
 from mllab.evaluation.run import Run
 from mllab.external.method import ExternalMethod, MissingMethod, successor
+from mllab.files.experiment_file import SUFFIX, is_experiment, open_workspace
 from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
 from mllab.files.tables import Columns
 from mllab.files.workspace import Source, Workspace
@@ -29,6 +30,12 @@ from mllab.tables.table import Table
 _CELLS_AT_ONCE = 200_000
 _NEEDS_QUOTES = re.compile('[",\r\n]')
 _MAY_BE_A_FORMULA = re.compile(r"\0(?:['=@\s]|[-+](?![\d.]++\0))")
+
+
+def open_model(path: Path) -> Workspace:
+    if not is_experiment(path):
+        raise InputError(f"The model comes first, and is a saved {SUFFIX} file, not {path.name}.")
+    return open_workspace(path)
 
 
 def with_own_method(workspace: Workspace, loaded: Method | None) -> Workspace:

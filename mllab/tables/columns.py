@@ -35,11 +35,15 @@ def load(
     """
     if task and task not in EVERY_TASK:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(EVERY_TASK)}.")
-    options = [option.name for option in fields(Reading)]
-    if unknown := sorted(reading.keys() - set(options)):
-        raise InputError(f"There is no option '{unknown[0]}'. Those for reading are {', '.join(options)}.")
-    table = read_table(path, Reading(**reading))
+    table = read_table(path, reading_from(reading))
     return choose_columns(table, features, target, tasks=(task,) if task else (), keep_gaps=keep_gaps)
+
+
+def reading_from(given: dict[str, Any]) -> Reading:
+    options = [option.name for option in fields(Reading)]
+    if unknown := sorted(given.keys() - set(options)):
+        raise InputError(f"There is no option '{unknown[0]}'. Those for reading are {', '.join(options)}.")
+    return Reading(**given)
 
 
 def choose_columns(

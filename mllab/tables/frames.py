@@ -1,6 +1,7 @@
-"""From arrays, a data frame or a dictionary of columns to a data set."""
+"""From arrays, a data frame or a dictionary of columns to a data set, or to a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -11,10 +12,13 @@ from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
 from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, as_numbers, default_feature_names, unused_name
+from mllab.tables.cells import Cells
 from mllab.tables.coding import check_named_once
-from mllab.tables.column import GAP_MARKS
+from mllab.tables.column import GAP_MARKS, Column, ColumnHeading, number_column
 from mllab.tables.column_kinds import ID_NAME
 from mllab.tables.columns import MOST_LEVELS
+from mllab.tables.reading import Reading
+from mllab.tables.table_building import ReadingContext, Table, build_table
 
 
 def dataset(
@@ -63,6 +67,39 @@ def dataset(
         levels={name: values for name, values in texts.items() if name not in varied},
         spare=coded,
     )
+
+
+def as_table(given: Any) -> tuple[Table, dict[str, Array]]:
+    """Make a table of a data frame, a dictionary of columns or an array. Its columns also come back as arrays."""
+    has_header = hasattr(given, "columns") or isinstance(given, Mapping)
+    if has_header:
+        columns = {str(name): _listed(given[name]) for name in getattr(given, "columns", given)}
+    elif (array := np.asarray(given, dtype=None if isinstance(given, np.ndarray) else object)).ndim == 2:
+        columns = {f"column {place}": cells for place, cells in enumerate(array.T, 1)}
+    else:
+        raise InputError("Give the rows as a file, a data frame, a dictionary of columns or an array of rows.")
+    parsed = tuple(_as_column(name, _cells(cells)) for name, cells in columns.items())
+    if len(lengths := {len(column.cells) for column in parsed}) != 1:
+        raise InputError("There must be some columns, and all must have one entry for each row.")
+    return Table(parsed, np.arange(1, lengths.pop() + 1), has_header, reading=Reading(decimal=".")), columns
+
+
+def _listed(column: Any) -> Array:
+    """A lone value stands for a column of one row."""
+    return np.atleast_1d(np.array(column, dtype=None if hasattr(column, "dtype") else object))
+
+
+def _as_column(name: str, cells: Array) -> Column:
+    heading = ColumnHeading(name)
+    if _is_numeric(cells):
+        column = number_column(heading, cells.astype(np.float64))
+        # The model may know True and False as text.
+        is_boolean = any(isinstance(cell, bool | np.bool_) for cell in cells[~column.gaps][:1])
+        return replace(column, cells=list(map(str, cells))) if is_boolean else column
+    texts = Cells()
+    texts.extend(["" if cell is None else str(cell) for cell in cells])
+    context = ReadingContext(name, Reading(decimal="."), lambda share: None)
+    return replace(build_table(context, [heading], [texts], np.arange(len(cells))).columns[0], name=name)
 
 
 def _answers(y: Any, columns: dict[str, Array]) -> tuple[Array | None, str | None]:

@@ -1,7 +1,8 @@
 """Rows that a trained model is asked about: their columns are found by name, and coded as in training."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,11 @@ from mllab.tables.cell_by_cell import level_codes, numbers
 from mllab.tables.coding import listed
 from mllab.tables.column import Column
 from mllab.tables.formats.libsvm import with_features
-from mllab.tables.table import Table
+from mllab.tables.reading import Reading
+from mllab.tables.table import Table, read_table
+from mllab.tables.table_layout import EveryRow
+
+_HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,21 @@ class NewRows:
     columns: Mapping[str, Array | Sequence[Any]]
     """These are all the table's columns, as they were given."""
     notes: tuple[str, ...] = ()
+
+
+def read_new_table(path: Path, reading: Reading, features: Sequence[str]) -> Table:
+    """Read a table of rows that await answers.
+
+    A few rows with bad cells may not show where the header is. Then it is the line that names the `features`.
+    """
+    reading = EveryRow(**asdict(reading))
+    table = read_table(path, reading)
+    wanted = set(map(_loose, features))
+    if reading.header_row is None and not wanted <= set(map(_loose, table.names)):
+        for row, line in enumerate(table.lines[:_HEADER_WITHIN].tolist()):
+            if wanted <= {_loose(column.cells[row]) for column in table.columns}:
+                return read_table(path, replace(reading, header_row=line))
+    return table
 
 
 def new_rows(table: Table, points: Points, names: Sequence[str] = (), units: Mapping[str, str] = {}) -> NewRows:
@@ -45,6 +65,11 @@ def new_rows(table: Table, points: Points, names: Sequence[str] = (), units: Map
             if column.note and name not in units:
                 notes.append(column.note)
         faults |= {(row, j): f"{name}: '{column.cells[row]:.60}' {fault}." for row, fault in bad.items()}
+    for row in np.flatnonzero(np.isin(table.lines, table.misfits)).tolist():
+        # Nothing tells which of its cells have slipped into other columns.
+        X[row] = np.nan
+        faults |= {(row, j): "" for j in range(X.shape[1])}
+        faults[row, 0] = f"Line {table.lines[row]} has a missing or an extra separator."
     return NewRows(X, faults, {column.name: column.cells for column in table.columns}, (*table.notes, *notes))
 
 

@@ -40,6 +40,8 @@ class Table:
     notes: tuple[str, ...] = ()
     reading: Reading = GUESS_ALL
     sheets: tuple[str, ...] = ()
+    misfits: tuple[int, ...] = ()
+    """These lines have too few or too many cells. Only a table that is read with `EveryRow` can have any."""
 
     @property
     def names(self) -> tuple[str, ...]:

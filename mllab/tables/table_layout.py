@@ -35,6 +35,10 @@ _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|mean|average")
 _HINT = "If the table starts further down, name its first data row."
 
 
+class EveryRow(Reading):
+    """This reads rows that await answers. One that is too short, too long or has only a name is kept with the rest."""
+
+
 class _Layout(NamedTuple):
     """The layout places the header and the first row of data among the top rows, and counts the cells in a row."""
 
@@ -58,7 +62,8 @@ def laid_out(context: ReadingContext, rows: Iterator[Row], last_line: int, marks
         header = _joined(top[header_at - 1][1], header)
         header_rows.add(header_at - 1)
     skipped = [line for at, (line, _) in enumerate(top[:start]) if at not in header_rows]
-    body = _body(top[start:], rows, width, reading.separator == "\t", skipped)
+    misfits: list[int] | None = [] if isinstance(reading, EveryRow) else None
+    body = _body(top[start:], rows, width, reading.separator == "\t", skipped, misfits)
     lines, cells = gather(context, body, width, last_line)
     cells = [column.changed(unguard, "'") for column in cells]
     headings, cells = _named_columns(list(map(unguard, header)), cells)
@@ -66,7 +71,9 @@ def laid_out(context: ReadingContext, rows: Iterator[Row], last_line: int, marks
     count = f" ({len(skipped):,} in all)" if len(skipped) > MOST_LISTED_LINES else ""
     notes = (f"Skipped as a title or footer: {list_lines(skipped)}{count}.",) if skipped else ()
     used = replace(table.reading, header_row=0 if header_at is None else top[header_at][0], first_row=int(lines[0]))
-    return replace(table, has_header=bool(header), notes=notes + table.notes, reading=used)
+    return replace(
+        table, has_header=bool(header), notes=notes + table.notes, reading=used, misfits=tuple(misfits or ())
+    )
 
 
 def _top(context: ReadingContext, rows: Iterator[Row]) -> tuple[list[Row], int]:
@@ -135,23 +142,38 @@ def _guess_layout(rows: list[Row], reading: Reading) -> _Layout:
     return _Layout(None, first, width)
 
 
-def _body(top: list[Row], rest: Iterator[Row], width: int, tabs: bool, skipped: list[int]) -> Iterator[list[Row]]:
-    """Yield batches of rows of the same width. The lines of a footer are added to `skipped`."""
+def _body(
+    top: list[Row], rest: Iterator[Row], width: int, tabs: bool, skipped: list[int], misfits: list[int] | None
+) -> Iterator[list[Row]]:
+    """Yield batches of rows of the same width. The lines of a footer are added to `skipped`.
+
+    A row of another width is an error, unless there is a list of `misfits` for its line.
+    """
     held = list(top)
     for batch in batches(rest, width):
         held += batch
-        yield _fitted(held[:-SAMPLE_ROWS], width, tabs)
+        yield _fitted(held[:-SAMPLE_ROWS], width, tabs, misfits)
         held = held[-SAMPLE_ROWS:]
     seen = [row for row in top if row[0] < held[0][0]] + list(map(_stripped, held))
     footer = 0
     while footer < min(len(held) - 1, MOST_FOOTER_ROWS) and width > 1 and _is_remark(seen, -1 - footer):
         footer += 1
+    while footer and misfits is not None and _has_only_a_name(seen, -footer, width):
+        footer -= 1
     end = len(held) - footer
     skipped += [line for line, _ in held[end:]]
-    yield _fitted(held[:end], width, tabs)
+    yield _fitted(held[:end], width, tabs, misfits)
 
 
-def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
+def _has_only_a_name(rows: list[Row], at: int, width: int) -> bool:
+    """Tell whether a row that looks like a footer is rather an object of which nothing is known but its name."""
+    line, cells = rows[at]
+    name, *others = _filled(cells)
+    is_phrase = ":" in name or len(name.split()) > 3 or name[0] in "#%"
+    return len(cells) == width and line == rows[at - 1][0] + 1 and not others and not is_phrase
+
+
+def _fitted(rows: list[Row], width: int, tabs: bool, misfits: list[int] | None) -> list[Row]:
     if set(map(len, map(itemgetter(1), rows))) <= {width}:
         return rows
     fitted = []
@@ -160,7 +182,11 @@ def _fitted(rows: list[Row], width: int, tabs: bool) -> list[Row]:
             cells = _filled(cells)
         elif tabs and len(cells) < width:
             cells = tuple(chain.from_iterable(map(_spaced_numbers, cells)))
-        if len(cells) < width or any(cells[width:]):
+        if misfits is not None and (len(cells) < width or any(cells[width:])):
+            misfits.append(line)
+            padded = (*cells, *[""] * (width - len(cells)))
+            cells = (*padded[: width - 1], ",".join(padded[width - 1 :]))
+        elif len(cells) < width or any(cells[width:]):
             raise InputError(
                 f"Line {line} has {counted(len(cells), 'cell')}, but most rows have {width}. "
                 f"Look for a missing or extra separator, or remove the line if it is not part of the table. {_HINT}"

@@ -33,7 +33,7 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
     else:
         workspace = _from_table(arguments, for_canvas)
     if arguments.test:
-        workspace = with_test_table(workspace, arguments.test, _reading(arguments))
+        workspace = with_test_table(workspace, arguments.test, reading_of(arguments))
     experiment = workspace.experiment
     source = workspace.source
     steps = assignments(arguments.prepare, "--prepare") | ({"scale": arguments.scale} if arguments.scale else {})
@@ -58,7 +58,7 @@ def assignments(items: list[str], flag: str) -> dict[str, str]:
     return settings
 
 
-def _reading(arguments: Namespace) -> Reading:
+def reading_of(arguments: Namespace) -> Reading:
     options = {each.name: getattr(arguments, each.name) for each in fields(Reading)}
     by_name = {name.lower(): sign for sign, name in SEPARATORS.items()} | {"space": " ", "\\t": "\t", "point": "."}
     for name in ("separator", "decimal"):
@@ -103,7 +103,7 @@ def _methods_on_offer(arguments: Namespace) -> tuple[Method, ...]:
 
 
 def _saved(arguments: Namespace) -> Workspace:
-    if arguments.features or arguments.target or (_reading(arguments) != Reading() and not arguments.test):
+    if arguments.features or arguments.target or (reading_of(arguments) != Reading() and not arguments.test):
         raise InputError("An experiment has its own columns. Leave out --features, --target and the reading options.")
     workspace = open_workspace(arguments.file.absolute())
     saved = workspace.experiment
@@ -121,7 +121,7 @@ def _show_progress(share: float) -> None:
 
 def _from_table(arguments: Namespace, for_canvas: bool) -> Workspace:
     path = arguments.file.absolute()
-    reading = _reading(arguments)
+    reading = reading_of(arguments)
     opening = Opening(
         path,
         _methods_on_offer(arguments),

@@ -13,6 +13,7 @@ import numpy as np
 
 from mllab.base.errors import InputError
 from mllab.base.parameters import Choice, MethodChoice, Number, Parameter
+from mllab.base.streams import only_output
 from mllab.base.tasks import CLUSTER
 from mllab.base.words import error_text, number, percent, value_text
 from mllab.data.rebalancing import COPY, THIN
@@ -22,8 +23,17 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, folds_from, sweep_on
-from mllab.files.experiment_file import SUFFIX, is_experiment, save_workspace
-from mllab.files.safe_file import refuse_to_overwrite
+from mllab.external.student import load_method
+from mllab.files.experiment_file import SUFFIX, content_to_save, is_experiment
+from mllab.files.predicting import (
+    check_output,
+    csv_pieces,
+    open_model,
+    predict_table,
+    with_own_method,
+    write_predictions,
+)
+from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
 from mllab.files.workspace import COMPARE, STUDY, Arrangement
 from mllab.lessons.lesson import lessons
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
@@ -32,10 +42,11 @@ from mllab.model.partition import NOISE, Partition
 from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import methods
+from mllab.tables.new_rows import read_new_table
 
-from ..export.job import Export
+from ..export.job import Export, check_export
 from ..export.subjects import PREDICTIONS, SCRIPT, WHOLE_LAB
-from .arguments import assignments, described
+from .arguments import assignments, described, reading_of
 
 
 def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
@@ -119,7 +130,10 @@ def fit(arguments: Namespace) -> int:
     _require_method(arguments)
     if arguments.save and not is_experiment(arguments.save):
         raise InputError(f"The name after --save must end in {SUFFIX}.")
+    if arguments.save:
+        check_writable(arguments.save)
     workspace, notes = described(arguments)
+    content = content_to_save(workspace, arguments.save) if arguments.save else b""
     experiment = workspace.experiment
     chosen = experiment.method
     run = Run(experiment)
@@ -163,7 +177,7 @@ def fit(arguments: Namespace) -> int:
         report["silhouette"] = float(silhouettes(model, sample.X, sample.rows).mean())
         notes += silhouette_notes(sample)
     if arguments.save:
-        save_workspace(workspace, arguments.save)
+        write_safely(arguments.save, content)
     print(json.dumps(report) if arguments.json else _in_words(report, result.measure), file=arguments.out)
     return 0
 
@@ -179,8 +193,35 @@ def _rebalancing_notes(sample: Sample) -> list[str]:
     return [f"Training rows thinned out: {len(sample.thinned_out):,}."] if sample.rebalancing == THIN else []
 
 
+def predict(arguments: Namespace) -> int:
+    if arguments.output:
+        check_output(arguments.output, filter(None, (arguments.model, arguments.file, arguments.method)))
+    # What a student's method prints must not land in the table.
+    with only_output():
+        workspace = open_model(arguments.model)
+        experiment = workspace.experiment
+        loaded = load_method(arguments.method, task=experiment.method.task) if arguments.method else None
+        workspace = with_own_method(workspace, loaded)
+        table = read_new_table(arguments.file, reading_of(arguments), experiment.points.feature_names)
+        predictions = predict_table(workspace, table)
+    if arguments.output:
+        write_predictions(predictions, arguments.output)
+        print(f"Wrote {arguments.output}.", *predictions.notes, sep="\n")
+    else:
+        print(*predictions.notes, sep="\n", file=sys.stderr)
+        # As text, the lines' ends would be doubled on Windows, and letters beyond its code page lost.
+        sys.stdout.buffer.writelines(piece.encode(errors="replace") for piece in csv_pieces(predictions))
+        sys.stdout.flush()
+    return 0
+
+
 def render(arguments: Namespace) -> int:
     suffix = arguments.output.suffix.lower()
+    subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
+    refuse_to_overwrite(
+        arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
+    )
+    check_export(subject, suffix, arguments.output)
     workspace, notes = described(arguments, for_canvas=suffix not in (".csv", ".py"))
     arrangement = workspace.arrangement or Arrangement()
     if arguments.study:
@@ -192,10 +233,6 @@ def render(arguments: Namespace) -> int:
             raise InputError(f"The task {task} has no study {study.name}. Its studies are: {offered}.")
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
     experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
-    subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
-    refuse_to_overwrite(
-        arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
-    )
     workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
     Export(workspace, subject, suffix, arguments.output).run(lambda share: None)
     print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -17,9 +18,9 @@ from mllab.tables.reading import FORMATS
 from ..document.examples import TASKS
 from ..system_libraries import why_no_window
 from .arguments import described
-from .commands import compare, fit, list_lessons, list_methods, render, sweep
+from .commands import compare, fit, list_lessons, list_methods, predict, render, sweep
 
-_COMMANDS = ("fit", "sweep", "compare", "render", "methods", "lessons")
+_COMMANDS = ("fit", "predict", "sweep", "compare", "render", "methods", "lessons")
 
 
 def _window_parser() -> argparse.ArgumentParser:
@@ -52,6 +53,11 @@ def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
     steps = ", ".join(name for name in Preparation.parameters() if name != "scale")
     add("--prepare", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help=f"further steps: {steps}")
     add("--seed", type=int, metavar="N", help="of the split and of training; 0 by default")
+    _add_reading_options(options)
+    return options
+
+
+def _add_reading_options(options: argparse.ArgumentParser) -> None:
     add = options.add_argument_group("reading a table", "Whatever is not given is guessed.").add_argument
     add("--format", choices=FORMATS)
     add("--sheet", metavar="NAME", help="of a workbook")
@@ -60,7 +66,6 @@ def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
     add("--decimal", metavar="MARK", help="point or comma")
     add("--header-row", type=int, metavar="LINE", help="that of the column names; 0 for none")
     add("--first-row", type=int, metavar="LINE", help="that of the first row of data")
-    return options
 
 
 def _method_options() -> argparse.ArgumentParser:
@@ -94,6 +99,14 @@ def _command_parser() -> argparse.ArgumentParser:
     fitting.set_defaults(run=fit)
     sweeping.set_defaults(run=sweep)
     comparing.set_defaults(run=compare, method=None, set=[])
+    predicting = commands.add_parser("predict", description="Add a saved model's answers to a table of new rows.")
+    add = predicting.add_argument
+    add("model", type=Path, metavar="MODEL.mllab", help="saved by the window, or by `mllab fit --save`")
+    add("file", type=Path, metavar="NEW", help="a table that has the model's features, in any order")
+    add("-o", "--output", type=Path, metavar="OUT.csv", help="by default standard output")
+    add("--method", type=Path, metavar="FILE.py", help="the code of a saved method of your own, which is run")
+    _add_reading_options(predicting)
+    predicting.set_defaults(run=predict)
     listing = commands.add_parser("methods", description="List the methods and their parameters.")
     listing.set_defaults(run=list_methods)
     course = commands.add_parser("lessons", description="List the lessons. `mllab --lesson ID` opens one.")
@@ -139,4 +152,8 @@ def main(words: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"mllab: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would otherwise complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return status

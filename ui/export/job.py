@@ -8,7 +8,7 @@ from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named
-from mllab.files.safe_file import write_safely
+from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.script import python_script
 from mllab.files.tables import delimited, figure_columns, point_columns, prediction_columns
 from mllab.files.workspace import Arrangement, Workspace
@@ -16,6 +16,16 @@ from mllab.scene.studies.study import StudyResult
 
 from ..system_libraries import advice, missing_libraries
 from .subjects import PICTURES, POINTS, PREDICTIONS, PYTHON, formats_for
+
+
+def check_export(subject: str, suffix: str, path: Path | None) -> None:
+    """Refuse an export that is bound to fail, before any work is done for it."""
+    if suffix not in (formats := formats_for(subject)):
+        raise InputError(f"The view {subject!r} can be written as {', '.join(formats)}; not {suffix!r}.")
+    if suffix in PICTURES and (missing := missing_libraries(x11=False)):
+        raise InputError(advice(missing))
+    if path:
+        check_writable(path)
 
 
 @dataclass(frozen=True)
@@ -31,8 +41,7 @@ class Export(Job[bytes]):
     """The user has turned the panels with these titles."""
 
     def run(self, progress: Progress) -> bytes:
-        if self.suffix not in (formats := formats_for(self.subject)):
-            raise InputError(f"The view {self.subject!r} can be written as {', '.join(formats)}; not {self.suffix!r}.")
+        check_export(self.subject, self.suffix, self.path)
         workspace = replace(self.workspace, arrangement=self.workspace.arrangement or Arrangement())
         if self.suffix in PICTURES:
             content = self._picture(workspace, progress)
@@ -54,8 +63,6 @@ class Export(Job[bytes]):
         return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()
 
     def _picture(self, workspace: Workspace, progress: Progress) -> bytes:
-        if missing := missing_libraries(x11=False):
-            raise InputError(advice(missing))
         from .pictures import picture_of
 
         return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, progress)
