@@ -12,6 +12,7 @@ from mllab.base.tasks import SUPERVISED
 from mllab.data.classics import Classic
 from mllab.data.dataset import Rival
 from mllab.evaluation.experiment import experiment_on
+from mllab.files.live_predictions import asks_for_answers
 from mllab.files.safe_file import stamp_of
 from mllab.files.workspace import Source, Workspace
 from mllab.model.method import Method
@@ -39,6 +40,8 @@ class Preview:
     workspace: Workspace | None = None
     problem: str = ""
     rivals: Sequence[Rival] = ()
+    is_to_predict: bool = False
+    """The table has the present model's features, and none of its answers."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Opening(Job[Preview]):
     test: Path | None = None
     """This table holds the test rows."""
     most_features: int | None = 2
+    present: Workspace | None = None
+    """This is what the lab holds now. Only the names of its columns are needed."""
 
     _last_read: ClassVar[dict[object, Table]] = {}
 
@@ -72,6 +77,8 @@ class Opening(Job[Preview]):
         lines_shown = table.lines[:_ROWS_SHOWN].tolist()
         rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
         preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)
+        if self.present:
+            preview = replace(preview, is_to_predict=asks_for_answers(table, self.present))
         try:
             workspace, rivals = self._opened(table)
         except InputError as error:

@@ -13,6 +13,7 @@ from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Bounds, Dots, Mark, ring
 from mllab.scene.crowding import point_size, thinned
 from mllab.scene.messages import Backdrop, Picture, ViewState
+from mllab.scene.new_row_marks import are_crowded
 from mllab.scene.plane import canvas_ratio, home_window, text_ticks
 from mllab.scene.point_marks import point_marks, usual_size
 
@@ -49,6 +50,7 @@ class Canvas(Plot):
         self.scene().addItem(self.backdrop)
         self.points = self.dot_layer(depth=10)
         self.rings = self.dot_layer(depth=30)
+        self.new_rows = self.dot_layer(depth=25)
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = self.dot_layer(depth=5)
         self.sketch = StrokeLayer(self.area, self.to_pixels, depth=4)
@@ -74,6 +76,7 @@ class Canvas(Plot):
         x, y = ("", "") if self._small else experiment.points.axis_names
         self.name_axes(x, y, *text_ticks(experiment.points))
         self.look_at(home_window(experiment), canvas_ratio(experiment))
+        self.show_new_rows(self.new_rows.shown)
         self.show_backdrop(self.backdrop.shown)
 
     def follow(self, leader: "Canvas") -> None:
@@ -120,9 +123,19 @@ class Canvas(Plot):
         """Tell whether a study has brought objects of its own, behind which the user's fade."""
         return any(isinstance(mark, Dots) and mark.are_objects for mark in self.overlay)
 
+    @property
+    def _has_many_new_rows(self) -> bool:
+        """Stars that are too many for outlines stand out only if the user's points fade."""
+        return are_crowded(self.new_rows.shown)
+
+    def show_new_rows(self, marks: Sequence[Dots]) -> None:
+        if marks or self.new_rows.shown:
+            self.new_rows.show(marks, self.frame)
+            self._show_point_marks()
+
     def _show_point_marks(self) -> None:
         marks = self._point_marks
-        if self._has_other_objects:
+        if self._has_other_objects or self._has_many_new_rows:
             marks = [replace(dots, opacity=_FADED, size=_SIZE_BEHIND_OTHERS) for dots in marks]
         self.points.show(marks, self.frame)
 

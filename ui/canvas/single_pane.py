@@ -1,5 +1,7 @@
 """The lab's one canvas has its errors above and its timeline below."""
 
+from dataclasses import replace
+
 from mllab.scene.messages import Picture
 
 from ..document.document import Document
@@ -34,6 +36,8 @@ class SinglePane(CanvasPane):
     def show_picture(self, place: int, picture: Picture) -> None:
         super().show_picture(place, picture)
         piled = self.canvases[0].points.piles is not None
+        if self.canvases[0].new_rows.shown:
+            picture = replace(picture, legend=[*picture.legend, "star: a new row"])
         self.scoreboard.show_state(self.document.experiment, self.document.view, picture, piled)
         self.timeline.show_picture(picture)
 

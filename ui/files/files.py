@@ -13,6 +13,7 @@ from mllab.base.locations import RESOURCES
 from mllab.data.classics import Classic
 from mllab.files.experiment_file import SUFFIX, is_experiment
 from mllab.files.jobs import OpenSaved, Save
+from mllab.files.live_predictions import NewTable, without_rows
 from mllab.files.opening import OpenClassic, Opening
 from mllab.files.safe_file import stamp_of
 from mllab.files.workspace import Arrangement, Workspace
@@ -38,6 +39,8 @@ class Files(QObject):
     arranged = Signal(object)
     """A file has been opened that tells how the lab was arranged."""
     lesson_opened = Signal(object)
+    predictions_wanted = Signal(object)
+    """It carries a table of new rows."""
 
     def __init__(self, document: Document, window: QWidget, arrangement: Callable[[], Arrangement]) -> None:
         super().__init__(window)
@@ -63,6 +66,20 @@ class Files(QObject):
             self.open,
         )
 
+    def choose_new_rows(self) -> None:
+        def chosen(path: Path) -> None:
+            self.folder = path.absolute().parent
+            self.predictions_wanted.emit(NewTable(path.absolute()))
+
+        ask_for_file(self._window, "Predict for a table", self.folder, "All files (*)", chosen)
+
+    def _present(self, origin: Path | str) -> Workspace | None:
+        """Describe the model that could answer a table. One that is opened again is no table of new rows."""
+        state = self._document.state
+        if not state.experiment.training.any() or (state.source and state.source.path == origin):
+            return None
+        return Workspace(without_rows(state.experiment), state.source)
+
     def open(self, path: Path) -> None:
         self.folder = path.absolute().parent
         path = path.absolute()
@@ -75,11 +92,11 @@ class Files(QObject):
             self.said.emit(f"Reading {path.name}…", False)
             self.reader.do(OpenSaved(path), self.take, self.complain)
         else:
-            self._import(Opening(path, self._methods()))
+            self._import(Opening(path, self._methods(), present=self._present(path)))
 
     def paste(self) -> None:
         if text := QGuiApplication.clipboard().text():
-            self._import(Opening(text, self._methods()))
+            self._import(Opening(text, self._methods(), present=self._present(text)))
         else:
             self.complain("There is no text on the clipboard. Copy some cells in a spreadsheet first.")
 
@@ -109,6 +126,7 @@ class Files(QObject):
     def _import(self, opening: Opening) -> None:
         dialog = ImportDialog(self._window, opening, self.reader)
         dialog.chosen.connect(self.take)
+        dialog.predictions_wanted.connect(self.predictions_wanted)
         open_once(dialog)
 
     def take(

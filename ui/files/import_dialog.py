@@ -6,13 +6,14 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QListWidget, QListWidgetItem, QWidget
 
 from mllab.base.errors import InputError
 from mllab.base.tasks import SUPERVISED
 from mllab.base.words import counted
 from mllab.data.dataset import Rival
 from mllab.figures.figure import Listing
+from mllab.files.live_predictions import NewTable
 from mllab.files.opening import Opening, Preview
 from mllab.scene.messages import Picture, ViewState
 from mllab.scene.plane import home_window
@@ -36,6 +37,8 @@ _GUESS = ""
 class ImportDialog(QDialog):
     chosen = Signal(object)
     """It carries the workspace to open."""
+    predictions_wanted = Signal(object)
+    """It carries the table to predict for."""
 
     def __init__(self, parent: QWidget, opening: Opening, jobs: Jobs) -> None:
         super().__init__(parent)
@@ -64,6 +67,10 @@ class ImportDialog(QDialog):
         self._progress = ProgressLine()
         self.confirm = button("Open", "Open the table as it is shown.", self._accept, style="primary")
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
+        self.offer = label("", "strong", wrap=True)
+        self.predict = button("Predict", "Keep the lab's data, and answer these rows.", self._predict, style="primary")
+        self._offer_box = QFrame(objectName="box")
+        row(self.offer, self.predict, spacing=12, on=self._offer_box, margins=(12, 8, 12, 8)).setStretch(0, 1)
         self.confirm.setDefault(True)
         for each in (self.cancel, *self.rivals):
             each.setAutoDefault(False)
@@ -91,14 +98,15 @@ class ImportDialog(QDialog):
         views.setStretch(2, 5)
         foot = row(column(self.problem, self.summary, spacing=0), self.cancel, self.confirm, spacing=8)
         foot.setStretch(0, 1)
-        layout = column(row(side, views, spacing=16), self._progress, foot, spacing=8, on=self)
+        layout = column(self._offer_box, row(side, views, spacing=16), self._progress, foot, spacing=8, on=self)
         styled(layout.setContentsMargins, 16, 8, 16, 12)
-        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
         self.resize(QSize(px(1000), px(620)).boundedTo(self.screen().availableSize() * 0.94))
 
     def _ask(self, opening: Opening) -> None:
         self._opening = opening
         self.confirm.setEnabled(False)
+        self.predict.setEnabled(False)
         self.summary.setText(f"Reading {opening.name}…")
         self._progress.show_share(0.02)
         self._jobs.cancel()
@@ -142,6 +150,7 @@ class ImportDialog(QDialog):
         self._progress.show_share(0)
         self._show_reading(preview)
         self._show_columns(preview)
+        self._show_offer(preview.is_to_predict)
         self.problem.setText(preview.problem)
         self.problem.setVisible(bool(preview.problem))
         self.confirm.setEnabled(workspace is not None)
@@ -159,6 +168,26 @@ class ImportDialog(QDialog):
             self.scatter.go_home(experiment)
             self.scatter.show_points(experiment, view)
             self._legend.show_entries(legend_entries(experiment, view, Picture()))
+
+    def _show_offer(self, offered: bool) -> None:
+        """While predictions are on offer they are the default, since opening would displace the model."""
+        self._offer_box.setVisible(offered)
+        self.predict.setEnabled(offered)
+        self.confirm.setText("Open as new data" if offered else "Open")
+        self.confirm.setObjectName("" if offered else "primary")
+        self.confirm.style().polish(self.confirm)
+        (self.predict if offered else self.confirm).setDefault(True)
+        if offered and (present := self._opening.present):
+            target = present.experiment.points.target_name
+            lacks = f", but no values of '{target}'" if target else ""
+            self.offer.setText(
+                f"This table has your model's features{lacks}. Predict for its rows, and keep your data?\n"
+                "Or open it as new data, as shown below."
+            )
+
+    def _predict(self) -> None:
+        self.accept()
+        self.predictions_wanted.emit(NewTable(self._opening.origin, self._opening.reading))
 
     def _show_reading(self, preview: Preview) -> None:
         """Show only the choices that apply to a table that was read, and otherwise all that might help."""

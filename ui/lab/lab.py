@@ -32,6 +32,7 @@ from ..style.look import styled
 from ..widgets.basic import Paper, column, label, row, scrolling
 from .fold import Fold
 from .live_loop import LiveLoop
+from .predictor import Predictor
 from .stage import Stage
 from .stop_button import StopButton
 
@@ -80,6 +81,8 @@ class Lab(QWidget):
         self._was_hidden = False
         self._before_staging = self._placed, [True, True]
         self._complain = files.complain
+        self.predictor = Predictor(document, files, self.tools, self.canvas)
+        self.predictor.switched.connect(self._show_lower)
         self._lay_out()
         self.stop_button = StopButton(self.stage)
         self.loop = LiveLoop(document, worker, self.single, self.timeline, self.stop_button)
@@ -166,7 +169,7 @@ class Lab(QWidget):
     @property
     def settled(self) -> bool:
         """Tell whether everything on view is final for the present experiment."""
-        return self.loop.settled and (not self.strip or self.strip.settled)
+        return self.loop.settled and self.predictor.settled and (not self.strip or self.strip.settled)
 
     @property
     def titles(self) -> list[str]:
@@ -324,6 +327,10 @@ class Lab(QWidget):
         self._was_hidden = hidden
         is_open = not hidden or self._invites_a_guess()
         own = {LAB: self.panel_area, DATA: self.data}.get(self.mode, self.strip) or self.panel_area
+        card = self.predictor.card if self.predictor.table and self.mode == LAB else None
+        if card and self.below.indexOf(card) < 0:
+            self.below.addWidget(card)
+        own = card or own
         self._turn(self.below, own if is_open else self._curtain)
         # Under the canvas a curtain keeps the room, so that the points stay where they are.
         self.below.setVisible(self._wants_lower and (is_open or self._placed.layout == ROW))
@@ -331,6 +338,9 @@ class Lab(QWidget):
         placement = self.placement
         if self.mode == STUDY and self.strip and self.strip.study.takes_stage:
             placement = replace(placement, layout=FILL)
+        if card:
+            # The new rows take the room of one enlarged panel, and the canvas stays on view.
+            placement = Arrangement(layout=ROW if placement.layout == ROW else BESIDE, enlarged=0)
         has_moments = bool(self.strip and self.strip.study.has_timeline)
         if (wanted := (placement, on_view, has_moments)) != self._laid_out_for:
             self._laid_out_for = wanted
@@ -371,6 +381,7 @@ class Lab(QWidget):
     def stop(self) -> None:
         self.timeline.pause()
         self.worker.stop()
+        self.predictor.stop()
         if self.strip:
             self.strip.hide()
             self.strip.worker.stop()

@@ -119,6 +119,7 @@ class Menus(QObject):
         self._add("Save", Keys.Save, files.save, "save")
         self._add("Save as…", "Ctrl+Shift+S", files.save_as)
         self._add("Export…", "Ctrl+E", self._exporter.choose, "export")
+        self._add("Predict for a table…", "", files.choose_new_rows)
         self._menu.addSeparator()
         self._add("Load a method…", "", self._own_methods.choose, "code")
         self._add("Start a method from the example…", "", self._own_methods.start_from_example)

@@ -11,7 +11,8 @@ from mllab.base.errors import InputError
 from mllab.base.words import counted
 from mllab.external.method import ExternalMethod
 from mllab.external.student import StudentsMethod
-from mllab.files.workspace import STUDY, Arrangement, Workspace
+from mllab.files.live_predictions import NewTable
+from mllab.files.workspace import LAB, STUDY, Arrangement, Workspace
 from mllab.scene.messages import CODE
 from mllab.scene.studies.explanation import FEATURE_IMPORTANCE
 
@@ -127,6 +128,7 @@ class MainWindow(QMainWindow):
         self.lesson_controller.turned.connect(self._show_lesson)
         self.lab.laid_out.connect(self._show_strip)
         self.files.arranged.connect(self._arrange)
+        self.files.predictions_wanted.connect(self._predict)
         self.document.edited.connect(self._show_state)
         self.document.edited.connect(self._uncover_lab)
         self.document.history.shortened.connect(self._tell_of_forgetting)
@@ -136,7 +138,18 @@ class MainWindow(QMainWindow):
 
     @property
     def jobs(self) -> list[Jobs]:
-        return [self.files.reader, self.files.writer, self.own_methods.loader, self.exporter.jobs]
+        return [
+            self.files.reader,
+            self.files.writer,
+            self.own_methods.loader,
+            self.exporter.jobs,
+            self.lab.predictor.jobs,
+        ]
+
+    def _predict(self, table: NewTable) -> None:
+        self.choose_mode(LAB)
+        self.lab.set_lower_visible(True)
+        self.lab.predictor.begin(table)
 
     def _show_lesson(self) -> None:
         if self.lesson_controller.lesson and not self.lesson_strip:
