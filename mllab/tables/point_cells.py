@@ -3,6 +3,9 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
 from mllab.data.labels import LARGEST_VALUE, MOST_CLASSES, UNLABELLED, Label, folded
 from mllab.data.points import Points
@@ -29,6 +32,27 @@ def cell_text(points: Points, row: int, name: str, digits: int = 17) -> str:
     if name in points.levels and not math.isnan(value):
         return points.levels[name][int(value)]
     return number_text(float(f"{value:.{digits}g}"))
+
+
+def sort_keys(points: Points, name: str) -> Floats:
+    """Give numbers that sort as the column should: numbers by size, and text by the alphabet. A gap is NaN."""
+    if name in points.spare:
+        column = points.spare[name]
+    elif name in points.feature_names:
+        column = points.X[:, points.feature_names.index(name)]
+    else:
+        return _label_keys(points.classes)[points.y] if points.classes else points.y
+    if name in points.levels:
+        return _label_keys(points.levels[name])[np.nan_to_num(column, nan=UNLABELLED).astype(np.int64)]
+    return column
+
+
+def _label_keys(labels: tuple[Label, ...]) -> Floats:
+    """The last key is a gap's, where `UNLABELLED` finds it."""
+    if not any(isinstance(label, str) for label in labels):
+        return np.array([*labels, np.nan], dtype=np.float64)
+    alphabet = sorted(range(len(labels)), key=lambda k: str(labels[k]).casefold())
+    return np.append(np.argsort(alphabet), np.nan)
 
 
 def with_cell(points: Points, row: int, name: str, text: str) -> Points:
