@@ -1,6 +1,6 @@
 """mllab: a desktop laboratory for classical machine learning."""
 
-from mllab.api import compare, predict, run, sweep
+from mllab.api import compare, feature_importance, partial_dependence, predict, run, sweep
 from mllab.base.errors import InputError
 from mllab.base.parameters import choice, real, switch, whole
 from mllab.evaluation.scripted import generate
@@ -20,11 +20,13 @@ __all__ = [
     "compare",
     "dataset",
     "decision_map",
+    "feature_importance",
     "generate",
     "load",
     "load_method",
     "method",
     "methods",
+    "partial_dependence",
     "predict",
     "real",
     "run",

@@ -15,7 +15,9 @@ from mllab.data.dataset import Dataset
 from mllab.data.labels import as_features, label_array
 from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.cross_validation import CrossValidator
+from mllab.evaluation.dependence import Dependence, dependence_of
 from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.importance import Importance, importance_of
 from mllab.evaluation.prediction import Predictions, predictions_for
 from mllab.evaluation.run import Run
 from mllab.evaluation.scripted import experiment_from
@@ -198,3 +200,22 @@ def compare(
     first = chosen[0] if chosen else first_method(task)
     validator = _cross_validator(first, data, folds, standardise, test, seed, rebalance)
     return compare_on(validator, chosen)
+
+
+def _validator_to_explain(method: Any, data: Dataset, task: str, folds: int | str, **options: Any) -> CrossValidator:
+    options.setdefault("scale", "standard")
+    return CrossValidator(experiment_from(method_for(data, method, task), data, **options), folds_from(folds))
+
+
+def feature_importance(
+    method: Any, X: Any, y: Any = None, *, task: str = "", folds: int | str = 5, **options: Any
+) -> Importance:
+    """Measure how much the validation error rises as each column is shuffled. The options are those of `run`."""
+    return importance_of(_validator_to_explain(method, dataset(X, y), task, folds, **options))
+
+
+def partial_dependence(
+    method: Any, X: Any, y: Any = None, *, feature: str, task: str = "", **options: Any
+) -> Dependence:
+    """Follow each training object's answer as the named feature alone changes. The options are those of `run`."""
+    return dependence_of(_validator_to_explain(method, dataset(X, y), task, 5, **options), feature)

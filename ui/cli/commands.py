@@ -25,6 +25,7 @@ from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, folds_from, sweep_on
 from mllab.external.student import load_method
 from mllab.files.experiment_file import SUFFIX, content_to_save, is_experiment
+from mllab.files.figures import study_result_of
 from mllab.files.predicting import (
     check_output,
     csv_pieces,
@@ -41,6 +42,7 @@ from mllab.model.method import Method
 from mllab.model.partition import NOISE, Partition
 from mllab.model.unsupervised import Clustering
 from mllab.scene.studies.service import STUDIES
+from mllab.scene.studies.study import Study
 from mllab.schools.registry import methods
 from mllab.tables.new_rows import read_new_table
 
@@ -215,6 +217,27 @@ def predict(arguments: Namespace) -> int:
     return 0
 
 
+def _study_named(name: str) -> Study:
+    study = next((each for each in STUDIES.values() if each.name.casefold() == name.casefold()), None)
+    if study is None:
+        raise InputError(f"There is no study {name!r}. The studies are: {', '.join(STUDIES)}.")
+    return study
+
+
+def _study_choices(study: Study, experiment: Experiment, pairs: Sequence[str]) -> dict[str, str]:
+    """A study falls back on its default for a choice that it does not offer, so a slip must be caught here."""
+    menus = {menu.key: menu.options for menu in study.menus(experiment)}
+    choices = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if key not in menus:
+            raise InputError(f"The study {study.name} has no menu {key!r}. It has: {', '.join(menus) or 'none'}.")
+        if value not in menus[key]:
+            raise InputError(f"The menu {key} has no {value!r}. It has: {', '.join(filter(None, menus[key]))}.")
+        choices[key] = value
+    return choices
+
+
 def render(arguments: Namespace) -> int:
     suffix = arguments.output.suffix.lower()
     subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
@@ -222,19 +245,27 @@ def render(arguments: Namespace) -> int:
         arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
     )
     check_export(subject, suffix, arguments.output)
-    workspace, notes = described(arguments, for_canvas=suffix not in (".csv", ".py"))
+    study = _study_named(arguments.study) if arguments.study else None
+    if arguments.choose and not study:
+        raise InputError("--choose sets a menu of a study. Name the study with --study.")
+    needs_every_column = suffix in (".csv", ".py") or bool(study and study.is_about_columns)
+    workspace, notes = described(arguments, for_canvas=not needs_every_column)
     arrangement = workspace.arrangement or Arrangement()
-    if arguments.study:
-        study = next((each for each in STUDIES.values() if each.name.casefold() == arguments.study.casefold()), None)
-        if study is None:
-            raise InputError(f"There is no study {arguments.study!r}. The studies are: {', '.join(STUDIES)}.")
+    if study:
         if (task := workspace.experiment.method.task) not in study.tasks:
             offered = ", ".join(name for name, each in STUDIES.items() if task in each.tasks)
             raise InputError(f"The task {task} has no study {study.name}. Its studies are: {offered}.")
+        choices = _study_choices(study, workspace.experiment, arguments.choose)
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
+        arrangement = replace(arrangement, choices={**arrangement.choices, **choices})
     experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
     workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
-    Export(workspace, subject, suffix, arguments.output).run(lambda share: None)
+    result = None
+    if study and suffix == ".csv" and not arguments.view:
+        result = study_result_of(workspace)
+        assert result
+        subject = result.figures[0].title
+    Export(workspace, subject, suffix, arguments.output, result).run(lambda share: None)
     print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")
     return 0
 

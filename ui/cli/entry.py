@@ -89,6 +89,7 @@ def _command_parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="ending in .png, .svg, .pdf, .gif, .csv or .py")
     add("--view", metavar="NAME", help="lab, canvas, points, predictions, or the title of a panel or a study's figure")
     add("--study", metavar="NAME", help="show this study in place of the panels")
+    add("--choose", action="append", default=[], metavar="MENU=VALUE", help="a choice of the study, as in feature=age")
     add("--step", type=int, metavar="N", help="of the timeline; by default as saved")
     rendering.set_defaults(run=render)
     for command in (sweeping, comparing):
