@@ -18,7 +18,7 @@ from mllab.files.workspace import Source, Workspace
 from mllab.model.method import Method
 from mllab.tables.coding import listed
 from mllab.tables.columns import choose_columns
-from mllab.tables.reading import GUESS_ALL, Reading
+from mllab.tables.reading import GUESS_ALL, Reading, SheetError
 from mllab.tables.second_table import matching_columns
 from mllab.tables.table import Table, read_pasted, read_table
 
@@ -73,7 +73,8 @@ class Opening(Job[Preview]):
             table = self._table(progress)
         except InputError as error:
             lines = self._first_lines()
-            return Preview(self.reading, lines=range(1, len(lines) + 1), rows=lines, problem=str(error))
+            sheets = error.sheets if isinstance(error, SheetError) else ()
+            return Preview(self.reading, sheets, lines=range(1, len(lines) + 1), rows=lines, problem=str(error))
         lines_shown = table.lines[:_ROWS_SHOWN].tolist()
         rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
         preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)

@@ -1,5 +1,7 @@
 """How a file is to be read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mllab.base.errors import InputError
@@ -11,6 +13,9 @@ FORMATS = {
     "orange": "Orange table",
     "libsvm": "LIBSVM",
     "numpy": "NumPy arrays",
+    "matlab": "MATLAB arrays",
+    "json": "JSON records",
+    "parquet": "Parquet",
 }
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -74,3 +79,19 @@ class Reading:
 
 
 GUESS_ALL = Reading()
+
+
+class SheetError(InputError):
+    """One sheet of a file could not be read, but another of its `sheets` may be."""
+
+    sheets: tuple[str, ...] = ()
+
+
+@contextmanager
+def sheets_offered(sheets: tuple[str, ...]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        offer = SheetError(str(error))
+        offer.sheets = sheets
+        raise offer from error

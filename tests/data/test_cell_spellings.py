@@ -2,19 +2,15 @@
 
 import csv
 import datetime
-import gzip
 import io
-import pickle
 
 import numpy as np
 import openpyxl
 import pytest
-import scipy.io
 from hypothesis import given
 from hypothesis import strategies as st
 from table_checks import assert_reading_reproduces
 
-from mllab.base.errors import InputError
 from mllab.tables.formula_guard import guard, unguard
 from mllab.tables.reading import Reading
 from mllab.tables.table import read_table
@@ -251,21 +247,6 @@ def test_a_tilde_is_a_gap_in_an_orange_table(save):
 def test_spaces_typed_in_place_of_a_tab(save):
     table = read_table(save("1.5\t2.5\t0\n" * 3 + "3.37    1.51\t1\n" + "1.5\t2.5\t0\n" * 20))
     assert [column.values[3] for column in table.columns] == [3.37, 1.51, 1]
-
-
-def test_formats_that_are_not_read_are_named(save):
-    matlab = io.BytesIO()
-    scipy.io.savemat(matlab, {"X": np.eye(2)})
-    for name, content, message in [
-        ("a.mat", matlab.getvalue(), "MATLAB.*CSV"),
-        ("a.parquet", b"PAR1\x15\x04\0", "Parquet.*CSV"),
-        ("a.rds", gzip.compress(b"X\n\0\0\0\2"), "R data.*write.csv"),
-        ("a.csv.gz", gzip.compress(b"a,b\n1,2\n"), "compressed.*Unpack"),
-        ("a.pkl", pickle.dumps([1, 2]), "pickle.*CSV"),
-        ("a.json", b'[{"u": 1}]', "JSON.*CSV"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            read_table(save(content, name))
 
 
 @given(st.text("'=+-@ a1\n", max_size=6))

@@ -128,7 +128,7 @@ def test_the_file_tells_its_decimal_mark(save, text, row):
         (" \n,,\n", "is empty"),
         ("a,b,c\n", "no rows"),
         ("Dear reader\nHello there\n", "no column of numbers"),
-        (b"PK\x03\x04\x00\x00" + bytes(range(256)), "not text"),
+        (b"PK\x03\x04\x00\x00" + bytes(range(256)), "damaged or is not a ZIP archive"),
         ("[[1, 2],\n[3, 4]]", "JSON"),
         pytest.param("1,2\n" * 1_001_000, "1,000,000 rows", id="long"),
         pytest.param("1,2\n" * 1_500_000, "1,000,000 rows", id="far too long"),
