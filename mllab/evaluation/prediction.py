@@ -25,7 +25,7 @@ from mllab.tables.table_building import uniquely_named
 FAR = 0.5
 """A value is far outside if it lies beyond the training range by more than this share of the range's width."""
 _ROWS_AT_ONCE = 50_000
-_NO_ANSWER = "The model has no answer here: none of its rules, windows or neighbours covers this row."
+_NO_ANSWER = "The model has no answer here: no rule fires, no object is near enough, or its formula has no value."
 
 
 @dataclass(frozen=True, eq=False)

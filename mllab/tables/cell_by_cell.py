@@ -48,7 +48,9 @@ def numbers(column: Column, unit: str | None, decimal: str | None) -> tuple[Floa
 def _read_again(column: Column, unit: str | None, decimal: str | None) -> tuple[Floats, Faults]:
     cells = list(column.cells)
     values = np.full(len(cells), np.nan)
-    marks = _marks_in(cells, column.unit is not None or column.values is None) or ({decimal} if decimal else set())
+    bare = cells if column.values is not None and column.unit is None else [split_unit(cell)[0] for cell in cells]
+    marks = decimal_marks([BETWEEN.join(bare)]) or ({decimal} if decimal else set())
+    doubtful = _doubtful_marks(column, bare, marks)
     if column.values is not None and column.unit is None and marks == {decimal}:
         # These plain numbers were read with the right mark, so only the others need another look.
         values = column.values.copy()
@@ -58,7 +60,7 @@ def _read_again(column: Column, unit: str | None, decimal: str | None) -> tuple[
 
     @cache
     def read(cell: str) -> float | str:
-        return times[cell] if cell in times else _amount(cell, unit, marks, bool(times))
+        return times[cell] if cell in times else _amount(cell, unit, marks, doubtful, bool(times))
 
     faults = {}
     for row in rows:
@@ -70,11 +72,15 @@ def _read_again(column: Column, unit: str | None, decimal: str | None) -> tuple[
     return values, faults
 
 
-def _marks_in(cells: list[str], with_units: bool) -> set[str]:
-    return decimal_marks([BETWEEN.join([split_unit(cell)[0] for cell in set(cells)] if with_units else cells)])
+def _doubtful_marks(column: Column, bare: list[str], marks: set[str]) -> str:
+    """Return the marks that may set off thousands. As in training, 1.234 is a fraction unless something casts doubt."""
+    if len(marks) == 1:
+        return ""
+    was_doubted = column.fault and is_ambiguous(bare[column.fault[0]])
+    return ".," if marks or was_doubted or any(cell.isdecimal() and cell != "0" for cell in bare) else ","
 
 
-def _amount(cell: str, unit: str | None, marks: set[str], among_times: bool) -> float | str:
+def _amount(cell: str, unit: str | None, marks: set[str], doubtful: str, among_times: bool) -> float | str:
     """Return the cell's number, or say what is wrong with it."""
     if _is_gap(cell):
         return math.nan
@@ -83,7 +89,7 @@ def _amount(cell: str, unit: str | None, marks: set[str], among_times: bool) -> 
         return "is not a plain number"
     if own_unit and unit and is_in_another_unit(text, own_unit, unit):
         return f"is not in {unit}"
-    if is_ambiguous(text) and len(marks) != 1:
+    if is_ambiguous(text) and any(mark in text for mark in doubtful):
         return "is ambiguous: the mark may be decimal or set off thousands. Set the decimal mark"
     own_marks = decimal_marks([text]) or marks
     number = number_in(text, "," if own_marks == {","} else ".")
