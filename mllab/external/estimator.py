@@ -18,7 +18,7 @@ from mllab.base.parameters import Parameter, real, switch, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.data.sample import Sample
 from mllab.external.method import RESERVED_NAMES, MethodSpec, kind_of
-from mllab.external.model import ExternalModel
+from mllab.external.model import ExternalModel, ProbableExternalModel
 from mllab.model.method import Method
 from mllab.model.model import Model
 
@@ -61,7 +61,16 @@ class EstimatorSpec(MethodSpec):
             configured = estimator.set_params(**settings, **seeds, **weights)
             configured.fit(self._input(data, data.X.copy()), data.y.copy())
         sentence = f"There are no steps: {self.origin} does the whole fit."
-        yield ExternalModel(data, 0, partial(self._scores, estimator, data), sentence)
+        scores = partial(self._scores, estimator, data)
+        if data.classes and hasattr(estimator, "predict_proba"):
+            yield ProbableExternalModel(data, 0, scores, sentence, chances=partial(self._chances, estimator, data))
+        else:
+            yield ExternalModel(data, 0, scores, sentence)
+
+    def _chances(self, estimator: Any, data: Sample, features: Floats) -> Floats:
+        with self._blamed():
+            chances = np.asarray(estimator.predict_proba(self._input(data, features)), dtype=np.float64)
+            return chances.reshape(len(features), len(data.classes))
 
     def _input(self, data: Sample, X: Floats) -> Any:
         return import_module("pandas").DataFrame(X, columns=data.feature_names) if self.names_columns else X

@@ -1,7 +1,7 @@
 """An external method's answers, checked and put in the form that the lab expects."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
 from mllab.model.model import Model
+from mllab.model.protocols import Probabilistic
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +48,13 @@ class ExternalModel(Model):
 
     def confidence(self, lead: Array) -> Array:
         return np.asarray(np.tanh(lead / np.float64(self._usual_lead)))
+
+
+@dataclass(frozen=True, eq=False)
+class ProbableExternalModel(ExternalModel, Probabilistic):
+    """This model tells its probabilities too, which need not be its scores."""
+
+    chances: Callable[[Floats], Floats] = field(kw_only=True)
+
+    def probabilities(self, X: Floats) -> Floats:
+        return self.chances(X.copy()) if len(X) else np.empty((0, self.sample.outputs))

@@ -11,12 +11,13 @@ from mllab.figures.marks import Area, Bounds, Line, Mark, rectangles, segments, 
 from mllab.model.measures import Measure
 
 _LONGEST_NAME = 22
+_LONGEST_IN_A_PANEL = 16
 
 
-def short_name(name: str) -> str:
+def short_name(name: str, longest: int = _LONGEST_NAME) -> str:
     """Cut the middle out of a long name, since such names often differ only at one end."""
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def unused_note(points: Points) -> str:
@@ -38,7 +39,7 @@ def leading(importance: Importance, most: int) -> tuple[str, ...]:
 
 
 def importance_bars(
-    importance: Importance, measure: Measure, most: int, marked: tuple[str, ...], caption: str
+    importance: Importance, measure: Measure, most: int, marked: tuple[str, ...], caption: str, narrow: bool = False
 ) -> Figure:
     """Draw a bar for each of the `most` leading features, and darken the `marked`. The numbers are of all features."""
     ranking = importance.ranking
@@ -63,7 +64,8 @@ def importance_bars(
     marks.append(Line(xy(0, [window.bottom, window.top]), "muted"))
     marks.append(Line(segments(xy(means - spreads, heights), xy(means + spreads, heights)), "ink", width=1.2))
     if len(importance.features) > most:
-        caption = f"The top {len(names)} of {len(importance.features):,} features. {caption}"
-    x_label = f"rise in {measure.short} when shuffled" + (", % points" if measure.is_share else "")
-    ticks = [(height, short_name(name)) for height, name in zip(heights.tolist(), names, strict=True)]
+        caption = f"The top {len(names)} of {len(importance.features):,}. {caption}"
+    x_label = f"added {measure.short}{'' if narrow else ' when shuffled'}{', %' if measure.is_share else ''}"
+    longest = _LONGEST_IN_A_PANEL if narrow else _LONGEST_NAME
+    ticks = [(height, short_name(name, longest)) for height, name in zip(heights.tolist(), names, strict=True)]
     return Figure(marks, window, x_label, " ", caption, y_ticks=ticks, numbers=numbers)

@@ -69,8 +69,10 @@ def importance_on_test(context: RenderContext) -> Figure:
 
     importance = context.memo.get("importance", (context.model.step, experiment.threshold), measured)
     most = max(int(context.view.panel_height // _LOWEST_BAR), 4)
-    caption = unused_note(experiment.points) + "On the test points. Click a bar to put it on the canvas"
-    bars = importance_bars(importance, measure, most, experiment.points.axis_names, caption)
+    caption = unused_note(experiment.points) + "Shuffled among the test points. A click puts it on the canvas"
+    bars = importance_bars(
+        importance, measure, most, experiment.points.axis_names, caption, narrow=context.focus.is_low
+    )
     return replace(bars, handle=AxisHandle(leading(importance, most)))
 
 

@@ -149,7 +149,7 @@ def _dependence_figure(context: StudyContext, curves: _Curves, note: str = "") -
     numbers: dict[str, Array] = {name: np.array(texts) if levels else values}
     numbers |= {f"mean {answer}": column for answer, column in zip(answer_names, curves.mean.T, strict=True)}
     numbers |= {f"{answer_names[output]} for object {row + 1}": own for row, own in zip(rows, drawn, strict=True)}
-    caption = f"{note}Only this feature is changed. The mean is of {curves.count:,} training objects"
+    caption = f"{note}The mean is of {curves.count:,} training objects"
     if len(drawn) < curves.count:
         caption += f", and {len(drawn)} are drawn"
     return Figure(
@@ -182,7 +182,7 @@ def _importance(context: StudyContext) -> Progress:
 
     def draw_result() -> StudyResult:
         caption = unused_note(context.experiment.points)
-        caption += "On validation folds, ± a standard deviation. Click a bar to see its dependence"
+        caption += "On validation folds, ± a standard deviation. Click a bar"
         bars = importance_bars(importance, context.measure, most, (name,), caption)
         bars = replace(bars, handle=FeatureHandle(leading(importance, most)))
         dependence = _dependence_figure(context, curves) if curves else nothing_to_show("Computing…")
