@@ -21,6 +21,7 @@ from mllab.data.sample import Sample
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
 from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.findings import findings
 from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, folds_from, sweep_on
 from mllab.external.student import load_method
@@ -163,6 +164,7 @@ def fit(arguments: Namespace) -> int:
     }
     report["train_balanced_error"], report["test_balanced_error"] = result.balanced_errors
     report["train_r2"], report["test_r2"] = result.r2
+    notes += [each.sentence for each in findings(experiment)]
     notes += _rebalancing_notes(run.sample)
     if outliers := int(run.training.sum()) - len(np.unique(run.sample.rows)) - len(run.sample.thinned_out):
         notes.append(f"Outliers not trained on: {outliers:,}.")
