@@ -44,9 +44,9 @@ class GiveawaySearch:
     def feat(self, column: Floats) -> str:
         """Say how well the column alone predicts the target, or return "" if that is far from perfect."""
         y = self._y
-        if len(y) < _FEWEST_ROWS:
-            return ""
         first, second = self._teachers
+        if len(y) < _FEWEST_ROWS or not len(second):
+            return ""
         trial = self._answers(column[self._rows[first]], y[first], column[self._rows[second]])
         if self._loss(trial, y[second]) > _HOPELESS * self._constant_loss(y[second]):
             return ""

@@ -31,15 +31,20 @@ def findings(experiment: Experiment) -> list[Finding]:
     columns = {name: np.ascontiguousarray(column) for name, column in columns_of(points).items()}
     # A number that is set aside as a row's name would hide every repeat.
     names = [name for name in points.spare if _numbers_the_rows(columns[name])]
-    columns = {name: column for name, column in columns.items() if name not in names}
+    telling = [column for name, column in columns.items() if name not in names]
     apart = f", apart from '{names[0]}'" + (" and the like" if names[1:] else "") if names else ""
-    objects = _fingerprints(columns.values(), np.zeros(len(points), dtype=np.uint64))
+    objects = _fingerprints(telling, np.zeros(len(points), dtype=np.uint64))
     repeats = []
     if (np.diff(np.sort(objects)) == 0).any():
         rows = _fingerprints([points.y.astype(np.float64)], objects)
         repeats = [*_duplicates(experiment, rows, apart), *_conflicts(points, objects, apart)]
     # A generator's features are honest, however strong.
-    return [*([] if experiment.recipe else _giveaways(points, columns)), *repeats]
+    if experiment.recipe:
+        return repeats
+    # In a table that is sorted by its target, a running number tells the answer, but does no harm while it is spare.
+    running = [name for name in names if (np.diff(columns[name]) > 0).all()]
+    suspects = {name: column for name, column in columns.items() if name not in running}
+    return [*_giveaways(points, suspects), *repeats]
 
 
 def _numbers_the_rows(column: Floats) -> bool:

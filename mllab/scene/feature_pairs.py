@@ -23,13 +23,14 @@ _MOST_CLASS_ROWS = 4
 _LONGEST_NAME = 22
 _MOST_SCATTERED = 6
 _MOST_DOTTED_ROWS = 2000
-_BINS = 20
+_BINS = 40
+_BARS = 20
 _MARGIN = 0.06
 """This share of a cell stays empty at each side."""
 _LETTER = 6.5
 _LINE = 16
-_NUMBER = 34
-_CELL = 56
+_NUMBER = 32
+_CELL = 44
 """In pixels, these are a letter's width, a line's height, a coefficient's width and the least side of a plot."""
 
 
@@ -84,6 +85,8 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
         marks.append(Line(xy([0, size], len(targets)), "ink"))
         marks.append(Line(xy(len(columns), [0, size]), "ink"))
     caption = "Pearson's r, on the rows that have both values. Click a cell to put its pair on the canvas."
+    if len(targets) == _MOST_CLASS_ROWS < len(points.classes):
+        caption += f" Only the {_MOST_CLASS_ROWS} largest classes are shown."
     if np.isnan(r).any():
         caption += " A dash means that one of the two does not vary."
     return replace(
@@ -107,10 +110,9 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -
     bins = [np.fmin(np.minimum(share * _BINS, _BINS - 1), _BINS).astype(np.int64) for share in shares]
     colours = _Colours(points)
     is_binned = len(points) > _MOST_DOTTED_ROWS
-    largest = min(height / size / _BINS * 1.2, 7.0)
     plots = []
     for i, j in combinations(range(size), 2):
-        plot = colours.binned(bins[i], bins[j], largest) if is_binned else colours.dotted(xy(shares[i], shares[j]))
+        plot = colours.binned(bins[i], bins[j]) if is_binned else colours.dotted(xy(shares[i], shares[j]))
         plots.append(plot._replace(places=_in_cell(plot.places, i, j, size)))
         plots.append(plot._replace(places=_in_cell(plot.places[:, ::-1], j, i, size)))
     marks: list[Mark] = [*colours.dots(_Plot(*map(np.concatenate, zip(*plots, strict=True))))]
@@ -130,7 +132,7 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -
         caption=caption + _choice_note(points, size),
         legend=[(str(label), k) for k, label in enumerate(points.classes)],
         handle=PairHandle(tuple(columns)),
-        numbers=columns | _answers(points, set(columns)),
+        numbers=_bin_counts(columns, bins) if is_binned else columns | _answers(points, set(columns)),
     )
 
 
@@ -157,14 +159,14 @@ class _Colours:
         sizes = np.full(known.sum(), 3.0 if len(places) <= 500 else 2.0)
         return _Plot(places[known], self._groups[known], sizes, self._shades[known])
 
-    def binned(self, across: Ints, up: Ints, largest: float) -> _Plot:
+    def binned(self, across: Ints, up: Ints) -> _Plot:
         side = _BINS + 1
         cells = across * side + up
         counts = self._counts(cells, side**2)
         totals = counts.sum(axis=1)
         places = xy(*np.divmod(np.arange(side**2), side))
         shown = (totals > 0) & (places < _BINS).all(axis=1)
-        sizes = 1.5 + (largest - 1.5) * np.sqrt(totals[shown] / totals[shown].max(initial=1))
+        sizes = 1.5 + 3 * np.sqrt(totals[shown] / totals[shown].max(initial=1))
         means = np.bincount(cells, self._shades, side**2) / np.maximum(counts[:, 1], 1)
         groups = np.where(counts[:, 1:].any(axis=1), counts[:, 1:].argmax(axis=1) + 1, 0)
         return _Plot((places[shown] + 0.5) / _BINS, groups[shown], sizes.round(1), means[shown])
@@ -180,10 +182,10 @@ class _Colours:
 
     def histograms(self, bins: Ints) -> list[Area]:
         """Stack the groups' counts."""
-        counts = self._counts(bins, _BINS + 1)[:_BINS]
+        counts = self._counts(bins * _BARS // _BINS, _BARS + 1)[:_BARS]
         tops = counts.cumsum(axis=1) / max(counts.sum(axis=1).max(), 1)
-        bottoms = np.column_stack([np.zeros(_BINS), tops[:, :-1]])
-        edges = np.linspace(0, 1, _BINS + 1)
+        bottoms = np.column_stack([np.zeros(_BARS), tops[:, :-1]])
+        edges = np.linspace(0, 1, _BARS + 1)
         return [
             Area(rectangles(xy(edges[:-1], bottoms[:, k]), xy(edges[1:], tops[:, k])), self._inks[k], 0.75)
             for k in np.flatnonzero(counts.any(axis=0))
@@ -226,6 +228,22 @@ def _answers(points: Points, taken: set[str]) -> dict[str, Array]:
         return {}
     answers = np.array([*map(str, points.classes), ""])[points.y] if points.classes else points.y
     return {unused_name(points.target_name, taken): answers}
+
+
+def _bin_counts(columns: dict[str, Floats], bins: list[Ints]) -> dict[str, Array]:
+    """List every pair's bins that hold rows, each with its middle in the user's units."""
+    names = list(columns)
+    ranges = [(np.fmin.reduce(column), np.fmax.reduce(column)) for column in columns.values()]
+    middles = [low + (high - low) * (np.arange(_BINS) + 0.5) / _BINS for low, high in ranges]
+    side = _BINS + 1
+    parts = []
+    for i, j in combinations(range(len(names)), 2):
+        counts = np.bincount(bins[i] * side + bins[j], minlength=side**2).reshape(side, side)
+        across, up = np.nonzero(counts[:_BINS, :_BINS])
+        pair = np.full(len(up), names[i]), np.full(len(up), names[j])
+        parts.append((*pair, middles[i][across], middles[j][up], counts[across, up]))
+    titles = ("column across", "column up", "middle across", "middle up", "rows")
+    return dict(zip(titles, map(np.concatenate, zip(*parts, strict=True)), strict=True))
 
 
 def _most_telling(points: Points, most: int) -> dict[str, Floats]:

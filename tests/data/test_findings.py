@@ -102,3 +102,14 @@ def test_text_that_recodes_named_classes_is_found_among_the_spare_columns():
     points = replace(experiment.points, spare={"latin": (codes + 1.0) % 3}, levels={"latin": ("f", "a", "c")})
     (finding,) = findings(replace(experiment, points=points))
     assert finding.sentence.startswith("'latin' gives 'y' away: it is a recoding of it. Keep it out")
+
+
+def test_a_spare_price_in_cents_is_not_taken_for_an_id():
+    rng = np.random.default_rng(3)
+    cents = rng.permutation(10_000)[:50].astype(float)
+    (finding,) = findings(table(rng.normal(size=(50, 2)), cents / 100, "regress", spare={"cents": cents}))
+    assert finding.column == "cents"
+
+
+def test_classes_of_one_row_each_accuse_no_column():
+    assert not findings(table(np.random.default_rng(4).normal(size=(60, 3)), np.arange(60)))

@@ -88,3 +88,13 @@ def test_one_column_or_no_row_makes_no_matrix():
     assert names_of(correlations_figure(experiment.points)) == ["f0", "y"]
     for draw in (correlations_figure, scatter_matrix):
         assert draw(experiment.emptied().points).handle is None
+
+
+def test_the_bins_hold_every_row_that_has_both_values():
+    X = np.random.default_rng(4).normal(size=(5000, 2))
+    X[:30, 1] = np.nan
+    numbers = scatter_matrix(table(X, (X[:, 0] > 0) * 1).points).numbers
+    ranges = [(np.nanmin(column), np.nanmax(column)) for column in X.T]
+    counts, edges, _ = np.histogram2d(*X[30:].T, bins=40, range=ranges)
+    assert np.array_equal(numbers["rows"], counts[counts > 0])
+    assert np.allclose(numbers["middle across"], (edges[:-1] + np.diff(edges) / 2)[np.nonzero(counts)[0]])

@@ -102,3 +102,14 @@ def test_many_scattered_rows_are_tinted_and_can_be_deleted(qtbot):
     assert [tint is not None for tint in tints] == [True, False, True, False]
     qtbot.keyClick(grid, Qt.Key.Key_Delete)
     assert np.array_equal(document.experiment.points.X, X[1::2])
+
+
+def test_choosing_all_rows_asks_only_about_those_on_view(qtbot, monkeypatch):
+    grid, document = shown(qtbot, Dataset(np.arange(5000.0)[:, None], np.arange(5000) % 3, ("x",), "y"))
+    asked = set()
+    flags = type(grid.cells).flags
+    monkeypatch.setattr(type(grid.cells), "flags", lambda cells, index: asked.add(index.row()) or flags(cells, index))
+    grid.selectAll()
+    grid.grab()
+    assert len(document.view.selected) == 5000
+    assert 0 < len(asked) < 100

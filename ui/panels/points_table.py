@@ -149,8 +149,8 @@ class PointsTable(QTableView):
         styled(self.verticalHeader().setDefaultSectionSize, 20)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        # To highlight a header, Qt would ask every row whether it is selected.
-        header.setHighlightSections(False)
+        # To paint a header, Qt would ask every row whether it is selected. This selection stays empty.
+        header.setSelectionModel(QItemSelectionModel(self.cells, header))
         header.setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
