@@ -1,7 +1,7 @@
 """The jobs that answer a table of new rows for the window, again and again as the model changes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -20,12 +20,15 @@ from mllab.files.predicting import predict_table, rows_for, write_predictions
 from mllab.files.safe_file import Stamp, stamp_of
 from mllab.files.workspace import Workspace
 from mllab.scene.new_row_marks import new_row_marks, new_row_places
-from mllab.tables.new_rows import NewRows, missing_features
+from mllab.tables.new_rows import NewRows, missing_features, read_new_table
 from mllab.tables.reading import GUESS_ALL, Reading
-from mllab.tables.table import Table, read_pasted, read_table
+from mllab.tables.table import Table, read_pasted
+from mllab.tables.table_layout import EveryRow
 
 _MOST_NAMED = 4
-_PASTED: Stamp = (0, 0)
+_DECIMALS_OF_A_PROBABILITY = 3
+Version = tuple[Stamp | None, tuple[str, ...]]
+"""What is read depends on the file as it is now, and on the features, by which its header is found."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,12 @@ class NewTable:
 
     @property
     def stamp(self) -> Stamp | None:
-        return stamp_of(self.origin) if isinstance(self.origin, Path) else _PASTED
+        return stamp_of(self.origin) if isinstance(self.origin, Path) else None
 
-    def read(self) -> Table:
+    def read(self, features: Sequence[str]) -> Table:
         if isinstance(self.origin, Path):
-            return read_table(self.origin, self.reading)
-        return read_pasted(self.origin, self.reading)
+            return read_new_table(self.origin, self.reading, features)
+        return read_pasted(self.origin, EveryRow(**asdict(self.reading)))
 
 
 def without_rows(experiment: Experiment) -> Experiment:
@@ -86,7 +89,7 @@ class Answers:
     """The columns that the output adds come with the prediction first, then any warnings, then the rest."""
     cells: Mapping[str, Sequence[str]] | None
     """The input's own columns are left out if the window has them already."""
-    stamp: Stamp | None
+    version: Version
     order: Ints
     classes: Floats | None
     """A classifier gives each row the number of a class, or NaN."""
@@ -100,8 +103,8 @@ class Answers:
 
 
 @lru_cache(maxsize=1)
-def _read_once(table: NewTable, stamp: Stamp | None) -> Table:
-    return table.read()
+def _read_once(table: NewTable, version: Version) -> Table:
+    return table.read(features=version[1])
 
 
 class _Kept:
@@ -141,25 +144,25 @@ class Answer(Job[Answers]):
     workspace: Workspace
     table: NewTable
     sorting: Sorting | None = None
-    known: Stamp | None = None
-    """The window has the cells of the file as it was with this stamp."""
+    known: Version | None = None
+    """The window has the cells of this version."""
 
     gives_way: ClassVar[bool] = True
     _kept: ClassVar[list[_Kept]] = []
 
     def run(self, progress: Progress) -> Answers:
-        stamp = self.table.stamp
-        table = _read_once(self.table, stamp)
+        experiment = self.workspace.experiment
+        version = self.table.stamp, experiment.points.feature_names
+        table = _read_once(self.table, version)
         if not (self._kept and self._kept[0].is_of(table)):
             self._kept[:] = [_Kept(table, self.workspace)]
         predictions = self._kept[0].predictions(self.workspace)
-        experiment = self.workspace.experiment
         places = new_row_places(experiment, predictions.rows.X, predictions.answers)
         far = predictions.outside != ""
         return Answers(
             added=_in_reading_order(predictions),
-            cells=None if stamp == self.known else {column.name: column.cells for column in table.columns},
-            stamp=stamp,
+            cells=None if version == self.known else {column.name: column.cells for column in table.columns},
+            version=version,
             order=_order(table, predictions, self.sorting),
             classes=predictions.answers if experiment.points.classes else None,
             axes=experiment.points.axis_names,
@@ -177,6 +180,8 @@ def _in_reading_order(predictions: Predictions) -> dict[str, Array]:
     (answer, answers), *others = predictions.added.items()
     warnings = {name: column for name, column in others if column.dtype.kind in "OU"}
     numbers = {name: column for name, column in others if name not in warnings}
+    if predictions.probabilities:
+        numbers = {name: column.round(_DECIMALS_OF_A_PROBABILITY) for name, column in numbers.items()}
     return {answer: answers} | {name: column for name, column in warnings.items() if (column != "").any()} | numbers
 
 
@@ -219,5 +224,6 @@ class SavePredictions(Job[Path]):
     path: Path
 
     def run(self, progress: Progress) -> Path:
-        write_predictions(predict_table(self.workspace, self.table.read()), self.path)
+        table = self.table.read(self.workspace.experiment.points.feature_names)
+        write_predictions(predict_table(self.workspace, table), self.path)
         return self.path

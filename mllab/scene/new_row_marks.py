@@ -24,7 +24,7 @@ def new_row_places(experiment: Experiment, X: Floats, answers: Floats) -> Floats
 
 
 def new_row_marks(experiment: Experiment, places: Floats, answers: Floats, far: Bools) -> list[Dots]:
-    """A row with no answer is a hollow star, and one far outside the training data has a frame."""
+    """A row with no answer is a star of plain ink, and one far outside the training data has a frame."""
     placed = ~np.isnan(places).any(axis=1)
     answered = placed & ~np.isnan(answers)
     size = float(np.clip(34 / max(len(places), 1) ** 0.25, 5, 14))
@@ -33,7 +33,7 @@ def new_row_marks(experiment: Experiment, places: Floats, answers: Floats, far: 
         marks.append(Dots(places[answered], "paper", size=size * 1.75, shape="star"))
         marks.append(Dots(places[answered], "ink", size=size * 1.45, shape="star"))
     marks += _stars(experiment, places[answered], answers[answered], size)
-    marks.append(Dots(places[placed & ~answered], "ink", size=size * 1.2, shape="star", filled=False))
+    marks.append(Dots(places[placed & ~answered], "ink", size=size * 1.2, shape="star"))
     return [dots for dots in marks if len(dots.points)]
 
 
@@ -57,4 +57,6 @@ def _ink_of(group: int) -> Ink:
 def are_crowded(marks: Sequence[Dots]) -> bool:
     """Tell whether the stars were too many to be outlined."""
     is_outlined = any(dots.ink == "paper" for dots in marks)
-    return not is_outlined and any(dots.shape == "star" and dots.filled for dots in marks)
+    return not is_outlined and any(
+        dots.shape == "star" and (dots.ink != "ink" or dots.shades is not None) for dots in marks
+    )

@@ -38,6 +38,8 @@ class Canvas(Plot):
     """The user has zoomed or panned."""
     pictured = Signal()
     restyled = Signal()
+    new_rows_switched = Signal()
+    """The stars of new rows have appeared, or have gone."""
 
     def __init__(self, small: bool = False) -> None:
         super().__init__()
@@ -129,9 +131,13 @@ class Canvas(Plot):
         return are_crowded(self.new_rows.shown)
 
     def show_new_rows(self, marks: Sequence[Dots]) -> None:
-        if marks or self.new_rows.shown:
+        before = self.new_rows.shown
+        if marks or before:
             self.new_rows.show(marks, self.frame)
+        if are_crowded(marks) != are_crowded(before):
             self._show_point_marks()
+        if bool(marks) != bool(before):
+            self.new_rows_switched.emit()
 
     def _show_point_marks(self) -> None:
         marks = self._point_marks

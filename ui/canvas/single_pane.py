@@ -19,6 +19,7 @@ class SinglePane(CanvasPane):
         self.scoreboard = Scoreboard()
         self.timeline = TimelineBar(document)
         self._rows = column(self.scoreboard, canvas, self.timeline, spacing=2, on=self, margins=(12, 3, 8, 4))
+        canvas.new_rows_switched.connect(self._show_score)
 
     def lend_timeline(self) -> TimelineBar:
         """Give the timeline's controls to a view that takes the canvas's place. They fit in one line."""
@@ -35,11 +36,16 @@ class SinglePane(CanvasPane):
 
     def show_picture(self, place: int, picture: Picture) -> None:
         super().show_picture(place, picture)
-        piled = self.canvases[0].points.piles is not None
-        if self.canvases[0].new_rows.shown:
+        self._show_score()
+        self.timeline.show_picture(picture)
+
+    def _show_score(self) -> None:
+        canvas = self.canvases[0]
+        picture = canvas.picture
+        piled = canvas.points.piles is not None
+        if canvas.new_rows.shown:
             picture = replace(picture, legend=[*picture.legend, "star: a new row"])
         self.scoreboard.show_state(self.document.experiment, self.document.view, picture, piled)
-        self.timeline.show_picture(picture)
 
     def hide_controls(self) -> None:
         self.timeline.hide()

@@ -62,7 +62,7 @@ class Exporter(QObject):
         self.files.said.emit("Exporting…", False)
         lab = self._lab
         cameras = {panel.shown_title: camera for panel in lab.panels if (camera := panel.figure_view.camera)}
-        job = Export(workspace_of(lab), subject, suffix, path, lab.finished_result, cameras)
+        job = Export(workspace_of(lab), subject, suffix, path, lab.finished_result, cameras, lab.predictor.marks)
         self.jobs.do(job, done, failed)
 
     def copy(self, subject: str, suffix: str) -> None:

@@ -1,11 +1,12 @@
 """This job exports one thing. Qt is loaded only if that is a picture, and needs no display."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
+from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named
 from mllab.files.safe_file import check_writable, write_safely
@@ -39,6 +40,7 @@ class Export(Job[bytes]):
     """This study is on view, and so need not be run again."""
     cameras: Mapping[str, Camera] = field(default_factory=dict)
     """The user has turned the panels with these titles."""
+    new_rows: Sequence[Dots] = ()
 
     def run(self, progress: Progress) -> bytes:
         check_export(self.subject, self.suffix, self.path)
@@ -65,4 +67,4 @@ class Export(Job[bytes]):
     def _picture(self, workspace: Workspace, progress: Progress) -> bytes:
         from .pictures import picture_of
 
-        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, progress)
+        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, self.new_rows, progress)

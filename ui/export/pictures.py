@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PIL import Image
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.jobs import Progress
+from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.workspace import Workspace
 from mllab.scene.studies.study import StudyResult
@@ -36,6 +37,7 @@ def picture_of(
     suffix: str,
     result: StudyResult | None,
     cameras: Mapping[str, Camera],
+    new_rows: Sequence[Dots],
     progress: Progress,
 ) -> bytes:
     if QApplication.instance() is None:
@@ -46,6 +48,8 @@ def picture_of(
     try:
         if suffix == ".gif":
             return _animation(slide, progress)
+        # The answers are those of one step, so an animation has none.
+        slide.show_new_rows(new_rows)
         slide.draw(workspace.experiment.step)
         return _still(slide, suffix)
     finally:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
 
 from mllab.base.errors import InputError
 from mllab.figures.figure import Figure, Listing
+from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
 from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Workspace
@@ -77,6 +78,10 @@ class Slide(QWidget):
         if result and not self._comparing:
             self._pane.canvases[0].show_overlay(result.overlay)
         self._show_figures([(each.title, each.content) for each in studied])
+
+    def show_new_rows(self, marks: Sequence[Dots]) -> None:
+        if not self._comparing:
+            self._pane.canvases[0].show_new_rows(marks)
 
     @property
     def has_timeline(self) -> bool:

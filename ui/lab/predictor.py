@@ -99,8 +99,9 @@ class Predictor(QObject):
         self.switched.emit()
 
     def _present_owner(self) -> object:
+        """The rows were brought for this experiment, and go when another is opened."""
         state = self._document.state
-        return state.source, state.experiment.method.task, state.experiment.recipe is None
+        return state.home, state.source
 
     def _follow(self) -> None:
         if not (self.table and self.card):
@@ -121,7 +122,7 @@ class Predictor(QObject):
         assert self.card
         self._asked = self._document.experiment
         self.card.title.setText(f"Predicting for {self.table.name}…")
-        known = self.answers.stamp if self.answers else None
+        known = self.answers.version if self.answers else None
         self.jobs.do(Answer(self._workspace(), self.table, self._sorting, known), self._show, self._fail)
 
     def _sort(self, sorting: Sorting | None) -> None:
@@ -165,8 +166,8 @@ class Predictor(QObject):
         if answers := self.answers:
             beyond = len(answers.places) - answers.unplaced - self._in_view(answers.places)
             counts = (
-                (len(answers.places) - answers.unanswered, LegendEntry("answered", "ink", "star")),
-                (answers.unanswered, LegendEntry("unanswered", "ink", "star", filled=False)),
+                (len(answers.places) - answers.unanswered, LegendEntry("answered", "ink", "star", filled=False)),
+                (answers.unanswered, LegendEntry("unanswered", "ink", "star")),
                 (answers.far, LegendEntry("far from the training data", "ink", "square", filled=False)),
                 (beyond, LegendEntry("out of view until picked")),
                 (answers.unplaced, LegendEntry("not drawn, for a gap on an axis")),

@@ -89,7 +89,7 @@ class PredictionsCard(Paper):
         super().__init__()
         self.title = label("", "strong")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.basis = label("", "caption", wrap=True)
+        self.basis = label("", "sentence", wrap=True)
         self.problem = label("", "problem", wrap=True)
         self.legend = Legend(1, 2)
         self.save = button("Save…", "Write the rows with their predictions to a CSV file.", save, style="primary")
