@@ -39,6 +39,7 @@ from mllab.files.experiment_format import (
 )
 from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.workspace import LAYOUTS, MODES, SWITCHES, Arrangement, Source, Workspace
+from mllab.scene.data_views import DATA_VIEWS
 from mllab.model.method import Change, Method
 from mllab.schools.registry import method
 
@@ -236,6 +237,7 @@ def _arrangement(saved: SavedArrangement, objects: int) -> Arrangement:
     if (
         saved.mode not in MODES
         or saved.layout not in LAYOUTS
+        or saved.data_view not in DATA_VIEWS
         or not all(0 <= place < len(saved.panels) for place in (saved.enlarged or 0, *saved.alongside))
         or (window and not (window.size > 1e-12 * np.abs(window.low) + 1e-100).all())
         or not all(0 <= each < objects for each in chosen)

@@ -6,6 +6,7 @@ from mllab.base.errors import InputError
 from mllab.evaluation.run import Run
 from mllab.files.workspace import COMPARE, STUDY, Arrangement, Workspace
 from mllab.scene.context import Memo, RenderContext
+from mllab.scene.data_views import DATA_FIGURES, data_figure
 from mllab.scene.panels.chooser import draw_panels, offered_panels
 from mllab.scene.pinned import Pinned
 from mllab.scene.studies.service import StudyRequest, StudyService, studies_for
@@ -37,6 +38,8 @@ def figure_named(
     title: str, workspace: Workspace, result: StudyResult | None = None, run: Run | None = None
 ) -> TitledFigure:
     """Find the study's figure with this title, in any letter case, or else draw the panel that has it."""
+    if title.capitalize() in DATA_FIGURES:
+        return TitledFigure(title.capitalize(), data_figure(title.capitalize(), workspace.experiment.points, 760, 360))
     result = result or study_result_of(workspace)
     studied = {each.title.casefold(): each for each in (result.figures if result else ())}
     if title.casefold() in studied:
@@ -44,7 +47,7 @@ def figure_named(
     context = render_context_of(workspace, run)
     offered = {each.casefold(): each for each in offered_panels(context)}
     if title.casefold() not in offered:
-        titles = [*(each.title for each in studied.values()), *offered.values()]
+        titles = [*(each.title for each in studied.values()), *offered.values(), *DATA_FIGURES]
         raise InputError(f"There is no view {title!r} here. The panels are: {', '.join(titles)}.")
     view = replace(context.view, panels=(offered[title.casefold()],))
     pinned = Pinned()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Bounds
-from mllab.scene.messages import CODE, Outlines, ViewState
+from mllab.scene.messages import CODE, ROWS, Outlines, ViewState
 from mllab.scene.plane import home_window
 from mllab.tables.reading import Reading
 
@@ -68,6 +68,8 @@ class Arrangement:
     """The ghost is of this earlier experiment."""
     turned_back: tuple[str, ...] = ()
     """The panels with these titles show the pinned experiment in place of the present one."""
+    data_view: str = ROWS
+    """The Data mode shows this one of its views."""
 
     @property
     def places_on_view(self) -> list[int]:

@@ -25,7 +25,7 @@ from mllab.tables.frames import dataset
 
 SHARES = ("held_out", "share_labelled")
 _LAYOUT = ("panels", "enlarged", "layout", "alongside", "dials")
-_VIEW = (*_LAYOUT, "mode", "window", "picked", "selected", "probe", "study", "choices")
+_VIEW = (*_LAYOUT, "mode", "data_view", "window", "picked", "selected", "probe", "study", "choices")
 _EDITS = ("add", "move", "erase", "relabel")
 # A changed generator makes new points, so these come after all settings, however they are written.
 _AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "racing", "threshold", "step")

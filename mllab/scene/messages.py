@@ -20,6 +20,7 @@ NOISE_INK = -2
 CODE = "Code"
 WORKED_STEP = "Worked step"
 PREPARED_DATA = "Prepared data"
+ROWS = "Rows"
 Outlines = tuple[tuple[tuple[float, ...], ...], ...]
 """An outline is a line through points, in the user's units."""
 

@@ -182,6 +182,7 @@ def test_nothing_is_lost_to_a_discard_a_generator_a_half_typed_cell_or_another_w
     user.name_file(path := tmp_path / "a.mllab")
     assert (len(open_experiment(path).points), user.experiment.recipe.generator) == (301, "xor")
     user.click(window.modes["Data"])
+    user.click(user.lab.data.tabs["Rows"])
     grid = user.lab.data.table
     window.activateWindow()
     user.qtbot.waitUntil(window.isActiveWindow)

@@ -166,6 +166,7 @@ def test_a_doubtful_number_is_refused_in_sight(user):
 
 def test_no_shortcut_takes_the_first_keys_of_a_cell(user):
     user.click(user.window.modes["Data"])
+    user.click(user.lab.data.tabs["Rows"])
     user.window.activateWindow()
     user.qtbot.waitUntil(user.window.isActiveWindow)
     grid = user.lab.data.table

@@ -109,6 +109,7 @@ def test_a_wide_table_is_turned_prepared_and_edited(user):
     assert np.allclose(user.experiment.points.places[0], (0.5, 1.5), atol=1e-6)
 
     user.click(user.window.modes["Data"])
+    user.click(user.lab.data.tabs["Rows"])
     user.click(steps.more)
     user.pick(steps.controls["gaps"], "median")
     user.type(steps.controls["components"], 2)

@@ -94,6 +94,7 @@ def test_the_prepared_data_turns_back_in_the_data_mode(user):
     user.lab.toggle_ghost()
     user.choose_method("tree")
     user.command("Data")
+    user.click(user.lab.data.tabs["Rows"])
     view = user.lab.data.view
     user.click(view.turn_back)
     assert view.caption.text().startswith("Pinned: ")

@@ -125,7 +125,8 @@ class Document(QObject):
 
     def choose(self, objects: list[int]) -> None:
         """One is picked, and several are selected. A panel may be a moment old, and name some that are gone."""
-        present = tuple(each for each in objects if each < len(self.experiment.points))
+        count = len(self.experiment.points)
+        present = tuple(each for each in objects if each < count)
         if len(present) == 1:
             self.look(picked=present[0], selected=(), probe=None)
         else:

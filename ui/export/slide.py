@@ -13,6 +13,7 @@ from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
 from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Workspace
 from mllab.scene.compare_service import CompareService, Placed
+from mllab.scene.data_views import DATA_FIGURES, data_figure
 from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Panels, Picture, Request, Statement
 from mllab.scene.service import SceneService
 from mllab.scene.studies.service import STUDIES, StudyService
@@ -30,6 +31,7 @@ from ..widgets.basic import column, label, row
 from .subjects import CANVAS, WHOLE_LAB
 
 _WHOLE_HEIGHT = 720
+_DATA_FIGURE_SIZES = {ROW: (1240, 180), BESIDE: (605, 560), FILL: (1240, 590)}
 
 
 class Slide(QWidget):
@@ -104,9 +106,12 @@ class Slide(QWidget):
             return [], ()
         if subject != WHOLE_LAB:
             figure = figure_named(subject, workspace, result)
-            if result and any(figure is each for each in result.figures):
+            if figure.title in DATA_FIGURES or (result and any(figure is each for each in result.figures)):
                 return [figure], ()
             return [], (figure.title,)
+        if mode == DATA and (title := arrangement.data_view) in DATA_FIGURES:
+            size = _DATA_FIGURE_SIZES[arrangement.layout]
+            return [TitledFigure(title, data_figure(title, workspace.experiment.points, *size))], ()
         if mode == LAB:
             titles = tuple(panels[place] for place in arrangement.places_on_view)
             return [], panels if arrangement.layout == ROW and not all(titles) else titles

@@ -1,6 +1,8 @@
 """Read the lab's arrangement off the views, as a file or a scene keeps it, and put it back."""
 
-from mllab.files.workspace import ROW, SWITCHES, Arrangement, Workspace
+from mllab.files.workspace import DATA, ROW, SWITCHES, Arrangement, Workspace
+from mllab.scene.data_views import SUMMARY
+from mllab.scene.messages import ROWS
 
 from .lab import Lab
 
@@ -36,6 +38,7 @@ def arrangement_of(lab: Lab) -> Arrangement:
         dials=dict(view.dials),
         pinned=view.pinned if view.ghost else None,
         turned_back=view.turned_back if view.ghost else (),
+        data_view=lab.data.title if lab.data and lab.mode == DATA else ROWS,
     )
 
 
@@ -43,6 +46,8 @@ def arrange(lab: Lab, arrangement: Arrangement) -> None:
     # Entering the Study mode goes to the last step.
     step = lab.document.experiment.step
     lab.set_mode(arrangement.mode)
+    if lab.data:
+        lab.data.turn_to(arrangement.data_view if arrangement.mode == DATA else SUMMARY)
     lab.document.set_step(step)
     lab.set_study(arrangement.study, arrangement.choices)
     for name, shown in arrangement.switches.items():

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSplitter
 
 from ..document.memory import remembered_share
 
-_USUAL_SHARES = {"panels": 0.7, "enlarged": 0.54, "strip": 0.61, "beside": 0.5}
+_USUAL_SHARES = {"panels": 0.7, "enlarged": 0.54, "strip": 0.61, "data": 0.5, "beside": 0.5}
 
 
 class Split(QSplitter):
