@@ -135,9 +135,10 @@ def test_missing_keys_and_nulls_are_gaps():
 
 def test_parquet_gaps_and_dates(save):
     frame = pd.DataFrame({"n": pd.array([1, None, 3]), "day": pd.to_datetime(["2024-01-05", None, "2025-03-01"])})
+    frame["moment"] = pd.to_datetime(["2024-01-05 09:30+02:00", None, "2024-07-05 23:30+02:00"])
     frame["size"] = ["1.5 mm", None, "2.5 mm"]
     clean = read_table(save(frame.assign(k=1).to_csv(index=False)))
-    for column, expected in zip(read_table(save(written(frame.to_parquet))).columns, clean.columns[:3], strict=True):
+    for column, expected in zip(read_table(save(written(frame.to_parquet))).columns, clean.columns[:4], strict=True):
         np.testing.assert_array_equal(column.values, expected.values)
 
 
@@ -153,7 +154,13 @@ def test_the_tables_of_a_zip_are_its_sheets(save):
     assert (table.sheets, table.reading.sheet) == (("test.csv", "b.mat", "train.csv"), "train.csv")
     assert "one of 3 tables (test.csv, b.mat, train.csv)" in table.notes[0]
     assert read_table(path, Reading(sheet="test.csv")).names == ("u", "v")
-    assert read_table(path, Reading(sheet="b.mat")).sheets == ("test.csv", "b.mat/X", "b.mat/Xval", "train.csv")
+    assert read_table(path, Reading(sheet="b.mat")).sheets == (
+        "test.csv",
+        "b.mat",
+        "b.mat/X",
+        "b.mat/Xval",
+        "train.csv",
+    )
     assert len(read_table(path, Reading(sheet="b.mat/Xval")).lines) == 2
     with pytest.raises(SheetError, match="no table 'c'") as refusal:
         read_table(path, Reading(sheet="c"))

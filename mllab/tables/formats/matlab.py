@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -144,7 +144,8 @@ def _loaded(name: str, header: bytes, order: str, variable: _Variable, shape: tu
     with damage_reported(name, _KIND):
         _check_parts(name, variable, order)
         tag = struct.pack(f"{order}II", _MATRIX, len(variable.body))
-        array = loadmat(io.BytesIO(b"".join([header, tag, variable.body])))[variable.name]
+        file: Any = io.BytesIO(b"".join([header, tag, variable.body]))  # SciPy's stubs admit only paths
+        array = loadmat(file)[variable.name]
         if variable.kind == _SPARSE:
             sparse = array.tocsc()
             sparse.check_format(full_check=True)

@@ -61,8 +61,9 @@ def _from_zip(context: ReadingContext, content: bytes, read_inner: InnerReader) 
             raise InputError(f"{context.name} has no table '{wanted}'. Its tables are: {listed}.")
         table = table_in(member, wanted[len(member) + 1 :] or None)
     own = [f"{member}/{sheet}" for sheet in table.sheets if len(table.sheets) > 1]
-    sheets = tuple(sheet for each in tables for sheet in (own if own and each == member else [each]))
-    reading = replace(table.reading, sheet=f"{member}/{table.reading.sheet}" if own else member)
+    after = tables.index(member) + 1
+    sheets = (*tables[:after], *own, *tables[after:])
+    reading = replace(table.reading, sheet=wanted)
     note = f"Read '{member}', one of {len(tables)} tables ({listed}). For another, choose it as the sheet."
     notes = (note,) if context.reading.sheet is None else ()
     return replace(table, notes=notes + table.notes, reading=reading, sheets=sheets)

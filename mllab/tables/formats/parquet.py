@@ -78,6 +78,11 @@ def _loaded(name: str, content: bytes) -> Any:
 
 
 def _cells(name: str, values: Any) -> Cells:
+    import pyarrow as arrow
+
+    if arrow.types.is_timestamp(values.type):
+        # Without its zone a time is in UTC, and needs no table of zones, which Windows lacks.
+        values = values.cast(arrow.timestamp(values.type.unit))
     cells = Cells()
     with damage_reported(name, "a table of numbers, texts and dates"):
         for start in range(0, len(values), _ROWS_IN_A_BLOCK):
