@@ -39,8 +39,8 @@ from mllab.files.experiment_format import (
 )
 from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.workspace import LAYOUTS, MODES, SWITCHES, Arrangement, Source, Workspace
-from mllab.scene.data_views import DATA_VIEWS
 from mllab.model.method import Change, Method
+from mllab.scene.data_views import DATA_VIEWS
 from mllab.schools.registry import method
 
 SUFFIX = ".mllab"

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Arrangement
+from mllab.scene.data_views import DATA_FIGURES
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
 from mllab.scene.studies.study import StudyResult
@@ -40,7 +41,7 @@ GAP = 5
 _METHOD_WIDTH = 292
 MODES = {
     LAB: "One method, step by step.",
-    DATA: "The points as a table to edit, and as the model sees them.",
+    DATA: "A summary of each column, their pairs, and the rows to edit.",
     STUDY: "Under- and overfitting: curves, validation, bias and variance, the search for the best model.",
     COMPARE: "Several methods side by side.",
 }
@@ -169,13 +170,19 @@ class Lab(QWidget):
     @property
     def settled(self) -> bool:
         """Tell whether everything on view is final for the present experiment."""
-        return self.loop.settled and self.predictor.settled and (not self.strip or self.strip.settled)
+        return (
+            self.loop.settled
+            and self.predictor.settled
+            and all(strip.settled for strip in (self.strip, self.data) if strip)
+        )
 
     @property
     def titles(self) -> list[str]:
         """List the titles of the figures that go with the canvas."""
-        if self.mode in (LAB, DATA):
-            return [PREPARED_DATA] if self.mode == DATA else [panel.title.currentData() for panel in self.panels]
+        if self.mode == DATA:
+            return [*DATA_FIGURES, PREPARED_DATA]
+        if self.mode == LAB:
+            return [panel.title.currentData() for panel in self.panels]
         return [each.title for each in self.strip.result.figures] if self.strip else []
 
     @property
@@ -297,6 +304,7 @@ class Lab(QWidget):
             self.data = DataStrip(self.document, GAP)
             self.data.view.allow_sketching(self.tools)
             self.data.table.cells.refused.connect(self._complain)
+            self.data.failed.connect(self._complain)
             self.data.view.figure_view.moved.connect(self.loop.ask_soon)
             self.data.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.data)
@@ -368,7 +376,8 @@ class Lab(QWidget):
         for strip in (self.strip, self.data):
             if strip:
                 strip.lay_out(layout)
-        self.stage.lay_out(layout, "strip" if self.mode != LAB else "enlarged" if is_enlarged else "panels")
+        kind = {LAB: "enlarged" if is_enlarged else "panels", DATA: "data"}.get(self.mode, "strip")
+        self.stage.lay_out(layout, kind)
         # Most studies do not follow the timeline, and the comparison has none.
         is_still = (layout, self.mode) == (FILL, STUDY) and not has_moments
         at_foot = layout != ROW and self.mode != COMPARE and not is_still
@@ -381,6 +390,8 @@ class Lab(QWidget):
     def stop(self) -> None:
         self.timeline.pause()
         self.worker.stop()
+        if self.data:
+            self.data.stop()
         self.predictor.stop()
         if self.strip:
             self.strip.hide()
