@@ -12,7 +12,7 @@ from mllab.base.tasks import SUPERVISED
 from mllab.data.classics import Classic
 from mllab.data.dataset import Rival
 from mllab.evaluation.experiment import experiment_on
-from mllab.files.live_predictions import asks_for_answers
+from mllab.files.live_predictions import NewTable, asks_for_answers
 from mllab.files.safe_file import stamp_of
 from mllab.files.workspace import Source, Workspace
 from mllab.model.method import Method
@@ -74,17 +74,28 @@ class Opening(Job[Preview]):
         except InputError as error:
             lines = self._first_lines()
             sheets = error.sheets if isinstance(error, SheetError) else ()
-            return Preview(self.reading, sheets, lines=range(1, len(lines) + 1), rows=lines, problem=str(error))
+            unread = Preview(self.reading, sheets, lines=range(1, len(lines) + 1), rows=lines, problem=str(error))
+            return replace(unread, is_to_predict=self._is_to_predict(None))
         lines_shown = table.lines[:_ROWS_SHOWN].tolist()
         rows = [[column.cells[row] for column in table.columns] for row in range(len(lines_shown))]
         preview = Preview(table.reading, table.sheets, table.names, lines_shown, rows)
-        if self.present:
-            preview = replace(preview, is_to_predict=asks_for_answers(table, self.present))
+        preview = replace(preview, is_to_predict=self._is_to_predict(table))
         try:
             workspace, rivals = self._opened(table)
         except InputError as error:
             return replace(preview, problem=str(error))
         return replace(preview, workspace=workspace, rivals=rivals)
+
+    def _is_to_predict(self, table: Table | None) -> bool:
+        """New rows are read more leniently, which matters where the table was refused or is too short to guess from."""
+        if not self.present:
+            return False
+        if table is None or len(table.lines) < _ROWS_SHOWN:
+            try:
+                table = NewTable(self.origin, self.reading).read(self.present.experiment.points.feature_names)
+            except InputError:
+                return False
+        return asks_for_answers(table, self.present)
 
     def _table(self, progress: Progress) -> Table:
         """Read the table and keep it, so that choosing other columns need not read it again."""

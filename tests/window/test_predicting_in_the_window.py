@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from inspection import faults_in
 from mllab.ui.cli.entry import main
+from mllab.ui.export.job import Export
+from mllab.ui.export.subjects import CANVAS
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from sklearn.neighbors import KNeighborsClassifier
@@ -111,12 +113,20 @@ def test_pasted_rows_are_linked_to_the_canvas_follow_the_model_and_are_put_away(
     assert user.lab.panel_area.isVisible()
 
 
+def test_an_exported_picture_shows_the_new_rows(themed):
+    known = workspace_on(KNOWN)
+    marks = Answer(known, NewTable("width,height\n2,3\n")).run(print).marks
+    plain, starred = (Export(known, CANVAS, ".svg", new_rows=each).run(print) for each in ((), marks))
+    assert starred.count(b"<path") >= plain.count(b"<path") + len(marks) > plain.count(b"<path")
+
+
 @pytest.mark.parametrize(
     ("text", "offered"),
     [
         ("height,id,WIDTH\n1.5,x,2.5\n", True),
         ("width,height,kind\n1.5,2.5,\n3.5,4.5,NA\n", True),
         ("1.5\t2.5\n3.5\t4.5\n", True),
+        ("width,height,id\n1.5,2.5,p\n3.5\n4.5,5.5,q\n6.5,7.5,r\n", True),
         ("width,height,kind\n1.5,2.5,\n3.5,4.5,a\n", False),
         ("1.5\t2.5\ta\n3.5\t4.5\tb\n5.5\t4.5\tb\n", False),
         ("width,depth\n1.5,2.5\n", False),
@@ -124,7 +134,8 @@ def test_pasted_rows_are_linked_to_the_canvas_follow_the_model_and_are_put_away(
 )
 def test_predictions_are_offered_only_for_the_features_without_answers(text, offered):
     known = workspace_on(KNOWN)
-    assert asks_for_answers(read_pasted(text), replace(known, experiment=without_rows(known.experiment))) == offered
+    present = replace(known, experiment=without_rows(known.experiment))
+    assert Opening(text, (known.experiment.method,), present=present).run(print).is_to_predict == offered
 
 
 def test_a_table_with_answers_of_its_own_is_no_question_for_drawn_points():

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mllab.base.errors import InputError
 from mllab.base.locations import RESOURCES
 from mllab.data.classics import Classic
-from mllab.files.experiment_file import SUFFIX, is_experiment
+from mllab.files.experiment_file import SUFFIX, check_size, is_experiment
 from mllab.files.jobs import OpenSaved, Save
 from mllab.files.live_predictions import NewTable, without_rows
 from mllab.files.opening import OpenClassic, Opening
@@ -182,6 +183,11 @@ class Files(QObject):
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         finish_typing(self._window)
+        try:
+            check_size(self._document.experiment.points)
+        except InputError as error:
+            self.complain(str(error))
+            return
         proposed = self._document.state.home.path or self.folder / "experiment"
         path = proposed.with_suffix(SUFFIX)
         ask_where_to_save(self._window, "Save experiment", path, lambda path: self.save_to(path, then), self.complain)
