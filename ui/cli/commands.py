@@ -16,6 +16,7 @@ from mllab.base.parameters import Choice, MethodChoice, Number, Parameter
 from mllab.base.streams import only_output
 from mllab.base.tasks import CLUSTER
 from mllab.base.words import error_text, number, percent, value_text
+from mllab.data.column_edits import unused_columns
 from mllab.data.rebalancing import COPY, THIN
 from mllab.data.sample import Sample
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
@@ -257,6 +258,8 @@ def render(arguments: Namespace) -> int:
         if (task := workspace.experiment.method.task) not in study.tasks:
             offered = ", ".join(name for name, each in STUDIES.items() if task in each.tasks)
             raise InputError(f"The task {task} has no study {study.name}. Its studies are: {offered}.")
+        if study.is_about_columns and (unused := unused_columns(workspace.experiment.points)):
+            notes.append(f"Not judged, as the model does not see them: {', '.join(unused)}. Name them in --features.")
         choices = _study_choices(study, workspace.experiment, arguments.choose)
         arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
         arrangement = replace(arrangement, choices={**arrangement.choices, **choices})
