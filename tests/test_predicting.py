@@ -127,6 +127,7 @@ def test_a_result_and_its_saved_file_repeat_the_run(tmp_path, method, task, opti
         ("1,2024-03-15,2.50 mm,1.5,pink", "colour: 'pink' is a value that the model does not know."),
         ("1,2024-02-31,2.50 mm,1.5,red", "day: '2024-02-31' is not a "),
         ("1,01/02/2024,2.50 mm,1.5,red", "day: '01/02/2024' is ambiguous"),
+        ("1,45366,2.50 mm,1.5,red", "day: '45366' is not a date"),
         ("1,soon,long,heavy,red", "day: 'soon' is not a "),
         ("Polly,,,,", "day is missing."),
     ],

@@ -10,9 +10,9 @@ import numpy as np
 from mllab.base.arrays import Array, Floats
 from mllab.base.errors import InputError
 from mllab.base.words import counted
-from mllab.data.labels import folded
+from mllab.data.labels import are_years, folded
 from mllab.data.points import Points
-from mllab.tables.cell_by_cell import level_codes, numbers
+from mllab.tables.cell_by_cell import Faults, level_codes, numbers
 from mllab.tables.coding import listed
 from mllab.tables.column import Column
 from mllab.tables.formats.libsvm import with_features
@@ -55,13 +55,16 @@ def new_rows(table: Table, points: Points, names: Sequence[str] = (), units: Map
     if missing := [name for name in points.feature_names if name not in found]:
         raise InputError(_what_is_missing(table, missing))
     X = np.empty((len(table.lines), len(points.feature_names)))
-    faults = {}
+    faults: dict[tuple[int, int], str] = {}
     for j, name in enumerate(points.feature_names):
         column = found[name]
         if name in points.levels:
             X[:, j], bad = level_codes(column, points.levels[name])
         else:
             X[:, j], bad = numbers(column, units.get(name), table.reading.decimal)
+            if units.get(name) == "years" and not column.unit:
+                bad |= _day_counts(X[:, j], points.X[:, j])
+                X[list(bad), j] = np.nan
             if column.note and name not in units:
                 notes.append(column.note)
         faults |= {(row, j): f"{name}: '{column.cells[row]:.60}' {fault}." for row, fault in bad.items()}
@@ -71,6 +74,12 @@ def new_rows(table: Table, points: Points, names: Sequence[str] = (), units: Map
         faults |= {(row, j): "" for j in range(X.shape[1])}
         faults[row, 0] = f"Line {table.lines[row]} has a missing or an extra separator."
     return NewRows(X, faults, {column.name: column.cells for column in table.columns}, (*table.notes, *notes))
+
+
+def _day_counts(values: Floats, trained: Floats) -> Faults:
+    """A spreadsheet that loses a date's format shows 2024-01-01 as 45292, which must not be taken for a year."""
+    rows = np.flatnonzero(values > 10_000) if are_years(np.floor(trained[~np.isnan(trained)])) else np.arange(0)
+    return dict.fromkeys(rows.tolist(), "is not a date. It may be a spreadsheet's count of days")
 
 
 def missing_features(table: Table, points: Points, names: Sequence[str] = ()) -> list[str]:
