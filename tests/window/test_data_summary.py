@@ -3,12 +3,11 @@ import io
 from dataclasses import replace
 
 import numpy as np
+from inspection import faults_in
 from mllab.ui.export.job import Export
 from mllab.ui.lab.arranging import arrange, arrangement_of, workspace_of
 
 from mllab.files.workspace import Arrangement
-
-from .inspection import faults_in
 
 TABLE = "width,height,<b>tree</b>,kind\n" + "".join(
     f"{n % 10},{n * 7 % 13 + 0.5},{['elm', 'oak', 'ash'][n % 3]},{'AB'[n % 4 < 2]}\n" for n in [*range(40), 5]
