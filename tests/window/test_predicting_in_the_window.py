@@ -99,6 +99,8 @@ def test_pasted_rows_are_linked_to_the_canvas_follow_the_model_and_are_put_away(
     card.table.selectRow(0)
     assert user.canvas.new_rows.shown[-1].points.tolist() == [[500, 5]]
     assert user.canvas.visible.right > 500
+    user.command("Drop the pick and the probe")
+    assert not card.table.selectionModel().selectedRows()
     assert user.experiment is before
 
     swapped = replace(before.points, y=1 - before.points.y)

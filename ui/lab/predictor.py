@@ -184,6 +184,11 @@ class Predictor(QObject):
                 self._canvas.steer(Bounds.around(np.vstack([window.low, window.high, place]), 0.06))
         self._draw()
 
+    def drop_pick(self) -> None:
+        if self.card:
+            self.card.show_picked(None)
+            self._pick_in_table(None)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A click on a star picks its row, and must not take hold of a training point under it."""
         is_press = event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)

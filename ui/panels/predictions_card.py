@@ -18,7 +18,7 @@ from .listing_view import ROOT, Index
 
 Role = Qt.ItemDataRole
 _ROWS_MEASURED = 30
-_WIDEST = 240
+_WIDEST = 340
 
 
 class _AnswerCells(QAbstractTableModel):
