@@ -28,7 +28,7 @@ _BARS = 20
 _MARGIN = 0.06
 """This share of a cell stays empty at each side."""
 _LETTER = 6.5
-_LINE = 16
+_LINE = 14
 _NUMBER = 32
 _CELL = 44
 """In pixels, these are a letter's width, a line's height, a coefficient's width and the least side of a plot."""
@@ -100,7 +100,8 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
 
 def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -> Figure:
     """Plot each numeric column against each other, with its histogram on the diagonal. No row is passed over."""
-    fitting = int(min(height, aspect * height - _LETTER * _LONGEST_NAME) / _CELL)
+    # A plot should be a little wider than it is high.
+    fitting = int(min(height, 0.75 * (aspect * height - _LETTER * _LONGEST_NAME)) / _CELL)
     columns = _most_telling(points, min(max(fitting, 2), _MOST_SCATTERED))
     size = len(columns)
     if not len(points) or size < 2:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mllab.ui.cli import main
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris, load_wine
 
 import mllab
@@ -113,3 +114,12 @@ def test_a_spare_price_in_cents_is_not_taken_for_an_id():
 
 def test_classes_of_one_row_each_accuse_no_column():
     assert not findings(table(np.random.default_rng(4).normal(size=(60, 3)), np.arange(60)))
+
+
+def test_fit_prints_the_findings(tmp_path, capsys):
+    rows = [f"{k % 7 / 3},{k % 2},{k % 2}" for k in range(40)]
+    (tmp_path / "a.csv").write_text("\n".join(["size,paid,label", *rows]))
+    assert main(["fit", str(tmp_path / "a.csv"), "--method", "naive_bayes"]) == 0
+    output = capsys.readouterr().out
+    assert "'paid' gives 'label' away: it is a copy of it." in output
+    assert "26 rows repeat an earlier row (row 15 equals row 1)." in output

@@ -89,7 +89,9 @@ class _PointCells(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
-            return (_PART, *self.names)[section]
+            is_sorted = ("", *self.names)[section] == self.sorted_by
+            arrow = ("↓ " if self.descending else "↑ ") if is_sorted else ""
+            return arrow + (_PART, *self.names)[section]
         return int(self.objects[section]) + 1
 
     def data(self, index: Index, role: int = 0) -> object:
@@ -152,7 +154,6 @@ class PointsTable(QTableView):
         # To paint a header, Qt would ask every row whether it is selected. This selection stays empty.
         header.setSelectionModel(QItemSelectionModel(self.cells, header))
         header.setSortIndicator(_UNSORTED, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._sort)
         self.selectionModel().selectionChanged.connect(self._choose)
@@ -244,6 +245,7 @@ class PointsTable(QTableView):
         place = _UNSORTED if cells.sorted_by is None else ("", *cells.names).index(cells.sorted_by)
         order = Qt.SortOrder.DescendingOrder if cells.descending else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(place, order)
+        self.horizontalHeader().viewport().update()
         # In a sorted table, the longest number may stand in any row.
         numbers = self.verticalHeader()
         numbers.setMinimumWidth(numbers.fontMetrics().horizontalAdvance("0" * len(str(len(cells.objects)))) + px(12))
