@@ -213,3 +213,11 @@ def test_the_command_line_writes_each_studys_numbers(tmp_path, capsys):
     assert written == pytest.approx(mllab.partial_dependence("knn", data, feature="size").mean)
     assert render("partial dependence", "--choose", "feature=sise") != 0
     assert "noise, size, age" in capsys.readouterr().err
+
+
+def test_of_many_texts_a_few_are_named_in_full_and_all_are_exported():
+    towns = np.array([f"town {k:02}" for k in VALUES.argsort().argsort() // 10])
+    (figure,) = figures(experiment_with(VALUES, "tree", {"town": towns}), "Partial dependence")
+    assert figure.x_ticks == [(k, f"town {k:02}") for k in range(1, 12, 2)]
+    assert figure.caption.endswith("town 11 is highest and town 00 lowest")
+    assert len(figure.numbers["town"]) == 12

@@ -45,7 +45,7 @@ class AxisHandle(Handle[Experiment]):
 
 def is_quick(context: RenderContext) -> bool:
     """Tell whether the panel may open unasked, as it would not hold up the others."""
-    return int(context.run.testing.sum()) * context.experiment.seen_points.X.shape[1] <= _FEW_ANSWERS
+    return int(context.run.testing.sum()) * len(context.experiment.seen_points.feature_names) <= _FEW_ANSWERS
 
 
 def importance_on_test(context: RenderContext) -> Figure:

@@ -1,5 +1,6 @@
 """Which features matter to a model, and how its answer depends on each."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,7 @@ _FEATURE = "feature"
 _MOST_BARS = 12
 _MOST_BARS_ON_THE_STAGE = 30
 _MOST_CURVES = 80
+_MOST_NAMED_LEVELS = 6
 _MOST_IN_THE_RUG = 400
 _SHARE_OF_SHUFFLING = 0.9
 
@@ -152,6 +154,14 @@ def _dependence_figure(context: StudyContext, curves: _Curves, note: str = "") -
     caption = f"{note}The mean is of {curves.count:,} training objects"
     if len(drawn) < curves.count:
         caption += f", and {len(drawn)} are drawn"
+    ticks = list(zip(values.tolist(), texts, strict=True)) if levels else None
+    if ticks and len(ticks) > _MOST_NAMED_LEVELS:
+        # So many names would each be cut to a letter or two.
+        stride = math.ceil(len(ticks) / _MOST_NAMED_LEVELS)
+        ticks = ticks[stride // 2 :: stride]
+        highest = short_name(texts[mean[:, 1].argmax()])
+        lowest = short_name(texts[mean[:, 1].argmin()])
+        caption += f". Of {len(texts)} values, {highest} is highest and {lowest} lowest"
     return Figure(
         marks,
         window,
@@ -160,7 +170,7 @@ def _dependence_figure(context: StudyContext, curves: _Curves, note: str = "") -
         caption,
         legend,
         spots=Spots("object", lines.reshape(-1, 2), np.repeat(rows, len(values))),
-        x_ticks=list(zip(values.tolist(), texts, strict=True)) if levels else None,
+        x_ticks=ticks,
         numbers=numbers,
     )
 
@@ -194,7 +204,7 @@ def _importance(context: StudyContext) -> Progress:
         importance = Importance(points.feature_names, rises, context.measure.name)
         if np.isnan(rises).any():
             yield _SHARE_OF_SHUFFLING * float(np.mean(~np.isnan(rises))), draw_result
-    has_values = ~np.isnan(points.X[context.validator.training]).all(axis=0)
+    has_values = np.count_nonzero(~np.isnan(points.X[context.validator.training]), axis=0)
     candidates = [points.feature_names[j] for j in importance.ranking if has_values[j]]
     if name not in candidates:
         name = next(iter(candidates), points.feature_names[0])
