@@ -60,7 +60,7 @@ def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
 def _add_reading_options(options: argparse.ArgumentParser) -> None:
     add = options.add_argument_group("reading a table", "Whatever is not given is guessed.").add_argument
     add("--format", choices=FORMATS)
-    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--sheet", metavar="NAME", help="of a workbook; or an array of an .npz or .mat, or a table in a zip")
     add("--encoding", help="such as utf-8 or cp1251")
     add("--separator", help="one character, or comma, semicolon, tab, bar or spaces")
     add("--decimal", metavar="MARK", help="point or comma")
