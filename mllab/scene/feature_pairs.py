@@ -125,8 +125,8 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -
         colour = "their commonest class" if points.classes else "their mean target"
         caption += f" All {len(points):,} rows are binned: a larger dot holds more"
         caption += f", and has the colour of {colour}." if points.supervised else "."
-    elif points.supervised and not points.classes:
-        caption += f" The colour is '{points.target_name}'."
+    if points.supervised and not points.classes:
+        caption += f" Blue is a low '{points.target_name}', and orange a high one."
     frames = Line(rectangles(corners, corners + 1), "faint")
     return replace(
         _matrix([frames, *marks], [*columns], _plot_width([*columns], aspect, height) / size),
@@ -175,7 +175,8 @@ class _Colours:
     def dots(self, plot: _Plot) -> list[Dots]:
         """The largest group is drawn first, so that it does not bury the others."""
         counts = np.bincount(plot.groups)
-        dots = []
+        # The middle of the values' scale is the paper's colour, so such dots need a rim.
+        dots = [Dots(plot.places, "muted", size=plot.sizes + 1.5)] if self._of_values else []
         for k in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             shades = plot.shades if self._of_values and k else None
             dots.append(Dots(plot.places, self._inks[k], 0.8, size=plot.sizes, shades=shades).taken(plot.groups == k))
