@@ -69,7 +69,8 @@ class ImportDialog(QDialog):
         self.cancel = button("Cancel", "Leave the lab as it is.", self.reject)
         self.offer = label("", "strong", wrap=True)
         self.predict = button("Predict", "Keep the lab's data, and answer these rows.", self._predict, style="primary")
-        self._offer_box = QFrame(objectName="box")
+        self._offer_box = QFrame()
+        self._offer_box.setObjectName("box")
         row(self.offer, self.predict, spacing=12, on=self._offer_box, margins=(12, 8, 12, 8)).setStretch(0, 1)
         self.confirm.setDefault(True)
         for each in (self.cancel, *self.rivals):

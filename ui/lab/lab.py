@@ -338,8 +338,7 @@ class Lab(QWidget):
         card = self.predictor.card if self.predictor.table and self.mode == LAB else None
         if card and self.below.indexOf(card) < 0:
             self.below.addWidget(card)
-        own = card or own
-        self._turn(self.below, own if is_open else self._curtain)
+        self._turn(self.below, (card or own) if is_open else self._curtain)
         # Under the canvas a curtain keeps the room, so that the points stay where they are.
         self.below.setVisible(self._wants_lower and (is_open or self._placed.layout == ROW))
         on_view = is_open and self._wants_lower
@@ -350,9 +349,9 @@ class Lab(QWidget):
             # The new rows take the room of one enlarged panel, and the canvas stays on view.
             placement = Arrangement(layout=ROW if placement.layout == ROW else BESIDE, enlarged=0)
         has_moments = bool(self.strip and self.strip.study.has_timeline)
-        if (wanted := (placement, on_view, has_moments)) != self._laid_out_for:
+        if (wanted := (placement, on_view, has_moments, card)) != self._laid_out_for:
             self._laid_out_for = wanted
-            self._place_views(*wanted)
+            self._place_views(placement, on_view, has_moments)
 
     def _invites_a_guess(self) -> bool:
         """Tell whether there is a pen, and a pair of axes on the stage to sketch on."""
@@ -376,7 +375,8 @@ class Lab(QWidget):
         for strip in (self.strip, self.data):
             if strip:
                 strip.lay_out(layout)
-        kind = {LAB: "enlarged" if is_enlarged else "panels", DATA: "data"}.get(self.mode, "strip")
+        in_the_lab = "strip" if self.predictor.table else "enlarged" if is_enlarged else "panels"
+        kind = {LAB: in_the_lab, DATA: "data"}.get(self.mode, "strip")
         self.stage.lay_out(layout, kind)
         # Most studies do not follow the timeline, and the comparison has none.
         is_still = (layout, self.mode) == (FILL, STUDY) and not has_moments
