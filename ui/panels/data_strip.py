@@ -121,7 +121,11 @@ class DataStrip(Paper):
         self.jobs.stop()
 
     def showEvent(self, event: object) -> None:
-        self._refresh()
+        """The page is painted before a large table is sent to the worker."""
+        if _is_small(self._document.experiment.points):
+            self._refresh()
+        else:
+            self._resting.start()
 
     def resizeEvent(self, event: object) -> None:
         if self._pages.currentWidget() is self.pairs:
