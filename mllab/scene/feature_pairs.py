@@ -15,7 +15,7 @@ from mllab.data.points import Points
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, nothing_to_show
 from mllab.figures.handle import Handle
-from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, xy
+from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, ring, xy
 
 CORRELATIONS = "Correlations"
 SCATTER_MATRIX = "Scatter matrix"
@@ -98,7 +98,7 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
     )
 
 
-def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -> Figure:
+def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0, chosen: Ints | None = None) -> Figure:
     """Plot each numeric column against each other, with its histogram on the diagonal. No row is passed over."""
     # A plot should be a little wider than it is high.
     fitting = int(min(height, 0.75 * (aspect * height - _LETTER * _LONGEST_NAME)) / _CELL)
@@ -119,6 +119,8 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0) -
     marks: list[Mark] = [*colours.dots(_Plot(*map(np.concatenate, zip(*plots, strict=True))))]
     for j in range(size):
         marks += [replace(each, points=_in_cell(each.points, j, j, size)) for each in colours.histograms(bins[j])]
+    if chosen is not None and len(chosen):
+        marks.append(_rings([each[chosen] for each in (bins if is_binned else shares)], is_binned))
     corners = np.indices((size, size)).reshape(2, -1).T.astype(np.float64)
     caption = "Click a plot to put its pair on the canvas."
     if is_binned:
@@ -196,6 +198,21 @@ class _Colours:
     def _counts(self, cells: Ints, size: int) -> Ints:
         groups = len(self._inks)
         return np.bincount(cells * groups + self._groups, minlength=size * groups).reshape(size, groups)
+
+
+def _rings(columns: list[Array], is_binned: bool) -> Dots:
+    """Ring the chosen rows in every plot. Their columns hold shares, or else bins, and a bin is ringed once."""
+    size = len(columns)
+    rings = []
+    for i, j in combinations(range(size), 2):
+        places = xy(columns[i], columns[j])
+        if is_binned:
+            cells = np.flatnonzero(np.bincount(columns[i] * (_BINS + 1) + columns[j]))
+            places = (xy(*np.divmod(cells, _BINS + 1)) + 0.5) / _BINS
+        # A gap is NaN, or lies in a bin beyond the plot.
+        places = places[(places <= 1).all(axis=1)]
+        rings += [_in_cell(places, i, j, size), _in_cell(places[:, ::-1], j, i, size)]
+    return ring(np.concatenate(rings), "fourth", 7)
 
 
 def _shares(column: Floats) -> Floats:

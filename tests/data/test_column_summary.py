@@ -6,7 +6,8 @@ import pytest
 
 from mllab.data.column_summary import rows_in_bins, summarise
 from mllab.data.points import Points
-from mllab.figures.marks import Area, Text
+from mllab.figures.marks import Area, Dots, Text
+from mllab.scene.feature_pairs import scatter_matrix
 from mllab.scene.summary import Sheet, bins_in_words, summary_figure, summary_numbers
 
 NONE = np.arange(0)
@@ -48,6 +49,16 @@ def test_the_bins_count_every_row_once_and_a_range_finds_the_rows_that_it_counts
     assert column.counts[0].tolist() == np.histogram(values, column.edges)[0].tolist()
     for place, count in enumerate(column.counts[0]):
         assert len(rows_in_bins(points, column, place, place)) == count
+
+
+@pytest.mark.parametrize("rows", [10, 3000])
+def test_the_scatter_matrix_rings_the_chosen_rows_where_they_are_drawn(rows):
+    X = np.random.default_rng(0).random((rows, 2))
+    X[:2] = [[2, -1], [np.nan, 0.5]]
+    figure = scatter_matrix(Points.from_arrays(X, None, classify=False, gaps=True), chosen=np.arange(2))
+    *dots, rings = [mark.points for mark in figure.marks if isinstance(mark, Dots)]
+    assert np.allclose(rings, [[0.93, 0.07], [1.07, 1.93]], atol=0.03)
+    assert all(np.isclose(np.concatenate(dots), place).all(axis=1).any() for place in rings)
 
 
 def test_a_value_on_an_edge_opens_its_bin():

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
+from mllab.base.arrays import Ints
 from mllab.base.jobs import Job
 from mllab.data.column_summary import ColumnSummary
 from mllab.data.points import Points
@@ -44,6 +45,11 @@ def _is_small(points: Points) -> bool:
     """A small table is summarised in a few milliseconds, which is sooner than a worker could answer."""
     columns = len(points.feature_names) + len(points.spare)
     return columns <= _QUICK_COLUMNS and columns * len(points) <= _QUICK_CELLS
+
+
+def _rows_among(points: Points, chosen: tuple[int, ...]) -> Ints:
+    rows = np.fromiter(chosen, np.int64, len(chosen))
+    return rows[rows < len(points)]
 
 
 def _has_same_rows(now: Experiment, before: Experiment | None) -> bool:
@@ -166,8 +172,7 @@ class DataStrip(Paper):
             return
         self._summarised = experiment
         self._chosen = chosen
-        rows = np.fromiter(chosen, np.intp, len(chosen))
-        job = Summarise(points, rows[rows < len(points)])
+        job = Summarise(points, _rows_among(points, chosen))
         self._do(job, partial(self._show_summary, experiment), quick=_is_small(points))
 
     def _show_summary(self, experiment: Experiment, columns: list[ColumnSummary]) -> None:
@@ -183,9 +188,10 @@ class DataStrip(Paper):
         points = self._document.experiment.points
         width = max(self._pages.width() / look.scale, 100)
         height = max(self._pages.height() / look.scale - _AXIS_HEIGHT - _TITLE_AND_CAPTION_HEIGHT, 60)
-        wanted = self.title, width, height
+        chosen = self._document.view.selected if self.title == SCATTER_MATRIX else ()
+        wanted = self.title, width, height, chosen
         if self._paired and self._paired[0] is points and self._paired[1] == wanted:
             return
         self._paired = points, wanted
         self.pairs.mark_stale()
-        self._do(DrawPairs(self.title, points, width, height), self.pairs.show_content)
+        self._do(DrawPairs(self.title, points, width, height, _rows_among(points, chosen)), self.pairs.show_content)
