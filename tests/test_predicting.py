@@ -253,3 +253,11 @@ def test_a_method_of_ones_own_runs_only_when_it_is_named(tmp_path, capsys):
     assert command("predict", path, tmp_path / "old.csv", "--method", code) == 0
     found = [row["prediction"] or None for row in csv.DictReader(io.StringIO(capsys.readouterr().out))]
     assert found == list(result.predictions)
+
+
+@pytest.mark.parametrize("header", [HEADER, f",{HEADER}"], ids=["R", "pandas"])
+def test_row_names_under_no_heading_stay_in_the_output(ask, tmp_path, header):
+    ask(header, f"first,{GOOD}", f"second,{GOOD}")
+    rows = rows_of(tmp_path / "out.csv")
+    assert [next(iter(row.values())) for row in rows] == ["first", "second"]
+    assert [float(row["prediction"]) for row in rows] == [PRICE, PRICE]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+LONGEST_NAME = 22
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -33,6 +34,12 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def short_name(name: str, longest: int = LONGEST_NAME) -> str:
+    """Cut the middle out of a long name, since such names often differ only at one end."""
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def class_name(label: object) -> str:

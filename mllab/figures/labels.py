@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.figures.marks import Bounds, Mark, Text
 
-_LETTER = 6.5
+LETTER_WIDTH = 6.5
 _LINE = 15
 _GAP = 4
 """These are a letter's width, a line's height and a label's distance from its point, in pixels."""
@@ -38,6 +38,6 @@ def labels_apart(marks: Sequence[Mark], window: Bounds, height: float) -> list[M
 
 
 def _box(label: Text, pixel: float) -> Bounds:
-    half = np.array([_LETTER * len(label.text), _LINE]) / 2
+    half = np.array([LETTER_WIDTH * len(label.text), _LINE]) / 2
     centre = label.points[0] / pixel + np.array(_SHIFTS[label.anchor]) * (half + _GAP)
     return Bounds.between(centre - half, centre + half)

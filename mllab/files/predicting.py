@@ -1,9 +1,11 @@
 """From a saved experiment and a table of new rows to that table with the model's answers."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -28,7 +30,6 @@ from mllab.tables.new_rows import NewRows, new_rows
 from mllab.tables.table import Table
 
 _CELLS_AT_ONCE = 200_000
-_NEEDS_QUOTES = re.compile('[",\r\n]')
 _MAY_BE_A_FORMULA = re.compile(r"\0(?:['=@\s]|[-+](?![\d.]++\0))")
 
 
@@ -87,10 +88,16 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
 def csv_pieces(predictions: Predictions) -> Iterator[str]:
     """Yield the output in runs of whole lines. Unlike `delimited`, this leaves every number as it was written."""
     names, columns = zip(*predicted_columns(predictions), strict=True)
-    yield ",".join(_for_a_spreadsheet(list(names))) + "\r\n"
+    yield _lines([_for_a_spreadsheet(list(names))])
     size = max(1, _CELLS_AT_ONCE // len(columns))
     for batch in zip(*(_batches(column, size) for column in columns), strict=True):
-        yield "\r\n".join(map(",".join, zip(*map(_for_a_spreadsheet, batch), strict=True))) + "\r\n"
+        yield _lines(zip(*map(_for_a_spreadsheet, batch), strict=True))
+
+
+def _lines(rows: Iterable[Sequence[str]]) -> str:
+    text = StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def _batches(column: Array | Sequence[Any], size: int) -> Iterator[list[str]]:
@@ -105,11 +112,7 @@ def _batches(column: Array | Sequence[Any], size: int) -> Iterator[list[str]]:
 def _for_a_spreadsheet(cells: list[str]) -> list[str]:
     """Most columns need no change, and one look at all their cells together shows that."""
     together = BETWEEN + BETWEEN.join(cells) + BETWEEN
-    if _MAY_BE_A_FORMULA.search(together):
-        cells = list(map(cache(_guarded), cells))
-    if any(sign in together for sign in '",\r\n'):
-        cells = ['"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells]
-    return cells
+    return list(map(cache(_guarded), cells)) if _MAY_BE_A_FORMULA.search(together) else cells
 
 
 def _guarded(cell: str) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mllab.base.arrays import Floats
+from mllab.base.words import LONGEST_NAME, short_name
 from mllab.data.column_edits import unused_columns
 from mllab.data.points import Points
 from mllab.evaluation.importance import Importance
@@ -10,14 +11,7 @@ from mllab.figures.figure import Figure, round_range
 from mllab.figures.marks import Area, Bounds, Line, Mark, rectangles, segments, xy
 from mllab.model.measures import Measure
 
-_LONGEST_NAME = 22
 _LONGEST_IN_A_PANEL = 16
-
-
-def short_name(name: str, longest: int = _LONGEST_NAME) -> str:
-    """Cut the middle out of a long name, since such names often differ only at one end."""
-    half = longest // 2
-    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def unused_note(points: Points) -> str:
@@ -66,6 +60,6 @@ def importance_bars(
     if len(importance.features) > most:
         caption = f"The top {len(names)} of {len(importance.features):,}. {caption}"
     x_label = f"added {measure.short}{'' if narrow else ' when shuffled'}{', %' if measure.is_share else ''}"
-    longest = _LONGEST_IN_A_PANEL if narrow else _LONGEST_NAME
+    longest = _LONGEST_IN_A_PANEL if narrow else LONGEST_NAME
     ticks = [(height, short_name(name, longest)) for height, name in zip(heights.tolist(), names, strict=True)]
     return Figure(marks, window, x_label, " ", caption, y_ticks=ticks, numbers=numbers)

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
-from mllab.base.words import counted
+from mllab.base.words import LONGEST_NAME, counted, short_name
 from mllab.data.column_edits import columns_of, numeric_columns, showing
 from mllab.data.correlations import correlations
 from mllab.data.labels import unused_name
@@ -15,23 +15,22 @@ from mllab.data.points import Points
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.figure import Figure, nothing_to_show
 from mllab.figures.handle import Handle
+from mllab.figures.labels import LETTER_WIDTH
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, ring, xy
 
 CORRELATIONS = "Correlations"
 SCATTER_MATRIX = "Scatter matrix"
 _MOST_CLASS_ROWS = 4
-_LONGEST_NAME = 22
 _MOST_SCATTERED = 6
 _MOST_DOTTED_ROWS = 2000
 _BINS = 40
 _BARS = 20
 _MARGIN = 0.06
 """This share of a cell stays empty at each side."""
-_LETTER = 6.5
 _LINE = 14
 _NUMBER = 32
 _CELL = 44
-"""In pixels, these are a letter's width, a line's height, a coefficient's width and the least side of a plot."""
+"""In pixels, these are a line's height, a coefficient's width and the least side of a plot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +100,7 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
 def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0, chosen: Ints | None = None) -> Figure:
     """Plot each numeric column against each other, with its histogram on the diagonal. No row is passed over."""
     # A plot should be a little wider than it is high.
-    fitting = int(min(height, 0.75 * (aspect * height - _LETTER * _LONGEST_NAME)) / _CELL)
+    fitting = int(min(height, 0.75 * (aspect * height - LETTER_WIDTH * LONGEST_NAME)) / _CELL)
     columns = _most_telling(points, min(max(fitting, 2), _MOST_SCATTERED))
     size = len(columns)
     if not len(points) or size < 2:
@@ -291,22 +290,17 @@ def _choice_note(points: Points, shown: int) -> str:
     return note
 
 
-def _short(name: str) -> str:
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
-
-
 def _plot_width(names: list[str], aspect: float, height: float) -> float:
     """Estimate the pixels that the names at the left leave."""
-    return aspect * height - _LETTER * max(len(_short(name)) for name in names)
+    return aspect * height - LETTER_WIDTH * max(len(short_name(name)) for name in names)
 
 
 def _matrix(marks: list[Mark], names: list[str], cell_width: float) -> Figure:
     """Name the rows and the columns. Where the names do not fit under the columns, both are numbered."""
     size = len(names)
-    across = [_short(name) for name in names]
+    across = [short_name(name) for name in names]
     up = across
-    if _LETTER * max(map(len, across)) > cell_width:
+    if LETTER_WIDTH * max(map(len, across)) > cell_width:
         up = [f"{name}  {j}" for j, name in enumerate(across, 1)]
         across = [str(j + 1) for j in range(size)]
     x_ticks = [(j + 0.5, name) for j, name in enumerate(across)]

@@ -66,7 +66,7 @@ def laid_out(context: ReadingContext, rows: Iterator[Row], last_line: int, marks
     body = _body(top[start:], rows, width, reading.separator == "\t", skipped, misfits)
     lines, cells = gather(context, body, width, last_line)
     cells = [column.changed(unguard, "'") for column in cells]
-    headings, cells = _named_columns(list(map(unguard, header)), cells)
+    headings, cells = _named_columns(list(map(unguard, header)), cells, isinstance(reading, EveryRow))
     table = build_table(context, headings, cells, lines, marks)
     count = f" ({len(skipped):,} in all)" if len(skipped) > MOST_LISTED_LINES else ""
     notes = (f"Skipped as a title or footer: {list_lines(skipped)}{count}.",) if skipped else ()
@@ -201,7 +201,9 @@ def _spaced_numbers(cell: str) -> list[str]:
     return words if words and all(map(is_number, words)) and not is_number(cell) else [cell]
 
 
-def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[ColumnHeading], list[Cells]]:
+def _named_columns(
+    header: Sequence[str], cells: list[Cells], keeps_row_names: bool
+) -> tuple[list[ColumnHeading], list[Cells]]:
     """Give the columns their headings, and drop the empty ones that stray separators make."""
     if len(header) > len(cells):
         raise _header_mismatch(len(header), len(cells))
@@ -214,7 +216,10 @@ def _named_columns(header: Sequence[str], cells: list[Cells]) -> tuple[list[Colu
             or not all(name.isdecimal() or is_word(name) for name in names)
         ):
             raise _header_mismatch(len(header), len(cells))
-        cells = cells[1:]
+        if keeps_row_names:
+            header = ["row name", *header]
+        else:
+            cells = cells[1:]
     kept = [
         (name, column)
         for name, column in zip(chain(header, [""] * len(cells)), cells, strict=False)

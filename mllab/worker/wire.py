@@ -12,7 +12,7 @@ from mllab.data.points import Points
 HEADER = struct.Struct("<Q")
 GREETING = b"\0mllab is ready\0"
 """The greeting comes before a worker's first reply, and after whatever was printed as Python started."""
-_PIPE_BYTES = 2**20
+PIPE_BYTES = 2**20
 
 
 def _framed(body: bytes) -> list[bytes]:
@@ -32,6 +32,14 @@ def pack_reply(number: int, reply: object) -> list[bytes]:
 def unpack_reply(body: memoryview) -> tuple[int, Any]:
     number, reply = pickle.loads(body)
     return number, reply
+
+
+class _Pieces(list[memoryview]):
+    """A pickler that writes here copies no large array, and the window sends what it wrote a pipeful at a time."""
+
+    def write(self, data: Any) -> None:
+        whole = pickle.PickleBuffer(data).raw()
+        self.extend(whole[start : start + PIPE_BYTES] for start in range(0, len(whole), PIPE_BYTES))
 
 
 class _WithoutPoints(pickle.Pickler):
@@ -57,14 +65,16 @@ class RequestCoder:
     def __init__(self) -> None:
         self._points: Points | None = None
 
-    def pack(self, number: int, request: object) -> list[bytes]:
+    def pack(self, number: int, request: object) -> list[bytes | memoryview]:
         rest = BytesIO()
         pickler = _WithoutPoints(rest, protocol=5)
         pickler.dump((number, request))
         known = self._points
         self._points = pickler.points
-        points = b"" if self._points is known else pickle.dumps(self._points, protocol=5)
-        return [*_framed(points), *_framed(rest.getvalue())]
+        points = _Pieces()
+        if self._points is not known:
+            pickle.dump(self._points, points, protocol=5)
+        return [HEADER.pack(sum(map(len, points))), *points, *_framed(rest.getvalue())]
 
     def unpack(self, points: bytes, rest: bytes) -> tuple[int, Any]:
         unpickler = _WithPoints(BytesIO(rest))
@@ -81,4 +91,4 @@ def widen(pipe: BinaryIO) -> None:
         import fcntl
 
         with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)

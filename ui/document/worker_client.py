@@ -1,11 +1,12 @@
 """This is the window's end of a worker process. The newest request wins, and a stuck or dead worker is replaced."""
 
 import sys
+from collections import deque
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, Signal
 
 from mllab.worker.loading import Loading
-from mllab.worker.wire import GREETING, HEADER, RequestCoder, unpack_reply
+from mllab.worker.wire import GREETING, HEADER, PIPE_BYTES, RequestCoder, unpack_reply
 
 _STUCK_MILLISECONDS = 2500
 _LOADING_MILLISECONDS = 120_000
@@ -33,6 +34,7 @@ class WorkerClient(QObject):
         self._has_greeted = False
         self.is_loading = False
         """This is true while the worker is starting or compiling, which on a cold machine takes long."""
+        self._unsent: deque[bytes | memoryview] = deque()
         self._unread = bytearray()
         self._process: QProcess | None = None
         self._patience = QTimer(self, singleShot=True)
@@ -71,6 +73,7 @@ class WorkerClient(QObject):
             process.kill()
             process.waitForFinished(1000)
             process.deleteLater()
+        self._unsent.clear()
         self._unread.clear()
 
     def abandon(self) -> None:
@@ -95,10 +98,15 @@ class WorkerClient(QObject):
 
     def _send(self) -> None:
         """While a large request is still on its way, newer ones wait, and only the newest will follow it."""
-        if (process := self._process) and self._sent < self.asked and not process.bytesToWrite():
+        process = self._process
+        if process is None or process.bytesToWrite():
+            return
+        if not self._unsent and self._sent < self.asked:
             self._sent = self.asked
-            for piece in self._coder.pack(self.asked, self._request):
-                process.write(piece)
+            self._unsent.extend(self._coder.pack(self.asked, self._request))
+        if self._unsent:
+            while self._unsent and process.bytesToWrite() < PIPE_BYTES:
+                process.write(bytes(self._unsent.popleft()))
             process.waitForBytesWritten(0)
 
     def _read(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import blocks, evenly_chosen
-from mllab.base.words import class_name
+from mllab.base.words import class_name, short_name
 from mllab.data.projection import Projection
 from mllab.evaluation.cross_validation import LEAVE_ONE_OUT
 from mllab.evaluation.dependence import own_curves, values_to_try
@@ -18,7 +18,7 @@ from mllab.figures.figure import Figure, Spots, nothing_to_show, round_range
 from mllab.figures.handle import OptionHandle, Options
 from mllab.figures.marks import Bounds, Dots, Ink, Line, Mark, ring, segments, strokes, xy
 from mllab.model.trained import Trained
-from mllab.scene.explaining import importance_bars, leading, name_at, short_name, unused_note
+from mllab.scene.explaining import importance_bars, leading, name_at, unused_note
 from mllab.scene.studies.study import FOLDS_MENU, Menu, Progress, Study, StudyContext, StudyResult, TitledFigure
 
 _FEATURE = "feature"

@@ -6,6 +6,7 @@ from mllab.base.arrays import Array, Bools, Floats, Ints
 from mllab.base.words import class_name, counted, number, subscript
 from mllab.data.recodings import typical_row
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
+from mllab.figures.labels import LETTER_WIDTH
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Text, rectangles, xy
 from mllab.schools.common.drawings import answer_of
 from mllab.schools.compositionism.eca_model import EstimatesModel
@@ -16,7 +17,6 @@ _MOST_SUBSETS = 4
 _MOST_APART = 60
 _LONGEST_NAME = 14
 _USUAL_AXIS = 35
-_LETTER = 6.5
 _SUM_ROOM = 36
 
 
@@ -78,7 +78,7 @@ def likeness_chart(model: EstimatesModel, focus: Focus) -> Figure:
     if not low:
         line = _ROW / focus.height
         # Long names of features take their room from the columns.
-        width = focus.aspect * focus.height + _USUAL_AXIS - _LETTER * max(len(text) for _, text in ticks)
+        width = focus.aspect * focus.height + _USUAL_AXIS - LETTER_WIDTH * max(len(text) for _, text in ticks)
         room = np.diff(middles).min() / (columns[-1] + 2) * width
         fractions = [f"{count:.0f}/{size:.0f}" for count, size in zip(class_votes, model.divisors, strict=True)]
         if is_weighted:

@@ -10,6 +10,7 @@ from mllab.base.arrays import Floats
 from mllab.base.words import number, vector
 from mllab.figures.contours import lines_by_level
 from mllab.figures.figure import Figure, Focus, Spots, nothing_to_show
+from mllab.figures.labels import LETTER_WIDTH
 from mllab.figures.marks import Area, Bounds, Dots, Line, Mark, Text, xy
 from mllab.schools.common.drawings import curves, with_marks
 from mllab.schools.compositionism.members_view import member_name
@@ -21,7 +22,6 @@ _CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, _HEIGHT]])
 _KNOTS = 61
 _LEVELS = 8
 _LINE = 15
-_LETTER = 6.5
 
 
 def simplex_figure(model: OptimisedVotingModel, focus: Focus) -> Figure:
@@ -86,7 +86,7 @@ def _triangle(model: OptimisedVotingModel, focus: Focus) -> Figure:
     # Two lines of text stand over the triangle and two under it, or in a low panel one name beside each corner.
     lines = 2 if focus.height > 220 else 1
     pixel = _HEIGHT / max(min(focus.height - 2 * (lines + 1) * _LINE, 0.8 * _HEIGHT * focus.aspect * focus.height), 30)
-    letters = max(int(focus.aspect * focus.height / 2.1 / _LETTER), 10)
+    letters = max(int(focus.aspect * focus.height / 2.1 / LETTER_WIDTH), 10)
     members = corners.argmax(axis=1)
     for corner, (place, member) in enumerate(zip(_CORNERS, members.tolist(), strict=True)):
         is_mix = corner == 2 and len(alpha) > 3
@@ -95,7 +95,9 @@ def _triangle(model: OptimisedVotingModel, focus: Focus) -> Figure:
             shorten(name, letters, placeholder="…"),
             f"α = {number(best[corner], 2)}, Q alone {number(C[corner, corner])}",
         ]
-        beside = shorten(name, max(int((focus.aspect * focus.height - 1 / pixel) / 2 / _LETTER), 12), placeholder="…")
+        beside = shorten(
+            name, max(int((focus.aspect * focus.height - 1 / pixel) / 2 / LETTER_WIDTH), 12), placeholder="…"
+        )
         marks.append(Dots(place[None], "muted" if is_mix else ink_of(member), size=10))
         if lines == 1 and corner < 2:
             side: Literal["left", "right"] = "right" if corner else "left"
