@@ -25,6 +25,7 @@ from .backdrop_item import BackdropItem
 
 _MOST_ZOOM = 1e4
 _LEAST_ZOOM = 0.02
+_MOST_BESIDE_STARS = 500
 _FADED = 0.25
 _SIZE_BEHIND_OTHERS = 4
 _INSET = 8
@@ -114,7 +115,8 @@ class Canvas(Plot):
         if self.points.piles and self.crosses.shown:
             self._show_crosses()
         rings = [] if picked is None else [ring(places[picked], size=20)]
-        rings += [ring(places[list(view.selected)], "fourth", 16)]
+        chosen = thinned([ring(places[list(view.selected)], "fourth", size + 6)], self._to_unscaled_pixels)
+        rings += [mark for mark in chosen if isinstance(mark, Dots)]
         if probe and picked is None:
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
         self.rings.show(rings, self.frame)
@@ -126,22 +128,24 @@ class Canvas(Plot):
         return any(isinstance(mark, Dots) and mark.are_objects for mark in self.overlay)
 
     @property
-    def _has_many_new_rows(self) -> bool:
-        """Stars that are too many for outlines stand out only if the user's points fade."""
-        return are_crowded(self.new_rows.shown)
+    def _would_hide_new_rows(self) -> bool:
+        """Stars stand out only if the user's points fade, where either are too many."""
+        points = sum(len(dots.points) for dots in self._point_marks)
+        return are_crowded(self.new_rows.shown) or (bool(self.new_rows.shown) and points > _MOST_BESIDE_STARS)
 
     def show_new_rows(self, marks: Sequence[Dots]) -> None:
         before = self.new_rows.shown
+        was_faded = self._would_hide_new_rows
         if marks or before:
             self.new_rows.show(marks, self.frame)
-        if are_crowded(marks) != are_crowded(before):
+        if self._would_hide_new_rows != was_faded:
             self._show_point_marks()
         if bool(marks) != bool(before):
             self.new_rows_switched.emit()
 
     def _show_point_marks(self) -> None:
         marks = self._point_marks
-        if self._has_other_objects or self._has_many_new_rows:
+        if self._has_other_objects or self._would_hide_new_rows:
             marks = [replace(dots, opacity=_FADED, size=_SIZE_BEHIND_OTHERS) for dots in marks]
         self.points.show(marks, self.frame)
 
