@@ -54,5 +54,5 @@ def check_opening(id):
     method = mllab.method(id)
     recipe = Recipe(generator=method.showcase, size=80)
     assert recipe.task == method.task
-    shown = dict(served(Experiment(recipe.points(), method))[Panels].shown)
+    shown = dict(served(Experiment(recipe.points(), method).generated(recipe))[Panels].shown)
     assert isinstance(shown["Worked step"], Working)
