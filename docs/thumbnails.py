@@ -8,7 +8,8 @@ from mllab.ui.export.subjects import CANVAS
 from PIL import Image
 
 from mllab.lessons.changes import changed
-from mllab.lessons.lesson import LESSONS, lessons
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import LESSONS
 from mllab.lessons.staging import workspace_of
 
 SIZE, INSIDE_THE_AXES = (352, 198), (322, 96, 1658, 848)

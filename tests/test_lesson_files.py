@@ -14,7 +14,8 @@ import mllab
 from mllab.files.experiment_file import workspace_bytes, workspace_from
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
-from mllab.lessons.lesson import LESSONS, lessons, read_lesson
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import LESSONS, read_lesson
 from mllab.lessons.staging import Attempt, SetUp
 from mllab.lessons.writing import PutScene
 
@@ -118,7 +119,7 @@ def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     (scene,) = read_lesson(path).scenes
     PutScene(path, "T", scene, new_file=True).run(print)
     assert read_lesson(path).scenes == (scene,)
-    path.write_text("version = 3\n" + FULL)
+    path.write_text("version = 4\n" + FULL)
     assert main([str(path)]) == main(["--lesson", "none"]) == 2
     assert "newer mllab" in capsys.readouterr().err
     assert all((LESSONS / f"{each.id}.png").exists() for each in lessons() if not each.is_card)

@@ -90,7 +90,7 @@ def test_scenes_that_are_listed_inline_take_another(path, place, replacing):
 
 
 def test_every_scene_of_a_bundled_lesson_can_be_given_another_experiment(path):
-    path.write_bytes((LESSONS / "05-knn-k.mllesson").read_bytes())
+    path.write_bytes((LESSONS / "knn-k.mllesson").read_bytes())
     expected = tuple(replace(scene, setup={}, saved="{}") for scene in read_lesson(path).scenes)
     for place, scene in enumerate(expected):
         put(path, scene, place, replacing=True)

@@ -7,9 +7,10 @@ from percentages import claimed, stated
 from mllab.files.figures import render_context_of
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
-from mllab.lessons.lesson import lessons
+from mllab.lessons.course import lessons
+from mllab.lessons.markup import formulas_of
 from mllab.lessons.measures import Measurements
-from mllab.lessons.staging import FORMULA, Attempt, SetUp
+from mllab.lessons.staging import Attempt, SetUp
 from mllab.scene.panels.chooser import offered_panels
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import SCHOOLS
@@ -34,7 +35,7 @@ def check_claims(claims, workspace):
 def test_a_scene_keeps_its_word(name):
     scene = SCENES[name]
     question, challenge, staged = scene.question, scene.challenge, SetUp(scene).run(lambda share: None)
-    assert set(staged.formulas) == set(FORMULA.findall(scene.text + (question.explanation if question else "")))
+    assert set(staged.formulas) == set(formulas_of(scene))
     if (start := staged.workspace) is None:
         assert (scene.claims, scene.controls, challenge) == ((), (), None)
         return

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,11 +14,12 @@ from mllab.base.locations import RESOURCES
 from mllab.files.experiment_format import retitled
 
 LESSON_SUFFIX = ".mllesson"
-VERSION = 2
+VERSION = 3
 LESSONS = RESOURCES / "lessons"
 MOST_BYTES = 20_000_000
 Text = Annotated[str, Meta(max_length=5000)]
 Texts = Annotated[tuple[Text, ...], Meta(max_length=40)]
+Term = Annotated[str, Meta(max_length=200)]
 Changes = Mapping[str, Any]
 
 
@@ -71,6 +71,8 @@ class Lesson:
     summary: Text = ""
     schools: Texts = ()
     scenes: Annotated[tuple[Scene, ...], Meta(max_length=100)] = ()
+    glossary: Annotated[Mapping[Term, Text], Meta(max_length=200)] = field(default_factory=dict)
+    """The terms and symbols that this lesson brings in, each with a sentence or two that is shown on hover."""
     cover: int = 1
     """The scene that the thumbnail shows."""
     version: int = 1
@@ -154,9 +156,3 @@ def _refuse_unknown_keys(written: Any, part: Any) -> None:
                     f"a {type(part).__name__.lower()} has no key {key!r}. Its keys are {', '.join(known)}."
                 )
             _refuse_unknown_keys(value, getattr(part, key))
-
-
-@cache
-def lessons() -> tuple[Lesson, ...]:
-    """Those that come with mllab, in the order of a course."""
-    return tuple(map(read_lesson, sorted(LESSONS.glob("*" + LESSON_SUFFIX))))

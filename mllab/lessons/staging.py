@@ -1,6 +1,5 @@
 """A worker's part in a lesson: setting a scene up, and judging an attempt at its challenge."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,9 +13,8 @@ from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
 from mllab.lessons.changes import SHARES, changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
+from mllab.lessons.markup import formulas_of
 from mllab.lessons.standing import Standing
-
-FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 
 
 def workspace_of(scene: Scene) -> Workspace | None:
@@ -76,7 +74,7 @@ class SetUp(Job[PreparedScene]):
         scene = self.scene
         formulas = {}
         refusal = ""
-        for latex in FORMULA.findall(scene.text + (scene.question.explanation if scene.question else "")):
+        for latex in formulas_of(scene):
             try:
                 formulas[latex] = typeset_within_limits(latex)
             except InputError as error:

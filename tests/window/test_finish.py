@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 import mllab
 from mllab.base.locations import RESOURCES
 from mllab.data.classics import CLASSICS
-from mllab.lessons.lesson import lessons
+from mllab.lessons.course import lessons
 from mllab.schools.registry import methods_for
 
 Key = Qt.Key

@@ -20,7 +20,7 @@ from support import served
 from user import LEFT, NO_BUTTON, User
 
 from mllab.data.classics import CLASSICS
-from mllab.lessons.lesson import lessons
+from mllab.lessons.course import lessons
 from mllab.scene.messages import Picture
 
 ACTIONS = int(os.environ.get("MLLAB_ACTIONS", "500"))

@@ -21,7 +21,8 @@ from mllab.figures.marks import Line, Regions
 from mllab.files.experiment_file import open_workspace, save_workspace, workspace_bytes, workspace_from
 from mllab.files.workspace import Arrangement, Workspace
 from mllab.lessons import staging
-from mllab.lessons.lesson import Lesson, Question, Scene, lessons
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import Lesson, Question, Scene
 
 SETUP = {"generator": "moons", "method": "knn", "panels": ["Margins", "Confusion", "ROC"]}
 

@@ -3,7 +3,8 @@ from inspection import faults_in
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel
 
-from mllab.lessons.lesson import lessons, read_lesson
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import read_lesson
 
 LESSON = """
 title = "<b>Mine</b>"

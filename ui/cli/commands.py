@@ -38,7 +38,7 @@ from mllab.files.predicting import (
 )
 from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
 from mllab.files.workspace import COMPARE, STUDY, Arrangement
-from mllab.lessons.lesson import lessons
+from mllab.lessons.course import lessons
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.model.method import Method
 from mllab.model.partition import NOISE, Partition

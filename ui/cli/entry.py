@@ -12,7 +12,8 @@ from pathlib import Path
 from mllab.base.errors import InputError
 from mllab.base.streams import only_output
 from mllab.data.preparation import SCALES, Preparation
-from mllab.lessons.lesson import Lesson, is_lesson, lessons, read_lesson
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
 from mllab.tables.reading import FORMATS
 
 from ..document.examples import TASKS

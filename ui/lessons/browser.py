@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
-from mllab.lessons.lesson import LESSONS, Lesson, lessons
+from mllab.lessons.course import lessons
+from mllab.lessons.lesson import LESSONS, Lesson
 
 from ..style.look import look, px, styled
 from ..style.theme import toned

@@ -10,7 +10,7 @@ from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPainter
 from PySide6.QtWidgets import QLabel, QWidget
 
-from mllab.lessons.staging import FORMULA
+from mllab.lessons.markup import DISPLAYED
 
 from ..controls.statement_card import FormulaView
 from ..style.formula_parts import least_formula_scale
@@ -35,7 +35,7 @@ class Passage(QWidget):
     def __init__(self, text: str, formulas: Mapping[str, bytes], formula_zoom: float = 1) -> None:
         super().__init__()
         layout = column(spacing=round(7 * formula_zoom), on=self)
-        for place, piece in enumerate(FORMULA.split(text)):
+        for place, piece in enumerate(DISPLAYED.split(text)):
             if place % 2 and piece in formulas:
                 layout.addWidget(pictures := FormulaView(formula_zoom))
                 pictures.show_pictures((formulas[piece],))
@@ -55,7 +55,7 @@ class RunningText(QWidget):
         """The widest formula needs so much room, before scaling."""
         stop = "" if title.endswith((".", "?", "!", ":")) else "."
         run: list[Callable[[], str]] = [lambda: f"<b>{html.escape(title)}{stop}</b>"] if title else []
-        pieces = FORMULA.split(text)
+        pieces = DISPLAYED.split(text)
         for place, piece in enumerate(pieces):
             if not (place % 2 and piece in formulas):
                 run += [partial(_marked_up, piece)] if piece.strip() else []
@@ -107,7 +107,7 @@ def _picture_in_a_line(formula: bytes, stop: str) -> str:
 def paragraphs_of(text: str) -> list[str]:
     """Split the text at its blank lines. A formula stays with the words that lead to it."""
     paragraphs: list[str] = []
-    for place, piece in enumerate(FORMULA.split(text)):
+    for place, piece in enumerate(DISPLAYED.split(text)):
         if place % 2:
             lead = paragraphs.pop() if paragraphs else ""
             paragraphs.append(f"{lead} $${piece}$$")
