@@ -1,4 +1,4 @@
-"""The one file that a student hands in. It holds choices and work, but no verdict: marking finds that out for itself."""
+"""A student hands in one file. It holds choices and work, but no verdict: marking finds that out for itself."""
 
 from dataclasses import dataclass
 from pathlib import Path
