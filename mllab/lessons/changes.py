@@ -25,7 +25,7 @@ from mllab.tables.frames import dataset
 
 SHARES = ("held_out", "share_labelled")
 _LAYOUT = ("panels", "enlarged", "layout", "alongside", "dials")
-_VIEW = (*_LAYOUT, "mode", "data_view", "window", "picked", "selected", "probe", "study", "choices")
+VIEW = (*_LAYOUT, "mode", "data_view", "window", "picked", "selected", "probe", "study", "choices")
 _EDITS = ("add", "move", "erase", "relabel")
 # A changed generator makes new points, so these come after all settings, however they are written.
 _AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "racing", "threshold", "step")
@@ -81,7 +81,7 @@ def _changed(workspace: Workspace | None, rest: dict[str, Any]) -> Workspace:
 
 def _arranged(arrangement: Arrangement, rest: dict[str, Any]) -> Arrangement:
     switches = {name: rest.pop(name) for name in SWITCHES if name in rest}
-    view = {name: rest.pop(name) for name in _VIEW if name in rest}
+    view = {name: rest.pop(name) for name in VIEW if name in rest}
     if "mode" in view and "working" not in switches:
         arrangement = replace(arrangement, switches={k: v for k, v in arrangement.switches.items() if k != "working"})
     return replace(arrangement, switches={**arrangement.switches, **switches}, **view)

@@ -28,7 +28,7 @@ class Question:
     ask: Text
     options: Texts = ()
     answer: int = 0
-    """The right option, from 1."""
+    """The right option, from 1. A homework copy has none."""
     hide: bool = False
     """Whether the model is concealed until the reveal."""
     then: Changes = field(default_factory=dict)
@@ -62,6 +62,8 @@ class Scene:
     claims: Texts = ()
     question: Question | None = None
     challenge: Challenge | None = None
+    samples: Annotated[tuple[Changes, ...], Meta(max_length=1000)] = ()
+    """In a homework copy, the student's name chooses one of these changes to the `setup`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,8 @@ class Lesson:
     """The terms and symbols that this lesson brings in, each with a sentence or two that is shown on hover."""
     cover: int = 1
     """The scene that the thumbnail shows."""
+    homework: bool = False
+    """Whether this is the students' copy, which has no answers or solutions."""
     version: int = 1
 
     @property
@@ -111,7 +115,7 @@ def lesson_from(text: str, name: str, purpose: str = "open") -> Lesson:
         if not lesson.scenes:
             raise InputError("it has no scenes.")
         for question in (scene.question for scene in lesson.scenes if scene.question):
-            if question.options and not 1 <= question.answer <= len(question.options):
+            if question.options and not lesson.homework and not 1 <= question.answer <= len(question.options):
                 raise InputError(f"the answer to '{question.ask:.40}' must be the number of an option, from 1.")
         return _upgraded_from_format_1(lesson) if lesson.version < 2 else lesson
     except (ValueError, RecursionError) as error:
