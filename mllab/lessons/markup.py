@@ -19,10 +19,15 @@ def texts_of(scene: Scene) -> list[str]:
     return texts
 
 
+def in_a_line(latex: str) -> str:
+    """Within a line, fractions are small and a sum's limits stand beside it."""
+    return rf"\textstyle {latex}"
+
+
 def formulas_in(text: str) -> list[str]:
-    formulas = []
+    formulas: list[str] = []
     for place, piece in enumerate(DISPLAYED.split(text)):
-        formulas += [piece] if place % 2 else INLINE.findall(piece)
+        formulas += [piece] if place % 2 else map(in_a_line, INLINE.findall(piece))
     return formulas
 
 

@@ -28,7 +28,8 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     user.drop(tmp_path / "a.mllesson")
     page = window.lesson_strip.page
     words, formula = page.text.findChild(QLabel).text().split(" &nbsp;")
-    assert words == "<b>One.</b> Plain &lt;img src=x&gt; and <b>bold</b>."
+    bold = '<span style="font-weight: 600">{}</span>'.format
+    assert words == f"{bold('One.')} Plain &lt;img src=x&gt; and {bold('bold')}."
     assert formula.startswith('<img src="data:image/png')
     assert (user.lab.panels[0].title.currentText(), page.controls.isVisible()) == ("Confusion", False)
     user.click(page.options[1])

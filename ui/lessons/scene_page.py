@@ -1,19 +1,20 @@
 """A scene's page has its text, its question, its challenge and its controls, side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
+from mllab.lessons.glossary import glossary_for
 from mllab.lessons.lesson import Challenge, Question, Scene
 
 from ..document.document import Document
-from ..style.look import px
+from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
 from .columns import Columns
 from .controller import LessonController
-from .passage import RunningText, paragraphs_of, set_in_strip_type
+from .passage import RunningText, in_strip_type, paragraphs_of, set_in_strip_type, strip_label
 from .scene_controls import SceneControls
 
 _LETTER_WIDTH = 9
@@ -25,10 +26,9 @@ _LONGEST_CURT_ANSWER = 10
 class _Option(QPushButton):
     """This button wraps its text."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, formulas: Mapping[str, bytes]) -> None:
         super().__init__()
-        self.words = label(text, wrap=True)
-        set_in_strip_type(self.words)
+        self.words = strip_label(text, formulas)
         self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName(text)
         self.setToolTip("Choose this answer.")
@@ -48,6 +48,8 @@ class ScenePage(Columns):
         super().__init__()
         self._controller = controller
         self._scene = scene
+        self.glossary = controller.lesson and glossary_for(controller.lesson)
+        self._running = partial(RunningText, formulas=controller.staged.formulas, glossary=self.glossary)
         self.controls = SceneControls(
             document,
             controller.method_column,
@@ -61,9 +63,9 @@ class ScenePage(Columns):
         self.options: list[_Option] = []
         self.question = self._question_box(scene.question) if scene.question else None
         self.challenge = self._challenge_box(scene.challenge) if scene.challenge else None
-        self.text = RunningText(scene.text, controller.staged.formulas, title=scene.title)
+        self.text = self._running(scene.text, title=scene.title)
         paragraphs = [
-            RunningText(text, controller.staged.formulas, title="" if place else scene.title)
+            self._running(text, title="" if place else scene.title)
             for place, text in enumerate(paragraphs_of(scene.text))
         ]
         texts = [(each, max(each.formula_width, _NARROWEST_TEXT)) for each in (self.text, *paragraphs)]
@@ -79,13 +81,14 @@ class ScenePage(Columns):
         self._show_progress()
 
     def _question_box(self, question: Question) -> QWidget:
-        self.options = [_Option(text) for text in question.options or ("Reveal",)]
+        self.options = [_Option(text, self._controller.staged.formulas) for text in question.options or ("Reveal",)]
         for number, option in enumerate(self.options, 1):
             option.clicked.connect(partial(self._choose, number if question.options else 0))
         self._outcome = label("", "strong", wrap=True)
+        self._outcome.setTextFormat(Qt.TextFormat.RichText)
         set_in_strip_type(self._outcome)
-        self._explanation = RunningText(question.explanation, self._controller.staged.formulas)
-        self._ask = RunningText(question.ask, {})
+        self._explanation = self._running(question.explanation)
+        self._ask = self._running(question.ask)
         box = QWidget()
         # Short options stand side by side, which leaves the height to the plots.
         options = (row if _row_width(question) else column)(*self.options, spacing=2)
@@ -97,8 +100,8 @@ class ScenePage(Columns):
 
     def _challenge_box(self, challenge: Challenge) -> QWidget:
         self.verdict = label("", "verdict", wrap=True)
-        self._praise = RunningText(challenge.praise, {})
-        self._hint = RunningText(challenge.hint, {})
+        self._praise = self._running(challenge.praise)
+        self._hint = self._running(challenge.hint)
         self.hint = button("Hint", "A nudge towards the answer.", self._give_hint, style="chip")
         self.solve = button(
             "Show me",
@@ -107,7 +110,7 @@ class ScenePage(Columns):
             style="chip",
         )
         helps = [each for each, there in ((self.hint, challenge.hint), (self.solve, challenge.solution)) if there]
-        parts = RunningText(challenge.ask, {}), self.tools, self.verdict, self._praise, self._hint
+        parts = self._running(challenge.ask), self.tools, self.verdict, self._praise, self._hint
         box = _box("Challenge", *parts, aside=helps)
         self._hint.hide()
         return box
@@ -124,7 +127,8 @@ class ScenePage(Columns):
             self._explanation.setVisible(not controller.is_asking)
             self._outcome.setVisible(not controller.is_asking and bool(question.options))
             if question.options:
-                self._outcome.setText(_outcome(question, controller.guess))
+                outcome = _outcome(question, controller.guess)
+                styled(self._outcome.setText, partial(in_strip_type, outcome, controller.staged.formulas))
         # The controls would give the answer away.
         controls = self._handles if self._has_handles else None
         later = [] if controller.is_asking else [self.challenge, controls]
