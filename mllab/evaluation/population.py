@@ -75,6 +75,11 @@ class Population:
             return float(1 - self._gains[np.arange(len(answers)), answers].mean())
         return float(((answers - means[:, 0]) ** 2 + noise).mean())
 
+    def agreement(self, trained: Trained) -> float:
+        """Return the adjusted Rand index of a model's clusters against the true groups."""
+        groups = _fresh_recipe(self.experiment, self.size, 0).grouped()[1]
+        return adjusted_rand(groups, trained.answers(self.points.X))
+
     @cached_property
     def _entropy(self) -> float:
         assert self.experiment.truth
@@ -104,9 +109,8 @@ class Population:
         """Say in one line how the model compares with the truth."""
         measure = measure_of(trained.model)
         if isinstance(trained.model, Clustering):
-            groups = _fresh_recipe(self.experiment, self.size, 0).grouped()[1]
-            agreement = adjusted_rand(groups, trained.answers(self.points.X))
-            return f"Agreement with the true groups {round(agreement, 2) + 0.0:.2f} (adjusted Rand)".replace("-", "−")
+            agreement = round(self.agreement(trained), 2) + 0.0
+            return f"Agreement with the true groups {agreement:.2f} (adjusted Rand)".replace("-", "−")
         if divergence := self.divergence(trained):
             nats, exact = divergence
             return f"KL(truth ‖ model) {'=' if exact else '≈'} {measure.text(nats if exact else round(nats, 2))} nats"

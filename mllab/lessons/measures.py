@@ -19,6 +19,7 @@ from mllab.files.workspace import Workspace
 from mllab.model.model import Model
 from mllab.model.protocols import Parametric
 from mllab.model.trained import Trained
+from mllab.model.unsupervised import Clustering
 from mllab.model.view import model_view, weights_view
 from mllab.scene.studies.study import StudyResult, TitledFigure
 
@@ -125,6 +126,12 @@ def _true_error(measured: Measurements) -> float:
     return measured.population.true_error(Trained(decider, measured.run.classes))
 
 
+def _agreement(measured: Measurements) -> float:
+    if not isinstance(measured.model, Clustering):
+        raise InputError("This model finds no clusters.")
+    return measured.population.agreement(Trained(measured.model, measured.run.classes))
+
+
 def _weight_norm(measured: Measurements) -> float:
     """Take the norm without the intercepts. They come first: one, or one a class where there are more than two."""
     outputs = measured.run.sample.outputs
@@ -145,6 +152,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "validation_error": lambda m: CrossValidator(m.experiment).trial(m.experiment.method).validation_error,
     "true_error": _true_error,
     "bayes_error": lambda m: m.population.bayes_error,
+    "agreement": _agreement,
     "error_on": _error_on,
     "train_loss": lambda m: np.nanmean(m.result.losses[m.run.training]),
     "test_loss": lambda m: np.nanmean(m.result.losses[m.run.testing]),
