@@ -17,6 +17,8 @@ from mllab.lessons.measures import MEASURES
 
 # The braces take a measure's arguments. A figure's title comes first, and then its column.
 _SUBJECTS = {
+    "train_error": "the training error",
+    "train_loss": "the training loss",
     "bayes_error": "the Bayes error",
     "error_on": "the error on class {0}",
     "least_margin": "the least margin",
@@ -106,7 +108,7 @@ class Standing:
         if name == "count" and str(arguments[0]).lower() == f"{arguments[1]}s":
             return f"the number of {arguments[1]}s"
         row = arguments[-1] + 1 if arguments and isinstance(arguments[-1], int) else ""
-        words = _SUBJECTS.get(name, name.replace("_", " ")).format(*arguments, row=row)
+        words = _SUBJECTS.get(name, f"the {name.replace('_', ' ')}").format(*arguments, row=row)
         is_mean_square = name.endswith("_error") and self._experiment.method.task == REGRESS
         return words.replace("error", "MSE") if is_mean_square else words
 

@@ -27,10 +27,10 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     (tmp_path / "a.mllesson").write_text(LESSON)
     user.drop(tmp_path / "a.mllesson")
     page = window.lesson_strip.page
-    words, formula = page.text.findChild(QLabel).text().split(" &nbsp;")
+    words, formula = page.text.findChild(QLabel).text().split(" <img ")
     bold = '<span style="font-weight: 600">{}</span>'.format
-    assert words == f"{bold('One.')} Plain &lt;img src=x&gt; and {bold('bold')}."
-    assert formula.startswith('<img src="data:image/png')
+    assert words.endswith(f">{bold('One.')} Plain &lt;img src=x&gt; and {bold('bold')}.")
+    assert formula.startswith('src="data:image/png')
     assert (user.lab.panels[0].title.currentText(), page.controls.isVisible()) == ("Confusion", False)
     user.click(page.options[1])
     assert (user.experiment.method.k, user.picture.train_error) == (1, 0)
@@ -101,7 +101,7 @@ def test_a_lecturer_makes_a_lesson_and_browses_the_others(user, tmp_path):
     user.drop(tmp_path / "mine.mllesson")
     user.answer("Discard")
     assert user.experiment == first
-    assert user.window.lesson_controller.verdict.words.startswith("Not yet: train error")
+    assert user.window.lesson_controller.verdict.words.startswith("Not yet: the training error is")
 
     user.command("Browse lessons")
     user.click(user.dialog.schools["analogism"])
