@@ -18,7 +18,8 @@ MODES = (LAB, DATA, STUDY, COMPARE)
 ROW = "row"
 BESIDE = "beside"
 FILL = "fill"
-LAYOUTS = (ROW, BESIDE, FILL)
+CANVAS_ALONE = "canvas"
+LAYOUTS = (ROW, BESIDE, FILL, CANVAS_ALONE)
 SWITCHES = ("test_points", "errors", "band", "working", "truth", "model")
 
 
@@ -59,7 +60,7 @@ class Arrangement:
     """These were chosen in the study's menus."""
     ghost: Outlines = ()
     layout: str = ROW
-    """The views lie in a row under the canvas, stand beside it, or fill the stage."""
+    """The views lie in a row under the canvas, stand beside it, fill the stage, or leave it to the canvas."""
     alongside: tuple[int, ...] = ()
     """Outside the row, the panels in these places share the room of the enlarged one."""
     dials: Mapping[str, float] = field(default_factory=dict)
@@ -71,9 +72,16 @@ class Arrangement:
     data_view: str = ROWS
     """The Data mode shows this one of its views."""
 
+    def __post_init__(self) -> None:
+        if self.layout == CANVAS_ALONE and self.mode != LAB:
+            # Another mode is chosen for the sake of its views.
+            object.__setattr__(self, "layout", BESIDE)
+
     @property
     def places_on_view(self) -> list[int]:
         """List the panels that are shown. Outside the row, the first one is enlarged if no other is."""
+        if self.layout == CANVAS_ALONE:
+            return []
         if self.layout == ROW:
             return list(range(len(self.panels))) if self.enlarged is None else [self.enlarged]
         return [self.enlarged or 0] if self.shows_large_code else sorted({self.enlarged or 0, *self.alongside})
@@ -82,7 +90,8 @@ class Arrangement:
     def shows_large_code(self) -> bool:
         """Code needs the whole stage, so that is what it takes once it is enlarged."""
         is_enlarged = self.enlarged is not None or self.layout != ROW
-        return self.mode == LAB and is_enlarged and self.panels[self.enlarged or 0] == CODE
+        has_panels = self.mode == LAB and self.layout != CANVAS_ALONE
+        return has_panels and is_enlarged and self.panels[self.enlarged or 0] == CODE
 
     def view(self, experiment: Experiment) -> ViewState:
         window = self.window or home_window(experiment)

@@ -155,7 +155,7 @@ class Slide(QWidget):
             views.setStretch(1, views.stretch(0) if len(self._views) > 1 else 0)
         stage = row(self._pane, views, spacing=18)
         stage.setStretch(0, 1)
-        stage.setStretch(1, 1)
+        stage.setStretch(1, 1 if self._views else 0)
         whole.addWidget(label(self._heading, "brand", wrap=True))
         whole.addLayout(stage, 1)
         whole.addWidget(self._sentence)

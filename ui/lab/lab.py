@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Arrangement
+from mllab.files.workspace import BESIDE, CANVAS_ALONE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Arrangement
 from mllab.scene.data_views import DATA_FIGURES
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
@@ -340,9 +340,10 @@ class Lab(QWidget):
             self.below.addWidget(card)
         self._turn(self.below, (card or own) if is_open else self._curtain)
         # Under the canvas a curtain keeps the room, so that the points stay where they are.
-        self.below.setVisible(self._wants_lower and (is_open or self._placed.layout == ROW))
-        on_view = is_open and self._wants_lower
         placement = self.placement
+        wants_views = self._wants_lower and (placement.layout != CANVAS_ALONE or bool(card))
+        self.below.setVisible(wants_views and (is_open or placement.layout == ROW))
+        on_view = is_open and wants_views
         if self.mode == STUDY and self.strip and self.strip.study.takes_stage:
             placement = replace(placement, layout=FILL)
         if card:
@@ -403,7 +404,7 @@ class Lab(QWidget):
     def _ask(self) -> None:
         if self.isVisible():
             places = self.placement.places_on_view
-            view = self._view_in(places[0])
+            view = self._view_in(min(places, default=0))
             hidden = [place for place in range(len(self.panels)) if self.mode == LAB and place not in places]
             self.document.look(
                 hidden_panels=tuple(hidden), panel_aspect=view.figure_aspect(), panel_height=figure_height(view)
