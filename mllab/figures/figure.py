@@ -1,7 +1,7 @@
 """What a panel shows: a plot made of marks, or a table of text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -60,6 +60,8 @@ class Figure:
     dial: Dial | None = None
     is_pinned: bool | None = None
     """Where the user can turn between the present model and a pinned one, this says which is shown."""
+    hint: str = field(default="", kw_only=True)
+    """This says what the user can do here. The window shows it after the caption, and an export leaves it out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,8 @@ class Listing:
     handle: Handle[Any] | None = None
     is_pinned: bool | None = None
     """Where the user can turn between the present model and a pinned one, this says which is shown."""
+    hint: str = field(default="", kw_only=True)
+    """This says what the user can do here. The window shows it after the caption, and an export leaves it out."""
 
 
 Syntax = Literal["title", "formula", "plain", "keyword", "function", "comment", "literal"]
@@ -119,8 +123,15 @@ class Explanation:
     marks: Sequence[Mark] = ()
 
 
-def nothing_to_show(reason: str) -> Figure:
-    return Figure([Text(xy(0.5, 0.5), "muted", text=reason)], Bounds(0, 1, 0, 1))
+def nothing_to_show(reason: str, hint: str = "") -> Figure:
+    return Figure([Text(xy(0.5, 0.5), "muted", text=reason)], Bounds(0, 1, 0, 1), hint=hint)
+
+
+def with_hint(words: str, hint: str) -> str:
+    """Join a caption or a sentence to its hint, as the window shows them."""
+    if not (words and hint):
+        return words or hint
+    return f"{words} {hint}" if words.endswith((".", "?", "!")) else f"{words}. {hint}"
 
 
 def round_range(low: float, high: float) -> tuple[float, float]:

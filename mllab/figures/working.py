@@ -40,9 +40,21 @@ class Working(Listing):
 
 
 def working(
-    heading: str, equations: Sequence[Equation], outcome: Floats | None = None, caption: str = "", key: int = -1
+    heading: str,
+    equations: Sequence[Equation],
+    outcome: Floats | None = None,
+    caption: str = "",
+    key: int = -1,
+    hint: str = "",
 ) -> Working:
     rows = [[equation.words, equation.text] for equation in equations]
     return Working(
-        [heading, "Calculation"], rows, caption, heading=heading, equations=equations, outcome=outcome, key=key
+        [heading, "Calculation"],
+        rows,
+        caption,
+        heading=heading,
+        equations=equations,
+        outcome=outcome,
+        key=key,
+        hint=hint,
     )

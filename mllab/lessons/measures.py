@@ -13,6 +13,7 @@ from mllab.evaluation.cross_validation import CrossValidator
 from mllab.evaluation.population import Population
 from mllab.evaluation.run import Assessment, Run
 from mllab.evaluation.threshold import with_threshold
+from mllab.figures.figure import with_hint
 from mllab.files.figures import figure_named, study_result_of
 from mllab.files.tables import figure_columns
 from mllab.files.workspace import Workspace
@@ -83,7 +84,9 @@ class Measurements:
         if not title:
             return model_view(self.model).describe_step()
         content = self.figure(title).content
-        return between.join([content.caption, *(name for name, _ in getattr(content, "legend", ()))])
+        return between.join(
+            [with_hint(content.caption, content.hint), *(name for name, _ in getattr(content, "legend", ()))]
+        )
 
 
 def _leading_number(text: str) -> float:

@@ -39,6 +39,8 @@ class Card:
     criterion: tuple[str, ...]
     """These are lines of LaTeX. They never hold the user's text."""
     note: str = ""
+    hint: str = ""
+    """This says what the user can do on the canvas. Only the window shows it."""
 
 
 class Tube(NamedTuple):
@@ -107,6 +109,10 @@ class ModelView(ABC, Generic[AnyModel]):
     @abstractmethod
     def describe_step(self) -> str:
         """Say in a sentence or two what the latest step did."""
+
+    def step_hint(self) -> str:
+        """Say what the user might do about the step's sentence. Only the window shows it."""
+        return ""
 
     def marks(self, window: Bounds) -> Sequence[Mark]:
         """Draw the model's working on the canvas."""

@@ -83,7 +83,7 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
     if targets:
         marks.append(Line(xy([0, size], len(targets)), "ink"))
         marks.append(Line(xy(len(columns), [0, size]), "ink"))
-    caption = "Pearson's r, on the rows that have both values. Click a cell to put its pair on the canvas."
+    caption = "Pearson's r, on the rows that have both values."
     if len(targets) == _MOST_CLASS_ROWS < len(points.classes):
         caption += f" Only the {_MOST_CLASS_ROWS} largest classes are shown."
     if np.isnan(r).any():
@@ -91,6 +91,7 @@ def correlations_figure(points: Points, aspect: float = 1.5, height: float = 400
     return replace(
         _matrix(marks, [*named], cell_width),
         caption=caption + _choice_note(points, len(columns)),
+        hint="Click a cell to put its pair on the canvas.",
         legend=[("rise together", "accent"), ("one rises, one falls", "second")],
         handle=PairHandle((*columns, *[""] * len(targets))),
         numbers={unused_name("column", set(named)): np.array([*named]), **dict(zip(named, r.T, strict=True))},
@@ -121,7 +122,7 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0, c
     if chosen is not None and len(chosen):
         marks.append(_rings([each[chosen] for each in (bins if is_binned else shares)], is_binned))
     corners = np.indices((size, size)).reshape(2, -1).T.astype(np.float64)
-    caption = "Click a plot to put its pair on the canvas."
+    caption = ""
     if is_binned:
         colour = "their commonest class" if points.classes else "their mean target"
         caption += f" All {len(points):,} rows are binned: a larger dot holds more"
@@ -131,7 +132,8 @@ def scatter_matrix(points: Points, aspect: float = 1.5, height: float = 400.0, c
     frames = Line(rectangles(corners, corners + 1), "faint")
     return replace(
         _matrix([frames, *marks], [*columns], _plot_width([*columns], aspect, height) / size),
-        caption=caption + _choice_note(points, size),
+        caption=(caption + _choice_note(points, size)).strip(),
+        hint="Click a plot to put its pair on the canvas.",
         legend=[(str(label), k) for k, label in enumerate(points.classes)],
         handle=PairHandle(tuple(columns)),
         numbers=_bin_counts(columns, bins) if is_binned else columns | _answers(points, set(columns)),

@@ -140,6 +140,9 @@ class Picture:
     last_step: int = 0
     training: bool = False
     sentence: str = ""
+    hint: str = ""
+    legend_hint: str = ""
+    """These follow the sentence and the legend, and say what the user can do. Only the window shows them."""
     automatic: Mapping[str, float] = field(default_factory=dict)
     """This gives the value that each parameter on `AUTO` came to."""
 
@@ -161,6 +164,7 @@ class Statement:
     formulas: tuple[bytes, ...]
     """Each formula is an SVG picture."""
     note: str
+    hint: str = ""
 
 
 Reply = Picture | Backdrop | Panels | Statement

@@ -21,7 +21,7 @@ from mllab.scene.backdrop import shows_margin_band
 from mllab.scene.context import RenderContext
 from mllab.scene.messages import UNANSWERED, Backdrop, Picture
 from mllab.scene.plane import is_stretched
-from mllab.scene.prepared import preparation_marks, preparation_words, rebalanced_sizes, slice_words
+from mllab.scene.prepared import preparation_marks, preparation_words, rebalanced_sizes, slice_hint, slice_words
 from mllab.scene.truth import TRUTH_WORDS, truth_line
 
 _MOST_STICKS = 5000
@@ -66,6 +66,8 @@ def picture(context: RenderContext, backdrop: Backdrop, assessed: bool = True) -
         last_step=timeline.last.step,
         training=not timeline.finished,
         sentence=context.model_view.describe_step(),
+        hint=context.model_view.step_hint(),
+        legend_hint=slice_hint(context),
         automatic=context.memo.get("automatic", None, lambda: _automatic_values(context)),
     )
 

@@ -122,10 +122,15 @@ def slice_words(context: RenderContext) -> list[str]:
     if not hidden_features(experiment):
         return []
     if through is None:
-        return [*_typical_slice_words(experiment), "pick an object to slice through it"]
+        return _typical_slice_words(experiment)
     if experiment.points.projection.directions:
         return [f"slice: the PCA plane, moved to pass through object {through + 1}"]
     return [f"slice: {counted(hidden_features(experiment), 'more feature')} as in object {through + 1}"]
+
+
+def slice_hint(context: RenderContext) -> str:
+    is_typical_slice = hidden_features(context.experiment) and context.plane.through is None
+    return "pick an object to slice through it" if is_typical_slice else ""
 
 
 def _typical_slice_words(experiment: Experiment) -> list[str]:

@@ -23,4 +23,4 @@ def statement(experiment: Experiment, sample: Sample | None = None) -> Statement
         answers += f"; {unlabelled:,} unlabelled" + ("" if experiment.method.uses_unlabelled else ", not used")
     given = f"ℓ = {counted(len(y), 'object')}, {counted(features, 'feature')}, {answers}"
     card = card_for(experiment.method, max(int(classes), 2) if points.classes else 0, sample)
-    return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note)
+    return Statement(given, card.find, tuple(map(typeset, card.criterion)), card.note, card.hint)

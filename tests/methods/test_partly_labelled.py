@@ -134,8 +134,8 @@ def test_the_empty_class_may_come_first_or_second(positive, name):
 @pytest.mark.parametrize("id", ["semi_supervised", "pu", "belief_net", "autoencoder"])
 def test_every_view_with_unlabelled_objects_and_a_hint_without(id):
     method, (X, y) = mllab.method(id, task="classify"), generated("mixture", 60)
-    assert "unlabelled brush" not in show_everything(experiment_of(method, X, few_labels(y, 6))).sentence
-    assert "unlabelled brush" in served(experiment_of(method, X, y))[Picture].sentence
+    assert "unlabelled brush" not in show_everything(experiment_of(method, X, few_labels(y, 6))).hint
+    assert "unlabelled brush" in served(experiment_of(method, X, y))[Picture].hint
 
 
 def test_both_boundaries_are_named_and_the_plain_one_is_where_its_answer_changes():

@@ -43,7 +43,7 @@ def test_a_picked_object_lies_on_its_own_answer(experiment):
         picture = served(experiment, stage, picked=picked, window=window, pixels=(3, 3), panels=())[Picture]
         assert (picture.backdrop.shades[1, 1] - 1) // CLASS_SHADES == answers[picked]
         assert picture.legend[0].endswith(f"object {picked + 1}")
-    assert "pick an object to slice through it" in served(experiment, stage, panels=())[Picture].legend
+    assert served(experiment, stage, panels=())[Picture].legend_hint == "pick an object to slice through it"
 
 
 @pytest.mark.parametrize("width", [2, 5])

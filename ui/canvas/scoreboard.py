@@ -113,4 +113,4 @@ def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, pi
         entries.append(LegendEntry("error", "ink", "cross"))
     if piled:
         entries.append(LegendEntry("number: objects at one spot"))
-    return [*entries, *map(LegendEntry, picture.legend)]
+    return [*entries, *map(LegendEntry, filter(None, (*picture.legend, picture.legend_hint)))]

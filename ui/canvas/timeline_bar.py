@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mllab.base.errors import InputError
+from mllab.figures.figure import with_hint
 from mllab.scene.messages import Picture
 from mllab.scene.studies.study import Moment
 from mllab.tables.typed_numbers import typed_number
@@ -115,7 +116,9 @@ class TimelineBar(QWidget):
         if moment:
             # The study is of the fully trained model, so the canvas should show that.
             self._document.set_step(None)
-            self._show(Picture(step=moment.step, last_step=moment.last_step, sentence=moment.sentence))
+            self._show(
+                Picture(step=moment.step, last_step=moment.last_step, sentence=moment.sentence, hint=moment.hint)
+            )
         else:
             self._show(self._training_picture)
 
@@ -140,7 +143,7 @@ class TimelineBar(QWidget):
         if not has_steps and not picture.training:
             self.pause()
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
-        self.sentence.say(picture.sentence)
+        self.sentence.say(with_hint(picture.sentence, picture.hint))
         total = f"{picture.last_step:,}…" if picture.training else f"{picture.last_step:,}"
         styled(self.counter.setFixedSize, 60 + 17 * len(total), 24)
         otherwise = "training…" if picture.training else "no steps" if picture.backdrop else ""

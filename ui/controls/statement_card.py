@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
+from mllab.figures.figure import with_hint
 from mllab.scene.messages import Statement
 
 from ..style.formula_parts import least_formula_scale, paint_part, parts_of
@@ -79,5 +80,5 @@ class StatementCard(QWidget):
         self.shown = statement
         self.given.setText(statement.given)
         self.sought.setText(statement.find)
-        self.note.setText(statement.note)
-        self.note.setVisible(bool(statement.note))
+        self.note.setText(with_hint(statement.note, statement.hint))
+        self.note.setVisible(bool(self.note.text()))

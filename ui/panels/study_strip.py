@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mllab.base.errors import InputError
 from mllab.data.column_edits import unused_columns, with_every_column
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.figure import Figure
+from mllab.figures.figure import Figure, with_hint
 from mllab.files.workspace import BESIDE, FILL, ROW
 from mllab.scene.messages import ViewState
 from mllab.scene.studies.service import STUDIES, Report, StudyRequest, headings_among, studies_for
@@ -187,9 +187,10 @@ class StudyStrip(Paper):
             self._titles[place].setText(title)
             note = self._notes[place]
             room = self.width() // plots - px(_LEGEND_WIDTH) if place < plots else self.width() // 3 - px(24)
-            needed = self._titles[place].sizeHint().width() + note.fontMetrics().horizontalAdvance(content.caption)
+            caption = with_hint(content.caption, content.hint)
+            needed = self._titles[place].sizeHint().width() + note.fontMetrics().horizontalAdvance(caption)
             moves_up = self._has_pictures and needed <= room and self._document.view.model
-            note.setText(content.caption if moves_up else "")
+            note.setText(caption if moves_up else "")
             note.setVisible(moves_up)
             view.caption.setVisible(not moves_up)
             view.figure_view.setAccessibleName(figure.title)

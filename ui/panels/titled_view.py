@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
-from mllab.figures.figure import Code, Figure, Listing, nothing_to_show
+from mllab.figures.figure import Code, Figure, Listing, nothing_to_show, with_hint
 from mllab.figures.handle import Handle, OptionHandle, Options
 from mllab.figures.marks import Dots
 from mllab.figures.working import Working
@@ -47,7 +47,7 @@ def _bare_axes(content: Figure | Listing, plane: Sequence[str]) -> Figure:
         content.window,
         content.x_label,
         content.y_label,
-        "Sketch your guess with the pen (D).",
+        hint="Sketch your guess with the pen (D).",
         ratio=content.ratio,
         x_ticks=content.x_ticks,
         y_ticks=content.y_ticks,
@@ -67,6 +67,8 @@ class TitledView(QWidget):
         self.options: Options = {}
         self._content: Figure | Listing = _HIDDEN
         self._concealed = False
+        self.hints = True
+        """An exported view has none, since nothing can be done in it."""
         self.sketch: FigureSketch | None = None
         self.figure_view = FigureView()
         self.listing_view = ListingView()
@@ -145,7 +147,7 @@ class TitledView(QWidget):
         now = self._document.experiment
         edited: Any = self.options if isinstance(content.handle, OptionHandle) else now
         self._veil.hide()
-        self.caption.say(content.caption)
+        self.caption.say(with_hint(content.caption, content.hint) if self.hints else content.caption)
         self.pin.setVisible(bool(content.handle and content.handle.pinned(edited)))
         self.race.setVisible(bool(content.handle and content.handle.raced(edited)))
         self.race.setChecked(now.racing)

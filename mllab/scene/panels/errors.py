@@ -118,12 +118,22 @@ def _threshold_figure(context: RenderContext, precision: bool) -> Figure:
         raise InputError("This curve needs labelled objects of two classes. Add some of another.")
     names = ("recall", "precision") if precision else ("false positive rate", "true positive rate")
     measure = "Average precision" if precision else "AUC"
-    caption = f"{measure} of {class_name(points.classes[label])}; drag the threshold"
+    caption = f"{measure} of {class_name(points.classes[label])}"
     spots = Spots("object", np.concatenate(places), np.concatenate(numbers))
     handle = ThresholdHandle(label, curve, cuts.thresholds)
     at_own_lead = {"lead": leads[spots.numbers], names[0]: spots.points[:, 0], names[1]: spots.points[:, 1]}
     columns = by_object(context, spots.numbers, at_own_lead)
-    return Figure(marks, _UNIT_SQUARE, *names, caption, legend, spots=spots, handle=handle, numbers=columns)
+    return Figure(
+        marks,
+        _UNIT_SQUARE,
+        *names,
+        caption,
+        legend,
+        spots=spots,
+        handle=handle,
+        numbers=columns,
+        hint="Drag the threshold",
+    )
 
 
 def roc(context: RenderContext) -> Figure:

@@ -29,7 +29,7 @@ def with_ghost(
         return replace(now, is_pinned=False)
     # What is pinned is only looked at: its objects and parts may be gone.
     past = replace(
-        before, is_pinned=True, handle=None, caption=f"{name[0].upper()}{name[1:]}. {before.caption}".strip()
+        before, is_pinned=True, handle=None, hint="", caption=f"{name[0].upper()}{name[1:]}. {before.caption}".strip()
     )
     if isinstance(past, Space):
         return replace(past, spots=None, solid_spots=None)

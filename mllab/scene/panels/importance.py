@@ -69,11 +69,11 @@ def importance_on_test(context: RenderContext) -> Figure:
 
     importance = context.memo.get("importance", (context.model.step, experiment.threshold), measured)
     most = max(int(context.view.panel_height // _LOWEST_BAR), 4)
-    caption = unused_note(experiment.points) + "Shuffled among the test points. A click puts it on the canvas"
+    caption = unused_note(experiment.points) + "Shuffled among the test points"
     bars = importance_bars(
         importance, measure, most, experiment.points.axis_names, caption, narrow=context.focus.is_low
     )
-    return replace(bars, handle=AxisHandle(leading(importance, most)))
+    return replace(bars, handle=AxisHandle(leading(importance, most)), hint="A click puts it on the canvas")
 
 
 def _mean(errors: Floats) -> float:

@@ -129,6 +129,7 @@ def weight_space(context: RenderContext) -> Figure:
         ratio=1.0,
         spots=spots,
         handle=handle,
+        hint="Click for a start" if set(view.free_weights) <= set(surface.axes) else "",
         numbers={"step": steps} | {view.weight_names[j]: path[:, j] for j in numbered},
     )
     # The axis names the scaling, since the caption has no room left.
@@ -308,6 +309,6 @@ def _object_spots(view: WeightsView[Parametric], surface: WeightPlane, steps: In
 def _caption(view: WeightsView[Parametric], surface: WeightPlane, through: str) -> str:
     hidden = [j for j in view.free_weights if j not in surface.axes]
     if not hidden:
-        return "The whole space; click for a start"
+        return "The whole space"
     fixed = f"{view.weight_names[hidden[0]]} = {number(surface.anchor[hidden[0]], 2)}"
     return f"Slice at {fixed if len(hidden) == 1 else through}; path projected"

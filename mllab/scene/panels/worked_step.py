@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.data.recodings import typical_row
-from mllab.figures.figure import Figure, Focus, Listing, nothing_to_show
+from mllab.figures.figure import Figure, Focus, Listing, nothing_to_show, with_hint
 from mllab.figures.working import Working
 from mllab.model.view import ModelView, model_view
 from mllab.scene.context import RenderContext
@@ -26,13 +26,15 @@ def worked_step(context: RenderContext) -> Figure | Listing:
         context.memo.put(_MOVED, None, True)
     last = context.run.timeline.last.step
     if _looks_back(context) and (first := _first_step(context, focus)):
-        note = "Training has ended. Step or play to see the others."
-        return first.retitled(f"{first.heading} (the first of {last:,} steps)", note)
+        first = first.retitled(f"{first.heading} (the first of {last:,} steps)", "Training has ended.")
+        return replace(first, hint=with_hint("Step or play to see the other steps.", first.hint))
     if board := context.model_view.worked_step(focus):
         return board
     if not context.model.step and last and (first := _first_step(context, focus)):
         return first.retitled(f"Next: {first.heading}", "This is what the first step will do.")
-    return nothing_to_show("Step forward to see an update." if last else "Training ended without a step.")
+    if not last:
+        return nothing_to_show("Training ended without a step.")
+    return nothing_to_show("This step has no update.", "Step forward to see an update.")
 
 
 def _middle(context: RenderContext) -> Floats:

@@ -23,6 +23,7 @@ from mllab.scene.plane import Plane, canvas_ratio, home_window
 from mllab.scene.point_marks import point_marks, usual_size
 from mllab.scene.studies.fitting_curves import error_curves, own_loss_curves, silhouette_curves
 from mllab.scene.studies.study import (
+    DRAG_TO_SET,
     FOLDS_MENU,
     Progress,
     Study,
@@ -39,6 +40,8 @@ from mllab.scene.studies.study import (
 from mllab.schools.common.drawings import with_marks
 
 _CANVAS_PIXELS = (560, 560)
+
+_NO_OVERFITTING = "No clear overfitting on these points."
 
 
 def full_canvas(experiment: Experiment, trained: Trained) -> Figure:
@@ -62,7 +65,7 @@ def full_canvas(experiment: Experiment, trained: Trained) -> Figure:
 def _loosened_note(method: Method, loosened: Mapping[str, Any]) -> str:
     parameters = method.parameters()
     settings = {parameters[name].symbol or parameters[name].label.lower(): value for name, value in loosened.items()}
-    return f"Penalty off here ({settings_text(settings)}); a drag sets that too." if loosened else ""
+    return f"Penalty off here ({settings_text(settings)})." if loosened else ""
 
 
 def _flat_note(context: StudyContext, method: Method, parameter: str, trials: list[Trial]) -> str:
@@ -75,7 +78,7 @@ def _flat_note(context: StudyContext, method: Method, parameter: str, trials: li
     if rises(method.task, trials):
         return ""
     if parameter == method.capacity and experiment.recipe != noisy_recipe(method):
-        return "No clear overfitting on these points. Try Overfit."
+        return _NO_OVERFITTING
     fitted = [trial.train_error for trial in trials if not trial.trouble]
     if min(fitted) > 0.8 * max(fitted):
         return "Training hardly gains. A penalty or a short run may hold it back."
@@ -118,7 +121,8 @@ def _complexity(context: StudyContext) -> Progress:
         if figure.handle:
             figure = replace(figure, handle=ParameterHandle(studied, (rungs,), loosened))
         notice = _loosened_note(studied, loosened)
-        caption = notice or "Drag to set the value. The band is ± a standard error"
+        caption = notice or "The band is ± a standard error"
+        figure = replace(figure, hint="A drag sets the value and the penalty" if loosened else DRAG_TO_SET)
         if not finished:
             waiting = [TitledFigure("", nothing_to_show("…"))] * 3
             return StudyResult([TitledFigure("Error", replace(figure, caption=caption), 5), *waiting])
@@ -131,6 +135,8 @@ def _complexity(context: StudyContext) -> Progress:
             )
         notes = notice, _flat_note(context, studied, rungs.parameter, trials), left_out(trials, "value")
         figure = replace(figure, caption=" ".join(filter(None, notes)) or caption)
+        if _NO_OVERFITTING in notes:
+            figure = replace(figure, hint="Try Overfit.")
         figure = with_marks(figure, ring(xy(best, trials[best].validation_error), "second", 13))
         # An end of the ladder is called under- or overfitted only where the errors bear that out.
         underfits = trials[worked[0]].train_error > trials[best].train_error

@@ -54,10 +54,16 @@ def _dimensionality(context: StudyContext) -> Progress:
         figure = along_rungs(
             context, counts.texts(), named, name.lower(), f"validation {context.error_name}", counts.place_of(now)
         )
-        caption = left_out(trials, "point") or "Drag to add that many to the experiment"
+        caption = left_out(trials, "point")
         # The first rung, for no extra features, lies off the logarithmic scale.
         ticks = [(0.0, "0"), *((place + 1, text) for place, text in rung_ticks(_EXTRA_COUNTS[1:]))]
-        figure = replace(figure, caption=caption, x_ticks=ticks, handle=ExtrasHandle(counts))
+        figure = replace(
+            figure,
+            caption=caption,
+            x_ticks=ticks,
+            handle=ExtrasHandle(counts),
+            hint="Drag to add that many to the experiment",
+        )
         return StudyResult([TitledFigure("Useless features", figure)])
 
     for column, count in enumerate(_EXTRA_COUNTS):

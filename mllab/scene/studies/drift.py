@@ -183,7 +183,7 @@ def _hoped_for(context: StudyContext) -> str:
 
 def _sentence(context: StudyContext, history: _History, step: int) -> str:
     if step == 0:
-        return "Every model has been trained on your points. Press Play to start the stream."
+        return "Every model has been trained on your points."
     stream = history.stream
     amount = stream.schedule[step]
     subject = "The classes" if context.experiment.points.classes else "The objects"
@@ -228,7 +228,8 @@ def _result(context: StudyContext, history: _History, step: int) -> StudyResult:
         forgetting = TitledFigure("Forgetting", _so_far(named, step, measure.name, caption, ceiling), 3)
         figures.insert(0 if question == "forget" else 1, forgetting)
     is_whole = len(history.records) > STEPS
-    moment = Moment(step, STEPS if is_whole else 0, _sentence(context, history, step))
+    hint = "" if step else "Press Play to start the stream."
+    moment = Moment(step, STEPS if is_whole else 0, _sentence(context, history, step), hint)
     if not context.view.fills_stage:
         return StudyResult(figures, _stream_marks(context, history, step, context.view.window), moment)
     experiment = context.experiment

@@ -192,9 +192,9 @@ def _importance(context: StudyContext) -> Progress:
 
     def draw_result() -> StudyResult:
         caption = unused_note(context.experiment.points)
-        caption += "On validation folds, ± a standard deviation. Click a bar"
+        caption += "On validation folds, ± a standard deviation"
         bars = importance_bars(importance, context.measure, most, (name,), caption)
-        bars = replace(bars, handle=FeatureHandle(leading(importance, most)))
+        bars = replace(bars, handle=FeatureHandle(leading(importance, most)), hint="Click a bar")
         dependence = _dependence_figure(context, curves) if curves else nothing_to_show("Computing…")
         return StudyResult(
             [TitledFigure("Feature importance", bars, 3), TitledFigure("Partial dependence", dependence, 3)]

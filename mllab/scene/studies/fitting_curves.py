@@ -10,7 +10,7 @@ from mllab.figures.figure import Figure
 from mllab.figures.marks import ring, xy
 from mllab.model.ladder import Ladder
 from mllab.model.measures import DISTORTIONS
-from mllab.scene.studies.study import Curve, StudyContext, against_parameter, column_of
+from mllab.scene.studies.study import DRAG_TO_SET, Curve, StudyContext, against_parameter, column_of
 from mllab.schools.common.drawings import with_marks
 
 
@@ -29,7 +29,8 @@ def silhouette_curves(context: StudyContext, rungs: Ladder, trials: list[Trial],
     if len(trials) == len(rungs.values):
         best = best_of(trials)
         figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
-        caption = f"Highest at {rungs.texts()[best]}; drag to set the value"
+        caption = f"Highest at {rungs.texts()[best]}"
+        figure = replace(figure, hint=DRAG_TO_SET)
     return replace(figure, caption=". ".join([caption, *silhouette_notes(context.validator.sample)]))
 
 
@@ -49,4 +50,4 @@ def own_loss_curves(context: StudyContext, rungs: Ladder, trials: list[Trial], w
         return replace(figure, caption="The least is not the best")
     best = int(np.nanargmin(named[1][2]))
     figure = with_marks(figure, ring(xy(best, named[1][2][best]), "second", 13))
-    return replace(figure, caption=f"Least at {rungs.texts()[best]}; drag to set the value")
+    return replace(figure, caption=f"Least at {rungs.texts()[best]}", hint=DRAG_TO_SET)

@@ -9,6 +9,7 @@ from mllab.evaluation.cross_validation import Trial, require_a_result
 from mllab.figures.ticks import rung_ticks
 from mllab.scene.studies.fitting_curves import error_curves
 from mllab.scene.studies.study import (
+    DRAG_TO_SET,
     FOLDS_MENU,
     Curve,
     Progress,
@@ -58,12 +59,12 @@ def _learning(context: StudyContext) -> Progress:
         capacity_gap = against_parameter(context, rungs, _gap(by_capacity, len(methods)), "gap")
         gaps = left_out(by_size, "size")
         caption = gaps or "How far the training error is from the others"
-        capacity_caption = left_out(by_capacity, "value") or "Drag to set the value"
+        capacity_caption = left_out(by_capacity, "value")
         return StudyResult(
             [
                 TitledFigure("Learning curve", replace(curve, caption=gaps or means), 3),
                 TitledFigure("Gap by size", replace(size_gap, caption=caption)),
-                TitledFigure("Gap by capacity", replace(capacity_gap, caption=capacity_caption)),
+                TitledFigure("Gap by capacity", replace(capacity_gap, caption=capacity_caption, hint=DRAG_TO_SET)),
             ]
         )
 

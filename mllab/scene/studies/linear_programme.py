@@ -237,8 +237,8 @@ def _slackness(sides: list[Side], solutions: list[Solution]) -> Listing:
             price = other.x[index]
             cells = number(slack), f"{letter}{_DIGITS[index]} = {number(price)}", number(slack * price)
             rows.append((side.constraint(index), *(cells if own.status == "optimal" else "–––")))
-    caption = f"{_VERDICTS[statuses]} Drag a line to move it, a square to turn it, or an arrow's tip."
-    return Listing(("constraint", "slack", "its price", "slack × price"), rows, caption)
+    hint = "Drag a line to move it, a square to turn it, or an arrow's tip."
+    return Listing(("constraint", "slack", "its price", "slack × price"), rows, _VERDICTS[statuses], hint=hint)
 
 
 def _linear_programme(context: StudyContext) -> Progress:

@@ -31,12 +31,13 @@ def _draw_result(context: StudyContext, finished: bool, candidates: list[Candida
     assert measure
     rows = [(measure.text(each.trial.validation_error), f"{each.points:,}", each.method.summary()) for each in shown]
     finalists = sum(each.rung == FINAL_RUNG for each in candidates)
-    caption = f"{counted(len(candidates), 'candidate')}, {finalists} in the final. Click one to take it"
+    caption = f"{counted(len(candidates), 'candidate')}, {finalists} in the final"
     board = Listing(
         ("Validation" if context.validator.points.supervised else measure.short, "Points", "Candidate"),
         rows,
         caption,
         handle=MethodHandle([each.method for each in shown]),
+        hint="Click one to take it",
     )
     picture = nothing_to_show("The test points wait for the winner.")
     if finished:

@@ -32,6 +32,7 @@ from mllab.scene.point_marks import point_marks
 from mllab.schools.common.drawings import curves
 
 Curve = tuple[str, Ink, Floats]
+DRAG_TO_SET = "Drag to set the value"
 MOMENT = "moment"
 """The timeline sets the option with this key."""
 _MOST_IN_A_THUMBNAIL = 1500
@@ -62,6 +63,7 @@ class Moment(NamedTuple):
     step: int
     last_step: int
     sentence: str
+    hint: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -205,9 +205,10 @@ class DbscanModelView(ModelView[DbscanModel]):
             window,
             "points, sorted",
             f"{least}-distance",
-            f"Drag ε = {number(model.eps)}. Under it lie the points with {least:,} within ε",
+            f"ε = {number(model.eps)}. Under it lie the points with {least:,} within ε",
             legend,
             spots=Spots("object", places, objects),
+            hint="Drag ε",
             handle=LevelHandle(model.method.id, "eps", (stops[1:] + stops[:-1]) / 2, stops),
             numbers={"object": objects + 1, "k-distance": places[:, 1], "kind": kinds, "cluster": model.labels[order]},
         )

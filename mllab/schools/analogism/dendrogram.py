@@ -78,9 +78,7 @@ class Dendrogram:
         if focus.part is not None and focus.part < len(self._places):
             marks.append(ring(self._places[focus.part], size=13))
         marks.append(Line(xy([window.left, window.right], level), "accent", width=2, dashed=True))
-        caption = "Drag the cut. Point at a merge to see its objects"
-        if len(drawn) < count - 1:
-            caption += f". The highest {_MOST_DRAWN:,} merges are drawn"
+        caption = f"The highest {_MOST_DRAWN:,} merges are drawn" if len(drawn) < count - 1 else ""
         # Equal objects cannot be parted, so the cut stays above the merges at 0.
         levels = heights[heights > 0]
         sizes = self._tree.sizes
@@ -93,6 +91,7 @@ class Dendrogram:
             [(f"cut: {counted(model.clusters, 'cluster')}", "accent")],
             spots=Spots("part", self._places[count + drawn], count + drawn),
             x_ticks=[],
+            hint="Drag the cut. Point at a merge to see its objects",
             handle=LevelHandle(model.method.id, "k", levels, np.arange(len(levels) + 1, 0, -1)),
             numbers={
                 "merge": np.arange(1, count),

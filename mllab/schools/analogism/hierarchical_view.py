@@ -168,8 +168,10 @@ class HierarchicalModelView(ModelView[HierarchicalModel]):
             Equation("It lies so far away", "‖x − xᵢ‖", numbers, number(gap)),
             Equation("The point takes its cluster", "a(x)", "aᵢ", f"cluster {cluster}"),
         ]
-        caption = board_caption(self.sample, "A new point leaves the tree as it is. Step back to see the merges.")
-        return working(answer_heading(x), lines, np.array([float(cluster)]), caption)
+        caption = board_caption(self.sample, "A new point leaves the tree as it is.")
+        return working(
+            answer_heading(x), lines, np.array([float(cluster)]), caption, hint="Step back to see the merges."
+        )
 
     def _worked_merge(self, merge: int) -> Working:
         """The outcome is the height of the merge, by the linkage's definition."""

@@ -37,7 +37,7 @@ class KMeansView(MethodView[KMeans]):
             r"\sum_{i=1}^{\ell}{‖x_i-\mu_{a_i}‖}^2\to\min",
             r"a_i=\arg\min_j‖x_i-\mu_j‖,\quad\mu_j=\frac{1}{\ell_j}\sum_{a_i=j}x_i",
         )
-        note = "It finds a local minimum. Squares mark where the centres started. Drag a centre or its square."
+        note = "It finds a local minimum. Squares mark where the centres started."
         if self.method.metric == "manhattan":
             lines = (
                 r"\sum_{i=1}^{\ell}\rho(x_i,\mu_{a_i})\to\min",
@@ -46,7 +46,7 @@ class KMeansView(MethodView[KMeans]):
                 r"\mu_{jd}=\mathrm{median}_{a_i=j}\,x_{id}",
             )
             note = f"This is k-medians. A diamond holds the nearer half of a centre's objects. {note}"
-        return Card("Centres μⱼ, and a cluster aᵢ for each object.", lines, note)
+        return Card("Centres μⱼ, and a cluster aᵢ for each object.", lines, note, "Drag a centre or its square.")
 
     def code(self, data: Sample) -> Functions:
         steps = (assign_by_manhattan, move_to_medians) if self.method.metric == "manhattan" else (assign, move_centres)

@@ -30,9 +30,13 @@ def worked_assignment(model: KMeansModel, i: int) -> Working:
     ]
     lines.append(Equation("It goes to the nearest", f"a = argminⱼ {formula.format('ⱼ')}", result=f"centre {ranked[0]}"))
     farther = "The other centres are farther." if len(shown) < len(ranked) else ""
-    caption = board_caption(sample, farther, "Every object is assigned so; click one to see it.")
+    caption = board_caption(sample, farther, "Every object is assigned so.")
     return working(
-        f"Assign {sample.name_of(i)}, at x = {short_vector(x)}", lines, np.array([float(ranked[0])]), caption
+        f"Assign {sample.name_of(i)}, at x = {short_vector(x)}",
+        lines,
+        np.array([float(ranked[0])]),
+        caption,
+        hint="Click one to see it.",
     )
 
 
@@ -60,8 +64,8 @@ def worked_median(model: KMeansModel, j: int) -> Working:
             words = f"Sorted by {name}, the middle two are numbers {count // 2} and {count // 2 + 1}"
             lines.append(Equation(words, symbol, f"({number(lower[f])} + {term(upper[f])}) / 2", number(centre[f])))
     lines.append(Equation("It moves to these medians", f"μ{low}", result=short_vector(centre)))
-    caption = board_caption(sample, "Every centre moves so; click an object to see its centre.")
-    return working(f"Move centre {j}", lines, centre, caption)
+    caption = board_caption(sample, "Every centre moves so.")
+    return working(f"Move centre {j}", lines, centre, caption, hint="Click an object to see its centre.")
 
 
 def worked_move(model: KMeansModel, j: int) -> Working:
@@ -85,5 +89,5 @@ def worked_move(model: KMeansModel, j: int) -> Working:
             short_vector(centre),
         )
     )
-    caption = board_caption(sample, "Every centre moves so; click an object to see its centre.")
-    return working(f"Move centre {j}", lines, centre, caption)
+    caption = board_caption(sample, "Every centre moves so.")
+    return working(f"Move centre {j}", lines, centre, caption, hint="Click an object to see its centre.")

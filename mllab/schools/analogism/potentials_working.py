@@ -53,5 +53,5 @@ def worked_return(model: FieldModel) -> Working:
         Equation("The fewest errors after any correction", "minₜ Q(t)", result=str(errors.min())),
         Equation("The charges go back to that correction", "t = argminₜ Q(t)", result=str(best)),
     ]
-    caption = "Step back to see a correction worked out."
-    return working("The return to the best charges", lines, np.array([float(best)]), caption)
+    hint = "Step back to see a correction worked out."
+    return working("The return to the best charges", lines, np.array([float(best)]), hint=hint)

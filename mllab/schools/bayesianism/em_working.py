@@ -14,8 +14,10 @@ from mllab.schools.bayesianism.bayes_rule_working import gaussian_factor, share_
 from mllab.schools.bayesianism.mixture import MixtureProblem
 from mllab.schools.common.written_sums import added, joined, matrix_rows, power_of_e, products_added, short_vector, term
 
-E_STEP_NOTE = "Here d is Mahalanobis's distance. Click any object."
-M_STEP_NOTE = "Each object counts with its share g. Click an object to see its component."
+E_STEP_NOTE = "Here d is Mahalanobis's distance."
+E_STEP_HINT = "Click any object."
+M_STEP_NOTE = "Each object counts with its share g."
+M_STEP_HINT = "Click an object to see its component."
 
 
 def e_step_lines(mixture: Mixture, x: Floats, names: Sequence[str]) -> tuple[list[Equation], Floats]:

@@ -246,10 +246,12 @@ class ProcessModelView(ModelView[ProcessModel]):
         free = " and ".join(name for name, given in (("s", whole.prior), ("σ", whole.noise)) if given is None)
         caption = sentences(
             f"How probable the {self.step:,} answers were beforehand.",
-            f"h = {number(model.chosen.length, 2)} is {verdict}; drag to set it.",
+            f"h = {number(model.chosen.length, 2)} is {verdict}.",
             f"Each h has its own best {free}." if free else "",
         )
-        figure = Figure(marks, window, "length scale h", "log evidence", caption, handle=_length_handle())
+        figure = Figure(
+            marks, window, "length scale h", "log evidence", caption, handle=_length_handle(), hint="Drag to set h."
+        )
         return replace(
             figure, x_ticks=log_ticks(10**left, 10**right), numbers={"length scale": lengths, "log evidence": values}
         )

@@ -17,7 +17,14 @@ from mllab.figures.working import Working, working
 from mllab.model.unsupervised import Clustering
 from mllab.model.view import Card, Functions, MethodView, OwnPanels, shows
 from mllab.optimisers.em import responsibilities
-from mllab.schools.bayesianism.em_working import E_STEP_NOTE, M_STEP_NOTE, e_step_lines, m_step_lines
+from mllab.schools.bayesianism.em_working import (
+    E_STEP_HINT,
+    E_STEP_NOTE,
+    M_STEP_HINT,
+    M_STEP_NOTE,
+    e_step_lines,
+    m_step_lines,
+)
 from mllab.schools.bayesianism.mixture import LEAST_COUNT, GaussianMixture, MixtureModel, MixtureProblem
 from mllab.schools.common.centres_view import CentresView
 from mllab.schools.common.drawings import ellipse_marks, place_in_words, spreads_in_words, zoomed_curve
@@ -56,12 +63,12 @@ class GaussianMixtureView(MethodView[GaussianMixture]):
         likelihood = r"\sum_{i=1}^{\ell}\ln\sum_{j=1}^{k}w_j\mathcal{N}(x_i;\mu_j,\Sigma_j)"
         prior = r"+\ln p(w,\Sigma\mid\kappa)" if with_prior else ""
         criterion = likelihood + prior + r"\to\max"
-        note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ; drag their centres."
+        note = "EM finds a local maximum. Ellipses lie at 1σ and 2σ."
         if with_prior:
             note += " The prior adds κ imagined objects, with the covariance V, to each component."
             note += " V is diagonal: the n features' variances, over k^(2/n)."
         lines = (criterion, *em_formulas(self.method.covariance, with_prior))
-        return Card("Weights wⱼ, means μⱼ and covariances Σⱼ.", lines, note)
+        return Card("Weights wⱼ, means μⱼ and covariances Σⱼ.", lines, note, "Drag their centres.")
 
     def code(self, data: Sample) -> Functions:
         return MixtureProblem.e_step, responsibilities, MixtureProblem.m_step
@@ -129,10 +136,19 @@ class MixtureModelView(CentresView[MixtureModel], GenerativeView[MixtureModel]):
         if model.state.after_e_step:
             names = [f"component {j}" for j in range(model.method.k)]
             lines, shares = e_step_lines(model.mixture, sample.X[i], names)
-            return working(f"E step: {sample.name_of(i)}", lines, shares, board_caption(sample, E_STEP_NOTE), key=-2)
+            return working(
+                f"E step: {sample.name_of(i)}",
+                lines,
+                shares,
+                board_caption(sample, E_STEP_NOTE),
+                key=-2,
+                hint=E_STEP_HINT,
+            )
         j = int(model.shares[i].argmax())
         lines, outcome = m_step_lines(model.method.problem(sample), model.e_step_parameters, j)
-        return working(f"M step: component {j}", lines, outcome, board_caption(sample, M_STEP_NOTE), key=2)
+        return working(
+            f"M step: component {j}", lines, outcome, board_caption(sample, M_STEP_NOTE), key=2, hint=M_STEP_HINT
+        )
 
     def panels(self) -> OwnPanels:
         return {

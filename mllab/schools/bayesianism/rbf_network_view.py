@@ -15,7 +15,14 @@ from mllab.model.view import Card, Functions, OwnPanels, shows
 from mllab.optimisers.em import responsibilities
 from mllab.schools.bayesianism.bayes_rule import BayesClassifier
 from mllab.schools.bayesianism.bayes_rule_view import BayesClassifierView, BayesSettingsView
-from mllab.schools.bayesianism.em_working import E_STEP_NOTE, M_STEP_NOTE, e_step_lines, m_step_lines
+from mllab.schools.bayesianism.em_working import (
+    E_STEP_HINT,
+    E_STEP_NOTE,
+    M_STEP_HINT,
+    M_STEP_NOTE,
+    e_step_lines,
+    m_step_lines,
+)
 from mllab.schools.bayesianism.mixture import MixtureProblem
 from mllab.schools.bayesianism.mixture_view import em_formulas, in_doubt
 from mllab.schools.bayesianism.rbf_network import RbfModel, RbfNetwork
@@ -137,11 +144,23 @@ class RbfModelView(BayesClassifierView[RbfModel]):
         lines, shares = e_step_lines(mixture, sample.X[i], names)
         if self.model.log[self.step][k].after_e_step:
             return working(
-                f"E step: {sample.name_of(i)}, of {whose}", lines, shares, board_caption(sample, E_STEP_NOTE), key=-2
+                f"E step: {sample.name_of(i)}, of {whose}",
+                lines,
+                shares,
+                board_caption(sample, E_STEP_NOTE),
+                key=-2,
+                hint=E_STEP_HINT,
             )
         j = int(shares.argmax())
         lines, outcome = m_step_lines(self.model.method.problems(sample)[k], mixture, j)
-        return working(f"M step: {names[j]}, of {whose}", lines, outcome, board_caption(sample, M_STEP_NOTE), key=2)
+        return working(
+            f"M step: {names[j]}, of {whose}",
+            lines,
+            outcome,
+            board_caption(sample, M_STEP_NOTE),
+            key=2,
+            hint=M_STEP_HINT,
+        )
 
     def panels(self) -> OwnPanels:
         return {"Likelihood": self._likelihood_figure, "Neurons": self._listing}

@@ -26,7 +26,7 @@ def criterion_line(words: str, problem: Problem, weights: Floats) -> Equation:
 def worked_start(problem: Problem, weights: Floats, caption: str) -> Working:
     start = Equation("The weights", "w", "", _short(weights[problem.roles != FROZEN]))
     lines = [start, criterion_line("The criterion there", problem, weights)]
-    return working("The start", lines, weights, f"Step forward to see an update. {caption}".strip())
+    return working("The start", lines, weights, caption, hint="Step forward to see an update.")
 
 
 def worked_exact_step(title: str, problem: Problem, before: Floats, after: Floats, caption: str) -> Working:
@@ -46,8 +46,8 @@ def worked_exact_step(title: str, problem: Problem, before: Floats, after: Float
         Equation(how, "w", "", _short(after[free])),
         criterion_line("The criterion now", problem, after),
     ]
-    note = f"This step is a whole run of Newton's method. Choose GD to see single updates. {caption}"
-    return working(title, lines, problem.criterion(after[None]), note.strip())
+    note = f"This step is a whole run of Newton's method. {caption}"
+    return working(title, lines, problem.criterion(after[None]), note.strip(), hint="Choose GD to see single updates.")
 
 
 def _newton_board(title: str, problem: Problem, w: Floats, caption: str) -> Working:

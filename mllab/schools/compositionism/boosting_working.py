@@ -56,8 +56,8 @@ def adaboost_round(model: BoostedModel, picked: int | None) -> Working:
         ),
         update,
     ]
-    caption = "Pick a training point to follow its weight."
-    return working(f"Member {model.step} joins", equations, np.array([alpha, new_weight]), caption, key=1)
+    hint = "Pick a training point to follow its weight."
+    return working(f"Member {model.step} joins", equations, np.array([alpha, new_weight]), key=1, hint=hint)
 
 
 def _vote(error: float, classes: int, shrinkage: float) -> tuple[float, Equation]:
@@ -92,8 +92,10 @@ def gradient_round(model: GradientModel, outputs_before: Floats, picked: int | N
         *stepping,
         Equation("Its new output takes a share ν of that step", f"{g}(xᵢ) + ν·b(xᵢ)", numbers, number(after)),
     ]
-    caption = "Pick a training point to follow it." + " This is its own class's output." * (outputs_before.shape[1] > 1)
-    return working(f"Member {model.step} joins", equations, np.array([after]), caption)
+    caption = "This is the output of the object's own class." if outputs_before.shape[1] > 1 else ""
+    return working(
+        f"Member {model.step} joins", equations, np.array([after]), caption, hint="Pick a training point to follow it."
+    )
 
 
 def _members_step(model: GradientModel, loss: LocalLoss, i: int, k: int) -> tuple[float, list[Equation]]:

@@ -92,7 +92,7 @@ class CommitteeView(EnsembleView[Committee]):
         cover = xy(np.linspace(*window[:2], 30), np.array([[-0.2], [0.2]])).reshape(-1, 2)
         spots = Spots("part", (cover - xy(0, parts)[:, None]).reshape(-1, 2), parts.repeat(len(cover)))
         numbers = {"member": parts + 1, "weight": weights}
-        return Figure(marks, window, caption="Point at a member to see it alone", spots=spots, numbers=numbers)
+        return Figure(marks, window, hint="Point at a member to see it alone", spots=spots, numbers=numbers)
 
     def _member_list(self, focus: Focus) -> Listing:
         header = ("Mean α" if self._weights_vary else "α", "Error", "Member")

@@ -40,6 +40,5 @@ class EnsembleView(ModelView[AnyEnsemble]):
         caption = counted(self.step, "member")
         if len(shown) < self.step:
             caption = f"The latest {len(shown)} of {caption}"
-        if self.step:
-            caption += "; point at one to see it alone"
-        return Listing(("t", *header), [(str(t + 1), *cells(t)) for t in shown], caption, numbers=shown)
+        hint = "Point at one to see it alone" if self.step else ""
+        return Listing(("t", *header), [(str(t + 1), *cells(t)) for t in shown], caption, numbers=shown, hint=hint)

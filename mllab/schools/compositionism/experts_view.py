@@ -150,4 +150,6 @@ class ExpertsModelView(ModelView[ExpertsModel]):
             (str(part + 1), percent(load), counted(leaders[part], "object"))
             for part, load in enumerate(self.model.shares.mean(axis=0))
         ]
-        return Listing(("t", "Share", "Its region"), rows, "Point at one to see it alone", numbers=range(len(rows)))
+        return Listing(
+            ("t", "Share", "Its region"), rows, hint="Point at one to see it alone", numbers=range(len(rows))
+        )

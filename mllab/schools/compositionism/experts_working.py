@@ -32,7 +32,7 @@ def sharing_step(model: ExpertsModel, picked: int | None) -> Working:
         ),
     ]
     heading = f"E step, for object {model.sample.rows[i] + 1}"
-    return working(heading, equations, shares, "Pick a training point to follow it.")
+    return working(heading, equations, shares, hint="Pick a training point to follow it.")
 
 
 def mixing_step(model: ExpertsModel, x: Floats) -> Working:

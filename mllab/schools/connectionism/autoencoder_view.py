@@ -34,7 +34,7 @@ from mllab.schools.connectionism.network_view import (
     reconstruction_marks,
 )
 from mllab.schools.connectionism.partly_labelled import every_object
-from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint
+from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint, unlabelled_remark
 from mllab.schools.connectionism.passes_view import BACKPROPAGATION, backpropagation_figure
 from mllab.schools.connectionism.terms_figure import terms_figure
 
@@ -174,8 +174,11 @@ class PredictingModelView(NetworkView[PredictingModel]):
     def coder_view(self) -> CodeModelView:
         return CodeModelView(self.model.coder)
 
+    def step_hint(self) -> str:
+        return unlabelled_hint(self.sample)
+
     def describe_step(self) -> str:
-        return self.coder_view.describe_step() + unlabelled_hint(self.sample)
+        return self.coder_view.describe_step() + unlabelled_remark(self.sample)
 
     @property
     def answers(self) -> Array:

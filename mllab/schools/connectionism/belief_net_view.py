@@ -23,7 +23,7 @@ from mllab.schools.connectionism.boltzmann_view import worked_divergence
 from mllab.schools.connectionism.network import centring
 from mllab.schools.connectionism.network_view import NetworkView, epoch_result, reconstruction_marks
 from mllab.schools.connectionism.partly_labelled import every_object
-from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint
+from mllab.schools.connectionism.partly_labelled_view import unlabelled_hint, unlabelled_remark
 
 _INKS: tuple[Ink, ...] = ("ink", "accent", "second", "third")  # There is one for each machine.
 _DENSITY_PIXELS = 70
@@ -69,14 +69,17 @@ class DeepBeliefModelView(NetworkView[DeepBeliefModel]):
         history = self.model.pretraining
         return history[self.step - 1] if 0 < self.step <= len(history) else None
 
+    def step_hint(self) -> str:
+        return "" if self.step and self.epoch else unlabelled_hint(self.sample)
+
     def describe_step(self) -> str:
         if not self.step:
-            return f"The start: small random weights.{unlabelled_hint(self.sample)}"
+            return f"The start: small random weights.{unlabelled_remark(self.sample)}"
         if self.epoch:
             return self._describe_pretraining(self.epoch)
         count = self.step - len(self.model.pretraining)
         result = epoch_result(self.model.trail, self.step)
-        return f"Fine tuning, epoch {count:,}: {result}{unlabelled_hint(self.sample)}"
+        return f"Fine tuning, epoch {count:,}: {result}{unlabelled_remark(self.sample)}"
 
     def _describe_pretraining(self, epoch: PretrainingEpoch) -> str:
         count = sum(each.depth == epoch.depth for each in self.model.pretraining[: self.step])

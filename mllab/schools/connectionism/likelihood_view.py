@@ -183,7 +183,7 @@ def likelihood_figure(model: LinearModel, focus: Focus) -> Figure:
     Q = "Q" if is_plain else "Q₀"
     beyond = np.count_nonzero((across < window.left) | (across > window.right))
     caption = sentences(
-        "A marked bar is an object's likelihood p(y | x); click any object.",
+        "A marked bar is an object's likelihood p(y | x).",
         f"The mean loss is {Q} = {number(mean_loss)}, and the mean of −ln p is",
         f"{law.formula.replace('Q', Q)} = {number(-log_p.mean())}.",
         law.moral,
@@ -194,7 +194,9 @@ def likelihood_figure(model: LinearModel, focus: Focus) -> Figure:
     ticks = [(k, class_name(name)) for k, name in enumerate(sample.classes)] or None
     numbers = {"object": sample.rows + 1, x_label: across, "y": y, "mean of y": law.mean(g), "ln p": log_p}
     spots = Spots("object", places, sample.rows)
-    return Figure(marks, window, x_label, "y", caption, spots=spots, y_ticks=ticks, numbers=numbers)
+    return Figure(
+        marks, window, x_label, "y", caption, spots=spots, y_ticks=ticks, numbers=numbers, hint="Click any object."
+    )
 
 
 def _standing_law(x: float, ys: Floats, lengths: Floats, as_bars: bool, half_bar: float, ink: Ink) -> list[Mark]:

@@ -81,10 +81,13 @@ class NetworkDiagram:
             Line(rectangles(pointed_at - half, pointed_at + half), width=2),
         ]
         cut = max(self.sizes) > MOST_DRAWN
-        caption = f"The first {MOST_DRAWN} of each layer" if cut else "Point at a neuron to see it on the canvas"
+        caption = f"The first {MOST_DRAWN} of each layer" if cut else ""
+        hint = "" if cut else "Point at a neuron to see it on the canvas"
         if self.mask is not None:
-            caption = f"Crossed neurons sat out this step; answers use them all. {caption}"
-        return Figure(marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts))
+            caption = f"Crossed neurons sat out this step; answers use them all. {caption}".strip()
+        return Figure(
+            marks, Bounds(0, width, 0, 1), caption=caption, ratio=1.0, spots=Spots("part", every, parts), hint=hint
+        )
 
     def _kept(self, counts: list[int]) -> list[Bools]:
         """Mark the drawn neurons of each layer that are not dropped."""

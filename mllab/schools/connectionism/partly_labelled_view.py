@@ -10,12 +10,15 @@ from mllab.schools.common.remarks import scaling_remark, sign_remark, width_rema
 from mllab.schools.connectionism.partly_labelled import PartlyLabelledSettings, every_object
 
 AnySettings = TypeVar("AnySettings", bound=PartlyLabelledSettings, covariant=True)
-HOW_TO_UNLABEL = "Draw some with the unlabelled brush, or lower the share labelled."
+
+
+def unlabelled_remark(data: Sample) -> str:
+    """Add this to a sentence where unlabelled objects are welcome but not the point."""
+    return "" if len(data.unlabelled) else " There are no unlabelled objects."
 
 
 def unlabelled_hint(data: Sample) -> str:
-    """Add this to a sentence where unlabelled objects are welcome but not the point."""
-    return "" if len(data.unlabelled) else f" There are no unlabelled objects. {HOW_TO_UNLABEL}"
+    return "" if len(data.unlabelled) else "Draw some with the unlabelled brush, or lower the share labelled."
 
 
 class PartlyLabelledView(MethodView[AnySettings]):

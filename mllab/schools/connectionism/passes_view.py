@@ -148,13 +148,13 @@ class PassesDiagram:
         links = [mark for depth in range(n) for mark in self._links(depth)]
         parts = np.concatenate([depth * MOST_DRAWN + np.arange(count) for depth, count in enumerate(self.counts)])
         cut = " Neurons not drawn count in the sums." if self.counts != self.network.sizes else ""
-        if self.is_narrow:
-            cut += " The slider brings up each layer's numbers."
+        hint = "The slider brings up each layer's numbers." if self.is_narrow else ""
         sizes = self.network.sizes
         return Figure(
             [*links, *self._working(), *self._neurons(), *self._headings()],
             Bounds(0, 1, 0, 1),
             caption=whose + cut,
+            hint=hint if self.stage else "Move the slider to send them forward.",
             spots=Spots("part", np.concatenate(self.places), parts),
             numbers={
                 "layer": np.repeat(np.arange(n + 1), sizes),
@@ -250,7 +250,7 @@ class PassesDiagram:
         n = self.layers
         links = np.empty((0, 2))
         if not stop:
-            words, sum_ = "The object's features enter on the left.", "Move the slider to send them forward."
+            words, sum_ = "Nothing has been sent forward yet.", "The object's features enter on the left."
         elif stop <= n:
             words, sum_, links = self._forward_working(stop)
         elif stop == n + 1:

@@ -18,7 +18,7 @@ from mllab.schools.common.drawings import curves
 from mllab.schools.common.remarks import sentences
 from mllab.schools.connectionism.compared_model_view import PLAIN_INK, ComparedModelView
 from mllab.schools.connectionism.partly_labelled import every_object
-from mllab.schools.connectionism.partly_labelled_view import HOW_TO_UNLABEL, PartlyLabelledView
+from mllab.schools.connectionism.partly_labelled_view import PartlyLabelledView, unlabelled_hint
 from mllab.schools.connectionism.pu import PositiveUnlabelled, PositiveUnlabelledModel, balancing_weight, weighted_terms
 
 
@@ -60,9 +60,12 @@ class PositiveUnlabelledModelView(ComparedModelView[PositiveUnlabelledModel]):
         term = self.model.problem.terms[1]
         return len(self.drawn()[1]) < term.stop - term.first
 
+    def step_hint(self) -> str:
+        return unlabelled_hint(self.sample)
+
     def describe_step(self) -> str:
         if not len(self.sample.unlabelled):
-            return f"There are no unlabelled objects, so every negative is a known one. {HOW_TO_UNLABEL}"
+            return "There are no unlabelled objects, so every negative is a known one."
         negative = class_name(self.sample.classes[self.model.negative])
         weight = number(self.model.positive_weight)
         if not self.step:

@@ -24,7 +24,7 @@ from mllab.schools.common.descent_settings_view import (
 from mllab.schools.common.drawings import curves
 from mllab.schools.common.remarks import sentences
 from mllab.schools.connectionism.compared_model_view import PLAIN_INK, ComparedModelView
-from mllab.schools.connectionism.partly_labelled_view import HOW_TO_UNLABEL, PartlyLabelledView
+from mllab.schools.connectionism.partly_labelled_view import PartlyLabelledView, unlabelled_hint
 from mllab.schools.connectionism.semi_supervised import SemiSupervised, SemiSupervisedModel
 from mllab.schools.connectionism.terms_figure import terms_figure
 
@@ -67,9 +67,12 @@ class SemiSupervisedModelView(ComparedModelView[SemiSupervisedModel]):
     plain_name = "labels only"
     opening_panels = ("Unlabelled scores", "Two losses", "Worked step", "Loss")
 
+    def step_hint(self) -> str:
+        return unlabelled_hint(self.sample)
+
     def describe_step(self) -> str:
         if not self.model.plain:
-            return f"There are no unlabelled objects, so the labels alone decide. {HOW_TO_UNLABEL}"
+            return "There are no unlabelled objects, so the labels alone decide."
         if not self.step:
             return f"The start: {len(self.sample):,} labelled objects, {len(self.sample.unlabelled):,} unlabelled."
         assert self.model.trail.descent

@@ -163,11 +163,9 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
     tried = sum(fate.conjunctions for fate in found)
     name = class_name(sample.classes[label])
     caption = f"Rule {part + 1}, for {name}, won among {tried:,} boxes."
-    caption += (
-        " Each kind's best is drawn. The right objects weigh p, and n are wrong."
-        if len(shown) > 1
-        else " Enlarge to see the rejected."
-    )
+    hint = "" if len(shown) > 1 else "Enlarge to see the rejected."
+    if len(shown) > 1:
+        caption += " Each kind's best is drawn. The right objects weigh p, and n are wrong."
     if any(len(fate.best.features) > 2 for fate in shown):
         caption += " Points that fail a third condition are left out."
     if len(drawn) < len(sample):
@@ -181,7 +179,7 @@ def candidates_figure(model: KoraModel, part: int, found: list[Fate], weights: F
         "merit of the best": np.array([fate.merit for fate in found]),
     }
     spots = Spots("object", points, sample.rows[objects])
-    return Figure(marks, page(width, height), caption=caption, spots=spots, numbers=numbers)
+    return Figure(marks, page(width, height), caption=caption, hint=hint, spots=spots, numbers=numbers)
 
 
 class _SmallPlane:

@@ -202,7 +202,9 @@ class RuleSetView(ModelView[AnyRuleSet]):
         rows = [(str(t), number(rule.vote, 2), rule_text(rule, self.sample)) for t, rule in numbered]
         header = ("", self.strength_name.capitalize(), "Rule")
         firing = [] if focus.spot is None else self._firing(focus.spot)
-        return Listing(header, rows, "Point at a rule to see its region", firing, numbers=range(len(rows)))
+        return Listing(
+            header, rows, highlighted=firing, numbers=range(len(rows)), hint="Point at a rule to see its region"
+        )
 
     def _plane(self, focus: Focus) -> Figure:
         """Show one rule among its rivals; or the user's, among the model's rules of that class and their rivals."""

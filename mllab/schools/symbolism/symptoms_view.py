@@ -76,13 +76,14 @@ def symptoms_figure(sample: Sample, rule: Rule, part: int, focus: Focus) -> Figu
     caption = f"Rule {part + 1}, for {name}, needs {needed} of {counted(terms, 'condition')}."
     if at_probe is not None:
         caption += f" The probe has {at_probe.sum()}."
-    caption += " Enlarge to see each." if shown < terms else " A condition holds in its shaded band."
+    caption += "" if shown < terms else " A condition holds in its shaded band."
+    hint = "Enlarge to see each." if shown < terms and not is_low(focus) else ""
     if is_low(focus):
         caption = f"Objects, by how many of rule {part + 1}'s {counted(terms, 'condition')} hold. It needs {needed}."
     numbers = {"conditions that hold": np.arange(terms + 1), f"objects of {name}": tally[0], "others": tally[1]}
     spots = Spots("object", points, np.tile(sample.rows, shown))
     legend = [("other classes", inks[1])] if sample.outputs > 2 else []
-    return Figure(marks, page(width, height), caption=caption, legend=legend, spots=spots, numbers=numbers)
+    return Figure(marks, page(width, height), caption=caption, hint=hint, legend=legend, spots=spots, numbers=numbers)
 
 
 def _tally_marks(

@@ -61,7 +61,10 @@ def tree_diagram(facts: NodeFacts, focus: Focus) -> Figure:
     )
     window = page(width, max(height, max(top.values()) + card + LINE))
     caption = _caption(facts, rows[0][0], int(folded), focus)
-    return Figure(_merged(marks), window, caption=caption, spots=spots, numbers=_numbers(facts, list(across)))
+    hint = "" if folded or rows[0][0] else "Point at a node for its cell."
+    return Figure(
+        _merged(marks), window, caption=caption, hint=hint, spots=spots, numbers=_numbers(facts, list(across))
+    )
 
 
 def _caption(facts: NodeFacts, top: int, folded: int, focus: Focus) -> str:
@@ -69,7 +72,7 @@ def _caption(facts: NodeFacts, top: int, folded: int, focus: Focus) -> str:
     caption = f"{counted(leaves[0], 'leaf', 'leaves')}; yes goes left."
     hidden = folded + leaves[0] - leaves[top]
     if not hidden:
-        return f"{caption} Point at a node for its cell."
+        return caption
     kept = "the latest step" if focus.spot is None else "the probe's path"
     above = f" and the top {counted(len(facts.path_to(top)) - 1, 'question').removeprefix('1 ')}" if top else ""
     return f"{caption} Folded away, to show {kept}: {counted(hidden, 'leaf', 'leaves')}{above}."

@@ -97,7 +97,7 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     if folded := [t for t in range(len(rules)) if t not in checklists]:
         rest = f"{counted(len(folded), 'more rule')}, with {counted(counts[folded].sum(), 'vote')} here"
         if not checklists:
-            rest = f"{counted(counts.sum(), 'vote')} from {counted(len(rules), 'rule')}. Enlarge to see."
+            rest = f"{counted(counts.sum(), 'vote')} from {counted(len(rules), 'rule')}"
         marks.append(words(rest, _CONDITIONS_START if checklists else 8, top + _ROW / 2, "muted"))
         top += _ROW
 
@@ -115,7 +115,8 @@ def votes_figure(model: RuleSet, focus: Focus) -> Figure:
     window = page(width, max(height, top + 8 + len(leaders) * _ROW))
     caption = _caption(model, x, fires, focus)
     marks = [zoomed(mark, zoom) for mark in marks]
-    return Figure(marks, window, caption=caption, spots=spots if checklists else None, numbers=numbers)
+    hint = "Enlarge to see the rules." if folded and not checklists else ""
+    return Figure(marks, window, caption=caption, hint=hint, spots=spots if checklists else None, numbers=numbers)
 
 
 def _bars_start(width: float) -> float:
