@@ -12,11 +12,12 @@ from support import ODD_VALUES, damaged, places_in, served
 
 import mllab
 from mllab.files.experiment_file import workspace_bytes, workspace_from
+from mllab.lessons.attempt import Attempt
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.course import lessons
 from mllab.lessons.lesson import LESSONS, read_lesson
-from mllab.lessons.staging import Attempt, SetUp
+from mllab.lessons.staging import SetUp
 from mllab.lessons.writing import PutScene
 
 FULL = """

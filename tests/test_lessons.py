@@ -5,12 +5,13 @@ from mllab.ui.lessons.scene_controls import parameters_for
 from percentages import claimed, stated
 
 from mllab.files.figures import render_context_of
+from mllab.lessons.attempt import Attempt
 from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.course import lessons
 from mllab.lessons.markup import formulas_of
 from mllab.lessons.measures import Measurements
-from mllab.lessons.staging import Attempt, SetUp
+from mllab.lessons.staging import SetUp
 from mllab.scene.panels.chooser import offered_panels
 from mllab.scene.studies.service import STUDIES
 from mllab.schools.registry import SCHOOLS

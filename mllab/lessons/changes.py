@@ -29,7 +29,7 @@ VIEW = (*_LAYOUT, "mode", "data_view", "window", "picked", "selected", "probe", 
 _EDITS = ("add", "move", "erase", "relabel")
 # A changed generator makes new points, so these come after all settings, however they are written.
 _AFTER_SETTINGS = (*_EDITS, "columns", "axes", "plane", "compared", "pinned", "racing", "threshold", "step")
-_MOST_POINTS = 20_000
+MOST_POINTS = 20_000
 
 
 def owner_of(experiment: Experiment, name: str) -> tuple[str, str]:
@@ -69,6 +69,8 @@ def _changed(workspace: Workspace | None, rest: dict[str, Any]) -> Workspace:
         held_out=float(rest.pop("held_out", experiment.held_out)),
         share_labelled=float(rest.pop("share_labelled", experiment.share_labelled)),
     )
+    if "split_seed" in rest:
+        experiment = replace(experiment, points=experiment.points.dealt(int(rest.pop("split_seed"))))
     late = {name: rest.pop(name) for name in _AFTER_SETTINGS if name in rest}
     for name, value in rest.items():
         part, own = owner_of(experiment, name)
@@ -115,8 +117,8 @@ def _with_data(workspace: Workspace | None, method: Method, rest: dict[str, Any]
 
 
 def _generated(experiment: Experiment, recipe: Recipe) -> Experiment:
-    if recipe.size > _MOST_POINTS:
-        raise InputError(f"A scene may generate up to {_MOST_POINTS:,} points.")
+    if recipe.size > MOST_POINTS:
+        raise InputError(f"A scene may generate up to {MOST_POINTS:,} points.")
     return experiment.generated(recipe)
 
 

@@ -12,7 +12,7 @@ from mllab.lessons.changes import VIEW
 from mllab.lessons.lesson import Changes, Lesson, Scene
 
 # These say how a scene looks, or differ from one student to the next.
-_NOT_OF_THE_TASK = {*VIEW, *SWITCHES, "seed", "data_seed"}
+_NOT_OF_THE_TASK = {*VIEW, *SWITCHES, "seed", "data_seed", "split_seed"}
 
 
 def fingerprint(lesson: Lesson) -> str:

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
-from mllab.evaluation.experiment import Experiment
 from mllab.figures.typesetting import typeset_within_limits
 from mllab.files.experiment_file import workspace_from
 from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
-from mllab.lessons.changes import SHARES, changed
+from mllab.lessons.attempt import Attempt, Verdict  # noqa: F401
+from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator
-from mllab.lessons.lesson import Challenge, Lesson, Scene, read_lesson
+from mllab.lessons.lesson import Lesson, Scene, read_lesson
 from mllab.lessons.markup import formulas_of
-from mllab.lessons.standing import Standing
 
 
 def workspace_of(scene: Scene) -> Workspace | None:
@@ -83,43 +82,6 @@ class SetUp(Job[PreparedScene]):
             except Exception:
                 continue
         return PreparedScene(workspace_of(scene), formulas, refusal)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    solved: bool
-    words: str
-
-
-@dataclass(frozen=True)
-class Attempt(Job[Verdict]):
-    challenge: Challenge
-    start: Experiment
-    workspace: Workspace
-
-    def run(self, progress: Progress) -> Verdict:
-        if changed_part := self._forbidden_change():
-            return Verdict(False, f"This challenge is for the scene's own {changed_part}. Undo, or restart the scene.")
-        evaluator = ConditionEvaluator(self.workspace)
-        try:
-            met = [evaluator.holds(condition) for condition in self.challenge.goal]
-        except InputError as error:
-            return Verdict(False, f"Not yet. {error}")
-        return Verdict(all(met), Standing(evaluator, self.workspace.experiment).words(self.challenge.goal, met))
-
-    def _forbidden_change(self) -> str:
-        start = self.start
-        now = self.workspace.experiment
-        free = self.challenge.free
-        kept = {
-            "task": start.method.task == now.method.task,
-            "method": start.method.id == now.method.id,
-            "points": len(start.points) == len(now.points)
-            and (start.recipe, start.edited, start.extras) == (now.recipe, now.edited, now.extras)
-            and (not start.edited or start.points == now.points),
-            "split": all(getattr(start, name) == getattr(now, name) for name in SHARES),
-        }
-        return next((name for name, same in kept.items() if not same and name not in free), "")
 
 
 @dataclass(frozen=True)
