@@ -17,7 +17,7 @@ from mllab.evaluation.experiment import Experiment
 from mllab.external.method import ExternalMethod
 from mllab.files.workspace import Workspace
 from mllab.lessons.changes import MOST_POINTS, SHARES
-from mllab.lessons.conditions import ConditionEvaluator
+from mllab.lessons.conditions import ConditionEvaluator, conditions_in
 from mllab.lessons.lesson import Challenge
 from mllab.lessons.standing import Standing
 from mllab.model.method import Method
@@ -60,10 +60,13 @@ class Attempt(Job[Verdict]):
         arrangement = arrangement and replace(arrangement, ghost=(), pinned=None, turned_back=())
         evaluator = ConditionEvaluator(Workspace(experiment, self.workspace.source, arrangement))
         try:
-            met = [evaluator.holds(condition) for condition in self.challenge.goal]
+            goal = [each for text in self.challenge.goal for each in conditions_in(text, experiment)]
+            met = [evaluator.holds(condition) for condition in goal]
         except InputError as error:
             return Verdict(False, f"Not yet. {error}")
-        return Verdict(all(met), Standing(evaluator, experiment).words(self.challenge.goal, met))
+        if not goal:
+            return Verdict(False, "This challenge has no goal.")
+        return Verdict(all(met), Standing(evaluator, experiment).words(goal, met))
 
 
 def _require(kept: bool, part: str) -> None:

@@ -5,6 +5,7 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from mllab.files.workspace import SWITCHES
@@ -70,3 +71,11 @@ def for_student(lesson: Lesson, name: str) -> Lesson:
         for place, scene in enumerate(lesson.scenes)
     ]
     return replace(lesson, scenes=tuple(scenes))
+
+
+def about_hand_in(path: Path) -> str:
+    """Tell whoever tries to open a hand-in what to do with it."""
+    return (
+        f"{path.name} is a student's hand-in. If it is yours, send it to your lecturer. "
+        "To mark it or see its work, choose Lessons → Mark hand-ins, and then the lesson and this file's folder."
+    )

@@ -13,6 +13,8 @@ from mllab.base.errors import InputError
 from mllab.base.streams import only_output
 from mllab.data.preparation import SCALES, Preparation
 from mllab.lessons.course import lessons
+from mllab.lessons.hand_in import is_hand_in
+from mllab.lessons.homework import about_hand_in
 from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
 from mllab.tables.reading import FORMATS
 
@@ -20,8 +22,9 @@ from ..document.examples import TASKS
 from ..system_libraries import why_no_window
 from .arguments import described
 from .commands import compare, fit, list_lessons, list_methods, predict, render, sweep
+from .homework import mark, set_homework
 
-_COMMANDS = ("fit", "predict", "sweep", "compare", "render", "methods", "lessons")
+_COMMANDS = ("fit", "predict", "sweep", "compare", "render", "methods", "lessons", "homework", "mark")
 
 
 def _window_parser() -> argparse.ArgumentParser:
@@ -115,7 +118,25 @@ def _command_parser() -> argparse.ArgumentParser:
     course.set_defaults(run=list_lessons)
     for command in (fitting, sweeping, comparing, listing, course):
         command.add_argument("--json", action="store_true", help="print JSON")
+    setting = commands.add_parser("homework", description="Write the students' copy of a lesson, with no answers.")
+    marking = commands.add_parser("mark", description="Mark a folder of hand-ins, by refitting each solution.")
+    _add_lecturers_options(setting, marking)
     return parser
+
+
+def _add_lecturers_options(setting: argparse.ArgumentParser, marking: argparse.ArgumentParser) -> None:
+    for command in (setting, marking):
+        command.add_argument("lesson", metavar="LESSON", help="your own copy: a file, or an id from `mllab lessons`")
+    add = setting.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="OUT.mllesson", help="the copy to hand out")
+    add("--own-samples", action="store_true", help="give each student their own sample, chosen by their name")
+    setting.set_defaults(run=set_homework)
+    add = marking.add_argument
+    add("folder", type=Path, metavar="FOLDER", help="it holds the hand-ins, perhaps in subfolders")
+    add("-o", "--output", type=Path, metavar="OUT.csv", help="write the marks as a table too")
+    add("--samples", choices=("own", "common"), help="what the students were given; by default as in most hand-ins")
+    add("--seconds", type=float, metavar="N", help="how long a solution may take to fit; 8 by default")
+    marking.set_defaults(run=mark)
 
 
 def _lesson(arguments: argparse.Namespace) -> Lesson | None:
@@ -131,6 +152,8 @@ def _open_window(arguments: argparse.Namespace) -> int:
     if arguments.version:
         print(version("mllab"))
         return 0
+    if arguments.file and is_hand_in(arguments.file):
+        raise InputError(about_hand_in(arguments.file))
     lesson = _lesson(arguments)
     opened = None if lesson else described(arguments, for_canvas=True)[0]
     if reason := why_no_window():

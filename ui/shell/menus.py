@@ -20,6 +20,7 @@ from ..lab.lab import MODES, Lab
 from ..lessons.author import Author
 from ..lessons.browser import LessonBrowser
 from ..lessons.controller import LessonController
+from ..lessons.lecturer import Lecturer
 from ..style.look import styled
 from ..style.theme import icon
 from .appearance import THEMES, Appearance
@@ -194,6 +195,10 @@ class Menus(QObject):
         self._add("The scene before", "PgUp", partial(self._presenter.step, -1), "back")
         self._menu.addSeparator()
         self._add("Add this as a scene…", "Ctrl+Shift+L", self._author.add_scene, "plus")
+        self._menu.addSeparator()
+        lecturer = Lecturer(self._window, self._files, self._lesson_controller)
+        self._add("Export a homework copy…", "", lecturer.export_homework, "export")
+        self._add("Mark hand-ins…", "Ctrl+Shift+M", lecturer.mark)
 
     def _help(self) -> None:
         self._add("Shortcuts", "F1; Ctrl+/", self._show_shortcuts, "keys")
