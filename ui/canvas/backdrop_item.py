@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.scene.messages import UNANSWERED, Backdrop
 
+from ..plot.hatching import hatched_regions
 from ..plot.plot import Plot
-from ..style.look import px
+from ..style.look import look, px
 from ..style.theme import backdrop_colours, colour, image_of
 
 
@@ -49,4 +50,8 @@ class BackdropItem(QGraphicsItem):
             painter.setRenderHint(QPainter.RenderHint.NonCosmeticBrushPatterns)
             painter.fillRect(target, hatching)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.shown.exact)
-        painter.drawImage(target, self._image)
+        if look.grey and not self.shown.of_values and self.shown.shades is not None:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(target, hatched_regions(self.shown.shades, target))
+        else:
+            painter.drawImage(target, self._image)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mllab.data.rebalancing import AS_THEY_ARE
 from mllab.evaluation.experiment import MOST_COMPARED
@@ -14,7 +14,7 @@ from mllab.scene.messages import Picture
 from ..document.document import Document
 from ..style.look import px, styled
 from ..widgets.basic import button, column, describe, row
-from ..widgets.lines import Lines
+from ..widgets.lines import ALL_LINES, Lines
 from .canvas import Canvas
 from .legend import Legend
 from .pane import CanvasPane
@@ -23,8 +23,9 @@ from .tools import Tools
 
 
 class ComparePane(CanvasPane):
-    def __init__(self, document: Document, tools: Tools) -> None:
+    def __init__(self, document: Document, tools: Tools, most_abreast: int = 3) -> None:
         super().__init__(document, tools, [Canvas(small=True) for _ in range(MOST_COMPARED)])
+        self._most_abreast = most_abreast
         places = range(MOST_COMPARED)
         self.titles = [button("", "", partial(self._choose, place), style="chip", checkable=True) for place in places]
         self.closers = [
@@ -36,12 +37,13 @@ class ComparePane(CanvasPane):
         self.legend = Legend(1, 3)
         self._grid = QGridLayout()
         self._cells = [QWidget() for _ in places]
+        self._columns: list[QVBoxLayout] = []
         styled(self._grid.setSpacing, 4)
         for place, cell in enumerate(self._cells):
             self.titles[place].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             top = row(self.titles[place], self.closers[place], spacing=1)
             top.setStretch(0, 1)
-            column(top, self.canvases[place], self.errors[place], spacing=0, on=cell)
+            self._columns.append(column(top, self.canvases[place], self.errors[place], spacing=0, on=cell))
             cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         column(row(self.add, self.legend), self._grid, spacing=3, on=self, margins=(8, 5, 8, 4))
         self._count = 0
@@ -70,8 +72,15 @@ class ComparePane(CanvasPane):
         self.legend.show_entries(legend_entries(experiment, self.document.view, shared, piled))
 
     def hide_controls(self) -> None:
-        for control in (self.add, *self.closers):
+        """The tabs give way to plain titles."""
+        for control in (self.add, *self.closers, *self.titles):
             control.hide()
+        self.legend.show_whole()
+        for place, method in enumerate(self.document.experiment.contestants):
+            name = Lines("strong", 1, ALL_LINES)
+            name.say(f"{place + 1}. {method.summary()}")
+            self._columns[place].insertWidget(0, name)
+            self.errors[place].set_most_lines(ALL_LINES)
 
     def mark_stale(self, place: int) -> None:
         super().mark_stale(place)
@@ -84,7 +93,7 @@ class ComparePane(CanvasPane):
         methods = now.contestants
         if len(methods) != self._count:
             self._count = len(methods)
-            columns = 2 if len(methods) == 4 else 3
+            columns = min(2 if len(methods) == 4 else 3, self._most_abreast)
             for place, cell in enumerate(self._cells):
                 self._grid.removeWidget(cell)
                 self._grid.addWidget(cell, *divmod(place if place < len(methods) else 0, columns))

@@ -5,21 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mllab.figures.marks import Ink
+from mllab.figures.figure import Figure
+from mllab.figures.marks import Area, Dots, Facets, Ink, Line, Mark
 from mllab.scene.messages import VALUE_SHADES
 
 from ..plot.dots import paint_dot
+from ..plot.hatching import hatch
+from ..plot.strokes import pen_for
 from ..style.look import look, px, styled
-from ..style.theme import colour, font, image_of, value_colours
+from ..style.theme import colour, font, image_of, text_colour, value_colours
 from ..widgets.basic import describe
-from ..widgets.lines import LineCount
+from ..widgets.lines import ALL_LINES, LineCount
 
 _LINE = 15
 _DOT = 13
 _BAR = 56
+_SAMPLE = 36
 _GAP = 10
 _WIDEST = 200
 
@@ -32,6 +36,31 @@ class LegendEntry(NamedTuple):
     filled: bool = True
     span: tuple[float, float] = (0.0, 1.0)
     """A bar shows this part of the colour scale."""
+    samples: tuple[Mark, ...] = ()
+    """Without colour, a piece of each of these marks is shown in place of the shape."""
+
+    @property
+    def sign_width(self) -> int:
+        return _SAMPLE if self.samples else {"": 0, "scale": _BAR}.get(self.shape, _DOT)
+
+
+def figure_entries(figure: Figure) -> list[LegendEntry]:
+    """A name has its marks' colour. In grey it has a sample of them."""
+    return [LegendEntry(text, ink, samples=_samples(figure, ink) if look.grey else ()) for text, ink in figure.legend]
+
+
+def _samples(figure: Figure, ink: Ink) -> tuple[Mark, ...]:
+    """Choose the boldest area, line and dots in this ink."""
+    own = [mark for mark in figure.marks if mark.ink == ink and len(mark.points)]
+    areas = [mark for mark in own if isinstance(mark, Area | Facets)]
+    lines = [mark for mark in own if isinstance(mark, Line)]
+    dots = [mark for mark in own if isinstance(mark, Dots) and mark.shades is None]
+    boldest = (
+        max(areas, key=lambda area: area.opacity, default=None),
+        max(lines, key=lambda line: (not line.dashed, line.opacity, line.width), default=None),
+        max(dots, key=lambda each: (each.filled, each.opacity), default=None),
+    )
+    return tuple(mark for mark in boldest if mark)
 
 
 class Legend(QWidget):
@@ -44,6 +73,7 @@ class Legend(QWidget):
         self.entries: Sequence[LegendEntry] = ()
         self._pixels = pixels
         self._clear = 0, 0
+        self._is_whole = False
         self._count = LineCount(lines, most_lines)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         styled(self._fit_height)
@@ -55,6 +85,12 @@ class Legend(QWidget):
             describe(self, "Legend", words)
             self._fit_height(afresh=False)
             self.update()
+
+    def show_whole(self) -> None:
+        """Take as many lines as the entries need, since an export has no tooltip."""
+        self._is_whole = True
+        self._count.most = ALL_LINES
+        self._fit_height()
 
     def keep_clear(self, width: int, lines: int) -> None:
         """Leave this width, before scaling, free at the left of the first lines."""
@@ -103,10 +139,10 @@ class Legend(QWidget):
         metrics = QFontMetrics(font(self._pixels, scaled=False))
 
         def measured(entry: LegendEntry, spare: int = 0) -> tuple[LegendEntry, int]:
-            widest = _WIDEST if entry.shape else self._room(self._count.most - 1) - spare
+            is_short = entry.shape and not self._is_whole
+            widest = _WIDEST if is_short else self._room(self._count.most - 1) - spare - entry.sign_width
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, widest)
-            sign = {"": 0, "scale": _BAR}.get(entry.shape, _DOT)
-            return entry._replace(text=text), sign + metrics.horizontalAdvance(text) + _GAP
+            return entry._replace(text=text), entry.sign_width + metrics.horizontalAdvance(text) + _GAP
 
         lines: list[list[tuple[LegendEntry, int]]] = [[]]
         for done, (entry, width) in enumerate(map(measured, entries)):
@@ -125,10 +161,18 @@ class Legend(QWidget):
 
 
 def _paint_entry(painter: QPainter, entry: LegendEntry, room: QRectF) -> None:
-    if entry.shape == "scale":
+    if entry.samples:
+        for mark in entry.samples:
+            _paint_sample(painter, mark, QRectF(room.left(), room.top() + 1.5, _SAMPLE - 4, _LINE - 3))
+        room.setLeft(room.left() + _SAMPLE)
+    elif entry.shape == "scale":
         bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
         pixels = value_colours(1.0)[(np.linspace(*entry.span, _BAR) * (VALUE_SHADES - 1)).astype(int)]
         painter.drawImage(bar, image_of(pixels[None]))
+        if look.grey:
+            painter.setPen(QPen(colour("muted"), 0.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(bar)
         room.setLeft(room.left() + _BAR)
     elif entry.shape:
         centre = QPointF(room.left() + 5, room.center().y())
@@ -136,5 +180,20 @@ def _paint_entry(painter: QPainter, entry: LegendEntry, room: QRectF) -> None:
             painter, centre, entry.ink, 9 if entry.filled and entry.shape == "class" else 7, entry.shape, entry.filled
         )
         room.setLeft(room.left() + _DOT)
-    painter.setPen(colour("ink" if entry.shape else entry.ink))
+    painter.setPen(text_colour("ink" if entry.sign_width else entry.ink))
     painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, entry.text)
+
+
+def _paint_sample(painter: QPainter, mark: Mark, box: QRectF) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if isinstance(mark, Dots):
+        paint_dot(painter, box.center(), mark.ink, 8 if mark.shape == "class" else 6, mark.shape, mark.filled)
+    elif isinstance(mark, Line):
+        painter.setPen(pen_for(mark))
+        painter.drawLine(QPointF(box.left(), box.center().y()), QPointF(box.right(), box.center().y()))
+    else:
+        outline = QPainterPath()
+        outline.addRect(box)
+        painter.fillPath(outline, colour(mark.ink, mark.opacity))
+        if isinstance(mark, Area):
+            hatch(painter, outline, box, mark.ink, mark.opacity)

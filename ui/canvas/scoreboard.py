@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.base.words import number
 from mllab.evaluation.experiment import Experiment
+from mllab.figures.marks import Area, Dots
 from mllab.model.measures import usual_measure
 from mllab.scene.messages import NOISE_INK, Memberships, Picture, ViewState
 from mllab.scene.plane import value_range
@@ -17,6 +18,7 @@ from ..widgets.basic import label, row, tip
 from .legend import Legend, LegendEntry
 
 _NARROW = 520
+_REGION_TINT = 0.27
 _MOST_LINES = 5
 _MOST_NAMED_CLUSTERS = 15
 _LINES_IN_A_HALL = 2
@@ -86,6 +88,12 @@ def _cluster_entries(memberships: Memberships) -> list[LegendEntry]:
     return entries
 
 
+def _with_region(entry: LegendEntry) -> LegendEntry:
+    """Show a class's dot on a patch of its region."""
+    nowhere = np.empty((0, 2))
+    return entry._replace(samples=(Area(nowhere, entry.ink, _REGION_TINT), Dots(nowhere, entry.ink, shape="class")))
+
+
 def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> list[LegendEntry]:
     """`piled` says whether some objects share a spot on the canvas."""
     points = experiment.points
@@ -94,6 +102,8 @@ def legend_entries(experiment: Experiment, view: ViewState, picture: Picture, pi
     entries += [LegendEntry(str(points.classes[k]), k, "class") for k in present]
     if picture.memberships:
         entries += _cluster_entries(picture.memberships)
+    if look.grey and picture.backdrop and not picture.backdrop.of_values:
+        entries = [_with_region(entry) if isinstance(entry.ink, int) else entry for entry in entries]
     if picture.backdrop and (bar := picture.backdrop.bar):
         entries.append(LegendEntry(bar.text, shape="scale", span=(bar.left, bar.right)))
     heat_map = points.supervised and not points.classes and not points.is_curve

@@ -49,3 +49,4 @@ class SinglePane(CanvasPane):
 
     def hide_controls(self) -> None:
         self.timeline.hide()
+        self.scoreboard.legend.show_whole()

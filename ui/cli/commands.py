@@ -39,6 +39,7 @@ from mllab.files.predicting import (
 from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
 from mllab.files.workspace import COMPARE, STUDY, Arrangement
 from mllab.lessons.course import lessons
+from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.model.method import Method
 from mllab.model.partition import NOISE, Partition
@@ -48,8 +49,9 @@ from mllab.scene.studies.study import Study
 from mllab.schools.registry import methods
 from mllab.tables.new_rows import read_new_table
 
-from ..export.job import Export, check_export
-from ..export.subjects import PREDICTIONS, SCRIPT, WHOLE_LAB
+from ..export.job import Export, PrintLesson, check_export
+from ..export.style import PAPER_SIZES, SLIDE_SIZES, USUAL, WIDE_SLIDE, Style
+from ..export.subjects import PREDICTIONS, PYTHON, SCRIPT, TABLE, WHOLE_LAB
 from .arguments import assignments, described, reading_of
 
 
@@ -241,8 +243,57 @@ def _study_choices(study: Study, experiment: Experiment, pairs: Sequence[str]) -
     return choices
 
 
+def _style(arguments: Namespace, usual_size: str) -> Style:
+    size = (arguments.size or usual_size).lower()
+    return Style(size, arguments.type_size, arguments.title, arguments.settings, arguments.grey)
+
+
+def _lesson_to_render(file: Path) -> Lesson | None:
+    """A file of that name comes before a bundled lesson's id."""
+    if is_lesson(file):
+        return read_lesson(file)
+    return None if file.is_file() or file.suffix else next((each for each in lessons() if each.id == str(file)), None)
+
+
+def _render_lesson(lesson: Lesson, arguments: Namespace) -> int:
+    if arguments.output.suffix.lower() != ".pdf":
+        raise InputError(f"A lesson is written as a PDF, so {arguments.output.name} must end in .pdf.")
+    for name in (
+        "view",
+        "study",
+        "choose",
+        "step",
+        "method",
+        "set",
+        "task",
+        "features",
+        "target",
+        "test",
+        "scale",
+        "prepare",
+        "seed",
+    ):
+        if getattr(arguments, name) not in (None, []):
+            raise InputError(f"A lesson's scenes have their own settings. Leave out --{name}.")
+    style = _style(arguments, WIDE_SLIDE if arguments.slides else "a4")
+    is_slides = arguments.slides or style.size in SLIDE_SIZES
+    if style.size not in (SLIDE_SIZES if is_slides else PAPER_SIZES):
+        raise InputError(f"A handout's size is a4 or letter, and that of slides 16:9 or 4:3; not {style.size}.")
+    answers = is_slides and not lesson.homework if arguments.answers is None else arguments.answers
+    PrintLesson(lesson, style, answers, arguments.output).run(lambda share: None)
+    print(f"Wrote {arguments.output}, {'with' if answers else 'without'} the answers.")
+    return 0
+
+
 def render(arguments: Namespace) -> int:
+    if lesson := _lesson_to_render(arguments.file):
+        return _render_lesson(lesson, arguments)
+    if arguments.slides or arguments.answers is not None:
+        raise InputError(f"--slides and --answers are for a lesson, which {arguments.file} is not.")
     suffix = arguments.output.suffix.lower()
+    style = _style(arguments, WIDE_SLIDE)
+    if style != USUAL and suffix in TABLE | PYTHON:
+        raise InputError(f"A {suffix} file is no picture, so it has no size, type size, title, settings line or grey.")
     subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
     refuse_to_overwrite(
         arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
@@ -270,7 +321,7 @@ def render(arguments: Namespace) -> int:
         result = study_result_of(workspace)
         assert result
         subject = result.figures[0].title
-    Export(workspace, subject, suffix, arguments.output, result).run(lambda share: None)
+    Export(workspace, subject, suffix, arguments.output, result, style=style).run(lambda share: None)
     print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")
     return 0
 

@@ -72,6 +72,20 @@ def _add_reading_options(options: argparse.ArgumentParser) -> None:
     add("--first-row", type=int, metavar="LINE", help="that of the first row of data")
 
 
+def _add_style_options(options: argparse.ArgumentParser) -> None:
+    add = options.add_argument_group("the look of a picture or a lesson").add_argument
+    add("--size", help="16:9, 4:3, page, column, or one such as 12x8cm; for a handout, a4 or letter")
+    add("--type-size", type=float, metavar="POINTS", help="of a picture's captions, or of a lesson's text")
+    add("--title", default="", metavar="TEXT", help="write this at the top")
+    add("--settings", action="store_true", help="name the method, its parameters, the data and the split")
+    add("--grey", "--gray", action="store_true", help="use shapes, dashes and hatching in place of colour")
+    add = options.add_argument_group(
+        "a lesson", "The file may be a .mllesson, or an id from `mllab lessons`."
+    ).add_argument
+    add("--slides", action="store_true", help="write slides in place of a handout")
+    add("--answers", action=argparse.BooleanOptionalAction, help="by default slides have them, and a handout has not")
+
+
 def _method_options() -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(add_help=False)
     add = options.add_argument
@@ -95,6 +109,7 @@ def _command_parser() -> argparse.ArgumentParser:
     add("--study", metavar="NAME", help="show this study in place of the panels")
     add("--choose", action="append", default=[], metavar="MENU=VALUE", help="a choice of the study, as in feature=age")
     add("--step", type=int, metavar="N", help="of the timeline; by default as saved")
+    _add_style_options(rendering)
     rendering.set_defaults(run=render)
     for command in (sweeping, comparing):
         command.add_argument("--folds", default="5", help="their number, loo or holdout; 5 by default")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
@@ -13,10 +14,15 @@ from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.script import python_script
 from mllab.files.tables import delimited, figure_columns, point_columns, prediction_columns
 from mllab.files.workspace import Arrangement, Workspace
+from mllab.lessons.lesson import Lesson
 from mllab.scene.studies.study import StudyResult
 
 from ..system_libraries import advice, missing_libraries
-from .subjects import PICTURES, POINTS, PREDICTIONS, PYTHON, formats_for
+from .style import USUAL, Style
+from .subjects import HANDOUT, PICTURES, POINTS, PREDICTIONS, PYTHON, WHOLE_LAB, formats_for
+
+_FIRST_LINES = 24
+_WIDEST_LINE = 200
 
 
 def check_export(subject: str, suffix: str, path: Path | None) -> None:
@@ -41,6 +47,7 @@ class Export(Job[bytes]):
     cameras: Mapping[str, Camera] = field(default_factory=dict)
     """The user has turned the panels with these titles."""
     new_rows: Sequence[Dots] = ()
+    style: Style = USUAL
 
     def run(self, progress: Progress) -> bytes:
         check_export(self.subject, self.suffix, self.path)
@@ -65,6 +72,60 @@ class Export(Job[bytes]):
         return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()
 
     def _picture(self, workspace: Workspace, progress: Progress) -> bytes:
-        from .pictures import picture_of
+        from .pictures import drawing, picture_of, shown
+        from .slide import Slide
 
-        return picture_of(workspace, self.subject, self.suffix, self.result, self.cameras, self.new_rows, progress)
+        with drawing(self.style), shown(Slide(workspace, self.subject, self.result, self.style)) as slide:
+            slide.cameras = self.cameras
+            return picture_of(slide, workspace.experiment.step, self.suffix, self.new_rows, progress)
+
+
+@dataclass(frozen=True)
+class PrintLesson(Job[bytes]):
+    """This job writes a handout, or slides if the style's size is a slide's."""
+
+    lesson: Lesson
+    style: Style
+    answers: bool
+    path: Path
+
+    def run(self, progress: Progress) -> bytes:
+        check_export(HANDOUT, self.path.suffix.lower(), self.path)
+        from .handout import lesson_pdf
+        from .pictures import drawing
+
+        with drawing(self.style):
+            write_safely(self.path, lesson_pdf(self.lesson, self.style, self.answers, progress))
+        return b""
+
+
+class Preview(NamedTuple):
+    png: bytes
+    remark: str
+
+
+@dataclass(frozen=True)
+class DrawPreview(Job[Preview]):
+    """This job shows what an export would write: a picture, a lesson's first pages, or the first lines of a text."""
+
+    gives_way = True
+    export: Export | PrintLesson
+
+    def run(self, progress: Progress) -> Preview:
+        export = self.export
+        if isinstance(export, Export) and export.suffix not in PICTURES:
+            lines = export.run(progress).decode().splitlines()
+            return Preview(b"", "\n".join(line[:_WIDEST_LINE] for line in lines[:_FIRST_LINES]))
+        check_export(WHOLE_LAB, ".png", None)
+        from .handout import first_pages
+        from .pictures import drawing, preview_of, shown
+        from .slide import Slide
+
+        with drawing(export.style):
+            if isinstance(export, PrintLesson):
+                return Preview(first_pages(export.lesson, export.style, export.answers), "These are the first pages.")
+            with shown(Slide(export.workspace, export.subject, export.result, export.style)) as slide:
+                slide.cameras = export.cameras
+                slide.show_new_rows(export.new_rows)
+                slide.compose(export.workspace.experiment.step, exact=False)
+                return Preview(*preview_of(slide, export.suffix))

@@ -16,7 +16,7 @@ from mllab.figures.marks import Ink
 from mllab.figures.working import Equation, Working, working
 
 from ..style.look import px, styled, type_px
-from ..style.theme import colour, font
+from ..style.theme import font, text_colour
 
 # These are sizes of type, in pixels.
 _SMALLEST_TYPE = 12
@@ -156,5 +156,5 @@ def _chalk(ink: Ink, pixels: int, bold: bool = False) -> QTextCharFormat:
     letters.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     chalk = QTextCharFormat()
     chalk.setFont(letters)
-    chalk.setForeground(colour(ink))
+    chalk.setForeground(text_colour(ink))
     return chalk

@@ -21,7 +21,7 @@ from mllab.figures.figure import Code, Span, Syntax
 from mllab.figures.marks import Ink
 
 from ..style.look import px, styled, type_px
-from ..style.theme import code_font, colour
+from ..style.theme import code_font, colour, text_colour
 
 # These are sizes of type, in pixels.
 SMALLEST_TYPE = 11
@@ -159,7 +159,7 @@ class CodeView(QAbstractScrollArea):
         for offset, span in line.spans:
             start = QPointF(left + offset * self.type_size, baseline)
             font = _font(span.syntax, self.type_size)
-            ink = colour(_INKS[span.syntax])
+            ink = text_colour(_INKS[span.syntax])
             if self.in_outlines:
                 outline = QPainterPath()
                 outline.setFillRule(Qt.FillRule.WindingFill)

@@ -1,11 +1,13 @@
 """This view shows a figure, a table or code with its title, legend, buttons and caption, and obeys the pointer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedLayout, QWidget
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
@@ -15,12 +17,12 @@ from mllab.figures.marks import Dots
 from mllab.figures.working import Working
 
 from ..canvas.figure_sketch import FigureSketch
-from ..canvas.legend import Legend, LegendEntry
+from ..canvas.legend import Legend, figure_entries
 from ..canvas.tools import Tools
 from ..document.document import Document
 from ..style.look import px, styled
 from ..widgets.basic import button, column, label, row
-from ..widgets.lines import Lines
+from ..widgets.lines import ALL_LINES, Lines
 from .blackboard import Blackboard
 from .code_view import CodeView
 from .dial_row import DialRow
@@ -67,8 +69,7 @@ class TitledView(QWidget):
         self.options: Options = {}
         self._content: Figure | Listing = _HIDDEN
         self._concealed = False
-        self.hints = True
-        """An exported view has none, since nothing can be done in it."""
+        self._is_exported = False
         self.sketch: FigureSketch | None = None
         self.figure_view = FigureView()
         self.listing_view = ListingView()
@@ -147,7 +148,7 @@ class TitledView(QWidget):
         now = self._document.experiment
         edited: Any = self.options if isinstance(content.handle, OptionHandle) else now
         self._veil.hide()
-        self.caption.say(with_hint(content.caption, content.hint) if self.hints else content.caption)
+        self.caption.say(content.caption if self._is_exported else with_hint(content.caption, content.hint))
         self.pin.setVisible(bool(content.handle and content.handle.pinned(edited)))
         self.race.setVisible(bool(content.handle and content.handle.raced(edited)))
         self.race.setChecked(now.racing)
@@ -170,7 +171,43 @@ class TitledView(QWidget):
         else:
             self._pages.setCurrentWidget(self.listing_view)
             self.listing_view.show_listing(content)
+        if self._is_exported:
+            for control in (self.dial, *self.findChildren(QPushButton)):
+                control.hide()
         self._place_legend()
+
+    def prepare_for_export(self) -> None:
+        """Nothing can be done in an export, so it has no hints or controls. It has no tooltips, so nothing is cut."""
+        self._is_exported = True
+        self.figure_view.hints = False
+        self.caption.set_most_lines(ALL_LINES)
+        self.long_legend.show_whole()
+        for page in (self.listing_view, self.blackboard):
+            page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def overflow(self) -> QSize:
+        """Say how much wider and higher the view would have to be for a table, a calculation or code to show whole."""
+        page = self._pages.currentWidget()
+        if page is self.code_view:
+            return self.code_view.overflow()
+        if page is self.blackboard:
+            return QSize(0, max(ceil(self.blackboard.document().size().height()) - self.blackboard.height(), 0))
+        if page is self.listing_view:
+            table = self.listing_view
+            needed = QSize(table.horizontalHeader().length(), table.verticalHeader().length())
+            return (needed - table.viewport().size()).expandedTo(QSize(0, 0))
+        return QSize(0, 0)
+
+    def leave_out_cut_rows(self) -> None:
+        """A table that cannot be scrolled ends with a whole row, and says how many it has."""
+        table = self.listing_view
+        if self._pages.currentWidget() is table and self.overflow().height():
+            rows = table.listing.rows
+            # The caption may take one more line.
+            fitting = max(table.rowAt(table.viewport().height() - self.caption.fontMetrics().lineSpacing() - 1), 0)
+            table.show_listing(replace(table.listing, rows=rows[:fitting]))
+            self.caption.say(with_hint(table.listing.caption, f"{fitting:,} of the {len(rows):,} rows are shown."))
 
     def figure_aspect(self) -> float:
         """Return the width over the height of the area inside ordinary axes."""
@@ -184,13 +221,13 @@ class TitledView(QWidget):
 
     def resizeEvent(self, event: object) -> None:
         lines = int(_CAPTION_SHARE * self.height() / self.caption.fontMetrics().lineSpacing())
-        self.caption.set_most_lines(min(max(lines, 2), _MOST_CAPTION_LINES))
+        self.caption.set_most_lines(ALL_LINES if self._is_exported else min(max(lines, 2), _MOST_CAPTION_LINES))
         self._place_legend()
 
     def _place_legend(self) -> None:
         figure = self.figure_view.figure
         shown = figure if self._pages.currentWidget() is self.figure_view else None
-        entries = [LegendEntry(text, ink) for text, ink in shown.legend] if shown else []
+        entries = figure_entries(shown) if shown else []
         # A legend too long for the title's line gets one of its own.
         crowded = not self.legend.holds(entries)
         self.legend.show_entries([] if crowded else entries)

@@ -15,8 +15,9 @@ from mllab.figures.marks import Bounds, Dots, Ink
 from mllab.scene.messages import VALUE_SHADES
 from mllab.scene.piles import Piles
 
+from ..style.greyscale import class_like
 from ..style.look import look, per_look, px
-from ..style.theme import class_shape, colour, is_vector, tints, value_colours
+from ..style.theme import class_shape, colour, is_vector, text_colour, tints, value_colours
 from .counts import Counts
 from .raster_scatter import RasterScatter
 
@@ -81,6 +82,13 @@ def _style(ink: Ink, shape: str, filled: bool, opacity: float, density: float = 
         return _cross(), pg.mkPen(paint, width=1.2 * density), clear
     own = class_shape(ink) if isinstance(ink, int) else "o"
     symbol = {"class": own, "dot": "o", "square": "s", "star": "star"}[shape]
+    if look.grey and (number := class_like(ink)) is not None:
+        if filled:
+            # The rim tells a light dot from its ground, and the shape tells it from another ink's.
+            rim = pg.mkPen(colour("ink", opacity), width=0.6 * density)
+            return class_shape(number) if shape == "dot" else symbol, rim, QBrush(paint)
+        paint = text_colour(ink)
+        paint.setAlphaF(opacity)
     if not filled:
         hollow = shape == "class"
         width = 2.2 if ink in ("accent", "fourth") else 1.3
@@ -231,6 +239,7 @@ def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
     brushes: QBrush | list[QBrush] = brush
     shades = np.zeros(len(places), dtype=int) if dots.shades is None else (dots.shades * (VALUE_SHADES - 1)).astype(int)
     if dots.shades is not None:
+        symbol = "o" if dots.shape == "dot" else symbol
         pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
         brushes = [_value_brushes()[shade] for shade in shades.tolist()]
     looks = shades

@@ -13,8 +13,10 @@ from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
 
 from ..style.formula_parts import least_formula_scale, paint_part, parts_of
+from ..style.greyscale import grey_of
 from ..style.look import look, type_size
-from ..style.theme import backdrop_colours, colour, font, image_of, inked, value_colours
+from ..style.theme import backdrop_colours, colour, font, image_of, inked, text_colour, value_colours
+from .hatching import hatch, hatched_regions
 
 _FORMULA_GAP = 4
 _DOTS = QRectF(0, -8, 18, 8)
@@ -50,6 +52,8 @@ class StrokeLayer(QGraphicsItem):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
                 painter.fillPath(_path(pixels), colour(mark.ink, mark.opacity))
+                if look.grey:
+                    hatch(painter, _path(pixels), area, mark.ink, mark.opacity)
             elif isinstance(mark, Facets):
                 _paint_facets(painter, mark, pixels)
             elif isinstance(mark, Tile | Regions):
@@ -81,13 +85,16 @@ def _paint_facets(painter: QPainter, facets: Facets, pixels: Floats) -> None:
 
 
 def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> None:
+    target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    if look.grey and isinstance(tile, Regions) and not tile.of_values:
+        painter.drawImage(target, hatched_regions(tile.shades, target))
+        return
     if isinstance(tile, Regions):
         pixels = backdrop_colours(tile.of_values).take(tile.shades[::-1])
     else:
         scale = value_colours(tile.opacity)
         pixels = scale.take(((np.clip(tile.values[::-1], -1, 1) + 1) / 2 * (len(scale) - 1)).astype(np.intp))
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    target = QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized()
     painter.drawImage(target, image_of(pixels, clear_parts=True))
 
 
@@ -135,11 +142,23 @@ def _flowed(boxes: Sequence[QRectF], width: float) -> list[QRectF]:
     return placed
 
 
-def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
+def pen_for(line: Line) -> QPen:
     pen = QPen(colour(line.ink, line.opacity), line.width * look.weight)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
+    elif look.grey and (grey := grey_of(line.ink)) and grey.dashes:
+        # Fine dashes carry little ink, so they need a darker one.
+        paint = text_colour(line.ink)
+        paint.setAlphaF(line.opacity)
+        pen.setColor(paint)
+        if not line.arrow:
+            pen.setDashPattern([1.3 * length / line.width**0.5 for length in grey.dashes])
+    return pen
+
+
+def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
+    pen = pen_for(line)
     if line.arrow:
         tip = pixels[-1]
         along = pixels[-1] - pixels[-2]
@@ -173,5 +192,5 @@ def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> 
         painter.setPen(colour("faint"))
         painter.setBrush(colour("paper", 0.94))
         painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(colour(text.ink))
+    painter.setPen(text_colour(text.ink))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text.text)

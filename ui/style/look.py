@@ -19,6 +19,8 @@ class Look:
     """This multiplies the width of lines, on top of the scale."""
     least_type: int = 0
     """Smaller type is raised to this many pixels, before scaling."""
+    grey: bool = False
+    """An export may do without colour."""
 
 
 Function = TypeVar("Function", bound=Callable[..., Any])

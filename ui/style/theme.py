@@ -2,10 +2,11 @@
 
 import re
 from string import Template
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPaintEngine, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -15,6 +16,7 @@ from mllab.data.labels import MOST_CLASSES
 from mllab.figures.marks import Ink
 from mllab.scene.messages import CLASS_SHADES, VALUE_SHADES
 
+from .greyscale import VALUE_LEVELS, grey_of
 from .look import Look, forget_cached, look, per_look, px, restyle_widgets, type_px, type_size
 
 # Each colour in the light theme, and in the dark.
@@ -58,6 +60,7 @@ _LIT_CLASS_COLOURS = (
     *("#d1477f", "#66ccbb", "#a0a0a0", "#c95cd1", "#4caf50", "#f0e060", "#ff8f9c", "#b58a60"),
 )
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "+", "t2", "h", "t3", "star")
+_LIGHTEST_TEXT = 0x60
 _LEAST_TINT = 0.05
 _MOST_TINT = 0.3
 _ICONS = RESOURCES / "icons"
@@ -124,12 +127,22 @@ def code_font(pixels: int, title: bool = False) -> QFont:
 
 
 def _named(name: str) -> QColor:
-    return QColor(_COLOURS[name][look.dark])
+    chosen = QColor(_COLOURS[name][look.dark])
+    if not look.grey:
+        return chosen
+    own = grey_of(cast(Ink, name))
+    return _grey(own.level if own else qGray(chosen.rgb()))
+
+
+def _grey(level: int) -> QColor:
+    return QColor(level, level, level)
 
 
 def colour(ink: Ink, opacity: float = 1.0) -> QColor:
     if isinstance(ink, str):
         chosen = _named(ink)
+    elif look.grey and (own := grey_of(ink)):
+        chosen = _grey(own.level)
     elif ink < len(_CLASS_COLOURS):
         chosen = QColor((_LIT_CLASS_COLOURS if look.dark else _CLASS_COLOURS)[ink])
     else:
@@ -137,6 +150,12 @@ def colour(ink: Ink, opacity: float = 1.0) -> QColor:
         chosen = QColor.fromHsvF(ink * 0.618034 % 1, 0.55 + 0.2 * (ink % 3) - 0.2 * look.dark, brightness)
     chosen.setAlphaF(opacity)
     return chosen
+
+
+def text_colour(ink: Ink) -> QColor:
+    """A grey that will do for a dot may be too light to read."""
+    chosen = colour(ink)
+    return _grey(min(chosen.red(), _LIGHTEST_TEXT)) if look.grey and grey_of(ink) else chosen
 
 
 def inked(picture: bytes) -> QSvgRenderer:
@@ -207,7 +226,10 @@ def tints(base: QColor, strengths: Array) -> Array:
 
 @per_look
 def value_colours(strength: float) -> Array:
-    """The scale of values runs from blue, through the paper's colour, to orange."""
+    """The scale of values runs from blue, through the paper's colour, to orange. In grey it runs from dark to white."""
+    if look.grey:
+        levels = np.interp(np.linspace(0, 2, VALUE_SHADES), (0, 1, 2), VALUE_LEVELS)
+        return tints(_grey(0), strength * (1 - levels / 255))
     ramp = np.linspace(0, strength, VALUE_SHADES // 2)
     return np.concatenate([tints(_named("low"), ramp[::-1]), tints(_named("high"), ramp)])
 

@@ -10,6 +10,7 @@ from ..style.look import styled
 from .basic import tip
 
 _REST_SECONDS = 0.5
+ALL_LINES = 100
 
 
 class LineCount:

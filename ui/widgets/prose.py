@@ -42,11 +42,13 @@ def rich_text(
     glossary: Glossary | None = None,
     density: float = 0,
     title: str = "",
+    for_print: bool = False,
 ) -> str:
     """Mark up one paragraph for type of this size in pixels. A formula that is not among the pictures stays as typed.
 
     A formula is painted with `density` dots to a pixel, or else with as many as the screen has. A `title` leads
-    the paragraph in bold.
+    the paragraph in bold. `for_print` leaves a blank for each formula, whose source is its LaTeX in hexadecimal,
+    for the caller to fill with vectors at its `place_in_blank`.
     """
     density = density or QGuiApplication.primaryScreen().devicePixelRatio()
     text = text.replace(_HELD, "")
@@ -56,7 +58,7 @@ def rich_text(
     for written, latex in _pieces(text):
         if latex in formulas:
             meanings = glossary.meanings_in(latex) if glossary else []
-            picture = _picture(formulas[latex], size, density)
+            picture = _blank(latex, formulas[latex], size) if for_print else _picture(formulas[latex], size, density)
             held.append(f"{_anchor(meanings, False)}{picture}</a>" if meanings else picture)
             skeleton += _HELD
             continue
@@ -102,19 +104,28 @@ def _anchor(meanings: list[str], underlined: bool) -> str:
     return f'<a href="#{quote(" ".join(meanings))}" style="color: {colour("ink").name()}; {line}">'
 
 
-def _picture(formula: bytes, size: float, density: float) -> str:
-    """Rich text would blur an SVG picture, so it is painted here. A blank rim puts it on the text's baseline."""
-    picture = inked(formula)
+def place_in_blank(formula: bytes, size: float) -> tuple[QRectF, int, int]:
+    """Return the formula's place, and the width and half the height of the blank that puts it on the baseline."""
     scale = _FORMULA_SIZE * size / LETTER
-    box = picture.viewBoxF()
+    box = inked(formula).viewBoxF()
     top = scale * box.top() + _MIDDLE_OF_A_LINE * size
     half = ceil(max(-top, top + scale * box.height()))
-    width = ceil(scale * box.width())
+    return QRectF(0, half + top, scale * box.width(), scale * box.height()), ceil(scale * box.width()), half
+
+
+def _blank(latex: str, formula: bytes, size: float) -> str:
+    _, width, half = place_in_blank(formula, size)
+    return f'<img src="{latex.encode().hex()}" width="{width}" height="{2 * half}" align="middle">'
+
+
+def _picture(formula: bytes, size: float, density: float) -> str:
+    """Rich text would blur an SVG picture, so it is painted here."""
+    place, width, half = place_in_blank(formula, size)
     image = QImage(ceil(width * density), ceil(2 * half * density), QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.scale(density, density)
-        picture.render(painter, QRectF(0, half + top, scale * box.width(), scale * box.height()))
+        inked(formula).render(painter, place)
     file = QBuffer()
     QImageWriter(file, b"png").write(image)
     source = f"data:image/png;base64,{b64encode(file.data().data()).decode()}"
