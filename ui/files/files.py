@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mllab.base.errors import InputError
 from mllab.base.locations import RESOURCES
 from mllab.data.classics import Classic
+from mllab.evaluation.experiment import Experiment
 from mllab.files.experiment_file import SUFFIX, check_size, is_experiment
 from mllab.files.jobs import OpenSaved, Save
 from mllab.files.live_predictions import NewTable, without_rows
@@ -25,7 +26,7 @@ from mllab.model.method import Method
 from ..document.document import Document
 from ..document.examples import TASKS, default_method
 from ..document.jobs import Jobs
-from ..document.memory import remember_file
+from ..document.memory import remember_file, remember_lesson
 from ..document.state import Home, State
 from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once, when
 from .import_dialog import ImportDialog
@@ -88,6 +89,7 @@ class Files(QObject):
             self.complain(f"{path.name} is code, which opening never runs. To use it, choose File → Load a method.")
         elif is_lesson(path):
             remember_file(path)
+            remember_lesson(path)
             self.reader.do(ReadLesson(path), self.lesson_opened.emit, self.complain)
         elif is_experiment(path):
             self.said.emit(f"Reading {path.name}…", False)
@@ -194,7 +196,7 @@ class Files(QObject):
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
         state = self._document.state
-        quick = self._is_quick(state) and not self.writer.busy
+        quick = self._is_quick(state.experiment) and not self.writer.busy
         # What follows a save displaces the experiment, so until then neither an edit nor another file may come in.
         hold = ask(self._window, f"Saving {path.name} first…", {}) if then and not quick else None
         waiting = [hold] if hold else []
@@ -228,14 +230,18 @@ class Files(QObject):
         self.write(state, path, done, failed)
 
     @staticmethod
-    def _is_quick(state: State) -> bool:
-        points = state.experiment.points
+    def _is_quick(experiment: Experiment) -> bool:
+        points = experiment.points
         return points.X.size + len(points) * (2 + len(points.spare)) < _QUICK_NUMBERS
 
     def write(self, state: State, path: Path, done: Callable[[Path], object], failed: Callable[[str], object]) -> None:
         arrangement = self._arrangement() if state.batch is self._document.state.batch else None
-        save = Save(Workspace(state.experiment, state.source, arrangement), path)
-        self.writer.do(save, done, failed, self._is_quick(state))
+        self.write_workspace(Workspace(state.experiment, state.source, arrangement), path, done, failed)
+
+    def write_workspace(
+        self, workspace: Workspace, path: Path, done: Callable[[Path], object], failed: Callable[[str], object]
+    ) -> None:
+        self.writer.do(Save(workspace, path), done, failed, self._is_quick(workspace.experiment))
 
     def ask_to_save(self, state: State, before: str, then: Callable[[], object]) -> None:
         """The state is put on view first, if it was left under another task."""

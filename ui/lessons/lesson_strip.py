@@ -89,7 +89,10 @@ class LessonStrip(Paper):
         if self._height != self.maximumHeight():
             self._resizing.start()
         is_last = self._controller.place + 1 == len(lesson.scenes)
-        self.next.setText("More" if page.number + 1 < len(page.sheets) else "Finish" if is_last else "Next")
+        onward = (
+            "Finish" if is_last else "Skip" if self._controller.is_homework and self._controller.is_asking else "Next"
+        )
+        self.next.setText("More" if page.number + 1 < len(page.sheets) else onward)
         self.back.setEnabled(self._controller.place > 0 or page.number > 0)
 
     def _go_back(self) -> None:
@@ -103,7 +106,7 @@ class LessonStrip(Paper):
         if lesson and self._controller.place + 1 < len(lesson.scenes):
             self._controller.turn(1)
         else:
-            self._controller.end()
+            self._controller.finish()
 
     def _show_scene(self) -> None:
         controller = self._controller
@@ -115,7 +118,7 @@ class LessonStrip(Paper):
             self._place.addWidget(self.page)
             self._fit_page()
             if controller.is_text_alone:
-                self.board.show_scene(controller.scene, controller.staged.formulas)
+                self.board.show_scene(controller.scene, controller.staged.formulas, self.page.glossary)
             self.scroller.verticalScrollBar().setValue(0)
             self._count.setText(f"{controller.place + 1} of {len(controller.lesson.scenes)}")
             self._count.setToolTip(tip(controller.lesson.title))

@@ -1,21 +1,25 @@
 """A scene's page has its text, its question, its challenge and its controls, side by side."""
 
-from collections.abc import Mapping, Sequence
+import re
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from mllab.lessons.glossary import glossary_for
 from mllab.lessons.lesson import Challenge, Question, Scene
+from mllab.lessons.markup import INLINE
 
 from ..document.document import Document
-from ..style.look import px, styled
+from ..files.dialogs import Button, ask
+from ..style.look import styled
 from ..widgets.basic import button, column, label, row
 from .columns import Columns
 from .controller import LessonController
 from .passage import RunningText, in_strip_type, paragraphs_of, set_in_strip_type, strip_label
 from .scene_controls import SceneControls
+from .wordy_button import WordyButton
 
 _LETTER_WIDTH = 9
 _WIDEST_ROW = 460
@@ -23,31 +27,13 @@ _NARROWEST_TEXT = 280
 _LONGEST_CURT_ANSWER = 10
 
 
-class _Option(QPushButton):
-    """This button wraps its text."""
-
-    def __init__(self, text: str, formulas: Mapping[str, bytes]) -> None:
-        super().__init__()
-        self.words = strip_label(text, formulas)
-        self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setAccessibleName(text)
-        self.setToolTip("Choose this answer.")
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._lines = column(self.words, on=self, margins=(8, 1, 8, 1))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-
-    def sizeHint(self) -> QSize:
-        return self._lines.sizeHint()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, px(20))
-
-
 class ScenePage(Columns):
     def __init__(self, document: Document, controller: LessonController, scene: Scene) -> None:
         super().__init__()
         self._controller = controller
         self._scene = scene
+        self._shows_all = controller.is_authoring
+        """An author sees the hint and the praise at once."""
         self.glossary = controller.lesson and glossary_for(controller.lesson)
         self._running = partial(RunningText, formulas=controller.staged.formulas, glossary=self.glossary)
         self.controls = SceneControls(
@@ -60,7 +46,7 @@ class ScenePage(Columns):
         self._handles = QWidget()
         column(self.controls, *([] if scene.challenge else [self.tools]), on=self._handles)
         self._has_handles = bool(scene.controls or (self.tools.names and not scene.challenge))
-        self.options: list[_Option] = []
+        self.options: list[WordyButton] = []
         self.question = self._question_box(scene.question) if scene.question else None
         self.challenge = self._challenge_box(scene.challenge) if scene.challenge else None
         self.text = self._running(scene.text, title=scene.title)
@@ -81,7 +67,10 @@ class ScenePage(Columns):
         self._show_progress()
 
     def _question_box(self, question: Question) -> QWidget:
-        self.options = [_Option(text, self._controller.staged.formulas) for text in question.options or ("Reveal",)]
+        self.options = [
+            WordyButton(text, "Choose this answer.", strip_label(text, self._controller.staged.formulas))
+            for text in question.options or ("Reveal",)
+        ]
         for number, option in enumerate(self.options, 1):
             option.clicked.connect(partial(self._choose, number if question.options else 0))
         self._outcome = label("", "strong", wrap=True)
@@ -96,24 +85,49 @@ class ScenePage(Columns):
         return box
 
     def _choose(self, number: int, checked: bool = False) -> None:
-        self._controller.reveal(number)
+        controller = self._controller
+        if not (number and controller.is_homework and controller.record):
+            controller.reveal(number)
+            return
+        # A slip of the hand must not cost a mark.
+        box = ask(self.window(), "", {Button.Yes: partial(controller.reveal, number)})
+        box.setTextFormat(Qt.TextFormat.RichText)
+        box.setText(self.options[number - 1].lines[0].text())
+        box.setInformativeText("Is this your answer? It cannot be changed afterwards.")
+        box.button(Button.Yes).setText("Answer")
+        box.setDefaultButton(Button.Yes)
 
     def _challenge_box(self, challenge: Challenge) -> QWidget:
+        controller = self._controller
         self.verdict = label("", "verdict", wrap=True)
         self._praise = self._running(challenge.praise)
         self._hint = self._running(challenge.hint)
         self.hint = button("Hint", "A nudge towards the answer.", self._give_hint, style="chip")
-        self.solve = button(
-            "Show me",
-            "Apply one solution.",
-            lambda: self._controller.apply(challenge.solution, "Solution"),
-            style="chip",
-        )
-        helps = [each for each, there in ((self.hint, challenge.hint), (self.solve, challenge.solution)) if there]
+        self.solve = button("Show me", "Apply one solution.", controller.show_solution, style="chip")
+        self.recall = button("My solution", "Bring back what solved it.", controller.return_to_solution, style="chip")
+        self.standing = label("", "verdict")
+        can_show = challenge.solution and not controller.is_homework
+        helps = [each for each, there in ((self.hint, challenge.hint), (self.solve, can_show)) if there]
         parts = self._running(challenge.ask), self.tools, self.verdict, self._praise, self._hint
-        box = _box("Challenge", *parts, aside=helps)
-        self._hint.hide()
+        box = QWidget()
+        head = row(label("CHALLENGE", "heading"), self.standing, None, self.recall, *helps)
+        column(head, *parts, spacing=2, on=box)
+        self._hint.setVisible(self._shows_all)
         return box
+
+    def _show_verdict(self) -> None:
+        controller = self._controller
+        verdict = controller.verdict
+        record = controller.scene_record if controller.shows_progress else None
+        is_solved = bool(record and record.solution)
+        is_unaided = bool(record and record.is_solved_unaided)
+        self.verdict.setText(verdict.words or "Checking…")
+        self.standing.setText("✓ solved" if is_unaided else "shown to you" if is_solved else "")
+        for words, is_green in ((self.verdict, verdict.solved), (self.standing, is_unaided)):
+            words.setProperty("solved", is_green)
+            words.style().polish(words)
+        self.recall.setVisible(is_unaided and bool(verdict.words) and not verdict.solved)
+        self._praise.setVisible(verdict.solved or self._shows_all)
 
     def _show_progress(self) -> None:
         controller = self._controller
@@ -122,12 +136,14 @@ class ScenePage(Columns):
             for each in self.options:
                 each.setVisible(controller.is_asking)
             # An answer as short as "0" says nothing without its question.
-            is_curt = bool(question.options) and len(question.options[question.answer - 1]) <= _LONGEST_CURT_ANSWER
+            is_curt = len(_option(question, question.answer)) <= _LONGEST_CURT_ANSWER and bool(question.options)
             self._ask.setVisible(controller.is_asking or is_curt or not question.explanation)
             self._explanation.setVisible(not controller.is_asking)
             self._outcome.setVisible(not controller.is_asking and bool(question.options))
             if question.options:
-                outcome = _outcome(question, controller.guess)
+                record = controller.scene_record if controller.shows_progress else None
+                told = replace(question, answer=0) if controller.is_homework else question
+                outcome = _outcome(told, controller.guess or 0, record.answer if record else 0)
                 styled(self._outcome.setText, partial(in_strip_type, outcome, controller.staged.formulas))
         # The controls would give the answer away.
         controls = self._handles if self._has_handles else None
@@ -138,10 +154,7 @@ class ScenePage(Columns):
         # The text has been read by the reveal, so the answer takes its place.
         self.opener = self.question if question and question.explanation and not controller.is_asking else None
         if self.challenge:
-            self.verdict.setText(controller.verdict.words or "Checking…")
-            self.verdict.setProperty("solved", controller.verdict.solved)
-            self.verdict.style().polish(self.verdict)
-            self._praise.setVisible(controller.verdict.solved)
+            self._show_verdict()
             if controller.verdict.solved and self.challenge.isVisible():
                 wanted = self.challenge
         self.offer([block for block in blocks if block], wanted)
@@ -153,18 +166,24 @@ class ScenePage(Columns):
 
 def _row_width(question: Question) -> int:
     """Return the width of the options side by side, or 0 if they are too long for that."""
-    width = _LETTER_WIDTH * sum(len(text) + 3 for text in question.options)
+    width = _LETTER_WIDTH * sum(_letters_in(text) + 3 for text in question.options)
     return width if width <= _WIDEST_ROW else 0
 
 
-def _outcome(question: Question, guess: int | None) -> str:
-    right = question.options[question.answer - 1]
+def _letters_in(text: str) -> int:
+    """In a formula, a command draws about one letter, and braces and the signs of indices draw none."""
+    return len(INLINE.sub(lambda formula: re.sub(r"[{}_^ ]", "", re.sub(r"\\[A-Za-z]+", "x", formula[1])), text))
+
+
+def _option(question: Question, number: int) -> str:
+    return question.options[number - 1] if 1 <= number <= len(question.options) else ""
+
+
+def _outcome(question: Question, guess: int, first_answer: int) -> str:
+    right = _option(question, question.answer)
+    if not right:
+        # A homework copy does not know the answer.
+        return f"Your answer: {_option(question, guess)}" if guess else ""
     if guess == question.answer:
-        return f"Right: {right}"
+        return f"Right: {right}" if first_answer in (0, guess) else f"Right this time: {right}"
     return f"No. The answer: {right}" if guess else f"The answer: {right}"
-
-
-def _box(title: str, *parts: QWidget, aside: Sequence[QWidget] = ()) -> QWidget:
-    box = QWidget()
-    column(row(label(title.upper(), "heading"), None, *aside), *parts, spacing=2, on=box)
-    return box

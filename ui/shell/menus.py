@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mllab.files.workspace import BESIDE, FILL, ROW
+from mllab.lessons.lesson import Lesson
 
 from ..canvas.tools import TOOLS
 from ..document.memory import recent_files
@@ -18,9 +19,9 @@ from ..files.files import Files
 from ..files.own_methods import OwnMethods
 from ..lab.lab import MODES, Lab
 from ..lessons.author import Author
-from ..lessons.browser import LessonBrowser
 from ..lessons.controller import LessonController
 from ..lessons.lecturer import Lecturer
+from ..lessons.student_commands import StudentCommands
 from ..style.look import styled
 from ..style.theme import icon
 from .appearance import THEMES, Appearance
@@ -190,9 +191,21 @@ class Menus(QObject):
         self._add("To the end", "End", timeline.to_end, "last")
 
     def _lessons(self) -> None:
-        self._add("Browse lessons…", "Ctrl+L", self._browse, "lessons")
+        student = StudentCommands(self._window, self._files, self._lesson_controller)
+        self._add("Browse lessons…", "Ctrl+L", partial(student.browse, self._edit_copy), "lessons")
         self._add("Reveal, or next scene", "PgDown", partial(self._presenter.step, 1), "forward")
         self._add("The scene before", "PgUp", partial(self._presenter.step, -1), "back")
+        self._menu.addSeparator()
+        student.enable_when_apt(
+            of_a_lesson=[
+                self._add("Summary of this lesson…", "", student.sum_up),
+                self._add("Start this lesson afresh…", "", student.start_afresh),
+            ],
+            of_a_homework=[
+                self._add("Hand in…", "", student.hand_in, "save"),
+                self._add("Correct your name…", "", student.correct_name),
+            ],
+        )
         self._menu.addSeparator()
         self._add("Add this as a scene…", "Ctrl+Shift+L", self._author.add_scene, "plus")
         self._menu.addSeparator()
@@ -204,8 +217,8 @@ class Menus(QObject):
         self._add("Shortcuts", "F1; Ctrl+/", self._show_shortcuts, "keys")
         self._add("About mllab", "", lambda: open_once(About(self._window)), "about", role=Role.AboutRole)
 
-    def _browse(self) -> None:
-        open_once(LessonBrowser(self._window, self._lesson_controller.begin, self._files.choose))
+    def _edit_copy(self, lesson: Lesson) -> None:
+        self._author.edit_copy(lesson)
 
     def _show_shortcuts(self) -> None:
         open_once(ShortcutList(self._window, {title: menu.actions() for title, menu in self._groups.items()}))

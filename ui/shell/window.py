@@ -116,6 +116,7 @@ class MainWindow(QMainWindow):
     def _connect_parts(self) -> None:
         self.files.said.connect(self.message.say)
         self.presenter.switched.connect(self._show_presenting)
+        self.presenter.switched.connect(self.lesson_controller.set_presenting)
         self.presenter.advance_wanted.connect(self._advance_lesson)
         self._menus.mode_chosen.connect(self.choose_mode)
         self._menus.search_wanted.connect(self.find_method)
@@ -298,6 +299,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing(self)
+        self.lesson_controller.keeper.keep()
         unsaved = [state for state in self.document.states if state.has_unsaved_work]
         if self.files.writer.busy and not self._may_close:
             # A save under way is finished first.
