@@ -2,9 +2,9 @@
 
 import pytest
 
+from mllab.lessons.attempt import Attempt
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Challenge
-from mllab.lessons.staging import Attempt
 
 LINEAR = {"generator": "circles", "size": 60, "method": "linear", "degree": 2}
 

@@ -20,7 +20,7 @@ def on_fresh_sample(scene: Scene, seed: int) -> Scene | None:
     if experiment.recipe and not (scene.saved and experiment.edited):
         return replace(scene, setup={**scene.setup, "data_seed": seed, "seed": seed})
     if workspace.source and experiment.held_out:
-        return replace(scene, setup={**scene.setup, "seed": seed})
+        return replace(scene, setup={**scene.setup, "split_seed": seed, "seed": seed})
     return None
 
 

@@ -19,6 +19,7 @@ from mllab.lessons.measures import MEASURES
 _SUBJECTS = {
     "train_error": "the training error",
     "train_loss": "the training loss",
+    "agreement": "the agreement with the true groups",
     "bayes_error": "the Bayes error",
     "error_on": "the error on class {0}",
     "least_margin": "the least margin",
