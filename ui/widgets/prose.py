@@ -67,7 +67,9 @@ def rich_text(
         for found, term in glossary.found_in(words) if glossary and not latex else ():
             assert glossary
             meaning = glossary.meanings[term]
-            held.append(f"{_anchor([meaning], meaning not in underlined)}{html.escape(found[0])}</a>")
+            # A line under a symbol would make another of it, as ≺ becomes ⪯.
+            is_new_word = meaning not in underlined and len(term) > 1
+            held.append(f"{_anchor([meaning], is_new_word)}{html.escape(found[0])}</a>")
             underlined.add(meaning)
             skeleton += words[end : found.start()] + _HELD
             end = found.end()
