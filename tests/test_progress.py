@@ -4,10 +4,12 @@ import json
 from dataclasses import replace
 
 import pytest
+from mllab.ui.cli.entry import main
 
 from mllab.base.errors import InputError
 from mllab.files.experiment_file import save_workspace
 from mllab.lessons import hand_in
+from mllab.lessons.course import chapters
 from mllab.lessons.hand_in import HandedScene, HandIn, read_hand_in, write_hand_in
 from mllab.lessons.lesson import Challenge, Lesson, Question, Scene
 from mllab.lessons.progress import LessonRecord
@@ -100,3 +102,11 @@ def test_a_faulty_hand_in_is_refused_by_its_name(tmp_path, monkeypatch, change, 
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(InputError, match=f"a.mlhandin.*{reason}"):
         read_hand_in(path)
+
+
+def test_the_command_line_lists_the_lessons_by_chapter(capsys):
+    course = [(lesson.id, chapter.title) for chapter in chapters() for lesson in chapter.lessons]
+    assert main(["lessons", "--json"]) == 0
+    assert [(each["id"], each["chapter"]) for each in json.loads(capsys.readouterr().out)] == course
+    assert main(["lessons"]) == 0
+    assert [(line.split()[0], line.split("  ")[-1]) for line in capsys.readouterr().out.splitlines()] == course

@@ -59,6 +59,7 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
     user.command("Reveal, or next scene")
     assert user.canvas.backdrop.shown is not None
     user.click(window.lesson_strip.next)
+    user.click(user.dialog.ways["Leave the lesson"])
     assert user.lab.method_column.isVisible()
 
 

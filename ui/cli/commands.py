@@ -38,7 +38,7 @@ from mllab.files.predicting import (
 )
 from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
 from mllab.files.workspace import COMPARE, STUDY, Arrangement
-from mllab.lessons.course import lessons
+from mllab.lessons.course import chapters, lessons
 from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
 from mllab.model.method import Method
@@ -358,11 +358,20 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
 
 
 def list_lessons(arguments: Namespace) -> int:
+    course = [(chapter.title, lesson) for chapter in chapters() for lesson in chapter.lessons]
     listed = [
-        {"id": each.id, "title": each.title, "summary": each.summary, "scenes": len(each.scenes), "card": each.is_card}
-        for each in lessons()
+        {
+            "id": lesson.id,
+            "title": lesson.title,
+            "summary": lesson.summary,
+            "scenes": len(lesson.scenes),
+            "card": lesson.is_card,
+            "chapter": chapter,
+        }
+        for chapter, lesson in course
     ]
-    lines = "\n".join(f"{each.id:<24} {each.title}" for each in lessons())
+    width = max(len(lesson.title) for _, lesson in course)
+    lines = "\n".join(f"{lesson.id:<24} {lesson.title:<{width}}  {chapter}" for chapter, lesson in course)
     print(json.dumps(listed) if arguments.json else lines, file=arguments.out)
     return 0
 

@@ -174,8 +174,11 @@ def _open_window(arguments: argparse.Namespace) -> int:
     if reason := why_no_window():
         print(f"mllab: {reason}", file=sys.stderr)
         return 1
+    from ..document.memory import remember_lesson
     from ..shell.app import run
 
+    if arguments.file and is_lesson(arguments.file):
+        remember_lesson(arguments.file)
     return run(opened, lesson)
 
 
