@@ -109,4 +109,4 @@ def test_the_command_line_lists_the_lessons_by_chapter(capsys):
     assert main(["lessons", "--json"]) == 0
     assert [(each["id"], each["chapter"]) for each in json.loads(capsys.readouterr().out)] == course
     assert main(["lessons"]) == 0
-    assert [(line.split()[0], line.split("  ")[-1]) for line in capsys.readouterr().out.splitlines()] == course
+    assert [(line.split()[0], line.rpartition("  ")[2]) for line in capsys.readouterr().out.splitlines()] == course
