@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 _GAP = 10
 _BEST_ASPECT = 1.2
 _LOWEST_ROW = 200
-_HIGHEST_ROW = 320
+_HIGHEST_ROW = 370
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Flow(QWidget):
             top += height + _GAP
 
     def _natural_height(self, row: Sequence[Cell]) -> int:
-        usual = min(max(round(0.8 * self.width() / len(row)), _LOWEST_ROW), _HIGHEST_ROW)
+        usual = min(max(round(0.9 * self.width() / len(row)), _LOWEST_ROW), _HIGHEST_ROW)
         return max(usual, *(cell.least_height for cell in row))
 
     def _rows(self) -> list[list[Cell]]:

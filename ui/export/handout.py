@@ -23,9 +23,9 @@ from .style import PIXELS_A_POINT, SLIDE_SIZES, Style
 
 # These are in points.
 _HANDOUT_TYPE = 10
-_HANDOUT_CAPTIONS = 7.5
+_HANDOUT_CAPTIONS = 6.5
 _SLIDE_TYPE = 15
-_SLIDE_CAPTIONS = 10
+_SLIDE_CAPTIONS = 9
 
 # These are in pixels.
 _PAPER_MARGIN = 64

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
+from mllab.base.words import counted
 from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named
@@ -102,6 +103,7 @@ class PrintLesson(Job[bytes]):
 class Preview(NamedTuple):
     png: bytes
     remark: str
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,8 @@ class DrawPreview(Job[Preview]):
         export = self.export
         if isinstance(export, Export) and export.suffix not in PICTURES:
             lines = export.run(progress).decode().splitlines()
-            return Preview(b"", "\n".join(line[:_WIDEST_LINE] for line in lines[:_FIRST_LINES]))
+            text = "\n".join(line[:_WIDEST_LINE] for line in lines[:_FIRST_LINES])
+            return Preview(b"", f"It has {counted(len(lines), 'line')}.", text)
         check_export(WHOLE_LAB, ".png", None)
         from .handout import first_pages
         from .pictures import drawing, preview_of, shown

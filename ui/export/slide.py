@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLayout, QVBoxLayout, QWidget
 
 from mllab.base.errors import InputError
-from mllab.figures.figure import Figure, Listing
+from mllab.figures.figure import Figure, Listing, with_hint
 from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
@@ -295,7 +296,9 @@ class Slide(QWidget):
             place, content = (reply.place, reply.reply) if isinstance(reply, Placed) else (0, reply)
             if isinstance(content, Picture):
                 self.picture = content
-                self._pane.show_picture(place, replace(content, legend_hint=""))
+                # It would cover much of a small canvas, so it goes under it.
+                callout = () if self._flows else content.callout
+                self._pane.show_picture(place, replace(content, legend_hint="", callout=callout))
             elif isinstance(content, Backdrop):
                 self._pane.canvases[place].show_backdrop(content)
             elif isinstance(content, Panels):
@@ -308,7 +311,8 @@ class Slide(QWidget):
         if moment := self._moment:
             self.picture = Picture(step=moment.step, last_step=moment.last_step, sentence=moment.sentence)
         steps = f"Step {self.picture.step:,} of {self.picture.last_step:,}. " if self.has_timeline else ""
-        self._sentence.setText(steps + self.picture.sentence)
+        told = [steps + self.picture.sentence, *(self.picture.callout if self._flows else ())]
+        self._sentence.setText(reduce(with_hint, told))
         self._write_footers()
         _settle_layout()
         if self._is_code and self._style.size == WIDE_SLIDE and not (self._style.type_size or self._place):

@@ -195,6 +195,7 @@ class Menus(QObject):
         self._add("Browse lessons…", "Ctrl+L", partial(student.browse, self._edit_copy), "lessons")
         self._add("Reveal, or next scene", "PgDown", partial(self._presenter.step, 1), "forward")
         self._add("The scene before", "PgUp", partial(self._presenter.step, -1), "back")
+        self._add("Handout or slides…", "", self._exporter.print_lesson, "export")
         self._menu.addSeparator()
         student.enable_when_apt(
             of_a_lesson=[

@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         self.own_methods = OwnMethods(self.document, self.files, self)
         self.exporter = Exporter(self.files, self.lab)
         self.lesson_controller = LessonController(self.document, self.files, self.lab)
+        self.exporter.lesson = lambda: self.lesson_controller.lesson
         self._timeline_use = TimelineUse(self.lab, self.lesson_controller)
         self.author = Author(self.files, self, partial(workspace_of, self.lab))
         self.lesson_strip: LessonStrip | None = None
