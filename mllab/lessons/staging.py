@@ -11,7 +11,6 @@ from mllab.files.experiment_file import workspace_from
 from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
 from mllab.lessons.attempt import Attempt, Verdict  # noqa: F401
 from mllab.lessons.changes import changed
-from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.lesson import Lesson, Scene, read_lesson
 from mllab.lessons.markup import formulas_of
 
@@ -82,17 +81,3 @@ class SetUp(Job[PreparedScene]):
             except Exception:
                 continue
         return PreparedScene(workspace_of(scene), formulas, refusal)
-
-
-@dataclass(frozen=True)
-class CheckScene(Job[Scene]):
-    """This job checks that a new scene's challenge makes sense, and is not solved already."""
-
-    scene: Scene
-
-    def run(self, progress: Progress) -> Scene:
-        challenge = self.scene.challenge
-        workspace = workspace_of(self.scene)
-        if challenge and workspace and all(map(ConditionEvaluator(workspace).holds, challenge.goal)):
-            raise InputError("The goal is met already. Make it harder, or start the scene from worse settings.")
-        return self.scene

@@ -1,119 +1,171 @@
-"""Putting a scene into a lesson's file. The rest of the file stays as its author wrote it, comments included."""
+"""Writing a draft as TOML. What was not edited stays as its author wrote it, comments included."""
 
 import re
+import tomllib
 from collections import Counter
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.container import Container
-from tomlkit.items import AoT, Comment, InlineTable, Item, Null, Table
+from msgspec import convert
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable, Table
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
 from mllab.files.safe_file import write_safely
+from mllab.lessons.draft import Draft
 from mllab.lessons.lesson import MOST_BYTES, VERSION, Lesson, Scene, lesson_from, lesson_text
 
-# Strings are matched too, so that a # in one is passed over.
-_COMMENT = re.compile(r"""(?s)'''.*?'{3,5}|"{3}(?:\\.|[^\\])*?"{3,5}|'[^']*+'|"(?:\\.|[^"\\])*+"|(#[^\n]*)""")
+# Strings are matched too, so that a # or a [ in one is passed over.
+_STRING = r"""'''.*?'{3,5}|"{3}(?:\\.|[^\\])*?"{3,5}|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_COMMENT = re.compile(rf"(?s){_STRING}|(#[^\n]*)")
+_TABLES = "|".join(each.name for each in fields(Lesson))
+_HEADER = re.compile(
+    rf"""(?ms)(?:^[ \t]*#[^\n]*\n)*+^[ \t]*\[\[?[ \t]*["']?({_TABLES})["']?[ \t]*([.\]])|{_STRING}|#[^\n]*"""
+)
+
+
+def draft_from(text: str, name: str) -> Draft:
+    """Cut a lesson's text into its scenes and the rest. The comments just above a scene go with it."""
+    lesson = lesson_from(text, name)
+    headers = [found for found in _HEADER.finditer(text) if found[1]]
+    ends = [*(found.start() for found in headers), len(text)]
+    front = text[: ends[0]]
+    sources: list[str] = []
+    for header, end in zip(headers, ends[1:], strict=True):
+        part = text[header.start() : end]
+        if header[1] != "scenes":
+            front += part
+        elif header[2] == "]" or not sources:
+            sources.append(part)
+        else:
+            sources[-1] += part
+    if len(sources) != len(lesson.scenes):
+        # The scenes are listed inline, so they are written anew.
+        return Draft(lesson, ("",) * len(lesson.scenes), text)
+    return Draft(lesson, tuple(sources), front)
+
+
+def text_of(draft: Draft) -> str:
+    front = replace(draft.lesson, scenes=(), version=VERSION)
+    parts = [(draft.front, front), *zip(draft.sources, draft.lesson.scenes, strict=True)]
+    return "\n\n".join(_rewritten(source, part).strip("\n") for source, part in parts) + "\n"
+
+
+def lesson_toml(lesson: Lesson) -> str:
+    """Write a lesson afresh, with no comments."""
+    return text_of(Draft(lesson, ("",) * len(lesson.scenes)))
 
 
 @dataclass(frozen=True)
-class PutScene(Job[Lesson]):
-    path: Path
-    title: str
-    """This is the lesson's title."""
-    scene: Scene
-    new_file: bool = False
-    at: tuple[int, Scene] | None = None
-    """This is the place, from 0, with the scene that is expected there. None stands for the end."""
-    replacing: bool = False
+class ReadDraft(Job[tuple[Draft, str]]):
+    """This job returns the draft, and the text that it was read from."""
 
-    def run(self, progress: Progress) -> Lesson:
-        text = f"version = {VERSION}\n" if self.new_file else lesson_text(self.path)
-        old = Lesson(title="") if self.new_file else lesson_from(text, self.path.name)
-        place = self.at[0] if self.at else len(old.scenes)
-        if self.at and old.scenes[place : place + 1] != (self.at[1],):
-            raise InputError(f"{self.path.name} was changed elsewhere meanwhile. Choose the scene's place again.")
-        document = tomlkit.parse(text.rstrip("\n") + "\n")
-        if self.title != old.title:
-            document["title"] = self.title
-        if self.replacing:
-            _replace(document, place, old.scenes[place], self.scene)
-        else:
-            _insert(document, place, self.scene)
-        text = tomlkit.dumps(document)
+    path: Path
+
+    def run(self, progress: Progress) -> tuple[Draft, str]:
+        text = lesson_text(self.path)
+        return draft_from(text, self.path.name), text
+
+
+@dataclass(frozen=True)
+class SaveDraft(Job[str]):
+    """This job returns the text that it wrote."""
+
+    draft: Draft
+    path: Path
+    expected: str | None = None
+    """If this is given, the file is replaced only if it still has this text."""
+
+    def run(self, progress: Progress) -> str:
+        text = text_of(self.draft)
         if len(content := text.encode()) > MOST_BYTES:
             raise InputError("A lesson may have up to 20 MB. Use fewer scenes or smaller tables.")
         # What cannot be read again must not be written.
-        lesson = lesson_from(text, self.path.name, "save")
-        if lesson.scenes != (*old.scenes[:place], self.scene, *old.scenes[place + self.replacing :]):
-            raise InputError(f"The scene cannot be fitted into {self.path.name} as that is laid out. Nothing changed.")
+        lesson_from(text, self.path.name, "save")
+        if self.expected is not None and self.path.exists() and lesson_text(self.path) != self.expected:
+            raise InputError(f"{self.path.name} was changed elsewhere, and is left as it is.")
         write_safely(self.path, content)
-        return lesson
+        return text
 
 
-def _insert(document: tomlkit.TOMLDocument, place: int, scene: Scene) -> None:
-    scenes: Any = document.setdefault("scenes", tomlkit.aot())
-    table = _written(scene, inline=not isinstance(scenes, AoT))
-    if isinstance(scenes, AoT) and place < len(scenes):
-        before = _last_part(scenes[place - 1]) if place else document
-        heading = _take_closing_comments(before)
-        for item in (tomlkit.nl(), *heading):
-            _last_part(table).add(item)
-    scenes.insert(place, table)
-    if "cover" in document and place < document["cover"].unwrap() < len(scenes):
-        document["cover"] = document["cover"].unwrap() + 1
-
-
-def _replace(document: tomlkit.TOMLDocument, place: int, old: Scene, new: Scene) -> None:
-    scenes: Any = document["scenes"]
-    table = scenes[place]
-    if not isinstance(table, Table):
-        scenes[place] = _written(new, inline=True)
-        return
-    heading = _take_closing_comments(_last_part(table))
-    comments = _comments_in(table)
-    _update(table, old, new)
+def _rewritten(source: str, new: Lesson | Scene) -> str:
+    text = next(each for each in _versions(source, new) if _read(each, new) == new)
     # A comment outlives the line or the table that it stood in.
-    orphans = [tomlkit.comment(each[1:].strip()) for each in (comments - _comments_in(table)).elements()]
-    for item in (*orphans, *([tomlkit.nl()] if orphans else []), *heading):
-        _last_part(table).add(item)
+    orphans = _comments_in(source) - _comments_in(text)
+    return "\n".join([text.rstrip("\n"), *orphans.elements()])
+
+
+def _versions(source: str, new: Lesson | Scene) -> Iterator[str]:
+    """Yield texts for a part, the least changed first. tomlkit cannot edit every layout in place."""
+    if source:
+        yield source
+        with suppress(TOMLKitError, KeyError):
+            document = tomlkit.parse(source.rstrip("\n") + "\n")
+            table: Any = document
+            _update(table["scenes"][0] if isinstance(new, Scene) else table, _read(source, new), new)
+            yield tomlkit.dumps(document)
+    yield tomlkit.dumps(_as_document(new))
+    raise InputError(f"“{new.title:.40}” has a character that a lesson's file cannot hold.")
+
+
+def _as_document(part: Lesson | Scene) -> Any:
+    table = _written(part)
+    if isinstance(part, Lesson):
+        return table
+    scenes = tomlkit.aot()
+    scenes.append(table)
+    return {"scenes": scenes}
+
+
+def _read(text: str, like: Lesson | Scene) -> Lesson | Scene | None:
+    try:
+        written = tomllib.loads(text)
+        return convert(written["scenes"][0], Scene) if isinstance(like, Scene) else convert(written, Lesson)
+    except ValueError:
+        return None
 
 
 def _update(table: Any, old: Any, new: Any) -> None:
     """Only the keys whose values differ are touched."""
-    stated = _stated(new)
-    for name in (each.name for each in fields(new)):
-        before = getattr(old, name)
-        after = getattr(new, name)
-        if before == after:
+    before = _stated(old)
+    after = _stated(new)
+    for name in before.keys() - after.keys():
+        del table[name]
+    for name, value in after.items():
+        if name in before and before[name] == value:
             continue
-        if name not in stated:
-            del table[name]
-        elif not is_dataclass(before):
-            table[name] = _written(after, inline=False)
-        elif isinstance(table[name], Table | InlineTable):
-            _update(table[name], before, after)
+        if name not in before or not (is_dataclass(value) or isinstance(value, Mapping)):
+            table[name] = _written(value, name)
+        elif isinstance(table[name], Table) or (isinstance(table[name], InlineTable) and is_dataclass(value)):
+            _update(table[name], before[name], value)
         else:
             # tomlkit cannot take keys out of a table of dotted keys one by one.
-            del table[name]
-            table[name] = _written(after, inline=False)
+            if not isinstance(table[name], InlineTable):
+                del table[name]
+            table[name] = _written(value, name)
 
 
 def _stated(part: Any) -> dict[str, Any]:
     """Return the fields that are not at their defaults."""
+    if isinstance(part, Mapping):
+        return dict(part)
     defaults = {
         each.name: each.default if each.default_factory is MISSING else each.default_factory() for each in fields(part)
     }
     return {name: getattr(part, name) for name, default in defaults.items() if getattr(part, name) != default}
 
 
-def _written(value: Any, inline: bool) -> Any:
-    if is_dataclass(value):
-        table = tomlkit.inline_table() if inline else tomlkit.table()
-        table.update({name: _written(each, inline) for name, each in _stated(value).items()})
+def _written(value: Any, key: str = "") -> Any:
+    if is_dataclass(value) or key == "glossary":
+        table = tomlkit.table()
+        table.update(
+            {name: _written(each, name if is_dataclass(value) else "") for name, each in _stated(value).items()}
+        )
         return table
     if isinstance(value, dict):
         changes = tomlkit.inline_table()
@@ -126,26 +178,5 @@ def _written(value: Any, inline: bool) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _last_part(table: Table) -> Container:
-    """Find where the table's last lines are: in itself, or in the last table within it."""
-    inner = [item for _, item in table.value.body if isinstance(item, Table | AoT)]
-    last = inner[-1] if inner else None
-    if isinstance(last, AoT):
-        last = last[-1]
-    return _last_part(last) if last is not None and not last.is_super_table() else table.value
-
-
-def _take_closing_comments(part: Container) -> list[Item]:
-    """Take out the comments just above the next scene. They are about it, though TOML counts them to this part."""
-    taken: list[Item] = []
-    for place, (_, item) in reversed(list(enumerate(part.body))):
-        if isinstance(item, Comment):
-            taken.insert(0, item)
-            part.body[place] = None, Null()
-        elif not isinstance(item, AoT | Null):
-            break
-    return taken
-
-
-def _comments_in(table: Table) -> Counter[str]:
-    return Counter(filter(None, _COMMENT.findall(table.as_string())))
+def _comments_in(text: str) -> Counter[str]:
+    return Counter(filter(None, _COMMENT.findall(text)))

@@ -18,6 +18,10 @@ def settings() -> QSettings:
     return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)
 
 
+def drafts_folder() -> Path:
+    return own_folder().absolute() / "drafts"
+
+
 def progress_folder() -> Path:
     return own_folder() / "progress"
 

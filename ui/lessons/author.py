@@ -1,298 +1,203 @@
-"""The author turns the lab as it stands into a scene of a lesson file, and saves the file each time."""
+"""The author's commands open the lesson editor: on a new lesson, on a file, or on a copy."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu, QWidget
 
 from mllab.base.errors import InputError
-from mllab.base.words import counted
-from mllab.files.experiment_file import workspace_bytes
-from mllab.files.workspace import Workspace
-from mllab.lessons.changes import SHARES
-from mllab.lessons.lesson import LESSON_SUFFIX, Challenge, Lesson, Question, Scene, read_lesson
-from mllab.lessons.staging import CheckScene
+from mllab.base.locations import RESOURCES
+from mllab.lessons.draft import Draft
+from mllab.lessons.lesson import LESSON_SUFFIX, LESSONS, Lesson, Scene, is_lesson, read_lesson
 
-from ..files.dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once
+from ..document.jobs import Jobs
+from ..document.memory import drafts_folder, recent_files
+from ..files.dialogs import Button, ask, ask_for_file, when
 from ..files.files import Files
-from ..style.look import px, styled
-from ..widgets.basic import Field, Picker, button, column, heading, label, row, tip
-from .scene_controls import parameters_for
+from ..lab.lab import Lab
+from ..widgets.basic import discard
+from .controller import LessonController
 
-_END = "end"
-_MOST_NUMBERS = 200_000
-_CONDITION = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;])+""")
-_BLANK = Scene(title="")
+# The editor and tomlkit are loaded only for those who write lessons.
+if TYPE_CHECKING:
+    from .editor.panel import Editor
 
-
-def _words_of(scene: Scene) -> dict[str, str]:
-    """Return what the dialog's fields hold for the scene."""
-    question = scene.question or Question(ask="")
-    challenge = scene.challenge or Challenge(ask="", goal=())
-    return {
-        "title": scene.title,
-        "text": scene.text,
-        "ask": question.ask,
-        "explanation": question.explanation,
-        "challenge": challenge.ask,
-        "goal": "; ".join(challenge.goal),
-    }
+_HOMEWORK = "This is a homework copy, which has no answers. Edit the lesson that it was made from."
 
 
 class Author(QObject):
-    def __init__(self, files: Files, window: QWidget, workspace: Callable[[], Workspace]) -> None:
+    opened = Signal(QWidget)
+    """It carries the editor's column, for the window to place."""
+
+    def __init__(self, files: Files, window: QWidget, lab: Lab, controller: LessonController) -> None:
         super().__init__(window)
-        self.files = files
+        self._files = files
         self._window = window
-        self._workspace = workspace
+        self._lab = lab
+        self._controller = controller
+        self.checks = Jobs(self)
+        self.editor: Editor | None = None
         self.path: Path | None = None
+        """This lesson was edited last."""
+        self._after_saving: Callable[[], object] | None = None
+
+    def new_lesson(self) -> None:
+        """Begin a lesson whose first scene is the lab as it stands."""
+        self._with_the_lab(lambda scene: self._once_saved(partial(self._open, Draft.new(scene))))
 
     def add_scene(self) -> None:
-        finish_typing(self._window)
-        workspace = self._workspace()
-        points = workspace.experiment.points
-        if len(points) * (points.X.shape[1] + len(points.spare)) > _MOST_NUMBERS:
-            self.files.complain(f"A scene may hold up to {_MOST_NUMBERS:,} numbers. Use a smaller table.")
+        """Add the lab to the lesson that is being edited, or was edited last, or else to a new one."""
+        if self.editor:
+            self.editor.add_lab()
+        elif (path := self.path) and path.exists():
+            self._with_the_lab(lambda scene: self._read(path, partial(self._append, path, scene)))
         else:
-            open_once(SceneDialog(self._window, self, workspace))
+            self.new_lesson()
 
-
-class SceneDialog(QDialog):
-    def __init__(self, parent: QWidget, author: Author, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self._author = author
-        self._workspace = workspace
-        self.setWindowTitle("Add this as a scene")
-        lines = {
-            "lesson": ("Lesson", "The lesson's title."),
-            "title": ("Scene", "The scene's title."),
-            "ask": ("Question", "Asked while the model is hidden. Optional."),
-            "explanation": ("Answer", "Shown at the reveal."),
-            "challenge": ("Challenge", "What the student is to achieve. Optional."),
-            "goal": ("Goal", "Such as: test_error < 0.1; k > 3"),
-        }
-        self.lines = {key: QLineEdit(placeholderText=help) for key, (_, help) in lines.items()}
-        self.text = QPlainTextEdit(placeholderText="The text, with **bold** words and $$LaTeX$$ formulas.")
-        self.text.setTabChangesFocus(True)
-        self.controls = QListWidget()
-        self.problem = label("", "problem", wrap=True)
-        self.place = Picker("Place", lambda key: self._show_place(), "Where in the lesson the scene goes.")
-        named = [
-            *((self.lines[key], *each) for key, each in lines.items()),
-            (self.text, "Text", "What the student reads."),
-            (self.controls, "Controls", "The two or three that matter."),
-        ]
-        for widget, name, help in named:
-            widget.setObjectName("entry")
-            widget.setAccessibleName(name)
-            widget.setToolTip(tip(help))
-        self._lesson = Lesson(title="")
-        self._old = _BLANK
-        self._offered = self._typed()
-        """The fields held this before the user's own typing."""
-        self._list_controls()
-        self._file = label("", "muted")
-        self.add = button("Add and save", "Add the scene, and write the lesson's file.", self._check, style="primary")
-        self.add.setDefault(True)
-        self._lay_out({key: Field(lines[key][0], line, 70) for key, line in self.lines.items()})
-        self._use(author.path)
-        self.lines["title" if author.path else "lesson"].setFocus()
-
-    def _list_controls(self) -> None:
-        """List a replaced scene's controls first, as they were written, even those that the lab has no use for now."""
-        experiment = self._workspace.experiment
-        own = [
-            *experiment.method.parameters(),
-            *(f"data_{name}" for name in (experiment.recipe.parameters() if experiment.recipe else ())),
-        ]
-        usual = parameters_for([*own, *SHARES, "prepare_scale", "method"], experiment)
-        known = usual | parameters_for(self._old.controls, experiment)
-        written = {control.partition("=")[0]: control for control in self._old.controls}
-        chosen = [experiment.method.capacity] if self._old is _BLANK else list(written)
-        self.controls.clear()
-        for name in dict.fromkeys([*written, *(name for name in usual if name.removeprefix("data_") not in written)]):
-            item = QListWidgetItem(known[name].label if name in known else name, self.controls)
-            item.setData(Qt.ItemDataRole.UserRole, written.get(name, name))
-            item.setCheckState(Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked)
-
-    def _lay_out(self, fields: dict[str, Field]) -> None:
-        files = self._author.files
-        self.other = button(
-            "Another file…",
-            "Add to a lesson that exists.",
-            lambda: ask_for_file(self, "Add to a lesson", files.folder, f"*{LESSON_SUFFIX}", self._use),
-        )
-        self.fresh = button("New lesson", "Start another lesson.", lambda: self._use(None))
-        styled(self.controls.setFixedWidth, 190)
-        middle = row(column(heading("Text"), self.text), column(heading("Controls"), self.controls), spacing=8)
-        lesson, title, *optional = fields.values()
-        foot = row(self.problem, button("Cancel", "Add nothing.", self.reject), self.add, spacing=6)
-        foot.setStretch(0, 1)
-        top = row(self._file, None, self.other, self.fresh)
-        place = Field("Place", self.place, 70)
-        column(top, lesson, place, title, middle, *optional, foot, spacing=6, on=self, margins=(14, 12, 14, 12))
-        self.resize(px(720), px(520))
-
-    def _use(self, path: Path | None) -> None:
-        try:
-            lesson = read_lesson(path) if path else Lesson(title="")
-        except InputError as error:
-            self._use(None)
-            self.problem.setText(str(error))
-            return
-        self._path = path
-        self._lesson = lesson
-        self._file.setText(f"{path.name}, {counted(len(lesson.scenes), 'scene')}" if path else "A new lesson")
-        self.lines["lesson"].setText(lesson.title)
-        self._offer_places()
-        self._show_place()
-
-    def _offer_places(self) -> None:
-        places = {
-            f"{place}:{span}": f"{how} {place + 1}. {scene.title}"
-            for span, how in enumerate(("Before", "In place of"))
-            for place, scene in enumerate(self._lesson.scenes)
-        }
-        self.place.offer({_END: "At the end"} | places, _END)
-
-    def _chosen_place(self) -> tuple[tuple[int, Scene] | None, bool]:
-        """Return the place with the scene that is there now, and whether that is to be replaced."""
-        if self.place.currentData() == _END:
-            return None, False
-        place, span = map(int, self.place.currentData().split(":"))
-        return (place, self._lesson.scenes[place]), bool(span)
-
-    def _typed(self) -> dict[str, str]:
-        lines = {key: line.text() for key, line in self.lines.items() if key != "lesson"}
-        return lines | {"text": self.text.toPlainText()}
-
-    def _own_words(self) -> dict[str, str]:
-        """Return the fields that the user has changed."""
-        return {key: text for key, text in self._typed().items() if text != self._offered[key]}
-
-    def _fill(self, words: dict[str, str]) -> None:
-        for key, text in words.items():
-            if key == "text":
-                self.text.setPlainText(text)
-            else:
-                self.lines[key].setText(text)
-                self.lines[key].setCursorPosition(0)
-
-    def _show_place(self) -> None:
-        """A scene that is to be replaced lends its words to every field that the user has not typed in."""
-        at, replacing = self._chosen_place()
-        old = at[1] if at and replacing else _BLANK
-        if old is self._old:
-            return
-        own = {key: text for key, text in self._own_words().items() if text}
-        self._old = old
-        self._fill(_words_of(old))
-        self._offered = self._typed()
-        self._fill(own)
-        self._list_controls()
-        displaced = [key for key in self._own_words() if self._offered[key]]
-        names = ", ".join(self.lines.get(key, self.text).accessibleName() for key in displaced)
-        self.problem.setText(names and f"What you typed will replace the scene's own: {names}.")
-
-    def _scene(self) -> Scene:
-        """What the dialog does not show of a replaced scene, such as its options and its hint, is kept."""
-        old = self._old
-        said = _words_of(old) | {
-            key: text if key == "text" else text.strip() for key, text in self._own_words().items()
-        }
-        if not (self.lines["lesson"].text().strip() and said["title"]):
-            raise InputError("The lesson and the scene each need a title.")
-        if bool(said["challenge"]) != bool(said["goal"]):
-            raise InputError("A challenge needs both its words and its goal.")
-        if said["explanation"] and not said["ask"]:
-            raise InputError("An answer needs its question.")
-        items = (self.controls.item(place) for place in range(self.controls.count()))
-        controls = tuple(
-            item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() == Qt.CheckState.Checked
-        )
-        question = old.question or Question(ask="", hide=True)
-        return replace(
-            old,
-            title=said["title"],
-            text=said["text"],
-            setup={},
-            saved=workspace_bytes(self._workspace).decode(),
-            controls=controls,
-            question=replace(question, ask=said["ask"], explanation=said["explanation"]) if said["ask"] else None,
-            challenge=self._challenge(said["challenge"], said["goal"], controls) if said["goal"] else None,
-        )
-
-    def _challenge(self, words: str, goal: str, controls: tuple[str, ...]) -> Challenge:
-        old = self._old.challenge or Challenge(ask="", goal=())
-        # Whatever a new control changes must be allowed in the challenge.
-        owners = {"method": "method", **dict.fromkeys(SHARES, "split")}
-        new = [name for name in controls if not (self._old.challenge and name in self._old.controls)]
-        freed = {"points" if name.startswith("data_") else owners.get(name, "") for name in new} - {"", *old.free}
-        conditions = tuple(filter(None, map(str.strip, _CONDITION.findall(goal))))
-        return replace(old, ask=words, goal=conditions, free=(*old.free, *sorted(freed)))
-
-    def _check(self) -> None:
-        try:
-            scene = self._scene()
-        except InputError as error:
-            self.problem.setText(str(error))
-            return
-
-        def unfit(reason: str) -> None:
-            kept = (
-                " The question's reveal and the goal must suit the lab as it stands." if self._old is not _BLANK else ""
-            )
-            self._refuse(reason + kept)
-
-        # The challenge begins after the reveal, whose changes must therefore suit the lab as it now stands.
-        revealed = replace(scene, setup=scene.question.then if scene.question else {})
-        self.setEnabled(False)
-        self._author.files.reader.do(CheckScene(revealed), lambda checked: self._choose_file(scene), unfit)
-
-    def _refuse(self, reason: str) -> None:
-        self.setEnabled(True)
-        self.problem.setText(reason)
-
-    def _choose_file(self, scene: Scene) -> None:
-        self.setEnabled(True)
-        if self._path:
-            self._write(scene, self._path)
+    def edit_open_lesson(self) -> None:
+        lesson = self._controller.lesson
+        if self.editor:
+            self.editor.scenes.setFocus()
+        elif lesson and (path := self._file_of(lesson)):
+            self.edit(path, self._controller.place)
+        elif lesson:
+            self.edit_copy(lesson)
         else:
-            proposed = self._author.files.folder / f"lesson{LESSON_SUFFIX}"
-            ask_where_to_save(self, "Save the lesson", proposed, lambda path: self._write(scene, path), self._refuse)
+            self.choose()
 
-    def _write(self, scene: Scene, path: Path) -> None:
-        # tomlkit is loaded only for those who write lessons.
-        from mllab.lessons.writing import PutScene
+    def copy_open_lesson(self) -> None:
+        if editor := self.editor:
+            self._once_saved(lambda: self._open(editor.session.draft.copied(), editor.session.place))
+        elif lesson := self._controller.lesson:
+            self.edit_copy(lesson, self._controller.place)
+        else:
+            self._files.complain("No lesson is open. Choose one in Lessons → Browse lessons first.")
 
-        def done(lesson: Lesson) -> None:
-            self._author.path = path
-            self._author.files.said.emit(f"Saved {path.name}, with {counted(len(lesson.scenes), 'scene')}.", False)
-            self.accept()
+    def choose(self) -> None:
+        ask_for_file(self._window, "Edit a lesson", self._files.folder, f"*{LESSON_SUFFIX}", self.edit)
 
-        def failed(reason: str) -> None:
+    def edit(self, path: Path, place: int = 0) -> None:
+        """A lesson that comes with mllab is copied, and any other is edited in its file."""
+        if path.resolve().is_relative_to(RESOURCES.resolve()):
+            self._read(path, lambda draft, text: self._open(draft.copied(), place))
+        else:
+            self._read(path, lambda draft, text: self._open(draft, place, path.absolute(), text))
+
+    def edit_copy(self, lesson: Lesson, place: int = 0) -> None:
+        """The copy is made from the lesson's file where that is known, so that it has the comments too."""
+        if path := self._file_of(lesson):
+            self._read(path, lambda draft, text: self._open(draft.copied(), place))
+        else:
+            self._once_saved(partial(self._open, Draft(lesson, ("",) * len(lesson.scenes)).copied(), place))
+
+    def list_in(self, menu: QMenu) -> None:
+        """Fill a menu with the drafts, the newest first, and the lessons that were opened lately."""
+        menu.clear()
+        names = {path: f"{path.name} – {path.parent}" for path in recent_files() if is_lesson(path) and path.exists()}
+        drafts = {}
+        for path in sorted(drafts_folder().glob(f"*{LESSON_SUFFIX}"), key=lambda each: -each.stat().st_mtime):
             with suppress(InputError):
-                if self._path and (lesson := read_lesson(path)) != self._lesson:
-                    self._lesson = lesson
-                    self._offer_places()
-            self._refuse(reason)
+                drafts[path] = f"{read_lesson(path).title:.60} – a draft, saved {when(path.stat().st_mtime)}"
+        for path, name in (drafts | names | drafts).items():
+            menu.addAction(name.replace("&", "&&")).triggered.connect(lambda checked=False, path=path: self.edit(path))
+        menu.addSeparator()
+        menu.addAction("From a file…").triggered.connect(self.choose)
 
-        at, replacing = self._chosen_place()
-        put = PutScene(path, self.lines["lesson"].text().strip(), scene, not self._path, at, replacing)
-        self.setEnabled(False)
-        self._author.files.writer.do(put, done, failed)
+    def save(self) -> bool:
+        """Save the last edits now, and tell whether that has not failed."""
+        if self.editor:
+            self.editor.autosave.save()
+        return not (self.editor and self.editor.autosave.has_failed)
 
-    def reject(self) -> None:
-        """Esc, Cancel and closing the window all come here."""
-        if not self.isEnabled():
+    def close(self, then: Callable[[], object] = lambda: None) -> None:
+        def leave() -> None:
+            if was_previewing and self._controller.is_previewing:
+                self._controller.end()
+            then()
+
+        was_previewing = bool(self.editor and self.editor.preview.is_on)
+        self._once_saved(leave)
+
+    def _with_the_lab(self, then: Callable[[Scene], object]) -> None:
+        from .editor.taker import Taker
+
+        Taker(self._lab, self._controller, self._files).new_scene(then, self._files.complain)
+
+    def _files_to_search(self, lesson: Lesson) -> Iterator[Path]:
+        if self.path:
+            yield self.path
+        yield from filter(is_lesson, recent_files())
+        yield from (path for path in LESSONS.glob(f"*{LESSON_SUFFIX}") if path.stem == lesson.id)
+
+    def _file_of(self, lesson: Lesson) -> Path | None:
+        for path in self._files_to_search(lesson):
+            with suppress(InputError):
+                if read_lesson(path) == lesson:
+                    return path
+        return None
+
+    def _read(self, path: Path, then: Callable[[Draft, str], object]) -> None:
+        from mllab.lessons.writing import ReadDraft
+
+        self._once_saved(lambda: self._files.reader.do(ReadDraft(path), lambda read: then(*read), self._files.complain))
+
+    def _append(self, path: Path, scene: Scene, draft: Draft, text: str) -> None:
+        self._open(draft, len(draft.sources) - 1, path, text)
+        if self.editor:
+            self.editor.add_scene(scene)
+
+    def _open(self, draft: Draft, place: int = 0, path: Path | None = None, text: str = "") -> None:
+        from .editor.panel import Editor
+
+        if draft.lesson.homework:
+            self._files.complain(_HOMEWORK)
             return
-        if any(self._own_words().values()) or self.lines["lesson"].text() != self._lesson.title:
-            box = ask(self, "Discard what you have typed for this scene?", {Button.Discard: super().reject})
-            box.button(Button.Cancel).setText("Keep writing")
-            box.setDefaultButton(Button.Cancel)
+        if self.editor:
+            self._once_saved(partial(self._open, draft, place, path, text))
+            return
+        place = min(place, len(draft.sources) - 1)
+        self.editor = editor = Editor(
+            draft, place, (path, text), lab=self._lab, controller=self._controller, files=self._files, jobs=self.checks
+        )
+        editor.close_wanted.connect(self.close)
+        editor.preview.displaced.connect(self.close)
+        editor.trial_wanted.connect(lambda: self.close(partial(self._controller.begin, editor.session.draft.lesson, 0)))
+        editor.autosave.changed.connect(self._go_on_if_saved)
+        # The column takes the room of the lab's own two.
+        self._lab.set_staged("editor", True)
+        self.opened.emit(editor)
+        editor.scene_page.title.setFocus()
+
+    def _once_saved(self, then: Callable[[], object]) -> None:
+        """Put the editor away as soon as its last edits are on the disk, and go on."""
+        if self.editor:
+            self.editor.autosave.save()
+        self._after_saving = then
+        self._go_on_if_saved()
+
+    def _go_on_if_saved(self) -> None:
+        then = self._after_saving
+        autosave = self.editor.autosave if self.editor else None
+        if not then or (autosave and autosave.is_writing):
+            return
+        self._after_saving = None
+        if autosave and not autosave.is_saved:
+            question = f"{autosave.trouble} Close the editor, and lose them?"
+            ask(self._window, question, {Button.Discard: partial(self._put_away, then)})
         else:
-            super().reject()
+            self._put_away(then)
+
+    def _put_away(self, then: Callable[[], object]) -> None:
+        if editor := self.editor:
+            self.editor = None
+            self.path = editor.autosave.path
+            editor.stop()
+            discard(editor)
+            self._lab.set_staged("editor", False)
+            if editor.autosave.is_draft and editor.autosave.is_saved:
+                self._files.said.emit("Your draft is kept under Lessons → Edit another lesson.", False)
+        then()

@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from mllab.files.workspace import BESIDE, FILL, ROW
-from mllab.lessons.lesson import Lesson
 
 from ..canvas.tools import TOOLS
 from ..document.memory import recent_files
@@ -192,7 +191,7 @@ class Menus(QObject):
 
     def _lessons(self) -> None:
         student = StudentCommands(self._window, self._files, self._lesson_controller)
-        self._add("Browse lessons…", "Ctrl+L", partial(student.browse, self._edit_copy), "lessons")
+        self._add("Browse lessons…", "Ctrl+L", partial(student.browse, self._author.edit_copy), "lessons")
         self._add("Reveal, or next scene", "PgDown", partial(self._presenter.step, 1), "forward")
         self._add("The scene before", "PgUp", partial(self._presenter.step, -1), "back")
         self._add("Handout or slides…", "", self._exporter.print_lesson, "export")
@@ -208,7 +207,12 @@ class Menus(QObject):
             ],
         )
         self._menu.addSeparator()
-        self._add("Add this as a scene…", "Ctrl+Shift+L", self._author.add_scene, "plus")
+        self._add("New lesson", "", self._author.new_lesson)
+        self._add("Add this as a scene", "Ctrl+Shift+L", self._author.add_scene, "plus")
+        self._add("Edit this lesson", "Ctrl+Shift+E", self._author.edit_open_lesson, "pen")
+        self._add("Edit a copy of this lesson", "", self._author.copy_open_lesson, "copy")
+        others = self._menu.addMenu("Edit another lesson")
+        others.aboutToShow.connect(partial(self._author.list_in, others))
         self._menu.addSeparator()
         lecturer = Lecturer(self._window, self._files, self._lesson_controller)
         self._add("Export a homework copy…", "", lecturer.export_homework, "export")
@@ -217,9 +221,6 @@ class Menus(QObject):
     def _help(self) -> None:
         self._add("Shortcuts", "F1; Ctrl+/", self._show_shortcuts, "keys")
         self._add("About mllab", "", lambda: open_once(About(self._window)), "about", role=Role.AboutRole)
-
-    def _edit_copy(self, lesson: Lesson) -> None:
-        self._author.edit_copy(lesson)
 
     def _show_shortcuts(self) -> None:
         open_once(ShortcutList(self._window, {title: menu.actions() for title, menu in self._groups.items()}))

@@ -27,7 +27,7 @@ from ..files.dialogs import finish_typing
 from ..files.files import Files
 from ..files.own_methods import OwnMethods
 from ..files.recovery import Recovery
-from ..lab.arranging import arrange, arrangement_of, workspace_of
+from ..lab.arranging import arrange, arrangement_of
 from ..lab.lab import GAP, MODES, Lab
 from ..lessons.author import Author
 from ..lessons.controller import LessonController
@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         self.lesson_controller = LessonController(self.document, self.files, self.lab)
         self.exporter.lesson = lambda: self.lesson_controller.lesson
         self._timeline_use = TimelineUse(self.lab, self.lesson_controller)
-        self.author = Author(self.files, self, partial(workspace_of, self.lab))
+        self.author = Author(self.files, self, self.lab, self.lesson_controller)
         self.lesson_strip: LessonStrip | None = None
         self.message = Message(self.lab)
         self._may_close = False
@@ -128,6 +128,7 @@ class MainWindow(QMainWindow):
         self.lab.method_column.to_lesson.clicked.connect(self._return_to_lesson)
         self.files.lesson_opened.connect(self.lesson_controller.begin)
         self.lesson_controller.turned.connect(self._show_lesson)
+        self.author.opened.connect(self._place_editor)
         self.lab.laid_out.connect(self._show_strip)
         self.files.arranged.connect(self._arrange)
         self.files.predictions_wanted.connect(self._predict)
@@ -144,6 +145,7 @@ class MainWindow(QMainWindow):
             self.files.reader,
             self.files.writer,
             self.own_methods.loader,
+            self.author.checks,
             self.exporter.jobs,
             self.lab.predictor.jobs,
         ]
@@ -164,6 +166,10 @@ class MainWindow(QMainWindow):
             self._show_strip()
             self.lab.cover(strip.board if self.lesson_controller.is_text_alone else None)
         self.lab.method_column.to_lesson.setVisible(self.lesson_controller.lesson is not None)
+
+    def _place_editor(self, editor: QWidget) -> None:
+        self._body.insertWidget(self._body.indexOf(self.lab), editor)
+        editor.setVisible(not self.presenter.on)
 
     def _show_strip(self) -> None:
         """Code needs the strip's room too, unless the scene is about it."""
@@ -212,7 +218,7 @@ class MainWindow(QMainWindow):
         self.lab.set_staged("present", presenting)
         self._fit_strip()
         self.lab.timeline.set_spare(presenting)
-        for part in (self.menuBar(), self.top_bar):
+        for part in filter(None, (self.menuBar(), self.top_bar, self.author.editor)):
             part.setVisible(not presenting)
         self._keyboard.set_presenting(presenting)
         styled(self._body.setContentsMargins, 0, GAP if presenting else 0, 0, 0)
@@ -302,7 +308,10 @@ class MainWindow(QMainWindow):
         finish_typing(self)
         self.lesson_controller.keeper.keep()
         unsaved = [state for state in self.document.states if state.has_unsaved_work]
-        if self.files.writer.busy and not self._may_close:
+        if not self.author.save() and not self._may_close:
+            event.ignore()
+            self.author.close(then=self.close)
+        elif self.files.writer.busy and not self._may_close:
             # A save under way is finished first.
             event.ignore()
             self.files.writer.emptied.connect(self.close, Qt.ConnectionType.SingleShotConnection)
@@ -312,6 +321,8 @@ class MainWindow(QMainWindow):
         else:
             self.appearance.remember(self.presenter.usual_geometry)
             remember_shares(self.lab.split.shares)
+            if self.author.editor:
+                self.author.editor.stop()
             self.lab.stop()
             self.lesson_controller.stop()
             for jobs in self.jobs:

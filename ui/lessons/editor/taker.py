@@ -1,0 +1,63 @@
+"""Taking the lab as it stands for a scene's start, its reveal or its solution."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mllab.files.workspace import BESIDE, ROW, Workspace
+from mllab.lessons.difference import SETUP, Take, Taken
+from mllab.lessons.lesson import Scene
+
+from ...files.dialogs import finish_typing
+from ...files.files import Files
+from ...lab.arranging import workspace_of
+from ...lab.lab import Lab
+from ..controller import LessonController
+
+_QUICK_NUMBERS = 5000
+
+
+class Taker:
+    def __init__(self, lab: Lab, controller: LessonController, files: Files) -> None:
+        self._lab = lab
+        self._controller = controller
+        self._files = files
+        self.is_busy = False
+
+    def take(self, part: str, scene: Scene, then: Callable[[Taken], object], failed: Callable[[str], object]) -> None:
+        finish_typing(self._lab.window())
+        state = self._lab.document.state
+
+        def done(taken: Taken) -> None:
+            self.is_busy = False
+            if not state.home.path:
+                # The lesson keeps a drawing from now on, so nobody need be asked to save it.
+                state.home.saved = state.experiment
+            then(taken)
+
+        def refused(reason: str) -> None:
+            self.is_busy = False
+            failed(reason)
+
+        self.is_busy = True
+        is_small = state.experiment.points.X.size < _QUICK_NUMBERS
+        self._files.reader.do(Take(part, scene, self._workspace(part)), done, refused, quick=is_small)
+
+    def new_scene(self, then: Callable[[Scene], object], failed: Callable[[str], object]) -> None:
+        """Its first control is the one that leads from under- to overfitting."""
+        capacity = self._lab.document.experiment.method.capacity
+        blank = Scene(title="", controls=(capacity,) if capacity else ())
+        self.take(SETUP, blank, lambda taken: then(taken.put_in(blank)), failed)
+
+    def _workspace(self, part: str) -> Workspace:
+        workspace = workspace_of(self._lab)
+        arrangement = workspace.arrangement
+        assert arrangement
+        if part != SETUP:
+            # A panel that the lab chose by itself is no change of the author's.
+            arrangement = replace(arrangement, panels=self._lab.document.view.panels)
+        elif not self._controller.lesson and arrangement.layout == ROW:
+            arrangement = replace(arrangement, layout=BESIDE)
+        elif self._controller.guess is not None and self._controller.lesson:
+            # The ghost was left by the reveal.
+            arrangement = replace(arrangement, ghost=(), pinned=None, turned_back=())
+        return replace(workspace, arrangement=arrangement)
