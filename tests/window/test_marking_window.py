@@ -10,7 +10,7 @@ from mllab.lessons.lesson import read_lesson
 def test_a_lecturer_exports_marks_and_opens_a_solution(user, qtbot, tmp_path):
     (source := tmp_path / "own.mllesson").write_text(LESSON)
     user.command("Export a homework copy")
-    dialog = user.dialog()
+    dialog = user.dialog
     dialog.use_lesson(source)
     dialog.export_to(tmp_path / "copy.mllesson")
     qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=60_000)
@@ -22,7 +22,7 @@ def test_a_lecturer_exports_marks_and_opens_a_solution(user, qtbot, tmp_path):
     (tmp_path / "in" / "b.mlhandin").write_text("{")
 
     user.command("Mark hand-ins")
-    dialog = user.dialog()
+    dialog = user.dialog
     dialog.use_folder(path.parent)
     dialog.mark.click()
     assert dialog.leave.text() == "Cancel"
@@ -43,8 +43,8 @@ def test_a_lecturer_exports_marks_and_opens_a_solution(user, qtbot, tmp_path):
     qtbot.waitUntil(lambda: controller.verdict.solved, timeout=60_000)
     assert (controller.place, controller.guess, user.experiment.method.k) == (0, 2, 13)
     user.command("Mark hand-ins")
-    assert user.dialog().table.rowCount() == 3
-    user.dialog().reject()
+    assert user.dialog.table.rowCount() == 3
+    user.dialog.reject()
 
     user.window.files.open(path)
     assert "Mark hand-ins" in user.window.message.text()

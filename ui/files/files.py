@@ -19,6 +19,8 @@ from mllab.files.live_predictions import NewTable, without_rows
 from mllab.files.opening import OpenClassic, Opening
 from mllab.files.safe_file import stamp_of
 from mllab.files.workspace import Arrangement, Workspace
+from mllab.lessons.hand_in import is_hand_in
+from mllab.lessons.homework import about_hand_in
 from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
 from mllab.lessons.staging import ReadLesson
 from mllab.model.method import Method
@@ -87,6 +89,8 @@ class Files(QObject):
         path = path.absolute()
         if path.suffix.lower() == ".py":
             self.complain(f"{path.name} is code, which opening never runs. To use it, choose File → Load a method.")
+        elif is_hand_in(path):
+            self.complain(about_hand_in(path))
         elif is_lesson(path):
             remember_file(path)
             remember_lesson(path)

@@ -11,7 +11,7 @@ from mllab.lessons.lesson import LESSON_SUFFIX, is_lesson
 from mllab.lessons.setting import lesson_path
 
 from ..document.jobs import Jobs
-from ..document.memory import recent_files, remember_file
+from ..document.memory import opened_lessons, remember_lesson
 from ..files.dialogs import ask_for_file
 from ..files.files import Files
 from ..widgets.basic import Field, Picker, ProgressLine, button, label, row
@@ -46,7 +46,7 @@ class LessonJobDialog(QDialog):
         self.say("")
 
     def offer_lessons(self, chosen: str) -> None:
-        paths = [*recent_files(), Path(chosen)]
+        paths = [*opened_lessons(), Path(chosen)]
         own = {str(path): path.name for path in paths if is_lesson(path) and path.is_file()}
         bundled = {lesson.id: lesson.title for lesson in lessons() if not lesson.is_card}
         options = own | bundled
@@ -60,7 +60,7 @@ class LessonJobDialog(QDialog):
         if not is_lesson(path):
             self.complain(f"{path.name} is not a lesson. A lesson's name ends in {LESSON_SUFFIX}.")
             return
-        remember_file(path.absolute())
+        remember_lesson(path)
         self.files.folder = path.absolute().parent
         self.offer_lessons(str(path.absolute()))
         self.choice_changed()

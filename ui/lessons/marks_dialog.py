@@ -119,8 +119,8 @@ class MarksDialog(LessonJobDialog):
 
     def _open_solution(self, entry: Entry, place: int) -> None:
         def show(solution: Solution) -> None:
-            assert self.sheet
-            self.say(self.sheet.headline())
+            if self.jobs.busy or not self.isVisible():
+                return
             self.accept()
             self._controller.turned.connect(lambda: name_it(solution), Qt.ConnectionType.SingleShotConnection)
             self._controller.show_work(solution.lesson, place, solution.work, solution.choice)
@@ -131,4 +131,4 @@ class MarksDialog(LessonJobDialog):
                 self.files.said.emit(f"This is the work of {entry.student}. {way_back}", False)
 
         if self.sheet and not self.jobs.busy:
-            self.start(ReadSolution(self.sheet, entry, place), f"Opening the work of {entry.student}…", show)
+            self.files.reader.do(ReadSolution(self.sheet, entry, place), show, self.complain)

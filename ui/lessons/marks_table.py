@@ -15,6 +15,7 @@ from ..widgets.basic import describe, tip
 _BEFORE_TASKS = ("Student", "Total")
 _WIDTHS = (170, 64)
 _TASK_WIDTH = 104
+_NOTES_WIDTH = 240
 
 
 class MarksTable(QTableWidget):
@@ -51,7 +52,7 @@ class MarksTable(QTableWidget):
         self._fill_class(sheet)
         for row, entry in enumerate(sheet.entries, 1):
             self._fill_entry(row, entry, tasks)
-        for column, width in enumerate([*_WIDTHS, *[_TASK_WIDTH] * len(tasks)]):
+        for column, width in enumerate([*_WIDTHS, *[_TASK_WIDTH] * len(tasks), _NOTES_WIDTH]):
             self.setColumnWidth(column, px(width))
         self.recolour()
 
