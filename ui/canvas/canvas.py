@@ -111,6 +111,11 @@ class Canvas(Plot):
         memberships = self.picture.memberships
         size = point_size(6 if self._small else usual_size(experiment), places, self._to_unscaled_pixels)
         self._point_marks = point_marks(experiment, view.test_points, sizes, size, memberships=memberships)
+        if look.grey and experiment.points.is_curve:
+            # Dark points would hide the black curve that runs under them.
+            self._point_marks = [
+                replace(dots, opacity=_FADED * (1 if dots.filled else 2)) for dots in self._point_marks
+            ]
         self._show_point_marks()
         if self.points.piles and self.crosses.shown:
             self._show_crosses()

@@ -23,7 +23,8 @@ from ..widgets.lines import ALL_LINES, LineCount
 _LINE = 15
 _DOT = 13
 _BAR = 56
-_SAMPLE = 36
+_SAMPLE = 26
+_LINE_SAMPLE = 42
 _GAP = 10
 _WIDEST = 200
 
@@ -40,8 +41,14 @@ class LegendEntry(NamedTuple):
     """Without colour, a piece of each of these marks is shown in place of the shape."""
 
     @property
+    def has_line(self) -> bool:
+        return any(isinstance(mark, Line) for mark in self.samples)
+
+    @property
     def sign_width(self) -> int:
-        return _SAMPLE if self.samples else {"": 0, "scale": _BAR}.get(self.shape, _DOT)
+        if self.samples:
+            return _LINE_SAMPLE if self.has_line else _SAMPLE
+        return {"": 0, "scale": _BAR}.get(self.shape, _DOT)
 
 
 def figure_entries(figure: Figure) -> list[LegendEntry]:
@@ -162,9 +169,12 @@ class Legend(QWidget):
 
 def _paint_entry(painter: QPainter, entry: LegendEntry, room: QRectF) -> None:
     if entry.samples:
+        box = QRectF(room.left(), room.top() + 1.5, entry.sign_width - 4, _LINE - 3)
         for mark in entry.samples:
-            _paint_sample(painter, mark, QRectF(room.left(), room.top() + 1.5, _SAMPLE - 4, _LINE - 3))
-        room.setLeft(room.left() + _SAMPLE)
+            # In the middle of a line, a dot would hide its dashes.
+            at_end = isinstance(mark, Dots) and entry.has_line
+            _paint_sample(painter, mark, box.adjusted(box.width() - 8, 0, 0, 0) if at_end else box)
+        room.setLeft(room.left() + entry.sign_width)
     elif entry.shape == "scale":
         bar = QRectF(room.left(), room.top() + 3, _BAR - 5, _LINE - 6)
         pixels = value_colours(1.0)[(np.linspace(*entry.span, _BAR) * (VALUE_SHADES - 1)).astype(int)]

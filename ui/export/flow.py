@@ -11,6 +11,7 @@ _GAP = 10
 _BEST_ASPECT = 1.2
 _LOWEST_ROW = 200
 _HIGHEST_ROW = 370
+_HIGHEST_LATER_ROW = 270
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Cell:
     widget: QWidget
     least_width: int
     least_height: int = 0
+    most_height: int = _HIGHEST_ROW
 
 
 class Flow(QWidget):
@@ -48,8 +50,9 @@ class Flow(QWidget):
             top += height + _GAP
 
     def _natural_height(self, row: Sequence[Cell]) -> int:
-        usual = min(max(round(0.9 * self.width() / len(row)), _LOWEST_ROW), _HIGHEST_ROW)
-        return max(usual, *(cell.least_height for cell in row))
+        usual = max(round(0.9 * self.width() / len(row)), _LOWEST_ROW)
+        highest = _HIGHEST_ROW if row[0] is self.cells[0] else _HIGHEST_LATER_ROW
+        return max(max(min(usual, highest, cell.most_height), cell.least_height) for cell in row)
 
     def _rows(self) -> list[list[Cell]]:
         """Take as few rows as will do, evenly filled. In a given height, take those whose cells are best in shape."""

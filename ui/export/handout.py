@@ -34,8 +34,10 @@ _FOOTER_TYPE = 10
 _GUTTER = 36
 
 _MOST_WORDS_ON_A_SLIDE = 0.42
-"""The words take at most this share of the height, beside a picture."""
+"""The words take at most this share of the height, under a picture."""
 _LEAST_TYPE_ON_A_SLIDE = 0.8
+_SIDE_COLUMN = 0.37
+_MOST_PICTURE_ON_A_PAGE = 0.7
 _PAGES_IN_A_PREVIEW = 2
 _PREVIEW_WIDTH = 1280
 
@@ -149,26 +151,33 @@ def _handout(printing: _Printing) -> Iterator[Strip]:
     for printed, setter in printing.scenes():
         scene = printed.scene
         read += texts_of(scene) if printing.answers else printed.words_before_reveal()
-        yield setter.gap(1.2)
-        yield from held([*setter.plain(printed.heading, zoom=1.25, bold=True), setter.gap(0.3)])
-        yield from setter.prose(scene.text)
-        yield from printed.picture_before(setter, None, 0.8 * printing.height)
-        yield setter.gap()
+        heading = held([*setter.plain(printed.heading, zoom=1.25, bold=True), setter.gap(0.3)])
+        most_height = _MOST_PICTURE_ON_A_PAGE * printing.height
+        before = [*heading, *setter.prose(scene.text), *printed.picture_before(setter, None, most_height), setter.gap()]
+        after = []
         if printing.answers:
-            yield from printed.question(setter)
-            yield from printed.answer(setter)
+            before += printed.question(setter)
+            after += printed.answer(setter)
             if printed.changes_at_reveal:
-                yield from printed.picture_after(setter, None, 0.8 * printing.height)
-                yield setter.gap()
-            yield from printed.challenge(setter)
-            yield from printed.solution(setter)
+                after += [*printed.picture_after(setter, None, most_height), setter.gap()]
+            after += [*printed.challenge(setter), *printed.solution(setter)]
         elif scene.question:
-            yield from held(printed.question(setter, with_boxes=True))
-            yield from _room_to_answer(setter, 2 if scene.question.options else 4)
+            before += held(printed.question(setter, with_boxes=True))
+            before += _room_to_answer(setter, 2 if scene.question.options else 4)
         elif scene.challenge:
-            yield from held(printed.challenge(setter))
-            yield from _room_to_answer(setter, 2)
+            before += [*held(printed.challenge(setter)), *_room_to_answer(setter, 2)]
+        yield setter.gap(1.2)
+        # The first scene stays under the title, wherever it may end.
+        yield from before if printed.number == 1 else _on_one_page(before, printing.height)
+        yield from _on_one_page(after, printing.height)
     yield from _glossary(printing, " ".join(read))
+
+
+def _on_one_page(strips: list[Strip], height: float) -> list[Strip]:
+    """Keep words with their picture, if a page can take both."""
+    if not strips or height_of(strips) > height:
+        return strips
+    return [*held(strips[:-1]), replace(strips[-1], holds_next=False)]
 
 
 def _room_to_answer(setter: Setter, lines: int) -> list[Strip]:
@@ -209,7 +218,7 @@ def _slides(printing: _Printing) -> Iterator[Page]:
 
 
 def _slides_of(printed: PrintedScene, setter: Setter, printing: _Printing) -> Iterator[Page]:
-    """The words lie under the picture, in two columns. Those that are too long for that get pages of their own."""
+    """The words stand beside a lone canvas, or lie under several views. Too many get pages of their own."""
     heading = [*setter.plain(printed.heading, zoom=1.4, bold=True), setter.gap(0.3)]
     if height_of(heading) > printing.height / 4:
         yield from paged(setter.plain(printed.heading, bold=True), printing.height)
@@ -224,23 +233,27 @@ def _slides_of(printed: PrintedScene, setter: Setter, printing: _Printing) -> It
             yield from list(on_pages([*first, *second])) or [heading]
         return
     most = _MOST_WORDS_ON_A_SLIDE * printing.height
+    sizes = range(setter.size, round(_LEAST_TYPE_ON_A_SLIDE * setter.size) - 1, -1)
     half = (setter.width - _GUTTER) / 2
-    for size in range(setter.size, round(_LEAST_TYPE_ON_A_SLIDE * setter.size) - 1, -1):
-        parts = _parts(printed, replace(setter, width=half, size=size), printing.answers)
-        words = [_in_two_columns(first, second, half + _GUTTER, most) for first, second in parts]
-        if max(each.height for each in words) <= most:
-            break
-    # The picture keeps its size through the reveal.
-    height = room - max((each.height for each in words if each.height <= most), default=0) - setter.gap().height
-    picture = printed.picture_before(setter, height, height)
+    side = _SIDE_COLUMN * setter.width
+    columns = [_parts(printed, replace(setter, width=side, size=size), printing.answers) for size in sizes]
+    halves = [_parts(printed, replace(setter, width=half, size=size), printing.answers) for size in sizes]
     for place, (first, second) in enumerate(_parts(printed, setter, printing.answers)):
-        if place and printed.changes_at_reveal:
-            picture = printed.picture_after(setter, height, height)
-        if words[place].height <= most:
-            yield [*heading, *picture, setter.gap(), words[place]]
+        draw = printed.picture_after if place else printed.picture_before
+        tall = [[*parts[place][0], *parts[place][1]] for parts in columns]
+        beside = next((words for words in tall if height_of(words) <= room), None)
+        low = [_in_two_columns(*parts[place], half + _GUTTER, most) for parts in halves]
+        under = next((words for words in low if words.height <= most), None)
+        if beside and (printed.has_one_view(revealed=bool(place)) or not under):
+            picture = draw(replace(setter, width=setter.width - side - _GUTTER), room, room)
+            yield [*heading, side_by_side(picture, beside, setter.width - side)]
+        elif under:
+            height = room - under.height - setter.gap().height
+            yield [*heading, *draw(setter, height, height), setter.gap(), under]
         else:
             yield from on_pages(first)
-            yield from on_pages([*picture, setter.gap(), *second])
+            height = max(room - height_of(second), room / 2) - setter.gap().height - 1
+            yield from on_pages([*draw(setter, height, height), setter.gap(), *second])
 
 
 def _parts(printed: PrintedScene, setter: Setter, answers: bool) -> list[tuple[list[Strip], list[Strip]]]:
@@ -249,7 +262,11 @@ def _parts(printed: PrintedScene, setter: Setter, answers: bool) -> list[tuple[l
     if not printed.scene.question:
         return [(text, printed.challenge(setter))]
     before = text, printed.question(setter)
-    return [before, (printed.answer(setter), printed.challenge(setter))] if answers else [before]
+    if not answers:
+        return [before]
+    if printed.scene.challenge:
+        return [before, (printed.answer(setter), printed.challenge(setter))]
+    return [before, (setter.prose(printed.scene.question.ask, "Question."), printed.answer(setter))]
 
 
 def _in_two_columns(first: Sequence[Strip], second: Sequence[Strip], offset: float, most: float) -> Strip:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPicture
 
 from mllab.base.errors import InputError
 from mllab.base.words import value_text
-from mllab.files.workspace import DATA, Arrangement, Workspace
+from mllab.files.workspace import DATA, FILL, LAB, Arrangement, Workspace
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Scene
 from mllab.lessons.staging import SetUp, with_named_panels
@@ -26,6 +26,7 @@ class PrintedScene:
     def __init__(self, scene: Scene, number: int, style: Style) -> None:
         """The style is that of the pictures."""
         self.scene = scene
+        self.number = number
         self.heading = f"{number}. {scene.title}"
         self._style = style
         self._ghost: Outlines = ()
@@ -50,6 +51,15 @@ class PrintedScene:
         arrangement = self._start.arrangement
         has_more_panels = with_named_panels(arrangement, self.scene, revealed=True) != arrangement
         return bool(question.then or question.hide or question.play or has_more_panels)
+
+    def has_one_view(self, revealed: bool) -> bool:
+        question = self.scene.question
+        workspace = self._revealed if revealed else self._start
+        arrangement = (workspace and workspace.arrangement) or Arrangement()
+        if question and question.hide and not revealed:
+            return True
+        arrangement = with_named_panels(arrangement, self.scene, revealed or not question)
+        return arrangement.mode == LAB and len(arrangement.places_on_view) + (arrangement.layout != FILL) <= 1
 
     def words_before_reveal(self) -> list[str]:
         """A challenge that follows a question builds on its answer, so it is not among them."""

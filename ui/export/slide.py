@@ -59,6 +59,7 @@ _PLOT_WIDTH = 270
 _SMALL_CANVAS = 190
 _LOWEST_PLOT = 110
 _GOOD_PLOT = 170
+_GOOD_CANVAS = 250
 _HIGHEST_CELL = 520
 
 _MOST_FITTINGS = 14
@@ -102,7 +103,7 @@ class Slide(QWidget):
         if subject.casefold() == CODE.casefold():
             subject = CODE
         self._layout = arrangement.layout if subject == WHOLE_LAB else ROW
-        self._heading = experiment.method.summary()
+        self._heading = "" if document.comparing else experiment.method.summary()
         study = STUDIES.get(arrangement.study)
         if subject == WHOLE_LAB and arrangement.mode == STUDY and study and study.takes_stage:
             self._layout = FILL
@@ -351,6 +352,8 @@ class Slide(QWidget):
 
     def _take_needed_height(self, flow: Flow) -> None:
         for cell in flow.cells:
+            if isinstance(cell.widget, TitledView) and cell.widget.listing_view.isVisible():
+                cell.most_height = _LOWEST_PLOT
             if isinstance(cell.widget, TitledView) and cell.widget.overflow().width():
                 cell.least_width = flow.width()
         self._take_height()
@@ -359,7 +362,7 @@ class Slide(QWidget):
             if isinstance(view, TitledView):
                 lack = max(view.overflow().height(), _lack_of_height(view.figure_view, _GOOD_PLOT))
             elif view is self._pane:
-                lack = _lack_of_height(self._pane.canvases[0], _GOOD_PLOT)
+                lack = _lack_of_height(self._pane.canvases[0], _GOOD_PLOT if self._comparing else _GOOD_CANVAS)
             else:
                 lack = view.heightForWidth(view.width()) - view.height()
             if lack > 0:

@@ -7,7 +7,7 @@ from html import escape
 from re import Match, split
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QUrl
-from PySide6.QtGui import QFont, QImage, QPainter, QPen, QTextDocument, QTextOption
+from PySide6.QtGui import QFont, QImage, QPainter, QPen, QTextCharFormat, QTextCursor, QTextDocument, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
 from mllab.figures.marks import Ink
@@ -15,7 +15,7 @@ from mllab.lessons.markup import DISPLAYED, INLINE, in_a_line
 
 from ..style.formula_parts import paint_part, parts_of
 from ..style.theme import colour, font, inked
-from ..widgets.prose import place_in_blank, rich_text
+from ..widgets.prose import NO_BREAK, place_in_blank, rich_text
 
 # These are multiples of the type's size.
 _ABOVE_BASELINE = 1.05
@@ -204,9 +204,27 @@ def _document(marked_up: str, size: int, width: float) -> QTextDocument:
     for latex in _blanks_in(document).values():
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(latex.encode().hex()), clear)
     document.setTextWidth(width)
+    while _mend_a_break(document):
+        pass
+    return document
+
+
+def _mend_a_break(document: QTextDocument) -> bool:
+    """Qt may break a line between a formula and its comma. Break the first such line a word earlier."""
     # Asking for the size has the lines laid out.
     document.size()
-    return document
+    layout = document.firstBlock().layout()
+    for number in range(1, layout.lineCount()):
+        start = layout.lineAt(number).textStart()
+        if NO_BREAK in (document.characterAt(start - 1), document.characterAt(start)):
+            earlier = range(start - 1, layout.lineAt(number - 1).textStart(), -1)
+            if space := next((place for place in earlier if document.characterAt(place) == " "), None):
+                cursor = QTextCursor(document)
+                cursor.setPosition(space)
+                cursor.deleteChar()
+                cursor.insertText("\u2028", QTextCharFormat())
+                return True
+    return False
 
 
 def _blanks_in(document: QTextDocument) -> dict[int, str]:

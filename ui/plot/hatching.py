@@ -27,7 +27,7 @@ def hatch(painter: QPainter, outline: QPainterPath, within: QRectF, ink: Ink, op
         return
     is_dark = 255 - opacity * (255 - grey.level) < _DARKEST_UNDER_BLACK
     paint = QColor("white" if is_dark else "black")
-    paint.setAlphaF(min(0.15 + opacity, 0.6))
+    paint.setAlphaF(min(0.1 + 0.6 * opacity, 0.55))
     painter.save()
     painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

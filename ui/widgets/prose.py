@@ -32,7 +32,7 @@ _MIDDLE_OF_A_LINE = 0.14
 """Qt centres a picture this far above the baseline."""
 _BOLD = '<span style="font-weight: 600">{}</span>'
 _HELD = "\0"
-_NO_BREAK = "\u2060"
+NO_BREAK = "\u2060"
 
 
 def rich_text(
@@ -96,7 +96,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _emphasised(words: str) -> str:
-    joined = re.sub(rf"(?<={_HELD})(?=[^\s*])|(?<=[^\s*])(?={_HELD})", _NO_BREAK, html.escape(" ".join(words.split())))
+    joined = re.sub(rf"(?<={_HELD})(?=[^\s*])|(?<=[^\s*])(?={_HELD})", NO_BREAK, html.escape(" ".join(words.split())))
     bold = re.sub(r"\*\*(\S[^*]*)\*\*", _BOLD.format(r"\1"), joined)
     return re.sub(r"(?<![\w*])\*(\S[^*]*)\*", r"<i>\1</i>", bold)
 
