@@ -10,12 +10,14 @@ from support import finished, served
 import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.experiment import Experiment
+from mllab.evaluation.scripted import experiment_from
 from mllab.figures.labels import labels_apart
 from mllab.figures.marks import Bounds, Dots, Line, Text, xy
 from mllab.scene import scheduler
 from mllab.scene.messages import Panels, Request, ViewState
 from mllab.scene.service import SceneService
 from mllab.schools.names import search
+from mllab.tables.frames import dataset
 
 
 def problem(name, **changes):
@@ -58,6 +60,17 @@ def test_an_optimum_is_called_local_where_a_deeper_pit_is_in_view():
     names = [words(served(each, panels=("Weight space",), weight_window=window)[Panels].shown[0][1]) for each in runs]
     assert "optimum" in names[0]
     assert "local optimum" in names[1]
+
+
+@pytest.mark.parametrize(("slope", "name"), [(0.7, "saddle point"), (0, "peak")])
+def test_a_level_spot_that_is_no_minimum_is_not_called_an_optimum(slope, name):
+    # A level line is pulled equally by the two arms of a cross, or by two level rows of points.
+    x = np.array([-2.4, -2, -0.4, -0.2, 0.2, 0.4, 2, 2.4])
+    y = slope * x if slope else np.ones(len(x))
+    method = mllab.method("linear", task="regress", loss="meshalkin", optimiser="gd", steps=5)
+    experiment = experiment_from(method, dataset(np.tile(x, 2)[:, None], np.r_[y, -y]), test=0.0)
+    shown = served(experiment, panels=("Weight space",), weight_window=Bounds(-1.5, 1.5, -1.5, 1.5))[Panels].shown
+    assert name in words(shown[0][1])
 
 
 def test_the_saddle_is_seen_with_its_pits_side_by_side():

@@ -153,8 +153,21 @@ def present_landmarks(context: RenderContext, plane: WeightPlane) -> Mapping[str
         lowest = plane.weights_at(plane.window.low + xy(column, row) * plane.cell)
         own, other = model.criterion(np.vstack([landmarks["optimum"], lowest]))
         if other < own - 1e-4 * abs(own):
-            landmarks["local optimum"] = landmarks.pop("optimum")
+            weights = landmarks.pop("optimum")
+            landmarks[_kind_of_level_spot(model, weights, plane)] = weights
     return landmarks
+
+
+def _kind_of_level_spot(model: Parametric, weights: Floats, plane: WeightPlane) -> str:
+    """Newton's method rests wherever the gradient is zero, so see whether Q falls on both sides in some direction."""
+    angles = np.linspace(0, np.pi, 12, endpoint=False)
+    moves = np.zeros((len(angles), len(weights)))
+    moves[:, plane.axes] = xy(np.cos(angles), np.sin(angles)) * plane.cell
+    own = model.criterion(weights[None])[0]
+    falls = np.maximum(model.criterion(weights + moves), model.criterion(weights - moves)) < own - 1e-9 * abs(own)
+    if falls.all():
+        return "peak"
+    return "saddle point" if falls.any() else "local optimum"
 
 
 def weight_plane(context: RenderContext, aspect: float, window: Bounds | None = None) -> WeightPlane:
