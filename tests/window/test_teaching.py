@@ -65,7 +65,8 @@ def test_a_handed_out_lesson_asks_reveals_and_checks(user, tmp_path):
 
 def test_a_scene_of_text_alone_covers_the_lab_until_that_is_used(user):
     window = user.window
-    window.lesson_controller.begin(next(each for each in lessons() if each.id == "lp-duality"))
+    lesson = next(each for each in lessons() if each.id == "lp-duality")
+    window.lesson_controller.begin(lesson, next(place for place, scene in enumerate(lesson.scenes) if not scene.setup))
     user.wait()
     board = window.lesson_strip.board
     assert (board.isVisible(), user.canvas.isVisible(), faults_in(window)) == (True, False, [])
