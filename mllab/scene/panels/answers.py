@@ -6,7 +6,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import evenly_chosen
-from mllab.base.words import percent
+from mllab.base.words import percent, short_name
 from mllab.figures.figure import Figure, Spots, round_range
 from mllab.figures.marks import Area, Bounds, Dots, Ink, Line, Mark, Text, rectangles, xy
 from mllab.model.measures import balanced_error
@@ -15,6 +15,7 @@ from mllab.model.unsupervised import Clustering
 from mllab.scene.context import RenderContext
 
 _MOST_LABELLED_CLASSES = 8
+_LONGEST_LABEL = 12
 _MOST_BARS = 600
 
 
@@ -109,7 +110,7 @@ def confusion(context: RenderContext) -> Figure:
         if count <= _MOST_LABELLED_CLASSES:
             marks.append(Text(centre, text=f"{counts[row, column]:,}"))
     labels = [str(points.classes[k]) for k in present]
-    names = [label[:9] for label in labels]
+    names = [short_name(label, _LONGEST_LABEL) for label in labels]
     objects = np.flatnonzero(chosen)
     wrong = (true != answered)[chosen].astype(np.float64)
     errors = f"error {percent(wrong.mean())}, balanced error {percent(balanced_error(wrong, true[chosen]))}"
