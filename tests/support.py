@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from hints import exported_instructions
 
 import mllab
 from mllab.base.tasks import SUPERVISED
@@ -77,6 +78,7 @@ def show_everything(experiment):
             replies = served(replace(experiment, step=step), stage, panels=titles, **view)
             assert replies[Picture].backdrop, replies[Picture].notice
             assert replies[Picture].sentence.endswith(".")
+            assert exported_instructions(replies) == []
             assert [title for title, _ in replies[Panels].shown] == list(titles)
             for title, content in replies[Panels].shown:
                 if isinstance(content, Figure):

@@ -76,6 +76,7 @@ class ExportDialog(QDialog):
         self.grey = switch("Greyscale", "Use shapes, dashes and hatching in place of colour.")
         self.answers = switch("With the answers", "Add the answers, the revealed pictures and the solutions.")
         for box in (self.own_size, self.title):
+            box.setObjectName("entry")
             box.textEdited.connect(lambda text: self._follow())
         for each in (self.settings, self.grey, self.answers):
             each.clicked.connect(lambda checked: self._follow())

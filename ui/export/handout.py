@@ -45,7 +45,9 @@ Page = Sequence[Strip]
 
 
 @dataclass(frozen=True)
-class _Printing:
+class Printing:
+    """The style's size tells whether this makes a handout or slides."""
+
     lesson: Lesson
     style: Style
     answers: bool
@@ -111,7 +113,7 @@ class _Printing:
 
 
 def lesson_pdf(lesson: Lesson, style: Style, answers: bool, progress: Progress) -> bytes:
-    printing = _Printing(lesson, style, answers, progress)
+    printing = Printing(lesson, style, answers, progress)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = pdf_writer(printing.size, buffer, printing.title)
@@ -125,7 +127,7 @@ def lesson_pdf(lesson: Lesson, style: Style, answers: bool, progress: Progress) 
 
 def first_pages(lesson: Lesson, style: Style, answers: bool) -> bytes:
     """Draw the first pages side by side, or the first slides two by two, as a PNG."""
-    printing = _Printing(lesson, style, answers, lambda share: None)
+    printing = Printing(lesson, style, answers, lambda share: None)
     pages = list(islice(printing.pages(), _PAGES_IN_A_PREVIEW * (2 if printing.is_slides else 1)))
     cell = printing.size + QSizeF(_GUTTER, _GUTTER) / 2
     scale = _PREVIEW_WIDTH / (_PAGES_IN_A_PREVIEW * cell.width())
@@ -143,7 +145,7 @@ def first_pages(lesson: Lesson, style: Style, answers: bool) -> bytes:
     return png_of(image)
 
 
-def _handout(printing: _Printing) -> Iterator[Strip]:
+def _handout(printing: Printing) -> Iterator[Strip]:
     setter = printing.setter
     yield from setter.plain(printing.title, zoom=1.9, bold=True)
     yield from printing.summary()
@@ -184,7 +186,7 @@ def _room_to_answer(setter: Setter, lines: int) -> list[Strip]:
     return [*held([setter.ruled_line()] * (lines - 1)), setter.ruled_line()]
 
 
-def _glossary(printing: _Printing, read: str) -> list[Strip]:
+def _glossary(printing: Printing, read: str) -> list[Strip]:
     """List the terms that these pages use. The lesson's other terms belong to its answers."""
     glossary = glossary_for(printing.lesson)
     own = list(spellings_of(printing.lesson.glossary).values()) if printing.answers else []
@@ -208,7 +210,7 @@ def _glossary(printing: _Printing, read: str) -> list[Strip]:
     return strips
 
 
-def _slides(printing: _Printing) -> Iterator[Page]:
+def _slides(printing: Printing) -> Iterator[Page]:
     setter = printing.setter
     title = [*setter.plain(printing.title, zoom=2.4, bold=True), setter.gap(), *printing.summary()]
     drop = max((printing.height - height_of(title)) / 2.5, 0)
@@ -217,7 +219,7 @@ def _slides(printing: _Printing) -> Iterator[Page]:
         yield from _slides_of(printed, setter, printing)
 
 
-def _slides_of(printed: PrintedScene, setter: Setter, printing: _Printing) -> Iterator[Page]:
+def _slides_of(printed: PrintedScene, setter: Setter, printing: Printing) -> Iterator[Page]:
     """The words stand beside a lone canvas, or lie under several views. Too many get pages of their own."""
     heading = [*setter.plain(printed.heading, zoom=1.4, bold=True), setter.gap(0.3)]
     if height_of(heading) > printing.height / 4:
@@ -244,7 +246,9 @@ def _slides_of(printed: PrintedScene, setter: Setter, printing: _Printing) -> It
         beside = next((words for words in tall if height_of(words) <= room), None)
         low = [_in_two_columns(*parts[place], half + _GUTTER, most) for parts in halves]
         under = next((words for words in low if words.height <= most), None)
-        if beside and (printed.has_one_view(revealed=bool(place)) or not under):
+        left_over = room - under.height if under else 0
+        views = printed.count_views(revealed=bool(place))
+        if beside and (views == 1 or not under or (views > 2 and left_over < (1 - _SIDE_COLUMN) * room)):
             picture = draw(replace(setter, width=setter.width - side - _GUTTER), room, room)
             yield [*heading, side_by_side(picture, beside, setter.width - side)]
         elif under:

@@ -21,6 +21,8 @@ from .strips import Setter, Strip, held
 from .style import Sheet, Style
 from .subjects import CANVAS, WHOLE_LAB
 
+_FEW = 3
+
 
 class PrintedScene:
     def __init__(self, scene: Scene, number: int, style: Style) -> None:
@@ -52,14 +54,15 @@ class PrintedScene:
         has_more_panels = with_named_panels(arrangement, self.scene, revealed=True) != arrangement
         return bool(question.then or question.hide or question.play or has_more_panels)
 
-    def has_one_view(self, revealed: bool) -> bool:
+    def count_views(self, revealed: bool) -> int:
+        """A study's figures are not known before it has run, so they count as a few."""
         question = self.scene.question
         workspace = self._revealed if revealed else self._start
         arrangement = (workspace and workspace.arrangement) or Arrangement()
         if question and question.hide and not revealed:
-            return True
+            return 1
         arrangement = with_named_panels(arrangement, self.scene, revealed or not question)
-        return arrangement.mode == LAB and len(arrangement.places_on_view) + (arrangement.layout != FILL) <= 1
+        return len(arrangement.places_on_view) + (arrangement.layout != FILL) if arrangement.mode == LAB else _FEW
 
     def words_before_reveal(self) -> list[str]:
         """A challenge that follows a question builds on its answer, so it is not among them."""

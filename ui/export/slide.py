@@ -133,7 +133,8 @@ class Slide(QWidget):
             result = None
         elif not result:
             result = study_result_of(workspace, self._studies)
-        self._moment = result.moment if result else None
+        self._is_concealed = subject == WHOLE_LAB and arrangement.mode != DATA and not document.view.model
+        self._moment = result.moment if result and not self._is_concealed else None
         studied, self._panels = self._contents(workspace, subject, result)
         self._is_code = self._panels == (CODE,)
         self._titles = [label("", "strong") for _ in (*studied, *self._panels)]
@@ -143,7 +144,7 @@ class Slide(QWidget):
         self.show()
         self.setFocus()
         self._pane.restore(arrangement.window)
-        if result and not self._comparing:
+        if result and not (self._comparing or self._is_concealed):
             self._pane.canvases[0].show_overlay(result.overlay)
         self._show_figures([(each.title, each.content) for each in studied])
 
@@ -230,6 +231,7 @@ class Slide(QWidget):
         self._pane.hide_controls()
         for view in self._views:
             view.prepare_for_export()
+            view.conceal(self._is_concealed)
         self._sentence.setMinimumHeight(0 if self._flows else 31)
         self._sentence.setIndent(12)
         self._sentence.setVisible(not self._comparing and (self._with_canvas or (self._layout == FILL and not widths)))

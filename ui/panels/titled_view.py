@@ -182,7 +182,7 @@ class TitledView(QWidget):
         self.figure_view.hints = False
         self.caption.set_most_lines(ALL_LINES)
         self.long_legend.show_whole()
-        for page in (self.listing_view, self.blackboard):
+        for page in (self.listing_view, self.blackboard, self.code_view):
             page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
