@@ -108,8 +108,9 @@ def test_no_study_gives_an_instruction_outside_its_hints(name):
         "Sampling distribution": {"method": "linear", "task": "regress", "generator": "sine"},
         "VC bound": {"method": "perceptron"},
         "Lagrangian": {"method": "svm"},
+        "Find the best model": {"choices": {"budget": "2"}, "size": 20},
         "A/B test": {"size": 80},
-        "Shattering": {"X": [[0, 0], [1, 0], [0, 1]], "y": ["a", "b", "a"]},
+        "Shattering": {"X": [[0, 0], [1, 0], [0, 1]], "y": ["a", "b", "a"], "k": 1},
         "No free lunch": {"size": 10},
     }
     setting = special.get(name, {})

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hints import instructions_among, words_of
 from sklearn.metrics import confusion_matrix
 from support import EVERY_TASK, experiment_of, finished, generated, served
 
@@ -34,6 +35,7 @@ def last_report(experiment, study, **options):
     assert report.done == 1
     assert bool(report.notice) != bool(report.result.figures)
     for _, content, _ in report.result.figures:
+        assert instructions_among(words_of(content)) == []
         if isinstance(content, Figure):
             assert np.isfinite(content.window).all()
             assert (content.window.size > 0).all()
