@@ -51,6 +51,8 @@ class Lab(QWidget):
     pictured = Signal(int)
     """The canvases have been given the picture for the request of this number."""
     laid_out = Signal()
+    study_set = Signal()
+    """A choice in the study has changed, which is no change of the document."""
 
     def __init__(self, document: Document, files: Files, worker: WorkerClient) -> None:
         super().__init__()
@@ -315,6 +317,7 @@ class Lab(QWidget):
             self.strip.overlaid.connect(self.canvas.show_overlay)
             self.strip.moment_shown.connect(partial(self.timeline.follow, set_moment=self.strip.set_moment))
             self.strip.study_chosen.connect(self._show_lower)
+            self.strip.options_changed.connect(self.study_set)
             self.strip.noisy_data_wanted.connect(self.source_section.take_noisy_data)
             self.strip.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.strip)

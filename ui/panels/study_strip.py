@@ -42,6 +42,7 @@ class StudyStrip(Paper):
     moment_shown = Signal(object, int)
     """It carries the moment on view, if the study has one, and the step that was last asked for."""
     study_chosen = Signal()
+    options_changed = Signal()
     noisy_data_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -147,6 +148,7 @@ class StudyStrip(Paper):
         self._options = dict(options)
         for view in self.views:
             view.options = self._options
+        self.options_changed.emit()
 
     def _set_by_hand(self, options: Mapping[str, str]) -> None:
         """The old picture stays until the new one comes. Moves made meanwhile wait, so that no picture is dropped."""
