@@ -18,7 +18,7 @@ from mllab.lessons.conditions import ConditionEvaluator
 from mllab.lessons.course import lessons
 from mllab.lessons.lesson import LESSONS, read_lesson
 from mllab.lessons.staging import SetUp
-from mllab.lessons.writing import PutScene
+from mllab.lessons.writing import lesson_toml
 
 FULL = """
 title = "T"
@@ -115,10 +115,10 @@ def test_conditions_mean_what_they_say():
 def test_lessons_are_listed_and_survive_writing(tmp_path, capsys):
     assert main(["lessons", "--json"]) == 0
     listed = json.loads(capsys.readouterr().out)
-    assert (len({each["id"] for each in listed if not each["card"]}), sum(each["card"] for each in listed)) == (35, 0)
+    assert len({each["id"] for each in listed if not each["card"]}) == len(listed) == len(lessons()) >= 35
     (path := tmp_path / "a.mllesson").write_text(FULL)
     (scene,) = read_lesson(path).scenes
-    PutScene(path, "T", scene, new_file=True).run(print)
+    path.write_text(lesson_toml(read_lesson(path)))
     assert read_lesson(path).scenes == (scene,)
     path.write_text("version = 4\n" + FULL)
     assert main([str(path)]) == main(["--lesson", "none"]) == 2

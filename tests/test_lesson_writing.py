@@ -1,12 +1,12 @@
-"""A scene goes into a lesson's file, and nothing else in the file changes."""
+"""A draft is written to its file, and what was not edited there stays."""
 
 from dataclasses import replace
 
 import pytest
 
 import mllab
-from mllab.lessons.lesson import LESSONS, Challenge, Question, Scene, read_lesson
-from mllab.lessons.writing import PutScene
+from mllab.lessons.lesson import LESSONS, Challenge, Question, Scene, lesson_from, read_lesson
+from mllab.lessons.writing import SaveDraft, draft_from, text_of
 
 BY_HAND = """# For week 3.
 title = "Mine"  # short
@@ -47,25 +47,21 @@ NEW = Scene(
 )
 
 
-def put(path, scene, place, replacing=False):
-    lesson = read_lesson(path)
-    at = None if place is None else (place, lesson.scenes[place])
-    PutScene(path, lesson.title, scene, at=at, replacing=replacing).run(print)
-    return path.read_text()
+DRAFT = draft_from(BY_HAND, "a.mllesson")
 
 
-@pytest.fixture
-def path(tmp_path):
-    (tmp_path / "a.mllesson").write_text(BY_HAND)
-    return tmp_path / "a.mllesson"
+def written(draft):
+    text = text_of(draft)
+    assert lesson_from(text, "a.mllesson") == replace(draft.lesson, version=3)
+    return text
 
 
-@pytest.mark.parametrize("place", [0, 1, None])
-def test_an_added_scene_leaves_every_line_and_each_comment_above_its_scene(path, place):
-    expected = list(read_lesson(path).scenes)
-    expected.insert(2 if place is None else place, NEW)
-    text = put(path, NEW, place)
-    lesson, lines = read_lesson(path), iter(text.splitlines())
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_an_added_scene_leaves_every_line_and_each_comment_above_its_scene(place):
+    expected = list(DRAFT.lesson.scenes)
+    expected.insert(place, NEW)
+    text = written(DRAFT.inserted(place, NEW))
+    lesson, lines = lesson_from(text, ""), iter(text.splitlines())
     assert (list(lesson.scenes), lesson.scenes[lesson.cover - 1].title) == (expected, "Two")
     assert all(line in lines for line in BY_HAND.splitlines() if line and not line.startswith("cover"))
     assert all(f'# About {name.lower()}.\n[[scenes]]\ntitle = "{name}"' in text for name in ("One", "Two"))
@@ -73,33 +69,62 @@ def test_an_added_scene_leaves_every_line_and_each_comment_above_its_scene(path,
 
 @pytest.mark.parametrize("place", [0, 1])
 @pytest.mark.parametrize("whole", [False, True])
-def test_a_replaced_scene_keeps_the_comments(path, place, whole):
-    expected = list(read_lesson(path).scenes)
-    expected[place] = NEW if whole else replace(expected[place], setup={}, saved="{}")
-    text = put(path, expected[place], place, replacing=True)
-    assert list(read_lesson(path).scenes) == expected
+def test_a_replaced_scene_keeps_the_comments(place, whole):
+    scene = NEW if whole else replace(DRAFT.lesson.scenes[place], setup={}, saved="{}")
+    text = written(DRAFT.with_scene(place, scene))
     assert [text.count(comment) for comment in COMMENTS] == [1] * 10
     assert "# About two.\n[[scenes]]" in text
 
 
-@pytest.mark.parametrize(("place", "replacing"), [(0, False), (0, True), (None, False)])
-def test_scenes_that_are_listed_inline_take_another(path, place, replacing):
-    path.write_text('title = "T"\nscenes = [\n  # kept\n  { title = "One" },\n]\n')
-    assert "# kept" in put(path, NEW, place, replacing)
-    assert read_lesson(path).scenes[-1 if place is None else 0] == NEW
+def test_an_edit_leaves_each_comment_in_its_line():
+    scene = DRAFT.lesson.scenes[0]
+    scene = replace(scene, title="First", setup={**scene.setup, "method": "svm"})
+    text = written(DRAFT.with_scene(0, scene).with_keys(title="Ours", glossary={"⟨w, x⟩": "It's $w^Tx$."}))
+    assert all(line in text for line in ("'Ours'  # short", "'svm'  # for now", 'best.\ngenerator = "moons"'))
 
 
-def test_every_scene_of_a_bundled_lesson_can_be_given_another_experiment(path):
-    path.write_bytes((LESSONS / "knn-k.mllesson").read_bytes())
-    expected = tuple(replace(scene, setup={}, saved="{}") for scene in read_lesson(path).scenes)
-    for place, scene in enumerate(expected):
-        put(path, scene, place, replacing=True)
-    assert read_lesson(path).scenes == expected
+def test_comments_and_the_cover_move_with_their_scene_and_go_with_it():
+    moved = DRAFT.moved(1, 0)
+    text = written(moved)
+    assert (moved.lesson.cover, [text.count(comment) for comment in COMMENTS]) == (1, [1] * 10)
+    assert text.index('# About two.\n[[scenes]]\ntitle = "Two"') < text.index("# About one.")
+    assert ["# About one." in written(DRAFT.without(place)) for place in (0, 1)] == [False, True]
+    assert DRAFT.without(0).without(0).lesson.scenes == (Scene(title=""),)
 
 
-def test_nothing_is_written_over_a_scene_that_changed_meanwhile_or_past_a_limit(path):
+def test_a_glossary_after_the_scenes_and_a_header_in_a_text_stay_where_they_belong():
+    text = BY_HAND.replace("A # that", "[[scenes]]\nA # that") + '\n\n[glossary]\nk = "Voters."  # plain\n'
+    draft = draft_from(text, "")
+    assert "# plain" in written(draft.without(1))
+    assert '"Voters."  # plain' in written(draft.with_keys(summary="Short.", glossary={"k": "Voters.", "x": "A spot."}))
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_scenes_that_are_listed_inline_take_another(place):
+    draft = draft_from('title = "T"\nscenes = [\n  # kept\n  { title = "One" },\n]\n', "")
+    assert "# kept" in written(draft.inserted(place, NEW))
+
+
+def test_a_lesson_of_format_1_means_the_same_once_it_is_written_anew():
+    setup = 'setup = { generator = "bow", method = "autoencoder", panels = ["Code", "", ""] }'
+    assert "Code space" in written(draft_from(f'title = "T"\n[[scenes]]\ntitle = "S"\n{setup}', ""))
+
+
+def test_every_scene_of_a_copied_lesson_can_be_given_another_experiment():
+    original = draft_from((LESSONS / "knn-k.mllesson").read_text(), "")
+    draft = original.copied()
+    for place, scene in enumerate(draft.lesson.scenes):
+        draft = draft.with_scene(place, replace(scene, setup={}, saved="{}"))
+    assert written(draft).count("saved = ") == len(draft.lesson.scenes)
+    assert len({original.lesson.id, draft.lesson.id, original.copied().lesson.id}) == 3
+
+
+def test_nothing_is_written_over_a_file_that_changed_meanwhile_or_past_a_limit(tmp_path):
+    (path := tmp_path / "a.mllesson").write_text(BY_HAND + " Really.")
     with pytest.raises(mllab.InputError, match="changed elsewhere"):
-        PutScene(path, "Mine", NEW, at=(0, Scene(title="Gone")), replacing=True).run(print)
-    with pytest.raises(mllab.InputError, match=r"Could not save .* longer than"):
-        put(path, replace(NEW, text="x" * 6000), None)
-    assert path.read_text() == BY_HAND
+        SaveDraft(DRAFT.inserted(0, NEW), path, expected=BY_HAND).run(print)
+    with pytest.raises(mllab.InputError, match="up to 5,000 characters"):
+        DRAFT.inserted(0, replace(NEW, text="x" * 6000))
+    assert path.read_text() == BY_HAND + " Really."
+    SaveDraft(DRAFT.inserted(0, NEW), path, expected=path.read_text()).run(print)
+    assert read_lesson(path).scenes[0] == NEW

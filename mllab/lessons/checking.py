@@ -1,5 +1,6 @@
 """Finding the faults of a scene while it is written."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,13 +16,15 @@ from mllab.lessons.changes import changed
 from mllab.lessons.conditions import ConditionEvaluator, conditions_in
 from mllab.lessons.goal_menus import value_in_words
 from mllab.lessons.lesson import Challenge, Question, Scene
-from mllab.lessons.markup import formulas_in, in_a_line, texts_of
+from mllab.lessons.markup import DISPLAYED, INLINE, formulas_in, in_a_line, texts_of
+from mllab.lessons.phrasing import is_setting
 from mllab.lessons.staging import workspace_of
 
 # A finding is about one of these parts of a scene.
 SCENE = "Scene"
 QUESTION = "Question"
 CHALLENGE = "Challenge"
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
 class Finding(NamedTuple):
@@ -47,21 +50,29 @@ def gaps_in(scene: Scene) -> Findings:
         (challenge and not challenge.ask.strip(), CHALLENGE, "The challenge needs its words."),
         (challenge and not challenge.goal, CHALLENGE, "The challenge needs a goal."),
     ]
+    for part, text in _texts_by_part(scene):
+        stray = _COMMAND.search(INLINE.sub("", DISPLAYED.sub("", text)))
+        words = f"{stray and stray[0]} stands outside a formula. Put $ signs round it, with no space inside them."
+        gaps.append((stray is not None, part, words))
     return tuple(Finding(part, words) for is_open, part, words in gaps if is_open)
+
+
+def _texts_by_part(scene: Scene) -> list[tuple[str, str]]:
+    parts = {
+        SCENE: Scene(title="", text=scene.text),
+        QUESTION: Scene(title="", question=scene.question),
+        CHALLENGE: Scene(title="", challenge=scene.challenge),
+    }
+    return [(name, text) for name, part in parts.items() for text in texts_of(part)]
 
 
 def checks_of(scene: Scene) -> list[Job[Findings]]:
     """Return the scene's checks. Each holds only what it reads, so that a change of wording repeats no training."""
-    bare = Scene(title="this scene", setup=scene.setup, saved=scene.saved, claims=scene.claims)
-    parts = {SCENE: Scene(title="", text=scene.text)}
-    if question := scene.question:
-        bare = replace(bare, question=Question(ask="", then=question.then, claims=question.claims))
-        parts[QUESTION] = Scene(title="", question=question)
-    if challenge := scene.challenge:
-        bare = replace(bare, challenge=replace(challenge, ask="", hint="", praise=""))
-        parts[CHALLENGE] = Scene(title="", challenge=challenge)
-    formulas = [(name, each) for name, part in parts.items() for text in texts_of(part) for each in formulas_in(text)]
-    return [*([CheckFormulas(tuple(formulas))] if formulas else []), CheckScene(bare)]
+    question = scene.question and Question(ask="", then=scene.question.then, claims=scene.question.claims)
+    challenge = scene.challenge and replace(scene.challenge, ask="", hint="", praise="")
+    bare = replace(scene, title="this scene", text="", question=question, challenge=challenge)
+    formulas = tuple((part, latex) for part, text in _texts_by_part(scene) for latex in formulas_in(text))
+    return [*([CheckFormulas(formulas)] if formulas else []), CheckScene(bare)]
 
 
 @dataclass(frozen=True)
@@ -71,18 +82,25 @@ class CheckFormulas(Job[Findings]):
     """Each is a part of the scene, with the LaTeX of one formula in it."""
 
     def run(self, progress: Progress) -> Findings:
-        findings = []
-        for part, latex in self.formulas:
-            try:
-                typeset_within_limits(latex)
-            except InputError as error:
-                findings.append(Finding(part, str(error)))
-            except Exception:
-                written = latex.removeprefix(in_a_line(""))
-                findings.append(
-                    Finding(part, f"The formula {written:.60} cannot be typeset. Check its braces and names.")
-                )
-        return tuple(findings)
+        return tuple(Finding(part, fault) for part, latex in self.formulas if (fault := _fault_in(latex)))
+
+
+def _fault_in(latex: str) -> str:
+    """The typesetter bears an open brace, and draws a command that it does not know as text."""
+    from ziamath.zmath import tex2mml
+
+    formula = f"The formula {latex.removeprefix(in_a_line('')):.60}"
+    unescaped = re.sub(r"\\.", "", latex)
+    if unescaped.count("{") != unescaped.count("}"):
+        return f"{formula} has a brace without its pair."
+    try:
+        typeset_within_limits(latex)
+        unknown = _COMMAND.search(tex2mml(latex))
+    except InputError as error:
+        return str(error)
+    except Exception:
+        return f"{formula} cannot be typeset. See that each command has its arguments."
+    return f"{formula} has the unknown command {unknown[0]}." if unknown else ""
 
 
 @dataclass(frozen=True)
@@ -108,11 +126,13 @@ class CheckScene(Job[Findings]):
                 yield Finding(SCENE, "A claim, a reveal or a challenge needs a start. Take one from the lab.")
             return
         yield from _claims(SCENE, scene.claims, workspace)
+        start = workspace
         try:
-            workspace = changed(workspace, question.then)
+            workspace = changed(start, question.then)
         except InputError as error:
             yield Finding(QUESTION, f"The reveal does not suit the scene's start. {_cause(error)} Take it again.")
             return
+        yield from _idle_controls(scene, start, workspace)
         yield from _claims(QUESTION, question.claims, workspace)
         if scene.challenge and scene.challenge.goal:
             yield from _challenge(scene.challenge, workspace)
@@ -120,6 +140,14 @@ class CheckScene(Job[Findings]):
 
 def _cause(error: InputError) -> str:
     return "One of its changes is impossible." if error.__cause__ else str(error)
+
+
+def _idle_controls(scene: Scene, *moments: Workspace) -> Iterator[Finding]:
+    """A choice of methods may bring any other control into use."""
+    names = [control.partition("=")[0] for control in scene.controls]
+    for name in names if "method" not in names else ():
+        if not any(is_setting(name, moment.experiment) for moment in moments):
+            yield Finding(SCENE, f"The control “{name}” is not one of this scene's method or data. Remove it.")
 
 
 def _reading(condition: str, evaluator: ConditionEvaluator) -> tuple[bool, str]:

@@ -20,7 +20,7 @@ from mllab.files.workspace import BESIDE, COMPARE, DATA, STUDY, SWITCHES, Arrang
 from mllab.lessons.attempt import Attempt
 from mllab.lessons.changes import SHARES, changed, owner_of, value_of
 from mllab.lessons.lesson import Challenge, Scene
-from mllab.lessons.phrasing import settings_of
+from mllab.lessons.phrasing import is_setting, settings_of
 from mllab.lessons.staging import with_named_panels, workspace_of
 from mllab.model.method import Method
 
@@ -40,12 +40,14 @@ class Taken:
     changes: Named
     saved: str = ""
     """A setup that changes cannot describe, such as a drawing, is kept as a whole experiment."""
+    controls: tuple[str, ...] = ()
+    """The scene has these controls with its new setup."""
     free: tuple[str, ...] = ()
     """A solution needs these parts of its challenge to be free."""
 
     def put_in(self, scene: Scene) -> Scene:
         if self.part == SETUP:
-            return replace(scene, setup=self.changes, saved=self.saved)
+            return replace(scene, setup=self.changes, saved=self.saved, controls=self.controls)
         if self.part == REVEAL:
             return replace(scene, question=scene.question and replace(scene.question, then=self.changes))
         if challenge := scene.challenge:
@@ -64,7 +66,7 @@ class Take(Job[Taken]):
         if isinstance(self.lab.experiment.method, ExternalMethod) and self.part != SETUP:
             raise InputError("A lesson never runs code, so it cannot turn to a method of your own. Choose another.")
         if self.part == SETUP:
-            return _setup_of(self.lab)
+            return replace(_setup_of(self.lab), controls=self._controls())
         start = workspace_of(self.scene)
         if start is None:
             raise InputError("This scene has no lab yet. Take its start from the lab first, under Scene.")
@@ -74,6 +76,17 @@ class Take(Job[Taken]):
         # A goal may read a study, but the rest of the view is the student's own.
         solution = difference(start, self.lab, lambda name: name in ("mode", "study", "choices", "dials"))
         return Taken(SOLUTION, solution, free=_parts_changed(start, changed(start, solution)))
+
+    def _controls(self) -> tuple[str, ...]:
+        """A scene that is left with no control of any use gets the one that leads from under- to overfitting."""
+        experiment = self.lab.experiment
+        controls = self.scene.controls
+        was_set_up = self.scene.setup or self.scene.saved
+        is_revealed_anew = self.scene.question and self.scene.question.then
+        are_idle = not any(is_setting(control.partition("=")[0], experiment) for control in controls)
+        if are_idle and not is_revealed_anew and (controls or not was_set_up):
+            return (experiment.method.capacity,) if experiment.method.capacity else ()
+        return controls
 
     def _reveal_from(self, start: Workspace) -> Named:
         assert start.arrangement

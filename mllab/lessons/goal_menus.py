@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from numbers import Real
 
 from mllab.base.jobs import Job, Progress
-from mllab.base.parameters import Choice, Number, Switch
+from mllab.base.parameters import MethodList, Sizes
 from mllab.base.words import error_text
 from mllab.evaluation.experiment import Experiment
 from mllab.files.workspace import Workspace
 from mllab.lessons.conditions import ConditionEvaluator, conditions_in, is_share
-from mllab.lessons.phrasing import settings_of
+from mllab.lessons.phrasing import labels_of, settings_of
 
 SIGNS = {"<": "below", "≤": "at most", "=": "equal to", "≥": "at least", ">": "above", "≠": "other than"}
 _MEASURES = (
@@ -26,9 +26,9 @@ def measures_for(experiment: Experiment) -> dict[str, str]:
 
 
 def settings_for(experiment: Experiment) -> dict[str, str]:
-    parameters = settings_of(experiment).items()
-    single = {name: each.label for name, each in parameters if type(each) in (Number, Choice, Switch)}
-    return single | {"method": "Method", "held_out": "Held out", "share_labelled": "Share labelled"}
+    """Return the labels of the settings that have one value, by their names."""
+    lists = [name for name, each in settings_of(experiment).items() if isinstance(each, MethodList | Sizes)]
+    return {name: label for name, label in labels_of(experiment).items() if name not in lists}
 
 
 def value_in_words(subject: str, value: object, experiment: Experiment) -> str:

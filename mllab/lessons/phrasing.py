@@ -38,7 +38,7 @@ _SAYINGS = {
     "updates": "steps taken",
 }
 _SIGNS = (*_SAYINGS, "not", "in", "is", "True", "False", "None", "(", ")", "[", "]", "{", "}", ",")
-_OTHER_LABELS = {"method": "Method", "held_out": "Held out", "share_labelled": "Share labelled"}
+_OTHER_LABELS = {"method": "Method", "held_out": "Held out for test", "share_labelled": "Share labelled"}
 _SWITCHED = {"on": "True", "yes": "True", "off": "False", "no": "False"}
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)"|[“„]([^”“]*)[”“]|‘([^’]*)’""")
 _NUMBER = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(\s*(?:%|per ?cent\b))?", re.IGNORECASE)
@@ -75,7 +75,11 @@ def options_of(name: str, experiment: Experiment) -> dict[str, str]:
 
 
 def is_known(name: str, experiment: Experiment) -> bool:
-    if name in (*MEASURES, *FUNCTIONS, *SHARES, "method"):
+    return name in MEASURES or name in FUNCTIONS or is_setting(name, experiment)
+
+
+def is_setting(name: str, experiment: Experiment) -> bool:
+    if name in (*SHARES, "method"):
         return True
     try:
         return bool(owner_of(experiment, name))
@@ -105,6 +109,8 @@ class _Reader:
         self._brackets: list[bool] = []
         """For each open bracket, this tells whether it holds a measure's arguments."""
         self._read = [""]
+        self._before_word = ""
+        """This was the rest before the last word was read."""
         self._subject = ""
         """This setting was named last, so its options may follow without quotes."""
         self._names = _names_in(experiment)
@@ -142,6 +148,7 @@ class _Reader:
         raise InputError(self._why_unknown(options))
 
     def _taken(self, length: int, word: str) -> str:
+        self._before_word = self._rest
         self._rest = self._rest[length:].lstrip()
         return word
 
@@ -177,6 +184,9 @@ class _Reader:
             if sign in "'\"“‘":
                 return f"The quotation mark in {self._rest:.30} is never closed."
             return f"“{sign}” has no meaning here. A condition compares with <, ≤, >, ≥, = or ≠, and has + − × /."
+        if self._read[-1] in ("True", *self._names.values()) and not options:
+            # The first word of a misspelt name may be a name itself.
+            found = _WORDS.match(self._before_word) or found
         said = _COMPARED.split(found[0])[0][:40]
         if options and self._read[-1] != self._subject:
             return f"“{said}” is no option of {self._subject}. The nearest is “{_nearest(said, options)}”."
@@ -186,7 +196,7 @@ class _Reader:
 
 def _names_in(experiment: Experiment) -> dict[str, str]:
     """Map all that may be typed for a measure or a setting to its name. A name wins over a label."""
-    names = {}
+    names = {label: name for name, label in _OTHER_LABELS.items()}
     settings = settings_of(experiment)
     for name, parameter in reversed(settings.items()):
         for said in (parameter.symbol, parameter.label, f"{parameter.label} {parameter.symbol}".strip()):

@@ -76,7 +76,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_no_text_is_cut_off(user):
     for _ in range(2):
         assert faults_in(window) == []
         user.command("Reveal, or next scene")
-    for command in ("Browse lessons", "Add this as a scene", "Export", "Shortcuts", "About mllab"):
+    for command in ("Browse lessons", "Export", "Shortcuts", "About mllab"):
         user.command(command)
         assert faults_in(user.dialog) == [], command
         user.dialog.reject()

@@ -11,7 +11,7 @@ from mllab.ui.files.own_methods import EXAMPLE
 from mllab.ui.widgets.count_box import CountBox
 from mllab.ui.widgets.message import Message
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog
 from support import open_experiment
 
 from mllab.files.experiment_file import save_workspace
@@ -108,39 +108,24 @@ def test_export_replaces_no_file_that_is_open(user, tmp_path):
         )
 
 
-def test_a_scene_in_place_of_another_keeps_its_words_and_esc_asks(user, tmp_path):
+def test_a_scene_with_another_experiment_keeps_its_words_and_esc_drops_nothing(user, tmp_path):
     (path := tmp_path / "a.mllesson").write_text(LESSON)
     (old,) = read_lesson(path).scenes
-    user.window.author.path = path
-    user.command("Add this as a scene")
-    dialog = user.dialog
-    user.pick(dialog.place, "0:1")
-    assert (dialog.text.toPlainText(), dialog.lines["ask"].text()) == (old.text, "And one?")
-    user.click(dialog.add)
-    assert "'k'" in dialog.problem.text()
-    user.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
-    assert (user.dialog, path.read_text()) == (None, LESSON)
-
-    user.choose_method("knn")
-    user.command("Add this as a scene")
-    dialog = user.dialog
-    user.qtbot.keyClicks(dialog.lines["title"], "Better")
-    user.pick(dialog.place, "0:1")
-    assert dialog.problem.text().endswith("own: Scene.")
-    for leave in (dialog.close, lambda: user.qtbot.keyClick(dialog, Qt.Key.Key_Escape)):
-        leave()
-        assert isinstance(user.dialog, QMessageBox)
-        user.answer("Cancel")
-    user.click(dialog.add)
+    user.window.author.edit(path)
+    user.wait()
+    editor = user.window.author.editor
+    user.qtbot.waitUntil(lambda: editor.preview.settled)
+    page = editor.scene_page
+    assert (page.text.text, editor.question_page.ask.text) == (old.text, "And one?")
+    user.window.lesson_controller.apply({"size": 20}, "Change")
+    page.title.selectAll()
+    user.qtbot.keyClicks(page.title, "Better")
+    user.qtbot.keyClick(page.title, Qt.Key.Key_Escape)
+    user.click(page.start.take)
+    user.click(editor.leave)
     (new,) = read_lesson(path).scenes
-    assert new == replace(old, title="Better", setup={}, saved=new.saved)
-    assert (path.read_text().startswith("# Week 3."), '"knn"' in new.saved) == (True, True)
-
-    user.command("Add this as a scene")
-    user.qtbot.keyClicks(user.dialog.text, "A draft")
-    user.dialog.reject()
-    user.answer("Discard")
-    assert user.dialog is None
+    assert new == replace(old, title="Better", setup=new.setup)
+    assert (path.read_text().startswith("# Week 3."), new.setup["size"]) == (True, 20)
 
 
 def test_a_doubtful_number_is_refused_in_sight(user):

@@ -82,26 +82,26 @@ def test_a_scene_of_text_alone_covers_the_lab_until_that_is_used(user):
 
 
 def test_a_lecturer_makes_a_lesson_and_browses_the_others(user, tmp_path):
-    def add_scene(**texts):
-        user.command("Add this as a scene")
-        for key, text in texts.items():
-            user.dialog.lines[key].setText(text)
-        user.click(user.dialog.add)
-
     user.stroke(user.experiment.points.X[0], (2.5, 2))
     user.slide(user.lab.timeline.slider, 0.3)
     first = user.experiment
-    add_scene(lesson='"); =1', title="First", challenge="Do better.", goal="train_error < 2")
-    assert "met already" in user.dialog.problem.text()
-    user.dialog.lines["goal"].setText("train_error < 0.05")
-    user.click(user.dialog.add)
+    user.command("Add this as a scene")
+    editor = user.window.author.editor
+    editor.lesson_page.title.setPlainText('"); =1')
+    editor.scene_page.title.setPlainText("First")
+    editor.challenge_page.ask.setPlainText("Do better.")
+    editor.challenge_page.goal.lines.entries[0].words.setPlainText("train_error < 0.05")
+    user.click(editor.save_as)
     user.name_file(tmp_path / "mine")
+    user.click(editor.leave)
     user.choose_method("tree")
-    add_scene(title="Second", ask="What now?")
+    user.command("Add this as a scene")
+    editor = user.window.author.editor
+    editor.scene_page.title.setPlainText("Second")
+    user.click(editor.leave)
     lesson = read_lesson(tmp_path / "mine.mllesson")
     assert [lesson.title, *(scene.title for scene in lesson.scenes)] == ['"); =1', "First", "Second"]
     user.drop(tmp_path / "mine.mllesson")
-    user.answer("Discard")
     assert user.experiment == first
     assert user.window.lesson_controller.verdict.words.startswith("Not yet: the training error is")
 

@@ -29,6 +29,11 @@ if TYPE_CHECKING:
 _HOMEWORK = "This is a homework copy, which has no answers. Edit the lesson that it was made from."
 
 
+def _drafts() -> list[Path]:
+    """The newest comes first."""
+    return sorted(drafts_folder().glob(f"*{LESSON_SUFFIX}"), key=lambda each: -each.lstat().st_mtime)
+
+
 class Author(QObject):
     opened = Signal(QWidget)
     """It carries the editor's column, for the window to place."""
@@ -59,6 +64,7 @@ class Author(QObject):
             self.new_lesson()
 
     def edit_open_lesson(self) -> None:
+        """With no lesson open, go on with the one that was edited last."""
         lesson = self._controller.lesson
         if self.editor:
             self.editor.scenes.setFocus()
@@ -66,6 +72,8 @@ class Author(QObject):
             self.edit(path, self._controller.place)
         elif lesson:
             self.edit_copy(lesson)
+        elif path := self.path or next(iter(_drafts()), None):
+            self.edit(path)
         else:
             self.choose()
 
@@ -95,11 +103,11 @@ class Author(QObject):
             self._once_saved(partial(self._open, Draft(lesson, ("",) * len(lesson.scenes)).copied(), place))
 
     def list_in(self, menu: QMenu) -> None:
-        """Fill a menu with the drafts, the newest first, and the lessons that were opened lately."""
+        """Fill a menu with the drafts and the lessons that were opened lately."""
         menu.clear()
         names = {path: f"{path.name} – {path.parent}" for path in recent_files() if is_lesson(path) and path.exists()}
         drafts = {}
-        for path in sorted(drafts_folder().glob(f"*{LESSON_SUFFIX}"), key=lambda each: -each.stat().st_mtime):
+        for path in _drafts():
             with suppress(InputError):
                 drafts[path] = f"{read_lesson(path).title:.60} – a draft, saved {when(path.stat().st_mtime)}"
         for path, name in (drafts | names | drafts).items():

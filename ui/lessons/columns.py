@@ -64,6 +64,9 @@ class Columns(QWidget):
         self.offer(self._blocks, self.sheets[self.number + by][-1])
         return True
 
+    def turn_to(self, block: QWidget | None) -> None:
+        self.offer(self._blocks, block)
+
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)
 

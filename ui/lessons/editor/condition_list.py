@@ -77,6 +77,7 @@ class Builder(QWidget):
         if subject in ("", self.subject.currentData()):
             self._present = words if subject else ""
             self.value.setPlaceholderText(self._present)
+            self.value.viewport().update()
             shown = options_of(subject, self._lab.document.experiment).get(words, words)
             say(self.now, f"In the lab now: {shown}" if subject else words)
 

@@ -128,9 +128,11 @@ class Editor(Paper):
         for scroller in self._scrollers.values():
             self._stack.addWidget(scroller)
         self.faults = Lines("finding", 2, 4)
+        where = row(self.file, self.save_as)
+        where.setStretch(0, 1)
         top = column(
             row(label("Lesson editor", "strong"), None, self.undo, self.redo, self.trial, self.leave),
-            row(self.file, self.save_as),
+            where,
             self.trouble,
             self.scenes,
             row(self.add, self.add_text, None, self.copy, self.up, self.down, self.delete),
@@ -168,7 +170,7 @@ class Editor(Paper):
         for other, tab in self.tabs.items():
             tab.setChecked(other == name)
         if name != LESSON:
-            self.preview.suggest(Moment.REVEALED if name == CHALLENGE else Moment.START)
+            self.preview.suggest(name, Moment.REVEALED if name == CHALLENGE else Moment.START)
 
     def add_lab(self) -> None:
         self._taker.new_scene(self.add_scene, self._refuse)

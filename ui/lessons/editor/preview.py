@@ -6,14 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from mllab.lessons.checking import CHALLENGE, QUESTION, SCENE
 from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.staging import PreparedScene, SetUp, with_named_panels
 
 from ...files.files import Files
 from ...lab.lab import Lab
 from ..controller import LessonController
+from ..lesson_strip import LessonStrip
 from .session import NO_CHALLENGE, NO_QUESTION, Session
 
+CONTROLS = "Controls"
 _LULL_MILLISECONDS = 120
 _POLL_MILLISECONDS = 40
 # A ghost is of the picture before the reveal, but a long training is not waited for.
@@ -39,6 +42,8 @@ class Preview(QObject):
         self._files = files
         self._lab = lab
         self.moment = Moment.START
+        self._part = SCENE
+        """The strip is turned to this part of the scene."""
         self._reached = Moment.START
         self._visit = session.visit
         self._staged_for: Scene | None = None
@@ -74,6 +79,7 @@ class Preview(QObject):
 
     def restart(self, moment: Moment) -> None:
         """Set the scene up afresh, and go on to this moment."""
+        self._face(moment)
         self.moment = moment
         self._staged_for = None
         self._soon()
@@ -84,17 +90,33 @@ class Preview(QObject):
         if moment <= self._reached or not self.is_on:
             self.restart(moment)
         else:
+            self._face(moment)
             self.moment = moment
             self._polls = 0
             self._advance()
             self.moved.emit()
 
-    def suggest(self, moment: Moment) -> None:
-        """Show the moment that a field is read at, unless that would undo what the author has arranged."""
+    def suggest(self, part: str, moment: Moment) -> None:
+        """Show a part of the scene at the moment when it is read, unless that would undo what was arranged."""
+        self._part = part
+        self._turn_strip()
         if not self._session.scene.question:
             moment = Moment.START
         if moment > self.moment or (moment == Moment.START != self.moment and self._is_untouched()):
             self.show(moment)
+
+    def _face(self, moment: Moment) -> None:
+        """Turn to a part that has something to say of the moment."""
+        if moment == Moment.SOLVED:
+            self._part = CHALLENGE
+        elif moment == Moment.REVEALED and self._part == SCENE:
+            self._part = QUESTION
+
+    def _turn_strip(self) -> None:
+        strip = self._lab.findChild(LessonStrip)
+        if self.is_on and strip and (page := strip.page):
+            blocks = {QUESTION: page.question, CHALLENGE: page.challenge, CONTROLS: page.controls.parentWidget()}
+            page.turn_to(blocks.get(self._part, page.text))
 
     def _lab_as_it_is(self) -> object:
         document = self._lab.document
@@ -154,6 +176,7 @@ class Preview(QObject):
             self._controller.preview(lesson, session.place, staged)
         elif self.is_on:
             self._reword(lesson, staged)
+        self._turn_strip()
 
     def _reword(self, lesson: Lesson, staged: PreparedScene) -> None:
         controller = self._controller
@@ -210,5 +233,6 @@ class Preview(QObject):
         if self.moment == Moment.SOLVED and scene.challenge:
             controller.apply(scene.challenge.solution, "Solution")
         self._arrive(self.moment)
+        self._turn_strip()
         if was_untouched:
             self._left_as = self._lab_as_it_is()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mllab.evaluation.experiment import Experiment
 from mllab.lessons.change_words import in_words
-from mllab.lessons.checking import Finding
+from mllab.lessons.checking import CHALLENGE, QUESTION, SCENE, Finding
 from mllab.lessons.difference import FREE_PARTS, REVEAL, SETUP, SOLUTION, freed_by
 
 from ...lab.lab import Lab
@@ -17,10 +17,15 @@ from .checker import Checker
 from .condition_list import ConditionList
 from .control_list import ControlList
 from .fields import Entries, Entry, TakenBox, Words, note, say, tick
-from .preview import Moment, Preview
+from .preview import CONTROLS, Moment, Preview
 from .session import NO_CHALLENGE, NO_QUESTION, Session
 
 _MARKUP = "It may have **bold** and *italic* words, $inline$ formulas and $$displayed$$ ones."
+# A field is read in one part of the scene, at one moment.
+_OPENING = SCENE, Moment.START
+_ASKING = QUESTION, Moment.START
+_ANSWERING = QUESTION, Moment.REVEALED
+_SOLVING = CHALLENGE, Moment.REVEALED
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,11 @@ class Desk:
     def experiment(self) -> Experiment:
         return self.lab.document.experiment
 
-    def words(self, name: str, help: str, typed: Callable[[str], object], read_at: Moment, lines: int = 1) -> Words:
+    def words(
+        self, name: str, help: str, typed: Callable[[str], object], read_at: tuple[str, Moment], lines: int = 1
+    ) -> Words:
         made = Words(name, f"{help} {_MARKUP}", typed, lines)
-        made.entered.connect(partial(self.preview.suggest, read_at))
+        made.entered.connect(partial(self.preview.suggest, *read_at))
         return made
 
 
@@ -57,9 +64,7 @@ class ScenePage(Page):
         self._desk = desk
         session = desk.session
         self.title = Words("Scene's title", "The scene's title.", lambda text: session.set_scene(title=text))
-        self.text = desk.words(
-            "Text", "What is read first.", lambda text: session.set_scene(text=text), Moment.START, 4
-        )
+        self.text = desk.words("Text", "What is read first.", lambda text: session.set_scene(text=text), _OPENING, 4)
         self.text.setPlaceholderText(_MARKUP)
         self.start = TakenBox(
             "the scene's start",
@@ -84,6 +89,7 @@ class ScenePage(Page):
             freed = freed_by(controls[-1:], self._desk.experiment)
             challenge = replace(challenge, free=tuple(dict.fromkeys([*challenge.free, *freed])))
         self._desk.session.put(replace(scene, controls=controls, challenge=challenge))
+        self._desk.preview.suggest(CONTROLS, Moment.REVEALED)
 
     def show_draft(self) -> None:
         scene = self._desk.session.scene
@@ -105,7 +111,7 @@ class _Choice(Entry):
         self.right = tick("", "This is the right choice.", lambda ticked: chosen(self))
         self.right.setAccessibleName("Right choice")
         self.line.insertWidget(0, self.right)
-        self.words.entered.connect(partial(desk.preview.suggest, Moment.START))
+        self.words.entered.connect(partial(desk.preview.suggest, *_ASKING))
 
 
 class QuestionPage(Page):
@@ -113,7 +119,7 @@ class QuestionPage(Page):
         super().__init__()
         self._desk = desk
         put = desk.session.set_question
-        self.ask = desk.words("Question", "What is asked first.", lambda text: put(ask=text), Moment.START)
+        self.ask = desk.words("Question", "What is asked first.", lambda text: put(ask=text), _ASKING)
         self.ask.setPlaceholderText("What will happen if…?")
         self._right: _Choice | None = None
         self.choices = Entries(lambda report: _Choice(desk, report, self._choose), self._set_choices)
@@ -133,7 +139,7 @@ class QuestionPage(Page):
             ),
         }
         self.explanation = desk.words(
-            "Explanation", "What is read at the reveal.", lambda text: put(explanation=text), Moment.REVEALED, 3
+            "Explanation", "What is read at the reveal.", lambda text: put(explanation=text), _ANSWERING, 3
         )
         self.claims = ConditionList("Claim", desk.lab, desk.checker, lambda claims: put(claims=claims))
         self.remove = button(
@@ -189,8 +195,7 @@ class ChallengePage(Page):
         super().__init__()
         self._desk = desk
         put = self._put
-        after = Moment.REVEALED
-        self.ask = desk.words("Challenge", "What the student is to achieve.", lambda text: put(ask=text), after)
+        self.ask = desk.words("Challenge", "What the student is to achieve.", lambda text: put(ask=text), _SOLVING)
         self.ask.setPlaceholderText("Get the test error under…")
         self.goal = ConditionList("Goal", desk.lab, desk.checker, lambda goal: put(goal=goal))
         self.goal.open()
@@ -201,8 +206,8 @@ class ChallengePage(Page):
             lambda: put(solution={}),
         )
         self.verdict = note()
-        self.hint = desk.words("Hint", "A nudge, shown on request.", lambda text: put(hint=text), after)
-        self.praise = desk.words("Praise", "What is read once it is solved.", lambda text: put(praise=text), after)
+        self.hint = desk.words("Hint", "A nudge, shown on request.", lambda text: put(hint=text), _SOLVING)
+        self.praise = desk.words("Praise", "What is read once it is solved.", lambda text: put(praise=text), _SOLVING)
         self.free = {
             part: tick(part.capitalize(), f"A change of the {part} does not void the challenge.", self._set_free)
             for part in FREE_PARTS

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,6 +18,13 @@ _MOST_STEPS = 500
 _PAUSE_SECONDS = 1.5
 
 
+class _Edit(NamedTuple):
+    """Each side has the draft, and the place of the scene in hand."""
+
+    before: tuple[Draft, int]
+    after: tuple[Draft, int]
+
+
 class Session(QObject):
     changed = Signal()
     """The draft has changed, or another scene is in hand."""
@@ -29,8 +36,8 @@ class Session(QObject):
         self.place = place
         self.visit = 0
         """This counts the turns to another scene. Moving a scene in the list is none."""
-        self.past: deque[tuple[Draft, int]] = deque(maxlen=_MOST_STEPS)
-        self.future: deque[tuple[Draft, int]] = deque()
+        self.past: deque[_Edit] = deque(maxlen=_MOST_STEPS)
+        self.future: deque[_Edit] = deque()
         self._typing: object = None
         self._typed_at = 0.0
 
@@ -80,21 +87,22 @@ class Session(QObject):
             self._edit(lambda draft: draft.moved(self.place, to), to)
 
     def undo(self) -> None:
-        self._travel(self.past, self.future)
+        if self.past:
+            self.future.append(edit := self.past.pop())
+            self._return_to(*edit.before)
 
     def redo(self) -> None:
-        self._travel(self.future, self.past)
+        if self.future:
+            self.past.append(edit := self.future.pop())
+            self._return_to(*edit.after)
 
-    def _travel(self, towards: deque[tuple[Draft, int]], behind: deque[tuple[Draft, int]]) -> None:
+    def _return_to(self, draft: Draft, place: int) -> None:
         """An edit is undone or redone in the scene in which it was made, so that it is seen."""
-        if towards:
-            draft, place = towards.pop()
-            behind.append((self.draft, place if len(draft.sources) == self.count else self.place))
-            self.visit += place != self.place or len(draft.sources) != self.count
-            self.draft = draft
-            self.place = place
-            self._typing = None
-            self.changed.emit()
+        self.visit += place != self.place or len(draft.sources) != self.count
+        self.draft = draft
+        self.place = place
+        self._typing = None
+        self.changed.emit()
 
     def _edit(self, edit: Callable[[Draft], Draft], place: int, typing: object = None, turns: bool = False) -> None:
         """What is typed in one field without a pause is undone at once."""
@@ -105,8 +113,9 @@ class Session(QObject):
             return
         if draft == self.draft:
             return
-        if typing is None or typing != self._typing or monotonic() - self._typed_at > _PAUSE_SECONDS:
-            self.past.append((self.draft, self.place))
+        goes_on = typing is not None and typing == self._typing and monotonic() - self._typed_at < _PAUSE_SECONDS
+        before = self.past.pop().before if goes_on else (self.draft, self.place)
+        self.past.append(_Edit(before, (draft, place)))
         self.future.clear()
         self._typing = typing
         self._typed_at = monotonic()

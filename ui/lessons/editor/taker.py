@@ -43,21 +43,20 @@ class Taker:
         self._files.reader.do(Take(part, scene, self._workspace(part)), done, refused, quick=is_small)
 
     def new_scene(self, then: Callable[[Scene], object], failed: Callable[[str], object]) -> None:
-        """Its first control is the one that leads from under- to overfitting."""
-        capacity = self._lab.document.experiment.method.capacity
-        blank = Scene(title="", controls=(capacity,) if capacity else ())
+        blank = Scene(title="")
         self.take(SETUP, blank, lambda taken: then(taken.put_in(blank)), failed)
 
     def _workspace(self, part: str) -> Workspace:
+        controller = self._controller
         workspace = workspace_of(self._lab)
         arrangement = workspace.arrangement
         assert arrangement
         if part != SETUP:
             # A panel that the lab chose by itself is no change of the author's.
             arrangement = replace(arrangement, panels=self._lab.document.view.panels)
-        elif not self._controller.lesson and arrangement.layout == ROW:
+        elif not controller.lesson and arrangement.layout == ROW:
             arrangement = replace(arrangement, layout=BESIDE)
-        elif self._controller.guess is not None and self._controller.lesson:
-            # The ghost was left by the reveal.
+        elif controller.lesson and (controller.guess is not None or not controller.staged.workspace):
+            # The ghost was left by a reveal.
             arrangement = replace(arrangement, ghost=(), pinned=None, turned_back=())
         return replace(workspace, arrangement=arrangement)
