@@ -252,10 +252,21 @@ def _missed(trained: Trained, answers: Array, y: Array) -> float:
 
 def prequential(stream: DriftingStream, learners: list[Frozen]) -> Iterator[list[Record]]:
     """Test, then train. Yield a record for each learner before the stream begins, and after each batch."""
+    first = stream.first_regime
+    waves: dict[RandomFeatures, Floats] = {}
+
+    def error_on_first(trained: Trained) -> float:
+        """SGD changes only the weights, so the first regime's random features are computed once."""
+        model = trained.model
+        if not isinstance(model, RandomFeatureModel):
+            return _mean_error(trained, first)
+        if model.features not in waves:
+            waves[model.features] = model.features(model.sample.prepare(first.X))
+        scores = model.scores_or_prior(model.sample.prior + waves[model.features] @ model.weights)
+        return float(trained.errors_of(trained.answers_from(scores), first.y).mean())
 
     def at_start(trained: Trained) -> Record:
-        first = stream.first_regime
-        error = _mean_error(trained, first)
+        error = error_on_first(trained)
         missed = _missed(trained, trained.answers(first.X), first.y)
         return Record(trained, error, error, missed, np.zeros(0, dtype=bool))
 
@@ -265,7 +276,7 @@ def prequential(stream: DriftingStream, learners: list[Frozen]) -> Iterator[list
         missed = _missed(last.trained, answers, test.y)
         seen = learner.learn(batch)
         unchanged = learner.trained is last.trained
-        first_error = last.first_error if unchanged else _mean_error(learner.trained, stream.first_regime)
+        first_error = last.first_error if unchanged else error_on_first(learner.trained)
         return Record(learner.trained, error, first_error, missed, seen)
 
     records = [at_start(learner.trained) for learner in learners]

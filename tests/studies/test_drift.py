@@ -10,7 +10,17 @@ from sklearn.neighbors import KNeighborsClassifier
 import mllab
 from mllab.data.generators import Recipe
 from mllab.evaluation.cross_validation import CrossValidator
-from mllab.evaluation.drift import STEPS, DriftingStream, Frozen, Window, prequential, running_mean, sgd
+from mllab.evaluation.drift import (
+    STEPS,
+    DriftingStream,
+    Frozen,
+    Online,
+    Window,
+    prequential,
+    running_mean,
+    sgd,
+    warmed_up,
+)
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Dots
 from mllab.files.figures import study_result_of
@@ -76,6 +86,16 @@ def test_the_window_answers_a_batch_before_it_learns_from_it():
         )
         old = stream.first_regime
         assert records[step - 1][1].first_error == pytest.approx(1 - recent.score(old.X, old.y))
+
+
+@pytest.mark.parametrize("generator", ["moons", "sine"])
+def test_forgetting_is_the_online_models_own_error_on_the_first_regime(generator):
+    validator = CrossValidator(example(generator))
+    stream = DriftingStream(validator, "gradual")
+    records = list(prequential(stream, [Online(warmed_up(validator))]))
+    old = stream.first_regime
+    for (record,) in records[::10]:
+        assert record.first_error == pytest.approx(record.trained.errors(old.X, old.y).mean())
 
 
 def test_the_running_mean_looks_only_back():
