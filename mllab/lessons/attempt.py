@@ -91,18 +91,22 @@ def _of_the_lab(methods: tuple[Method, ...]) -> tuple[Method, ...]:
 
 
 def _on_allowed_points(start: Experiment, now: Experiment, are_free: bool) -> Experiment:
+    _require(_size(now) <= max(MOST_POINTS, _size(start)), SIZE)
     _require(are_free or start.extras == now.extras, "points")
     own = _seen_as(start, now)
     if start.recipe == now.recipe and _same_objects(own, now.points):
         return replace(now, points=_split_as(own, now), edited=start.edited)
     _require(are_free, "points")
-    _require(max(len(now.points), now.recipe.size if now.recipe else 0) <= max(MOST_POINTS, len(own)), SIZE)
     origin = now.recipe.points() if now.recipe else own
     if now.recipe and _same_objects(origin, now.points):
         return replace(now, points=_split_as(origin, now))
     _require(_keeps_the_split(origin, now), "split")
     # Whatever the file says, the recipe's truth does not describe these points.
     return replace(now, edited=True)
+
+
+def _size(experiment: Experiment) -> int:
+    return max(len(experiment.points), experiment.recipe.size if experiment.recipe else 0)
 
 
 def _seen_as(start: Experiment, now: Experiment) -> Points:

@@ -149,6 +149,8 @@ class Marker:
         for place in (task.place for task in self._tasks if task.kind == CHALLENGE):
             scene = self._lesson.scenes[place]
             try:
+                # The first run loads the code, and only the second shows the true time.
+                self._run(_TrySolution(scene), None)
                 _, taken = self._run(_TrySolution(scene), None)
             except InputError as error:
                 raise InputError(f"The challenge of scene {place + 1} cannot be marked: {error}") from None
@@ -200,6 +202,8 @@ class Marker:
 
     def _mark_work(self, paper: _Paper, task: Task, hand_in: HandIn) -> None:
         paper.common[task], seed = self._judged(task, hand_in, {})
+        if paper.common[task].words == _BREACHES[SIZE]:
+            return
         question = self._lesson.scenes[task.place].question
         # A reveal that sets the seed leaves only the points to tell the samples apart.
         may_differ = paper.common[task].void and question and "seed" in question.then

@@ -62,7 +62,7 @@ class SetHomework(Job[list[str]]):
         lesson = read_own_copy(self.source)
         self._check_output()
         copy = without_answers(lesson)
-        notes = []
+        notes: list[str] = []
         if self.own_samples:
             copy, notes = _with_samples(copy, lesson, progress)
         if fingerprint(lesson) in map(fingerprint, lessons()):

@@ -20,33 +20,37 @@ _ENDED = InputError("The computation stopped, perhaps for lack of memory.")
 class TimedWorker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_loading = False
 
     def do(self, job: Job[Outcome], seconds: float | None) -> tuple[Outcome, float]:
-        """Return the outcome with the seconds that it took, or raise TimeoutError. Loading code does not count."""
+        """Return the outcome with the seconds that it took, or raise TimeoutError.
+
+        The clock starts anew whenever code is loaded, so that a slow start is not taken for a slow job.
+        """
         process = self._process or self._start()
         assert process.stdin
         # If the worker has ended, its reader says so.
         with suppress(OSError):
             process.stdin.writelines(self._coder.pack(1, job))
             process.stdin.flush()
-        taken = 0.0
+        began = monotonic()
         while True:
-            since = monotonic()
+            left = None if seconds is None or self._is_loading else max(began + seconds - monotonic(), 0)
             try:
-                reply = self._replies.get(timeout=None if self._is_loading or not seconds else max(seconds - taken, 0))
+                reply = self._replies.get(timeout=left)
             except queue.Empty:
                 self.stop()
                 raise TimeoutError from None
-            taken += 0 if self._is_loading else monotonic() - since
             if isinstance(reply, Loading):
                 self._is_loading = reply.is_long
+                began = monotonic()
             elif reply is _ENDED:
                 self.stop()
                 raise InputError(str(reply))
             elif isinstance(reply, InputError):
                 raise reply
             elif not (reply is None or isinstance(reply, Done)):
-                return cast(Outcome, reply), taken
+                return cast(Outcome, reply), monotonic() - began
 
     def _start(self) -> subprocess.Popen[bytes]:
         one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "MKL", "OMP")}

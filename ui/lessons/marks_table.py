@@ -66,7 +66,7 @@ class MarksTable(QTableWidget):
         for row, column in product(range(self.rowCount()), range(self.columnCount())):
             if item := self.item(row, column):
                 item.setForeground(colour(item.data(Qt.ItemDataRole.UserRole)))
-                item.setBackground(colour("paper" if row else "control"))
+                item.setBackground(colour("paper") if row else colour("faint", 0.4))
 
     def _fill_class(self, sheet: MarkSheet) -> None:
         marked = sheet.marked
