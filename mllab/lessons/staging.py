@@ -1,4 +1,4 @@
-"""A worker's part in a lesson: setting a scene up, and judging an attempt at its challenge."""
+"""A worker sets a scene up here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +9,6 @@ from mllab.base.jobs import Job, Progress
 from mllab.figures.typesetting import typeset_within_limits
 from mllab.files.experiment_file import workspace_from
 from mllab.files.workspace import BESIDE, ROW, SWITCHES, Arrangement, Workspace
-from mllab.lessons.attempt import Attempt, Verdict  # noqa: F401
 from mllab.lessons.changes import changed
 from mllab.lessons.lesson import Lesson, Scene, read_lesson
 from mllab.lessons.markup import formulas_of
