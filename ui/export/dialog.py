@@ -95,7 +95,7 @@ class ExportDialog(QDialog):
         upper = row(self._form, self.preview, spacing=16)
         column(upper, self._progress, buttons, spacing=8, on=self, margins=(16, 14, 16, 12)).setStretch(0, 1)
         styled(self.setMinimumWidth, 620)
-        self.resize(QSize(px(1000), px(540)).boundedTo(0.9 * self.screen().availableSize()))
+        self.resize(QSize(px(1000), px(540)).boundedTo(self.screen().availableSize() * 0.9))
 
     @property
     def _kind(self) -> str:

@@ -229,7 +229,7 @@ def _mend_a_break(document: QTextDocument) -> bool:
 
 def _blanks_in(document: QTextDocument) -> dict[int, str]:
     """Find the LaTeX of the formulas, by their places in the text."""
-    blanks = {}
+    blanks: dict[int, str] = {}
     for stretch in document.firstBlock().textFormats():
         if stretch.format.isImageFormat():
             latex = bytes.fromhex(stretch.format.toImageFormat().name()).decode()
