@@ -95,6 +95,7 @@ class ReadLessons(Job[dict[Path, Lesson]]):
     def run(self, progress: Progress) -> dict[Path, Lesson]:
         found = {}
         for path in self.paths:
-            with suppress(InputError):
-                found[path] = read_lesson(path)
+            with suppress(InputError, OSError):
+                if path.is_file():
+                    found[path] = read_lesson(path)
         return found

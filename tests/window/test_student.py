@@ -73,6 +73,7 @@ def test_answers_solutions_and_work_outlast_pages_and_restarts(user):
     settle(user)
     assert (controller.guess, user.experiment, user.dialog) == (2, work, None)
     assert (strip.page.standing.text(), controller.verdict.solved) == ("✓ solved", False)
+    assert not user.window.document.state.has_unsaved_work
     user.click(strip.page.recall)
     assert (user.experiment.method.k, len(user.experiment.points)) == (9, 40)
 
@@ -108,7 +109,7 @@ def test_a_hall_and_a_preview_neither_see_nor_spoil_the_rehearsal(user):
     user.click(strip.page.solve)
     settle(user)
     assert strip.page.standing.text() == "shown to you"
-    begin(user, LESSON)
+    controller.keeper.keep()
     kept = {path: path.read_bytes() for path in progress_folder().glob("*/*")}
     controller.set_presenting(True)
     assert (controller.is_asking, user.experiment.method.k) == (True, 20)
@@ -120,6 +121,17 @@ def test_a_hall_and_a_preview_neither_see_nor_spoil_the_rehearsal(user):
     assert (controller.guess, controller.verdict.solved) == (2, True)
     controller.end()
     assert {path: path.read_bytes() for path in progress_folder().glob("*/*")} == kept
+
+
+def test_a_drawing_left_under_another_task_stops_no_lesson_in_a_hall(user):
+    controller = user.window.lesson_controller
+    controller.set_presenting(True)
+    wave = Scene(title="Wave", setup={"task": "regress", "generator": "sine", "size": 20, "method": "knn"})
+    begin(user, Lesson(title="Mine", scenes=(FIRST, wave, SECOND)))
+    controller.apply({"add": [[0.5, 0.5]]}, "Draw")
+    controller.turn(1)
+    controller.turn(1)
+    assert (controller.place, user.dialog) == (2, None)
 
 
 def test_damaged_work_and_a_home_that_cannot_be_written_never_block_a_lesson(user, monkeypatch, tmp_path):

@@ -82,7 +82,7 @@ class Recovery(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
         document.edited.connect(self._soon)
-        files.saved.connect(self._soon)
+        files.saved.connect(self.keep)
 
     def _soon(self) -> None:
         if not self._timer.isActive():

@@ -21,6 +21,7 @@ from mllab.lessons.staging import PreparedScene, SetUp, with_named_panels
 
 from ..document.document import Document
 from ..document.memory import progress_folder
+from ..document.state import Home
 from ..document.worker_client import WorkerClient
 from ..files.dialogs import open_once
 from ..files.files import Files
@@ -76,11 +77,13 @@ class LessonController(QObject):
         self.verdict = Verdict(False, "")
         self.is_presenting = False
         self._visit: _Visit | None = None
-        self._is_resumed = False
+        self.is_resumed = False
+        """This is true if the scene opened revealed, or with work in it."""
         self._start = document.experiment
         """A scene that sets nothing up starts its challenge from this."""
         self._own_start: tuple[PreparedScene, Experiment | None] = self.staged, None
-        self._home = document.state.home
+        self._practice: list[Home] = []
+        """The scenes have set up the experiments of these homes."""
         self._submitted: dict[int, _Submitted] = {}
         self._after_writing: Callable[[], object] | None = None
         self.keeper = WorkKeeper(files, lab)
@@ -91,6 +94,7 @@ class LessonController(QObject):
         self._lull = QTimer(self, singleShot=True, interval=_LULL_MILLISECONDS)
         self._lull.timeout.connect(self._submit)
         document.changed.connect(self._lull.start)
+        lab.study_set.connect(self._lull.start)
         files.writer.emptied.connect(self._go_on_after_writing)
 
     @property
@@ -218,10 +222,11 @@ class LessonController(QObject):
         self._wind_up()
         if workspace := resumed.work or resumed.staged.workspace:
             # What was drawn in a scene is kept or is practice, and needs no question before it goes.
-            practice = self.lesson and self.staged.workspace and not self._home.path
-            self._files.take(
-                workspace, partial(self._enter, visit, resumed), expendable=self._home if practice else None
+            displaced = self._document.state_of(workspace.experiment.method.task)
+            home = (
+                displaced.home if displaced and displaced.home in self._practice and not displaced.home.path else None
             )
+            self._files.take(workspace, partial(self._enter, visit, resumed), expendable=home)
         else:
             self._enter(visit, resumed)
 
@@ -248,14 +253,18 @@ class LessonController(QObject):
         self.staged = resumed.staged
         self.guess = visit.guess
         self.verdict = Verdict(False, "")
-        self._is_resumed = resumed.work is not None or visit.guess is not None
+        self.is_resumed = resumed.work is not None or visit.guess is not None
         self._start = self._document.experiment
-        self._home = self._document.state.home
+        if self.staged.workspace:
+            self._practice.append(self._document.state.home)
         question = visit.lesson.scenes[visit.place].question
         self._document.conceal(bool(question and question.hide and self.is_asking))
-        if question and not self.is_asking and not resumed.work:
+        lacks_the_reveal = question is not None and not self.is_asking and not resumed.work
+        if lacks_the_reveal:
             self._change_at_the_reveal()
         self._note_arrival(visit)
+        if lacks_the_reveal and (scene := self.scene_record):
+            self.keeper.move_to(scene.work_file(asking=False))
         self.turned.emit()
         self._lull.start()
         if complaint := _DAMAGED if resumed.is_damaged else resumed.staged.refusal:
@@ -275,7 +284,8 @@ class LessonController(QObject):
 
     def set_presenting(self, presenting: bool) -> None:
         self.is_presenting = presenting
-        if self.record and self._is_resumed and not self.shows_progress:
+        is_rehearsed = self.is_resumed or bool(self._visit and self._visit.keeps_work and self.guess is not None)
+        if self.record and is_rehearsed and not self.shows_progress:
             self._open(self.record, self.place)
         elif self.lesson:
             self.progressed.emit()
@@ -294,6 +304,7 @@ class LessonController(QObject):
     def stop(self) -> None:
         self.keeper.pause()
         self.lesson = self.record = self._visit = self._after_writing = None
+        self._practice.clear()
         self.judge.abandon()
 
     def end(self) -> None:
@@ -388,7 +399,7 @@ class LessonController(QObject):
         def put_back(work: Workspace) -> None:
             if self._visit is visit:
                 self._document.start_over(work.experiment, "Solution", source=work.source)
-                self.keeper.adopt()
+                self._adopt_home()
                 self._files.arranged.emit(work.arrangement)
 
         def failed(reason: str) -> None:
@@ -411,9 +422,15 @@ class LessonController(QObject):
         else:
             self._document.edit(after.experiment, text, gesture)
         if after.experiment.method.task != before.experiment.method.task:
-            self.keeper.adopt()
-        if after.arrangement != before.arrangement:
+            self._adopt_home()
+        # New points undo the zoom, so a window must be set again even if it is the same.
+        if after.arrangement != before.arrangement or "window" in changes:
             self._files.arranged.emit(after.arrangement)
+
+    def _adopt_home(self) -> None:
+        self.keeper.adopt()
+        if self.staged.workspace:
+            self._practice.append(self._document.state.home)
 
     def _challenge_start(self, scene: Scene) -> Experiment:
         """A challenge starts from what the lesson sets up and reveals, whatever the student did before the reveal."""

@@ -65,6 +65,9 @@ class ScenePage(Columns):
         self._was_asking = controller.is_asking
         controller.progressed.connect(self._show_progress)
         self._show_progress()
+        if controller.is_resumed and not controller.is_asking:
+            # The text is about the picture that the scene began with.
+            self.offer(self._blocks, self.challenge or self.question)
 
     def _question_box(self, question: Question) -> QWidget:
         self.options = [
@@ -90,10 +93,10 @@ class ScenePage(Columns):
             controller.reveal(number)
             return
         # A slip of the hand must not cost a mark.
-        box = ask(self.window(), "", {Button.Yes: partial(controller.reveal, number)})
+        question = "Is this your answer? It cannot be changed afterwards."
+        box = ask(self.window(), question, {Button.Yes: partial(controller.reveal, number)})
         box.setTextFormat(Qt.TextFormat.RichText)
-        box.setText(self.options[number - 1].lines[0].text())
-        box.setInformativeText("Is this your answer? It cannot be changed afterwards.")
+        box.setInformativeText(f"<b>{self.options[number - 1].lines[0].text()}</b>")
         box.button(Button.Yes).setText("Answer")
         box.setDefaultButton(Button.Yes)
 
@@ -152,7 +155,8 @@ class ScenePage(Columns):
         wanted = self.question if self._was_asking and not controller.is_asking else None
         self._was_asking = controller.is_asking
         # The text has been read by the reveal, so the answer takes its place.
-        self.opener = self.question if question and question.explanation and not controller.is_asking else None
+        has_answer = question and (question.explanation or (question.options and controller.is_homework))
+        self.opener = self.question if has_answer and not controller.is_asking else None
         if self.challenge:
             self._show_verdict()
             if controller.verdict.solved and self.challenge.isVisible():

@@ -123,7 +123,7 @@ class StudentCommands(QObject):
         losses = [f"Some work in scene {number} was damaged, and is left out." for number in damaged]
         again = "If you do more, hand in again."
         box.setInformativeText(" ".join(filter(None, (record.tally(), record.still_open(), *losses, again))))
-        box.button(Button.Cancel).setText("OK")
+        box.setStandardButtons(Button.Ok)
 
     def start_afresh(
         self,

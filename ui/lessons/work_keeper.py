@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from mllab.base.errors import InputError
 from mllab.files.workspace import Workspace
@@ -38,6 +39,7 @@ class WorkKeeper(QObject):
         self._timer.timeout.connect(self._keep_unless_busy)
         self._document.changed.connect(self._soon)
         lab.laid_out.connect(self._soon)
+        lab.study_set.connect(self._soon)
 
     def watch(self, path: Path, owns_the_lab: bool, goes_on: bool) -> None:
         """Keep any change to what is on view in this file. In a scene that `goes_on`, Undo may bring work back."""
@@ -66,7 +68,8 @@ class WorkKeeper(QObject):
             self._timer.start()
 
     def _keep_unless_busy(self) -> None:
-        if self._files.writer.busy or self._document.drawing:
+        """A write would make a drag stutter, so it waits for the button to be let go."""
+        if self._files.writer.busy or QGuiApplication.mouseButtons():
             self._soon()
         else:
             self.keep()
