@@ -439,7 +439,7 @@ class LessonController(QObject):
             if start and scene.question and scene.question.then:
                 with suppress(InputError):
                     start = changed(start, scene.question.then)
-            self._own_start = self.staged, start and start.experiment
+            self._own_start = self.staged, start.experiment if start else None
         return self._own_start[1] or self._start
 
     def _submit(self) -> None:

@@ -34,7 +34,7 @@ class ScenePage(Columns):
         self._scene = scene
         self._shows_all = controller.is_authoring
         """An author sees the hint and the praise at once."""
-        self.glossary = controller.lesson and glossary_for(controller.lesson)
+        self.glossary = glossary_for(controller.lesson) if controller.lesson else None
         self._running = partial(RunningText, formulas=controller.staged.formulas, glossary=self.glossary)
         self.controls = SceneControls(
             document,

@@ -64,7 +64,7 @@ class _Painter(QStyledItemDelegate):
         if entry := self._shelf.entries[index.row()]:
             if option.state & QStyle.StateFlag.State_Selected:
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour("line"))
+                painter.setBrush(colour("faint", 0.7))
                 painter.drawRoundedRect(cell, px(6), px(6))
             _paint_entry(painter, within, entry)
         else:

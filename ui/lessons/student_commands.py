@@ -131,13 +131,14 @@ class StudentCommands(QObject):
         parent: QWidget | None = None,
         then: Callable[[], object] = lambda: None,
     ) -> None:
+        chosen = record or self._controller.record
+        if not chosen:
+            return
+
         def forget() -> None:
             then()
             self._controller.start_afresh(chosen)
 
-        chosen = record or self._controller.record
-        if not chosen:
-            return
         lost = "Your answers, solved challenges and work in it are forgotten."
         if chosen.lesson.homework:
             lost = "Your solved challenges and work in it are forgotten. A homework's answers are final, and stay."

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QLabel, QPushButton, QWidget
 
+from mllab.figures.marks import Ink
 from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.progress import LessonRecord, SceneRecord
 
@@ -17,8 +18,8 @@ from .wordy_button import WordyButton
 
 _TYPE = 13
 _WIDTH = 820
-_Line = tuple[str, str, str]
-"""A line has an outcome, the name of that outcome's colour, and some words of the lesson."""
+_Line = tuple[str, Ink, str]
+"""A line has an outcome, that outcome's colour, and some words of the lesson."""
 
 
 def words_to_typeset(lesson: Lesson) -> Scene:
@@ -35,14 +36,14 @@ def _question_lines(record: SceneRecord, is_homework: bool) -> list[_Line]:
     if not (question and question.options):
         return []
     if not record.answer:
-        return [("Not answered", "fault", question.ask)]
+        return [("Not answered", "accent", question.ask)]
     chosen = question.options[record.answer - 1]
     if is_homework:
         return [("Answered", "ink", question.ask), ("You chose", "muted", chosen)]
     if record.answer == question.answer:
         return [("Right", "third", question.ask), ("You chose", "muted", chosen)]
     right = question.options[question.answer - 1]
-    return [("Wrong", "fault", question.ask), ("You chose", "muted", chosen), ("The answer", "muted", right)]
+    return [("Wrong", "accent", question.ask), ("You chose", "muted", chosen), ("The answer", "muted", right)]
 
 
 def _challenge_lines(record: SceneRecord) -> list[_Line]:
@@ -51,7 +52,7 @@ def _challenge_lines(record: SceneRecord) -> list[_Line]:
         return []
     if record.is_solved_unaided:
         return [("Solved", "third", challenge.ask)]
-    return [("Shown to you", "fifth", challenge.ask) if record.solution else ("Not solved", "fault", challenge.ask)]
+    return [("Shown to you", "fifth", challenge.ask) if record.solution else ("Not solved", "accent", challenge.ask)]
 
 
 def _line_label(line: _Line, formulas: Mapping[str, bytes]) -> QLabel:
