@@ -62,6 +62,7 @@ class LiveLoop(QObject):
         self._panels_ageing.timeout.connect(self.panels_aged)
         self._stop_button.clicked.connect(self._stop_or_resume)
         self._document.changed.connect(self._asking.start)
+        self._document.replaced.connect(self._forget_playing)
         self._worker.replied.connect(self._receive)
         self._worker.failed.connect(self._fail)
         self._worker.finished.connect(self._stop_button.withdraw)
@@ -85,6 +86,10 @@ class LiveLoop(QObject):
         self._plays_after = self._worker.asked
         self._asked = None
         self.ask_soon()
+
+    def _forget_playing(self) -> None:
+        """Playing was asked for the points that have gone, as when a page is turned right after its reveal."""
+        self._plays_after = None
 
     def _request(self) -> Request:
         view = self._document.view
