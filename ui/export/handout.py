@@ -169,9 +169,9 @@ def _handout(printing: Printing) -> Iterator[Strip]:
         elif scene.challenge:
             before += [*held(printed.challenge(setter)), *_room_to_answer(setter, 2)]
         yield setter.gap(1.2)
-        # The first scene stays under the title, wherever it may end.
-        yield from before if printed.number == 1 else _on_one_page(before, printing.height)
-        yield from _on_one_page(after, printing.height)
+        # A student answers with the picture in view. The first scene stays under the title, wherever it may end.
+        yield from before if printing.answers or printed.number == 1 else _on_one_page(before, printing.height)
+        yield from after
     yield from _glossary(printing, " ".join(read))
 
 

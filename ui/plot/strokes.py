@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.base.arrays import Floats
@@ -21,6 +21,8 @@ from .hatching import hatch, hatched_regions
 _FORMULA_GAP = 4
 _DOTS = QRectF(0, -8, 18, 8)
 _LIGHTS = 32
+_LIGHTEST_DASHES = 0x9C
+_LIGHTEST_DOTS = 0x60
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
 
@@ -148,10 +150,9 @@ def pen_for(line: Line) -> QPen:
     if line.dashed:
         pen.setDashPattern([4 / line.width**0.5, 3 / line.width**0.5])
     elif look.grey and (grey := grey_of(line.ink)) and grey.dashes:
-        # Fine dashes carry little ink, so they need a darker one.
-        paint = text_colour(line.ink)
-        paint.setAlphaF(line.opacity)
-        pen.setColor(paint)
+        # Dots carry little ink, so they need a darker one.
+        level = min(grey.level, _LIGHTEST_DASHES if grey.dashes[0] > 2 else _LIGHTEST_DOTS)
+        pen.setColor(QColor(level, level, level, round(255 * line.opacity)))
         if not line.arrow:
             pen.setDashPattern([1.3 * length / line.width**0.5 for length in grey.dashes])
     return pen
