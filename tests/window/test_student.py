@@ -14,7 +14,7 @@ from mllab.lessons.lesson import Challenge, Lesson, Question, Scene
 from mllab.lessons.progress import LessonRecord
 
 SETUP = {"generator": "moons", "size": 40, "method": "knn", "k": 20}
-QUESTION = Question(ask="With $k = 1$?", options=("No errors", "Some"), answer=1, then={"k": 1})
+QUESTION = Question(ask="With one?", options=("No errors", "Some"), answer=1, then={"k": 1})
 CHALLENGE = Challenge(ask="Go up.", goal=("k > 8",), free=("points",), solution={"k": 11})
 FIRST = Scene(title="One", setup=SETUP, controls=("k",), question=QUESTION, challenge=CHALLENGE)
 SECOND = Scene(title="Two", setup=SETUP, question=replace(QUESTION, ask="Again?"))
@@ -83,7 +83,7 @@ def test_answers_solutions_and_work_outlast_pages_and_restarts(user):
     user.click(strip.next)
     user.click(strip.next)
     assert outcomes(user.dialog) == [
-        ["Wrong: With $k = 1$?", "You chose: Some", "The answer: No errors", "Solved: Go up."],
+        ["Wrong: With one?", "You chose: Some", "The answer: No errors", "Solved: Go up."],
         ["Not answered: Again?"],
     ]
     assert faults_in(user.dialog) == []
@@ -132,6 +132,11 @@ def test_a_drawing_left_under_another_task_stops_no_lesson_in_a_hall(user):
     controller.turn(1)
     controller.turn(1)
     assert (controller.place, user.dialog) == (2, None)
+    controller.set_presenting(False)
+    controller.apply({"k": 4}, "Change")
+    controller.turn(-1)
+    controller.turn(1)
+    assert user.experiment.method.k == 4
 
 
 def test_damaged_work_and_a_home_that_cannot_be_written_never_block_a_lesson(user, monkeypatch, tmp_path):
@@ -183,7 +188,7 @@ def test_a_homework_is_named_answered_for_good_and_handed_in(user, tmp_path):
         assert (user.experiment.points == solution.points) == is_solved
 
     user.command("Summary of this lesson")
-    assert outcomes(user.dialog)[0] == ["Answered: With $k = 1$?", "You chose: Some", "Solved: Go up."]
+    assert outcomes(user.dialog)[0] == ["Answered: With one?", "You chose: Some", "Solved: Go up."]
     user.click(user.dialog.ways["Hand in…"])
     assert user.dialog.text().startswith("The question in scene 2 is not answered.")
     user.answer("Yes")

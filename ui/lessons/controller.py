@@ -288,7 +288,19 @@ class LessonController(QObject):
         if self.record and is_rehearsed and not self.shows_progress:
             self._open(self.record, self.place)
         elif self.lesson:
+            self._keep_from_now_on()
             self.progressed.emit()
+
+    def _keep_from_now_on(self) -> None:
+        """Back at the desk, what is done next in a scene that was opened in the hall is kept."""
+        scene = self.scene_record
+        is_on_view = self._document.state.home in self._practice
+        if scene and self._visit and not self._visit.keeps_work and self.shows_progress and is_on_view:
+            self._visit = self._visit._replace(keeps_work=True, restarts=False)
+            self._note_arrival(self._visit)
+            if self.guess is not None and scene.guess is None:
+                self.keeper.note(partial(scene.note_guess, self.guess))
+            self._lull.start()
 
     def start_afresh(self, record: LessonRecord) -> None:
         def forget() -> None:
