@@ -1,6 +1,6 @@
 """The Export dialog shows what it would write. A worker draws that, and the newest wish is the next to be drawn."""
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -26,7 +26,7 @@ class _Easel(QWidget):
         self.is_stale = False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = QRectF(self.rect()).adjusted(px(_INSET), px(_INSET), -px(_INSET), -px(_INSET))
+        room = self.rect().adjusted(px(_INSET), px(_INSET), -px(_INSET), -px(_INSET))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour("backdrop"))  # type: ignore[arg-type]
             painter.setOpacity(_FADED if self.is_stale else 1)
@@ -34,11 +34,9 @@ class _Easel(QWidget):
                 painter.setFont(code_font(px(11)))
                 painter.drawText(room, Qt.TextFlag.TextExpandTabs, self.text)
                 return
-            target = QRectF(
-                room.topLeft(), QSizeF(self.image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            )
+            target = QRect(room.topLeft(), self.image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
             target.moveCenter(room.center())
-            dots = (target.size() * self.devicePixelRatioF()).toSize()
+            dots = target.size() * self.devicePixelRatioF()
             # A painter would drop thin lines in shrinking the picture so far.
             painter.drawImage(target, self.image.scaled(dots, mode=Qt.TransformationMode.SmoothTransformation))
 
