@@ -211,7 +211,7 @@ def _edits(now: Experiment, goal: Experiment) -> Named:
     kept = _kept_rows(old, new)
     old_places = old.places
     new_places = new.places
-    is_moved = ~np.isclose(old_places[kept], new_places[: len(kept)], rtol=0, atol=0, equal_nan=True).all(axis=1)
+    is_moved = [not np.array_equal(old_places[row], new_places[to], equal_nan=True) for to, row in enumerate(kept)]
     edits = {
         "move": [[row + 1, *new_places[to]] for to, row in enumerate(kept) if is_moved[to]],
         "relabel": [[row + 1, *_label(new, to)] for to, row in enumerate(kept) if _label(new, to) != _label(old, row)],

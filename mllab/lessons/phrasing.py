@@ -50,7 +50,7 @@ _WORDS = re.compile(r"\w+(?: +(?!(?:and|or|is|in)\b)[^\W\d]\w*)*")
 
 def settings_of(experiment: Experiment) -> dict[str, Parameter]:
     """Return the parameters of the method, the data and the preparation, each under the name that reaches it."""
-    found = {}
+    found: dict[str, Parameter] = {}
     for part, prefix in (("method", ""), ("recipe", "data_"), ("preparation", "prepare_"), ("extras", "")):
         settings = getattr(experiment, part)
         for own, parameter in settings.parameters().items() if settings else ():
@@ -90,7 +90,7 @@ def is_setting(name: str, experiment: Experiment) -> bool:
 def in_signs(text: str, experiment: Experiment) -> str:
     """Rewrite `Test error below 17 %` as `test_error < 0.17`."""
     words = list(_Reader(text, experiment).words())
-    signs = []
+    signs: list[str] = []
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word == "is":
             # It says nothing in "is below", and is the comparison in "k is 5".

@@ -52,8 +52,8 @@ def draft_from(text: str, name: str) -> Draft:
 
 def text_of(draft: Draft) -> str:
     front = replace(draft.lesson, scenes=(), version=VERSION)
-    parts = [(draft.front, front), *zip(draft.sources, draft.lesson.scenes, strict=True)]
-    return "\n\n".join(_rewritten(source, part).strip("\n") for source, part in parts) + "\n"
+    parts = [_rewritten(draft.front, front), *map(_rewritten, draft.sources, draft.lesson.scenes)]
+    return "\n\n".join(part.strip("\n") for part in parts) + "\n"
 
 
 def lesson_toml(lesson: Lesson) -> str:

@@ -7,6 +7,7 @@ from mllab.ui.document.memory import drafts_folder, progress_folder
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from mllab.lessons.changes import changed
 from mllab.lessons.course import lessons
 from mllab.lessons.lesson import LESSONS, Challenge, Question, read_lesson
 
@@ -139,9 +140,8 @@ def test_scenes_are_reordered_with_undo_and_a_file_changed_elsewhere_is_spared(u
 def test_a_bundled_lesson_is_only_ever_copied(user):
     bundled = lessons()[0]
     before = (LESSONS / f"{bundled.id}.mllesson").read_bytes()
-    user.window.lesson_controller.begin(bundled, 0)
-    user.wait()
-    user.command("Edit this lesson")
+    user.window.author.edit(LESSONS / f"{bundled.id}.mllesson")
+    user.qtbot.waitUntil(lambda: user.window.author.editor is not None, timeout=30_000)
     editor = user.window.author.editor
     press(user, editor.tabs["Lesson"])
     term = editor.lesson_page.glossary.entries[-1]
@@ -152,6 +152,13 @@ def test_a_bundled_lesson_is_only_ever_copied(user):
     glossary = {**bundled.glossary, "stray": "A point among others."}
     assert copy == replace(bundled, id=copy.id, title=f"{bundled.title} (copy)", glossary=glossary, version=3)
     assert (copy.id != bundled.id, (LESSONS / f"{bundled.id}.mllesson").read_bytes()) == (True, before)
+
+
+def test_a_reveal_that_plays_does_not_play_the_next_scene(user):
+    user.lab.loop.play_from_start()
+    user.window.files.take(changed(None, {"generator": "xor", "size": 20, "method": "linear"}))
+    user.wait()
+    assert (user.lab.timeline.playing, user.experiment.step) == (False, None)
 
 
 def test_edits_that_cannot_be_saved_are_not_dropped_unasked(user, tmp_path, monkeypatch):

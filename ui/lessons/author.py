@@ -207,5 +207,7 @@ class Author(QObject):
             discard(editor)
             self._lab.set_staged("editor", False)
             if editor.autosave.is_draft and editor.autosave.is_saved:
-                self._files.said.emit("Your draft is kept under Lessons → Edit another lesson.", False)
+                trouble = editor.autosave.trouble
+                words = f"{trouble} The draft is kept under Lessons → Edit another lesson."
+                self._files.said.emit(words.strip(), bool(trouble))
         then()

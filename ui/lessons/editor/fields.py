@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QLabel, QPlainTextEdit, QWidget
 
 from ...style.look import px, styled
@@ -28,12 +28,16 @@ class Words(QPlainTextEdit):
         self.setObjectName("entry")
         describe(self, name, help)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A space at the end of a line would shift the text sideways.
+        sideways = self.horizontalScrollBar()
+        sideways.rangeChanged.connect(lambda least, most: sideways.setMaximum(0))
         self.document().setDocumentMargin(1)
         self._lines = lines
         self._typed = typed
         self._is_quiet = False
         self.textChanged.connect(self._report)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.textChanged.connect(self._fit)
         styled(self._fit)
 
     @property
@@ -65,8 +69,17 @@ class Words(QPlainTextEdit):
             self._typed(self.text)
 
     def _fit(self) -> None:
-        lines = max(self._lines, round(self.document().size().height()))
+        """Qt wraps a paragraph only when its box is asked for."""
+        document = self.document()
+        paragraphs = list(map(document.findBlockByNumber, range(document.blockCount())))
+        for paragraph in paragraphs:
+            self.blockBoundingRect(paragraph)
+        lines = max(self._lines, sum(paragraph.lineCount() for paragraph in paragraphs))
         self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + px(11))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from mllab.schools.registry import SCHOOLS
 
-from ...style.look import styled
 from ...widgets.basic import Picker, column, heading, row
 from .fields import Entries, Entry, Words, note, say, tick
 from .scene_pages import Page
@@ -14,10 +13,10 @@ from .session import Session
 
 class _Term(Entry):
     def __init__(self, edited: Callable[[], object]) -> None:
-        super().__init__("Term", "A word or a symbol that is explained on hover.", "A term", edited)
+        super().__init__("Term", "A word or a symbol. Set its other forms apart with a semicolon.", "A term", edited)
         self.meaning = Words("Meaning", "A sentence or two on the term.", lambda text: edited(), hint="Its meaning")
-        styled(self.words.setFixedWidth, 96)
-        self.line.insertWidget(1, self.meaning)
+        self.line.removeWidget(self.remove)
+        self.lines.addLayout(row(self.meaning, self.remove, spacing=2, margins=(14, 0, 0, 3)))
         self.remove.clicked.connect(self.meaning.clear)
 
     @property

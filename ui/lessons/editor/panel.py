@@ -21,6 +21,7 @@ from ...lab.lab import Lab
 from ...style.look import px, styled
 from ...widgets.basic import Paper, button, column, label, row, scrolling, tip
 from ...widgets.lines import Lines
+from ...widgets.tab_order import tab_stops
 from ..controller import LessonController
 from .autosave import Autosave
 from .checker import Checker
@@ -166,7 +167,10 @@ class Editor(Paper):
         self.hide()
 
     def turn_to(self, name: str) -> None:
+        was_typing = self._stack.isAncestorOf(QApplication.focusWidget() or self)
         self._stack.setCurrentWidget(self._scrollers[name])
+        if was_typing:
+            next(tab_stops(self._pages[name])).setFocus()
         for other, tab in self.tabs.items():
             tab.setChecked(other == name)
         if name != LESSON:

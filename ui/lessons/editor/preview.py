@@ -6,6 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from mllab.base.errors import InputError
+from mllab.lessons.changes import changed
 from mllab.lessons.checking import CHALLENGE, QUESTION, SCENE
 from mllab.lessons.lesson import Lesson, Scene
 from mllab.lessons.staging import PreparedScene, SetUp, with_named_panels
@@ -15,6 +17,7 @@ from ...lab.lab import Lab
 from ..controller import LessonController
 from ..lesson_strip import LessonStrip
 from .session import NO_CHALLENGE, NO_QUESTION, Session
+from .taker import count_as_saved
 
 CONTROLS = "Controls"
 _LULL_MILLISECONDS = 120
@@ -158,9 +161,15 @@ class Preview(QObject):
         stages = self._needs_staging()
         job = SetUp(scene if stages and with_lab else replace(scene, setup={}, saved=""))
         present = partial(self._present, session.draft.lesson, session.visit, stages)
-        # The checker tells why a scene cannot be set up. Its words are shown all the same.
-        without_lab = partial(self._prepare, False) if with_lab else lambda: present(PreparedScene(None, {}))
-        self._files.reader.do(job, present, lambda reason: self._is_stopped or without_lab())
+
+        def failed(reason: str) -> None:
+            """The checker tells why a scene cannot be set up. Its words are shown all the same."""
+            if with_lab and not self._is_stopped:
+                self._prepare(with_lab=False)
+            else:
+                present(PreparedScene(None, {}))
+
+        self._files.reader.do(job, present, failed)
 
     def _present(self, lesson: Lesson, visit: int, stages: bool, staged: PreparedScene) -> None:
         session = self._session
@@ -216,7 +225,24 @@ class Preview(QObject):
         self._reached = moment
         self.moment = max(self.moment, moment)
         self._staged_for = self._staged_for and self._controller.scene
+        if self._lab_as_it_is() == self._scenes_own(moment):
+            self._left_as = self._lab_as_it_is()
+            count_as_saved(self._lab.document.state)
         self.moved.emit()
+
+    def _scenes_own(self, moment: Moment) -> object:
+        """Describe the lab as the scene has it at a moment after its start, if the author has changed nothing."""
+        scene = self._controller.scene
+        workspace = self._controller.staged.workspace
+        if not (scene and workspace):
+            return None
+        solution = (scene.challenge or NO_CHALLENGE).solution if moment == Moment.SOLVED else {}
+        try:
+            workspace = changed(changed(workspace, (scene.question or NO_QUESTION).then), solution)
+        except InputError:
+            return None
+        assert workspace.arrangement
+        return replace(workspace.experiment, step=None), workspace.arrangement.mode, workspace.arrangement.panels
 
     def _advance(self) -> None:
         controller = self._controller
@@ -227,12 +253,9 @@ class Preview(QObject):
         if controller.is_asking and not self._lab.settled and self._polls < _MOST_POLLS:
             self._poll.start()
             return
-        was_untouched = self._is_untouched()
         if controller.is_asking:
             controller.reveal(0)
         if self.moment == Moment.SOLVED and scene.challenge:
             controller.apply(scene.challenge.solution, "Solution")
         self._arrive(self.moment)
         self._turn_strip()
-        if was_untouched:
-            self._left_as = self._lab_as_it_is()

@@ -36,7 +36,7 @@ class SceneList(QListWidget):
             item = self.item(place)
             title = " ".join(scene.title.split()) or "Untitled"
             item.setText(f"{place + 1}. {FAULT} {title}" if faults else f"{place + 1}. {title}")
-            item.setForeground(colour("fault" if faults else "ink"))
+            item.setForeground(colour("accent" if faults else "ink"))
             item.setToolTip(tip(" ".join(faults)))
         self.setCurrentRow(session.place)
         self.blockSignals(False)

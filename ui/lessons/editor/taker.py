@@ -7,6 +7,7 @@ from mllab.files.workspace import BESIDE, ROW, Workspace
 from mllab.lessons.difference import SETUP, Take, Taken
 from mllab.lessons.lesson import Scene
 
+from ...document.state import State
 from ...files.dialogs import finish_typing
 from ...files.files import Files
 from ...lab.arranging import workspace_of
@@ -14,6 +15,12 @@ from ...lab.lab import Lab
 from ..controller import LessonController
 
 _QUICK_NUMBERS = 5000
+
+
+def count_as_saved(state: State) -> None:
+    """The lesson holds this drawing, so nobody need be asked to save it."""
+    if not state.home.path:
+        state.home.saved = state.experiment
 
 
 class Taker:
@@ -29,9 +36,7 @@ class Taker:
 
         def done(taken: Taken) -> None:
             self.is_busy = False
-            if not state.home.path:
-                # The lesson keeps a drawing from now on, so nobody need be asked to save it.
-                state.home.saved = state.experiment
+            count_as_saved(state)
             then(taken)
 
         def refused(reason: str) -> None:
@@ -49,6 +54,9 @@ class Taker:
     def _workspace(self, part: str) -> Workspace:
         controller = self._controller
         workspace = workspace_of(self._lab)
+        if self._lab.timeline.playing:
+            # The step that happens to be on view was not chosen.
+            workspace = replace(workspace, experiment=replace(workspace.experiment, step=None))
         arrangement = workspace.arrangement
         assert arrangement
         if part != SETUP:
