@@ -59,6 +59,7 @@ def hand_in(path, copy, name, choice=3, solutions=SOLUTIONS, working_as=None):
     scenes = tuple(
         HandedScene(
             choice=choice if scene.question else 0,
+            option="".join(scene.question.options[choice - 1 : choice]) if scene.question else "",
             work="" if solution is None else workspace_bytes(changed(revealed(scene), solution)).decode(),
         )
         for scene, solution in zip(lesson.scenes, solutions, strict=True)

@@ -203,3 +203,13 @@ def test_no_input_is_overwritten_and_the_copy_marks_nothing(source, exported, tm
     assert (source.read_text(), other.read_text(), renamed.read_bytes()) == (LESSON, LESSON, before)
     with pytest.raises(InputError, match="not a folder"):
         marked(source, renamed)
+
+
+def test_an_answer_follows_its_option_when_the_lecturer_reorders_them(tmp_path):
+    question = OWN.scenes[0].question
+    first, _, right = question.options
+    reordered = LESSON.replace(f'"{first}"', '"?"').replace(f'"{right}"', f'"{first}"').replace('"?"', f'"{right}"')
+    (source := tmp_path / "own.mllesson").write_text(reordered.replace("answer = 3", "answer = 1"))
+    for name, choice in (("Right", 3), ("Wrong", 1)):
+        hand_in(tmp_path / "in" / f"{name}.mlhandin", COMMON, name, choice, solutions=(None,) * 3)
+    assert totals(marked(source, tmp_path / "in")) == {"Right": 1, "Wrong": 0}

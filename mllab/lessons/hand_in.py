@@ -1,5 +1,6 @@
 """A student hands in one file. It holds choices and work, but no verdict: marking finds that out for itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -24,8 +25,13 @@ LONGEST_NAME = 100
 class HandedScene:
     choice: Annotated[int, Meta(ge=0)] = 0
     """This is the option chosen, from 1, or 0 if none was."""
+    option: Text = ""
+    """These are that option's words, which find it again if the lecturer has changed the order."""
     work: str = ""
     """This is an experiment's whole file, or nothing if the student left the scene's challenge untouched."""
+
+    def choice_among(self, options: Sequence[str]) -> int:
+        return options.index(self.option) + 1 if self.choice and options.count(self.option) == 1 else self.choice
 
     def workspace(self) -> Workspace | None:
         return workspace_from(self.work.encode(), "the work") if self.work else None

@@ -186,15 +186,16 @@ class Marker:
         for task in self._tasks:
             handed = hand_in.scenes[task.place]
             if task.kind != CHALLENGE:
-                paper.common[task] = self._mark_choice(task, handed.choice)
+                paper.common[task] = self._mark_choice(task, handed)
             elif not handed.work:
                 paper.common[task] = Mark(False, "Not tried.", tried=False)
             else:
                 self._mark_work(paper, task, hand_in)
 
-    def _mark_choice(self, task: Task, choice: int) -> Mark:
+    def _mark_choice(self, task: Task, handed: HandedScene) -> Mark:
         question = self._lesson.scenes[task.place].question
         assert question
+        choice = handed.choice_among(question.options)
         if choice > len(question.options):
             raise InputError(f"It is damaged: question {task.place + 1} has no such option as it chooses.")
         words = question.options[choice - 1] if choice else ""
@@ -294,4 +295,6 @@ class ReadSolution(Job[Solution]):
             sample = known[0] if known else LessonSamples(lesson).of_student(hand_in.student, self.place, None)
             scenes[self.place] = on_sample(scenes[self.place], sample)
         handed = hand_in.scenes[self.place]
-        return Solution(replace(lesson, scenes=tuple(scenes)), handed.workspace(), handed.choice)
+        question = scenes[self.place].question
+        choice = handed.choice_among(question.options if question else ())
+        return Solution(replace(lesson, scenes=tuple(scenes)), handed.workspace(), choice)

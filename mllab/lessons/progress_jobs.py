@@ -83,7 +83,9 @@ class WriteHandIn(Job[list[int]]):
 def _handed(record: SceneRecord) -> tuple[HandedScene, bool]:
     """The work that solved the challenge goes in, whatever the student did after it."""
     work, is_damaged = _first_whole([record.solution, record.work_file(asking=False)])
-    return HandedScene(choice=record.answer, work=workspace_bytes(work).decode() if work else ""), is_damaged
+    option = record.options[record.answer - 1] if record.answer else ""
+    saved = workspace_bytes(work).decode() if work else ""
+    return HandedScene(choice=record.answer, option=option, work=saved), is_damaged
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """A lesson's words have inline formulas, and its terms are explained on hover."""
 
+import re
+
 import pytest
 from mllab.ui.widgets.prose import ProseLabel, rich_text
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -36,7 +38,7 @@ def as_read(text):
 @pytest.mark.parametrize(
     ("written", "read"),
     [
-        ("The weight $w_1$, and ($x^2$).", "The weight □, and (□)."),
+        ("The weight $w_1$, and ($x^2$).", "The weight □ and (□"),
         ("It costs $5 and $6, or $5-$6.", "It costs $5 and $6, or $5-$6."),
         (r"A \$x\$ stays, as does $ x $.", "A $x$ stays, as does $ x $."),
         ("**The $a*b*c$ rule** and $$x$$ too", "The □ rule and □ too"),
@@ -46,6 +48,11 @@ def as_read(text):
 )
 def test_only_formulas_and_emphasis_are_markup(qapp, written, read):
     assert as_read(written) == read
+
+
+def test_a_formulas_picture_takes_in_the_punctuation_after_it(qapp):
+    bare, stopped = (int(re.search(r'width="(\d+)"', marked_up(text))[1]) for text in ("$x$ so", "$x$). So"))
+    assert stopped > bare + 5
 
 
 def test_a_formula_that_could_not_be_typeset_stays_as_typed(qapp):

@@ -61,7 +61,9 @@ class RunningText(QWidget):
             width = inked(formulas[piece]).viewBox().width()
             self.formula_width = max(self.formula_width, round(width * _STRIP_TYPE / _USUAL_TYPE))
             if width <= _WIDEST_IN_A_LINE:
-                ends_sentence = pieces[place + 1].strip()[:1].isupper() and not piece.strip().endswith((".", ","))
+                ends_sentence = pieces[place + 1].strip().lstrip("*")[:1].isupper() and not piece.strip().endswith(
+                    (".", ",")
+                )
                 run += f" $${piece}$${'.' if ends_sentence else ''} "
                 continue
             if run.strip() or title:

@@ -9,7 +9,12 @@ from mllab.lessons.lesson import Scene
 from ..lab.lab import Lab
 from .controller import LessonController
 
-_OF_THE_TIMELINE = re.compile(r"\b(play|step|timeline|sentence|round|epoch|iteration|update|generation|sweep)", re.I)
+# A panel's title is no step, and a round shape is no round of training.
+_OF_THE_TIMELINE = re.compile(
+    r"\b(play|(?<!worked )step|timeline|sentence|rounds|(each|first|last|next) round|epoch|iteration|update|generation"
+    r"|sweep)",
+    re.IGNORECASE,
+)
 
 
 def _follows_training(scene: Scene) -> bool:

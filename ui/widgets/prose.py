@@ -4,11 +4,12 @@ import html
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from math import ceil
 from urllib.parse import quote, unquote
 
-from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QCursor, QGuiApplication, QImage, QImageWriter, QPainter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtGui import QCursor, QFontMetrics, QGuiApplication, QImage, QImageWriter, QPainter
 from PySide6.QtWidgets import QLabel, QToolTip
 
 from mllab.lessons.glossary import Glossary
@@ -28,6 +29,7 @@ _INK_OF_A_MARK = re.compile(
 _FORMULA_SIZE = 1.14
 _LINE_HEIGHT = 1.27
 _TALLEST_IN_A_LINE = 1.6
+_LEAST_HALF = 0.62
 _MIDDLE_OF_A_LINE = 0.14
 """Qt centres a picture this far above the baseline."""
 _BOLD = '<span style="font-weight: 600">{}</span>'
@@ -55,14 +57,21 @@ def rich_text(
     skeleton = ""
     held: list[str] = []
     underlined: set[str] = set()
-    for written, latex in _pieces(text):
+    stop = ""
+    for (written, latex), (following, _) in pairwise([*_pieces(text), ("", "")]):
         if latex in formulas:
+            # A label may break its line after any picture, so the punctuation is painted with the formula.
+            stop = "" if for_print else following[: len(following) - len(following.lstrip(".,;:?!)"))]
             meanings = glossary.meanings_in(latex) if glossary else []
-            picture = _blank(latex, formulas[latex], size) if for_print else _picture(formulas[latex], size, density)
+            formula = formulas[latex]
+            picture = _blank(latex, formula, size) if for_print else _picture(formula, stop, size, density)
             held.append(f"{_anchor(meanings, False)}{picture}</a>" if meanings else picture)
             skeleton += _HELD
             continue
-        words = _INK_OF_A_MARK.sub(lambda word: _IN_THE_DARK[word[0]], written) if look.dark else written
+        words = written.removeprefix(stop)
+        stop = ""
+        if look.dark:
+            words = _INK_OF_A_MARK.sub(lambda word: _IN_THE_DARK[word[0]], words)
         end = 0
         for found, term in glossary.found_in(words) if glossary and not latex else ():
             assert glossary
@@ -111,7 +120,7 @@ def place_in_blank(formula: bytes, size: float) -> tuple[QRectF, int, int]:
     scale = _FORMULA_SIZE * size / LETTER
     box = inked(formula).viewBoxF()
     top = scale * box.top() + _MIDDLE_OF_A_LINE * size
-    half = ceil(max(-top, top + scale * box.height()))
+    half = ceil(max(-top, top + scale * box.height(), _LEAST_HALF * size))
     return QRectF(0, half + top, scale * box.width(), scale * box.height()), ceil(scale * box.width()), half
 
 
@@ -120,14 +129,20 @@ def _blank(latex: str, formula: bytes, size: float) -> str:
     return f'<img src="{latex.encode().hex()}" width="{width}" height="{2 * half}" align="middle">'
 
 
-def _picture(formula: bytes, size: float, density: float) -> str:
+def _picture(formula: bytes, stop: str, size: float, density: float) -> str:
     """Rich text would blur an SVG picture, so it is painted here."""
     place, width, half = place_in_blank(formula, size)
+    font = QGuiApplication.font()
+    font.setPixelSize(round(size))
+    width += QFontMetrics(font).horizontalAdvance(stop)
     image = QImage(ceil(width * density), ceil(2 * half * density), QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.scale(density, density)
         inked(formula).render(painter, place)
+        painter.setFont(font)
+        painter.setPen(colour("ink"))
+        painter.drawText(QPointF(place.right(), half + _MIDDLE_OF_A_LINE * size), stop)
     file = QBuffer()
     QImageWriter(file, b"png").write(image)
     source = f"data:image/png;base64,{b64encode(file.data().data()).decode()}"
