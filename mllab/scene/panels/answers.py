@@ -101,6 +101,8 @@ def confusion(context: RenderContext) -> Figure:
     count = len(present)
     true, answered = (np.searchsorted(present, each) for each in (points.y, context.assessment.answers))
     counts = np.bincount(true[chosen] * count + answered[chosen], minlength=count**2).reshape(count, count)
+    # The counts are the message, so they grow with their cells.
+    zoom = float(np.clip(context.focus.height / count / 80, 1, 2.4))
     marks: list[Mark] = []
     for row, column in np.argwhere(counts if count > _MOST_LABELLED_CLASSES else counts >= 0):
         centre = xy(column, -row)
@@ -108,7 +110,7 @@ def confusion(context: RenderContext) -> Figure:
         cell = rectangles(centre - 0.48, centre + 0.48)
         marks.append(Area(cell, int(present[column]), 0.05 + 0.55 * share**0.5, crisp=True))
         if count <= _MOST_LABELLED_CLASSES:
-            marks.append(Text(centre, text=f"{counts[row, column]:,}"))
+            marks.append(Text(centre, text=f"{counts[row, column]:,}", zoom=zoom))
     labels = [str(points.classes[k]) for k in present]
     names = [short_name(label, _LONGEST_LABEL) for label in labels]
     objects = np.flatnonzero(chosen)

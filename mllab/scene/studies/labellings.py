@@ -128,7 +128,7 @@ def _shattering(context: StudyContext) -> Progress:
         if troubles:
             caption += f". In {len(troubles)}, no model was found"
         numbers = {"labelling": _spelled(experiment, labellings[: len(cells)]), "fitted": fits.astype(np.int64)}
-        figure = _grid_of_cells(cells, (places - frame.low) / frame.size, 4.6, filled=True)
+        figure = _grid_of_cells(cells, (places - frame.low) / frame.size, 2.0, filled=True)
         return StudyResult([TitledFigure("Labellings", replace(figure, caption=caption, numbers=numbers))])
 
     for labels in labellings:

@@ -115,6 +115,12 @@ class BayesianNetworkModelView(BayesClassifierView[BayesianNetworkModel]):
 
     def _places(self) -> dict[int, Floats]:
         """Lay out the whole run's tree from left to right, so that nodes stay still as edges come."""
+        if not self.model.tree:
+            # In one column under the class, the features would look like a chain.
+            count = len(self.model.features)
+            return {
+                j: xy((place + 0.5) / count, -0.5 - place % 2 / 5)[0] for place, j in enumerate(self.model.features)
+            }
         children = {j: [edge.child for edge in self.model.tree if edge.parent == j] for j in self.model.features}
         places: dict[int, Floats] = {}
         rows = itertools.count()
