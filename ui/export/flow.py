@@ -56,7 +56,8 @@ class Flow(QWidget):
 
     def _rows(self) -> list[list[Cell]]:
         """Take as few rows as will do, evenly filled. In a given height, take those whose cells are best in shape."""
-        capacities = range(max(self.width(), 1), 0, -10)
+        # In a low room, narrow cells are better than flat ones.
+        capacities = range(round(max(self.width(), 1) * (1 if self._has_free_height else 1.3)), 0, -10)
         # Of the packings with one number of rows, the last is the most even.
         packings = {len(rows): rows for rows in map(self._packed, capacities)}
         if self._has_free_height:

@@ -117,7 +117,7 @@ class DrawPreview(Job[Preview]):
         export = self.export
         if isinstance(export, Export) and export.suffix not in PICTURES:
             lines = export.run(progress).decode().splitlines()
-            text = "\n".join(line[:_WIDEST_LINE] for line in lines[:_FIRST_LINES])
+            text = "\n".join(line[:_WIDEST_LINE].replace("\t", ", ") for line in lines[:_FIRST_LINES])
             return Preview(b"", f"It has {counted(len(lines), 'line')}.", text)
         check_export(WHOLE_LAB, ".png", None)
         from .handout import first_pages

@@ -32,7 +32,7 @@ class _Easel(QWidget):
             painter.setOpacity(_FADED if self.is_stale else 1)
             if self.image.isNull():
                 painter.setFont(code_font(px(11)))
-                painter.drawText(room, Qt.TextFlag.TextExpandTabs, self.text)
+                painter.drawText(room, Qt.AlignmentFlag.AlignTop, self.text)
                 return
             target = QRect(room.topLeft(), self.image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
             target.moveCenter(room.center())
