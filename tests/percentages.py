@@ -29,6 +29,8 @@ def claimed(conditions, counts_errors):
 
     def is_share(node):
         match node:
+            case ast.Call(ast.Name("called"), [_, _, ast.Constant("%")]):
+                return True
             case ast.Call(ast.Name(name), [ast.Constant(title), ast.Constant(column), *_]) if name in READS_A_COLUMN:
                 return (title, column) in columns
             case ast.Name(name) | ast.Call(ast.Name(name)):

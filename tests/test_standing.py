@@ -29,6 +29,8 @@ def words(*goal, setup=LINEAR):
             "Not yet: Weights says “6 weights (features scaled to −1…1)”, which is too low.",
         ),
         (("points > 4", "degree == 2"), "Solved: the number of points is 60 and “Degree” is 2."),
+        (("called(degree * 3, 'the sum') < 5",), "Not yet: the sum is 6, which is too high."),
+        (("called(degree / 8, 'the share', '%') < 0.3",), "Solved: the share is 25.0%."),
         (("not fails",), "Solved."),
     ],
 )

@@ -33,6 +33,11 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.NotIn: lambda item, among: item not in among,
 }
 _EXAMPLE = "Write a measure, a comparison and a value, as in “test error < 17%”."
+_USES = {
+    "abs": "abs(weight(1)) < 0.1",
+    "about": "about(test error, 14%)",
+    "called": "called(weight(1), 'the slope') > 0.4",
+}
 _PYTHONS_ERRORS = (SyntaxError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError, MemoryError)
 
 
@@ -161,8 +166,11 @@ class ConditionEvaluator:
                 written = (ast.get_source_segment(self._text, figure) or "").replace(" ", "")
                 last_digit = Decimal(written).as_tuple().exponent
                 return abs(self._value(operand) - self._value(figure)) <= 0.5001 * 10.0 ** int(last_digit)
+            case ast.Call(ast.Name("called"), [operand, ast.Constant(str()), *_]):
+                # The words are for the student, to whom the value is told under them.
+                return self._noted(node, self._value(operand))
             case ast.Call(ast.Name(name)) | ast.Name(name) if name in FUNCTIONS:
-                raise InputError(f"“{name}” is written as in abs(weight(1)) < 0.1 or about(test error, 14%).")
+                raise InputError(f"“{name}” is written as in {_USES[name]}.")
             case ast.Call(ast.Name(name), arguments, options) if name in MEASURES:
                 changes = {str(option.arg): ast.literal_eval(option.value) for option in options}
                 return self._noted(node, self._measure(name, list(map(ast.literal_eval, arguments)), changes))

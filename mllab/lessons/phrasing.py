@@ -12,7 +12,7 @@ from mllab.lessons.changes import SHARES, owner_of
 from mllab.lessons.measures import MEASURES
 from mllab.schools.registry import methods_for
 
-FUNCTIONS = ("abs", "about")
+FUNCTIONS = ("abs", "about", "called")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _SAYINGS = {
     "<": "below, under, less than, fewer than, lower than, smaller than",

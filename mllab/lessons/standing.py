@@ -43,6 +43,7 @@ _SUBJECTS = {
 }
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _MOST_FAULTS = 2
+_MOST_FACTS = 2
 _CLAUSE_END = re.compile(r"[.,;:]\s+|\.$")
 
 
@@ -56,7 +57,7 @@ class Standing:
         conditions = [ast.parse(condition.strip(), mode="eval").body for condition in goal]
         if all(met):
             facts = dict.fromkeys(fact for condition in conditions for fact in self._facts(condition))
-            return f"Solved: {_listed(list(facts))}." if facts else "Solved."
+            return f"Solved: {_listed(list(facts)[:_MOST_FACTS])}." if facts else "Solved."
         faults = [self._fault(condition) for condition, holds in zip(conditions, met, strict=True) if not holds]
         told = "; ".join(list(dict.fromkeys(filter(None, faults)))[:_MOST_FAULTS])
         return f"Not yet: {told}." if told else "Not yet."
@@ -82,8 +83,10 @@ class Standing:
         facts = self._facts(left) + self._facts(right)
         return f"{_listed(facts)}, which is not close enough" if facts else ""
 
-    def _facts(self, expression: ast.expr) -> list[str]:
-        return list(filter(None, map(self._fact, ast.walk(expression))))
+    def _facts(self, expression: ast.AST) -> list[str]:
+        if fact := self._fact(expression):
+            return [fact]
+        return [fact for part in ast.iter_child_nodes(expression) for fact in self._facts(part)]
 
     def _fact(self, node: ast.AST) -> str:
         """Put a measure and its value in words. One that was measured under other settings is left out."""
@@ -92,10 +95,13 @@ class Standing:
         if not isinstance(value, Real) or isinstance(value, bool) or options.keys() - {"step"}:
             return ""
         name = ast.unparse(node).partition("(")[0]
+        if name == "called" and isinstance(node, ast.Call):
+            subject, *unit = map(ast.literal_eval, node.args[1:])
+            return f"{subject} is {error_text(float(value), unit == ['%'])}"
         arguments = [ast.literal_eval(each) for each in getattr(node, "args", ())]
         is_error = name.endswith("_error") or name == "error_on"
         is_share = name == "share_below" or (is_error and bool(self._experiment.points.classes))
-        text = error_text(float(value), is_share)
+        text = f"{value:.2f}" if name == "agreement" else error_text(float(value), is_share)
         when = f" at step {options['step']}" if options else ""
         if name == "said":
             return ("" if options else self._quotation(*arguments)) or f"“{arguments[0].replace('#', text)}”{when}"
