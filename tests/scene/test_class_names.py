@@ -21,8 +21,8 @@ def test_only_a_word_stands_alone():
 def test_the_curves_of_a_threshold_name_their_class():
     experiment = experiment_of(mllab.method("linear"), *generated("blobs", 40))
     shown = dict(served(experiment, panels=("ROC", "Precision–recall", "Calibration"))[Panels].shown)
-    assert shown["ROC"].caption.startswith("AUC of class 1;")
-    assert shown["Precision–recall"].caption.startswith("Average precision of class 1;")
+    assert shown["ROC"].caption == "AUC of class 1"
+    assert shown["Precision–recall"].caption == "Average precision of class 1"
     assert shown["Calibration"].x_label == "probability of class 1"
 
 

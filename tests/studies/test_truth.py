@@ -109,8 +109,8 @@ def test_the_slice_follows_the_copies_and_says_so(generator):
     assert np.corrcoef(seen[:, 0], seen[:, real + 3])[0, 1] == pytest.approx(0.96, abs=0.02)
     assert wide.features_at(np.array([[1.0, 2.0]])).tolist() == [[1, 2][:real] + [0] * 3 + [1, 2][:real] * (4 // real)]
     assert finished(wide).sample.features == real + 7
-    legend = served(wide, truth=True, probe=(0.0, 0.0))[Picture].legend
-    assert [words for words in legend if "slice" in words] == [
+    picture = served(wide, truth=True, probe=(0.0, 0.0))[Picture]
+    assert [words for words in (*picture.legend, picture.legend_hint) if "slice" in words] == [
         "slice: 4 copies equal to the originals",
         "slice: 3 more features at the mean",
         "pick an object to slice through it",

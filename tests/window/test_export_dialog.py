@@ -8,7 +8,7 @@ from mllab.lessons.lesson import Lesson, Question, Scene
 
 
 def drawn(user, qtbot):
-    easel = user.dialog.preview.easel
+    easel = user.dialog.preview.page
     qtbot.waitUntil(lambda: not easel.is_stale, timeout=60_000)
     return easel.image
 

@@ -16,7 +16,7 @@ _FADED = 0.35
 _INSET = 10
 
 
-class _Easel(QWidget):
+class _PreviewPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Preview")
@@ -49,9 +49,9 @@ class PreviewPane(QWidget):
         self._is_drawing = False
         self._lull = QTimer(self, singleShot=True, interval=_LULL_MILLISECONDS)
         self._lull.timeout.connect(self._ask)
-        self.easel = _Easel()
+        self.page = _PreviewPage()
         self.remark = Lines("caption", 2, 4)
-        column(self.easel, self.remark, on=self)
+        column(self.page, self.remark, on=self)
 
     def follow(self, export: Export | PrintLesson) -> None:
         self._wanted = export
@@ -84,13 +84,13 @@ class PreviewPane(QWidget):
         elif isinstance(reply, str):
             self.refuse(reply)
         else:
-            self.easel.image = QImage.fromData(reply.png)
-            self.easel.text = reply.text
+            self.page.image = QImage.fromData(reply.png)
+            self.page.text = reply.text
             self._say(reply.remark, is_stale=False)
 
     def _say(self, words: str, is_stale: bool, is_fault: bool = False) -> None:
         self.remark.setObjectName("problem" if is_fault else "caption")
         self.remark.style().polish(self.remark)
         self.remark.say(words)
-        self.easel.is_stale = is_stale
-        self.easel.update()
+        self.page.is_stale = is_stale
+        self.page.update()
