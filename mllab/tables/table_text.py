@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import compress, filterfalse, islice, repeat
 from operator import add
@@ -18,6 +19,7 @@ _CHARACTERS_IN_A_BATCH = 100_000
 _TELLING_LINES = 1000
 _CELL = re.compile(rb"[^\n\t,;]+")
 _SAME_ENCODINGS = {"ascii": "utf-8", "utf-8-sig": "utf-8"}
+_SEPARATORS = ",;\t|"
 _FILLING = " \t,;|"
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
@@ -91,13 +93,11 @@ def guess_dialect(lines: list[str], reading: Reading) -> Dialect:
 
 
 def _guess_separator(lines: list[str], reading: Reading) -> str:
-    from clevercsv import Detector
-
     start = (reading.header_row or reading.first_row or 1) - 1
-    # The later of the first lines, so that a title has no say.
     head = [line[:400].strip(" ") for line in lines[start : start + 1000] if line.strip(_FILLING)][:80]
-    sample = head[len(head) // 2 :] if len(head) > 6 else head[-3:]
-    bare = [re.sub(r'"[^"]*"', "text", line) for line in sample]
+    rows = re.sub(r'"[^"]*"', "text", "\n".join(head)).split("\n")
+    # The later of the first rows, so that a title has no say.
+    bare = rows[len(rows) // 2 :] if len(rows) > 6 else rows[-3:]
     tabs_pad = re.search(r"\.\d+ +-?\d|\d[,;]\t", "\n".join(bare))
     if not tabs_pad and all("\t" in line for line in bare[:-1] or bare):
         return "\t"
@@ -111,14 +111,22 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
                 f"Line {line}: '{value}' is ambiguous: it may be one number or two cells. "
                 "Set the decimal mark to a comma for one number, or to a point for two."
             )
-    # Sniffers miss runs of white space.
+    # A run of white space is a separator too.
     if 2 * sum(_is_spaced(line) for line in bare) > len(bare) and not _has_commas_throughout(head):
         return " "
-    # With a decimal comma in as many cells of each row, the sniffer would take that for the separator.
+    # With a decimal comma in as many cells of each row, the comma would fit as well.
     if len({line.count(";") for line in bare}) == 1 and ";" in bare[0]:
         return ";"
-    found = Detector().detect("\n".join(sample), delimiters=[",", ";", "\t", "|"])
-    return found.delimiter if found is not None and found.delimiter else ","
+    return max(_SEPARATORS, key=lambda separator: _fitness(rows, separator))
+
+
+def _fitness(lines: list[str], separator: str) -> float:
+    """A separator fits if it cuts most rows into equally many cells, and leaves no other separator in them."""
+    rows = [line.split(separator) for line in lines if separator in line]
+    cells = [cell.strip() for row in rows for cell in row]
+    whole = sum(set(cell).isdisjoint(_SEPARATORS) or bool(_DECIMAL_COMMA.fullmatch(cell)) for cell in cells)
+    alike = max(Counter(map(len, rows)).values(), default=0)
+    return (len(rows) + alike) * (1 + whole) / (1 + len(cells))
 
 
 def may_be_one_column(lines: list[str]) -> bool:
