@@ -20,19 +20,20 @@ def lines_by_level(values: Array, levels: Sequence[float]) -> list[Floats]:
         return [_NOTHING] * len(levels)
     contours = contour_generator(z=values, line_type=LineType.ChunkCombinedNan)
     found = (contours.lines(level)[0][0] for level in levels)
-    return [_NOTHING if points is None else _thinned(np.asarray(points)) for points in found]
+    return [_NOTHING if points is None else thinned_line(np.asarray(points)) for points in found]
 
 
-def _thinned(points: Floats) -> Floats:
+def thinned_line(points: Floats) -> Floats:
     """Keep the ends and corners, a point for every few degrees of turn, and every twelfth point."""
     if len(points) < 3:
         return points
-    steps = np.diff(points, axis=0)
+    steps = points[1:] - points[:-1]
     angles = np.arctan2(steps[:, 1], steps[:, 0])
-    turns = np.abs((np.diff(angles) + np.pi) % (2 * np.pi) - np.pi)
-    turned = np.floor(np.nan_to_num(turns, nan=1.0).cumsum() / 0.06)
+    turns = np.abs((angles[1:] - angles[:-1] + np.pi) % (2 * np.pi) - np.pi)
+    turned = np.floor(np.where(np.isnan(turns), 1.0, turns).cumsum() / 0.06)
     keep = np.ones(len(points), dtype=bool)
-    keep[1:-1] = np.diff(turned, prepend=0) > 0
+    keep[1] = turned[0] > 0
+    keep[2:-1] = turned[1:] > turned[:-1]
     keep[::12] = True
     return points[keep]
 

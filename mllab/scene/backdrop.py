@@ -7,7 +7,8 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats
 from mllab.base.scores import NO_ANSWER
-from mllab.figures.contours import level_lines, lines_by_level
+from mllab.figures.borders import borders
+from mllab.figures.contours import lines_by_level
 from mllab.figures.marks import Area, Bounds, Ink, Line, Mark, Regions, xy
 from mllab.model.boundaries import boundary
 from mllab.model.decision_map import GridAnswers, answers_on_grid, confidence_of, exact_answers
@@ -85,7 +86,8 @@ def _map(plane: Plane, model: Model, raster: Raster, answers: GridAnswers, band:
         shades = (confidence_of(model, answers) * (CLASS_SHADES - 1)).astype(np.uint16)
         shades += first_shades.take(answers.winners)
         if band and shows_margin_band(model):
-            marks.append(Line(raster.places(level_lines(answers.leads, 1.0)), "ink", 0.8, dashed=True))
+            band_edges = borders(answers.leads > 1, answers.leads, level=1.0)
+            marks.append(Line(raster.places(band_edges), "ink", 0.8, dashed=True))
         marks.append(Line(raster.places(boundary(answers, model.continuous)), "ink", width=2))
         return Backdrop(raster.window, shades, False, marks, exact)
     heat = heat_of(plane, model)
