@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from mllab.evaluation.population import Population
 from mllab.evaluation.run import Assessment, Run
 from mllab.evaluation.threshold import with_threshold
 from mllab.figures.figure import with_hint
-from mllab.files.figures import figure_named, study_result_of
 from mllab.files.tables import figure_columns
 from mllab.files.workspace import Workspace
 from mllab.model.model import Model
@@ -22,7 +21,9 @@ from mllab.model.protocols import Parametric
 from mllab.model.trained import Trained
 from mllab.model.unsupervised import Clustering
 from mllab.model.view import model_view, weights_view
-from mllab.scene.studies.study import StudyResult, TitledFigure
+
+if TYPE_CHECKING:
+    from mllab.scene.studies.study import StudyResult, TitledFigure
 
 _NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?%?"
 
@@ -48,7 +49,10 @@ class Measurements:
         return self.run.assess(self.model, self.experiment.threshold)
 
     @cached_property
-    def _study_result(self) -> StudyResult | None:
+    def _study_result(self) -> "StudyResult | None":
+        # The window reads conditions but never measures, so it is spared the panels and the studies.
+        from mllab.files.figures import study_result_of
+
         return study_result_of(self.workspace)
 
     @property
@@ -63,7 +67,9 @@ class Measurements:
             raise InputError("The truth is known only for unedited, generated points.")
         return Population(self.experiment)
 
-    def figure(self, title: str) -> TitledFigure:
+    def figure(self, title: str) -> "TitledFigure":
+        from mllab.files.figures import figure_named
+
         if title not in self._figures:
             self._figures[title] = figure_named(title, self.workspace, self._study_result, self.run)
         return self._figures[title]

@@ -13,18 +13,28 @@ SCHOOLS = ("symbolism", "evolutionism", "analogism", "bayesianism", "connectioni
 
 
 @cache
+def method_modules() -> tuple[str, ...]:
+    """Name the modules that may define a method. A view is loaded only when its method is first shown."""
+    packages = [importlib.import_module(f"mllab.schools.{school}") for school in SCHOOLS]
+    return tuple(
+        f"{package.__name__}.{file.name}"
+        for package in packages
+        for file in pkgutil.iter_modules(package.__path__)
+        if not file.name.endswith("_view")
+    )
+
+
+@cache
 def methods() -> tuple[type[Method], ...]:
     """All methods, by school. Each has `.id`, `.name`, `.school` and `.tasks`."""
-    found = []
-    for school in SCHOOLS:
-        package = importlib.import_module(f"mllab.schools.{school}")
-        for file in pkgutil.iter_modules(package.__path__):
-            # A view is loaded only when its method is first shown.
-            if file.name.endswith("_view"):
-                continue
-            module = importlib.import_module(f"{package.__name__}.{file.name}")
-            found += [value for value in vars(module).values() if _is_defined_in(module, value)]
+    found = [kind for name in method_modules() for kind in _methods_in(name)]
     return tuple(sorted(found, key=lambda kind: (SCHOOLS.index(kind.school), kind.place)))
+
+
+@cache
+def _methods_in(name: str) -> tuple[type[Method], ...]:
+    module = importlib.import_module(name)
+    return tuple(value for value in vars(module).values() if _is_defined_in(module, value))
 
 
 def _is_defined_in(module: ModuleType, value: object) -> bool:
@@ -39,7 +49,14 @@ def methods_for(task: str) -> list[type[Method]]:
 
 def method(id: str, /, **settings: Any) -> Method:
     """The method with this id, with its parameters and `task` as given and the rest at their defaults."""
-    known = {kind.id: kind for kind in methods()}
-    if id not in known:
-        raise InputError(f"There is no method {id!r}. The methods are {', '.join(known)}.")
-    return known[id].configured(**settings)
+    return _kind_named(id).configured(**settings)
+
+
+@cache
+def _kind_named(id: str) -> type[Method]:
+    """The file that is named after the method is tried first, which spares loading the others."""
+    for name in sorted(method_modules(), key=lambda name: not name.endswith(f".{id}")):
+        for kind in _methods_in(name):
+            if kind.id == id:
+                return kind
+    raise InputError(f"There is no method {id!r}. The methods are {', '.join(kind.id for kind in methods())}.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
@@ -12,7 +13,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mllab.base.errors import InputError
 from mllab.figures.figure import with_hint
 from mllab.scene.messages import Picture
-from mllab.scene.studies.study import Moment
 from mllab.tables.typed_numbers import typed_number
 
 from ..document.document import Document
@@ -21,6 +21,9 @@ from ..style.theme import icon
 from ..widgets.basic import Picker, Slider, button, column, row
 from ..widgets.lines import Lines
 from ..widgets.number_row import NumberBox
+
+if TYPE_CHECKING:
+    from mllab.scene.studies.study import Moment
 
 _SPEEDS = ("0.02", "0.1", "0.25", "0.5", "1", "2", "4")
 _SECONDS_FOR_A_RUN = 8
@@ -104,7 +107,7 @@ class TimelineBar(QWidget):
         self._controls.show()
         self._show(self._picture)
 
-    def follow(self, moment: Moment | None, wanted: int, set_moment: Callable[[int], None]) -> None:
+    def follow(self, moment: "Moment | None", wanted: int, set_moment: Callable[[int], None]) -> None:
         """Run through a study's moments, or with None through the steps of training again.
 
         The user has asked for the step `wanted`, which the moment on view may not have reached yet.

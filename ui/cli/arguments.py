@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from mllab.base.errors import InputError
 from mllab.base.tasks import CLASSIFY, SUPERVISED
 from mllab.data.preparation import Preparation
+from mllab.evaluation.experiment import Experiment
 from mllab.external.method import successor
 from mllab.external.student import load_method
 from mllab.files.experiment_file import is_experiment, open_workspace
@@ -46,6 +47,12 @@ def described(arguments: Namespace, for_canvas: bool = False) -> tuple[Workspace
         notes.append("rebalance has no effect without classes.")
     notes += [] if experiment.step is None else [f"The experiment is paused at step {experiment.step:,}."]
     return replace(workspace, experiment=experiment), notes
+
+
+def columns_in_words(experiment: Experiment) -> str:
+    points = experiment.points
+    features = f"Features: {', '.join(points.feature_names)}."
+    return f"{features} Target: {points.target_name}." if points.supervised else features
 
 
 def assignments(items: list[str], flag: str) -> dict[str, str]:

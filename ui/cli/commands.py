@@ -1,22 +1,19 @@
-"""These commands need no window."""
+"""These commands train, compare and predict, with no window."""
 
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mllab.base.errors import InputError
-from mllab.base.parameters import Choice, MethodChoice, Number, Parameter
 from mllab.base.streams import only_output
 from mllab.base.tasks import CLUSTER
 from mllab.base.words import error_text, number, percent, value_text
-from mllab.data.column_edits import unused_columns
 from mllab.data.rebalancing import COPY, THIN
 from mllab.data.sample import Sample
 from mllab.evaluation.clusters import silhouette_notes, silhouettes
@@ -27,7 +24,6 @@ from mllab.evaluation.run import Run
 from mllab.evaluation.selection import compare_on, folds_from, sweep_on
 from mllab.external.student import load_method
 from mllab.files.experiment_file import SUFFIX, content_to_save, is_experiment
-from mllab.files.figures import study_result_of
 from mllab.files.predicting import (
     check_output,
     csv_pieces,
@@ -36,23 +32,13 @@ from mllab.files.predicting import (
     with_own_method,
     write_predictions,
 )
-from mllab.files.safe_file import check_writable, refuse_to_overwrite, write_safely
-from mllab.files.workspace import COMPARE, STUDY, Arrangement
-from mllab.lessons.course import chapters, lessons
-from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
+from mllab.files.safe_file import check_writable, write_safely
 from mllab.model.measures import BALANCED_ERROR, SHARE_OUTSIDE, SQUARED_ERROR, WRONG_SHARE, Measure
-from mllab.model.method import Method
 from mllab.model.partition import NOISE, Partition
 from mllab.model.unsupervised import Clustering
-from mllab.scene.studies.service import STUDIES
-from mllab.scene.studies.study import Study
-from mllab.schools.registry import methods
 from mllab.tables.new_rows import read_new_table
 
-from ..export.job import Export, PrintLesson, check_export
-from ..export.style import PAPER_SIZES, SLIDE_SIZES, USUAL, WIDE_SLIDE, Style
-from ..export.subjects import PREDICTIONS, PYTHON, SCRIPT, TABLE, WHOLE_LAB
-from .arguments import assignments, described, reading_of
+from .arguments import assignments, columns_in_words, described, reading_of
 
 
 def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
@@ -63,12 +49,6 @@ def _experiment(arguments: Namespace) -> tuple[Experiment, list[str]]:
 def _require_method(arguments: Namespace) -> None:
     if not (arguments.method or is_experiment(arguments.file)):
         raise InputError("Name a method with --method. `mllab methods` lists them.")
-
-
-def _columns(experiment: Experiment) -> str:
-    points = experiment.points
-    features = f"Features: {', '.join(points.feature_names)}."
-    return f"{features} Target: {points.target_name}." if points.supervised else features
 
 
 def _print_table(rows: list[list[str]]) -> None:
@@ -99,7 +79,7 @@ def sweep(arguments: Namespace) -> int:
     if found.best is not None:
         judge = "silhouette" if found.silhouette else "validation"
         print(f"Best by {judge}: {found.param} = {value_text(found.best)}.")
-    print(_columns(experiment), *notes, sep="\n")
+    print(columns_in_words(experiment), *notes, sep="\n")
     return 0
 
 
@@ -114,7 +94,7 @@ def compare(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps([asdict(each) for each in standings if not each.note]), file=arguments.out)
         notes += [f"Left out {each.method}: {each.note}" for each in standings if each.note]
-        print(_columns(experiment), *notes, sep="\n", file=sys.stderr)
+        print(columns_in_words(experiment), *notes, sep="\n", file=sys.stderr)
         return 0
     text = partial(error_text, of_classes=bool(experiment.points.classes))
     rows = [
@@ -128,7 +108,7 @@ def compare(arguments: Namespace) -> int:
         for each in standings
     ]
     _print_table([["method", "validation", "behind the best", "test", "fit"], *rows])
-    print(_columns(experiment), *notes, sep="\n")
+    print(columns_in_words(experiment), *notes, sep="\n")
     return 0
 
 
@@ -222,110 +202,6 @@ def predict(arguments: Namespace) -> int:
     return 0
 
 
-def _study_named(name: str) -> Study:
-    study = next((each for each in STUDIES.values() if each.name.casefold() == name.casefold()), None)
-    if study is None:
-        raise InputError(f"There is no study {name!r}. The studies are: {', '.join(STUDIES)}.")
-    return study
-
-
-def _study_choices(study: Study, experiment: Experiment, pairs: Sequence[str]) -> dict[str, str]:
-    """A study falls back on its default for a choice that it does not offer, so a slip must be caught here."""
-    menus = {menu.key: menu.options for menu in study.menus(experiment)}
-    choices = {}
-    for pair in pairs:
-        key, _, value = pair.partition("=")
-        if key not in menus:
-            raise InputError(f"The study {study.name} has no menu {key!r}. It has: {', '.join(menus) or 'none'}.")
-        if value not in menus[key]:
-            raise InputError(f"The menu {key} has no {value!r}. It has: {', '.join(filter(None, menus[key]))}.")
-        choices[key] = value
-    return choices
-
-
-def _style(arguments: Namespace, usual_size: str) -> Style:
-    size = (arguments.size or usual_size).lower()
-    return Style(size, arguments.type_size, arguments.title, arguments.settings, arguments.grey)
-
-
-def _lesson_to_render(file: Path) -> Lesson | None:
-    """A file of that name comes before a bundled lesson's id."""
-    if is_lesson(file):
-        return read_lesson(file)
-    return None if file.is_file() or file.suffix else next((each for each in lessons() if each.id == str(file)), None)
-
-
-def _render_lesson(lesson: Lesson, arguments: Namespace) -> int:
-    if arguments.output.suffix.lower() != ".pdf":
-        raise InputError(f"A lesson is written as a PDF, so {arguments.output.name} must end in .pdf.")
-    for name in (
-        "view",
-        "study",
-        "choose",
-        "step",
-        "method",
-        "set",
-        "task",
-        "features",
-        "target",
-        "test",
-        "scale",
-        "prepare",
-        "seed",
-    ):
-        if getattr(arguments, name) not in (None, []):
-            raise InputError(f"A lesson's scenes have their own settings. Leave out --{name}.")
-    style = _style(arguments, WIDE_SLIDE if arguments.slides else "a4")
-    is_slides = arguments.slides or style.size in SLIDE_SIZES
-    if style.size not in (SLIDE_SIZES if is_slides else PAPER_SIZES):
-        raise InputError(f"A handout's size is a4 or letter, and that of slides 16:9 or 4:3; not {style.size}.")
-    answers = is_slides and not lesson.homework if arguments.answers is None else arguments.answers
-    PrintLesson(lesson, style, answers, arguments.output).run(lambda share: None)
-    print(f"Wrote {arguments.output}, {'with' if answers else 'without'} the answers.")
-    return 0
-
-
-def render(arguments: Namespace) -> int:
-    if lesson := _lesson_to_render(arguments.file):
-        return _render_lesson(lesson, arguments)
-    if arguments.slides or arguments.answers is not None:
-        raise InputError(f"--slides and --answers are for a lesson, which {arguments.file} is not.")
-    suffix = arguments.output.suffix.lower()
-    style = _style(arguments, WIDE_SLIDE)
-    if style != USUAL and suffix in TABLE | PYTHON:
-        raise InputError(f"A {suffix} file is no picture, so it has no size, type size, title, settings line or grey.")
-    subject = arguments.view or {".csv": PREDICTIONS, ".py": SCRIPT}.get(suffix, WHOLE_LAB)
-    refuse_to_overwrite(
-        arguments.output, [Path(name) for name in (arguments.file, arguments.test, arguments.method) if name]
-    )
-    check_export(subject, suffix, arguments.output)
-    study = _study_named(arguments.study) if arguments.study else None
-    if arguments.choose and not study:
-        raise InputError("--choose sets a menu of a study. Name the study with --study.")
-    needs_every_column = suffix in (".csv", ".py") or bool(study and study.is_about_columns)
-    workspace, notes = described(arguments, for_canvas=not needs_every_column)
-    arrangement = workspace.arrangement or Arrangement()
-    if study:
-        if (task := workspace.experiment.method.task) not in study.tasks:
-            offered = ", ".join(name for name, each in STUDIES.items() if task in each.tasks)
-            raise InputError(f"The task {task} has no study {study.name}. Its studies are: {offered}.")
-        if study.is_about_columns and (unused := unused_columns(workspace.experiment.points)):
-            notes.append(f"Not judged, as the model does not see them: {', '.join(unused)}. Name them in --features.")
-        choices = _study_choices(study, workspace.experiment, arguments.choose)
-        arrangement = replace(arrangement, mode=COMPARE if study.compares else STUDY, study=study.name)
-        arrangement = replace(arrangement, choices={**arrangement.choices, **choices})
-    experiment = workspace.experiment if arguments.step is None else replace(workspace.experiment, step=arguments.step)
-    workspace = replace(workspace, experiment=experiment, arrangement=arrangement)
-    result = None
-    if study and suffix == ".csv" and not arguments.view:
-        result = study_result_of(workspace)
-        assert result
-        subject = result.figures[0].title
-    Export(workspace, subject, suffix, arguments.output, result, style=style).run(lambda share: None)
-    print(f"Wrote {arguments.output}.", _columns(experiment), *notes, sep="\n")
-    return 0
-
-
 def _in_words(report: dict[str, Any], measure: Measure) -> str:
     def error(value: float | None) -> str:
         if value is None:
@@ -355,52 +231,3 @@ def _in_words(report: dict[str, Any], measure: Measure) -> str:
         "R²": by_part("r2", partial(number, digits=4)),
     }
     return "\n".join([*(f"{name:<12} {text}" for name, text in lines.items() if text), *report["notes"]])
-
-
-def list_lessons(arguments: Namespace) -> int:
-    course = [(chapter.title, lesson) for chapter in chapters() for lesson in chapter.lessons]
-    listed = [
-        {
-            "id": lesson.id,
-            "title": lesson.title,
-            "summary": lesson.summary,
-            "scenes": len(lesson.scenes),
-            "card": lesson.is_card,
-            "chapter": chapter,
-        }
-        for chapter, lesson in course
-    ]
-    width = max(len(lesson.title) for _, lesson in course)
-    lines = "\n".join(f"{lesson.id:<24} {lesson.title:<{width}}  {chapter}" for chapter, lesson in course)
-    print(json.dumps(listed) if arguments.json else lines, file=arguments.out)
-    return 0
-
-
-def list_methods(arguments: Namespace) -> int:
-    if arguments.json:
-        print(json.dumps([_described(kind) for kind in methods()]), file=arguments.out)
-        return 0
-    for kind in methods():
-        print(f"{kind.id:<15} {kind.school:<15} {', '.join(kind.tasks):<18} {kind.idea}")
-        print(" " * 16 + " ".join(f"{name}={value}" for name, value in kind().settings().items()))
-    return 0
-
-
-def _described(kind: type[Method]) -> dict[str, Any]:
-    def details(parameter: Parameter) -> dict[str, Any]:
-        common = {"default": parameter.default, "help": parameter.help}
-        if isinstance(parameter, Number):
-            return common | {"least": parameter.least, "most": parameter.most, "auto": parameter.automatic}
-        if isinstance(parameter, MethodChoice):
-            return common | {"options": list(parameter.allowed(kind.tasks[0]))}
-        return common | ({"options": list(parameter.options)} if isinstance(parameter, Choice) else {})
-
-    parameters = {name: details(parameter) for name, parameter in kind.parameters().items()}
-    return {
-        "id": kind.id,
-        "name": kind.name,
-        "school": kind.school,
-        "tasks": kind.tasks,
-        "idea": kind.idea,
-        "parameters": parameters,
-    }

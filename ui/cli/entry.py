@@ -1,185 +1,15 @@
-"""The `mllab` command reads its arguments here. Qt is imported only to open a window."""
+"""The `mllab` command starts here, and loads only what its arguments ask for."""
 
-import argparse
 import io
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
-from importlib.metadata import version
-from pathlib import Path
 
 from mllab.base.errors import InputError
 from mllab.base.streams import only_output
-from mllab.data.preparation import SCALES, Preparation
-from mllab.lessons.course import lessons
-from mllab.lessons.hand_in import is_hand_in
-from mllab.lessons.homework import about_hand_in
-from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
-from mllab.tables.reading import FORMATS
-
-from ..document.examples import TASKS
-from ..system_libraries import why_no_window
-from .arguments import described
-from .commands import compare, fit, list_lessons, list_methods, predict, render, sweep
-from .homework import mark, set_homework
-
-_COMMANDS = ("fit", "predict", "sweep", "compare", "render", "methods", "lessons", "homework", "mark")
-
-
-def _window_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="mllab",
-        parents=[_data_options(file_needed=False), _method_options()],
-        description="A desktop laboratory for classical machine learning.",
-        epilog=f"Without a window: mllab {', mllab '.join(_COMMANDS)}. Each has its own --help.",
-    )
-    parser.add_argument("--lesson", metavar="ID", help="see `mllab lessons`; a lesson's file can be given as FILE")
-    parser.add_argument("--version", action="store_true", help="print the version")
-    parser.set_defaults(run=_open_window)
-    return parser
-
-
-def _data_options(file_needed: bool = True) -> argparse.ArgumentParser:
-    options = argparse.ArgumentParser(add_help=False)
-    add = options.add_argument
-    add("file", nargs=None if file_needed else "?", type=Path, help="a table, or a saved .mllab experiment")
-    add("--task", help=f"{', '.join(TASKS)}; by default the target's values tell, or else the method")
-    add(
-        "--features",
-        nargs="+",
-        metavar="COLUMN",
-        help="by name or number; by default all numeric ones, or two for a picture",
-    )
-    add("--target", metavar="COLUMN", help="by default one that is named so, or else the last")
-    add("--test", type=Path, metavar="FILE", help="test on this table, and train on all of the first")
-    add("--scale", choices=SCALES, help="standard by default, for a table")
-    steps = ", ".join(name for name in Preparation.parameters() if name != "scale")
-    add("--prepare", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help=f"further steps: {steps}")
-    add("--seed", type=int, metavar="N", help="of the split and of training; 0 by default")
-    _add_reading_options(options)
-    return options
-
-
-def _add_reading_options(options: argparse.ArgumentParser) -> None:
-    add = options.add_argument_group("reading a table", "Whatever is not given is guessed.").add_argument
-    add("--format", choices=FORMATS)
-    add("--sheet", metavar="NAME", help="of a workbook; or an array of an .npz or .mat, or a table in a zip")
-    add("--encoding", help="such as utf-8 or cp1251")
-    add("--separator", help="one character, or comma, semicolon, tab, bar or spaces")
-    add("--decimal", metavar="MARK", help="point or comma")
-    add("--header-row", type=int, metavar="LINE", help="that of the column names; 0 for none")
-    add("--first-row", type=int, metavar="LINE", help="that of the first row of data")
-
-
-def _add_style_options(options: argparse.ArgumentParser) -> None:
-    add = options.add_argument_group("the look of a picture or a lesson").add_argument
-    add("--size", help="16:9, 4:3, page, column, or one such as 12x8cm; for a handout, a4 or letter")
-    add("--type-size", type=float, metavar="POINTS", help="of a picture's captions, or of a lesson's text")
-    add("--title", default="", metavar="TEXT", help="write this at the top")
-    add("--settings", action="store_true", help="name the method, its parameters, the data and the split")
-    add("--grey", "--gray", action="store_true", help="use shapes, dashes and hatching in place of colour")
-    add = options.add_argument_group(
-        "a lesson", "The file may be a .mllesson, or an id from `mllab lessons`."
-    ).add_argument
-    add("--slides", action="store_true", help="write slides in place of a handout")
-    add("--answers", action=argparse.BooleanOptionalAction, help="by default slides have them, and a handout has not")
-
-
-def _method_options() -> argparse.ArgumentParser:
-    options = argparse.ArgumentParser(add_help=False)
-    add = options.add_argument
-    add("--method", metavar="ID", help="see `mllab methods`; or a .py file of your own, which is run")
-    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="the method's parameters")
-    return options
-
-
-def _command_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="mllab")
-    data = [_data_options()]
-    commands = parser.add_subparsers(required=True)
-    both = [*data, _method_options()]
-    fitting = commands.add_parser("fit", parents=both, description="Train a method, and print its errors.")
-    sweeping = commands.add_parser("sweep", parents=both, description="Cross-validate a method along a parameter.")
-    comparing = commands.add_parser("compare", parents=data, description="Cross-validate every method, best first.")
-    rendering = commands.add_parser("render", parents=both, description="Export a view. It needs no display.")
-    add = rendering.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="ending in .png, .svg, .pdf, .gif, .csv or .py")
-    add("--view", metavar="NAME", help="lab, canvas, points, predictions, or the title of a panel or a study's figure")
-    add("--study", metavar="NAME", help="show this study in place of the panels")
-    add("--choose", action="append", default=[], metavar="MENU=VALUE", help="a choice of the study, as in feature=age")
-    add("--step", type=int, metavar="N", help="of the timeline; by default as saved")
-    _add_style_options(rendering)
-    rendering.set_defaults(run=render)
-    for command in (sweeping, comparing):
-        command.add_argument("--folds", default="5", help="their number, loo or holdout; 5 by default")
-    fitting.add_argument("--save", type=Path, metavar="OUT.mllab", help="write the experiment")
-    sweeping.add_argument("--param", metavar="NAME", help="by default the method's capacity")
-    sweeping.add_argument("--values", nargs="+", metavar="VALUE", help="by default up to 20, from simple to complex")
-    fitting.set_defaults(run=fit)
-    sweeping.set_defaults(run=sweep)
-    comparing.set_defaults(run=compare, method=None, set=[])
-    predicting = commands.add_parser("predict", description="Add a saved model's answers to a table of new rows.")
-    add = predicting.add_argument
-    add("model", type=Path, metavar="MODEL.mllab", help="saved by the window, or by `mllab fit --save`")
-    add("file", type=Path, metavar="NEW", help="a table that has the model's features, in any order")
-    add("-o", "--output", type=Path, metavar="OUT.csv", help="by default standard output")
-    add("--method", type=Path, metavar="FILE.py", help="the code of a saved method of your own, which is run")
-    _add_reading_options(predicting)
-    predicting.set_defaults(run=predict)
-    listing = commands.add_parser("methods", description="List the methods and their parameters.")
-    listing.set_defaults(run=list_methods)
-    course = commands.add_parser("lessons", description="List the lessons. `mllab --lesson ID` opens one.")
-    course.set_defaults(run=list_lessons)
-    for command in (fitting, sweeping, comparing, listing, course):
-        command.add_argument("--json", action="store_true", help="print JSON")
-    setting = commands.add_parser("homework", description="Write the students' copy of a lesson, with no answers.")
-    marking = commands.add_parser("mark", description="Mark a folder of hand-ins, by refitting each solution.")
-    _add_lecturers_options(setting, marking)
-    return parser
-
-
-def _add_lecturers_options(setting: argparse.ArgumentParser, marking: argparse.ArgumentParser) -> None:
-    for command in (setting, marking):
-        command.add_argument("lesson", metavar="LESSON", help="your own copy: a file, or an id from `mllab lessons`")
-    add = setting.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="OUT.mllesson", help="the copy to hand out")
-    add("--own-samples", action="store_true", help="give each student their own sample, chosen by their name")
-    setting.set_defaults(run=set_homework)
-    add = marking.add_argument
-    add("folder", type=Path, metavar="FOLDER", help="it holds the hand-ins, perhaps in subfolders")
-    add("-o", "--output", type=Path, metavar="OUT.csv", help="write the marks as a table too")
-    add("--samples", choices=("own", "common"), help="what the students were given; by default as in most hand-ins")
-    add("--seconds", type=float, metavar="N", help="how long a solution may take to fit; 8 by default")
-    marking.set_defaults(run=mark)
-
-
-def _lesson(arguments: argparse.Namespace) -> Lesson | None:
-    if arguments.file and is_lesson(arguments.file):
-        return read_lesson(arguments.file)
-    lesson = next((each for each in lessons() if each.id == arguments.lesson), None) if arguments.lesson else None
-    if arguments.lesson and not lesson:
-        raise InputError(f"There is no lesson {arguments.lesson!r}. `mllab lessons` lists them.")
-    return lesson
-
-
-def _open_window(arguments: argparse.Namespace) -> int:
-    if arguments.version:
-        print(version("mllab"))
-        return 0
-    if arguments.file and is_hand_in(arguments.file):
-        raise InputError(about_hand_in(arguments.file))
-    lesson = _lesson(arguments)
-    opened = None if lesson else described(arguments, for_canvas=True)[0]
-    if reason := why_no_window():
-        print(f"mllab: {reason}", file=sys.stderr)
-        return 1
-    from ..document.memory import remember_lesson
-    from ..shell.app import run
-
-    if arguments.file and is_lesson(arguments.file):
-        remember_lesson(arguments.file)
-    return run(opened, lesson)
+from mllab.base.uncollected import uncollected
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -187,11 +17,15 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe has no Greek letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = (_command_parser() if words and words[0] in _COMMANDS else _window_parser()).parse_args(words)
+    with uncollected():
+        from .parsers import parse
+
+        arguments = parse(words)
+        command = pkgutil.resolve_name(f"{__package__}.{arguments.run}")
     try:
         # What a student's method prints must not land in the JSON.
         with only_output() if getattr(arguments, "json", False) else nullcontext(sys.stdout) as arguments.out:
-            status: int = arguments.run(arguments)
+            status: int = command(arguments)
     except InputError as error:
         print(f"mllab: {error}", file=sys.stderr)
         return 2

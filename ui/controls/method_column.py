@@ -42,6 +42,7 @@ class MethodColumn(Paper):
         self._used: dict[tuple[str, str], Method] = {}
         self._automatic: Mapping[str, float] = {}
         self._method: Method | None = None
+        self._offers_all = False
         self._forms: dict[type[Method], Form] = {}
         self.schools = {
             school: button(school.capitalize(), "", partial(self._choose_school, school), checkable=True)
@@ -129,8 +130,9 @@ class MethodColumn(Paper):
         task = self._document.experiment.method.task
         offered = [kind.id for kind in self._offered(school)]
         used = [id for id, its_task in self._used if id in offered and its_task == task]
-        self._choose_method(used[-1] if used else offered[0])
-        self.schools[school].setChecked(True)
+        if offered:
+            self._choose_method(used[-1] if used else offered[0])
+        self.offer_all()
 
     def _choose_method(self, id: str) -> None:
         task = self._document.experiment.method.task
@@ -172,20 +174,31 @@ class MethodColumn(Paper):
         self._offer_showcase(self._document.experiment)
         self.form.show_settings(method, self.automatic | changed)
 
+    def offer_all(self) -> None:
+        """Until this is called, only the present method is listed, so that the others need not be loaded."""
+        self._offers_all = True
+        self._show_offers(self._document.experiment.method)
+
+    def _show_offers(self, method: Method) -> None:
+        for school, school_button in self.schools.items():
+            school_button.setChecked(school == method.school)
+            if self._offers_all:
+                names = ", ".join(kind.name for kind in self._offered(school))
+                school_button.setEnabled(bool(names))
+                school_button.setToolTip(tip(names or "It has no method for this task."))
+        listed = self._offered(method.school) if self._offers_all else [type(method)]
+        self.picker.offer({kind.id: kind.name for kind in listed}, method.id)
+        for index, kind in enumerate(listed):
+            self.picker.setItemData(index, kind.idea, IDEA)
+        has_own = method.school == EXTERNAL_SCHOOL or (self._offers_all and self._offered(EXTERNAL_SCHOOL))
+        self.schools[EXTERNAL_SCHOOL].setVisible(bool(has_own))
+
     def _switch_to(self, method: Method) -> None:
         self._automatic = {}
         self.automatic_changed.emit()
-        for school, school_button in self.schools.items():
-            offered = self._offered(school)
-            school_button.setChecked(school == method.school)
-            school_button.setEnabled(bool(offered))
-            school_button.setToolTip(tip(", ".join(kind.name for kind in offered) or "It has no method for this task."))
-        self.picker.offer({kind.id: kind.name for kind in self._offered(method.school)}, method.id)
+        self._show_offers(method)
         self.picker.setToolTip(tip(method.idea))
         self.idea.setText(method.idea)
-        for index, kind in enumerate(self._offered(method.school)):
-            self.picker.setItemData(index, kind.idea, IDEA)
-        self.schools[EXTERNAL_SCHOOL].setVisible(bool(self._offered(EXTERNAL_SCHOOL)))
         if type(method) not in self._forms:
             self._forms[type(method)] = Form(method, self._change)
             self._form_place.addWidget(self.form)

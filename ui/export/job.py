@@ -10,7 +10,6 @@ from mllab.base.jobs import Job, Progress
 from mllab.base.words import counted
 from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
-from mllab.files.figures import figure_named
 from mllab.files.safe_file import check_writable, write_safely
 from mllab.files.script import python_script
 from mllab.files.tables import delimited, figure_columns, point_columns, prediction_columns
@@ -68,6 +67,8 @@ class Export(Job[bytes]):
         if self.subject in (POINTS, PREDICTIONS):
             columns = (point_columns if self.subject == POINTS else prediction_columns)(workspace.experiment)
         else:
+            from mllab.files.figures import figure_named
+
             columns = figure_columns(figure_named(self.subject, workspace, self.result).content)
         # Excel takes a file without the mark for its own local encoding.
         return delimited(columns).encode("utf-8-sig") if self.path else delimited(columns, "\t").encode()

@@ -31,7 +31,6 @@ from ..document.jobs import Jobs
 from ..document.memory import remember_file, remember_lesson
 from ..document.state import Home, State
 from .dialogs import Button, ask, ask_for_file, ask_where_to_save, finish_typing, open_once, when
-from .import_dialog import ImportDialog
 
 _QUICK_NUMBERS = 20_000
 
@@ -131,6 +130,8 @@ class Files(QObject):
         return type(method)(task=task) if task in method.tasks else default_method(task)
 
     def _import(self, opening: Opening) -> None:
+        from .import_dialog import ImportDialog
+
         dialog = ImportDialog(self._window, opening, self.reader)
         dialog.chosen.connect(self.take)
         dialog.predictions_wanted.connect(self.predictions_wanted)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -11,7 +12,6 @@ from mllab.files.workspace import BESIDE, CANVAS_ALONE, COMPARE, DATA, FILL, LAB
 from mllab.scene.data_views import DATA_FIGURES
 from mllab.scene.messages import PREPARED_DATA, Panels
 from mllab.scene.presenting import outlines_of
-from mllab.scene.studies.study import StudyResult
 
 from ..canvas.compare_pane import ComparePane
 from ..canvas.pane import CanvasPane
@@ -24,10 +24,8 @@ from ..controls.source_section import SourceSection
 from ..document.document import Document
 from ..document.worker_client import WorkerClient
 from ..files.files import Files
-from ..panels.data_strip import DataStrip
 from ..panels.panel import NO_MODEL, Panel, figure_height
 from ..panels.panel_area import PanelArea
-from ..panels.study_strip import StudyStrip
 from ..panels.titled_view import TitledView
 from ..style.look import styled
 from ..widgets.basic import Paper, column, label, row, scrolling
@@ -36,6 +34,12 @@ from .live_loop import LiveLoop
 from .predictor import Predictor
 from .stage import Stage
 from .stop_button import StopButton
+
+if TYPE_CHECKING:
+    from mllab.scene.studies.study import StudyResult
+
+    from ..panels.data_strip import DataStrip
+    from ..panels.study_strip import StudyStrip
 
 GAP = 5
 _METHOD_WIDTH = 292
@@ -188,7 +192,7 @@ class Lab(QWidget):
         return [each.title for each in self.strip.result.figures] if self.strip else []
 
     @property
-    def finished_result(self) -> StudyResult | None:
+    def finished_result(self) -> "StudyResult | None":
         return self.strip.finished_result if self.strip else None
 
     @property
@@ -303,6 +307,8 @@ class Lab(QWidget):
             self.stage.panes.addWidget(self.compare)
             self.compare.canvases[0].moved.connect(self.stop_button.place)
         if mode == DATA and not self.data:
+            from ..panels.data_strip import DataStrip
+
             self.data = DataStrip(self.document, GAP)
             self.data.view.allow_sketching(self.tools)
             self.data.table.cells.refused.connect(self._complain)
@@ -311,6 +317,8 @@ class Lab(QWidget):
             self.data.corner.chosen.connect(self.choose_layout)
             self.below.addWidget(self.data)
         if mode in (STUDY, COMPARE) and not self.strip:
+            from ..panels.study_strip import StudyStrip
+
             self.strip = StudyStrip(self.document)
             for view in self.strip.views:
                 view.allow_sketching(self.tools)

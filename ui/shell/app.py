@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
+from mllab.base.uncollected import uncollected
+
 from ..document.worker_client import WorkerClient
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from .window import MainWindow
 
 
+@uncollected()
 def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainWindow]":
     app = QApplication(["mllab"])
     worker = WorkerClient()
@@ -24,7 +27,7 @@ def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainW
     from .window import MainWindow
 
     apply_theme(app)
-    window = MainWindow(opened, worker)
+    window = MainWindow(opened, worker, hurry=True)
     window.appearance.show_as_left()
     # What has been loaded stays, so the collector need not pause a drag to look through it.
     gc.freeze()

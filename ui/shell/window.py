@@ -14,7 +14,6 @@ from mllab.external.student import StudentsMethod
 from mllab.files.live_predictions import NewTable
 from mllab.files.workspace import LAB, STUDY, Arrangement, Workspace
 from mllab.scene.messages import CODE
-from mllab.scene.studies.explanation import FEATURE_IMPORTANCE
 
 from ..document.document import Document
 from ..document.examples import TASKS, example
@@ -34,12 +33,14 @@ from ..lessons.controller import LessonController
 from ..lessons.lesson_strip import LessonStrip
 from ..lessons.timeline_use import TimelineUse
 from ..style.look import styled
+from ..style.theme import undressed
 from ..widgets.basic import button, column, row
 from ..widgets.message import Message
 from ..widgets.tab_order import order_tabs
 from .appearance import Appearance
 from .bars import Rail, TopBar
 from .keyboard import Keyboard
+from .late_loading import LateLoading
 from .menus import Menus
 from .presenter import Presenter
 
@@ -55,10 +56,27 @@ _WIDTH_FOR_TWO_COLUMNS = 1000
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, opened: Workspace | None = None, worker: WorkerClient | None = None) -> None:
+    def __init__(
+        self, opened: Workspace | None = None, worker: WorkerClient | None = None, hurry: bool = False
+    ) -> None:
+        """In a `hurry`, what the first picture does not need is loaded just after it."""
         super().__init__()
         opened = opened or Workspace(example())
         self.appearance = Appearance(self)
+        with undressed():
+            self._build(opened, worker)
+        self._connect_parts()
+        self._arrange(opened.arrangement)
+        if isinstance(method := opened.experiment.method, ExternalMethod) and isinstance(
+            method.method_spec, StudentsMethod
+        ):
+            self.own_methods.watch(method.method_spec.script.path)
+        if hurry:
+            LateLoading(self.lab).start()
+        else:
+            self.lab.method_column.offer_all()
+
+    def _build(self, opened: Workspace, worker: WorkerClient | None) -> None:
         self.document = Document(opened)
         self.files = Files(self.document, self, lambda: arrangement_of(self.lab))
         self.lab = Lab(self.document, self.files, worker or WorkerClient())
@@ -107,12 +125,6 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._backdrop)
         self.setAcceptDrops(True)
         self.lab.take_focus()
-        self._connect_parts()
-        self._arrange(opened.arrangement)
-        if isinstance(method := opened.experiment.method, ExternalMethod) and isinstance(
-            method.method_spec, StudentsMethod
-        ):
-            self.own_methods.watch(method.method_spec.script.path)
 
     def _connect_parts(self) -> None:
         self.files.said.connect(self.message.say)
@@ -270,6 +282,8 @@ class MainWindow(QMainWindow):
         self._show_state()
 
     def _show_importance(self) -> None:
+        from mllab.scene.studies.explanation import FEATURE_IMPORTANCE
+
         self.lab.set_study(FEATURE_IMPORTANCE.name, {})
         self.choose_mode(STUDY)
 

@@ -1,6 +1,8 @@
 """The theme sets the colours, the shapes, the fonts and the style sheet."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from string import Template
 from typing import cast
 
@@ -84,6 +86,18 @@ def change_look(wanted: Look) -> None:
         app.setStyleSheet("")
         _dress(app)
         restyle_widgets()
+
+
+@contextmanager
+def undressed() -> Iterator[None]:
+    """Widgets are put together faster without the style sheet, which Qt applies anew at each change of parent."""
+    app = cast(QApplication, QApplication.instance())
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
+    try:
+        yield
+    finally:
+        app.setStyleSheet(sheet)
 
 
 def _dress(app: QApplication) -> None:
