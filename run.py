@@ -4,6 +4,10 @@ python3 run.py [ARGUMENTS]    the mllab command; with no arguments, the window
 python3 run.py test           the tests; further arguments go to pytest
 python3 run.py check          lint, format, types and layers
 python3 run.py benchmark      the benchmark
+python3 run.py package SYSTEM a package for windows or linux that needs no Python, in dist/
+python3 run.py wine           try the Windows package under Wine
+python3 run.py install        on a Mac, put the lab among the user's applications
+python3 run.py wheels         check that every system has ready wheels; with `lowest`, test the oldest allowed
 """
 
 import os
@@ -16,6 +20,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+WITHOUT_QT = (
+    *("fit", "predict", "sweep", "compare", "methods", "lessons", "homework", "mark"),
+    *("check", "-h", "--help", "--version"),
+)
+WITHOUT_WINDOW = ("render", "test", "package", "wine", "install")
 
 
 def install_debian_packages(packages: list[str]) -> bool:
@@ -51,7 +60,8 @@ def provide_environment(for_development: bool) -> None:
     if subprocess.call(create) and not (install_debian_packages(["python3-venv"]) and subprocess.call(create) == 0):
         sys.exit("Could not create .venv. On Debian or Ubuntu, run: sudo apt-get install python3-venv")
     project = ".[dev]" if for_development else "."
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", project], cwd=ROOT, stdout=sys.stderr):
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", project]
+    if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("Could not install mllab's Python packages. pip's message is above.")
     stamp.write_bytes(recipe)
 
@@ -61,6 +71,8 @@ def main(words: list[str]) -> int:
         sys.exit("mllab needs Python 3.11 or later.")
     first = words[0] if words else ""
     rest = words[1:]
+    if first == "wheels":
+        return subprocess.call([sys.executable, "-m", "installers.wheels", *rest], cwd=ROOT)
     module = [PYTHON, "-m"]
     tasks = {
         "test": [[*module, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest]],
@@ -71,10 +83,13 @@ def main(words: list[str]) -> int:
             [str(PROGRAMS / "lint-imports"), "--no-cache"],
         ],
         "benchmark": [[*module, "benchmarks", *rest]],
+        "package": [[*module, "installers", *rest]],
+        "wine": [[*module, "installers.wine", *rest]],
+        "install": [[*module, "installers.mac", *rest]],
     }
-    if first not in ("fit", "sweep", "compare", "methods", "lessons", "check", "-h", "--help", "--version"):
-        provide_qt_libraries(x11=first not in ("test", "render") and not os.environ.get("WAYLAND_DISPLAY"))
-    provide_environment(for_development=first in tasks)
+    if first not in WITHOUT_QT:
+        provide_qt_libraries(x11=first not in WITHOUT_WINDOW and not os.environ.get("WAYLAND_DISPLAY"))
+    provide_environment(for_development=first in ("test", "check", "benchmark"))
     if first in tasks:
         return max(subprocess.call(command, cwd=ROOT) for command in tasks[first])
     command = [str(PROGRAMS / "mllab"), *words]

@@ -1,0 +1,158 @@
+; The installer writes only to the user's own folders and keys, so it needs no administrator.
+SetCompressor ${COMPRESSOR}
+!include "program.nsh"
+!include LogicLib.nsh
+!include MUI2.nsh
+!include Win\COM.nsh
+!include Win\Propkey.nsh
+!include WinMessages.nsh
+!include WinVer.nsh
+
+VIAddVersionKey FileDescription "mllab setup"
+InstallDir "$LOCALAPPDATA\Programs\mllab"
+BrandingText "mllab ${VERSION}"
+
+!define CLASSES "Software\Classes"
+!define LISTED "Software\Microsoft\Windows\CurrentVersion\Uninstall\mllab"
+!define SHORTCUT "$SMPROGRAMS\mllab.lnk"
+InstallDirRegKey HKCU "${LISTED}" InstallLocation
+
+!define MUI_ICON "${ICON}"
+!define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEPAGE_TEXT "This installs mllab, a laboratory for classical machine learning, for you alone. \
+  It needs no administrator and no network.$\r$\n$\r$\nThe lab will be in the Start menu, and will open .mllab and \
+  .mllesson files."
+!define MUI_FINISHPAGE_RUN
+!define MUI_FINISHPAGE_RUN_FUNCTION Open
+!define MUI_UNCONFIRMPAGE_TEXT_TOP "This removes mllab. Your own files, settings and progress in the lessons stay."
+!insertmacro MUI_PAGE_WELCOME
+!insertmacro MUI_PAGE_INSTFILES
+!insertmacro MUI_PAGE_FINISH
+!insertmacro MUI_UNPAGE_CONFIRM
+!insertmacro MUI_UNPAGE_INSTFILES
+!insertmacro MUI_LANGUAGE English
+
+; Windows lets nobody write to a program that is running.
+!macro WaitUntilClosed PROGRAM
+  ${DoWhile} ${FileExists} "$INSTDIR\runtime\${PROGRAM}"
+    ClearErrors
+    FileOpen $0 "$INSTDIR\runtime\${PROGRAM}" a
+    ${IfNot} ${Errors}
+      FileClose $0
+      ${Break}
+    ${EndIf}
+    ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "mllab is open. Close it first." /SD IDCANCEL IDCANCEL`
+      SetErrorLevel 2
+      Quit
+    ${EndIf}
+  ${Loop}
+!macroend
+
+; The user may have saved work beside the program, so its parts are removed by name.
+!macro RemoveProgram
+  RMDir /r "$INSTDIR\runtime"
+  RMDir /r "$INSTDIR\licences"
+  RMDir /r "$LOCALAPPDATA\mllab\compiled"
+  Delete "$INSTDIR\bin\mllab.cmd"
+  RMDir "$INSTDIR\bin"
+  Delete "$INSTDIR\mllab.exe"
+  Delete "$INSTDIR\uninstall.exe"
+!macroend
+
+!macro Associate SUFFIX KIND
+  WriteRegStr HKCU "${CLASSES}\${SUFFIX}" "" "mllab.${KIND}"
+  WriteRegStr HKCU "${CLASSES}\mllab.${KIND}" "" "mllab ${KIND}"
+  WriteRegStr HKCU "${CLASSES}\mllab.${KIND}\DefaultIcon" "" "$INSTDIR\mllab.exe,0"
+  WriteRegStr HKCU "${CLASSES}\mllab.${KIND}\shell\open\command" "" '"$INSTDIR\mllab.exe" "%1"'
+!macroend
+
+!macro Dissociate SUFFIX KIND
+  ReadRegStr $0 HKCU "${CLASSES}\${SUFFIX}" ""
+  ${If} $0 == "mllab.${KIND}"
+    DeleteRegKey HKCU "${CLASSES}\${SUFFIX}"
+    DeleteRegKey HKCU "Software\Microsoft\Windows\CurrentVersion\Explorer\FileExts\${SUFFIX}"
+  ${EndIf}
+  DeleteRegKey HKCU "${CLASSES}\mllab.${KIND}"
+!macroend
+
+!macro ChangePath HOW
+  ExecWait '"$INSTDIR\runtime\pythonw.exe" "$INSTDIR\runtime\user_path.py" ${HOW} "$INSTDIR\bin"'
+  SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=2000
+!macroend
+
+!macro AnnounceAssociations
+  System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)"
+!macroend
+
+Function .onInit
+  ${IfNot} ${AtLeastBuild} 17763
+    MessageBox MB_ICONSTOP "mllab needs Windows 10, version 1809, or later." /SD IDOK
+    Abort
+  ${EndIf}
+FunctionEnd
+
+Function Open
+  SetOutPath "$DOCUMENTS"
+  Exec '"$INSTDIR\mllab.exe"'
+FunctionEnd
+
+; start.py gives the window the same name, so that pinning it to the taskbar pins this shortcut.
+Function NameShortcut
+  System::Call 'shell32::SHGetPropertyStoreFromParsingName(w "${SHORTCUT}", p 0, i 2, g "${IID_IPropertyStore}", *p 0 r1) i .r0'
+  ${If} $0 == 0
+    System::Call '*${SYSSTRUCT_PROPERTYKEY}(${PKEY_AppUserModel_ID}) p .r2'
+    System::Call '*(&w16 "mllab.lab") p .r3'
+    System::Call '*${SYSSTRUCT_PROPVARIANT}(${VT_LPWSTR},, &i8 r3) p .r4'
+    ${IPropertyStore::SetValue} $1 '(r2, r4)'
+    ${IPropertyStore::Commit} $1 ""
+    ${IUnknown::Release} $1 ""
+    System::Free $2
+    System::Free $3
+    System::Free $4
+  ${EndIf}
+FunctionEnd
+
+Section
+  !insertmacro WaitUntilClosed pythonw.exe
+  !insertmacro WaitUntilClosed python.exe
+  ${If} ${FileExists} "$INSTDIR\mllab.exe"
+    !insertmacro RemoveProgram
+  ${EndIf}
+  SetOutPath "$INSTDIR"
+  WriteUninstaller "$INSTDIR\uninstall.exe"
+  File /r "${FOLDER}/*"
+
+  ; The shortcut starts in this folder, where the lab then offers to save.
+  SetOutPath "$DOCUMENTS"
+  CreateShortcut "${SHORTCUT}" "$INSTDIR\mllab.exe"
+  Call NameShortcut
+  !insertmacro Associate .mllab experiment
+  !insertmacro Associate .mllesson lesson
+  !insertmacro AnnounceAssociations
+  !insertmacro ChangePath add
+
+  WriteRegStr HKCU "${LISTED}" DisplayName "mllab"
+  WriteRegStr HKCU "${LISTED}" DisplayVersion "${VERSION}"
+  WriteRegStr HKCU "${LISTED}" DisplayIcon "$INSTDIR\mllab.exe,0"
+  WriteRegStr HKCU "${LISTED}" InstallLocation "$INSTDIR"
+  WriteRegStr HKCU "${LISTED}" UninstallString '"$INSTDIR\uninstall.exe"'
+  WriteRegStr HKCU "${LISTED}" QuietUninstallString '"$INSTDIR\uninstall.exe" /S'
+  WriteRegDWORD HKCU "${LISTED}" NoModify 1
+  WriteRegDWORD HKCU "${LISTED}" NoRepair 1
+  SectionGetSize 0 $0
+  WriteRegDWORD HKCU "${LISTED}" EstimatedSize $0
+SectionEnd
+
+Section Uninstall
+  !insertmacro WaitUntilClosed pythonw.exe
+  !insertmacro WaitUntilClosed python.exe
+  !insertmacro ChangePath remove
+  !insertmacro Dissociate .mllab experiment
+  !insertmacro Dissociate .mllesson lesson
+  !insertmacro AnnounceAssociations
+  Delete "${SHORTCUT}"
+  !insertmacro RemoveProgram
+  RMDir "$INSTDIR"
+  RMDir "$LOCALAPPDATA\mllab"
+  DeleteRegKey HKCU "${LISTED}"
+SectionEnd

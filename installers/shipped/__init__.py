@@ -1,0 +1,1 @@
+"""These files are copied into the packages. The scripts among them run on a package's own Python."""
