@@ -21,6 +21,7 @@ def main():
     parser.add_argument("--methods", nargs="+", default=[kind.id for kind in mllab.methods()])
     parser.add_argument("--sizes", nargs="+", default=["300", "5000"])
     parser.add_argument("--minutes", default="0.3", help="of play, for the part on memory")
+    parser.add_argument("--seeds", default="1,2,3", help="of the drawn cases, for the part on peers")
     arguments = parser.parse_args()
     # Compiling is in the launch figures, and in no others.
     for loop in Loop.every:
@@ -30,7 +31,7 @@ def main():
     for part in arguments.parts or PARTS:
         if part not in PARTS:
             parser.error(f"there is no part {part!r}")
-        options = ",".join(arguments.methods), ",".join(arguments.sizes), arguments.minutes
+        options = ",".join(arguments.methods), ",".join(arguments.sizes), arguments.minutes, arguments.seeds
         command = [sys.executable, "-m", f"benchmarks.{part}", *options]
         if screenless and part in IN_THE_WINDOW:
             if not shutil.which("xvfb-run"):

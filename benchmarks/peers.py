@@ -1,72 +1,73 @@
 """Time a fit and a 512×512 map, beside scikit-learn at equal settings."""
 
+import sys
 import warnings
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.stats import gmean
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
-from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, WhiteKernel
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.mixture import GaussianMixture
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
 import mllab
-from mllab.schools.bayesianism.gaussian_process import MOST_OBJECTS
 
 from .cases import moons
-from .report import chosen, milliseconds, row, start_table
+from .peer_cases import PAIRINGS, Case, drawn_case, usual_case
+from .report import chosen, milliseconds, row, seeds, start_table
 
 AXIS = np.linspace(-3.5, 3.5, 512)
 GRID = np.stack(np.meshgrid(AXIS, AXIS), axis=-1).reshape(-1, 2)
-LN2 = np.log(2)
+LEAST_AGREEMENT = 0.98
+WORST_SHOWN = 10
 
 
-def pairings(size):
-    """Pair our settings with a peer, for the methods that scikit-learn has in the same form."""
-    network = MLPClassifier((8, 8), "tanh", batch_size=16, learning_rate_init=0.02, alpha=32e-4 * LN2, random_state=0)
-    process = GaussianProcessRegressor(1.0 * RBF() + WhiteKernel(), normalize_y=True)
-    return {
-        **({"gaussian_process": ({}, process)} if size <= MOST_OBJECTS else {}),
-        "tree": ({"max_depth": 6}, DecisionTreeClassifier(max_depth=6, random_state=0)),
-        "knn": ({"k": 5}, KNeighborsClassifier(5)),
-        "svm": ({"gamma": 1}, SVC(gamma=1)),
-        "naive_bayes": ({}, GaussianNB()),
-        "linear": ({}, LogisticRegression(C=1 / (2e-4 * size * LN2))),
-        "mlp": ({"epochs": 40}, network.set_params(max_iter=40, n_iter_no_change=40)),
-        "adaboost": ({}, AdaBoostClassifier(random_state=0)),
-        "forest": ({}, RandomForestClassifier(max_depth=30, random_state=0)),
-        "gradient_boosting": ({}, GradientBoostingClassifier(random_state=0)),
-        "quadratic": ({}, QuadraticDiscriminantAnalysis()),
-        "kmeans": ({"k": 3}, KMeans(3, n_init=1, tol=0, random_state=0)),
-        "dbscan": ({"eps": 5 / size**0.5}, DBSCAN(5 / size**0.5)),
-        "hierarchical": ({"k": 3}, AgglomerativeClustering(3)),
-        "mixture": ({"k": 3, "tolerance": 1e-3}, GaussianMixture(3, init_params="k-means++", random_state=0)),
-    }
+class Result(NamedTuple):
+    case: Case
+    own: float
+    other: float
+    agreement: float
+
+    @property
+    def ratio(self):
+        return self.other / self.own
 
 
-def ours(method, X, y):
-    return mllab.decision_map(method.fit(X, y), AXIS, AXIS).labels.ravel()
+def ours(case):
+    return mllab.decision_map(case.method.fit(case.X, case.y), AXIS, AXIS).labels.ravel()
 
 
-def theirs(peer, X, y):
-    if isinstance(peer, DBSCAN | AgglomerativeClustering):
+def theirs(case):
+    if isinstance(case.peer, DBSCAN | AgglomerativeClustering):
         # These cannot answer new points, so each pixel takes its nearest training point's cluster.
-        return peer.fit_predict(X)[KDTree(X).query(GRID)[1]]
-    return peer.fit(X, y).predict(GRID)
+        return case.peer.fit_predict(case.X)[KDTree(case.X).query(GRID)[1]]
+    return case.peer.fit(case.X, case.y).predict(GRID)
 
 
-def quality(model, peer, test):
+def agreement(task, own_map, other_map):
+    """Give the share of equal pixels, or R² for values, or for clusters the adjusted Rand index. The best is 1."""
+    if task == "classify":
+        return np.mean(own_map == other_map)
+    return (r2_score if task == "regress" else adjusted_rand_score)(other_map, own_map)
+
+
+def measured(case):
+    maps = {}
+
+    def draw(side):
+        maps[side] = side(case)
+
+    own, other = (milliseconds(partial(draw, side)) for side in (ours, theirs))
+    return Result(case, own, other, agreement(case.method.task, maps[ours], maps[theirs]))
+
+
+def quality(case, test):
     """Score both on fresh points, by the distortion, the mean of −ln p, or the share of errors."""
+    model, peer = case.method.fit(case.X, case.y), case.peer
     if isinstance(peer, GaussianProcessRegressor):
         # It regresses on the classes' numbers, and is scored by the squared error.
         return " / ".join(f"{np.mean((each.predict(test.X) - test.y) ** 2):.3f}" for each in (model, peer))
@@ -79,31 +80,52 @@ def quality(model, peer, test):
     return " / ".join(f"{np.mean(each.predict(test.X) != test.y):.1%}" for each in (model, peer))
 
 
+def mean_ratio(results):
+    return f"{gmean([each.ratio for each in results]):.1f}×"
+
+
+def on_moons(ids, sizes):
+    test = moons(4000, seed=8).points()
+    results = []
+    start_table("Method", "Points", "mllab, ms", "scikit-learn, ms", "Ratio", "Test error, ours / theirs")
+    for case in filter(None, (usual_case(id, size) for size in sizes for id in ids)):
+        result = measured(case)
+        results.append(result)
+        row(f"`{case.method.id}`", len(case.X), result.own, result.other, mean_ratio([result]), quality(case, test))
+    if results:
+        print(f"\nGeometric mean of the {len(results)} ratios: {mean_ratio(results)}")
+    return results
+
+
+def on_drawn_cases(ids, seeds):
+    results = []
+    start_table("Method, on drawn cases", "mllab, ms", "scikit-learn, ms", "Ratio", "Least ratio", "Least agreement")
+    for id in ids:
+        own = [measured(drawn_case(id, seed)) for seed in seeds]
+        results += own
+        times = gmean([(each.own, each.other) for each in own])
+        least = min(each.ratio for each in own)
+        row(f"`{id}`", *times, mean_ratio(own), f"{least:.1f}×", f"{min(each.agreement for each in own):.3f}")
+    print(f"\nGeometric mean of the {len(results)} ratios, with the seeds {seeds}: {mean_ratio(results)}")
+    start_table("Worst cases", "Data and settings", "mllab, ms", "scikit-learn, ms", "Ratio")
+    for each in sorted(results, key=lambda each: each.ratio)[:WORST_SHOWN]:
+        row(f"`{each.case.method.id}`", each.case.description, each.own, each.other, mean_ratio([each]))
+    return results
+
+
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
     # Until a large array has been freed, glibc maps fresh pages for every small one, on both sides alike.
     np.ones(3_500_000)
-    ids, sizes = chosen()
-    ratios = []
-    start_table("Method", "Points", "mllab, ms", "scikit-learn, ms", "Ratio", "Test error, ours / theirs")
-    for size in sizes:
-        train, test = moons(size).points(), moons(4000, seed=8).points()
-        for id, (settings, peer) in pairings(size).items():
-            if id in ids:
-                method = mllab.method(id, **settings)
-                own = milliseconds(partial(ours, method, train.X, train.y))
-                other = milliseconds(partial(theirs, peer, train.X, train.y))
-                ratios.append(other / own)
-                row(
-                    f"`{id}`",
-                    size,
-                    own,
-                    other,
-                    f"{other / own:.1f}×",
-                    quality(method.fit(train.X, train.y), peer, test),
-                )
-    if ratios:
-        print(f"\nGeometric mean of the {len(ratios)} ratios: {np.exp(np.log(ratios).mean()):.1f}×")
+    wanted, sizes = chosen()
+    ids = [id for id in PAIRINGS if id in wanted]
+    results = on_moons(ids, sizes) + on_drawn_cases(ids, seeds()) if ids else []
+    if unequal := [each for each in results if each.case.same and each.agreement < LEAST_AGREEMENT]:
+        named = (
+            f"{each.case.method.id} ({each.case.description or 'moons'}): {each.agreement:.3f}" for each in unequal
+        )
+        sys.exit("These maps should agree with scikit-learn's, and do not:\n" + "\n".join(named))
 
 
-main()
+if __name__ == "__main__":
+    main()

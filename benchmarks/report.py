@@ -15,6 +15,10 @@ def minutes():
     return float(sys.argv[3])
 
 
+def seeds():
+    return [int(seed) for seed in sys.argv[4].split(",")]
+
+
 def milliseconds(work, budget=0.25):
     """Return the median time of as many calls as fit the budget, after one to warm up."""
     work()

@@ -14,6 +14,7 @@ import numpy as np
 from mllab.base.arrays import Floats, Ints
 from mllab.base.blocks import blocks
 from mllab.base.errors import InputError
+from mllab.base.grid_terms import GridTerms
 from mllab.base.scores import log_sum_exp
 from mllab.base.words import counted
 from mllab.criteria.kernels import gaussian
@@ -127,16 +128,14 @@ class Normals:
         """Compute ln N(x; μ, Σ) = −½ ln |2πΣ| − ½ (x − μ)ᵀΣ⁻¹(x − μ), as (objects, k)."""
         return self.log_peaks - self.squared_distances(X) / 2
 
-    def on_grid(self, xs: Floats, ys: Floats, log_factors: Floats | float = 0.0) -> Floats:
-        """Compute ln(factor · density), as (k, len(ys), len(xs)). A quadratic form on a grid is a matrix product."""
+    def on_grid(self, xs: Floats, ys: Floats, log_factors: Floats | float = 0.0) -> GridTerms:
+        """Split ln(factor · density) on a grid into its terms."""
         precisions = self.whiteners.swapaxes(1, 2) @ self.whiteners
-        (a, b), (_, c) = np.moveaxis(precisions, 0, -1)[..., None]
+        (a, b), (_, c) = precisions.transpose(1, 2, 0)[..., None]
         across = xs - self.means[:, :1]
         down = ys - self.means[:, 1:]
         heights = (self.log_peaks + log_factors)[:, None] - c / 2 * down**2
-        of_rows = np.stack([heights, down, np.ones_like(down)], axis=2)
-        of_columns = np.stack([np.ones_like(across), -b * across, -a / 2 * across**2], axis=1)
-        return np.asarray(of_rows @ of_columns)
+        return GridTerms(heights, -a / 2 * across**2, down, -b * across)
 
     def expected_log_densities(self, covariance: Floats, mean: Floats | None = None) -> Floats:
         """Find the mean log-density, under each, of objects with these moments. By default they share its mean."""
@@ -161,13 +160,13 @@ class Mixture:
     def log_density(self, X: Floats) -> Floats:
         return log_sum_exp(self.log_joint(X))
 
-    def log_joint_on_grid(self, xs: Floats, ys: Floats) -> Floats:
+    def log_joint_on_grid(self, xs: Floats, ys: Floats) -> GridTerms:
         return self.normals.on_grid(xs, ys, np.log(self.weights))
 
     def log_density_on_grid(self, xs: Floats, ys: Floats) -> Floats:
         densities = np.empty((len(ys), len(xs)))
         for rows in blocks(len(ys), 4 * len(xs) * len(self.weights)):
-            joint = self.log_joint_on_grid(xs, ys[rows])
+            joint = self.log_joint_on_grid(xs, ys[rows]).scores()
             top = joint.max(axis=0)
             densities[rows] = top + np.log(gaussian(top - joint).sum(axis=0))
         return densities

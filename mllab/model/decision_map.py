@@ -1,7 +1,8 @@
 """A model's answers on a grid of pixels, by the fastest way that the model allows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from mllab.base.errors import InputError
 from mllab.base.scores import NO_ANSWER, winners_and_leads
 from mllab.data.labels import as_numbers, label_array
 from mllab.figures.marks import xy
+from mllab.model.best_on_grid import best_of_scores, best_of_terms
 from mllab.model.fitted import Fitted
 from mllab.model.model import Model
 from mllab.model.partition import Assigning
@@ -33,11 +35,28 @@ class GridAnswers:
     """If this is false, the model was evaluated only near its boundaries, and the rest was interpolated."""
 
 
+class _Cells(NamedTuple):
+    """Along an axis, one pixel answers for all those between the same cuts."""
+
+    places: Floats
+    of_pixels: Ints
+
+    @staticmethod
+    def between(cuts: Floats, axis: Floats) -> "_Cells":
+        cells = np.searchsorted(np.sort(cuts), axis)
+        places = np.empty(len(cuts) + 1)
+        places[cells] = axis
+        is_seen = np.bincount(cells, minlength=len(places)) > 0
+        return _Cells(places[is_seen], (is_seen.cumsum() - 1)[cells])
+
+
+Spread = Callable[[Array], Array]
+
+
 def answers_on_grid(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
-    x_cuts = model.cuts(0)
-    y_cuts = model.cuts(1)
-    if x_cuts is not None and y_cuts is not None:
-        return _by_cells(model, xs, ys, (x_cuts, y_cuts))
+    if by_cells := _by_cells(model, xs, ys):
+        answers, spread = by_cells
+        return GridAnswers(spread(answers.winners), spread(answers.leads), exact=True)
     return _by_fast_path(model, xs, ys) or _by_refinement(model, xs, ys)
 
 
@@ -67,32 +86,44 @@ def _evaluate(model: Model, points: Floats) -> tuple[Array, Floats]:
 
 
 def _by_fast_path(model: Model, xs: Floats, ys: Floats) -> GridAnswers | None:
+    terms = model.grid_terms(xs, ys)
+    if terms is not None and len(terms.down) > 1:
+        return GridAnswers(*best_of_terms(terms), exact=True)
     outputs = model.clusters if isinstance(model, Clustering) else model.sample.outputs
     rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * max(outputs, 1)))
     bands = []
     for start in range(0, len(ys), rows):
         if (scores := model.grid_scores(xs, ys[start : start + rows])) is None:
             return None
-        bands.append(_summarise(np.moveaxis(scores, 0, -1)))
+        bands.append(best_of_scores(scores) if len(scores) > 1 else _summarise(scores[0, ..., None]))
     winners, leads = bands[0] if len(bands) == 1 else (np.concatenate(parts) for parts in zip(*bands, strict=True))
     return GridAnswers(winners, leads, exact=True)
 
 
-def _by_cells(model: Model, xs: Floats, ys: Floats, cuts: tuple[Floats, Floats]) -> GridAnswers:
-    """One pixel answers for all those between the same cuts."""
-    _, columns, across = np.unique(np.searchsorted(np.sort(cuts[0]), xs), return_index=True, return_inverse=True)
-    _, rows, down = np.unique(np.searchsorted(np.sort(cuts[1]), ys), return_index=True, return_inverse=True)
-    winners, leads = _evaluate(model, xy(xs[columns], ys[rows, None]))
-    winners, leads = (each.take(across, axis=1).take(down, axis=0) for each in (winners, leads))
-    return GridAnswers(winners, leads, exact=True)
+def _by_cells(model: Model, xs: Floats, ys: Floats) -> tuple[GridAnswers, Spread] | None:
+    """Give an answer for each cell between the model's cuts, and the way to spread such an array over the pixels."""
+    x_cuts = model.cuts(0)
+    y_cuts = model.cuts(1)
+    if x_cuts is None or y_cuts is None:
+        return None
+    columns = _Cells.between(x_cuts, xs)
+    rows = _Cells.between(y_cuts, ys)
+    answers = _by_fast_path(model, columns.places, rows.places)
+    answers = answers or GridAnswers(*_evaluate(model, xy(columns.places, rows.places[:, None])), exact=True)
+    return answers, lambda cells: cells.take(columns.of_pixels, axis=1).take(rows.of_pixels, axis=0)
 
 
 def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
     """Evaluate a coarse grid, then halve its cells, evaluating again only those that hold a boundary."""
     # Repeating the last coordinate pads the grid to whole cells.
-    padded_xs, padded_ys = (np.pad(axis, (0, -(len(axis) - 1) % _COARSEST or _COARSEST), "edge") for axis in (xs, ys))
-    winners, leads = _evaluate(model, xy(padded_xs[::_COARSEST], padded_ys[::_COARSEST, None]))
-    seed_rows, seed_columns, seed_winners = _seeds(model, xs, ys)
+    padded_xs, padded_ys = (
+        np.append(axis, [axis[-1]] * (_COARSEST - (len(axis) - 1) % _COARSEST)) for axis in (xs, ys)
+    )
+    coarse = xy(padded_xs[::_COARSEST], padded_ys[::_COARSEST, None])
+    seed_rows, seed_columns = _seeds(model, xs, ys)
+    winners, leads = _evaluate(model, np.concatenate([xy(xs[seed_columns], ys[seed_rows]), coarse.reshape(-1, 2)]))
+    seed_winners = winners[: len(seed_rows)]
+    winners, leads = (each[len(seed_rows) :].reshape(coarse.shape[:2]) for each in (winners, leads))
     stride = _COARSEST
     while stride > 1:
         corner = winners[:-1, :-1]
@@ -109,40 +140,61 @@ def _by_refinement(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
         hidden = corner[cells] != seed_winners
         mixed[cells[0][hidden], cells[1][hidden]] = True
         stride //= 2
-        winners = winners.repeat(2, axis=0)[:-1].repeat(2, axis=1)[:, :-1]
+        winners = _repeated(winners)
         leads = _doubled(leads)
-        wanted: Array = np.zeros(winners.shape, dtype=bool)
-        rows, columns = (2 * index for index in np.divmod(np.flatnonzero(mixed), mixed.shape[1]))
-        for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
-            wanted[rows + down, columns + across] = True
-        rows, columns = np.divmod(np.flatnonzero(wanted), wanted.shape[1])
-        points = xy(padded_xs[columns * stride], padded_ys[rows * stride])
-        winners[rows, columns], leads[rows, columns] = _evaluate(model, points)
+        wanted = _new_corners(mixed)
+        rows = wanted // winners.shape[1]
+        points = xy(padded_xs[::stride].take(wanted - rows * winners.shape[1]), padded_ys[::stride].take(rows))
+        winners.ravel()[wanted], leads.ravel()[wanted] = _evaluate(model, points)
     return GridAnswers(winners[: len(ys), : len(xs)], leads[: len(ys), : len(xs)], exact=False)
 
 
 def _with_neighbours(cells: Bools) -> Bools:
-    padded = np.pad(cells, 1)
-    return cells | padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]
+    grown = cells.copy()
+    grown[1:] |= cells[:-1]
+    grown[:-1] |= cells[1:]
+    grown[:, 1:] |= cells[:, :-1]
+    grown[:, :-1] |= cells[:, 1:]
+    return grown
 
 
-def _seeds(model: Model, xs: Floats, ys: Floats) -> tuple[Ints, Ints, Array]:
-    """Return the row and the column of each pixel that holds a training point, and the answer there."""
+def _new_corners(cells: Bools) -> Ints:
+    """Halving these cells adds their middles and those of their sides. Give their flat places in the finer grid."""
+    width = 2 * cells.shape[1] + 1
+    chosen = np.flatnonzero(cells)
+    corners = 2 * chosen + chosen // cells.shape[1] * (width + 1)
+    is_new = np.zeros((2 * len(cells) + 1) * width, dtype=bool)
+    for offset in (1, width, width + 1, width + 2, 2 * width + 1):
+        is_new[offset:][corners] = True
+    return np.flatnonzero(is_new)
+
+
+def _seeds(model: Model, xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
+    """Return the row and the column of each pixel that holds a training point."""
     columns = np.searchsorted((xs[1:] + xs[:-1]) / 2, model.sample.X[:, 0])
     rows = np.searchsorted((ys[1:] + ys[:-1]) / 2, model.sample.X[:, 1])
-    rows, columns = np.divmod(np.unique(rows * len(xs) + columns), len(xs))
-    return rows, columns, _evaluate(model, xy(xs[columns], ys[rows]))[0]
+    holds_one = np.zeros((len(ys), len(xs)), dtype=bool)
+    holds_one[rows, columns] = True
+    return np.divmod(np.flatnonzero(holds_one), len(xs))
+
+
+def _repeated(coarse: Array) -> Array:
+    """Double the grid's resolution, by repeating each value to its right and below it."""
+    fine = np.empty((2 * len(coarse) - 1, 2 * coarse.shape[1] - 1), dtype=coarse.dtype)
+    fine[::2, ::2] = coarse
+    fine[::2, 1::2] = coarse[:, :-1]
+    fine[1::2] = fine[:-1:2]
+    return fine
 
 
 def _doubled(coarse: Floats) -> Floats:
     """Double the grid's resolution, by putting the mean of each two neighbours between them."""
-    wide = np.empty((len(coarse), 2 * coarse.shape[1] - 1), dtype=coarse.dtype)
-    wide[:, ::2] = coarse
-    wide[:, 1::2] = (coarse[:, 1:] + coarse[:, :-1]) / 2
-    fine = np.empty((2 * len(coarse) - 1, wide.shape[1]), dtype=coarse.dtype)
-    fine[::2] = wide
-    np.add(wide[1:], wide[:-1], out=fine[1::2])
-    fine[1::2] /= 2
+    fine = np.empty((2 * len(coarse) - 1, 2 * coarse.shape[1] - 1), dtype=coarse.dtype)
+    halves = coarse * 0.5
+    fine[::2, ::2] = coarse
+    np.add(halves[:, 1:], halves[:, :-1], out=fine[::2, 1::2])
+    halves = fine[::2] * 0.5
+    np.add(halves[1:], halves[:-1], out=fine[1::2])
     return fine
 
 
@@ -152,7 +204,7 @@ def confidence_of(model: Model, answers: GridAnswers) -> Array:
         return np.ones(answers.leads.shape, dtype=np.float32)
     with np.errstate(over="ignore"):
         confidence = model.confidence(answers.leads.astype(np.float32))
-    return np.minimum(confidence, 1, out=confidence)
+    return confidence.clip(0, 1, out=confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,16 +232,32 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
         raise InputError("A model that reduces has no map of answers. Use its predict, or reconstruct.")
     if any(axis.ndim != 1 or not axis.size for axis in axes):
         raise InputError("xs and ys must each be a list of coordinates.")
-    answers = answers_on_grid(inner, *axes)
+    if by_cells := _by_cells(inner, *axes):
+        answers, spread = by_cells
+        cells = _in_users_terms(model, answers)
+        confidence = None if cells.confidence is None else spread(cells.confidence)
+        return DecisionMap(spread(cells.labels), confidence, spread(cells.answered))
     # Refinement presumes neighbouring pixels, and has no boundaries to follow in regression.
-    pixels = all(len(axis) > 8 * _COARSEST and (np.diff(axis) > 0).all() for axis in axes)
+    pixels = all(len(axis) > 8 * _COARSEST and (axis[1:] > axis[:-1]).all() for axis in axes)
     has_boundaries = bool(model.classes) or isinstance(inner, Assigning)
-    if not answers.exact and (exact or not pixels or not has_boundaries):
-        answers = [*exact_answers(inner, *axes)][-1] or answers
+    otherwise = _by_refinement if pixels and has_boundaries and not exact else _by_every_pixel
+    return _in_users_terms(model, _by_fast_path(inner, *axes) or otherwise(inner, *axes))
+
+
+def _by_every_pixel(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
+    return next(filter(None, exact_answers(model, xs, ys)))
+
+
+def _in_users_terms(model: Fitted, answers: GridAnswers) -> DecisionMap:
+    inner = model.model
     answered = answers.winners != NO_ANSWER
     if isinstance(inner, Clustering):
         return DecisionMap(answers.winners.astype(np.int64), confidence_of(inner, answers), answered)
     if not model.classes:
-        return DecisionMap(np.where(answered, answers.leads, inner.sample.prior[0]), None, answered)
+        values = answers.leads if answered.all() else np.where(answered, answers.leads, inner.sample.prior[0])
+        return DecisionMap(np.ascontiguousarray(values), None, answered)
     labels = label_array([*model.classes, model.classes[inner.sample.prior.argmax()]])
-    return DecisionMap(labels.take(answers.winners), confidence_of(inner, answers), answered)
+    # Classes that are numbered from 0 need not be looked up.
+    are_numbers = model.classes == tuple(range(len(model.classes))) and answered.all()
+    named = answers.winners.astype(labels.dtype) if are_numbers else labels.take(answers.winners)
+    return DecisionMap(named, confidence_of(inner, answers), answered)

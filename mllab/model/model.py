@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.grid_terms import GridTerms
 from mllab.data.sample import Sample
 
 
@@ -50,6 +51,11 @@ class Model(ABC):
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
         """A model may have a short cut to the scores on a grid of two features: (outputs, len(ys), len(xs))."""
+        terms = self.grid_terms(xs, ys)
+        return None if terms is None else terms.scores()
+
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms | None:
+        """If those scores split by axis, a model gives the parts instead, and its map is faster still."""
         return None
 
     def cuts(self, feature: int) -> Floats | None:

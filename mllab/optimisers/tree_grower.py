@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from mllab.data.sample import Sample
 from mllab.optimisers.cart import LEAF, MODULUS, cut_between, grow
 from mllab.optimisers.oblivious import grow_oblivious
 
-__all__ = ["LEAF", "Tree", "TreeGrower", "cut_between", "sum_on_grid"]
+__all__ = ["LEAF", "Tree", "TreeGrower", "cut_between", "cuts_of", "sum_on_grid"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +132,13 @@ class TreeGrower:
         )
 
 
+def cuts_of(trees: Sequence[Tree], feature: int) -> Floats:
+    """List all the trees' cuts along a feature."""
+    features = np.concatenate([tree.feature for tree in trees])
+    lefts = np.concatenate([tree.left for tree in trees])
+    return np.concatenate([tree.threshold for tree in trees]).compress((lefts != LEAF) & (features == feature))
+
+
 def sum_on_grid(trees: Sequence[Tree], xs: Floats, ys: Floats) -> Floats | None:
     """Sum the trees' answers as (outputs, len(ys), len(xs)), or give None unless both axes ascend.
 
@@ -141,17 +147,29 @@ def sum_on_grid(trees: Sequence[Tree], xs: Floats, ys: Floats) -> Floats | None:
     if (np.diff(xs) < 0).any() or (np.diff(ys) < 0).any():
         return None
     # In whole multiples of a tiny unit all sums are exact, so that rounding never speckles a tie.
-    largest = float(np.abs(np.concatenate([tree.value for tree in trees])).max())
-    unit = 2.0 ** (np.ceil(np.log2(max(largest, 1e-200) * len(trees))) - 50)
-    corners = np.zeros((len(ys) + 1, trees[0].value.shape[1], len(xs) + 1))
+    values = np.concatenate([tree.value for tree in trees])
+    unit = 2.0 ** (np.ceil(np.log2(max(float(np.abs(values).max()), 1e-200) * len(trees))) - 50)
+    values = np.rint(values / unit) * unit
+    corners = np.zeros((values.shape[1], len(ys), len(xs)))
     xs, ys = np.array(xs), np.array(ys)
+    first = 0
     for tree in trees:
-        _mark_corners(tree.feature, tree.threshold, tree.left, np.rint(tree.value / unit) * unit, xs, ys, corners)
-    np.cumsum(corners, axis=2, out=corners)
-    # Adding whole rows is several times faster than cumsum down the columns.
-    for below, row in pairwise(corners):
-        row += below
-    return corners[:-1, :, :-1].swapaxes(0, 1)
+        _mark_corners(tree.feature, tree.threshold, tree.left, values[first:], xs, ys, corners)
+        first += len(tree.left)
+    if not _fill_in.affordable(1):  # Until the loop is compiled, NumPy is the faster.
+        return corners.cumsum(axis=2).cumsum(axis=1)
+    _fill_in(corners)
+    return corners
+
+
+@compiled("void(f8[:, :, ::1])", allocates=False)
+def _fill_in(corners: Floats) -> None:
+    for k in range(len(corners)):
+        for row in range(corners.shape[1]):
+            total = 0.0
+            for column in range(corners.shape[2]):
+                total += corners[k, row, column]
+                corners[k, row, column] = total + corners[k, np.uint64(row - 1), column] if row else total
 
 
 @compiled("void(i8[::1], f8[::1], i8[::1], f8[:, ::1], f8[::1], f8[::1], f8[:, :, ::1])")
@@ -168,10 +186,13 @@ def _mark_corners(
             continue
         if left[node] == LEAF:
             for k in range(value.shape[1]):
-                corners[south, k, west] += value[node, k]
-                corners[south, k, east] -= value[node, k]
-                corners[north, k, west] -= value[node, k]
-                corners[north, k, east] += value[node, k]
+                corners[k, south, west] += value[node, k]
+                if east < len(xs):
+                    corners[k, south, east] -= value[node, k]
+                if north < len(ys):
+                    corners[k, north, west] -= value[node, k]
+                if east < len(xs) and north < len(ys):
+                    corners[k, north, east] += value[node, k]
             continue
         j = feature[node]
         child = left[node]

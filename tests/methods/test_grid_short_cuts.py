@@ -11,7 +11,7 @@ GRIDDED = {
     *("bayes_net", "rbf_network", "gaussian", "mixture", "perceptron", "linear", "ranking", "semi_supervised", "pu"),
     *("gradient_boosting", "bagging", "forest", "eca", "vae", "gaussian_process"),
 }
-CUT = {"rules", "kora", "syndromes", "tree", "genetic_rules", "adaboost"}
+CUT = {"rules", "kora", "syndromes", "tree", "genetic_rules", "adaboost", "gradient_boosting"}
 XS = np.linspace(-3, 3, 41)
 YS = np.linspace(-2, 2.5, 29)
 

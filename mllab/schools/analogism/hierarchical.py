@@ -22,6 +22,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import choice, whole
 from mllab.base.tasks import CLUSTER
 from mllab.criteria.kernels import squared_distances
+from mllab.criteria.neighbours import NeighbourIndex
 from mllab.criteria.silhouette import peers_among, silhouette_values
 from mllab.data.sample import Sample
 from mllab.model.method import Method
@@ -108,14 +109,12 @@ class HierarchicalModel(Partition, Rewindable):
 
     def nearest(self, X: Floats) -> tuple[Floats, Ints]:
         """Give the distance to each object's nearest training object, and its number."""
-        distances, nearest = self._index.query(X)  # type: ignore[attr-defined]
-        return distances, nearest
+        distances, nearest = self._index.query(X, 1)
+        return distances[:, 0], nearest[:, 0]
 
     @cached_property
-    def _index(self) -> object:
-        from scipy.spatial import KDTree
-
-        return KDTree(self.sample.X)
+    def _index(self) -> NeighbourIndex:
+        return NeighbourIndex(self.sample.X)
 
     def assign(self, X: Floats) -> Ints:
         return self.members[self.nearest(X)[1]]

@@ -24,20 +24,20 @@ from functools import cached_property, partial
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
-from mllab.base.blocks import blocks
+from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import LOSS, choice
 from mllab.base.tasks import CLUSTER
 from mllab.criteria.kernels import manhattan_distances, squared_distances
 from mllab.data.sample import Sample
 from mllab.model.unsupervised import Clustering
+from mllab.optimisers.cluster_sums import count_and_sum_by_cluster, nearest_centres
 from mllab.optimisers.em import EmState, run_em
 from mllab.schools.common.centres import CentredModel, CentreSettings
 
 
 def assign(X: Floats, centres: Floats) -> tuple[Ints, float]:
     """Give each object to its nearest centre. Also give −Q, since the EM loop maximises."""
-    squares = squared_distances(centres, X)
-    members, least_squares = argmin_and_min(squares)
+    members, least_squares = nearest_centres(X, centres, power=2)
     return members, -float(least_squares.sum())
 
 
@@ -50,8 +50,7 @@ def move_centres(X: Floats, centres: Floats, members: Ints) -> Floats:
 
 def assign_by_manhattan(X: Floats, centres: Floats) -> tuple[Ints, float]:
     """Give each object to the centre with the least Σ_d |x_d − μ_d|. Also give −Q."""
-    distances = manhattan_distances(centres, X)
-    members, least_distances = argmin_and_min(distances)
+    members, least_distances = nearest_centres(X, centres, power=1)
     return members, -float(least_distances.sum())
 
 
@@ -61,27 +60,6 @@ def move_to_medians(X: Floats, centres: Floats, members: Ints) -> Floats:
     for j in np.unique(members):
         moved[j] = np.median(X[members == j], axis=0)
     return moved
-
-
-def argmin_and_min(rows: Floats) -> tuple[Ints, Floats]:
-    """Find the least of each column. With so few rows this is several times faster than `argmin`."""
-    places = np.zeros(rows.shape[1], dtype=np.int64)
-    least = rows[0]
-    for j in range(1, len(rows)):
-        np.maximum(places, j * (rows[j] < least), out=places)
-        np.minimum(least, rows[j], out=least)
-    return places, least
-
-
-def count_and_sum_by_cluster(X: Floats, members: Ints, k: int) -> tuple[Floats, Floats]:
-    """Count each cluster's objects, as (k, 1), and add them up, as (k, features)."""
-    counts = np.zeros((k, 1))
-    sums = np.zeros((k, X.shape[1]))
-    for some in blocks(len(X), k):
-        belongs = (members[some] == np.arange(k)[:, None]).astype(np.float64)
-        counts += belongs.sum(axis=1, keepdims=True)
-        sums += belongs @ X[some]
-    return counts, sums
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,8 +84,9 @@ class KMeans(CentreSettings):
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["KMeansModel"]:
         is_manhattan = self.metric == "manhattan"
-        e_step = partial(assign_by_manhattan if is_manhattan else assign, data.X)
-        m_step = partial(move_to_medians if is_manhattan else move_centres, np.asfortranarray(data.X))
+        X = np.array(data.X, order="F")
+        e_step = partial(assign_by_manhattan if is_manhattan else assign, X)
+        m_step = partial(move_to_medians if is_manhattan else move_centres, X)
         kind = KMediansModel if is_manhattan else KMeansModel
 
         def lloyd(centres: Floats) -> Iterator[EmState[Floats]]:
@@ -147,11 +126,9 @@ class KMeansModel(CentredModel[Floats], Clustering):
     def costs(self, X: Floats) -> Floats:
         return np.asarray(-self.scores(X).max(axis=1))
 
-    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms:
         across, down = (-self.cost_of(axis - self.centres[:, j, None]) for j, axis in enumerate((xs, ys)))
-        # A matrix product adds a row to a column faster than broadcasting does.
-        of_rows = np.stack([down, np.ones_like(down)], axis=2)
-        return np.asarray(of_rows @ np.stack([np.ones_like(across), across], axis=1))
+        return GridTerms.added(down, across)
 
     def confidence(self, lead: Array) -> Array:
         typical = self.least_criterion / len(self.sample) or float(self.cost_of(self.sample.X.std(axis=0)).sum())

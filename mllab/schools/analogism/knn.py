@@ -4,7 +4,7 @@
     for values:   a(x) = Σᵢ wᵢ·y⁽ⁱ⁾ / Σᵢ wᵢ
 
 Nothing is trained, so there is no update rule: the sample is remembered. The criterion, for choosing k, is the
-leave-one-out error, in which each object is answered by all the others. A k-d tree finds the neighbours.
+leave-one-out error, in which each object is answered by all the others. The search is in criteria/neighbours.py.
 
     wᵢ  weights      y⁽ⁱ⁾  answers      ρ(x, x⁽ⁱ⁾)  distances      each of shape (objects, k)
 
@@ -14,7 +14,6 @@ The method is from Fix and Hodges (1951), and its bound on the error from Cover 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, choice, real, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import counted
+from mllab.criteria.neighbours import NeighbourIndex
 from mllab.data.rebalancing import COPY
 from mllab.data.sample import Sample
 from mllab.model.method import Method
@@ -117,14 +117,12 @@ class NearestNeighbours(Method):
         return next(self.train(data, np.random.default_rng(0))).k
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["NeighboursModel"]:
-        from scipy.spatial import KDTree
-
         if self.k != AUTO and self.k > len(data):
             raise InputError(
                 f"k is {self.k:,}, but there {'is' if len(data) == 1 else 'are'} only "
                 f"{counted(len(data), 'training point')}. Lower k, or add points."
             )
-        model = NeighboursModel(data, 0, self, KDTree(data.X), 1 if self.k == AUTO else self.k)
+        model = NeighboursModel(data, 0, self, NeighbourIndex(data.X), 1 if self.k == AUTO else self.k)
         if self.k == AUTO and len(data) > 1:
             ks, errors = model.leave_one_out
             model = replace(model, k=int(ks[errors.argmin()]))
@@ -134,13 +132,12 @@ class NearestNeighbours(Method):
 @dataclass(frozen=True, eq=False)
 class NeighboursModel(Probabilistic):
     method: NearestNeighbours
-    kd_tree: Any
+    index: NeighbourIndex
     k: int
 
     def neighbours(self, X: Floats, k: int) -> tuple[Floats, Ints]:
         """Find each object's k nearest training objects: their distances and their numbers."""
-        distances, nearest = self.kd_tree.query(X, k, p=self.method.exponent)
-        return distances.reshape(len(X), k), nearest.reshape(len(X), k)
+        return self.index.query(X, k, p=self.method.exponent)
 
     def ask(self, distances: Floats, nearest: Ints) -> Floats:
         """Ask the neighbours: they vote for a class, or their values are averaged."""
@@ -172,7 +169,7 @@ class NeighboursModel(Probabilistic):
         originals, copy_of = sample.originals
         times = np.bincount(copy_of)
         once = replace(sample, X=sample.X[originals], y=sample.y[originals], rows=sample.rows[originals])
-        distances, nearest = replace(self, sample=once, kd_tree=type(self.kd_tree)(once.X))._other_neighbours(most)
+        distances, nearest = replace(self, sample=once, index=NeighbourIndex(once.X))._other_neighbours(most)
         most = min(most, len(sample) - times.max())
         repeats = np.diff(np.minimum(times[nearest].cumsum(axis=1), most), prepend=0).ravel()
         places = np.arange(nearest.size).repeat(repeats).reshape(-1, most)[copy_of]

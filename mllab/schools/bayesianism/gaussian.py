@@ -155,7 +155,7 @@ class GaussianModel(Rewindable, GenerativeModel, SingleGaussian):
         return self.normal.log_densities(X)[:, 0]
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
-        return self.normal.on_grid(xs, ys)
+        return self.normal.on_grid(xs, ys).scores()
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         return self.normal.draw(np.array([count]), rng)

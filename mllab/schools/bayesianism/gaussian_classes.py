@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.base.arrays import Floats
+from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import AUTO, Auto, real
 from mllab.criteria.normals import Normals, feature_units, mean_and_scatter, require_room
 from mllab.data.sample import Sample
@@ -74,7 +75,7 @@ class GaussianClasses(BayesClassifier):
     def class_log_densities(self, X: Floats) -> Floats:
         return self.normals.log_densities(X)
 
-    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms:
         return self.normals.on_grid(xs, ys, self.priors_and_costs.log_factors)
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:

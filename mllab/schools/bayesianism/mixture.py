@@ -23,6 +23,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from mllab.base.arrays import Floats, Ints
+from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import OPTIMISER, PENALTY, choice, real
 from mllab.base.tasks import CLUSTER, DENSITY
 from mllab.criteria.kernels import squared_distances
@@ -201,7 +202,7 @@ class MixtureClustering(MixtureModel, Clustering, LogOdds):
     def scores(self, X: Floats) -> Floats:
         return self.mixture.log_joint(X)
 
-    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms:
         return self.mixture.log_joint_on_grid(xs, ys)
 
     def costs(self, X: Floats) -> Floats:

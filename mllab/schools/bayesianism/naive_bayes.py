@@ -18,6 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mllab.base.arrays import Bools, Floats
+from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import choice, real, whole
 from mllab.data.sample import Sample
 from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
@@ -104,10 +105,10 @@ class NaiveBayesModel(BayesClassifier):
             total += self.log_marginals(j, column)
         return total.T
 
-    def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms:
         across = self.log_marginals(0, xs) + self.priors_and_costs.log_factors[:, None]
         down = self.log_marginals(1, ys)
-        return np.asarray(across[:, None, :] + down[:, :, None])
+        return GridTerms.added(down, across)
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Floats]:
         """Each feature is drawn on its own. A constant one keeps its value."""

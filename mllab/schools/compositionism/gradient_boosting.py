@@ -33,7 +33,7 @@ from mllab.criteria.losses import EXPONENTIAL, LOGISTIC
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.optimisers.leaf_steps import Leaves, best_length, leaf_steps, plain_steps, pseudo_residuals, step_rule
-from mllab.optimisers.tree_grower import Tree, TreeGrower, sum_on_grid
+from mllab.optimisers.tree_grower import Tree, TreeGrower, cuts_of, sum_on_grid
 from mllab.schools.common.descent_settings import LossSettings
 from mllab.schools.common.scoring import ChosenLoss
 from mllab.schools.compositionism.ensemble import Ensemble
@@ -236,9 +236,15 @@ class GradientModel(Ensemble[BoostingRound], ChosenLoss):
         steps, sums = self.running_sums(terms, (len(X), len(self.start)), most)
         return steps, self._scores_from(sums)
 
+    @cached_property
+    def _trees(self) -> list[Tree]:
+        return [member.tree for member in self.members if isinstance(member, TreeIncrement)]
+
+    def cuts(self, feature: int) -> Floats | None:
+        return cuts_of(self._trees, feature) if self._trees else None
+
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats | None:
-        trees = [member.tree for member in self.members if isinstance(member, TreeIncrement)]
-        sums = sum_on_grid(trees, xs, ys) if trees else None
+        sums = sum_on_grid(self._trees, xs, ys) if self._trees else None
         if sums is None:
             return None
         return np.moveaxis(self._scores_from(np.moveaxis(sums, 0, -1)), -1, 0)

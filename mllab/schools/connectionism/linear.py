@@ -29,12 +29,13 @@ import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
+from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import PENALTY, Option, choice, real, switch, whole
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.base.words import number
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.regularisers import REGULARISERS
-from mllab.criteria.risk import as_scores, output_count
+from mllab.criteria.risk import COUNT, as_scores, output_count
 from mllab.data.sample import Sample
 from mllab.optimisers.descent import Trail
 from mllab.optimisers.newton import Newton
@@ -170,6 +171,12 @@ class LinearModel(WeightedModel):
 
     def inputs(self, X: Floats) -> Floats:
         return self.features.apply(X)
+
+    def grid_terms(self, xs: Floats, ys: Floats) -> GridTerms | None:
+        if self.features.kind != "raw" or self.risk.form == COUNT:
+            return None
+        intercepts, x_weights, y_weights = as_scores(self.matrix, len(self.sample.classes))[..., None]
+        return GridTerms.added(intercepts + y_weights * ys, x_weights * xs)
 
     def grid_scores(self, xs: Floats, ys: Floats) -> Floats:
         return self.risk.unlinked(self.features.on_grid(as_scores(self.matrix, len(self.sample.classes)), xs, ys))
