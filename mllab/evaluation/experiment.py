@@ -1,7 +1,7 @@
 """An experiment is the document that the user edits. A run is a pure function of it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 
 import numpy as np
@@ -168,11 +168,11 @@ class Experiment:
         own = self.method
         kinds = methods_for(self.method.task)
         if len(kinds) <= MOST_COMPARED:
-            usual = [own if kind is type(own) else kind(task=own.task) for kind in kinds]
+            usual = [own if kind is type(own) else _at_defaults(kind, own.task) for kind in kinds]
         else:
             firsts = {kind.school: kind for kind in reversed(kinds)}
             schools = (school for school in SCHOOLS if school in firsts)
-            usual = [own if own.school == each else firsts[each](task=own.task) for each in schools]
+            usual = [own if own.school == each else _at_defaults(firsts[each], own.task) for each in schools]
         return tuple(usual if own in usual else [own, *usual][:MOST_COMPARED])
 
     def with_method(self, method: Method) -> "Experiment":
@@ -258,6 +258,12 @@ class Experiment:
             # Leaving out the rows with gaps could leave none.
             kept = replace(kept, gaps=AS_GIVEN.gaps if points.complete.all() else "mean")
         return replace(self._on_other_points(points), recipe=recipe, preparation=kept)
+
+
+@cache
+def _at_defaults(kind: type[Method], task: str) -> Method:
+    """Making a method checks all its settings, which is too slow for every frame of a drag."""
+    return kind(task=task)
 
 
 def experiment_on(data: Dataset, method: Method, seed: int = 0) -> Experiment:

@@ -1,42 +1,47 @@
 """Several methods on the same points, side by side."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from time import perf_counter
 
 from mllab.evaluation.experiment import MOST_COMPARED
-from mllab.scene.messages import Backdrop, Picture, Request, Statement
-from mllab.scene.scheduler import Superseded
+from mllab.scene.messages import Backdrop, Picture, Placed, Request, Statement
+from mllab.scene.scheduler import FRAME, Superseded
 from mllab.scene.service import SceneService
 from mllab.scene.statement import statement
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    place: int
-    reply: Picture | Backdrop
 
 
 class CompareService:
     def __init__(self) -> None:
         self._scene_services = [SceneService() for _ in range(MOST_COMPARED)]
+        self._quick: dict[int, object] = {}
+        """The canvas in each of these places last had its picture within a frame, for this method and sample size."""
 
     def serve(self, request: Request, superseded: Superseded = lambda seconds: False) -> Iterator[Placed | Statement]:
         """The canvases take turns, so that a slow method holds up the others by one picture at most."""
-        experiment, view = request.experiment, replace(request.view, panels=(), card=False, part=None)
+        experiment = request.experiment
+        view = replace(request.view, panels=(), card=False, part=None)
+        methods = experiment.contestants
+        work = {place: (method, experiment.points.X.shape) for place, method in enumerate(methods)}
         turns = {
-            place: service.serve(Request(experiment.turned_to(method), view), superseded)
-            for (place, method), service in zip(enumerate(experiment.contestants), self._scene_services, strict=False)
+            place: self._scene_services[place].serve(Request(experiment.turned_to(method), view), superseded)
+            for place, method in enumerate(methods)
         }
-        card_due = True
+        is_first_round = True
         while turns:
             for place, replies in list(turns.items()):
-                if (reply := next(replies, None)) is None:
+                started = perf_counter()
+                reply = next(replies, None)
+                if is_first_round:
+                    self._quick[place] = work[place] if perf_counter() < started + FRAME else None
+                if reply is None:
                     del turns[place]
-                elif isinstance(reply, Picture) and experiment.contestants[place] != experiment.method:
+                if isinstance(reply, Picture) and methods[place] != experiment.method:
                     # A drag on a canvas changes the chosen method, so only its canvas offers one.
-                    yield Placed(place, replace(reply, grips=(), box_units=None))
-                elif isinstance(reply, Picture | Backdrop):
-                    yield Placed(place, reply)
-            if card_due:
+                    reply = replace(reply, grips=(), box_units=None)
+                if isinstance(reply, Picture | Backdrop):
+                    next_is_quick = place + 1 in work and self._quick.get(place + 1) == work[place + 1]
+                    yield Placed(place, reply, next_is_near=is_first_round and next_is_quick)
+            if is_first_round:
                 yield statement(experiment, self._scene_services[0].sample)
-            card_due = False
+            is_first_round = False

@@ -148,6 +148,16 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
+class Placed:
+    """Under Compare, a reply is for the canvas in this place."""
+
+    place: int
+    reply: Picture | Backdrop
+    next_is_near: bool = False
+    """The next canvas's picture will follow in a moment, so the two may travel and be painted together."""
+
+
+@dataclass(frozen=True, eq=False)
 class Panels:
     offered: Sequence[str] = ()
     shown: Sequence[tuple[str, Figure | Listing]] = ()

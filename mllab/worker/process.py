@@ -5,6 +5,7 @@ Its replies go to standard output, and whatever else is printed goes to standard
 It ends as soon as its input closes, so it never outlives the window.
 """
 
+import importlib
 import os
 import queue
 import signal
@@ -15,23 +16,26 @@ import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mllab.base.compiled import Loop
 from mllab.base.errors import InputError
 from mllab.base.jobs import Done, Job
 from mllab.base.streams import take_standard_input, take_standard_output
 from mllab.scene.compare_service import CompareService
-from mllab.scene.messages import Request
+from mllab.scene.messages import Placed, Request, Statement
 from mllab.scene.scheduler import Superseded
 from mllab.scene.service import SceneService
-from mllab.scene.studies.service import StudyRequest, StudyService
-from mllab.schools.registry import methods
+from mllab.schools.registry import method_modules
 from mllab.worker.loading import LoadingReporter
 from mllab.worker.wire import GREETING, RequestCoder, pack_reply, read_frame, widen
 
+if TYPE_CHECKING:
+    from mllab.scene.studies.service import StudyRequest, StudyService
+
+    Asked = Request | StudyRequest | Job[Any]
+
 _REST = 0.1
-Asked = Request | StudyRequest | Job[Any]
 
 
 class Inbox:
@@ -57,11 +61,34 @@ class Inbox:
         except queue.Empty:
             return bool(self._newest)
 
-    def take(self) -> tuple[int, Asked]:
+    def take(self) -> tuple[int, "Asked"]:
         self.has_request(None)
         frames = (self._points, self._newest)
         self._points = self._newest = b""
         return self._coder.unpack(*frames)
+
+
+class Outbox:
+    """Every write wakes the window, so what it has already is left out, and what belongs together goes together."""
+
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._pipe = pipe
+        self._unsent: list[bytes] = []
+        self._card: Statement | None = None
+        widen(pipe)
+        pipe.write(GREETING)
+        pipe.flush()
+
+    def send(self, number: int, reply: object) -> None:
+        if isinstance(reply, Statement):
+            if reply == self._card:
+                return
+            self._card = reply
+        self._unsent += pack_reply(number, reply)
+        if not (isinstance(reply, Placed) and reply.next_is_near):
+            self._pipe.write(b"".join(self._unsent))
+            self._pipe.flush()
+            self._unsent.clear()
 
 
 class Compiler:
@@ -79,8 +106,9 @@ class Compiler:
 
     def warm_up(self) -> Iterator[None]:
         """Do the slow loading in small pieces, at times when nothing is asked."""
-        methods()
-        yield
+        for name in method_modules():
+            importlib.import_module(name)
+            yield
         import scipy.spatial  # noqa: F401
 
         while self._process and self._process.poll() is None:
@@ -97,16 +125,23 @@ class Services:
     def _start_afresh(self) -> None:
         self._scenes = SceneService()
         self._comparisons = CompareService()
-        self._studies = StudyService()
+        self._studies: StudyService | None = None
 
-    def replies(self, request: Asked, superseded: Superseded, send: Callable[[object], None]) -> Iterator[object]:
+    def _study_service(self) -> "StudyService":
+        """The studies are loaded when first wanted, so that the first picture does not wait for them."""
+        from mllab.scene.studies.service import StudyService
+
+        self._studies = self._studies or StudyService()
+        return self._studies
+
+    def replies(self, request: "Asked", superseded: Superseded, send: Callable[[object], None]) -> Iterator[object]:
         try:
             if isinstance(request, Job):
                 yield request.run(lambda share: send(Done(share)))
-            elif isinstance(request, StudyRequest):
-                yield from self._studies.serve(request, superseded)
-            else:
+            elif isinstance(request, Request):
                 yield from (self._comparisons if request.comparing else self._scenes).serve(request, superseded)
+            else:
+                yield from self._study_service().serve(request, superseded)
         except InputError as error:
             yield error
         except Exception as error:
@@ -118,18 +153,10 @@ class Services:
 def main() -> None:
     # Ctrl+C in a terminal is for the window to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    outbox = take_standard_output()
-    widen(outbox)
+    send = Outbox(take_standard_output()).send
     inbox = Inbox(take_standard_input())
     services = Services()
     compiler = Compiler()
-
-    def send(number: int, reply: object) -> None:
-        outbox.writelines(pack_reply(number, reply))
-        outbox.flush()
-
-    outbox.write(GREETING)
-    outbox.flush()
     reporter = LoadingReporter(partial(send, 0))
     sys.meta_path.insert(0, reporter)
     Loop.while_compiling = reporter.compiling

@@ -15,9 +15,9 @@ from mllab.figures.marks import Dots
 from mllab.figures.space import Camera
 from mllab.files.figures import figure_named, study_result_of
 from mllab.files.workspace import BESIDE, COMPARE, DATA, FILL, LAB, ROW, STUDY, Workspace
-from mllab.scene.compare_service import CompareService, Placed
+from mllab.scene.compare_service import CompareService
 from mllab.scene.data_views import DATA_FIGURES, data_figure
-from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Outlines, Panels, Picture, Request, Statement
+from mllab.scene.messages import CODE, PREPARED_DATA, Backdrop, Outlines, Panels, Picture, Placed, Request, Statement
 from mllab.scene.presenting import outlines_of
 from mllab.scene.service import SceneService
 from mllab.scene.studies.service import STUDIES, StudyService

@@ -8,8 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from mllab.base.errors import InputError
 from mllab.evaluation.experiment import Experiment
 from mllab.files.workspace import COMPARE, DATA, LAB
-from mllab.scene.compare_service import Placed
-from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Reply, Request, Statement
+from mllab.scene.messages import PREPARED_DATA, Backdrop, Panels, Picture, Placed, Reply, Request, Statement
 
 from ..canvas.pane import CanvasPane
 from ..canvas.timeline_bar import TimelineBar
