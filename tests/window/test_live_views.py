@@ -177,9 +177,9 @@ def test_a_killed_or_stuck_worker_is_replaced_and_none_is_left_behind(user):
     os.kill(stuck := worker.process_id, signal.SIGSTOP)
     user.qtbot.mouseClick(user.lab.timeline.back, LEFT)
     user.qtbot.waitUntil(lambda: user.canvas.notice.text() == "Computing…")
-    assert user.canvas.backdrop.opacity() < 0.5
+    assert user.canvas.backdrop.opacity < 0.5
     user.click(user.lab.timeline.first)
-    assert (user.picture.step, user.canvas.backdrop.opacity()) == (0, 1)
+    assert (user.picture.step, user.canvas.backdrop.opacity) == (0, 1)
     last = worker.process_id
     user.window.close()
     for process in (killed, stuck, last):

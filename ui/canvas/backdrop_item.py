@@ -3,23 +3,20 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.scene.messages import UNANSWERED, Backdrop
 
 from ..plot.hatching import hatched_regions
-from ..plot.plot import Plot
+from ..plot.layer import Layer, Stack
 from ..style.look import look, px
 from ..style.theme import backdrop_colours, colour, image_of
 
 
-class BackdropItem(QGraphicsItem):
+class BackdropItem(Layer):
     """This replaces pyqtgraph's ImageItem: a table of ready pixels is faster than its levels, and allows hatching."""
 
-    def __init__(self, plot: Plot) -> None:
-        super().__init__()
-        self._area = plot.area
-        self._to_pixels = plot.to_pixels
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack, depth=0)
         self.shown: Backdrop | None = None
         self._image: QImage | None = None
         self._hatched = False
@@ -33,16 +30,17 @@ class BackdropItem(QGraphicsItem):
             self._image = image_of(self._pixels, self._hatched)
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e5, 1e5)
+    @property
+    def in_use(self) -> bool:
+        return self._image is not None
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+    def paint(self, painter: QPainter) -> None:
         if not self.shown or self._image is None:
             return
         window = self.shown.window
-        corners = self._to_pixels(np.array([[window.left, window.top], [window.right, window.bottom]]))
+        corners = self.stack.to_pixels(np.array([[window.left, window.top], [window.right, window.bottom]]))
         target = QRectF(*(QPointF(*corner) for corner in np.clip(corners, -1e5, 1e5)))
-        painter.setClipRect(self._area())
+        painter.setClipRect(self.stack.area)
         if self._hatched:
             hatching = QBrush(colour("faint"), Qt.BrushStyle.BDiagPattern)
             hatching.setTransform(QTransform.fromScale(px(1), px(1)))

@@ -49,15 +49,13 @@ class Canvas(Plot):
         self._point_marks: Sequence[Dots] = ()
         self.setAccessibleName("Canvas")
         self.setAccessibleDescription("The arrow keys move a pointer. Enter clicks, and Shift drags.")
-        self.backdrop = BackdropItem(self)
-        self.scene().addItem(self.backdrop)
+        self.backdrop = BackdropItem(self.stack)
         self.points = self.dot_layer(depth=10)
         self.rings = self.dot_layer(depth=30)
         self.new_rows = self.dot_layer(depth=25)
         # An error's cross lies under its point, whose colour and shape must stay clear.
         self.crosses = self.dot_layer(depth=5)
-        self.sketch = StrokeLayer(self.area, self.to_pixels, depth=4)
-        self.scene().addItem(self.sketch)
+        self.sketch = StrokeLayer(self.stack, depth=60)
         self.picture = Picture()
         self.notice = label("", "callout" if small else "notice", wrap=True, parent=self)
         self.callout = label("", "callout", wrap=True, parent=self)
@@ -124,7 +122,7 @@ class Canvas(Plot):
         rings += [mark for mark in chosen if isinstance(mark, Dots)]
         if probe and picked is None:
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
-        self.rings.show(rings, self.frame)
+        self.rings.show(rings)
         self._probe = probe
 
     @property
@@ -142,7 +140,7 @@ class Canvas(Plot):
         before = self.new_rows.shown
         was_faded = self._would_hide_new_rows
         if marks or before:
-            self.new_rows.show(marks, self.frame)
+            self.new_rows.show(marks)
         if self._would_hide_new_rows != was_faded:
             self._show_point_marks()
         if bool(marks) != bool(before):
@@ -152,7 +150,7 @@ class Canvas(Plot):
         marks = self._point_marks
         if self._has_other_objects or self._would_hide_new_rows:
             marks = [replace(dots, opacity=_FADED, size=_SIZE_BEHIND_OTHERS) for dots in marks]
-        self.points.show(marks, self.frame)
+        self.points.show(marks)
 
     def show_picture(self, picture: Picture) -> None:
         self.picture = picture
@@ -176,7 +174,7 @@ class Canvas(Plot):
 
     def _show_crosses(self) -> None:
         crosses = [] if self._has_other_objects else thinned(self._cross_marks(), self._to_unscaled_pixels)
-        self.crosses.show(self.points.reaching_out([dots for dots in crosses if isinstance(dots, Dots)]), self.frame)
+        self.crosses.show(self.points.reaching_out([dots for dots in crosses if isinstance(dots, Dots)]))
 
     def _to_unscaled_pixels(self, places: Floats) -> Floats:
         return self.to_pixels(places) / look.scale
@@ -193,10 +191,10 @@ class Canvas(Plot):
     def set_stale(self, stale: bool) -> None:
         """A picture that lags behind the data fades, so that it is not taken for the current one."""
         for layer in (self.backdrop, self.strokes, self.texts):
-            layer.setOpacity(_FADED if stale else 1.0)
+            layer.set_opacity(_FADED if stale else 1.0)
         if stale:
-            self.dots.show([], self.frame)
-            self.crosses.show([], self.frame)
+            self.dots.show([])
+            self.crosses.show([])
             self._say(self.callout, [])
             self._say(self.notice, ["Computing…"])
 

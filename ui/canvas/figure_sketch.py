@@ -23,8 +23,7 @@ class FigureSketch(QObject):
         self._subject: tuple[str, ...] = ()
         self._pixel: Floats | None = None
         """During a stroke, the mouse was last here."""
-        self.layer = StrokeLayer(plot.area, plot.to_pixels, depth=4)
-        plot.scene().addItem(self.layer)
+        self.layer = StrokeLayer(plot.stack, depth=60)
         plot.viewport().installEventFilter(self)
         tools.sketch.changed.connect(self._show)
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt, QTimer
+
 from mllab.figures.marks import Bounds
 from mllab.scene.messages import Picture
 
@@ -10,6 +12,8 @@ from ..document.document import Document
 from ..widgets.basic import Paper
 from .canvas import Canvas
 from .tools import Tools
+
+_NEXT_PICTURE_MILLISECONDS = 25
 
 
 class CanvasPane(Paper):
@@ -20,6 +24,11 @@ class CanvasPane(Paper):
         self._batch: object = None
         self.steered_to: Bounds | None = None
         """The user has zoomed or panned to these bounds."""
+        self._points_are_waiting = False
+        # It runs while the next picture of a drag is expected, which is a little more than a frame after the last.
+        self._expecting = QTimer(self, singleShot=True, interval=_NEXT_PICTURE_MILLISECONDS)
+        self._expecting.setTimerType(Qt.TimerType.PreciseTimer)
+        self._expecting.timeout.connect(self._show_waiting_points)
         for canvas in canvases:
             tools.attach(canvas)
             canvas.steered.connect(partial(self._follow, canvas))
@@ -48,10 +57,20 @@ class CanvasPane(Paper):
         self.show_points()
 
     def show_points(self) -> None:
-        """While the user draws on one canvas, the others get their points with their next picture."""
+        """While the user draws on one canvas, the others get their points with their next picture.
+
+        So does that one, as long as its pictures keep up with the hand, and then each frame is painted only once.
+        """
+        self._points_are_waiting = self.document.drawing and self._expecting.isActive()
+        if self._points_are_waiting:
+            return
         for canvas in self.canvases:
             if canvas.isVisible() and (canvas.in_use or not self.document.drawing):
                 canvas.show_points(self.document.experiment, self.document.view)
+
+    def _show_waiting_points(self) -> None:
+        if self._points_are_waiting:
+            self.show_points()
 
     def mark_stale(self, place: int) -> None:
         self.canvases[place].set_stale(True)
@@ -60,8 +79,11 @@ class CanvasPane(Paper):
         canvas = self.canvases[place]
         restyled = any(each.sizes is not None or each.memberships for each in (picture, canvas.picture))
         canvas.show_picture(picture)
-        if restyled or not canvas.in_use:
+        if restyled or self._points_are_waiting or not canvas.in_use:
             canvas.show_points(self.document.experiment, self.document.view)
+        if canvas.in_use:
+            self._points_are_waiting = False
+            self._expecting.start()
 
     def showEvent(self, event: object) -> None:
         self._frame_data()

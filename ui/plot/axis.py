@@ -11,6 +11,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 
 from ..style.look import look, px, type_size
 from ..style.theme import colour, font
+from .layer import Layer, Stack
 
 TickLabel = tuple[QRectF, Any, str]
 _TYPE = 11
@@ -25,6 +26,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._upright = side == "left"
         self._state: object = None
         self.title = ""
+        self.is_shown = False
         self._named = False
 
     def restyle(self) -> None:
@@ -53,7 +55,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._named = ticks is not None
         self.setRange(low, high)
         self.setTicks(None if ticks is None else [list(ticks)])
-        self.setOpacity(float(shown))
+        self.is_shown = shown
         if not resize:
             return
         if not self._upright:
@@ -125,6 +127,22 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         painter.setPen(colour("muted"))
         title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(room.width()))
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter, title)
+
+
+class AxisLayer(Layer):
+    """pyqtgraph lays the axis out, and records its drawing until it changes."""
+
+    def __init__(self, stack: Stack, axis: Axis) -> None:
+        super().__init__(stack, depth=2)
+        self._axis = axis
+
+    @property
+    def in_use(self) -> bool:
+        return self._axis.is_shown
+
+    def paint(self, painter: QPainter) -> None:
+        painter.translate(self._axis.scenePos())
+        self._axis.paint(painter, None, None)
 
 
 def _line() -> int:

@@ -1,31 +1,26 @@
 """The number of objects in each pile is written where there is room."""
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QPainter, qGray
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.base.arrays import Bools, Floats
 from mllab.scene.piles import Piles
 
 from ..style.look import look, type_size
 from ..style.theme import colour, font
+from .layer import Layer, Stack
 
 _MOST_WRITTEN = 200
 _TEXT_HEIGHT = 9
 _DIGIT_WIDTH = 2 / 3
 
 
-class Counts(QGraphicsItem):
-    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
-        super().__init__()
-        self._area = area
-        self._to_pixels = to_pixels
+class Counts(Layer):
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack, depth=40)
         self._piles: Piles | None = None
         self._diameters: Floats = np.empty(0)
-        self.setZValue(2.5)
 
     def display(self, piles: Piles | None, diameters: Floats) -> None:
         if piles or self._piles:
@@ -33,8 +28,9 @@ class Counts(QGraphicsItem):
             self._diameters = diameters
             self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e5, 1e5)
+    @property
+    def in_use(self) -> bool:
+        return self._piles is not None
 
     def written(self) -> list[tuple[QPointF, str, bool]]:
         """Give each number's start before scaling, its text, and whether it lies on a dark ground.
@@ -44,10 +40,10 @@ class Counts(QGraphicsItem):
         """
         if self._piles is None:
             return []
-        area = self._area()
+        area = self.stack.area
         height = type_size(_TEXT_HEIGHT)
         totals = self._piles.totals
-        x, y = self._to_pixels(self._piles.places).T
+        x, y = self.stack.to_pixels(self._piles.places).T
         seen = np.flatnonzero((area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom()))
         if len(seen) > _MOST_WRITTEN:
             return []
@@ -71,7 +67,7 @@ class Counts(QGraphicsItem):
         on_dark = inside & _is_dark(self._piles)[seen]
         return [(QPointF(left[place], baseline[place]), texts[place], on_dark[place]) for place in clear]
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+    def paint(self, painter: QPainter) -> None:
         if not (written := self.written()):
             return
         bold = QFont(font(_TEXT_HEIGHT, scaled=False))

@@ -1,17 +1,18 @@
-"""Dots are drawn by a pool of pyqtgraph's scatter items."""
+"""Dots are stamped from small pictures of pyqtgraph's symbols, or in an export drawn as outlines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from pyqtgraph.graphicsItems.ScatterPlotItem import SymbolAtlas, Symbols
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from mllab.base.arrays import Array, Floats
-from mllab.figures.marks import Bounds, Dots, Ink
+from mllab.base.arrays import Floats, Ints
+from mllab.figures.marks import Dots, Ink
 from mllab.scene.messages import VALUE_SHADES
 from mllab.scene.piles import Piles
 
@@ -19,6 +20,7 @@ from ..style.greyscale import class_like
 from ..style.look import look, per_look, px
 from ..style.theme import class_shape, colour, is_vector, text_colour, tints, value_colours
 from .counts import Counts
+from .layer import Layer, Stack
 from .raster_scatter import RasterScatter
 
 MOST_SYMBOLS = 20_000
@@ -27,6 +29,7 @@ _MOST_SPOTS_OF_A_RASTER = 1000
 _LEAST_NUMBERED_SIZE = 3.3
 _PIE_STEPS = 60
 _TEST_TINT = 0.3
+_MOST_SPARE_STAMPS = 1000
 
 # A triangle or a star looks smaller than a circle of the same width.
 _ENLARGED = {
@@ -105,97 +108,136 @@ def _value_brushes() -> list[QBrush]:
     return [QBrush(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)]
 
 
-class _Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
-    looks: Array = np.empty(0)
-    """Each dot has a number, which is equal for those that look the same."""
+class _Stamp(NamedTuple):
+    symbol: Any
+    size: float
+    pen: QPen
+    brush: QBrush
 
-    def updateSpots(self, dataSet: Array | None = None) -> None:
-        """pyqtgraph would look up each dot's picture in a Python loop, where one dot of each look will do."""
-        if dataSet is not None and len(dataSet):
-            _, examples, kinds = np.unique(self.looks, return_index=True, return_inverse=True)
-            styles = zip(*self._style(["symbol", "size", "pen", "brush"], dataSet[examples]), strict=True)
-            dataSet["sourceRect"] = np.array(self.fragmentAtlas[list(styles)], dataSet["sourceRect"].dtype)[kinds]
-        super().updateSpots(dataSet)
 
-    def _maskAt(self, view: QRectF) -> Array:
-        """Choose the dots to paint. pyqtgraph finds exactly those that touch the view, at more cost than it saves."""
-        centre = view.center()
-        across, down = np.abs(self.data["x"] - centre.x()), np.abs(self.data["y"] - centre.y())
-        return np.asarray((across < view.width()) & (down < view.height()))
+def _stamp(dots: Dots, size: float, shade: int, steps: int, density: float) -> _Stamp:
+    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, density)
+    if dots.shades is not None:
+        symbol = "o" if dots.shape == "dot" else symbol
+        pen = _style(dots.ink, "dot", False, 0.7, density)[1]
+        brush = _value_brushes()[shade]
+    if dots.sweeps is not None:
+        symbol = _slice(steps)
+        if dots.shades is None:
+            pen, brush = _slice_style(dots.ink, dots.filled, density)
+    return _Stamp(symbol, size, pen, brush)
+
+
+def _stamps(dots: Dots, density: float) -> tuple[list[_Stamp], Ints]:
+    """Return the distinct stamps that these dots need, and the number of each dot's own."""
+    symbol = _stamp(dots, 0, 0, _PIE_STEPS, density).symbol
+    # Whole sizes keep the number of distinct stamps small.
+    sizes = np.rint(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    shades = steps = np.zeros(len(dots.points), dtype=np.int64)
+    if dots.shades is None and dots.sweeps is None and not sizes.ndim:
+        return [_stamp(dots, float(sizes), 0, 0, density)], np.zeros_like(shades)
+    if dots.shades is not None:
+        shades = (dots.shades * (VALUE_SHADES - 1)).astype(np.int64)
+    if dots.sweeps is not None:
+        # However rare a class, its slice stays wide enough to be seen, whether it is the first or the last.
+        partial = np.clip(np.round(dots.sweeps * _PIE_STEPS), 2, _PIE_STEPS - 2)
+        steps = np.where(dots.sweeps < 1, partial, _PIE_STEPS).astype(np.int64)
+    looks = (sizes * VALUE_SHADES + shades) * (_PIE_STEPS + 1) + steps
+    _, examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
+    distinct = (np.broadcast_to(each, len(looks))[examples].tolist() for each in (sizes, shades, steps))
+    return [_stamp(dots, size, shade, step, density) for size, shade, step in zip(*distinct, strict=True)], kinds
+
+
+class _Scatter(Layer):
+    """All of its groups of dots are stamped in one call."""
+
+    def __init__(self, stack: Stack, depth: float) -> None:
+        super().__init__(stack, depth)
+        self._groups: Sequence[Dots] = ()
+        self._atlas = SymbolAtlas()
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        self._stamped_for: object = None
 
     @property
-    def density(self) -> float:
-        return float(self.getViewWidget().devicePixelRatioF())
+    def in_use(self) -> bool:
+        return bool(self._groups)
 
-    def paint(self, painter: QPainter, *others: Any) -> None:
-        """pyqtgraph stamps small pictures, or in its export mode scales hairline pens that many programs misread."""
-        if not len(self.data):
-            return
-        if not is_vector(painter):
-            super().paint(painter, *others)
-            return
-        to_scene = self.sceneTransform()
-        visible = self.getViewBox().sceneBoundingRect().adjusted(-20, -20, 20, 20)
-        painter.setTransform(to_scene.inverted()[0], combine=True)
-        for spot in self.points():
-            if visible.contains(centre := to_scene.map(spot.pos())):
-                pen = QPen(spot.pen())
-                pen.setWidthF(pen.widthF() / self.density)
-                _paint_symbol(painter, centre, spot.size(), spot.symbol(), pen, spot.brush())
+    def display(self, groups: Sequence[Dots]) -> None:
+        if groups or self._groups:
+            self._groups = groups
+            self._stamped_for = None
+            self.update()
 
-    def boundingRect(self) -> QRectF:
-        """Working out the true one costs more than painting."""
-        return QRectF(self.parentItem().mapRectFromParent(self.getViewBox().rect()) if self.parentItem() else QRectF())
+    def paint(self, painter: QPainter) -> None:
+        painter.setClipRect(self.stack.area.adjusted(0, 0, 0.5, 0.5))
+        if is_vector(painter):
+            self._paint_outlines(painter)
+            return
+        density = self.stack.widget.devicePixelRatioF()
+        if (view := (self.stack.visible, self.stack.area, density)) != self._stamped_for:
+            self._stamped_for = view
+            self._lay_out(density)
+        painter.drawPixmapFragments(*self._fragments.drawargs(), self._atlas.pixmap)
+
+    def _lay_out(self, density: float) -> None:
+        """A fragment has a dot's centre, its stamp's rectangle in the atlas, two scales, an angle and an opacity."""
+        centres = self.stack.to_pixels(np.concatenate([dots.points for dots in self._groups]))
+        if density != self._atlas.devicePixelRatio() or len(self._atlas) > len(centres) + _MOST_SPARE_STAMPS:
+            self._atlas.setDevicePixelRatio(density)
+            self._atlas.clear()
+        stamps: list[_Stamp] = []
+        kinds = []
+        for dots in self._groups:
+            own_stamps, own_kinds = _stamps(dots, density * look.scale)
+            kinds.append(own_kinds + len(stamps))
+            stamps += own_stamps
+        models = np.array([(0, 0, *source, 1 / density, 1 / density, 0, 1) for source in self._atlas[stamps]])
+        near = self._near_the_area(centres, max(stamp.size for stamp in stamps))
+        self._fragments.resize(len(near))
+        fragments = self._fragments.ndarray()
+        fragments[:] = models.take(np.concatenate(kinds).take(near), axis=0)
+        fragments[:, :2] = centres.take(near, axis=0)
+
+    def _near_the_area(self, centres: Floats, reach: float) -> Ints:
+        """A point with a gap has no place, and so is not near."""
+        left, top, right, bottom = self.stack.area.adjusted(-reach, -reach, reach, reach).getCoords()
+        x, y = centres.T
+        return np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
+
+    def _paint_outlines(self, painter: QPainter) -> None:
+        for dots in self._groups:
+            centres = self.stack.to_pixels(dots.points)
+            stamps, kinds = _stamps(dots, look.scale)
+            for index in self._near_the_area(centres, 20):
+                symbol, size, pen, brush = stamps[kinds[index]]
+                _paint_symbol(painter, QPointF(*centres[index]), size, symbol, pen, brush)
 
 
 class DotLayer:
-    def __init__(
-        self, view_box: pg.ViewBox, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float
-    ) -> None:
-        self._view_box = view_box
-        self._area = area
-        self._to_pixels = to_pixels
-        self._depth = depth
-        self._raster = RasterScatter(area, to_pixels)
-        self.counts = Counts(area, to_pixels)
-        view_box.scene().addItem(self._raster)
-        view_box.scene().addItem(self.counts)
+    def __init__(self, stack: Stack, depth: float) -> None:
+        self._stack = stack
+        self._scatter = _Scatter(stack, depth)
+        self._raster = RasterScatter(stack)
+        self.counts = Counts(stack)
         self.piles: Piles | None = None
         self._diameters: Floats = np.empty(0)
-        self._drawn: Sequence[Dots] = ()
-        self._items: list[_Scatter] = []
-        self._frame: Bounds | None = None
         self.shown: Sequence[Dots] = ()
 
     def restyle(self) -> None:
         groups = self.shown
-        frame = self._frame
-        if frame:
-            self.show((), frame)
-            self.show(groups, frame)
+        self.show(())
+        self.show(groups)
 
-    def show(self, groups: Sequence[Dots], frame: Bounds) -> None:
+    def show(self, groups: Sequence[Dots]) -> None:
         before = self.shown
         self.shown = [dots for dots in groups if len(dots.points)]
         changed = len(before) != len(self.shown) or not all(map(_alike, before, self.shown))
         groups = self._piled_up(changed)
         crowded = sum(len(dots.points) for dots in groups) > MOST_SYMBOLS or self._would_bury_a_raster()
-        if changed or not (crowded and self._raster.in_use):
+        # The size of a pile depends on the zoom as well.
+        if changed or crowded != self._raster.in_use or (self.piles and not crowded):
             self._raster.display(self.shown if crowded else ())
-        groups = () if crowded else groups
-        while len(self._items) < len(groups):
-            item = _Scatter()
-            item.setZValue(self._depth + len(self._items) / 1000)
-            self._view_box.addItem(item, ignoreBounds=True)
-            self._items.append(item)
-        for index, (item, dots) in enumerate(zip(self._items, groups, strict=False)):
-            if frame != self._frame or index >= len(self._drawn) or not _alike(dots, self._drawn[index]):
-                _fill(item, dots, (dots.points - frame.low) / frame.size)
-        for item in self._items[len(groups) : len(self._drawn)]:
-            item.clear()
-            item.update()
-        self._drawn = groups
-        self._frame = frame
+            self._scatter.display(() if crowded else groups)
 
     def _piled_up(self, changed: bool) -> Sequence[Dots]:
         """Return the dots to draw, with a pile in place of the objects at each shared spot."""
@@ -206,8 +248,8 @@ class DotLayer:
         if self.piles is None:
             self.counts.display(None, self._diameters)
             return self.shown
-        origin, unit = self._to_pixels(np.array([[0.0, 0.0], [1.0, 1.0]]))
-        plot_size = min(self._area().width(), self._area().height())
+        origin, unit = self._stack.to_pixels(np.array([[0.0, 0.0], [1.0, 1.0]]))
+        plot_size = min(self._stack.area.width(), self._stack.area.height())
         self._diameters = self.piles.diameters(np.abs(unit - origin) / look.scale, plot_size / look.scale)
         in_a_thumbnail = self.piles.dot_sizes.max() < _LEAST_NUMBERED_SIZE
         self.counts.display(None if in_a_thumbnail else self.piles, self._diameters)
@@ -223,8 +265,8 @@ class DotLayer:
         """Thousands of crosses, drawn one by one, make a black blot on points that are counted into pixels."""
         if sum(len(dots.points) for dots in self.shown if dots.shape == "cross") <= _MOST_CROSSES_ON_A_RASTER:
             return False
-        others = (item for item in self._raster.scene().items() if item is not self._raster)
-        return any(isinstance(item, RasterScatter) and item.in_use for item in others)
+        others = (layer for layer in self._stack.layers if layer is not self._raster)
+        return any(isinstance(layer, RasterScatter) and layer.in_use for layer in others)
 
 
 def _alike(new: Dots, old: Dots) -> bool:
@@ -232,30 +274,6 @@ def _alike(new: Dots, old: Dots) -> bool:
     return all(
         np.array_equal(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else a == b for a, b in pairs
     )
-
-
-def _fill(item: _Scatter, dots: Dots, places: Floats) -> None:
-    symbol, pen, brush = _style(dots.ink, dots.shape, dots.filled, dots.opacity, item.density * look.scale)
-    brushes: QBrush | list[QBrush] = brush
-    shades = np.zeros(len(places), dtype=int) if dots.shades is None else (dots.shades * (VALUE_SHADES - 1)).astype(int)
-    if dots.shades is not None:
-        symbol = "o" if dots.shape == "dot" else symbol
-        pen = _style(dots.ink, "dot", False, 0.7, item.density * look.scale)[1]
-        brushes = [_value_brushes()[shade] for shade in shades.tolist()]
-    looks = shades
-    if dots.sweeps is not None:
-        # However rare a class, its slice stays wide enough to be seen, whether it is the first or the last.
-        steps = np.where(dots.sweeps < 1, np.clip(np.round(dots.sweeps * _PIE_STEPS), 2, _PIE_STEPS - 2), _PIE_STEPS)
-        symbol = [_slice(each) for each in steps.astype(int).tolist()]
-        looks = shades + steps / (_PIE_STEPS + 1)
-        if dots.shades is None:
-            pen, brushes = _slice_style(dots.ink, dots.filled, item.density * look.scale)
-    # Whole sizes keep the number of distinct symbols small.
-    size = np.round(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
-    # A point with a gap has no place, so it goes far out of sight.
-    x, y = np.fmin(np.fmax(places, -1e6), 1e6).T
-    item.looks = size * VALUE_SHADES + looks
-    item.setData(x=x, y=y, symbol=symbol, pen=pen, brush=brushes, size=size if size.ndim else float(size))
 
 
 def paint_dot(

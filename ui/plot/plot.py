@@ -5,64 +5,65 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QGraphicsWidget, QSizePolicy
 
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Bounds, Dots, Line, Mark, Text
 
 from ..style.look import px, styled
 from ..style.theme import colour
-from .axis import Axis
+from .axis import Axis, AxisLayer
 from .dots import DotLayer
 from .key_pointer import KeyPointer
+from .layer import Stack
 from .strokes import StrokeLayer
 
 Ticks = Sequence[tuple[float, str]] | None
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """Qt's transforms fail on very large or small units, so items are placed within a `frame` taken as 0…1."""
+    """pyqtgraph's scene only lays out the axes and the area between them. All painting goes through the `stack`."""
 
     moved = Signal()
     """The visible window or its size in pixels has changed."""
 
     def __init__(self) -> None:
         super().__init__(background=None)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
-        self.view_box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
-        self.view_box.disableAutoRange()
-        self.view_box.setZValue(2)
+        self.stack = Stack(self.viewport())
+        self._inside = QGraphicsWidget()
+        self._inside.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.x_axis = Axis("bottom")
         self.y_axis = Axis("left")
         self._grid = pg.GraphicsLayout()
         self._grid.setSpacing(0)
-        for item, row, column in ((self.y_axis, 0, 0), (self.view_box, 0, 1), (self.x_axis, 1, 1)):
+        for item, row, column in ((self.y_axis, 0, 0), (self._inside, 0, 1), (self.x_axis, 1, 1)):
             self._grid.addItem(item, row, column)
         self.setCentralItem(self._grid)
-        self._grid.setZValue(2)
-        self.strokes = StrokeLayer(self.area, self.to_pixels, depth=1)
-        self.texts = StrokeLayer(self.area, self.to_pixels, depth=3)
-        self.dots = DotLayer(self.view_box, self.area, self.to_pixels, depth=20)
-        for layer in (self.strokes, self.texts):
-            self.scene().addItem(layer)
+        for axis in (self.y_axis, self.x_axis):
+            AxisLayer(self.stack, axis)
+        self.strokes = StrokeLayer(self.stack, depth=1)
+        self.dots = DotLayer(self.stack, depth=20)
+        self.texts = StrokeLayer(self.stack, depth=50)
 
-        self.frame = self.visible = self.wanted = Bounds(0, 1, 0, 1)
+        self.visible = self.wanted = Bounds(0, 1, 0, 1)
+        self.frame = self.wanted
+        """This is the window that was shown before any zoom."""
         self._ratio: float | None = None
         self._titles = ("", "")
         self._ticks: tuple[Ticks, Ticks] = (None, None)
         self._arranging = False
-        self.view_box.sigResized.connect(self._arrange)
+        self._inside.geometryChanged.connect(self._arrange)
         self.pointer = KeyPointer(self)
         self._dot_layers = [self.dots]
         styled(self._restyle)
 
     def _restyle(self) -> None:
-        self.setBackground(colour("paper"))
         self._grid.setContentsMargins(0, px(5), px(11), 0)
         for axis in (self.x_axis, self.y_axis):
             axis.restyle()
@@ -71,17 +72,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._arrange()
 
     def dot_layer(self, depth: float) -> DotLayer:
-        self._dot_layers.append(DotLayer(self.view_box, self.area, self.to_pixels, depth))
+        self._dot_layers.append(DotLayer(self.stack, depth))
         return self._dot_layers[-1]
 
     def area(self) -> QRectF:
         """Return the rectangle inside the axes, in pixels."""
-        return QRectF(self.view_box.geometry())
+        return self._inside.geometry()
 
     def to_pixels(self, points: Floats) -> Floats:
-        area = self.area()
-        scale = np.array([area.width(), -area.height()]) / self.visible.size
-        return np.asarray((points - self.visible.low) * scale + np.array([area.left(), area.bottom()]))
+        return self.stack.to_pixels(points)
 
     def to_place(self, pixels: QPointF | Floats) -> Floats:
         area = self.area()
@@ -107,7 +106,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         over = [mark for mark in marks if isinstance(mark, Text) or (isinstance(mark, Line) and mark.arrow)]
         self.texts.display(over)
         self.strokes.display([mark for mark in marks if not isinstance(mark, Dots | Text) and mark not in over])
-        self.dots.show([mark for mark in marks if isinstance(mark, Dots)], self.frame)
+        self.dots.show([mark for mark in marks if isinstance(mark, Dots)])
 
     def _arrange(self) -> None:
         if self._arranging:
@@ -124,11 +123,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._grid.layout.activate()
             if self.area() == area:
                 break
-        left, bottom = (self.visible.low - self.frame.low) / self.frame.size
-        right, top = (self.visible.high - self.frame.low) / self.frame.size
-        self.view_box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self.stack.fit(self.visible, self.area())
         self._arranging = False
         self.moved.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colour("paper"))
+            self.stack.paint(painter)
 
     def take_keyboard(self) -> None:
         self.setFocus()

@@ -1,26 +1,23 @@
 """Dots that are too many to draw one by one are counted into pixels, so every one of them shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from mllab.base.arrays import Array, Floats
+from mllab.base.arrays import Array
 from mllab.figures.marks import Dots
 from mllab.scene.messages import VALUE_SHADES
 
 from ..style.theme import colour, image_of, tints, value_colours
+from .layer import Layer, Stack
 
 _HOLLOW_TINT = 0.5
 
 
-class RasterScatter(QGraphicsItem):
-    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats]) -> None:
-        super().__init__()
-        self._area = area
-        self._to_pixels = to_pixels
+class RasterScatter(Layer):
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack, depth=1.5)
         self._groups: Sequence[Dots] = ()
         self._drawn_for: object = None
 
@@ -34,18 +31,13 @@ class RasterScatter(QGraphicsItem):
             self._drawn_for = None
             # Crosses that are counted into pixels would vanish under their points, so they darken them from above.
             crosses = all(dots.shape == "cross" for dots in groups)
-            self.setZValue(1.9 if crosses else 1.5)
-            self.setOpacity(0.4 if crosses else 1)
+            self.depth = 1.9 if crosses else 1.5
+            self.opacity = 0.4 if crosses else 1
             self.update()
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e5, 1e5)
-
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        if not self._groups:
-            return
-        area = self._area().toRect()
-        if (view := (area, self._to_pixels(np.eye(2)).tobytes())) != self._drawn_for:
+    def paint(self, painter: QPainter) -> None:
+        area = self.stack.area.toRect()
+        if (view := (area, self.stack.visible)) != self._drawn_for:
             self._drawn_for = view
             self._pixels = self._counted(area.left(), area.top(), area.width(), area.height())
         painter.drawImage(area.topLeft(), image_of(self._pixels, clear_parts=True))
@@ -56,7 +48,7 @@ class RasterScatter(QGraphicsItem):
         paints = []
         for dots in self._groups:
             # NumPy is many times faster down a column whose values are adjacent.
-            x, y = self._to_pixels(np.asfortranarray(dots.points)).T
+            x, y = self.stack.to_pixels(np.asfortranarray(dots.points)).T
             inside = (x >= left - 1) & (x < left + width + 1) & (y >= top - 1) & (y < top + height + 1)
             cells.append((y[inside] - top + 1).astype(np.intp) * (width + 2) + (x[inside] - left + 1).astype(np.intp))
             if dots.shades is None:

@@ -1,13 +1,12 @@
 """Lines, areas and text are painted in pixels, so that their widths and sizes never depend on the zoom."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
@@ -17,6 +16,7 @@ from ..style.greyscale import grey_of
 from ..style.look import look, type_size
 from ..style.theme import backdrop_colours, colour, font, image_of, inked, text_colour, value_colours
 from .hatching import hatch, hatched_regions
+from .layer import Layer, Stack
 
 _FORMULA_GAP = 4
 _DOTS = QRectF(0, -8, 18, 8)
@@ -26,29 +26,26 @@ _LIGHTEST_DOTS = 0x60
 _ANCHORS = {"centre": (0, 0), "left": (-1, 0), "right": (1, 0), "above": (0, -1), "below": (0, 1)}
 
 
-class StrokeLayer(QGraphicsItem):
-    def __init__(self, area: Callable[[], QRectF], to_pixels: Callable[[Floats], Floats], depth: float) -> None:
-        super().__init__()
-        self._area = area
-        self._to_pixels = to_pixels
+class StrokeLayer(Layer):
+    def __init__(self, stack: Stack, depth: float) -> None:
+        super().__init__(stack, depth)
         self.shown: Sequence[Mark] = ()
-        self.setZValue(depth)
 
     def display(self, marks: Sequence[Mark]) -> None:
         if marks or self.shown:
             self.shown = marks
             self.update()
 
-    def boundingRect(self) -> QRectF:
-        # All of any view, so that no resize has to be announced.
-        return QRectF(0, 0, 1e5, 1e5)
+    @property
+    def in_use(self) -> bool:
+        return bool(self.shown)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        painter.setClipRect(self._area())
+    def paint(self, painter: QPainter) -> None:
+        painter.setClipRect(self.stack.area)
         painter.scale(look.scale, look.scale)
-        area = QRectF(self._area().topLeft() / look.scale, self._area().size() / look.scale)
+        area = QRectF(self.stack.area.topLeft() / look.scale, self.stack.area.size() / look.scale)
         for mark in self.shown:
-            pixels = np.clip(self._to_pixels(mark.points) / look.scale, -1e6, 1e6)
+            pixels = np.clip(self.stack.to_pixels(mark.points) / look.scale, -1e6, 1e6)
             if not np.isfinite(pixels).any():
                 continue
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
