@@ -109,6 +109,10 @@ class SceneRecord:
         """Work from before the reveal is kept apart, so that it is never taken for work from after it."""
         return self.work_stem.with_suffix((".asking" if asking else ".work") + SUFFIX)
 
+    @property
+    def has_work(self) -> bool:
+        return _is_there(self.work_file(asking=True)) or _is_there(self.work_file(asking=False))
+
     def solution_file(self, shown: bool) -> Path:
         return self.goal_stem.with_suffix((".shown" if shown else ".solved") + SUFFIX)
 

@@ -173,7 +173,7 @@ class Author(QObject):
         )
         editor.close_wanted.connect(self.close)
         editor.preview.displaced.connect(self.close)
-        editor.trial_wanted.connect(lambda: self.close(partial(self._controller.begin, editor.session.draft.lesson, 0)))
+        editor.trial_wanted.connect(lambda: self.close(partial(self._controller.try_out, editor.session.draft.lesson)))
         editor.autosave.changed.connect(self._go_on_if_saved)
         # The column takes the room of the lab's own two.
         self._lab.set_staged("editor", True)

@@ -77,6 +77,7 @@ class LessonController(QObject):
         self.verdict = Verdict(False, "")
         self.is_presenting = False
         self._visit: _Visit | None = None
+        self._trial: Lesson | None = None
         self.is_resumed = False
         """This is true if the scene opened revealed, or with work in it."""
         self._start = document.experiment
@@ -143,13 +144,22 @@ class LessonController(QObject):
 
     def begin(self, lesson: Lesson, place: int | None = None) -> None:
         """Take the lesson as a student. Unless a scene is named, it goes on where it was left."""
-        record = LessonRecord(progress_folder(), lesson)
+        record = self._record_of(lesson)
         if lesson.homework and not record.name:
             self.ask_name(record, place)
         elif place is None:
             self._open(record, 0 if self.is_presenting and not lesson.homework else record.place)
         else:
             self._open(record, place)
+
+    def try_out(self, lesson: Lesson) -> None:
+        """Take the lesson as a student who has never seen it."""
+        self._trial = lesson
+        self.start_afresh(self._record_of(lesson))
+
+    def _record_of(self, lesson: Lesson) -> LessonRecord:
+        """A trial is recorded apart, since its author may have taken the same lesson in earnest."""
+        return LessonRecord(progress_folder() / "trial" if lesson is self._trial else progress_folder(), lesson)
 
     def ask_name(self, record: LessonRecord, place: int | None) -> None:
         from .name_dialog import NameDialog
@@ -295,7 +305,12 @@ class LessonController(QObject):
         """Back at the desk, what is done next in a scene that was opened in the hall is kept."""
         scene = self.scene_record
         is_on_view = self._document.state.home in self._practice
-        if scene and self._visit and not self._visit.keeps_work and self.shows_progress and is_on_view:
+        if not (scene and self._visit and not self._visit.keeps_work and self.shows_progress and is_on_view):
+            return
+        if self.record and scene.has_work:
+            # The hall's version would be written over the work that was done at the desk.
+            self._open(self.record, self.place)
+        else:
             self._visit = self._visit._replace(keeps_work=True, restarts=False)
             self._note_arrival(self._visit)
             if self.guess is not None and scene.guess is None:
