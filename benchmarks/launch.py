@@ -1,4 +1,4 @@
-"""Time the command from its start to the first painted picture, and the commands that need no window."""
+"""Time the command from its start to the first painted picture, beside the floor, and the commands with no window."""
 
 import os
 import subprocess
@@ -12,9 +12,23 @@ import numpy as np
 from .cases import write_table
 from .report import row, start_table
 
-# The real command, told to print the time of its first picture and leave.
-LAUNCH = """
+# Once its first picture is painted, a program prints the time, and the CPU time of itself and of its workers.
+TELL = """
 import time
+def tell():
+    now, own = time.time(), time.process_time()
+    import os
+    from benchmarks.hand import descendants_seconds
+    print(now, own, descendants_seconds(os.getpid()))
+"""
+FLOOR = """
+from benchmarks.bare_plot import show
+app, plot = show(1440, 900)
+while not plot.frames:
+    app.processEvents()
+tell()
+"""
+LAUNCH = """
 from mllab.ui.cli import main
 import mllab.ui.shell.app as app
 opened = app.open_window
@@ -22,22 +36,39 @@ def watched(*arguments):
     application, window = opened(*arguments)
     from benchmarks.painting import Paints
     from PySide6.QtCore import QTimer
-    paints, timer = Paints(window), QTimer(window, interval=2)
-    timer.timeout.connect(lambda: paints.log and (timer.stop(), print(time.time()), window.close()))
+    paints, timer = Paints(window), QTimer(window, interval=1)
+    timer.timeout.connect(lambda: paints.log and (timer.stop(), tell(), window.close()))
     timer.start()
     return application, window
 app.open_window = watched
 main([])
 """
 COMMAND = [sys.executable, "-c", "from mllab.ui.cli import main; main()"]
+ROUNDS = 7
 SIZES = 300, 3000
 
 
-def launch(**environment):
+def launch(program, **environment):
+    """Give the wall time, the window's CPU time and that of all processes, in ms."""
     started = time.time()
-    return 1000 * (
-        float(subprocess.check_output([sys.executable, "-c", LAUNCH], env=os.environ | environment)) - started
-    )
+    printed = subprocess.check_output([sys.executable, "-c", TELL + program], env=os.environ | environment)
+    now, own, workers = map(float, printed.split())
+    return 1000 * np.array([now - started, own, own + workers])
+
+
+def launches():
+    launch(LAUNCH)
+    times = {"The floor": [], "The lab": [], "The lab, with nothing compiled yet": []}
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory() as empty:
+            measured = launch(FLOOR), launch(LAUNCH), launch(LAUNCH, NUMBA_CACHE_DIR=empty)
+        for each, found in zip(times.values(), measured, strict=True):
+            each.append(found)
+    start_table(f"To the first picture, median of {ROUNDS}", "Wall, ms", "Window's CPU, ms", "All CPU, ms")
+    floor = np.median(times["The floor"], axis=0)
+    for name, each in times.items():
+        medians = np.median(each, axis=0)
+        row(name, *(f"{median:.0f} ({ratio:.2f}×)" for median, ratio in zip(medians, medians / floor, strict=True)))
 
 
 def ran(words):
@@ -46,19 +77,25 @@ def ran(words):
     return 1000 * (time.perf_counter() - started)
 
 
-start_table("What", "ms")
-with tempfile.TemporaryDirectory() as folder:
-    row("Launch to first picture, with nothing compiled yet", launch(NUMBA_CACHE_DIR=folder))
-    row("Launch to first picture, median of 5", np.median([launch() for _ in range(5)]))
-    table, saved, picture = (Path(folder) / name for name in ("table.csv", "saved.mllab", "picture.png"))
-    commands = {f"fit --method {id}": ["fit", table, "--method", id, "--save", saved] for id in ("knn", "tree")}
-    commands["sweep --method knn"] = ["sweep", table, "--method", "knn", "--param", "k"]
-    commands |= {"compare": ["compare", table], "render": ["render", saved, "-o", picture]}
-    times = {name: [] for name in commands}
+def commands(folder):
+    start_table("Command", "ms")
+    for word in ("--version", "lessons", "methods"):
+        row(f"`mllab {word}`", np.median([ran([word]) for _ in range(3)]))
+    table, saved, picture = (folder / name for name in ("table.csv", "saved.mllab", "picture.png"))
+    lines = {f"fit --method {id}": ["fit", table, "--method", id, "--save", saved] for id in ("knn", "tree")}
+    lines["predict"] = ["predict", saved, table]
+    lines["sweep --method knn"] = ["sweep", table, "--method", "knn", "--param", "k"]
+    lines |= {"compare": ["compare", table], "render": ["render", saved, "-o", picture]}
+    times = {name: [] for name in lines}
     for size in SIZES:
         write_table(size, table)
-        for name, words in commands.items():
+        for name, words in lines.items():
             times[name].append(ran(words))
     start_table("Command", *(f"{size:,} rows, ms" for size in SIZES))
     for name, each in times.items():
         row(f"`mllab {name}`", *each)
+
+
+launches()
+with tempfile.TemporaryDirectory() as name:
+    commands(Path(name))
