@@ -6,6 +6,7 @@ This file uses the standard library alone, since run.py reads it before anything
 import ctypes
 import os
 import sys
+from contextlib import suppress
 
 # Each library, and the Debian package that has it.
 _ALWAYS = {
@@ -57,14 +58,32 @@ def advice(missing: dict[str, str]) -> str:
 
 def why_no_window() -> str:
     """Say what stands in the way of opening a window. The text is empty if nothing does."""
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    wayland = os.environ.get("WAYLAND_DISPLAY")
-    x11 = platform == "xcb" or not (platform or wayland)
-    if missing := missing_libraries(x11):
+    if sys.platform != "linux":
+        return ""
+    platform = _platform()
+    if missing := missing_libraries(x11=platform == "xcb"):
         return advice(missing)
-    if sys.platform == "linux" and x11 and not _display_answers():
+    if not platform or (platform == "xcb" and not _display_answers()):
         return "There is no display to open a window on. Without one, use `mllab fit` and `mllab methods`."
     return ""
+
+
+def _platform() -> str:
+    """Name the platform that Qt will come to, in its list of those to try. It passes over a Wayland that is gone."""
+    usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    listed = (os.environ.get("QT_QPA_PLATFORM") or usual).split(";")
+    return next((name for name in listed if not name.startswith("wayland") or _wayland_answers()), "")
+
+
+def _wayland_answers() -> bool:
+    """WAYLAND_DISPLAY outlives its session in tmux, and is copied into containers."""
+    import socket
+
+    address = os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY") or "wayland-0")
+    with socket.socket(socket.AF_UNIX) as connection, suppress(OSError):
+        connection.connect(address)
+        return True
+    return False
 
 
 def _display_answers() -> bool:

@@ -14,6 +14,31 @@ from typing import BinaryIO
 _INPUT = 0
 _OUTPUT = 1
 _ERRORS = 2
+_WINDOWS_INPUT = -10
+"""Windows numbers the three streams downwards from this one."""
+
+
+def provide_streams() -> None:
+    """A program that was started without a terminal, as by pythonw, lacks standard streams. Give it idle ones."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, f"__{name}__") is None:
+            _lead_nowhere(descriptor)
+            _hand_down(descriptor)
+            mode = "r" if descriptor == _INPUT else "w"
+            stream = os.fdopen(descriptor, mode, encoding="utf-8", errors="backslashreplace", closefd=False)
+            setattr(sys, f"__{name}__", stream)
+            setattr(sys, name, getattr(sys, name) or stream)
+
+
+def _hand_down(descriptor: int) -> None:
+    """Child processes get the stream too. On Windows they would otherwise get a broken pipe."""
+    os.set_inheritable(descriptor, True)
+    if sys.platform == "win32":
+        import msvcrt
+
+        ctypes.windll.kernel32.SetStdHandle(
+            _WINDOWS_INPUT - descriptor, ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        )
 
 
 def take_standard_input() -> BinaryIO:
@@ -21,6 +46,7 @@ def take_standard_input() -> BinaryIO:
 
     On Windows, loading some libraries also hangs while another thread waits on standard input.
     """
+    provide_streams()
     pipe = os.fdopen(os.dup(_INPUT), "rb")
     _lead_nowhere(_INPUT)
     return pipe
@@ -50,10 +76,8 @@ def only_output() -> Iterator[StringIO]:
 
 def _divert_output() -> int:
     """Send standard output to standard error, and return a descriptor of where it led before."""
+    provide_streams()
     _flush()
-    if sys.__stderr__ is None:
-        # A program that was started without a terminal may have no standard error.
-        _lead_nowhere(_ERRORS)
     kept = os.dup(_OUTPUT)
     os.dup2(_ERRORS, _OUTPUT)
     return kept

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
@@ -13,6 +14,8 @@ from mllab.external.choosing import likely_task, method_for
 from mllab.model.method import Method
 from mllab.schools.registry import method as method_named
 from mllab.tables.frames import dataset
+
+_PAUSE = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,7 @@ def show(
     data = dataset(X, y)
     chosen = None if method is None else method_for(data, method, task)
     request = ShowRequest(data, chosen.task if chosen else task or likely_task(data), chosen)
-    # A session of its own keeps Ctrl+C at a prompt from ending the window.
-    command = [sys.executable, "-P", "-m", "mllab.ui.shown"]
-    pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+    process = _start_apart([sys.executable, "-P", "-m", "mllab.ui.shown"])
     assert process.stdin
     assert process.stdout
     with process.stdin:
@@ -47,8 +47,23 @@ def show(
         raise InputError(answer.decode("unicode_escape").strip() or "The window could not be opened.")
     interactive = hasattr(sys, "ps1") or sys.flags.interactive or "ipykernel" in sys.modules
     if block or (block is None and not interactive):
-        process.wait()
+        # On Windows, Ctrl+C cannot interrupt `wait`.
+        while process.poll() is None:
+            time.sleep(_PAUSE)
     return process
+
+
+def _start_apart(command: list[str]) -> "subprocess.Popen[bytes]":
+    """A session or, on Windows, a group of its own keeps Ctrl+C at a prompt from ending the process."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP
+    pipe = subprocess.PIPE
+    # Under pythonw, as in IDLE, there is no standard error to hand down.
+    errors = None if sys.__stderr__ else subprocess.DEVNULL
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True, creationflags=flags
+    )
 
 
 def as_estimator(method: Method | str, /, *, seed: int = 0, **settings: Any) -> Any:

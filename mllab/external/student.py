@@ -17,6 +17,7 @@ import numpy as np
 
 from mllab.base.arrays import Floats
 from mllab.base.errors import InputError
+from mllab.base.file_faults import cause_of
 from mllab.base.parameters import always
 from mllab.base.tasks import CLASSIFY, SUPERVISED
 from mllab.data.sample import Sample
@@ -115,7 +116,7 @@ def spec_in(path: Path) -> StudentsMethod:
             raise InputError(f"{path.name} is larger than the limit of 1 MB for a method.")
         script = Script(path, decode_source(path.read_bytes()), helpers_of(path))
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {cause_of(error, path)}.") from None
     except (SyntaxError, UnicodeError):
         raise InputError(f"{path.name} is not Python text. Save it in UTF-8.") from None
     kind = _class_in(script)

@@ -10,6 +10,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Bools, Floats
 from mllab.base.errors import InputError
+from mllab.base.file_faults import cause_of
 from mllab.base.tasks import SUPERVISED
 from mllab.data.extras import Extras
 from mllab.data.generators import Recipe
@@ -98,7 +99,7 @@ def open_workspace(path: Path) -> Workspace:
             raise InputError(f"Could not open {path.name}: it is larger than the limit of 200 MB.")
         return replace(workspace_from(path.read_bytes(), path.name), path=path)
     except OSError as error:
-        raise InputError(f"Could not open {path}: {error.strerror}.") from None
+        raise InputError(f"Could not open {path}: {cause_of(error, path)}.") from None
 
 
 def workspace_from(content: bytes, name: str) -> Workspace:

@@ -109,7 +109,12 @@ class Opening(Job[Preview]):
 
     def _first_lines(self) -> list[list[str]]:
         try:
-            with self.origin.open(errors="replace") if isinstance(self.origin, Path) else StringIO(self.origin) as file:
+            origin = self.origin
+            with (
+                origin.open(encoding="utf-8-sig", errors="replace")
+                if isinstance(origin, Path)
+                else StringIO(origin) as file
+            ):
                 text = file.read(100_000)
         except OSError:
             return []

@@ -3,15 +3,19 @@
 import errno
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from mllab.base.errors import InputError
+from mllab.base.file_faults import HELD, cause_of, is_held
 
 Stamp = tuple[int, int]
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+"""A virus scanner or a backup holds a file for a moment. These many seconds pass between looks at it."""
 
 
 def check_writable(path: Path) -> None:
@@ -21,20 +25,49 @@ def check_writable(path: Path) -> None:
         # Renaming would pass over the file's own protection.
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(errno.EACCES, "it is read-only, or not a plain file")
-        TemporaryFile(dir=target.parent).close()
+        # On Windows, `tempfile` would go on trying new names in a folder that is closed to the user.
+        trial = _draft_beside(target)
+        trial.touch(exist_ok=False)
+        with suppress(OSError):
+            trial.unlink()
+        if _stays_held(target):
+            raise PermissionError(errno.EACCES, HELD)
     except OSError as error:
         raise _not_saved(path, error) from None
 
 
+def _draft_beside(target: Path) -> Path:
+    return target.parent / f".{uuid.uuid4().hex}.tmp"
+
+
+def _stays_held(path: Path) -> bool:
+    for pause in _PAUSES:
+        if not is_held(path):
+            return False
+        time.sleep(pause)
+    return True
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
+
+
 def _not_saved(path: Path, error: OSError) -> InputError:
-    return InputError(f"Could not save {path}: {error.strerror}. Nothing was changed; try another place.")
+    cause = cause_of(error, path)
+    advice = "" if cause == HELD else "; try another place"
+    return InputError(f"Could not save {path}: {cause}. Nothing was changed{advice}.")
 
 
 def write_safely(path: Path, content: bytes) -> None:
     """Write beside the file and then replace it, so that a failure leaves the old one whole."""
     check_writable(path)
     target = path.resolve()
-    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
+    draft = _draft_beside(target)
     try:
         with draft.open("xb") as file:
             file.write(content)
@@ -42,7 +75,7 @@ def write_safely(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         raise _not_saved(path, error) from None
     finally:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from mllab.base.errors import InputError
+from mllab.base.file_faults import cause_of
 from mllab.files.experiment_file import workspace_from
 from mllab.files.safe_file import write_safely
 from mllab.files.workspace import Workspace
@@ -73,7 +74,7 @@ def read_hand_in(path: Path) -> HandIn:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Could not open {path.name}: {error.strerror}.") from None
+        raise InputError(f"Could not open {path.name}: {cause_of(error, path)}.") from None
     if len(content) > MOST_BYTES:
         raise InputError(f"Could not open {path.name}: it is larger than the limit of 50 MB.")
     try:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from msgspec import Meta, convert
 
 from mllab.base.errors import InputError
+from mllab.base.file_faults import cause_of
 from mllab.base.locations import RESOURCES
 from mllab.files.experiment_format import retitled
 
@@ -100,7 +101,7 @@ def lesson_text(path: Path) -> str:
             raise InputError("it is larger than the limit of 20 MB.")
         return path.read_text("utf-8-sig")
     except OSError as error:
-        raise InputError(f"Could not open {path}: {error.strerror}.") from None
+        raise InputError(f"Could not open {path}: {cause_of(error, path)}.") from None
     except ValueError as error:
         raise InputError(f"Could not open {path.name}: {str(error).rstrip('.')}.") from None
 

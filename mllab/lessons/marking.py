@@ -46,14 +46,20 @@ def files_in(folder: Path, source: Path) -> list[Path]:
         raise InputError(f"{folder} is not a folder. Name the folder that holds the hand-ins.")
     files = []
     for path in _walk(folder):
-        is_hidden = path.name.startswith("._") or (path.name.startswith(".") and not is_hand_in(path))
-        if not (is_hidden or holds_marks(path) or os.path.realpath(path) == os.path.realpath(source)):
+        if not (_is_hidden(path) or holds_marks(path) or os.path.realpath(path) == os.path.realpath(source)):
             files.append(path)
         if len(files) > _MOST_FILES:
             raise InputError(f"{folder} holds over {_MOST_FILES:,} files. Put the hand-ins in a folder of their own.")
     if not files:
         raise InputError(f"There are no hand-ins in {folder}. Their names end in {HAND_IN_SUFFIX}.")
     return sorted(files)
+
+
+def _is_hidden(path: Path) -> bool:
+    """Windows keeps a folder's settings and thumbnails in it, and Office a lock beside each open file."""
+    if path.name.lower() in ("desktop.ini", "thumbs.db") or path.name.startswith("._"):
+        return True
+    return path.name.startswith((".", "~$")) and not is_hand_in(path)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mllab.base.errors import InputError
+from mllab.base.file_faults import cause_of
 from mllab.tables.formats import arff, arrays, libsvm, matlab, orange, packed, parquet, records, unread, workbook
 from mllab.tables.reading import ENCODINGS, FORMATS, GUESS_ALL, Reading
 from mllab.tables.table_building import Progress, ReadingContext, Table
@@ -36,7 +37,7 @@ def read_table(path: str | os.PathLike[str], reading: Reading = GUESS_ALL, progr
         check_bytes(file.name, file.stat().st_size)
         content = file.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {file}: {cause_of(error, file)}.") from error
     table = _from_bytes(ReadingContext(file.name, reading, progress), content, file.name, may_be_packed=True)
     progress(1.0)
     return table

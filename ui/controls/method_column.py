@@ -17,6 +17,7 @@ from mllab.schools.registry import SCHOOLS, methods
 from ..document.document import Document
 from ..style.look import styled
 from ..widgets.basic import Paper, Picker, button, column, heading, label, row, scrolling, tip
+from ..widgets.keys import native
 from .form import Form
 from .method_search import IDEA, IdeaDelegate, MethodSearch
 from .statement_card import StatementCard
@@ -68,7 +69,10 @@ class MethodColumn(Paper):
         self.school_part = QWidget()
         column(row(heading("School"), None, self.search), grid, on=self.school_part)
         self.defaults = button(
-            "", "Reset all the method's settings to their defaults (Ctrl+R).", self.reset, picture="default"
+            "",
+            f"Reset all the method's settings to their defaults ({native('Ctrl+R')}).",
+            self.reset,
+            picture="default",
         )
         choice = row(self.picker, self.defaults)
         choice.setStretch(0, 1)

@@ -11,6 +11,7 @@ from mllab.schools.names import Found
 from ..style.look import px
 from ..style.theme import colour, font
 from ..widgets.basic import tip
+from ..widgets.keys import native
 
 IDEA = Qt.ItemDataRole.UserRole + 1
 LIST_WIDTH = 470
@@ -47,7 +48,7 @@ class MethodSearch(QLineEdit):
         self._chosen = chosen
         self.setObjectName("search")
         self.setAccessibleName("Find a method")
-        self.setToolTip(tip("By its name, idea, school or task (Ctrl+F)."))
+        self.setToolTip(tip(f"By its name, idea, school or task ({native('Ctrl+F')})."))
         self.found = QStandardItemModel(self)
         self._completer = QCompleter(self.found, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +25,8 @@ from ..style.theme import apply_theme, change_look, colour
 from .slide import Slide
 from .style import DOTS_AN_INCH, Style
 
+# On Windows the offscreen platform knows none of the system's fonts, so it drops the letters that ours lack.
+_PLATFORM = "minimal:enable_fonts" if sys.platform == "win32" else "offscreen"
 _SCREEN_DENSITY = 2
 _METRES_AN_INCH = 0.0254
 _PREVIEW_SIDE = 1280
@@ -38,7 +41,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def drawing(style: Style) -> Iterator[None]:
     """Start Qt if there is no window, and put on the style's look for a while."""
     if QApplication.instance() is None:
-        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2")
+        os.environ.update(QT_QPA_PLATFORM=_PLATFORM, QT_SCALE_FACTOR="2")
         apply_theme(QApplication(["mllab"]))
     before = replace(look)
     change_look(replace(look, grey=style.grey))

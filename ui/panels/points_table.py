@@ -14,6 +14,7 @@ from ..plot.dots import class_icon
 from ..style.look import px, styled
 from ..style.theme import colour
 from ..widgets.basic import describe
+from ..widgets.keys import deletes
 from .listing_view import ROOT, Index
 
 Role = Qt.ItemDataRole
@@ -264,7 +265,7 @@ class PointsTable(QTableView):
         return bool(typed) and not key.modifiers() & commanding and self.currentIndex().column() > 0
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Delete or not self._chosen:
+        if not deletes(event) or not self._chosen:
             super().keyPressEvent(event)
             return
         now = self._document.experiment

@@ -1,5 +1,6 @@
 """The menu bar declares every command and its shortcut."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -32,6 +33,8 @@ Role = QAction.MenuRole
 HIDE = "Hide or reveal the model"
 GHOST = "Pin or drop a ghost of the boundary"
 FOLD = "Fold or unfold both columns"
+# A Mac's top row of keys sets the brightness and the volume. Menus and tooltips name the first keys.
+_PRESENT_KEYS = "Ctrl+Shift+P; F5; Shift+F5" if sys.platform == "darwin" else "F5; F11; Shift+F5; Ctrl+Shift+P"
 _LAYOUTS = {ROW: "Views in a row", BESIDE: "View beside the canvas", FILL: "View over the whole stage"}
 
 
@@ -168,7 +171,7 @@ class Menus(QObject):
         drop = self._add("Drop the pick and the probe", "Esc", lambda: document.choose([]))
         drop.triggered.connect(self._lab.predictor.drop_pick)
         self._menu.addSeparator()
-        self._add("Present", "F5; F11; Shift+F5", self._presenter.toggle, "present").setAutoRepeat(False)
+        self._add("Present", _PRESENT_KEYS, self._presenter.toggle, "present").setAutoRepeat(False)
         themes = self._menu.addMenu("Theme")
         styled(themes.setIcon, partial(icon, "theme"))
         group = QActionGroup(themes)

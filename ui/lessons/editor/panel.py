@@ -20,6 +20,7 @@ from ...files.files import Files
 from ...lab.lab import Lab
 from ...style.look import px, styled
 from ...widgets.basic import Paper, button, column, label, row, scrolling, tip
+from ...widgets.keys import native
 from ...widgets.lines import Lines
 from ...widgets.tab_order import tab_stops
 from ..controller import LessonController
@@ -101,8 +102,8 @@ class Editor(Paper):
 
     def _lay_out(self) -> None:
         session = self.session
-        self.undo = self._tool("undo", "Undo the last edit of the lesson (Ctrl+Z).", session.undo)
-        self.redo = self._tool("redo", "Redo it (Ctrl+Shift+Z).", session.redo)
+        self.undo = self._tool("undo", f"Undo the last edit of the lesson ({native('Ctrl+Z')}).", session.undo)
+        self.redo = self._tool("redo", f"Redo it ({native('Ctrl+Shift+Z')}).", session.redo)
         self.leave = button(
             "", "Close the editor. All is saved.", self.close_wanted.emit, picture="reset", style="quiet"
         )
@@ -110,13 +111,17 @@ class Editor(Paper):
         self.trial = button("Try it", "Close the editor, and take the lesson as a student.", self.trial_wanted.emit)
         self.file = Lines("caption", 1, 1)
         self.trouble = note()
-        self.add = button("Lab", "Add the lab as a new scene (Ctrl+Shift+L).", self.add_lab, picture="plus")
+        self.add = button(
+            "Lab", f"Add the lab as a new scene ({native('Ctrl+Shift+L')}).", self.add_lab, picture="plus"
+        )
         self.add_text = button(
             "Text", "Add a scene of text alone.", lambda: self.add_scene(Scene(title="")), picture="plus"
         )
         self.copy = self._tool("copy", "Copy this scene.", session.copy)
-        self.up = self._tool("up", "Move this scene up (Alt+Up).", lambda: session.move(session.place - 1))
-        self.down = self._tool("down", "Move this scene down (Alt+Down).", lambda: session.move(session.place + 1))
+        self.up = self._tool("up", f"Move this scene up ({native('Alt+Up')}).", lambda: session.move(session.place - 1))
+        self.down = self._tool(
+            "down", f"Move this scene down ({native('Alt+Down')}).", lambda: session.move(session.place + 1)
+        )
         self.delete = self._tool("clear", "Delete this scene. Undo brings it back.", session.delete)
         self.tabs = {
             name: button(name, help, partial(self.turn_to, name), checkable=True) for name, help in _TABS.items()

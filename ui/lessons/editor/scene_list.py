@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget
 from ...style.look import styled
 from ...style.theme import colour
 from ...widgets.basic import describe, tip
+from ...widgets.keys import deletes, native
 from .checker import Checker
 from .session import Session
 
@@ -18,7 +19,8 @@ class SceneList(QListWidget):
         super().__init__()
         self._session = session
         self._checker = checker
-        describe(self, "Scenes", "Drag a scene to move it, or press Alt+Up or Alt+Down. Delete removes it.")
+        moving = f"{native('Alt+Up')} or {native('Alt+Down')}"
+        describe(self, "Scenes", f"Drag a scene to move it, or press {moving}. Delete removes it.")
         self.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         styled(self.setFixedHeight, 104)
@@ -54,7 +56,7 @@ class SceneList(QListWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            event.setAccepted(event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_Delete))
+            event.setAccepted(event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End) or deletes(event))
             return event.isAccepted()
         return super().event(event)
 
@@ -62,7 +64,7 @@ class SceneList(QListWidget):
         by = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key())
         if by and event.modifiers() & Qt.KeyboardModifier.AltModifier:
             self._session.move(self._session.place + by)
-        elif event.key() == Qt.Key.Key_Delete:
+        elif deletes(event):
             self._session.delete()
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()
