@@ -1,4 +1,4 @@
-"""Count the CPU time of each dragged frame, in all processes, against that of a bare plot in a window as large."""
+"""Count the CPU time of each dragged frame, in all processes, against that of a bare plot as large as the canvas."""
 
 import subprocess
 import sys
@@ -17,8 +17,8 @@ USUAL = "linear", "knn", "svm", "naive_bayes", "forest", "mlp"
 SIZE = 300
 
 
-def drag_the_floor():
-    command = [sys.executable, "-m", "benchmarks.bare_plot", str(window.width()), str(window.height())]
+def drag_the_floor(size):
+    command = [sys.executable, "-m", "benchmarks.bare_plot", str(size.width()), str(size.height())]
     return Cost(*map(float, subprocess.check_output(command).split()))
 
 
@@ -35,19 +35,20 @@ def main():
     wanted = chosen()[0]
     example = window.document.experiment.method
     warm_up()
+    size = lab.canvas.size()
     # The floor is taken before, between and after, since a machine's speed drifts.
-    floors = [drag_the_floor()]
+    floors = [drag_the_floor(size)]
     costs = {}
     for name in USUAL if len(wanted) == len(mllab.methods()) else wanted:
         show(experiment_with(mllab.method(name), SIZE))
         costs[f"`{name}`"] = drag_the_lab()
-    floors.append(drag_the_floor())
+    floors.append(drag_the_floor(size))
     show(experiment_with(example, SIZE))
     window.modes["Compare"].click()
     run_for(0.1)
     settle()
     compared = drag_the_lab()
-    floors.append(drag_the_floor())
+    floors.append(drag_the_floor(size))
     floor = Cost(*np.median(floors, axis=0))
 
     def ratio(cost):

@@ -37,10 +37,19 @@ def descendants_seconds(process):
     seconds = 0.0
     for listed in Path(f"/proc/{process}/task").glob("*/children"):
         for child in listed.read_text().split():
-            # These are the user and system times of the child, and of its own children that have ended.
-            ticks = Path(f"/proc/{child}/stat").read_text().rpartition(")")[2].split()[11:15]
-            seconds += sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + descendants_seconds(child)
+            seconds += _own_seconds(child) + _ended_childrens_seconds(child) + descendants_seconds(child)
     return seconds
+
+
+def _own_seconds(process):
+    """The scheduler counts each thread's time in nanoseconds, where `stat` has ticks of 10 ms."""
+    threads = Path(f"/proc/{process}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def _ended_childrens_seconds(process):
+    ticks = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def circle(start, events):
