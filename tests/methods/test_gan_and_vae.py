@@ -1,5 +1,7 @@
 """The GAN and the VAE, against finite differences, closed forms and SciPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.integrate import quad
@@ -132,6 +134,15 @@ def test_the_defaults_cover_a_ring_of_five_blobs_in_any_units(id, count, radius,
     assert "collapse" not in model_view(fitted.model).describe_step()
 
 
+@pytest.mark.parametrize(("activation", "seed"), [("tanh", 2), ("relu", 1)])
+def test_a_healthy_game_is_not_said_to_collapse_on_its_way(activation, seed):
+    last = mllab.method("gan", activation=activation).fit(ring(200), seed=seed).model
+    models = [replace(last, step=step) for step in (*range(1, 25, 3), *range(25, 300, 25))]
+    assert coverage(last).missed.mean() < 0.05
+    assert max(coverage(model).missed.mean() for model in models) > 0.3
+    assert [model.step for model in models if "collapse" in model_view(model).describe_step()] == []
+
+
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_setting_called_mode_collapse_collapses_and_says_so(seed):
     X = ring(300)
@@ -144,6 +155,8 @@ def test_the_setting_called_mode_collapse_collapses_and_says_so(seed):
     assert missed[in_empty_blob].all()
     assert missed[~in_empty_blob].mean() < 0.5
     assert "Mode collapse" in model_view(fitted.model).describe_step()
+    on_the_way = [model_view(replace(fitted.model, step=step)).describe_step() for step in range(150, 300, 25)]
+    assert any("Mode collapse" in sentence for sentence in on_the_way)
 
 
 def test_the_energy_score_is_half_of_scipys_squared_energy_distance_plus_a_constant():

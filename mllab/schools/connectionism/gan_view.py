@@ -38,6 +38,9 @@ _MOST_JUDGED = 400
 _NEIGHBOURS = 0.1  # An object's neighbourhood holds this share of the real objects.
 _LEAST_RADIUS = 0.25  # It reaches at least this far, in the features' spread.
 _STARVED = 0.25  # An object is missed if its neighbourhood gets less than this much of its fair share.
+_MISSED_AT_THE_END = 0.15  # To miss this share of the objects is to have collapsed.
+_MISSED_ON_THE_WAY = 0.75
+_FIRST_STEPS = 50  # An untrained generator may have all its objects at one spot.
 _MOST_ARROWS = 150
 _LONGEST_ARROW = 0.35  # This too is in the features' spread.
 _HALF_PULL = 0.15  # This pull gets an arrow of half that length.
@@ -118,8 +121,11 @@ class AdversarialModelView(ModelView[AdversarialModel]):
         missed = self._coverage.missed.mean()
         astray = self._coverage.astray.mean()
         is_one_spot = self.model.representatives.std(axis=0).max() < _LEAST_RADIUS * self.model.scaler.unit[0]
+        # A healthy game too leaves a mode or two for a while, and comes back to them.
+        is_over = self.step == self.model.method.steps
+        misses_modes = self.step >= _FIRST_STEPS and missed >= (_MISSED_AT_THE_END if is_over else _MISSED_ON_THE_WAY)
         # Objects that are scattered everywhere have not collapsed: they have yet to find the modes.
-        if missed >= 0.15 and (astray < 0.3 or is_one_spot):
+        if misses_modes and (astray < 0.3 or is_one_spot):
             return f"Mode collapse: G misses {missed:.0%} of the objects."
         return f"G misses {missed:.0%} of the objects, and {astray:.0%} of its own are astray."
 
