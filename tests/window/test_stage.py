@@ -12,9 +12,10 @@ from mllab.ui.lab.arranging import arrangement_of, workspace_of
 from mllab.ui.panels.titled_view import TitledView
 from mllab.ui.shell.menus import FOLD
 from mllab.ui.style.look import Look
-from mllab.ui.style.theme import change_look
-from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QApplication
+from mllab.ui.style.theme import change_look, font
+from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from mllab.base.errors import InputError
 from mllab.figures.marks import Line, Regions
@@ -231,6 +232,60 @@ def test_a_scene_offers_the_tools_that_it_names(user):
         assert strip.read_on()
     user.click(strip.page.tools.buttons["erase"])
     assert (user.lab.tools.tool, user.lab.left.isVisible()) == ("erase", False)
+
+
+def test_a_tool_that_the_text_names_is_on_offer_before_the_reveal(user):
+    question = Question(ask="Who votes?", explanation="Now **Erase** one.")
+    scene = Scene(title="Votes", text="Use the **Probe**.", setup=SETUP, question=question)
+    controller = user.window.lesson_controller
+    controller.begin(Lesson(title="Mine", scenes=(scene,)))
+    settle(user)
+
+    def on_offer():
+        buttons = user.window.lesson_strip.findChildren(QPushButton)
+        return {each.text(): each for each in buttons if each.isVisible() and each.text() in ("Probe", "Erase")}
+
+    assert list(on_offer()) == ["Probe"]
+    user.click(on_offer()["Probe"])
+    assert user.lab.tools.tool == "probe"
+    controller.reveal(0)
+    settle(user)
+    assert sorted(on_offer()) == ["Erase", "Probe"]
+
+
+def test_a_long_question_is_on_view_with_all_its_options_in_a_hall(user):
+    options = tuple(f"This is option {number}, which takes a line of its own." for number in range(4))
+    question = Question(ask="What happens to the error on the training points? " * 4, options=options, answer=1)
+    project(user, presenting=True)
+    user.window.lesson_controller.begin(Lesson(title="Mine", scenes=(Scene(title="", setup=SETUP, question=question),)))
+    settle(user)
+    strip = user.window.lesson_strip
+    strip.page.turn_to(strip.page.question)
+    settle(user)
+    assert all(box(strip.scroller).contains(box(option)) for option in strip.page.options)
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_the_probes_card_leaves_the_true_error_on_view(user, presenting):
+    project(user, presenting)
+    user.window.document.look(truth=True)
+    settle(user)
+    canvas = user.canvas
+
+    def red_on_top():
+        """Count the pixels of the verdict's letters, which begin in the corner."""
+        corner = canvas.area().toRect()
+        corner.setSize(QSize(150, QFontMetrics(font(11)).height()))
+        image = canvas.grab(corner).toImage()
+        colours = [image.pixelColor(x, y) for x in range(image.width()) for y in range(image.height())]
+        return sum(each.red() - each.green() > 100 for each in colours)
+
+    before = red_on_top()
+    user.window.document.look(probe=tuple(canvas.visible.low + canvas.visible.size * (0.9, 0.1)))
+    settle(user)
+    assert canvas.callout.isVisible()
+    assert canvas.callout.geometry().top() < canvas.area().center().y()
+    assert red_on_top() == before > 50
 
 
 def scenes_to_project():

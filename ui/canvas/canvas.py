@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QMargins, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLabel
 
 from mllab.base.arrays import Floats
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.marks import Bounds, Dots, Mark, ring
+from mllab.figures.marks import Bounds, Dots, Mark, Text, ring
 from mllab.scene.crowding import point_size, thinned
 from mllab.scene.messages import Backdrop, Picture, ViewState
 from mllab.scene.new_row_marks import are_crowded
@@ -20,6 +20,7 @@ from mllab.scene.point_marks import point_marks, usual_size
 from ..plot.plot import Plot
 from ..plot.strokes import StrokeLayer
 from ..style.look import look, px, styled
+from ..style.theme import font
 from ..widgets.basic import label
 from .backdrop_item import BackdropItem
 
@@ -215,9 +216,13 @@ class Canvas(Plot):
         self.notice.move(area.center().x() - self.notice.width() // 2, area.top())
         # The callout keeps to the corner farthest from the probe.
         x, y = self.to_pixels(np.array(self._probe)) if self._probe else (np.inf, np.inf)
+        # It leaves the top line to a boxed text, such as the true error.
+        boxed = (mark for mark in self.picture.marks if isinstance(mark, Text) and mark.boxed)
+        has_heading = self.callout.text() and any(self.to_pixels(mark.points)[0, 1] < area.top() for mark in boxed)
+        top = area.top() + (QFontMetrics(font(11)).height() if has_heading else 0)
         self.callout.move(
             area.left() if x > area.center().x() else area.right() - self.callout.width(),
-            area.top() if y > area.center().y() else area.bottom() - self.callout.height(),
+            top if y > area.center().y() else area.bottom() - self.callout.height(),
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -16,7 +16,8 @@ _LOWEST = 96
 # The strip takes up to these shares of the window's height. Larger type needs more room round the plots too.
 _AT_A_DESK = 0.24
 _IN_A_HALL = 0.21
-_UNDER_A_BOARD = 0.4
+# It takes this much under a board, or for a block that cannot be parted, such as a question with its options.
+_AT_MOST = 0.4
 
 
 class LessonStrip(Paper):
@@ -72,10 +73,10 @@ class LessonStrip(Paper):
     def _fit_page(self) -> None:
         self._height = 0
         if self.page:
-            self.page.keep_under(self._most_height() - 2 * px(_MARGIN))
+            share = _AT_MOST if self._controller.is_text_alone else _IN_A_HALL if self._presenting else _AT_A_DESK
+            self.page.keep_under(self._height_at(share) - 2 * px(_MARGIN))
 
-    def _most_height(self) -> int:
-        share = _UNDER_A_BOARD if self._controller.is_text_alone else _IN_A_HALL if self._presenting else _AT_A_DESK
+    def _height_at(self, share: float) -> int:
         return max(round(share * self.window().height()), px(_LOWEST))
 
     def _follow_page(self) -> None:
@@ -85,7 +86,7 @@ class LessonStrip(Paper):
         if not (page and lesson and page.isVisible()):
             return
         needed = max(page.tallest, self._ways.minimumSize().height()) + 2 * px(_MARGIN)
-        self._height = min(max(needed, self._height, px(_LOWEST)), self._most_height())
+        self._height = min(max(needed, self._height, px(_LOWEST)), self._height_at(_AT_MOST))
         if self._height != self.maximumHeight():
             self._resizing.start()
         is_last = self._controller.place + 1 == len(lesson.scenes)

@@ -13,7 +13,7 @@ from mllab.lessons.markup import INLINE
 
 from ..document.document import Document
 from ..files.dialogs import Button, ask
-from ..style.look import styled
+from ..style.look import look, styled
 from ..widgets.basic import button, column, label, row
 from .columns import Columns
 from .controller import LessonController
@@ -43,6 +43,8 @@ class ScenePage(Columns):
             lambda name, value, gesture: controller.apply({name: value}, "Change", gesture),
         )
         self.tools = controller.tools_for(scene)
+        self.first_tools = controller.tools_for(scene, asking=True) if scene.question else None
+        """These are on offer before the reveal."""
         self._handles = QWidget()
         column(self.controls, *([] if scene.challenge else [self.tools]), on=self._handles)
         self._has_handles = bool(scene.controls or (self.tools.names and not scene.challenge))
@@ -56,7 +58,9 @@ class ScenePage(Columns):
         ]
         texts = [(each, max(each.formula_width, _NARROWEST_TEXT)) for each in (self.text, *paragraphs)]
         question_width = max(_NARROWEST_TEXT, _row_width(scene.question) if scene.question else 0)
-        blocks = *texts, (self.question, question_width), (self._handles, 228), (self.challenge, _NARROWEST_TEXT)
+        blocks = [*texts, (self.question, question_width), (self._handles, 228), (self.challenge, _NARROWEST_TEXT)]
+        if self.first_tools:
+            blocks.append((self.first_tools, round(self.first_tools.sizeHint().width() / look.scale)))
         self.hold({block: least for block, least in blocks if block})
         self.parts[self.text] = paragraphs or [self.text]
         if self.challenge:
@@ -151,7 +155,8 @@ class ScenePage(Columns):
         # The controls would give the answer away.
         controls = self._handles if self._has_handles else None
         later = [] if controller.is_asking else [self.challenge, controls]
-        blocks = [None if controller.is_text_alone else self.text, self.question, *later]
+        tools = self.first_tools if controller.is_asking and self.first_tools and self.first_tools.names else None
+        blocks = [*([] if controller.is_text_alone else [self.text, tools]), self.question, *later]
         wanted = self.question if self._was_asking and not controller.is_asking else None
         self._was_asking = controller.is_asking
         # The text has been read by the reveal, so the answer takes its place.

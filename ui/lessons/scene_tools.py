@@ -13,12 +13,13 @@ from ..widgets.basic import Picker, button, row
 _RESAMPLE = "Resample"
 
 
-def _named_in(scene: Scene) -> list[str]:
+def _named_in(scene: Scene, asking: bool) -> list[str]:
     """List the names in bold. A challenge that leaves the points free needs the tools for them, if it names none."""
     question = scene.question
-    challenge = scene.challenge
+    challenge = None if asking else scene.challenge
     texts = [scene.text]
-    texts += [question.ask, question.explanation] if question else []
+    texts += [question.ask] if question else []
+    texts += [question.explanation] if question and not asking else []
     texts += [challenge.ask, challenge.hint] if challenge else []
     names = [name for name, _, _ in TOOLS.values()] + [_RESAMPLE]
     named = [name for name in names if any(f"**{name}**" in text for text in texts)]
@@ -26,10 +27,11 @@ def _named_in(scene: Scene) -> list[str]:
 
 
 class SceneTools(QWidget):
-    def __init__(self, lab: Lab, scene: Scene) -> None:
+    def __init__(self, lab: Lab, scene: Scene, asking: bool = False) -> None:
+        """While the scene is `asking`, the tools that only its answer or its challenge names are held back."""
         super().__init__()
         self._lab = lab
-        self.names = _named_in(scene)
+        self.names = _named_in(scene, asking)
         self.buttons: dict[str, QPushButton] = {
             key: button(name, help, partial(self._choose, key), checkable=True)
             for key, (name, _, help) in TOOLS.items()
