@@ -1,10 +1,17 @@
 """The random user's deeds in the lab: on the stage, in a talk, in studies, on tables and in the Export dialog."""
 
+import gzip
+import json
+from zipfile import ZipFile
+
+import numpy as np
+from mllab.ui.controls.method_search import IDEA
 from mllab.ui.export.dialog import ExportDialog
 from mllab.ui.files.import_dialog import ImportDialog
 from mllab.ui.panels.titled_view import TitledView
 from mllab.ui.shell.menus import FOLD, GHOST, HIDE
 from random_hands import need
+from scipy.io import savemat
 
 from mllab.figures.space import Space
 from mllab.lessons.changes import changed
@@ -12,8 +19,18 @@ from mllab.lessons.changes import changed
 LAYOUTS = ("Views in a row", "View beside the canvas", "View over the whole stage")
 SPACES = (
     {"generator": "circles", "method": "svm", "size": 60, "panels": ["Lift", "", ""]},
-    {"generator": "xor", "method": "svm", "size": 40, "panels": ["Lift", "", ""]},
+    {"generator": "xor", "method": "linear", "degree": 2, "size": 40, "panels": ["Lift", "Loss surface", ""]},
+    {"generator": "moons", "method": "parzen", "size": 40, "panels": ["Score surface", "Worked step", ""]},
+    {"generator": "xor", "method": "mlp", "size": 40, "panels": ["Hidden space", "Backpropagation", "Loss surface"]},
 )
+PROBLEMS = ("Valley problem", "Saddle problem", "Plateau problem")
+METHODS = (
+    *("Generative adversarial", "Mode collapse", "Variational autoencoder", "kriging", "DBSCAN", "dendrogram"),
+    *("Counts problem", "Grades problem", "Few values problem", "Convex hulls", "k-medians", "Weighted voting"),
+    *("learned weights", "calculation with prototypes", "CART", "KoRa", "syndromes", "GMDH", "RBM"),
+)
+FORMATS = (".csv", ".csv.gz", ".json", ".json.gz", ".zip", ".mat")
+STUDIES_TO_WATCH = ("Partial dependence", "Feature importance", "Double descent")
 STUDIES_BY_HAND = ("Lagrangian", "Linear programme")
 
 
@@ -59,6 +76,12 @@ def go_back_to_the_lab(hand):
 def draw(hand):
     hand.expect_change(lambda: hand.user.experiment.points)
     hand.command(hand.any_of(["Point", "Spray"]))
+    hand.drag(hand.lab.pane.canvases[0])
+
+
+def probe(hand):
+    hand.expect_change(lambda: hand.document.view.probe)
+    hand.command("Probe")
     hand.drag(hand.lab.pane.canvases[0])
 
 
@@ -111,13 +134,22 @@ def move_a_dial(hand):
     hand.slide(view.dial.slider)
 
 
-def find_the_valley(hand):
+def find(hand, names):
     search = hand.lab.method_column.search
-    hand.expect(lambda: hand.user.experiment.recipe and hand.user.experiment.recipe.generator == "collinear")
+    hand.expect_change(lambda: hand.user.experiment.method)
     hand.command("Find a method")
-    hand.write(search, "valley")
+    hand.write(search, hand.any_of(names))
+    assert search.found.item(0).data(IDEA), f"No method is found as {search.text()}."
     hand.press(search.popup, "Return")
     hand.agree()
+
+
+def find_a_problem(hand):
+    find(hand, PROBLEMS)
+
+
+def find_a_method(hand):
+    find(hand, METHODS)
 
 
 def race(hand):
@@ -216,7 +248,9 @@ def use_the_clicker(hand):
 
 def open_points_to_study(hand):
     generator = hand.any_of(["moons", "blobs", "xor", "sine"])
-    open_experiment(hand, {"generator": generator, "size": 40, "method": hand.any_of(["knn", "tree", "linear", "svm"])})
+    method = hand.any_of(["knn", "tree", "linear", "svm"])
+    task = "regress" if generator == "sine" else "classify"
+    open_experiment(hand, {"task": task, "generator": generator, "size": 40, "method": method})
 
 
 def study(hand, name=None):
@@ -227,6 +261,11 @@ def study(hand, name=None):
 
 def choose_a_study(hand):
     study(hand)
+
+
+def watch_a_study(hand):
+    study(hand, hand.any_of(STUDIES_TO_WATCH))
+    hand.look_for(lambda: hand.lab.strip.settled)
 
 
 def set_a_study_up(hand):
@@ -258,22 +297,48 @@ def overfit(hand):
     hand.agree()
 
 
-def table_of(hand, with_kinds):
-    rows = [["width", "height", "age", "<b>tree</b>", "kind"]]
-    for _ in range(hand.rng.integers(12, 60)):
-        width, height, age = hand.rng.normal(size=3).round(2)
-        tree = hand.any_of(["elm", "oak", "ash"])
-        rows.append([width, height, "" if hand.chance(0.1) else age, tree, "AB"[int(width + height > 0.5)]])
-    return "".join(",".join(map(str, row if with_kinds else row[:-1])) + "\n" for row in rows)
+def write_table(hand, stem, with_kinds):
+    """Write a table in any format, and return its path."""
+    count = hand.rng.integers(12, 60)
+    width, height, age = hand.rng.normal(size=(3, count)).round(2).tolist()
+    age = [None if hand.chance(0.1) else each for each in age]
+    trees = hand.rng.choice(["elm", "oak", "<b>ash"], count).tolist()
+    columns = {"width": width, "height": height, "age": age, "tree": trees}
+    if with_kinds:
+        columns["kind"] = ["AB"[x + y > 0.5] for x, y in zip(width, height, strict=True)]
+    rows = list(zip(*columns.values(), strict=True))
+    suffix = hand.any_of(FORMATS)
+    path = hand.folder / (stem + suffix)
+    if ".json" in suffix:
+        text = json.dumps([dict(zip(columns, row, strict=True)) for row in rows])
+    else:
+        text = "\n".join(",".join("" if cell is None else str(cell) for cell in row) for row in [columns, *rows])
+    if suffix == ".mat":
+        kinds = {name: object if isinstance(cells[0], str) else float for name, cells in columns.items()}
+        savemat(path, {name: np.array(cells, kinds[name]) for name, cells in columns.items()}, oned_as="column")
+    elif suffix == ".zip":
+        with ZipFile(path, "w") as archive:
+            archive.writestr("data/trees.csv", text)
+    else:
+        path.write_bytes(gzip.compress(text.encode()) if ".gz" in suffix else text.encode())
+    return path
 
 
 def open_a_table(hand):
-    path = hand.folder / "trees.csv"
-    path.write_text(table_of(hand, with_kinds=True))
+    path = write_table(hand, "trees", with_kinds=True)
     hand.expect_change(lambda: hand.document.state.home)
     hand.window.files.open(path)
     hand.click(hand.dialog(ImportDialog).confirm)
     hand.agree()
+
+
+def open_half_a_table(hand):
+    """The file is cut short, as by a download that broke off."""
+    path = write_table(hand, "half", with_kinds=True)
+    path.write_bytes(path.read_bytes()[: int(hand.rng.random() * path.stat().st_size)])
+    hand.window.files.open(path)
+    is_refused = not hand.dialog(ImportDialog).confirm.isEnabled()
+    hand.expect(lambda: is_refused)
 
 
 def data_tab(hand, title):
@@ -330,8 +395,7 @@ def ask_for_feature_importance(hand):
 
 
 def drop_new_rows(hand):
-    path = hand.folder / f"new{hand.rng.integers(3)}.csv"
-    path.write_text(table_of(hand, with_kinds=False))
+    path = write_table(hand, "new", with_kinds=False)
     hand.expect_change(lambda: id(hand.lab.predictor.table))
     hand.window.files.open(path)
     hand.click(hand.dialog(ImportDialog).predict)

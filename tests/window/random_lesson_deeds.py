@@ -151,10 +151,11 @@ def finish_a_lesson(hand):
     need(hand.controller.place + 1 == len(record.scenes))
     while page_of(hand).turn(1):
         pass
-    hand.expect(lambda: True)
+    hand.expect(lambda: not hand.controller.lesson)
     hand.click(hand.window.lesson_strip.next)
     if hand.controller.lesson:
         summary = hand.dialog(Summary)
+        hand.expect(lambda: hand.user.dialog is not summary)
         hand.click(hand.any_of([*summary.ways.values(), hand.any_of(summary.rows)]))
 
 
@@ -249,7 +250,7 @@ def rest_in_the_editor(hand):
     """The file must catch up with no more done by the author."""
     editor = editor_of(hand)
     hand.wait_until(lambda: editor.autosave.is_saved or not hand.window.author.editor)
-    hand.expect(lambda: True)
+    hand.expect(lambda: editor.autosave.is_saved)
 
 
 def save_the_lesson_as(hand):

@@ -116,8 +116,9 @@ def answer_dialogs(user, answers):
 
 
 class Player:
-    def __init__(self, user, folder):
+    def __init__(self, user, folder, capfd):
         self._user = user
+        self._capfd = capfd
         self._folder = folder
         self._watch = Watch(user.window, folder)
         self.touched = []
@@ -126,6 +127,8 @@ class Player:
         """So many actions came during unfinished work."""
         self.tried = Counter()
         self.effective = Counter()
+        self.seen = Counter()
+        """So often was each method, panel and study on view after an action."""
 
     def play(self, actions, patient=False):
         with self._user.qtbot.capture_exceptions() as exceptions:
@@ -136,7 +139,10 @@ class Player:
                         self._user.wait()
                     if exceptions:
                         raise exceptions[0][1]
+                    said = self._capfd.readouterr().err
+                    assert "Traceback" not in said, f"A worker has failed:\n{said}"
                     self._watch.check()
+                    self._look_round()
                 except Exception as error:
                     recent = "\n".join(map(_described, actions[max(number - 12, 0) : number + 1]))
                     error.add_note(f"This was action {number + 1}, the last of these:\n{recent}")
@@ -169,8 +175,17 @@ class Player:
             return hand
         return None
 
+    def _look_round(self):
+        lab = self._user.lab
+        self.seen[self._user.experiment.method.id] += 1
+        self.seen.update(panel.title.currentText() for panel in lab.panels if panel.isVisible())
+        if lab.mode == "Study":
+            self.seen[lab.study[0]] += 1
+
     def tally(self):
-        return "\n".join(f"{name}: {self.effective[name]} of {count}" for name, count in sorted(self.tried.items()))
+        deeds = "\n".join(f"{name}: {self.effective[name]} of {count}" for name, count in sorted(self.tried.items()))
+        seen = ", ".join(f"{name} {count}" for name, count in sorted(self.seen.items()))
+        return f"These deeds took effect:\n{deeds}\nThese were on view: {seen}."
 
 
 def _described(action):

@@ -47,9 +47,19 @@ ERRANDS = (
         (*(lab.turn_a_space, lab.move_a_dial) * 3, lab.pin_a_ghost, lab.turn_a_panel_back, *_ON_THE_STAGE),
     ),
     Errand(
-        (lab.find_the_valley, lab.race),
+        (lab.find_a_problem, lab.race),
         (lab.race, lab.drag_a_handle, lab.move_along_the_timeline, lab.turn_a_panel_back, *_ON_THE_STAGE),
         (lab.export_with_a_preview,),
+    ),
+    Errand(
+        (lab.find_a_method,),
+        (
+            *(lab.find_a_method, lab.choose_a_panel) * 2,
+            lab.probe,
+            lab.draw,
+            lab.move_along_the_timeline,
+            lab.pin_a_ghost,
+        ),
     ),
     Errand(
         (lab.present_or_stop, lab.sketch_with_the_pen),
@@ -58,7 +68,8 @@ ERRANDS = (
     Errand(
         (lab.open_points_to_study, lab.overfit),
         (
-            *(lab.choose_a_study, lab.set_a_study_up) * 3,
+            *(lab.choose_a_study, lab.set_a_study_up) * 2,
+            *(lab.watch_a_study, lab.set_a_study_up),
             *(lab.drag_a_studys_handle, lab.move_a_studys_dial, lab.move_along_the_drift, lab.enlarge_a_view),
         ),
     ),
@@ -67,6 +78,7 @@ ERRANDS = (
         (
             *(lab.turn_a_data_tab, lab.drag_across_a_histogram, lab.sort_the_rows, lab.edit_the_rows) * 2,
             *(lab.click_the_scatter_matrix, lab.ask_for_feature_importance, lab.undo_or_redo, lab.enlarge_a_view),
+            *(lab.watch_a_study, lab.open_half_a_table),
         ),
     ),
     Errand(

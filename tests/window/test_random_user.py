@@ -19,6 +19,7 @@ from mllab.scene.messages import Picture
 
 ACTIONS = int(os.environ.get("MLLAB_ACTIONS", "500"))
 SEED = int(os.environ.get("MLLAB_SEED", "0"))
+MANY_TRIES = 15
 
 
 def test_the_script_follows_from_the_seed_alone():
@@ -27,7 +28,7 @@ def test_the_script_follows_from_the_seed_alone():
     assert script(1, 200)[:50] == script(1, 50)
 
 
-def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path):
+def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path, capfd):
     # These keep the method, so the patient user never waits for a long run.
     among = [("source", QAbstractButton), ("left", QAbstractButton), ("left", Slider), ("right", Slider)]
     actions = touches(np.random.default_rng(0), 25, among, chore_share=0)
@@ -35,9 +36,9 @@ def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path):
     other.resize(user.window.size())
     other.show()
     qtbot.addWidget(other, before_close_func=MainWindow.close_without_asking)
-    hasty = Player(User(other, qtbot), tmp_path)
+    hasty = Player(User(other, qtbot), tmp_path, capfd)
     hasty.play(actions)
-    patient = Player(user, tmp_path)
+    patient = Player(user, tmp_path, capfd)
     patient.play(actions, patient=True)
     assert hasty.interruptions > 0
     assert (patient.touched, patient.interruptions) == (hasty.touched, 0)
@@ -48,13 +49,16 @@ def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path):
 
 def test_nothing_breaks_and_the_last_picture_equals_a_fresh_fit(user, tmp_path, capfd):
     window = user.window
-    player = Player(user, tmp_path)
-    player.play(script(SEED, ACTIONS))
-    if "MLLAB_ACTIONS" in os.environ:
-        with capfd.disabled():
-            print(f"\nThese deeds took effect:\n{player.tally()}")
+    player = Player(user, tmp_path, capfd)
+    try:
+        player.play(script(SEED, ACTIONS))
+    finally:
+        if "MLLAB_ACTIONS" in os.environ:
+            with capfd.disabled():
+                print(f"\n{player.tally()}")
     assert player.interruptions > 0
     assert player.effective.total() > player.tried.total() / 2
+    assert [name for name, count in player.tried.items() if count >= MANY_TRIES and not player.effective[name]] == []
     window.exporter.jobs.cancel()
     window.author.close()
     window.lesson_controller.end()

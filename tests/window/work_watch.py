@@ -2,24 +2,44 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
+from os.path import getmtime
 
-from mllab.ui.document.memory import progress_folder
-from PySide6.QtWidgets import QMessageBox
+import numpy as np
+from mllab.ui.document.memory import drafts_folder, progress_folder
 
 from mllab.base.errors import InputError
 from mllab.files.experiment_file import open_workspace
+from mllab.lessons.changes import changed
 from mllab.lessons.lesson import read_lesson
 from mllab.lessons.progress import LessonRecord
 from mllab.lessons.staging import workspace_of
 
 # No one action makes more steps of the history than this.
 _MOST_STEPS = 30
+_HOLDERS = (".mllab", ".mllesson")
 _KEPT = (".answer", ".solved.mllab", ".shown.mllab", ".work.mllab", ".asking.mllab")
 
 
 def _print_of(points):
     return hash((points.X.tobytes(), points.y.tobytes()))
+
+
+def _are_alike(kept, points):
+    """A scene keeps points to a few digits."""
+    pairs = (kept.X, points.X), (kept.y, points.y)
+    return all(a.shape == b.shape and np.allclose(a, b, rtol=1e-2, atol=1e-2, equal_nan=True) for a, b in pairs)
+
+
+def _experiments_in(lesson):
+    """List each scene's experiment at its start, after its reveal, and solved."""
+    for scene in lesson.scenes:
+        with suppress(InputError):
+            workspace = workspace_of(scene)
+            later = scene.question and scene.question.then, scene.challenge and scene.challenge.solution
+            for changes in (None, *later) if workspace else ():
+                workspace = changed(workspace, changes) if changes else workspace
+                yield workspace.experiment
 
 
 def _states_in(pile):
@@ -46,58 +66,47 @@ class DrawingWatch:
         self._window = window
         self._document = window.document
         self._folder = folder
-        self._last = self._document.state
+        self._last = self._latest = self._document.state
+        """One was the state after the last action, and the other after the last edit."""
         self._undone = 0
         self._unfiled = set()
         self._document.edited.connect(self._follow)
 
     def _follow(self):
+        now = self._document.state
         undone = len(self._document.history._future)
         if undone > self._undone:
             # What the user undoes is given up.
-            self._last = self._document.state
+            self._last = now
+        is_edit = not (undone or self._undone) and now.batch is self._latest.batch
+        if self._document.drawing or (is_edit and now.experiment.points is not self._latest.experiment.points):
+            self._unfiled.add(_print_of(now.experiment.points))
         self._undone = undone
-        if self._document.drawing:
-            self._unfiled.add(_print_of(self._document.experiment.points))
-
-    def note_question(self, dialog):
-        if isinstance(dialog, QMessageBox) and dialog.button(QMessageBox.StandardButton.Discard):
-            self._last = self._document.state
+        self._latest = now
 
     def _filed(self):
-        """List the experiments in the user's files, in the lessons' progress, and in the lesson that is edited."""
-        for path in (*self._folder.glob("*.mllab"), *progress_folder().rglob("*.mllab")):
-            yield open_workspace(path).experiment
+        """List the experiments in the lesson that is edited, and then in any file, the newest first."""
+        if editor := self._window.author.editor:
+            yield from _experiments_in(editor.session.draft.lesson)
+        paths = [*self._folder.glob("*"), *progress_folder().rglob("*.mllab"), *drafts_folder().glob("*.mllesson")]
+        for path in sorted((each for each in paths if each.suffix in _HOLDERS), key=getmtime, reverse=True):
+            if path.suffix == ".mllab":
+                yield open_workspace(path).experiment
+            else:
+                yield from _experiments_in(read_lesson(path))
 
     def check(self):
         last = self._last
         now = self._last = self._document.state
         points = last.experiment.points
         if (last.experiment.edited or last.source) and points is not now.experiment.points:
-            ways_back = (*self._document.states, *islice(_states_in(self._document.history._past), 1))
-            if not any(state.experiment.points == points for state in ways_back):
-                further = islice(_states_in(self._document.history._past), _MOST_STEPS)
-                assert any(state.experiment.points == points for state in further), "The user's points are gone."
-        drawn = _print_of(now.experiment.points)
-        is_own = now.experiment.edited and len(now.experiment.points) and drawn in self._unfiled
-        if is_own and not now.has_unsaved_work:
-            self._unfiled.remove(drawn)
-            is_filed = self._is_in_a_lesson(now) or any(_print_of(each.points) == drawn for each in self._filed())
+            ways_back = chain(self._document.states, islice(_states_in(self._document.history._past), _MOST_STEPS))
+            assert any(state.experiment.points == points for state in ways_back), "The user's points are gone."
+        points = now.experiment.points
+        if len(points) and not now.has_unsaved_work and _print_of(points) in self._unfiled and now.experiment.edited:
+            self._unfiled.remove(_print_of(points))
+            is_filed = any(_are_alike(each.points, points) for each in self._filed())
             assert is_filed, "A drawing is in no file, yet closing would not ask about it."
-
-    def _is_in_a_lesson(self, state):
-        """A scene keeps points as a change of its start, to a few digits."""
-        editor = self._window.author.editor
-        if not editor:
-            return self._window.author.path is not None and self._window.lesson_controller.lesson is None
-        count = len(state.experiment.points)
-        for scene in editor.session.draft.lesson.scenes:
-            if (scene.question and scene.question.then) or (scene.challenge and scene.challenge.solution):
-                return True
-            with suppress(InputError):
-                if (start := workspace_of(scene)) and len(start.experiment.points) == count:
-                    return True
-        return False
 
 
 class ProgressWatch:
