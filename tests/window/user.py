@@ -1,5 +1,7 @@
 """Works the window with mouse and keyboard events, as a person would."""
 
+import warnings
+
 import numpy as np
 from mllab.ui.files.import_dialog import ImportDialog
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
@@ -103,8 +105,14 @@ class User:
     def drop(self, path, confirm=True):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
-        for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(self.window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # The newest Qt would like a QPointF, which older ones refuse.
+            events = [
+                kind(QPoint(600, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS)
+                for kind in (QDragEnterEvent, QDropEvent)
+            ]
+        for event in events:
+            QApplication.sendEvent(self.window, event)
         self.wait()
         if confirm and isinstance(self.dialog, ImportDialog):
             self.click(self.dialog.confirm)
