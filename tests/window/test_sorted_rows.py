@@ -86,6 +86,13 @@ def test_picking_editing_and_deleting_find_the_right_objects_while_sorted(qtbot,
     assert numbers(grid) == [2, 3, 1]
 
 
+def test_backspace_deletes_rows_as_a_macs_delete_key(qtbot):
+    grid, document = shown(qtbot, Dataset(np.arange(4.0)[:, None], np.arange(4) % 2, ("x",), "y"))
+    document.choose([0, 2])
+    qtbot.keyClick(grid, Qt.Key.Key_Backspace)
+    assert document.experiment.points.X[:, 0].tolist() == [1, 3]
+
+
 def test_the_order_stays_with_its_column_when_columns_move(qtbot, small):
     grid, document = small
     click_header(qtbot, grid, "size")

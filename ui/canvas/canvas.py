@@ -23,6 +23,7 @@ from ..style.look import look, px, styled
 from ..style.theme import font
 from ..widgets.basic import label
 from .backdrop_item import BackdropItem
+from .gestures import Gestures
 
 _MOST_ZOOM = 1e4
 _LEAST_ZOOM = 0.02
@@ -65,6 +66,7 @@ class Canvas(Plot):
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             overlay.hide()
         self._grabbed: Floats | None = None
+        self._gestures = Gestures(self, self.zoom, self.steer)
         self.in_use = False
         self._probe: tuple[float, float] | None = None
         self.moved.connect(self._place_overlays)
@@ -255,4 +257,4 @@ class Canvas(Plot):
             self.released.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:  # type: ignore[override]
-        self.zoom(0.9985 ** event.angleDelta().y(), self.to_place(event.position()))
+        self._gestures.scroll(event)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
 
 from ..plot.key_pointer import PLOT_KEYS
 from ..style.look import px
 from ..widgets.basic import button, column, heading, keys_of, label, row
+from ..widgets.keys import native
 
 _COLUMNS = 4
 
@@ -23,8 +24,8 @@ def shortcuts_in(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
 
 def _as_on_this_system(keys: str) -> str:
     """Qt has no name for all four arrows, so a letter stands in while it translates the modifiers."""
-    native = QKeySequence(keys.replace("Arrows", "A")).toString(QKeySequence.SequenceFormat.NativeText)
-    return native.removesuffix("A") + "Arrows" if keys.endswith("Arrows") else native
+    written = native(keys.replace("Arrows", "A"))
+    return written.removesuffix("A") + "Arrows" if keys.endswith("Arrows") else written
 
 
 class ShortcutList(QDialog):

@@ -1,6 +1,5 @@
 """The menu bar declares every command and its shortcut."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -24,6 +23,7 @@ from ..lessons.lecturer import Lecturer
 from ..lessons.student_commands import StudentCommands
 from ..style.look import styled
 from ..style.theme import icon
+from ..widgets.keys import shortcuts
 from .appearance import THEMES, Appearance
 from .help_dialogs import About, ShortcutList
 from .presenter import Presenter
@@ -33,8 +33,6 @@ Role = QAction.MenuRole
 HIDE = "Hide or reveal the model"
 GHOST = "Pin or drop a ghost of the boundary"
 FOLD = "Fold or unfold both columns"
-# A Mac's top row of keys sets the brightness and the volume. Menus and tooltips name the first keys.
-_PRESENT_KEYS = "Ctrl+Shift+P; F5; Shift+F5" if sys.platform == "darwin" else "F5; F11; Shift+F5; Ctrl+Shift+P"
 _LAYOUTS = {ROW: "Views in a row", BESIDE: "View beside the canvas", FILL: "View over the whole stage"}
 
 
@@ -104,7 +102,7 @@ class Menus(QObject):
         menu: QMenu | None = None,
     ) -> QAction:
         action = (menu or self._menu).addAction(text)
-        action.setShortcuts(QKeySequence.listFromString(keys) if isinstance(keys, str) else [QKeySequence(keys)])
+        action.setShortcuts(shortcuts(keys) if isinstance(keys, str) else [QKeySequence(keys)])
         action.setCheckable(checkable)
         action.setMenuRole(role)
         action.triggered.connect(lambda: run())
@@ -171,7 +169,7 @@ class Menus(QObject):
         drop = self._add("Drop the pick and the probe", "Esc", lambda: document.choose([]))
         drop.triggered.connect(self._lab.predictor.drop_pick)
         self._menu.addSeparator()
-        self._add("Present", _PRESENT_KEYS, self._presenter.toggle, "present").setAutoRepeat(False)
+        self._add("Present", "F5; F11; Shift+F5; Ctrl+Shift+P", self._presenter.toggle, "present").setAutoRepeat(False)
         themes = self._menu.addMenu("Theme")
         styled(themes.setIcon, partial(icon, "theme"))
         group = QActionGroup(themes)
