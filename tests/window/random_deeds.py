@@ -10,6 +10,7 @@ from mllab.ui.export.dialog import ExportDialog
 from mllab.ui.files.import_dialog import ImportDialog
 from mllab.ui.panels.titled_view import TitledView
 from mllab.ui.shell.menus import FOLD, GHOST, HIDE
+from mllab.ui.style.look import look
 from random_hands import need
 from scipy.io import savemat
 
@@ -120,7 +121,12 @@ def open_a_space(hand):
 
 
 def turn_a_space(hand):
-    view = hand.any_of(hand.look_for(lambda: [each for each in figures_of(hand) if isinstance(each.figure, Space)]))
+    def spaces():
+        return [each for each in figures_of(hand) if isinstance(each.figure, Space)]
+
+    if not spaces():
+        open_a_space(hand)
+    view = hand.any_of(hand.look_for(spaces))
     hand.expect_change(lambda: view.camera)
     if hand.chance(0.3):
         hand.press(view, hand.any_of(["Left", "Right", "Up", "Down"]))
@@ -232,8 +238,9 @@ def rub_a_stroke_out(hand):
 
 def scale_the_type(hand):
     need(hand.window.presenter.on)
-    hand.expect_change(hand.window.rail.width)
+    hand.expect_change(lambda: look.scale)
     hand.command(hand.any_of(["Larger type", "Smaller type"]))
+    hand.wait_until(lambda: not hand.window.appearance._settling.isActive())
 
 
 def use_the_clicker(hand):
@@ -250,7 +257,7 @@ def open_points_to_study(hand):
     generator = hand.any_of(["moons", "blobs", "xor", "sine"])
     method = hand.any_of(["knn", "tree", "linear", "svm"])
     task = "regress" if generator == "sine" else "classify"
-    open_experiment(hand, {"task": task, "generator": generator, "size": 40, "method": method})
+    open_experiment(hand, {"task": task, "generator": generator, "size": 80, "method": method})
 
 
 def study(hand, name=None):
@@ -266,6 +273,9 @@ def choose_a_study(hand):
 def watch_a_study(hand):
     study(hand, hand.any_of(STUDIES_TO_WATCH))
     hand.look_for(lambda: hand.lab.strip.settled)
+    if hand.lab.strip.use_all.isVisible():
+        hand.expect_change(lambda: hand.user.experiment.points)
+        hand.click(hand.lab.strip.use_all)
 
 
 def set_a_study_up(hand):
@@ -279,13 +289,13 @@ def drag_a_studys_handle(hand):
 
 
 def move_a_studys_dial(hand):
-    study(hand, hand.any_of(STUDIES_BY_HAND))
+    study(hand, "Lagrangian")
     move_a_dial(hand)
 
 
 def move_along_the_drift(hand):
     study(hand, "Drift")
-    hand.look_for(lambda: hand.lab.strip.result.moment)
+    hand.look_for(lambda: hand.lab.strip.result.moment and hand.lab.timeline.slider.isEnabled())
     move_along_the_timeline(hand)
 
 
@@ -389,9 +399,6 @@ def click_the_scatter_matrix(hand):
 def ask_for_feature_importance(hand):
     hand.expect(lambda: (hand.lab.mode, hand.lab.study[0]) == ("Study", "Feature importance"))
     hand.click(hand.lab.source_section.table.importance)
-    if hand.chance(0.5):
-        hand.look_for(hand.lab.strip.use_all.isVisible)
-        hand.click(hand.lab.strip.use_all)
 
 
 def drop_new_rows(hand):

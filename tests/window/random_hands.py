@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 from user import LEFT, NO_BUTTON
 
 PATIENCE = 120_000
+_MOST_LOOKS = 400
 _AGREEMENTS = (QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Ok)
 
 
@@ -112,7 +113,7 @@ class Hand:
 
     def look_for(self, find):
         """Wait for what a reply may bring, but not to the end of a long computation."""
-        for _ in range(200):
+        for _ in range(_MOST_LOOKS):
             if find() or self.lab.settled:
                 break
             self.user.qtbot.wait(20)

@@ -78,6 +78,8 @@ def open_the_own_lesson(hand):
 
 
 def answer_a_question(hand):
+    if page_of(hand).question and not (hand.controller.is_asking or hand.controller.is_homework):
+        restart_a_scene(hand)
     need(hand.controller.is_asking)
     hand.expect_change(lambda: hand.controller.guess)
     hand.click(turn_to(hand, hand.any_of(page_of(hand).options)))
@@ -85,11 +87,15 @@ def answer_a_question(hand):
 
 
 def reach_the_challenge(hand):
-    page = page_of(hand)
-    need(page.challenge)
-    if hand.controller.is_asking:
+    controller = hand.controller
+    if not page_of(hand).challenge:
+        place = hand.any_of(place for place, scene in enumerate(controller.lesson.scenes) if scene.challenge)
+        controller.turn(place - controller.place)
+        hand.agree()
+    if controller.is_asking:
         answer_a_question(hand)
-    return page
+    need(page_of(hand).challenge)
+    return page_of(hand)
 
 
 def work_in_a_scene(hand):
@@ -105,12 +111,16 @@ def work_in_a_scene(hand):
     (hand.slide if isinstance(control, Slider) else hand.pick)(control)
 
 
+def wait_for_the_verdict(hand):
+    hand.wait_until(lambda: hand.controller.settled or hand.lab.timeline.playing)
+
+
 def try_a_challenge(hand):
     page = reach_the_challenge(hand)
     hand.slide(turn_to(hand, hand.any_of(page.controls.findChildren(Slider))))
     hand.expect(lambda: hand.controller.verdict.solved)
     if hand.controller.lesson.title == "Mine":
-        hand.wait_until(lambda: hand.controller.settled or hand.lab.timeline.playing)
+        wait_for_the_verdict(hand)
 
 
 def ask_to_be_shown(hand):
@@ -121,9 +131,16 @@ def ask_to_be_shown(hand):
 
 
 def return_to_the_solution(hand):
+    """Solve the challenge, spoil that, and ask for it back."""
     page = reach_the_challenge(hand)
+    need(hand.controller.lesson.title == "Mine")
+    slider = hand.reach(turn_to(hand, need(page.controls.findChild(Slider))))
+    for value in (slider.maximum() // 2, slider.minimum()):
+        slider.setValue(value)
+        wait_for_the_verdict(hand)
     hand.expect_change(lambda: hand.user.experiment)
     hand.click(turn_to(hand, page.recall))
+    hand.wait_for_files()
 
 
 def turn_the_page(hand):
@@ -169,6 +186,7 @@ def start_afresh(hand):
 
 
 def editor_of(hand):
+    hand.wait_for_files()
     editor = need(hand.window.author.editor)
     hand.expect_change(lambda: editor.session.draft)
     return editor
@@ -207,7 +225,8 @@ def choose_a_scene(hand):
 
 def any_in_the_editor(hand, kind):
     editor = editor_of(hand)
-    hand.click(hand.any_of(editor.tabs.values()))
+    tabs = [tab for name, tab in editor.tabs.items() if editor._pages[name].findChild(kind)]
+    hand.click(hand.any_of(tabs))
     return hand.any_on_view(editor.findChildren(kind))
 
 
@@ -231,6 +250,7 @@ def take_from_the_lab(hand):
         draw(hand)
     editor_of(hand)
     hand.click(box.take)
+    hand.wait_for_files()
 
 
 def undo_in_the_editor(hand):

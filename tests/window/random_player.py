@@ -127,6 +127,7 @@ class Player:
         """So many actions came during unfinished work."""
         self.tried = Counter()
         self.effective = Counter()
+        self.out_of_reach = Counter()
         self.seen = Counter()
         """So often was each method, panel and study on view after an action."""
 
@@ -170,10 +171,12 @@ class Player:
         # A file that was read meanwhile may have brought a question.
         answer_dialogs(self._user, ())
         hand = Hand(self._user, self._watch, self._folder, deed.seed)
-        with suppress(OutOfReachError):
+        try:
             deed.do(hand)
-            return hand
-        return None
+        except OutOfReachError:
+            self.out_of_reach[deed.do.__name__] += 1
+            return None
+        return hand
 
     def _look_round(self):
         lab = self._user.lab
@@ -183,7 +186,10 @@ class Player:
             self.seen[lab.study[0]] += 1
 
     def tally(self):
-        deeds = "\n".join(f"{name}: {self.effective[name]} of {count}" for name, count in sorted(self.tried.items()))
+        deeds = "\n".join(
+            f"{name}: {self.effective[name]} of {count}, and {self.out_of_reach[name]} out of reach"
+            for name, count in sorted(self.tried.items())
+        )
         seen = ", ".join(f"{name} {count}" for name, count in sorted(self.seen.items()))
         return f"These deeds took effect:\n{deeds}\nThese were on view: {seen}."
 

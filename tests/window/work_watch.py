@@ -69,7 +69,9 @@ class DrawingWatch:
         self._last = self._latest = self._document.state
         """One was the state after the last action, and the other after the last edit."""
         self._undone = 0
-        self._unfiled = set()
+        self._drawn = set()
+        self._unfiled = {}
+        """These are the latest states of the homes in which the user has drawn."""
         self._document.edited.connect(self._follow)
 
     def _follow(self):
@@ -80,9 +82,15 @@ class DrawingWatch:
             self._last = now
         is_edit = not (undone or self._undone) and now.batch is self._latest.batch
         if self._document.drawing or (is_edit and now.experiment.points is not self._latest.experiment.points):
-            self._unfiled.add(_print_of(now.experiment.points))
+            self._drawn.add(_print_of(now.experiment.points))
+            self._unfiled[now.home] = now
+        elif now.home in self._unfiled:
+            self._unfiled[now.home] = now
         self._undone = undone
         self._latest = now
+
+    def give_up(self):
+        self._unfiled.pop(self._document.state.home, None)
 
     def _filed(self):
         """List the experiments in the lesson that is edited, and then in any file, the newest first."""
@@ -102,11 +110,12 @@ class DrawingWatch:
         if (last.experiment.edited or last.source) and points is not now.experiment.points:
             ways_back = chain(self._document.states, islice(_states_in(self._document.history._past), _MOST_STEPS))
             assert any(state.experiment.points == points for state in ways_back), "The user's points are gone."
-        points = now.experiment.points
-        if len(points) and not now.has_unsaved_work and _print_of(points) in self._unfiled and now.experiment.edited:
-            self._unfiled.remove(_print_of(points))
-            is_filed = any(_are_alike(each.points, points) for each in self._filed())
-            assert is_filed, "A drawing is in no file, yet closing would not ask about it."
+        for state in [each for each in self._unfiled.values() if not each.has_unsaved_work]:
+            del self._unfiled[state.home]
+            points = state.experiment.points
+            if state.experiment.edited and len(points) and _print_of(points) in self._drawn:
+                is_filed = any(_are_alike(each.points, points) for each in self._filed())
+                assert is_filed, "A drawing is in no file, yet closing would not ask about it."
 
 
 class ProgressWatch:
@@ -215,13 +224,19 @@ class Watch:
         self._drawing = DrawingWatch(window, folder)
         self._progress = ProgressWatch(window)
         self._draft = DraftWatch(window)
-        self.allow_restart = self._progress.allow_restart
-        self.allow_starting_afresh = self._progress.allow_starting_afresh
         self.require_in_the_draft = self._draft.require
 
     @property
     def scenes_entered(self):
         return self._progress.scenes_entered
+
+    def allow_restart(self):
+        self._drawing.give_up()
+        self._progress.allow_restart()
+
+    def allow_starting_afresh(self, trial=None):
+        self._drawing.give_up()
+        self._progress.allow_starting_afresh(trial)
 
     def check(self):
         self._drawing.check()
