@@ -21,6 +21,8 @@ _CELL = re.compile(rb"[^\n\t,;]+")
 _SAME_ENCODINGS = {"ascii": "utf-8", "utf-8-sig": "utf-8"}
 _SEPARATORS = ",;\t|"
 _FILLING = " \t,;|"
+_QUOTED_CELL = re.compile(r"""(?<![^,;|\s])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')(?![^,;|\s])""")
+_INNER_MARK = re.compile(r"[,;] |(?<=\d),(?=\d)|(?<=[^\W\d])\|(?=[^\W\d])")
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eE][-+]?\d+)?")
 
 
@@ -95,7 +97,7 @@ def guess_dialect(lines: list[str], reading: Reading) -> Dialect:
 def _guess_separator(lines: list[str], reading: Reading) -> str:
     start = (reading.header_row or reading.first_row or 1) - 1
     head = [line[:400].strip(" ") for line in lines[start : start + 1000] if line.strip(_FILLING)][:80]
-    rows = re.sub(r'"[^"]*"', "text", "\n".join(head)).split("\n")
+    rows = _QUOTED_CELL.sub("text", "\n".join(head)).split("\n")
     # The later of the first rows, so that a title has no say.
     bare = rows[len(rows) // 2 :] if len(rows) > 6 else rows[-3:]
     tabs_pad = re.search(r"\.\d+ +-?\d|\d[,;]\t", "\n".join(bare))
@@ -117,16 +119,29 @@ def _guess_separator(lines: list[str], reading: Reading) -> str:
     # With a decimal comma in as many cells of each row, the comma would fit as well.
     if len({line.count(";") for line in bare}) == 1 and ";" in bare[0]:
         return ";"
-    return max(_SEPARATORS, key=lambda separator: _fitness(rows, separator))
+    uncommented = [row for row in rows if not row.startswith("#")] or rows
+    return max(_SEPARATORS, key=lambda separator: _fitness(uncommented, separator))
 
 
 def _fitness(lines: list[str], separator: str) -> float:
-    """A separator fits if it cuts most rows into equally many cells, and leaves no other separator in them."""
+    """A separator fits if it cuts most rows, and above all the first two, into equally many whole cells."""
     rows = [line.split(separator) for line in lines if separator in line]
+    if not rows:
+        return 0
+    width, alike = Counter(map(len, rows)).most_common(1)[0]
     cells = [cell.strip() for row in rows for cell in row]
-    whole = sum(set(cell).isdisjoint(_SEPARATORS) or bool(_DECIMAL_COMMA.fullmatch(cell)) for cell in cells)
-    alike = max(Counter(map(len, rows)).values(), default=0)
-    return (len(rows) + alike) * (1 + whole) / (1 + len(cells))
+    wholeness = (1 + sum(map(_wholeness, cells))) / (1 + len(cells))
+    weight = 1.5 if all(line.count(separator) == width - 1 for line in lines[:2]) else 1
+    return weight * (len(rows) + alike) * wholeness**2
+
+
+def _wholeness(cell: str) -> float:
+    """Say how likely this is to be one cell. The marks in prose, in 1,000 and in Action|Drama leave some doubt."""
+    if cell.count("[") != cell.count("]") or cell.count("(") != cell.count(")"):
+        return 0
+    if set(cell).isdisjoint(_SEPARATORS) or _DECIMAL_COMMA.fullmatch(cell):
+        return 1
+    return 0.75 if set(_INNER_MARK.sub("", cell)).isdisjoint(_SEPARATORS) else 0
 
 
 def may_be_one_column(lines: list[str]) -> bool:
