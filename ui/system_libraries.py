@@ -60,15 +60,17 @@ def why_no_window() -> str:
     """Say what stands in the way of opening a window. The text is empty if nothing does."""
     if sys.platform != "linux":
         return ""
-    platform = _platform()
+    platform = qt_platform()
     if missing := missing_libraries(x11=platform == "xcb"):
         return advice(missing)
-    if not platform or (platform == "xcb" and not _display_answers()):
+    if not platform:
+        return "QT_QPA_PLATFORM asks for Wayland, which is not running here. Unset it to open the window on X11."
+    if platform == "xcb" and not _display_answers():
         return "There is no display to open a window on. Without one, use `mllab fit` and `mllab methods`."
     return ""
 
 
-def _platform() -> str:
+def qt_platform() -> str:
     """Name the platform that Qt will come to, in its list of those to try. It passes over a Wayland that is gone."""
     usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     listed = (os.environ.get("QT_QPA_PLATFORM") or usual).split(";")
