@@ -20,8 +20,8 @@ mllab is packaged with the software below. Each has a folder here with its licen
 
 Qt, PySide6 and Shiboken are used unchanged under the LGPL, version 3. They are separate libraries in the folder
 "runtime", which you may replace. Their source is published by The Qt Company, at https://download.qt.io.
-The folder "mllab" has the licences of the lab's fonts and the credits of its data. Those two licences also cover
-the fonts in ziamath (STIX Two Math, under the SIL Open Font License) and in ziafont (DejaVu Sans).
+The folder "mllab" has the licences of the lab's fonts and the credits of its data. The fonts in ziamath (STIX Two
+Math, under the SIL Open Font License) and in ziafont (DejaVu Sans) are under the same two licences.
 """
 
 

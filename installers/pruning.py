@@ -11,7 +11,7 @@ _QT_FOR_LINUX = ("DBus", "XcbQpa", "WaylandClient", "WlShellIntegration")
 _QT_PLUGINS = (
     "iconengines/*",
     *(f"imageformats/*q{kind}.*" for kind in ("svg", "jpeg", "gif", "ico")),
-    *(f"platforms/*q{name}.*" for name in ("windows", "offscreen", "xcb", "wayland*")),
+    *(f"platforms/*q{name}.*" for name in ("windows", "minimal", "offscreen", "xcb", "wayland*")),
     *(f"platforminputcontexts/lib{name}*" for name in ("compose", "ibus")),
     "platformthemes/*",
     "wayland-decoration-client/*",
@@ -22,6 +22,9 @@ _EXTENSIONS = ("_test*", "_ctypes_test*", "xx*", "_xx*", "_tkinter*", "*.ico")
 _OF_PACKAGES = (
     *("bin", ".lock", "*.dist-info/direct_url.json", "pyqtgraph/examples", "PIL/_avif*", "pillow.libs/libavif*"),
     *("**/tests", "**/*.pyi", "**/*.pxd", "**/*.pyx", "**/*.lib", "**/*.a", "numpy/_core/include", "shiboken6/include"),
+    # The lab reads Parquet from memory, and needs none of Arrow's ways to other computers.
+    *(f"pyarrow/*{part}*" for part in ("flight", "azure", "gcs", "s3")),
+    *("pyarrow/include", "pyarrow/includes", "pyarrow/src"),
 )
 
 

@@ -12,7 +12,8 @@ def fill(runtime: Path, site: Path, platform: str, work: Path, scripts: list[str
     """Complete a pruned Python, whose conda records have been moved to the folder for work."""
     say("Installing mllab and its wheels…")
     builder = Builder(work / "builder")
-    builder.install(site, platform, builder.wheel(work / "source"))
+    # A package has no pip, so it brings what Parquet files need.
+    builder.install(site, platform, f"mllab[parquet] @ {builder.wheel(work / 'source').as_uri()}")
     write_notices(runtime.parent / "licences", [*of_conda(work / "conda-meta", runtime), *of_wheels(site)])
     prune_packages(site)
     say("Writing bytecode…")

@@ -20,6 +20,8 @@ _SOURCES = {
     "wine": "On Debian or Ubuntu, run: sudo apt-get install wine wine64 fonts-wine",
     "x86_64-w64-mingw32-ld": "On Debian or Ubuntu, run: sudo apt-get install binutils-mingw-w64-x86-64",
     "Xvfb": "On Debian or Ubuntu, run: sudo apt-get install xvfb",
+    "pdftotext": "On Debian or Ubuntu, run: sudo apt-get install poppler-utils",
+    "fc-list": "On Debian or Ubuntu, run: sudo apt-get install fontconfig",
     "xdotool": "On Debian or Ubuntu, run: sudo apt-get install xdotool",
 }
 

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from .contents import nsis_lists
 from .icon import write_ico
 from .pruning import drop, keep_only, prune_python
 from .runtime import fill, isolate
@@ -33,6 +34,12 @@ def _makensis(script: str, **names: str | Path) -> None:
     call("makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *definitions, HERE / "nsis" / script)
 
 
+def write_installer(folder: Path, icon: Path, installer: Path, quick: bool) -> None:
+    contents = folder.with_name("contents.nsh")
+    contents.write_text(nsis_lists(folder), encoding="utf-8")
+    _makensis("installer.nsi", ICON=icon, FOLDER=folder, CONTENTS=contents, OUT=installer, QUICK=str(quick))
+
+
 def build(quick: bool) -> list[Path]:
     require("micromamba", "makensis")
     work = emptied(BUILD / "windows")
@@ -48,6 +55,6 @@ def build(quick: bool) -> list[Path]:
     _makensis("launcher.nsi", ICON=icon, OUT=folder / "mllab.exe")
     say("Compressing…")
     DIST.mkdir(exist_ok=True)
-    _makensis("installer.nsi", ICON=icon, FOLDER=folder, OUT=INSTALLER, COMPRESSOR="zlib" if quick else "/SOLID lzma")
+    write_installer(folder, icon, INSTALLER, quick)
     shutil.make_archive(str(PORTABLE.with_suffix("")), "zip", work, folder.name)
     return [INSTALLER, PORTABLE]

@@ -35,7 +35,8 @@ def test_pruning_keeps_sources_and_every_qt_module_that_the_lab_imports(tmp_path
     sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "ui").rglob("*.py"))
     modules = {word.split(".")[1] for word in sources.split() if word.startswith("PySide6.Qt")}
     assert {"QtCore", "QtSvg"} <= modules
-    needed = {"mllab/schools/knn.py", "scipy/stats/__init__.py", "PySide6/plugins/platforms/qoffscreen.dll"}
+    needed = {"mllab/schools/knn.py", "scipy/stats/__init__.py", "pyarrow/arrow_compute.dll"}
+    needed |= {f"PySide6/plugins/platforms/q{platform}.dll" for platform in ("windows", "minimal", "offscreen")}
     needed |= {"PySide6/Qt/plugins/imageformats/libqsvg.so", "PySide6/Qt/plugins/platforms/libqxcb.so"}
     for module in modules:
         needed |= {f"PySide6/{module}.pyd", f"PySide6/Qt6{module[2:]}.dll", f"PySide6/Qt/lib/libQt6{module[2:]}.so.6"}
@@ -44,6 +45,18 @@ def test_pruning_keeps_sources_and_every_qt_module_that_the_lab_imports(tmp_path
     )
     prune_packages(tmp_path)
     assert files(tmp_path) == needed
+
+
+def test_the_uninstaller_names_each_file_and_empties_a_folder_before_it_removes_it(tmp_path):
+    from installers.contents import nsis_lists
+
+    make(tmp_path, "a/b/$c.py", "a/b/__pycache__/c.pyc", "a b.exe")
+    macros = re.findall(r"(?s)!macro (\w+) DO(.*?)!macroend", nsis_lists(tmp_path))
+    assert {name: re.findall('"(.*)"', lines) for name, lines in macros} == {
+        "EachFile": ["a b.exe", r"a\b\$$c.py"],
+        "EachCache": [r"a\b\__pycache__"],
+        "EachFolder": [r"a\b", "a"],
+    }
 
 
 def test_each_wheel_brings_its_licence_or_stops_the_build(tmp_path):

@@ -1,6 +1,12 @@
 ; The installer writes only to the user's own folders and keys, so it needs no administrator.
-SetCompressor ${COMPRESSOR}
 !include "program.nsh"
+!if ${QUICK} == True
+  SetCompress off
+!else
+  SetCompressor /SOLID lzma
+  SetCompressorDictSize 32
+!endif
+!include /CHARSET=UTF8 "${CONTENTS}"
 !include LogicLib.nsh
 !include MUI2.nsh
 !include Win\COM.nsh
@@ -14,6 +20,9 @@ BrandingText "mllab ${VERSION}"
 
 !define CLASSES "Software\Classes"
 !define LISTED "Software\Microsoft\Windows\CurrentVersion\Uninstall\mllab"
+!define UNINSTALLER "uninstall-mllab.exe"
+!define STILL_OPEN 3
+!define IN_THE_WAY 4
 !define SHORTCUT "$SMPROGRAMS\mllab.lnk"
 InstallDirRegKey HKCU "${LISTED}" InstallLocation
 
@@ -32,6 +41,13 @@ InstallDirRegKey HKCU "${LISTED}" InstallLocation
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
+!macro AskToClose
+  ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "mllab is open. Close it first." /SD IDCANCEL IDCANCEL`
+    SetErrorLevel ${STILL_OPEN}
+    Quit
+  ${EndIf}
+!macroend
+
 ; Windows lets nobody write to a program that is running.
 !macro WaitUntilClosed PROGRAM
   ${DoWhile} ${FileExists} "$INSTDIR\runtime\${PROGRAM}"
@@ -41,22 +57,26 @@ InstallDirRegKey HKCU "${LISTED}" InstallLocation
       FileClose $0
       ${Break}
     ${EndIf}
-    ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "mllab is open. Close it first." /SD IDCANCEL IDCANCEL`
-      SetErrorLevel 2
-      Quit
-    ${EndIf}
+    !insertmacro AskToClose
   ${Loop}
 !macroend
 
-; The user may have saved work beside the program, so its parts are removed by name.
-!macro RemoveProgram
-  RMDir /r "$INSTDIR\runtime"
-  RMDir /r "$INSTDIR\licences"
-  RMDir /r "$LOCALAPPDATA\mllab\compiled"
-  Delete "$INSTDIR\bin\mllab.cmd"
-  RMDir "$INSTDIR\bin"
-  Delete "$INSTDIR\mllab.exe"
-  Delete "$INSTDIR\uninstall.exe"
+!macro RefuseToReplace PATH
+  StrCpy $0 "$INSTDIR\${PATH}"
+  Call RefuseIfThere
+!macroend
+
+!macro RemoveFile PATH
+  Delete "$INSTDIR\${PATH}"
+!macroend
+
+; Python and Numba add files of their own to these folders.
+!macro RemoveCache PATH
+  RMDir /r "$INSTDIR\${PATH}"
+!macroend
+
+!macro RemoveIfEmpty PATH
+  RMDir "$INSTDIR\${PATH}"
 !macroend
 
 !macro Associate SUFFIX KIND
@@ -91,6 +111,28 @@ Function .onInit
   ${EndIf}
 FunctionEnd
 
+Function RefuseIfThere
+  ${If} ${FileExists} $0
+    MessageBox MB_ICONSTOP "Installing mllab would replace $0. Move that file away first." /SD IDOK
+    SetErrorLevel ${IN_THE_WAY}
+    Quit
+  ${EndIf}
+FunctionEnd
+
+; Only its own uninstaller knows the files of the version in the folder $0.
+Function RemoveOlder
+  ${DoWhile} ${FileExists} "$0\${UNINSTALLER}"
+    StrCpy $1 0
+    ExecWait '"$0\${UNINSTALLER}" /S _?=$0' $1
+    ${If} $1 != ${STILL_OPEN}
+      Delete "$0\${UNINSTALLER}"
+      RMDir $0
+      ${Break}
+    ${EndIf}
+    !insertmacro AskToClose
+  ${Loop}
+FunctionEnd
+
 Function Open
   SetOutPath "$DOCUMENTS"
   Exec '"$INSTDIR\mllab.exe"'
@@ -113,13 +155,15 @@ Function NameShortcut
 FunctionEnd
 
 Section
-  !insertmacro WaitUntilClosed pythonw.exe
-  !insertmacro WaitUntilClosed python.exe
-  ${If} ${FileExists} "$INSTDIR\mllab.exe"
-    !insertmacro RemoveProgram
+  ${IfNot} ${FileExists} "$INSTDIR\${UNINSTALLER}"
+    !insertmacro EachFile RefuseToReplace
   ${EndIf}
+  ReadRegStr $0 HKCU "${LISTED}" InstallLocation
+  Call RemoveOlder
+  StrCpy $0 $INSTDIR
+  Call RemoveOlder
   SetOutPath "$INSTDIR"
-  WriteUninstaller "$INSTDIR\uninstall.exe"
+  WriteUninstaller "$INSTDIR\${UNINSTALLER}"
   File /r "${FOLDER}/*"
 
   ; The shortcut starts in this folder, where the lab then offers to save.
@@ -135,8 +179,8 @@ Section
   WriteRegStr HKCU "${LISTED}" DisplayVersion "${VERSION}"
   WriteRegStr HKCU "${LISTED}" DisplayIcon "$INSTDIR\mllab.exe,0"
   WriteRegStr HKCU "${LISTED}" InstallLocation "$INSTDIR"
-  WriteRegStr HKCU "${LISTED}" UninstallString '"$INSTDIR\uninstall.exe"'
-  WriteRegStr HKCU "${LISTED}" QuietUninstallString '"$INSTDIR\uninstall.exe" /S'
+  WriteRegStr HKCU "${LISTED}" UninstallString '"$INSTDIR\${UNINSTALLER}"'
+  WriteRegStr HKCU "${LISTED}" QuietUninstallString '"$INSTDIR\${UNINSTALLER}" /S'
   WriteRegDWORD HKCU "${LISTED}" NoModify 1
   WriteRegDWORD HKCU "${LISTED}" NoRepair 1
   SectionGetSize 0 $0
@@ -151,8 +195,12 @@ Section Uninstall
   !insertmacro Dissociate .mllesson lesson
   !insertmacro AnnounceAssociations
   Delete "${SHORTCUT}"
-  !insertmacro RemoveProgram
+  !insertmacro EachFile RemoveFile
+  !insertmacro EachCache RemoveCache
+  !insertmacro EachFolder RemoveIfEmpty
+  Delete "$INSTDIR\${UNINSTALLER}"
   RMDir "$INSTDIR"
+  RMDir /r "$LOCALAPPDATA\mllab\compiled"
   RMDir "$LOCALAPPDATA\mllab"
   DeleteRegKey HKCU "${LISTED}"
 SectionEnd

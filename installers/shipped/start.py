@@ -17,7 +17,7 @@ def cache_folder() -> Path:
     """The package's own folder may be read-only, so compiled loops are kept in one of the user's."""
     if sys.platform == "win32":
         return Path(os.environ["LOCALAPPDATA"]) / "mllab" / "compiled"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mllab"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mllab" / "compiled"
 
 
 def _prepare() -> None:

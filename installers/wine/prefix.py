@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from ..tools import call, conda, emptied
@@ -12,7 +13,16 @@ _USER = "Zoë Student"
 _ICU = 78
 # Wine must not fetch Mono and Gecko, nor debug a crash, nor add to the real menu. NumPy needs Microsoft's C library.
 _OVERRIDES = "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b;mscms=n"
+# A new Windows lacks the libraries of Visual C++, so Wine's copies must not stand in for any that the package lacks.
+_NOT_IN_WINDOWS = "vcruntime140,vcruntime140_1,msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,vcomp140,concrt140"
 _COLOUR_PROFILES = ("OpenColorProfileW", "CloseColorProfile", "GetColorProfileFromHandle", "WcsCreateIccProfile")
+
+
+def _japanese_font() -> str:
+    fonts = subprocess.check_output(["fc-list", "--format=%{file}\n", ":lang=ja:outline=true"], text=True).splitlines()
+    if not fonts:
+        sys.exit("This needs a Japanese font. On Debian or Ubuntu, run: sudo apt-get install fonts-ipafont-gothic")
+    return min(fonts)
 
 
 class Prefix:
@@ -21,6 +31,10 @@ class Prefix:
         self.folder = emptied(work / "prefix")
         self.drive = self.folder / "drive_c"
         self.home = self.drive / "users" / _USER
+        self.program = self.home / "AppData" / "Local" / "Programs" / "mllab"
+        self.cache = self.home / "AppData" / "Local" / "mllab" / "compiled"
+        self.documents = self.home / "Documents"
+        self.exercise = self.documents / "Übung 1"
         self.environment = {
             "PATH": os.environ["PATH"],
             # Wine would link the user's Documents to those in the real home.
@@ -31,7 +45,7 @@ class Prefix:
             "WINEPREFIX": str(self.folder),
             "WINEARCH": "win64",
             "WINEDEBUG": "-all,err+module",
-            "WINEDLLOVERRIDES": _OVERRIDES,
+            "WINEDLLOVERRIDES": f"{_OVERRIDES};{_NOT_IN_WINDOWS}=n",
         }
 
     def name(self, path: Path) -> str:
@@ -66,7 +80,10 @@ class Prefix:
         subprocess.call(["wineserver", "--kill"], env=self.environment)
 
     def boot(self) -> None:
+        """Make a new Windows 10 in Wine."""
+        font = _japanese_font()
         self.run("wineboot", "--init")
+        shutil.copy(font, self.drive / "windows" / "Fonts")
         self.run("winecfg", "-v", "win10")
         self.wait()
         icu = conda(self._work / "icu", "win-64", "--no-deps", f"icu={_ICU}") / "Library" / "bin"

@@ -13,6 +13,11 @@ from PIL import Image, ImageGrab
 _PATIENCE = 240
 
 
+def expect(holds: object, complaint: str) -> None:
+    if not holds:
+        raise AssertionError(complaint)
+
+
 def until(wanted: str, holds: Callable[[], object]) -> None:
     deadline = time.monotonic() + _PATIENCE
     while not holds():
@@ -23,7 +28,7 @@ def until(wanted: str, holds: Callable[[], object]) -> None:
 
 @contextmanager
 def own_display() -> Iterator[str]:
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         try:
@@ -39,7 +44,7 @@ def share_changed(before: Image.Image, after: Image.Image) -> float:
 class Screen:
     def __init__(self, display: str, pictures: Path) -> None:
         self._display = display
-        self._pictures = pictures
+        self.pictures = pictures
 
     def _do(self, *words: str) -> str:
         environment = os.environ | {"DISPLAY": self._display, "LC_ALL": "C.UTF-8"}
@@ -76,4 +81,4 @@ class Screen:
         return seen[-1]
 
     def keep(self, name: str) -> None:
-        self.look().save(self._pictures / f"{name}.png")
+        self.look().save(self.pictures / f"{name}.png")

@@ -7,7 +7,7 @@ from ..tools import ROOT, Builder, remove
 from ..windows import SEARCH_PATH, WHEELS
 from .prefix import Prefix
 
-_TOOLS = ("pytest", "pytest-qt", "hypothesis", "scikit-learn", "pandas", "openpyxl", "odfpy", "pyarrow")
+_TOOLS = ("pytest", "pytest-qt", "hypothesis", "scikit-learn", "pandas", "openpyxl", "odfpy")
 _OPTIONS = ("-q", "--tb=short", "-o", "qt_log_ignore=This plugin does not support|precise timer")
 ALLOWED = (
     "tests",
@@ -19,15 +19,16 @@ ALLOWED = (
 )
 
 
-def run_tests(prefix: Prefix, program: Path, work: Path, chosen: list[str]) -> bool:
+def run_tests(prefix: Prefix, work: Path, chosen: list[str]) -> bool:
     """Tell whether all passed."""
-    runtime = program / "runtime"
+    runtime = prefix.program / "runtime"
     tools = prefix.drive / "tools"
     Builder(work / "builder").install(tools, WHEELS, *_TOOLS)
     for name in ("numpy", "scipy"):
         remove(tools / name)
     with (runtime / SEARCH_PATH).open("a", encoding="utf-8") as folders:
         folders.write(prefix.name(tools) + "\n")
+    prefix.environment["NUMBA_CACHE_DIR"] = prefix.name(prefix.cache)
     checkout = prefix.drive / "checkout"
     for name in ("tests", "docs", "resources", "benchmarks"):
         shutil.copytree(ROOT / name, checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
