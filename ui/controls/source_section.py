@@ -26,24 +26,31 @@ from .table_section import TableSection
 _THUMBNAIL = 30
 
 
+def _pen(paint: QColor) -> QPen:
+    return QPen(paint, 4.5 * look.scale, c=Qt.PenCapStyle.RoundCap)
+
+
 def _thumbnail(generator: str) -> QIcon:
     points = Recipe(generator=generator, size=170, noise=0.14).points()
     side = px(2 * _THUMBNAIL)
     if not points.supervised:
-        colours = [colour("terrain")] * len(points)
-    elif points.classes or points.is_curve:
-        colours = [colour(int(k) if points.classes else 0) for k in points.y]
+        pens = [_pen(colour("terrain"))] * len(points)
+    elif points.classes:
+        of_class = [_pen(colour(k)) for k in range(len(points.classes))]
+        pens = [of_class[k] for k in points.y.tolist()]
+    elif points.is_curve:
+        pens = [_pen(colour(0))] * len(points)
     else:
         shades = (points.y - points.y.min()) / np.ptp(points.y) * (len(value_colours(1.0)) - 1)
-        colours = [QColor.fromRgba(int(pixel)) for pixel in value_colours(1.0)[shades.astype(int)]]
+        pens = [_pen(QColor.fromRgba(int(pixel))) for pixel in value_colours(1.0)[shades.astype(int)]]
     centred = points.places - (points.places.min(axis=0) + points.places.max(axis=0)) / 2
     pixels = (centred / np.abs(centred).max() * (0.45, -0.45) + 0.5) * side
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for (x, y), paint in zip(pixels.tolist(), colours, strict=True):
-            painter.setPen(QPen(paint, 4.5 * look.scale, c=Qt.PenCapStyle.RoundCap))
+        for (x, y), pen in zip(pixels.tolist(), pens, strict=True):
+            painter.setPen(pen)
             painter.drawPoint(QPointF(x, y))
     return QIcon(pixmap)
 

@@ -11,7 +11,9 @@ from mllab.scene.messages import CODE
 from ..document.document import Document
 from ..style.look import look, px, styled, type_size
 from ..widgets.basic import Paper, Picker, column
+from .code_view import CodeView
 from .corner import Corner
+from .listing_view import ListingView
 from .titled_view import TitledView
 
 _FIGURE_TYPE = 11
@@ -39,8 +41,6 @@ class Panel(Paper):
         self.view.dial.moved.connect(self._move_dial)
         self.view.turn_back.clicked.connect(lambda wanted: self.view.show_pinned(self.title.currentData(), wanted))
         self.figure_view = self.view.figure_view
-        self.listing_view = self.view.listing_view
-        self.code_view = self.view.code_view
         column(self.view, on=self, margins=(6, 5, 6, 4))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -48,6 +48,14 @@ class Panel(Paper):
         self.view.top.setStretch(1, 1)
         self.show_nothing()
         styled(self._fit_title)
+
+    @property
+    def listing_view(self) -> ListingView:
+        return self.view.listing_view
+
+    @property
+    def code_view(self) -> CodeView:
+        return self.view.code_view
 
     @property
     def shown_title(self) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
@@ -29,6 +30,7 @@ from .dial_row import DialRow
 from .figure_view import FigureView
 from .listing_view import ListingView
 
+Page = TypeVar("Page", bound=QWidget)
 _HIDDEN = nothing_to_show("The model is hidden.")
 _CAPTION_SHARE = 0.27
 _MOST_CAPTION_LINES = 6
@@ -72,9 +74,6 @@ class TitledView(QWidget):
         self._is_exported = False
         self.sketch: FigureSketch | None = None
         self.figure_view = FigureView()
-        self.listing_view = ListingView()
-        self.code_view = CodeView()
-        self.blackboard = Blackboard()
         self.legend = Legend(1, 1, pixels=11)
         self.long_legend = Legend(1, 3, pixels=11)
         self.caption = Lines("caption", 1, 2)
@@ -104,16 +103,11 @@ class TitledView(QWidget):
         self._veil.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._veil.hide()
-        for view in (self.figure_view, self.listing_view):
-            self._pages.addWidget(view)
-            view.chosen.connect(document.choose)
-            view.pointed.connect(lambda part: document.look(part=part))
-        self._pages.addWidget(self.code_view)
-        self._pages.addWidget(self.blackboard)
+        self._pages.addWidget(self.figure_view)
+        self._link(self.figure_view)
         self.figure_view.handle_dragged.connect(self._drag)
         self.figure_view.handle_released.connect(self._release)
         self.dial.moved.connect(self._move_dial)
-        self.listing_view.row_clicked.connect(self._take_row)
         self.top = row(
             title, self.legend, self.turn_back, self.race, self.pin, self.reset, self.copy, *buttons, spacing=2
         )
@@ -122,6 +116,30 @@ class TitledView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.figure_view.moved.connect(self._place_legend)
         self.legend.resized.connect(self._place_legend)
+
+    # Most views only ever show figures, so the other pages are built when first wanted.
+    @cached_property
+    def listing_view(self) -> ListingView:
+        view = self._add_page(ListingView())
+        self._link(view)
+        view.row_clicked.connect(self._take_row)
+        return view
+
+    @cached_property
+    def code_view(self) -> CodeView:
+        return self._add_page(CodeView())
+
+    @cached_property
+    def blackboard(self) -> Blackboard:
+        return self._add_page(Blackboard())
+
+    def _add_page(self, page: Page) -> Page:
+        self._pages.addWidget(page)
+        return page
+
+    def _link(self, view: FigureView | ListingView) -> None:
+        view.chosen.connect(self._document.choose)
+        view.pointed.connect(lambda part: self._document.look(part=part))
 
     def show_pinned(self, title: str, wanted: bool) -> None:
         """Turn the view with this title back to the pinned model, or forward to the present one."""
