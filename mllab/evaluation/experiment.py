@@ -22,7 +22,6 @@ from mllab.data.split import is_given, keeping_labels
 from mllab.evaluation.threshold import Threshold
 from mllab.model.method import Method
 from mllab.schools.registry import SCHOOLS, methods_for
-from mllab.tables.second_table import joined
 
 MOST_HELD_OUT = 0.9
 MOST_PINNED = 4
@@ -242,6 +241,9 @@ class Experiment:
 
     def tested_on(self, test: Dataset) -> "Experiment":
         """Train on all the present points, and hold these out."""
+        # The canvas's worker reads no tables, so it is spared their loading.
+        from mllab.tables.second_table import joined
+
         points = joined(self.points, test)
         return replace(self, points=points, held_out=min(len(test.X) / len(points), MOST_HELD_OUT), recipe=None)
 

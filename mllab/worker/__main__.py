@@ -1,8 +1,14 @@
 """`python -m mllab.worker` starts a worker."""
 
+import gc
 import os
 
-from mllab.worker.process import main
+from mllab.base.uncollected import uncollected
+
+with uncollected():
+    from mllab.worker.process import main
+
+    gc.freeze()
 
 try:
     main()

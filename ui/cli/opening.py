@@ -1,7 +1,6 @@
 """`mllab` with no command opens the window. Qt is imported only once the arguments have proved good."""
 
 import argparse
-import sys
 
 from mllab.base.errors import InputError
 from mllab.lessons.course import lessons
@@ -9,8 +8,8 @@ from mllab.lessons.hand_in import is_hand_in
 from mllab.lessons.homework import about_hand_in
 from mllab.lessons.lesson import Lesson, is_lesson, read_lesson
 
-from ..system_libraries import why_no_window
 from .arguments import described
+from .showing import show
 
 
 def _lesson(arguments: argparse.Namespace) -> Lesson | None:
@@ -27,12 +26,4 @@ def open_window(arguments: argparse.Namespace) -> int:
         raise InputError(about_hand_in(arguments.file))
     lesson = _lesson(arguments)
     opened = None if lesson else described(arguments, for_canvas=True)[0]
-    if reason := why_no_window():
-        print(f"mllab: {reason}", file=sys.stderr)
-        return 1
-    from ..document.memory import remember_lesson
-    from ..shell.app import run
-
-    if arguments.file and is_lesson(arguments.file):
-        remember_lesson(arguments.file)
-    return run(opened, lesson)
+    return show(opened, lesson, arguments.file if arguments.file and is_lesson(arguments.file) else None)

@@ -14,7 +14,9 @@ _COMMANDS = ("fit", "predict", "sweep", "compare", "render", "methods", "lessons
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """Its `run` names the command's module and function, so that no other command need be loaded."""
-    return (_command_parser() if words and words[0] in _COMMANDS else _window_parser()).parse_args(words)
+    if not words:
+        return argparse.Namespace(run="showing:show_example")
+    return (_command_parser() if words[0] in _COMMANDS else _window_parser()).parse_args(words)
 
 
 def _window_parser() -> argparse.ArgumentParser:

@@ -29,6 +29,14 @@ def _showcase_recipe(generator: str) -> Recipe:
     return Recipe(generator=generator)
 
 
+class _MethodPicker(Picker):
+    opening = Signal()
+
+    def showPopup(self) -> None:
+        self.opening.emit()
+        super().showPopup()
+
+
 class MethodColumn(Paper):
     task_wanted = Signal(str)
     showcase_wanted = Signal(str, float)
@@ -54,7 +62,8 @@ class MethodColumn(Paper):
         for index, school_button in enumerate(self.schools.values()):
             grid.addWidget(school_button, *divmod(index, 2))
             grid.setColumnStretch(index % 2, 1)
-        self.picker = Picker("Method", self._choose_method)
+        self.picker = _MethodPicker("Method", self._choose_method)
+        self.picker.opening.connect(self.offer_all)
         self.idea = label(wrap=True)
         self._form_place = column()
         self.picker.setItemDelegate(IdeaDelegate(self.picker))

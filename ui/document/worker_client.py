@@ -64,6 +64,8 @@ class WorkerClient(QObject):
         process.finished.connect(self._died)
         # -P keeps Python files in the current folder from being imported.
         process.start(sys.executable, ["-P", "-m", "mllab.worker"])
+        # Otherwise the first request would not leave until the event loop turns.
+        process.waitForStarted()
 
     def stop(self) -> None:
         self._patience.stop()
@@ -105,8 +107,11 @@ class WorkerClient(QObject):
             self._sent = self.asked
             self._unsent.extend(self._coder.pack(self.asked, self._request))
         if self._unsent:
-            while self._unsent and process.bytesToWrite() < PIPE_BYTES:
-                process.write(bytes(self._unsent.popleft()))
+            # Qt passes on one piece at each turn of the event loop, so the pieces are joined.
+            pipeful = bytearray()
+            while self._unsent and len(pipeful) < PIPE_BYTES:
+                pipeful += self._unsent.popleft()
+            process.write(bytes(pipeful))
             process.waitForBytesWritten(0)
 
     def _read(self) -> None:

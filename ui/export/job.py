@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Job, Progress
@@ -15,11 +15,13 @@ from mllab.files.script import python_script
 from mllab.files.tables import delimited, figure_columns, point_columns, prediction_columns
 from mllab.files.workspace import Arrangement, Workspace
 from mllab.lessons.lesson import Lesson
-from mllab.scene.studies.study import StudyResult
 
 from ..system_libraries import advice, missing_libraries
 from .style import USUAL, Style
 from .subjects import HANDOUT, PICTURES, POINTS, PREDICTIONS, PYTHON, WHOLE_LAB, formats_for
+
+if TYPE_CHECKING:
+    from mllab.scene.studies.study import StudyResult
 
 _FIRST_LINES = 24
 _WIDEST_LINE = 200
@@ -42,7 +44,7 @@ class Export(Job[bytes]):
     suffix: str
     path: Path | None = None
     """Without one the content is the outcome, and a table has tabs, as the clipboard wants."""
-    result: StudyResult | None = None
+    result: "StudyResult | None" = None
     """This study is on view, and so need not be run again."""
     cameras: Mapping[str, Camera] = field(default_factory=dict)
     """The user has turned the panels with these titles."""

@@ -23,6 +23,14 @@ def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainW
     worker = WorkerClient()
     worker.start()
 
+    from mllab.files.workspace import Workspace
+    from mllab.worker.first_card import FirstCard
+
+    from ..document.examples import example
+
+    opened = opened or Workspace(example())
+    worker.ask(FirstCard(opened.experiment.bare))
+
     from ..style.theme import apply_theme
     from .window import MainWindow
 

@@ -16,6 +16,7 @@ _FOR_A_FIRST_CLICK = (
     "..panels.study_strip",
     "..panels.data_strip",
     "..files.import_dialog",
+    "..lessons.lesson_strip",
 )
 _LONGEST_WAIT_MILLISECONDS = 1000
 
@@ -29,9 +30,9 @@ class LateLoading(QObject):
         self._timer.timeout.connect(self._load_a_piece)
 
     def start(self) -> None:
-        """A lesson's text, or a refusal, may come in place of a picture, so the wait is limited."""
+        """The panels come last. Some modes and lessons have none, so the wait is limited."""
         self._timer.start(_LONGEST_WAIT_MILLISECONDS)
-        self._lab.pictured.connect(self._hasten)
+        self._lab.loop.panels_arrived.connect(self._hasten)
 
     def _hasten(self) -> None:
         self._timer.setInterval(0)

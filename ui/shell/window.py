@@ -2,12 +2,14 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from mllab.base.errors import InputError
+from mllab.base.tasks import SUPERVISED
 from mllab.base.words import counted
 from mllab.external.method import ExternalMethod
 from mllab.external.student import StudentsMethod
@@ -30,7 +32,6 @@ from ..lab.arranging import arrange, arrangement_of
 from ..lab.lab import GAP, MODES, Lab
 from ..lessons.author import Author
 from ..lessons.controller import LessonController
-from ..lessons.lesson_strip import LessonStrip
 from ..lessons.timeline_use import TimelineUse
 from ..style.look import styled
 from ..style.theme import undressed
@@ -43,6 +44,9 @@ from .keyboard import Keyboard
 from .late_loading import LateLoading
 from .menus import Menus
 from .presenter import Presenter
+
+if TYPE_CHECKING:
+    from ..lessons.lesson_strip import LessonStrip
 
 _TASK_HELP = {
     "classify": "Learn a class for each point.",
@@ -71,7 +75,8 @@ class MainWindow(QMainWindow):
             method.method_spec, StudentsMethod
         ):
             self.own_methods.watch(method.method_spec.script.path)
-        if hurry:
+        # Other tasks grey some schools out, which takes all the methods to tell.
+        if hurry and opened.experiment.method.task in SUPERVISED:
             LateLoading(self.lab).start()
         else:
             self.lab.method_column.offer_all()
@@ -169,6 +174,8 @@ class MainWindow(QMainWindow):
 
     def _show_lesson(self) -> None:
         if self.lesson_controller.lesson and not self.lesson_strip:
+            from ..lessons.lesson_strip import LessonStrip
+
             self.lesson_strip = LessonStrip(self.document, self.lesson_controller)
             self.lesson_strip.method_wanted.connect(self._toggle_method)
             self.lab.show_in_strip(self.lesson_strip)
