@@ -4,11 +4,10 @@ import gc
 import signal
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication
-
 from mllab.base.uncollected import uncollected
 
 from ..document.worker_client import WorkerClient
+from .application import Application
 
 if TYPE_CHECKING:
     from mllab.files.workspace import Workspace
@@ -18,8 +17,8 @@ if TYPE_CHECKING:
 
 
 @uncollected()
-def open_window(opened: "Workspace | None" = None) -> "tuple[QApplication, MainWindow]":
-    app = QApplication(["mllab"])
+def open_window(opened: "Workspace | None" = None) -> "tuple[Application, MainWindow]":
+    app = Application()
     worker = WorkerClient()
     worker.start()
 
@@ -49,4 +48,5 @@ def run(opened: "Workspace | None", lesson: "Lesson | None" = None) -> int:
     window.recovery.offer()
     if lesson:
         window.lesson_controller.begin(lesson)
+    app.open_files_with(window.files.open)
     return app.exec()
