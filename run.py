@@ -6,7 +6,7 @@ python3 run.py check          lint, format, types and layers
 python3 run.py benchmark      the benchmark
 python3 run.py package SYSTEM a package for windows or linux that needs no Python, in dist/
 python3 run.py wine           try the Windows package under Wine
-python3 run.py install        on a Mac, put the lab among the user's applications
+python3 run.py install        on a Mac, put the lab among the user's applications; with --remove, take it away
 python3 run.py wheels         check that every system has ready wheels; with `lowest`, test the oldest allowed
 """
 
@@ -24,7 +24,8 @@ WITHOUT_QT = (
     *("fit", "predict", "sweep", "compare", "methods", "lessons", "homework", "mark"),
     *("check", "-h", "--help", "--version"),
 )
-WITHOUT_WINDOW = ("render", "test", "package", "wine", "install")
+WITHOUT_WINDOW = ("render", "test", "package", "wine")
+WITHOUT_VENV = {"install": "installers.mac", "wheels": "installers.wheels"}
 
 
 def install_debian_packages(packages: list[str]) -> bool:
@@ -40,8 +41,9 @@ def install_debian_packages(packages: list[str]) -> bool:
     return subprocess.call([*sudo, *install, *packages], stdout=sys.stderr) == 0
 
 
-def provide_qt_libraries(x11: bool) -> None:
+def provide_qt_libraries(for_window: bool) -> None:
     libraries = runpy.run_path(str(ROOT / "ui" / "system_libraries.py"))
+    x11 = for_window and sys.platform == "linux" and libraries["qt_platform"]() == "xcb"
     if missing := libraries["missing_libraries"](x11):
         install_debian_packages(list(missing.values()))
     if missing := libraries["missing_libraries"](x11):
@@ -71,8 +73,8 @@ def main(words: list[str]) -> int:
         sys.exit("mllab needs Python 3.11 or later.")
     first = words[0] if words else ""
     rest = words[1:]
-    if first == "wheels":
-        return subprocess.call([sys.executable, "-m", "installers.wheels", *rest], cwd=ROOT)
+    if first in WITHOUT_VENV:
+        return subprocess.call([sys.executable, "-m", WITHOUT_VENV[first], *rest], cwd=ROOT)
     module = [PYTHON, "-m"]
     tasks = {
         "test": [[*module, "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest]],
@@ -85,10 +87,9 @@ def main(words: list[str]) -> int:
         "benchmark": [[*module, "benchmarks", *rest]],
         "package": [[*module, "installers", *rest]],
         "wine": [[*module, "installers.wine", *rest]],
-        "install": [[*module, "installers.mac", *rest]],
     }
     if first not in WITHOUT_QT:
-        provide_qt_libraries(x11=first not in WITHOUT_WINDOW and not os.environ.get("WAYLAND_DISPLAY"))
+        provide_qt_libraries(for_window=first not in WITHOUT_WINDOW)
     provide_environment(for_development=first in ("test", "check", "benchmark"))
     if first in tasks:
         return max(subprocess.call(command, cwd=ROOT) for command in tasks[first])

@@ -1,4 +1,4 @@
-"""The lab's icon is drawn for Windows from its SVG."""
+"""The lab's icon is drawn for Windows and macOS from its SVG."""
 
 from pathlib import Path
 
@@ -23,3 +23,7 @@ def _drawn(side: int) -> Image.Image:
 def write_ico(path: Path) -> None:
     largest, *others = map(_drawn, _SIDES)
     largest.save(path, sizes=[(side, side) for side in _SIDES], append_images=others)
+
+
+def write_icns(path: str | Path) -> None:
+    _drawn(1024).save(path)

@@ -57,6 +57,16 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def copy_of_source(folder: Path) -> Path:
+    """mllab's wheel is built from a copy, since setuptools would add what an earlier build left in the checkout."""
+    source = emptied(folder)
+    for name in ("mllab", "ui", "resources"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    return source
+
+
 def conda(folder: Path, platform: str, *packages: str) -> Path:
     """Install packages from conda-forge into a new folder."""
     remove(folder)
@@ -77,12 +87,7 @@ class Builder:
         call(self._programs / "uv", "pip", "install", *options, "--python", python, "--target", site, *requirements)
 
     def wheel(self, folder: Path) -> Path:
-        """Build mllab's wheel from a copy, since setuptools would add what an earlier build left in the checkout."""
-        source = emptied(folder)
-        for name in ("mllab", "ui", "resources"):
-            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("pyproject.toml", "README.md"):
-            shutil.copy(ROOT / name, source)
+        source = copy_of_source(folder)
         call(self._programs / "uv", "build", "--quiet", "--wheel", "--python", self._programs / "python", source)
         return next(source.glob("dist/*.whl"))
 
