@@ -1,8 +1,11 @@
-"""Neither a talk nor an author's trial is written over what a student has done in the same lesson."""
+"""What a student has done in a lesson outlasts a talk, an author's trial, and a sudden turn to other work."""
 
+import pytest
+from mllab.ui.document.examples import example
 from mllab.ui.document.memory import progress_folder
 from test_student import LESSON, begin, no_waiting, settle  # noqa: F401
 
+from mllab.files.workspace import Workspace
 from mllab.lessons.draft import Draft
 from mllab.lessons.progress import LessonRecord
 
@@ -21,6 +24,20 @@ def test_a_scene_that_was_opened_in_a_talk_gives_way_to_the_work_at_the_desk(use
     controller.turn(1)
     controller.turn(-1)
     assert user.experiment == work
+
+
+@pytest.mark.parametrize("leaves_for", ["another task", "a file"])
+def test_the_last_edit_is_kept_though_the_scene_is_left_at_once(user, leaves_for):
+    controller = user.window.lesson_controller
+    begin(user, LESSON)
+    controller.apply({"k": 7}, "Change")
+    if leaves_for == "a file":
+        user.window.files.take(Workspace(example("classify")))
+    else:
+        user.window.tasks["cluster"].click()
+    controller.end()
+    begin(user, LESSON)
+    assert user.experiment.method.k == 7
 
 
 def test_every_trial_starts_afresh_and_is_recorded_apart(user):

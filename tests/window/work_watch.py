@@ -1,7 +1,7 @@
 """The watch keeps its own account of the user's work, and fails as soon as the window has lost any."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import chain, islice
 from os.path import getmtime
 
@@ -172,9 +172,8 @@ class ProgressWatch:
             if path in self._allowed:
                 del self._work[path]
             elif controller.staged.workspace and replace(left, step=now.step) != now:
-                self._faults.append(
-                    f"The scene “{scene.scene.title}” has not opened with the work that it was left with."
-                )
+                parts = [each.name for each in fields(now) if getattr(left, each.name) != getattr(now, each.name)]
+                self._faults.append(f"The scene “{scene.scene.title}” has not opened as it was left: see its {parts}.")
 
     def _forget_what_was_given_up(self):
         for path in self._allowed:

@@ -26,6 +26,8 @@ class Document(QObject):
     """The experiment itself has changed; `changed` follows."""
     replaced = Signal()
     """The points are others, or are numbered anew; `edited` follows."""
+    leaving = Signal()
+    """The experiment on view is about to give way to that of another home."""
     method_loaded = Signal()
     """A method has come from outside, or its code has changed."""
 
@@ -140,6 +142,8 @@ class Document(QObject):
         if self.external_methods:
             state = replace(state, experiment=renewed(state.experiment, self.external_methods))
             state.home.saved = state.home.saved and renewed(state.home.saved, self.external_methods)
+        if state.home is not self.state.home:
+            self.leaving.emit()
         before = self.state
         self.state = state
         if before.experiment.method.task != state.experiment.method.task:

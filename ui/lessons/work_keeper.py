@@ -38,6 +38,7 @@ class WorkKeeper(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self._keep_unless_busy)
         self._document.changed.connect(self._soon)
+        self._document.leaving.connect(self.keep)
         lab.laid_out.connect(self._soon)
         lab.study_set.connect(self._soon)
 
