@@ -107,6 +107,17 @@ def test_the_eraser_takes_only_the_strokes_it_crosses_and_the_pointer_leaves_not
     assert (hall.lab.tools.tool, QGuiApplication.overrideCursor()) == ("move", None)
 
 
+def test_the_rails_menus_open_again_and_again(hall):
+    rail = hall.window.rail
+    for button in (rail.more_tools, rail.classes, rail.more_tools):
+        hall.click(button)
+        menu = QApplication.activePopupWidget()
+        menu.close()
+    assert menu.actions()[-1] is hall.window.commands["Fit all points"]
+    next(action for action in menu.actions() if action.text() == "Erase").trigger()
+    assert hall.lab.tools.tool == "erase"
+
+
 def test_the_rail_clears_draws_in_any_class_and_reaches_study_and_compare(hall):
     rail = hall.window.rail
     for clicked, reached in (("Study", "Study"), ("Compare", "Compare"), ("Compare", "Lab")):

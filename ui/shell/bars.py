@@ -90,6 +90,10 @@ class Rail(Paper):
             ),
         }
         self.menu = QMenu(self)
+        # The commands have a menu that is never cleared, since PySide would take them for deleted.
+        self.tool_menu = QMenu(self)
+        others = [name for key, (name, _, _) in TOOLS.items() if key not in _TOOLS_AT_HAND]
+        self.tool_menu.addActions([commands[name] for name in (*others, "Fit all points")])
         groups = (
             (self.hider, self.ghost),
             self.sketching.values(),
@@ -127,10 +131,7 @@ class Rail(Paper):
         self._show_state()
 
     def _offer_tools(self) -> None:
-        self.menu.clear()
-        self.menu.addActions([self._commands[name] for key, (name, _, _) in TOOLS.items() if key not in _TOOLS_AT_HAND])
-        self.menu.addAction(self._commands["Fit all points"])
-        self.menu.popup(self.more_tools.mapToGlobal(self.more_tools.rect().topRight()))
+        self.tool_menu.popup(self.more_tools.mapToGlobal(self.more_tools.rect().topRight()))
 
     def _offer_classes(self) -> None:
         self.menu.clear()
