@@ -302,7 +302,9 @@ class MainWindow(QMainWindow):
             task_button.setChecked(task == state.experiment.method.task)
         named = state.home.path or state.source
         self.setWindowTitle(f"{named.name.replace('[*]', '[*][*]')}[*] – mllab" if named else "mllab[*]")
-        self.setWindowModified(state.has_unsaved_work)
+        # Even when nothing changes, Qt would send the title to the window manager again.
+        if (is_modified := state.has_unsaved_work) != self.isWindowModified():
+            self.setWindowModified(is_modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
