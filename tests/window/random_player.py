@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 from mllab.ui.widgets.basic import Picker, Slider
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QAbstractButton, QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu
 from random_hands import PATIENCE, Hand, OutOfReachError, one_of
 from random_script import Deed
 from user import LEFT, NO_BUTTON
@@ -115,6 +115,13 @@ def answer_dialogs(user, answers):
         dialog.reject()
 
 
+def answer_a_menu(answers):
+    if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+        menu.close()
+        if answers and menu.actions():
+            one_of(menu.actions(), answers[0].which).trigger()
+
+
 class Player:
     def __init__(self, user, folder, capfd):
         self._user = user
@@ -160,6 +167,7 @@ class Player:
             hand = self._do(move)
         elif not user.dialog:
             self.touched.append(touch_a_control(user, move, PARTS[move.part](user.window)))
+        answer_a_menu(action.answers)
         answer_dialogs(user, action.answers)
         user.qtbot.wait(action.milliseconds)
         if hand:

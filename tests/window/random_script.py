@@ -131,7 +131,7 @@ class Action(NamedTuple):
     move: Touch | Deed
     """After a chore, it comes while that is under way."""
     answers: tuple[Touch, ...]
-    """These go to a dialog, if one is left open."""
+    """These go to a menu or a dialog, if one is left open."""
     milliseconds: int
 
 
