@@ -5,29 +5,16 @@ its region on the left. Only the cells on a border are looked at, which on a map
 Corners and sides are numbered anticlockwise from the lower left, and side k leads from corner k to the next.
 """
 
-from itertools import chain
-
 import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
+from mllab.base.compiled import compiled
 from mllab.figures.contours import thinned_line
 
-_NEXT = np.array([1, 2, 3, 0])
-_OPPOSITE = np.array([2, 3, 0, 1])
-_CORNER_BITS = np.array([1, 2, 4, 8], dtype=np.uint8)
-_CORNER_PLACES = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
-_SIDE_DIRECTIONS = _CORNER_PLACES[_NEXT] - _CORNER_PLACES
+_CORNER_COLUMNS = (0, 1, 1, 0, 0)
+_CORNER_ROWS = (0, 0, 1, 1, 0)
 _END = -1
-
-
-def _exit_side(holds_centre: int, corners: int, entry: int) -> int:
-    """`corners` has a bit for each corner in the region. The centre matters only if those are diagonally opposite."""
-    sides = [(entry + turn) % 4 for turn in ((1, 2, 3) if holds_centre else (3, 2, 1))]
-    exits = (side for side in sides if not corners >> side & 1 and corners >> (side + 1) % 4 & 1)
-    return next(exits, entry)
-
-
-_EXITS = np.array([_exit_side(*case) for case in np.ndindex(2, 16, 4)]).reshape(2, 16, 4)
+_UNUSED = -2
 
 
 def borders(regions: Array, values: Array | None = None, level: float = 0.0) -> Floats:
@@ -40,35 +27,19 @@ def borders(regions: Array, values: Array | None = None, level: float = 0.0) -> 
     if not len(cells):
         return np.empty((0, 2))
     pixels = cells[:, None] + np.array([0, 1, width + 1, width])
-    owners = regions.take(pixels)
+    owners = regions.take(pixels).astype(np.int64)
     depths = np.ones(pixels.shape) if values is None else _depths(values.take(pixels), level)
-
-    # A border enters a cell by a side that begins in its region. Every border has two regions, so one is left out.
-    entries = np.flatnonzero((owners != owners.take(_NEXT, axis=1)) & (owners != owners.min()))
-    cell = entries // 4
-    inside = owners.take(cell, axis=0) == owners.take(entries)[:, None]
-    holds_centre = (depths.take(cell, axis=0) * (inside - 0.5)) @ np.ones(4) > 0
-    exit_side = _EXITS[holds_centre.view(np.uint8), inside.view(np.uint8) @ _CORNER_BITS, entries % 4]
-
-    # It enters the next cell by the opposite side, unless it has reached the map's edge. There its exit ends it.
-    names = 4 * cells[cell] + entries % 4
-    next_names = 4 * cells[cell] + (4 * np.array([-width, 1, width, -1]) + _OPPOSITE)[exit_side]
-    following = np.searchsorted(names, next_names)
-    last = np.flatnonzero(names.take(following, mode="clip") != next_names)
-    following[last] = len(entries) + np.arange(len(last))
-    crossings = np.concatenate([entries, 4 * cell[last] + exit_side[last]])
-    path = _in_order(np.concatenate([following, np.full(len(last), _END)]))
-
-    points = _places(crossings[path], cells, depths, width)
-    points[path == _END] = np.nan
-    return thinned_line(points)
+    return thinned_line(_traced(cells, owners, depths, width))
 
 
 def _mixed_cells(regions: Array) -> Ints:
     """List the cells whose corners differ, each by the number of its first corner's pixel."""
-    corner = regions[:-1, :-1]
-    mixed = np.zeros(regions.shape, dtype=bool)
-    mixed[:-1, :-1] = (corner != regions[:-1, 1:]) | (corner != regions[1:, :-1]) | (corner != regions[1:, 1:])
+    width = regions.shape[1]
+    pixels = regions.ravel()
+    differs_across = pixels[:-1] != pixels[1:]
+    mixed = differs_across[:-width] | differs_across[width:] | (pixels[: -width - 1] != pixels[width:-1])
+    # No cell begins in the last column.
+    mixed[width - 1 :: width] = False
     return np.flatnonzero(mixed)
 
 
@@ -77,29 +48,73 @@ def _depths(values: Array, level: float) -> Floats:
     return np.asarray(np.abs(values.astype(np.float64) - level).clip(1e-300, 1e300))
 
 
-def _in_order(following: Ints) -> Ints:
-    """List the crossings line by line, with `_END` after each. A closed line comes back to its first crossing."""
-    is_first = np.ones(len(following) + 1, dtype=bool)
-    is_first[following] = False
-    unvisited: list[int] = following.tolist()
-    path = []
-    for crossing in chain(np.flatnonzero(is_first[:-1]).tolist(), range(len(following))):
-        if unvisited[crossing] != _END:
-            while crossing != _END:
-                path.append(crossing)
-                unvisited[crossing], crossing = _END, unvisited[crossing]
-            path.append(_END)
-    return np.fromiter(path, np.int64, len(path))
+def _exit_side(owners: Ints, depths: Floats, cell: int, entry: int) -> int:
+    """Find where a border leaves the cell. The centre matters only if its region has two opposite corners."""
+    region = owners[cell, entry]
+    depth_at_centre = 0.0
+    for corner in range(4):
+        depth_at_centre += depths[cell, corner] if owners[cell, corner] == region else -depths[cell, corner]
+    turn = 1 if depth_at_centre > 0 else 3
+    side = (entry + turn) % 4
+    while owners[cell, side] == region or owners[cell, (side + 1) % 4] != region:
+        side = (side + turn) % 4
+    return side
 
 
-def _places(crossings: Ints, cells: Ints, depths: Floats, width: int) -> Floats:
-    """A crossing's number is 4 × its cell's place in `cells` + its side."""
-    cell = crossings // 4
-    side = crossings - 4 * cell
-    near = depths.take(crossings)
-    far = depths.take(4 * cell + _NEXT[side])
-    places = _CORNER_PLACES.take(side, axis=0) + (near / (near + far))[:, None] * _SIDE_DIRECTIONS.take(side, axis=0)
-    rows, columns = np.divmod(cells[cell], width)
-    places[:, 0] += columns
-    places[:, 1] += rows
-    return np.asarray(places)
+def _links(cells: Ints, owners: Ints, depths: Floats, width: int) -> tuple[Ints, Ints]:
+    """For each crossing by which a border enters a cell, give its exit there, and its entry into the next cell.
+
+    A crossing's number is 4 × its cell's place in `cells` + its side.
+    """
+    exits = np.empty(owners.size, dtype=np.int64)
+    following = np.full(owners.size, _UNUSED, dtype=np.int64)
+    strides = (-width, 1, width, -1)
+    # Every border has two regions, so one is left out.
+    lowest = owners.min()
+    for cell in range(len(cells)):
+        for side in range(4):
+            region = owners[cell, side]
+            if region == lowest or region == owners[cell, (side + 1) % 4]:
+                continue
+            exit_side = _exit_side(owners, depths, cell, side)
+            exits[4 * cell + side] = 4 * cell + exit_side
+            beyond = cells[cell] + strides[exit_side]
+            neighbour = np.searchsorted(cells, beyond)
+            is_on_the_map = neighbour < len(cells) and cells[neighbour] == beyond
+            following[4 * cell + side] = 4 * neighbour + (exit_side + 2) % 4 if is_on_the_map else _END
+    return exits, following
+
+
+def _place(crossing: int, cells: Ints, depths: Floats, width: int) -> tuple[float, float]:
+    cell, side = divmod(crossing, 4)
+    row, column = divmod(cells[cell], width)
+    share = depths[cell, side] / (depths[cell, side] + depths[cell, (side + 1) % 4])
+    across = _CORNER_COLUMNS[side] + share * (_CORNER_COLUMNS[side + 1] - _CORNER_COLUMNS[side])
+    up = _CORNER_ROWS[side] + share * (_CORNER_ROWS[side + 1] - _CORNER_ROWS[side])
+    return column + across, row + up
+
+
+@compiled("float64[:, ::1](int64[::1], int64[:, ::1], float64[:, ::1], int64)")
+def _traced(cells: Ints, owners: Ints, depths: Floats, width: int) -> Floats:
+    """Follow first the lines that begin at the map's edge. The rest are closed, and end where they began."""
+    exits, following = _links(cells, owners, depths, width)
+    entries = np.flatnonzero(following != _UNUSED)
+    is_followed = np.zeros(len(following), dtype=np.bool_)
+    is_followed[following[following >= 0]] = True
+    points = np.full((3 * len(entries), 2), np.nan)
+    count = 0
+    for crossing in np.concatenate((entries[~is_followed[entries]], entries)):
+        if following[crossing] == _UNUSED:
+            continue
+        while following[crossing] != _UNUSED:
+            points[count, 0], points[count, 1] = _place(crossing, cells, depths, width)
+            count += 1
+            after = following[crossing]
+            following[crossing] = _UNUSED
+            if after == _END:
+                crossing = exits[crossing]
+                break
+            crossing = after
+        points[count, 0], points[count, 1] = _place(crossing, cells, depths, width)
+        count += 2
+    return points[:count]
