@@ -15,6 +15,7 @@ from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.mixture import GaussianMixture
 
 import mllab
+from mllab.base.compiled import Loop
 
 from .cases import moons
 from .peer_cases import PAIRINGS, Case, drawn_case, usual_case
@@ -117,6 +118,10 @@ def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
     # Until a large array has been freed, glibc maps fresh pages for every small one, on both sides alike.
     np.ones(3_500_000)
+    # Every loop is loaded first, as in the window. A program loads some of them only after a while.
+    mllab.methods()
+    for loop in Loop.every:
+        loop.compile()
     wanted, sizes = chosen()
     ids = [id for id in PAIRINGS if id in wanted]
     results = on_moons(ids, sizes) + on_drawn_cases(ids, seeds()) if ids else []

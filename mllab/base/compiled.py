@@ -18,6 +18,7 @@ import numpy as np
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _INTERPRETER_SLOWDOWN = 300
+_SECONDS_TO_LOAD_NUMBA = 0.3
 
 
 class Loop(Generic[Arguments, Result]):
@@ -26,6 +27,7 @@ class Loop(Generic[Arguments, Result]):
     every: ClassVar[list["Loop[..., Any]"]] = []
     may_compile: ClassVar[Callable[[], bool]] = lambda: True
     while_compiling: ClassVar[Callable[[], AbstractContextManager[None]]] = nullcontext
+    _seconds_forgone: ClassVar[float] = 0.0
     _known_helpers: ClassVar[set[Callable[..., Any]]] = set()
 
     def __init__(self, source: Callable[Arguments, Result], signature: str, allocates: bool = True) -> None:
@@ -46,6 +48,16 @@ class Loop(Generic[Arguments, Result]):
     def affordable(self, work: int) -> int:
         """How much to ask of one call, if `work` is what compiled code does in a few milliseconds."""
         return work if self._machine_code or Loop.may_compile() else work // _INTERPRETER_SLOWDOWN
+
+    def is_worth_loading(self, seconds_saved: float) -> bool:
+        """Tell whether to call a loop that NumPy can stand in for, if this call would be so much the faster.
+
+        Such loops wait until doing without them has cost as much as loading Numba, so a short job never loads it.
+        """
+        if self._machine_code is not None:
+            return True
+        Loop._seconds_forgone += seconds_saved
+        return Loop._seconds_forgone > _SECONDS_TO_LOAD_NUMBA and Loop.may_compile()
 
     def compile(self) -> None:
         """Compile the loop, or load it from the cache."""

@@ -15,6 +15,8 @@ from mllab.base.compiled import compiled
 _FEWEST_PLACES = 200
 _MOST_NEIGHBOURS = 50
 _PLACES_IN_A_BOX = 32
+_MOST_CANDIDATES = 500
+_SECONDS_SAVED_ON_A_PLACE = 3e-7
 _SLOT = 2**20 - 1
 _LAST = 2**63 - 1
 _ROUNDING = 1e-9
@@ -33,14 +35,14 @@ class NeighbourIndex:
     def query(self, X: Floats, k: int, p: float = 2.0) -> tuple[Floats, Ints]:
         """Give the distances to the k nearest objects, and their numbers. Both are (places, k), nearest first."""
         count, features = self._objects.shape
-        suits_boxes = features == 2 and p == 2 and k <= min(count, _MOST_NEIGHBOURS) and count <= _SLOT
-        # Until the loop is compiled, the tree is the faster.
-        if not (suits_boxes and len(X) >= max(_FEWEST_PLACES, count / 2) and _by_boxes.affordable(1)):
+        suits_boxes = features == 2 and p == 2 and k <= min(count, _MOST_NEIGHBOURS) and len(X) >= count / 2
+        has_many_places = len(X) >= _FEWEST_PLACES
+        if not (suits_boxes and has_many_places and _by_boxes.is_worth_loading(len(X) * _SECONDS_SAVED_ON_A_PLACE)):
             return self._by_tree(X, k, p)
-        squares, nearest, is_tied = _by_boxes(_numbered(X), _numbered(self._objects), k)
+        squares, nearest, is_unsettled = _by_boxes(_numbered(X), _numbered(self._objects), k)
         distances = np.sqrt(squares, out=squares)
-        if is_tied.any():
-            distances[is_tied], nearest[is_tied] = self._by_tree(X[is_tied], k, p)
+        if is_unsettled.any():
+            distances[is_unsettled], nearest[is_unsettled] = self._by_tree(X[is_unsettled], k, p)
         return distances, nearest
 
     def _by_tree(self, X: Floats, k: int, p: float) -> tuple[Floats, Ints]:
@@ -58,13 +60,14 @@ def _numbered(points: Floats) -> Floats:
 
 @compiled("Tuple((f8[:, ::1], i8[:, ::1], b1[::1]))(f8[:, ::1], f8[:, ::1], i8)")
 def _by_boxes(places: Floats, objects: Floats, k: int) -> tuple[Floats, Ints, Bools]:
-    """Give the squared distances, the neighbours, and the places where two of those are about equally far.
+    """Give the squared distances, the neighbours, and the places that are left to the tree.
 
+    Those have two neighbours that are about equally far, or too many candidates, as among copies of an object.
     A box has a run of the places, and its candidates are the first so many of the objects.
     """
-    distances = np.empty((places.shape[1], k))
+    distances = np.zeros((places.shape[1], k))
     nearest = np.empty((places.shape[1], k), dtype=np.int64)
-    is_tied = np.zeros(places.shape[1], dtype=np.bool_)
+    is_unsettled = np.zeros(places.shape[1], dtype=np.bool_)
     squares = np.empty(objects.shape[1])
     # One neighbour more shows a tie for the last place.
     ranks = np.zeros((k + 1, _PLACES_IN_A_BOX), dtype=np.int64)
@@ -83,6 +86,10 @@ def _by_boxes(places: Floats, objects: Floats, k: int) -> tuple[Floats, Ints, Bo
                 boxes.append((middle, stop, candidates))
                 boxes.append((first, middle, candidates))
                 continue
+        if candidates > _MOST_CANDIDATES:
+            for place in range(first, stop):
+                is_unsettled[int(places[2, place])] = True
+            continue
         for start in range(first, stop, _PLACES_IN_A_BOX):
             end = min(start + _PLACES_IN_A_BOX, stop)
             _rank(places[0, start:end], places[1, start:end], objects, candidates, ranks, entering)
@@ -93,8 +100,8 @@ def _by_boxes(places: Floats, objects: Floats, k: int) -> tuple[Floats, Ints, Bo
                     c = np.uint64(key & _SLOT)
                     distances[i, j] = (objects[0, c] - places[0, place]) ** 2 + (objects[1, c] - places[1, place]) ** 2
                     nearest[i, j] = int(objects[2, c])
-                    is_tied[i] |= ranks[j + 1, np.uint64(place - start)] - key <= 2 * _SLOT
-    return distances, nearest, is_tied
+                    is_unsettled[i] |= ranks[j + 1, np.uint64(place - start)] - key <= 2 * _SLOT
+    return distances, nearest, is_unsettled
 
 
 def _rank(xs: Floats, ys: Floats, objects: Floats, candidates: int, ranks: Ints, entering: Floats) -> None:

@@ -74,7 +74,7 @@ def exact_answers(model: Model, xs: Floats, ys: Floats) -> Iterator[GridAnswers 
 def _summarise(scores: Floats) -> tuple[Array, Floats]:
     if scores.shape[-1] > 1:
         return winners_and_leads(scores)
-    return np.isnan(scores[..., 0]) * np.int8(NO_ANSWER), scores[..., 0]
+    return np.isnan(scores[..., 0]).view(np.int8) * np.int8(NO_ANSWER), scores[..., 0]
 
 
 def _evaluate(model: Model, points: Floats) -> tuple[Array, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from mllab.optimisers.cart import LEAF, MODULUS, cut_between, grow
 from mllab.optimisers.oblivious import grow_oblivious
 
 __all__ = ["LEAF", "Tree", "TreeGrower", "cut_between", "cuts_of", "sum_on_grid"]
+
+_SECONDS_SAVED_ON_A_SUM = 2e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +106,9 @@ class TreeGrower:
         targets = self._targets if targets is None else targets
         columns = self._columns if features is None else self._columns[features]
         order = self._order if features is None else self._order[features]
-        order = order.copy() if weights.all() else order.compress((weights > 0).take(order).ravel())
+        takes_part = weights > 0
+        are_all_in = np.count_nonzero(takes_part) == len(weights)
+        order = order.copy() if are_all_in else order.compress(takes_part.take(order).ravel())
         order = order.reshape(len(columns), -1)
 
         full = 2 ** (self._max_depth + 1)
@@ -156,9 +161,13 @@ def sum_on_grid(trees: Sequence[Tree], xs: Floats, ys: Floats) -> Floats | None:
     for tree in trees:
         _mark_corners(tree.feature, tree.threshold, tree.left, values[first:], xs, ys, corners)
         first += len(tree.left)
-    if not _fill_in.affordable(1):  # Until the loop is compiled, NumPy is the faster.
-        return corners.cumsum(axis=2).cumsum(axis=1)
-    _fill_in(corners)
+    if _fill_in.is_worth_loading(corners.size * _SECONDS_SAVED_ON_A_SUM):
+        _fill_in(corners)
+        return corners
+    np.cumsum(corners, axis=2, out=corners)
+    # Adding whole rows is several times faster than cumsum down the columns.
+    for below, row in pairwise(corners.swapaxes(0, 1)):
+        row += below
     return corners
 
 

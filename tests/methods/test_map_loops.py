@@ -1,4 +1,7 @@
-"""The compiled passes behind the decision map give what plain NumPy and SciPy do."""
+"""The compiled passes that NumPy can stand in for give what it and brute force do, and short jobs do not load them."""
+
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,10 +15,87 @@ from mllab.base.scores import NO_ANSWER, winners_and_leads
 from mllab.criteria.neighbours import NeighbourIndex
 from mllab.figures.marks import xy
 from mllab.model.best_on_grid import best_of_scores, best_of_terms
+from mllab.optimisers.cluster_sums import count_and_sum_by_cluster, nearest_centres
+from mllab.optimisers.tree_grower import sum_on_grid
 
 XS = np.linspace(-3, 3, 83)
 YS = np.linspace(-2.5, 2, 70)
 GRID = xy(XS, YS[:, None]).reshape(-1, 2)
+
+
+@pytest.fixture(autouse=True)
+def loops_are_worth_loading(monkeypatch):
+    monkeypatch.setattr(Loop, "_seconds_forgone", np.inf)
+
+
+def unload_loops(monkeypatch):
+    monkeypatch.setattr(Loop, "may_compile", lambda: False)
+    for loop in Loop.every:
+        monkeypatch.setattr(loop, "_machine_code", None)
+
+
+@pytest.fixture(params=["compiled", "by NumPy"])
+def both_ways(request, monkeypatch):
+    if request.param == "by NumPy":
+        unload_loops(monkeypatch)
+
+
+def test_a_loop_is_loaded_once_doing_without_it_has_cost_enough(monkeypatch):
+    monkeypatch.setattr(Loop, "every", [])
+    monkeypatch.setattr(Loop, "_seconds_forgone", 0.0)
+    loop = Loop(lambda: 7, "i8()")
+    answers = [loop.is_worth_loading(0.01) for _ in range(100)]
+    assert answers == sorted(answers)
+    assert 10 < answers.index(True) < 90
+    monkeypatch.setattr(Loop, "may_compile", lambda: False)
+    assert not loop.is_worth_loading(0.01)
+
+
+def test_a_short_job_does_not_load_numba():
+    program = """
+import sys, numpy as np, mllab
+X = np.random.default_rng(0).normal(size=(300, 2))
+axis = np.linspace(-3, 3, 512)
+for id in "kmeans", "mixture", "linear", "quadratic", "naive_bayes", "knn":
+    mllab.decision_map(mllab.method(id).fit(X, X[:, 0] > X[:, 1] ** 2), axis, axis)
+sys.exit("numba" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("features", [1, 2, 9])
+@pytest.mark.parametrize("power", [1, 2])
+@pytest.mark.parametrize("unit", [1, 2.0**-300, 2.0**300])
+def test_the_first_of_the_nearest_centres_and_the_clusters_sums(features, power, unit, both_ways):
+    X = np.random.default_rng(0).integers(-2, 3, (203, features)) * float(unit)
+    X.flags.writeable = False
+    centres = X[[0, 1, 2, 1, 3]]
+    costs = (np.abs(X[:, None] - centres) ** power).sum(axis=2)
+    members, least = nearest_centres(X, centres, power)
+    assert np.array_equal(members, costs.argmin(axis=1))
+    assert np.array_equal(least, costs.min(axis=1))
+    counts, sums = count_and_sum_by_cluster(X, members, 6)
+    assert counts[:, 0].tolist() == [np.sum(members == j) for j in range(6)]
+    assert np.array_equal(sums, [X[members == j].sum(axis=0) for j in range(6)])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_kmeans_takes_the_same_steps_before_the_loops_are_compiled(metric, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(300, 7))
+    method = mllab.method("kmeans", k=5, restarts=2, metric=metric)
+    compiled = method.fit(X).model
+    unload_loops(monkeypatch)
+    plain = method.fit(X).model
+    assert plain.step == compiled.step
+    assert np.allclose(plain.centres, compiled.centres, rtol=1e-14, atol=0)
+
+
+def test_trees_are_summed_on_cuts_on_repeated_coordinates_and_beyond_the_data(both_ways):
+    trees = [member.tree for member in mllab.method("forest", trees=3).fit(*generated("mixture", 40)).model.members]
+    on_cuts = [np.sort(np.tile(trees[0].cuts(j), 2)) for j in (0, 1)]
+    for xs, ys in on_cuts, (XS[:1], YS), (XS + 99, YS - 99):
+        expected = sum(tree.answers(xy(xs, ys[:, None]).reshape(-1, 2)) for tree in trees)
+        assert np.allclose(sum_on_grid(trees, xs, ys).reshape(3, -1).T, expected, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7])
@@ -28,14 +108,20 @@ def test_winners_and_leads_with_ties_gaps_and_infinities(classes):
     assert (winners == NO_ANSWER).any()
     assert np.array_equal(winners, expected_winners)
     assert np.array_equal(leads, expected_leads)
+    # The same scores, all in one row, can be given as terms.
+    row = scores.reshape(classes, -1)
+    winners, leads = best_of_terms(GridTerms.added(np.zeros((classes, 1)), row))
+    assert np.array_equal(winners[0], expected_winners.ravel())
+    assert np.array_equal(leads[0], expected_leads.ravel())
 
 
-def test_terms_are_ranked_as_their_sums_are():
+def test_terms_are_ranked_as_their_sums_are(both_ways):
     rng = np.random.default_rng(0)
     down, down_factor = rng.integers(-3, 4, (2, 4, 9, 1)).astype(float)
     across, across_factor = rng.integers(-3, 4, (2, 4, 1, 37)).astype(float)
     scores = down + across + down_factor * across_factor
     terms = GridTerms(*map(np.squeeze, (down, across, down_factor, across_factor)))
+    terms.down.flags.writeable = False
     winners, leads = best_of_terms(terms)
     assert np.array_equal(terms.scores(), scores)
     assert np.array_equal(winners, scores.argmax(axis=0))
@@ -64,13 +150,25 @@ def test_the_neighbours_are_the_trees(kind, unit, origin):
         assert np.allclose(distances, expected_distances, rtol=1e-12, atol=0)
 
 
+@pytest.mark.parametrize("copies", [1, 600])
+@pytest.mark.parametrize("k", [1, 9, 50])
+def test_the_neighbours_are_the_nearest_among_strays_and_many_copies(k, copies):
+    rng = np.random.default_rng(0)
+    objects = rng.standard_cauchy((300, 2)).repeat([copies, *[1] * 299], axis=0)
+    places = np.concatenate([rng.standard_cauchy((500, 2)) ** 3, objects[:40]])
+    objects.flags.writeable = places.flags.writeable = False
+    distances, nearest = NeighbourIndex(objects).query(places, k)
+    every = np.linalg.norm(places[:, None] - objects, axis=2)
+    assert np.allclose(distances, np.sort(every)[:, :k], rtol=1e-12, atol=0)
+    assert np.allclose(distances, np.take_along_axis(every, nearest, 1), rtol=1e-12, atol=0)
+    assert np.diff(np.sort(nearest)).all()
+
+
 @pytest.mark.parametrize("id", ["linear", "quadratic", "kmeans", "knn", "forest", "gradient_boosting", "dbscan"])
 def test_the_map_is_the_same_before_the_loops_are_compiled(id, monkeypatch):
     model = mllab.method(id).fit(*generated("mixture", 40))
     compiled = mllab.decision_map(model, XS, YS)
-    monkeypatch.setattr(Loop, "may_compile", lambda: False)
-    for loop in Loop.every:
-        monkeypatch.setattr(loop, "_machine_code", None)
+    unload_loops(monkeypatch)
     interpreted = mllab.decision_map(model, XS, YS)
     assert np.array_equal(interpreted.labels, compiled.labels)
     assert np.allclose(interpreted.confidence, compiled.confidence, atol=1e-6)
