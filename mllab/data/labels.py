@@ -23,6 +23,8 @@ def as_numbers(values: ArrayLike, name: str, gaps_allowed: bool = False) -> Floa
         numbers = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a regular array of numbers ({error}).") from None
+    if np.abs(numbers).max(initial=0) <= LARGEST_VALUE:
+        return numbers
     if not gaps_allowed and np.isnan(numbers).any():
         raise InputError(f"{name} has gaps (NaN). Fill them, or leave those rows out.")
     if (np.abs(numbers) > LARGEST_VALUE).any():
@@ -48,7 +50,9 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
     if column.ndim != 1:
         raise InputError(f"y must hold one label for each object, not an array of shape {column.shape}.")
     # An array of one plain type is numbered by its distinct values, without a loop over the objects.
-    values, places = np.unique(column, return_inverse=True) if column.dtype.kind in "biuf" else (column, slice(None))
+    # Asking for their counts makes NumPy find them by sorting, which is the fastest way.
+    is_plain = column.dtype.kind in "biuf"
+    values = np.unique(column, return_counts=True)[0] if is_plain else column
     labels = values.tolist()
     distinct = [label.item() if isinstance(label, np.generic) else label for label in set(labels)]
     given = [label for label in distinct if label is not None and label == label]
@@ -62,15 +66,20 @@ def encode(y: ArrayLike, known: Sequence[Label] = ()) -> tuple[Ints, tuple[Label
             "Choose another target, or regression."
         )
     numbers = {label: number for number, label in enumerate(classes)}
-    return np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64)[places], classes
+    encoded = np.array([numbers.get(label, UNLABELLED) for label in labels], dtype=np.int64)
+    return encoded.take(values.searchsorted(column)) if is_plain else encoded, classes
 
 
 def is_continuous(numbers: Floats) -> bool:
     """Tell whether answers are measurements, which must never be taken for classes."""
-    values, counts = np.unique(numbers, return_counts=True)
-    repeat = len(numbers) >= 2 * len(values)
+    return _are_measurements(*np.unique(numbers, return_counts=True))
+
+
+def _are_measurements(values: Floats, counts: Ints) -> bool:
+    """Judge by the distinct values, in order, and by how often each occurs."""
     if len(values) <= 2:
         return False
+    repeat = counts.sum() >= 2 * len(values)
     if np.any(values % 1):
         return not repeat or len(values) > _FEW_VALUES
     # A small example may have one object in each class.
@@ -96,10 +105,10 @@ def encode_classes(y: ArrayLike) -> tuple[Ints, tuple[Label, ...]]:
     """Encode the answers of a classification, unless they are continuous."""
     numbers, classes = encode(y)
     if all(isinstance(label, int | float) for label in classes):
-        answers = np.array(classes, dtype=np.float64)[numbers[numbers != UNLABELLED]]
-        if is_continuous(answers):
+        counts = np.bincount(numbers - UNLABELLED)[1:]
+        if _are_measurements(np.array(classes, dtype=np.float64), counts):
             raise InputError(
-                f"The target is continuous: it has {len(classes)} different numbers in {len(answers):,} rows, "
+                f"The target is continuous: it has {len(classes)} different numbers in {counts.sum():,} rows, "
                 "so they are not classes. Choose the task regress, or another target. Classes may be given as text."
             )
     return numbers, classes

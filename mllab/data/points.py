@@ -203,10 +203,11 @@ class Points:
                 raise InputError(self._why_one_class(present[0]))
             if len(present) < 2:
                 present = np.array([0, max(present[0], 1)])
-            y = np.searchsorted(present, y)
+            if present[-1] >= len(present):
+                y = np.searchsorted(present, y)
         names = tuple(str(self.classes[k]) for k in present)
         scaler = Scaler.identity(X.shape[1])
-        unlabelled = self.X[~self.eligible & (self.complete | (preparation.gaps != "drop"))]
+        unlabelled = self.X.compress(~self.eligible & (self.complete | (preparation.gaps != "drop")), axis=0)
         raw = Sample(X, y, names, self.feature_names, scaler, rows, unlabelled, self.supervised)
         return preparation.prepared(raw, self.levels, keep_gaps), present
 

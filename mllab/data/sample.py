@@ -64,7 +64,7 @@ class Sample:
     @cached_property
     def targets(self) -> Floats:
         """Return the answers in the shape (objects, outputs): a 1 in the column of the class, or else the value."""
-        return np.eye(self.outputs)[self.y] if self.classes else np.array(self.y[:, None])
+        return np.eye(self.outputs).take(self.y, axis=0) if self.classes else np.array(self.y[:, None])
 
     @cached_property
     def prior(self) -> Floats:

@@ -1,6 +1,7 @@
 """Standardisation of features."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,15 +41,16 @@ class Scaler:
     @staticmethod
     def unit_box(X: Floats) -> "Scaler":
         """Scale every feature to the range from −1 to 1."""
+        X = np.asfortranarray(X)
         low, high = X.min(axis=0), X.max(axis=0)
         return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0), "scaled to −1…1")
 
-    @property
+    @cached_property
     def changes_nothing(self) -> bool:
-        return not self.origin.any() and bool((self.unit == 1).all())
+        return not (np.count_nonzero(self.origin) or np.count_nonzero(self.unit != 1))
 
     def apply(self, X: Floats) -> Floats:
-        return (X - self.origin) / self.unit
+        return np.array(X, dtype=np.float64) if self.changes_nothing else (X - self.origin) / self.unit
 
     def undo(self, X: Floats) -> Floats:
         return X * self.unit + self.origin

@@ -44,8 +44,10 @@ class Leaves(NamedTuple):
 
     def sums(self, values: Floats) -> Floats:
         """Add up the weighted values in each leaf, from (objects, outputs) to (leaves, outputs)."""
-        columns = [np.bincount(self.of_objects, self.weights * column, self.size) for column in values.T]
-        return np.stack(columns, axis=1, dtype=np.float64)
+        sums = np.empty((self.size, values.shape[1]))
+        for k in range(values.shape[1]):
+            sums[:, k] = np.bincount(self.of_objects, self.weights * values[:, k], self.size)
+        return sums
 
     def means(self, values: Floats) -> Floats:
         """The mean in an empty leaf is 0."""

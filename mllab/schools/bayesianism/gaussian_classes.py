@@ -15,7 +15,7 @@ from mllab.schools.bayesianism.bayes_rule import BayesClassifier, BayesSettings
 
 def class_moments(data: Sample) -> tuple[Floats, Floats, Floats]:
     """Find each class's count (classes,), mean (classes, n) and scatter (classes, n, n)."""
-    classes = [data.X[data.y == k] for k in range(data.outputs)]
+    classes = [data.X.compress(data.y == k, axis=0) for k in range(data.outputs)]
     counts = [float(len(own)) for own in classes]
     means, scatters = zip(*map(mean_and_scatter, classes), strict=True)
     return np.array(counts), np.array(means), np.array(scatters)

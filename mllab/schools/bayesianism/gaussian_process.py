@@ -18,8 +18,8 @@ The predictor is the kriging of Matheron (1963), and the computation follows Ras
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import cast
+from functools import cache, cached_property, lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -155,10 +155,16 @@ def _hyperparameters(method: GaussianProcess, data: Sample) -> Hyperparameters:
 
 def _one_thread() -> AbstractContextManager[object]:
     """NumPy and SciPy each have threads, which hinder each other when the two take quick turns."""
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import threadpool_limits
+    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))
 
-    return cast(AbstractContextManager[object], threadpool_limits(1, "blas"))
+
+@cache
+def _thread_pools() -> Any:
+    """Finding them means a search of every loaded library, so it is done once."""
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,10 @@ class Marginal(Protocol):
 
 def deviation(own: Floats, column: Floats) -> float:
     """Find the class's standard deviation, but keep it above a small share of the whole feature's."""
-    spread = max(float(own.std()), LEAST_SPREAD * float(column.std()))
+    spread = float(own.std())
+    if spread > LEAST_SPREAD * np.abs(column).max():  # No deviation is above the largest value.
+        return spread
+    spread = max(spread, LEAST_SPREAD * float(column.std()))
     if np.ptp(own):
         return spread
     # A needle-thin bell would veto the class at any other value, so take its one value to be a rounded one.

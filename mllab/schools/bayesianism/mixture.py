@@ -26,7 +26,6 @@ from mllab.base.arrays import Floats, Ints
 from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import OPTIMISER, PENALTY, choice, real
 from mllab.base.tasks import CLUSTER, DENSITY
-from mllab.criteria.kernels import squared_distances
 from mllab.criteria.normals import (
     SHAPES,
     SHAPES_HELP,
@@ -39,6 +38,7 @@ from mllab.criteria.normals import (
 )
 from mllab.data.sample import Sample
 from mllab.model.unsupervised import Clustering, Density
+from mllab.optimisers.cluster_sums import nearest_centres
 from mllab.optimisers.em import EmState, responsibilities, run_em
 from mllab.schools.common.centres import CentredModel, CentreSettings
 from mllab.schools.common.generative import GenerativeModel, GenerativeSettings, strength_field
@@ -52,6 +52,7 @@ class MixtureProblem:
     """The problem holds one sample and the prior, and makes the E and M steps on them."""
 
     X: Floats
+    """The steps are fastest if each feature's values are adjacent in memory."""
     shape: str
     units: Floats
     strength: float
@@ -82,8 +83,8 @@ class MixtureProblem:
     def start(self, centres: Floats) -> Mixture:
         """Give the components equal weights, and make all as wide as the objects lie around their nearest centres."""
         k = len(centres)
-        nearest = squared_distances(centres, self.X).argmin(axis=0)
-        variances = ((self.X - centres[nearest]) ** 2).mean(axis=0)
+        nearest, _ = nearest_centres(self.X, centres, power=2)
+        variances = ((self.X.T - centres.T.take(nearest, axis=1)) ** 2).mean(axis=1)
         covariances = np.tile(np.diag(variances), (k, 1, 1))
         return Mixture(np.full(k, 1 / k), Normals.of(centres, covariances, self.units, self.shape))
 
@@ -134,7 +135,7 @@ class GaussianMixture(GenerativeSettings, CentreSettings):
         units = feature_units(data.X)
         strength = self.strength if self.estimate == "map" else 0.0
         prior_covariance = np.diag(units**2) / self.k ** (2 / data.features)
-        return MixtureProblem(data.X, self.covariance, units, strength, prior_covariance)
+        return MixtureProblem(np.asfortranarray(data.X), self.covariance, units, strength, prior_covariance)
 
     def train(self, data: Sample, rng: np.random.Generator) -> Iterator["MixtureModel"]:
         require_room(self.k, data.features)

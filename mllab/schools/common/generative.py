@@ -3,7 +3,7 @@
 An object is atypical where the density is so low that only the share `rarity` of the model's own objects fall there.
 """
 
-from copy import deepcopy
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -41,8 +41,14 @@ class Sampling(NamedTuple):
     samples: int
     flag: bool
     rarity: float
-    rng: np.random.Generator
-    """Only copies of it are drawn from, so the new objects stay the same."""
+    random_state: Mapping[str, Any]
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """Each new generator starts from the same state, so the new objects stay the same."""
+        bits = getattr(np.random, self.random_state["bit_generator"])()
+        bits.state = self.random_state
+        return np.random.Generator(bits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +84,7 @@ class GenerativeSettings(Method):
         return True
 
     def sampling(self, rng: np.random.Generator) -> Sampling:
-        return Sampling(self.samples, self.flag, self.rarity, deepcopy(rng))
+        return Sampling(self.samples, self.flag, self.rarity, rng.bit_generator.state)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """How any generative model is shown: the objects that it invents, and the outline of its typical region."""
 
-from copy import deepcopy
 from functools import cached_property
 from typing import TypeVar
 
@@ -20,7 +19,7 @@ class GenerativeView(ModelView[AnyGenerative]):
     def invented(self) -> list[Floats]:
         """These are the new objects of each class or component. The same random numbers make them at every step."""
         sampling = self.model.sampling
-        return self.model.draw(sampling.samples, deepcopy(sampling.rng))
+        return self.model.draw(sampling.samples, sampling.rng)
 
     @cached_property
     def _atypical_objects(self) -> Floats:
