@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from mllab.base.arrays import Floats
+
 TANH, RELU, SIGMOID, IDENTITY = range(4)
 ACTIVATIONS = {"tanh": TANH, "relu": RELU, "sigmoid": SIGMOID, "identity": IDENTITY}
 
@@ -15,6 +17,13 @@ def activate(code: int, z: Any) -> Any:
     if code == RELU:
         return np.maximum(z, 0.0)
     return 1 / (1 + np.exp(np.minimum(-z, 500.0))) if code == SIGMOID else z
+
+
+def activate_in_place(code: int, sums: Floats) -> Floats:
+    """Do the same to a large array, which may be overwritten. NumPy has faster ways for the usual two."""
+    if code == TANH:
+        return np.tanh(sums, out=sums)
+    return sums.clip(0.0, np.inf, out=sums) if code == RELU else np.asarray(activate(code, sums))
 
 
 def activation_slope(code: int, output: float) -> float:

@@ -68,9 +68,12 @@ class Risk(NamedTuple):
             slope = loss_term(self.loss, arguments, SLOPE, self.shape, blur)
             curvature = loss_term(self.loss, arguments, CURVATURE, self.shape, blur)
             return (signs * slope)[:, None], curvature[:, None, None]
-        slopes = np.zeros_like(outputs)
+        slopes = np.zeros(outputs.shape)
         curvatures = np.zeros((*outputs.shape, outputs.shape[1]))
-        _derivatives_among_classes((*self,), outputs, y.astype(np.float64), blur, slopes, curvatures)
+        if self.form == SOFTMAX:
+            _softmax_derivatives(outputs, y.astype(np.float64), np.empty(outputs.shape[1]), slopes, curvatures)
+        else:
+            _derivatives_against_rivals((*self,), outputs, y.astype(np.float64), blur, slopes, curvatures)
         return slopes, curvatures
 
 
@@ -86,7 +89,10 @@ def output_count(classes: int) -> int:
 
 def as_scores(outputs: Floats, classes: int) -> Floats:
     """Two classes share one output g, as the scores −g/2 and g/2, so that the margin is y·g."""
-    return np.moveaxis(np.multiply.outer([-0.5, 0.5], outputs[..., 0]), 0, -1) if classes == 2 else outputs
+    if classes != 2:
+        return outputs
+    scores: Floats = np.multiply.outer([-0.5, 0.5], outputs[..., 0])
+    return scores.transpose(*range(1, scores.ndim), 0)
 
 
 def as_outputs(scores: Floats) -> Floats:
@@ -111,7 +117,7 @@ def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur:
                 slopes[k] = -loss_term(loss, outputs[own] - outputs[k], SLOPE, shape, blur)
                 slopes[own] -= slopes[k]
     elif form == SOFTMAX:
-        softmax_slopes(outputs, own, slopes)
+        softmax_slopes(outputs, own, slopes, slopes)
     else:
         rival = soft_maximum(outputs, own, blur, slopes)
         slopes[own] -= 1
@@ -120,12 +126,11 @@ def object_slopes(risk: tuple[int, int, float], outputs: Floats, y: float, blur:
             slopes[k] *= -slope
 
 
-def softmax_slopes(outputs: Floats, own: int, slopes: Floats) -> None:
+def softmax_slopes(outputs: Floats, own: int, p: Floats, slopes: Floats) -> None:
     """L = −log₂ p(own class), so its slope by output k is (pₖ − [k = own]) / ln 2."""
-    soft_maximum(outputs, -1, 1.0, slopes)  # This fills `slopes` with the probabilities pₖ.
-    slopes[own] -= 1
+    soft_maximum(outputs, -1, 1.0, p)  # This fills `p` with the probabilities pₖ.
     for k in range(len(outputs)):
-        slopes[k] *= 1 / LN2
+        slopes[k] = (p[k] - (k == own)) * (1 / LN2)
 
 
 def soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> float:
@@ -143,8 +148,18 @@ def soft_maximum(outputs: Floats, skipped: int, blur: float, shares: Floats) -> 
     return float(top + blur * np.log(total))
 
 
+@compiled("void(f8[:, ::1], f8[::1], f8[::1], f8[:, ::1], f8[:, :, ::1])", allocates=False)
+def _softmax_derivatives(outputs: Floats, y: Floats, p: Floats, slopes: Floats, curvatures: Floats) -> None:
+    """The curvature by the outputs j and k is pⱼ·([j = k] − pₖ) / ln 2. One object's probabilities go in `p`."""
+    for i in range(len(y)):
+        softmax_slopes(outputs[i], int(y[i]), p, slopes[i])
+        for j in range(len(p)):
+            for k in range(len(p)):
+                curvatures[i, j, k] = 1 / LN2 * p[j] * ((j == k) - p[k])
+
+
 @compiled(f"void({RISK_TYPE}, f8[:, ::1], f8[::1], f8, f8[:, ::1], f8[:, :, ::1])")
-def _derivatives_among_classes(
+def _derivatives_against_rivals(
     risk: tuple[int, int, float], outputs: Floats, y: Floats, blur: float, slopes: Floats, curvatures: Floats
 ) -> None:
     loss, form, shape = risk
@@ -161,13 +176,10 @@ def _derivatives_among_classes(
                     hessian[k, own] = hessian[own, k] = -hessian[k, k]
                     hessian[own, own] += hessian[k, k]
         else:
-            # The soft maximum bends, and under the worst rival so does the loss of it.
-            inner = 1 / LN2
-            outer = 0.0
-            top = soft_maximum(outputs[i], -1 if form == SOFTMAX else own, 1.0 if form == SOFTMAX else blur, shares)
-            if form == WORST_RIVAL:
-                inner = -loss_term(loss, outputs[i, own] - top, SLOPE, shape, blur) / blur if blur else 0.0
-                outer = loss_term(loss, outputs[i, own] - top, CURVATURE, shape, blur)
+            # The soft maximum of the rivals bends, and so does the loss of it.
+            top = soft_maximum(outputs[i], own, blur, shares)
+            inner = -loss_term(loss, outputs[i, own] - top, SLOPE, shape, blur) / blur if blur else 0.0
+            outer = loss_term(loss, outputs[i, own] - top, CURVATURE, shape, blur)
             for j in range(count):
                 for k in range(count):
                     hessian[j, k] = inner * shares[j] * ((j == k) - shares[k])

@@ -14,6 +14,8 @@ answers. A linear model is a network of one layer.
 The method is from Linnainmaa (1970), Werbos (1974), and Rumelhart, Hinton and Williams (1986).
 """
 
+import numpy as np
+
 from mllab.base.arrays import Floats, Ints
 from mllab.criteria.activations import activate, activation_slope
 from mllab.optimisers.problem import Layer
@@ -37,13 +39,15 @@ def backward(layers: Ints, w: Floats, z: Floats, delta: Floats, gradient: Floats
         for k in range(layer.width):
             gradient[bias(layer, k)] += delta[depth + 1, k]
         for j in range(layer.inputs):
+            z_j = z[depth, j]
+            for k in range(layer.width):
+                gradient[link(layer, j, k)] += z_j * delta[depth + 1, k]
+        for j in range(layer.inputs if depth > 0 else 0):  # The object's features have no δ.
             error = 0.0
             for k in range(layer.width):
-                gradient[link(layer, j, k)] += z[depth, j] * delta[depth + 1, k]
                 error += w[link(layer, j, k)] * delta[depth + 1, k]
-            if depth > 0:
-                slope = activation_slope(layer_at(layers, depth - 1).activation, z[depth, j])
-                delta[depth, j] = slope * error
+            slope = activation_slope(layer_at(layers, depth - 1).activation, z[depth, j])
+            delta[depth, j] = slope * error
 
 
 def layer_at(layers: Ints, depth: int) -> Layer:
@@ -51,11 +55,11 @@ def layer_at(layers: Ints, depth: int) -> Layer:
     return Layer(layers[depth, 0], layers[depth, 1], layers[depth, 2], layers[depth, 3])
 
 
-def bias(layer: Layer, k: int) -> int:
-    """Find the bias of neuron k among the weights."""
-    return layer.start + k
+def bias(layer: Layer, k: int) -> np.uint64:
+    """Find the bias of neuron k among the weights. An unsigned index spares the check for a negative one."""
+    return np.uint64(layer.start + k)
 
 
-def link(layer: Layer, j: int, k: int) -> int:
+def link(layer: Layer, j: int, k: int) -> np.uint64:
     """Find the weight from input j to neuron k."""
-    return layer.start + (1 + j) * layer.width + k
+    return np.uint64(layer.start + (1 + j) * layer.width + k)

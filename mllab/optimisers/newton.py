@@ -11,18 +11,17 @@ The test of whether Q falls enough is from Armijo (1966).
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
 
-from mllab.base.arrays import Bools, Floats
+from mllab.base.arrays import Bools, Floats, Ints
 from mllab.base.blocks import blocks
 from mllab.base.errors import InputError
 from mllab.criteria.losses import ABSOLUTE, CURVATURE, HINGE, SLOPE
 from mllab.criteria.regularisers import L0, L2, is_kinked, penalty_term
 from mllab.criteria.risk import RESIDUAL, WORST_RIVAL, Risk
-from mllab.data.scaling import Scaler
 from mllab.optimisers.joint_problem import JointProblem
 from mllab.optimisers.problem import FROZEN, PENALISED, Problem
 
@@ -30,6 +29,7 @@ _MANY_WEIGHTS = 100
 MOST_WEIGHTS = 1500
 _MOST_ELIMINATED = 30
 _L0_PATIENCE = 4
+_MOST_PRODUCTS = 2_000_000
 _BLURS = 10.0 ** -np.arange(11)
 # On separable classes the optimum is at infinity, so a loss this small counts as reached.
 _VANISHED_LOSS = 1e-10
@@ -58,7 +58,7 @@ def newton_step(
 
 def _balanced_direction(gradient: Floats, hessian: Floats) -> Floats:
     """Find Newton's direction in units where H has ones on its diagonal, which keeps more digits."""
-    scale = np.sqrt(np.abs(np.diag(hessian)))
+    scale = np.sqrt(np.abs(hessian.diagonal()))
     scale[scale < 1e-100] = 1.0
     balanced = hessian / scale / scale[:, None]
     if len(gradient) > _MANY_WEIGHTS:
@@ -69,6 +69,15 @@ def _balanced_direction(gradient: Floats, hessian: Floats) -> Floats:
             factor = cho_factor(balanced + 1e-11 * np.eye(len(gradient)), lower=True, check_finite=False)
             return np.asarray(-cho_solve(factor, gradient / scale, check_finite=False) / scale)
     return newton_direction(gradient / scale, balanced) / scale
+
+
+def _direction_among(moving: Bools, gradient: Floats, hessian: Floats) -> Floats:
+    """Find Newton's direction if only these weights may move."""
+    if np.count_nonzero(moving) == len(moving):
+        return _balanced_direction(gradient, hessian)
+    direction = np.zeros(len(moving))
+    direction[moving] = _balanced_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+    return direction
 
 
 def _is_sparse(problem: Problem) -> bool:
@@ -95,13 +104,16 @@ class Newton:
                 f"Newton's method takes up to {MOST_WEIGHTS:,} weights, and this model has "
                 f"{len(problem.roles):,}. Use fewer features, or a gradient optimiser."
             )
-        self._centre = Scaler.standard(problem.X).origin * problem.intercept
         # Each feature's values are adjacent in memory, since NumPy is slow along short rows.
-        self._design = np.ones((problem.objects, 1 + len(self._centre)), order="F")
-        self._problem = replace(problem, X=np.subtract(problem.X, self._centre, out=self._design[:, 1:], order="F"))
+        self._design = np.ones((problem.objects, 1 + problem.X.shape[1]), order="F")
+        X = self._design[:, 1:]
+        X[:] = problem.X
+        # A constant feature must become exactly zero.
+        self._centre = np.where((X[0] == X).all(axis=0), X[0], X.mean(axis=0)) * problem.intercept
+        X -= self._centre
+        self._problem = replace(problem, X=X)
         self._moving = problem.roles != FROZEN
-        self._unit = (float(problem.y.std()) or 1.0) if problem.risk.form == RESIDUAL else 1.0
-        self._weight_unit = self._unit / (float(self._problem.X.std(axis=0).max()) or 1.0)
+        self._strengths = problem.tau * (problem.roles == PENALISED)
 
     def steps(self, start: Floats, most: int) -> Iterator[Floats]:
         """Take plain Newton steps, until they stop helping. The criterion must be smooth."""
@@ -136,9 +148,7 @@ class Newton:
     def parabola(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """Give the gradient and the Hessian of a smooth criterion, and the move to the bottom of its parabola."""
         gradient, hessian = self._derivatives(self._shifted(weights, 1), 0.0)
-        moving = self._moving
-        direction = np.zeros(len(weights))
-        direction[moving] = _balanced_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+        direction = _direction_among(self._moving, gradient, hessian)
         centring = np.array([self._shifted(unit, 1) for unit in np.eye(len(weights))])
         return centring @ gradient, centring @ hessian @ centring.T, self._shifted(direction, -1)
 
@@ -210,8 +220,7 @@ class Newton:
         value = self._value(weights, blur)
         for _ in range(most if moving.any() else 0):
             gradient, hessian = self._derivatives(weights, blur)
-            direction = np.zeros(len(weights))
-            direction[moving] = _balanced_direction(gradient[moving], hessian[np.ix_(moving, moving)])
+            direction = _direction_among(moving, gradient, hessian)
             promised = -gradient @ direction
             vanished = self._problem.risk.form != RESIDUAL and value < _VANISHED_LOSS
             if vanished or promised <= max(1e-14, blur * 1e-4) * value:
@@ -224,30 +233,62 @@ class Newton:
 
     def _value(self, weights: Floats, blur: float) -> float:
         problem = self._problem
+        loss_blur, penalty_blur = self._blurs(blur)
         with np.errstate(over="ignore", invalid="ignore"):
-            penalty = problem.tau * problem.penalty(weights, blur * self._weight_unit)
-            return float(problem.mean_loss(weights, blur * self._unit) + penalty)
+            return float(problem.mean_loss(weights, loss_blur) + problem.tau * problem.penalty(weights, penalty_blur))
+
+    def _blurs(self, blur: float) -> tuple[float, float]:
+        """Give the blur in the units of the outputs, and in those of the weights."""
+        return (blur * self._units[0], blur * self._units[1]) if blur else (0.0, 0.0)
+
+    @cached_property
+    def _units(self) -> tuple[float, float]:
+        problem = self._problem
+        unit = (float(problem.y.std()) or 1.0) if problem.risk.form == RESIDUAL else 1.0
+        return unit, unit / (float(problem.X.std(axis=0).max()) or 1.0)
 
     def _derivatives(self, weights: Floats, blur: float) -> tuple[Floats, Floats]:
         problem = self._problem
         rows, outputs = 1 + problem.sizes[0], problem.sizes[1]
+        loss_blur, penalty_blur = self._blurs(blur)
         gradient = np.zeros((rows, outputs))
         hessian = np.zeros((rows, outputs, rows, outputs))
         for block in blocks(problem.objects, outputs * max(rows, outputs)):
             design = self._design[block]
             values = design @ weights.reshape(rows, outputs)
-            slopes, curvatures = problem.derivatives(values, problem.y[block], blur * self._unit)
+            slopes, curvatures = problem.derivatives(values, problem.y[block], loss_blur)
             gradient += design.T @ slopes
-            for k in range(outputs):
-                spread = np.multiply(design.T[:, None], curvatures[:, k].T, order="C").reshape(-1, len(design))
-                hessian[:, k] += (design.T @ spread.T).reshape(rows, rows, outputs)
-        strength = problem.tau * (problem.roles == PENALISED)
-        slope, curvature = (
-            strength * penalty_term(problem.regulariser, weights, order, problem.mu, blur * self._weight_unit)
-            for order in (SLOPE, CURVATURE)
-        )
-        square = hessian.reshape(len(weights), len(weights))
-        return gradient.ravel() / problem.objects + slope, square / problem.objects + np.diag(curvature)
+            self._add_curvatures(hessian, block, curvatures)
+        slope = self._strengths * penalty_term(problem.regulariser, weights, SLOPE, problem.mu, penalty_blur)
+        curvature = self._strengths * penalty_term(problem.regulariser, weights, CURVATURE, problem.mu, penalty_blur)
+        square = hessian.reshape(len(weights), len(weights)) / problem.objects
+        diagonal = square.ravel()[:: len(weights) + 1]
+        diagonal += curvature
+        return gradient.ravel() / problem.objects + slope, square
+
+    def _add_curvatures(self, hessian: Floats, block: slice, curvatures: Floats) -> None:
+        """Add Σᵢ fₐ(xᵢ)·f_b(xᵢ)·∂²Lᵢ/∂gⱼ∂gₖ over the block's objects to each hessian[a, j, b, k]."""
+        rows, outputs = hessian.shape[:2]
+        # Many outputs share the products of the features, if there is room to keep those.
+        if outputs > 1 and self._design.size * rows <= _MOST_PRODUCTS:
+            products, pairs = self._products
+            sums = products[:, block] @ curvatures.reshape(len(curvatures), -1)
+            hessian += sums.take(pairs, axis=0).reshape(rows, rows, outputs, outputs).swapaxes(1, 2)
+            return
+        features = self._design[block].T
+        for j in range(outputs):
+            spread = np.multiply(features[:, None], curvatures[:, j].T, order="C").reshape(-1, len(curvatures))
+            hessian[:, j] += (features @ spread.T).reshape(rows, rows, outputs)
+
+    @cached_property
+    def _products(self) -> tuple[Floats, Ints]:
+        """Give fₐ·f_b for each b ≤ a, as (pairs, objects), and the number of the pair for any a and b."""
+        features = self._design.T
+        products = np.concatenate([features[a] * features[: a + 1] for a in range(len(features))])
+        numbers = np.arange(len(features))
+        a = np.maximum.outer(numbers, numbers)
+        b = np.minimum.outer(numbers, numbers)
+        return products, a * (a + 1) // 2 + b
 
     def _shifted(self, weights: Floats, sign: int) -> Floats:
         """Convert to the weights of centred features, or with sign −1 back."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import blocks, in_blocks
-from mllab.criteria.activations import IDENTITY, activate
+from mllab.criteria.activations import IDENTITY, activate_in_place
 from mllab.criteria.losses import VALUE
 from mllab.criteria.regularisers import NONE, penalty_term
 from mllab.criteria.risk import Risk
@@ -102,8 +102,8 @@ class Problem:
     def roles(self) -> Ints:
         """Each weight is `FROZEN` at zero, `FREE`, or `PENALISED`. An intercept is never penalised."""
         first = FREE if self.intercept else FROZEN
-        layers = [np.repeat([first, PENALISED], [m, n * m]) for _, n, m, _ in self.every_layer]
-        return np.concatenate(layers).astype(np.int64)
+        counts = [count for _, n, m, _ in self.every_layer for count in (m, n * m)]
+        return np.array([first, PENALISED] * (len(counts) // 2), dtype=np.int64).repeat(counts)
 
     @cached_property
     def senders(self) -> Ints:
@@ -127,7 +127,7 @@ class Problem:
             transposed = matrix.swapaxes(-1, -2)
             values = transposed[..., 1:] @ values
             values += transposed[..., :1]
-            values = activate(layer.activation, values)
+            values = activate_in_place(layer.activation, values)
             yield values.swapaxes(-1, -2)
 
     def outputs(self, weights: Floats, X: Floats, route: Sequence[Layer] = ()) -> Floats:
@@ -135,7 +135,8 @@ class Problem:
         return last
 
     def mean_loss(self, weights: Floats, blur: float = 0.0) -> Floats:
-        return np.asarray(self.losses(self.outputs(weights, self.X), self.y, blur).mean(axis=-1))
+        losses = self.losses(self.outputs(weights, self.X), self.y, blur)
+        return np.asarray(losses.sum(axis=-1) / losses.shape[-1])
 
     def losses(self, outputs: Floats, y: Array, blur: float = 0.0) -> Floats:
         """Give each object's loss, times the weight of its class."""
@@ -152,7 +153,7 @@ class Problem:
 
     def penalty(self, weights: Floats, blur: float = 0.0) -> Floats:
         """Give R(w), without τ, of a problem that is not dual."""
-        penalised = weights[..., self.roles == PENALISED]
+        penalised = weights.compress(self.roles == PENALISED, axis=-1)
         return np.asarray(penalty_term(self.regulariser, penalised, VALUE, self.mu, blur).sum(axis=-1))
 
     def criterion(self, weights: Floats) -> Floats:

@@ -35,7 +35,8 @@ class WeightedModel(Parametric, ChosenLoss):
         return self.problem.risk
 
     def scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda some: self.scores_of(self.weights, self.inputs(some)), X, max(self.problem.sizes))
+        # A layer and the one below it should fit in the cache together.
+        return in_blocks(lambda some: self.scores_of(self.weights, self.inputs(some)), X, 2 * max(self.problem.sizes))
 
     def scores_at(self, weights: Floats, X: Floats) -> Floats:
         return self.scores_of(weights, self.inputs(X))
