@@ -50,7 +50,8 @@ class Run:
         self.sample = sample
         self.X = sample.prepare(points.X)
         # A test point whose class never trained is an error, but has no margin or loss.
-        self.scored = experiment.usable & (np.isin(points.y, self.classes) if sample.classes else True)
+        has_every_class = len(sample.classes) == len(points.classes)
+        self.scored = experiment.usable if has_every_class else experiment.usable & np.isin(points.y, self.classes)
         y = points.y[self.scored]
         self.scored_y = np.searchsorted(self.classes, y) if sample.classes else y
         self.timeline = Timeline(lambda: experiment.method.train(sample, np.random.default_rng(experiment.seed)))

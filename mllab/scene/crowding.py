@@ -41,8 +41,9 @@ def point_size(usual: float, places: Floats, to_pixels: ToPixels) -> float:
     """Shrink the points to the room that a typical one has. All shrink alike, since a size may stand for a weight."""
     if not _FEWEST <= len(places) <= _MOST or usual <= _SMALLEST_POINT:
         return usual
-    room = _CELL / np.sqrt(np.median(_neighbours(to_pixels(places))))
-    return float(min(usual, max(np.round(room), _SMALLEST_POINT)))
+    ranked = np.sort(_neighbours(to_pixels(places)))
+    median = int(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+    return float(min(usual, max(round(_CELL / median**0.5), _SMALLEST_POINT)))
 
 
 def thinned(marks: Iterable[Mark], to_pixels: ToPixels) -> list[Mark]:

@@ -52,11 +52,12 @@ class Piles:
         """Find the piles. Return None if no two dots coincide, or if they lie at more than `most_spots` spots."""
         if not groups:
             return None
-        keys = [_keys(dots.points) for dots in groups]
-        ranked = np.sort(np.concatenate(keys))
+        all_keys = _keys(np.concatenate([dots.points for dots in groups]))
+        ranked = np.sort(all_keys)
         repeats = ranked[1:] == ranked[:-1]
         if not repeats.any() or len(ranked) - np.count_nonzero(repeats) > most_spots:
             return None
+        keys = np.split(all_keys, np.cumsum([len(dots.points) for dots in groups[:-1]], dtype=np.int64))
         first_repeats = repeats & ~np.append(False, repeats[:-1])
         piled_keys = ranked[1:][first_repeats]
 

@@ -1,6 +1,6 @@
 """How the user's points look. They are drawn at once, without waiting for the worker."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -26,7 +26,7 @@ def usual_size(experiment: Experiment) -> float:
     """The more points there are, the smaller they are."""
     # A density is deepest where the points crowd, and large ones would hide it.
     scale = 34 if experiment.method.task == DENSITY else 50
-    return float(np.clip(scale / max(len(experiment.points), 1) ** 0.29, 4, 11))
+    return float(min(max(scale / max(len(experiment.points), 1) ** 0.29, 4), 11))
 
 
 def point_marks(
@@ -46,7 +46,8 @@ def point_marks(
         # The sizes may date from before the latest edit of the points.
         sizes = np.append(sizes, np.ones(len(points)))[: len(points)] * size
     parts = [(experiment.testing & placed & with_test, False), (experiment.training & placed, True)]
-    marks = [Dots(places.compress(~experiment.usable & placed, axis=0), "muted", size=size * 0.7, shape="class")]
+    objects = partial(Dots, are_objects=True)
+    marks = [objects(places.compress(~experiment.usable & placed, axis=0), "muted", size=size * 0.7, shape="class")]
     groups = points.y if points.classes else np.zeros(len(points), dtype=np.int64)
     if not points.supervised:
         groups = _cluster_inks(points, memberships if experiment.method.task == CLUSTER else None)
@@ -55,7 +56,7 @@ def point_marks(
             low, high = value_range(points)
             shades = (points.y.compress(chosen) - low) / (high - low)
             marks.append(
-                Dots(places.compress(chosen, axis=0), size=size, shape="dot" if trains else "square", shades=shades)
+                objects(places.compress(chosen, axis=0), size=size, shape="dot" if trains else "square", shades=shades)
             )
             continue
         counts = np.bincount(groups.compress(chosen) - NOISE_INK)
@@ -63,11 +64,11 @@ def point_marks(
             own = chosen & (groups == group)
             if group == NOISE_INK:
                 shape: Literal["cross", "dot"] = "cross" if trains else "dot"
-                marks.append(Dots(places.compress(own, axis=0), "muted", size=size, shape=shape, filled=trains))
+                marks.append(objects(places.compress(own, axis=0), "muted", size=size, shape=shape, filled=trains))
                 continue
             ink: Ink = "terrain" if group == NO_CLUSTER_YET else group
             diameter: float | Floats = size if trains else 0.85 * size
             if trains and sizes is not None:
                 diameter = sizes.compress(own)
-            marks.append(Dots(places.compress(own, axis=0), ink, size=diameter, shape="class", filled=trains))
-    return [replace(dots, are_objects=True) for dots in marks]
+            marks.append(objects(places.compress(own, axis=0), ink, size=diameter, shape="class", filled=trains))
+    return marks

@@ -117,16 +117,20 @@ class Canvas(Plot):
             self._point_marks = [
                 replace(dots, opacity=_FADED * (1 if dots.filled else 2)) for dots in self._point_marks
             ]
+        had_piles = self.points.piles is not None
         self._show_point_marks()
-        if self.points.piles and self.crosses.shown:
+        if (had_piles or self.points.piles) and self.crosses.shown:
             self._show_crosses()
         rings = [] if picked is None else [ring(places[picked], size=20)]
-        chosen = thinned([ring(places[list(view.selected)], "fourth", size + 6)], self._to_unscaled_pixels)
-        rings += [mark for mark in chosen if isinstance(mark, Dots)]
+        if view.selected:
+            chosen = thinned([ring(places[list(view.selected)], "fourth", size + 6)], self._to_unscaled_pixels)
+            rings += [mark for mark in chosen if isinstance(mark, Dots)]
         if probe and picked is None:
             rings += [ring(np.array(probe), size=13), ring(np.array(probe), size=2)]
         self.rings.show(rings)
-        self._probe = probe
+        if probe != self._probe:
+            self._probe = probe
+            self._place_overlays()
 
     @property
     def _has_other_objects(self) -> bool:
@@ -247,7 +251,8 @@ class Canvas(Plot):
         elif self.in_use:
             area = self.area()
             pixel = event.position()
-            x, y = np.clip([pixel.x(), pixel.y()], [area.left(), area.top()], [area.right(), area.bottom()])
+            x = min(max(pixel.x(), area.left()), area.right())
+            y = min(max(pixel.y(), area.top()), area.bottom())
             self.dragged.emit(QPointF(x, y))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -47,7 +47,8 @@ class ComparePane(CanvasPane):
             cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         column(row(self.add, self.legend), self._grid, spacing=3, on=self, margins=(8, 5, 8, 4))
         self._count = 0
-        document.edited.connect(self._show_contestants)
+        self._titled_for: object = None
+        document.edited.connect(self._follow_methods)
         self.canvases[0].moved.connect(self._show_contestants)
         self._show_contestants()
 
@@ -86,10 +87,16 @@ class ComparePane(CanvasPane):
         super().mark_stale(place)
         self.errors[place].say("")
 
+    def _follow_methods(self) -> None:
+        now = self.document.experiment
+        if (now.method, now.compared) != self._titled_for:
+            self._show_contestants()
+
     def _show_contestants(self) -> None:
         now = self.document.experiment
         if not self.isVisible() and self._count:
             return
+        self._titled_for = now.method, now.compared
         methods = now.contestants
         if len(methods) != self._count:
             self._count = len(methods)

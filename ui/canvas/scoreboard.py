@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mllab.base.words import number
 from mllab.evaluation.experiment import Experiment
 from mllab.figures.marks import Area, Dots
-from mllab.model.measures import usual_measure
+from mllab.model.measures import Measure, usual_measure
 from mllab.scene.messages import NOISE_INK, Memberships, Picture, ViewState
 from mllab.scene.plane import value_range
 
@@ -36,6 +36,7 @@ class Scoreboard(QWidget):
         self.test_error = label("", "figure")
         self.legend = Legend(2, _MOST_LINES)
         self._measure = ""
+        self._figures: object = None
         self._errors = QWidget(self)
         row(self._names[0], self.train_error, self._names[1], self.test_error, spacing=5, on=self._errors)
         row(self.legend, on=self, margins=(0, 2, 8, 0))
@@ -58,15 +59,20 @@ class Scoreboard(QWidget):
 
     def show_state(self, experiment: Experiment, view: ViewState, picture: Picture, piled: bool = False) -> None:
         measure = picture.measure or usual_measure(experiment.method.task)
-        figures = (self.train_error, picture.train_error), (self.test_error, picture.test_error)
-        for name, (figure, error) in zip(self._names, figures, strict=True):
-            name.setToolTip(tip(measure.help))
-            figure.setText(measure.text(error))
-        self._measure = measure.short
-        self._place_errors()
+        self._show_errors(measure, measure.text(picture.train_error), measure.text(picture.test_error))
         entries = legend_entries(experiment, view, picture, piled)
         self.legend.show_entries(self._shortened(entries) if look.least_type else entries)
         self.legend.setToolTip(tip(" · ".join(entry.text for entry in entries)))
+
+    def _show_errors(self, measure: Measure, train: str, test: str) -> None:
+        self.train_error.setText(train)
+        self.test_error.setText(test)
+        if (figures := (measure.short, measure.help, len(train), len(test))) != self._figures:
+            self._figures = figures
+            self._measure = measure.short
+            for name in self._names:
+                name.setToolTip(tip(measure.help))
+            self._place_errors()
 
     def _shortened(self, entries: list[LegendEntry]) -> list[LegendEntry]:
         """In the large type of a hall, some notes are left to the tooltip, so that the canvas keeps its height."""

@@ -52,6 +52,7 @@ class StudyStrip(Paper):
         self._names: dict[bool, str] = {}
         self._options: dict[str, str] = {}
         self._asked: StudyRequest | None = None
+        self._choices: object = None
         self._running = False
         self._follows_hand = False
         """This is true from a move of a dial or a handle until its first picture has come."""
@@ -233,6 +234,9 @@ class StudyStrip(Paper):
             self.overlaid.emit(())
         if not same_work:
             self._show_result(StudyResult([]), "Computing…")
+        if not (same_data or self._asking.isActive()):
+            # Work on the old points would only take time from the drag.
+            self._call_off()
         self._set_running(True)
         self.progress.setValue(0)
         self._asking.start(0 if same_data else _QUIET_MILLISECONDS)
@@ -272,11 +276,14 @@ class StudyStrip(Paper):
         self._asking.stop()
         self._follows_hand = False
         self._set_running(False)
-        if self.worker.completed < self.worker.asked:
-            self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
+        self._call_off()
         if notice is not None:
             self.progress.setValue(0)
             self._show_result(StudyResult([]), notice)
+
+    def _call_off(self) -> None:
+        if self.worker.completed < self.worker.asked:
+            self.worker.ask(StudyRequest(self._document.experiment.bare, self._document.view))
 
     def _toggle(self) -> None:
         if self._running:
@@ -316,9 +323,14 @@ class StudyStrip(Paper):
         self.refresh()
 
     def _show_choices(self, request: StudyRequest) -> None:
+        menus = self.study.menus(request.experiment)
+        offers = [(menu.label, [*menu.given(request.options).items()], request.options[menu.key]) for menu in menus]
+        # Fitting the pickers lays the whole window out again, which is too slow for each event of a drag.
+        if (choices := (self._offered, request.study, offers)) == self._choices:
+            return
+        self._choices = choices
         self.picker.offer({name: name for name in self._offered}, self.study.name, headings_among(self._offered))
         self.corner.setVisible(not self.study.takes_stage)
-        menus = self.study.menus(request.experiment)
         for place, (name, picker) in enumerate(zip(self.menu_names, self.menus, strict=True)):
             picker.setVisible(place < len(menus))
             if place < len(menus):

@@ -132,6 +132,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 class AxisLayer(Layer):
     """pyqtgraph lays the axis out, and records its drawing until it changes."""
 
+    lies_in_margins = True
+
     def __init__(self, stack: Stack, axis: Axis) -> None:
         super().__init__(stack, depth=2)
         self._axis = axis

@@ -28,6 +28,10 @@ class Counts(Layer):
             self._diameters = diameters
             self.update()
 
+    def update(self) -> None:
+        """A number may reach into the margins."""
+        self.stack.widget.update()
+
     @property
     def in_use(self) -> bool:
         return self._piles is not None

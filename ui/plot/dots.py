@@ -133,7 +133,8 @@ def _stamps(dots: Dots, density: float) -> tuple[list[_Stamp], Ints]:
     symbol = _stamp(dots, 0, 0, _PIE_STEPS, density).symbol
     # Whole sizes keep the number of distinct stamps small.
     sizes = np.rint(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
-    shades = steps = np.zeros(len(dots.points), dtype=np.int64)
+    shades: Ints = np.zeros(len(dots.points), dtype=np.int64)
+    steps: Ints = shades
     if dots.shades is None and dots.sweeps is None and not sizes.ndim:
         return [_stamp(dots, float(sizes), 0, 0, density)], np.zeros_like(shades)
     if dots.shades is not None:

@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -23,6 +23,8 @@ class Stack:
         """Show the `visible` part of the plane in this rectangle of pixels."""
         self.visible = visible
         self.area = area
+        self.inside = area.toAlignedRect()
+        """Most changes are confined to these pixels, and leave the axes as they are."""
         self._low = visible.low
         self._scale = np.array([area.width(), -area.height()]) / visible.size
         self._corner = np.array([area.left(), area.bottom()])
@@ -32,16 +34,20 @@ class Stack:
         pixels: Floats = (points - self._low) * self._scale + self._corner
         return pixels
 
-    def paint(self, painter: QPainter) -> None:
-        for layer in sorted((layer for layer in self.layers if layer.in_use), key=attrgetter("depth")):
-            painter.save()
-            painter.setOpacity(layer.opacity)
-            layer.paint(painter)
-            painter.restore()
+    def paint(self, painter: QPainter, changed: QRect) -> None:
+        margins_changed = not self.inside.contains(changed)
+        for layer in sorted(self.layers, key=attrgetter("depth")):
+            if layer.in_use and (margins_changed or not layer.lies_in_margins):
+                painter.save()
+                painter.setOpacity(layer.opacity)
+                layer.paint(painter)
+                painter.restore()
 
 
 class Layer:
     """A layer of greater depth is painted over one of less."""
+
+    lies_in_margins = False
 
     def __init__(self, stack: Stack, depth: float) -> None:
         self.stack = stack
@@ -58,7 +64,7 @@ class Layer:
         raise NotImplementedError
 
     def update(self) -> None:
-        self.stack.widget.update()
+        self.stack.widget.update(self.stack.inside)
 
     def set_opacity(self, opacity: float) -> None:
         if opacity != self.opacity:

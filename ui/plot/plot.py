@@ -130,7 +130,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), colour("paper"))
-            self.stack.paint(painter)
+            self.stack.paint(painter, event.rect())
 
     def take_keyboard(self) -> None:
         self.setFocus()

@@ -6,14 +6,14 @@ from functools import reduce
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
 from mllab.base.arrays import Floats
 from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
 
 from ..style.formula_parts import least_formula_scale, paint_part, parts_of
 from ..style.greyscale import grey_of
-from ..style.look import look, type_size
+from ..style.look import look, per_look, type_size
 from ..style.theme import backdrop_colours, colour, font, image_of, inked, text_colour, value_colours
 from .hatching import hatch, hatched_regions
 from .layer import Layer, Stack
@@ -45,8 +45,8 @@ class StrokeLayer(Layer):
         painter.scale(look.scale, look.scale)
         area = QRectF(self.stack.area.topLeft() / look.scale, self.stack.area.size() / look.scale)
         for mark in self.shown:
-            pixels = np.clip(self.stack.to_pixels(mark.points) / look.scale, -1e6, 1e6)
-            if not np.isfinite(pixels).any():
+            pixels = (self.stack.to_pixels(mark.points) / look.scale).clip(-1e6, 1e6)
+            if np.isnan(pixels).all():
                 continue
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
@@ -66,7 +66,11 @@ class StrokeLayer(Layer):
 
 
 def _path(pixels: Floats) -> QPainterPath:
-    path: QPainterPath = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite")
+    """A row with NaN breaks the line. pyqtgraph could find those itself, but takes twice as long."""
+    is_placed = ~np.isnan(pixels[:, 0] + pixels[:, 1])
+    x, y = pixels.compress(is_placed, axis=0).T
+    goes_on = np.concatenate([is_placed[1:], [False]]).compress(is_placed)
+    path: QPainterPath = pg.arrayToQPath(x, y, connect=goes_on, finiteCheck=False)
     return path
 
 
@@ -170,14 +174,21 @@ def _paint_line(painter: QPainter, line: Line, pixels: Floats) -> None:
     painter.strokePath(_path(pixels), pen)
 
 
+@per_look
+def _letters(size: int) -> QFont:
+    """Qt searches its typefaces anew for each new font."""
+    return font(size, scaled=False)
+
+
 def _paint_text(painter: QPainter, text: Text, point: QPointF, area: QRectF) -> None:
     wanted = round(type_size(11) * text.zoom)
     for size in range(wanted, min(wanted, type_size(11)) - 1, -1):
-        painter.setFont(font(size, scaled=False))
+        painter.setFont(_letters(size))
         metrics = painter.fontMetrics()
-        if metrics.horizontalAdvance(text.text) + 8 <= area.width():
+        width = metrics.horizontalAdvance(text.text) + 8
+        if width <= area.width():
             break
-    box = QRectF(0, 0, metrics.horizontalAdvance(text.text) + 8, metrics.height() + 2)
+    box = QRectF(0, 0, width, metrics.height() + 2)
     across, down = _ANCHORS[text.anchor]
     if across and point.x() + box.width() + 12 > area.right():
         across = -1
