@@ -84,7 +84,8 @@ def write_launcher(app: Path) -> None:
 def _fill(resources: Path, source: Path) -> None:
     python = resources / "lab" / "bin" / "python"
     call(sys.executable, "-m", "venv", resources / "lab")
-    if subprocess.call([python, "-m", "pip", "install", "--quiet", "--only-binary=:all:", copy_of_source(source)]):
+    project = f"{copy_of_source(source)}[parquet]"
+    if subprocess.call([python, "-m", "pip", "install", "--quiet", "--only-binary=:all:", project]):
         sys.exit(
             "pip's message is above. If it found no wheel, use Python 3.13, which suits macOS 13 and Intel Macs too."
         )

@@ -43,11 +43,11 @@ def _provide_uv() -> Path:
 
 
 def _resolve(uv: Path, *options: str, macos: str = "") -> subprocess.CompletedProcess[str]:
-    """Choose a version of each dependency, among those that need no compiler."""
+    """Choose a version of each dependency, the optional ones too, among those that need no compiler."""
     command = [str(uv), "pip", "compile", "--quiet", "--no-header", "--no-annotate", "--only-binary=:all:"]
     environment = os.environ | ({"MACOSX_DEPLOYMENT_TARGET": macos} if macos else {})
-    project = str(ROOT / "pyproject.toml")
-    return subprocess.run([*command, *options, project], env=environment, capture_output=True, encoding="utf-8")
+    project = ["--extra=parquet", "--extra=sklearn", str(ROOT / "pyproject.toml")]
+    return subprocess.run([*command, *options, *project], env=environment, capture_output=True, encoding="utf-8")
 
 
 def _pip_takes_qt(uv: Path, system: System, python: str) -> bool:
@@ -73,8 +73,7 @@ def check(uv: Path) -> int:
 
 def try_lowest(uv: Path, for_pytest: list[str]) -> int:
     """The test tools have no floors, so the lab's own dependencies are pinned first."""
-    extras = ("--extra=parquet", "--extra=sklearn")
-    found = _resolve(uv, "--resolution=lowest-direct", "--python", sys.executable, *extras)
+    found = _resolve(uv, "--resolution=lowest-direct", "--python", sys.executable)
     if found.returncode:
         sys.exit(found.stderr)
     say("Testing with " + " ".join(found.stdout.split()))
