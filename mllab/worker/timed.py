@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from mllab.base.errors import InputError
 from mllab.base.jobs import Done, Job, Outcome
+from mllab.base.threads import ONE_THREAD
 from mllab.worker.loading import Loading
 from mllab.worker.wire import GREETING, RequestCoder, read_frame, unpack_reply
 
@@ -53,10 +54,9 @@ class TimedWorker:
                 return cast(Outcome, reply), monotonic() - began
 
     def _start(self) -> subprocess.Popen[bytes]:
-        one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "MKL", "OMP")}
         command = [sys.executable, "-P", "-m", "mllab.worker"]
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | one_thread
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD
         )
         self._coder = RequestCoder()
         self._replies: queue.SimpleQueue[object] = queue.SimpleQueue()

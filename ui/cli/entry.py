@@ -9,7 +9,11 @@ from contextlib import nullcontext
 
 from mllab.base.errors import InputError
 from mllab.base.streams import only_output
+from mllab.base.threads import ONE_THREAD
 from mllab.base.uncollected import uncollected
+
+# These may meet a large table, and have the machine to themselves.
+_ON_EVERY_CORE = ("fit", "predict", "sweep", "compare")
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -17,6 +21,9 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe has no Greek letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if not (words and words[0] in _ON_EVERY_CORE):
+        for name, value in ONE_THREAD.items():
+            os.environ.setdefault(name, value)
     with uncollected():
         from .parsers import parse
 

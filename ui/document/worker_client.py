@@ -5,6 +5,7 @@ from collections import deque
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Qt, QTimer, Signal
 
+from mllab.base.threads import ONE_THREAD
 from mllab.worker.loading import Loading
 from mllab.worker.wire import GREETING, HEADER, PIPE_BYTES, RequestCoder, unpack_reply
 
@@ -51,9 +52,8 @@ class WorkerClient(QObject):
         self._has_greeted = False
         self._note_loading(True)
         environment = QProcessEnvironment.systemEnvironment()
-        # The matrices are small, and a second thread would compete with the painting.
-        for library in ("OPENBLAS", "MKL", "OMP"):
-            environment.insert(f"{library}_NUM_THREADS", "1")
+        for name, value in ONE_THREAD.items():
+            environment.insert(name, value)
         # Left to itself, glibc gives a picture's arrays back to the system, and pays for every page again.
         environment.insert("MALLOC_MMAP_THRESHOLD_", str(_KEPT_BYTES // 2))
         environment.insert("MALLOC_TRIM_THRESHOLD_", str(_KEPT_BYTES))
