@@ -11,7 +11,19 @@ import tempfile
 import mllab
 from mllab.base.compiled import Loop
 
-IN_THE_WINDOW = ("defaults", "window", "floor", "turning", "crowd", "memory", "launch", "files", "summary")
+IN_THE_WINDOW = (
+    "defaults",
+    "window",
+    "floor",
+    "turning",
+    "crowd",
+    "memory",
+    "launch",
+    "files",
+    "summary",
+    "actions",
+    "teaching",
+)
 PARTS = ("peers", "maps", "sweeps", "limits", "panels", "tables", *IN_THE_WINDOW)
 
 

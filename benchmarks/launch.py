@@ -5,14 +5,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from .cases import write_table
-from .report import row, start_table
+from .report import COMMAND, row, start_table
 
-# Once its first picture is painted, a program prints the time, and the CPU time of itself and of its workers.
+# Once it has painted what is asked, a program prints the time, and the CPU time of itself and of its workers.
 TELL = """
 import time
 def tell():
@@ -29,41 +30,66 @@ while not plot.frames:
 tell()
 """
 LAUNCH = """
+import sys
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QMainWindow
 from mllab.ui.cli import main
-import mllab.ui.shell.app as app
-opened = app.open_window
-def watched(*arguments):
-    application, window = opened(*arguments)
-    from benchmarks.painting import Paints
-    from PySide6.QtCore import QTimer
-    paints, timer = Paints(window), QTimer(window, interval=1)
-    timer.timeout.connect(lambda: paints.log and (timer.stop(), tell(), window.close()))
-    timer.start()
-    return application, window
-app.open_window = watched
-main([])
+
+class Watch(QObject):
+    has_come = False
+    def note(self):
+        self.has_come = True
+    def eventFilter(self, window, event):
+        if not (self.has_come and event.type() == QEvent.Type.UpdateRequest):
+            return False
+        window.removeEventFilter(self)
+        window.event(event)
+        tell()
+        window.close()
+        return True
+
+def watched(application, run=QApplication.exec):
+    (window,) = (each for each in application.topLevelWidgets() if isinstance(each, QMainWindow))
+    watch = Watch()
+    getattr(window.lab.loop, sys.argv[1]).connect(watch.note)
+    window.installEventFilter(watch)
+    return run()
+
+QApplication.exec = watched
+main(sys.argv[2:])
 """
-COMMAND = [sys.executable, "-c", "from mllab.ui.cli import main; main()"]
 ROUNDS = 7
 SIZES = 300, 3000
 
 
-def launch(program, **environment):
+def launch(program, *words, **environment):
     """Give the wall time, the window's CPU time and that of all processes, in ms."""
     started = time.time()
-    printed = subprocess.check_output([sys.executable, "-c", TELL + program], env=os.environ | environment)
+    printed = subprocess.check_output([sys.executable, "-c", TELL + program, *words], env=os.environ | environment)
     now, own, workers = map(float, printed.split())
     return 1000 * np.array([now - started, own, own + workers])
 
 
-def launches():
-    launch(LAUNCH)
-    times = {"The floor": [], "The lab": [], "The lab, with nothing compiled yet": []}
+def with_nothing_compiled():
+    with tempfile.TemporaryDirectory() as empty:
+        return launch(LAUNCH, "pictured", NUMBA_CACHE_DIR=empty)
+
+
+def launches(folder):
+    write_table(SIZES[0], table := folder / "table.csv")
+    ways = {
+        "The floor": partial(launch, FLOOR),
+        "The lab": partial(launch, LAUNCH, "pictured"),
+        "The lab, until its panels are painted too": partial(launch, LAUNCH, "panels_arrived"),
+        "The lab, on a table": partial(launch, LAUNCH, "pictured", table),
+        "The lab, with nothing compiled yet": with_nothing_compiled,
+    }
+    # This writes the bytecode.
+    launch(LAUNCH, "panels_arrived", table)
+    times = {name: [] for name in ways}
     for _ in range(ROUNDS):
-        with tempfile.TemporaryDirectory() as empty:
-            measured = launch(FLOOR), launch(LAUNCH), launch(LAUNCH, NUMBA_CACHE_DIR=empty)
-        for each, found in zip(times.values(), measured, strict=True):
-            each.append(found)
+        for name, way in ways.items():
+            times[name].append(way())
     start_table(f"To the first picture, median of {ROUNDS}", "Wall, ms", "Window's CPU, ms", "All CPU, ms")
     floor = np.median(times["The floor"], axis=0)
     for name, each in times.items():
@@ -82,7 +108,7 @@ def commands(folder):
     for word in ("--version", "lessons", "methods"):
         row(f"`mllab {word}`", np.median([ran([word]) for _ in range(3)]))
     table, saved, picture = (folder / name for name in ("table.csv", "saved.mllab", "picture.png"))
-    lines = {f"fit --method {id}": ["fit", table, "--method", id, "--save", saved] for id in ("knn", "tree")}
+    lines = {f"fit --method {id}": ["fit", table, "--method", id, "--save", saved] for id in ("linear", "knn", "tree")}
     lines["predict"] = ["predict", saved, table]
     lines["sweep --method knn"] = ["sweep", table, "--method", "knn", "--param", "k"]
     lines |= {"compare": ["compare", table], "render": ["render", saved, "-o", picture]}
@@ -96,6 +122,6 @@ def commands(folder):
         row(f"`mllab {name}`", *each)
 
 
-launches()
 with tempfile.TemporaryDirectory() as name:
+    launches(Path(name))
     commands(Path(name))

@@ -5,6 +5,8 @@ from time import perf_counter, process_time
 
 import numpy as np
 
+COMMAND = [sys.executable, "-c", "import sys; from mllab.ui.cli import main; sys.exit(main())"]
+
 
 def chosen():
     """Read the methods and sizes from the command line."""

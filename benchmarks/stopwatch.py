@@ -1,65 +1,51 @@
-"""The stopwatch times an action at the usual size and at ten times it."""
+"""The stopwatch times an action at the usual size and at ten times it, in the window, in Python or as a command."""
 
-import os
 import subprocess
-import sys
+import tempfile
 from collections import defaultdict
-from time import perf_counter, process_time, thread_time
+from pathlib import Path
+from time import perf_counter
 
-import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from .report import COMMAND, row, start_table
+from .stand import lab, run_for, warm_up, window
 
-from .hand import descendants_seconds
-from .report import row, start_table
-
-COMMAND = [sys.executable, "-c", "import sys; from mllab.ui.cli import main; sys.exit(main())"]
 _found = defaultdict(list)
 
 
-def _cpu():
-    ended = os.times()
-    return process_time() + ended.children_user + ended.children_system + descendants_seconds(os.getpid())
+def is_settled():
+    return lab.settled and window.lesson_controller.settled and not any(jobs.busy for jobs in window.jobs)
 
 
-def in_window(name, start, is_done):
-    """A stall is the window's CPU time between two turns of its event loop, which other programs cannot lengthen."""
-
-    def turn():
-        turns.append(thread_time())
-        if len(turns) > 10 and is_done():
-            loop.quit()
-
-    loop = QEventLoop()
-    timer = QTimer(interval=3, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(turn)
-    before = perf_counter(), _cpu()
-    turns = [thread_time()]
+def in_window(name, start, is_done=is_settled):
+    """Note the time until the result is there, and the longest stall until it has been painted."""
+    started = perf_counter()
     start()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    _note(name, before, f"{1000 * np.diff(turns).max():.0f}")
+    stalls = [1000 * (perf_counter() - started), run_for(0.01)]
+    while not is_done():
+        stalls.append(run_for(0.01))
+    taken = 1000 * (perf_counter() - started)
+    _found[name] += [taken, max(*stalls, run_for(0.05))]
 
 
 def in_python(name, work):
-    before = perf_counter(), _cpu()
+    started = perf_counter()
     work()
-    _note(name, before, "")
+    _found[name] += [1000 * (perf_counter() - started), ""]
 
 
 def on_command_line(name, *words):
-    in_python(name, lambda: subprocess.run([*COMMAND, *map(str, words)], check=True, capture_output=True))
+    in_python(name, lambda: subprocess.run([*COMMAND, *map(str, words)], check=True, stdout=subprocess.DEVNULL))
 
 
-def _note(name, before, stall):
-    _found[name] += [1000 * (perf_counter() - before[0]), 1000 * (_cpu() - before[1]), stall]
-
-
-def table(title, measure, usual):
-    """Call `measure` with each size, and print a row for each action that it timed."""
-    _found.clear()
-    for size in (usual, 10 * usual):
-        measure(size)
-    start_table(title, f"{usual:,}: ms", "All CPU", "Stall", f"{10 * usual:,}: ms", "All CPU", "Stall")
-    for name, cells in _found.items():
-        row(name, *cells)
+def print_tables(tables):
+    """Each title has a function of a size and a folder, and its usual size. A row is an action that it timed."""
+    warm_up()
+    for title, (measure, usual) in tables.items():
+        _found.clear()
+        for size in (usual, 10 * usual):
+            with tempfile.TemporaryDirectory() as folder:
+                measure(size, Path(folder))
+        start_table(title, f"{usual:,}: ms", "Longest stall, ms", f"{10 * usual:,}: ms", "Longest stall, ms")
+        for name, cells in _found.items():
+            row(name, *cells)
+    window.close_without_asking()

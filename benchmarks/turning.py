@@ -1,6 +1,7 @@
 """Turn each 3-D view with the mouse, from the event to the end of the repaint."""
 
 from dataclasses import replace
+from itertools import product
 from time import perf_counter
 
 import numpy as np
@@ -13,7 +14,7 @@ from .cases import experiment_with, name_of
 from .report import row, start_table
 from .stand import app, lab, paints, run_for, send, settle, warm_up, window
 
-SIZE = 300
+SIZES = 300, 3000
 MOVES = 150
 PIXELS_A_MOVE = 6
 """The moves add up to one full turn."""
@@ -41,9 +42,9 @@ def turn(view):
 
 
 warm_up()
-start_table(f"View of {SIZE} points", "Method", "Pixels", "A frame: median, ms", "95th percentile, ms")
-for title, method, racing in CASES:
-    experiment = replace(experiment_with(method, SIZE), racing=racing)
+start_table("View", "Method", "Points", "Pixels", "A frame: median, ms", "95th percentile, ms")
+for (title, method, racing), size in product(CASES, SIZES):
+    experiment = replace(experiment_with(method, size), racing=racing)
     window.files.take(Workspace(experiment, arrangement=Arrangement(panels=(title, "", ""), layout="beside")))
     run_for(0.5)
     settle()
@@ -51,5 +52,12 @@ for title, method, racing in CASES:
     assert panel.shown_title == title
     view = panel.figure_view
     times = turn(view)
-    row(title, name_of(method), f"{view.width()}×{view.height()}", np.median(times), np.quantile(times, 0.95))
+    row(
+        title,
+        name_of(method),
+        f"{size:,}",
+        f"{view.width()}×{view.height()}",
+        np.median(times),
+        np.quantile(times, 0.95),
+    )
 window.close_without_asking()
