@@ -31,7 +31,7 @@ class Bounds(NamedTuple):
 
     @property
     def size(self) -> Floats:
-        return self.high - self.low
+        return np.array([self.right - self.left, self.top - self.bottom])
 
     @property
     def centre(self) -> Floats:
@@ -148,7 +148,7 @@ class Regions(Mark):
 
 def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
     """Make points from their coordinates, either of which may be a single number."""
-    points = np.empty((*np.broadcast_shapes(np.shape(xs), np.shape(ys), (1,)), 2))
+    points = np.empty((*(np.broadcast(xs, ys).shape or (1,)), 2))
     points[..., 0] = xs
     points[..., 1] = ys
     return points
@@ -156,9 +156,11 @@ def xy(xs: ArrayLike, ys: ArrayLike) -> Floats:
 
 def strokes(shapes: Floats) -> Floats:
     """Join shapes of equal length, (shapes, points, 2 or 3), into one array with the pen lifted between them."""
-    dimensions = shapes.shape[-1]
-    gaps = np.full((len(shapes), 1, dimensions), np.nan)
-    return np.concatenate([shapes, gaps], axis=1).reshape(-1, dimensions)
+    count, length, dimensions = shapes.shape
+    joined = np.empty((count, length + 1, dimensions))
+    joined[:, :-1] = shapes
+    joined[:, -1] = np.nan
+    return joined.reshape(-1, dimensions)
 
 
 def segments(starts: Floats, ends: Floats) -> Floats:

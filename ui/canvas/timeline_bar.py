@@ -60,6 +60,7 @@ class TimelineBar(QWidget):
         self._set_moment: Callable[[int], None] | None = None
         """While the timeline follows a study, this function moves the study."""
         self._moment = 0
+        self._total_length = 0
         self._position = self._ticked = 0.0
         self._clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
@@ -148,10 +149,13 @@ class TimelineBar(QWidget):
         self.slider.set_quietly(self._step, picture.first_step, picture.last_step)
         self.sentence.say(with_hint(picture.sentence, picture.hint))
         total = f"{picture.last_step:,}…" if picture.training else f"{picture.last_step:,}"
-        styled(self.counter.setFixedSize, 60 + 17 * len(total), 24)
+        if len(total) != self._total_length:
+            self._total_length = len(total)
+            styled(self.counter.setFixedSize, 60 + 17 * len(total), 24)
         otherwise = "training…" if picture.training else "no steps" if picture.backdrop else ""
-        if not self.counter.isModified():
-            self.counter.setText(f"step {picture.step:,} of {total}" if has_steps else otherwise)
+        count = f"step {picture.step:,} of {total}" if has_steps else otherwise
+        if not self.counter.isModified() and count != self.counter.text():
+            self.counter.setText(count)
 
     def to_start(self) -> None:
         self._go_to(self._picture.first_step)

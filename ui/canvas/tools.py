@@ -143,7 +143,7 @@ class Tools(QObject):
         return min(self.chosen_class, len(points.classes) - 1) if points.classes else self.value
 
     def _edit(self, points: Points) -> None:
-        self._document.edit(self._document.experiment.with_points(points), TOOLS[self.tool][0], self._gesture)
+        self._document.edit_points(points, TOOLS[self.tool][0], self._gesture)
 
     def _set_start(self, start: Floats) -> None:
         method = replace(self._document.experiment.method, start=tuple(start))

@@ -90,7 +90,7 @@ class MethodColumn(Paper):
         foot = row(self.to_lesson, margins=(12, 0, 12, 0))
         column(self.scroller, foot, on=self, margins=(0, 4, 0, 3))
         self.to_lesson.hide()
-        document.changed.connect(self._show_state)
+        document.reconfigured.connect(self._show_state)
         document.method_loaded.connect(lambda: self._switch_to(document.experiment.method))
         self._show_state()
 
@@ -119,10 +119,9 @@ class MethodColumn(Paper):
             self.showcase.setText(f"Try it on {data if suited.has_truth else 'wider data'}")
 
     def show_automatic(self, automatic: Mapping[str, float]) -> None:
-        is_new = automatic != self._automatic
-        self._automatic = automatic
-        self._show_state()
-        if is_new:
+        if automatic != self._automatic:
+            self._automatic = automatic
+            self._show_state()
             self.automatic_changed.emit()
 
     @property

@@ -35,7 +35,7 @@ class ShowSection(QWidget):
             box.toggled.connect(lambda checked, field=field: document.look(**{field: checked}))
             grid.addWidget(box, *divmod(index, 2))
         column(heading("Show"), grid, spacing=2, on=self)
-        document.changed.connect(self._show_state)
+        document.reconfigured.connect(self._show_state)
         self._show_state()
 
     def _show_state(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from mllab.data.points import Points
 from mllab.evaluation.experiment import Experiment
 from mllab.external.method import ExternalMethod, renewed
 from mllab.external.student import StudentsMethod
@@ -22,6 +23,8 @@ from .state import Home, State
 class Document(QObject):
     changed = Signal()
     """The experiment, its step or the view has changed."""
+    reconfigured = Signal()
+    """It comes before `changed`, unless a tool has changed the points alone. Controls need follow no more than this."""
     edited = Signal()
     """The experiment itself has changed; `changed` follows."""
     replaced = Signal()
@@ -78,6 +81,14 @@ class Document(QObject):
         if experiment != self.experiment:
             self._push(replace(self.state, experiment=experiment), text, gesture)
 
+    def edit_points(self, points: Points, text: str, gesture: object) -> None:
+        """A tool has moved, added, erased or relabelled some points, and left their columns and classes as they are."""
+        if (experiment := self.experiment.with_points(points)) != self.experiment:
+            self.history.record(gesture)
+            self.state = replace(self.state, experiment=experiment)
+            self.edited.emit()
+            self.changed.emit()
+
     def set_method(self, method: Method, text: str, gesture: object = None) -> None:
         now = self.experiment
         if self.comparing:
@@ -115,12 +126,12 @@ class Document(QObject):
         """Moving along the timeline is saved with the experiment, but is no edit to undo."""
         if step != self.experiment.step:
             self.state = replace(self.state, experiment=replace(self.experiment, step=step))
-            self.changed.emit()
+            self._announce()
 
     def look(self, **changes: Any) -> None:
-        if (view := replace(self.view, **changes)) != self.view:
-            self.view = view
-            self.changed.emit()
+        if any(getattr(self.view, name) != value for name, value in changes.items()):
+            self.view = replace(self.view, **changes)
+            self._announce()
 
     def conceal(self, hidden: bool) -> None:
         self.look(model=not hidden)
@@ -157,4 +168,8 @@ class Document(QObject):
             self.view = replace(self.view, picked=None, selected=(), probe=None, part=None)
             self.replaced.emit()
         self.edited.emit()
+        self._announce()
+
+    def _announce(self) -> None:
+        self.reconfigured.emit()
         self.changed.emit()

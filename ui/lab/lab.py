@@ -107,7 +107,7 @@ class Lab(QWidget):
             panel.figure_view.moved.connect(self.loop.ask_soon)
         self.canvas.moved.connect(self.stop_button.place)
         document.replaced.connect(self.timeline.pause)
-        document.changed.connect(self._show_lower)
+        document.reconfigured.connect(self._show_lower)
         self._show_lower()
 
     @property

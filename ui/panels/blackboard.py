@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 from mllab.figures.marks import Ink
 from mllab.figures.working import Equation, Working, working
 
-from ..style.look import px, styled, type_px
+from ..style.look import per_look, px, styled, type_px
 from ..style.theme import font, text_colour
 
 # These are sizes of type, in pixels.
@@ -150,6 +150,7 @@ class Blackboard(QTextEdit):
             used += length
 
 
+@per_look
 def _chalk(ink: Ink, pixels: int, bold: bool = False) -> QTextCharFormat:
     letters = font(pixels)
     letters.setPixelSize(pixels)

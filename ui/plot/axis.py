@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics, QPainter, QPicture
 
 from ..style.look import look, px, type_size
 from ..style.theme import colour, font
@@ -28,6 +28,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.title = ""
         self.is_shown = False
         self._named = False
+        self.lines = QPicture()
+        """This is the drawing without its text, which takes most of the time and never reaches inside the plot."""
 
     def restyle(self) -> None:
         self._state = None
@@ -112,6 +114,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:
         """The title is painted as plain text, since pyqtgraph's own label would read it as HTML."""
+        self.lines = QPicture()
+        with QPainter(self.lines) as recorder:
+            super().drawPicture(recorder, *specs[:2], [])
         super().drawPicture(painter, *specs)
         width, height = self.size().width(), self.size().height()
         painter.setClipping(False)
@@ -132,8 +137,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 class AxisLayer(Layer):
     """pyqtgraph lays the axis out, and records its drawing until it changes."""
 
-    lies_in_margins = True
-
     def __init__(self, stack: Stack, axis: Axis) -> None:
         super().__init__(stack, depth=2)
         self._axis = axis
@@ -144,7 +147,10 @@ class AxisLayer(Layer):
 
     def paint(self, painter: QPainter) -> None:
         painter.translate(self._axis.scenePos())
-        self._axis.paint(painter, None, None)
+        if self.stack.paints_margins or self._axis.picture is None:
+            self._axis.paint(painter, None, None)
+        else:
+            self._axis.lines.play(painter)
 
 
 def _line() -> int:

@@ -130,13 +130,14 @@ def _stamp(dots: Dots, size: float, shade: int, steps: int, density: float) -> _
 
 def _stamps(dots: Dots, density: float) -> tuple[list[_Stamp], Ints]:
     """Return the distinct stamps that these dots need, and the number of each dot's own."""
-    symbol = _stamp(dots, 0, 0, _PIE_STEPS, density).symbol
-    # Whole sizes keep the number of distinct stamps small.
-    sizes = np.rint(dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0))
+    symbol, _, pen, brush = _stamp(dots, 0, 0, _PIE_STEPS, density)
+    sizes = dots.size * look.scale * (_ENLARGED.get(symbol, 1.0) if isinstance(symbol, str) else 1.0)
     shades: Ints = np.zeros(len(dots.points), dtype=np.int64)
     steps: Ints = shades
-    if dots.shades is None and dots.sweeps is None and not sizes.ndim:
-        return [_stamp(dots, float(sizes), 0, 0, density)], np.zeros_like(shades)
+    # Whole sizes keep the number of distinct stamps small.
+    if dots.shades is None and dots.sweeps is None and isinstance(sizes, float):
+        return [_Stamp(symbol, float(round(sizes)), pen, brush)], shades
+    sizes = np.rint(sizes)
     if dots.shades is not None:
         shades = (dots.shades * (VALUE_SHADES - 1)).astype(np.int64)
     if dots.sweeps is not None:
@@ -230,6 +231,8 @@ class DotLayer:
         self.show(groups)
 
     def show(self, groups: Sequence[Dots]) -> None:
+        if not (groups or self.shown):
+            return
         before = self.shown
         self.shown = [dots for dots in groups if len(dots.points)]
         changed = len(before) != len(self.shown) or not all(map(_alike, before, self.shown))

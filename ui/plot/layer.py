@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF
+from PySide6.QtCore import QMargins, QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -17,14 +17,16 @@ class Stack:
     def __init__(self, widget: QWidget) -> None:
         self.widget = widget
         self.layers: list[Layer] = []
+        self.paints_margins = True
+        """This is false while only the inside is being painted again."""
         self.fit(Bounds(0, 1, 0, 1), QRectF(0, 0, 1, 1))
 
     def fit(self, visible: Bounds, area: QRectF) -> None:
         """Show the `visible` part of the plane in this rectangle of pixels."""
         self.visible = visible
         self.area = area
-        self.inside = area.toAlignedRect()
-        """Most changes are confined to these pixels, and leave the axes as they are."""
+        self.inside = area.toAlignedRect() + QMargins(1, 1, 1, 1)
+        """Most changes are confined to these pixels, with a rim for rounding, and spare the axes' numbers."""
         self._low = visible.low
         self._scale = np.array([area.width(), -area.height()]) / visible.size
         self._corner = np.array([area.left(), area.bottom()])
@@ -35,9 +37,9 @@ class Stack:
         return pixels
 
     def paint(self, painter: QPainter, changed: QRect) -> None:
-        margins_changed = not self.inside.contains(changed)
+        self.paints_margins = not self.inside.contains(changed)
         for layer in sorted(self.layers, key=attrgetter("depth")):
-            if layer.in_use and (margins_changed or not layer.lies_in_margins):
+            if layer.in_use:
                 painter.save()
                 painter.setOpacity(layer.opacity)
                 layer.paint(painter)
@@ -46,8 +48,6 @@ class Stack:
 
 class Layer:
     """A layer of greater depth is painted over one of less."""
-
-    lies_in_margins = False
 
     def __init__(self, stack: Stack, depth: float) -> None:
         self.stack = stack

@@ -1,7 +1,10 @@
 """Lines, areas and text are painted in pixels, so that their widths and sizes never depend on the zoom."""
 
+import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate, pairwise
+from typing import cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,7 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
 from mllab.base.arrays import Floats
-from mllab.figures.marks import Area, Facets, Formula, Line, Mark, Regions, Text, Tile
+from mllab.figures.marks import Area, Facets, Formula, Ink, Line, Mark, Regions, Text, Tile
 
 from ..style.formula_parts import least_formula_scale, paint_part, parts_of
 from ..style.greyscale import grey_of
@@ -44,9 +47,12 @@ class StrokeLayer(Layer):
         painter.setClipRect(self.stack.area)
         painter.scale(look.scale, look.scale)
         area = QRectF(self.stack.area.topLeft() / look.scale, self.stack.area.size() / look.scale)
-        for mark in self.shown:
-            pixels = (self.stack.to_pixels(mark.points) / look.scale).clip(-1e6, 1e6)
-            if np.isnan(pixels).all():
+        all_pixels = self.stack.to_pixels(np.concatenate([mark.points for mark in self.shown]))
+        all_pixels = (all_pixels / look.scale).clip(-1e6, 1e6)
+        ends = pairwise(accumulate((len(mark.points) for mark in self.shown), initial=0))
+        for mark, (start, end) in zip(self.shown, ends, strict=True):
+            pixels = all_pixels[start:end]
+            if start == end or (math.isnan(pixels[0, 0]) and np.isnan(pixels).all()):
                 continue
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not (isinstance(mark, Area) and mark.crisp))
             if isinstance(mark, Area):
@@ -61,30 +67,42 @@ class StrokeLayer(Layer):
                 _paint_formula(painter, mark, QRectF(QPointF(*pixels[0]), QPointF(*pixels[1])).normalized())
             elif isinstance(mark, Line):
                 _paint_line(painter, mark, pixels)
-            elif isinstance(mark, Text) and area.adjusted(-1, -1, 1, 1).contains(QPointF(*pixels[0])):
-                _paint_text(painter, mark, QPointF(*pixels[0]), area)
+            elif isinstance(mark, Text) and area.adjusted(-1, -1, 1, 1).contains(point := QPointF(*pixels[0].tolist())):
+                _paint_text(painter, mark, point, area)
 
 
 def _path(pixels: Floats) -> QPainterPath:
     """A row with NaN breaks the line. pyqtgraph could find those itself, but takes twice as long."""
     is_placed = ~np.isnan(pixels[:, 0] + pixels[:, 1])
+    if is_placed[:-1].all():
+        path = QPainterPath()
+        path.addPolygon(_polygon(pixels if is_placed[-1] else pixels[:-1]))
+        return path
     x, y = pixels.compress(is_placed, axis=0).T
     goes_on = np.concatenate([is_placed[1:], [False]]).compress(is_placed)
-    path: QPainterPath = pg.arrayToQPath(x, y, connect=goes_on, finiteCheck=False)
-    return path
+    return cast(QPainterPath, pg.arrayToQPath(x, y, connect=goes_on, finiteCheck=False))
+
+
+def _polygon(pixels: Floats) -> QPolygonF:
+    polygon: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = pixels
+    return polygon
 
 
 def _paint_facets(painter: QPainter, facets: Facets, pixels: Floats) -> None:
     """Smoothed edges would show as seams between neighbours. A facet in shadow takes more ink."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, facets.light.size == 1)
     painter.setPen(Qt.PenStyle.NoPen)
-    opacities = np.minimum(facets.opacity * np.linspace(2.2, 0.6, _LIGHTS), 1)
-    brushes = [QBrush(colour(facets.ink, opacity)) for opacity in opacities.tolist()]
-    corners = pg.functions.create_qpolygonf(len(pixels))
-    pg.functions.ndarray_from_qpolygonf(corners)[:] = pixels
+    brushes = _lit_brushes(facets.ink, facets.opacity)
+    corners = _polygon(pixels)
     for index, light in enumerate((facets.light * (_LIGHTS - 1)).astype(int).tolist()):
         painter.setBrush(brushes[light])
         painter.drawPolygon(corners.mid(index * facets.corners, facets.corners))
+
+
+@per_look
+def _lit_brushes(ink: Ink, opacity: float) -> list[QBrush]:
+    return [QBrush(colour(ink, each)) for each in np.minimum(opacity * np.linspace(2.2, 0.6, _LIGHTS), 1).tolist()]
 
 
 def _paint_tile(painter: QPainter, tile: Tile | Regions, corners: Floats) -> None:

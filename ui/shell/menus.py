@@ -87,7 +87,7 @@ class Menus(QObject):
         self._add("Leave", "Esc", self._presenter.toggle)
         self.clicker = self._menu.actions()
         """These commands take their keys from all others while presenting."""
-        for signal in (lab.document.changed, lab.tools.changed, lab.tools.offer_changed, lab.laid_out):
+        for signal in (lab.document.reconfigured, lab.tools.changed, lab.tools.offer_changed, lab.laid_out):
             signal.connect(self._show_state)
         self._show_state()
 
