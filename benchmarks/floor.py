@@ -36,13 +36,13 @@ def main():
     example = window.document.experiment.method
     warm_up()
     size = lab.canvas.size()
-    # The floor is taken before, between and after, since a machine's speed drifts.
+    # The floor is taken before and after each drag, since a machine's speed drifts.
     floors = [drag_the_floor(size)]
     costs = {}
     for name in USUAL if len(wanted) == len(mllab.methods()) else wanted:
         show(experiment_with(mllab.method(name), SIZE))
         costs[f"`{name}`"] = drag_the_lab()
-    floors.append(drag_the_floor(size))
+        floors.append(drag_the_floor(size))
     show(experiment_with(example, SIZE))
     window.modes["Compare"].click()
     run_for(0.1)
