@@ -39,8 +39,10 @@ class NeighbourIndex:
         has_many_places = len(X) >= _FEWEST_PLACES
         if not (suits_boxes and has_many_places and _by_boxes.is_worth_loading(len(X) * _SECONDS_SAVED_ON_A_PLACE)):
             return self._by_tree(X, k, p)
-        squares, nearest, is_unsettled = _by_boxes(_numbered(X), _numbered(self._objects), k)
-        distances = np.sqrt(squares, out=squares)
+        squares, numbers, is_unsettled = _by_boxes(_numbered(X), _numbered(self._objects), k)
+        # The places stay adjacent in memory, which makes sums over the neighbours fast.
+        distances = np.sqrt(squares, out=squares).T
+        nearest = numbers.T
         if is_unsettled.any():
             distances[is_unsettled], nearest[is_unsettled] = self._by_tree(X[is_unsettled], k, p)
         return distances, nearest
@@ -60,13 +62,13 @@ def _numbered(points: Floats) -> Floats:
 
 @compiled("Tuple((f8[:, ::1], i8[:, ::1], b1[::1]))(f8[:, ::1], f8[:, ::1], i8)")
 def _by_boxes(places: Floats, objects: Floats, k: int) -> tuple[Floats, Ints, Bools]:
-    """Give the squared distances, the neighbours, and the places that are left to the tree.
+    """Give the squared distances and the neighbours, as (k, places), and the places that are left to the tree.
 
     Those have two neighbours that are about equally far, or too many candidates, as among copies of an object.
     A box has a run of the places, and its candidates are the first so many of the objects.
     """
-    distances = np.zeros((places.shape[1], k))
-    nearest = np.empty((places.shape[1], k), dtype=np.int64)
+    distances = np.zeros((k, places.shape[1]))
+    nearest = np.empty((k, places.shape[1]), dtype=np.int64)
     is_unsettled = np.zeros(places.shape[1], dtype=np.bool_)
     squares = np.empty(objects.shape[1])
     # One neighbour more shows a tie for the last place.
@@ -98,8 +100,8 @@ def _by_boxes(places: Floats, objects: Floats, k: int) -> tuple[Floats, Ints, Bo
                 for j in range(k):
                     key = ranks[j, np.uint64(place - start)]
                     c = np.uint64(key & _SLOT)
-                    distances[i, j] = (objects[0, c] - places[0, place]) ** 2 + (objects[1, c] - places[1, place]) ** 2
-                    nearest[i, j] = int(objects[2, c])
+                    distances[j, i] = (objects[0, c] - places[0, place]) ** 2 + (objects[1, c] - places[1, place]) ** 2
+                    nearest[j, i] = int(objects[2, c])
                     is_unsettled[i] |= ranks[j + 1, np.uint64(place - start)] - key <= 2 * _SLOT
     return distances, nearest, is_unsettled
 

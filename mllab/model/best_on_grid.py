@@ -14,10 +14,14 @@ _SECONDS_SAVED_ON_A_SCORE = 1e-9
 
 def best_of_terms(terms: GridTerms) -> tuple[Array, Floats]:
     """Give each pixel's winner among two or more classes, and its lead, without ever storing its scores."""
+    classes, rows = terms.down.shape
     columns = terms.across.shape[1]
-    if not _rank_terms.is_worth_loading(terms.down.size * columns * _SECONDS_SAVED_ON_A_SCORE):
+    # The compiled loop checks no index.
+    if classes < 2 or [term.shape for term in terms] != [(classes, rows), (classes, columns)] * 2:
+        raise ValueError("The terms must be for two or more classes, and for one grid.")
+    if not _rank_terms.is_worth_loading(classes * rows * columns * _SECONDS_SAVED_ON_A_SCORE):
         return best_of_scores(terms.scores())
-    best, winners, leads = _room(terms.down.shape[1], columns)
+    best, winners, leads = _room(rows, columns)
     down, across, down_factor, across_factor = (np.array(term, np.float64, order="C") for term in terms)
     _rank_terms(down, across, down_factor, across_factor, best, winners, leads)
     return winners, leads

@@ -21,6 +21,7 @@ from mllab.model.unsupervised import Clustering, Reduction
 _COARSEST = 8
 _NUMBERS_IN_A_BAND = 2_000_000
 _EXACT_BAND_WORK = 4_000_000
+_UNINTERRUPTED_BAND_WORK = 32_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,12 @@ def answers_on_grid(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
     return _by_fast_path(model, xs, ys) or _by_refinement(model, xs, ys)
 
 
-def exact_answers(model: Model, xs: Floats, ys: Floats) -> Iterator[GridAnswers | None]:
-    """Evaluate every pixel in turn. Yield None after each band of rows, so that the caller may give up."""
-    rows = max(1, _EXACT_BAND_WORK // (len(xs) * max(len(model.sample), 500)))
+def exact_answers(model: Model, xs: Floats, ys: Floats, work: int = _EXACT_BAND_WORK) -> Iterator[GridAnswers | None]:
+    """Evaluate every pixel in turn. Yield None after each band of rows, so that the caller may give up.
+
+    A band has about `work` pairs of a pixel and a training object.
+    """
+    rows = max(1, work // (len(xs) * max(len(model.sample), 500)))
     bands = []
     for start in range(0, len(ys), rows):
         bands.append(_evaluate(model, xy(xs, ys[start : start + rows, None])))
@@ -86,10 +90,9 @@ def _evaluate(model: Model, points: Floats) -> tuple[Array, Floats]:
 
 
 def _by_fast_path(model: Model, xs: Floats, ys: Floats) -> GridAnswers | None:
-    terms = model.grid_terms(xs, ys)
-    if terms is not None and len(terms.down) > 1:
-        return GridAnswers(*best_of_terms(terms), exact=True)
     outputs = model.clusters if isinstance(model, Clustering) else model.sample.outputs
+    if outputs > 1 and (terms := model.grid_terms(xs, ys)):
+        return GridAnswers(*best_of_terms(terms), exact=True)
     rows = max(1, _NUMBERS_IN_A_BAND // (len(xs) * max(outputs, 1)))
     bands = []
     for start in range(0, len(ys), rows):
@@ -245,7 +248,7 @@ def decision_map(model: Fitted, xs: ArrayLike, ys: ArrayLike, *, exact: bool = F
 
 
 def _by_every_pixel(model: Model, xs: Floats, ys: Floats) -> GridAnswers:
-    return next(filter(None, exact_answers(model, xs, ys)))
+    return next(filter(None, exact_answers(model, xs, ys, _UNINTERRUPTED_BAND_WORK)))
 
 
 def _in_users_terms(model: Fitted, answers: GridAnswers) -> DecisionMap:

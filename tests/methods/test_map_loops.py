@@ -128,6 +128,12 @@ def test_terms_are_ranked_as_their_sums_are(both_ways):
     assert np.array_equal(leads, np.diff(np.sort(scores, axis=0), axis=0)[-1])
 
 
+@pytest.mark.parametrize(("down", "across"), [((1, 4), (1, 5)), ((3, 4), (2, 5))])
+def test_terms_that_do_not_match_are_refused(down, across):
+    with pytest.raises(ValueError, match="two or more classes"):
+        best_of_terms(GridTerms.added(np.zeros(down), np.zeros(across)))
+
+
 OBJECTS = {
     "scattered": lambda X: X,
     "with copies": lambda X: X.round(),

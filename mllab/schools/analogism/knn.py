@@ -32,7 +32,7 @@ from mllab.model.protocols import Probabilistic
 
 def equal_weights(distances: Floats) -> Floats:
     """Every neighbour counts alike: wᵢ = 1."""
-    return np.ones(distances.shape)
+    return np.ones_like(distances)
 
 
 def weights_by_rank(distances: Floats) -> Floats:
@@ -52,9 +52,9 @@ def vote(answers: Ints, weights: Floats, classes: int) -> Floats:
     """Give each class its share of the neighbours' weight. The result is (objects, classes)."""
     objects = len(answers)
     # Each object has a ballot box for every class, and a neighbour puts its weight into one.
-    boxes = classes * np.arange(objects)[:, None] + answers
-    totals = np.bincount(boxes.ravel(), weights.ravel(), objects * classes)
-    return np.asarray(totals.reshape(objects, classes) / weights.sum(axis=1, keepdims=True))
+    boxes = objects * answers + np.arange(objects)[:, None]
+    totals = np.bincount(boxes.T.ravel(), weights.T.ravel(), classes * objects)
+    return np.asarray(totals.reshape(classes, objects).T / weights.sum(axis=1, keepdims=True))
 
 
 def weighted_mean(answers: Floats, weights: Floats) -> Floats:
@@ -142,7 +142,7 @@ class NeighboursModel(Probabilistic):
     def ask(self, distances: Floats, nearest: Ints) -> Floats:
         """Ask the neighbours: they vote for a class, or their values are averaged."""
         weights = WEIGHTINGS[self.method.weights](distances)
-        answers = self.sample.y[nearest]
+        answers = self.sample.y.take(nearest.T).T
         if self.sample.classes:
             return vote(answers, weights, len(self.sample.classes))
         return weighted_mean(answers, weights)

@@ -49,7 +49,8 @@ _MOST_COUNTS = 20_000_000
 
 def bootstrap(objects: int, share: float, replacement: bool, rng: np.random.Generator) -> Array:
     """Draw objects at random, and count how often each was drawn."""
-    rows = rng.choice(objects, size=max(1, round(share * objects)), replace=replacement)
+    draws = max(1, round(share * objects))
+    rows = rng.integers(objects, size=draws) if replacement else rng.choice(objects, draws, False)
     return np.bincount(rows, minlength=objects).astype(np.uint8)
 
 
