@@ -11,13 +11,14 @@ from mllab.ui.shell.window import MainWindow
 from mllab.ui.widgets.basic import Slider
 from PySide6.QtWidgets import QAbstractButton
 from random_player import Player
-from random_script import script, touches
+from random_script import ERRANDS, Deed, script, touches
 from support import served
 from user import User
 
 from mllab.scene.messages import Picture
 
-ACTIONS = int(os.environ.get("MLLAB_ACTIONS", "500"))
+USUAL_ACTIONS = 400
+ACTIONS = int(os.environ.get("MLLAB_ACTIONS", USUAL_ACTIONS))
 SEED = int(os.environ.get("MLLAB_SEED", "0"))
 MANY_TRIES = 15
 
@@ -26,6 +27,11 @@ def test_the_script_follows_from_the_seed_alone():
     assert script(1, 200) == script(1, 200) != script(2, 200)
     # A failure can be narrowed down by asking for fewer actions.
     assert script(1, 200)[:50] == script(1, 50)
+
+
+def test_the_usual_run_is_long_enough_for_every_deed():
+    deeds = {deed for errand in ERRANDS for part in errand for deed in part}
+    assert deeds <= {action.move.do for action in script(0, USUAL_ACTIONS) if isinstance(action.move, Deed)}
 
 
 def test_a_hasty_and_a_patient_user_do_the_same(user, qtbot, tmp_path, capfd):
