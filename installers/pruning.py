@@ -11,7 +11,7 @@ _QT_FOR_LINUX = ("DBus", "XcbQpa", "WaylandClient", "WlShellIntegration")
 _QT_PLUGINS = (
     "iconengines/*",
     *(f"imageformats/*q{kind}.*" for kind in ("svg", "jpeg", "gif", "ico")),
-    *(f"platforms/*q{name}.*" for name in ("windows", "minimal", "offscreen", "xcb", "wayland*")),
+    *(f"platforms/*q{name}.*" for name in ("windows", "minimal", "offscreen", "xcb", "wayland", "wayland-generic")),
     *(f"platforminputcontexts/lib{name}*" for name in ("compose", "ibus")),
     "platformthemes/*",
     "wayland-decoration-client/*",

@@ -16,6 +16,8 @@
 
 VIAddVersionKey FileDescription "mllab setup"
 InstallDir "$LOCALAPPDATA\Programs\mllab"
+ShowInstDetails nevershow
+ShowUninstDetails nevershow
 BrandingText "mllab ${VERSION}"
 
 !define CLASSES "Software\Classes"
@@ -40,6 +42,12 @@ InstallDirRegKey HKCU "${LISTED}" InstallLocation
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
+
+; Naming each of the thousands of files would slow the work.
+!macro SayOnly TEXT
+  DetailPrint "${TEXT}"
+  SetDetailsPrint none
+!macroend
 
 !macro AskToClose
   ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "mllab is open. Close it first." /SD IDCANCEL IDCANCEL`
@@ -162,6 +170,7 @@ Section
   Call RemoveOlder
   StrCpy $0 $INSTDIR
   Call RemoveOlder
+  !insertmacro SayOnly "Copying the lab's files…"
   SetOutPath "$INSTDIR"
   WriteUninstaller "$INSTDIR\${UNINSTALLER}"
   File /r "${FOLDER}/*"
@@ -190,6 +199,7 @@ SectionEnd
 Section Uninstall
   !insertmacro WaitUntilClosed pythonw.exe
   !insertmacro WaitUntilClosed python.exe
+  !insertmacro SayOnly "Removing the lab's files…"
   !insertmacro ChangePath remove
   !insertmacro Dissociate .mllab experiment
   !insertmacro Dissociate .mllesson lesson
@@ -203,4 +213,5 @@ Section Uninstall
   RMDir /r "$LOCALAPPDATA\mllab\compiled"
   RMDir "$LOCALAPPDATA\mllab"
   DeleteRegKey HKCU "${LISTED}"
+  SetDetailsPrint both
 SectionEnd

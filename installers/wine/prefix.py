@@ -52,6 +52,9 @@ class Prefix:
         """Give the name by which Windows knows a file on the prefix's drive."""
         return "C:\\" + "\\".join(path.relative_to(self.drive).parts)
 
+    def shortcuts(self) -> list[Path]:
+        return list(self.home.glob("AppData/Roaming/Microsoft/Windows/Start Menu/Programs/mllab*"))
+
     def start(self, *words: str | Path, folder: Path | None = None) -> "subprocess.Popen[str]":
         """Python under Wine needs pipes for its streams, and not files."""
         command = ["wine", *(self.name(word) if isinstance(word, Path) else word for word in words)]

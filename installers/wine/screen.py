@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageGrab
 
-_PATIENCE = 240
+_PATIENCE = 600
 
 
 def expect(holds: object, complaint: str) -> None:

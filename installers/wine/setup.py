@@ -59,8 +59,8 @@ class Setup:
         for name in ("mllab.exe", _OBSOLETE):
             _write(older / "mllab" / name, "old")
         write_ico(older / "mllab.ico")
-        write_installer(older / "mllab", older / "mllab.ico", older / "setup.exe", quick=True)
-        self._prefix.run(older / "setup.exe", "/S")
+        write_installer(older / "mllab", older / "mllab.ico", older / "old.exe", quick=True)
+        self._prefix.run(older / "old.exe", "/S")
         expect((self._prefix.program / _OBSOLETE).exists(), "The older version was not installed.")
 
     def upgrade(self) -> None:
@@ -70,11 +70,18 @@ class Setup:
         screen.go_to("^mllab Setup")
         screen.keep("setup")
         screen.press("Return")
-        until("the installer to add to PATH", lambda: "mllab" in self._prefix.run("reg", "query", *_PATH_VALUE))
-        screen.go_to("^mllab Setup")
-        screen.keep("installed")
-        screen.press("Return")
-        expect(installer.wait(timeout=60) == 0, "The installer failed.")
+        until("the new Python", (self._prefix.program / "runtime" / "python.exe").exists)
+        until("the Start menu's shortcut", self._prefix.shortcuts)
+
+        def has_finished() -> bool:
+            if screen.find("^mllab Setup") and not screen.find("^mllab$"):
+                screen.settled()
+                screen.keep("installed")
+                screen.press("Return")
+            return installer.poll() is not None
+
+        until("the installer's last page", has_finished)
+        expect(installer.returncode == 0, "The installer failed.")
         screen.go_to("^mllab$")
         expect(not (self._prefix.program / _OBSOLETE).parent.exists(), "A part of the older version is left.")
         expect((self._prefix.program / "licences/python/LICENSE").exists(), "The licences were not installed.")
@@ -99,7 +106,7 @@ class Setup:
         remembered = prefix.cache.parent
         expect((remembered / "settings.ini").exists(), "The user's settings are gone.")
         left = [path for path in prefix.program.rglob("*") if not any(file.is_relative_to(path) for file in own)]
-        left += [*remembered.glob("compiled"), *prefix.home.rglob("mllab.lnk")]
+        left += [*remembered.glob("compiled"), *prefix.shortcuts()]
         expect(not left, f"These are left: {left}")
         registry = "".join(file.read_text(encoding="utf-8") for file in prefix.folder.glob("*.reg"))
         lines = [line for line in registry.splitlines() if "mllab" in line.lower() or "mllesson" in line]

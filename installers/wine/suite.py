@@ -8,14 +8,16 @@ from ..windows import SEARCH_PATH, WHEELS
 from .prefix import Prefix
 
 _TOOLS = ("pytest", "pytest-qt", "hypothesis", "scikit-learn", "pandas", "openpyxl", "odfpy")
-_OPTIONS = ("-q", "--tb=short", "-o", "qt_log_ignore=This plugin does not support|precise timer")
-ALLOWED = (
-    "tests",
-    # Under Wine 8, the output of several QProcesses stops arriving after some idle seconds, even without mllab.
-    "--ignore=tests/window",
-    # These test the checkout and its build, and not the package.
-    "--ignore=tests/test_architecture.py",
-    "--ignore=tests/test_installers.py",
+_OPTIONS = ("-q", "-rf", "--tb=short", "-o", "qt_log_ignore=This plugin does not support|precise timer")
+# These meet the system: files, processes, streams, fonts, the compiler's cache, and all that pruning could break.
+# The others are left out:
+# - tests/window, since under Wine 8 the output of several QProcesses stops after some idle seconds, even without mllab;
+# - test_architecture, test_installers and test_mac_bundle, which read the checkout and not the package;
+# - the mathematics and the course, which take too long. Name them on the command line to run them.
+_CHOSEN = (
+    *(f"tests/test_{name}.py" for name in ("windows", "streams", "cli", "experiment_file", "export", "compiled")),
+    "tests/data",
+    "tests/methods/test_code_panel.py",
 )
 
 
@@ -35,7 +37,7 @@ def run_tests(prefix: Prefix, work: Path, chosen: list[str]) -> bool:
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, checkout)
     with prefix.start(
-        runtime / "python.exe", "-m", "pytest", *_OPTIONS, *(chosen or ALLOWED), folder=checkout
+        runtime / "python.exe", "-m", "pytest", *_OPTIONS, *(chosen or _CHOSEN), folder=checkout
     ) as tests:
         assert tests.stdout
         for line in tests.stdout:

@@ -51,7 +51,7 @@ class Window:
     def train_save_and_export(self) -> None:
         """Open the window from the Start menu, train a forest, save it and export a picture."""
         screen = self._screen
-        self._open(next(self._prefix.home.glob("AppData/**/Start Menu/Programs/mllab.lnk")), "^mllab$")
+        self._open(self._prefix.shortcuts()[0], "^mllab$")
         self._see_a_model()
         screen.press("ctrl+f")
         screen.type("random forest")
