@@ -1,8 +1,7 @@
 """These dialogs list the shortcuts, which are read off the commands, and tell about the program."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMenu, QWidget
 
 from ..plot.key_pointer import PLOT_KEYS
@@ -13,10 +12,12 @@ from ..widgets.keys import native
 _COLUMNS = 4
 
 
-def shortcuts_in(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
-    for action in actions:
-        if isinstance(menu := action.menu(), QMenu):
-            if inner := [keys for _, keys in shortcuts_in(menu.actions())]:
+def shortcuts_in(menu: QMenu) -> Iterator[tuple[str, str]]:
+    # In PySide 6.8, `action.menu()` would leave the submenu's commands unusable.
+    submenus = {each.title(): each for each in menu.findChildren(QMenu)}
+    for action in menu.actions():
+        if submenu := submenus.get(action.text()):
+            if inner := [keys for _, keys in shortcuts_in(submenu)]:
                 yield action.iconText(), f"{inner[0]} to {inner[-1]}"
         elif keys_of(action):
             yield action.iconText().rstrip("…"), keys_of(action)
@@ -29,10 +30,10 @@ def _as_on_this_system(keys: str) -> str:
 
 
 class ShortcutList(QDialog):
-    def __init__(self, parent: QWidget, groups: Mapping[str, Iterable[QAction]]) -> None:
+    def __init__(self, parent: QWidget, groups: Mapping[str, QMenu]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Shortcuts")
-        self.listed = {title: dict(shortcuts_in(actions)) for title, actions in groups.items()}
+        self.listed = {title: dict(shortcuts_in(menu)) for title, menu in groups.items()}
         self.listed["In a plot"] = {name: _as_on_this_system(keys) for name, keys in PLOT_KEYS.items()}
         columns = [column(spacing=3) for _ in range(_COLUMNS)]
         for title, shortcuts in self.listed.items():

@@ -224,7 +224,7 @@ class Menus(QObject):
         self._add("About mllab", "", lambda: open_once(About(self._window)), "about", role=Role.AboutRole)
 
     def _show_shortcuts(self) -> None:
-        open_once(ShortcutList(self._window, {title: menu.actions() for title, menu in self._groups.items()}))
+        open_once(ShortcutList(self._window, self._groups))
 
     def _list_recent(self) -> None:
         self.recent.clear()
