@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 import mllab
 from mllab.data.points import Points
 from mllab.evaluation.experiment import Experiment
-from mllab.figures.marks import Area, Bounds, Dots, Line
+from mllab.figures.marks import Area, Bounds, Dots, Line, segments
 from mllab.files.workspace import Workspace
 from mllab.scene.messages import Picture
 
@@ -132,12 +132,26 @@ def test_repainting_the_inside_gives_the_same_pixels_as_repainting_all(themed, q
     assert painted(plot, screen, plot.stack.inside) == painted(plot, blank(), whole)
 
 
-def test_a_gap_lifts_the_pen_wherever_it_is(themed, qtbot):
+@pytest.fixture
+def plot(themed, qtbot):
     plot = Plot()
     qtbot.addWidget(plot)
     plot.resize(200, 200)
     plot.show()
     plot.look_at(Bounds(0, 1, 0, 1), None)
+    return plot
+
+
+def test_the_spokes_of_one_mark_do_not_darken_one_another(plot):
+    starts = np.array([[0.1, 0.5], [0.5, 0.1]])
+    plot.draw([Line(segments(starts, 1 - starts), opacity=0.3, width=6)])
+    image = plot.grab().toImage()
+    places = np.array([[0.5, 0.5], [0.3, 0.5], [0.3, 0.3]])
+    crossing, spoke, paper = (image.pixel(*pixel) for pixel in plot.to_pixels(places).astype(int).tolist())
+    assert crossing == spoke != paper
+
+
+def test_a_gap_lifts_the_pen_wherever_it_is(plot):
     first = np.array([[0.1, 0.1], [0.3, 0.4], [0.1, 0.9]])
     second = np.array([[0.6, 0.2], [0.9, 0.5], [0.7, 0.8]])
     gap = np.full((1, 2), np.nan)

@@ -78,8 +78,11 @@ def _path(pixels: Floats) -> QPainterPath:
         path = QPainterPath()
         path.addPolygon(_polygon(pixels if is_placed[-1] else pixels[:-1]))
         return path
-    x, y = pixels.compress(is_placed, axis=0).T
-    goes_on = np.concatenate([is_placed[1:], [False]]).compress(is_placed)
+    rows = is_placed.nonzero()[0]
+    # Qt would stroke a path of bare segments one by one, and darken their crossings. So the last point is repeated.
+    rows = np.concatenate([rows, rows[-1:]])
+    x, y = pixels.take(rows, axis=0).T
+    goes_on = np.concatenate([rows[1:] - rows[:-1] <= 1, [False]])
     return cast(QPainterPath, pg.arrayToQPath(x, y, connect=goes_on, finiteCheck=False))
 
 
