@@ -116,6 +116,7 @@ def forest(task, trees=100, max_depth=30):
 def gradient_boosting(task, rounds=100, max_depth=3):
     kind = GradientBoostingClassifier if task.classes else GradientBoostingRegressor
     peer = kind(n_estimators=rounds, max_depth=max_depth, random_state=0)
+    # With more than two classes, ours grows one tree a round for them all, and theirs one for each, which takes longer.
     return Pair({"rounds": rounds, "max_depth": max_depth}, peer, same=False)
 
 
@@ -124,6 +125,7 @@ def quadratic(task):
 
 
 def kmeans(task, k=3, restarts=1):
+    # The two draw different first centres, as the mixtures do, and so may end in different optima.
     return Pair({"k": k, "restarts": restarts}, KMeans(k, n_init=restarts, tol=0, random_state=0), same=False)
 
 
