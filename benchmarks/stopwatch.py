@@ -34,7 +34,7 @@ def in_python(name, work):
 
 
 def on_command_line(name, *words):
-    in_python(name, lambda: subprocess.run([*COMMAND, *map(str, words)], check=True, stdout=subprocess.DEVNULL))
+    in_python(name, lambda: subprocess.run([*COMMAND, *map(str, words)], check=True, capture_output=True))
 
 
 def print_tables(tables):
