@@ -44,7 +44,7 @@ with nullcontext(arguments.display) if arguments.display else own_display() as d
         take(prefix.boot, setup.prepare_the_user, setup.spare_a_namesake, setup.install_an_older_version)
         take(setup.upgrade, setup.spare_the_open_lab)
         take(command.import_all, command.train_and_save, command.export)
-        take(window.train_save_and_export, window.double_click, window.open_a_table, window.use_the_zip)
+        take(window.train, window.save_and_export, window.double_click, window.open_a_table, window.use_the_zip)
         say("Run the tests on the installed package.")
         passed = arguments.no_tests or run_tests(prefix, work, for_pytest)
         take(setup.uninstall)

@@ -38,6 +38,7 @@ class Window:
 
     def _name_the_file(self, title: str, name: str) -> Path:
         self._screen.go_to(title)
+        self._screen.press("End", "shift+Home")
         self._screen.type(name)
         self._screen.press("Return")
         until(name, (self._prefix.documents / name).exists)
@@ -48,8 +49,8 @@ class Window:
         self._screen.press("ctrl+q")
         self._prefix.wait()
 
-    def train_save_and_export(self) -> None:
-        """Open the window from the Start menu, train a forest, save it and export a picture."""
+    def train(self) -> None:
+        """Open the window from the Start menu, and train a forest."""
         screen = self._screen
         self._open(self._prefix.shortcuts()[0], "^mllab$")
         self._see_a_model()
@@ -60,9 +61,13 @@ class Window:
         screen.press("c")
         self._see_a_model()
         screen.keep("trained")
-        running = self._prefix.run("tasklist")
+        running = self._prefix.run("wmic", "process", "get", "Name").replace("\0", "")
         expect(running.count("pythonw.exe") > 1, f"The window has no worker.\n{running}")
         expect("python.exe" not in running, f"A worker has a console.\n{running}")
+
+    def save_and_export(self) -> None:
+        """Save the forest, and export a picture of it."""
+        screen = self._screen
         screen.press("ctrl+s")
         saved = self._name_the_file("^Save experiment$", "my forest.mllab")
         expect(json.loads(saved.read_bytes())["method"]["id"] == "forest", "The forest was not saved.")
