@@ -61,7 +61,8 @@ def without_terminal(run: Callable[[], int], show: Callable[[str], None]) -> int
 def _run() -> int:
     from mllab.ui.cli import main
 
-    return main()
+    status: int = main()
+    return status
 
 
 if __name__ == "__main__":

@@ -179,7 +179,9 @@ class _Scatter(Layer):
         if (view := (self.stack.visible, self.stack.area, density)) != self._stamped_for:
             self._stamped_for = view
             self._lay_out(density)
-        painter.drawPixmapFragments(*self._fragments.drawargs(), self._atlas.pixmap)
+        # These are the first fragment and their count.
+        arguments = [*self._fragments.drawargs(), self._atlas.pixmap]
+        painter.drawPixmapFragments(*arguments)
 
     def _lay_out(self, density: float) -> None:
         """A fragment has a dot's centre, its stamp's rectangle in the atlas, two scales, an angle and an opacity."""
@@ -202,9 +204,9 @@ class _Scatter(Layer):
 
     def _near_the_area(self, centres: Floats, reach: float) -> Ints:
         """A point with a gap has no place, and so is not near."""
-        left, top, right, bottom = self.stack.area.adjusted(-reach, -reach, reach, reach).getCoords()
+        near = self.stack.area.adjusted(-reach, -reach, reach, reach)
         x, y = centres.T
-        return np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
+        return np.flatnonzero((near.left() <= x) & (x <= near.right()) & (near.top() <= y) & (y <= near.bottom()))
 
     def _paint_outlines(self, painter: QPainter) -> None:
         for dots in self._groups:
