@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mllab.base.arrays import Floats
+from mllab.base.tanh import tanh_in_place
 
 TANH, RELU, SIGMOID, IDENTITY = range(4)
 ACTIVATIONS = {"tanh": TANH, "relu": RELU, "sigmoid": SIGMOID, "identity": IDENTITY}
@@ -20,9 +21,9 @@ def activate(code: int, z: Any) -> Any:
 
 
 def activate_in_place(code: int, sums: Floats) -> Floats:
-    """Do the same to a large array, which may be overwritten. NumPy has faster ways for the usual two."""
+    """Do the same to a large array, which may be overwritten. There are faster ways for the usual two."""
     if code == TANH:
-        return np.tanh(sums, out=sums)
+        return tanh_in_place(sums)
     return sums.clip(0.0, np.inf, out=sums) if code == RELU else np.asarray(activate(code, sums))
 
 

@@ -124,10 +124,11 @@ def _rank(xs: Floats, ys: Floats, objects: Floats, candidates: int, ranks: Ints,
             keys[place] = keys[place] & ~_SLOT | c
         for j in range(min(c + 1, len(ranks))):
             for place in range(_PLACES_IN_A_BOX):
-                held = ranks[j, place]
-                key = keys[place]
-                ranks[j, place] = min(held, key)
-                keys[place] = max(held, key)
+                # The lesser key stays, and the greater goes on. The shift gives all ones where the difference is < 0.
+                difference = keys[place] - ranks[j, place]
+                exchange = difference & (difference >> 63)
+                ranks[j, place] += exchange
+                keys[place] -= exchange
 
 
 def _middle_and_reach(points: Floats, axis: int, first: int, stop: int) -> tuple[float, float]:

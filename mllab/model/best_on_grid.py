@@ -85,11 +85,12 @@ def _rank_scores(scores: Floats, best: Floats, winners: Array, leads: Floats) ->
 def _compete(k: int, score: float, best: float, winner: np.int8, lead: float) -> tuple[float, np.int8, float]:
     """Let class k compete for a pixel, and give its new best score, winner and lead. A lead that is NaN stays so.
 
-    With no branch, and no store that depends on one, the processor takes several pixels at once.
+    With no branch, the processor takes several pixels at once. Adding 0 keeps the compiler from storing only a best
+    score that has changed, which is slow on AMD's processors.
     """
     behind = best - score
     narrows = (behind < lead) | (behind != behind)
-    return max(best, score), max(winner, np.int8(k if behind < 0 else 0)), abs(behind if narrows else lead)
+    return max(best, score) + 0.0, max(winner, np.int8(k if behind < 0 else 0)), abs(behind if narrows else lead)
 
 
 def _mark_unanswered(winner: Array, lead: Floats) -> None:

@@ -1,5 +1,6 @@
 """The compiled passes that NumPy can stand in for give what it and brute force do, and short jobs do not load them."""
 
+import math
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ import mllab
 from mllab.base.compiled import Loop
 from mllab.base.grid_terms import GridTerms
 from mllab.base.scores import NO_ANSWER, winners_and_leads
+from mllab.base.tanh import tanh_in_place
 from mllab.criteria.neighbours import NeighbourIndex
 from mllab.figures.marks import xy
 from mllab.model.best_on_grid import best_of_scores, best_of_terms
@@ -38,6 +40,17 @@ def unload_loops(monkeypatch):
 def both_ways(request, monkeypatch):
     if request.param == "by NumPy":
         unload_loops(monkeypatch)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_tanh_of_a_map_is_right_to_the_last_digits(kind, both_ways):
+    sizes = np.concatenate([np.linspace(0, 25, 20_000), np.geomspace(1e-30, 1e30, 500), [np.inf, np.nan]])
+    values = np.stack([sizes, -sizes]).astype(kind)
+    expected = [[math.tanh(x) for x in row] for row in values]
+    for laid_out in (values.copy(), np.asfortranarray(values)):
+        assert tanh_in_place(laid_out) is laid_out
+        np.testing.assert_allclose(laid_out, expected, rtol=8 * np.finfo(kind).eps)
+        assert np.nanmax(np.abs(laid_out)) <= 1
 
 
 def test_a_loop_is_loaded_once_doing_without_it_has_cost_enough(monkeypatch):

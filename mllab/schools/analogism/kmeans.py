@@ -26,6 +26,7 @@ import numpy as np
 from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.grid_terms import GridTerms
 from mllab.base.parameters import LOSS, choice
+from mllab.base.tanh import tanh_in_place
 from mllab.base.tasks import CLUSTER
 from mllab.criteria.kernels import manhattan_distances, squared_distances
 from mllab.data.sample import Sample
@@ -132,7 +133,7 @@ class KMeansModel(CentredModel[Floats], Clustering):
 
     def confidence(self, lead: Array) -> Array:
         typical = self.least_criterion / len(self.sample) or float(self.cost_of(self.sample.X.std(axis=0)).sum())
-        return np.asarray(np.tanh(lead / min(max(4 * typical, 1e-30), 1e30)))
+        return tanh_in_place(lead / min(max(4 * typical, 1e-30), 1e30))
 
     @cached_property
     def members(self) -> Ints:

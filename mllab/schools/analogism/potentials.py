@@ -24,6 +24,7 @@ from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import evenly_chosen, in_blocks
 from mllab.base.parameters import AUTO, Auto, choice, real, switch, whole
 from mllab.base.scores import margins
+from mllab.base.tanh import tanh_in_place
 from mllab.criteria.kernels import RADIAL, WINDOW_KERNELS, Kernel, WindowKernel, squared_distances
 from mllab.data.sample import Sample
 from mllab.model.method import Method
@@ -172,4 +173,4 @@ class FieldModel(Rewindable, ThresholdLoss):
         return field
 
     def confidence(self, lead: Array) -> Array:
-        return np.tanh(lead)
+        return tanh_in_place(lead.copy())

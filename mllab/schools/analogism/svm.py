@@ -26,6 +26,7 @@ from mllab.base.arrays import Array, Floats, Ints
 from mllab.base.blocks import evenly_chosen
 from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, choice, real
+from mllab.base.tanh import tanh_in_place
 from mllab.base.tasks import CLASSIFY, REGRESS
 from mllab.criteria.kernels import Kernel
 from mllab.criteria.losses import EPSILON, HINGE, loss_term
@@ -218,7 +219,7 @@ class SupportModel(Rewindable):
         return np.asarray(loss_term(EPSILON, scores[..., 0] - y, 0, self.epsilon, 0.0))
 
     def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(0.8 * lead))
+        return tanh_in_place(0.8 * lead)
 
     def at_step(self, step: int) -> Self:
         return replace(self, step=step, gave_up=False)

@@ -2,10 +2,9 @@
 
 from abc import abstractmethod
 
-import numpy as np
-
 from mllab.base.arrays import Array, Floats
 from mllab.base.scores import log_loss, softmax, threshold_losses
+from mllab.base.tanh import tanh_in_place
 from mllab.criteria.losses import LOGISTIC, MARGIN_LOSSES, POISSON_LOSS, RESIDUAL_LOSSES
 from mllab.criteria.risk import BINARY, SOFTMAX, Risk, as_outputs
 from mllab.model.model import Model
@@ -34,7 +33,7 @@ class LogOdds(Probabilistic):
 
     def confidence(self, lead: Array) -> Array:
         """Between the best two classes alone, the first is the more probable by this much."""
-        return np.asarray(np.tanh(lead / 2))
+        return tanh_in_place(lead / 2)
 
 
 class LogLoss(LogOdds):

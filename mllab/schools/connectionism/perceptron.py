@@ -29,6 +29,7 @@ from mllab.base.compiled import compiled
 from mllab.base.errors import InputError
 from mllab.base.parameters import AUTO, Auto, real, whole
 from mllab.base.scores import margins, winners_and_leads
+from mllab.base.tanh import tanh_in_place
 from mllab.criteria.features import FeatureMap
 from mllab.criteria.risk import as_scores, output_count
 from mllab.data.sample import Sample
@@ -285,7 +286,7 @@ class PerceptronModel(Parametric, ThresholdLoss):
         return steps, self.scores_with(self.path[pockets[np.searchsorted(pockets, steps, side="right") - 1]], X)
 
     def confidence(self, lead: Array) -> Array:
-        return np.asarray(np.tanh(lead / self._typical_lead))
+        return tanh_in_place(lead / self._typical_lead)
 
     @cached_property
     def _typical_lead(self) -> float:
