@@ -19,7 +19,7 @@ from mllab.scene.heat import finite, heat_of
 from mllab.scene.messages import CLASS_SHADES, UNANSWERED, VALUE_SHADES, Backdrop, ViewState
 from mllab.scene.plane import Plane
 
-_LIVE_PIXELS = 90_000
+LIVE_PIXELS = 90_000
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class Raster:
         return xs, ys
 
 
-def live_backdrop(plane: Plane, model: Model, view: ViewState) -> Backdrop:
+def live_backdrop(plane: Plane, model: Model, view: ViewState, most_pixels: int = LIVE_PIXELS) -> Backdrop:
     screen = Raster(view.window, *view.pixels)
     if plane.experiment.points.is_curve:
         return _curve(plane, model, screen, view.band)
-    raster = screen.at_most(_LIVE_PIXELS)
+    raster = screen.at_most(most_pixels)
     answers = answers_on_grid(plane.flattened(model), *raster.axes(plane))
     return _map(plane, model, raster, answers, view.band, exact=answers.exact and raster == screen)
 

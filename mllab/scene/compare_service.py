@@ -5,15 +5,19 @@ from dataclasses import replace
 from time import perf_counter
 
 from mllab.evaluation.experiment import MOST_COMPARED
+from mllab.scene.backdrop import LIVE_PIXELS
 from mllab.scene.messages import Backdrop, Picture, Placed, Request, Statement
 from mllab.scene.scheduler import FRAME, Superseded
 from mllab.scene.service import SceneService
 from mllab.scene.statement import statement
 
+# These canvases are small, so a quarter of the pixels makes a live map about as fine as the lone canvas's.
+_LIVE_PIXELS = LIVE_PIXELS // 4
+
 
 class CompareService:
     def __init__(self) -> None:
-        self._scene_services = [SceneService() for _ in range(MOST_COMPARED)]
+        self._scene_services = [SceneService(_LIVE_PIXELS) for _ in range(MOST_COMPARED)]
         self._quick: dict[int, object] = {}
         """The canvas in each of these places last had its picture within a frame, for this method and sample size."""
 

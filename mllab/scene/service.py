@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from mllab.base.errors import InputError
 from mllab.data.sample import Sample
@@ -9,7 +10,7 @@ from mllab.evaluation.experiment import Experiment
 from mllab.evaluation.run import Run
 from mllab.model.partition import Partition
 from mllab.model.unsupervised import Clustering
-from mllab.scene.backdrop import exact_backdrop, live_backdrop
+from mllab.scene.backdrop import LIVE_PIXELS, exact_backdrop, live_backdrop
 from mllab.scene.context import Memo, RenderContext
 from mllab.scene.messages import Backdrop, Panels, Picture, Reply, Request
 from mllab.scene.palette import Palette
@@ -24,7 +25,8 @@ from mllab.scene.statement import statement
 class SceneService:
     """The service keeps the run between requests, so that moving along the timeline trains nothing again."""
 
-    def __init__(self) -> None:
+    def __init__(self, live_pixels: int = LIVE_PIXELS) -> None:
+        self._live_pixels = live_pixels
         self._run: Run | None = None
         self._memo = Memo()
         self._lasting = Memo()
@@ -119,9 +121,8 @@ class SceneService:
         return self._scheduler.count_errors(context.scoring.proceed)
 
     def _backdrop(self, context: RenderContext) -> Backdrop:
-        return self._memo.get(
-            "backdrop", _backdrop_key(context), lambda: live_backdrop(context.plane, context.mapped, context.view)
-        )
+        draw = partial(live_backdrop, context.plane, context.mapped, context.view, self._live_pixels)
+        return self._memo.get("backdrop", _backdrop_key(context), draw)
 
     def _exact_backdrop(self, context: RenderContext) -> Iterator[Backdrop]:
         for exact in exact_backdrop(context.plane, context.mapped, context.view):
