@@ -125,7 +125,7 @@ class VariationalAutoencoder(TwoNetworks[Coders], GenerativeSettings):
     rate: float = adam_rate_field(
         "Learning rate", 0.02, "The decoder's rate in Adam. The encoder and σ have 0.3 of it."
     )
-    batch: int = batch_size_field(128)
+    batch: int = batch_size_field(256)
     steps: int = steps_field(1200, "Each step is one update of both networks, on one batch.")
     samples: int = shown_field()
 
