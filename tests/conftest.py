@@ -8,6 +8,8 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # The matrices are small, and idle BLAS threads would take the cores from the window tests' workers.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Hundreds of workers and commands are started, and without bytecode each would compile the whole source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_configure(config):

@@ -21,12 +21,14 @@ from mllab.scene.panels.code import highlighted
 
 MOST_LINES, MOST_COLUMNS = 44, 100
 GENERATORS = {"classify": ("moons", "mixture"), "regress": ("waves",)}
+# Run as Python, its first generation of networks would take half a minute.
+SMALLER = {"genetic_search": {"population": 4, "epochs": 5}}
 CASES = [(kind.id, task) for kind in mllab.methods() for task in kind.tasks]
 
 
 def runs_of(id, task):
     """The defaults, and each choice and switch changed alone; for two classes and for three."""
-    usual = mllab.method(id, task=task)
+    usual = mllab.method(id, task=task, **SMALLER.get(id, {}))
     methods = [usual]
     for name, parameter in usual.parameters().items():
         is_choice, is_switch = type(parameter) is Choice, isinstance(parameter, Switch)
