@@ -1,4 +1,4 @@
-"""Loading code makes many objects and next to no garbage, so the collector's searches meanwhile are wasted."""
+"""Loading code or rows makes many objects and next to no garbage, so the collector's searches meanwhile are wasted."""
 
 import gc
 from collections.abc import Iterator

@@ -1,8 +1,6 @@
 """From rows of cells to a table of named columns."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
@@ -11,6 +9,7 @@ import numpy as np
 
 from mllab.base.arrays import Ints
 from mllab.base.errors import InputError
+from mllab.base.uncollected import uncollected
 from mllab.base.words import counted
 from mllab.tables.amounts import find_amounts
 from mllab.tables.cells import Cells
@@ -65,19 +64,8 @@ def batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
     return iter(lambda: list(islice(rows, size)), [])
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the garbage collector. Rows are many and form no cycles, and searching them would double the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+# Rows are many and form no cycles, and searching them would double the time.
+@uncollected()
 def gather(context: ReadingContext, body: Iterable[list[Row]], width: int, last_line: int) -> tuple[Ints, list[Cells]]:
     """Collect each row's line, and each column's cells. All rows have the same `width`."""
     columns = [Cells() for _ in range(width)]
