@@ -55,6 +55,13 @@ class Taken:
             return replace(scene, challenge=replace(challenge, solution=self.changes, free=free))
         return scene
 
+    def is_in(self, scene: Scene) -> bool:
+        if self.part == SETUP:
+            return (scene.setup, scene.saved) == (self.changes, self.saved)
+        if self.part == REVEAL:
+            return scene.question is not None and scene.question.then == self.changes
+        return scene.challenge is not None and scene.challenge.solution == self.changes
+
 
 @dataclass(frozen=True)
 class Take(Job[Taken]):

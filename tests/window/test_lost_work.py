@@ -176,3 +176,21 @@ def test_a_count_with_arrows_refuses_a_fraction(qtbot, themed):
         qtbot.keyClicks(box, text)
         qtbot.keyClick(box, Qt.Key.Key_Return)
         assert (box.value(), box.text(), dialog.findChild(Message).isVisible()) == (value, str(value), refused)
+
+
+@pytest.mark.parametrize("losing", ["undo", "delete"])
+def test_a_drawing_that_has_left_the_lesson_is_unsaved_again(user, losing):
+    user.window.author.new_lesson()
+    user.qtbot.waitUntil(lambda: bool((editor := user.window.author.editor) and editor.preview.settled))
+    user.wait()
+    editor = user.window.author.editor
+    user.lab.tools.choose("spray")
+    user.stroke((0, 0), (1, 1))
+    drawn = user.window.document.state
+    assert drawn.has_unsaved_work
+    user.click(editor.add)
+    assert not drawn.has_unsaved_work
+    user.click(getattr(editor, losing))
+    assert drawn.has_unsaved_work
+    user.click(editor.redo if losing == "undo" else editor.undo)
+    assert not drawn.has_unsaved_work

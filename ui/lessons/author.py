@@ -25,6 +25,7 @@ from .controller import LessonController
 # The editor and tomlkit are loaded only for those who write lessons.
 if TYPE_CHECKING:
     from .editor.panel import Editor
+    from .editor.taker import Taker
 
 _HOMEWORK = "This is a homework copy, which has no answers. Edit the lesson that it was made from."
 
@@ -49,6 +50,8 @@ class Author(QObject):
         self.path: Path | None = None
         """This lesson was edited last."""
         self._after_saving: Callable[[], object] | None = None
+        self._first_taker: Taker | None = None
+        """It has taken the lab for an editor that is yet to open."""
 
     def new_lesson(self) -> None:
         """Begin a lesson whose first scene is the lab as it stands."""
@@ -131,9 +134,13 @@ class Author(QObject):
         self._once_saved(leave)
 
     def _with_the_lab(self, then: Callable[[Scene], object]) -> None:
+        self._first_taker = self._new_taker()
+        self._first_taker.new_scene(then, self._files.complain)
+
+    def _new_taker(self) -> "Taker":
         from .editor.taker import Taker
 
-        Taker(self._lab, self._controller, self._files).new_scene(then, self._files.complain)
+        return Taker(self._lab, self._controller, self._files)
 
     def _files_to_search(self, lesson: Lesson) -> Iterator[Path]:
         if self.path:
@@ -168,8 +175,17 @@ class Author(QObject):
             self._once_saved(partial(self._open, draft, place, path, text))
             return
         place = min(place, len(draft.sources) - 1)
+        taker = self._first_taker or self._new_taker()
+        self._first_taker = None
         self.editor = editor = Editor(
-            draft, place, (path, text), lab=self._lab, controller=self._controller, files=self._files, jobs=self.checks
+            draft,
+            place,
+            (path, text),
+            lab=self._lab,
+            controller=self._controller,
+            files=self._files,
+            jobs=self.checks,
+            taker=taker,
         )
         editor.close_wanted.connect(self.close)
         editor.preview.displaced.connect(self.close)

@@ -64,6 +64,7 @@ class Editor(Paper):
         controller: LessonController,
         files: Files,
         jobs: Jobs,
+        taker: Taker,
     ) -> None:
         """The origin is the file that is edited in place, if any, and its text."""
         super().__init__()
@@ -73,7 +74,7 @@ class Editor(Paper):
         self.checker = Checker(self.session, jobs)
         self.autosave = Autosave(self.session, files, *origin)
         self.preview = Preview(self.session, controller, files, lab)
-        self._taker = Taker(lab, controller, files)
+        self._taker = taker
         desk = Desk(self.session, lab, self.checker, self.preview, self._take)
         self.lesson_page = LessonPage(self.session)
         self.scene_page = ScenePage(desk)
@@ -89,6 +90,8 @@ class Editor(Paper):
         lab.document.edited.connect(self._following.start)
         self.session.changed.connect(self._show_draft)
         self.session.refused.connect(files.complain)
+        for signal in (self.session.changed, self.session.refused):
+            signal.connect(self._review_drawings)
         self.checker.changed.connect(self._show_findings)
         self.autosave.changed.connect(self._show_file)
         self.preview.moved.connect(self._show_moment)
@@ -211,6 +214,9 @@ class Editor(Paper):
         self.session.put(taken.put_in(scene))
         self.scenes.setFocus()
         self.preview.restart(_SHOWN_AT[taken.part])
+
+    def _review_drawings(self) -> None:
+        self._taker.review(self.session.draft.lesson)
 
     def _refuse(self, reason: str) -> None:
         self.setEnabled(True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mllab.files.workspace import BESIDE, ROW, Workspace
 from mllab.lessons.difference import SETUP, Take, Taken
-from mllab.lessons.lesson import Scene
+from mllab.lessons.lesson import Lesson, Scene
 
 from ...document.state import State
 from ...files.dialogs import finish_typing
@@ -28,6 +28,7 @@ class Taker:
         self._lab = lab
         self._controller = controller
         self._files = files
+        self._taken: list[tuple[State, Taken]] = []
         self.is_busy = False
 
     def take(self, part: str, scene: Scene, then: Callable[[Taken], object], failed: Callable[[str], object]) -> None:
@@ -37,6 +38,8 @@ class Taker:
         def done(taken: Taken) -> None:
             self.is_busy = False
             count_as_saved(state)
+            if taken.changes or taken.saved:
+                self._taken.append((state, taken))
             then(taken)
 
         def refused(reason: str) -> None:
@@ -50,6 +53,14 @@ class Taker:
     def new_scene(self, then: Callable[[Scene], object], failed: Callable[[str], object]) -> None:
         blank = Scene(title="")
         self.take(SETUP, blank, lambda taken: then(taken.put_in(blank)), failed)
+
+    def review(self, lesson: Lesson) -> None:
+        """A drawing that the lesson has refused or has lost again, as by Undo, is unsaved work once more."""
+        for state, taken in self._taken:
+            if any(map(taken.is_in, lesson.scenes)):
+                count_as_saved(state)
+            elif not state.home.path and state.home.saved is state.experiment:
+                state.home.saved = None
 
     def _workspace(self, part: str) -> Workspace:
         controller = self._controller
