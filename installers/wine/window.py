@@ -12,6 +12,8 @@ from .command import SAVED
 from .prefix import Prefix
 from .screen import Screen, expect, share_changed, until
 
+_FILE_TYPES = [rf"Software\Classes\{name}" for name in (".mllab", ".mllesson", "mllab.experiment", "mllab.lesson")]
+
 
 class Window:
     def __init__(self, prefix: Prefix, screen: Screen) -> None:
@@ -20,7 +22,8 @@ class Window:
         self._work = prefix.exercise
 
     def _open(self, file: Path, title: str) -> None:
-        self._prefix.start("start", "", file, folder=self._work)
+        status = self._prefix.start("start", file, folder=self._work).wait()
+        expect(status == 0, f"Windows could not open {file.name}.")
         self._screen.go_to(title)
 
     def _see_a_model(self) -> None:
@@ -83,6 +86,9 @@ class Window:
 
     def double_click(self) -> None:
         """Open an experiment, a lesson and a damaged file through their associations."""
+        # Windows merges the user's file types with the machine's, and Wine reads only the machine's.
+        for key in _FILE_TYPES:
+            self._prefix.run("reg", "copy", rf"HKCU\{key}", rf"HKLM\{key}", "/s", "/f")
         self._open(self._work / SAVED, "^Pingu.* mllab$")
         self._see_a_model()
         self._screen.keep("experiment")
@@ -98,6 +104,8 @@ class Window:
         self._screen.keep("damaged")
         self._screen.press("Return")
         self._prefix.wait()
+        for key in _FILE_TYPES:
+            self._prefix.run("reg", "delete", rf"HKLM\{key}", "/f")
 
     def open_a_table(self) -> None:
         """Open a CSV file in the window, which has no standard streams."""
