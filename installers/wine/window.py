@@ -93,11 +93,14 @@ class Window:
         self._see_a_model()
         self._screen.keep("experiment")
         self._quit("mllab$")
+        own_folder = self._prefix.home / "AppData/Local/mllab"
         lesson = Path(shutil.copy(ROOT / "resources/lessons/knn-k.mllesson", self._work / "Урок 1.mllesson"))
         self._open(lesson, "mllab$")
+        until("the lesson's first scene", lambda: any(own_folder.glob("progress/**/*.seen")))
+        self._screen.settled()
         self._screen.keep("lesson")
         self._quit("mllab$")
-        settings = (self._prefix.home / "AppData/Local/mllab/settings.ini").read_text(encoding="utf-8")
+        settings = (own_folder / "settings.ini").read_text(encoding="utf-8")
         expect(lesson.name in settings, "The lab does not remember having opened the lesson.")
         (self._work / "damaged.mllab").write_text("{")
         self._open(self._work / "damaged.mllab", "^mllab$")
@@ -115,8 +118,15 @@ class Window:
         self._screen.type(self._prefix.name(self._work / "penguins.csv"))
         self._screen.press("Return")
         self._screen.go_to("^Import penguins")
-        self._screen.keep("importing")
-        self._screen.press("Return")
+
+        def is_imported() -> bool:
+            # The dialog takes no Return until the table has been read.
+            self._screen.keep("importing")
+            self._screen.press("Return")
+            self._screen.settled()
+            return not self._screen.find("^Import penguins")
+
+        until("the table to be imported", is_imported)
         self._screen.go_to("penguins.* mllab$")
         self._see_a_model()
         self._screen.keep("table")

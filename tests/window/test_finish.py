@@ -10,8 +10,8 @@ from mllab.ui.shell.window import MainWindow
 from mllab.ui.style.look import Look, look
 from mllab.ui.style.theme import change_look, colour
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtGui import QFont, QGuiApplication
+from PySide6.QtWidgets import QApplication, QLabel, QListView, QMenu, QMenuBar, QTableView
 
 import mllab
 from mllab.base.locations import RESOURCES
@@ -157,6 +157,17 @@ def test_the_theme_follows_the_system_and_the_window_is_remembered(user, monkeyp
     assert (look.dark, again.commands["Dark"].isChecked()) == (True, True)
     assert again.lab.split.shares["panels"] == pytest.approx(0.46, abs=0.02)
     assert again.screen().geometry().contains(again.geometry().topLeft())
+
+
+@pytest.mark.parametrize("kind", [QMenuBar, QMenu, QTableView, QListView])
+def test_the_fonts_that_windows_and_a_mac_give_to_some_widgets_are_overruled(themed, qtbot, kind):
+    QApplication.setFont(QFont("DejaVu Sans Mono"), kind.__name__)
+    widget = kind()
+    qtbot.addWidget(widget)
+    widget.ensurePolished()
+    family = widget.font().family()
+    QApplication.setFont(QApplication.font())
+    assert family == "Inter"
 
 
 def test_the_keyboard_alone_draws_types_and_resets(user):
