@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import uuid
@@ -15,6 +16,18 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_configure(config):
     """List the reason for each skipped test, as `-rs` does."""
     config.option.reportchars += "s"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs):
+    from compiling import compile_every_loop
+
+    compile_every_loop(len(specs))
+
+
+def pytest_collection_finish():
+    """The collected tests and the libraries stay to the end, so the garbage collector need not go through them."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

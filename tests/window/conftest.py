@@ -1,6 +1,7 @@
 import pytest
 from mllab.ui.document.worker_client import WorkerClient
 from mllab.ui.shell.window import MainWindow
+from PySide6.QtCore import QCoreApplication, QEvent
 from user import User
 
 
@@ -12,6 +13,12 @@ class SharedWorker(WorkerClient):
     def stop(self):
         if not self.lent:
             super().stop()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown():
+    """Delete the windows that pytest-qt has just closed, or each change of the style sheet would restyle them too."""
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture(scope="session")
