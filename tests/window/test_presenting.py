@@ -32,7 +32,6 @@ def hall(user):
     user.command("Present")
     resize(user, 1366, 768)
     yield user
-    user.lab.tools.choose("move")
     change_look(Look())
 
 
