@@ -86,6 +86,11 @@ class Builder:
         options = ["--quiet", "--link-mode=copy", "--only-binary=:all:", f"--python-platform={platform}"]
         call(self._programs / "uv", "pip", "install", *options, "--python", python, "--target", site, *requirements)
 
+    def install_from_source(self, site: Path, requirement: str) -> None:
+        """It is built for this system, so on another it works only if it is all Python."""
+        options = ["--quiet", "--link-mode=copy", "--python", str(self._programs / "python")]
+        call(self._programs / "uv", "pip", "install", *options, "--target", site, requirement)
+
     def wheel(self, folder: Path) -> Path:
         source = copy_of_source(folder)
         call(self._programs / "uv", "build", "--quiet", "--wheel", "--python", self._programs / "python", source)

@@ -7,7 +7,8 @@ from ..tools import ROOT, Builder, remove
 from ..windows import SEARCH_PATH, WHEELS
 from .prefix import Prefix
 
-_TOOLS = ("pytest", "pytest-qt", "hypothesis", "scikit-learn", "pandas", "openpyxl", "odfpy")
+_TOOLS = ("pytest", "pytest-qt", "hypothesis", "scikit-learn", "pandas", "openpyxl")
+_WITHOUT_A_WHEEL = "odfpy"
 _OPTIONS = ("-q", "-rf", "--tb=short", "-o", "qt_log_ignore=This plugin does not support|precise timer")
 # These meet the system: files, processes, streams, fonts, the compiler's cache, and all that pruning could break.
 # The others are left out:
@@ -25,7 +26,9 @@ def run_tests(prefix: Prefix, work: Path, chosen: list[str]) -> bool:
     """Tell whether all passed."""
     runtime = prefix.program / "runtime"
     tools = prefix.drive / "tools"
-    Builder(work / "builder").install(tools, WHEELS, *_TOOLS)
+    builder = Builder(work / "builder")
+    builder.install(tools, WHEELS, *_TOOLS)
+    builder.install_from_source(tools, _WITHOUT_A_WHEEL)
     for name in ("numpy", "scipy"):
         remove(tools / name)
     with (runtime / SEARCH_PATH).open("a", encoding="utf-8") as folders:

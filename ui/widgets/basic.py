@@ -134,8 +134,14 @@ def column(*parts: Part, spacing: int = 4, on: QWidget | None = None, margins: M
 def scrolling(*parts: Part) -> QScrollArea:
     page = QWidget()
     page.setObjectName("page")
-    column(*parts, on=page, margins=(12, 0, 12, 0))
+    column(*parts, on=page, margins=(12, 0, 5, 0))
     area = QScrollArea(widgetResizable=True)
+    # The bar always has its place in the right margin. If it took room from the page, the page's height could change
+    # so that the bar is no longer needed, and Qt would go back and forth until it crashed.
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda least, most: bar.setEnabled(most > least))
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     # The page takes the column's width, whatever its widest part would like.
