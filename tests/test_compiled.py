@@ -35,6 +35,7 @@ def test_interpreted_loops_give_what_compiled_ones_do(id, task, monkeypatch):
 
 def test_the_cache_notices_a_change_in_a_helpers_file(tmp_path):
     (tmp_path / "loop.py").write_text(
+        "import sys\nsys.path.append('.')\n"  # A package's own Python does not look beside the script.
         "from helper import constant\nfrom mllab.base.compiled import compiled\n"
         "@compiled('i8()')\ndef loop():\n    return constant()\nprint(loop())\n"
     )

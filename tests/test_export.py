@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from mllab.ui.cli import main
 from mllab.ui.document.examples import example
+from mllab.ui.export.pictures import in_one_palette
 from PIL import Image
 from support import finished, generated, open_experiment, save_experiment, served
 
@@ -65,7 +66,7 @@ def test_render_needs_no_display(nasty, tmp_path):
         sys.executable,
         "-P",
         "-c",
-        "from mllab.ui.cli import main; exit(main())",
+        "from mllab.ui.cli import main; raise SystemExit(main())",
         "render",
         nasty,
         "-o",
@@ -88,7 +89,7 @@ def test_users_text_stays_text_in_svg_csv_and_scripts(nasty, render):
         cells = {cell for row in csv.reader(text.splitlines()) for cell in row}
         assert {"<b>x</b>", "'=1+1", '"); import os'} <= cells
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
-    script = render(nasty, "a.py", "--features", "1", "2", "4").read_text()
+    script = render(nasty, "a.py", "--features", "1", "2", "4").read_text("utf-8")
     assert "mllab.load(" in script
     assert set(result_of(script).predictions) == {*NASTY, None}
 
@@ -101,6 +102,15 @@ def test_pdf_and_gif(render, tmp_path):
     with Image.open(render(saved, "a.gif", "--view", "canvas")) as animation:
         assert (animation.n_frames, animation.size) == (4, (960, 540))
         assert animation.convert("RGB").getpixel((2, 2)) == (255, 255, 255)
+
+
+@pytest.mark.parametrize("pale", [(247, 251, 252), (252, 252, 252), (249, 249, 255), (240, 245, 250)])
+def test_a_gifs_paper_stays_white_beside_a_pale_colour(pale):
+    frame = Image.new("RGB", (20, 20), "white")
+    frame.paste(pale, (10, 0, 20, 20))
+    (reduced,) = in_one_palette([frame])
+    assert reduced.convert("RGB").getpixel((2, 2)) == (255, 255, 255)
+    assert reduced.convert("RGB").getpixel((15, 2)) == pytest.approx(pale, abs=8)
 
 
 def test_predictions_and_panels_hold_the_exact_numbers(render, tmp_path):

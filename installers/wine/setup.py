@@ -1,5 +1,6 @@
 """The trial installs and uninstalls, in a folder where the user keeps files too."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -76,7 +77,6 @@ class Setup:
         def has_finished() -> bool:
             if screen.find("^mllab Setup") and not screen.find("^mllab$"):
                 screen.settled()
-                screen.keep("installed")
                 screen.press("Return")
             return installer.poll() is not None
 
@@ -109,7 +109,8 @@ class Setup:
         left += [*remembered.glob("compiled"), *prefix.shortcuts()]
         expect(not left, f"These are left: {left}")
         registry = "".join(file.read_text(encoding="utf-8") for file in prefix.folder.glob("*.reg"))
-        lines = [line for line in registry.splitlines() if "mllab" in line.lower() or "mllesson" in line]
+        # Wine's own HTMLLabel has the lab's name in it.
+        lines = [line for line in registry.splitlines() if re.search("(?i)(?<!ht)mllab|mllesson", line)]
         expect(not lines, f"These are left in the registry: {lines}")
         path = prefix.run("reg", "query", *_PATH_VALUE)
         expect(path.strip().endswith(f" {_LONG_PATH}"), f"The user's PATH has changed: {path}")

@@ -178,13 +178,13 @@ def frame_steps(first: int, last: int) -> list[int]:
     return [first + int(step) for step in spaced]
 
 
-def _in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
+def in_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
     """Give the frames one palette, so that what stands still neither flickers nor is stored again."""
     some = np.vstack([frames[place] for place in evenly_chosen(len(frames), 5)])
     palette = Image.fromarray(some).quantize(255, Image.Quantize.MEDIANCUT)
-    # Pillow matches colours to six bits, and would take the nearly white for the paper.
+    # Pillow matches colours to six bits, so it sees white as 252. No other colour may be as near to that.
     colours = np.array(palette.getpalette()).reshape(-1, 3)
-    colours[(colours >= 250).all(axis=1)] = 255
+    colours[((colours - 252) ** 2).sum(axis=1) <= 3 * (255 - 252) ** 2] = 255
     palette.putpalette(colours.ravel().tolist())
     return [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
 
@@ -202,7 +202,7 @@ def _animation(slide: Slide, progress: Progress) -> bytes:
         image = _image(slide).convertToFormat(QImage.Format.Format_RGBX8888)
         frame = Image.frombytes("RGBX", image.size().toTuple(), bytes(image.constBits())).convert("RGB")
         frames.append(frame.resize(size, Image.Resampling.BOX))
-    frames = _in_one_palette(frames)
+    frames = in_one_palette(frames)
     durations = [min(_RUN_MILLISECONDS // len(steps), 700)] * (len(steps) - 1) + [_REST_MILLISECONDS]
     content = io.BytesIO()
     frames[0].save(content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
