@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":
+    # There the offscreen platform warns unless it is told where the fonts are.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 # The matrices are small, and idle BLAS threads would take the cores from the window tests' workers.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Hundreds of workers and commands are started, and without bytecode each would compile the whole source again.

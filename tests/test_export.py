@@ -1,4 +1,5 @@
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -72,7 +73,8 @@ def test_render_needs_no_display(nasty, tmp_path):
         "-o",
         "a.png",
     ]
-    done = subprocess.run(command, cwd=tmp_path, env={"QT_QPA_PLATFORM": "xcb"}, capture_output=True)
+    screenless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    done = subprocess.run(command, cwd=tmp_path, env=screenless | {"QT_QPA_PLATFORM": "xcb"}, capture_output=True)
     assert done.returncode == 0, done.stderr
     pixels = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
     assert pixels.shape == (1440, 2560, 3)

@@ -214,7 +214,9 @@ class DraftWatch:
             is_closed = editor is not self._author.editor
             if (is_closed or editor.autosave.is_saved) and wanted != self._compared:
                 self._compared = draft, path = wanted
-                assert read_lesson(path) == draft.lesson, "The lesson's file lacks an edit."
+                # A lesson of an older format is saved in the newest, and that is no edit of the author's.
+                filed = replace(read_lesson(path), version=draft.lesson.version)
+                assert filed == draft.lesson, "The lesson's file lacks an edit."
         self._editor = self._author.editor
 
 
