@@ -110,7 +110,8 @@ def test_the_vaes_log_density_is_the_integral_over_codes_and_lies_above_the_elbo
     X = 3 * ring(200) + 5
     fitted = mllab.method("vae").fit(X)
     model = fitted.model
-    axis = np.linspace(-5, 5, 201)
+    # The decoder is steep between the blobs, so a coarser grid is itself out by up to 0.1.
+    axis = np.linspace(-5, 5, 601)
     codes = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
     decoded = model.decode(codes)
     log_masses = norm.logpdf(codes).sum(axis=1) + 2 * np.log(axis[1] - axis[0])
