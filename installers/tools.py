@@ -82,14 +82,16 @@ class Builder:
         self._programs = conda(folder, "linux-64", f"python={PYTHON}", "uv") / "bin"
 
     def install(self, site: Path, platform: str, *requirements: str | Path) -> None:
-        python = self._programs / "python"
-        options = ["--quiet", "--link-mode=copy", "--only-binary=:all:", f"--python-platform={platform}"]
-        call(self._programs / "uv", "pip", "install", *options, "--python", python, "--target", site, *requirements)
+        self._pip_install(site, "--only-binary=:all:", f"--python-platform={platform}", *requirements)
 
     def install_from_source(self, site: Path, requirement: str) -> None:
         """It is built for this system, so on another it works only if it is all Python."""
-        options = ["--quiet", "--link-mode=copy", "--python", str(self._programs / "python")]
-        call(self._programs / "uv", "pip", "install", *options, "--target", site, requirement)
+        self._pip_install(site, requirement)
+
+    def _pip_install(self, site: Path, *words: str | Path) -> None:
+        python = self._programs / "python"
+        options = ["--quiet", "--link-mode=copy"]
+        call(self._programs / "uv", "pip", "install", *options, "--python", python, "--target", site, *words)
 
     def wheel(self, folder: Path) -> Path:
         source = copy_of_source(folder)
